@@ -1,0 +1,31 @@
+"""The two ways in which work ends early: the whole command, or one item."""
+
+from __future__ import annotations
+
+
+class VqaforgeError(Exception):
+    """A fault that the user can act on: what went wrong, and what to do about it."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}\n{self.remedy}".rstrip()
+
+
+class UsageError(VqaforgeError):
+    """The command was called wrongly."""
+
+
+class Rejected(Exception):
+    """One item cannot go on. The run does, and the reason is recorded."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}" if self.detail else self.reason

@@ -1,0 +1,1 @@
+"""Pictures: the charts that stand in for tables."""

@@ -1,0 +1,30 @@
+"""What a rendered chart shows. Light to import: nothing here draws."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+ChartKind = Literal["bar", "grouped-bar", "line", "pie"]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One column of numbers."""
+
+    name: str  # the column's header, with its unit
+    values: tuple[float, ...]
+    labels: tuple[str, ...]  # each value as the table prints it
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Everything that decides a chart's picture."""
+
+    kind: ChartKind
+    title: str  # the name by which the question calls this source
+    key_name: str  # the header of the column that the categories come from
+    categories: tuple[str, ...]
+    series: tuple[Series, ...]
+    show_values: bool  # print each value; without it, the reader compares marks
+    seed: int  # picks the style

@@ -1,0 +1,1 @@
+"""From an article's HTML to typed tables."""

@@ -1,0 +1,1 @@
+"""Pairing sources, and writing, proving and choosing questions."""

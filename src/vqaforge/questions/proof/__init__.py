@@ -1,0 +1,1 @@
+"""The prover: one for every question, whoever wrote it."""

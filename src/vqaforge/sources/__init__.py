@@ -1,0 +1,1 @@
+"""Reading articles from dumps, files and folders."""
