@@ -1,0 +1,89 @@
+"""What a reader sees of a piece of HTML."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborNode
+
+_UNSEEN_BY_NAME = (
+    "style, script, noscript, template, [hidden], .sortkey, .reference, .mw-ref, .navbar, .mw-editsection, "
+    ".editsection, .sr-only, .visualhide, .Inline-Template, .Template-Fact, .mw-collapsible-toggle, .collapseButton, "
+    ".geo-nondefault, .geo-multi-punct, .mw-cite-backlink, .autonumber, .pcs-edit-section-link-container"
+)
+_UNSEEN_BY_STYLE = '[style*="none" i], [style*="hidden" i], [style*="transparent" i]'
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![-\w])color\s*:\s*transparent", re.IGNORECASE)
+_BREAK = "\ue000"  # stands for a line break while other white space is collapsed
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202c\u2060\ufeff]")
+_RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
+_EXPONENT = re.compile(r"[-−+]?[0-9]+")
+_NAVIGATION = re.compile(r"\[?\bv\s*[·•]?\s*[td]\s*[·•]?\s*e\b\]?|\[(?:edit|show|hide)\]")
+_ARTICLE_LINK = re.compile(r"(?:^\./|/wiki/)([^?]+)")
+_NOT_AN_ARTICLE = re.compile(r"(?:File|Image|Special|Help|Template|Template_talk|Wikipedia|Category):")
+
+
+def remove_unseen(node: LexborNode) -> None:
+    """Remove sort keys, footnote marks, edit links and hidden text from below the node."""
+    doomed = node.css(_UNSEEN_BY_NAME)
+    doomed += [n for n in node.css(_UNSEEN_BY_STYLE) if _HIDING.search(n.attrs.get("style") or "")]
+    doomed += [link.parent for link in node.css('sup > a[href*="#"]') if link.parent]
+    for element in doomed:
+        # A collapsed table is one click away from the reader.
+        if element.mem_id != node.mem_id and not _is_collapsed(element):
+            element.decompose(recursive=False)
+
+
+def _is_collapsed(element: LexborNode) -> bool:
+    if element.tag not in ("tr", "tbody", "thead", "tfoot"):
+        return False
+    table = element.parent
+    while table is not None and table.tag != "table":
+        table = table.parent
+    return table is not None and "collaps" in (table.attrs.get("class") or "")
+
+
+def mark_layout(node: LexborNode) -> None:
+    """Turn what layout says into text, so that `12<br>34` is not 1234 nor `10<sup>3</sup>` 103."""
+    for element in node.css("br, hr, p, li, dd, dt, div, sup"):
+        if element.tag != "sup":
+            element.insert_before(_BREAK)
+            if element.tag not in ("br", "hr"):
+                element.insert_after(_BREAK)
+        elif _EXPONENT.fullmatch(text := element.text().strip()):
+            element.insert_before(text.translate(_RAISED))
+            element.decompose(recursive=False)
+
+
+def text_of(node: LexborNode) -> str:
+    """The node's text, white space collapsed, with a newline for each break that `mark_layout` found."""
+    text = node.text()
+    if text.isascii():
+        return " ".join(text.split())
+    text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    if _BREAK in text:
+        return "\n".join(line for part in text.split(_BREAK) if (line := part.strip()))
+    return text
+
+
+def one_line(text: str) -> str:
+    """A header or caption on one line, without the `v t e` links of its template."""
+    if text.isalpha():
+        return text
+    return " ".join(_NAVIGATION.sub("", text).replace("-\n", "-").split())
+
+
+def link_target(link: LexborNode) -> str | None:
+    """The title of the article that a link leads to; None for files, notes and other sites."""
+    attributes = link.attributes
+    href, classes = attributes.get("href") or "", attributes.get("class") or ""
+    if href.startswith("#") or "external" in classes:
+        return None
+    if "redlink=1" in href and (match := re.search(r"title=([^&]+)", href)):
+        target = match[1]
+    elif match := _ARTICLE_LINK.search(href):
+        target = match[1]
+    else:  # a mirror renames its files, but keeps the title
+        return attributes.get("title") or None
+    return None if _NOT_AN_ARTICLE.match(target) else unquote(target).replace("_", " ")

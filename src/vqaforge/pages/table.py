@@ -1,0 +1,75 @@
+"""A table as a typed grid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+Value = int | float | str | None
+ColumnType = Literal["number", "percent", "money", "duration", "date", "text"]
+Role = Literal["key", "measure", "rank", "identifier", "date", "category"]
+
+NUMERIC_TYPES = frozenset({"number", "percent", "money", "duration"})
+
+
+class Cell(NamedTuple):
+    """One slot of the grid. A spanning cell fills each slot that it covers."""
+
+    text: str  # as printed, without hidden text and footnote marks
+    value: Value  # a number, seconds, an ISO date, the text itself, or None for a blank or a dash
+    link: str | None = None  # title of the article that the cell's main link leads to
+    link_text: str | None = None  # the words of that link
+    wide: bool = False  # the cell spans more columns than its header does
+
+
+@dataclass(frozen=True)
+class Column:
+    """What a column holds."""
+
+    headers: tuple[str, ...]  # outermost header first
+    type: ColumnType
+    role: Role
+    unit: str | None = None
+    expansion: str | None = None  # what an abbreviated header stands for, where the page says
+    uniform: bool = True  # every cell is one value of the type in one unit, or plainly no value
+    merged: bool = False  # some cell is shared by several rows
+
+    @property
+    def name(self) -> str:
+        """The headers, joined."""
+        return " / ".join(self.headers)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A data table of an article."""
+
+    index: int  # place among the article's data tables, from 0
+    caption: str | None
+    section: tuple[str, ...]  # the headings above it, outermost first
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]  # the body, summary rows included
+    summary_rows: tuple[int, ...]  # totals, subheadings and notes: rows that are not entities
+    regular: bool  # one set of headers describes the whole body, and no cell holds a table
+    markup: str  # the page's HTML for it, not yet safe to show
+
+    @property
+    def data_rows(self) -> list[tuple[Cell, ...]]:
+        """The body without its summary rows."""
+        summary = set(self.summary_rows)
+        return [row for index, row in enumerate(self.rows) if index not in summary]
+
+    def to_json(self) -> dict[str, Any]:
+        """The table as `vqaforge tables --json` prints it, less its source."""
+        return {
+            "caption": self.caption,
+            "section": list(self.section),
+            "columns": [{"name": c.name, "type": c.type, "role": c.role, "unit": c.unit} for c in self.columns],
+            "rows": [[_cell_json(cell) for cell in row] for row in self.rows],
+            "summary_rows": list(self.summary_rows),
+        }
+
+
+def _cell_json(cell: Cell) -> dict[str, Value]:
+    fields = {"text": cell.text, "value": cell.value}
+    return {**fields, "link": cell.link} if cell.link else fields

@@ -1,0 +1,59 @@
+"""A saved HTML page: who it is, in any of MediaWiki's markups."""
+
+from __future__ import annotations
+
+import re
+from html import unescape
+from urllib.parse import quote, unquote
+
+from vqaforge.pages.page import Document, Page
+
+_HEAD = 200_000
+_ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_LICENSE = re.compile(r"creativecommons\.org/licenses/([a-z-]+)/([0-9]\.[0-9])")
+_SITE_SUFFIX = re.compile(r"\s[-–—]\s[^-–—]*(?:[Ww]iki|Вики|维基|維基|위키|ويكي|विकि)[^-–—]*$")
+_WIKIPEDIA = re.compile(r"//([a-z-]+)\.(?:m\.)?wikipedia\.org/")
+
+
+def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Page:
+    """Read title, address, revision, language, licence and categories without parsing the page."""
+    head = html[:_HEAD]
+    links = [_attributes(tag) for tag in re.findall(r"<link\b[^<>]{0,2000}>", head, re.IGNORECASE)]
+    addresses = (link.get("href", "") for link in links if link.get("rel") in ("canonical", "dc:isVersionOf"))
+    url = next((re.sub("^//", "https://", href) for href in addresses if re.match("(?:https?:)?//", href)), None)
+    title = _title(head) or fallback_title
+    language = _first(
+        head, r'"wgPageContentLanguage":\s*"([\w-]+)"', r"""(?i)<(?:html|body)\b[^<>]*?\slang\s*=\s*["']?([\w-]+)"""
+    )
+    language = (language or _first(url or html, _WIKIPEDIA.pattern) or fallback_language).split("-")[0].lower()
+    if url is None and '"wgPageName"' in head and re.search(r"(?i)<title>[^<]*wikipedia", head):
+        url = f"https://{language}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"
+    revision = _first(head, r'"wgRevisionId":\s*([1-9][0-9]{0,15})', r"Special:Redirect/revision/([0-9]{1,16})")
+    terms = _LICENSE.search(next((link.get("href", "") for link in links if link.get("rel") == "license"), ""))
+    license_ = f"CC-{terms[1].upper()}-{terms[2]}" if terms else "CC-BY-SA-4.0" if _WIKIPEDIA.search(url or "") else None
+    document = Document(title, language, url, int(revision) if revision else None, license_, categories_in(html))
+    return Page(document, html)
+
+
+def categories_in(html: str) -> tuple[str, ...]:
+    """The categories that a page's HTML lists."""
+    tags = re.findall(r'<link rel="mw:PageProp/Category"[^<>]{0,2000}>', html)
+    names = [unquote(_attributes(tag).get("href", "")).partition(":")[2].partition("#")[0] for tag in tags]
+    if not names and (start := html.find('id="mw-normal-catlinks"')) >= 0:
+        listed = html[start : html.find("</ul>", start)]
+        names = [unescape(name) for name in re.findall(r"<li[^<>]*>\s*<a[^<>]*>([^<>]+)</a", listed)]
+    return tuple(dict.fromkeys(" ".join(name.replace("_", " ").split()) for name in names))
+
+
+def _title(head: str) -> str | None:
+    title = _first(head, r"(?is)<title[^<>]{0,200}>(.{1,1000}?)</title", r"(?is)<h1[^<>]{0,500}>(.{1,1000}?)</h1")
+    words = unescape(re.sub(r"<[^<>]*>", "", title or "")).split()
+    return _SITE_SUFFIX.sub("", " ".join(words)) or None
+
+
+def _attributes(tag: str) -> dict[str, str]:
+    return {name.lower(): unescape(double or single) for name, double, single in _ATTRIBUTE.findall(tag)}
+
+
+def _first(text: str, *patterns: str) -> str | None:
+    return next((match[1] for pattern in patterns if (match := re.search(pattern, text))), None)

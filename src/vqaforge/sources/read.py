@@ -1,0 +1,90 @@
+"""Streaming the pages of a file, whose kind is told from its content."""
+
+from __future__ import annotations
+
+import bz2
+import codecs
+import gzip
+import io
+import tarfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+from vqaforge.errors import Rejected, VqaforgeError
+from vqaforge.pages.limits import MAX_PAGE_BYTES, page_too_large
+from vqaforge.pages.page import Page
+from vqaforge.sources.decode import decode, marked_encoding
+from vqaforge.sources.enterprise import read_records
+from vqaforge.sources.files import ACCEPTED
+from vqaforge.sources.html import page_from_html
+
+Entry = tuple[str, Page | Rejected]
+_BUFFER = 2**20
+_MAX_WRAPPINGS = 4
+
+
+def read_pages(path: Path, language: str = "en") -> Iterator[Entry]:
+    """Each page of a file, or why it cannot be read, after its place. `language` serves pages that state none."""
+    try:
+        with path.open("rb") as file:
+            yield from _read(file, path.name, language, 0)
+    except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError) as error:
+        raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from error
+    except OSError as error:
+        raise VqaforgeError(f"{path} cannot be read: {error.strerror or error}.", "Check the file and its permissions.") from error
+
+
+def _read(raw: IO[bytes], name: str, language: str, depth: int) -> Iterator[Entry]:
+    head = raw.read(4096)
+    stream = cast("IO[bytes]", io.BufferedReader(_Rewound(head, raw), _BUFFER))
+    start = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if depth > _MAX_WRAPPINGS:
+        yield name, Rejected("unknown-format", f"archives are nested more than {_MAX_WRAPPINGS} deep")
+    elif head.startswith((b"\x1f\x8b", b"BZh")):
+        opened = gzip.open(stream) if head.startswith(b"\x1f") else bz2.open(stream)  # noqa: SIM115
+        yield from _read(cast("IO[bytes]", opened), name, language, depth + 1)
+    elif head[257:262] == b"ustar":
+        yield from _read_tar(stream, name, language, depth)
+    elif (encoding := marked_encoding(head)) and encoding != "utf-8-sig":
+        recoded = codecs.EncodedFile(cast("Any", stream), "utf-8", encoding, "replace")
+        yield from _read(cast("IO[bytes]", recoded), name, language, depth + 1)
+    elif start.startswith((b"{", b"[")) or b'"article_body"' in head or (b'"}' in head and b"json" in name.encode()):
+        yield from read_records(stream, name, language)
+    elif b"<mediawiki" in head[:400]:
+        yield name, Rejected("unknown-format", f"a wikitext dump has no rendered tables. {ACCEPTED}")
+    elif b"<" in head and b"\0" not in head:
+        data = stream.read(MAX_PAGE_BYTES + 1)
+        title = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
+        yield name, page_too_large() if len(data) > MAX_PAGE_BYTES else page_from_html(decode(data), title, language)
+    elif "json" in name.lower() and start and b"\0" not in head:
+        yield from read_records(stream, name, language)
+    else:
+        yield name, Rejected("unknown-format", f"neither HTML nor JSON. {ACCEPTED}" if start else "the file is empty")
+
+
+def _read_tar(stream: IO[bytes], name: str, language: str, depth: int) -> Iterator[Entry]:
+    with tarfile.open(fileobj=stream, mode="r|") as archive:
+        for member in archive:
+            hidden = PurePosixPath(member.name).name.startswith(".")
+            if member.isfile() and not hidden and (content := archive.extractfile(member)):
+                yield from _read(content, f"{name}/{member.name}", language, depth + 1)
+    while stream.read(_BUFFER):  # only at its end does a compressed stream show that it is whole
+        pass
+
+
+class _Rewound(io.RawIOBase):
+    """A stream that cannot seek, with the bytes already read from it put back."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self._pending, self._rest = head, rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._pending or self._rest.read(len(buffer))
+        size = min(len(data), len(buffer))
+        buffer[:size], self._pending = data[:size], data[size:]
+        return size
