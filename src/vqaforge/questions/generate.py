@@ -1,0 +1,96 @@
+"""Writing an article's drafts from its chosen pairs, with no model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from random import Random
+
+from vqaforge.digest import seed_from
+from vqaforge.errors import Rejected
+from vqaforge.pages.extract import Article
+from vqaforge.questions.draft import Draft
+from vqaforge.questions.naming import Name, name_tables
+from vqaforge.questions.pairs import Linked, Pair, pair_item
+from vqaforge.questions.skills import bridges, chains, comparisons, groups, ranks, thresholds
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.source import Source
+from vqaforge.questions.views import Presenter
+from vqaforge.recipe import QuestionSettings, Skill
+
+# Those that few articles allow come first, so that an article's cap does not crowd them out.
+WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
+    "bridge": bridges.bridge,
+    "chain": chains.chain,
+    "change": comparisons.change,
+    "aggregate": groups.aggregate,
+    "count": groups.count,
+    "filtered-extreme": groups.filtered_extreme,
+    "rank": ranks.rank,
+    "ratio": comparisons.ratio,
+    "threshold": thresholds.threshold,
+    "difference": comparisons.difference,
+    "lookup": bridges.lookup,
+}
+_SPARE = 1  # drafts of a skill beyond its cap, since the prover refuses some
+_MAX_OTHERS = 40  # tables searched for one that answers a question alone
+_MAX_OTHER_ROWS = 1_000
+
+
+def write_drafts(
+    article: Article, pairs: Sequence[Pair], settings: QuestionSettings, seed: int, on_reject: Callable[[str, Rejected], None]
+) -> list[Draft]:
+    """Drafts in the order in which to prove them: one of each skill, then a second of each."""
+    if article.document.language not in ("en", "simple"):
+        raise Rejected("needs-model", "only English articles get questions without a model")
+    names = name_tables(article.tables)
+    sources = {
+        table.index: Source(table, names.get(table.index, Name("")))
+        for table in article.tables
+        if len(table.rows) <= _MAX_OTHER_ROWS
+    }
+    paired = sorted({index for pair in pairs for index in (pair.a, pair.b)})
+    linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
+
+    def context(pair: Pair, skill: Skill) -> Context:
+        rest = sorted(sources.keys() - {pair.a, pair.b}, key=lambda index: (abs(index - pair.a), index))
+        rng = Random(seed_from(seed, article.document.key, pair.descriptions, skill))
+        return Context(
+            title=article.document.title,
+            pair=linked[pair],
+            others=[sources[index] for index in rest[:_MAX_OTHERS]],
+            partners=[sources[index] for index in paired if index in rest],
+            infobox=article.infobox,
+            presenter=Presenter(rng, settings.chart_share),
+        )
+
+    by_skill = []
+    for turn, (skill, write) in enumerate(WRITERS.items()):
+        if skill in settings.skills and pairs:
+            # Each skill starts at another pair, so that the questions spread over the article.
+            rotated = [*pairs[turn % len(pairs) :], *pairs[: turn % len(pairs)]]
+            drafts = _distinct(_in_turn(write(context(pair, skill)) for pair in rotated))
+            by_skill.append(iter(list(islice(drafts, settings.per_skill + _SPARE))))
+    written = list(_in_turn(by_skill))
+    for pair in pairs:
+        if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
+            on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question of {pair.link}"))
+    return written
+
+
+def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
+    waiting = list(streams)
+    while waiting:
+        stream = waiting.pop(0)
+        if (draft := next(stream, None)) is not None:
+            waiting.append(stream)
+            yield draft
+
+
+def _distinct(drafts: Iterator[Draft]) -> Iterator[Draft]:
+    """No query twice over the same tables."""
+    seen = set()
+    for draft in drafts:
+        if (key := (draft.sql, *(evidence.table for evidence in draft.evidence))) not in seen:
+            seen.add(key)
+            yield draft

@@ -1,0 +1,206 @@
+"""What ties two sources together: entities that both list, or a measure that both give."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from vqaforge.pages.table import Value
+from vqaforge.questions import lexicon
+from vqaforge.questions.entities import folded, resembles, words_of
+from vqaforge.questions.lexicon import Scope
+from vqaforge.questions.proof import facts
+from vqaforge.questions.source import Field, Source
+
+MIN_SHARED = 3
+
+
+@dataclass(eq=False)
+class Join:
+    """Two columns that list the same entities. `a_names` and `b_names` spell each entity one way."""
+
+    a: Source
+    a_key: Field
+    a_names: list[Value]
+    b: Source
+    b_key: Field
+    b_names: list[Value]
+
+    @cached_property
+    def flipped(self) -> Join:
+        """The same join, from the other side."""
+        return Join(self.b, self.b_key, self.b_names, self.a, self.a_key, self.a_names)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """Rows of `a` and `b` about one entity."""
+        return facts.align(self.a_names, self.b_names)
+
+    @cached_property
+    def target(self) -> dict[int, int]:
+        """For each row of `a`, the only row of `b` about its entity, if a reader could not pick another."""
+        counts = Counter(self.b_names)
+        return {
+            i: j
+            for i, j in self.pairs
+            if counts[self.b_names[j]] == 1 and self.a_key.is_name(i) and self.a_names[i] not in self._doubtful[1]
+        }
+
+    @cached_property
+    def one_to_one(self) -> dict[int, int]:
+        """The part of `target` in which the entity has one row of `a` too."""
+        counts = Counter(self.a_names)
+        return {i: j for i, j in self.target.items() if counts[self.a_names[i]] == 1}
+
+    @cached_property
+    def clear(self) -> bool:
+        """Whether every reader would find the same entities in both: no near misses, no `Independent`."""
+        return not self._doubtful[0] and all(self.a_key.is_name(i) for i, _ in self.pairs)
+
+    @cached_property
+    def noun(self) -> str:
+        """What the shared entities are."""
+        nouns = [self.a.noun(self.a_key), self.b.noun(self.b_key)]
+        return next((noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry")
+
+    def only_in_a(self, field: Field) -> bool:
+        """Whether `b` does not give this column of `a` as well."""
+        values = self.a.plain_data.column(field.id)
+        return not facts.restated(values, self.b.plain_data, self.pairs) and not facts.tallies(
+            values, self.a_names, self.b_names
+        )
+
+    def order_only_in_a(self, field: Field) -> bool:
+        """Whether `b` does not even show which entities are high or low in this column of `a`."""
+        return self.only_in_a(field) and not facts.same_order(field.values, self.b.plain_data, self.pairs)
+
+    @cached_property
+    def _doubtful(self) -> tuple[bool, set[Value]]:
+        """Whether any unmatched name resembles one across the join, and the matched names that it resembles."""
+        ours, theirs = _links(self.a_key, self.a_names), _links(self.b_key, self.b_names)
+        near: set[Value] = set()
+        for names, others in ((ours, theirs), (theirs, ours)):
+            for name in names.keys() - others.keys():
+                near |= {o for o in others if resembles(name, o) and not (names[name] and others[o] and o in names)}
+        return bool(near), near
+
+
+def find_joins(a: Source, b: Source) -> list[Join]:
+    """The joins between two sources, the one with most shared entities first."""
+    joins = []
+    for a_key in _key_fields(a):
+        for b_key in _key_fields(b):
+            if _may_join(a, a_key, b, b_key) and (join := _join(a, a_key, b, b_key)):
+                joins.append(join)
+    return sorted(joins, key=lambda join: -len({join.a_names[i] for i, _ in join.pairs}))
+
+
+def _key_fields(source: Source) -> list[Field]:
+    return [f for f in source.fields if f.is_period or (f.is_entities and (f.nameable or f is source.subject))]
+
+
+def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
+    if a_key.is_period or b_key.is_period:
+        return a_key.is_period and b_key.is_period and a_key.header == b_key.header
+    # Unless one table is about these entities, two tables merely mention the same things.
+    if not (_is_about(a, a_key) or _is_about(b, b_key)):
+        return False
+    nouns = [a.noun(a_key), b.noun(b_key)]
+    kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
+    # A single and the album named after it are two works.
+    works = {source.name.title.lower().count("album") > 0 for source, key in ((a, a_key), (b, b_key)) if key.header == "title"}
+    return len(kinds) <= 1 and len(works) <= 1
+
+
+def _is_about(source: Source, key: Field) -> bool:
+    return key is source.subject or (not source.is_games and len(key.counts) >= 0.8 * source.size)
+
+
+def _join(a: Source, a_key: Field, b: Source, b_key: Field) -> Join | None:
+    a_names, b_names = a_key.names, b_key.names
+    if not a_key.is_period:
+        if len(b_key.counts) / b.size >= len(a_key.counts) / a.size:
+            a_names = _respell(a_key, b_key)
+        else:
+            b_names = _respell(b_key, a_key)
+    if len(set(a_names) & set(b_names) - {None}) < MIN_SHARED:
+        return None
+    return Join(a, a_key, a_names, b, b_key, b_names)
+
+
+def _respell(key: Field, model: Field) -> list[Value]:
+    """A column's names as the model column spells them, where case, accents or a shared link show them the same."""
+    by_fold = {folded(name): name for name in model.counts if isinstance(name, str)}
+    by_link: dict[str, set[str]] = {}
+    for cell, name in zip(model.cells, model.names, strict=True):
+        if cell.link and isinstance(name, str) and cell.link_text and folded(cell.link_text) == folded(name):
+            by_link.setdefault(cell.link, set()).add(name)
+    names: list[Value] = []
+    for cell, name in zip(key.cells, key.names, strict=True):
+        if isinstance(name, str) and name not in model.counts:
+            linked = by_link.get(cell.link or "", ())
+            whole = cell.link_text is not None and folded(cell.link_text) == folded(name)
+            # The reader has no links to go by, so the two spellings must share a word.
+            same = [other for other in linked if whole and len(linked) == 1 and words_of(other) & words_of(name)]
+            name = by_fold.get(folded(name)) or (same[0] if same else name)
+        names.append(name)
+    return names
+
+
+def _links(key: Field, names: list[Value]) -> dict[str, str | None]:
+    return {} if key.is_period else {n: cell.link for n, cell in zip(names, key.cells, strict=True) if isinstance(n, str)}
+
+
+def shared_measures(a: Source, b: Source) -> list[tuple[Field, Field]]:
+    """Measures that stand under the same headers, in the same unit, in both sources."""
+    theirs = {_signature(field): field for field in b.measures}
+    return [(field, theirs[_signature(field)]) for field in a.measures if _signature(field) in theirs]
+
+
+def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[Field, Field]]:
+    """The shared measures of which any value in one source may be set against any in the other."""
+    alike = len(a.headers & b.headers) >= 0.8 * max(len(a.headers), len(b.headers))
+    standings = alike and bool(a.headers & {"w", "won", "wins", "g", "gold"})
+    return [
+        (x, y)
+        for x, y in shared_measures(a, b)
+        if x.measure
+        and (
+            x.measure.scope is Scope.ANYWHERE
+            or (x.measure.scope is Scope.ALIKE and alike and _similar_size(x, y))
+            or (x.measure.scope is Scope.CONTEST and (standings or one_contest(a, b, joins)) and _similar_size(x, y))
+            or (x.header == "votes" and alike and _similar_size(x, y))
+        )
+    ]
+
+
+def shared_dates(a: Source, b: Source) -> list[tuple[Field, Field]]:
+    """Columns of years or whole dates that stand under the same header in both sources."""
+
+    def dates(source: Source) -> dict[tuple[str, str], Field]:
+        fields = (f for f in source.fields if f.column.role == "date" and f.typed and f.nameable)
+        whole = (f for f in fields if all(isinstance(v, int) or len(str(v)) == 10 for v in f.values))
+        return {(field.header, field.column.type): field for field in whole}
+
+    theirs = dates(b)
+    return [(field, theirs[kind]) for kind, field in dates(a).items() if kind in theirs]
+
+
+def one_contest(a: Source, b: Source, joins: list[Join]) -> bool:
+    """Whether the sources are two rounds of one event."""
+    labels = [source.table.section[-1] if source.table.section else "" for source in (a, b)]
+    if not all(lexicon.ROUND.search(label) for label in labels):
+        return False
+    above = [[h for h in source.table.section if not lexicon.ROUND.search(h)] for source in (a, b)]
+    return above[0] == above[1] and (bool(joins) or lexicon.ROUND.sub("", labels[0]).strip(" 0123456789AB") == "")
+
+
+def _signature(field: Field) -> tuple[object, ...]:
+    return tuple(map(lexicon.plain, field.column.headers)), field.column.unit or "", field.column.type
+
+
+def _similar_size(x: Field, y: Field) -> bool:
+    """The two ranges meet, so the tables count over a like number of games or distance."""
+    ours, theirs = x.numbers.values(), y.numbers.values()
+    return min(ours) <= max(theirs) and min(theirs) <= max(ours) and max(max(ours), max(theirs)) <= 3 * min(max(ours), max(theirs))

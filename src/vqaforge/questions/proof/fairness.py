@@ -1,0 +1,75 @@
+"""Choosing wrong options so that no rule of thumb finds the right one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from random import Random
+
+import numpy as np
+
+from vqaforge.errors import Rejected
+from vqaforge.pages.table import Value
+from vqaforge.questions.proof.data import Answer, Reads, Sources
+
+Order = dict[Answer, float]
+_MOST_CANDIDATES = 12
+_ROUNDS = 12
+# A key that tops every candidate in some order tops any four options. Were all such questions kept, "pick the
+# largest" would beat chance; were none, "never the largest" would.
+_KEEP_EXTREME = 0.45
+
+
+def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
+    """Each way to rank the values without answering the question: by themselves, or by one source alone."""
+    if all(isinstance(value, int | float) for value in values):
+        yield "size", {value: float(value) for value in values}
+    yield "length", {value: len(str(value)) for value in values}
+    for name, data in sources.items():
+        columns = {column: data.column(column) for column in reads[name]}
+        home = next((cells for cells in columns.values() if set(values) <= set(cells)), None)
+        if home is None:
+            continue
+        counts = Counter(home)
+        yield f"{name}.position", {value: home.index(value) for value in values}
+        yield f"{name}.frequency", {value: counts[value] for value in values}
+        for cells in columns.values():
+            beside: list[Value] = [cells[home.index(value)] for value in values]
+            numbers = [float(cell) for cell in beside if isinstance(cell, int | float)]
+            if cells is not home and len(numbers) == len(values):
+                yield f"{name}.measure", dict(zip(values, numbers, strict=True))
+                break
+
+
+def choose_wrong(answer: Answer, candidates: Sequence[Answer], sources: Sources, reads: Reads, rng: Random) -> list[Answer]:
+    """Three candidates, drawn so that the answer is as likely to come first, second, third or last in every order."""
+    candidates = _shortlist(answer, candidates, rng)
+    triples = np.array(list(combinations(range(len(candidates)), 3)))
+    shares, extreme = [], False
+    for name, order in orders([answer, *candidates], sources, reads):
+        keys = np.array([order[candidate] for candidate in candidates])
+        below, level = (keys < order[answer])[triples].sum(1), (keys == order[answer])[triples].sum(1)
+        places = np.arange(4)
+        # For each triple, the chance that the answer takes each place, ties being broken at random.
+        shares.append(((places >= below[:, None]) & (places <= (below + level)[:, None])) / (level + 1)[:, None])
+        extreme = extreme or (name != "length" and bool((keys < order[answer]).all() or (keys > order[answer]).all()))
+    if extreme and rng.random() > _KEEP_EXTREME:
+        raise Rejected("guessable", "the answer is the first, last, largest or smallest of all that could be offered")
+    weights = np.ones(len(triples))
+    for _ in range(_ROUNDS):  # iterative proportional fitting; size comes last, as every reader can see it
+        for share in reversed(shares):
+            weights *= (share / np.maximum((share * weights[:, None]).sum(0), 1e-12)).sum(1)
+            weights /= weights.sum()
+    [chosen] = rng.choices(range(len(triples)), weights.round(9).tolist())
+    return [candidates[at] for at in triples[chosen]]
+
+
+def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:
+    """Few enough to weigh every triple, and on both sides of the answer."""
+    shuffled = rng.sample(list(candidates), len(candidates))
+    if isinstance(answer, str):
+        return shuffled[:_MOST_CANDIDATES]
+    lower = [value for value in shuffled if not isinstance(value, str) and value < answer]
+    higher = [value for value in shuffled if value not in lower]
+    return [*lower[: _MOST_CANDIDATES // 2], *higher[: _MOST_CANDIDATES // 2]]

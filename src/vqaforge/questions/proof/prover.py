@@ -1,0 +1,116 @@
+"""Proving a question: its key, three wrong options, and that it needs every source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from random import Random
+
+from vqaforge.errors import Rejected
+from vqaforge.questions.proof.data import LETTERS, Answer, Proof, Reads, Sources, Witness
+from vqaforge.questions.proof.facts import check_facts
+from vqaforge.questions.proof.fairness import choose_wrong
+from vqaforge.questions.proof.query import Query
+from vqaforge.questions.proof.sandbox import Sandbox
+from vqaforge.questions.proof.witnesses import Search, check_believable
+
+_AIMS = 10  # numbers to solve for on each side of the answer
+
+
+@dataclass(frozen=True)
+class Proved:
+    """A proof, the letter of the right option, and the columns that the query reads."""
+
+    proof: Proof
+    answer: str
+    reads: Reads
+
+
+def prove(sql: str, sources: Sources, *, seed: int = 0, eligible: Callable[[Answer], bool] | None = None) -> Proved:
+    """Prove one read-only query over the sources, or raise `Rejected` with the reason.
+
+    `eligible` may narrow the values that are offered as wrong options.
+    """
+    rng = Random(seed)
+    query = Query(sql)
+    with closing(Sandbox(sources)) as sandbox:
+        answer = _sound_answer(query, sandbox)
+        reads = sandbox.reads
+        check_facts(sources, reads, query.ordered_columns)
+
+        def offered(value: Answer) -> bool:
+            return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
+
+        searches = {name: Search(sandbox, query, name, answer, offered, rng) for name in sources}
+        for name, search in searches.items():
+            search.explore()
+            if not search.matters:
+                raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer")
+        candidates = _in_every_source(answer, list(searches.values()), rng)
+    if len(candidates) < 3:
+        raise Rejected("no-witness", f"only {len(candidates)} other answers are possible in every source")
+    values = [answer, *choose_wrong(answer, candidates, sources, reads, rng)]
+    rng.shuffle(values)
+    witnesses = tuple(
+        Witness(name, search.found[value], letter)
+        for name, search in searches.items()
+        for letter, value in zip(LETTERS, values, strict=True)
+        if value != answer
+    )
+    proved = Proved(Proof(sql, tuple(values), witnesses), LETTERS[values.index(answer)], reads)
+    _replay(query, proved.proof, proved.answer, _reversed(sources), flip=True)
+    return proved
+
+
+def replay(proof: Proof, answer: str, sources: Sources) -> None:
+    """Run a proof again, with the rows in both orders, and raise `Rejected` at its first fault."""
+    if len(proof.values) != len(LETTERS) or len(set(proof.values)) != len(LETTERS):
+        raise Rejected("bad-options", "a proof has four different values")
+    needed = {(name, letter) for name in sources for letter in LETTERS if letter != answer}
+    if len(sources) < 2 or needed != {(witness.source, witness.option) for witness in proof.witnesses}:
+        raise Rejected("no-witness", "every wrong option needs a witness in each of two or more sources")
+    for witness in proof.witnesses:
+        check_believable(sources[witness.source], witness.edits)
+    query = Query(proof.sql)
+    _replay(query, proof, answer, sources, flip=False)
+    _replay(query, proof, answer, _reversed(sources), flip=True)
+
+
+def _sound_answer(query: Query, sandbox: Sandbox) -> Answer:
+    query.check_names(sandbox)
+    if ignored := [name for name, columns in sandbox.reads.items() if not columns]:
+        raise Rejected("one-source-settles", f"the query reads nothing of {' or '.join(ignored)}")
+    return query.answer(sandbox)
+
+
+def _in_every_source(answer: Answer, searches: list[Search], rng: Random) -> list[Answer]:
+    proposed = list(dict.fromkeys(value for search in searches for value in search.found))
+    common = [value for value in proposed if all(value in search.found for search in searches)]
+    if isinstance(answer, str):
+        return common
+    rng.shuffle(proposed)
+    for higher in (False, True):
+        side = [value for value in proposed if not isinstance(value, str) and (value > answer) == higher]
+        for value in [value for value in side if value not in common][:_AIMS]:
+            if sum(found in common for found in side) < 4 and all(search.aim(value) for search in searches):
+                common.append(value)
+    return common
+
+
+def _reversed(sources: Sources) -> Sources:
+    return {name: replace(data, rows=data.rows[::-1]) for name, data in sources.items()}
+
+
+def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: bool) -> None:
+    values = dict(zip(LETTERS, proof.values, strict=True))
+    with closing(Sandbox(sources)) as sandbox:
+        if (result := _sound_answer(query, sandbox)) != values.get(answer):
+            reason = "row-order" if flip else "wrong-key"
+            raise Rejected(reason, f"the query returns {result!r}, not the value of option {answer}")
+        for witness in proof.witnesses:
+            last = len(sources[witness.source].rows) - 1
+            with sandbox.edited(witness.source, [(last - r if flip else r, c, v) for r, c, v in witness.edits]):
+                if (result := query.answer(sandbox)) != values[witness.option]:
+                    reason = "row-order" if flip else "bad-witness"
+                    raise Rejected(reason, f"the witness of {witness.option} in {witness.source} gives {result!r}")

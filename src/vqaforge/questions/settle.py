@@ -1,0 +1,49 @@
+"""Taking an article's drafts through the prover, until the article has its fill."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from vqaforge.digest import seed_from
+from vqaforge.errors import Rejected
+from vqaforge.questions.display import displays
+from vqaforge.questions.draft import Draft, ProvedDraft
+from vqaforge.questions.entities import folded
+from vqaforge.questions.proof.data import LETTERS
+from vqaforge.questions.proof.prover import prove
+from vqaforge.questions.shortcuts import shortcut_credits
+from vqaforge.recipe import QuestionSettings
+
+
+def prove_draft(draft: Draft, seed: int) -> ProvedDraft:
+    """A draft with its options and proof."""
+    sources = draft.sources
+    proved = prove(draft.sql, sources, seed=seed_from(seed, draft.question), eligible=draft.offers)
+    values = proved.proof.values
+    if (key := values[LETTERS.index(proved.answer)]) != draft.expected:
+        raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
+    options = tuple(map(draft.style.show, values))
+    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(map(displays, options, values)):
+        raise Rejected("bad-options", f"{options} do not show four different values")
+    credits = shortcut_credits(options, values, proved.answer, sources, proved.reads)
+    return ProvedDraft(draft, options, proved.answer, proved.proof, credits)
+
+
+def prove_drafts(
+    drafts: Sequence[Draft], settings: QuestionSettings, seed: int, on_reject: Callable[[Draft, Rejected], None]
+) -> list[ProvedDraft]:
+    """Prove drafts in order. Those beyond the caps are rejected unproved."""
+    kept: list[ProvedDraft] = []
+    skills: Counter[str] = Counter()
+    for draft in drafts:
+        try:
+            if len(kept) >= settings.per_article:
+                raise Rejected("article-cap", f"the article has {settings.per_article} questions")
+            if skills[draft.skill] >= settings.per_skill:
+                raise Rejected("article-cap", f"the article has {settings.per_skill} of this skill")
+            kept.append(prove_draft(draft, seed))
+            skills[draft.skill] += 1
+        except Rejected as rejected:
+            on_reject(draft, rejected)
+    return kept

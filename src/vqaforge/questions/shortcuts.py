@@ -1,0 +1,45 @@
+"""Rules that try to answer without reasoning over every source, and what they score."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from vqaforge.questions.proof.data import LETTERS, Answer, Reads, Sources
+from vqaforge.questions.proof.fairness import Order, orders
+
+Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
+_PICKS = {
+    "size": {"smallest": 0, "second-smallest": 1, "second-largest": 2, "largest": 3},
+    "length": {"shortest": 0, "longest": 3},
+    "position": {"listed-first": 0, "listed-last": 3},
+    "frequency": {"listed-most-often": 3},
+    "measure": {"lowest-measure": 0, "highest-measure": 3},
+}
+
+
+def shortcut_credits(
+    options: Sequence[str], values: Sequence[Answer], answer: str, sources: Sources, reads: Reads
+) -> dict[str, float]:
+    """What each rule scores on one question. A rule that leaves several options level picks among them at random."""
+    key = values[LETTERS.index(answer)]
+    credits = {f"always-{letter}": float(letter == answer) for letter in LETTERS}
+    ranked: dict[str, Order] = dict(orders(values, sources, reads))
+    ranked["length"] = {value: len(option) for value, option in zip(values, options, strict=True)}
+    for name, order in ranked.items():
+        source, _, kind = name.rpartition(".")
+        if len(set(order.values())) == 1:
+            continue
+        below = sum(other < order[key] for other in order.values())
+        level = sum(other == order[key] for other in order.values())
+        for rule, place in _PICKS[kind].items():
+            credits[f"{rule}-in-{source}" if source else rule] = (below <= place < below + level) / level
+    return credits
+
+
+def shortcut_scores(questions: Iterable[Credits]) -> dict[str, tuple[float, int]]:
+    """For each rule, its accuracy and the number of questions to which it applies."""
+    totals: dict[str, list[float]] = {}
+    for credits in questions:
+        for rule, credit in credits.items():
+            totals.setdefault(rule, []).append(credit)
+    return {rule: (sum(scores) / len(scores), len(scores)) for rule, scores in sorted(totals.items())}

@@ -1,0 +1,36 @@
+"""Small sums that several skills share."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from vqaforge.questions.display import Style
+from vqaforge.questions.source import Field
+
+
+def rounded(number: float, decimals: int) -> float | None:
+    """Rounded; None at an exact half, which people and machines round differently."""
+    return None if abs(abs(number) * 10**decimals % 1 - 0.5) < 1e-6 else round(float(number), decimals)
+
+
+def count_pool(count: int, least: int, most: int) -> tuple[int, ...]:
+    """The counts near the right one."""
+    return tuple(range(max(least, count - 4), min(most, count + 4) + 1))
+
+
+def gap_style(x: Field, y: Field) -> Style:
+    """How to write a difference between two values of one measure."""
+    decimals = max(x.style.decimals, y.style.decimals)
+    if x.column.type in ("percent", "duration"):
+        return Style(decimals=decimals)
+    return replace(x.style, form="number", decimals=decimals, signed=False)
+
+
+def gap_unit(field: Field) -> str:
+    """The unit of a difference, where it is not that of the values."""
+    return {"percent": "percentage points", "duration": "seconds"}.get(field.column.type, "")
+
+
+def minus(left: str, right: str, decimals: int) -> str:
+    """A subtraction in SQL, free of floating-point dust."""
+    return f"ROUND({left} - {right}, {decimals})" if decimals else f"{left} - {right}"

@@ -1,0 +1,104 @@
+"""Find an entity in one source, then read it in the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vqaforge.questions import lexicon
+from vqaforge.questions.display import Style
+from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.entities import resembles, words_of
+from vqaforge.questions.links import Join
+from vqaforge.questions.proof.data import Answer
+from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.skills.picks import Pick, extremes, named_rows
+from vqaforge.questions.source import Field, Source
+from vqaforge.questions.wording import ask_cell, capital, name_of, take, value_of
+from vqaforge.recipe import Skill
+
+RELATED = 0.7  # two columns that run this closely together give each other's extremes away
+_COMMONEST = 0.35  # share of a column that the answer may fill
+
+
+def bridge(context: Context) -> Iterator[Draft]:
+    """The entity is the one with the highest or lowest of a measure."""
+    for join in context.joins():
+        for x in context.shuffled(join.a.measures):
+            for pick in context.shuffled(extremes(join.a, x)):
+                if pick.row in join.target and join.order_only_in_a(x):
+                    yield from _first_draft(context, "bridge", join, pick)
+
+
+def lookup(context: Context) -> Iterator[Draft]:
+    """The entity is the one in a row that the question names."""
+    for join in context.joins():
+        for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
+            if x is join.a.subject and lexicon.COMMON_KNOWLEDGE.search(join.a_key.header):
+                continue
+            picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
+            if len(picks) >= 4 and join.order_only_in_a(x):
+                pick = context.rng.choice(picks)
+                if not words_of(str(x.names[pick.row])) & words_of(str(join.a_names[pick.row])):
+                    yield from _first_draft(context, "lookup", join, pick)
+
+
+def answer_fields(source: Source, key: Field) -> list[Field]:
+    """The columns of which one cell makes a good answer."""
+    texts = (f for f in source.fields if f.is_entities and f.nameable and not lexicon.COMMON_KNOWLEDGE.search(f.header))
+    return [field for field in (*source.measures, *(f for f in source.fields if f.is_rank), *texts) if field is not key]
+
+
+def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
+    """The cells that may be offered beside this one; None if it makes a poor answer."""
+    answer = field.names[row]
+    if answer is None or not field.is_name(row) or field.counts[answer] > max(1, _COMMONEST * len(field.cells)):
+        return None
+    pool = dict.fromkeys(name for at, name in enumerate(field.names) if name is not None and field.is_name(at))
+    return tuple(name for name in pool if not (isinstance(name, str) and resembles(name, str(answer))))
+
+
+def answer_style(field: Field) -> Style:
+    """How to write the cells of a column as options."""
+    return field.style if field.numbers else Style()
+
+
+def explain_pick(join: Join, pick: Pick, where: str) -> str:
+    """The first step of an explanation."""
+    entity = name_of(join.a, join.a_key, join.a_names[pick.row])
+    value = f" ({value_of(pick.field, pick.row)})" if pick.lead else ""
+    if join.a_key is join.a.subject:
+        return f"In {where}, {pick.phrase}{value} is {entity}."
+    return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."
+
+
+def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iterator[Draft]:
+    x, row = pick.field, join.target[pick.row]
+    entity = str(join.a_names[pick.row])
+    for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
+        pool, answer = answer_pool(y, row), y.names[row]
+        if pool is None or answer is None or not join.flipped.only_in_a(y):
+            continue
+        if len({y.names[j] for j in join.target.values()}.intersection(pool) - {answer}) < 3:
+            continue
+        if abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED or context.stated_elsewhere(join, x, y):
+            continue
+        if isinstance(answer, str) and words_of(answer) & (words_of(entity) | words_of(pick.phrase)):
+            continue
+        if context.in_infobox(entity, value_of(y, row)):
+            continue
+        a, b = context.views(join, [x], [y], (pick.lead, 0))
+        first, reference = take(join, pick.phrase, a, context.rng)
+        yield Draft(
+            skill=skill,
+            sql=f"SELECT {y.sql} FROM b WHERE {join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
+            question=context.question(f"{first} {ask_cell(join.b, join.b_key, y, reference, b, context.rng)}"),
+            evidence=(a.evidence, b.evidence),
+            expected=answer,
+            explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} as the "
+            f"{y.phrase} for {name_of(join.a, join.a_key, entity)}.",
+            difficulty=Difficulty(2, pick.cells + 3, pick.margin),
+            style=answer_style(y),
+            pool=pool,
+        )
+        return

@@ -1,0 +1,115 @@
+"""Questions over three sources."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vqaforge.questions import lexicon
+from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.links import Join, find_joins
+from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.skills.bridges import RELATED, answer_fields, answer_pool, answer_style, explain_pick
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.skills.groups import column_pairs, groups
+from vqaforge.questions.skills.picks import directions, extremes, share
+from vqaforge.questions.source import Field
+from vqaforge.questions.wording import ask_cell, capital, name_of, one_of, superlative, take, value_of
+
+
+def chain(context: Context) -> Iterator[Draft]:
+    """Through the second source to another entity, or through it to one of a group; then read the third."""
+    if context.partners:
+        yield from _two_hops(context)
+        yield from _best_of_group(context)
+
+
+def _onward(context: Context, join: Join) -> Iterator[Join]:
+    """Joins from the second source to a third, which spell the second's names as it does itself."""
+    for third in context.partners:
+        for onward in find_joins(join.b, third)[:2]:
+            if len(onward.target) >= 4 and (onward.a_key is not join.b_key or onward.a_names == join.b_names):
+                yield onward
+
+
+def _last_step(context: Context, onward: Join, row: int, before: Field) -> tuple[Field, int] | None:
+    """A column of the third source to read, and the row."""
+    if row not in onward.target:
+        return None
+    for z in context.shuffled(answer_fields(onward.b, onward.b_key)):
+        unrelated = abs(rank_correlation(before.values, z.values, onward.pairs)) <= RELATED
+        if z.numbers and unrelated and answer_pool(z, onward.target[row]) and onward.flipped.only_in_a(z):
+            return z, onward.target[row]
+    return None
+
+
+def _two_hops(context: Context) -> Iterator[Draft]:
+    for join in context.joins():
+        picks = [pick for x in join.a.measures for pick in extremes(join.a, x) if pick.row in join.target]
+        picks = [pick for pick in context.shuffled(picks) if join.order_only_in_a(pick.field)]
+        for onward in _onward(context, join) if picks and join.b_key is join.b.subject else ():
+            link, pick = onward.a_key, picks[0]
+            if link is join.b_key or lexicon.COMMON_KNOWLEDGE.search(link.header) or not join.flipped.only_in_a(link):
+                continue
+            if not (last := _last_step(context, onward, row := join.target[pick.row], link)):
+                continue
+            z, at = last
+            a, b = context.views(join, [pick.field], [link], (pick.lead, 0))
+            b = replace(b, spellings={**b.spellings, link: onward.a_names})
+            _, c = context.views(onward, [], [z])
+            first, reference = take(join, pick.phrase, a, context.rng)
+            linked = f"that {link.phrase if onward.noun in ('entry', join.noun) else onward.noun}"
+            yield Draft(
+                skill="chain",
+                sql=f"SELECT {z.sql} FROM c WHERE {onward.b_key.sql} = (SELECT {link.sql} FROM b WHERE {join.b_key.sql} = "
+                f"(SELECT {join.a_key.sql} FROM a {pick.clause}))",
+                question=context.question(
+                    f"{first} Look up the {link.phrase} of {reference} in {b.name}. "
+                    f"{ask_cell(onward.b, onward.b_key, z, linked, c, context.rng)}"
+                ),
+                evidence=(a.evidence, b.evidence, c.evidence),
+                expected=z.numbers[at],
+                explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives its {link.phrase} as "
+                f"{onward.a_names[row]}, for which {c.name} gives {value_of(z, at)} as the {z.phrase}.",
+                difficulty=Difficulty(3, pick.cells + 5, pick.margin),
+                style=answer_style(z),
+                pool=answer_pool(z, at),
+            )
+
+
+def _best_of_group(context: Context) -> Iterator[Draft]:
+    onwards: dict[Join, list[Join]] = {}
+    for join, x, y in column_pairs(context):
+        if join.b_key is not join.b.subject or not join.b_key.unique or len(y.numbers) < join.b.size:
+            continue
+        if join not in onwards:
+            onwards[join] = [onward for onward in _onward(context, join) if onward.a_key is join.b_key]
+        group = next(groups(context, join, x, y, 3, 8), None) if onwards[join] else None
+        if group is None or not join.flipped.order_only_in_a(y):
+            continue
+        onward, highest = context.rng.choice(onwards[join]), directions(y)[0]
+        best, second, *_ = sorted(group.rows, key=y.numbers.__getitem__, reverse=highest)
+        lead = abs(y.numbers[best] - y.numbers[second])
+        overall = (max if highest else min)(y.numbers[j] for _, j in join.pairs)
+        if not lead or y.numbers[best] == overall or not (last := _last_step(context, onward, best, y)):
+            continue
+        z, at = last
+        a, b = context.views(join, [x], [y], (group.condition.gap, lead))
+        _, c = context.views(onward, [], [z])
+        noun, word = one_of(join), superlative(y, highest)
+        yield Draft(
+            skill="chain",
+            sql=f"SELECT {z.sql} FROM c WHERE {onward.b_key.sql} = (SELECT {join.b_key.sql} FROM b WHERE {group.sql} "
+            f"ORDER BY {y.sql}{' DESC' * highest} LIMIT 1)",
+            question=context.question(
+                f"consider the {lexicon.plural(noun)} whose {group.condition.phrase} in {a.name}. Of those, take the one "
+                f"with the {word} {y.phrase} in {b.name}. {ask_cell(onward.b, onward.b_key, z, f'that {noun}', c, context.rng)}"
+            ),
+            evidence=(a.evidence, b.evidence, c.evidence),
+            expected=z.numbers[at],
+            explanation=f"{group.explain(y, a, b)} The {word} belongs to {name_of(join.b, join.b_key, join.b_names[best])}, "
+            f"for which {c.name} gives {value_of(z, at)} as the {z.phrase}.",
+            difficulty=Difficulty(4, join.a.size + 2 * len(group.rows) + 2, share(lead, y.numbers[best], y.numbers[second])),
+            style=answer_style(z),
+            pool=answer_pool(z, at),
+        )

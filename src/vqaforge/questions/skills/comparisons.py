@@ -1,0 +1,209 @@
+"""One measure in two sources: who changed most, by how much, and how many times over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vqaforge.questions import lexicon
+from vqaforge.questions.display import Style
+from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.lexicon import Scope
+from vqaforge.questions.links import Join, one_contest, shared_measures
+from vqaforge.questions.skills.arithmetic import gap_style, gap_unit, minus, rounded
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.skills.picks import directions, literal, share
+from vqaforge.questions.source import Field, Source
+from vqaforge.questions.views import View
+from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, value_of
+
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_CHANGE_COLUMN = re.compile(r"±|\+/|swing|change", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Operands:
+    """A larger value in `a` and a smaller one in `b`."""
+
+    x: Field
+    y: Field
+    numbers: tuple[float, float]
+    sql: tuple[str, str]
+    phrases: tuple[str, str]
+    views: tuple[View, View]
+    found: str  # where the two values stand, for the explanation
+    cells: int
+
+
+def change(context: Context) -> Iterator[Draft]:
+    """Which entity rose or fell most from one source to the other."""
+    for join, x, y in _same_entities(context):
+        shared = join.one_to_one
+        if len(shared) < 4 or len(shared) != len(join.pairs) or not join.clear or not _comes_first(join.a, join.b):
+            continue
+        if not all(i in x.numbers and j in y.numbers for i, j in shared.items()):
+            continue
+        style = gap_style(x, y)
+        moves = {i: round(y.numbers[j] - x.numbers[i], style.decimals) for i, j in shared.items()}
+        for rise in context.shuffled((True, False)):
+            best, second, *_ = order = sorted(moves, key=moves.__getitem__, reverse=rise)
+            if moves[best] == moves[second] or (moves[best] > 0) != rise or not moves[best]:
+                continue
+            a, b = context.views(join, [x], [y])
+            noun, unit = one_of(join), gap_unit(x)
+            in_terms = f"in {unit}" if unit else "in absolute terms"
+            if _years(join.a) != _years(join.b) or one_contest(join.a, join.b, [join]):
+                ask = f"had the largest {'rise' if rise else 'drop'} in {x.phrase} from the first to the second"
+            else:
+                ask = f"has a {'higher' if rise else 'lower'} {x.phrase} in the second than in the first by the widest margin"
+            steps = [
+                f"{name_of(join.a, join.a_key, join.a_names[i])} from {value_of(x, i)} to {value_of(y, shared[i])} "
+                f"({'+' * (moves[i] > 0)}{style.show(moves[i])})"
+                for i in order[:3]
+            ]
+            yield Draft(
+                skill="change",
+                sql=f"SELECT a.{join.a_key.sql} FROM a JOIN b ON a.{join.a_key.sql} = b.{join.b_key.sql} "
+                f"ORDER BY {minus(f'b.{y.sql}', f'a.{x.sql}', style.decimals)}{' DESC' * rise} LIMIT 1",
+                question=context.question(
+                    f"compare {a.name} with {b.name}. Of the {lexicon.plural(noun)} listed in both, which one {ask}, {in_terms}?"
+                ),
+                evidence=(a.evidence, b.evidence),
+                expected=join.a_names[best] or "",
+                explanation=f"{len(shared)} {lexicon.plural(noun)} are in both. The three that moved furthest "
+                f"{'up' if rise else 'down'} are {listing(steps)}.",
+                difficulty=Difficulty(3, 4 * len(shared), share(moves[best] - moves[second], moves[best])),
+                pool=tuple(name for i in shared if (name := join.a_names[i]) is not None),
+            )
+            break
+
+
+def difference(context: Context) -> Iterator[Draft]:
+    """By how much a value in one source exceeds its counterpart in the other."""
+    for operands in _operands(context):
+        style, unit = gap_style(operands.x, operands.y), gap_unit(operands.x)
+        larger, smaller = operands.numbers
+        gap = round(larger - smaller, style.decimals)
+        if gap < 4 * 10**-style.decimals or smaller <= 0:
+            continue
+        yield Draft(
+            skill="difference",
+            sql=f"SELECT {minus(*operands.sql, style.decimals)}",
+            question=context.question(
+                f"by how {f'many {unit}' if unit else 'much'} does {operands.phrases[0]} exceed {operands.phrases[1]}?"
+            ),
+            evidence=tuple(view.evidence for view in operands.views),
+            expected=gap,
+            explanation=f"{operands.found} The difference is {f'{style.show(gap)} {unit}'.strip()}.",
+            difficulty=Difficulty(3, operands.cells, None),
+            style=style,
+            bounds=(gap / 4, gap * 2.5),
+        )
+
+
+def ratio(context: Context) -> Iterator[Draft]:
+    """How many times a value in one source is its counterpart in the other."""
+    for operands in _operands(context):
+        larger, smaller = operands.numbers
+        if not (operands.x.measure and operands.x.measure.additive) or smaller < 20 or not 1.25 <= larger / smaller <= 30:
+            continue
+        if (times := rounded(larger / smaller, 2)) is None:
+            continue
+        yield Draft(
+            skill="ratio",
+            sql=f"SELECT ROUND(1.0 * {operands.sql[0]} / {operands.sql[1]}, 2)",
+            question=context.question(
+                f"what is the ratio of {operands.phrases[0]} to {operands.phrases[1]}, to two decimal places?"
+            ),
+            evidence=tuple(view.evidence for view in operands.views),
+            expected=times,
+            explanation=f"{operands.found} The first divided by the second is {times:.2f}.",
+            difficulty=Difficulty(3, operands.cells, None),
+            style=Style(decimals=2),
+            bounds=(max(1.01, times / 2), times * 2),
+        )
+
+
+def _operands(context: Context) -> Iterator[_Operands]:
+    yield from _of_one_entity(context)
+    if not context.pair.joins or one_contest(context.pair.a, context.pair.b, context.pair.joins):
+        yield from _of_extremes(context)
+
+
+def _of_one_entity(context: Context) -> Iterator[_Operands]:
+    for join, x, y in _same_entities(context):
+        rows = [(i, j) for i, j in join.one_to_one.items() if 0 < y.numbers.get(j, 0) < x.numbers.get(i, 0)]
+        if not rows:
+            continue
+        i, j = context.rng.choice(rows)
+        a, b = context.views(join, [x], [y])
+        entity, name = join.a_names[i], name_of(join.a, join.a_key, join.a_names[i])
+        figure = " figure" * (x.column.type != "duration")
+        yield _Operands(
+            x,
+            y,
+            (x.numbers[i], y.numbers[j]),
+            sql=(
+                f"(SELECT {x.sql} FROM a WHERE {join.a_key.sql} = {literal(entity)})",
+                f"(SELECT {y.sql} FROM b WHERE {join.b_key.sql} = {literal(entity)})",
+            ),
+            phrases=(f"the {x.phrase}{figure} for {name} in {a.name}", f"the {y.phrase}{figure} for {name} in {b.name}"),
+            views=(a, b),
+            found=f"For {name}, {a.name} gives {value_of(x, i)} and {b.name} gives {value_of(y, j)}.",
+            cells=4,
+        )
+
+
+def _of_extremes(context: Context) -> Iterator[_Operands]:
+    for fields in context.shuffled(context.pair.comparable):
+        safe = [highest for highest in directions(fields[0]) if highest in directions(fields[1])]
+        if not safe or min(context.pair.a.size, context.pair.b.size) < 4:
+            continue
+        highest = safe[0] if context.rng.random() < 0.7 else safe[-1]
+        sides = [
+            (field.numbers[row := (max if highest else min)(field.numbers, key=field.numbers.__getitem__)], row, source, field)
+            for source, field in zip((context.pair.a, context.pair.b), fields, strict=True)
+        ]
+        (larger, i, first, x), (smaller, j, second, y) = sorted(sides, key=lambda side: -side[0])
+        if smaller in x.numbers.values() and len(set(x.numbers.values()) & set(y.numbers.values())) * 2 > len(y.numbers):
+            continue  # one table is an extract of the other
+        a, b = context.presenter.view(first, [x]), context.presenter.view(second, [y])
+        word, function = superlative(x, highest), "MAX" if highest else "MIN"
+        yield _Operands(
+            x,
+            y,
+            (larger, smaller),
+            sql=(f"(SELECT {function}({x.sql}) FROM a)", f"(SELECT {function}({y.sql}) FROM b)"),
+            phrases=(f"the {word} {x.phrase} in {a.name}", f"the {word} {y.phrase} in {b.name}"),
+            views=(a, b),
+            found=f"{capital(a.name)} has {value_of(x, i)} ({row_name(first, i)}) as its {word}, "
+            f"and {b.name} has {value_of(y, j)} ({row_name(second, j)}).",
+            cells=len(x.numbers) + len(y.numbers),
+        )
+
+
+def _same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
+    """Measures that both sources give for the entities that they are about, and that mean the same in both."""
+    for join in context.joins()[:2]:
+        parties = join.noun == "party"  # an election's table is about its parties as much as its candidates
+        if not parties and (join.a_key is not join.a.subject or join.b_key is not join.b.subject):
+            continue
+        printed = any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
+        for x, y in context.shuffled(shared_measures(join.a, join.b)):
+            contest = x.measure and x.measure.scope is Scope.CONTEST and not x.measure.additive
+            if (contest and not one_contest(join.a, join.b, [join])) or (printed and x.header != "votes"):
+                continue
+            if join.only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
+                yield join, x, y
+
+
+def _years(source: Source) -> list[str]:
+    return _YEAR.findall(source.name.title)
+
+
+def _comes_first(a: Source, b: Source) -> bool:
+    """By the years in their names, or else by their place in the article."""
+    if _years(a) and _years(b) and _years(a) != _years(b):
+        return _years(a) < _years(b)
+    return a.table.index < b.table.index

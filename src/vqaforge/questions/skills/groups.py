@@ -1,0 +1,178 @@
+"""One source defines a group, and the other measures it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+from vqaforge.questions import lexicon
+from vqaforge.questions.display import Style
+from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.links import Join
+from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.skills.arithmetic import count_pool, rounded
+from vqaforge.questions.skills.bridges import RELATED
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.skills.picks import Condition, conditions, directions, filter_fields
+from vqaforge.questions.source import Field
+from vqaforge.questions.views import View
+from vqaforge.questions.wording import capital, listing, name_of, one_of, superlative, value_of
+
+_MOST_TERMS = 6
+_COLUMN_PAIRS = 10  # tried for one join
+
+
+@dataclass(frozen=True)
+class Group:
+    """The entities that pass a condition in `a`, and their rows in `b`."""
+
+    join: Join
+    condition: Condition
+    rows: list[int]
+
+    @property
+    def sql(self) -> str:
+        """A test on the rows of `b`."""
+        join, condition = self.join, self.condition
+        return f"{join.b_key.sql} IN (SELECT {join.a_key.sql} FROM a WHERE {condition.field.sql} {condition.test})"
+
+    def ask(self, what: str, a: View, b: View, ending: str = "") -> str:
+        """`what` is the figure wanted, such as `highest "Pts"`."""
+        join, nouns = self.join, lexicon.plural(one_of(self.join))
+        first = f"consider the {nouns} whose {self.condition.phrase} in {a.name}."
+        if join.b_key is not join.b.subject:
+            rows = lexicon.plural(join.b.row_noun)
+            return f"{first} In {b.name}, what is the {what} of the {rows} whose {join.b_key.phrase} is one of them{ending}?"
+        if len({join.b_names[row] for row in self.rows}) < len(self.condition.rows):
+            return f"{first} Among those that also appear in {b.name}, what is the {what} there{ending}?"
+        return f"{first} What is the {what} of those {nouns} in {b.name}{ending}?"
+
+    def explain(self, y: Field, a: View, b: View) -> str:
+        """Who is in the group, and their values."""
+        join = self.join
+        members = [name_of(join.a, join.a_key, join.a_names[row]) for row in sorted(self.condition.rows)]
+        values = [f"{value_of(y, row)} ({join.b_names[row]})" for row in self.rows]
+        return (
+            f"In {a.name}, {self.condition.phrase} for {listing(members)}. "
+            f"{capital(b.name)} gives their {y.phrase} as {listing(values)}."
+        )
+
+
+def filtered_extreme(context: Context) -> Iterator[Draft]:
+    """The highest or lowest value in the group."""
+    for join, x, y in column_pairs(context):
+        for group, highest in product(groups(context, join, x, y, 3, 10), context.shuffled(directions(y))):
+            best = (max if highest else min)(y.numbers[row] for row in group.rows)
+            beyond = {n for n in y.numbers.values() if (n > best if highest else n < best)}
+            if len(beyond) < 2:  # else the same superlative, taken in b alone, all but finds it
+                continue
+            a, b = context.views(join, [x], [y], (group.condition.gap, 0))
+            word = superlative(y, highest)
+            yield Draft(
+                skill="filtered-extreme",
+                sql=f"SELECT {'MAX' if highest else 'MIN'}({y.sql}) FROM b WHERE {group.sql}",
+                question=context.question(group.ask(f"{word} {y.phrase}", a, b)),
+                evidence=(a.evidence, b.evidence),
+                expected=best,
+                explanation=f"{group.explain(y, a, b)} The {word} is {y.style.show(best)}.",
+                difficulty=Difficulty(3, join.a.size + 2 * len(group.rows), group.condition.margin),
+                style=y.style,
+                pool=tuple(y.numbers.values()),
+            )
+            break
+
+
+def aggregate(context: Context) -> Iterator[Draft]:
+    """The sum or the mean over the group."""
+    for join, x, y in column_pairs(context):
+        additive = bool(y.measure and y.measure.additive) and y.header not in ("games", "played", "pld", "gp", "matches")
+        if not additive and y.header not in ("age", "weight", "wt", "height", "elevation", "income"):
+            continue
+        for group in groups(context, join, x, y, 2, _MOST_TERMS):
+            numbers = [y.numbers[row] for row in group.rows]
+            total = round(sum(numbers), y.style.decimals)
+            if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
+                continue
+            style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
+            if additive and context.rng.random() < 0.65:
+                sql = f"ROUND(SUM({y.sql}), {style.decimals})" if style.decimals else f"SUM({y.sql})"
+                what, ending, answer = f"combined {y.phrase}", "", total
+            else:
+                decimals = 0 if total > 1000 * len(numbers) else max(1, style.decimals)
+                if (mean := rounded(total / len(numbers), decimals)) is None:
+                    continue
+                style, answer, sql = replace(style, decimals=decimals), mean, f"ROUND(AVG({y.sql}), {decimals})"
+                what, ending = f"mean {y.phrase}", f", {_precision(decimals)}"
+                sums += f", and {y.style.show(total)} / {len(numbers)} is {style.show(mean)}"
+            a, b = context.views(join, [x], [y], (group.condition.gap, 0))
+            yield Draft(
+                skill="aggregate",
+                sql=f"SELECT {sql} FROM b WHERE {group.sql}",
+                question=context.question(group.ask(what, a, b, ending)),
+                evidence=(a.evidence, b.evidence),
+                expected=answer,
+                explanation=f"{group.explain(y, a, b)} {sums}.",
+                difficulty=Difficulty(3, join.a.size + 2 * len(numbers), group.condition.margin),
+                style=style,
+                bounds=(answer / 2, answer * 1.6),
+            )
+            break
+
+
+def count(context: Context) -> Iterator[Draft]:
+    """How many entities pass a condition in each source."""
+    for join, x, y in column_pairs(context):
+        shared = join.one_to_one
+        if len(shared) < 7 or join.b_key is not join.b.subject or not join.b_key.unique or not join.flipped.order_only_in_a(y):
+            continue
+        for first, second in product(conditions(join.a, x, context.rng)[:6], conditions(join.b, y, context.rng)[:6]):
+            in_a, in_b = first.rows & shared.keys(), {i for i, j in shared.items() if j in second.rows}
+            both = sorted(in_a & in_b)
+            if not 3 <= len(both) <= min(len(in_a) - 2, len(in_b) - 2, 9) or max(len(in_a), len(in_b)) > len(shared) - 2:
+                continue
+            a, b = context.views(join, [x], [y], (first.gap, second.gap))
+            nouns = lexicon.plural(one_of(join))
+            names = listing(name_of(join.a, join.a_key, join.a_names[row]) for row in both)
+            yield Draft(
+                skill="count",
+                sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {second.test} AND {Group(join, first, []).sql}",
+                question=context.question(
+                    f"how many {nouns} meet both of these conditions: their {first.phrase} in {a.name}, "
+                    f"and their {second.phrase} in {b.name}?"
+                ),
+                evidence=(a.evidence, b.evidence),
+                expected=len(both),
+                explanation=f"In {a.name}, {first.phrase} for {len(first.rows)} {nouns}. In {b.name}, {second.phrase} "
+                f"for {len(second.rows)}. The {len(both)} in both groups are {names}.",
+                difficulty=Difficulty(3, 2 * (join.a.size + len(first.rows)), first.margin),
+                style=Style(),
+                pool=count_pool(len(both), 0, len(shared)),
+            )
+            break
+
+
+def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
+    """A column of `a` to filter on and a measure of `b`, neither of which tells much of the other."""
+    for join in context.joins():
+        if not join.clear or join.a_key is not join.a.subject or not join.a_key.unique or len(join.pairs) < 5:
+            continue
+        for x, y in context.shuffled(product(filter_fields(join.a), join.b.measures))[:_COLUMN_PAIRS]:
+            unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED
+            if unrelated and join.order_only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
+                yield join, x, y
+
+
+def groups(context: Context, join: Join, x: Field, y: Field, least: int, most: int) -> Iterator[Group]:
+    """Groups of a size to work with, whose members all have a value, and that leave some shared entities out."""
+    for condition in conditions(join.a, x, context.rng):
+        rows = sorted(j for i, j in join.pairs if i in condition.rows)
+        sized = least <= len(rows) <= min(most, len(join.pairs) - 2) and len(condition.rows) <= 12
+        named = all(join.a_key.is_name(row) for row in condition.rows)
+        if sized and named and len({join.b_names[row] for row in rows}) > 1 and all(row in y.numbers for row in rows):
+            yield Group(join, condition, rows)
+
+
+def _precision(decimals: int) -> str:
+    words = {0: "the nearest whole number", 1: "one decimal place", 2: "two decimal places"}
+    return f"to {words.get(decimals, f'{decimals} decimal places')}"

@@ -1,0 +1,157 @@
+"""Showing a source in a question: as its table, or as a chart from which the answer can be read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from vqaforge.errors import Rejected
+from vqaforge.images.chart import Chart, ChartKind, Series
+from vqaforge.images.limits import check_drawable
+from vqaforge.pages.table import Value
+from vqaforge.questions.draft import Evidence
+from vqaforge.questions.source import Field, Source
+
+PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
+_FLAT = 0.12  # bars that all lie this close together show nothing
+_SEQUENCES = frozenset({"date", "week", "game", "match", "round", "year", "season"})
+_PARTS_OF_A_WHOLE = re.compile(r"votes|seats|population|delegates")
+_COMPANIONS = (
+    ("w", "l"), ("won", "lost"), ("wins", "losses"), ("gf", "ga"), ("pf", "pa"), ("f", "a"), ("for", "against"),
+    ("g", "a"), ("goals", "assists"), ("apps", "goals"), ("gold", "silver"), ("silver", "bronze"),
+    ("goals for", "goals against"), ("points for", "points against"),
+)  # fmt: skip
+
+
+@dataclass
+class View:
+    """A source as one question shows it."""
+
+    source: Source
+    spellings: Mapping[Field, Sequence[Value]]
+    chart: Chart | None = None
+    shown: tuple[Field, ...] = ()  # a chart's columns
+
+    @property
+    def name(self) -> str:
+        """How the question calls it."""
+        return self.source.name.phrase("chart" if self.chart else "table")
+
+    @property
+    def brief(self) -> str:
+        """How to call it a second time."""
+        return self.source.name.phrase("chart" if self.chart else "table", brief=not self.source.name.column)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The record of it."""
+        data = self.source.data(self.spellings)
+        if self.chart:
+            data = data.only(tuple(field.id for field in self.shown))
+        return Evidence(self.source.table.index, self.source.name.title, data, self.chart)
+
+
+@dataclass
+class Presenter:
+    """Decides, with one article's random numbers, which sources are drawn."""
+
+    rng: Random
+    chart_share: float
+
+    def view(
+        self,
+        source: Source,
+        needs: Sequence[Field],
+        spellings: Mapping[Field, Sequence[Value]] | None = None,
+        *,
+        lead: float = 0.0,
+    ) -> View:
+        """Show the columns that a question needs.
+
+        `lead` is the gap that the reader must see, when only comparing marks; 0 where values must be read.
+        """
+        view = View(source, spellings or {})
+        series = [field for field in dict.fromkeys(needs) if field.measure]
+        keys = [field for field in dict.fromkeys(needs) if not field.measure] or _label_columns(source)[:1]
+        if self.rng.random() >= self.chart_share or len(keys) != 1 or not series or source.name.column:
+            return view
+        key = keys[0]
+        labelled = key is source.subject or key in _label_columns(source) or (source.is_games and key.is_entities)
+        if not labelled or not all(map(_can_plot, series)) or (len(series) > 1 and not _one_scale(*series[:2])):
+            return view
+        names = view.spellings.get(key, key.names)
+        if None in names or (key.typed and not key.is_period and not key.complete):
+            return view
+        categories = tuple(c.text if key.typed else str(n) for c, n in zip(key.cells, names, strict=True))
+        if len(series) == 1 and self.rng.random() < 0.5:
+            series += _companions(source, series[0])[:1]
+            series.sort(key=source.fields.index)
+        numbers = [number for field in series for number in field.numbers.values()]
+        extent = max(*numbers, 0) - min(*numbers, 0)
+        for kind in self._kinds(key, series):
+            if kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
+                continue
+            chart = Chart(
+                kind=kind,
+                title=source.name.title,
+                key_name=key.column.name,
+                categories=categories,
+                series=tuple(map(_series, series)),
+                show_values=kind == "pie" or lead < PLAIN_MARGIN * extent,
+                seed=self.rng.getrandbits(32),
+            )
+            try:
+                check_drawable(chart)
+            except Rejected:
+                continue
+            return View(source, {**view.spellings, key: names}, chart, (key, *series))
+        return view
+
+    def _kinds(self, key: Field, series: list[Field]) -> list[ChartKind]:
+        bars: ChartKind = "bar" if len(series) == 1 else "grouped-bar"
+        if key.header in _SEQUENCES and len(key.cells) > 4 and _in_order(key) and self.rng.random() < 0.75:
+            return ["line", bars]
+        measure = series[0].measure
+        shares = measure and measure.additive and _PARTS_OF_A_WHOLE.search(series[0].header) and not key.is_period
+        return ["pie", bars] if shares and len(series) == 1 and self.rng.random() < 0.6 else [bars]
+
+
+def _label_columns(source: Source) -> list[Field]:
+    """Columns that tell every row from the others."""
+    fields = [f for f in source.fields if source.is_games and f.header in _SEQUENCES and f.nameable]
+    return [field for field in ([source.subject] if source.subject else fields) if len(field.counts) == source.size]
+
+
+def _in_order(key: Field) -> bool:
+    names = [name.zfill(12) for name in map(str, key.names)]
+    return names == sorted(names) and (key.typed or key.is_period)
+
+
+def _can_plot(field: Field) -> bool:
+    return len(field.numbers) == len(field.cells) and field.column.type != "duration"
+
+
+def _one_scale(first: Field, second: Field) -> bool:
+    tops = [max(map(abs, field.numbers.values())) for field in (first, second)]
+    return first.column.unit == second.column.unit and max(tops) <= 4 * min(tops)
+
+
+def _companions(source: Source, field: Field) -> list[Field]:
+    """Measures that a chart would show beside this one."""
+    return [
+        other
+        for other in source.measures
+        if ((field.header, other.header) in _COMPANIONS or (other.header, field.header) in _COMPANIONS)
+        and other.column.headers[:-1] == field.column.headers[:-1]
+        and _can_plot(other)
+        and _one_scale(field, other)
+    ]
+
+
+def _series(field: Field) -> Series:
+    name, unit = field.column.name, field.column.unit
+    values = tuple(field.numbers.values())
+    return Series(f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values)))

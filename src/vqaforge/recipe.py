@@ -1,0 +1,166 @@
+"""A recipe: every setting that decides what a release holds."""
+
+from __future__ import annotations
+
+import difflib
+import tomllib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from vqaforge.errors import UsageError
+from vqaforge.sources.decode import decode
+
+RECIPE_FORMAT = 1
+SHIPPED = ("default", "paper")
+PairType = Literal["table-table", "table-chart", "chart-chart"]
+Skill = Literal[
+    "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank", "threshold", "chain"
+]  # fmt: skip
+Topic = Literal["Politics", "Sport", "History", "Science", "Geography", "Economy", "Wikimedia", "Other"]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+Quota = Annotated[int, Field(ge=0)]
+
+
+class Settings(BaseModel):
+    """A section of a recipe. The defaults are in data/recipes/default.toml."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ReadSettings(Settings):
+    """Which articles are read."""
+
+    min_tables: Count
+    language: str
+
+
+class PairSettings(Settings):
+    """Which tables are paired, and which pairs are kept."""
+
+    min_rows: Count
+    max_rows: Annotated[int, Field(ge=1, le=1000)]
+    max_columns: Count
+    min_characters: Quota
+    linked_only: bool
+    candidates_per_article: Count
+    reranker: str
+    min_score: Share | Literal["mean"]
+    max_score: Share
+    per_article: Count
+
+
+class QuestionSettings(Settings):
+    """Which questions are written."""
+
+    skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
+    per_article: Count
+    per_skill: Count
+    chart_share: Share
+
+
+class SelectSettings(Settings):
+    """The make-up of the whole release."""
+
+    max_skill_share: Annotated[float, Field(gt=0, le=1)]
+    max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
+    equal_groups: bool
+    topic_quota: dict[Topic, Quota]
+    pair_type_quota: dict[PairType, Quota]
+
+
+class SplitSettings(Settings):
+    """The share of articles in each split."""
+
+    train: Share
+    validation: Share
+    test: Share
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if abs(self.train + self.validation + self.test - 1) > 1e-6:
+            raise ValueError("train, validation and test must add up to 1")
+        return self
+
+
+class Recipe(Settings):
+    """Every setting of a build."""
+
+    format: Literal[1]
+    seed: int
+    read: ReadSettings
+    pairs: PairSettings
+    questions: QuestionSettings
+    select: SelectSettings
+    splits: SplitSettings
+
+
+def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -> Recipe:
+    """A shipped recipe or a TOML file, laid over the defaults, then `section.key=value` overrides."""
+    settings = _merge(_read("default"), _read(recipe))
+    if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
+        raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
+    for override in overrides:
+        settings = _merge(settings, _parse_override(override))
+    try:
+        return Recipe.model_validate(settings)
+    except ValidationError as error:
+        raise _explain(error) from None
+
+
+def _read(recipe: str | Path) -> dict[str, Any]:
+    source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else Path(recipe).expanduser()
+    try:
+        return tomllib.loads(decode(source.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+    except OSError as error:
+        remedy = f"Give {' or '.join(SHIPPED)}, or the path of a TOML file."
+        raise UsageError(f"The recipe {recipe} cannot be read: {error.strerror}.", remedy) from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"The recipe {recipe} is not valid TOML: {error}.", "Correct that line.") from None
+
+
+def _parse_override(override: str) -> dict[str, Any]:
+    key, equals, text = (part.strip() for part in override.partition("="))
+    if not key or not equals:
+        raise UsageError(f"--set {override} is not KEY=VALUE.", "For example: --set questions.per_article=4")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text  # a bare word, such as a model's name
+    for part in reversed(key.split(".")):
+        value = {part: value}
+    return dict(value)
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_tables else value
+    return merged
+
+
+def _explain(error: ValidationError) -> UsageError:
+    first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"] if str(part).replace("-", "_").isidentifier())
+    key = key.removesuffix(".constrained-float")
+    if first["type"] != "extra_forbidden":
+        return UsageError(f"The recipe's {key} cannot be {first['input']!r}.", f"{first['msg'].removeprefix('Value error, ')}.")
+    known = [
+        f"{section}.{name}" if isinstance(values, dict) else section
+        for section, values in _read("default").items()
+        for name in (values if isinstance(values, dict) else [""])
+    ]
+    unknown = ".".join(map(str, first["loc"]))
+    if isinstance(first["input"], dict) and first["input"]:
+        unknown += f".{next(iter(first['input']))}"
+    close = difflib.get_close_matches(unknown, known, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
+    return UsageError(f"The recipe has an unknown key: {unknown}.", remedy)
+
+
+SKILLS: tuple[Skill, ...] = get_args(Skill)
