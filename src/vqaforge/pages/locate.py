@@ -103,4 +103,4 @@ def _bold_line(node: LexborNode) -> str | None:
     label = _label(node)
     bold = node.css_first("b, dt, th, strong")
     whole = bold is not None and one_line(text_of(bold)).rstrip(":") == label.rstrip(":")
-    return label if whole and len(label) <= _LONGEST_LABEL else None
+    return label if whole and len(label) <= _LONGEST_LABEL and not label[:1].islower() else None

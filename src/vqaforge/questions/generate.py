@@ -9,14 +9,15 @@ from random import Random
 from vqaforge.digest import seed_from
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article
+from vqaforge.pages.table import Table
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.naming import Name, name_tables
-from vqaforge.questions.pairs import Linked, Pair, pair_item
+from vqaforge.questions.pairs import Linked, Pair, check_fit, pair_item
 from vqaforge.questions.skills import bridges, chains, comparisons, groups, ranks, thresholds
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
-from vqaforge.recipe import QuestionSettings, Skill
+from vqaforge.recipe import PairSettings, Recipe, Skill
 
 # Those that few articles allow come first, so that an article's cap does not crowd them out.
 WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
@@ -34,22 +35,24 @@ WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
 }
 _SPARE = 1  # drafts of a skill beyond its cap, since the prover refuses some
 _MAX_OTHERS = 40  # tables searched for one that answers a question alone
+_MAX_PARTNERS = 6
 _MAX_OTHER_ROWS = 1_000
 
 
 def write_drafts(
-    article: Article, pairs: Sequence[Pair], settings: QuestionSettings, seed: int, on_reject: Callable[[str, Rejected], None]
+    article: Article, pairs: Sequence[Pair], recipe: Recipe, on_reject: Callable[[str, Rejected], None]
 ) -> list[Draft]:
     """Drafts in the order in which to prove them: one of each skill, then a second of each."""
     if article.document.language not in ("en", "simple"):
         raise Rejected("needs-model", "only English articles get questions without a model")
+    settings, seed = recipe.questions, recipe.seed
     names = name_tables(article.tables)
     sources = {
         table.index: Source(table, names.get(table.index, Name("")))
         for table in article.tables
         if len(table.rows) <= _MAX_OTHER_ROWS
     }
-    paired = sorted({index for pair in pairs for index in (pair.a, pair.b)})
+    fit = {table.index for table in article.tables if _is_fit(table, names.get(table.index), recipe.pairs)}
     linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
 
     def context(pair: Pair, skill: Skill) -> Context:
@@ -59,7 +62,7 @@ def write_drafts(
             title=article.document.title,
             pair=linked[pair],
             others=[sources[index] for index in rest[:_MAX_OTHERS]],
-            partners=[sources[index] for index in paired if index in rest],
+            partners=[sources[index] for index in rest if index in fit][:_MAX_PARTNERS],
             infobox=article.infobox,
             presenter=Presenter(rng, settings.chart_share),
         )
@@ -78,6 +81,14 @@ def write_drafts(
     return written
 
 
+def _is_fit(table: Table, name: Name | None, settings: PairSettings) -> bool:
+    try:
+        check_fit(table, name, settings)
+    except Rejected:
+        return False
+    return True
+
+
 def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
     waiting = list(streams)
     while waiting:
@@ -88,9 +99,9 @@ def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
 
 
 def _distinct(drafts: Iterator[Draft]) -> Iterator[Draft]:
-    """No query twice over the same tables."""
+    """Not two that reach one answer over the same tables: they are near copies."""
     seen = set()
     for draft in drafts:
-        if (key := (draft.sql, *(evidence.table for evidence in draft.evidence))) not in seen:
+        if (key := (draft.expected, *(evidence.table for evidence in draft.evidence))) not in seen:
             seen.add(key)
             yield draft

@@ -42,7 +42,7 @@ _MEASURES = [
      r"|w|l|d|t|f|a|g|gf|ga|pf|pa|gp|gs|pld|pim|otl|min|mins|reb|ast|stl|blk|hr|rbi|ab|so|bb|ip|sb|int|ppg|shg|gwg"
      r"|(?:number|no|#) of .+", Measure(Scope.ALIKE, True)),
     (r"(?:.* )?(?:points|pts|total|money)(?: .*)?", Measure(Scope.CONTEST, True)),
-    (r"(?:.* )?(?:time|mark|result|score|best|duration|lap)(?: .*)?|q[123]|(?:run|part|qual) [1-4]",
+    (r"(?:.* )?(?:time|mark|result|score|best|duration)(?: .*)?|(?:fastest |best )?lap|q[123]|(?:run|part|qual) [1-4]",
      Measure(Scope.CONTEST, False)),
 ]  # fmt: skip
 _MEASURE_PATTERNS = [(re.compile(pattern), measure) for pattern, measure in _MEASURES]
@@ -50,20 +50,20 @@ _DERIVED = re.compile(r"±|\+/|\+\s?[-−–]|\b(?:change|swing|growth|gap|behin
 
 PEOPLE = frozenset(
     "athlete candidate coach competitor contestant cyclist driver golfer gymnast jockey manager member person player "  # noqa: SIM905
-    "rider rower runner skater skier swimmer wrestler artist actor director goalkeeper".split()
+    "rider rower runner skater skier swimmer wrestler artist actor director goalkeeper celebrity".split()
 )
 WORKS = frozenset("album book episode film series single song title track".split())  # noqa: SIM905
 _THINGS = frozenset(
     "airline airport borough building canton city club college community company constituency constructor country "  # noqa: SIM905
     "county couple department district event horse island lake language league manufacturer mountain municipality nation "
     "opponent parish party peak province race region river school ship stadium state station team territory tournament "
-    "town university venue village ward circuit".split()
+    "winner town university venue village ward circuit locomotive route model chart canal bridge tower mine".split()
 )
 _SYNONYMS = {
     "noc": "nation", "nationality": "country", "nat": "country", "opposition": "opponent", "against": "opponent",
     "institution": "school", "franchise": "team", "affiliation": "party", "scorer": "player", "goalscorer": "player",
     "goaltender": "player", "pitcher": "player", "batsman": "player", "bowler": "player", "entrant": "team",
-    "movie": "film", "ground": "stadium", "arena": "stadium", "countries": "country", "cities": "city",
+    "movie": "film", "champion": "winner", "ground": "stadium", "arena": "stadium", "countries": "country", "cities": "city",
 }  # fmt: skip
 
 # What these columns say of a well-known entity, a reader may know without the table.
@@ -80,10 +80,22 @@ NOT_ENTITIES = re.compile(
 )
 NOT_A_NAME = re.compile(
     r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired|released"
-    r"|non-?partisan|no party.*|write-ins?|not .*|did not .*|no (?:award|race|contest)\b.*|cancell?ed|non-album.*"
+    r"|non-?partisan|no party.*|write-ins?|not .*|did not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|cancell?ed|non-album.*"
     r"|(?:him|her)self|host|guest|cameo|voice",
     re.IGNORECASE,
 )
+# Columns that hold one side of a game, and so are not what the row is about.
+SIDES = re.compile(r"(?:home|away)(?: team| club)?|visitors?|team #?[12]|losers?|runners?[- ]up")
+TIMES = re.compile(r"(?:.* )?time(?: .*)?|(?:fastest |best )?lap|q[123]|(?:run|part|qual) [1-4]")
+GAMES_PLAYED = frozenset({"games", "games played", "played", "pld", "gp", "matches"})
+# Headers that read as a noun after "a higher". Any other is followed by "figure".
+READS_AS_NOUN = re.compile(
+    r"(?:.* )?(?:attendance|crowd|capacity|population|area|enrol?lment|revenue|budget|displacement|length|distance|fee|cost"
+    r"|time|mark|result|score|age|weight|height|elevation|speed|rating|density|income|average|rate|total|percentage|share"
+    r"|difference|money|purse|duration|magnitude|lap)"
+)
+PLAYER_STATISTICS = frozenset("apps goals caps gp yds yards td tds assists rebounds tries ppg era hr weight".split())  # noqa: SIM905
+TEAM_STATISTICS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"}, {"for", "against"})
 ROUND = re.compile(r"\b(?:heats?|(?:semi|quarter)?-?finals?|qualif\w+|preliminar\w+|repechage|first round|round \d|run \d)\b", re.I)
 
 
@@ -94,7 +106,7 @@ def plain(header: str) -> str:
     return " ".join(words.split())
 
 
-def measure_of(headers: Sequence[str], has_unit: bool) -> Measure | None:
+def measure_of(headers: Sequence[str], is_money: bool) -> Measure | None:
     """The kind of quantity under these headers, if it is one to ask about."""
     if not headers or _DERIVED.search(" ".join(headers).lower()):
         return None
@@ -103,7 +115,7 @@ def measure_of(headers: Sequence[str], has_unit: bool) -> Measure | None:
     for header in (headers[-2], headers[-1]) if dated else headers[-1:]:
         if measure := _measure(plain(header)):
             return measure
-    return Measure(Scope.ENTITY, False) if has_unit and re.search("[a-z]{3}", plain(headers[-1])) else None
+    return Measure(Scope.ENTITY, False) if is_money and re.search("[a-z]{3}", plain(headers[-1])) else None
 
 
 @lru_cache(maxsize=1 << 12)

@@ -97,14 +97,16 @@ def find_joins(a: Source, b: Source) -> list[Join]:
 
 
 def _key_fields(source: Source) -> list[Field]:
-    return [f for f in source.fields if f.is_period or (f.is_entities and (f.nameable or f is source.subject))]
+    """The subject, periods, and columns whose header says what they name."""
+    named = (f for f in source.fields if f.is_entities and f.nameable and (lexicon.noun_of(f.header) or f.header == "name"))
+    return list(dict.fromkeys([*filter(None, [source.subject]), *(f for f in source.fields if f.is_period), *named]))
 
 
 def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     if a_key.is_period or b_key.is_period:
         return a_key.is_period and b_key.is_period and a_key.header == b_key.header
     # Unless one table is about these entities, two tables merely mention the same things.
-    if not (_is_about(a, a_key) or _is_about(b, b_key)):
+    if a_key is not a.subject and b_key is not b.subject and not _same_role(a, a_key, b, b_key):
         return False
     nouns = [a.noun(a_key), b.noun(b_key)]
     kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
@@ -113,8 +115,11 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     return len(kinds) <= 1 and len(works) <= 1
 
 
-def _is_about(source: Source, key: Field) -> bool:
-    return key is source.subject or (not source.is_games and len(key.counts) >= 0.8 * source.size)
+def _same_role(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
+    """Parties with a candidate each in two elections, or teams with a pick each in two rounds of a draft."""
+    draft = a.noun(a_key) in ("team", "club") and any("pick" in header for header in a.headers)
+    fielded = a_key.header == b_key.header and (draft or a.noun(a_key) == "party")
+    return fielded and all(s.subject and len(key.counts) >= 0.7 * s.size for s, key in ((a, a_key), (b, b_key)))
 
 
 def _join(a: Source, a_key: Field, b: Source, b_key: Field) -> Join | None:
@@ -155,12 +160,15 @@ def _links(key: Field, names: list[Value]) -> dict[str, str | None]:
 def shared_measures(a: Source, b: Source) -> list[tuple[Field, Field]]:
     """Measures that stand under the same headers, in the same unit, in both sources."""
     theirs = {_signature(field): field for field in b.measures}
-    return [(field, theirs[_signature(field)]) for field in a.measures if _signature(field) in theirs]
+    ours = (field for field in a.measures if field.header not in lexicon.GAMES_PLAYED)
+    return [(field, theirs[_signature(field)]) for field in ours if _signature(field) in theirs]
 
 
 def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[Field, Field]]:
     """The shared measures of which any value in one source may be set against any in the other."""
     alike = len(a.headers & b.headers) >= 0.8 * max(len(a.headers), len(b.headers))
+    if not same_kind(a, b):
+        return []
     standings = alike and bool(a.headers & {"w", "won", "wins", "g", "gold"})
     return [
         (x, y)
@@ -175,16 +183,23 @@ def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[F
     ]
 
 
+def same_kind(a: Source, b: Source) -> bool:
+    """Whether the rows of both are the same sort of thing."""
+    if a.subject is None or b.subject is None:
+        return a.is_games == b.is_games and a.subject is b.subject
+    return lexicon.noun_of(a.subject.header) == lexicon.noun_of(b.subject.header) and a.subject.is_period == b.subject.is_period
+
+
 def shared_dates(a: Source, b: Source) -> list[tuple[Field, Field]]:
     """Columns of years or whole dates that stand under the same header in both sources."""
 
     def dates(source: Source) -> dict[tuple[str, str], Field]:
-        fields = (f for f in source.fields if f.column.role == "date" and f.typed and f.nameable)
+        fields = (f for f in source.fields if f.column.role == "date" and f.typed and f.nameable and "birth" not in f.header)
         whole = (f for f in fields if all(isinstance(v, int) or len(str(v)) == 10 for v in f.values))
         return {(field.header, field.column.type): field for field in whole}
 
     theirs = dates(b)
-    return [(field, theirs[kind]) for kind, field in dates(a).items() if kind in theirs]
+    return [(field, theirs[kind]) for kind, field in dates(a).items() if kind in theirs and field is not a.subject]
 
 
 def one_contest(a: Source, b: Source, joins: list[Join]) -> bool:

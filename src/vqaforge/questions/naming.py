@@ -10,7 +10,10 @@ from vqaforge.pages.table import Table
 
 _LONGEST_CAPTION = 70
 _LONGEST_HEADING = 90
-_SAYS_NOTHING = re.compile(r"key|legend|notes?|references|see also|external links|list of .*|table|sources?\b.*", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(r"key|legend|notes?|references|see also|external links|list of .*|table|sources?\b.*|see .*", re.IGNORECASE)
+_NEEDS_CONTEXT = re.compile(r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current", re.IGNORECASE)
+_LEGEND = re.compile(r"colou?r|key|legend|symbol|bold", re.IGNORECASE)
+_TALLY = re.compile(r"(?:: ?| \()\d{1,3}(?:[-–]\d{1,3}\b.*|\)| \(.*| (?:titles?|finals?)\b.*)$")
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,10 @@ def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
     """A name for each table that can be given one, by the table's index."""
     rivals: dict[str, list[Table]] = {}
     for table in tables:
-        if any(column.headers for column in table.columns):  # a colour key is not mistaken for the data
-            for label in {_fold(table.caption or ""), *map(_fold, table.section[-1:])}:
+        # A colour key or a one-line summary is not mistaken for the data.
+        headers = [column.name for column in table.columns if column.headers]
+        if len(table.rows) > 1 and len(headers) > 1 and not _LEGEND.fullmatch(headers[0]):
+            for label in {_fold(_short(text)) for text in (table.caption or "", *table.section[-1:])}:
                 rivals.setdefault(label, []).append(table)
     return {table.index: name for table in tables if (name := _name(table, rivals))}
 
@@ -54,7 +59,7 @@ def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
 def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
     def namesakes(name: Name) -> list[Table]:
         others = [other for other in rivals.get(_fold(name.label), ()) if other is not table]
-        return [other for other in others if name.under is None or name.under in other.section]
+        return [other for other in others if name.under is None or name.under in map(_short, other.section)]
 
     names = list(_candidates(table))
     for name in names:
@@ -62,25 +67,31 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
             return name
     for name in names:
         taken = {_fold(header) for other in namesakes(name) for column in other.columns for header in column.headers}
-        for column in table.columns:
+        for column in sorted(table.columns, key=lambda column: column.role != "key"):
             if column.headers and len(header := column.headers[-1]) > 2 and _fold(header) not in taken:
                 return Name(name.label, name.under, header)
     return None
 
 
 def _candidates(table: Table) -> Iterator[Name]:
-    headings = [heading for heading in table.section if len(heading) <= _LONGEST_HEADING]
+    section, caption = list(map(_short, table.section)), _short(table.caption or "")
+    headings = [heading for heading in section if len(heading) <= _LONGEST_HEADING]
     labels: list[tuple[str, list[str]]] = []
-    if table.caption and len(table.caption) <= _LONGEST_CAPTION:
-        labels.append((table.caption, [h for h in headings if _fold(h) != _fold(table.caption)]))
-    if headings and headings[-1] == table.section[-1]:
+    if 0 < len(caption) <= _LONGEST_CAPTION:
+        labels.append((caption, [heading for heading in headings if _fold(heading) != _fold(caption)]))
+    if headings and headings[-1] == section[-1]:
         labels.append((headings[-1], headings[:-1]))
     labels = [(label, above) for label, above in labels if not _SAYS_NOTHING.fullmatch(label)]
     for label, above in labels:
-        if len(label) > 2 or not above:
+        if not above or not _NEEDS_CONTEXT.fullmatch(label):
             yield Name(label)
     for label, above in labels:
         yield from (Name(label, heading) for heading in reversed(above))
+
+
+def _short(label: str) -> str:
+    """Without the tally that editors add: `October: 6–5 (Home: 4–2)` is `October`."""
+    return _TALLY.sub("", label).rstrip(": ") or label
 
 
 def _fold(text: str) -> str:

@@ -70,8 +70,8 @@ class Linked:
         return 0.0, "nothing"
 
 
-def make_source(table: Table, name: Name | None, settings: PairSettings) -> Source:
-    """A table as a source, if it is fit to be one."""
+def check_fit(table: Table, name: Name | None, settings: PairSettings) -> None:
+    """Reject a table that cannot be a source."""
     rows = len(table.rows) - len(table.summary_rows)
     if not table.regular or not any(column.headers for column in table.columns):
         raise Rejected("irregular-table", "no one set of headers describes its rows")
@@ -82,7 +82,6 @@ def make_source(table: Table, name: Name | None, settings: PairSettings) -> Sour
         raise Rejected("table-too-long", f"{rows} rows and {len(table.columns)} columns")
     if name is None:
         raise Rejected("table-unnamed", "no caption, heading or column tells it from the others")
-    return Source(table, name)
 
 
 def describe(source: Source) -> str:
@@ -101,7 +100,8 @@ def find_pairs(article: Article, settings: PairSettings, on_reject: Callable[[st
     sources = []
     for table in article.tables:
         try:
-            sources.append(make_source(table, names.get(table.index), settings))
+            check_fit(table, names.get(table.index), settings)
+            sources.append(Source(table, names[table.index]))
         except Rejected as rejected:
             on_reject(table_item(table.index), rejected)
     descriptions = {source: describe(source) for source in sources}

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from vqaforge.pages.roles import names_a_rank
 from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Table, Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
@@ -44,6 +45,21 @@ class Field:
         """As a question quotes it."""
         words, expansion = quoted(self.column.name), self.column.expansion
         return f"{words} ({expansion.lower()})" if expansion and 3 < len(expansion) <= 30 else words
+
+    @cached_property
+    def figure(self) -> str:
+        """As a singular noun: `"Attendance"`, but `"Pts" figure`."""
+        if self.is_time:
+            return self.phrase if re.search("time|length|duration", self.header) else f"{self.phrase} time"
+        if self.column.role == "date" and self.numbers and not re.search("year|season|date", self.header):
+            return f"{self.phrase} year"
+        reads_well = self.column.role != "measure" or lexicon.READS_AS_NOUN.fullmatch(self.header)
+        return self.phrase if reads_well else f"{self.phrase} figure"
+
+    @cached_property
+    def is_time(self) -> bool:
+        """Whether it holds elapsed times, with or without minutes."""
+        return self.column.type == "duration" or bool(lexicon.TIMES.fullmatch(self.header))
 
     @cached_property
     def nameable(self) -> bool:
@@ -107,7 +123,11 @@ class Field:
         """The kind of quantity, if this is a measure to ask about."""
         if self.column.role != "measure" or not self._askable_numbers:
             return None
-        kind = lexicon.measure_of(self.column.headers, bool(self.column.unit))
+        kind = lexicon.measure_of(self.column.headers, self.column.type == "money")
+        if kind and self.is_time and kind.scope is lexicon.Scope.CONTEST:
+            times = sorted(self.numbers.values())
+            if times[0] < 0.7 * times[len(times) // 2]:  # the time of someone who stopped half-way
+                return None
         if kind and self.column.type in ("percent", "duration"):
             return kind._replace(additive=False)
         # 12.500 spectators, on an English page, were written by someone who groups digits with points.
@@ -117,7 +137,8 @@ class Field:
     @cached_property
     def is_rank(self) -> bool:
         """Whether it holds places to ask about."""
-        return self.column.role == "rank" and self._askable_numbers
+        said = names_a_rank(self.column.headers) or self.header in ("pl", "p")
+        return self.column.role == "rank" and said and self._askable_numbers
 
     @cached_property
     def is_period(self) -> bool:
@@ -164,7 +185,7 @@ class Source:
     @cached_property
     def measures(self) -> list[Field]:
         """The measures to ask about."""
-        return [field for field in self.fields if field.measure and not self._awarded_by_place(field)]
+        return [field for field in self.fields if field.measure and not self._says_little(field)]
 
     @cached_property
     def headers(self) -> frozenset[str]:
@@ -174,8 +195,12 @@ class Source:
     @cached_property
     def is_games(self) -> bool:
         """Whether each row is a game."""
-        sides = any(lexicon.noun_of(header) == "opponent" or header in ("home team", "visitor") for header in self.headers)
-        return sides and bool(self.headers & {"date", "week", "round", "attendance"}) and "tournament" not in self.headers
+        texts = [field.header for field in self.fields if field.column.type == "text"]
+        sides = any(lexicon.noun_of(header) == "opponent" or lexicon.SIDES.fullmatch(header) for header in texts)
+        sides = sides or {"game", "date", "team"} <= self.headers
+        played = bool(self.headers & {"date", "week", "round", "attendance", "score", "result", "agg", "team 2"})
+        other = {"tournament", "championship", "player", "name", "year", "season", "w", "won", "pts"}
+        return sides and played and ("attendance" in self.headers or not self.headers & other)
 
     @cached_property
     def subject(self) -> Field | None:
@@ -183,9 +208,10 @@ class Source:
         if self.is_games:
             return None
         first = next((field for field in self.fields if field.is_entities or field.is_period), None)
-        if first and first.is_period and first.unique:
-            return first if self.measures or not self._keys else self._keys[0]
-        return self._keys[0] if self._keys else None
+        key = self._key()
+        if first and first.is_period and first.unique and (key is None or any(field.measure for field in self.fields)):
+            return first
+        return key
 
     @cached_property
     def row_noun(self) -> str:
@@ -198,20 +224,25 @@ class Source:
         """What to call one of the things that a column lists."""
         if field.is_period:
             return field.header
-        if noun := lexicon.noun_of(field.header):
-            return noun
-        if {"w", "l"} <= self.headers and not {"era", "gaa"} & self.headers and field is self.subject:
-            return "player" if field.header == "name" else "team"
-        if field.header == "name" and self.headers & {"apps", "goals", "caps", "gp"}:
+        noun = lexicon.noun_of(field.header)
+        if field.header in ("title", "name") and field is self.subject:
+            noun = self._noun_from_headings(works=field.header == "title") or noun
+        if noun or field is not self.subject:
+            return noun or "entry"
+        if any(pair <= self.headers for pair in lexicon.TEAM_STATISTICS) and not {"era", "gaa"} & self.headers:
+            return "entry" if field.header == "name" else "team"
+        if field.header in ("name", "") and self.headers & lexicon.PLAYER_STATISTICS:
             return "player"
-        if field.header == "name" and self.headers & {"time", "result", "mark", "lane", "bib"}:
+        if field.header == "name" and self.headers & {"time", "result", "mark", "lane", "bib", "points", "total points"}:
             return "competitor"
         return "entry"
 
     def data(self, spellings: Mapping[Field, Sequence[Value]] | None = None) -> Data:
         """Its data for a proof. `spellings` gives the columns that a query matches by name."""
-        columns = [(spellings or {}).get(field, field.values) for field in self.fields]
-        measures = tuple(field.id for field in self.fields if field.typed and field.column.role == "measure")
+        spellings = spellings or {}
+        columns = [spellings.get(field, field.values) for field in self.fields]
+        numeric = [field for field in self.fields if field.numbers and field not in spellings]
+        measures = tuple(field.id for field in numeric if field.column.role in ("measure", "date"))
         return Data(tuple(field.id for field in self.fields), tuple(zip(*columns, strict=True)), measures)
 
     @cached_property
@@ -219,13 +250,33 @@ class Source:
         """Its data with every entity under its undecorated name, for comparing sources."""
         return self.data({field: field.names for field in self.fields if field.is_entities})
 
-    @cached_property
-    def _keys(self) -> list[Field]:
-        keys = [f for f in self.fields if f.is_entities and not f.column.merged and len(f.counts) >= 0.85 * self.size]
-        return keys if not keys or keys[0].distinct else []
+    def _noun_from_headings(self, *, works: bool) -> str | None:
+        """Under `Canals in Scotland` a `Name` is a canal's; in a table with an air date a `Title` is an episode's."""
+        if works and any("air" in header for header in self.headers):
+            return "episode"
+        words = re.split(" (?:in|of|by) |[:(]", self.name.label.lower())[0].split()
+        noun = lexicon.noun_of(words[-1]) if words and words[-1].endswith("s") else None
+        return noun if (noun in lexicon.WORKS) == works else None
 
-    def _awarded_by_place(self, field: Field) -> bool:
-        """Points in a race's classification only repeat the place, and stop after the first few."""
+    def _key(self) -> Field | None:
+        """The first column of distinct names, unless it only describes a person or work named before it."""
+        for field in self.fields:
+            if field.column.type != "text":
+                continue
+            if field.is_entities and not field.column.merged and len(field.counts) >= 0.85 * self.size:
+                return field if field.distinct and not lexicon.SIDES.fullmatch(field.header) else None
+            noun = lexicon.noun_of(field.header)
+            if field.header == "name" or noun in lexicon.PEOPLE or noun in lexicon.WORKS:
+                return None
+        return None
+
+    def _says_little(self, field: Field) -> bool:
+        """Measures that follow from something else in the row."""
+        if self.is_games:  # points in a game log are the season's so far
+            return field.measure is None or field.measure.scope is not lexicon.Scope.ANYWHERE
+        if field.header == "age":  # one person's age, year by year
+            return any(other.is_period for other in self.fields)
+        # Points in a race's classification repeat the place, and stop after the first few.
         return field.header in ("points", "pts") and bool(self.headers & {"laps", "grid", "time/retired"})
 
 

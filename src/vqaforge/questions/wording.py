@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from random import Random
 
@@ -25,9 +26,22 @@ def listing(items: Iterable[str]) -> str:
 
 def superlative(field: Field, highest: bool) -> str:
     """`highest`, or `longest` of a time."""
-    if field.column.type == "duration" or field.header in ("length", "distance"):
+    if field.is_time or field.header in ("length", "distance"):
         return "longest" if highest else "shortest"
     return "highest" if highest else "lowest"
+
+
+def extreme(field: Field, highest: bool) -> str:
+    """`highest "Attendance"`, `most "Wins"`, `lowest "GA" figure`."""
+    counted = field.measure and field.measure.additive and not field.style.decimals and len(field.column.headers) == 1
+    if counted and re.fullmatch(r"(?:total )?[a-z]{2,}[^s]s|pts", field.column.name.lower()):
+        return f"{'most' if highest else 'fewest'} {field.phrase}"
+    return f"{superlative(field, highest)} {field.figure}"
+
+
+def is_opponent(source: Source, field: Field) -> bool:
+    """Whether the column says whom each game was against."""
+    return source.is_games and lexicon.noun_of(field.header) == "opponent"
 
 
 def value_of(field: Field, row: int) -> str:
@@ -40,7 +54,8 @@ def value_of(field: Field, row: int) -> str:
 def name_of(source: Source, field: Field, name: object) -> str:
     """An entity's name in a sentence: titles of works and of unknown things are quoted."""
     noun = source.noun(field)
-    return quoted(str(name)) if noun in lexicon.WORKS or (noun == "entry" and field.header != "name") else str(name)
+    titled = noun in lexicon.WORKS or noun in ("event", "tournament", "chart", "route", "model")
+    return quoted(str(name)) if titled or (noun == "entry" and field.header != "name") else str(name)
 
 
 def row_name(source: Source, row: int) -> str:
@@ -62,18 +77,23 @@ def take(join: Join, row_phrase: str, view: View, rng: Random) -> tuple[str, str
     verb = rng.choice(("take", "find"))
     if join.a_key is join.a.subject:
         return f"{verb} {row_phrase} in {view.name}.", f"that {join.a.row_noun if join.a.row_noun != 'entry' else join.noun}"
+    if is_opponent(join.a, join.a_key):
+        return f"{verb} the opponent in {row_phrase} in {view.name}.", f"that {join.noun}"
     noun = join.a_key.phrase if join.noun in ("entry", join.a.row_noun) else join.noun
     return f"find the {join.a_key.phrase} of {row_phrase} in {view.name}.", f"that {noun}"
 
 
 def ask_cell(source: Source, key: Field, field: Field, entity: str, view: View, rng: Random) -> str:
     """The question that reads one cell of an entity's row."""
+    if is_opponent(source, key):
+        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} against {entity}?"
     if key is not source.subject and not key.is_period:
-        return f"In {view.name}, what is the {field.phrase} of the {source.row_noun} whose {key.phrase} is {entity}?"
+        if field is source.subject and source.row_noun != "entry":
+            return f"Which {source.row_noun} in {view.name} has {entity} as {whose(source.row_noun)} {key.phrase}?"
+        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} whose {key.phrase} is {entity}?"
     if key.is_period or entity.endswith('"') or rng.random() < 0.4:
-        what = f"Which {field.phrase}" if not field.numbers else f"What {field.phrase}" + " figure" * bool(field.measure)
-        return f"{what} does {view.name} give for {entity}?"
-    return f"What is {entity}'s {field.phrase} in {view.name}?"
+        return f"{'What' if field.numbers else 'Which'} {field.figure} does {view.name} give for {entity}?"
+    return f"What is {entity}'s {field.figure} in {view.name}?"
 
 
 def one_of(join: Join) -> str:

@@ -9,16 +9,12 @@ from random import Random
 
 import numpy as np
 
-from vqaforge.errors import Rejected
 from vqaforge.pages.table import Value
 from vqaforge.questions.proof.data import Answer, Reads, Sources
 
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
-# A key that tops every candidate in some order tops any four options. Were all such questions kept, "pick the
-# largest" would beat chance; were none, "never the largest" would.
-_KEEP_EXTREME = 0.45
 
 
 def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
@@ -46,16 +42,13 @@ def choose_wrong(answer: Answer, candidates: Sequence[Answer], sources: Sources,
     """Three candidates, drawn so that the answer is as likely to come first, second, third or last in every order."""
     candidates = _shortlist(answer, candidates, rng)
     triples = np.array(list(combinations(range(len(candidates)), 3)))
-    shares, extreme = [], False
-    for name, order in orders([answer, *candidates], sources, reads):
+    shares = []
+    for _, order in orders([answer, *candidates], sources, reads):
         keys = np.array([order[candidate] for candidate in candidates])
         below, level = (keys < order[answer])[triples].sum(1), (keys == order[answer])[triples].sum(1)
         places = np.arange(4)
         # For each triple, the chance that the answer takes each place, ties being broken at random.
         shares.append(((places >= below[:, None]) & (places <= (below + level)[:, None])) / (level + 1)[:, None])
-        extreme = extreme or (name != "length" and bool((keys < order[answer]).all() or (keys > order[answer]).all()))
-    if extreme and rng.random() > _KEEP_EXTREME:
-        raise Rejected("guessable", "the answer is the first, last, largest or smallest of all that could be offered")
     weights = np.ones(len(triples))
     for _ in range(_ROUNDS):  # iterative proportional fitting; size comes last, as every reader can see it
         for share in reversed(shares):

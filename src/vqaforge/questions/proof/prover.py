@@ -15,7 +15,8 @@ from vqaforge.questions.proof.query import Query
 from vqaforge.questions.proof.sandbox import Sandbox
 from vqaforge.questions.proof.witnesses import Search, check_believable
 
-_AIMS = 10  # numbers to solve for on each side of the answer
+_AIMS = 8  # numbers to solve for on each side of the answer
+_PER_SIDE = 4
 
 
 @dataclass(frozen=True)
@@ -85,17 +86,28 @@ def _sound_answer(query: Query, sandbox: Sandbox) -> Answer:
 
 
 def _in_every_source(answer: Answer, searches: list[Search], rng: Random) -> list[Answer]:
-    proposed = list(dict.fromkeys(value for search in searches for value in search.found))
-    common = [value for value in proposed if all(value in search.found for search in searches)]
-    if isinstance(answer, str):
-        return common
-    rng.shuffle(proposed)
-    for higher in (False, True):
-        side = [value for value in proposed if not isinstance(value, str) and (value > answer) == higher]
-        for value in [value for value in side if value not in common][:_AIMS]:
-            if sum(found in common for found in side) < 4 and all(search.aim(value) for search in searches):
-                common.append(value)
-    return common
+    """The results that every source can give, with a few on each side of the answer where that is possible."""
+
+    def sides() -> list[list[Answer]]:
+        proposed = list(dict.fromkeys(value for search in searches for value in search.found))
+        rng.shuffle(proposed)
+        lower = [value for value in proposed if value < answer]  # type: ignore[operator]
+        return [proposed] if isinstance(answer, str) else [lower, [value for value in proposed if value not in lower]]
+
+    def common(values: list[Answer]) -> list[Answer]:
+        return [value for value in values if all(value in search.found for search in searches)]
+
+    for last in (False, True):
+        for side in sides():
+            for value in [value for value in side if value not in common(side)][:_AIMS]:
+                if len(common(side)) < _PER_SIDE:
+                    all(search.aim(value) for search in searches)
+        thin = [side for side in sides() if len(common(side)) < (5 if isinstance(answer, str) else 3)]
+        if last or not thin:
+            break
+        for search in searches:
+            search.deepen({value for side in thin for value in side})
+    return [value for side in sides() for value in common(side)]
 
 
 def _reversed(sources: Sources) -> Sources:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
@@ -17,10 +18,10 @@ from vqaforge.questions.proof.sandbox import Sandbox
 Edits = tuple[Edit, ...]
 Place = tuple[int, str]  # row, column
 MAX_EDITS = 6
-_MAX_TRIALS = 700
+_MAX_SCOUTED = 300
+_MAX_GROWN = 7
 _MAX_PIVOTS = 5
 _ENOUGH = 24  # other results, for a fair choice of three
-_FEW = 8
 
 
 class _Range(NamedTuple):
@@ -29,6 +30,7 @@ class _Range(NamedTuple):
     low: float
     high: float
     decimals: int | None  # None for whole numbers
+    step: int  # a column of round thousands holds no 1,524
 
     @classmethod
     def of(cls, values: Sequence[Value]) -> _Range:
@@ -37,12 +39,19 @@ class _Range(NamedTuple):
         slack = (high - low) / 4
         whole = all(isinstance(number, int) for number in numbers)
         decimals = None if whole else max(-int(Decimal(repr(float(number))).as_tuple().exponent) for number in numbers)
+        step = next(s for s in (*(10**power for power in range(9, 0, -1)), 5, 1) if s == 1 or not any(n % s for n in numbers))
         # Shares and percentages stay within their scale, and nothing positive turns negative.
         ceiling = next((top for top in (1, 100) if high <= top), high + slack)
-        return cls(max(low - slack, low / 2) if low >= 0 else low - slack, min(high + slack, ceiling), decimals)
+        return cls(max(low - slack, low / 2) if low >= 0 else low - slack, min(high + slack, ceiling), decimals, step)
+
+    @property
+    def ends(self) -> list[int | float]:
+        unit = self.step if self.decimals is None else 10**-self.decimals
+        fitted = (self.fit(self.high - unit / 2), self.fit(self.low + unit / 2))
+        return [end for end in fitted if end is not None]
 
     def fit(self, number: float) -> int | float | None:
-        rounded = round(number) if self.decimals is None else round(float(number), self.decimals)
+        rounded = round(number / self.step) * self.step if self.decimals is None else round(float(number), self.decimals)
         return rounded if self.low <= rounded <= self.high else None
 
 
@@ -59,37 +68,59 @@ class Search:
         data = sandbox.sources[source]
         self._columns = {name: data.column(name) for name in sandbox.reads[source]}
         self._ranges = {name: _Range.of(values) for name, values in self._columns.items() if data.is_measure(name)}
-        self._pivots: dict[Place, None] = {}
-        self._trials = 0
+        self._ends = {name: allowed.ends for name, allowed in self._ranges.items()}
+        self._places = [(row, name) for name, cells in self._columns.items() for row, v in enumerate(cells) if v is not None]
+        rng.shuffle(self._places)
+        self._pivots: list[Place] = []  # cells on which the result turns, the most telling first
+        self._useful: list[Edits] = []
+        self._missed: set[Answer] = set()
 
     def explore(self) -> None:
-        """Find the cells on which the result turns, then vary them, then combine what worked."""
-        places = [(row, name) for name, values in self._columns.items() for row, v in enumerate(values) if v is not None]
-        self._rng.shuffle(places)
+        """Find the cells on which the result turns, then vary them."""
         hits: Counter[Place] = Counter()
-        moves: list[Edits] = []
-        for place in places[: _MAX_TRIALS // 3]:
+        for place in self._places[:_MAX_SCOUTED]:
             for edits in self._scouting_moves(place):
                 result = self._try(edits)
                 if result != self._answer:
                     hits.update((row, name) for row, name, _ in edits)
-                    hits[place] += len(edits) == 1
                     if result is not None:
-                        moves.append(edits)
+                        self._useful.append(edits)
                     break
-        self._pivots = dict.fromkeys(place for place, _ in hits.most_common())
+        # One cell that many moves share is the crux; so is one of few that matter in its column.
+        crowd = Counter(name for _, name in hits)
+        self._pivots = sorted(hits, key=lambda place: (-hits[place], crowd[place[1]]))
         self.matters = bool(hits)
-        for place in list(self._pivots)[:_MAX_PIVOTS]:
+        for place in self._pivots[:_MAX_PIVOTS]:
             for edits in self._moves(place):
                 if len(self.found) < _ENOUGH:
                     self._try(edits)
-        if len(self.found) < _FEW:
-            self._combine(moves)
+
+    def deepen(self, wanted: Collection[Answer]) -> None:
+        """Add to edits that worked: a count moves by one an edit, and third place takes two removals to win."""
+        grown: set[Answer] = set()
+        for _ in range(_MAX_GROWN):
+            frontier = [value for value, edits in self.found.items() if value not in grown and len(edits) < MAX_EDITS]
+            if not frontier or (len(wanted) > 4 and all(value in self.found for value in wanted)):
+                return
+            start = min(frontier, key=lambda value: (value not in wanted, -len(self.found[value])))
+            grown.add(start)
+            base, known = self.found[start], len(self.found)
+            touched = {edit[:2] for edit in base}
+            places = self._rng.sample(self._places, min(len(self._places), 24))
+            fresh = (move for place in places for move in self._scouting_moves(place))
+            for move in chain(self._rng.sample(self._useful, min(len(self._useful), 8)), fresh):
+                if len(base) + len(move) <= MAX_EDITS and touched.isdisjoint(edit[:2] for edit in move):
+                    self._try(base + move)
+                    if any(value in wanted for value in list(self.found)[known:]):
+                        break
 
     def aim(self, target: Answer) -> bool:
         """Look for a witness of one number, by solving for a single cell with the secant method."""
         if target in self.found or isinstance(target, str) or isinstance(self._answer, str):
             return target in self.found
+        if target in self._missed:
+            return False
+        self._missed.add(target)
         for row, name in [place for place in self._pivots if place[1] in self._ranges][:_MAX_PIVOTS]:
             allowed, start = self._ranges[name], self._columns[name][row]
             assert isinstance(start, int | float)
@@ -97,7 +128,7 @@ class Search:
             far = allowed.low if start - allowed.low > allowed.high - start else allowed.high
             x1 = allowed.fit(start + (far - start) / 2)
             for _ in range(7):
-                y1 = None if x1 is None else self._try(((row, name, x1),), bounded=False)
+                y1 = None if x1 is None else self._try(((row, name, x1),))
                 if target in self.found:
                     return True
                 if x1 is None or not isinstance(y1, int | float) or y1 == y0:
@@ -110,16 +141,10 @@ class Search:
     def _scouting_moves(self, place: Place) -> Iterator[Edits]:
         row, name = place
         values = self._columns[name]
-        if name in self._ranges:  # the far end of the column moves a superlative or crosses a threshold
-            ends = sorted((v, at) for at, v in enumerate(values) if isinstance(v, int | float))
-            partners = [ends[-1][1], ends[0][1]]
+        if name in self._ranges:  # the ends of the range win a superlative or cross a threshold
+            yield from (((row, name, end),) for end in self._ends[name] if end != values[row])
         else:
-            partners = [self._rng.randrange(len(values)) for _ in range(2)]
-        for partner in partners:
-            if swap := self._swap(place, partner):
-                yield swap
-        if name in self._ranges and (edit := self._rewrite(place)):
-            yield edit
+            yield from filter(None, (self._swap(place, self._rng.randrange(len(values))) for _ in range(2)))
 
     def _moves(self, place: Place) -> Iterator[Edits]:
         partners = list(range(len(self._columns[place[1]])))
@@ -139,31 +164,9 @@ class Search:
         number = allowed.fit(self._rng.uniform(allowed.low, allowed.high))
         return None if number is None or number == self._columns[name][row] else ((row, name, number),)
 
-    def _combine(self, moves: list[Edits]) -> None:
-        """A count moves by one for each edit, so further results take several."""
-        moves += [move for place in self._pivots if place[1] in self._ranges for move in self._to_ends(place)]
-        tried: set[Answer] = set()
-        while frontier := [value for value in self.found if value not in tried]:
-            tried.add(frontier[0])
-            base = self.found[frontier[0]]
-            touched = {edit[:2] for edit in base}
-            fitting = [m for m in moves if len(base) + len(m) <= MAX_EDITS and touched.isdisjoint(e[:2] for e in m)]
-            for move in self._rng.sample(fitting, min(len(fitting), 16)):
-                self._try(base + move)
-            if len(self.found) >= _FEW + 2:
-                return
-
-    def _to_ends(self, place: Place) -> Iterator[Edits]:
-        row, name = place
-        numbers = [value for value in self._columns[name] if isinstance(value, int | float)]
-        for end in (min(numbers), max(numbers)):
-            if end != self._columns[name][row] and self._try(edits := ((row, name, end),)) not in (None, self._answer):
-                yield edits
-
-    def _try(self, edits: Edits, *, bounded: bool = True) -> Answer | None:
+    def _try(self, edits: Edits) -> Answer | None:
         """The result under the edits, or None if there is no sound one. Keeps what it finds."""
-        self._trials += 1
-        if (bounded and self._trials > _MAX_TRIALS) or self._sandbox.exhausted:
+        if self._sandbox.exhausted:
             return self._answer
         with self._sandbox.edited(self._source, edits):
             try:

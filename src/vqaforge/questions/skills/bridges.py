@@ -34,7 +34,9 @@ def lookup(context: Context) -> Iterator[Draft]:
     """The entity is the one in a row that the question names."""
     for join in context.joins():
         for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
-            if x is join.a.subject and lexicon.COMMON_KNOWLEDGE.search(join.a_key.header):
+            if join.a_key is not join.a.subject and lexicon.COMMON_KNOWLEDGE.search(join.a_key.header):
+                continue
+            if join.a_key.is_period and x is join.a.subject and join.a.row_noun not in lexicon.WORKS | lexicon.PEOPLE:
                 continue
             picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
             if len(picks) >= 4 and join.order_only_in_a(x):
@@ -79,9 +81,19 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
         pool, answer = answer_pool(y, row), y.names[row]
         if pool is None or answer is None or not join.flipped.only_in_a(y):
             continue
+        if join.b_key is not join.b.subject and join.b.row_noun == "entry":
+            continue
+        # A work that merely shares its year with another is worth naming, but no more.
+        if join.b_key.is_period and join.a_key is not join.a.subject and join.b.subject not in (y, join.b_key):
+            continue
         if len({y.names[j] for j in join.target.values()}.intersection(pool) - {answer}) < 3:
             continue
-        if abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED or context.stated_elsewhere(join, x, y):
+        related = abs(rank_correlation(x.values, y.values, join.pairs))
+        if related > RELATED or context.stated_elsewhere(join, x, y):
+            continue
+        # The best at one thing is often the best at another, and heads the other table too.
+        on_top = row == 0 or answer == max(y.numbers.values(), default=None) or (y.is_rank and answer == 1)
+        if pick.lead and on_top and (related > RELATED / 2 or not y.numbers):
             continue
         if isinstance(answer, str) and words_of(answer) & (words_of(entity) | words_of(pick.phrase)):
             continue

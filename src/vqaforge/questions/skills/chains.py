@@ -4,24 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, product
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.links import Join, find_joins
 from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.skills.arithmetic import gap_style, gap_unit, minus
 from vqaforge.questions.skills.bridges import RELATED, answer_fields, answer_pool, answer_style, explain_pick
+from vqaforge.questions.skills.comparisons import same_measures
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.groups import column_pairs, groups
 from vqaforge.questions.skills.picks import directions, extremes, share
 from vqaforge.questions.source import Field
-from vqaforge.questions.wording import ask_cell, capital, name_of, one_of, superlative, take, value_of
+from vqaforge.questions.wording import ask_cell, capital, extreme, name_of, one_of, superlative, take, value_of
 
 
 def chain(context: Context) -> Iterator[Draft]:
-    """Through the second source to another entity, or through it to one of a group; then read the third."""
+    """Pick an entity in the first source, and carry it through the other two."""
     if context.partners:
         yield from _two_hops(context)
         yield from _best_of_group(context)
+        yield from _gap_of_best(context)
 
 
 def _onward(context: Context, join: Join) -> Iterator[Join]:
@@ -48,8 +52,8 @@ def _two_hops(context: Context) -> Iterator[Draft]:
         picks = [pick for x in join.a.measures for pick in extremes(join.a, x) if pick.row in join.target]
         picks = [pick for pick in context.shuffled(picks) if join.order_only_in_a(pick.field)]
         for onward in _onward(context, join) if picks and join.b_key is join.b.subject else ():
-            link, pick = onward.a_key, picks[0]
-            if link is join.b_key or lexicon.COMMON_KNOWLEDGE.search(link.header) or not join.flipped.only_in_a(link):
+            link, pick = onward.a_key, context.rng.choice(picks)
+            if link is join.b_key or onward.noun in ("country", "nation", "city", "state") or not join.flipped.only_in_a(link):
                 continue
             if not (last := _last_step(context, onward, row := join.target[pick.row], link)):
                 continue
@@ -84,7 +88,7 @@ def _best_of_group(context: Context) -> Iterator[Draft]:
             continue
         if join not in onwards:
             onwards[join] = [onward for onward in _onward(context, join) if onward.a_key is join.b_key]
-        group = next(groups(context, join, x, y, 3, 8), None) if onwards[join] else None
+        group = next(groups(context, join, x, y, 4, 9), None) if onwards[join] else None
         if group is None or not join.flipped.order_only_in_a(y):
             continue
         onward, highest = context.rng.choice(onwards[join]), directions(y)[0]
@@ -103,7 +107,7 @@ def _best_of_group(context: Context) -> Iterator[Draft]:
             f"ORDER BY {y.sql}{' DESC' * highest} LIMIT 1)",
             question=context.question(
                 f"consider the {lexicon.plural(noun)} whose {group.condition.phrase} in {a.name}. Of those, take the one "
-                f"with the {word} {y.phrase} in {b.name}. {ask_cell(onward.b, onward.b_key, z, f'that {noun}', c, context.rng)}"
+                f"with the {extreme(y, highest)} in {b.name}. {ask_cell(onward.b, onward.b_key, z, f'that {noun}', c, context.rng)}"
             ),
             evidence=(a.evidence, b.evidence, c.evidence),
             expected=z.numbers[at],
@@ -113,3 +117,41 @@ def _best_of_group(context: Context) -> Iterator[Draft]:
             style=answer_style(z),
             pool=answer_pool(z, at),
         )
+
+
+def _gap_of_best(context: Context) -> Iterator[Draft]:
+    for join in context.joins():
+        picks = [pick for x in join.a.measures for pick in extremes(join.a, x) if pick.row in join.target]
+        for onward in _onward(context, join) if picks else ():
+            if onward.a_key is not join.b_key:
+                continue
+            for (y, z), pick in product(islice(same_measures(context, onward), 4), context.shuffled(picks)[:6]):
+                row = join.target[pick.row]
+                at = onward.one_to_one.get(row)
+                if at is None or not y.numbers.get(row, 0) > z.numbers.get(at, 0) > 0:
+                    continue
+                if not join.order_only_in_a(pick.field) or not join.flipped.only_in_a(y):
+                    continue
+                style, unit = gap_style(y, z), gap_unit(y)
+                gap = round(y.numbers[row] - z.numbers[at], style.decimals)
+                a, b = context.views(join, [pick.field], [y], (pick.lead, 0))
+                _, c = context.views(onward, [], [z])
+                first, reference = take(join, pick.phrase, a, context.rng)
+                yield Draft(
+                    skill="chain",
+                    sql=f"SELECT {minus(f'b.{y.sql}', f'c.{z.sql}', style.decimals)} FROM b JOIN c "
+                    f"ON b.{join.b_key.sql} = c.{onward.b_key.sql} "
+                    f"WHERE b.{join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
+                    question=context.question(
+                        f"{first} For {reference}, by how {f'many {unit}' if unit else 'much'} does the {y.figure} "
+                        f"in {b.name} exceed the {z.figure} in {c.name}?"
+                    ),
+                    evidence=(a.evidence, b.evidence, c.evidence),
+                    expected=gap,
+                    explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} and "
+                    f"{c.name} gives {value_of(z, at)}, a difference of {f'{style.show(gap)} {unit}'.strip()}.",
+                    difficulty=Difficulty(4, pick.cells + 5, pick.margin),
+                    style=style,
+                    bounds=(gap / 10, gap * 10),
+                )
+                break

@@ -11,6 +11,7 @@ from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.links import Join, one_contest, shared_measures
+from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.arithmetic import gap_style, gap_unit, minus, rounded
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import directions, literal, share
@@ -52,11 +53,11 @@ def change(context: Context) -> Iterator[Draft]:
                 continue
             a, b = context.views(join, [x], [y])
             noun, unit = one_of(join), gap_unit(x)
-            in_terms = f"in {unit}" if unit else "in absolute terms"
-            if _years(join.a) != _years(join.b) or one_contest(join.a, join.b, [join]):
+            in_terms = f", in {unit}" if unit else ""
+            if (_years(join.a) and _years(join.b) and _years(join.a) != _years(join.b)) or one_contest(join.a, join.b, [join]):
                 ask = f"had the largest {'rise' if rise else 'drop'} in {x.phrase} from the first to the second"
             else:
-                ask = f"has a {'higher' if rise else 'lower'} {x.phrase} in the second than in the first by the widest margin"
+                ask = f"has a {'higher' if rise else 'lower'} {x.figure} in the second than in the first by the widest margin"
             steps = [
                 f"{name_of(join.a, join.a_key, join.a_names[i])} from {value_of(x, i)} to {value_of(y, shared[i])} "
                 f"({'+' * (moves[i] > 0)}{style.show(moves[i])})"
@@ -67,7 +68,7 @@ def change(context: Context) -> Iterator[Draft]:
                 sql=f"SELECT a.{join.a_key.sql} FROM a JOIN b ON a.{join.a_key.sql} = b.{join.b_key.sql} "
                 f"ORDER BY {minus(f'b.{y.sql}', f'a.{x.sql}', style.decimals)}{' DESC' * rise} LIMIT 1",
                 question=context.question(
-                    f"compare {a.name} with {b.name}. Of the {lexicon.plural(noun)} listed in both, which one {ask}, {in_terms}?"
+                    f"compare {a.name} with {b.name}. Of the {lexicon.plural(noun)} listed in both, which one {ask}{in_terms}?"
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=join.a_names[best] or "",
@@ -139,7 +140,8 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
         i, j = context.rng.choice(rows)
         a, b = context.views(join, [x], [y])
         entity, name = join.a_names[i], name_of(join.a, join.a_key, join.a_names[i])
-        figure = " figure" * (x.column.type != "duration")
+        if join.noun == "party" and "party" not in name.lower():
+            name = f"the party {quoted(name)}"
         yield _Operands(
             x,
             y,
@@ -148,7 +150,7 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
                 f"(SELECT {x.sql} FROM a WHERE {join.a_key.sql} = {literal(entity)})",
                 f"(SELECT {y.sql} FROM b WHERE {join.b_key.sql} = {literal(entity)})",
             ),
-            phrases=(f"the {x.phrase}{figure} for {name} in {a.name}", f"the {y.phrase}{figure} for {name} in {b.name}"),
+            phrases=(f"the {x.figure} for {name} in {a.name}", f"the {y.figure} for {name} in {b.name}"),
             views=(a, b),
             found=f"For {name}, {a.name} gives {value_of(x, i)} and {b.name} gives {value_of(y, j)}.",
             cells=4,
@@ -175,7 +177,7 @@ def _of_extremes(context: Context) -> Iterator[_Operands]:
             y,
             (larger, smaller),
             sql=(f"(SELECT {function}({x.sql}) FROM a)", f"(SELECT {function}({y.sql}) FROM b)"),
-            phrases=(f"the {word} {x.phrase} in {a.name}", f"the {word} {y.phrase} in {b.name}"),
+            phrases=(f"the {word} {x.figure} in {a.name}", f"the {word} {y.figure} in {b.name}"),
             views=(a, b),
             found=f"{capital(a.name)} has {value_of(x, i)} ({row_name(first, i)}) as its {word}, "
             f"and {b.name} has {value_of(y, j)} ({row_name(second, j)}).",
@@ -183,19 +185,22 @@ def _of_extremes(context: Context) -> Iterator[_Operands]:
         )
 
 
-def _same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
+def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]:
     """Measures that both sources give for the entities that they are about, and that mean the same in both."""
-    for join in context.joins()[:2]:
-        parties = join.noun == "party"  # an election's table is about its parties as much as its candidates
-        if not parties and (join.a_key is not join.a.subject or join.b_key is not join.b.subject):
+    parties = join.noun == "party"  # an election's table is about its parties as much as its candidates
+    if not parties and (join.a_key is not join.a.subject or join.b_key is not join.b.subject):
+        return
+    printed = any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
+    for x, y in context.shuffled(shared_measures(join.a, join.b)):
+        contest = x.measure and x.measure.scope is Scope.CONTEST and not x.measure.additive
+        if (contest and not one_contest(join.a, join.b, [join])) or (printed and x.header != "votes"):
             continue
-        printed = any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
-        for x, y in context.shuffled(shared_measures(join.a, join.b)):
-            contest = x.measure and x.measure.scope is Scope.CONTEST and not x.measure.additive
-            if (contest and not one_contest(join.a, join.b, [join])) or (printed and x.header != "votes"):
-                continue
-            if join.only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
-                yield join, x, y
+        if join.only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
+            yield x, y
+
+
+def _same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
+    return ((join, x, y) for join in context.joins()[:2] for x, y in same_measures(context, join))
 
 
 def _years(source: Source) -> list[str]:

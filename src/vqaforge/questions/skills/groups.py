@@ -17,7 +17,7 @@ from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Condition, conditions, directions, filter_fields
 from vqaforge.questions.source import Field
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, listing, name_of, one_of, superlative, value_of
+from vqaforge.questions.wording import capital, is_opponent, listing, name_of, one_of, superlative, value_of
 
 _MOST_TERMS = 6
 _COLUMN_PAIRS = 10  # tried for one join
@@ -42,11 +42,11 @@ class Group:
         join, nouns = self.join, lexicon.plural(one_of(self.join))
         first = f"consider the {nouns} whose {self.condition.phrase} in {a.name}."
         if join.b_key is not join.b.subject:
-            rows = lexicon.plural(join.b.row_noun)
-            return f"{first} In {b.name}, what is the {what} of the {rows} whose {join.b_key.phrase} is one of them{ending}?"
+            which = "against them" if is_opponent(join.b, join.b_key) else f"whose {join.b_key.phrase} is one of them"
+            return f"{first} In {b.name}, what is the {what} of the {lexicon.plural(join.b.row_noun)} {which}{ending}?"
         if len({join.b_names[row] for row in self.rows}) < len(self.condition.rows):
             return f"{first} Among those that also appear in {b.name}, what is the {what} there{ending}?"
-        return f"{first} What is the {what} of those {nouns} in {b.name}{ending}?"
+        return f"{first} According to {b.name}, what is the {what} of those {nouns}{ending}?"
 
     def explain(self, y: Field, a: View, b: View) -> str:
         """Who is in the group, and their values."""
@@ -72,7 +72,7 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
             yield Draft(
                 skill="filtered-extreme",
                 sql=f"SELECT {'MAX' if highest else 'MIN'}({y.sql}) FROM b WHERE {group.sql}",
-                question=context.question(group.ask(f"{word} {y.phrase}", a, b)),
+                question=context.question(group.ask(f"{word} {y.figure}", a, b)),
                 evidence=(a.evidence, b.evidence),
                 expected=best,
                 explanation=f"{group.explain(y, a, b)} The {word} is {y.style.show(best)}.",
@@ -86,7 +86,7 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
 def aggregate(context: Context) -> Iterator[Draft]:
     """The sum or the mean over the group."""
     for join, x, y in column_pairs(context):
-        additive = bool(y.measure and y.measure.additive) and y.header not in ("games", "played", "pld", "gp", "matches")
+        additive = bool(y.measure and y.measure.additive) and y.header not in lexicon.GAMES_PLAYED
         if not additive and y.header not in ("age", "weight", "wt", "height", "elevation", "income"):
             continue
         for group in groups(context, join, x, y, 2, _MOST_TERMS):
@@ -97,13 +97,13 @@ def aggregate(context: Context) -> Iterator[Draft]:
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
             if additive and context.rng.random() < 0.65:
                 sql = f"ROUND(SUM({y.sql}), {style.decimals})" if style.decimals else f"SUM({y.sql})"
-                what, ending, answer = f"combined {y.phrase}", "", total
+                what, ending, answer = f"combined {y.figure}", "", total
             else:
                 decimals = 0 if total > 1000 * len(numbers) else max(1, style.decimals)
                 if (mean := rounded(total / len(numbers), decimals)) is None:
                     continue
                 style, answer, sql = replace(style, decimals=decimals), mean, f"ROUND(AVG({y.sql}), {decimals})"
-                what, ending = f"mean {y.phrase}", f", {_precision(decimals)}"
+                what, ending = f"mean {y.figure}", f", {_precision(decimals)}"
                 sums += f", and {y.style.show(total)} / {len(numbers)} is {style.show(mean)}"
             a, b = context.views(join, [x], [y], (group.condition.gap, 0))
             yield Draft(
@@ -138,8 +138,8 @@ def count(context: Context) -> Iterator[Draft]:
                 skill="count",
                 sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {second.test} AND {Group(join, first, []).sql}",
                 question=context.question(
-                    f"how many {nouns} meet both of these conditions: their {first.phrase} in {a.name}, "
-                    f"and their {second.phrase} in {b.name}?"
+                    f"consider the {nouns} whose {first.phrase} in {a.name}. For how many of them does {b.name} "
+                    f"show that the {second.phrase}?"
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=len(both),
@@ -156,6 +156,8 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
     """A column of `a` to filter on and a measure of `b`, neither of which tells much of the other."""
     for join in context.joins():
         if not join.clear or join.a_key is not join.a.subject or not join.a_key.unique or len(join.pairs) < 5:
+            continue
+        if join.b_key is not join.b.subject and (join.b.row_noun == "entry" or join.b_key.is_period):
             continue
         for x, y in context.shuffled(product(filter_fields(join.a), join.b.measures))[:_COLUMN_PAIRS]:
             unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED

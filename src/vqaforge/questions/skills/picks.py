@@ -6,13 +6,13 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
-from vqaforge.questions import lexicon
 from vqaforge.questions.display import decimals_of
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.source import Field, Source
-from vqaforge.questions.wording import name_of, superlative, value_of
+from vqaforge.questions.wording import extreme, is_opponent, name_of, value_of
 
 _NUMBERING = re.compile(r"(?:overall )?pick(?: #| no)?|overall|week|round|game|lane|bib|draw")
 
@@ -47,7 +47,7 @@ class Pick:
 
 def directions(field: Field) -> list[bool]:
     """Which extremes are safe to ask for: a blank could be taken for the lowest."""
-    if field.column.type == "duration":
+    if field.is_time:
         return [False, True] if len(field.numbers) == len(field.cells) else [False]
     return [True, False] if len(field.numbers) == len(field.cells) else [True] if max(field.numbers.values()) > 0 else []
 
@@ -59,7 +59,7 @@ def extremes(source: Source, field: Field) -> Iterator[Pick]:
         if lead := abs(field.numbers[first] - field.numbers[second]):
             known = "" if len(field.numbers) == source.size else f"WHERE {field.sql} IS NOT NULL "
             clause = f"{known}ORDER BY {field.sql}{' DESC' * highest} LIMIT 1"
-            phrase = f"the {source.row_noun} with the {superlative(field, highest)} {field.phrase}"
+            phrase = f"the {source.row_noun} with the {extreme(field, highest)}"
             yield Pick(field, first, phrase, clause, lead, len(field.numbers))
 
 
@@ -78,16 +78,20 @@ def _row_phrase(source: Source, field: Field, row: int) -> str | None:
         if field.is_period:
             return f"the {noun} {shown}" if noun == "year" else f"the {shown} {noun}"
         name = name_of(source, field, field.names[row])
-        return f"the {noun} {name}" if name.startswith('"') or noun == "party" else name
+        return f"the {noun} {name}" if noun == "party" or (name.startswith('"') and noun not in ("entry", "title")) else name
     if not field.nameable or field.column.merged:
         return None
     if source.is_games and field.header == "date" and field.typed:
         return f"the {noun} on {shown}"
-    if source.is_games and field.is_entities and lexicon.noun_of(field.header) == "opponent":
+    if field.is_entities and is_opponent(source, field):
         return f"the {noun} against {shown}"
     numbered = field.column.role == "identifier" and _NUMBERING.fullmatch(field.header) and row in field.numbers
+    if numbered and source.is_games and field.header in ("week", "round", "game"):
+        return f"game {shown}" if field.header == "game" else f"the {field.header} {shown} {noun}"
+    if numbered and field.header == "lane":
+        return f"the {noun} in lane {shown}"
     if numbered or (field.is_rank and field.numbers.get(row, 0) > 3):  # the podium is in the article's lead
-        return f"the {noun} whose {field.phrase} is {shown}"
+        return f"the {noun} {'in which the' if noun in ('year', 'season') else 'whose'} {field.phrase} is {shown}"
     return None
 
 
@@ -144,15 +148,19 @@ def _is_grouping(field: Field) -> bool:
 
 def _cuts(field: Field) -> Iterator[Condition]:
     ordered = sorted(set(field.numbers.values()))
-    for low, high in zip(ordered, ordered[1:], strict=False):
+    for low, high in pairwise(ordered):
         cut = _roundest(low, high, field)
-        shown = field.style.show(cut) if decimals_of(cut) or field.column.type == "duration" else _whole(field, cut)
+        shown = field.style.show(cut) if decimals_of(cut) or field.is_time else _whole(field, cut)
         gap = min(cut - low, high - cut)
         for above in directions(field):
-            words = ("at least" if cut == high else "above") if above else "under" if field.style.form == "clock" else "below"
-            test = f"{'>=' if words == 'at least' else '>' if above else '<'} {literal(cut)}"
+            if cut != high:
+                words, test = f"{'above' if above else 'below'} {shown}", f"{'>' if above else '<'} {literal(cut)}"
+            elif above:
+                words, test = f"at least {shown}", f">= {literal(high)}"
+            else:
+                words, test = "0" if low == ordered[0] == 0 else f"at most {field.style.show(low)}", f"<= {literal(low)}"
             rows = _rows(field, high if above else low, above=above)
-            yield Condition(field, rows, f"{field.phrase} is {words} {shown}", test, gap, cut)
+            yield Condition(field, rows, f"{field.figure} is {words}", test, gap, cut)
 
 
 def _whole(field: Field, cut: float) -> str:

@@ -33,7 +33,7 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
         pick = next((pick for pick in context.shuffled(extremes(join.a, x)) if pick.row in join.target), None)
         if pick is None or len(y.numbers) < join.b.size or join.b.size < 6:
             continue
-        row, highest = join.target[pick.row], y.column.type != "duration"
+        row, highest = join.target[pick.row], not y.is_time
         others = [number for at, number in y.numbers.items() if at != row]
         ahead = [at for at, n in y.numbers.items() if (n > y.numbers[row] if highest else n < y.numbers[row])]
         lead = min(abs(number - y.numbers[row]) for number in others)

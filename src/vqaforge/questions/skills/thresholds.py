@@ -6,38 +6,81 @@ from collections.abc import Iterator
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.entities import words_of
 from vqaforge.questions.skills.arithmetic import count_pool
+from vqaforge.questions.skills.bridges import answer_pool
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, directions, named_rows, share
 from vqaforge.questions.source import Field, Source
-from vqaforge.questions.wording import capital, listing, row_name, value_of
+from vqaforge.questions.views import View
+from vqaforge.questions.wording import capital, is_opponent, listing, name_of, row_name, value_of
 
 _MOST = 12  # rows to count
 
 
 def threshold(context: Context) -> Iterator[Draft]:
-    """How many rows of one source are above or below a named row of the other."""
+    """How many rows of one source are above or below a named row of the other, or which comes next after it."""
     pair = context.pair
     for fields in (*context.shuffled(pair.comparable), *pair.dates):
         sides = context.shuffled(zip((pair.a, pair.b), fields, strict=True))
         for (a, x), (b, y) in (sides, sides[::-1]):
-            if b.size >= 5 and (b.subject or b.is_games) and (draft := _draft(context, a, x, b, y)):
+            # A witness may swap dates but not invent them, and no swap changes how many there are.
+            write = _next_after if y.column.type == "date" else _how_many
+            if b.size >= 5 and y is not b.subject and (draft := write(context, a, x, b, y)):
                 yield draft
                 break
 
 
-def _draft(context: Context, a: Source, x: Field, b: Source, y: Field) -> Draft | None:
-    ours, theirs = _order(x), _order(y)
-    elsewhere = {name for field in b.fields if field.column.type in ("text", "date") for name in field.counts}
-    anchors = [pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if pick.row in ours]
-    for anchor in context.shuffled(anchors)[:20]:
-        bar = ours[anchor.row]
-        if bar in theirs.values() or (anchor.field is a.subject and anchor.field.names[anchor.row] in elsewhere):
-            continue
+def _anchors(context: Context, a: Source, x: Field, b: Source, y: Field) -> list[Pick]:
+    """Named rows of `a` that `b` does not list, with a value that no row of `b` equals."""
+    elsewhere = {name for field in b.fields if field.column.type == "text" for name in field.counts}
+    anchors = [pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if x.values[pick.row] is not None]
+    return [
+        anchor
+        for anchor in context.shuffled(anchors)
+        if x.values[anchor.row] not in y.values and (a.is_games or anchor.field.names[anchor.row] not in elsewhere)
+    ]
+
+
+def _how_many(context: Context, a: Source, x: Field, b: Source, y: Field) -> Draft | None:
+    # Unless the rows of `a` fall among those of `b` in several ways, any of them would give the same count.
+    if not (b.subject or b.is_games) or len({sum(n > bar for n in y.numbers.values()) for bar in x.numbers.values()}) < 3:
+        return None
+    for anchor in _anchors(context, a, x, b, y):
         for above in context.shuffled(directions(y) if y.measure else (True, False)):
-            passing = [row for row, value in theirs.items() if (value > bar) == above]
-            if 2 <= len(passing) <= min(_MOST, len(theirs) - 2):
+            passing = [row for row, value in y.numbers.items() if (value > x.numbers[anchor.row]) == above]
+            if 3 <= len(passing) <= min(_MOST, len(y.numbers) - 2 - (b.size > 6)):
                 return _word(context, a, x, anchor, b, y, above, passing)
+    return None
+
+
+def _next_after(context: Context, a: Source, x: Field, b: Source, y: Field) -> Draft | None:
+    name = b.subject or next((field for field in b.fields if field.is_entities and is_opponent(b, field)), None)
+    if name is None or not name.nameable or y.column.merged:
+        return None
+    for anchor in _anchors(context, a, x, b, y):
+        later = sorted((str(date), row) for row, date in enumerate(y.values) if str(date) > str(x.values[anchor.row]))
+        if not 1 < len(later) < b.size or later[0][0] == later[1][0] or not (pool := answer_pool(name, row := later[0][1])):
+            continue
+        answer = str(name.names[row])
+        if words_of(answer) & words_of(str(anchor.field.names[anchor.row])):
+            continue
+        first, second = View(a, {anchor.field: anchor.field.names}), View(b, {name: name.names})
+        if b.subject and b.row_noun != "entry":
+            ask = f"Which {b.row_noun} in {second.name} has the earliest {y.phrase} after that?"
+        else:
+            ask = f"In {second.name}, what is the {name.phrase} of the {b.row_noun} with the earliest {y.phrase} after that?"
+        return Draft(
+            skill="threshold",
+            sql=f"SELECT {name.sql} FROM b WHERE {y.sql} > (SELECT {x.sql} FROM a {anchor.clause}) ORDER BY {y.sql} LIMIT 1",
+            question=context.question(f"find the {x.phrase} of {anchor.phrase} in {first.name}. {ask}"),
+            evidence=(first.evidence, second.evidence),
+            expected=answer,
+            explanation=f"{capital(first.name)} gives {value_of(x, anchor.row)} for {anchor.phrase}. "
+            f"The next {y.phrase} in {second.name} is {value_of(y, row)}, that of {name_of(b, name, answer)}.",
+            difficulty=Difficulty(3, 3 + b.size, None),
+            pool=pool,
+        )
     return None
 
 
@@ -47,7 +90,7 @@ def _word(context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Fie
     second = context.presenter.view(b, [y])
     if not y.measure:
         word = "a later" if above else "an earlier"
-    elif y.column.type == "duration" or y.header in ("length", "distance"):
+    elif y.is_time or y.header in ("length", "distance"):
         word = "a longer" if above else "a shorter"
     else:
         word = "a higher" if above else "a lower"
@@ -57,14 +100,14 @@ def _word(context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Fie
         skill="threshold",
         sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {'>' if above else '<'} (SELECT {x.sql} FROM a {anchor.clause})",
         question=context.question(
-            f"how many {nouns} in {second.name} have {word} {y.phrase} than {anchor.phrase} has in {first.name}?"
+            f"how many {nouns} in {second.name} have {word} {y.figure} than {anchor.phrase} has in {first.name}?"
         ),
         evidence=(first.evidence, second.evidence),
         expected=len(passing),
         explanation=f"{capital(first.name)} gives {value_of(x, anchor.row)} for {anchor.phrase}. "
-        f"In {second.name}, {len(passing)} {nouns} have {word} {y.phrase}: {rows}.",
+        f"In {second.name}, {len(passing)} {nouns} have {word} {y.figure}: {rows}.",
         difficulty=Difficulty(2, 2 + len(y.cells), share(gap, x.numbers[anchor.row]) if gap else None),
-        pool=count_pool(len(passing), 1, len(y.cells)),
+        pool=count_pool(len(passing), int(len(x.numbers) < a.size), len(y.cells)),
     )
 
 
@@ -77,10 +120,3 @@ def _anchor_fields(source: Source, compared: Field) -> list[Field]:
         for field in source.fields
         if source.is_games and (field.is_entities or (field.header == "date" and compared.measure))
     ]
-
-
-def _order(field: Field) -> dict[int, float]:
-    """A number for each row that has a value, dates included."""
-    if field.column.type != "date":
-        return field.numbers
-    return {row: int(value.replace("-", "")) for row, value in enumerate(field.values) if isinstance(value, str)}
