@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 
 class VqaforgeError(Exception):
     """A fault that the user can act on: what went wrong, and what to do about it."""
@@ -29,3 +31,6 @@ class Rejected(Exception):
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}" if self.detail else self.reason
+
+
+OnReject = Callable[[str, Rejected], None]  # takes the name of the item, and why it goes no further

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
@@ -32,28 +32,29 @@ class Article:
 
     document: Document
     tables: tuple[Table, ...]
-    infobox: tuple[str, ...] = ()
+    infobox: tuple[str, ...] = ()  # the text of each of its rows
+    refused: tuple[tuple[str, str], ...] = ()  # the section of each table beyond the limits, and the limit
 
 
-def extract_article(page: Page, on_reject: Callable[[str, Rejected], None]) -> Article:
-    """Read every data table of a page. A table beyond the limits goes to `on_reject`, with its place."""
+def extract_article(page: Page) -> Article:
+    """Read every data table of a page."""
     check_page(page.html)
     content = content_of(LexborHTMLParser(page.html))
     if content is None:
         return Article(page.document, ())
     tables: list[Table] = []
-    cells = 0
+    refused, cells = [], 0
     for found in list(locate_tables(content)):
         try:
             table = _read_table(found, len(tables), page.document.language)
         except Rejected as rejected:
-            on_reject(" > ".join(found.section) or "lead", rejected)
+            refused.append((" > ".join(found.section) or "the lead", rejected.detail))
             continue
         if table:
             tables.append(table)
             if (cells := cells + len(table.rows) * len(table.columns)) > MAX_PAGE_CELLS:
                 raise Rejected("page-too-large", f"the limit is {MAX_PAGE_CELLS:,} table cells")
-    return Article(page.document, tuple(tables), infobox_rows(content))
+    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused))
 
 
 def _read_table(found: Located, index: int, language: str) -> Table | None:

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
 from vqaforge.digest import seed_from
-from vqaforge.errors import Rejected
+from vqaforge.errors import OnReject, Rejected
 from vqaforge.pages.extract import Article
-from vqaforge.pages.table import Table
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.naming import Name, name_tables
-from vqaforge.questions.pairs import Linked, Pair, check_fit, pair_item
+from vqaforge.questions.pairs import Linked, Pair, pair_item
 from vqaforge.questions.skills import bridges, chains, comparisons, groups, ranks, thresholds
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
-from vqaforge.recipe import PairSettings, Recipe, Skill
+from vqaforge.recipe import Recipe, Skill
 
 # Those that few articles allow come first, so that an article's cap does not crowd them out.
 WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
@@ -40,11 +39,16 @@ _MAX_OTHER_ROWS = 1_000
 
 
 def write_drafts(
-    article: Article, pairs: Sequence[Pair], recipe: Recipe, on_reject: Callable[[str, Rejected], None]
+    article: Article, fit: Collection[int], pairs: Sequence[Pair], recipe: Recipe, on_reject: OnReject
 ) -> list[Draft]:
-    """Drafts in the order in which to prove them: one of each skill, then a second of each."""
+    """Drafts in the order in which to prove them: one of each skill, then a second of each.
+
+    `fit` holds the indexes of the tables that may be sources.
+    """
     if article.document.language not in ("en", "simple"):
-        raise Rejected("needs-model", "only English articles get questions without a model")
+        for pair in pairs:
+            on_reject(pair_item(pair), Rejected("needs-model", "only English articles get questions without a model"))
+        return []
     settings, seed = recipe.questions, recipe.seed
     names = name_tables(article.tables)
     sources = {
@@ -52,7 +56,6 @@ def write_drafts(
         for table in article.tables
         if len(table.rows) <= _MAX_OTHER_ROWS
     }
-    fit = {table.index for table in article.tables if _is_fit(table, names.get(table.index), recipe.pairs)}
     linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
 
     def context(pair: Pair, skill: Skill) -> Context:
@@ -79,14 +82,6 @@ def write_drafts(
         if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
             on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question of {pair.link}"))
     return written
-
-
-def _is_fit(table: Table, name: Name | None, settings: PairSettings) -> bool:
-    try:
-        check_fit(table, name, settings)
-    except Rejected:
-        return False
-    return True
 
 
 def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:

@@ -1,21 +1,18 @@
-"""Finding the pairs of sources that a question could span, and choosing among them."""
+"""Finding the pairs of sources that a question could span."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from vqaforge.errors import Rejected
+from vqaforge.errors import OnReject, Rejected
 from vqaforge.pages.extract import Article
-from vqaforge.pages.table import Table
 from vqaforge.questions import links
-from vqaforge.questions.naming import Name, name_tables
+from vqaforge.questions.describe import table_item
+from vqaforge.questions.naming import name_tables
 from vqaforge.questions.source import Field, Source
-from vqaforge.recipe import PairSettings
 
 MAX_COMPARISONS = 3_000  # pairs of tables looked at in one article, neighbours first
 
@@ -70,82 +67,20 @@ class Linked:
         return 0.0, "nothing"
 
 
-def check_fit(table: Table, name: Name | None, settings: PairSettings) -> None:
-    """Reject a table that cannot be a source."""
-    rows = len(table.rows) - len(table.summary_rows)
-    if not table.regular or not any(column.headers for column in table.columns):
-        raise Rejected("irregular-table", "no one set of headers describes its rows")
-    characters = sum(len(cell.text) + 1 for row in table.rows for cell in row) if settings.min_characters else 0
-    if rows < settings.min_rows or characters < settings.min_characters:
-        raise Rejected("table-too-small", f"{rows} rows")
-    if rows > settings.max_rows or len(table.columns) > settings.max_columns:
-        raise Rejected("table-too-long", f"{rows} rows and {len(table.columns)} columns")
-    if name is None:
-        raise Rejected("table-unnamed", "no caption, heading or column tells it from the others")
-
-
-def describe(source: Source) -> str:
-    """A source in a line: caption, section, headers and some keys."""
-    table = source.table
-    headers = list(dict.fromkeys(field.column.headers[-1] for field in source.fields if field.column.headers))
-    key = source.subject or next((field for field in source.fields if field.is_entities), None)
-    parts = [table.caption, " > ".join(table.section[-2:]), ", ".join(headers[:8])]
-    parts.append(", ".join(map(str, islice(key.counts, 3))) if key else None)
-    return ". ".join(part[:120] for part in parts if part)
-
-
-def find_pairs(article: Article, settings: PairSettings, on_reject: Callable[[str, Rejected], None]) -> list[Pair]:
-    """An article's candidate pairs, strongest first. Tables and pairs that drop out go to `on_reject`."""
+def find_pairs(article: Article, descriptions: Mapping[int, str], linked_only: bool, on_reject: OnReject) -> list[Pair]:
+    """The candidate pairs among the described tables, strongest first. A table in none goes to `on_reject`."""
     names = name_tables(article.tables)
-    sources = []
-    for table in article.tables:
-        try:
-            check_fit(table, names.get(table.index), settings)
-            sources.append(Source(table, names[table.index]))
-        except Rejected as rejected:
-            on_reject(table_item(table.index), rejected)
-    descriptions = {source: describe(source) for source in sources}
+    sources = [Source(article.tables[index], names[index]) for index in descriptions]
     pairs = []
     for a, b in islice(_neighbours_first(sources), MAX_COMPARISONS):
         overlap, link = Linked(a, b).strength()
-        if overlap or not settings.linked_only:
-            pairs.append(Pair(a.table.index, b.table.index, (descriptions[a], descriptions[b]), link, overlap))
+        if overlap or not linked_only:
+            first, second = a.table.index, b.table.index
+            pairs.append(Pair(first, second, (descriptions[first], descriptions[second]), link, overlap))
     paired = {index for pair in pairs for index in (pair.a, pair.b)}
-    for source in sources:
-        if source.table.index not in paired:
-            on_reject(table_item(source.table.index), Rejected("no-partner", "shares no keys or measure with a table"))
-    return _best(sorted(pairs, key=lambda pair: -pair.overlap), settings.candidates_per_article, on_reject)
-
-
-def shortlist(
-    pairs: Sequence[Pair], settings: PairSettings, floor: float | None, on_reject: Callable[[str, Rejected], None]
-) -> list[Pair]:
-    """The best of an article's ranked pairs. `floor` is the low end of the score band, where there is one."""
-    kept = []
-    for pair in pairs:
-        chance = None if pair.score is None else sigmoid(pair.score)
-        if chance is not None and not (floor or 0.0) <= chance <= settings.max_score:
-            on_reject(pair_item(pair), Rejected("outside-score-band", f"{chance:.3f}"))
-        else:
-            kept.append(pair)
-    # Shared keys allow every skill and a shared measure only some, so the reranker orders each kind in turn.
-    kept.sort(key=lambda pair: (-int(pair.overlap), -(pair.overlap if pair.score is None else pair.score)))
-    return _best(kept, settings.per_article, on_reject)
-
-
-def with_scores(pairs: Sequence[Pair], scores: Sequence[float]) -> list[Pair]:
-    """The pairs with the reranker's logits, rounded below the noise between machines."""
-    return [replace(pair, score=round(score, 2)) for pair, score in zip(pairs, scores, strict=True)]
-
-
-def sigmoid(logit: float) -> float:
-    """A logit on the scale of 0 to 1."""
-    return 1 / (1 + math.exp(-max(logit, -50)))
-
-
-def table_item(index: int) -> str:
-    """How rejects name a table: counted from 1, as `vqaforge tables` does."""
-    return f"table {index + 1}"
+    for index in sorted(descriptions.keys() - paired):
+        on_reject(table_item(index), Rejected("no-partner", "it shares no keys, measure or dates with another table"))
+    return sorted(pairs, key=lambda pair: -pair.overlap)
 
 
 def pair_item(pair: Pair) -> str:
@@ -156,19 +91,3 @@ def pair_item(pair: Pair) -> str:
 def _neighbours_first(sources: Sequence[Source]) -> Iterator[tuple[Source, Source]]:
     for gap in range(1, len(sources)):
         yield from zip(sources, sources[gap:], strict=False)
-
-
-def _best(ranked: Sequence[Pair], cap: int, on_reject: Callable[[str, Rejected], None]) -> list[Pair]:
-    """The first pairs up to the cap, but no table a fourth time while there are others to take."""
-    uses: Counter[int] = Counter()
-    spread, rest = [], []
-    for pair in ranked:
-        if max(uses[pair.a], uses[pair.b]) < 3:
-            spread.append(pair)
-            uses.update((pair.a, pair.b))
-        else:
-            rest.append(pair)
-    ordered = spread + rest
-    for pair in ordered[cap:]:
-        on_reject(pair_item(pair), Rejected("pair-cap", f"the article has {cap} better pairs"))
-    return ordered[:cap]

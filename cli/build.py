@@ -1,0 +1,132 @@
+"""`vqaforge build` and `vqaforge demo`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vqaforge.cli.options import Json, Store
+from vqaforge.cli.output import print_json, print_table, say
+from vqaforge.errors import VqaforgeError
+
+if TYPE_CHECKING:
+    from vqaforge.tasks.progress import Built, StageReport
+
+app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
+_MOST_WORKERS = 8  # by default: each holds a copy of the reranker
+
+
+@app.command()
+def wiki(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Enterprise dumps, saved pages or folders.")],
+    store: Store = None,
+    name: Annotated[str, typer.Option(help="The dataset's name in the store.")] = "wiki",
+    recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")] = "default",
+    overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many articles with enough tables.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Build a release of proved questions from Wikipedia articles."""
+    built = _build(sources, store, name, recipe, overrides or [], limit, workers, as_json)
+    if as_json:
+        _print_json(built, built.stages)
+    else:
+        _print_funnel(built.stages)
+        _print_next_steps(built, name, store)
+
+
+def demo(store: Store = None) -> None:
+    """Build a small release from made-up articles that ship with vqaforge."""
+    from vqaforge.store.release import open_release
+
+    built = _build([str(files("vqaforge") / "data" / "sample")], store, "demo", "default", [], None, None, False)
+    _print_funnel(built.stages)
+    questions = list(open_release(built.release).questions())
+    first = max(questions, key=lambda question: (question.pair_type == "table-chart", question.skill == "bridge"))
+    second = max(questions, key=lambda question: (question.document != first.document, question.difficulty.steps))
+    for question in (first, second):
+        say(f"\n{question.question}", style="bold")
+        say("  " + "   ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)))
+        say(f"  Answer: {question.answer}. {question.explanation}")
+        say(f"  Proof: {question.proof.sql}", style="dim")
+        for evidence in question.evidence:
+            say(f"  {evidence.name}: {built.release / evidence.file}", style="dim")
+    _print_next_steps(built, "demo", store)
+
+
+def _build(
+    sources: list[str],
+    store: str | None,
+    name: str,
+    recipe: str,
+    overrides: list[str],
+    limit: int | None,
+    workers: int | None,
+    as_json: bool,
+) -> Built:
+    from vqaforge.cli.progress import TerminalProgress
+    from vqaforge.flows.launch import run_wiki
+    from vqaforge.recipe import load_recipe
+    from vqaforge.sources.files import list_files
+    from vqaforge.store.disk import check_name, create_store, store_path
+
+    # All that can be wrong with the command is found before anything starts.
+    settings, root = load_recipe(recipe, overrides), store_path(store)
+    check_name(name)
+    list_files(sources)
+    create_store(root)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    paths = [str(Path(source).expanduser().absolute()) for source in sources]
+    progress = TerminalProgress()
+    try:
+        with progress.status:
+            return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress)
+    except VqaforgeError:
+        if as_json and progress.reports:
+            _print_json(None, progress.reports)
+        raise
+    except KeyboardInterrupt:
+        raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
+
+
+def _print_json(built: Built | None, stages: Sequence[StageReport]) -> None:
+    print_json(
+        {
+            "release": built and str(built.release),
+            "version": built and built.version,
+            "questions": built.questions if built else 0,
+            "stages": [stage.to_json() for stage in stages],
+        }
+    )
+
+
+def _print_funnel(stages: Sequence[StageReport]) -> None:
+    rows = [
+        (
+            stage.name,
+            f"{stage.entered:,}",
+            stage.unit,
+            f"{stage.kept:,}",
+            f"{stage.cached:,}",
+            ", ".join(f"{reason} {count:,}" for reason, count in stage.reasons.most_common(2)),
+        )
+        for stage in stages
+    ]
+    say()
+    print_table(("Stage", "In", "", "Kept", "Cached", "Main reasons to reject"), rows, right=(1, 3, 4))
+
+
+def _print_next_steps(built: Built, name: str, store: str | None) -> None:
+    where = f" --store {shlex.quote(store)}" if store else ""
+    say(f"\n{built.questions:,} questions in {name}@{built.version}", style="bold")
+    say(f"  {built.release}\n")
+    say(f"Replay every proof:      vqaforge verify {name}{where}")
+    say(f"Follow one article:      vqaforge why {name} TITLE{where}")
+    say(f"See each stage's work:   vqaforge ui{where}")

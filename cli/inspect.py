@@ -1,0 +1,82 @@
+"""Commands that look at releases: `verify`, `why` and `releases`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from vqaforge.cli.options import Json, ReleaseName, Store
+from vqaforge.cli.output import print_json, print_table, say
+from vqaforge.errors import VqaforgeError
+
+_MOST_LINES = 200
+
+
+def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> None:
+    """Replay a release's proofs and checksums. Exits 1 on a fault."""
+    from vqaforge.store import verify as checks
+    from vqaforge.store.release import open_release
+
+    opened = open_release(release, store)
+    faults, manifest = checks.verify(opened), opened.manifest
+    questions = manifest.counts.get("questions", 0)
+    if as_json:
+        print_json({"version": manifest.version, "questions": questions, "faults": [fault._asdict() for fault in faults]})
+    elif faults:
+        for fault in faults[:_MOST_LINES]:
+            say(f"{fault.item}: {fault.kind}: {fault.detail}")
+        say(f"{manifest.name}@{manifest.version}: {len(faults):,} {'fault' if len(faults) == 1 else 'faults'}.")
+    else:
+        say(f"{manifest.name}@{manifest.version}: all {questions:,} proofs and {len(manifest.files):,} checksums hold.")
+    if faults:
+        raise typer.Exit(1)
+
+
+def why(
+    release: ReleaseName,
+    item: Annotated[str, typer.Argument(help="An article's title or URL, 'TITLE#table N', or a question's id.")],
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Say what the build did with an article, a table or a question."""
+    from vqaforge.store import why as history
+    from vqaforge.store.release import open_release
+
+    outcomes = history.why(open_release(release, store), item)
+    if not outcomes:
+        raise VqaforgeError(f"The build never saw {item}.", "Give an article's title or URL, 'TITLE#table N', or a question's id.")
+    if as_json:
+        print_json([outcome._asdict() for outcome in outcomes])
+        return
+    for outcome in outcomes:
+        verdict = "released" if outcome.reason == "released" else f"rejected at {outcome.stage} ({outcome.reason})"
+        say(f"{outcome.item}: {verdict}", style="bold" if outcome.reason == "released" else "")
+        say(f"    {outcome.detail}", style="dim")
+
+
+def releases(store: Store = None, as_json: Json = False) -> None:
+    """List the releases in the store."""
+    from vqaforge.store.disk import store_path
+    from vqaforge.store.release import latest_version, list_releases
+
+    root = store_path(store)
+    rows = [
+        {
+            "name": release.manifest.name,
+            "version": release.manifest.version,
+            "created": release.manifest.created,
+            "questions": release.manifest.counts.get("questions"),
+            "latest": latest_version(release.path.parent) == release.manifest.version,
+            "release": str(release.path),
+        }
+        for release in list_releases(root)
+    ]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        lines = [(f"{r['name']}@{r['version']}", r["created"], r["questions"], "latest" if r["latest"] else "") for r in rows]
+        print_table(("Release", "Created", "Questions", ""), lines, right=(2,))
+        say(f"\nin {root / 'releases'}")
+    else:
+        say(f"The store {root} has no releases. `vqaforge demo` builds one.")

@@ -1,0 +1,39 @@
+"""The `vqaforge` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import typer
+
+from vqaforge.cli import build, inspect, tables, ui
+from vqaforge.cli.output import print_error
+from vqaforge.errors import UsageError, VqaforgeError
+
+app = typer.Typer(
+    help="Build question-answering datasets from Wikipedia's tables and charts, each question with a proof.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(build.app, name="build")
+for command in (build.demo, tables.tables, inspect.verify, inspect.why, inspect.releases, ui.ui):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage."""
+    try:
+        app(prog_name="vqaforge")
+    except VqaforgeError as error:
+        print_error(error.cause, error.remedy)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:  # the output went to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        print_error(f"{error.strerror or error}{where}.", "Put that right and run the command again; finished work is kept.")
+        sys.exit(1)

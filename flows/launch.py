@@ -1,0 +1,96 @@
+"""Running a flow from a command: a server, a pool of workers, and a record that is complete at the end."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.flows.server import configure, serve
+from vqaforge.recipe import Recipe
+from vqaforge.tasks.progress import WATCHER, Built, Progress
+
+if TYPE_CHECKING:
+    from uuid import UUID
+
+_RECORD_SECONDS = 30
+
+
+def run_wiki(
+    sources: list[str], store: Path, name: str, recipe: Recipe, limit: int | None, workers: int, progress: Progress
+) -> Built:
+    """Run the wiki flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
+    with _server(store):
+        from prefect.task_runners import ProcessPoolTaskRunner
+
+        from vqaforge.flows.wiki import wiki
+
+        WATCHER.set(progress)
+        runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
+        state = wiki.with_options(task_runner=runner)(sources, str(store), name, recipe, limit, workers, return_state=True)
+        if not _wait_until_recorded(state.state_details.flow_run_id, progress.tasks):
+            progress.warn("Prefect has not recorded the end of every task; the UI may show some as running.")
+        return state.result()
+
+
+@contextmanager
+def _server(store: Path) -> Iterator[None]:
+    configure(store)
+    if url := os.environ.get("PREFECT_API_URL"):
+        from prefect.client.orchestration import get_client
+
+        with get_client(sync_client=True) as client:
+            if error := client.api_healthcheck():
+                remedy = "Start it, or unset PREFECT_API_URL to use the store's own."
+                raise VqaforgeError(f"The Prefect server at {url} does not answer: {error}.", remedy)
+        yield
+        return
+    with serve(store) as (address, wait):
+        os.environ["PREFECT_API_URL"] = f"{address}/api"
+        import vqaforge.flows.wiki  # noqa: F401  (while the server starts)
+
+        wait()
+        yield
+
+
+def _start_worker() -> None:
+    """One thread a worker, silent, and never outliving the command."""
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ[name] = "1"
+    os.environ |= {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_until_recorded(flow_run: UUID | None, tasks: int) -> bool:
+    """Task states reach the database some time after the tasks end, and a server that stops first loses them."""
+    from prefect.client.orchestration import get_client
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    EventsWorker.drain_all()
+    APILogWorker.drain_all()
+    final: dict[str, Any] = {
+        "flow_runs": {"id": {"any_": [str(flow_run)]}},
+        "task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}},
+    }
+    deadline = time.monotonic() + _RECORD_SECONDS
+    with get_client(sync_client=True) as client:
+        while client.request("POST", "/task_runs/count", json=final).json() < tasks:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.1)
+    return True

@@ -1,0 +1,46 @@
+"""The wiki flow: WikiMixQA's pipeline, with proofs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from prefect import flow
+
+from vqaforge.recipe import Recipe
+from vqaforge.sources.files import list_files
+from vqaforge.tasks.artifacts import show
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.classify import CLASSIFY
+from vqaforge.tasks.describe import DESCRIBE
+from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.generate import GENERATE
+from vqaforge.tasks.pair import PAIR
+from vqaforge.tasks.progress import Built
+from vqaforge.tasks.prove import PROVE
+from vqaforge.tasks.rank import rank
+from vqaforge.tasks.read import read
+from vqaforge.tasks.release import release
+from vqaforge.tasks.render import RENDER
+from vqaforge.tasks.select import select
+from vqaforge.tasks.shortlist import shortlist
+
+
+@flow(name="wiki", flow_run_name="{name}")
+def wiki(sources: list[str], store: str, name: str, recipe: Recipe, limit: int | None = None, workers: int = 1) -> Built:
+    """Build a release of proved questions from Wikipedia articles."""
+    build = Build(Path(store), recipe, workers)
+    inputs = read(build, list_files(sources), limit)
+    build.run(EXTRACT)
+    build.run(CLASSIFY)
+    build.run(DESCRIBE)
+    build.run(PAIR)
+    reranker = rank(build)
+    shortlist(build)
+    build.run(GENERATE)
+    build.run(PROVE)
+    build.run(RENDER)
+    chosen = select(build)
+    try:
+        return release(build, name, chosen, inputs, limit, {"reranker": reranker})
+    finally:
+        show(build, chosen)

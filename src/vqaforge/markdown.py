@@ -1,0 +1,17 @@
+"""Writing Markdown in which text from pages stays text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def escape(text: object) -> str:
+    """One line that shows as it is written."""
+    return re.sub(r"[\\`*_\[\]<>|&~#!]|:(?=//)", lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
+
+
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """A table of cells that are Markdown already."""
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

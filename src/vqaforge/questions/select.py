@@ -1,0 +1,108 @@
+"""Choosing a release's questions: no duplicates, within quotas, and balanced."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median_high
+
+from vqaforge.errors import Rejected
+from vqaforge.questions.shortcuts import shortcut_scores
+from vqaforge.recipe import SelectSettings
+
+BALANCED_FROM = 100  # in a smaller release, shares are mostly noise
+_RULE_JUDGED_FROM = 10  # questions to which a rule applies
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """What selection needs to know of a question."""
+
+    id: str
+    article: str
+    part: str  # how rejects name it within the article
+    wording: str  # a hash of it
+    content: str  # a hash of the whole question, evidence included
+    skill: str
+    topic: str
+    pair_type: str
+    shortcuts: dict[str, float]
+
+
+OnReject = Callable[[Candidate, Rejected], None]
+
+
+def select(candidates: Sequence[Candidate], settings: SelectSettings, on_reject: OnReject) -> list[Candidate]:
+    """The questions to release. The order in which they come makes no difference."""
+    # Every article's first question comes before any article's second, so that cuts spare the variety.
+    turns: Counter[str] = Counter()
+    ranked = []
+    for candidate in sorted(candidates, key=lambda candidate: (candidate.id, candidate.content)):
+        turns[candidate.article] += 1
+        ranked.append((turns[candidate.article], candidate))
+    kept = [candidate for _, candidate in sorted(ranked, key=lambda entry: entry[0])]
+
+    kept = _cap(kept, lambda c: c.wording, lambda _: 1, "duplicate", on_reject)
+    kept = _cap(kept, lambda c: c.topic, _limit(settings.topic_quota.items()), "topic-quota", on_reject)
+    kept = _cap(kept, lambda c: c.pair_type, _limit(settings.pair_type_quota.items()), "pair-type-quota", on_reject)
+    if settings.equal_groups and kept:
+        size = median_high(Counter((c.topic, c.pair_type) for c in kept).values())
+        kept = _cap(kept, lambda c: (c.topic, c.pair_type), lambda _: size, "equal-groups", on_reject)
+    while len(kept) >= BALANCED_FROM and (surplus := _skill_surplus(kept, settings) or _shortcut_surplus(kept, settings)):
+        dropped, why = surplus
+        for candidate in dropped:
+            on_reject(candidate, why)
+        ids = {candidate.id for candidate in dropped}
+        kept = [candidate for candidate in kept if candidate.id not in ids]
+    return kept
+
+
+def _limit(quotas: Iterable[tuple[str, int]]) -> Callable[[Hashable], float]:
+    limits: Mapping[Hashable, float] = dict(quotas)
+    return lambda group: limits.get(group, math.inf)
+
+
+def _cap(
+    candidates: list[Candidate],
+    group_of: Callable[[Candidate], Hashable],
+    limit: Callable[[Hashable], float],
+    reason: str,
+    on_reject: OnReject,
+) -> list[Candidate]:
+    counts: Counter[Hashable] = Counter()
+    kept = []
+    for candidate in candidates:
+        counts[group := group_of(candidate)] += 1
+        if counts[group] <= limit(group):
+            kept.append(candidate)
+        else:
+            on_reject(candidate, Rejected(reason, f"the release has {limit(group)} like it"))
+    return kept
+
+
+def _skill_surplus(kept: list[Candidate], settings: SelectSettings) -> tuple[list[Candidate], Rejected] | None:
+    counts = Counter(candidate.skill for candidate in kept)
+    skill, count = counts.most_common(1)[0]
+    most = max(settings.max_skill_share, 1.25 / len(counts))  # three skills cannot each stay under a third
+    if count <= most * len(kept):
+        return None
+    excess = math.ceil((count - most * len(kept)) / (1 - most))
+    return [c for c in kept if c.skill == skill][-excess:], Rejected("skill-share", f"too many of the skill {skill}")
+
+
+def _shortcut_surplus(kept: list[Candidate], settings: SelectSettings) -> tuple[list[Candidate], Rejected] | None:
+    most = settings.max_shortcut_score
+    scores = {r: s for r, s in shortcut_scores(c.shortcuts for c in kept).items() if s[1] >= _RULE_JUDGED_FROM}
+    excess = {rule: (score - most) * count for rule, (score, count) in scores.items() if score > most}
+    if not excess:
+        return None
+    rule = max(excess, key=excess.__getitem__)
+
+    def harm(candidate: Candidate) -> float:
+        """Dropping first what several strong rules get right costs the fewest questions."""
+        return sum((credit - 0.25) * (scores[r][0] - 0.25) for r, credit in candidate.shortcuts.items() if r in scores)
+
+    solved = sorted((c for c in kept if c.shortcuts.get(rule, 0) > most), key=harm)
+    return solved[-math.ceil(excess[rule] / 2) :], Rejected("shortcut-balance", f"the rule {rule} scored too well")

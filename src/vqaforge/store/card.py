@@ -1,0 +1,68 @@
+"""A release's README.md: the dataset card."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from vqaforge.markdown import escape, table
+from vqaforge.questions.question import Credit
+from vqaforge.store.manifest import Manifest
+
+_CARD = """# {name} ({version})
+
+{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each needs two or three of an
+article's tables. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`); those charts are
+not part of the article.
+
+The questions were written by rules, and no person has reviewed them. Each has a proof: a SQLite query that returns the
+right option, and for every wrong option a few edits to each source under which the query returns that option instead.
+`vqaforge verify FOLDER` runs them all again. A proof shows that the key fits the query and the tables as they stood; it
+does not show that the article is right.
+
+| File | Holds |
+|---|---|
+| `questions.jsonl` | a question a line |
+| `evidence/` | tables as HTML, charts as PNG, and the data of each as JSON |
+| `rejects.parquet` | all that was left out, with stage and reason |
+| `manifest.json` | recipe, inputs, models, counts and checksums |
+
+## Counts
+
+{counts}
+
+## Sources and licences
+
+The tables are the work of each article's authors, who are listed in its history. Questions and charts are adapted from
+them, and carry the same licence. Where none is stated, find out the terms before you share this release.
+
+{sources}
+"""
+
+
+def dataset_card(manifest: Manifest, credits: Sequence[Credit]) -> str:
+    """What the release holds, and whose work it rests on."""
+    counts = [
+        (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
+        for by, tally in manifest.counts.items()
+        if isinstance(tally, dict)
+    ]
+    sources = [
+        (_link(credit), credit.revision or "", escape(credit.license or "not stated"))
+        for credit in sorted(credits, key=lambda credit: credit.title)
+    ]
+    return _CARD.format(
+        name=escape(manifest.name),
+        version=manifest.version,
+        generator=manifest.generator,
+        questions=manifest.counts["questions"],
+        articles=manifest.counts["articles"],
+        counts=table(("By", "Questions"), counts),
+        sources=table(("Article", "Revision", "Licence"), sources),
+    )
+
+
+def _link(credit: Credit) -> str:
+    if credit.url and credit.url.startswith(("https://", "http://")):
+        return f"[{escape(credit.title)}]({quote(credit.url, safe=':/%?=&#')})"
+    return escape(credit.title)

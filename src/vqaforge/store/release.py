@@ -1,0 +1,90 @@
+"""Finding and reading releases."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.questions.proof.data import Data
+from vqaforge.questions.question import EvidenceRef, Question
+from vqaforge.store.disk import store_path
+from vqaforge.store.manifest import RELEASE_FORMAT, Manifest
+
+LATEST = "latest"  # a file beside a dataset's versions that names one of them
+
+
+@dataclass(frozen=True)
+class Release:
+    """A release's folder."""
+
+    path: Path
+    manifest: Manifest
+
+    def questions(self) -> Iterator[Question]:
+        """Its questions, streamed."""
+        with self.file("questions.jsonl").open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    yield Question.model_validate_json(line)
+                except ValidationError:
+                    cause = f"Line {number} of {self.path / 'questions.jsonl'} is not a question."
+                    raise VqaforgeError(cause, "Run `vqaforge verify` on the release.") from None
+
+    def data(self, evidence: EvidenceRef) -> Data:
+        """The data on which a source's proofs run."""
+        content = json.loads(self.file(evidence.data).read_bytes())
+        return Data(tuple(content["columns"]), tuple(map(tuple, content["rows"])))
+
+    def file(self, name: str) -> Path:
+        """A file of the release, by its relative path. Nothing outside the folder can be named."""
+        path = (self.path / name).resolve()
+        if not path.is_relative_to(self.path) or not path.is_file():
+            raise VqaforgeError(f"{name} is missing from the release {self.path}.", "Copy or build the release again.")
+        return path
+
+
+def open_release(release: str | Path, store: str | Path | None = None) -> Release:
+    """A release by its folder, or by `NAME` (the latest) or `NAME@VERSION` in the store."""
+    folder = Path(release).expanduser()
+    if (folder / "manifest.json").is_file() or (folder / "questions.jsonl").is_file():
+        return _read(folder)
+    name, _, version = str(release).partition("@")
+    root = store_path(store)
+    dataset = folder if (folder / LATEST).is_file() else root / "releases" / name
+    versions = _versions(dataset)
+    matches = [path for path in versions if path.name.startswith(version or latest_version(dataset) or "")]
+    if len(matches) != 1:
+        found = f"names {len(matches)} releases" if matches else "is neither a release's folder nor a release"
+        raise VqaforgeError(f"{release} {found} in the store {root}.", "`vqaforge releases` lists them; --store names the store.")
+    return _read(matches[0])
+
+
+def list_releases(store: Path) -> list[Release]:
+    """Every release in a store, oldest first."""
+    folders = (folder for dataset in sorted((store / "releases").glob("*")) for folder in _versions(dataset))
+    return sorted(map(_read, folders), key=lambda release: (release.manifest.name, release.manifest.created))
+
+
+def latest_version(dataset: Path) -> str | None:
+    """The version that a dataset's name stands for."""
+    return (dataset / LATEST).read_text().strip() if (dataset / LATEST).is_file() else None
+
+
+def _versions(dataset: Path) -> list[Path]:
+    return sorted(path.parent for path in dataset.glob("*/manifest.json") if not path.parent.name.startswith("."))
+
+
+def _read(folder: Path) -> Release:
+    path = folder.resolve() / "manifest.json"
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format"] > RELEASE_FORMAT:
+            raise VqaforgeError(f"{folder} is a release of format {fields['format']}.", "Upgrade vqaforge to read it.")
+        return Release(path.parent, Manifest.model_validate(fields))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        raise VqaforgeError(f"{path} is missing or damaged.", "Copy or build the release again.") from None

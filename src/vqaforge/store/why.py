@@ -1,0 +1,61 @@
+"""What a build did with an article, a table or a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import pyarrow.parquet as pq
+
+from vqaforge.questions.question import question_part
+from vqaforge.store.release import Release
+
+_TABLES = re.compile(r"#tables? ([0-9+]+)")
+_PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
+
+
+class Outcome(NamedTuple):
+    """One thing that happened."""
+
+    item: str
+    stage: str
+    reason: str  # `released` for a question that is in the release
+    detail: str
+
+
+def why(release: Release, item: str) -> list[Outcome]:
+    """Every outcome for an article's title or URL, for `TITLE#table N`, for a question's id, or for a file's name.
+
+    If nothing has exactly that name, the outcomes of articles whose titles contain it.
+    """
+    part = _PART.fullmatch(item)
+    name, table = (part[1], part[2]) if part else (item, None)
+    name = _fold(unquote(name.partition("/wiki/")[2]) if "/wiki/" in name else name)
+    exact, partial = [], []
+    for article, outcome in _outcomes(release):
+        tables = _TABLES.search(outcome.item)
+        if table and (tables is None or table not in tables[1].split("+")) and outcome.item != article:
+            continue
+        label = _fold(outcome.item)
+        is_id = len(name) >= 6 and label.rpartition(" question ")[2].startswith(name) and " question " in label
+        if name in (_fold(article), label) or is_id or (not article and label.startswith(f"{name}:")):
+            exact.append(outcome)
+        elif name and name in _fold(article):
+            partial.append(outcome)
+    return exact or partial
+
+
+def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
+    for batch in pq.ParquetFile(release.file("rejects.parquet")).iter_batches():
+        for row in batch.to_pylist():
+            yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
+    for question in release.questions():
+        title = question.document.title
+        part = question_part([evidence.table for evidence in question.evidence], question.id)
+        yield title, Outcome(f"{title}#{part}", "release", "released", question.question)
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.replace("_", " ").replace("–", "-").casefold().split())

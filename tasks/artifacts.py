@@ -1,0 +1,122 @@
+"""What a build shows in the Prefect UI."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from prefect.artifacts import create_markdown_artifact
+
+from vqaforge.markdown import escape, table
+from vqaforge.pages.table import Table
+from vqaforge.questions.finish import Finished
+from vqaforge.questions.proof.data import LETTERS
+from vqaforge.questions.question import EvidenceRef
+from vqaforge.store.cache import Reject
+from vqaforge.store.manifest import content_hash
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.render import RENDER
+from vqaforge.tasks.shortlist import SHORTLIST
+from vqaforge.tasks.stage import Stage
+
+_ARTICLES = 8  # shown in each sample
+_ROWS = 6
+
+
+def show(build: Build, chosen: set[str]) -> None:
+    """Post the funnel, the reject reasons, and samples of tables, pairs, questions and charts."""
+    build.call("artifacts", lambda: _post(build, chosen))
+
+
+def _post(build: Build, chosen: set[str]) -> None:
+    def sample(stage: Stage[Any]) -> list[str]:
+        # Articles that gave questions make the best examples of every stage.
+        reached = build.done[stage.name].articles
+        return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
+
+    finished = [one for many in build.load(RENDER, sample(RENDER)) for one in many if content_hash(one.question) in chosen]
+    by_skill = {one.question.skill: one for one in finished}
+    charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
+    pages = {
+        "funnel": _funnel(build),
+        "rejects": _rejects(build),
+        "tables": [_table(a.document.title, a.tables[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
+        "pairs": _pairs(build, sample(SHORTLIST)),
+        "charts": [f"### {escape(source.label)}\n\n{_picture(one, source)}" for one, source in islice(charts, 6)],
+        "questions": [_question(one) for one in islice(by_skill.values(), 8)],
+    }
+    for key, parts in pages.items():
+        if parts:
+            create_markdown_artifact("\n\n".join(parts), key=key, description=_DESCRIPTIONS[key])
+
+
+_DESCRIPTIONS = {
+    "funnel": "What each stage took in and kept",
+    "rejects": "Why items were turned away",
+    "tables": "Sample tables, as typed grids",
+    "pairs": "Sample pairs, with their scores",
+    "charts": "Sample rendered charts",
+    "questions": "Sample questions, with their proofs",
+}
+
+
+def _funnel(build: Build) -> list[str]:
+    reports = (done.report for done in build.done.values())
+    rows = [(r.name, r.unit, r.entered, r.kept, r.rejected, r.cached, f"{r.seconds:.1f}") for r in reports]
+    return [table(("Stage", "Counts", "In", "Kept", "Rejected", "Cached", "Seconds"), rows)]
+
+
+def _rejects(build: Build) -> list[str]:
+    rows = []
+    for name, done in build.done.items():
+        examples: dict[str, Reject] = {}
+        for reject in build.rejects(name):
+            examples.setdefault(reject.reason, reject)
+            if len(examples) == len(done.report.reasons):
+                break
+        for reason, count in done.report.reasons.most_common():
+            rows.append((name, reason, count, escape(f"{examples[reason].item}: {examples[reason].detail}"[:160])))
+    return [table(("Stage", "Reason", "Items", "Example"), rows)]
+
+
+def _table(title: str, grid: Table) -> str:
+    header = [f"{escape(column.name)} ({column.type}, {column.role})" for column in grid.columns[:8]]
+    rows = ([escape("" if cell.value is None else cell.value)[:120] for cell in row[:8]] for row in grid.rows[:_ROWS])
+    return f"### {escape(' › '.join(filter(None, (title, *grid.section, grid.caption))))}\n\n{table(header, rows)}"
+
+
+def _pairs(build: Build, articles: list[str]) -> list[str]:
+    refs = build.done[SHORTLIST.name].articles
+    rows = [
+        tuple(map(escape, (refs[article].article, *pair.descriptions, pair.link, "" if pair.score is None else pair.score)))
+        for article, pairs in zip(articles, build.load(SHORTLIST, articles), strict=True)
+        for pair in pairs[:2]
+    ]
+    return [table(("Article", "First source", "Second source", "Tied by", "Score"), rows)] if rows else []
+
+
+def _question(finished: Finished) -> str:
+    question = finished.question
+    options: Iterable[str] = (
+        f"- {letter}. {escape(option)}{' **(right)**' * (letter == question.answer)}"
+        for letter, option in zip(LETTERS, question.options, strict=True)
+    )
+    pictures = [_picture(finished, source) for source in question.evidence if source.kind == "chart"]
+    return "\n\n".join(
+        [
+            f"### {question.skill}, {question.pair_type}, {question.id}",
+            escape(question.question),
+            "\n".join(options),
+            *pictures,
+            escape(question.explanation),
+            f"    {' '.join(question.proof.sql.split())}",
+        ]
+    )
+
+
+def _picture(finished: Finished, source: EvidenceRef) -> str:
+    """Prefect stores no images, so the picture travels inside the text."""
+    return f"![chart](data:image/png;base64,{base64.b64encode(finished.files[source.file]).decode()})"

@@ -1,0 +1,188 @@
+"""The one mechanism that gives every stage its shards, cache, counts, rejects and place in the UI."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture, as_completed
+from prefect.logging import get_run_logger
+from prefect.states import State
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.recipe import Recipe
+from vqaforge.store.cache import Cache, Ref, Reject
+from vqaforge.tasks.progress import WATCHER, Progress, StageReport
+from vqaforge.tasks.stage import ERROR, Stage, result_key, work_shard
+
+T = TypeVar("T")
+_SHARD_SIZES = (12, 128)  # articles
+_SHARDS_PER_WORKER = 5
+_FAILURES_TO_STOP = 5
+
+
+def _is_passing(_task: object, _run: object, state: State[Any]) -> bool:
+    return isinstance(state.data, OSError)
+
+
+@task(name="shard", task_run_name="{label}", cache_policy=NO_CACHE, retries=1, retry_condition_fn=_is_passing)
+def _shard(label: str, job: Callable[[], list[Ref]]) -> list[Ref]:
+    return job()
+
+
+@task(name="stage", task_run_name="{name}", cache_policy=NO_CACHE)
+def _in_flow(name: str, job: Callable[[], Any]) -> Any:
+    return job()
+
+
+class _Job:
+    """A shard's work. Not a collection, so that Prefect does not search its thousands of parts for futures."""
+
+    def __init__(self, call: Callable[[], Any]) -> None:
+        self._call = call
+
+    def __call__(self) -> Any:
+        return self._call()
+
+
+@dataclass
+class Done:
+    """A finished stage."""
+
+    report: StageReport
+    articles: dict[str, Ref] = field(default_factory=dict)  # those that go on, by their key in `read`
+    results: list[Ref] = field(default_factory=list)  # all, for their rejects
+    rejects: list[Reject] = field(default_factory=list)  # made by the flow itself, over every article
+
+
+class Build:
+    """The stages of one run, in the order in which they finish."""
+
+    def __init__(self, store: Path, recipe: Recipe, workers: int) -> None:
+        self.store, self.recipe, self.workers = store, recipe, workers
+        self.progress = WATCHER.get(Progress())
+        self.cache = Cache(store)
+        self.done: dict[str, Done] = {}
+        self._upstream: Any = None
+
+    def run(self, stage: Stage[Any], given: Any = None) -> None:
+        """Run a stage over the articles that reached it, but for those whose result is cached."""
+        started = time.perf_counter()
+        self.progress.started(stage.name)
+        earlier = [self.done[need.name].articles for need in stage.needs]
+        inputs = {
+            article: tuple(results[article] for results in earlier)
+            for article in earlier[-1]
+            if all(article in results for results in earlier)
+        }
+        keys = {article: result_key(refs) for article, refs in inputs.items()}
+        known = self.cache.index(stage.folder(self.recipe, given))
+        cached = sum(known[key].kept + known[key].rejected for key in keys.values() if key in known)
+        missing = list({key: inputs[article] for article, key in keys.items() if key not in known}.values())
+        futures = self._submit(stage, missing, given)
+        known |= self._collect(stage, futures, len(missing))
+        results = {article: known[key] for article, key in keys.items()}
+
+        def summarise() -> Done:
+            report = StageReport(stage.name, stage.unit, sum(ref.kept for ref in results.values()), cached)
+            return Done(report, {article: ref for article, ref in results.items() if ref.digest}, list(results.values()))
+
+        self.step(stage.name, summarise, started=started, after=futures)
+
+    def step(
+        self, name: str, job: Callable[[], Done], *, started: float | None = None, after: Sequence[PrefectFuture[Any]] = ()
+    ) -> Done:
+        """Run a stage, or the end of one, as a task in the flow's own process."""
+        if started is None:
+            started = time.perf_counter()
+            self.progress.started(name)
+
+        def counted() -> None:
+            self.done[name] = done = job()
+            report = done.report
+            report.reasons = Counter(reject.reason for reject in self.rejects(name))
+            report.seconds = time.perf_counter() - started
+            get_run_logger().info("%s", report)
+
+        self.call(name, counted, after)
+        self.progress.finished(self.done[name].report)
+        return self.done[name]
+
+    def call(self, name: str, job: Callable[[], None], after: Sequence[PrefectFuture[Any]] = ()) -> None:
+        """Run a function as a task that follows the last one."""
+        self.progress.tasks += 1
+        upstream = [future.state for future in after] or self._follows()
+        self._upstream = _in_flow(name, _Job(job), wait_for=upstream, return_state=True)
+        self._upstream.result()
+
+    def warn(self, message: str) -> None:
+        """Tell the user, in the terminal and in the run's log."""
+        get_run_logger().warning("%s", message)
+        self.progress.warn(message)
+
+    def rejects(self, name: str) -> Iterator[Reject]:
+        """All that a finished stage turned away."""
+        yield from self.cache.rejects(self.done[name].results)
+        yield from self.done[name].rejects
+
+    def load(self, stage: Stage[T], articles: Sequence[str]) -> Iterator[T]:
+        """A finished stage's results for some articles, in their order."""
+        refs = [self.done[stage.name].articles[article] for article in articles]
+        for start in range(0, len(refs), _SHARD_SIZES[1]):
+            batch = refs[start : start + _SHARD_SIZES[1]]
+            payloads = dict(self.cache.payloads(batch))
+            yield from (stage.decode(payloads[ref]) for ref in batch)
+
+    def _follows(self) -> list[Any]:
+        return [] if self._upstream is None else [self._upstream]
+
+    def _submit(self, stage: Stage[Any], missing: list[tuple[Ref, ...]], given: Any) -> list[PrefectFuture[list[Ref]]]:
+        wanted = self.workers * (1 if stage.light else _SHARDS_PER_WORKER)
+        size = min(max(math.ceil(len(missing) / wanted), _SHARD_SIZES[0]), _SHARD_SIZES[1])
+        shards = [missing[start : start + size] for start in range(0, len(missing), size)]
+        self.progress.tasks += len(shards)
+        jobs = (partial(work_shard, stage, shard, self.recipe, given, self.store) for shard in shards)
+        upstream = [_Finished(state) for state in self._follows()]
+        return [
+            _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream)
+            for number, job in enumerate(jobs, 1)
+        ]
+
+    def _collect(self, stage: Stage[Any], futures: list[PrefectFuture[list[Ref]]], total: int) -> dict[str, Ref]:
+        refs: list[Ref] = []
+        for future in as_completed(futures):
+            refs += future.result()
+            self.progress.advanced(stage.name, len(refs), total)
+            failed = [ref for ref in refs if ref.key.startswith(ERROR)]
+            if len(failed) >= _FAILURES_TO_STOP and len(failed) * 2 > len(refs):
+                example = next(reject for reject in self.cache.rejects(failed) if reject.reason == ERROR)
+                raise VqaforgeError(
+                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} articles, such as {example.item}: {example.detail}.",
+                    "This is a fault of vqaforge or of its installation. Please report it with that message.",
+                )
+        return {ref.key.removeprefix(f"{ERROR}:"): ref for ref in refs}
+
+
+class _Finished(PrefectFuture[None]):
+    """A task that ran in the flow's process, in the form in which a task runner takes an upstream task."""
+
+    def __init__(self, state: State[None]) -> None:
+        super().__init__(state.state_details.task_run_id)
+        self._final_state = state
+
+    def wait(self, timeout: float | None = None) -> None:
+        return None
+
+    def result(self, timeout: float | None = None, raise_on_failure: bool = True) -> None:
+        return None
+
+    def add_done_callback(self, fn: Callable[[PrefectFuture[None]], None]) -> None:
+        fn(self)

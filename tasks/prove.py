@@ -1,0 +1,34 @@
+"""The prove stage: options, key and witnesses for each draft."""
+
+from __future__ import annotations
+
+from vqaforge.errors import Rejected
+from vqaforge.questions.draft import Draft, ProvedDraft
+from vqaforge.questions.question import question_part, wording_key
+from vqaforge.questions.settle import prove_drafts
+from vqaforge.tasks.generate import GENERATE
+from vqaforge.tasks.stage import Stage, Work
+
+
+def reject_draft(work: Work, draft: Draft, rejected: Rejected) -> None:
+    """Record a draft that goes no further, with its wording."""
+    part = question_part([evidence.table + 1 for evidence in draft.evidence], wording_key(draft.question))
+    work.reject(part, Rejected(rejected.reason, f"{rejected.detail}. {draft.question}"))
+
+
+def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft] | None:
+    recipe = work.recipe
+    proved = prove_drafts(drafts, recipe.questions, recipe.seed, lambda draft, why: reject_draft(work, draft, why))
+    work.kept = len(proved)
+    return proved or None
+
+
+PROVE = Stage(
+    "prove",
+    "questions",
+    list[ProvedDraft],
+    _prove,
+    (GENERATE,),
+    settings=lambda recipe: (recipe.seed, recipe.questions.per_article, recipe.questions.per_skill),
+    code=("questions", "pages/numbers.py"),
+)

@@ -1,0 +1,115 @@
+"""What a stage is, and running one over a shard of articles. Nothing here knows Prefect."""
+
+from __future__ import annotations
+
+import gc
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter
+
+import vqaforge
+from vqaforge.digest import digest, digest_file
+from vqaforge.errors import Rejected, VqaforgeError
+from vqaforge.recipe import Recipe
+from vqaforge.store.cache import Cache, Ref, Reject, Result, stage_folder
+
+T = TypeVar("T")
+ERROR = "error"  # the reason of an item on which a stage crashed; such a result is never reused
+_BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+
+@dataclass
+class Work:
+    """One article's passage through a stage."""
+
+    article: str
+    recipe: Recipe
+    given: Any  # what the flow worked out from every article, for the stages that need such a thing
+    rejects: list[Reject] = field(default_factory=list)
+    kept: int = 1
+    note: str = ""
+
+    def reject(self, part: str, rejected: Rejected) -> None:
+        """Turn away a part of the article, such as `table 3`, or with no part the whole of it."""
+        item = f"{self.article}#{part}" if part else self.article
+        self.rejects.append(Reject(item, rejected.reason, rejected.detail, self.article))
+
+
+@dataclass(frozen=True)
+class Stage(Generic[T]):
+    """A function of one article's earlier results, and what decides its own."""
+
+    name: str
+    unit: str  # what it counts
+    output: type[T]
+    run: Callable[..., T | None]  # takes a `Work`, then the result of each stage in `needs`; None ends the article
+    needs: tuple[Stage[Any], ...] = ()
+    settings: Callable[[Recipe], object] = lambda _: None  # those that affect the result
+    code: tuple[str, ...] = ()  # library folders whose source is the stage's version
+    packages: tuple[str, ...] = ()  # and libraries whose versions change its bytes
+    light: bool = False  # so quick that one shard a worker is best
+
+    def folder(self, recipe: Recipe, given: Any = None) -> str:
+        """Where its results are cached."""
+        versions = [*map(_source_digest, self.code), *map(metadata.version, self.packages), _tasks_digest()]
+        return stage_folder(self.name, versions, self.settings(recipe), given)
+
+    def encode(self, value: T) -> bytes:
+        """A result as stored."""
+        return self._adapter.dump_json((value,))
+
+    def decode(self, payload: bytes) -> T:
+        """A stored result."""
+        return self._adapter.validate_json(payload)[0]
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[tuple[T]]:
+        # Only a wrapper can take a configuration on behalf of a plain dataclass.
+        return TypeAdapter(tuple[self.output], config=_BYTES_AS_TEXT)  # type: ignore[name-defined]
+
+
+def result_key(inputs: Sequence[Ref]) -> str:
+    """A result's key within its stage's folder: the content of its inputs."""
+    return digest(inputs[0].article, [ref.digest for ref in inputs])[:32]
+
+
+def work_shard(stage: Stage[T], shard: Sequence[Sequence[Ref]], recipe: Recipe, given: Any, store: Path) -> list[Ref]:
+    """Run a stage on each article of a shard, and store the results together."""
+    cache_ = Cache(store)
+    payloads = dict(cache_.payloads(ref for inputs in shard for ref in inputs))
+    gc.collect(1)
+    gc.freeze()  # a worker's modules and models need not be searched for garbage again with every table
+    results = []
+    for inputs in shard:
+        work, key, value = Work(inputs[0].article, recipe, given), result_key(inputs), None
+        try:
+            value = stage.run(work, *(need.decode(payloads[ref]) for need, ref in zip(stage.needs, inputs, strict=True)))
+        except Rejected as rejected:
+            work.reject("", rejected)
+        except (VqaforgeError, MemoryError):
+            raise
+        except Exception as error:  # one odd article must not cost the run
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            work.reject("", Rejected(ERROR, f"{error!r} at {Path(frame.filename).name}:{frame.lineno}"))
+            key = f"{ERROR}:{key}"
+        payload = None if value is None else stage.encode(value)
+        results.append(Result(key, work.article, payload, work.kept if payload else 0, work.rejects, work.note))
+    return cache_.write(stage.folder(recipe, given), results)
+
+
+@cache
+def _source_digest(folder: str) -> str:
+    root = Path(vqaforge.__file__).parent / folder
+    files = [root] if root.is_file() else sorted(root.rglob("*.py"))
+    return digest([digest_file(path) for path in files])
+
+
+@cache
+def _tasks_digest() -> str:
+    return digest([digest_file(path) for path in sorted(Path(__file__).parent.glob("*.py"))])
