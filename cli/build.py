@@ -24,13 +24,19 @@ _MOST_WORKERS = 8  # by default: each holds a copy of the reranker
 
 @app.command()
 def wiki(
-    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Enterprise dumps, saved pages or folders.")],
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Enterprise dumps, saved pages or folders.")
+    ],
     store: Store = None,
     name: Annotated[str, typer.Option(help="The dataset's name in the store.")] = "wiki",
     recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")] = "default",
-    overrides: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")] = None,
+    overrides: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many articles with enough tables.")] = None,
-    workers: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Build a release of proved questions from Wikipedia articles."""

@@ -22,7 +22,9 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
     faults, manifest = checks.verify(opened), opened.manifest
     questions = manifest.counts.get("questions", 0)
     if as_json:
-        print_json({"version": manifest.version, "questions": questions, "faults": [fault._asdict() for fault in faults]})
+        print_json(
+            {"version": manifest.version, "questions": questions, "faults": [fault._asdict() for fault in faults]}
+        )
     elif faults:
         for fault in faults[:_MOST_LINES]:
             say(f"{fault.item}: {fault.kind}: {fault.detail}")
@@ -45,7 +47,9 @@ def why(
 
     outcomes = history.why(open_release(release, store), item)
     if not outcomes:
-        raise VqaforgeError(f"The build never saw {item}.", "Give an article's title or URL, 'TITLE#table N', or a question's id.")
+        raise VqaforgeError(
+            f"The build never saw {item}.", "Give an article's title or URL, 'TITLE#table N', or a question's id."
+        )
     if as_json:
         print_json([outcome._asdict() for outcome in outcomes])
         return
@@ -75,7 +79,9 @@ def releases(store: Store = None, as_json: Json = False) -> None:
     if as_json:
         print_json(rows)
     elif rows:
-        lines = [(f"{r['name']}@{r['version']}", r["created"], r["questions"], "latest" if r["latest"] else "") for r in rows]
+        lines = [
+            (f"{r['name']}@{r['version']}", r["created"], r["questions"], "latest" if r["latest"] else "") for r in rows
+        ]
         print_table(("Release", "Created", "Questions", ""), lines, right=(2,))
         say(f"\nin {root / 'releases'}")
     else:

@@ -35,5 +35,7 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
-        print_error(f"{error.strerror or error}{where}.", "Put that right and run the command again; finished work is kept.")
+        print_error(
+            f"{error.strerror or error}{where}.", "Put that right and run the command again; finished work is kept."
+        )
         sys.exit(1)

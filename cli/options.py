@@ -8,7 +8,9 @@ import typer
 
 Store = Annotated[
     str | None,
-    typer.Option(metavar="DIR", help="Folder of releases and cached work. Default: $VQAFORGE_STORE, else your data folder."),
+    typer.Option(
+        metavar="DIR", help="Folder of releases and cached work. Default: $VQAFORGE_STORE, else your data folder."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's folder, NAME or NAME@VERSION.")]

@@ -40,7 +40,9 @@ def tables(
             else:
                 _print(title, table)
     if not printed and (problems or not articles):
-        raise VqaforgeError("No table could be read.", "See the warnings above." if problems else "The files hold no pages.")
+        raise VqaforgeError(
+            "No table could be read.", "See the warnings above." if problems else "The files hold no pages."
+        )
     if not printed:
         print_error("The pages have no data tables.", label="note")
 
@@ -51,4 +53,6 @@ def _print(title: str, table: Table) -> None:
     header = [f"{c.name}\n{' '.join(filter(None, (c.role, c.type, c.unit)))}" for c in table.columns]
     summary = set(table.summary_rows)
     rows = [("Σ" * (at in summary), *(cell.text for cell in row)) for at, row in enumerate(table.rows)]
-    print_table(["", *header], rows, right=[at + 1 for at, c in enumerate(table.columns) if c.type not in ("text", "date")])
+    print_table(
+        ["", *header], rows, right=[at + 1 for at, c in enumerate(table.columns) if c.type not in ("text", "date")]
+    )

@@ -22,7 +22,9 @@ def ui(store: Store = None, port: Annotated[int, typer.Option(min=0, max=65535, 
 
     root = store_path(store)
     if not root.is_dir():
-        raise VqaforgeError(f"There is no store at {root}.", "Give --store the folder that you built into, or run `vqaforge demo`.")
+        raise VqaforgeError(
+            f"There is no store at {root}.", "Give --store the folder that you built into, or run `vqaforge demo`."
+        )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), serve(root, port=port, ui=True) as (address, wait):
         wait()

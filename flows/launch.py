@@ -34,7 +34,9 @@ def run_wiki(
 
         WATCHER.set(progress)
         runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
-        state = wiki.with_options(task_runner=runner)(sources, str(store), name, recipe, limit, workers, return_state=True)
+        state = wiki.with_options(task_runner=runner)(
+            sources, str(store), name, recipe, limit, workers, return_state=True
+        )
         if not _wait_until_recorded(state.state_details.flow_run_id, progress.tasks):
             progress.warn("Prefect has not recorded the end of every task; the UI may show some as running.")
         return state.result()

@@ -34,14 +34,15 @@ _QUIET = {
 }
 _SERVER = {
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.3",
-    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.3",
+    # Prefect cuts this down to whole seconds, and at 0 it spins a core.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.5",
     "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
 }
 
 
 def configure(store: Path) -> None:
-    """Turn telemetry and Prefect's terminal log off. Prefect reads its settings once, so call this before importing it."""
+    """Turn telemetry and Prefect's terminal log off. Call this before Prefect is imported."""
     for name, value in (_PRIVATE | _QUIET).items():
         os.environ.setdefault(name, value)
     if not os.environ.get("PREFECT_API_URL"):
@@ -83,7 +84,9 @@ def serve(store: Path, *, port: int = 0, ui: bool = False) -> Iterator[tuple[str
         deadline = time.monotonic() + _START_SECONDS
         while not _answers(port):
             if process.poll() is not None or time.monotonic() > deadline:
-                remedy = f"Its log is {home / 'server.log'}. Removing {home} resets it, and loses only the UI's history."
+                remedy = (
+                    f"Its log is {home / 'server.log'}. Removing {home} resets it, and loses only the UI's history."
+                )
                 raise VqaforgeError("The Prefect server did not start.", remedy)
             time.sleep(0.05)
         lock.release()
@@ -103,7 +106,9 @@ def _free_port(port: int) -> int:
         try:
             probe.bind((HOST, port))
         except OSError as error:
-            raise VqaforgeError(f"Port {port} cannot be used: {error.strerror}.", "Choose another with --port.") from None
+            raise VqaforgeError(
+                f"Port {port} cannot be used: {error.strerror}.", "Choose another with --port."
+            ) from None
         return int(probe.getsockname()[1])
 
 

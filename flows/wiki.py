@@ -26,7 +26,9 @@ from vqaforge.tasks.shortlist import shortlist
 
 
 @flow(name="wiki", flow_run_name="{name}")
-def wiki(sources: list[str], store: str, name: str, recipe: Recipe, limit: int | None = None, workers: int = 1) -> Built:
+def wiki(
+    sources: list[str], store: str, name: str, recipe: Recipe, limit: int | None = None, workers: int = 1
+) -> Built:
     """Build a release of proved questions from Wikipedia articles."""
     build = Build(Path(store), recipe, workers)
     inputs = read(build, list_files(sources), limit)

@@ -37,7 +37,9 @@ def _post(build: Build, chosen: set[str]) -> None:
         reached = build.done[stage.name].articles
         return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
 
-    finished = [one for many in build.load(RENDER, sample(RENDER)) for one in many if content_hash(one.question) in chosen]
+    finished = [
+        one for many in build.load(RENDER, sample(RENDER)) for one in many if content_hash(one.question) in chosen
+    ]
     by_skill = {one.question.skill: one for one in finished}
     charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
     pages = {
@@ -91,7 +93,11 @@ def _table(title: str, grid: Table) -> str:
 def _pairs(build: Build, articles: list[str]) -> list[str]:
     refs = build.done[SHORTLIST.name].articles
     rows = [
-        tuple(map(escape, (refs[article].article, *pair.descriptions, pair.link, "" if pair.score is None else pair.score)))
+        tuple(
+            map(
+                escape, (refs[article].article, *pair.descriptions, pair.link, "" if pair.score is None else pair.score)
+            )
+        )
         for article, pairs in zip(articles, build.load(SHORTLIST, articles), strict=True)
         for pair in pairs[:2]
     ]

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 from prefect.futures import PrefectFuture, as_completed
 from prefect.logging import get_run_logger
-from prefect.states import State
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.recipe import Recipe
@@ -93,12 +93,19 @@ class Build:
 
         def summarise() -> Done:
             report = StageReport(stage.name, stage.unit, sum(ref.kept for ref in results.values()), cached)
-            return Done(report, {article: ref for article, ref in results.items() if ref.digest}, list(results.values()))
+            return Done(
+                report, {article: ref for article, ref in results.items() if ref.digest}, list(results.values())
+            )
 
         self.step(stage.name, summarise, started=started, after=futures)
 
     def step(
-        self, name: str, job: Callable[[], Done], *, started: float | None = None, after: Sequence[PrefectFuture[Any]] = ()
+        self,
+        name: str,
+        job: Callable[[], Done],
+        *,
+        started: float | None = None,
+        after: Sequence[PrefectFuture[Any]] = (),
     ) -> Done:
         """Run a stage, or the end of one, as a task in the flow's own process."""
         if started is None:
@@ -152,7 +159,7 @@ class Build:
         jobs = (partial(work_shard, stage, shard, self.recipe, given, self.store) for shard in shards)
         upstream = [_Finished(state) for state in self._follows()]
         return [
-            _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream)
+            _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream, return_state=False)
             for number, job in enumerate(jobs, 1)
         ]
 
@@ -165,7 +172,8 @@ class Build:
             if len(failed) >= _FAILURES_TO_STOP and len(failed) * 2 > len(refs):
                 example = next(reject for reject in self.cache.rejects(failed) if reject.reason == ERROR)
                 raise VqaforgeError(
-                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} articles, such as {example.item}: {example.detail}.",
+                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} articles, "
+                    f"such as {example.item}: {example.detail}.",
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
         return {ref.key.removeprefix(f"{ERROR}:"): ref for ref in refs}
@@ -175,6 +183,7 @@ class _Finished(PrefectFuture[None]):
     """A task that ran in the flow's process, in the form in which a task runner takes an upstream task."""
 
     def __init__(self, state: State[None]) -> None:
+        assert state.state_details.task_run_id
         super().__init__(state.state_details.task_run_id)
         self._final_state = state
 

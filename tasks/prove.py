@@ -29,6 +29,6 @@ PROVE = Stage(
     list[ProvedDraft],
     _prove,
     (GENERATE,),
-    settings=lambda recipe: (recipe.seed, recipe.questions.per_article, recipe.questions.per_skill),
+    settings=lambda recipe: (recipe.seed, recipe.questions.model_dump(exclude={"skills", "chart_share"})),
     code=("questions", "pages/numbers.py"),
 )

@@ -55,7 +55,9 @@ class _Reader:
         refs = [self._known[key] for key in keys]
         newest, repeats = _newest([ref for ref in refs if ref.digest])
         cached = sum(ref.kept + ref.rejected for ref in refs if ref.key in stored)
-        return Done(StageReport(READ.name, READ.unit, len(newest), cached), {ref.key: ref for ref in newest}, refs, repeats)
+        return Done(
+            StageReport(READ.name, READ.unit, len(newest), cached), {ref.key: ref for ref in newest}, refs, repeats
+        )
 
     def _read_file(self, path: Path) -> list[str]:
         checksum = None if self._limit else digest_file(path)
@@ -79,7 +81,9 @@ class _Reader:
                 rejects.append(Reject(place, page.reason, page.detail))
             elif (tables := count_tables(page.html)) < settings.min_tables:
                 title = page.document.title
-                rejects.append(Reject(title, "too-few-tables", f"{tables}, and read.min_tables is {settings.min_tables}", title))
+                rejects.append(
+                    Reject(title, "too-few-tables", f"{tables}, and read.min_tables is {settings.min_tables}", title)
+                )
             else:
                 keys.append(self._add_page(page))
                 if self._pages == self._limit:
@@ -97,7 +101,9 @@ class _Reader:
             return key
         # Two saved pages with one title and no address may well be two articles.
         identity = document.key if document.url or document.revision else key
-        return self._add(Result(key, document.title, READ.encode(page), 1, note=json.dumps([identity, document.revision or 0])))
+        return self._add(
+            Result(key, document.title, READ.encode(page), 1, note=json.dumps([identity, document.revision or 0]))
+        )
 
     def _add(self, result: Result) -> str:
         if result.key not in self._known:

@@ -16,7 +16,7 @@ from vqaforge.tasks.render import RENDER
 _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
     "needs-model": "Questions are written for English articles only; `vqaforge tables` reads the others' tables.",
-    "no-partner": "A question needs two tables that list the same entities or give the same measure. Give more articles.",
+    "no-partner": "A question needs two tables with the same entities or the same measure. Give more articles.",
     "outside-score-band": "Widen pairs.min_score and pairs.max_score.",
     "topic-quota": "Raise select.topic_quota.",
     "pair-type-quota": "Raise select.pair_type_quota.",
@@ -66,5 +66,6 @@ def _nothing_left(build: Build) -> VqaforgeError:
     example = next(reject for reject in build.rejects(report.name) if reject.reason == commonest)
     return VqaforgeError(
         f"No questions: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
-        f"For example, {example.item}: {example.detail.rstrip('.')}.\n{_REMEDIES.get(commonest, 'Give more articles.')}",
+        f"For example, {example.item}: {example.detail.rstrip('.')}.\n"
+        + _REMEDIES.get(commonest, "Give more articles."),
     )

@@ -15,7 +15,12 @@ from vqaforge.tasks.render import CANDIDATES, RENDER
 from vqaforge.tasks.stage import Stage
 
 SELECT = Stage(
-    "select", "questions", list[str], lambda: None, settings=lambda recipe: recipe.select.model_dump(), code=("questions",)
+    "select",
+    "questions",
+    list[str],
+    lambda: None,
+    settings=lambda recipe: recipe.select.model_dump(),
+    code=("questions",),
 )
 
 

@@ -36,5 +36,7 @@ def shortlist(build: Build) -> None:
     floor = build.recipe.pairs.min_score
     if floor == "mean":
         topics, ranked = build.done[CLASSIFY.name].articles, build.done[RANK.name].articles
-        floor = macro_mean((topics[key].note, json.loads(ref.note), ref.kept) for key, ref in ranked.items() if ref.note)
+        floor = macro_mean(
+            (topics[key].note, json.loads(ref.note), ref.kept) for key, ref in ranked.items() if ref.note
+        )
     build.run(SHORTLIST, floor)

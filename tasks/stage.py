@@ -89,7 +89,9 @@ def work_shard(stage: Stage[T], shard: Sequence[Sequence[Ref]], recipe: Recipe, 
     for inputs in shard:
         work, key, value = Work(inputs[0].article, recipe, given), result_key(inputs), None
         try:
-            value = stage.run(work, *(need.decode(payloads[ref]) for need, ref in zip(stage.needs, inputs, strict=True)))
+            value = stage.run(
+                work, *(need.decode(payloads[ref]) for need, ref in zip(stage.needs, inputs, strict=True))
+            )
         except Rejected as rejected:
             work.reject("", rejected)
         except (VqaforgeError, MemoryError):

@@ -18,7 +18,8 @@ RECIPE_FORMAT = 1
 SHIPPED = ("default", "paper")
 PairType = Literal["table-table", "table-chart", "chart-chart"]
 Skill = Literal[
-    "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank", "threshold", "chain"
+    "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
+    "threshold", "chain"
 ]  # fmt: skip
 Topic = Literal["Politics", "Sport", "History", "Science", "Geography", "Economy", "Wikimedia", "Other"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -60,6 +61,7 @@ class QuestionSettings(Settings):
     skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
     per_article: Count
     per_skill: Count
+    per_pair: Count
     chart_share: Share
 
 
@@ -113,7 +115,9 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
 
 
 def _read(recipe: str | Path) -> dict[str, Any]:
-    source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else Path(recipe).expanduser()
+    source = (
+        files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else Path(recipe).expanduser()
+    )
     try:
         return tomllib.loads(decode(source.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
@@ -149,7 +153,9 @@ def _explain(error: ValidationError) -> UsageError:
     key = ".".join(str(part) for part in first["loc"] if str(part).replace("-", "_").isidentifier())
     key = key.removesuffix(".constrained-float")
     if first["type"] != "extra_forbidden":
-        return UsageError(f"The recipe's {key} cannot be {first['input']!r}.", f"{first['msg'].removeprefix('Value error, ')}.")
+        return UsageError(
+            f"The recipe's {key} cannot be {first['input']!r}.", f"{first['msg'].removeprefix('Value error, ')}."
+        )
     known = [
         f"{section}.{name}" if isinstance(values, dict) else section
         for section, values in _read("default").items()

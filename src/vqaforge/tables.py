@@ -20,7 +20,8 @@ def read_tables(source: str | Path, *, language: str = "en") -> list[Table]:
     """
     problems: list[str] = []
     articles = [
-        article for _, article in read_articles([source], language, lambda place, why: problems.append(f"{place}: {why}"))
+        article
+        for _, article in read_articles([source], language, lambda place, why: problems.append(f"{place}: {why}"))
     ]
     if problems and not articles:
         raise VqaforgeError(f"Nothing can be read from {source}.", problems[0])

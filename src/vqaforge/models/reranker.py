@@ -39,7 +39,7 @@ def _load(model: str) -> CrossEncoder:
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
-            encoder = CrossEncoder(model, max_length=_MAX_TOKENS, local_files_only=local)
+            encoder: CrossEncoder = CrossEncoder(model, max_length=_MAX_TOKENS, local_files_only=local)
         except OSError:  # an earlier download stopped part of the way
             encoder = CrossEncoder(model, max_length=_MAX_TOKENS)
     except Exception as error:  # the hub, torch and transformers each fail in many ways, and all mean the same here

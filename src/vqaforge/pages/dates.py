@@ -43,7 +43,9 @@ def _read_date(text: str, language: str) -> str | None:
     if match := _YEAR_FIRST.fullmatch(text):
         return _iso(int(match[1]), int(match[2]), int(match[3]))
     months, weekdays = _names(language)
-    month, days, years = None, [], []
+    month = None
+    days: list[int] = []
+    years: list[int] = []
     for token in _TOKEN.findall(text.lower()):
         if token.isascii() and token.isdigit():
             (years if len(token) > 2 else days).append(int(token))

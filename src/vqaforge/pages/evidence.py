@@ -12,10 +12,19 @@ from vqaforge.pages.table import Table
 
 _TAGS = {
     "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "abbr", "b", "br", "dd", "del", "div", "dl", "dt",
-    "em", "hr", "i", "li", "ol", "p", "s", "small", "span", "strike", "strong", "sub", "sup", "u", "ul",
+    "em", "font", "hr", "i", "li", "ol", "p", "s", "small", "span", "strike", "strong", "sub", "sup", "u", "ul",
 }  # fmt: skip
 _CELL = {"colspan", "rowspan", "scope", "align", "bgcolor", "style"}
-_ATTRIBUTES = {"td": _CELL, "th": _CELL, "tr": _CELL, "table": {"style"}, "span": {"style", "title"}, "abbr": {"title"}}
+_ATTRIBUTES = {
+    "td": _CELL,
+    "th": _CELL,
+    "tr": _CELL,
+    "table": {"style"},
+    "span": {"style", "title"},
+    "div": {"style"},
+    "font": {"color"},
+    "abbr": {"title"},
+}
 _STYLES = {"background", "background-color", "color", "font-style", "font-weight", "text-align", "text-decoration"}
 _FETCHES = re.compile(r"\\|(?<!rgb)(?<!rgba)(?<!hsl)\(", re.IGNORECASE)  # url(), image-set() and escapes of them
 _PAGE = """<!DOCTYPE html>

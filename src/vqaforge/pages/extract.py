@@ -20,8 +20,8 @@ from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Table
 from vqaforge.pages.values import type_column
 
 _HEADER_UNIT = re.compile(
-    r"[(\[](?:in )?((?:US)?[$£€%]|USD|k?m[²2]?|km/h|mph|mi|ft|sq mi|ha|kg|lbs?|cm|mm|s|MW|°[CF]|millions?|thousands?)[)\]]"
-    r"|(%)"
+    r"[(\[](?:in )?((?:US)?[$£€%]|USD|k?m[²2]?|km/h|mph|mi|ft|sq mi|ha|kg|lbs?|cm|mm|s|MW|°[CF]"
+    r"|tonnes|[$£€]? ?(?:million|billion|thousand)s?)[)\]]|(%)"
 )
 _MEDALS = {"gold": "1", "silver": "2", "bronze": "3", "1st": "1", "2nd": "2", "3rd": "3"}
 
@@ -89,10 +89,12 @@ def _read_table(found: Located, index: int, language: str) -> Table | None:
 
 def _looks_like_data(structure: Structure) -> bool:
     """A table without a class is layout (a bracket, a match report, columns of text) unless headed and well filled."""
-    if not structure.header or not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 3:
+    if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 3):
         return False
     slots = [slot for row in structure.body for slot in row]
-    return sum(bool(slot.text) for slot in slots) * 2 >= len(slots) and sum(len(s.text) for s in slots) < 200 * len(slots)
+    return sum(bool(slot.text) for slot in slots) * 2 >= len(slots) and sum(len(s.text) for s in slots) < 200 * len(
+        slots
+    )
 
 
 def _read_column(

@@ -13,6 +13,7 @@ _UNSEEN_BY_NAME = (
     ".editsection, .sr-only, .visualhide, .Inline-Template, .Template-Fact, .mw-collapsible-toggle, .collapseButton, "
     ".geo-nondefault, .geo-multi-punct, .mw-cite-backlink, .autonumber, .pcs-edit-section-link-container"
 )
+_UNSEEN = {name: f"<{name}" if name.isalpha() else name.strip(".[]").lower() for name in _UNSEEN_BY_NAME.split(", ")}
 _UNSEEN_BY_STYLE = '[style*="none" i], [style*="hidden" i], [style*="transparent" i]'
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![-\w])color\s*:\s*transparent", re.IGNORECASE)
 _BREAK = "\ue000"  # stands for a line break while other white space is collapsed
@@ -26,9 +27,14 @@ _NOT_AN_ARTICLE = re.compile(r"(?:File|Image|Special|Help|Template|Template_talk
 
 def remove_unseen(node: LexborNode) -> None:
     """Remove sort keys, footnote marks, edit links and hidden text from below the node."""
-    doomed = node.css(_UNSEEN_BY_NAME)
-    doomed += [n for n in node.css(_UNSEEN_BY_STYLE) if _HIDING.search(n.attrs.get("style") or "")]
-    doomed += [link.parent for link in node.css('sup > a[href*="#"]') if link.parent]
+    # Matching a selector costs far more than searching the markup for the word that it needs.
+    markup = (node.html or "").lower()
+    present = [selector for selector, word in _UNSEEN.items() if word in markup]
+    doomed = node.css(", ".join(present)) if present else []
+    if "none" in markup or "hidden" in markup or "transparent" in markup:
+        doomed += [styled for styled in node.css(_UNSEEN_BY_STYLE) if _HIDING.search(styled.attrs.get("style") or "")]
+    if "<sup" in markup:
+        doomed += [link.parent for link in node.css('sup > a[href*="#"]') if link.parent]
     for element in doomed:
         # A collapsed table is one click away from the reader.
         if element.mem_id != node.mem_id and not _is_collapsed(element):
@@ -61,7 +67,7 @@ def text_of(node: LexborNode) -> str:
     text = node.text()
     if text.isascii():
         return " ".join(text.split())
-    text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
     if _BREAK in text:
         return "\n".join(line for part in text.split(_BREAK) if (line := part.strip()))
     return text
@@ -80,9 +86,7 @@ def link_target(link: LexborNode) -> str | None:
     href, classes = attributes.get("href") or "", attributes.get("class") or ""
     if href.startswith("#") or "external" in classes:
         return None
-    if "redlink=1" in href and (match := re.search(r"title=([^&]+)", href)):
-        target = match[1]
-    elif match := _ARTICLE_LINK.search(href):
+    if ("redlink=1" in href and (match := re.search(r"title=([^&]+)", href))) or (match := _ARTICLE_LINK.search(href)):
         target = match[1]
     else:  # a mirror renames its files, but keeps the title
         return attributes.get("title") or None

@@ -22,7 +22,7 @@ _UNITS = (
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 _MONEY_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9}
 # Daggers, and the tags of sport: qualified, records, bests. None of them changes the value.
-_MARKS = re.compile(r"(?:\s*(?:[†‡*§¶♠♦^]+|\[\w{1,2}\]|(?<![A-Za-z])\(?(?:[Qq]|=?[WONACG]R|=?[PS]B)\)?))+$")
+_MARKS = re.compile(r"(?:\s*(?:[†‡*§¶♠♦^]|\[\w{1,2}\]|(?<![A-Za-z])\(?(?:[Qq]|=?[WONACG]R|=?[PS]B)\)?))+$")
 _QUANTITY = re.compile(
     rf"(?P<about>[~≈<>≤≥]|ca?\. ?|approx\. ?)? ?(?P<sign>[-−–+±])? ?(?P<money>{_CURRENCY})? ?(?P<sign2>[-−])?"
     r"(?P<digits>\.?[0-9](?:[0-9.,' ]*[0-9])?)(?: ?[×x] ?10(?P<power>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}))?"
@@ -37,6 +37,8 @@ _SPELLED = re.compile(
     r"(?:([0-9]{1,3}) ?h(?:rs?)? ?)?([0-9]{1,3}) ?(?:['′]|min|m) ?(?:([0-5]?[0-9](?:[.,][0-9]+)?) ?(?:[\"″s]|''|sec))?"
 )
 _SYMBOLS = str.maketrans({"٫": ".", "٬": "'", "٪": "%", "’": "'", "％": "%", "，": ",", "．": "."})
+_FOREIGN = re.compile(r"[^\D0-9]|[٫٬٪’％，．]")
+_MARK_ENDS = frozenset("†‡*§¶♠♦^])QqRB")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _MAX_LENGTH = 60
 
@@ -63,9 +65,9 @@ class Quantity(NamedTuple):
 
 def normalise(text: str) -> str:
     """The text with digits of any script as ASCII digits, and without trailing marks."""
-    if not text.isascii():
+    if _FOREIGN.search(text):
         text = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in text.translate(_SYMBOLS))
-    return text if text[-1:].isdigit() else _MARKS.sub("", text)
+    return _MARKS.sub("", text) if text[-1:] in _MARK_ENDS else text
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,6 +75,8 @@ def read_quantity(text: str) -> Quantity | None:
     """`−1,234.5 km`, `$3 million`, `4,5 %` or `2nd` as a quantity; None for anything else."""
     if len(text) > _MAX_LENGTH:
         return None
+    if text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 18:
+        return Quantity(int(text), int(text))
     text = normalise(text)
     if place := _PLACE.fullmatch(text):
         return Quantity(int(place[1]), int(place[1]), "°" if text.endswith("°") else None)

@@ -27,9 +27,13 @@ _IDENTIFIER = _words(
 )
 _NUMBERED = re.compile(r"(?:.*\s)?(?:#|№|no\.?|n[°ºo]\.?|n|num\.?|number)|(?:#|№|no\.?|number) in .*", re.IGNORECASE)
 _COUNTED = _words(r"(?:#|no\.?|number) of|total|per|average|avg|points|pts|goals|played|won|wins|population|votes|time")
-_DATE = _words(r"years?|seasons?|dates?|founded|established|opened|built|born|joined|elected|released|jahr|année|año|ano")
+_DATE = _words(
+    r"years?|seasons?|dates?|founded|established|opened|built|born|joined|elected|released|jahr|année|año|ano"
+)
 _ELAPSED = _words(r"time|length|duration|result|mark|record|best|lap|run|total|q[123]|part|split|performance|runtime")
-_ASIDE = _words(r"notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|scores?|result|record")
+_ASIDE = _words(
+    r"notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|scores?|result|record"
+)
 _SEASON = re.compile(r"[12][0-9]{3}(?:[-–/][0-9]{2,4})?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 

@@ -11,11 +11,12 @@ from vqaforge.pages.numbers import read_quantity
 
 _MAX_HEADER_ROWS = 5
 _SUMMARY = re.compile(
-    r"(?:(?:grand|sub|career|club|team|season|league|overall|national|combined)[- ]?)?totals?\b(?! (?:recall|eclipse)).{0,40}"
-    r"|.{1,30} (?:sub)?totals?(?: \(.*\))?|sum|overall|career|averages?|mean|median|all|world|combined"
+    r"(?:(?:grand|sub|career|club|team|season|league|overall|national|combined)[- ]?)?totals?\b.{0,40}"
+    r"|.{1,30} (?:sub)?totals?(?: \(.*\))?|sum|overall|career|averages?|mean|median|all|world|combined|team|own goals?"
     r"|(?:voter )?turn ?out|majority|plurality|swing|electorate|quota|margin(?: of victory)?|abstentions?"
     r"|(?:registered|eligible) (?:electors|voters).{0,20}|electors on the lists?"
-    r"|(?:(?:in)?valid|(?:in)?formal|blank|null|void|spoilt|spoiled|rejected)(?:\W.{0,30})?(?:votes?|ballots?|papers)(?:\W.{0,20})?"
+    r"|(?:(?:in)?valid|(?:in)?formal|blank|null|void|spoilt|spoiled|rejected)"
+    r"(?:\W.{0,30})?(?:votes?|ballots?|papers)(?:\W.{0,20})?"
     r"|.{1,40} (?:hold|gain from .+)|sources?:.*|notes?:.*"
     r"|gesamt|insgesamt|summe|totale|totaal|totais|ensemble|razem|celkem|итого|всего|合計|合计|总计|總計|합계|المجموع|कुल",
     re.IGNORECASE | re.DOTALL,
@@ -37,7 +38,7 @@ class Structure:
 def find_structure(grid: Grid) -> Structure:
     """Split a grid into title rows, header rows and body."""
     rows = [row for row in grid if any(slot.text or slot.picture for slot in row)]
-    titles = []
+    titles: list[str] = []
     while len(rows) > 1 and len(titles) < 3 and _is_banner(rows[0]):
         titles.append(one_line(next((slot.text for slot in rows.pop(0) if slot.text), "")))
     depth = _header_depth(rows)
@@ -105,10 +106,14 @@ def _acts_as_header(rows: Grid) -> bool:
     if len(first) < 2 or len(first) * 2 < len(rows[0]):
         return False
     if all(map(_is_emphasised, first)) and not all(_is_emphasised(slot) for slot in rows[-1] if slot.text):
-        return sum(bool(read_quantity(slot.text)) for slot in first) * 2 < len(first) and not read_quantity(first[0].text)
+        return sum(bool(read_quantity(slot.text)) for slot in first) * 2 < len(first) and not read_quantity(
+            first[0].text
+        )
     if any(character.isdigit() for slot in first for character in slot.text):
         return False
-    return any(len(top.text) > 1 and all(read_quantity(s.text) for s in rest) for top, *rest in zip(*rows[:5], strict=True))
+    return any(
+        len(top.text) > 1 and all(read_quantity(s.text) for s in rest) for top, *rest in zip(*rows[:5], strict=True)
+    )
 
 
 def _is_emphasised(slot: Slot) -> bool:

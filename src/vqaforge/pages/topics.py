@@ -38,6 +38,4 @@ def _rules() -> list[tuple[Subject, re.Pattern[str], re.Pattern[str]]]:
         return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives) or '(?!)'})(?!\w)", re.IGNORECASE)
 
     rules = tomllib.loads((files("vqaforge") / "data" / "topics.toml").read_text("utf-8"))["rule"]
-    return [
-        (Subject(*rule["is"]), pattern(rule.get("title", [])), pattern(rule.get("category", []))) for rule in rules
-    ]
+    return [(Subject(*rule["is"]), pattern(rule.get("title", [])), pattern(rule.get("category", []))) for rule in rules]

@@ -10,7 +10,9 @@ from vqaforge.pages.dates import read_dates
 from vqaforge.pages.numbers import Number, Quantity, decimal_mark, read_duration, read_quantity, read_shared_place
 from vqaforge.pages.table import ColumnType, Value
 
-_NO_VALUE = frozenset({"", "-", "--", "---", "–", "––", "—", "——", "―", "−", "‒", "‐", "－", "?", "…", "...", "N/A", "n/a"})
+_NO_VALUE = frozenset(
+    {"", "-", "--", "---", "–", "––", "—", "——", "―", "−", "‒", "‐", "－", "?", "…", "...", "N/A", "n/a"}
+)
 _DIGIT = re.compile(r"\d")
 _LONGEST_STATUS = 30
 

@@ -9,6 +9,8 @@ from vqaforge.questions.display import Style
 from vqaforge.questions.proof.data import Answer, Data, Proof
 from vqaforge.recipe import PairType, Skill
 
+_APART = 0.015
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -43,6 +45,7 @@ class Draft:
     style: Style = Style()  # noqa: RUF009
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
+    tempting: Answer | None = None  # what the likeliest slip leads to; offered if it can be proved
 
     @property
     def sources(self) -> dict[str, Data]:
@@ -59,7 +62,12 @@ class Draft:
         """Whether a value may be a wrong option."""
         if self.pool is not None:
             return value in self.pool
-        return self.bounds is None or (not isinstance(value, str) and self.bounds[0] <= value <= self.bounds[1])
+        if self.bounds is None or isinstance(value, str) or isinstance(self.expected, str):
+            return True
+        # Neither a near miss that only tests rounding, nor the one number that is not round.
+        apart = abs(value - self.expected) >= _APART * abs(self.expected)
+        as_round = abs(self.expected) < 1000 or (value % 100 == 0) == (self.expected % 100 == 0)
+        return self.bounds[0] <= value <= self.bounds[1] and apart and as_round
 
 
 @dataclass(frozen=True)

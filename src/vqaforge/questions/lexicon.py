@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
@@ -25,78 +25,122 @@ class Measure(NamedTuple):
     additive: bool  # a sum over entities means something
 
 
-_MEASURES = [
-    (r"(?:.* )?(?:%|percent(?:age)?|pct|share)(?: .*)?|.*%.*", Measure(Scope.ENTITY, False)),
-    (r"(?:.* )?(?:density|per capita|income|speed|age|weight|wt|height|elevation|altitude|depth|prominence|magnitude"
-     r"|rating|viewers|viewership|life expectancy|average attendance|floors|storeys)(?: .*)?", Measure(Scope.ANYWHERE, False)),
-    (r"(?:.* )?(?:average|avg|ave|mean|rate|ratio)(?: .*)?|[prasbm]pg|gaa|era|obp|slg|whip|gd|diff|pd"
-     r"|(?:goal|points?) diff(?:erence)?|highest|lowest|long|lg", Measure(Scope.ALIKE, False)),
-    (r"(?:.* )?(?:attendance|att|crowd|capacity|population|pop|area|enrol?lment|passengers|revenue|sales|gross|budget"
-     r"|gdp|exports|imports|employees|members|students|speakers|tonnage|displacement|length|distance|span|purse"
-     r"|prize money|earnings|fee|cost|output|production|visitors|households|deaths|casualties|caps|days held"
-     r"|combined days|quantity)(?: .*)?", Measure(Scope.ANYWHERE, True)),
-    (r"(?:.* )?(?:votes?|seats|delegates|electorate)(?: .*)?", Measure(Scope.ENTITY, True)),
-    (r"(?:.* )?(?:won|wins|lost|losses|drawn|draws|tied|ties|goals|assists|apps|appearances|tries|runs|wickets|yards|yds"
-     r"|touchdowns|tds?|rebounds|steals|blocks|saves|shutouts|podiums|poles|titles|championships|medals|gold|silver|bronze"
-     r"|games|matches|played|starts|minutes|episodes|for|against|conceded|scored|hits|receptions|rec|sacks|tackles)(?: .*)?"
-     r"|w|l|d|t|f|a|g|gf|ga|pf|pa|gp|gs|pld|pim|otl|min|mins|reb|ast|stl|blk|hr|rbi|ab|so|bb|ip|sb|int|ppg|shg|gwg"
-     r"|(?:number|no|#) of .+", Measure(Scope.ALIKE, True)),
-    (r"(?:.* )?(?:points|pts|total|money)(?: .*)?", Measure(Scope.CONTEST, True)),
-    (r"(?:.* )?(?:time|mark|result|score|best|duration)(?: .*)?|(?:fastest |best )?lap|q[123]|(?:run|part|qual) [1-4]",
-     Measure(Scope.CONTEST, False)),
-]  # fmt: skip
-_MEASURE_PATTERNS = [(re.compile(pattern), measure) for pattern, measure in _MEASURES]
-_DERIVED = re.compile(r"±|\+/|\+\s?[-−–]|\b(?:change|swing|growth|gap|behind|gb|margin|reaction|react|wind|penalty|bonus)\b|∆|Δ")
+def _containing(words: str, *whole: str) -> re.Pattern[str]:
+    """Matches the whole of a plain header that has one of the words, or that is one of the patterns after them."""
+    return re.compile("|".join([rf"(?:.*\W)?(?:{'|'.join(words.split()).replace('_', ' ')})(?:\W.*)?", *whole]))
 
-PEOPLE = frozenset(
-    "athlete candidate coach competitor contestant cyclist driver golfer gymnast jockey manager member person player "  # noqa: SIM905
-    "rider rower runner skater skier swimmer wrestler artist actor director goalkeeper celebrity".split()
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in words.split())
+
+
+_LAPS = r"(?:fastest |best )?lap|q[123]|(?:run|part|qual) [1-4]"
+_MEASURES = {  # the first that matches decides
+    _containing("percent(?:age)? pct share", ".*%.*"): Measure(Scope.ENTITY, False),
+    _containing(
+        "density per_capita income speed age weight wt height elevation altitude depth prominence magnitude rating "
+        "viewers viewership life_expectancy average_attendance floors storeys"
+    ): Measure(Scope.ANYWHERE, False),
+    _containing(
+        "average avg ave mean rate ratio per",
+        "[prasbm]pg|gaa|era|obp|slg|whip|gd|diff|pd|(?:goal|points?) diff(?:erence)?|highest|lowest|long|lg",
+    ): Measure(Scope.ALIKE, False),
+    _containing(
+        "attendance crowd capacity population pop area enrol?lment passengers cargo revenue sales gross budget gdp "
+        "exports imports employees members students speakers tonnage displacement length distance span purse "
+        "prize_money earnings fee cost output production visitors households deaths casualties caps days_held "
+        "combined_days quantity"
+    ): Measure(Scope.ANYWHERE, True),
+    _containing("votes? seats delegates electorate"): Measure(Scope.ENTITY, True),
+    _containing(
+        "won wins lost losses drawn draws tied ties goals assists apps appearances tries runs wickets yards yds "
+        "touchdowns tds? rebounds steals blocks saves shutouts podiums poles titles championships medals gold silver "
+        "bronze games matches played starts minutes episodes against conceded scored hits receptions sacks tackles",
+        "(?:points )?for|w|l|d|t|f|a|g|gf|ga|pf|pa|gp|gs|pld|pim|otl|mins?|reb|ast|stl|blk|hr|rbi|ab|so|bb|ip|sb|int",
+        "att|rec|(?:number|no|#) of .+",
+    ): Measure(Scope.ALIKE, True),
+    _containing("points pts total money"): Measure(Scope.CONTEST, True),
+    _containing("time mark result score best duration", _LAPS): Measure(Scope.CONTEST, False),
+}
+_DERIVED = _containing(
+    "change swing growth gap behind gb margin reaction react wind penalty bonus", r".*(?:[±∆δ]|\+/|\+ ?[-−–]).*"
 )
-WORKS = frozenset("album book episode film series single song title track".split())  # noqa: SIM905
-_THINGS = frozenset(
-    "airline airport borough building canton city club college community company constituency constructor country "  # noqa: SIM905
-    "county couple department district event horse island lake language league manufacturer mountain municipality nation "
-    "opponent parish party peak province race region river school ship stadium state station team territory tournament "
-    "winner town university venue village ward circuit locomotive route model chart canal bridge tower mine".split()
+TIMES = _containing("time", _LAPS)
+GAMES_PLAYED = _set("games games_played played pld gp matches")
+RESULTS = _set("w d l t won drawn lost tied wins draws losses ties")
+TEAM_STATISTICS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"}, {"for", "against"})
+PLAYER_STATISTICS = _set("apps goals caps gp yds yards td tds assists rebounds tries ppg era hr weight")
+# Headers that read as a noun after "a higher". Any other is followed by "figure".
+READS_AS_NOUN = re.compile(
+    r"(?:.* )?(?:attendance|crowd|capacity|population|area|enrol?lment|revenue|budget|displacement|length|distance"
+    r"|fee|cost|time|mark|result|score|age|weight|height|elevation|speed|rating|density|income|average|rate|total"
+    r"|percentage|share|difference|money|purse|duration|magnitude|lap)"
+)
+# What an abbreviation stands for, in a table that has all the headers before it.
+_GLOSSARIES = (
+    ({"w", "l"}, {
+        "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals for", "ga": "goals against",
+        "gd": "goal difference", "pf": "points for", "pa": "points against", "pd": "points difference",
+        "pct": "winning percentage", "otl": "overtime losses",
+    }),
+    ({"g", "a", "pts"}, {"g": "goals", "a": "assists"}),
+    ({"gold", "silver", "bronze"}, {"gold": "gold medals", "silver": "silver medals", "bronze": "bronze medals"}),
+    ({"rpg", "apg"}, {
+        "ppg": "points per game", "rpg": "rebounds per game", "apg": "assists per game", "spg": "steals per game",
+        "bpg": "blocks per game", "mpg": "minutes per game", "gs": "games started",
+    }),
+    ({"hr", "rbi"}, {"hr": "home runs", "rbi": "runs batted in", "ab": "at bats", "sb": "stolen bases"}),
+    (set(), {
+        "pts": "points", "gp": "games played", "pld": "games played", "apps": "appearances", "yds": "yards",
+        "pim": "penalty minutes", "td": "touchdowns", "era": "earned run average", "gaa": "goals against average",
+    }),
+)  # fmt: skip
+
+PEOPLE = _set(
+    "actor artist athlete candidate celebrity coach competitor contestant cyclist director driver goalkeeper golfer "
+    "gymnast jockey manager member person player rider rower runner skater skier swimmer wrestler"
+)
+WORKS = _set("album book episode film series single song title track")
+COUNTRIES = _set("country nation")
+_THINGS = COUNTRIES | _set(
+    "airline airport borough bridge building canal canton chart circuit city club college community company "
+    "constituency constructor county couple department district event horse island lake language league locomotive "
+    "manufacturer mine model mountain municipality opponent parish party peak province race region river route school "
+    "ship stadium state station team territory tournament tower town university venue village ward winner"
 )
 _SYNONYMS = {
-    "noc": "nation", "nationality": "country", "nat": "country", "opposition": "opponent", "against": "opponent",
-    "institution": "school", "franchise": "team", "affiliation": "party", "scorer": "player", "goalscorer": "player",
-    "goaltender": "player", "pitcher": "player", "batsman": "player", "bowler": "player", "entrant": "team",
-    "movie": "film", "champion": "winner", "ground": "stadium", "arena": "stadium", "countries": "country", "cities": "city",
+    "noc": "nation", "nationality": "country", "nat": "country", "countries": "country", "cities": "city",
+    "opposition": "opponent", "against": "opponent", "institution": "school", "franchise": "team", "entrant": "team",
+    "affiliation": "party", "scorer": "player", "goalscorer": "player", "goaltender": "player", "pitcher": "player",
+    "batsman": "player", "bowler": "player", "movie": "film", "champion": "winner", "ground": "stadium",
+    "arena": "stadium",
 }  # fmt: skip
 
 # What these columns say of a well-known entity, a reader may know without the table.
-COMMON_KNOWLEDGE = re.compile(
-    r"\b(?:nat|nationality|nation|noc|country|capital|city|town|location|state|province|region|county|stadium|ground|arena"
-    r"|venue|circuit|track|nickname|mascot|colou?rs?|party|affiliation|position|pos|born|birth\w*|hometown|language|conference|division"
-    r"|abbreviation|code|flag|translation|english|native|original|romanized|constructor|manufacturer|leader|founded|established)\b"
+COMMON_KNOWLEDGE = _containing(
+    r"nat nationality nation noc country capital city town location state province region county stadium ground arena "
+    r"venue circuit track nickname mascot colou?rs? party affiliation position pos born birth\w* hometown language "
+    r"conference division abbreviation code flag translation english native original romanized constructor "
+    r"manufacturer leader founded established"
 )
 # Columns whose values repeat between tables without naming anything.
-NOT_ENTITIES = re.compile(
-    r"\b(?:notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|recap|results?|res|outcome|scores?"
-    r"|records?|status|rounds?|stage|pos|position|surface|type|format|class|category|method|reason|retired|time|h / a|day|month"
-    r"|tv|tyres?|genre|certifications?|qualification|relegation|image|photo|website|links?|scorers|sex|gender|medal|fee|decision)\b"
+NOT_ENTITIES = _containing(
+    "notes? refs? references? sources? remarks? comments? details description report recap results? res outcome "
+    "scores? records? status rounds? stage pos position surface type format class category method reason retired time "
+    "h_/_a day month tv tyres? genre certifications? qualification relegation image photo website links? scorers sex "
+    "gender medal fee decision legend"
 )
 NOT_A_NAME = re.compile(
-    r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired|released"
-    r"|non-?partisan|no party.*|write-ins?|not .*|did not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|cancell?ed|non-album.*"
-    r"|(?:him|her)self|host|guest|cameo|voice",
+    r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired"
+    r"|released|non-?partisan|write-ins?|(?:did )?not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|cancell?ed"
+    r"|non-album.*|(?:him|her)self|host|guest|cameo|voice",
     re.IGNORECASE,
 )
 # Columns that hold one side of a game, and so are not what the row is about.
 SIDES = re.compile(r"(?:home|away)(?: team| club)?|visitors?|team #?[12]|losers?|runners?[- ]up")
-TIMES = re.compile(r"(?:.* )?time(?: .*)?|(?:fastest |best )?lap|q[123]|(?:run|part|qual) [1-4]")
-GAMES_PLAYED = frozenset({"games", "games played", "played", "pld", "gp", "matches"})
-# Headers that read as a noun after "a higher". Any other is followed by "figure".
-READS_AS_NOUN = re.compile(
-    r"(?:.* )?(?:attendance|crowd|capacity|population|area|enrol?lment|revenue|budget|displacement|length|distance|fee|cost"
-    r"|time|mark|result|score|age|weight|height|elevation|speed|rating|density|income|average|rate|total|percentage|share"
-    r"|difference|money|purse|duration|magnitude|lap)"
+ROUND = re.compile(
+    r"\b(?:heats?|(?:semi|quarter)?-?finals?|qualif\w+|preliminar\w+|repechage|first round|round \d|run \d)\b", re.I
 )
-PLAYER_STATISTICS = frozenset("apps goals caps gp yds yards td tds assists rebounds tries ppg era hr weight".split())  # noqa: SIM905
-TEAM_STATISTICS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"}, {"for", "against"})
-ROUND = re.compile(r"\b(?:heats?|(?:semi|quarter)?-?finals?|qualif\w+|preliminar\w+|repechage|first round|round \d|run \d)\b", re.I)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -108,7 +152,7 @@ def plain(header: str) -> str:
 
 def measure_of(headers: Sequence[str], is_money: bool) -> Measure | None:
     """The kind of quantity under these headers, if it is one to ask about."""
-    if not headers or _DERIVED.search(" ".join(headers).lower()):
+    if not headers or _DERIVED.fullmatch(" ".join(headers).lower()):
         return None
     # Under "Population", "2001" is a population; under "Snatch", "2" is an attempt.
     dated = len(headers) > 1 and re.fullmatch(r"[12][0-9]{3}(?: census)?|total|number|no|#", plain(headers[-1]))
@@ -120,7 +164,7 @@ def measure_of(headers: Sequence[str], is_money: bool) -> Measure | None:
 
 @lru_cache(maxsize=1 << 12)
 def _measure(header: str) -> Measure | None:
-    return next((measure for pattern, measure in _MEASURE_PATTERNS if pattern.fullmatch(header)), None)
+    return next((measure for pattern, measure in _MEASURES.items() if pattern.fullmatch(header)), None)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -134,6 +178,11 @@ def noun_of(header: str) -> str | None:
         if noun in PEOPLE or noun in WORKS or noun in _THINGS:
             return noun
     return None
+
+
+def gloss(header: str, beside: Set[str]) -> str | None:
+    """What an abbreviated header stands for, judging by the table's other headers."""
+    return next((meanings[header] for signs, meanings in _GLOSSARIES if header in meanings and signs <= beside), None)
 
 
 def plural(noun: str) -> str:

@@ -9,9 +9,10 @@ from functools import cached_property
 from vqaforge.pages.table import Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.entities import folded, resembles, words_of
+from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.proof import facts
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 
 MIN_SHARED = 3
 
@@ -62,7 +63,14 @@ class Join:
     def noun(self) -> str:
         """What the shared entities are."""
         nouns = [self.a.noun(self.a_key), self.b.noun(self.b_key)]
-        return next((noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry")
+        return next(
+            (noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry"
+        )
+
+    @property
+    def leads_to_rows(self) -> bool:
+        """Whether an entity of `a` is a sound way to rows of `b`. A person's country is known without the table."""
+        return self.b_key is self.b.subject or (self.b.row_noun != "entry" and self.noun not in lexicon.COUNTRIES)
 
     def only_in_a(self, field: Field) -> bool:
         """Whether `b` does not give this column of `a` as well."""
@@ -98,7 +106,9 @@ def find_joins(a: Source, b: Source) -> list[Join]:
 
 def _key_fields(source: Source) -> list[Field]:
     """The subject, periods, and columns whose header says what they name."""
-    named = (f for f in source.fields if f.is_entities and f.nameable and (lexicon.noun_of(f.header) or f.header == "name"))
+    named = (
+        f for f in source.fields if f.is_entities and f.nameable and (lexicon.noun_of(f.header) or f.header == "name")
+    )
     return list(dict.fromkeys([*filter(None, [source.subject]), *(f for f in source.fields if f.is_period), *named]))
 
 
@@ -111,7 +121,11 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     nouns = [a.noun(a_key), b.noun(b_key)]
     kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
     # A single and the album named after it are two works.
-    works = {source.name.title.lower().count("album") > 0 for source, key in ((a, a_key), (b, b_key)) if key.header == "title"}
+    works = {
+        source.name.title.lower().count("album") > 0
+        for source, key in ((a, a_key), (b, b_key))
+        if key.header == "title"
+    }
     return len(kinds) <= 1 and len(works) <= 1
 
 
@@ -154,7 +168,9 @@ def _respell(key: Field, model: Field) -> list[Value]:
 
 
 def _links(key: Field, names: list[Value]) -> dict[str, str | None]:
-    return {} if key.is_period else {n: cell.link for n, cell in zip(names, key.cells, strict=True) if isinstance(n, str)}
+    return (
+        {} if key.is_period else {n: cell.link for n, cell in zip(names, key.cells, strict=True) if isinstance(n, str)}
+    )
 
 
 def shared_measures(a: Source, b: Source) -> list[tuple[Field, Field]]:
@@ -169,14 +185,16 @@ def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[F
     alike = len(a.headers & b.headers) >= 0.8 * max(len(a.headers), len(b.headers))
     if not same_kind(a, b):
         return []
-    standings = alike and bool(a.headers & {"w", "won", "wins", "g", "gold"})
+    # Wins, goals and points compare only over a like number of games.
+    games = sorted(filter(None, (a.games_played, b.games_played)))
+    standings = alike and len(games) == 2 and games[1] <= 1.1 * games[0]
     return [
         (x, y)
         for x, y in shared_measures(a, b)
         if x.measure
         and (
             x.measure.scope is Scope.ANYWHERE
-            or (x.measure.scope is Scope.ALIKE and alike and _similar_size(x, y))
+            or (x.measure.scope is Scope.ALIKE and standings and _similar_size(x, y))
             or (x.measure.scope is Scope.CONTEST and (standings or one_contest(a, b, joins)) and _similar_size(x, y))
             or (x.header == "votes" and alike and _similar_size(x, y))
         )
@@ -187,14 +205,19 @@ def same_kind(a: Source, b: Source) -> bool:
     """Whether the rows of both are the same sort of thing."""
     if a.subject is None or b.subject is None:
         return a.is_games == b.is_games and a.subject is b.subject
-    return lexicon.noun_of(a.subject.header) == lexicon.noun_of(b.subject.header) and a.subject.is_period == b.subject.is_period
+    return (
+        lexicon.noun_of(a.subject.header) == lexicon.noun_of(b.subject.header)
+        and a.subject.is_period == b.subject.is_period
+    )
 
 
 def shared_dates(a: Source, b: Source) -> list[tuple[Field, Field]]:
     """Columns of years or whole dates that stand under the same header in both sources."""
 
     def dates(source: Source) -> dict[tuple[str, str], Field]:
-        fields = (f for f in source.fields if f.column.role == "date" and f.typed and f.nameable and "birth" not in f.header)
+        fields = (
+            f for f in source.fields if f.column.role == "date" and f.typed and f.nameable and "birth" not in f.header
+        )
         whole = (f for f in fields if all(isinstance(v, int) or len(str(v)) == 10 for v in f.values))
         return {(field.header, field.column.type): field for field in whole}
 
@@ -218,4 +241,8 @@ def _signature(field: Field) -> tuple[object, ...]:
 def _similar_size(x: Field, y: Field) -> bool:
     """The two ranges meet, so the tables count over a like number of games or distance."""
     ours, theirs = x.numbers.values(), y.numbers.values()
-    return min(ours) <= max(theirs) and min(theirs) <= max(ours) and max(max(ours), max(theirs)) <= 3 * min(max(ours), max(theirs))
+    return (
+        min(ours) <= max(theirs)
+        and min(theirs) <= max(ours)
+        and max(max(ours), max(theirs)) <= 3 * min(max(ours), max(theirs))
+    )

@@ -10,8 +10,13 @@ from vqaforge.pages.table import Table
 
 _LONGEST_CAPTION = 70
 _LONGEST_HEADING = 90
-_SAYS_NOTHING = re.compile(r"key|legend|notes?|references|see also|external links|list of .*|table|sources?\b.*|see .*", re.IGNORECASE)
-_NEEDS_CONTEXT = re.compile(r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current", re.IGNORECASE)
+_SAYS_NOTHING = re.compile(
+    r"key|legend|notes?|references|see also|external links|list of .*(?:,| with ).*|table|sources?\b.*|see .*",
+    re.IGNORECASE,
+)
+_NEEDS_CONTEXT = re.compile(
+    r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current", re.IGNORECASE
+)
 _LEGEND = re.compile(r"colou?r|key|legend|symbol|bold", re.IGNORECASE)
 _TALLY = re.compile(r"(?:: ?| \()\d{1,3}(?:[-–]\d{1,3}\b.*|\)| \(.*| (?:titles?|finals?)\b.*)$")
 
@@ -29,14 +34,16 @@ class Name:
         """As a chart's title, and as the label of the evidence."""
         return f"{self.under}: {self.label}" if self.under else self.label
 
-    def phrase(self, kind: str, *, brief: bool = False) -> str:
+    def phrase(self, kind: str) -> str:
         """As a question puts it: `the "Final" table under "100 metres"`."""
         if kind == "chart":
-            return f"the {quoted(self.title)} chart"
-        words = f"the {quoted(self.label)}" + ("" if self.label.lower().endswith("table") else " table")
+            return (
+                f"the chart titled {quoted(self.title)}" if _is_table(self.title) else f"the {quoted(self.title)} chart"
+            )
+        words = f"the {quoted(self.label)}" + ("" if _is_table(self.label) else " table")
         if self.under:
             words += f" under {quoted(self.under)}"
-        return f"{words} that has the column {quoted(self.column)}" if self.column and not brief else words
+        return f"{words} that has the column {quoted(self.column)}" if self.column else words
 
 
 def quoted(text: str) -> str:
@@ -51,14 +58,14 @@ def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
         # A colour key or a one-line summary is not mistaken for the data.
         headers = [column.name for column in table.columns if column.headers]
         if len(table.rows) > 1 and len(headers) > 1 and not _LEGEND.fullmatch(headers[0]):
-            for label in {_fold(_short(text)) for text in (table.caption or "", *table.section[-1:])}:
+            for label in {_fold(_short(text)) for text in (table.caption or "", *table.section)}:
                 rivals.setdefault(label, []).append(table)
     return {table.index: name for table in tables if (name := _name(table, rivals))}
 
 
 def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
     def namesakes(name: Name) -> list[Table]:
-        others = [other for other in rivals.get(_fold(name.label), ()) if other is not table]
+        others = [o for o in rivals.get(_fold(name.label), ()) if o is not table and _is_rival(o, table, name.label)]
         return [other for other in others if name.under is None or name.under in map(_short, other.section)]
 
     names = list(_candidates(table))
@@ -71,6 +78,14 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
             if column.headers and len(header := column.headers[-1]) > 2 and _fold(header) not in taken:
                 return Name(name.label, name.under, header)
     return None
+
+
+def _is_rival(other: Table, table: Table, label: str) -> bool:
+    """A table in a subsection has a name of its own, and is taken for this one only if it looks like it."""
+    if _fold(label) in {_fold(_short(text)) for text in (other.caption or "", *other.section[-1:])}:
+        return True
+    headers = {column.name for column in table.columns}
+    return sum(column.name in headers for column in other.columns) * 2 >= len(table.columns)
 
 
 def _candidates(table: Table) -> Iterator[Name]:
@@ -87,6 +102,10 @@ def _candidates(table: Table) -> Iterator[Name]:
             yield Name(label)
     for label, above in labels:
         yield from (Name(label, heading) for heading in reversed(above))
+
+
+def _is_table(label: str) -> bool:
+    return label.lower().endswith("table")
 
 
 def _short(label: str) -> str:

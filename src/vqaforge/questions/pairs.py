@@ -11,8 +11,9 @@ from vqaforge.errors import OnReject, Rejected
 from vqaforge.pages.extract import Article
 from vqaforge.questions import links
 from vqaforge.questions.describe import table_item
+from vqaforge.questions.field import Field
 from vqaforge.questions.naming import name_tables
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 
 MAX_COMPARISONS = 3_000  # pairs of tables looked at in one article, neighbours first
 
@@ -48,7 +49,10 @@ class Linked:
     @cached_property
     def dates(self) -> list[tuple[Field, Field]]:
         """Dates that can be compared across them, because their periods meet."""
-        spans = [(x, y, sorted(map(str, x.values)), sorted(map(str, y.values))) for x, y in links.shared_dates(self.a, self.b)]
+        spans = [
+            (x, y, sorted(map(str, x.values)), sorted(map(str, y.values)))
+            for x, y in links.shared_dates(self.a, self.b)
+        ]
         return [(x, y) for x, y, ours, theirs in spans if ours[0] < theirs[-1] and theirs[0] < ours[-1]]
 
     def strength(self) -> tuple[float, str]:

@@ -50,7 +50,9 @@ def select(candidates: Sequence[Candidate], settings: SelectSettings, on_reject:
     if settings.equal_groups and kept:
         size = median_high(Counter((c.topic, c.pair_type) for c in kept).values())
         kept = _cap(kept, lambda c: (c.topic, c.pair_type), lambda _: size, "equal-groups", on_reject)
-    while len(kept) >= BALANCED_FROM and (surplus := _skill_surplus(kept, settings) or _shortcut_surplus(kept, settings)):
+    while len(kept) >= BALANCED_FROM and (
+        surplus := _skill_surplus(kept, settings) or _shortcut_surplus(kept, settings)
+    ):
         dropped, why = surplus
         for candidate in dropped:
             on_reject(candidate, why)

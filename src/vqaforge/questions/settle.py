@@ -19,12 +19,16 @@ from vqaforge.recipe import QuestionSettings
 def prove_draft(draft: Draft, seed: int) -> ProvedDraft:
     """A draft with its options and proof."""
     sources = draft.sources
-    proved = prove(draft.sql, sources, seed=seed_from(seed, draft.question), eligible=draft.offers)
+    proved = prove(
+        draft.sql, sources, seed=seed_from(seed, draft.question), eligible=draft.offers, tempting=draft.tempting
+    )
     values = proved.proof.values
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:
         raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
     options = tuple(map(draft.style.show, values))
-    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(map(displays, options, values)):
+    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(
+        map(displays, options, values)
+    ):
         raise Rejected("bad-options", f"{options} do not show four different values")
     credits = shortcut_credits(options, values, proved.answer, sources, proved.reads)
     return ProvedDraft(draft, options, proved.answer, proved.proof, credits)
@@ -36,13 +40,18 @@ def prove_drafts(
     """Prove drafts in order. Those beyond the caps are rejected unproved."""
     kept: list[ProvedDraft] = []
     skills: Counter[str] = Counter()
+    pairs: Counter[frozenset[int]] = Counter()
     for draft in drafts:
         try:
             if len(kept) >= settings.per_article:
                 raise Rejected("article-cap", f"the article has {settings.per_article} questions")
             if skills[draft.skill] >= settings.per_skill:
                 raise Rejected("article-cap", f"the article has {settings.per_skill} of this skill")
+            tables = frozenset(evidence.table for evidence in draft.evidence)
+            if pairs[tables] >= settings.per_pair:
+                raise Rejected("article-cap", f"these tables have {settings.per_pair} questions")
             kept.append(prove_draft(draft, seed))
+            pairs[tables] += 1
             skills[draft.skill] += 1
         except Rejected as rejected:
             on_reject(draft, rejected)

@@ -5,166 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
-from vqaforge.pages.roles import names_a_rank
-from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Table, Value
+from vqaforge.pages.table import Cell, Column, Table, Value
 from vqaforge.questions import lexicon
-from vqaforge.questions.display import Style
-from vqaforge.questions.entities import entity_name, folded
-from vqaforge.questions.naming import Name, quoted
+from vqaforge.questions.entities import folded
+from vqaforge.questions.field import Field
+from vqaforge.questions.naming import Name
 from vqaforge.questions.proof.data import Data
-
-LONGEST_NAME = 50
-_LONGEST_HEADER = 45
-_SEASON = re.compile(r"[12][0-9]{3}[-–/][0-9]{2,4}")
-
-
-@dataclass(eq=False)
-class Field:
-    """A column, over the rows that are entities."""
-
-    id: str  # its name in SQL
-    column: Column
-    cells: tuple[Cell, ...]
-    distinct: bool  # no other column has its headers, so a question can name it
-
-    @property
-    def sql(self) -> str:
-        """Its identifier, quoted."""
-        return f'"{self.id}"'
-
-    @cached_property
-    def header(self) -> str:
-        """The innermost header, plain."""
-        return lexicon.plain(self.column.headers[-1]) if self.column.headers else ""
-
-    @cached_property
-    def phrase(self) -> str:
-        """As a question quotes it."""
-        words, expansion = quoted(self.column.name), self.column.expansion
-        return f"{words} ({expansion.lower()})" if expansion and 3 < len(expansion) <= 30 else words
-
-    @cached_property
-    def figure(self) -> str:
-        """As a singular noun: `"Attendance"`, but `"Pts" figure`."""
-        if self.is_time:
-            return self.phrase if re.search("time|length|duration", self.header) else f"{self.phrase} time"
-        if self.column.role == "date" and self.numbers and not re.search("year|season|date", self.header):
-            return f"{self.phrase} year"
-        reads_well = self.column.role != "measure" or lexicon.READS_AS_NOUN.fullmatch(self.header)
-        return self.phrase if reads_well else f"{self.phrase} figure"
-
-    @cached_property
-    def is_time(self) -> bool:
-        """Whether it holds elapsed times, with or without minutes."""
-        return self.column.type == "duration" or bool(lexicon.TIMES.fullmatch(self.header))
-
-    @cached_property
-    def nameable(self) -> bool:
-        """Whether quoting the header tells a reader which column is meant."""
-        return self.distinct and 0 < len(self.column.name) <= _LONGEST_HEADER
-
-    @cached_property
-    def typed(self) -> bool:
-        """Whether the data holds numbers or ISO dates for it, rather than the printed text."""
-        return self.column.uniform and self.column.type != "text"
-
-    @cached_property
-    def values(self) -> list[Value]:
-        """The column in a proof's data: one type, or null."""
-        if not self.typed:
-            return [None if cell.value is None else cell.text or str(cell.value) for cell in self.cells]
-        if self.column.type == "date":
-            return [None if cell.value == cell.text and not cell.text[:1].isdigit() else cell.value for cell in self.cells]
-        numbers = [cell.value if isinstance(cell.value, int | float) else None for cell in self.cells]
-        whole = all(number is None or isinstance(number, int) for number in numbers)
-        return [number if whole or number is None else float(number) for number in numbers]
-
-    @cached_property
-    def numbers(self) -> dict[int, float]:
-        """The number in each row that has one."""
-        return {row: value for row, value in enumerate(self.values) if isinstance(value, int | float)}
-
-    @cached_property
-    def complete(self) -> bool:
-        """No blank or dash that a reader might take for zero. `DNF` is no such blank."""
-        return all(cell.value is not None or cell.wide for cell in self.cells)
-
-    @cached_property
-    def names(self) -> list[Value]:
-        """The entity that each row names."""
-        return self.values if self.typed else [entity_name(cell) for cell in self.cells]
-
-    @cached_property
-    def counts(self) -> Counter[Value]:
-        """How many rows name each entity."""
-        return Counter(name for name in self.names if name is not None)
-
-    @property
-    def unique(self) -> bool:
-        """Whether no entity is named twice."""
-        return len(self.counts) == self.counts.total()
-
-    @cached_property
-    def style(self) -> Style:
-        """How its numbers are printed."""
-        return Style.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
-
-    @cached_property
-    def _askable_numbers(self) -> bool:
-        column, numbers = self.column, self.numbers
-        sound = self.nameable and column.type in NUMERIC_TYPES and not column.merged
-        return sound and len(numbers) >= 0.6 * len(self.cells) and len(set(numbers.values())) >= 3
-
-    @cached_property
-    def measure(self) -> lexicon.Measure | None:
-        """The kind of quantity, if this is a measure to ask about."""
-        if self.column.role != "measure" or not self._askable_numbers:
-            return None
-        kind = lexicon.measure_of(self.column.headers, self.column.type == "money")
-        if kind and self.is_time and kind.scope is lexicon.Scope.CONTEST:
-            times = sorted(self.numbers.values())
-            if times[0] < 0.7 * times[len(times) // 2]:  # the time of someone who stopped half-way
-                return None
-        if kind and self.column.type in ("percent", "duration"):
-            return kind._replace(additive=False)
-        # 12.500 spectators, on an English page, were written by someone who groups digits with points.
-        crowd = re.search(r"attendance|crowd|capacity|population$|votes$", self.header) and not self.column.unit
-        return None if crowd and self.style.decimals == 3 else kind
-
-    @cached_property
-    def is_rank(self) -> bool:
-        """Whether it holds places to ask about."""
-        said = names_a_rank(self.column.headers) or self.header in ("pl", "p")
-        return self.column.role == "rank" and said and self._askable_numbers
-
-    @cached_property
-    def is_period(self) -> bool:
-        """Whether it holds the year or season that each row is about."""
-        if self.column.role != "date" or not self.nameable or self.header not in ("year", "season"):
-            return False
-        known = [name for name in self.names if name is not None]
-        return all(isinstance(name, int) or _SEASON.fullmatch(str(name)) for name in known)
-
-    @cached_property
-    def is_entities(self) -> bool:
-        """Whether it names things: clubs, people, places, works."""
-        if self.column.role not in ("key", "category") or self.column.type != "text":
-            return False
-        if lexicon.NOT_ENTITIES.search(self.header) or len(self.counts) < 2:
-            return False
-        short = sum(len(name := str(n)) <= LONGEST_NAME and "\n" not in name for n in self.counts)
-        worded = sum(len(str(name)) > 2 for name in self.counts)
-        return min(short, worded) >= 0.8 * len(self.counts) and self.counts.total() >= 0.7 * len(self.cells)
-
-    def is_name(self, row: int) -> bool:
-        """Whether a question can call the row by this cell."""
-        name = self.names[row]
-        if not isinstance(name, str):
-            return name is not None
-        return len(name) <= LONGEST_NAME and not re.search('["“”\n]', name) and not lexicon.NOT_A_NAME.fullmatch(name)
 
 
 class Source:
@@ -177,8 +25,9 @@ class Source:
         columns = _visible_columns(table.columns, rows)
         headers = Counter(column.name.casefold() for column, _ in columns)
         ids = _identifiers([column.name for column, _ in columns])
+        self.headers = frozenset(lexicon.plain(column.headers[-1]) if column.headers else "" for column, _ in columns)
         self.fields = [
-            Field(id_, column, cells, headers[column.name.casefold()] == 1)
+            Field(id_, column, cells, headers[column.name.casefold()] == 1, self.headers)
             for id_, (column, cells) in zip(ids, columns, strict=True)
         ]
 
@@ -188,9 +37,11 @@ class Source:
         return [field for field in self.fields if field.measure and not self._says_little(field)]
 
     @cached_property
-    def headers(self) -> frozenset[str]:
-        """All its plain headers."""
-        return frozenset(field.header for field in self.fields)
+    def games_played(self) -> float | None:
+        """The most games that any row has played, where the table shows it."""
+        printed = [field.numbers for field in self.fields if field.header in lexicon.GAMES_PLAYED][:1]
+        columns = printed or [field.numbers for field in self.fields if field.header in lexicon.RESULTS]
+        return max((sum(column.get(row, 0) for column in columns) for row in range(self.size)), default=0) or None
 
     @cached_property
     def is_games(self) -> bool:
@@ -233,7 +84,15 @@ class Source:
             return "entry" if field.header == "name" else "team"
         if field.header in ("name", "") and self.headers & lexicon.PLAYER_STATISTICS:
             return "player"
-        if field.header == "name" and self.headers & {"time", "result", "mark", "lane", "bib", "points", "total points"}:
+        if field.header == "name" and self.headers & {
+            "time",
+            "result",
+            "mark",
+            "lane",
+            "bib",
+            "points",
+            "total points",
+        }:
             return "competitor"
         return "entry"
 
@@ -280,7 +139,9 @@ class Source:
         return field.header in ("points", "pts") and bool(self.headers & {"laps", "grid", "time/retired"})
 
 
-def _visible_columns(columns: Sequence[Column], rows: Sequence[tuple[Cell, ...]]) -> list[tuple[Column, tuple[Cell, ...]]]:
+def _visible_columns(
+    columns: Sequence[Column], rows: Sequence[tuple[Cell, ...]]
+) -> list[tuple[Column, tuple[Cell, ...]]]:
     """Without empty columns, and without the second half of a column that is two wide."""
     visible: list[tuple[Column, tuple[Cell, ...]]] = []
     for column, cells in zip(columns, zip(*rows, strict=True), strict=False):

@@ -12,8 +12,10 @@ from vqaforge.errors import Rejected
 from vqaforge.images.chart import Chart, ChartKind, Series
 from vqaforge.images.limits import check_drawable
 from vqaforge.pages.table import Value
+from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Evidence
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.field import Field
+from vqaforge.questions.source import Source
 
 PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
 _FLAT = 0.12  # bars that all lie this close together show nothing
@@ -39,11 +41,6 @@ class View:
     def name(self) -> str:
         """How the question calls it."""
         return self.source.name.phrase("chart" if self.chart else "table")
-
-    @property
-    def brief(self) -> str:
-        """How to call it a second time."""
-        return self.source.name.phrase("chart" if self.chart else "table", brief=not self.source.name.column)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -97,7 +94,7 @@ class Presenter:
             chart = Chart(
                 kind=kind,
                 title=source.name.title,
-                key_name=key.column.name,
+                key_name=_axis_name(source, key),
                 categories=categories,
                 series=tuple(map(_series, series)),
                 show_values=kind == "pie" or lead < PLAIN_MARGIN * extent,
@@ -117,6 +114,11 @@ class Presenter:
         measure = series[0].measure
         shares = measure and measure.additive and _PARTS_OF_A_WHOLE.search(series[0].header) and not key.is_period
         return ["pie", bars] if shares and len(series) == 1 and self.rng.random() < 0.6 else [bars]
+
+
+def _axis_name(source: Source, key: Field) -> str:
+    """The header, unless it names the league instead of saying `Team`."""
+    return "Team" if source.noun(key) == "team" and not lexicon.noun_of(key.header) else key.column.name
 
 
 def _label_columns(source: Source) -> list[Field]:
@@ -154,4 +156,6 @@ def _companions(source: Source, field: Field) -> list[Field]:
 def _series(field: Field) -> Series:
     name, unit = field.column.name, field.column.unit
     values = tuple(field.numbers.values())
-    return Series(f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values)))
+    return Series(
+        f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values))
+    )

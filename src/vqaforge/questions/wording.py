@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from random import Random
 
 from vqaforge.questions import lexicon
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
 
 
@@ -32,11 +33,25 @@ def superlative(field: Field, highest: bool) -> str:
 
 
 def extreme(field: Field, highest: bool) -> str:
-    """`highest "Attendance"`, `most "Wins"`, `lowest "GA" figure`."""
-    counted = field.measure and field.measure.additive and not field.style.decimals and len(field.column.headers) == 1
-    if counted and re.fullmatch(r"(?:total )?[a-z]{2,}[^s]s|pts", field.column.name.lower()):
-        return f"{'most' if highest else 'fewest'} {field.phrase}"
-    return f"{superlative(field, highest)} {field.figure}"
+    """`highest "Attendance"`, `most "Wins"`, `highest listed "Fee"` where some are blank."""
+    if field.counted and field.complete:
+        return f"{'most' if highest else 'fewest'} {field.counted}"
+    return f"{superlative(field, highest)}{' listed' * (not field.complete)} {field.figure}"
+
+
+def comparative(field: Field, higher: bool) -> str:
+    """What a row has more or less of: `a higher "Attendance"`, `fewer "Goals"`, `a later "Year"`."""
+    if field.counted:
+        return f"{'more' if higher else 'fewer'} {field.counted}"
+    words = ("earlier", "later") if field.column.role == "date" else ("lower", "higher")
+    words = ("shorter", "longer") if superlative(field, True) == "longest" else words
+    return indefinite(f"{words[higher]} {field.figure}")
+
+
+def indefinite(phrase: str) -> str:
+    """With `a` or `an`, by sound: `an "Area"`, `an "FG%" figure`, `a "US" figure`."""
+    vowel = re.match(r'"?(?:[AEFHILMNORSX](?![a-z])|[AEIOaeio]|[Uu][nprl](?!i)|8|1[18]\b)', phrase)
+    return f"{'an' if vowel else 'a'} {phrase}"
 
 
 def is_opponent(source: Source, field: Field) -> bool:
@@ -67,16 +82,14 @@ def row_name(source: Source, row: int) -> str:
     return " ".join(name_of(source, field, field.names[row]).split()) if source.subject else value_of(field, row)
 
 
-def whose(noun: str) -> str:
-    """`its`, or `their` of a person."""
-    return "their" if noun in lexicon.PEOPLE else "its"
-
-
 def take(join: Join, row_phrase: str, view: View, rng: Random) -> tuple[str, str]:
     """The sentence that picks an entity in the first source, and how to refer to that entity afterwards."""
     verb = rng.choice(("take", "find"))
     if join.a_key is join.a.subject:
-        return f"{verb} {row_phrase} in {view.name}.", f"that {join.a.row_noun if join.a.row_noun != 'entry' else join.noun}"
+        return (
+            f"{verb} {row_phrase} in {view.name}.",
+            f"that {join.a.row_noun if join.a.row_noun != 'entry' else join.noun}",
+        )
     if is_opponent(join.a, join.a_key):
         return f"{verb} the opponent in {row_phrase} in {view.name}.", f"that {join.noun}"
     noun = join.a_key.phrase if join.noun in ("entry", join.a.row_noun) else join.noun
@@ -88,12 +101,27 @@ def ask_cell(source: Source, key: Field, field: Field, entity: str, view: View, 
     if is_opponent(source, key):
         return f"In {view.name}, what is the {field.figure} of the {source.row_noun} against {entity}?"
     if key is not source.subject and not key.is_period:
+        listed = (
+            f"listed with {entity}" if key.header == entity.removeprefix("that ") else f"whose {key.phrase} is {entity}"
+        )
         if field is source.subject and source.row_noun != "entry":
-            return f"Which {source.row_noun} in {view.name} has {entity} as {whose(source.row_noun)} {key.phrase}?"
-        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} whose {key.phrase} is {entity}?"
+            return f"Which {source.row_noun} in {view.name} is listed with {entity}?"
+        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} {listed}?"
+    if field.counted:
+        return f"How many {field.counted} does {view.name} give for {entity}?"
     if key.is_period or entity.endswith('"') or rng.random() < 0.4:
         return f"{'What' if field.numbers else 'Which'} {field.figure} does {view.name} give for {entity}?"
     return f"What is {entity}'s {field.figure} in {view.name}?"
+
+
+def by_how_much(field: Field) -> str:
+    """The start of a question on a difference, with the unit where it is not that of the values."""
+    return f"by how many {gap_unit(field)}" if gap_unit(field) else "by how much"
+
+
+def gap_unit(field: Field) -> str:
+    """The unit of a difference between two percentages or two times."""
+    return {"percent": "percentage points", "duration": "seconds"}.get(field.column.type, "")
 
 
 def one_of(join: Join) -> str:

@@ -45,7 +45,9 @@ def _read_line(line: bytes, language: str) -> Page | Rejected:
         return _page(from_json(line), language)
     except ValueError:  # another encoding, or a lone surrogate, is still a record
         try:
-            return _page(json.loads(re.sub(r"\\u[dD][89a-fA-F]..(?:\\u[dD][c-fC-F]..)?", _sound, decode(line))), language)
+            return _page(
+                json.loads(re.sub(r"\\u[dD][89a-fA-F]..(?:\\u[dD][c-fC-F]..)?", _sound, decode(line))), language
+            )
         except (ValueError, RecursionError) as error:
             return _broken(error)
 

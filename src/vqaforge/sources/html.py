@@ -30,7 +30,9 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
         url = f"https://{language}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"
     revision = _first(head, r'"wgRevisionId":\s*([1-9][0-9]{0,15})', r"Special:Redirect/revision/([0-9]{1,16})")
     terms = _LICENSE.search(next((link.get("href", "") for link in links if link.get("rel") == "license"), ""))
-    license_ = f"CC-{terms[1].upper()}-{terms[2]}" if terms else "CC-BY-SA-4.0" if _WIKIPEDIA.search(url or "") else None
+    license_ = (
+        f"CC-{terms[1].upper()}-{terms[2]}" if terms else "CC-BY-SA-4.0" if _WIKIPEDIA.search(url or "") else None
+    )
     document = Document(title, language, url, int(revision) if revision else None, license_, categories_in(html))
     return Page(document, html)
 

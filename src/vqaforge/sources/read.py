@@ -33,7 +33,9 @@ def read_pages(path: Path, language: str = "en") -> Iterator[Entry]:
     except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError) as error:
         raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from error
     except OSError as error:
-        raise VqaforgeError(f"{path} cannot be read: {error.strerror or error}.", "Check the file and its permissions.") from error
+        raise VqaforgeError(
+            f"{path} cannot be read: {error.strerror or error}.", "Check the file and its permissions."
+        ) from error
 
 
 def _read(raw: IO[bytes], name: str, language: str, depth: int) -> Iterator[Entry]:

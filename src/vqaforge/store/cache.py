@@ -81,7 +81,8 @@ class Cache:
     def write(self, folder: str, results: Sequence[Result]) -> list[Ref]:
         """Store results as one file, named by its content."""
         rows = [
-            (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note) for r in results
+            (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note)
+            for r in results
         ]
         columns = [*zip(*rows, strict=True), [json.dumps(r.rejects) for r in results], [r.payload for r in results]]
         sink = pa.BufferOutputStream()

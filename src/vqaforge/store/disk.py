@@ -29,13 +29,17 @@ def create_store(store: Path) -> None:
         (probe := temporary_beside(store / "probe")).touch()
         probe.unlink()
     except OSError as error:
-        raise VqaforgeError(f"The store {store} cannot be written: {error.strerror}.", "Give --store another folder.") from None
+        raise VqaforgeError(
+            f"The store {store} cannot be written: {error.strerror}.", "Give --store another folder."
+        ) from None
 
 
 def check_name(name: str) -> str:
     """A dataset's name, which becomes a folder's."""
     if not _NAME.fullmatch(name):
-        raise UsageError(f"{name!r} cannot name a dataset.", "Use up to 80 letters, digits, dots, dashes and underscores.")
+        raise UsageError(
+            f"{name!r} cannot name a dataset.", "Use up to 80 letters, digits, dots, dashes and underscores."
+        )
     return name
 
 

@@ -42,7 +42,11 @@ class Provenance:
 
 
 def publish(
-    dataset: Path, version: str, provenance: Provenance, questions: Iterable[Finished], rejects: Iterable[tuple[str, Reject]]
+    dataset: Path,
+    version: str,
+    provenance: Provenance,
+    questions: Iterable[Finished],
+    rejects: Iterable[tuple[str, Reject]],
 ) -> tuple[Release, bool]:
     """Make a version the dataset's latest, writing it unless it is there. Also says whether it was."""
     folder = dataset / version
@@ -106,8 +110,12 @@ def _write(
         **vars(provenance),
     )
     (folder / "README.md").write_bytes(dataset_card(manifest, list(credits)).encode())
-    files = {path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()}
-    (folder / "manifest.json").write_bytes(manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode())
+    files = {
+        path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()
+    }
+    (folder / "manifest.json").write_bytes(
+        manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode()
+    )
 
 
 def _write_rejects(path: Path, rejects: Iterator[tuple[str, Reject]]) -> None:

@@ -60,7 +60,9 @@ def open_release(release: str | Path, store: str | Path | None = None) -> Releas
     matches = [path for path in versions if path.name.startswith(version or latest_version(dataset) or "")]
     if len(matches) != 1:
         found = f"names {len(matches)} releases" if matches else "is neither a release's folder nor a release"
-        raise VqaforgeError(f"{release} {found} in the store {root}.", "`vqaforge releases` lists them; --store names the store.")
+        raise VqaforgeError(
+            f"{release} {found} in the store {root}.", "`vqaforge releases` lists them; --store names the store."
+        )
     return _read(matches[0])
 
 

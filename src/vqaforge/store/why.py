@@ -44,7 +44,7 @@ def why(release: Release, item: str) -> list[Outcome]:
             exact.append(outcome)
         elif name and name in _fold(article):
             partial.append(outcome)
-    return exact or partial
+    return sorted(exact or partial, key=lambda outcome: outcome.reason != "released")
 
 
 def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:

@@ -51,7 +51,9 @@ def find_keys(data: Data, other: Data, read: Sequence[str], other_read: Sequence
 def _may_be_key(data: Data, column: str, read: Sequence[str]) -> bool:
     if not data.is_numeric(column):
         return True
-    return column in read and all(isinstance(v, int) and 1000 <= v <= 2200 for v in data.column(column) if v is not None)
+    return column in read and all(
+        isinstance(v, int) and 1000 <= v <= 2200 for v in data.column(column) if v is not None
+    )
 
 
 def align(keys: Sequence[Value], other_keys: Sequence[Value]) -> list[tuple[int, int]]:
@@ -93,7 +95,9 @@ def tallies(values: Sequence[Value], keys: Sequence[Value], other_keys: Sequence
 
 def rank_correlation(values: Sequence[Value], others: Sequence[Value], pairs: RowPairs) -> float:
     """Spearman's coefficient over the entities that have both numbers; 0 where there are too few to tell."""
-    both = [(x, y) for i, j in pairs if isinstance(x := values[i], int | float) and isinstance(y := others[j], int | float)]
+    both = [
+        (x, y) for i, j in pairs if isinstance(x := values[i], int | float) and isinstance(y := others[j], int | float)
+    ]
     if len(both) < 4:
         return 0.0
     try:

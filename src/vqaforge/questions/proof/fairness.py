@@ -15,6 +15,9 @@ from vqaforge.questions.proof.data import Answer, Reads, Sources
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
+# An answer near one end of its column cannot come last from that end, but can always come second or third. To even
+# that out over a release, such an answer takes the end that it can reach more often.
+_LOPSIDED = np.array([1.7, 1, 1, 1.7])
 
 
 def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
@@ -38,10 +41,14 @@ def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator
                 break
 
 
-def choose_wrong(answer: Answer, candidates: Sequence[Answer], sources: Sources, reads: Reads, rng: Random) -> list[Answer]:
+def choose_wrong(
+    answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, sources: Sources, reads: Reads, rng: Random
+) -> list[Answer]:
     """Three candidates, drawn so that the answer is as likely to come first, second, third or last in every order."""
-    candidates = _shortlist(answer, candidates, rng)
+    sure = [value for value in candidates if value == tempting]
+    candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
     triples = np.array(list(combinations(range(len(candidates)), 3)))
+    triples = triples[triples[:, 0] == 0] if sure else triples
     shares = []
     for _, order in orders([answer, *candidates], sources, reads):
         keys = np.array([order[candidate] for candidate in candidates])
@@ -52,7 +59,9 @@ def choose_wrong(answer: Answer, candidates: Sequence[Answer], sources: Sources,
     weights = np.ones(len(triples))
     for _ in range(_ROUNDS):  # iterative proportional fitting; size comes last, as every reader can see it
         for share in reversed(shares):
-            weights *= (share / np.maximum((share * weights[:, None]).sum(0), 1e-12)).sum(1)
+            reached = (share * weights[:, None]).sum(0)
+            aim = 1 if share.any(0).all() else _LOPSIDED
+            weights *= (share * aim / np.maximum(reached, 1e-12)).sum(1)
             weights /= weights.sum()
     [chosen] = rng.choices(range(len(triples)), weights.round(9).tolist())
     return [candidates[at] for at in triples[chosen]]

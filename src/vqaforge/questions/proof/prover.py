@@ -9,11 +9,12 @@ from random import Random
 
 from vqaforge.errors import Rejected
 from vqaforge.questions.proof.data import LETTERS, Answer, Proof, Reads, Sources, Witness
+from vqaforge.questions.proof.edits import check_believable
 from vqaforge.questions.proof.facts import check_facts
 from vqaforge.questions.proof.fairness import choose_wrong
 from vqaforge.questions.proof.query import Query
 from vqaforge.questions.proof.sandbox import Sandbox
-from vqaforge.questions.proof.witnesses import Search, check_believable
+from vqaforge.questions.proof.witnesses import Search
 
 _AIMS = 8  # numbers to solve for on each side of the answer
 _PER_SIDE = 4
@@ -28,10 +29,17 @@ class Proved:
     reads: Reads
 
 
-def prove(sql: str, sources: Sources, *, seed: int = 0, eligible: Callable[[Answer], bool] | None = None) -> Proved:
+def prove(
+    sql: str,
+    sources: Sources,
+    *,
+    seed: int = 0,
+    eligible: Callable[[Answer], bool] | None = None,
+    tempting: Answer | None = None,
+) -> Proved:
     """Prove one read-only query over the sources, or raise `Rejected` with the reason.
 
-    `eligible` may narrow the values that are offered as wrong options.
+    `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
     """
     rng = Random(seed)
     query = Query(sql)
@@ -51,7 +59,7 @@ def prove(sql: str, sources: Sources, *, seed: int = 0, eligible: Callable[[Answ
         candidates = _in_every_source(answer, list(searches.values()), rng)
     if len(candidates) < 3:
         raise Rejected("no-witness", f"only {len(candidates)} other answers are possible in every source")
-    values = [answer, *choose_wrong(answer, candidates, sources, reads, rng)]
+    values = [answer, *choose_wrong(answer, candidates, tempting, sources, reads, rng)]
     rng.shuffle(values)
     witnesses = tuple(
         Witness(name, search.found[value], letter)
@@ -91,22 +99,24 @@ def _in_every_source(answer: Answer, searches: list[Search], rng: Random) -> lis
     def sides() -> list[list[Answer]]:
         proposed = list(dict.fromkeys(value for search in searches for value in search.found))
         rng.shuffle(proposed)
+        # A source with few results is the hardest to steer, so the others aim at what it has.
+        proposed.sort(key=lambda value: min(len(search.found) for search in searches if value in search.found))
         lower = [value for value in proposed if value < answer]  # type: ignore[operator]
         return [proposed] if isinstance(answer, str) else [lower, [value for value in proposed if value not in lower]]
 
     def common(values: list[Answer]) -> list[Answer]:
         return [value for value in values if all(value in search.found for search in searches)]
 
-    for last in (False, True):
+    for attempt in range(3):
         for side in sides():
             for value in [value for value in side if value not in common(side)][:_AIMS]:
                 if len(common(side)) < _PER_SIDE:
                     all(search.aim(value) for search in searches)
         thin = [side for side in sides() if len(common(side)) < (5 if isinstance(answer, str) else 3)]
-        if last or not thin:
+        if not thin or attempt == 2 or (attempt == 1 and sum(len(common(side)) for side in sides()) >= 3):
             break
         for search in searches:
-            search.deepen({value for side in thin for value in side})
+            search.deepen({value for other in searches if other is not search for value in other.found})
     return [value for side in sides() for value in common(side)]
 
 

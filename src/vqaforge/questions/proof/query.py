@@ -84,7 +84,9 @@ class Query:
     def _ranking(self, select: exp.Select) -> _Ranking:
         limit, offset = (_whole_number(select.args.get(clause)) for clause in ("limit", "offset"))
         if not select.args.get("order"):
-            return _Ranking(self._standalone(select.select("0").limit(limit + offset + 1).offset(0), select), offset, limit)
+            return _Ranking(
+                self._standalone(select.select("0").limit(limit + offset + 1).offset(0), select), offset, limit
+            )
         key = select.args["order"].expressions[0].this
         aliases = {column.alias.lower(): column.this for column in select.selects if isinstance(column, exp.Alias)}
         if key.is_int and 0 < int(key.name) <= len(select.selects):

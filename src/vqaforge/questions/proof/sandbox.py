@@ -108,7 +108,7 @@ class Sandbox:
         elif not allowed and action == sqlite3.SQLITE_READ:
             # COUNT(*) reads no column. A row's id is no column of the data, so position cannot be asked for.
             allowed = not second and not (first or "").startswith(("sqlite_", "pragma_"))
-            if first in self.sources and second in self.sources[first].columns:
+            if first and second and first in self.sources and second in self.sources[first].columns:
                 self._read[first][second] = None
                 allowed = True
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

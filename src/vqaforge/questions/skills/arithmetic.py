@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from vqaforge.questions.display import Style
-from vqaforge.questions.source import Field
+from vqaforge.questions.field import Field
+from vqaforge.questions.wording import gap_unit
 
 
 def rounded(number: float, decimals: int) -> float | None:
@@ -26,9 +27,9 @@ def gap_style(x: Field, y: Field) -> Style:
     return replace(x.style, form="number", decimals=decimals, signed=False)
 
 
-def gap_unit(field: Field) -> str:
-    """The unit of a difference, where it is not that of the values."""
-    return {"percent": "percentage points", "duration": "seconds"}.get(field.column.type, "")
+def show_gap(x: Field, y: Field, gap: float) -> str:
+    """A difference, as an explanation gives it."""
+    return f"{gap_style(x, y).show(gap)} {gap_unit(x)}".strip()
 
 
 def minus(left: str, right: str, decimals: int) -> str:

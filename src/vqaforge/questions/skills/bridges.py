@@ -8,17 +8,17 @@ from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import resembles, words_of
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join
 from vqaforge.questions.proof.data import Answer
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, extremes, named_rows
-from vqaforge.questions.source import Field, Source
-from vqaforge.questions.wording import ask_cell, capital, name_of, take, value_of
+from vqaforge.questions.source import Source
+from vqaforge.questions.wording import ask_cell, capital, name_of, row_name, take, value_of
 from vqaforge.recipe import Skill
 
 RELATED = 0.7  # two columns that run this closely together give each other's extremes away
-_COMMONEST = 0.35  # share of a column that the answer may fill
 
 
 def bridge(context: Context) -> Iterator[Draft]:
@@ -34,30 +34,55 @@ def lookup(context: Context) -> Iterator[Draft]:
     """The entity is the one in a row that the question names."""
     for join in context.joins():
         for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
-            if join.a_key is not join.a.subject and lexicon.COMMON_KNOWLEDGE.search(join.a_key.header):
+            if join.a_key is not join.a.subject and lexicon.COMMON_KNOWLEDGE.fullmatch(join.a_key.header):
                 continue
             if join.a_key.is_period and x is join.a.subject and join.a.row_noun not in lexicon.WORKS | lexicon.PEOPLE:
                 continue
             picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
             if len(picks) >= 4 and join.order_only_in_a(x):
-                pick = context.rng.choice(picks)
+                # The first or last row of `b` would be first or last among any four options.
+                picks.sort(key=lambda pick: join.target[pick.row])
+                pick = context.rng.choice(picks[1:-1] if len(picks) > 5 else picks)
                 if not words_of(str(x.names[pick.row])) & words_of(str(join.a_names[pick.row])):
                     yield from _first_draft(context, "lookup", join, pick)
 
 
 def answer_fields(source: Source, key: Field) -> list[Field]:
     """The columns of which one cell makes a good answer."""
-    texts = (f for f in source.fields if f.is_entities and f.nameable and not lexicon.COMMON_KNOWLEDGE.search(f.header))
+    texts = (
+        f for f in source.fields if f.is_entities and f.nameable and not lexicon.COMMON_KNOWLEDGE.fullmatch(f.header)
+    )
     return [field for field in (*source.measures, *(f for f in source.fields if f.is_rank), *texts) if field is not key]
 
 
 def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
     """The cells that may be offered beside this one; None if it makes a poor answer."""
     answer = field.names[row]
-    if answer is None or not field.is_name(row) or field.counts[answer] > max(1, _COMMONEST * len(field.cells)):
+    if answer is None or not field.is_name(row) or field.counts[answer] > 1:  # a wrong row must not give it
         return None
-    pool = dict.fromkeys(name for at, name in enumerate(field.names) if name is not None and field.is_name(at))
+    pool = dict.fromkeys(
+        name
+        for at, name in enumerate(field.names)
+        if field.counts[name] == 1 and name is not None and field.is_name(at)
+    )
     return tuple(name for name in pool if not (isinstance(name, str) and resembles(name, str(answer))))
+
+
+def stands_out(join: Join, pick: Pick, y: Field) -> bool:
+    """Whether a reader of `b` alone would guess the extreme's row: the best at one thing is often best at another."""
+    row = join.target[pick.row]
+    highest = pick.field.numbers[pick.row] == max(pick.field.numbers.values())
+    for twin in join.b.fields:  # the same superlative, taken there
+        if twin.header == pick.field.header and twin.numbers.get(row) == (max if highest else min)(
+            twin.numbers.values(), default=0
+        ):
+            return True
+    shared = sorted({j for _, j in join.pairs})
+    if not y.numbers:
+        return row == shared[0]
+    numbers = sorted(y.numbers[j] for j in shared if j in y.numbers)
+    at_an_end = y.numbers[row] in (numbers[0], numbers[-1]) or (y.is_rank and y.numbers[row] <= 2)
+    return at_an_end and (len(numbers) < 7 or abs(rank_correlation(pick.field.values, y.values, join.pairs)) > 0.25)
 
 
 def answer_style(field: Field) -> Style:
@@ -75,25 +100,22 @@ def explain_pick(join: Join, pick: Pick, where: str) -> str:
 
 
 def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iterator[Draft]:
+    if not join.leads_to_rows:
+        return
     x, row = pick.field, join.target[pick.row]
     entity = str(join.a_names[pick.row])
     for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
         pool, answer = answer_pool(y, row), y.names[row]
         if pool is None or answer is None or not join.flipped.only_in_a(y):
             continue
-        if join.b_key is not join.b.subject and join.b.row_noun == "entry":
-            continue
         # A work that merely shares its year with another is worth naming, but no more.
         if join.b_key.is_period and join.a_key is not join.a.subject and join.b.subject not in (y, join.b_key):
             continue
         if len({y.names[j] for j in join.target.values()}.intersection(pool) - {answer}) < 3:
             continue
-        related = abs(rank_correlation(x.values, y.values, join.pairs))
-        if related > RELATED or context.stated_elsewhere(join, x, y):
+        if abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED or context.stated_elsewhere(join, x, y):
             continue
-        # The best at one thing is often the best at another, and heads the other table too.
-        on_top = row == 0 or answer == max(y.numbers.values(), default=None) or (y.is_rank and answer == 1)
-        if pick.lead and on_top and (related > RELATED / 2 or not y.numbers):
+        if pick.lead and stands_out(join, pick, y):
             continue
         if isinstance(answer, str) and words_of(answer) & (words_of(entity) | words_of(pick.phrase)):
             continue
@@ -108,9 +130,10 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
             evidence=(a.evidence, b.evidence),
             expected=answer,
             explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} as the "
-            f"{y.phrase} for {name_of(join.a, join.a_key, entity)}.",
+            f"{y.phrase} for {row_name(join.b, row) if y is not join.b.subject else entity}.",
             difficulty=Difficulty(2, pick.cells + 3, pick.margin),
             style=answer_style(y),
             pool=pool,
+            tempting=y.names[join.target[pick.runner_up]] if pick.runner_up in join.target else None,
         )
         return

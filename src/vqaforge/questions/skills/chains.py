@@ -8,16 +8,26 @@ from itertools import islice, product
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join, find_joins
 from vqaforge.questions.proof.facts import rank_correlation
-from vqaforge.questions.skills.arithmetic import gap_style, gap_unit, minus
+from vqaforge.questions.skills.arithmetic import gap_style, minus, show_gap
 from vqaforge.questions.skills.bridges import RELATED, answer_fields, answer_pool, answer_style, explain_pick
 from vqaforge.questions.skills.comparisons import same_measures
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.groups import column_pairs, groups
 from vqaforge.questions.skills.picks import directions, extremes, share
-from vqaforge.questions.source import Field
-from vqaforge.questions.wording import ask_cell, capital, extreme, name_of, one_of, superlative, take, value_of
+from vqaforge.questions.wording import (
+    ask_cell,
+    by_how_much,
+    capital,
+    extreme,
+    one_of,
+    row_name,
+    superlative,
+    take,
+    value_of,
+)
 
 
 def chain(context: Context) -> Iterator[Draft]:
@@ -32,7 +42,11 @@ def _onward(context: Context, join: Join) -> Iterator[Join]:
     """Joins from the second source to a third, which spell the second's names as it does itself."""
     for third in context.partners:
         for onward in find_joins(join.b, third)[:2]:
-            if len(onward.target) >= 4 and (onward.a_key is not join.b_key or onward.a_names == join.b_names):
+            if (
+                onward.leads_to_rows
+                and len(onward.target) >= 4
+                and (onward.a_key is not join.b_key or onward.a_names == join.b_names)
+            ):
                 yield onward
 
 
@@ -53,7 +67,11 @@ def _two_hops(context: Context) -> Iterator[Draft]:
         picks = [pick for pick in context.shuffled(picks) if join.order_only_in_a(pick.field)]
         for onward in _onward(context, join) if picks and join.b_key is join.b.subject else ():
             link, pick = onward.a_key, context.rng.choice(picks)
-            if link is join.b_key or onward.noun in ("country", "nation", "city", "state") or not join.flipped.only_in_a(link):
+            if (
+                link is join.b_key
+                or onward.noun in ("country", "nation", "city", "state")
+                or not join.flipped.only_in_a(link)
+            ):
                 continue
             if not (last := _last_step(context, onward, row := join.target[pick.row], link)):
                 continue
@@ -65,8 +83,8 @@ def _two_hops(context: Context) -> Iterator[Draft]:
             linked = f"that {link.phrase if onward.noun in ('entry', join.noun) else onward.noun}"
             yield Draft(
                 skill="chain",
-                sql=f"SELECT {z.sql} FROM c WHERE {onward.b_key.sql} = (SELECT {link.sql} FROM b WHERE {join.b_key.sql} = "
-                f"(SELECT {join.a_key.sql} FROM a {pick.clause}))",
+                sql=f"SELECT {z.sql} FROM c WHERE {onward.b_key.sql} = (SELECT {link.sql} FROM b "
+                f"WHERE {join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause}))",
                 question=context.question(
                     f"{first} Look up the {link.phrase} of {reference} in {b.name}. "
                     f"{ask_cell(onward.b, onward.b_key, z, linked, c, context.rng)}"
@@ -106,14 +124,17 @@ def _best_of_group(context: Context) -> Iterator[Draft]:
             sql=f"SELECT {z.sql} FROM c WHERE {onward.b_key.sql} = (SELECT {join.b_key.sql} FROM b WHERE {group.sql} "
             f"ORDER BY {y.sql}{' DESC' * highest} LIMIT 1)",
             question=context.question(
-                f"consider the {lexicon.plural(noun)} whose {group.condition.phrase} in {a.name}. Of those, take the one "
-                f"with the {extreme(y, highest)} in {b.name}. {ask_cell(onward.b, onward.b_key, z, f'that {noun}', c, context.rng)}"
+                f"consider the {lexicon.plural(noun)} with {group.condition.phrase} in {a.name}. "
+                f"Of those, take the one with the {extreme(y, highest)} in {b.name}. "
+                f"{ask_cell(onward.b, onward.b_key, z, f'that {noun}', c, context.rng)}"
             ),
             evidence=(a.evidence, b.evidence, c.evidence),
             expected=z.numbers[at],
-            explanation=f"{group.explain(y, a, b)} The {word} belongs to {name_of(join.b, join.b_key, join.b_names[best])}, "
+            explanation=f"{group.explain(y, a, b)} The {word} belongs to {row_name(join.b, best)}, "
             f"for which {c.name} gives {value_of(z, at)} as the {z.phrase}.",
-            difficulty=Difficulty(4, join.a.size + 2 * len(group.rows) + 2, share(lead, y.numbers[best], y.numbers[second])),
+            difficulty=Difficulty(
+                4, join.a.size + 2 * len(group.rows) + 2, share(lead, y.numbers[best], y.numbers[second])
+            ),
             style=answer_style(z),
             pool=answer_pool(z, at),
         )
@@ -132,7 +153,7 @@ def _gap_of_best(context: Context) -> Iterator[Draft]:
                     continue
                 if not join.order_only_in_a(pick.field) or not join.flipped.only_in_a(y):
                     continue
-                style, unit = gap_style(y, z), gap_unit(y)
+                style = gap_style(y, z)
                 gap = round(y.numbers[row] - z.numbers[at], style.decimals)
                 a, b = context.views(join, [pick.field], [y], (pick.lead, 0))
                 _, c = context.views(onward, [], [z])
@@ -143,13 +164,13 @@ def _gap_of_best(context: Context) -> Iterator[Draft]:
                     f"ON b.{join.b_key.sql} = c.{onward.b_key.sql} "
                     f"WHERE b.{join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
                     question=context.question(
-                        f"{first} For {reference}, by how {f'many {unit}' if unit else 'much'} does the {y.figure} "
-                        f"in {b.name} exceed the {z.figure} in {c.name}?"
+                        f"{first} For {reference}, {by_how_much(y)} does the {y.figure} "
+                        f"in {b.name} exceed that in {c.name}?"
                     ),
                     evidence=(a.evidence, b.evidence, c.evidence),
                     expected=gap,
                     explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} and "
-                    f"{c.name} gives {value_of(z, at)}, a difference of {f'{style.show(gap)} {unit}'.strip()}.",
+                    f"{c.name} gives {value_of(z, at)}, a difference of {show_gap(y, z, gap)}.",
                     difficulty=Difficulty(4, pick.cells + 5, pick.margin),
                     style=style,
                     bounds=(gap / 10, gap * 10),

@@ -9,15 +9,26 @@ from dataclasses import dataclass
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.links import Join, one_contest, shared_measures
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.skills.arithmetic import gap_style, gap_unit, minus, rounded
+from vqaforge.questions.skills.arithmetic import gap_style, minus, rounded, show_gap
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import directions, literal, share
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, value_of
+from vqaforge.questions.wording import (
+    by_how_much,
+    capital,
+    comparative,
+    listing,
+    name_of,
+    one_of,
+    row_name,
+    superlative,
+    value_of,
+)
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _CHANGE_COLUMN = re.compile(r"±|\+/|swing|change", re.IGNORECASE)
@@ -43,39 +54,55 @@ def change(context: Context) -> Iterator[Draft]:
         shared = join.one_to_one
         if len(shared) < 4 or len(shared) != len(join.pairs) or not join.clear or not _comes_first(join.a, join.b):
             continue
-        if not all(i in x.numbers and j in y.numbers for i, j in shared.items()):
+        if join.a.name.title == join.b.name.title or not all(
+            i in x.numbers and j in y.numbers for i, j in shared.items()
+        ):
             continue
         style = gap_style(x, y)
         moves = {i: round(y.numbers[j] - x.numbers[i], style.decimals) for i, j in shared.items()}
         for rise in context.shuffled((True, False)):
-            best, second, *_ = order = sorted(moves, key=moves.__getitem__, reverse=rise)
-            if moves[best] == moves[second] or (moves[best] > 0) != rise or not moves[best]:
+            best, runner_up, *_ = order = sorted(moves, key=moves.__getitem__, reverse=rise)
+            if moves[best] == moves[runner_up] or (moves[best] > 0) != rise or not moves[best]:
+                continue
+            # Who ends highest, or starts lowest, is the obvious guess for who rose most.
+            finishes = {i: y.numbers[j] for i, j in shared.items()}
+            ends_top = finishes[best] == (max if rise else min)(finishes.values())
+            if ends_top or x.numbers[best] == (min if rise else max)(x.numbers[i] for i in shared):
                 continue
             a, b = context.views(join, [x], [y])
-            noun, unit = one_of(join), gap_unit(x)
-            in_terms = f", in {unit}" if unit else ""
-            if (_years(join.a) and _years(join.b) and _years(join.a) != _years(join.b)) or one_contest(join.a, join.b, [join]):
-                ask = f"had the largest {'rise' if rise else 'drop'} in {x.phrase} from the first to the second"
+            nouns = lexicon.plural(one_of(join))
+            first, second = (
+                quoted(side.name.title if join.a.name.label == join.b.name.label else side.name.label)
+                for side in (join.a, join.b)
+            )
+            dated = _years(join.a) and _years(join.b) and _years(join.a) != _years(join.b)
+            if dated or one_contest(join.a, join.b, [join]):
+                ask = (
+                    f"had the largest {'rise' if rise else 'drop'} in {x.counted or x.phrase} from {first} to {second}"
+                )
             else:
-                ask = f"has a {'higher' if rise else 'lower'} {x.figure} in the second than in the first by the widest margin"
+                more, less = (second, first) if rise else (first, second)
+                ask = f"has {comparative(x, True)} in {more} than in {less} by the widest margin"
             steps = [
                 f"{name_of(join.a, join.a_key, join.a_names[i])} from {value_of(x, i)} to {value_of(y, shared[i])} "
                 f"({'+' * (moves[i] > 0)}{style.show(moves[i])})"
                 for i in order[:3]
+                if (moves[i] > 0) == rise
             ]
             yield Draft(
                 skill="change",
                 sql=f"SELECT a.{join.a_key.sql} FROM a JOIN b ON a.{join.a_key.sql} = b.{join.b_key.sql} "
                 f"ORDER BY {minus(f'b.{y.sql}', f'a.{x.sql}', style.decimals)}{' DESC' * rise} LIMIT 1",
                 question=context.question(
-                    f"compare {a.name} with {b.name}. Of the {lexicon.plural(noun)} listed in both, which one {ask}{in_terms}?"
+                    f"compare {a.name} with {b.name}. Of the {nouns} listed in both, which one {ask}?"
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=join.a_names[best] or "",
-                explanation=f"{len(shared)} {lexicon.plural(noun)} are in both. The three that moved furthest "
-                f"{'up' if rise else 'down'} are {listing(steps)}.",
-                difficulty=Difficulty(3, 4 * len(shared), share(moves[best] - moves[second], moves[best])),
+                explanation=f"{len(shared)} {nouns} are in both. The largest "
+                f"{'rises' if rise else 'drops'}, in order: {listing(steps)}.",
+                difficulty=Difficulty(3, 4 * len(shared), share(moves[best] - moves[runner_up], moves[best])),
                 pool=tuple(name for i in shared if (name := join.a_names[i]) is not None),
+                tempting=join.a_names[runner_up],
             )
             break
 
@@ -83,7 +110,7 @@ def change(context: Context) -> Iterator[Draft]:
 def difference(context: Context) -> Iterator[Draft]:
     """By how much a value in one source exceeds its counterpart in the other."""
     for operands in _operands(context):
-        style, unit = gap_style(operands.x, operands.y), gap_unit(operands.x)
+        style = gap_style(operands.x, operands.y)
         larger, smaller = operands.numbers
         gap = round(larger - smaller, style.decimals)
         if gap < 4 * 10**-style.decimals or smaller <= 0:
@@ -92,14 +119,14 @@ def difference(context: Context) -> Iterator[Draft]:
             skill="difference",
             sql=f"SELECT {minus(*operands.sql, style.decimals)}",
             question=context.question(
-                f"by how {f'many {unit}' if unit else 'much'} does {operands.phrases[0]} exceed {operands.phrases[1]}?"
+                f"{by_how_much(operands.x)} does {operands.phrases[0]} exceed {operands.phrases[1]}?"
             ),
             evidence=tuple(view.evidence for view in operands.views),
             expected=gap,
-            explanation=f"{operands.found} The difference is {f'{style.show(gap)} {unit}'.strip()}.",
+            explanation=f"{operands.found} The difference is {show_gap(operands.x, operands.y, gap)}.",
             difficulty=Difficulty(3, operands.cells, None),
             style=style,
-            bounds=(gap / 4, gap * 2.5),
+            bounds=(gap * 0.45, gap * 1.8),
         )
 
 
@@ -107,7 +134,10 @@ def ratio(context: Context) -> Iterator[Draft]:
     """How many times a value in one source is its counterpart in the other."""
     for operands in _operands(context):
         larger, smaller = operands.numbers
-        if not (operands.x.measure and operands.x.measure.additive) or smaller < 20 or not 1.25 <= larger / smaller <= 30:
+        # Wins and points may be running totals, whose ratio only says how much of the season has gone.
+        kind = operands.x.measure
+        amount = kind and kind.additive and kind.scope in (Scope.ANYWHERE, Scope.ENTITY)
+        if not amount or smaller < 20 or not 1.25 <= larger / smaller <= 30:
             continue
         if (times := rounded(larger / smaller, 2)) is None:
             continue
@@ -150,7 +180,10 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
                 f"(SELECT {x.sql} FROM a WHERE {join.a_key.sql} = {literal(entity)})",
                 f"(SELECT {y.sql} FROM b WHERE {join.b_key.sql} = {literal(entity)})",
             ),
-            phrases=(f"the {x.figure} for {name} in {a.name}", f"the {y.figure} for {name} in {b.name}"),
+            phrases=(
+                f"the {x.figure} for {name} in {a.name}",
+                f"{'that' if x.figure == y.figure else f'the {y.figure}'} in {b.name}",
+            ),
             views=(a, b),
             found=f"For {name}, {a.name} gives {value_of(x, i)} and {b.name} gives {value_of(y, j)}.",
             cells=4,
@@ -164,11 +197,18 @@ def _of_extremes(context: Context) -> Iterator[_Operands]:
             continue
         highest = safe[0] if context.rng.random() < 0.7 else safe[-1]
         sides = [
-            (field.numbers[row := (max if highest else min)(field.numbers, key=field.numbers.__getitem__)], row, source, field)
+            (
+                field.numbers[row := (max if highest else min)(field.numbers, key=field.numbers.__getitem__)],
+                row,
+                source,
+                field,
+            )
             for source, field in zip((context.pair.a, context.pair.b), fields, strict=True)
         ]
         (larger, i, first, x), (smaller, j, second, y) = sorted(sides, key=lambda side: -side[0])
-        if smaller in x.numbers.values() and len(set(x.numbers.values()) & set(y.numbers.values())) * 2 > len(y.numbers):
+        if smaller in x.numbers.values() and len(set(x.numbers.values()) & set(y.numbers.values())) * 2 > len(
+            y.numbers
+        ):
             continue  # one table is an extract of the other
         a, b = context.presenter.view(first, [x]), context.presenter.view(second, [y])
         word, function = superlative(x, highest), "MAX" if highest else "MIN"

@@ -8,11 +8,12 @@ from random import Random
 from typing import TypeVar
 
 from vqaforge.pages.table import Value
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.pairs import Linked
 from vqaforge.questions.proof import facts
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter, View
 
 T = TypeVar("T")
@@ -70,7 +71,9 @@ class Context:
 
     def in_infobox(self, *texts: str) -> bool:
         """Whether one row of the infobox holds all these texts."""
-        return any(all(f" {text} " in f" {row} ".replace("(", " ").replace(")", " ") for text in texts) for row in self.infobox)
+        return any(
+            all(f" {text} " in f" {row} ".replace("(", " ").replace(")", " ") for text in texts) for row in self.infobox
+        )
 
 
 def _names(fields: Sequence[Field]) -> dict[Field, Sequence[Value]]:

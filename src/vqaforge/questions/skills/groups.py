@@ -9,15 +9,16 @@ from itertools import product
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.arithmetic import count_pool, rounded
 from vqaforge.questions.skills.bridges import RELATED
+from vqaforge.questions.skills.conditions import Condition, conditions, filter_fields
 from vqaforge.questions.skills.context import Context
-from vqaforge.questions.skills.picks import Condition, conditions, directions, filter_fields
-from vqaforge.questions.source import Field
+from vqaforge.questions.skills.picks import directions
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, is_opponent, listing, name_of, one_of, superlative, value_of
+from vqaforge.questions.wording import capital, is_opponent, listing, name_of, one_of, row_name, superlative, value_of
 
 _MOST_TERMS = 6
 _COLUMN_PAIRS = 10  # tried for one join
@@ -40,22 +41,22 @@ class Group:
     def ask(self, what: str, a: View, b: View, ending: str = "") -> str:
         """`what` is the figure wanted, such as `highest "Pts"`."""
         join, nouns = self.join, lexicon.plural(one_of(self.join))
-        first = f"consider the {nouns} whose {self.condition.phrase} in {a.name}."
+        first = f"consider the {nouns} with {self.condition.phrase} in {a.name}."
         if join.b_key is not join.b.subject:
-            which = "against them" if is_opponent(join.b, join.b_key) else f"whose {join.b_key.phrase} is one of them"
+            which = f"{'against' if is_opponent(join.b, join.b_key) else 'listed with'} any of those {nouns}"
             return f"{first} In {b.name}, what is the {what} of the {lexicon.plural(join.b.row_noun)} {which}{ending}?"
         if len({join.b_names[row] for row in self.rows}) < len(self.condition.rows):
-            return f"{first} Among those that also appear in {b.name}, what is the {what} there{ending}?"
+            return f"{first} Among those that also appear in {b.name}, what is the {what}{ending}?"
         return f"{first} According to {b.name}, what is the {what} of those {nouns}{ending}?"
 
     def explain(self, y: Field, a: View, b: View) -> str:
         """Who is in the group, and their values."""
         join = self.join
         members = [name_of(join.a, join.a_key, join.a_names[row]) for row in sorted(self.condition.rows)]
-        values = [f"{value_of(y, row)} ({join.b_names[row]})" for row in self.rows]
+        named = row_name if join.b.subject else lambda _, row: str(join.b_names[row])
+        values = [f"{value_of(y, row)} for {named(join.b, row)}" for row in self.rows]
         return (
-            f"In {a.name}, {self.condition.phrase} for {listing(members)}. "
-            f"{capital(b.name)} gives their {y.phrase} as {listing(values)}."
+            f"In {a.name}, {listing(members)} have {self.condition.phrase}. {capital(b.name)} gives {listing(values)}."
         )
 
 
@@ -65,7 +66,7 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
         for group, highest in product(groups(context, join, x, y, 3, 10), context.shuffled(directions(y))):
             best = (max if highest else min)(y.numbers[row] for row in group.rows)
             beyond = {n for n in y.numbers.values() if (n > best if highest else n < best)}
-            if len(beyond) < 2:  # else the same superlative, taken in b alone, all but finds it
+            if len(beyond) < 2 or y.counts[best] > 1:  # else the same superlative, taken in b alone, all but finds it
                 continue
             a, b = context.views(join, [x], [y], (group.condition.gap, 0))
             word = superlative(y, highest)
@@ -78,7 +79,7 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
                 explanation=f"{group.explain(y, a, b)} The {word} is {y.style.show(best)}.",
                 difficulty=Difficulty(3, join.a.size + 2 * len(group.rows), group.condition.margin),
                 style=y.style,
-                pool=tuple(y.numbers.values()),
+                pool=tuple(number for number in y.numbers.values() if y.counts[number] == 1),
             )
             break
 
@@ -95,12 +96,12 @@ def aggregate(context: Context) -> Iterator[Draft]:
             if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
                 continue
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
-            if additive and context.rng.random() < 0.65:
+            if additive and (len(numbers) < 3 or context.rng.random() < 0.65):
                 sql = f"ROUND(SUM({y.sql}), {style.decimals})" if style.decimals else f"SUM({y.sql})"
                 what, ending, answer = f"combined {y.figure}", "", total
             else:
                 decimals = 0 if total > 1000 * len(numbers) else max(1, style.decimals)
-                if (mean := rounded(total / len(numbers), decimals)) is None:
+                if len(numbers) < 3 or (mean := rounded(total / len(numbers), decimals)) is None:
                     continue
                 style, answer, sql = replace(style, decimals=decimals), mean, f"ROUND(AVG({y.sql}), {decimals})"
                 what, ending = f"mean {y.figure}", f", {_precision(decimals)}"
@@ -115,7 +116,7 @@ def aggregate(context: Context) -> Iterator[Draft]:
                 explanation=f"{group.explain(y, a, b)} {sums}.",
                 difficulty=Difficulty(3, join.a.size + 2 * len(numbers), group.condition.margin),
                 style=style,
-                bounds=(answer / 2, answer * 1.6),
+                bounds=(answer * 0.6, answer * 1.45),
             )
             break
 
@@ -124,12 +125,20 @@ def count(context: Context) -> Iterator[Draft]:
     """How many entities pass a condition in each source."""
     for join, x, y in column_pairs(context):
         shared = join.one_to_one
-        if len(shared) < 7 or join.b_key is not join.b.subject or not join.b_key.unique or not join.flipped.order_only_in_a(y):
+        if (
+            len(shared) < 7
+            or join.b_key is not join.b.subject
+            or not join.b_key.unique
+            or not join.flipped.order_only_in_a(y)
+        ):
             continue
         for first, second in product(conditions(join.a, x, context.rng)[:6], conditions(join.b, y, context.rng)[:6]):
             in_a, in_b = first.rows & shared.keys(), {i for i, j in shared.items() if j in second.rows}
             both = sorted(in_a & in_b)
-            if not 3 <= len(both) <= min(len(in_a) - 2, len(in_b) - 2, 9) or max(len(in_a), len(in_b)) > len(shared) - 2:
+            if (
+                not 3 <= len(both) <= min(len(in_a) - 2, len(in_b) - 2, 9)
+                or max(len(in_a), len(in_b)) > len(shared) - 2
+            ):
                 continue
             a, b = context.views(join, [x], [y], (first.gap, second.gap))
             nouns = lexicon.plural(one_of(join))
@@ -138,13 +147,13 @@ def count(context: Context) -> Iterator[Draft]:
                 skill="count",
                 sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {second.test} AND {Group(join, first, []).sql}",
                 question=context.question(
-                    f"consider the {nouns} whose {first.phrase} in {a.name}. For how many of them does {b.name} "
-                    f"show that the {second.phrase}?"
+                    f"consider the {nouns} with {first.phrase} in {a.name}. "
+                    f"How many of them have {second.phrase} in {b.name}?"
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=len(both),
-                explanation=f"In {a.name}, {first.phrase} for {len(first.rows)} {nouns}. In {b.name}, {second.phrase} "
-                f"for {len(second.rows)}. The {len(both)} in both groups are {names}.",
+                explanation=f"In {a.name}, {len(first.rows)} {nouns} have {first.phrase}. In {b.name}, "
+                f"{len(second.rows)} have {second.phrase}. The {len(both)} in both groups are {names}.",
                 difficulty=Difficulty(3, 2 * (join.a.size + len(first.rows)), first.margin),
                 style=Style(),
                 pool=count_pool(len(both), 0, len(shared)),
@@ -157,11 +166,16 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
     for join in context.joins():
         if not join.clear or join.a_key is not join.a.subject or not join.a_key.unique or len(join.pairs) < 5:
             continue
-        if join.b_key is not join.b.subject and (join.b.row_noun == "entry" or join.b_key.is_period):
+        if join.b.size < 6 or not join.leads_to_rows or (join.b_key is not join.b.subject and join.b_key.is_period):
             continue
         for x, y in context.shuffled(product(filter_fields(join.a), join.b.measures))[:_COLUMN_PAIRS]:
             unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED
-            if unrelated and join.order_only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
+            if (
+                unrelated
+                and join.order_only_in_a(x)
+                and join.flipped.only_in_a(y)
+                and not context.stated_elsewhere(join, x, y)
+            ):
                 yield join, x, y
 
 

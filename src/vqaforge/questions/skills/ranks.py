@@ -8,14 +8,14 @@ from itertools import product
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style, ordinal
 from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.field import Field
 from vqaforge.questions.links import Join
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.arithmetic import count_pool
-from vqaforge.questions.skills.bridges import RELATED, explain_pick
+from vqaforge.questions.skills.bridges import RELATED, explain_pick, stands_out
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import extremes
-from vqaforge.questions.source import Field
-from vqaforge.questions.wording import listing, name_of, one_of, superlative, take, value_of
+from vqaforge.questions.wording import capital, listing, name_of, one_of, superlative, take, value_of
 
 _DEEPEST_PLACE = 10
 
@@ -36,10 +36,21 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
         row, highest = join.target[pick.row], not y.is_time
         others = [number for at, number in y.numbers.items() if at != row]
         ahead = [at for at, n in y.numbers.items() if (n > y.numbers[row] if highest else n < y.numbers[row])]
+        ahead.sort(key=y.numbers.__getitem__, reverse=highest)
         lead = min(abs(number - y.numbers[row]) for number in others)
-        if not lead or not 1 <= len(ahead) < _DEEPEST_PLACE or abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED:
+        if (
+            not lead
+            or len(ahead) == row  # else the table's own order gives the place
+            or not 1 <= len(ahead) < _DEEPEST_PLACE
+            or abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED
+        ):
             continue
-        if not join.order_only_in_a(x) or not join.flipped.order_only_in_a(y) or context.stated_elsewhere(join, x, y):
+        if (
+            stands_out(join, pick, y)
+            or not join.order_only_in_a(x)
+            or not join.flipped.order_only_in_a(y)
+            or context.stated_elsewhere(join, x, y)
+        ):
             continue
         a, b = context.views(join, [x], [y], (pick.lead, lead))
         first, reference = take(join, pick.phrase, a, context.rng)
@@ -49,13 +60,14 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
             sql=f"SELECT 1 + (SELECT COUNT(*) FROM b AS other WHERE other.{y.sql} {'>' if highest else '<'} b.{y.sql}) "
             f"FROM b WHERE {join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
             question=context.question(
-                f"{first} If all the {nouns} in {b.name} are ranked by {y.phrase}, {superlative(y, highest)} first, "
-                f"in which place is {reference}?"
+                f"{first} If all the {nouns} in {b.name} are ranked by {y.counted or y.phrase}, "
+                f"{'most' if y.counted else superlative(y, highest)} first, in which place is {reference}?"
             ),
             evidence=(a.evidence, b.evidence),
             expected=place,
-            explanation=f"{explain_pick(join, pick, a.name)} In {b.name} the {y.phrase} for it is {value_of(y, row)}, behind "
-            f"only {listing(f'{join.b_names[at]} ({value_of(y, at)})' for at in ahead)}, which makes it {ordinal(place)}.",
+            explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} for "
+            f"{join.b_names[row]}. That is {ordinal(place)}, behind "
+            f"{listing(f'{join.b_names[at]} ({value_of(y, at)})' for at in ahead)}.",
             difficulty=Difficulty(3, pick.cells + join.b.size + 2, pick.margin),
             style=Style("ordinal"),
             pool=count_pool(place, 1, join.b.size),
@@ -64,27 +76,39 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
 
 def _printed_places(context: Context, join: Join) -> Iterator[Draft]:
     x, y = _standing(join.a.fields), _standing(join.b.fields)
-    if x is None or y is None or join.a_key is not join.a.subject or not join.clear or join.a.table.index > join.b.table.index:
+    if (
+        x is None
+        or y is None
+        or join.a_key is not join.a.subject
+        or not join.clear
+        or join.a.table.index > join.b.table.index
+    ):
         return
     shared = join.one_to_one
-    if len(shared) < 7 or len(shared) != len(join.pairs) or not all(i in x.numbers and j in y.numbers for i, j in shared.items()):
+    if (
+        len(shared) < 7
+        or len(shared) != len(join.pairs)
+        or not all(i in x.numbers and j in y.numbers for i, j in shared.items())
+    ):
         return
     better = [i for i, j in shared.items() if y.numbers[j] < x.numbers[i]]
     if not 2 <= len(better) <= min(12, len(shared) - 2) or not join.only_in_a(x) or not join.flipped.only_in_a(y):
         return
     a, b = context.views(join, [x], [y])
     nouns = lexicon.plural(one_of(join))
-    moves = (f"{name_of(join.a, join.a_key, join.a_names[i])} ({value_of(x, i)} to {value_of(y, shared[i])})" for i in better)
+    moves = (
+        f"{name_of(join.a, join.a_key, join.a_names[i])} ({value_of(x, i)} to {value_of(y, shared[i])})" for i in better
+    )
     yield Draft(
         skill="rank",
         sql=f"SELECT COUNT(*) FROM a JOIN b ON a.{join.a_key.sql} = b.{join.b_key.sql} WHERE b.{y.sql} < a.{x.sql}",
         question=context.question(
-            f"compare {x.phrase} in {a.name} with {y.phrase} in {b.name}. Of the {nouns} listed in both, "
-            "how many are placed better (a smaller number) in the second than in the first?"
+            f"how many {nouns} have a better (smaller) {y.phrase} in {b.name} than their {x.phrase} in {a.name}? "
+            "Count only those listed in both."
         ),
         evidence=(a.evidence, b.evidence),
         expected=len(better),
-        explanation=f"{len(shared)} {nouns} are in both. The {len(better)} placed better in the second are {listing(moves)}.",
+        explanation=f"{len(shared)} {nouns} are in both. The {len(better)} that improve are {listing(moves)}.",
         difficulty=Difficulty(3, 4 * len(shared), None),
         pool=count_pool(len(better), 0, len(shared)),
     )

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import words_of
+from vqaforge.questions.field import Field
 from vqaforge.questions.skills.arithmetic import count_pool
 from vqaforge.questions.skills.bridges import answer_pool
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, directions, named_rows, share
-from vqaforge.questions.source import Field, Source
+from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, is_opponent, listing, name_of, row_name, value_of
+from vqaforge.questions.wording import capital, comparative, is_opponent, listing, name_of, row_name, value_of
 
 _MOST = 12  # rows to count
 
@@ -34,7 +35,9 @@ def threshold(context: Context) -> Iterator[Draft]:
 def _anchors(context: Context, a: Source, x: Field, b: Source, y: Field) -> list[Pick]:
     """Named rows of `a` that `b` does not list, with a value that no row of `b` equals."""
     elsewhere = {name for field in b.fields if field.column.type == "text" for name in field.counts}
-    anchors = [pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if x.values[pick.row] is not None]
+    anchors = [
+        pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if x.values[pick.row] is not None
+    ]
     return [
         anchor
         for anchor in context.shuffled(anchors)
@@ -44,7 +47,10 @@ def _anchors(context: Context, a: Source, x: Field, b: Source, y: Field) -> list
 
 def _how_many(context: Context, a: Source, x: Field, b: Source, y: Field) -> Draft | None:
     # Unless the rows of `a` fall among those of `b` in several ways, any of them would give the same count.
-    if not (b.subject or b.is_games) or len({sum(n > bar for n in y.numbers.values()) for bar in x.numbers.values()}) < 3:
+    if (
+        not (b.subject or b.is_games)
+        or len({sum(n > bar for n in y.numbers.values()) for bar in x.numbers.values()}) < 3
+    ):
         return None
     for anchor in _anchors(context, a, x, b, y):
         for above in context.shuffled(directions(y) if y.measure else (True, False)):
@@ -60,7 +66,11 @@ def _next_after(context: Context, a: Source, x: Field, b: Source, y: Field) -> D
         return None
     for anchor in _anchors(context, a, x, b, y):
         later = sorted((str(date), row) for row, date in enumerate(y.values) if str(date) > str(x.values[anchor.row]))
-        if not 1 < len(later) < b.size or later[0][0] == later[1][0] or not (pool := answer_pool(name, row := later[0][1])):
+        if (
+            not 1 < len(later) < b.size
+            or later[0][0] == later[1][0]
+            or not (pool := answer_pool(name, row := later[0][1]))
+        ):
             continue
         answer = str(name.names[row])
         if words_of(answer) & words_of(str(anchor.field.names[anchor.row])):
@@ -69,10 +79,11 @@ def _next_after(context: Context, a: Source, x: Field, b: Source, y: Field) -> D
         if b.subject and b.row_noun != "entry":
             ask = f"Which {b.row_noun} in {second.name} has the earliest {y.phrase} after that?"
         else:
-            ask = f"In {second.name}, what is the {name.phrase} of the {b.row_noun} with the earliest {y.phrase} after that?"
+            ask = f"In {second.name}, which {name.phrase} has the earliest {y.phrase} after that?"
         return Draft(
             skill="threshold",
-            sql=f"SELECT {name.sql} FROM b WHERE {y.sql} > (SELECT {x.sql} FROM a {anchor.clause}) ORDER BY {y.sql} LIMIT 1",
+            sql=f"SELECT {name.sql} FROM b WHERE {y.sql} > (SELECT {x.sql} FROM a {anchor.clause}) "
+            f"ORDER BY {y.sql} LIMIT 1",
             question=context.question(f"find the {x.phrase} of {anchor.phrase} in {first.name}. {ask}"),
             evidence=(first.evidence, second.evidence),
             expected=answer,
@@ -84,28 +95,28 @@ def _next_after(context: Context, a: Source, x: Field, b: Source, y: Field) -> D
     return None
 
 
-def _word(context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Field, above: bool, passing: list[int]) -> Draft:
+def _word(
+    context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Field, above: bool, passing: list[int]
+) -> Draft:
     gap = min(abs(number - x.numbers[anchor.row]) for number in y.numbers.values()) if y.measure else 0
     first = context.presenter.view(a, [anchor.field, x], {anchor.field: anchor.field.names})
     second = context.presenter.view(b, [y])
-    if not y.measure:
-        word = "a later" if above else "an earlier"
-    elif y.is_time or y.header in ("length", "distance"):
-        word = "a longer" if above else "a shorter"
-    else:
-        word = "a higher" if above else "a lower"
+    more = comparative(y, above)
     nouns = lexicon.plural(b.row_noun)
-    rows = listing(f"{row_name(b, row)} ({value_of(y, row)})" if b.subject or y.measure else value_of(y, row) for row in passing)
+    rows = listing(
+        f"{row_name(b, row)} ({value_of(y, row)})" if b.subject or y.measure else value_of(y, row) for row in passing
+    )
     return Draft(
         skill="threshold",
         sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {'>' if above else '<'} (SELECT {x.sql} FROM a {anchor.clause})",
         question=context.question(
-            f"how many {nouns} in {second.name} have {word} {y.figure} than {anchor.phrase} has in {first.name}?"
+            f"find the {x.figure} for {anchor.phrase} in {first.name}. "
+            f"How many {nouns} in {second.name} have {more} than that?"
         ),
         evidence=(first.evidence, second.evidence),
         expected=len(passing),
         explanation=f"{capital(first.name)} gives {value_of(x, anchor.row)} for {anchor.phrase}. "
-        f"In {second.name}, {len(passing)} {nouns} have {word} {y.figure}: {rows}.",
+        f"In {second.name}, {len(passing)} {nouns} have {more}: {rows}.",
         difficulty=Difficulty(2, 2 + len(y.cells), share(gap, x.numbers[anchor.row]) if gap else None),
         pool=count_pool(len(passing), int(len(x.numbers) < a.size), len(y.cells)),
     )
@@ -114,7 +125,11 @@ def _word(context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Fie
 def _anchor_fields(source: Source, compared: Field) -> list[Field]:
     """Columns that name a row without giving its value away."""
     if source.subject:
-        return [source.subject] if source.subject is not compared and (compared.measure or not source.subject.is_period) else []
+        return (
+            [source.subject]
+            if source.subject is not compared and (compared.measure or not source.subject.is_period)
+            else []
+        )
     return [
         field
         for field in source.fields

@@ -1,0 +1,40 @@
+PYTHON ?= $(shell for p in python3.11 python3; do $$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+# Real input for the slow tests and the benchmarks; see docs/development.md.
+export VQAFORGE_CORPUS ?= ../shared/corpus
+DUMP = $(VQAFORGE_CORPUS)/wiki/enwiki-sample.ndjson.gz
+
+.PHONY: install demo test test-slow lint typecheck benchmark
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@test -n "$(PYTHON)" || { echo "error: Python 3.11 or newer is needed. Name it with: make PYTHON=/path/to/python"; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	@PATH="$(CURDIR)/$(BIN):$$PATH" vqaforge demo --store demo-store
+	@echo "(To have the vqaforge command in this shell: source .venv/bin/activate)"
+
+test: $(INSTALLED)
+	$(BIN)/pytest -m 'not slow'
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow setuptools' package-dir, so it is given the package as it is installed.
+typecheck: $(INSTALLED)
+	rm -rf build/typecheck && mkdir -p build/typecheck
+	cp -R src/vqaforge build/typecheck/
+	cp -R cli flows tasks build/typecheck/vqaforge/
+	$(BIN)/mypy build/typecheck/vqaforge
+
+benchmark: $(INSTALLED)
+	$(BIN)/python benchmarks/speed.py $(DUMP) $(VQAFORGE_CORPUS)/wiki/expected/enwiki-sample-tables.jsonl.gz

@@ -1,0 +1,189 @@
+"""A column as a question sees it: its values, its name in a sentence, and whether it can be asked about."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from vqaforge.pages.roles import names_a_rank
+from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Value
+from vqaforge.questions import lexicon
+from vqaforge.questions.display import Style
+from vqaforge.questions.entities import entity_name
+from vqaforge.questions.naming import quoted
+
+LONGEST_NAME = 50
+_LONGEST_HEADER = 45
+_PLURAL = re.compile(
+    r"(?!gross|earnings|sales|[a-z]+ports)(?:[a-z]+ )?[a-z]{2,}[^s\W]s(?: for| against| played| scored| won)?"
+)
+_SEASON = re.compile(r"[12][0-9]{3}[-–/][0-9]{2,4}")
+
+
+@dataclass(eq=False)
+class Field:
+    """A column, over the rows that are entities."""
+
+    id: str  # its name in SQL
+    column: Column
+    cells: tuple[Cell, ...]
+    distinct: bool  # no other column has its headers, so a question can name it
+    beside: frozenset[str]  # the plain headers of its table
+
+    @property
+    def sql(self) -> str:
+        """Its identifier, quoted."""
+        return f'"{self.id}"'
+
+    @cached_property
+    def header(self) -> str:
+        """The innermost header, plain."""
+        return lexicon.plain(self.column.headers[-1]) if self.column.headers else ""
+
+    @cached_property
+    def meaning(self) -> str | None:
+        """What an abbreviated header stands for."""
+        printed = (self.column.expansion or "").lower()
+        known = lexicon.gloss(self.header, self.beside) if len(self.column.headers) == 1 else None
+        return known or (printed if 3 < len(printed) <= 30 and printed != self.header else None)
+
+    @cached_property
+    def phrase(self) -> str:
+        """As a question quotes it: `"GD" (goal difference)`."""
+        return quoted(self.column.name) + (f" ({self.meaning})" if self.meaning else "")
+
+    @cached_property
+    def counted(self) -> str | None:
+        """What it counts, to follow a number: `"Goals"`, or `wins ("W")`."""
+        if not (self.measure and self.measure.additive) or self.style.decimals or self.column.unit:
+            return None
+        if not _PLURAL.fullmatch(self.meaning or self.column.name.lower()):
+            return None
+        return f"{self.meaning} ({quoted(self.column.name)})" if self.meaning else self.phrase
+
+    @cached_property
+    def figure(self) -> str:
+        """As a singular noun: `"Attendance"`, `number of "Goals"`, `"FG%" figure`."""
+        if self.counted:
+            return f"number of {self.counted}"
+        if self.is_time:
+            return self.phrase if re.search("time|length|duration", self.header) else f"{self.phrase} time"
+        if self.column.role == "date" and self.numbers and not re.search("year|season|date", self.header):
+            return f"{self.phrase} year"
+        if self.column.role == "measure" and not lexicon.READS_AS_NOUN.fullmatch(self.meaning or self.header):
+            return f"{self.phrase} figure"
+        return f"{self.meaning} ({quoted(self.column.name)})" if self.meaning else self.phrase
+
+    @cached_property
+    def is_time(self) -> bool:
+        """Whether it holds elapsed times, with or without minutes."""
+        return self.column.type == "duration" or bool(lexicon.TIMES.fullmatch(self.header))
+
+    @cached_property
+    def nameable(self) -> bool:
+        """Whether quoting the header tells a reader which column is meant."""
+        return self.distinct and 0 < len(self.column.name) <= _LONGEST_HEADER
+
+    @cached_property
+    def typed(self) -> bool:
+        """Whether the data holds numbers or ISO dates for it, rather than the printed text."""
+        return self.column.uniform and self.column.type != "text"
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """The column in a proof's data: one type, or null."""
+        if not self.typed:
+            return [None if cell.value is None else cell.text or str(cell.value) for cell in self.cells]
+        if self.column.type == "date":
+            return [
+                None if cell.value == cell.text and not cell.text[:1].isdigit() else cell.value for cell in self.cells
+            ]
+        numbers = [cell.value if isinstance(cell.value, int | float) else None for cell in self.cells]
+        whole = all(number is None or isinstance(number, int) for number in numbers)
+        return [number if whole or number is None else float(number) for number in numbers]
+
+    @cached_property
+    def numbers(self) -> dict[int, float]:
+        """The number in each row that has one."""
+        return {row: value for row, value in enumerate(self.values) if isinstance(value, int | float)}
+
+    @cached_property
+    def complete(self) -> bool:
+        """No blank or dash that a reader might take for zero. `DNF` is no such blank."""
+        return all(cell.value is not None or cell.wide for cell in self.cells)
+
+    @cached_property
+    def names(self) -> list[Value]:
+        """The entity that each row names."""
+        return self.values if self.typed else [entity_name(cell) for cell in self.cells]
+
+    @cached_property
+    def counts(self) -> Counter[Value]:
+        """How many rows name each entity."""
+        return Counter(name for name in self.names if name is not None)
+
+    @property
+    def unique(self) -> bool:
+        """Whether no entity is named twice."""
+        return len(self.counts) == self.counts.total()
+
+    @cached_property
+    def style(self) -> Style:
+        """How its numbers are printed."""
+        return Style.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
+
+    @cached_property
+    def _askable_numbers(self) -> bool:
+        column, numbers = self.column, self.numbers
+        sound = self.nameable and column.type in NUMERIC_TYPES and not column.merged
+        return sound and len(numbers) >= 0.6 * len(self.cells) and len(set(numbers.values())) >= 3
+
+    @cached_property
+    def measure(self) -> lexicon.Measure | None:
+        """The kind of quantity, if this is a measure to ask about."""
+        if self.column.role != "measure" or not self._askable_numbers:
+            return None
+        kind = lexicon.measure_of(self.column.headers, self.column.type == "money")
+        if kind and self.is_time and kind.scope is lexicon.Scope.CONTEST:
+            times = sorted(self.numbers.values())
+            if times[0] < 0.7 * times[len(times) // 2]:  # the time of someone who stopped half-way
+                return None
+        if kind and self.column.type in ("percent", "duration"):
+            return kind._replace(additive=False)
+        # 12.500 spectators, on an English page, were written by someone who groups digits with points.
+        crowd = re.search(r"attendance|crowd|capacity|population$|votes$", self.header) and not self.column.unit
+        return None if crowd and self.style.decimals == 3 else kind
+
+    @cached_property
+    def is_rank(self) -> bool:
+        """Whether it holds places to ask about."""
+        said = names_a_rank(self.column.headers) or self.header in ("pl", "p")
+        return self.column.role == "rank" and said and self._askable_numbers
+
+    @cached_property
+    def is_period(self) -> bool:
+        """Whether it holds the year or season that each row is about."""
+        if self.column.role != "date" or not self.nameable or self.header not in ("year", "season"):
+            return False
+        known = [name for name in self.names if name is not None]
+        return all(isinstance(name, int) or _SEASON.fullmatch(str(name)) for name in known)
+
+    @cached_property
+    def is_entities(self) -> bool:
+        """Whether it names things: clubs, people, places, works."""
+        if self.column.role not in ("key", "category") or self.column.type != "text":
+            return False
+        if lexicon.NOT_ENTITIES.fullmatch(self.header) or len(self.counts) < 2:
+            return False
+        short = sum(len(name := str(n)) <= LONGEST_NAME and "\n" not in name for n in self.counts)
+        worded = sum(len(str(name)) > 2 for name in self.counts)
+        return min(short, worded) >= 0.8 * len(self.counts) and self.counts.total() >= 0.7 * len(self.cells)
+
+    def is_name(self, row: int) -> bool:
+        """Whether a question can call the row by this cell."""
+        name = self.names[row]
+        if not isinstance(name, str):
+            return name is not None
+        return len(name) <= LONGEST_NAME and not re.search('["“”\n]', name) and not lexicon.NOT_A_NAME.fullmatch(name)

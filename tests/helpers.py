@@ -1,0 +1,90 @@
+"""Made-up pages, and running the command."""
+
+import json
+import os
+import subprocess
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from vqaforge.pages.extract import extract_article
+from vqaforge.pages.page import Document, Page
+from vqaforge.questions.describe import describe_tables
+from vqaforge.questions.generate import write_drafts
+from vqaforge.questions.pairs import find_pairs
+from vqaforge.recipe import load_recipe
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = Path(str(files("vqaforge") / "data" / "sample"))
+COMMAND = str(Path(sys.executable).with_name("vqaforge"))
+NO_RERANKER = ("--set", "pairs.reranker=none")
+
+
+def table(header, *rows, caption=""):
+    """A wikitable. A cell that starts with `<td` or `<th` is taken as it is."""
+
+    def line(cells, tag):
+        return (
+            "<tr>" + "".join(c if str(c).startswith(("<td", "<th")) else f"<{tag}>{c}</{tag}>" for c in cells) + "</tr>"
+        )
+
+    caption = caption and f"<caption>{caption}</caption>"
+    return f'<table class="wikitable">{caption}{line(header, "th")}{"".join(line(row, "td") for row in rows)}</table>'
+
+
+def section(heading, *parts, level=2):
+    return f"<h{level}>{heading}</h{level}>" + "".join(parts)
+
+
+def article(*parts, language="en", title="Harbour League"):
+    return extract_article(Page(Document(title, language), "".join(parts)))
+
+
+def grid(html, language="en"):
+    [only] = article(html, language=language).tables
+    return only
+
+
+def texts(one):
+    return [[cell.text for cell in row] for row in one.rows]
+
+
+def column(*cells, header="Value", language="en"):
+    """A column's description and values, read beside a column of names."""
+    one = grid(table(["Name", header], *([f"Row {chr(97 + n)}", cell] for n, cell in enumerate(cells))), language)
+    return one.columns[1], [row[1].value for row in one.rows]
+
+
+def drafts(made, *overrides):
+    recipe = load_recipe("default", ["questions.per_skill=20", *overrides])
+    descriptions = describe_tables(made, recipe.pairs, lambda *_: None)
+    pairs = find_pairs(made, descriptions, True, lambda *_: None)
+    return write_drafts(made, descriptions, pairs, recipe, lambda *_: None)
+
+
+def record(title, html, revision=1, **more):
+    fields = {"name": title, "url": f"https://example.org/wiki/{title}", "version": {"identifier": revision}}
+    return json.dumps({**fields, "article_body": {"html": html}, **more}, ensure_ascii=False)
+
+
+def run(*arguments, status=0, command=COMMAND, cwd=None, **environment):
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "VQAFORGE_STORE"))}
+    done = subprocess.run(
+        [command, *map(str, arguments)], capture_output=True, encoding="utf-8", env=clean | environment, cwd=cwd
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def build(store, *arguments, **options):
+    return json.loads(run("build", "wiki", *arguments, "--store", store, "--json", **options).stdout)
+
+
+def needs(found, what):
+    """Skip for want of something, except in CI, which must have it."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found

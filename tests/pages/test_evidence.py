@@ -1,0 +1,38 @@
+import re
+
+import pytest
+
+from helpers import article, grid, section, table, texts
+from vqaforge.pages.evidence import evidence_html
+from vqaforge.pages.page import Document
+from vqaforge.pages.topics import classify
+
+
+def test_evidence_keeps_what_is_seen_and_drops_what_acts():
+    cells = [
+        '<td style="background:#cfc" onclick="x()"><a href="https://example.org">Tarn</a><script>x()</script></td>',
+        '<td style="background:url(https://example.org/a.png)"><span class="sortkey">03</span>3</td>',
+        '<img src="https://example.org/f.png" alt="Velmo &lt;b&gt;"><iframe src="https://example.org"></iframe>',
+    ]
+    [one] = article(section("A &lt;script&gt;", table(["Club", "Pts", "Flag"], cells))).tables
+    html = evidence_html(one, "en")
+    assert not re.search(r"<script|onclick|example\.org|<img|<iframe|<a |>03", html)
+    assert "background:#cfc" in html
+    assert "<h1>A &lt;script&gt;</h1>" in html
+    assert texts(grid(html)) == [["Tarn", "3", "Velmo <b>"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "categories", "expected"),
+    [
+        ("2031 Velmo general election", (), ("Politics", "Election results")),
+        ("2031–32 Tarn Otters season", (), ("Sport", "Events")),
+        ("Economy of Velmo", (), ("Economy", "GDP")),
+        ("Askerud", ("Port cities in Velmo", "Towns on the Tarn", "Conflicts in 2031"), ("Geography", "City")),
+        ("List of Low Water episodes", (), ("Other", "Other")),
+        ("Ilka Moss", ("Living people",), ("Other", "Other")),
+    ],
+)
+def test_topics(title, categories, expected):
+    subject = classify(Document(title, "en", categories=categories))
+    assert (subject.topic, subject.subtopic) == expected
