@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DUMP.ndjson.gz EXPECTED.jsonl.gz
 
-EXPECTED has a line for some of the dump's articles: {"name", "wikitable_index", "rows"}, the first row being the header.
+EXPECTED has a line for one table of each article: {"name", "rows"}, the first row being the header.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import argparse
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,10 +35,11 @@ Row = tuple[str, ...]
 
 
 def comparable(cells: Iterable[object]) -> Row:
-    """A row without white space, blank cells and number formatting, so that neither tool loses by its own conventions."""
+    """A row without white space, footnote marks, blank cells and number formatting, on which the tools may differ."""
     row = []
     for cell in cells:
         text = "" if pd.isna(cell) else "".join(unicodedata.normalize("NFKC", str(cell)).split())
+        text = re.sub(r"\[\w{1,3}\]", "", text)
         with suppress(ValueError):
             text = repr(float(text.replace(",", "").replace("−", "-")))
         row += [text] * bool(text)
@@ -47,7 +49,7 @@ def comparable(cells: Iterable[object]) -> Row:
 def with_pandas(html: str) -> list[pd.DataFrame]:
     """Its default parser; a page on which it fails has no tables."""
     try:
-        return pd.read_html(io.StringIO(html), flavor="lxml")
+        return pd.read_html(io.StringIO(html), flavor="lxml", keep_default_na=False)
     except (ValueError, IndexError):
         return []
 

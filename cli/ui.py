@@ -28,6 +28,6 @@ def ui(store: Store = None, port: Annotated[int, typer.Option(min=0, max=65535, 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), serve(root, port=port, ui=True) as (address, wait):
         wait()
-        say(f"The builds of {root} are at {address}/runs (Ctrl-C stops).")
+        say(f"The builds of {root} are at {address}, under Runs. Ctrl-C stops.")
         while True:
             time.sleep(3600)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from prefect import flow
+from prefect.runtime import flow_run
 
 from vqaforge.recipe import Recipe
 from vqaforge.sources.files import list_files
@@ -25,7 +26,12 @@ from vqaforge.tasks.select import select
 from vqaforge.tasks.shortlist import shortlist
 
 
-@flow(name="wiki", flow_run_name="{name}")
+def _run_name() -> str:
+    first, *others = flow_run.parameters["sources"]
+    return f"{flow_run.parameters['name']} from {Path(first).name}" + f" and {len(others)} more" * bool(others)
+
+
+@flow(name="wiki", flow_run_name=_run_name)
 def wiki(
     sources: list[str], store: str, name: str, recipe: Recipe, limit: int | None = None, workers: int = 1
 ) -> Built:

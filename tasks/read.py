@@ -82,7 +82,9 @@ class _Reader:
             elif (tables := count_tables(page.html)) < settings.min_tables:
                 title = page.document.title
                 rejects.append(
-                    Reject(title, "too-few-tables", f"{tables}, and read.min_tables is {settings.min_tables}", title)
+                    Reject(
+                        title, "too-few-tables", f"it has {tables}, and read.min_tables is {settings.min_tables}", title
+                    )
                 )
             else:
                 keys.append(self._add_page(page))

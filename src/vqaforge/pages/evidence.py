@@ -8,6 +8,7 @@ from html import escape
 import nh3
 from selectolax.lexbor import LexborHTMLParser
 
+from vqaforge.pages.markup import picture_text
 from vqaforge.pages.table import Table
 
 _TAGS = {
@@ -56,7 +57,7 @@ def evidence_html(table: Table, language: str) -> str:
     for cell in tree.css("td, th"):
         # A flag or a medal that stands alone is the cell's content.
         if (image := cell.css_first("img[alt]")) and not cell.text().strip():
-            image.replace_with(image.attrs.get("alt") or "")
+            image.replace_with(picture_text(image))
     cleaned = nh3.clean(
         tree.css("table")[0].html or "",
         tags=_TAGS,

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from vqaforge.errors import Rejected
 from vqaforge.pages.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_TEXT
-from vqaforge.pages.markup import link_target, text_of
+from vqaforge.pages.markup import link_target, picture_text, text_of
 
 _SPAN = re.compile(r"\s*\+?0*([0-9]{1,9})")
 _WIDEST_SPAN = 1000  # browsers stop here
@@ -126,7 +126,7 @@ def _add_links_and_pictures(table: LexborNode, slots: dict[int, Slot]) -> None:
         slot = slots[cell.mem_id]
         if node.tag == "img":
             if not slot.text and slot.picture is None:
-                slot.picture = (node.attrs.get("alt") or "").strip() or None
+                slot.picture = picture_text(node) or None
         elif len(words := text_of(node)) > len(slot.link_text or "") and (target := link_target(node)):
             slot.link, slot.link_text = target, words
 

@@ -73,6 +73,11 @@ def text_of(node: LexborNode) -> str:
     return text
 
 
+def picture_text(image: LexborNode) -> str:
+    """An image's alternative text, which is often just its file's name."""
+    return re.sub(r"(?i)\.(?:svg|png|gif|jpe?g)$", "", (image.attrs.get("alt") or "").strip())
+
+
 def one_line(text: str) -> str:
     """A header or caption on one line, without the `v t e` links of its template."""
     if text.isalpha():

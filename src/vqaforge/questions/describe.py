@@ -49,6 +49,6 @@ def _describe(source: Source) -> str:
     table = source.table
     headers = list(dict.fromkeys(field.column.headers[-1] for field in source.fields if field.column.headers))
     key = source.subject or next((field for field in source.fields if field.is_entities), None)
-    parts = [table.caption, " > ".join(table.section[-2:]), ", ".join(headers[:8])]
-    parts.append(", ".join(map(str, islice(key.counts, 3))) if key else None)
-    return ". ".join(part[:120] for part in parts if part)
+    parts = [table.caption, " > ".join(table.section[-2:]), ", ".join(headers[:6])]
+    parts.append(", ".join(map(str, islice(key.counts, 2))) if key else None)
+    return ". ".join(part[:80] for part in parts if part)

@@ -12,6 +12,8 @@ from vqaforge.pages.numbers import read_duration, read_quantity
 from vqaforge.pages.table import Column
 from vqaforge.questions.proof.data import Answer
 
+_SCALES = {"million": 6, "billion": 9, "trillion": 12}
+
 
 @dataclass(frozen=True)
 class Style:
@@ -23,6 +25,7 @@ class Style:
     signed: bool = False
     prefix: str = ""
     suffix: str = ""
+    scale: str = ""  # million, billion or trillion, where the column spells that out
 
     @classmethod
     def of(cls, column: Column, texts: Sequence[str], numbers: Sequence[float]) -> Style:
@@ -32,11 +35,13 @@ class Style:
             return cls("clock", decimals)
         unit = column.unit if column.unit and any(column.unit in text for text in texts) else ""
         money = column.type == "money"
+        scale = next((word for word in _SCALES if texts and all(word in text for text in texts)), "")
         return cls(
             form="ordinal" if texts and all(text.endswith(("st", "nd", "rd", "th")) for text in texts) else "number",
             decimals=decimals,
             grouped=column.role == "measure" and (any("," in text for text in texts) or max(numbers, default=0) > 9999),
             signed=any(text.startswith("+") for text in texts),
+            scale=scale,
             prefix=unit if money else "",
             suffix="" if money or not unit else unit if unit in "%‰°" else f" {unit}",
         )
@@ -50,7 +55,10 @@ class Style:
         if self.form == "clock":
             return _clock(value, self.decimals)
         sign = "-" if value < 0 else "+" if self.signed and value > 0 else ""
-        return f"{sign}{self.prefix}{abs(value):{',' if self.grouped else ''}.{self.decimals}f}{self.suffix}"
+        digits = f"{abs(value):{',' if self.grouped else ''}.{self.decimals}f}"
+        if self.scale:
+            digits = f"{Decimal(repr(abs(value))).scaleb(-_SCALES[self.scale]).normalize():,f} {self.scale}"
+        return f"{sign}{self.prefix}{digits}{self.suffix}"
 
 
 def decimals_of(number: float) -> int:

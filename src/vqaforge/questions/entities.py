@@ -25,6 +25,11 @@ def entity_name(cell: Cell) -> str | None:
     return _undecorated(cell.value)
 
 
+def is_linked_whole(cell: Cell) -> bool:
+    """Whether the cell's link stands for its whole entity, and not for a part such as the town in a stadium's name."""
+    return bool(cell.link_text) and folded(_undecorated(cell.link_text or "") or "") == folded(entity_name(cell) or "")
+
+
 @lru_cache(maxsize=1 << 14)
 def _undecorated(text: str) -> str | None:
     name = _AFTER.sub("", _BEFORE.sub("", text[:300]))

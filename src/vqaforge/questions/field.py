@@ -46,22 +46,25 @@ class Field:
     def meaning(self) -> str | None:
         """What an abbreviated header stands for."""
         printed = (self.column.expansion or "").lower()
-        known = lexicon.gloss(self.header, self.beside) if len(self.column.headers) == 1 else None
-        return known or (printed if 3 < len(printed) <= 30 and printed != self.header else None)
+        return lexicon.gloss(self.header, self.beside) or (
+            printed if 3 < len(printed) <= 30 and printed != self.header else None
+        )
 
     @cached_property
     def phrase(self) -> str:
-        """As a question quotes it: `"GD" (goal difference)`."""
-        return quoted(self.column.name) + (f" ({self.meaning})" if self.meaning else "")
+        """As a question quotes it: `"GD" (goal difference)`, `"Goals" (under "League")`."""
+        *parents, header = self.column.headers or ("",)
+        asides = [self.meaning, f"under {quoted(' / '.join(parents))}" if parents else None]
+        return quoted(header) + (f" ({', '.join(filter(None, asides))})" if any(asides) else "")
 
     @cached_property
     def counted(self) -> str | None:
         """What it counts, to follow a number: `"Goals"`, or `wins ("W")`."""
         if not (self.measure and self.measure.additive) or self.style.decimals or self.column.unit:
             return None
-        if not _PLURAL.fullmatch(self.meaning or self.column.name.lower()):
+        if "(" in self.column.name or not _PLURAL.fullmatch(self.meaning or self.header):
             return None
-        return f"{self.meaning} ({quoted(self.column.name)})" if self.meaning else self.phrase
+        return self._spelled_out
 
     @cached_property
     def figure(self) -> str:
@@ -74,12 +77,20 @@ class Field:
             return f"{self.phrase} year"
         if self.column.role == "measure" and not lexicon.READS_AS_NOUN.fullmatch(self.meaning or self.header):
             return f"{self.phrase} figure"
-        return f"{self.meaning} ({quoted(self.column.name)})" if self.meaning else self.phrase
+        if self.column.role == "rank" and self.header in ("grid", "start", "finish"):
+            return f"{self.phrase} position"
+        return self._spelled_out
+
+    @property
+    def _spelled_out(self) -> str:
+        explained = self.meaning and len(self.column.headers) == 1
+        return f"{self.meaning} ({quoted(self.column.name)})" if explained else self.phrase
 
     @cached_property
     def is_time(self) -> bool:
         """Whether it holds elapsed times, with or without minutes."""
-        return self.column.type == "duration" or bool(lexicon.TIMES.fullmatch(self.header))
+        in_seconds = self.column.unit in (None, "s") and "(" not in self.column.name.replace("(s)", "")
+        return self.column.type == "duration" or (in_seconds and bool(lexicon.TIMES.fullmatch(self.header)))
 
     @cached_property
     def nameable(self) -> bool:

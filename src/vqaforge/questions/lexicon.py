@@ -66,6 +66,7 @@ _DERIVED = _containing(
     "change swing growth gap behind gb margin reaction react wind penalty bonus", r".*(?:[±∆δ]|\+/|\+ ?[-−–]).*"
 )
 TIMES = _containing("time", _LAPS)
+RACE_SIGNS = _set("rank pos place lane heat grid driver rider athlete")
 GAMES_PLAYED = _set("games games_played played pld gp matches")
 RESULTS = _set("w d l t won drawn lost tied wins draws losses ties")
 TEAM_STATISTICS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"}, {"for", "against"})
@@ -81,8 +82,9 @@ _GLOSSARIES = (
     ({"w", "l"}, {
         "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals for", "ga": "goals against",
         "gd": "goal difference", "pf": "points for", "pa": "points against", "pd": "points difference",
-        "pct": "winning percentage", "otl": "overtime losses",
+        "pct": "winning percentage", "otl": "overtime losses", "f": "for", "a": "against",
     }),
+    ({"won", "lost"}, {"won": "wins", "lost": "losses", "drawn": "draws"}),
     ({"g", "a", "pts"}, {"g": "goals", "a": "assists"}),
     ({"gold", "silver", "bronze"}, {"gold": "gold medals", "silver": "silver medals", "bronze": "bronze medals"}),
     ({"rpg", "apg"}, {
@@ -102,14 +104,20 @@ PEOPLE = _set(
 )
 WORKS = _set("album book episode film series single song title track")
 COUNTRIES = _set("country nation")
-_THINGS = COUNTRIES | _set(
-    "airline airport borough bridge building canal canton chart circuit city club college community company "
-    "constituency constructor county couple department district event horse island lake language league locomotive "
-    "manufacturer mine model mountain municipality opponent parish party peak province race region river route school "
-    "ship stadium state station team territory tournament tower town university venue village ward winner"
+PLACES = _set(
+    "borough canton city community county district island municipality parish province region state town village"
+)
+_THINGS = (
+    COUNTRIES
+    | PLACES
+    | _set(
+        "airline airport bridge building canal chart circuit club college company constituency constructor couple "
+        "department event horse lake language league locomotive manufacturer mine model mountain opponent party peak "
+        "race river route school ship stadium station team territory tournament tower university venue ward winner"
+    )
 )
 _SYNONYMS = {
-    "noc": "nation", "nationality": "country", "nat": "country", "countries": "country", "cities": "city",
+    "noc": "nation", "nationality": "country", "nat": "country",
     "opposition": "opponent", "against": "opponent", "institution": "school", "franchise": "team", "entrant": "team",
     "affiliation": "party", "scorer": "player", "goalscorer": "player", "goaltender": "player", "pitcher": "player",
     "batsman": "player", "bowler": "player", "movie": "film", "champion": "winner", "ground": "stadium",
@@ -127,7 +135,7 @@ COMMON_KNOWLEDGE = _containing(
 NOT_ENTITIES = _containing(
     "notes? refs? references? sources? remarks? comments? details description report recap results? res outcome "
     "scores? records? status rounds? stage pos position surface type format class category method reason retired time "
-    "h_/_a day month tv tyres? genre certifications? qualification relegation image photo website links? scorers sex "
+    "h_/_a day month tv tyres? genre certifications? qualification relegation image photo website links? (?:goal)?scorers sex "
     "gender medal fee decision legend"
 )
 NOT_A_NAME = re.compile(
@@ -173,7 +181,9 @@ def noun_of(header: str) -> str | None:
     words = re.findall(r"[a-z]+", re.split(r" (?:of|in|by|for|from|to) |/", plain(header))[0])
     if len(words) > 1 and words[-1] in ("name", "title"):
         words.pop()
-    for word in (words[-1], words[-1].removesuffix("s")) if words else ():
+    for word in (
+        (words[-1], words[-1].removesuffix("s"), re.sub("ies$", "y", words[-1]).removesuffix("es")) if words else ()
+    ):
         noun = _SYNONYMS.get(word, word)
         if noun in PEOPLE or noun in WORKS or noun in _THINGS:
             return noun

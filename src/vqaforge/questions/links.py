@@ -8,7 +8,7 @@ from functools import cached_property
 
 from vqaforge.pages.table import Value
 from vqaforge.questions import lexicon
-from vqaforge.questions.entities import folded, resembles, words_of
+from vqaforge.questions.entities import folded, is_linked_whole, resembles, words_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.proof import facts
@@ -73,7 +73,19 @@ class Join:
         return self.b_key is self.b.subject or (self.b.row_noun != "entry" and self.noun not in lexicon.COUNTRIES)
 
     def only_in_a(self, field: Field) -> bool:
-        """Whether `b` does not give this column of `a` as well."""
+        """Whether this column of `a` is about the shared entities, and `b` does not give it as well."""
+        # Under "Coach of the month", "Club" is not that of the player in the same row.
+        ours, its = self.a_key.column.headers[:-1], field.column.headers[:-1]
+        if ours and its and ours != its:
+            return False
+        # A team's points are those of its drivers, added up.
+        if (
+            self.b_key is not self.b.subject
+            and self.a_key is self.a.subject
+            and field.measure
+            and field.header in self.b.headers
+        ):
+            return False
         values = self.a.plain_data.column(field.id)
         return not facts.restated(values, self.b.plain_data, self.pairs) and not facts.tallies(
             values, self.a_names, self.b_names
@@ -126,7 +138,8 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
         for source, key in ((a, a_key), (b, b_key))
         if key.header == "title"
     }
-    return len(kinds) <= 1 and len(works) <= 1
+    # So are a parish and the town in it.
+    return len(set(nouns) & lexicon.PLACES) <= 1 and len(kinds) <= 1 and len(works) <= 1
 
 
 def _same_role(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
@@ -153,13 +166,13 @@ def _respell(key: Field, model: Field) -> list[Value]:
     by_fold = {folded(name): name for name in model.counts if isinstance(name, str)}
     by_link: dict[str, set[str]] = {}
     for cell, name in zip(model.cells, model.names, strict=True):
-        if cell.link and isinstance(name, str) and cell.link_text and folded(cell.link_text) == folded(name):
+        if cell.link and isinstance(name, str) and is_linked_whole(cell):
             by_link.setdefault(cell.link, set()).add(name)
     names: list[Value] = []
     for cell, name in zip(key.cells, key.names, strict=True):
         if isinstance(name, str) and name not in model.counts:
             linked = by_link.get(cell.link or "", ())
-            whole = cell.link_text is not None and folded(cell.link_text) == folded(name)
+            whole = is_linked_whole(cell)
             # The reader has no links to go by, so the two spellings must share a word.
             same = [other for other in linked if whole and len(linked) == 1 and words_of(other) & words_of(name)]
             name = by_fold.get(folded(name)) or (same[0] if same else name)
@@ -196,7 +209,6 @@ def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[F
             x.measure.scope is Scope.ANYWHERE
             or (x.measure.scope is Scope.ALIKE and standings and _similar_size(x, y))
             or (x.measure.scope is Scope.CONTEST and (standings or one_contest(a, b, joins)) and _similar_size(x, y))
-            or (x.header == "votes" and alike and _similar_size(x, y))
         )
     ]
 

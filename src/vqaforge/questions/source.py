@@ -60,7 +60,10 @@ class Source:
             return None
         first = next((field for field in self.fields if field.is_entities or field.is_period), None)
         key = self._key()
-        if first and first.is_period and first.unique and (key is None or any(field.measure for field in self.fields)):
+        # A list of albums is not a table of years, even if no two came out in one year.
+        of_works = any(word in lexicon.WORKS for header in self.headers for word in header.split()[:1])
+        measured = any(field.measure for field in self.fields)
+        if first and first.is_period and first.unique and not of_works and (key is None or measured):
             return first
         return key
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from random import Random
 
 from vqaforge.errors import Rejected
@@ -38,9 +39,14 @@ class View:
     shown: tuple[Field, ...] = ()  # a chart's columns
 
     @property
+    def kind(self) -> str:
+        """`table` or `chart`."""
+        return "chart" if self.chart else "table"
+
+    @property
     def name(self) -> str:
         """How the question calls it."""
-        return self.source.name.phrase("chart" if self.chart else "table")
+        return self.source.name.phrase(self.kind)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -97,7 +103,7 @@ class Presenter:
                 key_name=_axis_name(source, key),
                 categories=categories,
                 series=tuple(map(_series, series)),
-                show_values=kind == "pie" or lead < PLAIN_MARGIN * extent,
+                show_values=kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent,
                 seed=self.rng.getrandbits(32),
             )
             try:
@@ -117,8 +123,10 @@ class Presenter:
 
 
 def _axis_name(source: Source, key: Field) -> str:
-    """The header, unless it names the league instead of saying `Team`."""
-    return "Team" if source.noun(key) == "team" and not lexicon.noun_of(key.header) else key.column.name
+    """The header, unless it names the league instead of saying `Team`, or speaks of flags that a chart lacks."""
+    noun = source.noun(key)
+    unfit = (noun == "team" and not lexicon.noun_of(key.header)) or "flag" in key.header
+    return noun.capitalize() if unfit else key.column.name
 
 
 def _label_columns(source: Source) -> list[Field]:
@@ -128,6 +136,8 @@ def _label_columns(source: Source) -> list[Field]:
 
 
 def _in_order(key: Field) -> bool:
+    if len({b - a for a, b in pairwise(key.numbers.values())}) > 1 and key.is_period:
+        return False  # a line would space uneven years evenly
     names = [name.zfill(12) for name in map(str, key.names)]
     return names == sorted(names) and (key.typed or key.is_period)
 

@@ -26,7 +26,9 @@ def listing(items: Iterable[str]) -> str:
 
 
 def superlative(field: Field, highest: bool) -> str:
-    """`highest`, or `longest` of a time."""
+    """`highest`; `slowest` in a race, and `longest` of other times and of lengths."""
+    if field.is_time and field.header not in ("length", "duration") and field.beside & lexicon.RACE_SIGNS:
+        return "slowest" if highest else "fastest"
     if field.is_time or field.header in ("length", "distance"):
         return "longest" if highest else "shortest"
     return "highest" if highest else "lowest"
@@ -44,7 +46,7 @@ def comparative(field: Field, higher: bool) -> str:
     if field.counted:
         return f"{'more' if higher else 'fewer'} {field.counted}"
     words = ("earlier", "later") if field.column.role == "date" else ("lower", "higher")
-    words = ("shorter", "longer") if superlative(field, True) == "longest" else words
+    words = {"longest": ("shorter", "longer"), "slowest": ("faster", "slower")}.get(superlative(field, True), words)
     return indefinite(f"{words[higher]} {field.figure}")
 
 
@@ -121,7 +123,7 @@ def by_how_much(field: Field) -> str:
 
 def gap_unit(field: Field) -> str:
     """The unit of a difference between two percentages or two times."""
-    return {"percent": "percentage points", "duration": "seconds"}.get(field.column.type, "")
+    return "seconds" if field.is_time else "percentage points" if field.column.type == "percent" else ""
 
 
 def one_of(join: Join) -> str:

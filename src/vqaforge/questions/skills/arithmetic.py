@@ -10,8 +10,8 @@ from vqaforge.questions.wording import gap_unit
 
 
 def rounded(number: float, decimals: int) -> float | None:
-    """Rounded; None at an exact half, which people and machines round differently."""
-    return None if abs(abs(number) * 10**decimals % 1 - 0.5) < 1e-6 else round(float(number), decimals)
+    """Rounded; None at or near a half, where a reader's own rounding on the way would tip it."""
+    return None if abs(abs(number) * 10**decimals % 1 - 0.5) < 0.06 else round(float(number), decimals)
 
 
 def count_pool(count: int, least: int, most: int) -> tuple[int, ...]:
@@ -22,7 +22,7 @@ def count_pool(count: int, least: int, most: int) -> tuple[int, ...]:
 def gap_style(x: Field, y: Field) -> Style:
     """How to write a difference between two values of one measure."""
     decimals = max(x.style.decimals, y.style.decimals)
-    if x.column.type in ("percent", "duration"):
+    if gap_unit(x):
         return Style(decimals=decimals)
     return replace(x.style, form="number", decimals=decimals, signed=False)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from vqaforge.questions import lexicon
@@ -18,6 +19,7 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.wording import ask_cell, capital, name_of, row_name, take, value_of
 from vqaforge.recipe import Skill
 
+_PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
 RELATED = 0.7  # two columns that run this closely together give each other's extremes away
 
 
@@ -36,7 +38,7 @@ def lookup(context: Context) -> Iterator[Draft]:
         for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
             if join.a_key is not join.a.subject and lexicon.COMMON_KNOWLEDGE.fullmatch(join.a_key.header):
                 continue
-            if join.a_key.is_period and x is join.a.subject and join.a.row_noun not in lexicon.WORKS | lexicon.PEOPLE:
+            if x is join.a.subject and not _worth_naming(join):
                 continue
             picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
             if len(picks) >= 4 and join.order_only_in_a(x):
@@ -47,10 +49,24 @@ def lookup(context: Context) -> Iterator[Draft]:
                     yield from _first_draft(context, "lookup", join, pick)
 
 
+def _worth_naming(join: Join) -> bool:
+    """Whether to start from a row's own name. A known player's club needs no table; whom a club drafted does."""
+    if join.a_key.is_period:
+        return join.a.row_noun in lexicon.WORKS
+    if join.a.row_noun in lexicon.PEOPLE:
+        return any("pick" in header for header in join.a.headers)
+    return join.a.row_noun != "entry"
+
+
 def answer_fields(source: Source, key: Field) -> list[Field]:
     """The columns of which one cell makes a good answer."""
     texts = (
-        f for f in source.fields if f.is_entities and f.nameable and not lexicon.COMMON_KNOWLEDGE.fullmatch(f.header)
+        f
+        for f in source.fields
+        if f.is_entities
+        and f.nameable
+        and not _PREPOSITION.search(f.header)
+        and not lexicon.COMMON_KNOWLEDGE.fullmatch(f.header)
     )
     return [field for field in (*source.measures, *(f for f in source.fields if f.is_rank), *texts) if field is not key]
 
@@ -106,7 +122,7 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
     entity = str(join.a_names[pick.row])
     for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
         pool, answer = answer_pool(y, row), y.names[row]
-        if pool is None or answer is None or not join.flipped.only_in_a(y):
+        if pool is None or answer in (None, x.names[pick.row]) or not join.flipped.only_in_a(y):
             continue
         # A work that merely shares its year with another is worth naming, but no more.
         if join.b_key.is_period and join.a_key is not join.a.subject and join.b.subject not in (y, join.b_key):
@@ -119,7 +135,7 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
             continue
         if isinstance(answer, str) and words_of(answer) & (words_of(entity) | words_of(pick.phrase)):
             continue
-        if context.in_infobox(entity, value_of(y, row)):
+        if answer is None or context.in_infobox(entity, value_of(y, row)):
             continue
         a, b = context.views(join, [x], [y], (pick.lead, 0))
         first, reference = take(join, pick.phrase, a, context.rng)

@@ -71,12 +71,8 @@ def change(context: Context) -> Iterator[Draft]:
                 continue
             a, b = context.views(join, [x], [y])
             nouns = lexicon.plural(one_of(join))
-            first, second = (
-                quoted(side.name.title if join.a.name.label == join.b.name.label else side.name.label)
-                for side in (join.a, join.b)
-            )
-            dated = _years(join.a) and _years(join.b) and _years(join.a) != _years(join.b)
-            if dated or one_contest(join.a, join.b, [join]):
+            first, second = _periods(join)
+            if _dated(join) or one_contest(join.a, join.b, [join]):
                 ask = (
                     f"had the largest {'rise' if rise else 'drop'} in {x.counted or x.phrase} from {first} to {second}"
                 )
@@ -171,7 +167,11 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
         a, b = context.views(join, [x], [y])
         entity, name = join.a_names[i], name_of(join.a, join.a_key, join.a_names[i])
         if join.noun == "party" and "party" not in name.lower():
-            name = f"the party {quoted(name)}"
+            name = (
+                f"the {name} candidate"
+                if join.a.row_noun == join.b.row_noun == "candidate"
+                else f"the party {quoted(name)}"
+            )
         yield _Operands(
             x,
             y,
@@ -192,10 +192,12 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
 
 def _of_extremes(context: Context) -> Iterator[_Operands]:
     for fields in context.shuffled(context.pair.comparable):
-        safe = [highest for highest in directions(fields[0]) if highest in directions(fields[1])]
-        if not safe or min(context.pair.a.size, context.pair.b.size) < 4:
+        highest = not fields[0].is_time  # the best of each: the most, or the fastest
+        if (
+            not all(highest in directions(field) for field in fields)
+            or min(context.pair.a.size, context.pair.b.size) < 4
+        ):
             continue
-        highest = safe[0] if context.rng.random() < 0.7 else safe[-1]
         sides = [
             (
                 field.numbers[row := (max if highest else min)(field.numbers, key=field.numbers.__getitem__)],
@@ -232,7 +234,9 @@ def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]
         return
     printed = any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
     for x, y in context.shuffled(shared_measures(join.a, join.b)):
-        contest = x.measure and x.measure.scope is Scope.CONTEST and not x.measure.additive
+        # Points are one currency from year to year, and where they are won game by game; times are not.
+        recurring = _dated(join) or bool(join.a.games_played and join.b.games_played)
+        contest = x.measure and x.measure.scope is Scope.CONTEST and not (x.measure.additive and recurring)
         if (contest and not one_contest(join.a, join.b, [join])) or (printed and x.header != "votes"):
             continue
         if join.only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
@@ -245,6 +249,20 @@ def _same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
 
 def _years(source: Source) -> list[str]:
     return _YEAR.findall(source.name.title)
+
+
+def _dated(join: Join) -> bool:
+    """Whether the sources' names set them in different years."""
+    return bool(_years(join.a) and _years(join.b)) and _years(join.a) != _years(join.b)
+
+
+def _periods(join: Join) -> list[str]:
+    """Short names for two sources that the question has named already."""
+    names = [join.a.name, join.b.name]
+    if _dated(join) and len(_years(join.a)) == len(_years(join.b)) == 1:
+        return _years(join.a) + _years(join.b)
+    labels = [name.title if names[0].label == names[1].label else name.label for name in names]
+    return list(map(quoted, labels)) if max(map(len, labels)) <= 30 else ["the former", "the latter"]
 
 
 def _comes_first(a: Source, b: Source) -> bool:

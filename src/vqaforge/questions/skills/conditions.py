@@ -68,7 +68,7 @@ def _categories(field: Field) -> Iterator[Condition]:
 def _top_places(field: Field) -> Iterator[Condition]:
     for top in (3, 4, 5, 6, 8, 10, 15, 20):
         if field.complete and top < max(field.numbers.values()):
-            phrase = f"{indefinite(field.phrase)} of {field.style.show(top)} or better"
+            phrase = f"{indefinite(field.figure)} of {field.style.show(top)} or better"
             yield Condition(field, _rows(field, top, above=False), phrase, f"<= {top}")
 
 

@@ -46,7 +46,7 @@ class Group:
             which = f"{'against' if is_opponent(join.b, join.b_key) else 'listed with'} any of those {nouns}"
             return f"{first} In {b.name}, what is the {what} of the {lexicon.plural(join.b.row_noun)} {which}{ending}?"
         if len({join.b_names[row] for row in self.rows}) < len(self.condition.rows):
-            return f"{first} Among those that also appear in {b.name}, what is the {what}{ending}?"
+            return f"{first} Among those that also appear in {b.name}, what is the {what} in that {b.kind}{ending}?"
         return f"{first} According to {b.name}, what is the {what} of those {nouns}{ending}?"
 
     def explain(self, y: Field, a: View, b: View) -> str:
@@ -96,7 +96,7 @@ def aggregate(context: Context) -> Iterator[Draft]:
             if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
                 continue
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
-            if additive and (len(numbers) < 3 or context.rng.random() < 0.65):
+            if additive and (len(numbers) < 3 or style.scale or context.rng.random() < 0.65):
                 sql = f"ROUND(SUM({y.sql}), {style.decimals})" if style.decimals else f"SUM({y.sql})"
                 what, ending, answer = f"combined {y.figure}", "", total
             else:

@@ -94,5 +94,5 @@ def _row_phrase(source: Source, field: Field, row: int) -> str | None:
     if numbered and field.header == "lane":
         return f"the {noun} in lane {shown}"
     if numbered or (field.is_rank and field.numbers.get(row, 0) > 3):  # the podium is in the article's lead
-        return f"the {noun} with {indefinite(field.phrase)} of {shown}"
+        return f"the {noun} with {indefinite(field.figure)} of {shown}"
     return None

@@ -40,6 +40,7 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
         lead = min(abs(number - y.numbers[row]) for number in others)
         if (
             not lead
+            or any(y.counts[y.numbers[at]] > 1 for at in ahead)  # people rank ties in different ways
             or len(ahead) == row  # else the table's own order gives the place
             or not 1 <= len(ahead) < _DEEPEST_PLACE
             or abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED

@@ -27,6 +27,8 @@ def threshold(context: Context) -> Iterator[Draft]:
         for (a, x), (b, y) in (sides, sides[::-1]):
             # A witness may swap dates but not invent them, and no swap changes how many there are.
             write = _next_after if y.column.type == "date" else _how_many
+            if not y.measure and "entry" in (a.row_noun, b.row_noun):  # dates of who knows what
+                continue
             if b.size >= 5 and y is not b.subject and (draft := write(context, a, x, b, y)):
                 yield draft
                 break
@@ -48,7 +50,7 @@ def _anchors(context: Context, a: Source, x: Field, b: Source, y: Field) -> list
 def _how_many(context: Context, a: Source, x: Field, b: Source, y: Field) -> Draft | None:
     # Unless the rows of `a` fall among those of `b` in several ways, any of them would give the same count.
     if (
-        not (b.subject or b.is_games)
+        not (y.complete and (b.subject or b.is_games))
         or len({sum(n > bar for n in y.numbers.values()) for bar in x.numbers.values()}) < 3
     ):
         return None

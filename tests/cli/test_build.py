@@ -1,0 +1,157 @@
+"""The real command, with a real Prefect server and worker processes."""
+
+import gzip
+import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+
+from helpers import COMMAND, NO_RERANKER, SAMPLE, build, record, run, table
+from vqaforge import open_release, verify
+
+
+@pytest.fixture
+def store(built, tmp_path):
+    """A copy of the built store."""
+    return Path(shutil.copytree(built[0], tmp_path / "store", ignore=shutil.ignore_patterns("ui")))
+
+
+def recomputed(report):
+    return {stage["name"]: stage["in"] - stage["cached"] for stage in report["stages"]}
+
+
+def query(store, sql):
+    with closing(sqlite3.connect(store / "prefect" / "prefect.db")) as db:
+        return db.execute(sql).fetchall()
+
+
+def test_the_sample_gives_a_sound_release_of_every_pair_type(built):
+    release = open_release(built[1]["release"])
+    questions = list(release.questions())
+    assert verify(release) == []
+    assert len(questions) == built[1]["questions"] >= 25
+    assert {question.pair_type for question in questions} == {"table-table", "table-chart", "chart-chart"}
+    assert len({question.skill for question in questions}) >= 6
+    assert release.manifest.models["reranker"]["used"] == "cross-encoder/ms-marco-MiniLM-L6-v2"
+    assert all(question.document.title in release.file("README.md").read_text("utf-8") for question in questions)
+
+
+def test_nothing_vanishes(built):
+    stages = {stage["name"]: stage for stage in built[1]["stages"]}
+    rejects = pq.read_table(Path(built[1]["release"]) / "rejects.parquet").to_pylist()
+    for name, stage in stages.items():
+        assert stage["rejected"] == sum(reject["stage"] == name for reject in rejects)
+    assert stages["read"]["in"] == len(list(SAMPLE.iterdir()))
+    for order in (
+        ("read", "extract", "classify"),
+        ("describe", "pair"),
+        ("rank", "shortlist", "generate"),
+        ("prove", "render", "select", "release"),
+    ):
+        assert [stages[name]["kept"] for name in order[:-1]] == [stages[name]["in"] for name in order[1:]]
+    assert {"too-few-tables", "needs-model"} <= {reject["reason"] for reject in rejects}
+
+
+def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(built):
+    assert query(built[0], "SELECT state_type FROM flow_run") == [("COMPLETED",)]
+    tasks = query(built[0], "SELECT name, state_type, task_inputs FROM task_run")
+    assert {state for _, state, _ in tasks} == {"COMPLETED"}
+    assert {stage["name"] for stage in built[1]["stages"]} <= {name for name, *_ in tasks}
+    assert [name for name, _, inputs in tasks if not any(json.loads(inputs).values())] == ["read"]
+    artifacts = {key for (key,) in query(built[0], "SELECT key FROM artifact")}
+    assert artifacts == {"funnel", "rejects", "tables", "pairs", "charts", "questions"}
+
+
+def test_a_second_build_recomputes_nothing(built, store):
+    again = build(store, SAMPLE, "--workers", 1)
+    assert again["version"] == built[1]["version"]
+    assert set(recomputed(again).values()) == {0}
+
+
+def test_a_changed_article_costs_only_itself_and_the_old_release_stays(built, store, tmp_path):
+    pages = Path(shutil.copytree(SAMPLE, tmp_path / "pages"))
+    page = pages / "harbour-league.html"
+    page.write_text(page.read_text("utf-8").replace("Capacity", "Seating capacity"), "utf-8")
+    changed = build(store, pages)
+    assert recomputed(changed)["read"] == recomputed(changed)["extract"] == 1
+    assert open_release("wiki", store).manifest.parent == built[1]["version"]
+    listed = json.loads(run("releases", "--store", store, "--json").stdout)
+    assert [(one["version"], one["latest"]) for one in listed] == [
+        (built[1]["version"], False),
+        (changed["version"], True),
+    ]
+
+
+def test_a_killed_build_leaves_no_process_and_resumes_to_the_same_version(built, tmp_path):
+    command = [COMMAND, "build", "wiki", str(SAMPLE), "--store", str(tmp_path)]
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("describe") for line in process.stderr)
+        children = process.children(recursive=True)
+        process.send_signal(signal.SIGKILL)
+    deadline = time.monotonic() + 60
+    while (alive := [c for c in children if c.is_running() and c.status() != "zombie"]) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    assert not alive
+    resumed = build(tmp_path, SAMPLE, "--workers", 1, PYTHONHASHSEED="1")
+    assert recomputed(resumed)["extract"] == 0 < recomputed(resumed)["prove"]
+    assert resumed["version"] == built[1]["version"]
+
+
+def test_without_its_reranker_a_build_warns_and_says_so_in_the_manifest(store):
+    done = run(
+        "build",
+        "wiki",
+        SAMPLE,
+        "--store",
+        store,
+        "--recipe",
+        "paper",
+        "--set",
+        "pairs.min_characters=0",
+        "--name",
+        "paper",
+        HF_HUB_OFFLINE="1",
+        HF_HOME=str(store / "hub"),
+    )
+    assert "ranked by key overlap" in done.stderr
+    assert "Flow run" not in done.stderr
+    reranker = open_release("paper", store).manifest.models["reranker"]
+    assert reranker == {"requested": "BAAI/bge-reranker-v2-m3", "used": None, "fallback": "key-overlap"}
+
+
+def test_a_dump_s_broken_lines_and_repeats_are_counted_and_limit_stops_early(store, tmp_path):
+    html = (SAMPLE / "harbour-league.html").read_text("utf-8")
+    lines = [record("League", html, 2), "{broken", record("League", html + " ", 1), record("Beyond the limit", html)]
+    (dump := tmp_path / "dump.ndjson.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    release = open_release(build(store, dump, "--limit", 2, *NO_RERANKER)["release"])
+    assert {(question.document.title, question.document.revision) for question in release.questions()} == {
+        ("League", 2)
+    }
+    rejects = pq.read_table(release.file("rejects.parquet"), filters=[("stage", "=", "read")]).to_pylist()
+    assert [(one["item"], one["reason"]) for one in rejects] == [
+        ("dump.ndjson.gz:2", "broken-line"),
+        ("League", "repeated-page"),
+    ]
+
+
+def test_a_build_with_no_questions_names_the_stage_that_lost_them(store, tmp_path):
+    (page := tmp_path / "page.html").write_text(table(["Club", "Pts"], ["Tarn", 3]) * 3)
+    done = run("build", "wiki", page, "--store", store, "--name", "empty", status=1)
+    assert "the describe stage kept none of its 3 tables (table-too-small 3)" in done.stderr
+    assert not (store / "releases" / "empty").exists()
+
+
+def test_a_cut_off_archive_fails_the_build_with_one_message(store, tmp_path):
+    (dump := tmp_path / "dump.gz").write_bytes(gzip.compress(record("A", "x" * 99).encode())[:-9])
+    error = run("build", "wiki", dump, "--store", store, status=1).stderr
+    assert error.startswith("error: ")
+    assert "cut off" in error
+    assert len(error.splitlines()) == 2

@@ -1,0 +1,39 @@
+"""The Prefect UI in a real browser."""
+
+import re
+import shutil
+import signal
+import subprocess
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from helpers import COMMAND, needs
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_ui_shows_a_past_build_with_its_charts_and_loads_nothing_from_outside(built):
+    chromium = needs(shutil.which("chromium"), "Chromium")
+    command = [COMMAND, "ui", "--store", str(built[0]), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            page = playwright.chromium.launch(executable_path=chromium).new_page()
+            expect.set_options(timeout=60_000)
+            requested = []
+            page.on("request", lambda request: requested.append(request.url))
+            page.goto(address)
+            page.get_by_role("link", name="Runs", exact=True).click()
+            page.get_by_role("link", name="wiki from sample").first.click()
+            expect(page.get_by_text("Completed").first).to_be_visible()
+            page.get_by_role("tab", name="Artifacts").click()
+            expect(page.get_by_text("What each stage took in and kept")).to_be_visible()
+            page.get_by_text("Sample rendered charts").click()
+            chart = page.get_by_alt_text("chart").first
+            expect(chart).to_be_visible()
+            assert chart.evaluate("image => image.naturalWidth") > 500
+            assert [url for url in requested if not url.startswith((address, "data:", "blob:"))] == []
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0

@@ -1,0 +1,93 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import vqaforge
+from vqaforge import VqaforgeError, open_release, verify
+from vqaforge.markdown import escape
+from vqaforge.store.manifest import Manifest
+from vqaforge.store.publish import Provenance, publish
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+def edit_first_question(folder, change):
+    first, rest = (folder / "questions.jsonl").read_text("utf-8").split("\n", 1)
+    question = json.loads(first)
+    change(question)
+    (folder / "questions.jsonl").write_text(f"{json.dumps(question)}\n{rest}", "utf-8")
+
+
+def kinds(folder):
+    return {fault.kind for fault in verify(open_release(folder))}
+
+
+def test_a_release_stands_alone(release_copy):
+    assert kinds(release_copy) == set()
+
+
+def test_a_release_of_format_1_opens_and_verifies():
+    release = open_release(FORMAT_1)
+    assert len(list(release.questions())) == release.manifest.counts["questions"] > 0
+    assert verify(release) == []
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [
+        (lambda q: q["proof"].update(sql=q["proof"]["sql"].replace("SELECT", "SELECT 'x' ||", 1)), "wrong-key"),
+        (lambda q: q.update(answer="ABCD"["BCDA".index(q["answer"])]), "no-witness"),
+        (lambda q: q["proof"]["witnesses"].pop(), "no-witness"),
+        (lambda q: q["proof"]["witnesses"][0].update(edits=q["proof"]["witnesses"][1]["edits"]), "bad-witness"),
+        (lambda q: q["proof"].update(sql="DROP TABLE a"), "forbidden-sql"),
+        (lambda q: q["options"].reverse(), "bad-options"),
+        (lambda q: q.update(question="Something else?"), "wrong-id"),
+        (lambda q: q["evidence"][0].update(data="../../outside.json"), "missing-file"),
+        (lambda q: q.pop("proof"), "bad-record"),
+    ],
+)
+def test_an_altered_question_is_a_fault_in_itself(release_copy, change, kind):
+    edit_first_question(release_copy, change)
+    assert kinds(release_copy) == {kind, "checksum", "wrong-version"}
+
+
+def test_altered_and_missing_evidence_are_faults(release_copy):
+    next(release_copy.glob("evidence/*.png")).unlink()
+    next(release_copy.glob("evidence/*.json")).write_text("[]")
+    assert kinds(release_copy) == {"missing-file", "checksum", "bad-data"}
+
+
+@pytest.mark.parametrize(("content", "message"), [("{", "damaged"), ('{"format": 2}', "Upgrade")])
+def test_a_manifest_that_cannot_be_read_says_why(release_copy, content, message):
+    (release_copy / "manifest.json").write_text(content)
+    with pytest.raises(VqaforgeError, match=message):
+        open_release(release_copy)
+
+
+def test_a_release_is_found_by_name_and_version(built, tmp_path):
+    shutil.copytree(Path(built[1]["release"]).parent, tmp_path / "releases" / "wiki")
+    version = built[1]["version"]
+    assert open_release(f"wiki@{version[:6]}", tmp_path).manifest.version == version
+    assert isinstance(open_release("wiki", tmp_path).manifest, Manifest)
+    with pytest.raises(VqaforgeError, match="neither a release's folder nor a release"):
+        open_release("wiki@zzz", tmp_path)
+
+
+def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
+    def questions():
+        raise OSError("disk full")
+        yield
+
+    with pytest.raises(OSError, match="disk full"):
+        publish(tmp_path / "wiki", "abc", Provenance({}, (), None, {}, ()), questions(), [])
+    assert list((tmp_path / "wiki").iterdir()) == []
+
+
+def test_page_text_stays_text_in_markdown():
+    assert not set(escape("<b>[x](https://e.org)|\n*`")) & set("<>[]|\n*`")
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(vqaforge, name)) for name in vqaforge.__all__)
