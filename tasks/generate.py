@@ -24,6 +24,6 @@ GENERATE = Stage(
     list[Draft],
     _generate,
     (EXTRACT, DESCRIBE, SHORTLIST),
-    settings=lambda recipe: (recipe.seed, recipe.questions.model_dump(exclude={"per_article", "per_pair"})),
+    settings=lambda recipe: (recipe.seed, recipe.questions.model_dump(exclude={"per_article"})),
     code=("questions", "images"),
 )

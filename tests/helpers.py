@@ -58,7 +58,7 @@ def column(*cells, header="Value", language="en"):
 
 
 def drafts(made, *overrides):
-    recipe = load_recipe("default", ["questions.per_skill=20", *overrides])
+    recipe = load_recipe("default", ["questions.per_skill=20", "questions.per_pair=40", *overrides])
     descriptions = describe_tables(made, recipe.pairs, lambda *_: None)
     pairs = find_pairs(made, descriptions, True, lambda *_: None)
     return write_drafts(made, descriptions, pairs, recipe, lambda *_: None)

@@ -28,6 +28,7 @@ _ATTRIBUTES = {
 }
 _STYLES = {"background", "background-color", "color", "font-style", "font-weight", "text-align", "text-decoration"}
 _FETCHES = re.compile(r"\\|(?<!rgb)(?<!rgba)(?<!hsl)\(", re.IGNORECASE)  # url(), image-set() and escapes of them
+_LONGEST_ICON = 32  # characters; a longer text describes a photograph
 _PAGE = """<!DOCTYPE html>
 <html lang="{language}">
 <head>
@@ -57,7 +58,7 @@ def evidence_html(table: Table, language: str) -> str:
     for cell in tree.css("td, th"):
         # A flag or a medal that stands alone is the cell's content.
         if (image := cell.css_first("img[alt]")) and not cell.text().strip():
-            image.replace_with(picture_text(image))
+            image.replace_with(text if len(text := picture_text(image)) <= _LONGEST_ICON else "")
     cleaned = nh3.clean(
         tree.css("table")[0].html or "",
         tags=_TAGS,

@@ -75,7 +75,9 @@ def write_drafts(
         if skill in settings.skills and pairs:
             # Each skill starts at another pair, so that the questions spread over the article.
             rotated = [*pairs[turn % len(pairs) :], *pairs[: turn % len(pairs)]]
-            drafts = _distinct(_in_turn(write(context(pair, skill)) for pair in rotated))
+            drafts = _distinct(
+                _in_turn(write(context(pair, skill)) for pair in rotated), max(1, settings.per_pair // 2)
+            )
             by_skill.append(iter(list(islice(drafts, settings.per_skill + _SPARE))))
     written = list(_in_turn(by_skill))
     for pair in pairs:
@@ -93,10 +95,11 @@ def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
             yield draft
 
 
-def _distinct(drafts: Iterator[Draft]) -> Iterator[Draft]:
-    """Not two that reach one answer over the same tables: they are near copies."""
-    seen = set()
+def _distinct(drafts: Iterator[Draft], most: int) -> Iterator[Draft]:
+    """Of one skill on the same tables, only a few, and not two with one answer: more would be near copies."""
+    answers: dict[frozenset[int], set[object]] = {}
     for draft in drafts:
-        if (key := (draft.expected, *(evidence.table for evidence in draft.evidence))) not in seen:
-            seen.add(key)
+        seen = answers.setdefault(frozenset(evidence.table for evidence in draft.evidence), set())
+        if len(seen) < most and draft.expected not in seen:
+            seen.add(draft.expected)
             yield draft

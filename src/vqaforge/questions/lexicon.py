@@ -135,8 +135,8 @@ COMMON_KNOWLEDGE = _containing(
 NOT_ENTITIES = _containing(
     "notes? refs? references? sources? remarks? comments? details description report recap results? res outcome "
     "scores? records? status rounds? stage pos position surface type format class category method reason retired time "
-    "h_/_a day month tv tyres? genre certifications? qualification relegation image photo website links? (?:goal)?scorers sex "
-    "gender medal fee decision legend"
+    "h_/_a day month tv tyres? genre certifications? qualification relegation image photo website links? "
+    "(?:goal)?scorers sex gender medal fee decision legend"
 )
 NOT_A_NAME = re.compile(
     r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired"
@@ -178,7 +178,7 @@ def _measure(header: str) -> Measure | None:
 @lru_cache(maxsize=1 << 12)
 def noun_of(header: str) -> str | None:
     """What a column with this header lists: `Winning driver` lists drivers."""
-    words = re.findall(r"[a-z]+", re.split(r" (?:of|in|by|for|from|to) |/", plain(header))[0])
+    words = re.findall(r"[a-z]+", re.split(r" (?:of|in|by|for|from|to) |/", plain(header).removeprefix("name of "))[0])
     if len(words) > 1 and words[-1] in ("name", "title"):
         words.pop()
     for word in (

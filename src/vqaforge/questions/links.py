@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from vqaforge.questions.proof import facts
 from vqaforge.questions.source import Source
 
 MIN_SHARED = 3
+_SEVERAL = re.compile(r" (?:&|and|/) |\n")
 
 
 @dataclass(eq=False)
@@ -57,7 +59,8 @@ class Join:
     @cached_property
     def clear(self) -> bool:
         """Whether every reader would find the same entities in both: no near misses, no `Independent`."""
-        return not self._doubtful[0] and all(self.a_key.is_name(i) for i, _ in self.pairs)
+        together = self.noun in lexicon.PEOPLE and any(_SEVERAL.search(str(n)) for n in (*self.a_names, *self.b_names))
+        return not self._doubtful[0] and not together and all(self.a_key.is_name(i) for i, _ in self.pairs)
 
     @cached_property
     def noun(self) -> str:
@@ -66,6 +69,11 @@ class Join:
         return next(
             (noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry"
         )
+
+    @property
+    def is_coincidence(self) -> bool:
+        """Whether the rows merely fall in the same year."""
+        return self.a_key.is_period and self.a_key is not self.a.subject and self.b_key is not self.b.subject
 
     @property
     def leads_to_rows(self) -> bool:
@@ -103,6 +111,7 @@ class Join:
         for names, others in ((ours, theirs), (theirs, ours)):
             for name in names.keys() - others.keys():
                 near |= {o for o in others if resembles(name, o) and not (names[name] and others[o] and o in names)}
+                near |= {o for o in others if names[name] and others[o] == names[name]}  # a nickname
         return bool(near), near
 
 
@@ -113,7 +122,8 @@ def find_joins(a: Source, b: Source) -> list[Join]:
         for b_key in _key_fields(b):
             if _may_join(a, a_key, b, b_key) and (join := _join(a, a_key, b, b_key)):
                 joins.append(join)
-    return sorted(joins, key=lambda join: -len({join.a_names[i] for i, _ in join.pairs}))
+    by_name = [join for join in joins if not join.is_coincidence]
+    return sorted(by_name or joins, key=lambda join: -len({join.a_names[i] for i, _ in join.pairs}))
 
 
 def _key_fields(source: Source) -> list[Field]:
@@ -126,7 +136,10 @@ def _key_fields(source: Source) -> list[Field]:
 
 def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     if a_key.is_period or b_key.is_period:
-        return a_key.is_period and b_key.is_period and a_key.header == b_key.header
+        # A year joins truly where a row is that year's edition. Otherwise it only says which works came out together.
+        edition = a_key is a.subject or b_key is b.subject
+        works = a.row_noun in lexicon.WORKS and b.row_noun in lexicon.WORKS
+        return a_key.is_period and b_key.is_period and a_key.header == b_key.header and (edition or works)
     # Unless one table is about these entities, two tables merely mention the same things.
     if a_key is not a.subject and b_key is not b.subject and not _same_role(a, a_key, b, b_key):
         return False

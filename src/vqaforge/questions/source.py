@@ -79,7 +79,7 @@ class Source:
         if field.is_period:
             return field.header
         noun = lexicon.noun_of(field.header)
-        if field.header in ("title", "name") and field is self.subject:
+        if (field.header == "title" or (noun is None and field.header.endswith("name"))) and field is self.subject:
             noun = self._noun_from_headings(works=field.header == "title") or noun
         if noun or field is not self.subject:
             return noun or "entry"

@@ -39,14 +39,9 @@ class View:
     shown: tuple[Field, ...] = ()  # a chart's columns
 
     @property
-    def kind(self) -> str:
-        """`table` or `chart`."""
-        return "chart" if self.chart else "table"
-
-    @property
     def name(self) -> str:
         """How the question calls it."""
-        return self.source.name.phrase(self.kind)
+        return self.source.name.phrase("chart" if self.chart else "table")
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -165,6 +160,7 @@ def _companions(source: Source, field: Field) -> list[Field]:
 
 def _series(field: Field) -> Series:
     name, unit = field.column.name, field.column.unit
+    name += f" ({field.meaning})" if field.meaning and len(field.header) <= 4 else ""
     values = tuple(field.numbers.values())
     return Series(
         f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values))

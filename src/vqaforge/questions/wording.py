@@ -88,6 +88,7 @@ def take(join: Join, row_phrase: str, view: View, rng: Random) -> tuple[str, str
     """The sentence that picks an entity in the first source, and how to refer to that entity afterwards."""
     verb = rng.choice(("take", "find"))
     if join.a_key is join.a.subject:
+        row_phrase = row_phrase.replace("the entry ", f"the {join.noun} ", 1)
         return (
             f"{verb} {row_phrase} in {view.name}.",
             f"that {join.a.row_noun if join.a.row_noun != 'entry' else join.noun}",
@@ -98,17 +99,23 @@ def take(join: Join, row_phrase: str, view: View, rng: Random) -> tuple[str, str
     return f"find the {join.a_key.phrase} of {row_phrase} in {view.name}.", f"that {noun}"
 
 
+def tied_to(source: Source, key: Field, entity: str) -> str:
+    """How a row points to an entity that is not its subject: `against that team`."""
+    if is_opponent(source, key):
+        return f"against {entity}"
+    # `Pole position` and `Winning driver` both list drivers.
+    rivals = (other for other in source.fields if other is not key and other.is_entities)
+    alone = not any(key.counts.keys() & other.counts.keys() for other in rivals)
+    plain = alone and key.header.split()[-1:] in (["team"], ["club"], ["party"], ["district"], ["manufacturer"])
+    return f"listed with {entity}" + ("" if plain and len(key.header) < 10 else f" under {key.phrase}")
+
+
 def ask_cell(source: Source, key: Field, field: Field, entity: str, view: View, rng: Random) -> str:
     """The question that reads one cell of an entity's row."""
-    if is_opponent(source, key):
-        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} against {entity}?"
     if key is not source.subject and not key.is_period:
-        listed = (
-            f"listed with {entity}" if key.header == entity.removeprefix("that ") else f"whose {key.phrase} is {entity}"
-        )
         if field is source.subject and source.row_noun != "entry":
-            return f"Which {source.row_noun} in {view.name} is listed with {entity}?"
-        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} {listed}?"
+            return f"Which {source.row_noun} in {view.name} is {tied_to(source, key, entity)}?"
+        return f"In {view.name}, what is the {field.figure} of the {source.row_noun} {tied_to(source, key, entity)}?"
     if field.counted:
         return f"How many {field.counted} does {view.name} give for {entity}?"
     if key.is_period or entity.endswith('"') or rng.random() < 0.4:

@@ -119,13 +119,20 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
     if not join.leads_to_rows:
         return
     x, row = pick.field, join.target[pick.row]
+    if any(twin.header == x.header and twin.names[row] == x.names[pick.row] for twin in join.b.fields):
+        return  # the same cue finds the row in `b` alone
     entity = str(join.a_names[pick.row])
     for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
         pool, answer = answer_pool(y, row), y.names[row]
         if pool is None or answer in (None, x.names[pick.row]) or not join.flipped.only_in_a(y):
             continue
         # A work that merely shares its year with another is worth naming, but no more.
-        if join.b_key.is_period and join.a_key is not join.a.subject and join.b.subject not in (y, join.b_key):
+        if join.is_coincidence and (x is not join.a.subject or y is not join.b.subject):
+            continue
+        # A name often tells its country; two people are not one answer.
+        if isinstance(answer, str) and (
+            join.noun in lexicon.COUNTRIES or (" & " in answer and join.b.noun(y) in lexicon.PEOPLE)
+        ):
             continue
         if len({y.names[j] for j in join.target.values()}.intersection(pool) - {answer}) < 3:
             continue

@@ -46,6 +46,7 @@ class _Operands:
     views: tuple[View, View]
     found: str  # where the two values stand, for the explanation
     cells: int
+    entity: str | None = None  # whose both values are
 
 
 def change(context: Context) -> Iterator[Draft]:
@@ -72,7 +73,9 @@ def change(context: Context) -> Iterator[Draft]:
             a, b = context.views(join, [x], [y])
             nouns = lexicon.plural(one_of(join))
             first, second = _periods(join)
-            if _dated(join) or one_contest(join.a, join.b, [join]):
+            if superlative(x, True) == "slowest":
+                ask = f"{'slowed down' if rise else 'improved'} the most in {x.phrase} from {first} to {second}"
+            elif _dated(join) or one_contest(join.a, join.b, [join]):
                 ask = (
                     f"had the largest {'rise' if rise else 'drop'} in {x.counted or x.phrase} from {first} to {second}"
                 )
@@ -114,9 +117,7 @@ def difference(context: Context) -> Iterator[Draft]:
         yield Draft(
             skill="difference",
             sql=f"SELECT {minus(*operands.sql, style.decimals)}",
-            question=context.question(
-                f"{by_how_much(operands.x)} does {operands.phrases[0]} exceed {operands.phrases[1]}?"
-            ),
+            question=context.question(_ask_gap(operands)),
             evidence=tuple(view.evidence for view in operands.views),
             expected=gap,
             explanation=f"{operands.found} The difference is {show_gap(operands.x, operands.y, gap)}.",
@@ -124,6 +125,15 @@ def difference(context: Context) -> Iterator[Draft]:
             style=style,
             bounds=(gap * 0.45, gap * 1.8),
         )
+
+
+def _ask_gap(operands: _Operands) -> str:
+    x, (a, b), (larger, smaller) = operands.x, operands.views, operands.phrases
+    if superlative(x, True) == "slowest":
+        return f"how many seconds slower is {larger} than {smaller}?"
+    if x.counted and operands.entity and x.phrase == operands.y.phrase:
+        return f"how many more {x.counted} does {a.name} give for {operands.entity} than {b.name} does?"
+    return f"{by_how_much(x)} does {larger} exceed {smaller}?"
 
 
 def ratio(context: Context) -> Iterator[Draft]:
@@ -167,11 +177,7 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
         a, b = context.views(join, [x], [y])
         entity, name = join.a_names[i], name_of(join.a, join.a_key, join.a_names[i])
         if join.noun == "party" and "party" not in name.lower():
-            name = (
-                f"the {name} candidate"
-                if join.a.row_noun == join.b.row_noun == "candidate"
-                else f"the party {quoted(name)}"
-            )
+            name = f"the {name} candidate" if join.a.row_noun == join.b.row_noun == "candidate" else quoted(name)
         yield _Operands(
             x,
             y,
@@ -187,6 +193,7 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
             views=(a, b),
             found=f"For {name}, {a.name} gives {value_of(x, i)} and {b.name} gives {value_of(y, j)}.",
             cells=4,
+            entity=name,
         )
 
 

@@ -14,7 +14,7 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.picks import directions, literal, share
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import indefinite
+from vqaforge.questions.wording import indefinite, superlative
 
 _CLEAR_GAP = 0.04  # of the column's range: a cut between closer values would split hairs
 _GROUPINGS = ("position", "pos", "group", "class", "type", "status")
@@ -80,14 +80,17 @@ def _cuts(field: Field) -> Iterator[Condition]:
             continue
         cut = _roundest(low, high, field)
         for above in directions(field):
-            bound = cut if cut != high else high if above else low
+            bound = low if cut == high and not above and not field.counted else cut
             style = field.style if decimals_of(bound) or field.is_time else replace(field.style, decimals=0)
             shown = style.show(bound)
-            if cut == high:
+            if cut == high and (above or not field.counted):
                 words, sign = f"{'at least' if above else 'at most'} {shown}", ">=" if above else "<="
                 phrase = f"{words} {field.counted}" if field.counted else f"{indefinite(field.figure)} of {words}"
             elif field.counted:
                 phrase, sign = f"{'more' if above else 'fewer'} than {shown} {field.counted}", ">" if above else "<"
+            elif superlative(field, True) == "slowest":
+                phrase = f"{indefinite(field.figure)} {'slower' if above else 'faster'} than {shown}"
+                sign = ">" if above else "<"
             else:
                 phrase, sign = (
                     f"{indefinite(field.figure)} {'above' if above else 'below'} {shown}",
@@ -103,7 +106,8 @@ def _rows(field: Field, bound: float, *, above: bool) -> frozenset[int]:
 
 def _roundest(low: float, high: float, field: Field) -> int | float:
     """The roundest number between two neighbouring values; the higher one if there is none."""
-    for power in range(math.ceil(math.log10(high - low)) + 1, -field.style.decimals - 1, -1):
+    finest = 1 if high > 100 and not field.is_time else -field.style.decimals  # 235 reads better than 231
+    for power in range(math.ceil(math.log10(high - low)) + 1, finest - 1, -1):
         for step in (10.0**power, 10.0**power / 2):
             cut = round((math.floor(round(low / step, 9)) + 1) * step, field.style.decimals)
             if low < cut < high and abs(cut / step - round(cut / step)) < 1e-6:

@@ -18,7 +18,7 @@ from vqaforge.questions.skills.conditions import Condition, conditions, filter_f
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import directions
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, is_opponent, listing, name_of, one_of, row_name, superlative, value_of
+from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, tied_to, value_of
 
 _MOST_TERMS = 6
 _COLUMN_PAIRS = 10  # tried for one join
@@ -38,15 +38,20 @@ class Group:
         join, condition = self.join, self.condition
         return f"{join.b_key.sql} IN (SELECT {join.a_key.sql} FROM a WHERE {condition.field.sql} {condition.test})"
 
+    @property
+    def partial(self) -> bool:
+        """Whether some members have no row in `b`."""
+        return len({self.join.b_names[row] for row in self.rows}) < len(self.condition.rows)
+
     def ask(self, what: str, a: View, b: View, ending: str = "") -> str:
         """`what` is the figure wanted, such as `highest "Pts"`."""
         join, nouns = self.join, lexicon.plural(one_of(self.join))
         first = f"consider the {nouns} with {self.condition.phrase} in {a.name}."
         if join.b_key is not join.b.subject:
-            which = f"{'against' if is_opponent(join.b, join.b_key) else 'listed with'} any of those {nouns}"
+            which = tied_to(join.b, join.b_key, f"any of those {nouns}")
             return f"{first} In {b.name}, what is the {what} of the {lexicon.plural(join.b.row_noun)} {which}{ending}?"
-        if len({join.b_names[row] for row in self.rows}) < len(self.condition.rows):
-            return f"{first} Among those that also appear in {b.name}, what is the {what} in that {b.kind}{ending}?"
+        if self.partial:
+            return f"{first} Among those that also appear in {b.name}, what is the {what} shown there{ending}?"
         return f"{first} According to {b.name}, what is the {what} of those {nouns}{ending}?"
 
     def explain(self, y: Field, a: View, b: View) -> str:
@@ -63,6 +68,8 @@ class Group:
 def filtered_extreme(context: Context) -> Iterator[Draft]:
     """The highest or lowest value in the group."""
     for join, x, y in column_pairs(context):
+        if x.header == y.header and x.measure:  # the cut itself would hint at the answer
+            continue
         for group, highest in product(groups(context, join, x, y, 3, 10), context.shuffled(directions(y))):
             best = (max if highest else min)(y.numbers[row] for row in group.rows)
             beyond = {n for n in y.numbers.values() if (n > best if highest else n < best)}
@@ -93,7 +100,8 @@ def aggregate(context: Context) -> Iterator[Draft]:
         for group in groups(context, join, x, y, 2, _MOST_TERMS):
             numbers = [y.numbers[row] for row in group.rows]
             total = round(sum(numbers), y.style.decimals)
-            if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
+            # A person who seems to be missing from `b` may be there under another name.
+            if len(set(numbers) - {0}) < 2 or min(numbers) < 0 or (group.partial and join.noun in lexicon.PEOPLE):
                 continue
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
             if additive and (len(numbers) < 3 or style.scale or context.rng.random() < 0.65):
@@ -148,7 +156,11 @@ def count(context: Context) -> Iterator[Draft]:
                 sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {second.test} AND {Group(join, first, []).sql}",
                 question=context.question(
                     f"consider the {nouns} with {first.phrase} in {a.name}. "
-                    f"How many of them have {second.phrase} in {b.name}?"
+                    + (
+                        f"How many of them have {second.phrase} in {b.name}?"
+                        if first.rows <= shared.keys()
+                        else f"Of those that also appear in {b.name}, how many have {second.phrase} there?"
+                    )
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=len(both),
