@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -98,6 +99,8 @@ def _build(
         if as_json and progress.reports:
             _print_json(None, progress.reports)
         raise
+    except BrokenExecutor:
+        raise VqaforgeError("A worker died, perhaps for want of memory.", "Run again, with fewer --workers.") from None
     except KeyboardInterrupt:
         raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
 

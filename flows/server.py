@@ -37,6 +37,7 @@ _SERVER = {
     # Prefect cuts this down to whole seconds, and at 0 it spins a core.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.5",
+    "PREFECT_SERVER_API_MAX_PARAMETER_SIZE": "0",  # a shell pattern may name thousands of pages
     "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
 }
 

@@ -49,7 +49,7 @@ class PairSettings(Settings):
     min_characters: Quota
     linked_only: bool
     candidates_per_article: Count
-    reranker: str
+    reranker: Annotated[str, Field(min_length=1)]
     min_score: Share | Literal["mean"]
     max_score: Share
     per_article: Count

@@ -138,11 +138,13 @@ def test_tables_are_counted_without_parsing():
     ("html", "reason"),
     [
         ("x" * (33 * 2**20), "page-too-large"),
+        ("<table></table>" * 5_001, "page-too-large"),
+        ("<b " + " ".join(f"a{n}=1" for n in range(50_000)) + ">", "page-too-large"),
         ("<div>" * 200_000, "page-too-deep"),
         ("<b><i>" * 50_000 + "</i></b>" * 50_000, "page-too-deep"),
         ("<table><tr><td>" * 30, "page-too-deep"),
     ],
-    ids=["bytes", "divs", "inline", "tables"],
+    ids=["bytes", "count", "attributes", "divs", "inline", "tables"],
 )
 def test_pages_beyond_the_limits_are_refused(html, reason):
     with pytest.raises(Rejected) as caught:

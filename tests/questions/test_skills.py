@@ -198,5 +198,5 @@ def test_tables_are_named_so_that_only_one_fits():
         'the "Final" table under "Women"',
         'the "Polling" table that has the column "Orla Venn"',
         'the "Polling" table that has the column "Ilka Moss"',
-        'the "October" table',
+        'the "October" table under "Log"',
     ]

@@ -14,6 +14,7 @@ from vqaforge.pages.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_TE
 from vqaforge.pages.markup import link_target, picture_text, text_of
 
 _SPAN = re.compile(r"\s*\+?0*([0-9]{1,9})")
+_DEEPEST_LINK = 12  # elements below its cell
 _WIDEST_SPAN = 1000  # browsers stop here
 
 
@@ -119,9 +120,11 @@ def _span(attribute: str | None) -> int:
 def _add_links_and_pictures(table: LexborNode, slots: dict[int, Slot]) -> None:
     for node in table.css("a[href], img[alt]"):
         cell = node.parent
-        while cell is not None and cell.mem_id not in slots:
+        for _ in range(_DEEPEST_LINK):
+            if cell is None or cell.mem_id in slots:
+                break
             cell = cell.parent
-        if cell is None:
+        if cell is None or cell.mem_id not in slots:
             continue
         slot = slots[cell.mem_id]
         if node.tag == "img":

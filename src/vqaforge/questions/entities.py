@@ -9,10 +9,10 @@ from functools import lru_cache
 from vqaforge.pages.table import Cell
 
 # Where a game was played, a seeding, and the letters by which standings mark who qualified.
-_BEFORE = re.compile(r"^(?:(?:at|vs?\.?) |@ ?|(?:#|No\. ?)\d+ |\(\d+\) ?|[a-z]{1,2} ?[-–] ?(?=[A-Z])|[*†‡] ?)+")
+_BEFORE = re.compile(r"^(?:(?:at|vs?\.?) |@ ?|(?:#|No\. ?)\d+ |\(\d+\) ?|[a-z]{1,3} ?[-–] ?(?=[A-Z])|[*†‡] ?)+")
 _AFTER = re.compile(
     r"(?:\s*(?:[*†‡§^¤#+⁰¹²³⁴⁵⁶⁷⁸⁹]|"
-    r"\((?:[A-Z]{1,3}|[a-z]|\d{1,2}|[A-Z](?:, ?[A-Z])+)\)|\[\w{1,2}\]|[-–] [a-z]{1,2}\b))+$"
+    r"\((?:[A-Z]{1,3}|[a-z]|\d{1,2}|[A-Z](?:, ?[A-Z])+)\)|\[\w{1,2}\]|[-–] [a-z]{1,3}\b))+$"
 )
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 _FILLERS = frozenset({"fc", "f", "c", "afc", "the", "of", "and", "party", "de"})

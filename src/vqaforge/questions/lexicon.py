@@ -66,6 +66,8 @@ _DERIVED = _containing(
     "change swing growth gap behind gb margin reaction react wind penalty bonus", r".*(?:[±∆δ]|\+/|\+ ?[-−–]).*"
 )
 TIMES = _containing("time", _LAPS)
+COMPETITOR_SIGNS = _set("time result mark lane bib points total_points")
+PLACINGS = _set("rank rk pos position place pl p")
 RACE_SIGNS = _set("rank pos place lane heat grid driver rider athlete")
 GAMES_PLAYED = _set("games games_played played pld gp matches")
 RESULTS = _set("w d l t won drawn lost tied wins draws losses ties")
@@ -78,7 +80,7 @@ READS_AS_NOUN = re.compile(
     r"|percentage|share|difference|money|purse|duration|magnitude|lap)"
 )
 # What an abbreviation stands for, in a table that has all the headers before it.
-_GLOSSARIES = (
+_GLOSSARIES: tuple[tuple[set[str], dict[str, str]], ...] = (
     ({"w", "l"}, {
         "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals for", "ga": "goals against",
         "gd": "goal difference", "pf": "points for", "pa": "points against", "pd": "points difference",
@@ -129,7 +131,7 @@ COMMON_KNOWLEDGE = _containing(
     r"nat nationality nation noc country capital city town location state province region county stadium ground arena "
     r"venue circuit track nickname mascot colou?rs? party affiliation position pos born birth\w* hometown language "
     r"conference division abbreviation code flag translation english native original romanized constructor "
-    r"manufacturer leader founded established"
+    r"manufacturer leader founded established coach manager captain"
 )
 # Columns whose values repeat between tables without naming anything.
 NOT_ENTITIES = _containing(
@@ -140,7 +142,7 @@ NOT_ENTITIES = _containing(
 )
 NOT_A_NAME = re.compile(
     r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired"
-    r"|released|non-?partisan|write-ins?|(?:did )?not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|cancell?ed"
+    r"|released|non-?partisan|write-ins?|(?:did )?not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|\w+ & \w+|cancell?ed"
     r"|non-album.*|(?:him|her)self|host|guest|cameo|voice",
     re.IGNORECASE,
 )

@@ -91,7 +91,7 @@ class Join:
             self.b_key is not self.b.subject
             and self.a_key is self.a.subject
             and field.measure
-            and field.header in self.b.headers
+            and (field.meaning or field.header) in {other.meaning or other.header for other in self.b.fields}
         ):
             return False
         values = self.a.plain_data.column(field.id)
@@ -138,12 +138,15 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     if a_key.is_period or b_key.is_period:
         # A year joins truly where a row is that year's edition. Otherwise it only says which works came out together.
         edition = a_key is a.subject or b_key is b.subject
-        works = a.row_noun in lexicon.WORKS and b.row_noun in lexicon.WORKS
-        return a_key.is_period and b_key.is_period and a_key.header == b_key.header and (edition or works)
+        both_works = a.row_noun in lexicon.WORKS and b.row_noun in lexicon.WORKS
+        return a_key.is_period and b_key.is_period and a_key.header == b_key.header and (edition or both_works)
     # Unless one table is about these entities, two tables merely mention the same things.
     if a_key is not a.subject and b_key is not b.subject and not _same_role(a, a_key, b, b_key):
         return False
     nouns = [a.noun(a_key), b.noun(b_key)]
+    # A record by opponent only adds up the games.
+    if nouns == ["opponent", "opponent"] and a.is_games != b.is_games:
+        return False
     kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
     # A single and the album named after it are two works.
     works = {
@@ -157,7 +160,7 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
 
 def _same_role(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     """Parties with a candidate each in two elections, or teams with a pick each in two rounds of a draft."""
-    draft = a.noun(a_key) in ("team", "club") and any("pick" in header for header in a.headers)
+    draft = a.noun(a_key) in ("team", "club") and a.is_draft
     fielded = a_key.header == b_key.header and (draft or a.noun(a_key) == "party")
     return fielded and all(s.subject and len(key.counts) >= 0.7 * s.size for s, key in ((a, a_key), (b, b_key)))
 
@@ -218,6 +221,7 @@ def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[F
         (x, y)
         for x, y in shared_measures(a, b)
         if x.measure
+        and not _copied(x, y)
         and (
             x.measure.scope is Scope.ANYWHERE
             or (x.measure.scope is Scope.ALIKE and standings and _similar_size(x, y))
@@ -261,6 +265,13 @@ def one_contest(a: Source, b: Source, joins: list[Join]) -> bool:
 
 def _signature(field: Field) -> tuple[object, ...]:
     return tuple(map(lexicon.plain, field.column.headers)), field.column.unit or "", field.column.type
+
+
+def _copied(x: Field, y: Field) -> bool:
+    """One column is largely an extract of the other. Small counts coincide without that."""
+    ours, theirs = set(x.numbers.values()), set(y.numbers.values())
+    telling = max(ours) - min(ours) > 50 or x.style.decimals > 0
+    return telling and len(ours & theirs) > 0.6 * min(len(ours), len(theirs))
 
 
 def _similar_size(x: Field, y: Field) -> bool:

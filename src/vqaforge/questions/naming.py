@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from vqaforge.pages.table import Table
 
 _LONGEST_CAPTION = 70
+_MOST_NAMESAKES = 200
 _LONGEST_HEADING = 90
 _SAYS_NOTHING = re.compile(
     r"key|legend|notes?|references|see also|external links|list of .*(?:,| with ).*|table|sources?\b.*|see .*",
     re.IGNORECASE,
 )
 _NEEDS_CONTEXT = re.compile(
-    r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current", re.IGNORECASE
+    r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current"
+    r"|january|february|march|april|may|june|july|august|september|october|november|december|group \w|pool \w",
+    re.IGNORECASE,
 )
 _LEGEND = re.compile(r"colou?r|key|legend|symbol|bold", re.IGNORECASE)
 _TALLY = re.compile(r"(?:: ?| \()\d{1,3}(?:[-–]\d{1,3}\b.*|\)| \(.*| (?:titles?|finals?)\b.*)$")
@@ -28,6 +31,7 @@ class Name:
     label: str
     under: str | None = None  # a heading above it
     column: str | None = None  # a header that its namesakes lack
+    leading: bool = False  # that header is the table's first, and so reads as a title
 
     @property
     def title(self) -> str:
@@ -43,7 +47,9 @@ class Name:
         words = f"the {quoted(self.label)}" + ("" if _is_table(self.label) else " table")
         if self.under:
             words += f" under {quoted(self.under)}"
-        return f"{words} that has the column {quoted(self.column)}" if self.column else words
+        if self.column:
+            words += f" {'headed' if self.leading else 'that has the column'} {quoted(self.column)}"
+        return words
 
 
 def quoted(text: str) -> str:
@@ -68,7 +74,7 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
         others = [o for o in rivals.get(_fold(name.label), ()) if o is not table and _is_rival(o, table, name.label)]
         return [other for other in others if name.under is None or name.under in map(_short, other.section)]
 
-    names = list(_candidates(table))
+    names = [name for name in _candidates(table) if len(rivals.get(_fold(name.label), ())) <= _MOST_NAMESAKES]
     for name in names:
         if not namesakes(name):
             return name
@@ -76,7 +82,7 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
         taken = {_fold(header) for other in namesakes(name) for column in other.columns for header in column.headers}
         for column in sorted(table.columns, key=lambda column: column.role != "key"):
             if column.headers and len(header := column.headers[-1]) > 2 and _fold(header) not in taken:
-                return Name(name.label, name.under, header)
+                return Name(name.label, name.under, header, column is table.columns[0] and " " in header)
     return None
 
 

@@ -53,6 +53,11 @@ class Source:
         other = {"tournament", "championship", "player", "name", "year", "season", "w", "won", "pts"}
         return sides and played and ("attendance" in self.headers or not self.headers & other)
 
+    @property
+    def is_draft(self) -> bool:
+        """Whether each row is a team's pick."""
+        return any("pick" in header for header in self.headers)
+
     @cached_property
     def subject(self) -> Field | None:
         """The column that says what each row is."""
@@ -63,7 +68,8 @@ class Source:
         # A list of albums is not a table of years, even if no two came out in one year.
         of_works = any(word in lexicon.WORKS for header in self.headers for word in header.split()[:1])
         measured = any(field.measure for field in self.fields)
-        if first and first.is_period and first.unique and not of_works and (key is None or measured):
+        awards = key is None or (key.header != "name" and lexicon.noun_of(key.header) in (None, "winner"))
+        if first and first.is_period and first.unique and not of_works and (awards or measured):
             return first
         return key
 
@@ -87,15 +93,7 @@ class Source:
             return "entry" if field.header == "name" else "team"
         if field.header in ("name", "") and self.headers & lexicon.PLAYER_STATISTICS:
             return "player"
-        if field.header == "name" and self.headers & {
-            "time",
-            "result",
-            "mark",
-            "lane",
-            "bib",
-            "points",
-            "total points",
-        }:
+        if field.header in ("name", "") and self.headers & lexicon.COMPETITOR_SIGNS:
             return "competitor"
         return "entry"
 

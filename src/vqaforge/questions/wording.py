@@ -118,7 +118,10 @@ def ask_cell(source: Source, key: Field, field: Field, entity: str, view: View, 
         return f"In {view.name}, what is the {field.figure} of the {source.row_noun} {tied_to(source, key, entity)}?"
     if field.counted:
         return f"How many {field.counted} does {view.name} give for {entity}?"
-    if key.is_period or entity.endswith('"') or rng.random() < 0.4:
+    if source.noun(field) in lexicon.PEOPLE and not field.numbers:
+        return f"Whom does {view.name} list as {field.phrase} for {entity}?"
+    # In a record by opponent, the figures are not the opponent's own.
+    if key.is_period or entity.endswith('"') or source.row_noun == "opponent" or rng.random() < 0.4:
         return f"{'What' if field.numbers else 'Which'} {field.figure} does {view.name} give for {entity}?"
     return f"What is {entity}'s {field.figure} in {view.name}?"
 

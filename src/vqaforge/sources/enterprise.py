@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from html import unescape
 from typing import IO, Any
 
 from pydantic_core import from_json
@@ -14,9 +13,10 @@ from vqaforge.errors import Rejected
 from vqaforge.pages.limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.pages.page import Document, Page
 from vqaforge.sources.decode import decode
-from vqaforge.sources.html import categories_in
+from vqaforge.sources.html import categories_in, clean_title
 
 MAX_RECORD_BYTES = 3 * MAX_PAGE_BYTES  # the HTML, its escapes, and the wikitext beside it
+_ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)")
 _SPACE = re.compile(r"[\s,]*")
 
 
@@ -45,19 +45,18 @@ def _read_line(line: bytes, language: str) -> Page | Rejected:
         return _page(from_json(line), language)
     except ValueError:  # another encoding, or a lone surrogate, is still a record
         try:
-            return _page(
-                json.loads(re.sub(r"\\u[dD][89a-fA-F]..(?:\\u[dD][c-fC-F]..)?", _sound, decode(line))), language
-            )
+            return _page(json.loads(_text(line)), language)
         except (ValueError, RecursionError) as error:
             return _broken(error)
 
 
-def _sound(escape: re.Match[str]) -> str:
-    return escape[0] if len(escape[0]) > 6 else "\ufffd"
+def _text(data: bytes) -> str:
+    """JSON text in any encoding, without halves of surrogate pairs, which could not be stored."""
+    return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], decode(data))
 
 
 def _read_whole(data: bytes, name: str, language: str) -> Iterator[tuple[str, Page | Rejected]]:
-    text, decoder = decode(data), json.JSONDecoder()
+    text, decoder = _text(data), json.JSONDecoder()
     at, number = int(text.startswith("[")), 0
     while (space := _SPACE.match(text, at)) and text[(at := space.end()) : at + 1] not in ("", "]"):
         number += 1
@@ -83,7 +82,7 @@ def _page(record: Any, language: str) -> Page | Rejected:
     host = re.search(r"//([a-z]+)\.wikipedia\.org", url or "")
     categories = [_field(category, str, "name") or "" for category in _field(record, list, "categories") or ()]
     document = Document(
-        title=unescape(title),
+        title=clean_title(title),
         language=(_field(record, str, "in_language", "identifier") or (host[1] if host else language)).lower(),
         url=url,
         revision=_field(record, int, "version", "identifier"),

@@ -21,7 +21,7 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
     links = [_attributes(tag) for tag in re.findall(r"<link\b[^<>]{0,2000}>", head, re.IGNORECASE)]
     addresses = (link.get("href", "") for link in links if link.get("rel") in ("canonical", "dc:isVersionOf"))
     url = next((re.sub("^//", "https://", href) for href in addresses if re.match("(?:https?:)?//", href)), None)
-    title = _title(head) or fallback_title
+    title = _title(head) or clean_title(fallback_title.encode(errors="replace").decode())
     language = _first(
         head, r'"wgPageContentLanguage":\s*"([\w-]+)"', r"""(?i)<(?:html|body)\b[^<>]*?\slang\s*=\s*["']?([\w-]+)"""
     )
@@ -47,10 +47,14 @@ def categories_in(html: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(" ".join(name.replace("_", " ").split()) for name in names))
 
 
+def clean_title(title: str) -> str:
+    """On one line, without entities and control characters, and no longer than MediaWiki allows."""
+    return " ".join(re.sub(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f]", " ", unescape(title[:2000])).split())[:255]
+
+
 def _title(head: str) -> str | None:
     title = _first(head, r"(?is)<title[^<>]{0,200}>(.{1,1000}?)</title", r"(?is)<h1[^<>]{0,500}>(.{1,1000}?)</h1")
-    words = unescape(re.sub(r"<[^<>]*>", "", title or "")).split()
-    return _SITE_SUFFIX.sub("", " ".join(words)) or None
+    return _SITE_SUFFIX.sub("", clean_title(re.sub(r"<[^<>]*>", "", title or ""))) or None
 
 
 def _attributes(tag: str) -> dict[str, str]:

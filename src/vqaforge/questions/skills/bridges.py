@@ -54,7 +54,7 @@ def _worth_naming(join: Join) -> bool:
     if join.a_key.is_period:
         return join.a.row_noun in lexicon.WORKS
     if join.a.row_noun in lexicon.PEOPLE:
-        return any("pick" in header for header in join.a.headers)
+        return join.a.is_draft
     return join.a.row_noun != "entry"
 
 
@@ -81,7 +81,9 @@ def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
         for at, name in enumerate(field.names)
         if field.counts[name] == 1 and name is not None and field.is_name(at)
     )
-    return tuple(name for name in pool if not (isinstance(name, str) and resembles(name, str(answer))))
+    if not isinstance(answer, str):
+        return tuple(pool)
+    return tuple(name for name in pool if not resembles(str(name), answer) and ("(" in str(name)) == ("(" in answer))
 
 
 def stands_out(join: Join, pick: Pick, y: Field) -> bool:
@@ -115,35 +117,59 @@ def explain_pick(join: Join, pick: Pick, where: str) -> str:
     return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."
 
 
+def _nearest_to_twin(join: Join, pick: Pick, y: Field) -> float | None:
+    """The value of `y` closest to the entity's own under the same header in `a`, such as its time in another round."""
+    twin = next((field for field in join.a.fields if field.header == y.header and pick.row in field.numbers), None)
+    if twin is None or not y.numbers:
+        return None
+    return min(
+        (y.numbers[j] for j in join.target.values() if j in y.numbers), key=lambda n: abs(n - twin.numbers[pick.row])
+    )
+
+
+def _is_worth_asking(join: Join, x: Field, y: Field) -> bool:
+    """Whether it makes sense to go from this column of `a` to that of `b`, and takes the table to do it."""
+    if join.is_coincidence:  # a work that merely shares its year with another is worth naming, but no more
+        return x is join.a.subject and y is join.b.subject
+    if not y.numbers and join.noun in lexicon.COUNTRIES:  # a name often tells its country
+        return False
+    if join.b_key is not join.b.subject and join.b.row_noun in lexicon.PEOPLE and join.noun != "party":
+        # Which club a known player is at needs no table. Whom a club drafted does.
+        return (y is join.b.subject) == join.b.is_draft
+    return True
+
+
+def _is_given_away(context: Context, join: Join, pick: Pick, y: Field) -> bool:
+    """Whether anything short of the two steps leads to the answer."""
+    x, row = pick.field, join.target[pick.row]
+    answer, entity = y.names[row], str(join.a_names[pick.row])
+    beside = [other.numbers.get(row) for other in join.b.measures if other is not y]
+    return (
+        answer in (x.names[pick.row], _nearest_to_twin(join, pick, y), *beside)
+        or (isinstance(answer, str) and bool(words_of(answer) & (words_of(entity) | words_of(pick.phrase))))
+        or any(twin.header == x.header and twin.names[row] == x.names[pick.row] for twin in join.b.fields)
+        or not join.flipped.only_in_a(y)
+        or abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED
+        or (pick.lead > 0 and stands_out(join, pick, y))
+        or context.in_infobox(entity, value_of(y, row))
+        or context.stated_elsewhere(join, x, y)
+    )
+
+
 def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iterator[Draft]:
     if not join.leads_to_rows:
         return
-    x, row = pick.field, join.target[pick.row]
-    if any(twin.header == x.header and twin.names[row] == x.names[pick.row] for twin in join.b.fields):
-        return  # the same cue finds the row in `b` alone
-    entity = str(join.a_names[pick.row])
+    x, row, entity = pick.field, join.target[pick.row], str(join.a_names[pick.row])
     for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
         pool, answer = answer_pool(y, row), y.names[row]
-        if pool is None or answer in (None, x.names[pick.row]) or not join.flipped.only_in_a(y):
+        if pool is None or answer is None or not _is_worth_asking(join, x, y):
             continue
-        # A work that merely shares its year with another is worth naming, but no more.
-        if join.is_coincidence and (x is not join.a.subject or y is not join.b.subject):
+        others = {y.names[j] for j in join.target.values()}.intersection(pool) - {answer}
+        if len(others) < 3 or _is_given_away(context, join, pick, y):
             continue
-        # A name often tells its country; two people are not one answer.
-        if isinstance(answer, str) and (
-            join.noun in lexicon.COUNTRIES or (" & " in answer and join.b.noun(y) in lexicon.PEOPLE)
-        ):
-            continue
-        if len({y.names[j] for j in join.target.values()}.intersection(pool) - {answer}) < 3:
-            continue
-        if abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED or context.stated_elsewhere(join, x, y):
-            continue
-        if pick.lead and stands_out(join, pick, y):
-            continue
-        if isinstance(answer, str) and words_of(answer) & (words_of(entity) | words_of(pick.phrase)):
-            continue
-        if answer is None or context.in_infobox(entity, value_of(y, row)):
-            continue
+        slip = (
+            y.names[join.target[pick.runner_up]] if pick.runner_up in join.target else _nearest_to_twin(join, pick, y)
+        )
         a, b = context.views(join, [x], [y], (pick.lead, 0))
         first, reference = take(join, pick.phrase, a, context.rng)
         yield Draft(
@@ -157,6 +183,6 @@ def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iter
             difficulty=Difficulty(2, pick.cells + 3, pick.margin),
             style=answer_style(y),
             pool=pool,
-            tempting=y.names[join.target[pick.runner_up]] if pick.runner_up in join.target else None,
+            tempting=slip,
         )
         return

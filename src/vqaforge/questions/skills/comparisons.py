@@ -55,15 +55,17 @@ def change(context: Context) -> Iterator[Draft]:
         shared = join.one_to_one
         if len(shared) < 4 or len(shared) != len(join.pairs) or not join.clear or not _comes_first(join.a, join.b):
             continue
-        if join.a.name.title == join.b.name.title or not all(
-            i in x.numbers and j in y.numbers for i, j in shared.items()
+        if (
+            _prints_change(join)
+            or join.a.name.title == join.b.name.title
+            or not all(i in x.numbers and j in y.numbers for i, j in shared.items())
         ):
             continue
         style = gap_style(x, y)
         moves = {i: round(y.numbers[j] - x.numbers[i], style.decimals) for i, j in shared.items()}
         for rise in context.shuffled((True, False)):
             best, runner_up, *_ = order = sorted(moves, key=moves.__getitem__, reverse=rise)
-            if moves[best] == moves[runner_up] or (moves[best] > 0) != rise or not moves[best]:
+            if moves[best] == moves[runner_up] or (moves[runner_up] > 0) != rise or not moves[runner_up]:
                 continue
             # Who ends highest, or starts lowest, is the obvious guess for who rose most.
             finishes = {i: y.numbers[j] for i, j in shared.items()}
@@ -215,10 +217,6 @@ def _of_extremes(context: Context) -> Iterator[_Operands]:
             for source, field in zip((context.pair.a, context.pair.b), fields, strict=True)
         ]
         (larger, i, first, x), (smaller, j, second, y) = sorted(sides, key=lambda side: -side[0])
-        if smaller in x.numbers.values() and len(set(x.numbers.values()) & set(y.numbers.values())) * 2 > len(
-            y.numbers
-        ):
-            continue  # one table is an extract of the other
         a, b = context.presenter.view(first, [x]), context.presenter.view(second, [y])
         word, function = superlative(x, highest), "MAX" if highest else "MIN"
         yield _Operands(
@@ -239,12 +237,11 @@ def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]
     parties = join.noun == "party"  # an election's table is about its parties as much as its candidates
     if not parties and (join.a_key is not join.a.subject or join.b_key is not join.b.subject):
         return
-    printed = any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
     for x, y in context.shuffled(shared_measures(join.a, join.b)):
         # Points are one currency from year to year, and where they are won game by game; times are not.
         recurring = _dated(join) or bool(join.a.games_played and join.b.games_played)
         contest = x.measure and x.measure.scope is Scope.CONTEST and not (x.measure.additive and recurring)
-        if (contest and not one_contest(join.a, join.b, [join])) or (printed and x.header != "votes"):
+        if (contest and not one_contest(join.a, join.b, [join])) or (_prints_change(join) and x.header != "votes"):
             continue
         if join.only_in_a(x) and join.flipped.only_in_a(y) and not context.stated_elsewhere(join, x, y):
             yield x, y
@@ -256,6 +253,10 @@ def _same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
 
 def _years(source: Source) -> list[str]:
     return _YEAR.findall(source.name.title)
+
+
+def _prints_change(join: Join) -> bool:
+    return any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
 
 
 def _dated(join: Join) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
 
+from vqaforge.questions import lexicon
 from vqaforge.questions.display import decimals_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import quoted
@@ -69,6 +70,8 @@ def _top_places(field: Field) -> Iterator[Condition]:
     for top in (3, 4, 5, 6, 8, 10, 15, 20):
         if field.complete and top < max(field.numbers.values()):
             phrase = f"{indefinite(field.figure)} of {field.style.show(top)} or better"
+            if field.header in lexicon.PLACINGS:
+                phrase = f"a top-{top} place ({quoted(field.column.name)})"
             yield Condition(field, _rows(field, top, above=False), phrase, f"<= {top}")
 
 
@@ -105,11 +108,14 @@ def _rows(field: Field, bound: float, *, above: bool) -> frozenset[int]:
 
 
 def _roundest(low: float, high: float, field: Field) -> int | float:
-    """The roundest number between two neighbouring values; the higher one if there is none."""
+    """The roundest number well between two neighbouring values; the higher one if there is none."""
     finest = 1 if high > 100 and not field.is_time else -field.style.decimals  # 235 reads better than 231
-    for power in range(math.ceil(math.log10(high - low)) + 1, finest - 1, -1):
-        for step in (10.0**power, 10.0**power / 2):
-            cut = round((math.floor(round(low / step, 9)) + 1) * step, field.style.decimals)
-            if low < cut < high and abs(cut / step - round(cut / step)) < 1e-6:
-                return int(cut) if cut == int(cut) else cut
+    powers = range(math.ceil(math.log10(high - low)) + 1, finest - 1, -1)
+    steps = [step for power in powers for step in (10.0**power, 10.0**power / 2)]
+    if field.style.form == "clock":
+        steps = [3600, 600, 60, 30, *(step for step in steps if step <= 10)]
+    for step in steps:
+        cut = round(round((low + high) / 2 / step) * step, field.style.decimals)
+        if min(cut - low, high - cut) >= 0.15 * (high - low) and abs(cut / step - round(cut / step)) < 1e-6:
+            return int(cut) if cut == int(cut) else cut
     return high

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vqaforge.questions import lexicon
+from vqaforge.questions.display import ordinal
 from vqaforge.questions.field import Field
+from vqaforge.questions.naming import quoted
 from vqaforge.questions.source import Source
 from vqaforge.questions.wording import extreme, indefinite, is_opponent, name_of, value_of
 
@@ -93,6 +96,12 @@ def _row_phrase(source: Source, field: Field, row: int) -> str | None:
         return f"game {shown}" if field.header == "game" else f"the {field.header} {shown} {noun}"
     if numbered and field.header == "lane":
         return f"the {noun} in lane {shown}"
+    if field.is_rank and field.numbers.get(row, 0) > 3 and noun not in ("year", "season"):
+        place, header = ordinal(int(field.numbers[row])), quoted(field.column.name)
+        if field.header == "grid":
+            return f"the {noun} who started {place} ({header})"
+        if field.header in lexicon.PLACINGS and len(field.column.headers) == 1:
+            return f"the {noun} in {place} place" + f" ({header})" * (field.header != "place")
     if numbered or (field.is_rank and field.numbers.get(row, 0) > 3):  # the podium is in the article's lead
         return f"the {noun} with {indefinite(field.figure)} of {shown}"
     return None

@@ -55,14 +55,15 @@ def _place_by_measure(context: Context, join: Join) -> Iterator[Draft]:
             continue
         a, b = context.views(join, [x], [y], (pick.lead, lead))
         first, reference = take(join, pick.phrase, a, context.rng)
+        order = "most to fewest" if y.counted else f"{superlative(y, highest)} to {superlative(y, not highest)}"
         place, nouns = len(ahead) + 1, lexicon.plural(one_of(join.flipped))
         yield Draft(
             skill="rank",
             sql=f"SELECT 1 + (SELECT COUNT(*) FROM b AS other WHERE other.{y.sql} {'>' if highest else '<'} b.{y.sql}) "
             f"FROM b WHERE {join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
             question=context.question(
-                f"{first} If all the {nouns} in {b.name} are ranked by {y.counted or y.phrase}, "
-                f"{'most' if y.counted else superlative(y, highest)} first, in which place is {reference}?"
+                f"{first} If all the {nouns} in {b.name} are ranked by {y.counted or y.phrase} "
+                f"from {order}, in which place is {reference}?"
             ),
             evidence=(a.evidence, b.evidence),
             expected=place,
@@ -117,5 +118,5 @@ def _printed_places(context: Context, join: Join) -> Iterator[Draft]:
 
 def _standing(fields: list[Field]) -> Field | None:
     """The column that ranks a table's own rows."""
-    ranks = (field for field in fields if field.is_rank and field.header in ("rank", "pos", "position", "place"))
+    ranks = (field for field in fields if field.is_rank and field.header in lexicon.PLACINGS)
     return next((field for field in ranks if len(field.counts) >= 0.8 * len(field.numbers)), None)
