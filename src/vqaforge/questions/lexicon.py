@@ -182,7 +182,7 @@ def noun_of(header: str) -> str | None:
     """What a column with this header lists: `Winning driver` lists drivers."""
     words = re.findall(r"[a-z]+", re.split(r" (?:of|in|by|for|from|to) |/", plain(header).removeprefix("name of "))[0])
     if len(words) > 1 and words[-1] in ("name", "title"):
-        words.pop()
+        return noun_of(" ".join(words[:-1])) or noun_of(words[-1])
     for word in (
         (words[-1], words[-1].removesuffix("s"), re.sub("ies$", "y", words[-1]).removesuffix("es")) if words else ()
     ):

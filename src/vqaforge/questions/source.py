@@ -121,7 +121,8 @@ class Source:
     def _key(self) -> Field | None:
         """The first column of distinct names, unless it only describes a person or work named before it."""
         for field in self.fields:
-            if field.column.type != "text":
+            # A round of a draft lists each team once, but is about the players.
+            if field.column.type != "text" or (self.is_draft and lexicon.noun_of(field.header) in ("team", "club")):
                 continue
             if field.is_entities and not field.column.merged and len(field.counts) >= 0.85 * self.size:
                 return field if field.distinct and not lexicon.SIDES.fullmatch(field.header) else None
