@@ -49,7 +49,7 @@ def test_a_bridge_is_worded_keyed_and_explained():
         'In the article "Harbour League", take the club with the highest "Capacity" in the "Grounds" table. '
         'How many points ("Pts") does the "Standings" table give for that club?'
     )
-    assert "(14,200) is Askerud" in draft.explanation
+    assert ", 14,200, is Askerud" in draft.explanation
     proved = prove_draft(draft, 0)
     assert proved.options["ABCD".index(proved.answer)] == "55"
     assert "44" in proved.options  # the runner-up's points
@@ -196,7 +196,7 @@ def test_tables_are_named_so_that_only_one_fits():
     assert [name.phrase("table") for name in name_tables(made.tables).values()] == [
         'the "Final" table under "Men"',
         'the "Final" table under "Women"',
-        'the "Polling" table that has the column "Orla Venn"',
-        'the "Polling" table that has the column "Ilka Moss"',
+        'the "Polling" table (the one with the column "Orla Venn")',
+        'the "Polling" table (the one with the column "Ilka Moss")',
         'the "October" table under "Log"',
     ]

@@ -121,6 +121,13 @@ class Field:
         return {row: value for row, value in enumerate(self.values) if isinstance(value, int | float)}
 
     @cached_property
+    def ordinals(self) -> dict[int, float]:
+        """What rows are compared by: their number, or their date as YYYYMMDD, which a witness can change."""
+        if self.column.type != "date":
+            return self.numbers
+        return {row: int(value.replace("-", "")) for row, value in enumerate(self.values) if isinstance(value, str)}
+
+    @cached_property
     def complete(self) -> bool:
         """No blank or dash that a reader might take for zero. `DNF` is no such blank."""
         return all(cell.value is not None or cell.wide for cell in self.cells)

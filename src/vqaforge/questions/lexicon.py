@@ -180,7 +180,9 @@ def _measure(header: str) -> Measure | None:
 @lru_cache(maxsize=1 << 12)
 def noun_of(header: str) -> str | None:
     """What a column with this header lists: `Winning driver` lists drivers."""
-    words = re.findall(r"[a-z]+", re.split(r" (?:of|in|by|for|from|to) |/", plain(header).removeprefix("name of "))[0])
+    words = re.findall(
+        r"[a-z]+", re.split(r" (?:of|in|by|for|from|to|with) |[/,]", plain(header).removeprefix("name of "))[0]
+    )
     if len(words) > 1 and words[-1] in ("name", "title"):
         return noun_of(" ".join(words[:-1])) or noun_of(words[-1])
     for word in (

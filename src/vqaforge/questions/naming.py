@@ -48,7 +48,11 @@ class Name:
         if self.under:
             words += f" under {quoted(self.under)}"
         if self.column:
-            words += f" {'headed' if self.leading else 'that has the column'} {quoted(self.column)}"
+            words += (
+                f" headed {quoted(self.column)}"
+                if self.leading
+                else f" (the one with the column {quoted(self.column)})"
+            )
         return words
 
 

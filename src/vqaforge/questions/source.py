@@ -50,7 +50,7 @@ class Source:
         sides = any(lexicon.noun_of(header) == "opponent" or lexicon.SIDES.fullmatch(header) for header in texts)
         sides = sides or {"game", "date", "team"} <= self.headers
         played = bool(self.headers & {"date", "week", "round", "attendance", "score", "result", "agg", "team 2"})
-        other = {"tournament", "championship", "player", "name", "year", "season", "w", "won", "pts"}
+        other = {"player", "name", "year", "season", "w", "won", "pts"}
         return sides and played and ("attendance" in self.headers or not self.headers & other)
 
     @property
@@ -77,7 +77,7 @@ class Source:
     def row_noun(self) -> str:
         """What to call one row."""
         if self.is_games:
-            return "bout" if "method" in self.headers else "game"
+            return "bout" if "method" in self.headers else "match" if "surface" in self.headers else "game"
         return self.noun(self.subject) if self.subject else "entry"
 
     def noun(self, field: Field) -> str:
@@ -101,7 +101,7 @@ class Source:
         """Its data for a proof. `spellings` gives the columns that a query matches by name."""
         spellings = spellings or {}
         columns = [spellings.get(field, field.values) for field in self.fields]
-        numeric = [field for field in self.fields if field.numbers and field not in spellings]
+        numeric = [f for f in self.fields if f.column.type == "date" or (f.numbers and f not in spellings)]
         measures = tuple(field.id for field in numeric if field.column.role in ("measure", "date"))
         return Data(tuple(field.id for field in self.fields), tuple(zip(*columns, strict=True)), measures)
 
@@ -120,13 +120,16 @@ class Source:
 
     def _key(self) -> Field | None:
         """The first column of distinct names, unless it only describes a person or work named before it."""
+        coded = False
         for field in self.fields:
             # A round of a draft lists each team once, but is about the players.
             if field.column.type != "text" or (self.is_draft and lexicon.noun_of(field.header) in ("team", "club")):
                 continue
-            if field.is_entities and not field.column.merged and len(field.counts) >= 0.85 * self.size:
-                return field if field.distinct and not lexicon.SIDES.fullmatch(field.header) else None
-            noun = lexicon.noun_of(field.header)
+            noun, differs = lexicon.noun_of(field.header), len(field.counts) >= 0.85 * self.size
+            if field.is_entities and not field.column.merged and differs:
+                describes = coded and not noun and field.header != "name"  # a road's terminus, after its number
+                return None if describes or not field.distinct or lexicon.SIDES.fullmatch(field.header) else field
+            coded = coded or (differs and field.column.role != "date")
             if field.header == "name" or noun in lexicon.PEOPLE or noun in lexicon.WORKS:
                 return None
         return None

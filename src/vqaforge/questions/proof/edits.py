@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -12,6 +13,7 @@ from vqaforge.pages.table import Value
 from vqaforge.questions.proof.data import Data, Edit
 
 MAX_EDITS = 6
+_DAY = re.compile(r"[12][0-9]{3}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])")
 
 
 class Range(NamedTuple):
@@ -21,6 +23,7 @@ class Range(NamedTuple):
     high: float
     decimals: int | None  # None for whole numbers
     step: int  # a column of round thousands holds no 1,524
+    dates: bool  # the numbers are days, written YYYYMMDD
 
     @classmethod
     def of(cls, values: Sequence[Value]) -> Range:
@@ -33,9 +36,14 @@ class Range(NamedTuple):
         step = next(
             s for s in (*(10**power for power in range(9, 0, -1)), 5, 1) if s == 1 or not any(n % s for n in numbers)
         )
+        dates = whole and all(_DAY.fullmatch(str(number)) for number in numbers)
         # Shares and percentages stay within their scale, and nothing positive turns negative.
         ceiling = next((top for top in (1, 100) if high <= top), high + slack)
-        return cls(max(low - slack, low / 2) if low >= 0 else low - slack, min(high + slack, ceiling), decimals, step)
+        if dates:  # from the start of the first year to the end of the last
+            return cls(low // 10_000 * 10_000 + 101, high // 10_000 * 10_000 + 1232, None, 1, True)
+        return cls(
+            max(low - slack, low / 2) if low >= 0 else low - slack, min(high + slack, ceiling), decimals, step, False
+        )
 
     @property
     def ends(self) -> list[int | float]:
@@ -49,6 +57,9 @@ class Range(NamedTuple):
         rounded = (
             round(number / self.step) * self.step if self.decimals is None else round(float(number), self.decimals)
         )
+        if self.dates:
+            year, month, day = int(number) // 10_000, int(number) // 100 % 100, int(number) % 100
+            rounded = year * 10_000 + min(max(month, 1), 12) * 100 + min(max(day, 1), 28)
         return rounded if self.low <= rounded <= self.high else None
 
 

@@ -16,7 +16,7 @@ from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, extremes, named_rows
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import ask_cell, capital, name_of, row_name, take, value_of
+from vqaforge.questions.wording import ask_cell, capital, is_opponent, name_of, row_name, take, value_of
 from vqaforge.recipe import Skill
 
 _PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
@@ -34,11 +34,9 @@ def bridge(context: Context) -> Iterator[Draft]:
 
 def lookup(context: Context) -> Iterator[Draft]:
     """The entity is the one in a row that the question names."""
-    for join in context.joins():
+    for join in filter(_takes_the_table, context.joins()):
         for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
-            if join.a_key is not join.a.subject and lexicon.COMMON_KNOWLEDGE.fullmatch(join.a_key.header):
-                continue
-            if x is join.a.subject and not _worth_naming(join):
+            if x is join.a.subject and not (join.a.is_draft or join.a.row_noun in lexicon.WORKS):
                 continue
             picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
             if len(picks) >= 4 and join.order_only_in_a(x):
@@ -49,13 +47,10 @@ def lookup(context: Context) -> Iterator[Draft]:
                     yield from _first_draft(context, "lookup", join, pick)
 
 
-def _worth_naming(join: Join) -> bool:
-    """Whether to start from a row's own name. A known player's club needs no table; whom a club drafted does."""
-    if join.a_key.is_period:
-        return join.a.row_noun in lexicon.WORKS
-    if join.a.row_noun in lexicon.PEOPLE:
-        return join.a.is_draft
-    return join.a.row_noun != "entry"
+def _takes_the_table(join: Join) -> bool:
+    """Whether only `a` ties a row to its entity. A player's club is known, and standings show a race's winner."""
+    a, key = join.a, join.a_key
+    return key is a.subject or is_opponent(a, key) or a.is_draft or a.row_noun in lexicon.WORKS
 
 
 def answer_fields(source: Source, key: Field) -> list[Field]:
@@ -111,7 +106,7 @@ def answer_style(field: Field) -> Style:
 def explain_pick(join: Join, pick: Pick, where: str) -> str:
     """The first step of an explanation."""
     entity = name_of(join.a, join.a_key, join.a_names[pick.row])
-    value = f" ({value_of(pick.field, pick.row)})" if pick.lead else ""
+    value = f", {value_of(pick.field, pick.row)}," if pick.lead else ""
     if join.a_key is join.a.subject:
         return f"In {where}, {pick.phrase}{value} is {entity}."
     return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."

@@ -114,7 +114,12 @@ def difference(context: Context) -> Iterator[Draft]:
         style = gap_style(operands.x, operands.y)
         larger, smaller = operands.numbers
         gap = round(larger - smaller, style.decimals)
-        if gap < 4 * 10**-style.decimals or smaller <= 0:
+        # Taking away a round number leaves the other's last digits, which would point to the right option.
+        if (
+            gap < 4 * 10**-style.decimals
+            or smaller <= 0
+            or (smaller >= 1000 and (smaller % 100 == 0) != (larger % 100 == 0))
+        ):
             continue
         yield Draft(
             skill="difference",
@@ -201,7 +206,7 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
 
 def _of_extremes(context: Context) -> Iterator[_Operands]:
     for fields in context.shuffled(context.pair.comparable):
-        highest = not fields[0].is_time  # the best of each: the most, or the fastest
+        highest = superlative(fields[0], True) != "slowest"  # the best of each: the most, or the fastest
         if (
             not all(highest in directions(field) for field in fields)
             or min(context.pair.a.size, context.pair.b.size) < 4

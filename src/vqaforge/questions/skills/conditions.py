@@ -82,7 +82,7 @@ def _cuts(field: Field) -> Iterator[Condition]:
         if high - low < _CLEAR_GAP * (ordered[-1] - ordered[0]) or low == 0:
             continue
         cut = _roundest(low, high, field)
-        for above in directions(field):
+        for above in directions(field) if ordered[0] != 0 else [True]:
             bound = low if cut == high and not above and not field.counted else cut
             style = field.style if decimals_of(bound) or field.is_time else replace(field.style, decimals=0)
             shown = style.show(bound)

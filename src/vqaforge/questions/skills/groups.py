@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from statistics import fmean
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
+from vqaforge.questions.links import Join, one_contest
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.arithmetic import count_pool, rounded
 from vqaforge.questions.skills.bridges import RELATED
@@ -20,6 +21,7 @@ from vqaforge.questions.skills.picks import directions
 from vqaforge.questions.views import View
 from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, tied_to, value_of
 
+_UNLIKE_ALL = 0.06  # a group's mean that is nearer than this to the whole column's needs no group
 _MOST_TERMS = 6
 _COLUMN_PAIRS = 10  # tried for one join
 
@@ -100,8 +102,7 @@ def aggregate(context: Context) -> Iterator[Draft]:
         for group in groups(context, join, x, y, 2, _MOST_TERMS):
             numbers = [y.numbers[row] for row in group.rows]
             total = round(sum(numbers), y.style.decimals)
-            # A person who seems to be missing from `b` may be there under another name.
-            if len(set(numbers) - {0}) < 2 or min(numbers) < 0 or (group.partial and join.noun in lexicon.PEOPLE):
+            if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
                 continue
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
             if additive and (len(numbers) < 3 or style.scale or context.rng.random() < 0.65):
@@ -110,6 +111,8 @@ def aggregate(context: Context) -> Iterator[Draft]:
             else:
                 decimals = 0 if total > 1000 * len(numbers) else max(1, style.decimals)
                 if len(numbers) < 3 or (mean := rounded(total / len(numbers), decimals)) is None:
+                    continue
+                if abs(mean - fmean(y.numbers.values())) < _UNLIKE_ALL * mean:
                     continue
                 style, answer, sql = replace(style, decimals=decimals), mean, f"ROUND(AVG({y.sql}), {decimals})"
                 what, ending = f"mean {y.figure}", f", {_precision(decimals)}"
@@ -145,7 +148,8 @@ def count(context: Context) -> Iterator[Draft]:
             both = sorted(in_a & in_b)
             if (
                 not 3 <= len(both) <= min(len(in_a) - 2, len(in_b) - 2, 9)
-                or max(len(in_a), len(in_b)) > len(shared) - 2
+                or max(len(in_a), len(in_b)) > min(len(shared) - 2, 0.8 * len(shared))
+                or not _all_found(join, first)
             ):
                 continue
             a, b = context.views(join, [x], [y], (first.gap, second.gap))
@@ -181,6 +185,10 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
         if join.b.size < 6 or not join.leads_to_rows or (join.b_key is not join.b.subject and join.b_key.is_period):
             continue
         for x, y in context.shuffled(product(filter_fields(join.a), join.b.measures))[:_COLUMN_PAIRS]:
+            # Under other codes or for its own rows, `b` may have the very column that defines the group.
+            twin = x.header in join.b.headers or (not x.numbers and {"pos", "position"} & join.b.headers)
+            if twin and (not x.numbers or join.b_key is not join.b.subject):
+                continue
             unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED
             if (
                 unrelated
@@ -197,8 +205,20 @@ def groups(context: Context, join: Join, x: Field, y: Field, least: int, most: i
         rows = sorted(j for i, j in join.pairs if i in condition.rows)
         sized = least <= len(rows) <= min(most, len(join.pairs) - 2) and len(condition.rows) <= 12
         named = all(join.a_key.is_name(row) for row in condition.rows)
-        if sized and named and len({join.b_names[row] for row in rows}) > 1 and all(row in y.numbers for row in rows):
+        if (
+            sized
+            and named
+            and _all_found(join, condition)
+            and len({join.b_names[row] for row in rows}) > 1
+            and all(row in y.numbers for row in rows)
+        ):
             yield Group(join, condition, rows)
+
+
+def _all_found(join: Join, condition: Condition) -> bool:
+    """A person who seems to be missing from `b` may be there under another name, unless `b` is a later round."""
+    found = {i for i, _ in join.pairs}
+    return join.noun not in lexicon.PEOPLE or condition.rows <= found or one_contest(join.a, join.b, [join])
 
 
 def _precision(decimals: int) -> str:

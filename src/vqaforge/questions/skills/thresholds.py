@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from vqaforge.pages.table import Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import words_of
@@ -25,12 +26,12 @@ def threshold(context: Context) -> Iterator[Draft]:
     for fields in (*context.shuffled(pair.comparable), *pair.dates):
         sides = context.shuffled(zip((pair.a, pair.b), fields, strict=True))
         for (a, x), (b, y) in (sides, sides[::-1]):
-            # A witness may swap dates but not invent them, and no swap changes how many there are.
-            write = _next_after if y.column.type == "date" else _how_many
             if not y.measure and "entry" in (a.row_noun, b.row_noun):  # dates of who knows what
                 continue
-            if b.size >= 5 and y is not b.subject and (draft := write(context, a, x, b, y)):
-                yield draft
+            writers = (_how_many, _next_after) if y.column.type == "date" else (_how_many,)
+            written = [write(context, a, x, b, y) for write in writers if b.size >= 5 and y is not b.subject]
+            yield from filter(None, written)
+            if any(written):
                 break
 
 
@@ -51,13 +52,13 @@ def _how_many(context: Context, a: Source, x: Field, b: Source, y: Field) -> Dra
     # Unless the rows of `a` fall among those of `b` in several ways, any of them would give the same count.
     if (
         not (y.complete and (b.subject or b.is_games))
-        or len({sum(n > bar for n in y.numbers.values()) for bar in x.numbers.values()}) < 3
+        or len({sum(n > bar for n in y.ordinals.values()) for bar in x.ordinals.values()}) < 3
     ):
         return None
     for anchor in _anchors(context, a, x, b, y):
         for above in context.shuffled(directions(y) if y.measure else (True, False)):
-            passing = [row for row, value in y.numbers.items() if (value > x.numbers[anchor.row]) == above]
-            if 3 <= len(passing) <= min(_MOST, len(y.numbers) - 2 - (b.size > 6)):
+            passing = [row for row, value in y.ordinals.items() if (value > x.ordinals[anchor.row]) == above]
+            if 3 <= len(passing) <= min(_MOST, len(y.ordinals) - 2 - (b.size > 6)):
                 return _word(context, a, x, anchor, b, y, above, passing)
     return None
 
@@ -101,8 +102,8 @@ def _word(
     context: Context, a: Source, x: Field, anchor: Pick, b: Source, y: Field, above: bool, passing: list[int]
 ) -> Draft:
     gap = min(abs(number - x.numbers[anchor.row]) for number in y.numbers.values()) if y.measure else 0
-    first = context.presenter.view(a, [anchor.field, x], {anchor.field: anchor.field.names})
-    second = context.presenter.view(b, [y])
+    first = context.presenter.view(a, [anchor.field, x], {anchor.field: anchor.field.names, **_days(x)})
+    second = context.presenter.view(b, [y], _days(y))
     more = comparative(y, above)
     nouns = lexicon.plural(b.row_noun)
     rows = listing(
@@ -120,8 +121,12 @@ def _word(
         explanation=f"{capital(first.name)} gives {value_of(x, anchor.row)} for {anchor.phrase}. "
         f"In {second.name}, {len(passing)} {nouns} have {more}: {rows}.",
         difficulty=Difficulty(2, 2 + len(y.cells), share(gap, x.numbers[anchor.row]) if gap else None),
-        pool=count_pool(len(passing), int(len(x.numbers) < a.size), len(y.cells)),
+        pool=count_pool(len(passing), int(len(x.ordinals) < a.size), len(y.cells)),
     )
+
+
+def _days(field: Field) -> dict[Field, list[Value]]:
+    return {field: list(field.ordinals.values())} if field.column.type == "date" else {}
 
 
 def _anchor_fields(source: Source, compared: Field) -> list[Field]:
