@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +14,7 @@ import typer
 from vqaforge.cli.options import Json, Store
 from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.errors import VqaforgeError
+from vqaforge.paths import user_path
 
 if TYPE_CHECKING:
     from vqaforge.tasks.progress import Built, StageReport
@@ -90,7 +90,7 @@ def _build(
     list_files(sources)
     create_store(root)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    paths = [str(Path(source).expanduser().absolute()) for source in sources]
+    paths = [str(user_path(source).absolute()) for source in sources]
     progress = TerminalProgress()
     try:
         with progress.status:

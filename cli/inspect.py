@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store
-from vqaforge.cli.output import print_json, print_table, say
+from vqaforge.cli.output import print_error, print_json, print_table, say
 from vqaforge.errors import VqaforgeError
 
 _MOST_LINES = 200
@@ -74,7 +74,7 @@ def releases(store: Store = None, as_json: Json = False) -> None:
             "latest": latest_version(release.path.parent) == release.manifest.version,
             "release": str(release.path),
         }
-        for release in list_releases(root)
+        for release in list_releases(root, lambda error: print_error(error.cause, error.remedy, "warning"))
     ]
     if as_json:
         print_json(rows)

@@ -7,10 +7,10 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.flows.server import configure, serve
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from uuid import UUID
 
 _RECORD_SECONDS = 30
+_FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
 
 
 def run_wiki(
@@ -34,10 +35,14 @@ def run_wiki(
 
         WATCHER.set(progress)
         runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
-        state = wiki.with_options(task_runner=runner)(
-            sources, str(store), name, recipe, limit, workers, return_state=True
-        )
-        if not _wait_until_recorded(state.state_details.flow_run_id, progress.tasks):
+        try:
+            run = wiki.with_options(task_runner=runner)
+            state = run(sources, str(store), name, recipe, limit, workers, return_state=True)
+        finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
+            _send_what_is_queued()
+        # A run that failed has shards that never began, so its number of tasks is not known.
+        expected = progress.tasks if state.is_completed() else None
+        if not _wait_until_recorded(state.state_details.flow_run_id, expected):
             progress.warn("Prefect has not recorded the end of every task; the UI may show some as running.")
         return state.result()
 
@@ -77,21 +82,28 @@ def _start_worker() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _wait_until_recorded(flow_run: UUID | None, tasks: int) -> bool:
-    """Task states reach the database some time after the tasks end, and a server that stops first loses them."""
-    from prefect.client.orchestration import get_client
+def _send_what_is_queued() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
-    EventsWorker.drain_all()
-    APILogWorker.drain_all()
-    final: dict[str, Any] = {
-        "flow_runs": {"id": {"any_": [str(flow_run)]}},
-        "task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}},
-    }
+    EventsWorker.drain_all(timeout=_RECORD_SECONDS)
+    APILogWorker.drain_all(timeout=_RECORD_SECONDS)
+
+
+def _wait_until_recorded(flow_run: UUID | None, expected: int | None) -> bool:
+    """Task states reach the database some time after the tasks end, and a server that stops first loses them."""
+    from prefect.client.orchestration import get_client
+
+    of_run = {"flow_runs": {"id": {"any_": [str(flow_run)]}}}
+    final = {**of_run, "task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}}}
     deadline = time.monotonic() + _RECORD_SECONDS
+    time.sleep(0 if expected else _FLUSH_SECONDS)
     with get_client(sync_client=True) as client:
-        while client.request("POST", "/task_runs/count", json=final).json() < tasks:
+
+        def count(filters: Mapping[str, object]) -> int:
+            return int(client.request("POST", "/task_runs/count", json=filters).json())
+
+        while count(final) < (expected or count(of_run)):
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.1)

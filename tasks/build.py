@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -158,10 +160,11 @@ class Build:
         self.progress.tasks += len(shards)
         jobs = (partial(work_shard, stage, shard, self.recipe, given, self.store) for shard in shards)
         upstream = [_Finished(state) for state in self._follows()]
-        return [
-            _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream, return_state=False)
-            for number, job in enumerate(jobs, 1)
-        ]
+        with _interrupts_held():
+            return [
+                _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream, return_state=False)
+                for number, job in enumerate(jobs, 1)
+            ]
 
     def _collect(self, stage: Stage[Any], futures: list[PrefectFuture[list[Ref]]], total: int) -> dict[str, Ref]:
         refs: list[Ref] = []
@@ -177,6 +180,19 @@ class Build:
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
         return {ref.key.removeprefix(f"{ERROR}:"): ref for ref in refs}
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started from here inherit the block, so Ctrl-C does not reach them half-way through their imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Finished(PrefectFuture[None]):

@@ -40,7 +40,13 @@ def release(
 
     def write() -> Done:
         rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
-        _, existed = publish(dataset, version, provenance, _questions(build, chosen), rejects)
+        published, existed = publish(dataset, version, provenance, _questions(build, chosen), rejects)
+        if (published.manifest.inputs, published.manifest.recipe) != (inputs, provenance.recipe):
+            build.warn(
+                f"An earlier build made these same questions as {name}@{version}, from other inputs or settings.\n"
+                "Its manifest and rejects, which `vqaforge why` reads, stay as they are.\n"
+                "Build under another --name to keep this build's."
+            )
         return Done(StageReport("release", "questions", len(chosen), len(chosen) * existed))
 
     written = build.step("release", write).report

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from vqaforge.errors import UsageError
+from vqaforge.paths import user_path
 from vqaforge.sources.decode import decode
 
 RECIPE_FORMAT = 1
@@ -115,9 +116,7 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
 
 
 def _read(recipe: str | Path) -> dict[str, Any]:
-    source = (
-        files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else Path(recipe).expanduser()
-    )
+    source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else user_path(recipe)
     try:
         return tomllib.loads(decode(source.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:

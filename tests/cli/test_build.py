@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import signal
 import sqlite3
@@ -103,6 +104,18 @@ def test_a_killed_build_leaves_no_process_and_resumes_to_the_same_version(built,
     resumed = build(tmp_path, SAMPLE, "--workers", 1, PYTHONHASHSEED="1")
     assert recomputed(resumed)["extract"] == 0 < recomputed(resumed)["prove"]
     assert resumed["version"] == built[1]["version"]
+
+
+def test_ctrl_c_gives_one_message(store):
+    command = [COMMAND, "build", "wiki", str(SAMPLE), "--store", str(store), "--set", "seed=5"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        assert any(line.startswith("shortlist") for line in process.stderr)
+        time.sleep(0.7)  # the workers are starting
+        os.killpg(process.pid, signal.SIGINT)
+        rest = process.stderr.read().splitlines()
+    assert process.returncode == 1
+    assert [line for line in rest if ": kept " not in line][::2] == ["error: Interrupted."]
+    assert query(store, "SELECT COUNT(*) FROM flow_run WHERE state_type = 'RUNNING'") == [(0,)]
 
 
 def test_without_its_reranker_a_build_warns_and_says_so_in_the_manifest(store):

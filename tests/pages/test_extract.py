@@ -103,6 +103,11 @@ def test_tables_in_layout_and_in_collapsed_frames_are_found_with_their_headings(
     assert [one.section for one in found] == [("Results", "Men", "Final"), ("Log", "May")]
 
 
+def test_a_bare_table_is_data_on_a_page_without_wikitables():
+    bare = "<table><tr><td>Club<td>Points<tr><td>Tarn<td>9<tr><td>Velmo<td>4</table>"
+    assert texts(grid(bare)) == [["Tarn", "9"], ["Velmo", "4"]]
+
+
 def test_rows_that_a_browser_collapsed_are_kept():
     html = '<table class="wikitable mw-collapsible"><tr><th>a<th>b<tr style="display: none"><td>1<td>2</table>'
     assert texts(grid(html)) == [["1", "2"]]

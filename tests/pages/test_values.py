@@ -30,6 +30,7 @@ from vqaforge.pages.values import type_column
         ("en", ["1st", "22nd", "3."], [1, 22, 3]),
         ("en", ["1984", "Tarn Rising", "Low Water", "Ebb"], ["1984", "Tarn Rising", "Low Water", "Ebb"]),
         ("en", ["1990s", "2000s"], ["1990s", "2000s"]),
+        ("en", ["5 km", "3 mi", "7 km"], [5, "3 mi", 7]),
         ("en", ["4–3", "2–1"], ["4–3", "2–1"]),
         ("en", ["9" * 30, "5"], ["9" * 30, 5]),
     ],

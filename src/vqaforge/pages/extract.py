@@ -89,7 +89,7 @@ def _read_table(found: Located, index: int, language: str) -> Table | None:
 
 def _looks_like_data(structure: Structure) -> bool:
     """A table without a class is layout (a bracket, a match report, columns of text) unless headed and well filled."""
-    if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 3):
+    if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 2):
         return False
     slots = [slot for row in structure.body for slot in row]
     return sum(bool(slot.text) for slot in slots) * 2 >= len(slots) and sum(len(s.text) for s in slots) < 200 * len(

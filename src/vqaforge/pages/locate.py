@@ -48,6 +48,7 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
 def locate_tables(content: LexborNode) -> Iterator[Located]:
     """Every table that may hold data, in the page's order."""
     path: list[tuple[int, str]] = []
+    classless = content.css_first("table.wikitable") is None  # then any table may be the data
     for node in content.css("h2, h3, h4, h5, h6, table"):
         if node.tag in _HEADINGS:
             if not _in_furniture(node):
@@ -56,7 +57,7 @@ def locate_tables(content: LexborNode) -> Iterator[Located]:
         elif not _in_furniture(node):
             declared = bool(_DECLARED.search(node.attrs.get("class") or ""))
             holds_table = any(inner.mem_id != node.mem_id for inner in node.css("table"))
-            if declared or (not holds_table and node.css_first(_FIRST_ROW_EMPHASIS)):
+            if declared or (not holds_table and (classless or node.css_first(_FIRST_ROW_EMPHASIS))):
                 section = (*(text for _, text in path), *_lead_ins(node))
                 yield Located(node, tuple(dict.fromkeys(filter(None, section))), declared, holds_table)
 

@@ -66,6 +66,10 @@ def type_column(texts: Sequence[str], voters: Sequence[int], language: str, *, p
         unit = max(dict.fromkeys(units), key=units.count, default=None)
         money = any(q.money and q.unit == unit for q in found)
         kind: ColumnType = "percent" if unit == "%" else "money" if money else "number"
+        # In a column of kilometres, `3 mi` is not 3.
+        numbers = [
+            None if q and q.unit not in (None, unit) and unit else n for q, n in zip(quantities, numbers, strict=True)
+        ]
         return finish(kind, numbers, unit, plain and len(set(units)) <= 1)
     if mostly(dates := read_dates(texts, language)):
         return finish("date", dates, None, len({len(d) + d.count("-") for at in filled if (d := dates[at])}) == 1)

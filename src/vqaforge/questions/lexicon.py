@@ -131,7 +131,7 @@ COMMON_KNOWLEDGE = _containing(
     r"nat nationality nation noc country capital city town location state province region county stadium ground arena "
     r"venue circuit track nickname mascot colou?rs? party affiliation position pos born birth\w* hometown language "
     r"conference division abbreviation code flag translation english native original romanized constructor "
-    r"manufacturer leader founded established coach manager captain"
+    r"manufacturer leader founded established coach manager captain chair\w* president"
 )
 # Columns whose values repeat between tables without naming anything.
 NOT_ENTITIES = _containing(

@@ -86,6 +86,11 @@ class Join:
         ours, its = self.a_key.column.headers[:-1], field.column.headers[:-1]
         if ours and its and ours != its:
             return False
+        if self.noun in lexicon.COUNTRIES and field.header in ("area", "population"):  # known without a table
+            return False
+        # A team's place follows from its drivers' points.
+        if self.b_key is not self.b.subject and field.is_rank and {"points", "pts", "total"} & self.b.headers:
+            return False
         # A team's points are those of its drivers, added up.
         if (
             self.b_key is not self.b.subject

@@ -138,7 +138,8 @@ def _in_order(key: Field) -> bool:
 
 
 def _can_plot(field: Field) -> bool:
-    return len(field.numbers) == len(field.cells) and field.column.type != "duration"
+    sparse = field.counts[0] * 2 > len(field.cells)
+    return len(field.numbers) == len(field.cells) and field.column.type != "duration" and not sparse
 
 
 def _one_scale(first: Field, second: Field) -> bool:

@@ -116,13 +116,14 @@ def ask_cell(source: Source, key: Field, field: Field, entity: str, view: View, 
         if field is source.subject and source.row_noun != "entry":
             return f"Which {source.row_noun} in {view.name} is {tied_to(source, key, entity)}?"
         return f"In {view.name}, what is the {field.figure} of the {source.row_noun} {tied_to(source, key, entity)}?"
+    # In a record by opponent, the figures are not the opponent's own.
+    link = "against" if source.row_noun == "opponent" else "for"
     if field.counted:
-        return f"How many {field.counted} does {view.name} give for {entity}?"
+        return f"How many {field.counted} does {view.name} give {link} {entity}?"
     if source.noun(field) in lexicon.PEOPLE and not field.numbers:
         return f"Whom does {view.name} list as {field.phrase} for {entity}?"
-    # In a record by opponent, the figures are not the opponent's own.
     if key.is_period or entity.endswith('"') or source.row_noun == "opponent" or rng.random() < 0.4:
-        return f"{'What' if field.numbers else 'Which'} {field.figure} does {view.name} give for {entity}?"
+        return f"{'What' if field.numbers else 'Which'} {field.figure} does {view.name} give {link} {entity}?"
     return f"What is {entity}'s {field.figure} in {view.name}?"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vqaforge.errors import VqaforgeError
+from vqaforge.paths import user_path
 
 ACCEPTED = "Give Wikimedia Enterprise NDJSON (plain, .gz or .tar.gz), saved HTML pages, or a folder of them."
 _SUFFIXES = {".html", ".htm", ".xhtml", ".ndjson", ".jsonl", ".json", ".tar", ".tgz"}
@@ -16,7 +17,7 @@ def list_files(sources: Iterable[str | Path]) -> list[Path]:
     """Each file named, and the pages and dumps below each folder named, once and in a fixed order."""
     files: list[Path] = []
     for source in sources:
-        path = Path(source).expanduser()
+        path = user_path(source)
         if path.is_dir():
             found = sorted(file for file in path.rglob("*") if _is_input(file, path))
             if not found:

@@ -10,6 +10,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.paths import user_path
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
 
@@ -19,7 +20,7 @@ def store_path(store: str | Path | None = None) -> Path:
     chosen = str(store or os.environ.get("VQAFORGE_STORE") or user_data_path("vqaforge"))
     if re.match(r"\w+:/", chosen) and not re.match(r"\w:/", chosen):
         raise UsageError(f"The store {chosen} is not a local folder.", "Give --store a folder on this machine.")
-    return Path(chosen).expanduser().resolve()
+    return user_path(chosen).resolve()
 
 
 def create_store(store: Path) -> None:

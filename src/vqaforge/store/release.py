@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from vqaforge.errors import VqaforgeError
+from vqaforge.paths import user_path
 from vqaforge.questions.proof.data import Data
 from vqaforge.questions.question import EvidenceRef, Question
 from vqaforge.store.disk import store_path
@@ -50,7 +51,7 @@ class Release:
 
 def open_release(release: str | Path, store: str | Path | None = None) -> Release:
     """A release by its folder, or by `NAME` (the latest) or `NAME@VERSION` in the store."""
-    folder = Path(release).expanduser()
+    folder = user_path(release)
     if (folder / "manifest.json").is_file() or (folder / "questions.jsonl").is_file():
         return _read(folder)
     name, _, version = str(release).partition("@")
@@ -66,10 +67,15 @@ def open_release(release: str | Path, store: str | Path | None = None) -> Releas
     return _read(matches[0])
 
 
-def list_releases(store: Path) -> list[Release]:
-    """Every release in a store, oldest first."""
-    folders = (folder for dataset in sorted((store / "releases").glob("*")) for folder in _versions(dataset))
-    return sorted(map(_read, folders), key=lambda release: (release.manifest.name, release.manifest.created))
+def list_releases(store: Path, on_error: Callable[[VqaforgeError], None]) -> list[Release]:
+    """Every release in a store that can be read, oldest first."""
+    releases = []
+    for folder in (folder for dataset in sorted((store / "releases").glob("*")) for folder in _versions(dataset)):
+        try:
+            releases.append(_read(folder))
+        except VqaforgeError as error:
+            on_error(error)
+    return sorted(releases, key=lambda release: (release.manifest.name, release.manifest.created))
 
 
 def latest_version(dataset: Path) -> str | None:

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 import pyarrow.parquet as pq
 
+from vqaforge.digest import digest_file
+from vqaforge.errors import VqaforgeError
 from vqaforge.questions.question import question_part
 from vqaforge.store.release import Release
 
@@ -48,7 +50,10 @@ def why(release: Release, item: str) -> list[Outcome]:
 
 
 def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
-    for batch in pq.ParquetFile(release.file("rejects.parquet")).iter_batches():
+    path = release.file("rejects.parquet")
+    if digest_file(path) != release.manifest.files.get(path.name):
+        raise VqaforgeError(f"{path} is damaged.", "Copy or build the release again.")
+    for batch in pq.ParquetFile(path).iter_batches():
         for row in batch.to_pylist():
             yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
     for question in release.questions():

@@ -127,6 +127,11 @@ SWAPPED = [14200, *CROWDS[1:]]
         ("SELECT 55", sources(), "one-source-settles"),
         ("SELECT MAX(pts) FROM a", sources(), "one-source-settles"),
         ("SELECT MAX(pts) + 0 * MAX(crowd) FROM a, b", sources(), "one-source-settles"),
+        ("SELECT (SELECT SUM(pts) FROM a JOIN b USING (club) GROUP BY crowd > 9000)", sources(), "tie"),
+        ("SELECT pts FROM a JOIN (SELECT club, MAX(crowd) FROM b) USING (club)", sources(), "tie"),
+        (BRIDGE.replace("BY crowd", "BY crowd + 0.1"), sources(crowds=[0.3, 0.1 + 0.2, *[0.1] * 8]), "tie"),
+        (BRIDGE.replace("BY crowd", "BY COALESCE(crowd, 0)"), sources(), "forbidden-sql"),
+        (BRIDGE.replace("BY crowd", "BY RANK() OVER (ORDER BY crowd)"), sources(), "forbidden-sql"),
         (BRIDGE, sources(attendance=CROWDS), "fact-in-both"),
         (BRIDGE, sources(crowd_rank=[4, 9, 1, 6, 10, 2, 8, 5, 7, 3]), "fact-in-both"),
         (BRIDGE, sources(crowds=sorted(CROWDS)), "fact-in-both"),
@@ -139,6 +144,17 @@ def test_unsound_questions_are_rejected(sql, tables, reason):
     with pytest.raises(Rejected) as caught:
         prove(sql, tables)
     assert caught.value.reason == reason
+
+
+def test_numbers_that_are_keys_are_only_swapped():
+    tables = {"a": data(year=range(2020, 2030), pts=POINTS), "b": data(year=range(2020, 2030), crowd=CROWDS)}
+    for seed in range(5):
+        proved = prove(
+            "SELECT SUM(pts) FROM a WHERE year IN (SELECT year FROM b WHERE crowd > 9000)", tables, seed=seed
+        )
+        for witness in proved.proof.witnesses:
+            years = [(2020 + row, value) for row, column, value in witness.edits if column == "year"]
+            assert sorted(old for old, _ in years) == sorted(new for _, new in years)
 
 
 def test_a_table_that_only_tallies_the_other_is_no_second_source():
@@ -177,7 +193,15 @@ def test_only_a_small_read_only_query_runs(sql, reason):
 
 @pytest.mark.parametrize(
     "edits",
-    [((2, "club", "Nowhere"),), ((2, "pts", 5000),), ((2, "pts", "48"),), ((99, "pts", 48),), ((9, "pts", 59),), ()],
+    [
+        ((2, "club", "Nowhere"),),
+        ((2, "pts", 5000),),
+        ((2, "pts", 48.5),),
+        ((2, "pts", "48"),),
+        ((99, "pts", 48),),
+        ((9, "pts", 59),),
+        (),
+    ],
 )
 def test_replay_refuses_a_witness_that_is_unbelievable_or_wrong(edits):
     proved = prove(BRIDGE, sources())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -63,8 +63,8 @@ class Range(NamedTuple):
         return rounded if self.low <= rounded <= self.high else None
 
 
-def check_believable(data: Data, edits: Sequence[Edit]) -> None:
-    """Reject edits that no real table could show: a blank filled, text invented, a type changed."""
+def check_believable(data: Data, edits: Sequence[Edit], keys: Collection[str]) -> None:
+    """Reject edits that no real table could show: a blank filled, text or a key invented, a type changed."""
     if not 0 < len(edits) <= MAX_EDITS or len({edit[:2] for edit in edits}) < len(edits):
         raise Rejected("bad-witness", f"a witness edits 1 to {MAX_EDITS} cells, each once")
     removed: Counter[tuple[str, Value]] = Counter()
@@ -75,10 +75,10 @@ def check_believable(data: Data, edits: Sequence[Edit]) -> None:
         old = data.rows[row][data.columns.index(name)]
         if old is None or isinstance(old, str) != isinstance(value, str):
             raise Rejected("bad-witness", f"an edit changes the type of a cell of {name}")
-        if isinstance(value, str):
+        if isinstance(value, str) or name in keys:
             removed[name, old] += 1
             added[name, value] += 1
-        elif not (allowed := Range.of(data.column(name))).low <= value <= allowed.high:
+        elif value not in (cells := data.column(name)) and Range.of(cells).fit(value) != value:
             raise Rejected("bad-witness", f"{value} is out of keeping with column {name}")
     if removed != added:
-        raise Rejected("bad-witness", "text may only be swapped")
+        raise Rejected("bad-witness", "text and keys may only be swapped")

@@ -79,9 +79,9 @@ def replay(proof: Proof, answer: str, sources: Sources) -> None:
     needed = {(name, letter) for name in sources for letter in LETTERS if letter != answer}
     if len(sources) < 2 or needed != {(witness.source, witness.option) for witness in proof.witnesses}:
         raise Rejected("no-witness", "every wrong option needs a witness in each of two or more sources")
-    for witness in proof.witnesses:
-        check_believable(sources[witness.source], witness.edits)
     query = Query(proof.sql)
+    for witness in proof.witnesses:
+        check_believable(sources[witness.source], witness.edits, query.key_columns)
     _replay(query, proof, answer, sources, flip=False)
     _replay(query, proof, answer, _reversed(sources), flip=True)
 

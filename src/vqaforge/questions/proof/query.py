@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import sqlglot
 from sqlglot import exp
@@ -36,7 +38,7 @@ class Query:
         for select in self._tree.find_all(exp.Select):
             if select.args.get("limit"):
                 self._rankings.append(self._ranking(select))
-            elif _is_scalar(select) and not select.selects[0].find(exp.AggFunc):
+            elif _is_scalar(select) and (select.args.get("group") or not _aggregates(select)):
                 self._scalars.append(self._standalone(select.copy(), select))
         self._exact = self._with_real_division() if self._tree.find(exp.Div) else None
 
@@ -46,6 +48,14 @@ class Query:
         keys = [ordered.this for ordered in self._tree.find_all(exp.Ordered)]
         keys += [node.this for node in self._tree.find_all(*_COMPARISONS) if not node.expression.find(exp.Column)]
         return {key.name.lower() for key in keys if isinstance(key, exp.Column)}
+
+    @cached_property
+    def key_columns(self) -> set[str]:
+        """Columns that are matched rather than measured. A witness only swaps their cells, even if they are numbers."""
+        sides = [side for node in self._tree.find_all(exp.EQ, exp.In) for side in node.iter_expressions()]
+        keys = [inner.selects[0] if isinstance(inner := side.unnest(), exp.Select) else side for side in sides]
+        using = [name for join in self._tree.find_all(exp.Join) for name in join.args.get("using") or ()]
+        return {key.name.lower() for key in (*keys, *using) if isinstance(key, exp.Column | exp.Identifier)}
 
     def check_names(self, sandbox: Sandbox) -> None:
         """SQLite reads an unknown `"name"` as a string."""
@@ -66,7 +76,8 @@ class Query:
     def answer(self, sandbox: Sandbox) -> Answer:
         """The query's value on the sandbox as it stands, unless something in it is left to chance."""
         for ranking in self._rankings:
-            keys = [row[-1] for row in _probe(sandbox, ranking.sql, ranking.offset + ranking.limit + 1)]
+            rows = _probe(sandbox, ranking.sql, ranking.offset + ranking.limit + 1)
+            keys = [float(f"{row[-1]:.12g}") if isinstance(row[-1], float) else row[-1] for row in rows]
             end = ranking.offset + ranking.limit
             if None in keys[:end]:
                 raise Rejected("null-wins", "a missing value sorts first")
@@ -123,7 +134,30 @@ def _parse(sql: str) -> exp.Select:
         raise Rejected("forbidden-sql", "a proof is one SELECT")
     if any(node.args.get("limit") for node in tree.find_all(exp.SetOperation)):
         raise Rejected("bad-sql", "put a UNION in a subquery before sorting and limiting it")
+    if tree.find(exp.Window):
+        raise Rejected("forbidden-sql", "rank with ORDER BY and LIMIT, in which ties can be checked")
+    for select in tree.find_all(exp.Select):
+        if (group := select.args.get("group")) or _aggregates(select):
+            grouped = {column.name.lower() for column in group.find_all(exp.Column)} if group else set()
+            if any(
+                _is_bare(column, select) and column.name.lower() not in grouped
+                for column in _selected(select, exp.Column, exp.Star)
+            ):
+                raise Rejected("tie", "a column that is neither grouped nor aggregated comes from any one row")
     return tree
+
+
+def _selected(select: exp.Select, *kinds: type[Any]) -> list[Any]:
+    """Nodes of these kinds in a SELECT's own result columns."""
+    return [node for column in select.selects for node in column.find_all(*kinds) if node.parent_select is select]
+
+
+def _aggregates(select: exp.Select) -> bool:
+    return any(not node.expressions for node in _selected(select, exp.AggFunc))  # MAX(x, y) is no aggregate
+
+
+def _is_bare(column: exp.Expression, select: exp.Select) -> bool:
+    return column.find_ancestor(exp.AggFunc, exp.Select) is select
 
 
 def _is_scalar(select: exp.Select) -> bool:

@@ -18,10 +18,11 @@ MAX_TOTAL_STEPS = 50_000_000  # for all the queries of one proof
 _STEPS_PER_TICK = 1_000
 _MAX_VALUE_BYTES = 100_000
 _IDENTIFIER = re.compile(r"[a-z_][a-z0-9_]*")
-# Nothing that reads a clock, draws a random number, allocates at will, or depends on the order of rows.
+# Nothing that reads a clock, draws a random number, allocates at will, depends on the order of rows, or makes a
+# number of a missing value.
 _FUNCTIONS = frozenset(
-    "abs avg coalesce count dense_rank ifnull iif instr length like lower ltrim max min nullif rank round rtrim "  # noqa: SIM905
-    "substr substring sum total trim upper".split()
+    "abs avg count iif instr length like lower ltrim max min nullif round rtrim "  # noqa: SIM905
+    "substr substring sum trim upper".split()
 )
 
 

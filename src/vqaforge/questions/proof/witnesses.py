@@ -40,7 +40,8 @@ class Search:
         self._answer, self._eligible, self._rng = answer, eligible, rng
         data = sandbox.sources[source]
         self._columns = {name: data.column(name) for name in sandbox.reads[source]}
-        self._ranges = {name: Range.of(values) for name, values in self._columns.items() if data.is_measure(name)}
+        measures = [name for name in self._columns if data.is_measure(name) and name not in query.key_columns]
+        self._ranges = {name: Range.of(self._columns[name]) for name in measures}
         self._ends = {name: allowed.ends for name, allowed in self._ranges.items()}
         self._places = [
             (row, name) for name, cells in self._columns.items() for row, v in enumerate(cells) if v is not None

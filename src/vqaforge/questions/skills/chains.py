@@ -56,7 +56,14 @@ def _last_step(context: Context, onward: Join, row: int, before: Field) -> tuple
         return None
     for z in context.shuffled(answer_fields(onward.b, onward.b_key)):
         unrelated = abs(rank_correlation(before.values, z.values, onward.pairs)) <= RELATED
-        if z.numbers and unrelated and answer_pool(z, onward.target[row]) and onward.flipped.only_in_a(z):
+        at_top = z.numbers.get(onward.target[row]) == (min if z.is_rank else max)(z.numbers.values(), default=None)
+        if (
+            z.numbers
+            and unrelated
+            and not at_top
+            and answer_pool(z, onward.target[row])
+            and onward.flipped.only_in_a(z)
+        ):
             return z, onward.target[row]
     return None
 

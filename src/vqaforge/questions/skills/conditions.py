@@ -18,7 +18,8 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.wording import indefinite, superlative
 
 _CLEAR_GAP = 0.04  # of the column's range: a cut between closer values would split hairs
-_GROUPINGS = ("position", "pos", "group", "class", "type", "status")
+_ARBITRARY = ("weight", "wt")  # nobody groups players by it
+_GROUPINGS = ("group", "class", "type", "status")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Condition:
 
 def filter_fields(source: Source) -> list[Field]:
     """The columns on which a condition makes sense."""
-    return [*source.measures, *(field for field in source.fields if field.is_rank or _is_grouping(field))]
+    measures = (field for field in source.measures if field.header not in _ARBITRARY)
+    return [*measures, *(field for field in source.fields if field.is_rank or _is_grouping(field))]
 
 
 def conditions(source: Source, field: Field, rng: Random) -> list[Condition]:

@@ -186,8 +186,7 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
             continue
         for x, y in context.shuffled(product(filter_fields(join.a), join.b.measures))[:_COLUMN_PAIRS]:
             # Under other codes or for its own rows, `b` may have the very column that defines the group.
-            twin = x.header in join.b.headers or (not x.numbers and {"pos", "position"} & join.b.headers)
-            if twin and (not x.numbers or join.b_key is not join.b.subject):
+            if x.header in join.b.headers and (not x.numbers or join.b_key is not join.b.subject):
                 continue
             unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED
             if (

@@ -1,0 +1,13 @@
+"""Paths as users type them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+
+def user_path(path: str | Path) -> Path:
+    """With `~` expanded. As in a shell, `~name` of no user is just a name."""
+    with suppress(RuntimeError):
+        return Path(path).expanduser()
+    return Path(path)
