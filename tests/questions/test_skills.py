@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
@@ -60,6 +61,7 @@ def test_every_skill_writes_queries_that_agree_with_their_explanations(sample_dr
     assert {draft.skill for draft in sample_drafts} == set(SKILLS)
     for draft in sample_drafts:
         assert Query(draft.sql).answer(Sandbox(draft.sources)) == draft.expected, draft.question
+        assert "None" not in draft.question + draft.explanation
         assert displays(draft.style.show(draft.expected), draft.expected)
         assert draft.style.show(draft.expected) in draft.explanation
         assert len({evidence.table for evidence in draft.evidence}) == len(draft.evidence)
@@ -172,6 +174,47 @@ def test_figures_are_compared_only_over_like_contests():
 
     assert drafts(races("Heat 1", "Heat 2"), "questions.skills=['threshold']")
     assert not drafts(races("Senior 1", "Junior 2"), "questions.skills=['threshold']")
+
+
+def test_a_single_year_among_spans_can_be_the_threshold_but_spans_are_not_counted():
+    films = table(["Year", "Title"], *([2020 + 2 * at, f"{club} Rising"] for at, club in enumerate(CLUBS)))
+    shows = table(
+        ["Year", "Title"], *zip([2021, "2022–26", 2027, 2031], ["Low Tide", "Nets", "Gulls", "Fog"], strict=True)
+    )
+    written = drafts(article(section("Films", films), section("Television", shows)), "questions.skills=['threshold']")
+    assert [draft.evidence[1].label for draft in written] == ["Films"]
+    assert 'gives 2027 for "Gulls"' in written[0].explanation or 'gives 2031 for "Fog"' in written[0].explanation
+
+
+def test_dates_are_counted_and_their_witnesses_are_real_days():
+    def matches(*days):
+        rows = ([f"{day} May 2031", f"Ilka {club}{day}", "6–3"] for day, club in zip(days, CLUBS, strict=True))
+        return table(["Date", "Opponent", "Score"], *rows)
+
+    made = article(section("Singles", matches(*range(2, 25, 3))), section("Doubles", matches(*range(3, 26, 3))))
+    counting = next(draft for draft in drafts(made) if "How many games" in draft.question)
+    edits = [edit for witness in prove_draft(counting, 0).proof.witnesses for edit in witness.edits]
+    days = [date.fromisoformat(str(value)) for _, column, value in edits if column == "date"]
+    assert {day.year for day in days} == {2031}
+
+
+def test_a_column_of_another_header_group_is_not_the_entity_s():
+    def awards(group):
+        rows = "".join(f"<tr><td>{club}<td>{points}" for club, points in zip(CLUBS, POINTS, strict=True))
+        header = f"<tr><th rowspan=2>Month<th>Best player<th>{group}<tr><th>Club<th>Points"
+        grounds = table(["Club", "Capacity"], *zip(CLUBS, CROWDS, strict=True))
+        rows = rows.replace("<tr>", "<tr><td>May")
+        return article(
+            section("Grounds", grounds), section("Awards", f'<table class="wikitable">{header}{rows}</table>')
+        )
+
+    assert by_capacity(awards("Best player"))
+    assert not by_capacity(awards("Best coach"))
+
+
+def test_words_of_scale_stay_in_the_options():
+    [draft] = by_capacity(pair(second={"Club": CLUBS, "Revenue": [f"${points / 10} billion" for points in POINTS]}))
+    assert "$5.5 billion" in prove_draft(draft, 0).options
 
 
 def test_other_languages_get_no_questions_by_rule():

@@ -19,6 +19,7 @@ _LONGEST_HEADER = 45
 _PLURAL = re.compile(
     r"(?!gross|earnings|sales|[a-z]+ports)(?:[a-z]+ )?[a-z]{2,}[^s\W]s(?: for| against| played| scored| won)?"
 )
+_YEAR_OR_DAY = (re.compile("[0-9]{4}"), re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}"))
 _SEASON = re.compile(r"[12][0-9]{3}[-–/][0-9]{2,4}")
 
 
@@ -73,7 +74,11 @@ class Field:
             return f"number of {self.counted}"
         if self.is_time:
             return self.phrase if re.search("time|length|duration", self.header) else f"{self.phrase} time"
-        if self.column.role == "date" and self.numbers and not re.search("year|season|date", self.header):
+        if (
+            self.column.role == "date"
+            and self.column.type == "number"
+            and not re.search("year|season|date", self.header)
+        ):
             return f"{self.phrase} year"
         if self.column.role == "measure" and not lexicon.READS_AS_NOUN.fullmatch(self.meaning or self.header):
             return f"{self.phrase} figure"
@@ -123,9 +128,15 @@ class Field:
     @cached_property
     def ordinals(self) -> dict[int, float]:
         """What rows are compared by: their number, or their date as YYYYMMDD, which a witness can change."""
-        if self.column.type != "date":
+        if self.column.role != "date":
             return self.numbers
-        return {row: int(value.replace("-", "")) for row, value in enumerate(self.values) if isinstance(value, str)}
+        # Beside spans such as `1986–90`, a single year can still be the one to compare others with.
+        days = ((row, str(cell.value)) for row, cell in enumerate(self.cells))
+        return {
+            row: int(day.replace("-", ""))
+            for row, day in days
+            if _YEAR_OR_DAY[self.column.type == "date"].fullmatch(day)
+        }
 
     @cached_property
     def complete(self) -> bool:

@@ -249,10 +249,8 @@ def shared_dates(a: Source, b: Source) -> list[tuple[Field, Field]]:
     """Columns of years or whole dates that stand under the same header in both sources."""
 
     def dates(source: Source) -> dict[tuple[str, str], Field]:
-        fields = (
-            f for f in source.fields if f.column.role == "date" and f.typed and f.nameable and "birth" not in f.header
-        )
-        whole = (f for f in fields if all(isinstance(v, int) or len(str(v)) == 10 for v in f.values))
+        fields = (f for f in source.fields if f.column.role == "date" and f.nameable and "birth" not in f.header)
+        whole = (field for field in fields if len(field.ordinals) >= 3)
         return {(field.header, field.column.type): field for field in whole}
 
     theirs = dates(b)

@@ -49,11 +49,8 @@ class Linked:
     @cached_property
     def dates(self) -> list[tuple[Field, Field]]:
         """Dates that can be compared across them, because their periods meet."""
-        spans = [
-            (x, y, sorted(map(str, x.values)), sorted(map(str, y.values)))
-            for x, y in links.shared_dates(self.a, self.b)
-        ]
-        return [(x, y) for x, y, ours, theirs in spans if ours[0] < theirs[-1] and theirs[0] < ours[-1]]
+        spans = [(x, y, x.ordinals.values(), y.ordinals.values()) for x, y in links.shared_dates(self.a, self.b)]
+        return [(x, y) for x, y, ours, theirs in spans if min(ours) < max(theirs) and min(theirs) < max(ours)]
 
     def strength(self) -> tuple[float, str]:
         """A pair's overlap and link."""

@@ -65,7 +65,7 @@ def value_of(field: Field, row: int) -> str:
     """A cell, as an explanation or an option gives it."""
     if row in field.numbers:
         return field.style.show(field.numbers[row])
-    return field.cells[row].text if field.typed else str(field.names[row])
+    return field.cells[row].text if field.column.type != "text" else str(field.names[row])
 
 
 def name_of(source: Source, field: Field, name: object) -> str:

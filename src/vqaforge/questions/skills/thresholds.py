@@ -28,7 +28,9 @@ def threshold(context: Context) -> Iterator[Draft]:
         for (a, x), (b, y) in (sides, sides[::-1]):
             if not y.measure and "entry" in (a.row_noun, b.row_noun):  # dates of who knows what
                 continue
-            writers = (_how_many, _next_after) if y.column.type == "date" else (_how_many,)
+            if not y.measure and len(y.ordinals) < b.size:
+                continue
+            writers = (_how_many, _next_after) if y.column.type == "date" and x.typed else (_how_many,)
             written = [write(context, a, x, b, y) for write in writers if b.size >= 5 and y is not b.subject]
             yield from filter(None, written)
             if any(written):
@@ -38,13 +40,12 @@ def threshold(context: Context) -> Iterator[Draft]:
 def _anchors(context: Context, a: Source, x: Field, b: Source, y: Field) -> list[Pick]:
     """Named rows of `a` that `b` does not list, with a value that no row of `b` equals."""
     elsewhere = {name for field in b.fields if field.column.type == "text" for name in field.counts}
-    anchors = [
-        pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if x.values[pick.row] is not None
-    ]
+    anchors = [pick for field in _anchor_fields(a, x) for pick in named_rows(a, field) if pick.row in x.ordinals]
     return [
         anchor
         for anchor in context.shuffled(anchors)
-        if x.values[anchor.row] not in y.values and (a.is_games or anchor.field.names[anchor.row] not in elsewhere)
+        if x.ordinals[anchor.row] not in y.ordinals.values()
+        and (a.is_games or anchor.field.names[anchor.row] not in elsewhere)
     ]
 
 
@@ -126,7 +127,7 @@ def _word(
 
 
 def _days(field: Field) -> dict[Field, list[Value]]:
-    return {field: list(field.ordinals.values())} if field.column.type == "date" else {}
+    return {} if field.numbers else {field: [field.ordinals.get(row) for row in range(len(field.cells))]}
 
 
 def _anchor_fields(source: Source, compared: Field) -> list[Field]:
