@@ -17,7 +17,7 @@ from vqaforge.questions.naming import quoted
 LONGEST_NAME = 50
 _LONGEST_HEADER = 45
 _PLURAL = re.compile(
-    r"(?!gross|earnings|sales|[a-z]+ports)(?:[a-z]+ )?[a-z]{2,}[^s\W]s(?: for| against| played| scored| won)?"
+    r"(?!gross|earnings|sales|[a-z]+ports)(?:[a-z]+ )?[a-z]{2,}[^s\W]s(?: for| against| played| scored| conceded| won)?"
 )
 _YEAR_OR_DAY = (re.compile("[0-9]{4}"), re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}"))
 _SEASON = re.compile(r"[12][0-9]{3}[-–/][0-9]{2,4}")

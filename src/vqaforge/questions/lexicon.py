@@ -68,6 +68,7 @@ _DERIVED = _containing(
 TIMES = _containing("time", _LAPS)
 COMPETITOR_SIGNS = _set("time result mark lane bib points total_points")
 PLACINGS = _set("rank rk pos position place pl p")
+CONTEXTUAL = _set("caps members quantity sales deaths")  # of what, only the rest of the table says
 RACE_SIGNS = _set("rank pos place lane heat grid driver rider athlete")
 GAMES_PLAYED = _set("games games_played played pld gp matches")
 RESULTS = _set("w d l t won drawn lost tied wins draws losses ties")
@@ -82,8 +83,10 @@ READS_AS_NOUN = re.compile(
 # What an abbreviation stands for, in a table that has all the headers before it.
 _GLOSSARIES: tuple[tuple[set[str], dict[str, str]], ...] = (
     ({"w", "l"}, {
-        "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals for", "ga": "goals against",
-        "gd": "goal difference", "pf": "points for", "pa": "points against", "pd": "points difference",
+        "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals scored",
+        "ga": "goals conceded",
+        "gd": "goal difference", "pf": "points scored", "pa": "points conceded",
+        "pd": "points difference",
         "pct": "winning percentage", "otl": "overtime losses", "f": "for", "a": "against",
     }),
     ({"won", "lost"}, {"won": "wins", "lost": "losses", "drawn": "draws"}),
@@ -105,6 +108,7 @@ PEOPLE = _set(
     "gymnast jockey manager member person player rider rower runner skater skier swimmer wrestler"
 )
 WORKS = _set("album book episode film series single song title track")
+NAMED_THINGS = _set("engine chassis car bike role label network sponsor shirt_sponsor")
 COUNTRIES = _set("country nation")
 PLACES = _set(
     "borough canton city community county district island municipality parish province region state town village"

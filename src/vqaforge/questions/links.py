@@ -152,6 +152,9 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     # A record by opponent only adds up the games.
     if nouns == ["opponent", "opponent"] and a.is_games != b.is_games:
         return False
+    # Outside a list of games, an opponent leads to such a record, whose figures would be taken for the opponent's own.
+    if nouns.count("opponent") == 1 and not (a, b)[nouns.index("opponent")].is_games:
+        return False
     kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
     # A single and the album named after it are two works.
     works = {
@@ -228,7 +231,7 @@ def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[F
         if x.measure
         and not _copied(x, y)
         and (
-            x.measure.scope is Scope.ANYWHERE
+            (x.measure.scope is Scope.ANYWHERE and (alike or x.header not in lexicon.CONTEXTUAL))
             or (x.measure.scope is Scope.ALIKE and standings and _similar_size(x, y))
             or (x.measure.scope is Scope.CONTEST and (standings or one_contest(a, b, joins)) and _similar_size(x, y))
         )

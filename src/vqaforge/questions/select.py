@@ -106,5 +106,7 @@ def _shortcut_surplus(kept: list[Candidate], settings: SelectSettings) -> tuple[
         """Dropping first what several strong rules get right costs the fewest questions."""
         return sum((credit - 0.25) * (scores[r][0] - 0.25) for r, credit in candidate.shortcuts.items() if r in scores)
 
-    solved = sorted((c for c in kept if c.shortcuts.get(rule, 0) > most), key=harm)
+    per_article = Counter(candidate.article for candidate in kept)
+    solved = [candidate for candidate in kept if candidate.shortcuts.get(rule, 0) > most]
+    solved.sort(key=lambda candidate: (per_article[candidate.article] > 2, harm(candidate)))  # spare the small ones
     return solved[-math.ceil(excess[rule] / 2) :], Rejected("shortcut-balance", f"the rule {rule} scored too well")

@@ -41,7 +41,7 @@ def prove_drafts(
     kept: list[ProvedDraft] = []
     skills: Counter[str] = Counter()
     pairs: Counter[frozenset[int]] = Counter()
-    first_steps = set()
+    taken: set[object] = set()
     for draft in drafts:
         try:
             if len(kept) >= settings.per_article:
@@ -51,11 +51,12 @@ def prove_drafts(
             tables = frozenset(evidence.table for evidence in draft.evidence)
             if pairs[tables] >= settings.per_pair:
                 raise Rejected("article-cap", f"these tables have {settings.per_pair} questions")
-            if (step := (tables, draft.explanation.partition(". ")[0])) in first_steps:
-                raise Rejected("duplicate", "another question starts from the same cells")
+            steps = {(tables, draft.explanation.partition(". ")[0]), draft.explanation.rpartition(". ")[2]}
+            if steps & taken:
+                raise Rejected("duplicate", "another question starts from, or ends at, the same cells")
             kept.append(prove_draft(draft, seed))
             pairs[tables] += 1
-            first_steps.add(step)
+            taken |= steps
             skills[draft.skill] += 1
         except Rejected as rejected:
             on_reject(draft, rejected)

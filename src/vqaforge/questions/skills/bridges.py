@@ -10,7 +10,7 @@ from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import resembles, words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
+from vqaforge.questions.links import Join, one_contest
 from vqaforge.questions.proof.data import Answer
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.context import Context
@@ -126,6 +126,10 @@ def _is_worth_asking(join: Join, x: Field, y: Field) -> bool:
     """Whether it makes sense to go from this column of `a` to that of `b`, and takes the table to do it."""
     if join.is_coincidence:  # a work that merely shares its year with another is worth naming, but no more
         return x is join.a.subject and y is join.b.subject
+    if y.is_rank and one_contest(join.a, join.b, [join]):  # a place in one round foretells that in the next
+        return False
+    if not y.numbers and not (lexicon.noun_of(y.header) or y.header in lexicon.NAMED_THINGS or y is join.b.subject):
+        return False  # under "National anthem" stand singers
     if not y.numbers and join.noun in lexicon.COUNTRIES:  # a name often tells its country
         return False
     if join.b_key is not join.b.subject and join.b.row_noun in lexicon.PEOPLE and join.noun != "party":

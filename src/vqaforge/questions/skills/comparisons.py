@@ -229,7 +229,10 @@ def _of_extremes(context: Context) -> Iterator[_Operands]:
             y,
             (larger, smaller),
             sql=(f"(SELECT {function}({x.sql}) FROM a)", f"(SELECT {function}({y.sql}) FROM b)"),
-            phrases=(f"the {word} {x.figure} in {a.name}", f"the {word} {y.figure} in {b.name}"),
+            phrases=(
+                f"the {word}{' listed' * (not x.complete)} {x.figure} in {a.name}",
+                f"the {word}{' listed' * (not y.complete)} {y.figure} in {b.name}",
+            ),
             views=(a, b),
             found=f"{capital(a.name)} has {value_of(x, i)} ({row_name(first, i)}) as its {word}, "
             f"and {b.name} has {value_of(y, j)} ({row_name(second, j)}).",
@@ -245,6 +248,15 @@ def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]
     for x, y in context.shuffled(shared_measures(join.a, join.b)):
         # Points are one currency from year to year, and where they are won game by game; times are not.
         recurring = _dated(join) or bool(join.a.games_played and join.b.games_played)
+        # An entity has one population or one number of caps at a time. If two tables differ, they mean other things.
+        if (
+            x.measure
+            and x.measure.scope is Scope.ANYWHERE
+            and not x.is_time
+            and x.header != "attendance"
+            and not _dated(join)
+        ):
+            continue
         contest = x.measure and x.measure.scope is Scope.CONTEST and not (x.measure.additive and recurring)
         if (contest and not one_contest(join.a, join.b, [join])) or (_prints_change(join) and x.header != "votes"):
             continue

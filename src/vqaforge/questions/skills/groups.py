@@ -202,7 +202,10 @@ def groups(context: Context, join: Join, x: Field, y: Field, least: int, most: i
     """Groups of a size to work with, whose members all have a value, and that leave some shared entities out."""
     for condition in conditions(join.a, x, context.rng):
         rows = sorted(j for i, j in join.pairs if i in condition.rows)
-        sized = least <= len(rows) <= min(most, len(join.pairs) - 2) and len(condition.rows) <= 12
+        sized = (
+            least <= len(rows) <= min(most, len(join.pairs) - 2, 0.6 * len(join.pairs) + 0.5)
+            and len(condition.rows) <= 12
+        )
         named = all(join.a_key.is_name(row) for row in condition.rows)
         if (
             sized

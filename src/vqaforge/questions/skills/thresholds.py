@@ -9,6 +9,7 @@ from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
+from vqaforge.questions.links import one_contest
 from vqaforge.questions.skills.arithmetic import count_pool
 from vqaforge.questions.skills.bridges import answer_pool
 from vqaforge.questions.skills.context import Context
@@ -23,6 +24,8 @@ _MOST = 12  # rows to count
 def threshold(context: Context) -> Iterator[Draft]:
     """How many rows of one source are above or below a named row of the other, or which comes next after it."""
     pair = context.pair
+    if pair.joins and one_contest(pair.a, pair.b, pair.joins):  # one round all but shows how the next will go
+        return
     for fields in (*context.shuffled(pair.comparable), *pair.dates):
         sides = context.shuffled(zip((pair.a, pair.b), fields, strict=True))
         for (a, x), (b, y) in (sides, sides[::-1]):
