@@ -140,6 +140,12 @@ def test_one_entity_spelled_two_ways_is_joined_by_its_link():
     assert draft.expected == 55
 
 
+def test_a_raised_mark_is_no_part_of_a_name():
+    clubs = [f'<a href="./{club}">{club}</a>' + "<sup>TH</sup>" * (club == "Askerud") for club in CLUBS]
+    [draft] = by_capacity(pair({"Club": clubs, "Capacity": CROWDS}))
+    assert draft.sources["a"].column("club") == CLUBS
+
+
 def test_a_near_miss_among_the_names_stops_questions_on_groups():
     groups = "questions.skills=['aggregate', 'filtered-extreme', 'count']"
     assert drafts(pair(), groups)

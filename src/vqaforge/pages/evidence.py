@@ -41,7 +41,7 @@ h1 {{ font-size: 16px }}
 table {{ border-collapse: collapse; background: #f8f9fa }}
 caption {{ font-weight: bold }}
 th, td {{ border: 1px solid #a2a9b1; padding: 3px 6px }}
-tr:not([style], [bgcolor]) > th:not([bgcolor]) {{ background: #eaecf0 }}
+th:not([bgcolor]) {{ background: #eaecf0 }}
 </style>
 </head>
 <body>

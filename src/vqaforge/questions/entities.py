@@ -22,6 +22,9 @@ def entity_name(cell: Cell) -> str | None:
     """The cell's text without decoration; None if it is blank or runs across columns."""
     if cell.wide or not isinstance(cell.value, str):
         return None
+    # A raised `TH` for the title holder follows the link without a space.
+    if cell.link_text and re.fullmatch("[A-Z]{1,2}", cell.value.removeprefix(cell.link_text)):
+        return _undecorated(cell.link_text)
     return _undecorated(cell.value)
 
 

@@ -17,6 +17,7 @@ _SAYS_NOTHING = re.compile(
 )
 _NEEDS_CONTEXT = re.compile(
     r".{1,2}|[\d\W]+s?|in|out|total|overall|men|women|others?|summary|season|current"
+    r"|wins|titles|runners?-ups?"
     r"|january|february|march|april|may|june|july|august|september|october|november|december|group \w|pool \w",
     re.IGNORECASE,
 )

@@ -84,6 +84,8 @@ class Source:
         """What to call one of the things that a column lists."""
         if field.is_period:
             return field.header
+        if sum(bool(re.search(r" vs?\.? ", str(name))) for name in field.counts) * 2 > len(field.counts):
+            return "match"  # `Tarn v Velmo`, whatever the header
         noun = lexicon.noun_of(field.header)
         if (field.header == "title" or (noun is None and field.header.endswith("name"))) and field is self.subject:
             noun = self._noun_from_headings(works=field.header == "title") or noun

@@ -160,8 +160,10 @@ def _companions(source: Source, field: Field) -> list[Field]:
 
 
 def _series(field: Field) -> Series:
-    name, unit = field.column.name, field.column.unit
+    *parents, name = field.column.headers
+    unit = field.column.unit
     name += f" ({field.meaning})" if field.meaning and len(field.header) <= 4 else ""
+    name += f", under {' / '.join(parents)}" if parents else ""
     values = tuple(field.numbers.values())
     return Series(
         f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values))
