@@ -18,9 +18,7 @@ from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.progress import StageReport
 from vqaforge.tasks.stage import Stage
 
-READ = Stage(
-    "read", "articles", Page, lambda: None, settings=lambda recipe: recipe.read.model_dump(), code=("sources", "pages")
-)
+READ = Stage("read", "articles", Page, settings=lambda recipe: recipe.read.model_dump(), code=("sources", "pages"))
 _PACK_PAGES = 48
 _PACK_BYTES = 32 * 2**20
 _PACK_REJECTS = 10_000

@@ -18,7 +18,6 @@ SELECT = Stage(
     "select",
     "questions",
     list[str],
-    lambda: None,
     settings=lambda recipe: recipe.select.model_dump(),
     code=("questions",),
 )

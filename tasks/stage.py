@@ -48,7 +48,9 @@ class Stage(Generic[T]):
     name: str
     unit: str  # what it counts
     output: type[T]
-    run: Callable[..., T | None]  # takes a `Work`, then the result of each stage in `needs`; None ends the article
+    # Takes a `Work`, then the result of each stage in `needs`; a result of None ends the article. A stage that sees
+    # every article at once has no such function, and runs through `Build.step`.
+    run: Callable[..., T | None] | None = None
     needs: tuple[Stage[Any], ...] = ()
     settings: Callable[[Recipe], object] = lambda _: None  # those that affect the result
     code: tuple[str, ...] = ()  # library folders whose source is the stage's version
@@ -81,6 +83,7 @@ def result_key(inputs: Sequence[Ref]) -> str:
 
 def work_shard(stage: Stage[T], shard: Sequence[Sequence[Ref]], recipe: Recipe, given: Any, store: Path) -> list[Ref]:
     """Run a stage on each article of a shard, and store the results together."""
+    assert stage.run
     cache_ = Cache(store)
     payloads = dict(cache_.payloads(ref for inputs in shard for ref in inputs))
     gc.collect(1)

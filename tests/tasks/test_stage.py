@@ -12,7 +12,7 @@ def test_a_crash_on_one_article_is_a_reject_that_is_never_reused(tmp_path):
             raise Rejected("odd")
         return 12 // number
 
-    numbers = Stage("numbers", "articles", int, print)
+    numbers = Stage("numbers", "articles", int)
     stage, recipe, cache = Stage("halve", "articles", int, halve, (numbers,)), load_recipe(), Cache(tmp_path)
     inputs = [
         (ref,) for ref in cache.write("n", [Result(str(n), f"Article {n}", numbers.encode(n)) for n in (0, 3, 4)])
