@@ -12,7 +12,7 @@ from vqaforge.pages.extract import Article
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.pairs import Linked, Pair, pair_item
-from vqaforge.questions.skills import bridges, chains, comparisons, groups, ranks, thresholds
+from vqaforge.questions.skills import bridges, chains, comparisons, gaps, groups, ranks, thresholds
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
@@ -27,9 +27,9 @@ WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
     "count": groups.count,
     "filtered-extreme": groups.filtered_extreme,
     "rank": ranks.rank,
-    "ratio": comparisons.ratio,
+    "ratio": gaps.ratio,
     "threshold": thresholds.threshold,
-    "difference": comparisons.difference,
+    "difference": gaps.difference,
     "lookup": bridges.lookup,
 }
 _SPARE = 1  # drafts of a skill beyond its cap, since the prover refuses some

@@ -10,6 +10,7 @@ from itertools import islice
 from vqaforge.errors import OnReject, Rejected
 from vqaforge.pages.extract import Article
 from vqaforge.questions import links
+from vqaforge.questions.comparable import comparable_measures, shared_dates
 from vqaforge.questions.describe import table_item
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import name_tables
@@ -44,12 +45,12 @@ class Linked:
     @cached_property
     def comparable(self) -> list[tuple[Field, Field]]:
         """Measures that can be compared across them without a key."""
-        return links.comparable_measures(self.a, self.b, self.joins)
+        return comparable_measures(self.a, self.b, self.joins)
 
     @cached_property
     def dates(self) -> list[tuple[Field, Field]]:
         """Dates that can be compared across them, because their periods meet."""
-        spans = [(x, y, x.ordinals.values(), y.ordinals.values()) for x, y in links.shared_dates(self.a, self.b)]
+        spans = [(x, y, x.ordinals.values(), y.ordinals.values()) for x, y in shared_dates(self.a, self.b)]
         return [(x, y) for x, y, ours, theirs in spans if min(ours) < max(theirs) and min(theirs) < max(ours)]
 
     def strength(self) -> tuple[float, str]:

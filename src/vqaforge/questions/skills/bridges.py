@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 
 from vqaforge.questions import lexicon
+from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import resembles, words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join, one_contest
+from vqaforge.questions.links import Join
 from vqaforge.questions.proof.data import Answer
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.context import Context

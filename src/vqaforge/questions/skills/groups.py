@@ -8,10 +8,11 @@ from itertools import product
 from statistics import fmean
 
 from vqaforge.questions import lexicon
+from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join, one_contest
+from vqaforge.questions.links import Join
 from vqaforge.questions.proof.facts import rank_correlation
 from vqaforge.questions.skills.arithmetic import count_pool, rounded
 from vqaforge.questions.skills.bridges import RELATED

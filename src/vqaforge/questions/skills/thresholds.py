@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from vqaforge.pages.table import Value
 from vqaforge.questions import lexicon
+from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.draft import Difficulty, Draft
 from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import one_contest
 from vqaforge.questions.skills.arithmetic import count_pool
 from vqaforge.questions.skills.bridges import answer_pool
 from vqaforge.questions.skills.context import Context
