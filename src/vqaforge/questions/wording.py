@@ -25,9 +25,14 @@ def listing(items: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def is_race_time(field: Field) -> bool:
+    """Whether the column holds times of which the lowest is the best."""
+    return bool(field.is_time and field.header not in ("length", "duration") and field.beside & lexicon.RACE_SIGNS)
+
+
 def superlative(field: Field, highest: bool) -> str:
     """`highest`; `slowest` in a race, and `longest` of other times and of lengths."""
-    if field.is_time and field.header not in ("length", "duration") and field.beside & lexicon.RACE_SIGNS:
+    if is_race_time(field):
         return "slowest" if highest else "fastest"
     if field.is_time or field.header in ("length", "distance"):
         return "longest" if highest else "shortest"
@@ -89,10 +94,7 @@ def take(join: Join, row_phrase: str, view: View, rng: Random) -> tuple[str, str
     verb = rng.choice(("take", "find"))
     if join.a_key is join.a.subject:
         row_phrase = row_phrase.replace("the entry ", f"the {join.noun} ", 1)
-        return (
-            f"{verb} {row_phrase} in {view.name}.",
-            f"that {join.a.row_noun if join.a.row_noun != 'entry' else join.noun}",
-        )
+        return f"{verb} {row_phrase} in {view.name}.", f"that {one_of(join)}"
     if is_opponent(join.a, join.a_key):
         return f"{verb} the opponent in {row_phrase} in {view.name}.", f"that {join.noun}"
     noun = join.a_key.phrase if join.noun in ("entry", join.a.row_noun) else join.noun

@@ -18,10 +18,10 @@ from vqaforge.questions.skills.picks import share
 from vqaforge.questions.source import Source
 from vqaforge.questions.wording import (
     comparative,
+    is_race_time,
     listing,
     name_of,
     one_of,
-    superlative,
     value_of,
 )
 
@@ -55,9 +55,9 @@ def change(context: Context) -> Iterator[Draft]:
             a, b = context.views(join, [x], [y])
             nouns = lexicon.plural(one_of(join))
             first, second = _periods(join)
-            if superlative(x, True) == "slowest":
+            if is_race_time(x):
                 ask = f"{'slowed down' if rise else 'improved'} the most in {x.phrase} from {first} to {second}"
-            elif _dated(join) or one_contest(join.a, join.b, [join]):
+            elif _dated(join.a, join.b) or one_contest(join.a, join.b, [join]):
                 ask = (
                     f"had the largest {'rise' if rise else 'drop'} in {x.counted or x.phrase} from {first} to {second}"
                 )
@@ -95,14 +95,14 @@ def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]
         return
     for x, y in context.shuffled(shared_measures(join.a, join.b)):
         # Points are one currency from year to year, and where they are won game by game; times are not.
-        recurring = _dated(join) or bool(join.a.games_played and join.b.games_played)
+        recurring = _dated(join.a, join.b) or bool(join.a.games_played and join.b.games_played)
         # An entity has one population or one number of caps at a time. If two tables differ, they mean other things.
         if (
             x.measure
             and x.measure.scope is Scope.ANYWHERE
             and not x.is_time
             and x.header != "attendance"
-            and not _dated(join)
+            and not _dated(join.a, join.b)
         ):
             continue
         contest = x.measure and x.measure.scope is Scope.CONTEST and not (x.measure.additive and recurring)
@@ -125,15 +125,15 @@ def _prints_change(join: Join) -> bool:
     return any(_CHANGE_COLUMN.search(field.column.name) for field in (*join.a.fields, *join.b.fields))
 
 
-def _dated(join: Join) -> bool:
+def _dated(a: Source, b: Source) -> bool:
     """Whether the sources' names set them in different years."""
-    return bool(_years(join.a) and _years(join.b)) and _years(join.a) != _years(join.b)
+    return bool(_years(a) and _years(b)) and _years(a) != _years(b)
 
 
 def _periods(join: Join) -> list[str]:
     """Short names for two sources that the question has named already."""
     names = [join.a.name, join.b.name]
-    if _dated(join) and len(_years(join.a)) == len(_years(join.b)) == 1:
+    if _dated(join.a, join.b) and len(_years(join.a)) == len(_years(join.b)) == 1:
         return _years(join.a) + _years(join.b)
     labels = [name.title if names[0].label == names[1].label else name.label for name in names]
     return list(map(quoted, labels)) if max(map(len, labels)) <= 30 else ["the former", "the latter"]
@@ -141,6 +141,6 @@ def _periods(join: Join) -> list[str]:
 
 def _comes_first(a: Source, b: Source) -> bool:
     """By the years in their names, or else by their place in the article."""
-    if _years(a) and _years(b) and _years(a) != _years(b):
+    if _dated(a, b):
         return _years(a) < _years(b)
     return a.table.index < b.table.index

@@ -15,7 +15,7 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.picks import directions, literal, share
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import indefinite, superlative
+from vqaforge.questions.wording import indefinite, is_race_time
 
 _CLEAR_GAP = 0.04  # of the column's range: a cut between closer values would split hairs
 _ARBITRARY = ("weight", "wt")  # nobody groups players by it
@@ -93,7 +93,7 @@ def _cuts(field: Field) -> Iterator[Condition]:
                 phrase = f"{words} {field.counted}" if field.counted else f"{indefinite(field.figure)} of {words}"
             elif field.counted:
                 phrase, sign = f"{'more' if above else 'fewer'} than {shown} {field.counted}", ">" if above else "<"
-            elif superlative(field, True) == "slowest":
+            elif is_race_time(field):
                 phrase = f"{indefinite(field.figure)} {'slower' if above else 'faster'} than {shown}"
                 sign = ">" if above else "<"
             else:

@@ -19,6 +19,7 @@ from vqaforge.questions.views import View
 from vqaforge.questions.wording import (
     by_how_much,
     capital,
+    is_race_time,
     name_of,
     row_name,
     superlative,
@@ -69,7 +70,7 @@ def difference(context: Context) -> Iterator[Draft]:
 
 def _ask_gap(operands: _Operands) -> str:
     x, (a, b), (larger, smaller) = operands.x, operands.views, operands.phrases
-    if superlative(x, True) == "slowest":
+    if is_race_time(x):
         return f"how many seconds slower is {larger} than {smaller}?"
     if x.counted and operands.entity and x.phrase == operands.y.phrase:
         return f"how many more {x.counted} does {a.name} give for {operands.entity} than {b.name} does?"
@@ -139,7 +140,7 @@ def _of_one_entity(context: Context) -> Iterator[_Operands]:
 
 def _of_extremes(context: Context) -> Iterator[_Operands]:
     for fields in context.shuffled(context.pair.comparable):
-        highest = superlative(fields[0], True) != "slowest"  # the best of each: the most, or the fastest
+        highest = not is_race_time(fields[0])  # the best of each: the most, or the fastest
         if (
             not all(highest in directions(field) for field in fields)
             or min(context.pair.a.size, context.pair.b.size) < 4
