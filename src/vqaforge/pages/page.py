@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Document:
     revision: int | None = None
     license: str | None = None
     categories: tuple[str, ...] = ()
+    item: str | None = None  # on Wikidata, such as `Q42`
+    api: str | None = None  # of the wiki that it was fetched from
 
     @property
     def key(self) -> str:
@@ -28,3 +30,6 @@ class Page:
 
     document: Document
     html: str
+    text: str | None = None  # its prose, where the wiki gave it
+    images: dict[str, str] = field(default_factory=dict)  # those that came with it: a blob's hash by `Picture.key`
+    whole: bool = True  # False if the dump keeps only the article's tables

@@ -1,0 +1,1 @@
+"""Pictures of whole pages, in slices."""
