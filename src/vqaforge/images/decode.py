@@ -1,0 +1,108 @@
+"""Reading an image of any common format, told from its content, as a reader of the page would see it."""
+
+from __future__ import annotations
+
+import io
+import re
+import warnings
+import zlib
+from contextlib import suppress
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from vqaforge.errors import Rejected
+from vqaforge.images.svg import markup_text, render_svg
+
+MAX_IMAGE_BYTES = 64 * 2**20
+MAX_IMAGE_PIXELS = 80_000_000
+# Not all that Pillow knows: its EPS reader runs Ghostscript, and others take almost any bytes for a header.
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "TIFF", "BMP", "ICO", "JPEG2000", "PPM")
+_SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]|II\*\0|MM\0\*", re.DOTALL)
+_FOREIGN = {
+    rb"%PDF": "a PDF; turn its pages into PNG first, with poppler's pdftoppm",
+    rb"....ftyp(?:he[iv][cxms]|mif1|msf1)": "a HEIF image; turn it into PNG first, with libheif's heif-convert",
+    rb"\xff\x0a|....JXL ": "a JPEG XL image; turn it into PNG first, with libjxl's djxl",
+    rb"version https://git-lfs": "a Git LFS pointer; fetch the image with git lfs pull",
+}
+_ROOT = re.compile(r"<(?:[\w.-]+:)?(svg|html|head|body|title|h1|!doctype html)[\s>/]", re.IGNORECASE)
+
+
+def decode_image(data: bytes, *, svg_width: int = 1280) -> Image.Image:
+    """The image in sRGB, upright and laid on white; of several frames, the first. An SVG is drawn `svg_width` wide."""
+    if data.startswith(b"\x1f\x8b") and len(data) <= MAX_IMAGE_BYTES:
+        try:
+            data = zlib.decompressobj(wbits=31).decompress(data, MAX_IMAGE_BYTES + 1)
+        except zlib.error as error:
+            raise Rejected("broken-image", f"its gzip wrapping is damaged ({error})") from None
+    if len(data) > MAX_IMAGE_BYTES:
+        raise Rejected("image-too-large", f"over the limit of {MAX_IMAGE_BYTES // 2**20} MiB")
+    head = markup_text(data[: 2**18]).lstrip()
+    if head.startswith("<") and (root := _ROOT.search(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))):
+        if root[1].lower() != "svg":
+            raise Rejected("not-an-image", "an HTML page, most likely a server's error page; download the image again")
+        data = render_svg(markup_text(data), svg_width, _open)
+    with warnings.catch_warnings(action="ignore"):  # of damaged metadata, which the pixels do without
+        image = _open(data)
+        try:
+            image.load()
+            with suppress(Exception):
+                ImageOps.exif_transpose(image, in_place=True)
+            return _on_white(image)
+        except Exception as error:  # each of Pillow's decoders fails in ways of its own
+            raise Rejected("broken-image", f"the {image.format} is cut off or damaged ({error})") from None
+
+
+def to_png(image: Image.Image) -> bytes:
+    """The pixels and nothing else, so that equal images give equal bytes."""
+    bare, out = image.convert("RGB"), io.BytesIO()
+    bare.info = {}
+    bare.save(out, "PNG")
+    return out.getvalue()
+
+
+def _open(data: bytes) -> Image.Image:
+    """Reads the header only."""
+    too_large = f"over the limit of {MAX_IMAGE_PIXELS:,} pixels"
+    Image.init()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(data), formats=[name for name in _FORMATS if name in Image.OPEN])
+    except Image.DecompressionBombError:
+        raise Rejected("image-too-large", too_large) from None
+    except Exception as error:
+        if _SIGNATURE.match(data):
+            cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
+            raise Rejected("broken-image", f"its header is cut off or damaged{cause}") from None
+        known = (what for start, what in _FOREIGN.items() if re.match(start, data, re.DOTALL))
+        unknown = f"not SVG, {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}" if data else "the file is empty"
+        raise Rejected("not-an-image", next(known, unknown)) from None
+    if image.width * image.height > MAX_IMAGE_PIXELS:
+        raise Rejected("image-too-large", f"{image.width} × {image.height} is {too_large}")
+    return image
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith(("I", "F")):
+        image = _eight_bits(image)
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    image.info = {}
+    image = image.convert({"CMYK": "CMYK", "LAB": "LAB", "L": "L", "LA": "L"}.get(image.mode, "RGB"))
+    if profile:
+        with suppress(ImageCms.PyCMSError):  # a browser ignores a damaged or unfitting profile too
+            srgb = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(image.convert("RGB"), mask=alpha)
+    return flat
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Deep grey, scaled: Pillow's own conversion clips it, and so turns nearly all of it white."""
+    values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
+    white = max(1.0 if image.mode == "F" else 65535.0, float(values.max()))
+    grey = Image.fromarray((values.clip(0) / white * 255).round().astype(np.uint8))
+    if (clear := image.info.get("transparency")) is not None:
+        grey.putalpha(Image.fromarray(values != clear))
+    return grey

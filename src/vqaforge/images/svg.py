@@ -1,0 +1,117 @@
+"""Drawing an SVG from nothing but its own text and the fonts, within limits of size and time."""
+
+from __future__ import annotations
+
+import base64
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+from xml.etree import ElementTree
+
+from vqaforge.errors import Rejected
+from vqaforge.sources.decode import marked_encoding
+
+MAX_SVG_DEPTH = 200
+MAX_SVG_SECONDS = 60
+MAX_SVG_SIDE = 8192
+_SVG = "http://www.w3.org/2000/svg"
+_DATA = re.compile(r"\s*data:([^,]*),(.*)", re.DOTALL | re.IGNORECASE)
+# In a process of its own, since native code can be neither stopped nor kept from crashing in any other way.
+_DRAW = """
+import json, sys, resvg_py
+try:
+    sys.stdout.buffer.write(bytes(resvg_py.svg_to_bytes(sys.stdin.buffer.read().decode(), **json.loads(sys.argv[1]))))
+except ValueError as error:
+    sys.exit(str(error))
+"""
+
+Check = Callable[[bytes], object]  # raises Rejected for an embedded bitmap that is not to be decoded
+
+
+def markup_text(data: bytes) -> str:
+    """XML as text: by its byte order mark, else as UTF-8, else by its declaration."""
+    if encoding := marked_encoding(data[:4096]):
+        return data.decode(encoding, "replace").removeprefix("\ufeff")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", data[:200])
+    try:
+        return data.decode(declared[1].decode() if declared else "cp1252", "replace")
+    except (LookupError, ValueError):
+        return data.decode("cp1252", "replace")
+
+
+def render_svg(text: str, width: int, check: Check) -> bytes:
+    """A PNG of that width, or narrower where it would be higher than `MAX_SVG_SIDE`."""
+    matplotlib = find_spec("matplotlib")
+    assert matplotlib and matplotlib.origin
+    fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
+    # resvg takes the serif family for every font that the machine lacks, and charts mostly ask for a sans.
+    families = ("font_family", "serif_family", "sans_serif_family", "cursive_family", "fantasy_family")
+    options = {
+        "width": max(1, min(width, MAX_SVG_SIDE)),
+        "height": MAX_SVG_SIDE,
+        "dpi": 96,
+        "font_files": sorted(map(str, fonts.glob("DejaVu*.ttf"))),
+        "monospace_family": "DejaVu Sans Mono",
+        **dict.fromkeys(families, "DejaVu Sans"),
+    }
+    command = [sys.executable, "-P", "-c", _DRAW, json.dumps(options)]
+    try:
+        done = subprocess.run(command, input=_sealed(text, check), capture_output=True, timeout=MAX_SVG_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Rejected("image-too-large", f"the SVG takes over {MAX_SVG_SECONDS} s to draw") from None
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "the renderer crashed"
+        raise Rejected("broken-image", f"the SVG cannot be drawn ({cause[:200]})")
+    return done.stdout
+
+
+def _sealed(text: str, check: Check, *, embedded: bool = False) -> bytes:
+    """The SVG with its entities written out, and without any link that leads out of it."""
+    try:
+        root = ElementTree.fromstring(text.lstrip())  # expat reads no external entity, and bounds internal ones
+    except (ElementTree.ParseError, ValueError) as error:
+        raise Rejected("broken-image", f"the SVG is not well-formed XML ({error})") from None
+    if root.tag == "svg":  # cut from a web page, where it needed no namespace
+        root.set("xmlns", _SVG)
+    level = [root]
+    for _ in range(MAX_SVG_DEPTH):
+        for element in level:
+            for name in [name for name in element.attrib if name.rpartition("}")[2] == "href"]:
+                link = element.attrib.pop(name).strip()
+                if (re.fullmatch(r"#[^/\\]+", link) and element.tag.rpartition("}")[2] != "image") or (
+                    (inline := _DATA.fullmatch(link)) and (link := _inline(inline[1], inline[2], check, embedded))
+                ):
+                    element.set(name, link)
+        level = [child for element in level for child in element]
+    if level:
+        raise Rejected("image-too-large", f"the SVG is nested more than {MAX_SVG_DEPTH} deep")
+    return ElementTree.tostring(root, encoding="unicode").encode()
+
+
+def _inline(header: str, body: str, check: Check, embedded: bool) -> str:
+    """An embedded image as a data address, after the same checks as a file; empty if it cannot be read."""
+    try:
+        data = unquote_to_bytes(body)
+        data = base64.b64decode(data + b"==") if "base64" in header.lower() else data
+        if "svg" not in header.lower():
+            check(data)
+            kind = "text/plain"  # resvg then tells the format from the content
+        elif embedded:
+            return ""
+        else:
+            kind, data = "image/svg+xml", _sealed(markup_text(data), check, embedded=True)
+    except ValueError:
+        return ""
+    except Rejected as rejected:
+        if rejected.reason == "image-too-large":
+            raise
+        return ""
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
