@@ -1,0 +1,125 @@
+"""A page's own CSS, rewritten so that it loads nothing, cuts nothing off, and does not depend on the window."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import tinycss2
+from tinycss2.ast import Declaration, DimensionToken
+
+from vqaforge.snapshots.layout import PAGE_WIDTH, SLICE_HEIGHT
+
+SCOPE = ".mw-parser-output"
+# None of these takes an address. `url`, `image-set`, `src`, `attr` and whatever else exists are not among them.
+_FUNCTIONS = re.compile(
+    r"rgba?|hsla?|calc|min|max|clamp|var|counters?|rect|inset|circle|ellipse|polygon|minmax|repeat|fit-content"
+    r"|(?:-webkit-)?(?:repeating-)?(?:linear|radial|conic)-gradient|(?:translate|scale|rotate|skew)[xy]?|matrix"
+    r"|invert|grayscale|brightness|contrast|saturate|hue-rotate|sin|cos|tan"
+    r"|not|is|where|lang|dir|nth-(?:last-)?(?:child|of-type)"
+)
+_HARMLESS = frozenset({"ident", "whitespace", "literal", "string", "hash", "number", "percentage", "dimension"})
+_PROPERTY = re.compile(r"[a-z-][a-z0-9_-]*")
+_DROPPED = re.compile(
+    r"(?:-\w+-)?(?:max-height|max-block-size|line-clamp|text-overflow|content-visibility|contain|animation.*"
+    r"|transition.*|will-change|color-scheme|background-attachment)"
+)
+_PREFIXED = re.compile(r"clip-path|writing-mode|filter|columns|column-(?:count|width|gap)")  # wkhtmltoimage's spelling
+_OFFSETS = frozenset({"left", "right", "top", "text-indent"})
+_UNITS = {"vw": PAGE_WIDTH, "vmax": PAGE_WIDTH, "vh": SLICE_HEIGHT, "vmin": SLICE_HEIGHT}
+_WIDTH_TEST = re.compile(r"\(\s*(min|max)-width\s*:\s*(?:calc\()?([0-9]{1,9}(?:\.[0-9]+)?)(px|r?em).*\)")
+_DEEPEST = 12
+HIDING = frozenset({"display:none", "visibility:hidden", "visibility:collapse"})
+
+
+@lru_cache(maxsize=4096)
+def clean_style(style: str) -> tuple[str, ...]:
+    """The declarations of a `style` attribute that may stay, each as `name:value`."""
+    return tuple(_declarations(tinycss2.parse_component_value_list(style, skip_comments=True), important=False))
+
+
+def clean_sheet(sheet: str, must_show: Callable[[str], bool]) -> str:
+    """The rules that may stay. One whose selector `must_show` picks out loses its power to hide."""
+    rules = _rules(tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True), must_show, 0)
+    return "\n".join(rules).replace("<", "\\3c ")
+
+
+def _rules(rules: Sequence[Any], must_show: Callable[[str], bool], depth: int) -> Iterator[str]:
+    for rule in rules:
+        if rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content and depth < _DEEPEST:
+            if _harmless(rule.prelude) and _applies(tinycss2.serialize(rule.prelude).lower()):
+                inner = tinycss2.parse_rule_list(rule.content, skip_comments=True, skip_whitespace=True)
+                yield from _rules(inner, must_show, depth + 1)
+        elif rule.type == "qualified-rule" and _harmless(rule.prelude):
+            selector = ",".join(part if SCOPE in part else f"{SCOPE} {part}" for part in _split(rule.prelude))
+            declarations = list(_declarations(rule.content, important=True))
+            kept = [one for one in declarations if one.removesuffix("!important") not in HIDING]
+            yield f"{selector}{{{';'.join(kept if kept != declarations and must_show(selector) else declarations)}}}"
+
+
+def _split(tokens: Sequence[Any]) -> list[str]:
+    parts: list[list[Any]] = [[]]
+    for token in tokens:
+        parts.append([]) if token == "," else parts[-1].append(token)
+    return [tinycss2.serialize(part).strip() for part in parts]
+
+
+def _applies(queries: str) -> bool:
+    """Whether a media query holds on a light screen as wide as the page."""
+
+    def holds(term: str) -> bool:
+        if not (test := _WIDTH_TEST.fullmatch(term)):
+            return term.removeprefix("only").strip() in ("", "all", "screen")
+        bound = float(test[2]) * (1 if test[3] == "px" else 16)
+        return bound <= PAGE_WIDTH if test[1] == "min" else bound >= PAGE_WIDTH
+
+    return any(all(holds(term.strip()) for term in re.split(r"\band\b", query)) for query in queries.split(","))
+
+
+def _declarations(tokens: Sequence[Any], *, important: bool) -> Iterator[str]:
+    for one in tinycss2.parse_blocks_contents(tokens, skip_comments=True, skip_whitespace=True):
+        if not isinstance(one, Declaration) or not _PROPERTY.fullmatch(name := one.lower_name):
+            continue
+        if _DROPPED.fullmatch(name) or not _harmless(one.value):
+            continue
+        if name in _OFFSETS and any(token.type == "dimension" and token.value <= -999 for token in one.value):
+            yield "display:none"  # put off the screen: it would widen a right-to-left page
+            continue
+        value = tinycss2.serialize(_in_pixels(one.value)).strip()
+        if name in ("display", "visibility", "position") or name.startswith("overflow"):
+            value = value.lower()
+        if name == "position" and value not in ("absolute", "relative"):
+            value = "static"
+        elif name in ("overflow", "overflow-x", "overflow-y") and value not in ("hidden", "clip"):
+            name, value = "overflow", "visible"
+        name = one.name if name.startswith("--") else name
+        value += "!important" * (important and one.important)
+        yield from [f"-webkit-{name}:{value}"] if _PREFIXED.fullmatch(name) else []
+        yield f"{name}:{value}"
+
+
+def _harmless(tokens: Sequence[Any], depth: int = 0) -> bool:
+    for token in tokens:
+        if token.type == "function":
+            harmless = _FUNCTIONS.fullmatch(token.lower_name) and depth < _DEEPEST
+            harmless = harmless and _harmless(token.arguments, depth + 1)
+        elif token.type in ("() block", "[] block"):
+            harmless = depth < _DEEPEST and _harmless(token.content, depth + 1)
+        else:
+            harmless = token.type in _HARMLESS and token not in ("\\", ";", "!", "<!--", "-->")
+        if not harmless:
+            return False
+    return True
+
+
+def _in_pixels(tokens: list[Any]) -> list[Any]:
+    """Lengths in terms of the window, which a renderer stretches to the page, become those of a slice."""
+    for at, token in enumerate(tokens):
+        if token.type == "dimension" and (whole := _UNITS.get(token.lower_unit.lstrip("dsl"))):
+            pixels = token.value * whole / 100
+            tokens[at] = DimensionToken(0, 0, pixels, None, f"{pixels:.2f}", "px")
+        elif token.type == "function":
+            _in_pixels(token.arguments)
+    return tokens

@@ -1,0 +1,51 @@
+"""The measures of a snapshot, and what is asked of a renderer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from PIL import Image
+
+PAGE_WIDTH = 1024
+MARGIN = 16
+SLICE_HEIGHT = 768
+OVERLAP = 32
+STEP = SLICE_HEIGHT - OVERLAP
+MAX_WIDTH = 32_000  # wkhtmltoimage stops widening at 32,768
+MAX_HEIGHT = 1_000_000
+MAX_PIXELS = 2_000_000_000
+BOX = "data-box"  # the attribute that numbers the elements to be measured
+
+
+class Box(NamedTuple):
+    """A rectangle, in pixels from the top left corner of the picture."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def __or__(self, other: Box) -> Box:
+        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How large a page turned out, and where its numbered elements are. One that is not shown has no box."""
+
+    width: int
+    height: int
+    boxes: dict[int, Box]
+
+
+class Engine(Protocol):
+    """A renderer at work."""
+
+    band_height: int  # the most rows that it draws reliably at once
+
+    def load(self, html: str, boxes: int) -> Layout:
+        """Lay out a document whose elements are numbered from 0 to below `boxes`."""
+
+    def draw(self, top: int, height: int) -> Image.Image:
+        """Some rows of the loaded document, at its whole width."""

@@ -1,0 +1,56 @@
+"""A page's prose as plain text, in the form of a TextExtracts extract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vqaforge.pages.markup import mark_layout, remove_unseen, text_of
+from vqaforge.pages.page import Page
+from vqaforge.snapshots.article import parse_article, remove_controls
+from vqaforge.snapshots.reveal import reveal
+
+_NOT_PROSE = (
+    "table, figure, svg, video, wiki-chart, .mw-graph, .thumb, .gallery, .barbox, .smooth-pie-container, div.chart, "
+    ".locmap, .legend, .timeline-wrapper, #toc, .toc, .hatnote, .dablink, .rellink, .navbox, .infobox, .infobox_v3, "
+    ".sidebar, .side-box, .NavFrame, .metadata, .noprint, .noexcerpt, .shortdescription, .error, .references, "
+    ".reflist, .mw-references-wrap, [role=navigation], [role=note]"
+)
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_LINE = "\ue002"  # a break that outlasts the collapsing of white space
+_MARK = "\ue001"  # once for each level, before a heading
+
+
+def page_text(page: Page) -> str:
+    """The text that came with the page, or else its title, headings and prose. Sections left empty are dropped."""
+    if page.text and page.text.strip():
+        return page.text
+    content = parse_article(page)
+    for formula in content.css(".mwe-math-element"):
+        for source in formula.css("annotation"):
+            source.decompose(recursive=False)
+        formula.replace_with("".join(formula.text().split()))
+    remove_controls(content)
+    reveal(content, ())
+    for node in content.css(_NOT_PROSE):
+        if node.mem_id != content.mem_id:
+            node.decompose(recursive=False)
+    remove_unseen(content)
+    for node in content.css("h1, h2, h3, h4, h5, h6, pre, blockquote, summary, section"):
+        node.insert_before(_LINE + _MARK * _LEVELS.get(node.tag or "", 0))
+        node.insert_after(_LINE)
+    mark_layout(content)
+    lines = [line.strip() for line in text_of(content).replace(_LINE, "\n").splitlines()]
+    return "\n".join([page.document.title, "", *_with_headings(lines)]).replace("\n\n\n", "\n\n").strip()
+
+
+def _with_headings(lines: list[str]) -> Iterator[str]:
+    """A heading is written once some text comes under it."""
+    waiting: list[tuple[int, str]] = []
+    for line in lines:
+        words = line.lstrip(_MARK)
+        if level := len(line) - len(words):
+            waiting = [*(above for above in waiting if above[0] < level), (level, words.strip())]
+        elif words:
+            yield from (f"\n{'=' * rank} {heading} {'=' * rank}" for rank, heading in waiting if heading)
+            yield words
+            waiting = []

@@ -1,0 +1,98 @@
+"""Drawing with wkhtmltoimage. imgkit builds the command; we run it, since imgkit cannot set a time limit."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree import ElementTree
+
+import imgkit
+from PIL import Image
+
+from vqaforge.snapshots.layout import BOX, PAGE_WIDTH, Box, Layout
+from vqaforge.snapshots.process import Deadline, failure, running
+
+_FIRST_COLOUR = 0x100000
+_ONLY_BOXES = (
+    "body *, body *::before, body *::after { visibility: hidden !important; opacity: 1 !important; "
+    "-webkit-filter: none !important; filter: none !important; -webkit-clip-path: none !important }"
+    f"body [{BOX}] {{ visibility: visible !important; color: transparent !important; box-shadow: none !important; "
+    "border-color: transparent !important; border-radius: 0 !important }"
+)
+_SVG = "{http://www.w3.org/2000/svg}"
+
+
+class WebKit:
+    """Each call is a run of the program, which lays the page out afresh and paints only the rows asked for."""
+
+    band_height = 32_000  # a picture is blank from row 32,767
+
+    def __init__(self, path: str, folder: Path, deadline: Deadline) -> None:
+        self._path, self._folder, self._deadline = path, folder, deadline
+        self._width = PAGE_WIDTH
+
+    def load(self, html: str, boxes: int) -> Layout:
+        """Without a script the program tells no positions, so it draws the boxes alone, one colour each, as SVG."""
+        colours = "".join(
+            f'[{BOX}="{number}"] {{ background: #{_FIRST_COLOUR + number:06x} !important }}' for number in range(boxes)
+        )
+        probe = html.replace("</head>", f"<style>{_ONLY_BOXES}{colours}</style></head>", 1)
+        (self._folder / "page.html").write_text(html, "utf-8")
+        (self._folder / "boxes.html").write_text(probe, "utf-8")
+        try:
+            layout = read_layout(self._run("boxes.html", "svg", {"width": PAGE_WIDTH}).read_bytes(), boxes)
+        except (ElementTree.ParseError, KeyError, ValueError):
+            raise failure("wkhtmltoimage did not measure the page", self._folder) from None
+        self._width = layout.width
+        return layout
+
+    def draw(self, top: int, height: int) -> Image.Image:
+        picture = self._run("page.html", "ppm", {"width": self._width, "crop-y": top, "crop-h": height})
+        with picture.open("rb") as file:  # not mapped, for the next band overwrites it
+            image = Image.open(file, formats=["PPM"])
+            image.load()
+        return image
+
+    def _run(self, source: str, kind: str, options: dict[str, int]) -> Path:
+        out = self._folder / f"out.{kind}"
+        out.unlink(missing_ok=True)
+        switches = dict.fromkeys(("quiet", "disable-javascript", "disable-plugins", "disable-local-file-access"), "")
+        # imgkit drops a 0 that is not a string. Given a file, it does not look for options in the page.
+        switches |= {name: str(value) for name, value in {**options, "javascript-delay": 0, "format": kind}.items()}
+        kit = imgkit.IMGKit(str(self._folder / source), "file", switches, imgkit.config(wkhtmltoimage=self._path))
+        with running(kit.command(str(out)), self._folder, {"QT_QPA_PLATFORM": "offscreen"}) as process:
+            try:
+                process.communicate(timeout=self._deadline.left())
+            except subprocess.TimeoutExpired:
+                raise self._deadline.passed() from None
+        if process.returncode or not out.exists():
+            raise failure(f"wkhtmltoimage ended with status {process.returncode}", self._folder)
+        return out
+
+
+@contextmanager
+def open_webkit(path: str, folder: Path, deadline: Deadline) -> Iterator[WebKit]:
+    """The engine. Nothing runs between its calls."""
+    yield WebKit(path, folder, deadline)
+
+
+def read_layout(svg: bytes, count: int) -> Layout:
+    """The page's size, and the extent of the rectangles of each box's colour."""
+    root = ElementTree.fromstring(svg)
+    *_, width, height = (round(float(number)) for number in root.attrib["viewBox"].split())
+    boxes: dict[int, Box] = {}
+    for group in root.iter(f"{_SVG}g"):
+        fill = group.get("fill", "")
+        if not fill.startswith("#") or not 0 <= (number := int(fill[1:], 16) - _FIRST_COLOUR) < count:
+            continue
+        a, b, c, d, e, f = map(float, re.findall(r"[^(,]+(?=[,)])", group.attrib["transform"]))
+        for rectangle in group.findall(f"{_SVG}rect"):
+            left, top, wide, high = (float(rectangle.attrib[name]) for name in ("x", "y", "width", "height"))
+            corners = [(x, y) for x in (left, left + wide) for y in (top, top + high)]
+            xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
+            box = Box(min(xs), min(ys), max(xs), max(ys))
+            boxes[number] = boxes.get(number, box) | box
+    return Layout(width, height, boxes)
