@@ -7,52 +7,100 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-_MAX_BITS = 12  # of 64, in which a copy's hash may differ
-_MAX_SIDE = 768  # at which pixels are kept and compared
+_MAX_BITS = 16  # of 64, in which a copy's hash may differ
+_MAX_PIXELS = 1_500_000  # larger images are compared at this size
+_MIN_SIDE = 64  # a thumbnail with no longer side shows too little to tell what it is a copy of
+_SKETCH, _MAX_SKETCH_GAP = 16, 24
+_TRIES = 4  # of the likeliest originals, so that a thousand charts of one template take no million comparisons
+# Differences in levels of 255 that part two images: in a stroke, in the hue of a spot, in the shade of an area.
+_STROKE, _HUE, _SHADE = 18, 13, 7
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """What `find_copies` needs of an image."""
+    """What `find_copies` needs of an image. That of a chart is some tens of kilobytes."""
 
     size: tuple[int, int]
     hash: int
-    kept: tuple[int, int]
-    pixels: bytes = field(repr=False)  # RGB at the size `kept`, compressed
+    sketch: bytes = field(repr=False)  # RGB, `_SKETCH` pixels square
+    pixels: bytes = field(repr=False)  # RGB, of `_MAX_PIXELS` at most, compressed
 
 
 def fingerprint(image: Image.Image) -> Fingerprint:
     import imagehash
 
-    small = image.convert("RGB")
-    small.thumbnail((_MAX_SIDE, _MAX_SIDE), Image.Resampling.LANCZOS)
-    return Fingerprint(image.size, int(str(imagehash.phash(small)), 16), small.size, zlib.compress(small.tobytes(), 1))
+    kept = image.convert("RGB").resize(_bounded(image.size), Image.Resampling.LANCZOS)
+    sketch = kept.resize((_SKETCH, _SKETCH), Image.Resampling.BILINEAR).tobytes()
+    return Fingerprint(image.size, int(str(imagehash.phash(kept)), 16), sketch, zlib.compress(kept.tobytes(), 2))
 
 
 def find_copies(images: Sequence[Image.Image | Fingerprint]) -> dict[int, int]:
-    """The index of each copy, with that of the largest image that it repeats."""
+    """The index of each copy, with that of the largest image that it repeats; of equals, the first.
+
+    An image is compared only with those that stay, so a chain of small changes never merges its ends.
+    """
     prints = [one if isinstance(one, Fingerprint) else fingerprint(one) for one in images]
+    sketches = np.array([np.frombuffer(one.sketch, np.uint8) for one in prints], np.int16)
     originals: list[int] = []
     copies = {}
     for at in sorted(range(len(prints)), key=lambda at: -prints[at].size[0] * prints[at].size[1]):
-        near = (other for other in originals if (prints[at].hash ^ prints[other].hash).bit_count() <= _MAX_BITS)
-        if (original := next((other for other in near if _same(prints[other], prints[at])), None)) is None:
+        one = prints[at]
+        near = [n for n in originals if (one.hash ^ prints[n].hash).bit_count() <= _MAX_BITS and _fits(prints[n], one)]
+        gaps = np.abs(sketches[near] - sketches[at])
+        likeliest = [near[n] for n in gaps.sum(1).argsort(kind="stable")[:_TRIES] if gaps[n].max() <= _MAX_SKETCH_GAP]
+        if (original := next((n for n in likeliest if _same(prints[n], one)), None)) is None:
             originals.append(at)
         else:
             copies[at] = original
     return dict(sorted(copies.items()))
 
 
+def _bounded(size: tuple[int, int]) -> tuple[int, int]:
+    scale = min(1, (_MAX_PIXELS / (size[0] * size[1])) ** 0.5)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _fits(large: Fingerprint, small: Fingerprint) -> bool:
+    """Whether scaling one can give the size of the other."""
+    (width, height), (w, h) = large.size, small.size
+    return large.size == small.size or (
+        max(w, h) >= _MIN_SIDE and abs(w * height - h * width) <= 1.5 * max(width, height) + 0.004 * w * height
+    )
+
+
 def _same(large: Fingerprint, small: Fingerprint) -> bool:
+    """Whether no place differs by more than scaling and compression explain. One changed digit is such a place."""
+    if (large.size, large.pixels) == (small.size, small.pixels):
+        return True
     a, b = (
-        np.asarray(
-            Image.frombytes("RGB", one.kept, zlib.decompress(one.pixels))
-            .resize(small.kept, Image.Resampling.LANCZOS)
-            .filter(ImageFilter.GaussianBlur(1)),
-            dtype=np.int16,
-        )
+        Image.frombytes("RGB", _bounded(one.size), zlib.decompress(one.pixels))
+        .resize(_bounded(small.size), Image.Resampling.LANCZOS)
+        .convert("YCbCr")
         for one in (large, small)
     )
-    return bool(np.abs(a - b).max() < 16)
+    light_a, light_b = a.getchannel("Y"), b.getchannel("Y")
+    soft_a, soft_b = _blurred(light_a, 1), _blurred(light_b, 1)
+    contrast = np.minimum(_contrast(soft_a), _contrast(soft_b))
+    # Another renderer or a JPEG disturbs most edges a little; other numbers in a template leave most edges alone.
+    on_edges = np.abs(_blurred(light_a, 0) - _blurred(light_b, 0))[contrast > 24]
+    slack = 1 + min(1.0, float(np.median(on_edges)) / 4) if on_edges.size else 1
+    return bool(
+        (np.abs(soft_a - soft_b) - 0.3 * contrast).max() <= _STROKE * slack  # an edge may lie half a pixel off
+        and np.abs(_blurred(a, 2) - _blurred(b, 2))[1:].max() <= _HUE * slack
+        and np.abs(_blurred(a, 4) - _blurred(b, 4)).max() <= _SHADE * slack
+    )
+
+
+def _blurred(image: Image.Image, radius: float) -> NDArray[np.int16]:
+    bands = [np.asarray(band.filter(ImageFilter.GaussianBlur(radius)), np.int16) for band in image.split()]
+    return np.stack(bands) if len(bands) > 1 else bands[0]
+
+
+def _contrast(levels: NDArray[np.int16]) -> NDArray[np.int16]:
+    """The range of levels among each pixel and its neighbours."""
+    padded, (height, width) = np.pad(levels, 1, "edge"), levels.shape
+    ranges: NDArray[np.int16] = np.ptp([padded[y : y + height, x : x + width] for y, x in np.ndindex(3, 3)], axis=0)
+    return ranges

@@ -28,7 +28,7 @@ _DATA = re.compile(
     r"|density|distribution|prices?|tonnage|numbers?|by|per|vs|over time)\b"
 )
 _PAPER = re.compile(
-    r"\b(?:flags?|kit|pictogram|jersey(?<!new jersey)|uniforms?|medal icon|(?:foot|basket|base|volley|hand|soccer) ?ball"
+    r"\b(?:flags?|kit|pictogram|jersey(?<!new jersey)|uniforms?|medal icon|(?:foot|basket|base|volley|hand)ball"
     r"|soccer|hockey|cricket|rugby|tennis|golf|olympic rings|sports?)\b"
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import re
 import subprocess
 import sys
@@ -58,6 +59,7 @@ def render_svg(text: str, width: int, check: Check) -> bytes:
         "width": max(1, min(width, MAX_SVG_SIDE)),
         "height": MAX_SVG_SIDE,
         "dpi": 96,
+        "resources_dir": os.devnull,  # resvg takes a `#name` that no element has for a file in this folder
         "font_files": sorted(map(str, fonts.glob("DejaVu*.ttf"))),
         "monospace_family": "DejaVu Sans Mono",
         **dict.fromkeys(families, "DejaVu Sans"),
@@ -86,9 +88,7 @@ def _sealed(text: str, check: Check, *, embedded: bool = False) -> bytes:
         for element in level:
             for name in [name for name in element.attrib if name.rpartition("}")[2] == "href"]:
                 link = element.attrib.pop(name).strip()
-                if (re.fullmatch(r"#[^/\\]+", link) and element.tag.rpartition("}")[2] != "image") or (
-                    (inline := _DATA.fullmatch(link)) and (link := _inline(inline[1], inline[2], check, embedded))
-                ):
+                if link := link if re.fullmatch(r"#[^/\\]+", link) else _inline(link, check, embedded):
                     element.set(name, link)
         level = [child for element in level for child in element]
     if level:
@@ -96,8 +96,11 @@ def _sealed(text: str, check: Check, *, embedded: bool = False) -> bytes:
     return ElementTree.tostring(root, encoding="unicode").encode()
 
 
-def _inline(header: str, body: str, check: Check, embedded: bool) -> str:
-    """An embedded image as a data address, after the same checks as a file; empty if it cannot be read."""
+def _inline(link: str, check: Check, embedded: bool) -> str:
+    """An embedded image as a data address, after the same checks as a file; empty for any other link."""
+    if not (inline := _DATA.fullmatch(link)):
+        return ""
+    header, body = inline.groups()
     try:
         data = unquote_to_bytes(body)
         data = base64.b64decode(data + b"==") if "base64" in header.lower() else data
