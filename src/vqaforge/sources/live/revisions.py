@@ -1,0 +1,124 @@
+"""A wiki's revisions: each is fetched once, and then kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from urllib.parse import urljoin
+
+from vqaforge.errors import Rejected
+from vqaforge.pages.limits import MAX_PAGE_BYTES, page_too_large
+from vqaforge.pages.page import Document, Page
+from vqaforge.sources.decode import decode
+from vqaforge.sources.live.failures import ApiError, Failed, Streak, TooLarge
+from vqaforge.sources.live.kept import Kept
+from vqaforge.sources.live.lookup import Article
+from vqaforge.sources.live.text import Texts
+from vqaforge.sources.live.wiki import Wiki, flag
+
+Wanted = Callable[[Page], bool]
+_GONE = ("nosuchrevid", "missingtitle", "permissiondenied", "missingcontent")
+
+
+@dataclass(frozen=True)
+class _Record:
+    page: Page
+    text_asked: bool
+
+
+class Revisions:
+    """The pages of one wiki."""
+
+    def __init__(self, wiki: Wiki, kept: Kept, streak: Streak) -> None:
+        self._wiki, self._kept, self._streak = wiki, kept, streak
+
+    def has(self, revision: int) -> bool:
+        """Whether the revision is kept, and sound."""
+        return self._read(revision) is not None
+
+    def kept(self, revision: int, wanted: Wanted) -> Page | None:
+        """The revision as it was first fetched, with no request."""
+        if (record := self._read(revision)) is None:
+            return None
+        bare = replace(record.page, text=None)
+        return record.page if wanted(bare) else bare
+
+    def categories(self, articles: Iterable[Article]) -> dict[str, tuple[str, ...]]:
+        """The categories that readers see, by title, of those articles that are not kept."""
+        titles = [article.title for article in articles if not self.has(article.revision)]
+        asked = {"prop": "categories", "clshow": "!hidden", "clprop": "hidden", "cllimit": 500}
+        return {
+            title: tuple(
+                one["title"].partition(":")[2] for one in page.get("categories", ()) if not flag(one, "hidden")
+            )
+            for title, page in self._wiki.look_up("titles", titles, asked).pages.items()
+        }
+
+    def page(self, article: Article, categories: tuple[str, ...], wanted: Wanted) -> Page:
+        """The kept page, with whatever it lacks fetched. Raises `Rejected`."""
+        try:
+            record = self._read(article.revision) or self._write(self._fetch(article, categories), text_asked=False)
+            page = replace(record.page, text=None)
+            if wanted(page):
+                page = (record if record.text_asked else self._add_text(page, article)).page
+        except TooLarge:
+            raise page_too_large() from None
+        except Failed as error:
+            if isinstance(error, ApiError) and error.code in _GONE:
+                raise Rejected("missing-page", "the revision has been deleted or hidden") from None
+            raise self._streak.reject(error) from None
+        self._streak.end()
+        return page
+
+    @cached_property
+    def _texts(self) -> Texts:
+        return Texts(self._wiki)
+
+    def _add_text(self, page: Page, article: Article) -> _Record:
+        latest = article.facts.get("lastrevid") == article.revision
+        text = self._texts.of(article.title, article.revision) if latest else None
+        return self._write(replace(page, text=text), text_asked=True)
+
+    def _fetch(self, article: Article, categories: tuple[str, ...]) -> Page:
+        wiki, facts = self._wiki, article.facts
+        document = Document(
+            title=article.title,
+            language=(facts.get("pagelanguage") or wiki.site.language).split("-")[0].lower(),
+            url=wiki.absolute(facts.get("canonicalurl") or facts.get("fullurl")),
+            revision=article.revision,
+            license=wiki.site.license,
+            categories=categories,
+            item=(facts.get("pageprops") or {}).get("wikibase_item"),
+            api=wiki.api,
+        )
+        return Page(document, self._html(article.revision))
+
+    def _html(self, revision: int) -> str:
+        """Parsoid's where the readers get that, as in the dumps. Elsewhere it may not know the wiki's extensions."""
+        wiki = self._wiki
+        if wiki.site.parsoid:
+            reply = wiki.web.get(urljoin(wiki.api, f"rest.php/v1/revision/{revision}/html"), MAX_PAGE_BYTES)
+            if reply.status == 200 and "html" in reply.headers.get("Content-Type", "") and reply.content:
+                return decode(reply.content)
+        asked = {"action": "parse", "oldid": revision, "prop": "text", "formatversion": 2}
+        answer = wiki.web.api(wiki.api, {**asked, "disableeditsection": 1, "disablelimitreport": 1})
+        html = answer.get("parse", {}).get("text")
+        html = html.get("*") if isinstance(html, dict) else html
+        if not isinstance(html, str):
+            raise Failed(f"{wiki.api} sent no HTML for revision {revision}.")
+        if len(content := html.encode(errors="replace")) > MAX_PAGE_BYTES:
+            raise page_too_large()
+        return content.decode()
+
+    def _read(self, revision: int) -> _Record | None:
+        if (found := self._kept.read((self._wiki.api, revision))) is None:
+            return None
+        facts, html = found
+        document = Document(**{**facts["document"], "categories": tuple(facts["document"]["categories"])})
+        return _Record(Page(document, html.decode(), facts["text"]), facts["text_asked"])
+
+    def _write(self, page: Page, text_asked: bool) -> _Record:
+        facts = {"document": asdict(page.document), "text": page.text, "text_asked": text_asked}
+        self._kept.write((self._wiki.api, page.document.revision), facts, page.html.encode())
+        return _Record(page, text_asked)

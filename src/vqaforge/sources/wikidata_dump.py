@@ -1,0 +1,116 @@
+"""Wikidata from its JSON dump, which is read once into an index."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from vqaforge.digest import digest, digest_bytes
+from vqaforge.errors import VqaforgeError
+from vqaforge.pages.page import Document
+from vqaforge.sources.live.kept import unwritable
+from vqaforge.sources.wikidata import ITEM, Entity, read_entity, sitelink
+from vqaforge.sources.wikidata_records import read_records, unreadable
+
+FORMAT = 1
+_SAMPLE = 2**20
+_SCHEMA = """
+PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536;
+CREATE TABLE dump (fingerprint TEXT);
+CREATE TABLE items (number INTEGER PRIMARY KEY, label TEXT, instance_of TEXT, subclass_of TEXT);
+CREATE TABLE links (site TEXT, title TEXT, number INTEGER);
+"""
+
+
+class DumpWikidata:
+    """Indexes the dump in `folder` unless that has been done. `on_progress` takes the bytes read and the total."""
+
+    def __init__(self, path: Path, folder: Path, on_progress: Callable[[int, int], None] = lambda *_: None) -> None:
+        from filelock import FileLock
+
+        self.fingerprint = _fingerprint(path)  # changes when the dump does
+        self._index = folder.resolve() / "wikidata-dumps" / f"{digest(str(path.resolve()))[:32]}.sqlite"
+        if self._is_current():
+            return
+        try:
+            self._index.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._index.with_suffix(".lock")):
+                if not self._is_current():
+                    self._build(path, on_progress)
+        except (OSError, sqlite3.OperationalError) as error:
+            raise unwritable(self._index.parent, error) from None
+
+    def items(self, documents: Sequence[Document]) -> list[str | None]:
+        """The id of each document's item: its own if it has one, else the one that links to its title."""
+        with self._open() as index:
+
+            def linked(document: Document) -> str | None:
+                link = sitelink(document)
+                row = link and index.execute("SELECT number FROM links WHERE site = ? AND title = ?", link).fetchone()
+                return f"Q{row[0]}" if row else None
+
+            return [document.item or linked(document) for document in documents]
+
+    def entities(self, ids: Collection[str]) -> dict[str, Entity]:
+        """Those that the dump has. A dump has no redirects."""
+        query = "SELECT label, instance_of, subclass_of FROM items WHERE number = ?"
+        with self._open() as index:
+            rows = {id_: index.execute(query, [int(id_[1:])]).fetchone() for id_ in sorted(filter(ITEM.fullmatch, ids))}
+        return {id_: Entity(row[0], tuple(row[1].split()), tuple(row[2].split())) for id_, row in rows.items() if row}
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(f"{self._index.as_uri()}?mode=ro", uri=True)) as index:
+                yield index
+        except sqlite3.DatabaseError as error:
+            remedy = "Delete it, and it is made again."
+            raise VqaforgeError(f"The index {self._index} is damaged ({error}).", remedy) from None
+
+    def _is_current(self) -> bool:
+        try:
+            with self._open() as index:
+                return index.execute("SELECT fingerprint FROM dump").fetchall() == [(self.fingerprint,)]
+        except VqaforgeError:
+            return False
+
+    def _build(self, path: Path, on_progress: Callable[[int, int], None]) -> None:
+        partial = self._index.with_suffix(".part")  # one name, so that a killed run leaves no pile of them
+        partial.unlink(missing_ok=True)
+        try:
+            with closing(sqlite3.connect(partial)) as index:
+                index.executescript(_SCHEMA)
+                for record in read_records(path, on_progress):
+                    number, entity = int(record["id"][1:]), read_entity(record)
+                    row = (number, entity.label, " ".join(entity.instance_of), " ".join(entity.subclass_of))
+                    index.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?)", row)
+                    links = ((site, title, number) for site, title in _links(record.get("sitelinks")))
+                    index.executemany("INSERT INTO links VALUES (?, ?, ?)", links)
+                index.execute("CREATE INDEX by_title ON links (site, title)")
+                index.execute("INSERT INTO dump VALUES (?)", [self.fingerprint])
+                index.commit()
+            partial.replace(self._index)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _links(sitelinks: object) -> Iterator[tuple[str, str]]:
+    for site, link in sitelinks.items() if isinstance(sitelinks, dict) else ():
+        if isinstance(title := link.get("title") if isinstance(link, dict) else link, str):
+            yield site, title
+
+
+def _fingerprint(path: Path) -> str:
+    """Of the size, the time of the last change and both ends: a dump is too large to hash in every run."""
+    try:
+        if path.exists() and not path.is_file():
+            raise OSError("it is not a file")
+        with path.open("rb") as file:
+            status, head = os.fstat(file.fileno()), file.read(_SAMPLE)
+            file.seek(max(0, status.st_size - _SAMPLE))
+            return digest(FORMAT, status.st_size, status.st_mtime_ns, digest_bytes(head + file.read(_SAMPLE)))
+    except OSError as error:
+        raise unreadable(path, error) from None
