@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 from collections.abc import Sequence
@@ -11,12 +12,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, Store
+from vqaforge.cli.options import Json, Overrides, RecipeName, Store
 from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.errors import VqaforgeError
 from vqaforge.paths import user_path
 
 if TYPE_CHECKING:
+    from vqaforge.sources.online import Online
     from vqaforge.tasks.progress import Built, StageReport
 
 app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
@@ -26,22 +28,40 @@ _MOST_WORKERS = 8  # by default: each holds a copy of the reranker
 @app.command()
 def wiki(
     sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Enterprise dumps, saved pages or folders.")
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...", help="Dumps, saved pages, folders, titles, URLs, files of titles, or Category:Name."
+        ),
     ],
     store: Store = None,
     name: Annotated[str, typer.Option(help="The dataset's name in the store.")] = "wiki",
-    recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")] = "default",
-    overrides: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
-    ] = None,
+    recipe: RecipeName = "default",
+    overrides: Overrides = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many articles with enough tables.")] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")
     ] = None,
+    contact: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", envvar="VQAFORGE_CONTACT", help="Your e-mail address or web page. Needed to fetch anything."
+        ),
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="The Wikipedia that titles are on: read.language.")] = None,
+    api: Annotated[str | None, typer.Option(metavar="URL", help="The api.php of another MediaWiki.")] = None,
+    depth: Annotated[int | None, typer.Option(min=0, help="Levels of subcategories: read.category_depth.")] = None,
+    wikidata: Annotated[
+        str | None,
+        typer.Option(metavar="FILE|URL|none", help="A dump or an API to take topics from. Default: the wiki's own."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Build a release of proved questions from Wikipedia articles."""
-    built = _build(sources, store, name, recipe, overrides or [], limit, workers, as_json)
+    from vqaforge.sources.online import Online
+
+    flags = {"read.language": language, "read.category_depth": depth}
+    changes = [*(overrides or []), *(f"{key}={json.dumps(value)}" for key, value in flags.items() if value is not None)]
+    built = _build(sources, store, name, recipe, changes, limit, workers, as_json, Online(contact, api, wikidata))
     if as_json:
         _print_json(built, built.stages)
     else:
@@ -77,24 +97,30 @@ def _build(
     limit: int | None,
     workers: int | None,
     as_json: bool,
+    online: Online | None = None,
 ) -> Built:
     from vqaforge.cli.progress import TerminalProgress
     from vqaforge.flows.launch import run_wiki
     from vqaforge.recipe import load_recipe
-    from vqaforge.sources.files import list_files
+    from vqaforge.snapshots.renderers import find_renderer
+    from vqaforge.sources.inputs import is_path, sort_sources
     from vqaforge.store.disk import check_name, create_store, store_path
 
     # All that can be wrong with the command is found before anything starts.
     settings, root = load_recipe(recipe, overrides), store_path(store)
     check_name(name)
-    list_files(sources)
+    inputs = sort_sources(sources)
+    if online:
+        online.check(inputs)
+    if settings.snapshots.enabled:
+        find_renderer(settings.snapshots.renderer)
     create_store(root)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    paths = [str(user_path(source).absolute()) for source in sources]
+    paths = [str(user_path(source).absolute()) if is_path(source) else source for source in sources]
     progress = TerminalProgress()
     try:
         with progress.status:
-            return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress)
+            return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online)
     except VqaforgeError:
         if as_json and progress.reports:
             _print_json(None, progress.reports)

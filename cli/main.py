@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from vqaforge.cli import build, inspect, tables, ui
+from vqaforge.cli import build, figures, inspect, tables, ui
 from vqaforge.cli.output import print_error
 from vqaforge.errors import UsageError, VqaforgeError
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(build.app, name="build")
-for command in (build.demo, tables.tables, inspect.verify, inspect.why, inspect.releases, ui.ui):
+for command in (build.demo, tables.tables, figures.figures, inspect.verify, inspect.why, inspect.releases, ui.ui):
     app.command()(command)
 
 

@@ -14,3 +14,5 @@ Store = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's folder, NAME or NAME@VERSION.")]
+RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")]
+Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.status import Status
 
-from vqaforge.cli.output import console, print_error
+from vqaforge.cli.output import console, print_error, safe
 from vqaforge.tasks.progress import Progress, StageReport
 
 
@@ -22,6 +22,9 @@ class TerminalProgress(Progress):
     def advanced(self, stage: str, done: int, total: int | None) -> None:
         if total or done % 50 == 0:
             self.status.update(f"{stage}: {done:,}{f' of {total:,}' if total else ''} articles")
+
+    def doing(self, what: str) -> None:
+        self.status.console.print(safe(what), style="dim")
 
     def finished(self, report: StageReport) -> None:
         self.reports.append(report)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from vqaforge.errors import VqaforgeError
 from vqaforge.flows.server import configure, serve
 from vqaforge.recipe import Recipe
+from vqaforge.sources.online import Online
 from vqaforge.tasks.progress import WATCHER, Built, Progress
 
 if TYPE_CHECKING:
@@ -25,7 +26,14 @@ _FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
 
 
 def run_wiki(
-    sources: list[str], store: Path, name: str, recipe: Recipe, limit: int | None, workers: int, progress: Progress
+    sources: list[str],
+    store: Path,
+    name: str,
+    recipe: Recipe,
+    limit: int | None,
+    workers: int,
+    progress: Progress,
+    online: Online | None = None,
 ) -> Built:
     """Run the wiki flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
     with _server(store):
@@ -37,7 +45,7 @@ def run_wiki(
         runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
         try:
             run = wiki.with_options(task_runner=runner)
-            state = run(sources, str(store), name, recipe, limit, workers, return_state=True)
+            state = run(sources, str(store), name, recipe, limit, workers, online, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
             _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.

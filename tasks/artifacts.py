@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 import base64
+import io
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
 
+from vqaforge.images.decode import decode_image
 from vqaforge.markdown import escape, table
 from vqaforge.pages.table import Table
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.question import EvidenceRef
+from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
 from vqaforge.store.manifest import content_hash
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.render import RENDER
 from vqaforge.tasks.shortlist import SHORTLIST
+from vqaforge.tasks.snapshot import SNAPSHOT
 from vqaforge.tasks.stage import Stage
 
 _ARTICLES = 8  # shown in each sample
 _ROWS = 6
+_PREVIEW = (720, 720)  # pixels
 
 
 def show(build: Build, chosen: set[str]) -> None:
-    """Post the funnel, the reject reasons, and samples of tables, pairs, questions and charts."""
+    """Post the funnel, the reject reasons, and samples of what the stages made."""
     build.call("artifacts", lambda: _post(build, chosen))
 
 
@@ -37,15 +43,17 @@ def _post(build: Build, chosen: set[str]) -> None:
         reached = build.done[stage.name].articles
         return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
 
-    finished = [
-        one for many in build.load(RENDER, sample(RENDER)) for one in many if content_hash(one.question) in chosen
-    ]
+    last = SNAPSHOT if SNAPSHOT.name in build.done else RENDER
+    articles = [*islice(build.done[last.name].articles, _ARTICLES)]
+    finished = [one for many in build.load(last, articles) for one in many if content_hash(one.question) in chosen]
     by_skill = {one.question.skill: one for one in finished}
     charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
     pages = {
         "funnel": _funnel(build),
         "rejects": _rejects(build),
-        "tables": [_table(a.document.title, a.tables[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
+        "tables": [_table(a.document.title, a.sources[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
+        "figures": _figures(build),
+        "snapshots": [_snapshot(one, Blobs(build.store)) for one in islice(by_skill.values(), 3) if one.blobs],
         "pairs": _pairs(build, sample(SHORTLIST)),
         "charts": [f"### {escape(source.label)}\n\n{_picture(one, source)}" for one, source in islice(charts, 6)],
         "questions": [_question(one) for one in islice(by_skill.values(), 8)],
@@ -59,6 +67,8 @@ _DESCRIPTIONS = {
     "funnel": "What each stage took in and kept",
     "rejects": "Why items were turned away",
     "tables": "Sample tables, as typed grids",
+    "figures": "Samples of the articles' own charts and data maps",
+    "snapshots": "Sample slices in which a question's sources lie",
     "pairs": "Sample pairs, with their scores",
     "charts": "Sample rendered charts",
     "questions": "Sample questions, with their proofs",
@@ -88,6 +98,32 @@ def _table(title: str, grid: Table) -> str:
     header = [f"{escape(column.name)} ({column.type}, {column.role})" for column in grid.columns[:8]]
     rows = ([escape("" if cell.value is None else cell.value)[:120] for cell in row[:8]] for row in grid.rows[:_ROWS])
     return f"### {escape(' › '.join(filter(None, (title, *grid.section, grid.caption))))}\n\n{table(header, rows)}"
+
+
+def _figures(build: Build) -> list[str]:
+    parts = []
+    for gallery in build.load(RECOGNISE, [*islice(build.done[RECOGNISE.name].articles, _ARTICLES)]):
+        for figure in gallery.figures[:2]:
+            heading = escape(f"{figure.document.title}: {figure.name or 'numbers in the page'} ({figure.kind})")
+            picture = _preview(Blobs(build.store).get(gallery.files[figure.file])) if figure.file else ""
+            words = map(escape, (figure.caption or "", f"Licence: {figure.license}"))
+            parts.append("\n\n".join([f"### {heading}", picture, *words]))
+    return parts
+
+
+def _snapshot(finished: Finished, blobs: Blobs) -> str:
+    question = finished.question
+    assert question.snapshot
+    firsts = sorted({source.slices[0] for source in question.evidence if source.slices})
+    pictures = (_preview(blobs.get(finished.blobs[question.snapshot.slices[at]])) for at in firsts)
+    return "\n\n".join([f"### {question.id}", escape(question.question), *pictures])
+
+
+def _preview(content: bytes) -> str:
+    image = decode_image(content)
+    image.thumbnail(_PREVIEW)
+    image.save(jpeg := io.BytesIO(), "JPEG", quality=80)
+    return _inline(jpeg.getvalue(), "jpeg")
 
 
 def _pairs(build: Build, articles: list[str]) -> list[str]:
@@ -124,5 +160,9 @@ def _question(finished: Finished) -> str:
 
 
 def _picture(finished: Finished, source: EvidenceRef) -> str:
+    return _inline(finished.files[source.file], "png")
+
+
+def _inline(content: bytes, kind: str) -> str:
     """Prefect stores no images, so the picture travels inside the text."""
-    return f"![chart](data:image/png;base64,{base64.b64encode(finished.files[source.file]).decode()})"
+    return f"![chart](data:image/{kind};base64,{base64.b64encode(content).decode()})"

@@ -6,12 +6,13 @@ import math
 import signal
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import starmap
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
@@ -19,14 +20,17 @@ from prefect.client.schemas.objects import State
 from prefect.futures import PrefectFuture, as_completed
 from prefect.logging import get_run_logger
 
+from vqaforge.digest import digest, digest_bytes
 from vqaforge.errors import VqaforgeError
 from vqaforge.recipe import Recipe
-from vqaforge.store.cache import Cache, Ref, Reject
+from vqaforge.sources.online import Online, Services
+from vqaforge.store.cache import Cache, Ref, Reject, Result
 from vqaforge.tasks.progress import WATCHER, Progress, StageReport
-from vqaforge.tasks.stage import ERROR, Stage, result_key, work_shard
+from vqaforge.tasks.stage import ERROR, Inputs, Stage, result_key, work_shard
 
 T = TypeVar("T")
-_SHARD_SIZES = (12, 128)  # articles
+_ShardJob = Callable[[], list[Ref]]
+_LARGEST_SHARD = 128  # articles
 _SHARDS_PER_WORKER = 5
 _FAILURES_TO_STOP = 5
 
@@ -68,29 +72,39 @@ class Done:
 class Build:
     """The stages of one run, in the order in which they finish."""
 
-    def __init__(self, store: Path, recipe: Recipe, workers: int) -> None:
+    def __init__(self, store: Path, recipe: Recipe, workers: int, online: Online) -> None:
         self.store, self.recipe, self.workers = store, recipe, workers
         self.progress = WATCHER.get(Progress())
         self.cache = Cache(store)
+        self.services = Services(online, store, recipe.read.language, self.progress.doing)
         self.done: dict[str, Done] = {}
         self._upstream: Any = None
 
-    def run(self, stage: Stage[Any], given: Any = None) -> None:
-        """Run a stage over the articles that reached it, but for those whose result is cached."""
+    def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False) -> None:
+        """Run a stage over the articles that reached it, but for those whose result is cached.
+
+        `here` keeps its shards in the flow's own process, one after another.
+        """
         started = time.perf_counter()
         self.progress.started(stage.name)
         earlier = [self.done[need.name].articles for need in stage.needs]
+        wanted = [self.done[want.name].articles if want.name in self.done else {} for want in stage.wants]
+        gates = [*earlier, *([self.done[stage.among.name].articles] if stage.among else [])]
         inputs = {
-            article: tuple(results[article] for results in earlier)
-            for article in earlier[-1]
-            if all(article in results for results in earlier)
+            article: tuple(results.get(article) for results in earlier + wanted)
+            for article in gates[-1]
+            if all(article in results for results in gates)
         }
         keys = {article: result_key(refs) for article, refs in inputs.items()}
         known = self.cache.index(stage.folder(self.recipe, given))
         cached = sum(known[key].kept + known[key].rejected for key in keys.values() if key in known)
-        missing = list({key: inputs[article] for article, key in keys.items() if key not in known}.values())
-        futures = self._submit(stage, missing, given)
-        known |= self._collect(stage, futures, len(missing))
+        missing: list[Inputs] = list(
+            {key: inputs[article] for article, key in keys.items() if key not in known}.values()
+        )
+        jobs = self._shard_jobs(stage, missing, given)
+        futures = [] if here else self._submit(jobs)
+        shards = starmap(self.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
+        known |= self._collect(stage, shards, len(missing))
         results = {article: known[key] for article, key in keys.items()}
 
         def summarise() -> Done:
@@ -125,12 +139,28 @@ class Build:
         self.progress.finished(self.done[name].report)
         return self.done[name]
 
-    def call(self, name: str, job: Callable[[], None], after: Sequence[PrefectFuture[Any]] = ()) -> None:
+    def record(self, stage: Stage[T], values: Iterable[tuple[str, T]]) -> Done:
+        """Store what a step has worked out for each article, so that later stages can need it."""
+        folder, titles = stage.folder(self.recipe), next(iter(self.done.values())).articles
+        known = self.cache.index(folder)
+        stored, keys, new = set(known), {}, {}
+        for article, value in values:
+            title, payload = titles[article].article, stage.encode(value)
+            keys[article] = key = digest(title, digest_bytes(payload))[:32]
+            if key not in known:
+                new[key] = Result(key, title, payload, 1)
+        results = list(new.values())
+        for start in range(0, len(results), _LARGEST_SHARD):
+            known |= {ref.key: ref for ref in self.cache.write(folder, results[start : start + _LARGEST_SHARD])}
+        report = StageReport(stage.name, stage.unit, len(keys), sum(key in stored for key in keys.values()))
+        return Done(report, {article: known[key] for article, key in keys.items()})
+
+    def call(self, name: str, job: Callable[[], T], after: Sequence[PrefectFuture[Any]] = ()) -> T:
         """Run a function as a task that follows the last one."""
         self.progress.tasks += 1
         upstream = [future.state for future in after] or self._follows()
         self._upstream = _in_flow(name, _Job(job), wait_for=upstream, return_state=True)
-        self._upstream.result()
+        return cast("T", self._upstream.result())
 
     def warn(self, message: str) -> None:
         """Tell the user, in the terminal and in the run's log."""
@@ -145,31 +175,34 @@ class Build:
     def load(self, stage: Stage[T], articles: Sequence[str]) -> Iterator[T]:
         """A finished stage's results for some articles, in their order."""
         refs = [self.done[stage.name].articles[article] for article in articles]
-        for start in range(0, len(refs), _SHARD_SIZES[1]):
-            batch = refs[start : start + _SHARD_SIZES[1]]
+        for start in range(0, len(refs), _LARGEST_SHARD):
+            batch = refs[start : start + _LARGEST_SHARD]
             payloads = dict(self.cache.payloads(batch))
             yield from (stage.decode(payloads[ref]) for ref in batch)
 
     def _follows(self) -> list[Any]:
         return [] if self._upstream is None else [self._upstream]
 
-    def _submit(self, stage: Stage[Any], missing: list[tuple[Ref, ...]], given: Any) -> list[PrefectFuture[list[Ref]]]:
+    def _shard_jobs(self, stage: Stage[Any], missing: list[Inputs], given: Any) -> dict[str, _ShardJob]:
+        """Each shard's work, by its name in the UI."""
         wanted = self.workers * (1 if stage.light else _SHARDS_PER_WORKER)
-        size = min(max(math.ceil(len(missing) / wanted), _SHARD_SIZES[0]), _SHARD_SIZES[1])
+        size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
         shards = [missing[start : start + size] for start in range(0, len(missing), size)]
-        self.progress.tasks += len(shards)
-        jobs = (partial(work_shard, stage, shard, self.recipe, given, self.store) for shard in shards)
+        return {
+            f"{stage.name} {number}/{len(shards)}": partial(work_shard, stage, shard, self.recipe, given, self.store)
+            for number, shard in enumerate(shards, 1)
+        }
+
+    def _submit(self, jobs: dict[str, _ShardJob]) -> list[PrefectFuture[list[Ref]]]:
+        self.progress.tasks += len(jobs)
         upstream = [_Finished(state) for state in self._follows()]
         with _interrupts_held():
-            return [
-                _shard.submit(f"{stage.name} {number}/{len(shards)}", _Job(job), wait_for=upstream, return_state=False)
-                for number, job in enumerate(jobs, 1)
-            ]
+            return [_shard.submit(name, _Job(job), wait_for=upstream, return_state=False) for name, job in jobs.items()]
 
-    def _collect(self, stage: Stage[Any], futures: list[PrefectFuture[list[Ref]]], total: int) -> dict[str, Ref]:
+    def _collect(self, stage: Stage[Any], shards: Iterable[list[Ref]], total: int) -> dict[str, Ref]:
         refs: list[Ref] = []
-        for future in as_completed(futures):
-            refs += future.result()
+        for shard in shards:
+            refs += shard
             self.progress.advanced(stage.name, len(refs), total)
             failed = [ref for ref in refs if ref.key.startswith(ERROR)]
             if len(failed) >= _FAILURES_TO_STOP and len(failed) * 2 > len(refs):
@@ -179,7 +212,7 @@ class Build:
                     f"such as {example.item}: {example.detail}.",
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
-        return {ref.key.removeprefix(f"{ERROR}:"): ref for ref in refs}
+        return {ref.key.rpartition(":")[2]: ref for ref in refs}
 
 
 @contextmanager

@@ -1,19 +1,45 @@
-"""The classify stage: an article's topic."""
+"""The classify stage: an article's topic, and whether the recipe wants such an article."""
 
 from __future__ import annotations
 
+from vqaforge.errors import Rejected
+from vqaforge.figures.gallery import Gallery
 from vqaforge.pages.extract import Article
-from vqaforge.pages.topics import Subject, classify
+from vqaforge.pages.taxonomy import OTHER, Taxonomy, load_taxonomy
+from vqaforge.pages.topics import Classes, Subject, classify
+from vqaforge.tasks.build import Build
 from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.stage import Stage, Work
+from vqaforge.tasks.wikidata import WIKIDATA, look_up_classes
 
 
-def _classify(work: Work, article: Article) -> Subject:
-    subject = classify(article.document)
+def _classify(work: Work, article: Article, gallery: Gallery | None, classes: Classes | None) -> Subject:
+    if work.recipe.figures.required and gallery is None:
+        raise Rejected("no-chart", "no chart or data map of its own was found, and figures.required is on")
+    subject = classify(article.document, classes or (), Taxonomy.model_validate(work.given))
+    if work.recipe.topics.required and subject.topic == OTHER:
+        tried = f"its classes ({', '.join(classes[0])}), title or categories" if classes else "its title or categories"
+        raise Rejected("no-topic", f"no rule names {tried}, and topics.required is on")
     work.note = subject.topic
     return subject
 
 
 CLASSIFY = Stage(
-    "classify", "articles", Subject, _classify, (EXTRACT,), code=("pages/topics.py", "data/topics.toml"), light=True
+    "classify",
+    "articles",
+    Subject,
+    _classify,
+    (EXTRACT,),
+    wants=(RECOGNISE, WIKIDATA),
+    settings=lambda recipe: (recipe.figures.required, recipe.topics.required),
+    code=("pages/topics.py", "pages/taxonomy.py"),
+    light=True,
 )
+
+
+def give_topics(build: Build) -> None:
+    """By Wikidata's classes where they can be had, else by title and categories."""
+    taxonomy = load_taxonomy(build.recipe.topics.taxonomy)
+    look_up_classes(build, taxonomy)
+    build.run(CLASSIFY, taxonomy.model_dump(mode="json"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article
 from vqaforge.questions.describe import describe_tables
+from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.stage import Stage, Work
 
@@ -25,6 +26,7 @@ DESCRIBE = Stage(
     dict[int, str],
     _describe,
     (EXTRACT,),
+    among=CLASSIFY,
     settings=lambda recipe: recipe.pairs.model_dump(include=_SETTINGS),
     code=("questions",),
     light=True,

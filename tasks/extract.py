@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from pydantic import TypeAdapter
+
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article, extract_article
-from vqaforge.pages.page import Page
+from vqaforge.pages.page import Document, Page
 from vqaforge.tasks.read import READ
 from vqaforge.tasks.stage import Stage, Work
+
+IDENTITY = TypeAdapter(Document)  # the stage's note on an article
 
 
 def _extract(work: Work, page: Page) -> Article:
     article = extract_article(page)
-    if len(article.tables) < 2:
+    if len(article.sources) < 2:
         refused = "".join(f"; {section}: {reason}" for section, reason in article.refused)
-        raise Rejected("too-few-tables", f"{len(article.tables)} of its tables hold data{refused}")
+        raise Rejected("too-few-tables", f"{len(article.sources)} of its tables hold data{refused}")
+    work.note = IDENTITY.dump_json(replace(article.document, categories=()), exclude_defaults=True).decode()
     return article
 
 
-EXTRACT = Stage("extract", "articles", Article, _extract, (READ,), code=("pages",), packages=("selectolax", "babel"))
+EXTRACT = Stage(
+    "extract", "articles", Article, _extract, (READ,), code=("pages", "loose.py"), packages=("selectolax", "babel")
+)

@@ -51,6 +51,9 @@ class Progress:
     def advanced(self, stage: str, done: int, total: int | None) -> None:
         """So many articles are through it."""
 
+    def doing(self, what: str) -> None:
+        """What the build is busy with or waiting for, where that takes long."""
+
     def finished(self, report: StageReport) -> None:
         """A stage is over."""
 

@@ -1,9 +1,9 @@
-"""The read stage: from files to pages with enough tables."""
+"""The read stage: from files and live wikis to pages with enough tables."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import astuple
 from pathlib import Path
 
@@ -11,24 +11,35 @@ from vqaforge.digest import digest, digest_bytes, digest_file
 from vqaforge.errors import Rejected
 from vqaforge.pages.locate import count_tables
 from vqaforge.pages.page import Page
-from vqaforge.sources.read import read_pages
+from vqaforge.sources.assets import OpenImage, with_images
+from vqaforge.sources.inputs import Inputs
+from vqaforge.sources.live.targets import permalink
+from vqaforge.sources.read import Entry, read_pages
+from vqaforge.sources.zim import parts_of
+from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
-from vqaforge.store.manifest import Input
+from vqaforge.store.manifest import Input, Origins
 from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.progress import StageReport
 from vqaforge.tasks.stage import Stage
 
-READ = Stage("read", "articles", Page, settings=lambda recipe: recipe.read.model_dump(), code=("sources", "pages"))
+READ = Stage(
+    "read",
+    "articles",
+    Page,
+    settings=lambda recipe: (recipe.read.min_tables, recipe.read.language),
+    code=("sources", "pages"),
+)
 _PACK_PAGES = 48
 _PACK_BYTES = 32 * 2**20
 _PACK_REJECTS = 10_000
 
 
-def read(build: Build, files: Sequence[Path], limit: int | None) -> tuple[Input, ...]:
-    """Stream the files into the store, up to `limit` articles with enough tables. Returns what was read."""
+def read(build: Build, inputs: Inputs, limit: int | None) -> Origins:
+    """Stream the sources into the store, up to `limit` articles with enough tables. Returns what was read."""
     reader = _Reader(build, limit)
-    build.step(READ.name, lambda: reader.read(files))
-    return tuple(reader.inputs)
+    build.step(READ.name, lambda: reader.read(inputs))
+    return Origins(tuple(reader.inputs), tuple(inputs.named), tuple(reader.revisions), limit)
 
 
 class _Reader:
@@ -36,19 +47,22 @@ class _Reader:
 
     def __init__(self, build: Build, limit: int | None) -> None:
         self.inputs: list[Input] = []
+        self.revisions: list[str] = []
         self._build, self._limit = build, limit
         self._folder = READ.folder(build.recipe)
         self._known: dict[str, Ref] = {}
         self._pending: dict[str, Result] = {}
         self._pending_bytes = self._pages = self._records = 0
 
-    def read(self, files: Sequence[Path]) -> Done:
+    def read(self, inputs: Inputs) -> Done:
         self._known = self._build.cache.index(self._folder)
         stored = set(self._known)
         keys: list[str] = []
-        for path in files:
+        for path in inputs.files:
             if self._pages != self._limit:
                 keys += self._read_file(path)
+        if inputs.targets and self._pages != self._limit:
+            keys += self._fetch(inputs)
         self._flush()
         refs = [self._known[key] for key in keys]
         newest, repeats = _newest([ref for ref in refs if ref.digest])
@@ -58,21 +72,42 @@ class _Reader:
         )
 
     def _read_file(self, path: Path) -> list[str]:
-        checksum = None if self._limit else digest_file(path)
-        self.inputs.append(Input(name=path.name, bytes=path.stat().st_size, sha256=checksum))
-        listing = digest("file", checksum, path.name)[:32]
-        if listing in self._known and all(key in self._known for key in json.loads(self._known[listing].note)):
-            return list(json.loads(self._known[listing].note))
-        keys = self._stream(path)
-        if checksum:
+        checksums = [self._note_input(part, whole=not self._limit) for part in parts_of(path)]
+        listing = digest("file", checksums, path.name)[:32]
+        keys: list[str] = json.loads(self._known[listing].note) if listing in self._known else []
+        if keys and all(key in self._known for key in keys):
+            return keys
+        before = self._records
+        keys = self._stream(read_pages(path, self._build.recipe.read.language, self._attach))
+        # A single page is soon read again, and the images beside it are no part of its checksum.
+        if all(checksums) and self._records > before + 1:
             self._add(Result(listing, "", note=json.dumps(keys)))
         return keys
 
-    def _stream(self, path: Path) -> list[str]:
+    def _fetch(self, inputs: Inputs) -> list[str]:
+        wikis = self._build.services.wikis
+        assert wikis
+        for path in inputs.lists:
+            self._note_input(path, whole=True)
+        depth = self._build.recipe.read.category_depth
+        return self._stream(wikis.pages(inputs.targets, depth=depth, wanted=self._has_tables))
+
+    def _note_input(self, path: Path, *, whole: bool) -> str | None:
+        checksum = digest_file(path) if whole else None
+        self.inputs.append(Input(name=path.name, bytes=path.stat().st_size, sha256=checksum))
+        return checksum
+
+    def _has_tables(self, page: Page) -> bool:
+        return count_tables(page.html) >= self._build.recipe.read.min_tables
+
+    def _attach(self, page: Page, open_image: OpenImage) -> Page:
+        return with_images(page, open_image, Blobs(self._build.store).put) if self._has_tables(page) else page
+
+    def _stream(self, entries: Iterable[Entry]) -> list[str]:
         settings = self._build.recipe.read
         keys: list[str] = []
         rejects: list[Reject] = []
-        for place, page in read_pages(path, settings.language):
+        for place, page in entries:
             self._records += 1
             self._build.progress.advanced(READ.name, self._records, None)
             if isinstance(page, Rejected):
@@ -96,7 +131,9 @@ class _Reader:
     def _add_page(self, page: Page) -> str:
         self._pages += 1
         document = page.document
-        key = digest(astuple(document), digest_bytes(page.html.encode()))[:32]
+        key = digest(astuple(document), digest_bytes(page.html.encode()), page.text, page.images, page.whole)[:32]
+        if document.api and (address := permalink(document)):
+            self.revisions.append(address)
         if key in self._known:
             return key
         # Two saved pages with one title and no address may well be two articles.

@@ -6,12 +6,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from vqaforge.errors import VqaforgeError
+from vqaforge.figures.gallery import Gallery
 from vqaforge.questions.finish import Finished
-from vqaforge.store.manifest import Input, StageCount, content_hash, version_of
-from vqaforge.store.publish import Provenance, publish
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.cache import Ref
+from vqaforge.store.manifest import Origins, StageCount, content_hash, version_of
+from vqaforge.store.publish import Contents, Provenance, publish
 from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.progress import Built, StageReport
+from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.render import RENDER
+from vqaforge.tasks.snapshot import SNAPSHOT
 
 _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
@@ -21,27 +27,33 @@ _REMEDIES = {
     "topic-quota": "Raise select.topic_quota.",
     "pair-type-quota": "Raise select.pair_type_quota.",
     "table-too-small": "Give more articles, or lower pairs.min_rows and pairs.min_characters.",
-    "broken-line": "Check that the file is Enterprise NDJSON, with one record a line.",
+    "broken-line": "Check that the file is an Enterprise or WTabHTML dump, with one record a line.",
     "unknown-format": "Check the sources.",
-    "not-an-article": "Check that the file is an Enterprise HTML dump; Structured Contents has no HTML.",
+    "not-an-article": "Check the sources.",
+    "missing-page": "Check the spelling, and the wiki: --language and --api choose it.",
+    "no-chart": "Pass --contact to download a dump's images, or keep such articles: --set figures.required=false",
+    "no-topic": "Pass --contact or --wikidata to look up classes, or keep such articles: --set topics.required=false",
+    "snapshot-timeout": "Raise snapshots.seconds.",
+    "snapshot-failed": "Check the renderer, or name the other one in snapshots.renderer.",
 }
 
 
-def release(
-    build: Build, name: str, chosen: set[str], inputs: tuple[Input, ...], limit: int | None, models: dict[str, Any]
-) -> Built:
+def release(build: Build, name: str, chosen: set[str], origins: Origins, models: dict[str, Any]) -> Built:
     """Publish the chosen questions, or say which stage lost the last of them."""
     if not chosen:
         raise _nothing_left(build)
-    version, dataset = version_of(chosen), build.store / "releases" / name
+    figures = [content_hash(figure) for gallery in _galleries(build) for figure in gallery.figures]
+    version, dataset = version_of([*chosen, *figures]), build.store / "releases" / name
     reports = [done.report for done in build.done.values()]
     stages = tuple(StageCount(name=r.name, unit=r.unit, kept=r.kept, rejected=r.rejected) for r in reports)
-    provenance = Provenance(build.recipe.model_dump(mode="json"), inputs, limit, models, stages)
+    provenance = Provenance(build.recipe.model_dump(mode="json"), origins, models, stages)
 
     def write() -> Done:
         rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
-        published, existed = publish(dataset, version, provenance, _questions(build, chosen), rejects)
-        if (published.manifest.inputs, published.manifest.recipe) != (inputs, provenance.recipe):
+        contents = Contents(_questions(build, chosen), _galleries(build), rejects, Blobs(build.store))
+        published, existed = publish(dataset, version, provenance, contents)
+        earlier = published.manifest
+        if (earlier.inputs, earlier.live, earlier.recipe) != (origins.inputs, origins.live, provenance.recipe):
             build.warn(
                 f"An earlier build made these same questions as {name}@{version}, from other inputs or settings.\n"
                 "Its manifest and rejects, which `vqaforge why` reads, stay as they are.\n"
@@ -54,24 +66,35 @@ def release(
 
 
 def _questions(build: Build, chosen: set[str]) -> Iterator[Finished]:
-    articles = build.done[RENDER.name].articles
-    waiting = set(chosen)
-    for finished in build.load(RENDER, sorted(articles, key=lambda key: (articles[key].article, articles[key].digest))):
+    stage, waiting = SNAPSHOT if SNAPSHOT.name in build.done else RENDER, set(chosen)
+    for finished in build.load(stage, _in_order(build.done[stage.name].articles)):
         for one in finished:
             if (content := content_hash(one.question)) in waiting:
                 waiting.remove(content)
                 yield one
 
 
+def _galleries(build: Build) -> Iterator[Gallery]:
+    """Those of every article that the recipe wants, whether or not it gave a question."""
+    articles = _in_order(build.done[RECOGNISE.name].articles)
+    return build.load(RECOGNISE, [article for article in articles if article in build.done[CLASSIFY.name].articles])
+
+
+def _in_order(articles: dict[str, Ref]) -> list[str]:
+    return sorted(articles, key=lambda key: (articles[key].article, articles[key].digest))
+
+
 def _nothing_left(build: Build) -> VqaforgeError:
-    report = next(done.report for done in build.done.values() if not done.report.kept)
+    report = next(done.report for done in build.done.values() if not done.report.kept and done.report.unit != "images")
     if not report.reasons:
         return VqaforgeError(f"No questions: the {report.name} stage found no {report.unit}.", "Check the sources.")
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in report.reasons.most_common(4))
+    figures = build.done[RECOGNISE.name].report.kept
     commonest = report.reasons.most_common(1)[0][0]
     example = next(reject for reject in build.rejects(report.name) if reject.reason == commonest)
     return VqaforgeError(
         f"No questions: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
         f"For example, {example.item}: {example.detail.rstrip('.')}.\n"
-        + _REMEDIES.get(commonest, "Give more articles."),
+        + _REMEDIES.get(commonest, "Give more articles.")
+        + f"\n`vqaforge ui` shows the articles' own charts and maps ({figures:,})." * bool(figures),
     )

@@ -25,7 +25,20 @@ SELECT = Stage(
 
 def select(build: Build) -> set[str]:
     """The content hashes of the chosen questions."""
-    return set(json.loads(build.step(SELECT.name, lambda: _select(build)).results[0].note))
+    return set(json.loads(build.step(SELECT.name, lambda: _by_article(build, _select(build))).results[0].note))
+
+
+def _by_article(build: Build, done: Done) -> Done:
+    """With each article's part of the choice, where snapshots will need that."""
+    if build.recipe.snapshots.enabled:
+        chosen = set(json.loads(done.results[0].note))
+        parts = []
+        for article, ref in sorted(build.done[RENDER.name].articles.items()):
+            if part := sorted(chosen.intersection(one.content for one in CANDIDATES.validate_json(ref.note))):
+                parts.append((article, part))
+                chosen.difference_update(part)
+        done.articles = build.record(SELECT, parts).articles
+    return done
 
 
 def _select(build: Build) -> Done:

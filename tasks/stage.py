@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import traceback
 from collections.abc import Callable, Sequence
@@ -17,10 +18,13 @@ import vqaforge
 from vqaforge.digest import digest, digest_file
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.recipe import Recipe
+from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Ref, Reject, Result, stage_folder
 
 T = TypeVar("T")
+Inputs = Sequence[Ref | None]  # one article's results of the stages that another needs and wants
 ERROR = "error"  # the reason of an item on which a stage crashed; such a result is never reused
+AGAIN = "again"  # nor is one whose key begins so
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
@@ -31,9 +35,11 @@ class Work:
     article: str
     recipe: Recipe
     given: Any  # what the flow worked out from every article, for the stages that need such a thing
+    blobs: Blobs
     rejects: list[Reject] = field(default_factory=list)
     kept: int = 1
     note: str = ""
+    again: bool = False  # something failed that may pass, so the result serves this build only
 
     def reject(self, part: str, rejected: Rejected) -> None:
         """Turn away a part of the article, such as `table 3`, or with no part the whole of it."""
@@ -48,14 +54,17 @@ class Stage(Generic[T]):
     name: str
     unit: str  # what it counts
     output: type[T]
-    # Takes a `Work`, then the result of each stage in `needs`; a result of None ends the article. A stage that sees
-    # every article at once has no such function, and runs through `Build.step`.
+    # Takes a `Work`, then the result of each stage in `needs` and `wants`; a result of None ends the article. A stage
+    # that sees every article at once has no such function, and runs through `Build.step`.
     run: Callable[..., T | None] | None = None
     needs: tuple[Stage[Any], ...] = ()
+    wants: tuple[Stage[Any], ...] = ()  # an article without a result of theirs goes on, with None in its place
+    among: Stage[Any] | None = None  # only the articles that this stage kept
     settings: Callable[[Recipe], object] = lambda _: None  # those that affect the result
     code: tuple[str, ...] = ()  # library folders whose source is the stage's version
     packages: tuple[str, ...] = ()  # and libraries whose versions change its bytes
     light: bool = False  # so quick that one shard a worker is best
+    smallest_shard: int = 12  # articles
 
     def folder(self, recipe: Recipe, given: Any = None) -> str:
         """Where its results are cached."""
@@ -76,36 +85,42 @@ class Stage(Generic[T]):
         return TypeAdapter(tuple[self.output], config=_BYTES_AS_TEXT)  # type: ignore[name-defined]
 
 
-def result_key(inputs: Sequence[Ref]) -> str:
+def result_key(inputs: Inputs) -> str:
     """A result's key within its stage's folder: the content of its inputs."""
-    return digest(inputs[0].article, [ref.digest for ref in inputs])[:32]
+    return digest(_article(inputs), [ref and ref.digest for ref in inputs])[:32]
 
 
-def work_shard(stage: Stage[T], shard: Sequence[Sequence[Ref]], recipe: Recipe, given: Any, store: Path) -> list[Ref]:
+def work_shard(stage: Stage[T], shard: Sequence[Inputs], recipe: Recipe, given: Any, store: Path) -> list[Ref]:
     """Run a stage on each article of a shard, and store the results together."""
     assert stage.run
     cache_ = Cache(store)
-    payloads = dict(cache_.payloads(ref for inputs in shard for ref in inputs))
+    payloads = dict(cache_.payloads(ref for inputs in shard for ref in inputs if ref))
     gc.collect(1)
     gc.freeze()  # a worker's modules and models need not be searched for garbage again with every table
     results = []
     for inputs in shard:
-        work, key, value = Work(inputs[0].article, recipe, given), result_key(inputs), None
+        work, key, value = Work(_article(inputs), recipe, given, Blobs(store)), result_key(inputs), None
         try:
-            value = stage.run(
-                work, *(need.decode(payloads[ref]) for need, ref in zip(stage.needs, inputs, strict=True))
-            )
+            earlier = zip((*stage.needs, *stage.wants), inputs, strict=True)
+            value = stage.run(work, *(need.decode(payloads[ref]) if ref else None for need, ref in earlier))
+            key = f"{AGAIN}:{key}" if work.again else key
         except Rejected as rejected:
             work.reject("", rejected)
         except (VqaforgeError, MemoryError):
             raise
         except Exception as error:  # one odd article must not cost the run
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
             frame = traceback.extract_tb(error.__traceback__)[-1]
             work.reject("", Rejected(ERROR, f"{error!r} at {Path(frame.filename).name}:{frame.lineno}"))
             key = f"{ERROR}:{key}"
         payload = None if value is None else stage.encode(value)
         results.append(Result(key, work.article, payload, work.kept if payload else 0, work.rejects, work.note))
     return cache_.write(stage.folder(recipe, given), results)
+
+
+def _article(inputs: Inputs) -> str:
+    return next(ref.article for ref in inputs if ref)
 
 
 @cache

@@ -12,8 +12,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from vqaforge.errors import UsageError
+from vqaforge.loose import field
+from vqaforge.pages.taxonomy import load_taxonomy
 from vqaforge.paths import user_path
-from vqaforge.sources.decode import decode
+from vqaforge.toml import read_toml
 
 RECIPE_FORMAT = 1
 SHIPPED = ("default", "paper")
@@ -22,7 +24,6 @@ Skill = Literal[
     "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
     "threshold", "chain"
 ]  # fmt: skip
-Topic = Literal["Politics", "Sport", "History", "Science", "Geography", "Economy", "Wikimedia", "Other"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Quota = Annotated[int, Field(ge=0)]
@@ -39,6 +40,31 @@ class ReadSettings(Settings):
 
     min_tables: Count
     language: str
+    category_depth: Annotated[int, Field(ge=0, le=50)]
+
+
+class FigureSettings(Settings):
+    """Which of an article's pictures are kept as charts."""
+
+    classifier: Literal["head", "imagenet", "none"]
+    imagenet_model: Annotated[str, Field(min_length=1)]
+    non_free: bool
+    required: bool
+
+
+class TopicSettings(Settings):
+    """How articles get their topics."""
+
+    taxonomy: str
+    required: bool
+
+
+class SnapshotSettings(Settings):
+    """Pictures of the whole article."""
+
+    enabled: bool
+    renderer: Literal["auto", "imgkit", "chromium"]
+    seconds: Annotated[float, Field(gt=0, le=3600)]
 
 
 class PairSettings(Settings):
@@ -72,7 +98,7 @@ class SelectSettings(Settings):
     max_skill_share: Annotated[float, Field(gt=0, le=1)]
     max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
     equal_groups: bool
-    topic_quota: dict[Topic, Quota]
+    topic_quota: dict[str, Quota]
     pair_type_quota: dict[PairType, Quota]
 
 
@@ -96,10 +122,13 @@ class Recipe(Settings):
     format: Literal[1]
     seed: int
     read: ReadSettings
+    figures: FigureSettings
+    topics: TopicSettings
     pairs: PairSettings
     questions: QuestionSettings
     select: SelectSettings
     splits: SplitSettings
+    snapshots: SnapshotSettings
 
 
 def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -> Recipe:
@@ -110,20 +139,24 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
     for override in overrides:
         settings = _merge(settings, _parse_override(override))
     try:
-        return Recipe.model_validate(settings)
+        loaded = Recipe.model_validate(settings)
     except ValidationError as error:
         raise _explain(error) from None
+    topics = load_taxonomy(loaded.topics.taxonomy).topics
+    if unknown := sorted(loaded.select.topic_quota.keys() - set(topics)):
+        raise UsageError(
+            f"The recipe's select.topic_quota cannot be {unknown[0]!r}.", f"The topics: {', '.join(topics)}."
+        )
+    return loaded
 
 
 def _read(recipe: str | Path) -> dict[str, Any]:
     source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else user_path(recipe)
-    try:
-        return tomllib.loads(decode(source.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
-    except OSError as error:
-        remedy = f"Give {' or '.join(SHIPPED)}, or the path of a TOML file."
-        raise UsageError(f"The recipe {recipe} cannot be read: {error.strerror}.", remedy) from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"The recipe {recipe} is not valid TOML: {error}.", "Correct that line.") from None
+    settings = read_toml(source, f"The recipe {recipe}", f"Give {' or '.join(SHIPPED)}, or the path of a TOML file.")
+    # A taxonomy that a recipe names lies beside that recipe, wherever the command is run.
+    if (taxonomy := field(settings, str, "topics", "taxonomy")) and isinstance(source, Path):
+        settings["topics"]["taxonomy"] = str(source.parent / user_path(taxonomy))
+    return settings
 
 
 def _parse_override(override: str) -> dict[str, Any]:

@@ -1,11 +1,7 @@
 import re
 
-import pytest
-
 from helpers import article, grid, section, table, texts
 from vqaforge.pages.evidence import evidence_html
-from vqaforge.pages.page import Document
-from vqaforge.pages.topics import classify
 
 
 def test_evidence_keeps_what_is_seen_and_drops_what_acts():
@@ -20,19 +16,3 @@ def test_evidence_keeps_what_is_seen_and_drops_what_acts():
     assert "background:#cfc" in html
     assert "<h1>A &lt;script&gt;</h1>" in html
     assert texts(grid(html)) == [["Tarn", "3", "Velmo <b>"]]
-
-
-@pytest.mark.parametrize(
-    ("title", "categories", "expected"),
-    [
-        ("2031 Velmo general election", (), ("Politics", "Election results")),
-        ("2031–32 Tarn Otters season", (), ("Sport", "Events")),
-        ("Economy of Velmo", (), ("Economy", "GDP")),
-        ("Askerud", ("Port cities in Velmo", "Towns on the Tarn", "Conflicts in 2031"), ("Geography", "City")),
-        ("List of Low Water episodes", (), ("Other", "Other")),
-        ("Ilka Moss", ("Living people",), ("Other", "Other")),
-    ],
-)
-def test_topics(title, categories, expected):
-    subject = classify(Document(title, "en", categories=categories))
-    assert (subject.topic, subject.subtopic) == expected

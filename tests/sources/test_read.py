@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import vqaforge
 from helpers import record, table
 from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.sources import enterprise
+from vqaforge.sources import records
+from vqaforge.sources.enterprise import enterprise_page
 from vqaforge.sources.files import list_files
 from vqaforge.sources.html import page_from_html
 from vqaforge.sources.read import read_pages
@@ -82,7 +83,7 @@ def test_bad_lines_are_rejected_one_by_one(tmp_path):
 
 
 def test_a_line_beyond_the_limit_is_skipped(tmp_path, monkeypatch):
-    monkeypatch.setattr(enterprise, "MAX_RECORD_BYTES", 500)
+    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 500)
     first, second = read(tmp_path, f"{record('Big', 'x' * 2000)}\n{record('One', TABLE)}".encode())
     assert (first, second.document.title) == ("page-too-large", "One")
 
@@ -114,8 +115,8 @@ def test_other_files_are_rejected_as_such(tmp_path, content):
 )
 def test_an_odd_field_does_not_cost_the_article(value, field):
     line = json.dumps({**RECORDS[0], field: value}).encode()
-    [(_, page)] = enterprise.read_records(io.BytesIO(line), "dump", "en")
-    assert page.html == TABLE
+    [(_, found)] = records.read_records(io.BytesIO(line), "dump")
+    assert enterprise_page(found, "en").html == TABLE
 
 
 def test_folders_give_their_pages_but_not_a_browser_s_assets(tmp_path):

@@ -7,8 +7,9 @@ import pytest
 import vqaforge
 from vqaforge import VqaforgeError, open_release, verify
 from vqaforge.markdown import escape
-from vqaforge.store.manifest import Manifest
-from vqaforge.store.publish import Provenance, publish
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.manifest import Manifest, Origins
+from vqaforge.store.publish import Contents, Provenance, publish
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -59,7 +60,7 @@ def test_altered_and_missing_evidence_are_faults(release_copy):
     assert kinds(release_copy) == {"missing-file", "checksum", "bad-data"}
 
 
-@pytest.mark.parametrize(("content", "message"), [("{", "damaged"), ('{"format": 2}', "Upgrade")])
+@pytest.mark.parametrize(("content", "message"), [("{", "damaged"), ('{"format": 99}', "Upgrade")])
 def test_a_manifest_that_cannot_be_read_says_why(release_copy, content, message):
     (release_copy / "manifest.json").write_text(content)
     with pytest.raises(VqaforgeError, match=message):
@@ -81,7 +82,12 @@ def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
         yield
 
     with pytest.raises(OSError, match="disk full"):
-        publish(tmp_path / "wiki", "abc", Provenance({}, (), None, {}, ()), questions(), [])
+        publish(
+            tmp_path / "wiki",
+            "abc",
+            Provenance({}, Origins((), (), (), None), {}, ()),
+            Contents(questions(), [], [], Blobs(tmp_path)),
+        )
     assert list((tmp_path / "wiki").iterdir()) == []
 
 

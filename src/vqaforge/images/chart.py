@@ -28,3 +28,9 @@ class Chart:
     series: tuple[Series, ...]
     show_values: bool  # print each value; without it, the reader compares marks
     seed: int  # picks the style
+
+
+def kinds_like(form: str, series: int) -> list[ChartKind]:
+    """The ways to draw one of the page's own charts again, its own way first."""
+    bars: ChartKind = "bar" if series == 1 else "grouped-bar"
+    return ["line", bars] if form == "line" else ["pie", bars] if form == "pie" else [bars]

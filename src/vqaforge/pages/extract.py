@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.errors import Rejected
+from vqaforge.pages.charts.find import find_charts
+from vqaforge.pages.charts.plot import latest_points
 from vqaforge.pages.grid import Slot, build_grid
 from vqaforge.pages.limits import MAX_PAGE_CELLS, check_page
 from vqaforge.pages.locate import Located, content_of, infobox_rows, locate_tables
@@ -28,20 +30,27 @@ _MEDALS = {"gold": "1", "silver": "2", "bronze": "3", "1st": "1", "2nd": "2", "3
 
 @dataclass(frozen=True)
 class Article:
-    """An article's data tables."""
+    """An article's data tables, and the numbers of its charts."""
 
     document: Document
     tables: tuple[Table, ...]
     infobox: tuple[str, ...] = ()  # the text of each of its rows
     refused: tuple[tuple[str, str], ...] = ()  # the section of each table beyond the limits, and the limit
+    charts: tuple[Table, ...] = ()  # numbered on from the tables
+
+    @property
+    def sources(self) -> tuple[Table, ...]:
+        """All that a question can rest on, by index."""
+        return self.tables + self.charts
 
 
 def extract_article(page: Page) -> Article:
-    """Read every data table of a page."""
+    """Read every data table of a page, and every chart whose numbers it holds."""
     check_page(page.html)
     content = content_of(LexborHTMLParser(page.html))
     if content is None:
         return Article(page.document, ())
+    plotted = [chart.table for chart in find_charts(page, content) if chart.table]
     tables: list[Table] = []
     refused, cells = [], 0
     for found in list(locate_tables(content)):
@@ -54,7 +63,8 @@ def extract_article(page: Page) -> Article:
             tables.append(table)
             if (cells := cells + len(table.rows) * len(table.columns)) > MAX_PAGE_CELLS:
                 raise Rejected("page-too-large", f"the limit is {MAX_PAGE_CELLS:,} table cells")
-    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused))
+    charts = tuple(replace(latest_points(chart), index=index) for index, chart in enumerate(plotted, len(tables)))
+    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts)
 
 
 def _read_table(found: Located, index: int, language: str) -> Table | None:
@@ -84,6 +94,7 @@ def _read_table(found: Located, index: int, language: str) -> Table | None:
         summary_rows=tuple(structure.summary_rows),
         regular=structure.regular and not found.holds_table,
         markup=markup,
+        place=found.place,
     )
 
 

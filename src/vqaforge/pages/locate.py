@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import count
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from vqaforge.pages.markup import one_line, remove_unseen, text_of
+from vqaforge.pages.markup import one_line, remove_unseen, seen_text, text_of
+from vqaforge.pages.place import Place
 
 _FURNITURE = re.compile(
     r"navbox|navigation|navileiste|infobox|sidebar|mbox|metadata|persondata|succession-box|sistersitebox"
-    r"|cquote|gallery|mw-hiero|\btoc\b|taxobox|sinottico",
+    r"|cquote|gallery|mw-hiero|\btoc\b|taxobox|sinottico|barbox",
     re.IGNORECASE,
 )
+_NAVIGATION = re.compile("navbox|navigation|navileiste|sistersitebox", re.IGNORECASE)
 _DECLARED = re.compile(r"wikitable|prettytable|sortable|tracklist")
 _TABLE_TAG = re.compile(r"<table\b[^<>]*", re.IGNORECASE)
 _CLASS = re.compile(r"""\bclass\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
@@ -27,6 +30,7 @@ class Located(NamedTuple):
     """A table element and its place in the article."""
 
     node: LexborNode
+    place: Place
     section: tuple[str, ...]
     declared: bool  # its class says that it holds data
     holds_table: bool
@@ -49,17 +53,35 @@ def locate_tables(content: LexborNode) -> Iterator[Located]:
     """Every table that may hold data, in the page's order."""
     path: list[tuple[int, str]] = []
     classless = content.css_first("table.wikitable") is None  # then any table may be the data
+    ordinals = count()
     for node in content.css("h2, h3, h4, h5, h6, table"):
         if node.tag in _HEADINGS:
-            if not _in_furniture(node):
-                level = _HEADINGS[node.tag]
-                path = [*((above, text) for above, text in path if above < level), (level, _label(node))]
-        elif not _in_furniture(node):
+            path = _below(path, node, _label)
+            continue
+        place = Place("table", next(ordinals))
+        if not _in_furniture(node):
             declared = bool(_DECLARED.search(node.attrs.get("class") or ""))
             holds_table = any(inner.mem_id != node.mem_id for inner in node.css("table"))
             if declared or (not holds_table and (classless or node.css_first(_FIRST_ROW_EMPHASIS))):
                 section = (*(text for _, text in path), *_lead_ins(node))
-                yield Located(node, tuple(dict.fromkeys(filter(None, section))), declared, holds_table)
+                yield Located(node, place, tuple(dict.fromkeys(filter(None, section))), declared, holds_table)
+
+
+def sections_of(content: LexborNode, selector: str, wanted: Collection[int]) -> dict[int, tuple[str, ...]]:
+    """The headings above some of a selector's matches, by their `mem_id`."""
+    path: list[tuple[int, str]] = []
+    sections = {}
+    for node in content.css(f"{', '.join(_HEADINGS)}, {selector}") if wanted else ():
+        if node.mem_id in wanted:
+            sections[node.mem_id] = tuple(dict.fromkeys(text for _, text in path if text))
+        elif node.tag in _HEADINGS:
+            path = _below(path, node, seen_text)
+    return sections
+
+
+def in_navigation(node: LexborNode) -> bool:
+    """Whether the node is part of a box of links, which many articles share."""
+    return _in_furniture(node, _NAVIGATION)
 
 
 def infobox_rows(content: LexborNode) -> tuple[str, ...]:
@@ -67,10 +89,19 @@ def infobox_rows(content: LexborNode) -> tuple[str, ...]:
     return tuple(" ".join(row.text(separator=" ").split())[:400] for row in content.css("table.infobox tr")[:200])
 
 
-def _in_furniture(node: LexborNode | None) -> bool:
+def _below(
+    path: list[tuple[int, str]], heading: LexborNode, read: Callable[[LexborNode], str]
+) -> list[tuple[int, str]]:
+    if _in_furniture(heading):
+        return path
+    level = _HEADINGS[heading.tag or ""]
+    return [*((above, text) for above, text in path if above < level), (level, read(heading))]
+
+
+def _in_furniture(node: LexborNode | None, classes: re.Pattern[str] = _FURNITURE) -> bool:
     while node is not None and node.tag != "body":
         attributes = node.attributes
-        if _FURNITURE.search(attributes.get("class") or "") or attributes.get("role") == "navigation":
+        if classes.search(attributes.get("class") or "") or attributes.get("role") == "navigation":
             return True
         node = node.parent
     return False

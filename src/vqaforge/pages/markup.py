@@ -6,7 +6,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _UNSEEN_BY_NAME = (
     "style, script, noscript, template, [hidden], .sortkey, .reference, .mw-ref, .navbar, .mw-editsection, "
@@ -71,6 +71,19 @@ def text_of(node: LexborNode) -> str:
     if _BREAK in text:
         return "\n".join(line for part in text.split(_BREAK) if (line := part.strip()))
     return text
+
+
+def copy_of(node: LexborNode) -> LexborNode:
+    """The node's content in a tree of its own, which can be altered without harm to the page."""
+    markup = f"<table>{node.html}</table>" if node.tag in ("td", "th", "tr", "tbody") else node.html
+    return LexborHTMLParser(f"<body>{markup}").css("body")[0]
+
+
+def seen_text(node: LexborNode) -> str:
+    """What a reader sees of the node, on one line. The node is left as it is."""
+    remove_unseen(copy := copy_of(node))
+    mark_layout(copy)
+    return one_line(text_of(copy))
 
 
 def picture_text(image: LexborNode) -> str:

@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from vqaforge.pages.locate import content_of
+
+MAX_IMAGES = 5_000  # of one page
 # A mobile page keeps an image's attributes on a span until the reader scrolls to it.
 IMAGES = "img, span.lazy-image-placeholder[data-src], span.pcs-lazy-load-placeholder[data-src]"
 _CANDIDATE = re.compile(r"[\s,]*(\S+)(?<!,)(?:\s+([0-9]{1,6}(?:\.[0-9]{1,6})?)[xw])?")
 _UPLOAD = re.compile(r"/[0-9a-f]/[0-9a-f]{2}/([^/?#]+)")
 _FILE_PAGE = re.compile(r"(?:^\./|/wiki/|title=)[^/:?&]+(?::|%3A)([^?#&]+\.[A-Za-z]{3,4})(?:$|[?#&])")
-_THUMBNAIL = re.compile(r"(?:[a-z0-9]+-){0,2}[0-9]+px-(.+?\.[a-z]{3,4})(?:\.(?:png|jpe?g|webp))*", re.IGNORECASE)
+_CONVERTED = re.compile(r"(.+?\.[a-z]{3,4})(?:\.(?:png|jpe?g|webp))*", re.IGNORECASE)  # `Map.svg.png.webp`
+_THUMBNAIL = re.compile(rf"(?:[a-z0-9]+-){{0,2}}[0-9]+px-{_CONVERTED.pattern}", re.IGNORECASE)
+_IN_ZIM = re.compile(r"^(?:\.\.?/)*(?:I|_assets_)/")
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,13 @@ class Picture:
     def key(self) -> str:
         """Tells it from the page's other images."""
         return self.sources[-1]
+
+
+def pictures_in(html: str) -> dict[str, Picture]:
+    """Every image of an article, by its key."""
+    content = content_of(LexborHTMLParser(html))
+    pictures = {one.key: one for node in (content.css(IMAGES) if content else ()) if (one := picture_of(node))}
+    return dict(islice(pictures.items(), MAX_IMAGES))
 
 
 def picture_of(node: LexborNode) -> Picture | None:
@@ -60,7 +73,8 @@ def _name(node: LexborNode, resource: str, sources: tuple[str, ...]) -> tuple[st
     if sources[-1].startswith("data:"):
         return "embedded image", False
     last = unquote(re.split("[?#]", sources[-1])[0].rpartition("/")[2])
-    return (match[1], True) if (match := _THUMBNAIL.fullmatch(last)) else (last, False)
+    match = _THUMBNAIL.fullmatch(last) or (_IN_ZIM.search(sources[-1]) and _CONVERTED.fullmatch(last))
+    return (match[1], True) if match else (last, False)
 
 
 def _size(text: str | None) -> int | None:

@@ -5,8 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from vqaforge.pages.place import Place
+
 Value = int | float | str | None
 ColumnType = Literal["number", "percent", "money", "duration", "date", "text"]
+Form = Literal["table", "line", "bar", "pie"]
 Role = Literal["key", "measure", "rank", "identifier", "date", "category"]
 
 NUMERIC_TYPES = frozenset({"number", "percent", "money", "duration"})
@@ -33,6 +36,7 @@ class Column:
     expansion: str | None = None  # what an abbreviated header stands for, where the page says
     uniform: bool = True  # every cell is one value of the type in one unit, or plainly no value
     merged: bool = False  # some cell is shared by several rows
+    plotted: bool = False  # it is a series of a chart, and so a quantity whatever its name
 
     @property
     def name(self) -> str:
@@ -42,7 +46,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """A data table of an article."""
+    """A data table of an article, or the numbers of one of its charts."""
 
     index: int  # place among the article's data tables, from 0
     caption: str | None
@@ -52,12 +56,18 @@ class Table:
     summary_rows: tuple[int, ...]  # totals, subheadings and notes: rows that are not entities
     regular: bool  # one set of headers describes the whole body, and no cell holds a table
     markup: str  # the page's HTML for it, not yet safe to show
+    place: Place
+    form: Form = "table"  # how the page shows it
 
     @property
     def data_rows(self) -> list[tuple[Cell, ...]]:
         """The body without its summary rows."""
         summary = set(self.summary_rows)
         return [row for index, row in enumerate(self.rows) if index not in summary]
+
+    def to_data(self) -> dict[str, Any]:
+        """Its names and values alone."""
+        return {"columns": [c.name for c in self.columns], "rows": [[cell.value for cell in row] for row in self.rows]}
 
     def to_json(self) -> dict[str, Any]:
         """The table as `vqaforge tables --json` prints it, less its source."""

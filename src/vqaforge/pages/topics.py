@@ -1,41 +1,72 @@
-"""An article's topic, from rules on its title and categories."""
+"""An article's topic: from its classes on Wikidata, else from its title and categories."""
 
 from __future__ import annotations
 
 import re
-import tomllib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from typing import NamedTuple
 
 from vqaforge.pages.page import Document
+from vqaforge.pages.taxonomy import OTHER, Taxonomy, whole_words
+
+Classes = Sequence[Sequence[str]]  # the ids and labels of an article's classes, then of their superclasses, and so on
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A place in the WikiMixQA taxonomy."""
+    """A place in the taxonomy."""
 
-    topic: str = "Other"
-    subtopic: str = "Other"
+    topic: str = OTHER
+    subtopic: str = OTHER
 
 
-def classify(document: Document) -> Subject:
-    """The first rule that matches the title; else the rule that matches most categories; else `Other`."""
-    rules = _rules()
-    by_title = next((subject for subject, title, _ in rules if title.search(document.title)), None)
+class _Matcher(NamedTuple):
+    subject: Subject
+    exact: frozenset[str]
+    wild: re.Pattern[str]
+    title: re.Pattern[str]
+    category: re.Pattern[str]
+
+
+def classify(document: Document, classes: Classes, taxonomy: Taxonomy) -> Subject:
+    """By the nearest class that a rule names; else by the title; else by most categories; else `Other`."""
+    rules = _matchers(taxonomy)
+    by_class = next(filter(None, (subject_of(level, taxonomy) for level in classes)), None)
+    by_title = next((rule.subject for rule in rules if rule.title.search(document.title)), None)
     votes = Counter(
         subject
         for name in document.categories
-        if (subject := next((subject for subject, _, category in rules if category.search(name)), None))
+        if (subject := next((rule.subject for rule in rules if rule.category.search(name)), None))
     )
-    return by_title or max(votes, key=votes.__getitem__, default=Subject())
+    return by_class or by_title or max(votes, key=votes.__getitem__, default=Subject())
+
+
+def subject_of(names: Sequence[str], taxonomy: Taxonomy) -> Subject | None:
+    """The subject of the rule that names one of these classes, by id or by label."""
+    rules, folded = _matchers(taxonomy), [name.casefold() for name in names]
+    exact = (rule.subject for rule in rules if not rule.exact.isdisjoint(folded))
+    wild = (rule.subject for rule in rules if any(map(rule.wild.fullmatch, folded)))
+    return next(exact, None) or next(wild, None)
 
 
 @cache
-def _rules() -> list[tuple[Subject, re.Pattern[str], re.Pattern[str]]]:
-    def pattern(alternatives: list[str]) -> re.Pattern[str]:
-        return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives) or '(?!)'})(?!\w)", re.IGNORECASE)
+def _matchers(taxonomy: Taxonomy) -> list[_Matcher]:
+    return [
+        _Matcher(
+            Subject(*rule.subject),
+            frozenset(name.casefold() for name in rule.classes),
+            re.compile("|".join(_wildcard(name.casefold()) for name in rule.classes if "*" in name) or "(?!)"),
+            whole_words(rule.title),
+            whole_words(rule.category),
+        )
+        for rule in taxonomy.rule
+    ]
 
-    rules = tomllib.loads((files("vqaforge") / "data" / "topics.toml").read_text("utf-8"))["rule"]
-    return [(Subject(*rule["is"]), pattern(rule.get("title", [])), pattern(rule.get("category", []))) for rule in rules]
+
+def _wildcard(label: str) -> str:
+    """What follows a `*` begins a word, so that `*election*` is in `by-elections` and not in `selection`."""
+    first, *rest = label.split("*")
+    return re.escape(first) + "".join(".*" + r"\b" * part[:1].isalnum() + re.escape(part) for part in rest)

@@ -14,9 +14,9 @@ from vqaforge.recipe import PairSettings
 
 def describe_tables(article: Article, settings: PairSettings, on_reject: OnReject) -> dict[int, str]:
     """The description of each table that is fit to be a source, by its index."""
-    names = name_tables(article.tables)
+    names = name_tables(article.sources)
     descriptions = {}
-    for table in article.tables:
+    for table in article.sources:
         try:
             _check_fit(table, names.get(table.index), settings)
             descriptions[table.index] = _describe(Source(table, names[table.index]))

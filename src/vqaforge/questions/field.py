@@ -175,6 +175,8 @@ class Field:
         if self.column.role != "measure" or not self._askable_numbers:
             return None
         kind = lexicon.measure_of(self.column.headers, self.column.type == "money")
+        if kind is None and self.column.plotted:
+            kind = lexicon.Measure(lexicon.Scope.ENTITY, False)
         if kind and self.is_time and kind.scope is lexicon.Scope.CONTEST:
             times = sorted(self.numbers.values())
             if times[0] < 0.7 * times[len(times) // 2]:  # the time of someone who stopped half-way

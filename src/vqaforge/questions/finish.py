@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, cast
 
 from vqaforge.digest import digest_bytes, seed_from
@@ -22,6 +22,7 @@ class Finished:
 
     question: Question
     files: dict[str, bytes]
+    blobs: dict[str, str] = field(default_factory=dict)  # those that are large, by their hashes in the cache
 
 
 def finish(proved: ProvedDraft, article: Article, subject: Subject, splits: SplitSettings) -> Finished:
@@ -37,7 +38,8 @@ def finish(proved: ProvedDraft, article: Article, subject: Subject, splits: Spli
         EvidenceRef(
             name=name,
             kind="chart" if source.chart else "table",
-            origin="rendered" if source.chart else "page",
+            origin="rendered" if source.chart and source.table < len(article.tables) else "page",
+            redrawn=source.table >= len(article.tables),
             label=source.label,
             file=add(_shown(source, article), "png" if source.chart else "html"),
             data=add(json.dumps(source.data.to_json(), ensure_ascii=False).encode(), "json"),
@@ -58,7 +60,7 @@ def finish(proved: ProvedDraft, article: Article, subject: Subject, splits: Spli
         options=proved.options,
         answer=cast("Literal['A', 'B', 'C', 'D']", proved.answer),
         explanation=draft.explanation,
-        document=Credit(title=document.title, url=document.url, revision=document.revision, license=document.license),
+        document=Credit.of(document),
         evidence=tuple(evidence),
         proof=proved.proof,
     )

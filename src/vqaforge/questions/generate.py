@@ -50,10 +50,10 @@ def write_drafts(
             on_reject(pair_item(pair), Rejected("needs-model", "only English articles get questions without a model"))
         return []
     settings, seed = recipe.questions, recipe.seed
-    names = name_tables(article.tables)
+    names = name_tables(article.sources)
     sources = {
         table.index: Source(table, names.get(table.index, Name("")))
-        for table in article.tables
+        for table in article.sources
         if len(table.rows) <= _MAX_OTHER_ROWS
     }
     linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
@@ -70,14 +70,17 @@ def write_drafts(
             presenter=Presenter(rng, settings.chart_share),
         )
 
+    def can_be_shown(draft: Draft) -> bool:
+        """One of the page's charts has no table to fall back on."""
+        return all(evidence.chart or evidence.table < len(article.tables) for evidence in draft.evidence)
+
     by_skill = []
     for turn, (skill, write) in enumerate(WRITERS.items()):
         if skill in settings.skills and pairs:
             # Each skill starts at another pair, so that the questions spread over the article.
             rotated = [*pairs[turn % len(pairs) :], *pairs[: turn % len(pairs)]]
-            drafts = _distinct(
-                _in_turn(write(context(pair, skill)) for pair in rotated), max(1, settings.per_pair // 2)
-            )
+            streams = (filter(can_be_shown, write(context(pair, skill))) for pair in rotated)
+            drafts = _distinct(_in_turn(streams), max(1, settings.per_pair // 2))
             by_skill.append(iter(list(islice(drafts, settings.per_skill + _SPARE))))
     written = list(_in_turn(by_skill))
     for pair in pairs:

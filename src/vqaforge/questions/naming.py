@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from vqaforge.pages.table import Table
 
 _LONGEST_CAPTION = 70
+_LONGEST_CHART_TITLE = 120  # a chart is found by its title alone
 _MOST_NAMESAKES = 200
 _LONGEST_HEADING = 90
 _SAYS_NOTHING = re.compile(
@@ -67,7 +68,7 @@ def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
     rivals: dict[str, list[Table]] = {}
     for table in tables:
         # A colour key or a one-line summary is not mistaken for the data.
-        headers = [column.name for column in table.columns if column.headers]
+        headers = [column.name for column in table.columns if column.headers or table.form != "table"]
         if len(table.rows) > 1 and len(headers) > 1 and not _LEGEND.fullmatch(headers[0]):
             for label in {_fold(_short(text)) for text in (table.caption or "", *table.section)}:
                 rivals.setdefault(label, []).append(table)
@@ -103,7 +104,7 @@ def _candidates(table: Table) -> Iterator[Name]:
     section, caption = list(map(_short, table.section)), _short(table.caption or "")
     headings = [heading for heading in section if len(heading) <= _LONGEST_HEADING]
     labels: list[tuple[str, list[str]]] = []
-    if 0 < len(caption) <= _LONGEST_CAPTION:
+    if 0 < len(caption) <= (_LONGEST_CAPTION if table.form == "table" else _LONGEST_CHART_TITLE):
         labels.append((caption, [heading for heading in headings if _fold(heading) != _fold(caption)]))
     if headings and headings[-1] == section[-1]:
         labels.append((headings[-1], headings[:-1]))

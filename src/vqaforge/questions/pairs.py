@@ -71,8 +71,8 @@ class Linked:
 
 def find_pairs(article: Article, descriptions: Mapping[int, str], linked_only: bool, on_reject: OnReject) -> list[Pair]:
     """The candidate pairs among the described tables, strongest first. A table in none goes to `on_reject`."""
-    names = name_tables(article.tables)
-    sources = [Source(article.tables[index], names[index]) for index in descriptions]
+    names = name_tables(article.sources)
+    sources = [Source(article.sources[index], names[index]) for index in descriptions]
     pairs = []
     for a, b in islice(_neighbours_first(sources), MAX_COMPARISONS):
         overlap, link = Linked(a, b).strength()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from vqaforge.digest import digest
+from vqaforge.pages.page import Document
 from vqaforge.questions.draft import Difficulty
 from vqaforge.questions.proof.data import Proof
 
@@ -19,6 +20,11 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")
 
 
+def omitted(default: Any = None) -> Any:
+    """A field that is left out while it has its default, so that a record without it keeps its hash."""
+    return Field(default=default, exclude_if=lambda value: value == default)
+
+
 class Credit(Record):
     """The article that a question comes from."""
 
@@ -26,6 +32,11 @@ class Credit(Record):
     url: str | None
     revision: int | None
     license: str | None
+
+    @classmethod
+    def of(cls, document: Document) -> Credit:
+        """The part of a document that a release records."""
+        return cls(title=document.title, url=document.url, revision=document.revision, license=document.license)
 
 
 class EvidenceRef(Record):
@@ -37,7 +48,17 @@ class EvidenceRef(Record):
     label: str
     file: str
     data: str
-    table: int  # which of the article's tables, counted from 1
+    table: int  # which of the article's tables, counted from 1; its charts are numbered on from them
+    redrawn: bool = omitted(False)  # one of the page's charts, drawn again from its numbers
+    slices: tuple[int, ...] | None = omitted()  # those of the snapshot in which it lies, counted from 0
+
+
+class SnapshotRef(Record):
+    """The whole article, as a reader of one question sees it. Paths are relative to the release."""
+
+    slices: tuple[str, ...]
+    text: str
+    images: str  # a JSON list of the author and licence of each image in it
 
 
 class Question(Record):
@@ -58,6 +79,7 @@ class Question(Record):
     document: Credit
     evidence: tuple[EvidenceRef, ...]
     proof: Proof
+    snapshot: SnapshotRef | None = omitted()
 
 
 def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str]) -> str:

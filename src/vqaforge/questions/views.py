@@ -10,7 +10,7 @@ from itertools import pairwise
 from random import Random
 
 from vqaforge.errors import Rejected
-from vqaforge.images.chart import Chart, ChartKind, Series
+from vqaforge.images.chart import Chart, ChartKind, Series, kinds_like
 from vqaforge.images.limits import check_drawable
 from vqaforge.pages.table import Value
 from vqaforge.questions import lexicon
@@ -74,7 +74,13 @@ class Presenter:
         view = View(source, spellings or {})
         series = [field for field in dict.fromkeys(needs) if field.measure]
         keys = [field for field in dict.fromkeys(needs) if not field.measure] or _label_columns(source)[:1]
-        if self.rng.random() >= self.chart_share or len(keys) != 1 or not series or source.name.column:
+        form = source.table.form
+        if (
+            (self.rng.random() >= self.chart_share and form == "table")
+            or len(keys) != 1
+            or not series
+            or source.name.column
+        ):
             return view
         key = keys[0]
         labelled = key is source.subject or key in _label_columns(source) or (source.is_games and key.is_entities)
@@ -89,8 +95,8 @@ class Presenter:
             series.sort(key=source.fields.index)
         numbers = [number for field in series for number in field.numbers.values()]
         extent = max(*numbers, 0) - min(*numbers, 0)
-        for kind in self._kinds(key, series):
-            if kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
+        for kind in self._kinds(key, series) if form == "table" else kinds_like(form, len(series)):
+            if form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
                 continue
             chart = Chart(
                 kind=kind,

@@ -1,100 +1,64 @@
-"""Wikimedia Enterprise's JSON: a record a line, or one indented record, or an array."""
+"""A record of Wikimedia Enterprise: an article's HTML, or the tables of its Structured Contents."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator
-from typing import IO, Any
-
-from pydantic_core import from_json
+from html import escape
+from itertools import groupby
+from typing import Any
 
 from vqaforge.errors import Rejected
-from vqaforge.pages.limits import MAX_PAGE_BYTES, page_too_large
+from vqaforge.loose import field
 from vqaforge.pages.page import Document, Page
-from vqaforge.sources.decode import decode
-from vqaforge.sources.html import categories_in, clean_title
-
-MAX_RECORD_BYTES = 3 * MAX_PAGE_BYTES  # the HTML, its escapes, and the wikitext beside it
-_ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)")
-_SPACE = re.compile(r"[\s,]*")
+from vqaforge.sources.html import categories_in, clean_title, item_id, language_of, under_headings, usual_license
 
 
-def read_records(stream: IO[bytes], name: str, language: str) -> Iterator[tuple[str, Page | Rejected]]:
-    """Each record's place in the file, with its page or the reason why it has none."""
-    number, first = 0, True
-    while line := stream.readline(MAX_RECORD_BYTES):
-        number += 1
-        place = f"{name}:{number}"
-        if len(line) == MAX_RECORD_BYTES:
-            while line and not line.endswith(b"\n"):
-                line = stream.readline(2**20)
-            yield place, page_too_large()
-        elif line := line.strip().removeprefix(b"\xef\xbb\xbf"):
-            if first and (line == b"{" or line.startswith(b"[") or b"}\r{" in line):
-                yield from _read_whole(line + stream.read(MAX_RECORD_BYTES), name, language)
-                if stream.read(1):
-                    yield name, Rejected("file-too-large", "JSON of this size must have one record a line")
-                return
-            first = False
-            yield place, _read_line(line, language)
-
-
-def _read_line(line: bytes, language: str) -> Page | Rejected:
-    try:
-        return _page(from_json(line), language)
-    except ValueError:  # another encoding, or a lone surrogate, is still a record
-        try:
-            return _page(json.loads(_text(line)), language)
-        except (ValueError, RecursionError) as error:
-            return _broken(error)
-
-
-def _text(data: bytes) -> str:
-    """JSON text in any encoding, without halves of surrogate pairs, which could not be stored."""
-    return _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], decode(data))
-
-
-def _read_whole(data: bytes, name: str, language: str) -> Iterator[tuple[str, Page | Rejected]]:
-    text, decoder = _text(data), json.JSONDecoder()
-    at, number = int(text.startswith("[")), 0
-    while (space := _SPACE.match(text, at)) and text[(at := space.end()) : at + 1] not in ("", "]"):
-        number += 1
-        try:
-            record, at = decoder.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            yield f"{name}:record {number}", _broken(error)
-            return
-        yield f"{name}:record {number}", _page(record, language)
-
-
-def _broken(error: Exception) -> Rejected:
-    return Rejected("broken-line", f"not valid JSON: {error}"[:200])
-
-
-def _page(record: Any, language: str) -> Page | Rejected:
-    title, html = _field(record, str, "name"), _field(record, str, "article_body", "html")
-    if not title or not html:
-        return Rejected("not-an-article", "the record lacks `name` or `article_body.html`")
-    if _field(record, int, "namespace", "identifier"):
+def enterprise_page(record: Any, language: str) -> Page | Rejected:
+    """The record's article. `language` serves a record that states none."""
+    title, html = field(record, str, "name"), field(record, str, "article_body", "html")
+    structured = not html and any(field(record, list, part) is not None for part in ("tables", "sections", "infoboxes"))
+    if not title or not (html or structured):
+        return Rejected("not-an-article", "the record lacks `name`, or both `article_body.html` and `tables`")
+    if field(record, int, "namespace", "identifier"):
         return Rejected("not-an-article", f"{title} is outside the article namespace")
-    url = _field(record, str, "url")
-    host = re.search(r"//([a-z]+)\.wikipedia\.org", url or "")
-    categories = [_field(category, str, "name") or "" for category in _field(record, list, "categories") or ()]
+    url = field(record, str, "url")
+    categories = [field(category, str, "name") or "" for category in field(record, list, "categories") or ()]
     document = Document(
         title=clean_title(title),
-        language=(_field(record, str, "in_language", "identifier") or (host[1] if host else language)).lower(),
+        language=(field(record, str, "in_language", "identifier") or language_of(url) or language).lower(),
         url=url,
-        revision=_field(record, int, "version", "identifier"),
-        license=_field((_field(record, list, "license") or [None])[0], str, "identifier"),
-        categories=tuple(name.partition(":")[2] or name for name in categories if name) or categories_in(html),
+        revision=field(record, int, "version", "identifier"),
+        license=field((field(record, list, "license") or [None])[0], str, "identifier") or usual_license(url),
+        categories=tuple(name.partition(":")[2] or name for name in categories if name) or categories_in(html or ""),
+        item=item_id(field(record, str, "main_entity", "identifier")),
     )
-    return Page(document, html)
+    if html:
+        return Page(document, html)
+    tables = [(_headings(table), _table_html(table)) for table in field(record, list, "tables") or ()]
+    return Page(document, under_headings(tables), whole=False)
 
 
-def _field(record: Any, kind: type, *path: str) -> Any:
-    for key in path:
-        record = record.get(key) if isinstance(record, dict) else None
-    if kind is int and isinstance(record, str) and record.isascii() and record.isdigit() and len(record) < 18:
-        return int(record)
-    return record if isinstance(record, kind) else None
+def _headings(table: Any) -> list[str]:
+    """A table's identifier is all that is left of them: `results.by_state_table2`."""
+    path = re.sub(r"_?table[0-9]+$", "", field(table, str, "identifier") or "")
+    return [words[:1].upper() + words[1:] for part in path.split(".") if (words := part.replace("_", " ").strip())]
+
+
+def _table_html(table: Any) -> str:
+    head, body, foot = (
+        [[field(cell, str, "value") or "" for cell in row] for row in rows if isinstance(row, list)]
+        for rows in (field(table, list, part) or () for part in ("headers", "rows", "footers"))
+    )
+    if not body:  # every row begins with a header cell
+        head, body = head[:1], head[1:]
+    lines = [_row_html(row, "th") for row in head] + [_row_html(row, "td") for row in body + foot]
+    return f'<table class="wikitable">{"".join(lines)}</table>'
+
+
+def _row_html(texts: list[str], tag: str) -> str:
+    """A cell that spans columns is repeated in each. In the body that shows only where it fills the row."""
+    while texts and not texts[-1]:
+        texts = texts[:-1]
+    spans = tag == "th" or (len(set(texts)) == 1 and any(map(str.isalpha, texts[0])))
+    cells = [(text, len(list(run))) for text, run in groupby(texts)] if spans else [(text, 1) for text in texts]
+    return "<tr>" + "".join(f'<{tag} colspan="{width}">{escape(text)}</{tag}>' for text, width in cells) + "</tr>"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from html import unescape
+from collections.abc import Iterable, Sequence
+from html import escape, unescape
 from urllib.parse import quote, unquote
 
 from vqaforge.pages.page import Document, Page
@@ -29,12 +30,52 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
     if url is None and '"wgPageName"' in head and re.search(r"(?i)<title>[^<]*wikipedia", head):
         url = f"https://{language}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"
     revision = _first(head, r'"wgRevisionId":\s*([1-9][0-9]{0,15})', r"Special:Redirect/revision/([0-9]{1,16})")
-    terms = _LICENSE.search(next((link.get("href", "") for link in links if link.get("rel") == "license"), ""))
-    license_ = (
-        f"CC-{terms[1].upper()}-{terms[2]}" if terms else "CC-BY-SA-4.0" if _WIKIPEDIA.search(url or "") else None
+    terms = license_at(next((link.get("href", "") for link in links if link.get("rel") == "license"), ""))
+    document = Document(
+        title=title,
+        language=language,
+        url=url,
+        revision=int(revision) if revision else None,
+        license=terms or usual_license(url),
+        categories=categories_in(html),
+        item=_first(head, r'"wgWikibaseItemId":\s*"(Q[1-9][0-9]{0,11})"'),
     )
-    document = Document(title, language, url, int(revision) if revision else None, license_, categories_in(html))
     return Page(document, html)
+
+
+def language_of(url: str | None) -> str | None:
+    """The language of the Wikipedia that an address is on."""
+    return host[1].split("-")[0] if (host := _WIKIPEDIA.search(url or "")) else None
+
+
+def license_at(text: str) -> str | None:
+    """The first Creative Commons licence whose address is in the text."""
+    return f"CC-{terms[1].upper()}-{terms[2]}" if (terms := _LICENSE.search(text)) else None
+
+
+def usual_license(url: str | None) -> str | None:
+    """Wikipedia's licence, for a page of it that states none."""
+    return "CC-BY-SA-4.0" if language_of(url) else None
+
+
+def item_id(text: str | None) -> str | None:
+    """The text, if it names an item of Wikidata."""
+    return text if re.fullmatch("Q[1-9][0-9]{0,11}", text or "") else None
+
+
+def under_headings(tables: Iterable[tuple[Sequence[str], str]]) -> str:
+    """A page's HTML, from the headings above each of its tables and that table's HTML."""
+    parts: list[str] = []
+    last: Sequence[str] = ()
+    for headings, html in tables:
+        if headings != last:
+            shared = next((at for at, pair in enumerate(zip(headings, last, strict=False)) if len(set(pair)) > 1), None)
+            start = max(min(len(headings) - 1, len(last)), 0) if shared is None else shared
+            for level, heading in list(enumerate(headings[:5], 2))[start:]:
+                parts.append(f"<h{level}>{escape(heading)}</h{level}>")
+        parts.append(html)
+        last = headings
+    return "\n".join(parts)
 
 
 def categories_in(html: str) -> tuple[str, ...]:

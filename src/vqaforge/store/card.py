@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from vqaforge.figures.record import FigureRecord
 from vqaforge.markdown import escape, table
 from vqaforge.questions.question import Credit
 from vqaforge.store.manifest import Manifest
@@ -12,8 +13,8 @@ from vqaforge.store.manifest import Manifest
 _CARD = """# {name} ({version})
 
 {questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each needs two or three of an
-article's tables. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`); those charts are
-not part of the article.
+article's tables and charts. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`); those
+charts are not part of the article. One of the article's own charts is drawn again from its numbers (`redrawn`).
 
 The questions were written by rules, and no person has reviewed them. Each has a proof: a SQLite query that returns the
 right option, and for every wrong option a few edits to each source under which the query returns that option instead.
@@ -24,7 +25,7 @@ does not show that the article is right.
 |---|---|
 | `questions.jsonl` | a question a line |
 | `evidence/` | tables as HTML, charts as PNG, and the data of each as JSON |
-| `rejects.parquet` | all that was left out, with stage and reason |
+{more_files}| `rejects.parquet` | all that was left out, with stage and reason |
 | `manifest.json` | recipe, inputs, models, counts and checksums |
 
 ## Counts
@@ -37,10 +38,18 @@ The tables are the work of each article's authors, who are listed in its history
 them, and carry the same licence. Where none is stated, find out the terms before you share this release.
 
 {sources}
+{images}"""
+_IMAGES = """
+Each picture is under its own licence. Where that is unknown, find out the terms before you share this release.
+
+{rows}
 """
+_FIGURES = "| `figures.jsonl`, `figures/` | the articles' own charts and data maps, with captions and credits |\n"
+_SNAPSHOTS = "| `snapshots/` | each question's article in slices, its text, and the credits of the images in it |\n"
+_REVISIONS = "| `revisions.txt` | the revisions that were fetched; give it to `vqaforge build wiki` to build again |\n"
 
 
-def dataset_card(manifest: Manifest, credits: Sequence[Credit]) -> str:
+def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequence[FigureRecord], pinned: bool) -> str:
     """What the release holds, and whose work it rests on."""
     counts = [
         (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
@@ -48,9 +57,13 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit]) -> str:
         if isinstance(tally, dict)
     ]
     sources = [
-        (_link(credit), credit.revision or "", escape(credit.license or "not stated"))
-        for credit in sorted(credits, key=lambda credit: credit.title)
+        (_link(credit.title, credit.url), credit.revision or "", escape(credit.license or "not stated"))
+        for credit in sorted(dict.fromkeys([*credits, *(one.document for one in figures)]), key=lambda one: one.title)
     ]
+    pictures = sorted(
+        {(_link(one.name, one.source), escape(one.author or "unknown"), _terms(one)) for one in figures if one.name}
+    )
+    snapshots = bool(manifest.counts.get("snapshot_slices"))
     return _CARD.format(
         name=escape(manifest.name),
         version=manifest.version,
@@ -59,10 +72,16 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit]) -> str:
         articles=manifest.counts["articles"],
         counts=table(("By", "Questions"), counts),
         sources=table(("Article", "Revision", "Licence"), sources),
+        images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
+        more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
     )
 
 
-def _link(credit: Credit) -> str:
-    if credit.url and credit.url.startswith(("https://", "http://")):
-        return f"[{escape(credit.title)}]({quote(credit.url, safe=':/%?=&#')})"
-    return escape(credit.title)
+def _terms(figure: FigureRecord) -> str:
+    return _link(figure.license, figure.license_url) + " (non-free)" * (figure.free is False)
+
+
+def _link(text: str, url: str | None) -> str:
+    if url and url.startswith(("https://", "http://")):
+        return f"[{escape(text)}]({quote(url, safe=':/%?=&#')})"
+    return escape(text)

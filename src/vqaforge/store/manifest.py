@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from vqaforge.digest import digest
-from vqaforge.questions.question import Question, Record
+from vqaforge.questions.question import Record
 
-RELEASE_FORMAT = 1
+RELEASE_FORMAT = 2
 
 
 class Input(Record):
@@ -17,6 +18,16 @@ class Input(Record):
     name: str
     bytes: int
     sha256: str | None  # None if only its beginning was read
+
+
+@dataclass(frozen=True)
+class Origins:
+    """What a build read."""
+
+    inputs: tuple[Input, ...]
+    live: tuple[str, ...]  # the titles, addresses and categories that it was given
+    revisions: tuple[str, ...]  # the permanent address of each article that it fetched and kept
+    limit: int | None
 
 
 class StageCount(Record):
@@ -40,6 +51,7 @@ class Manifest(Record):
     parent: str | None  # the version that was the latest before it
     recipe: dict[str, Any]
     inputs: tuple[Input, ...]
+    live: tuple[str, ...] = ()
     limit: int | None
     models: dict[str, Any]
     counts: dict[str, Any]
@@ -48,9 +60,9 @@ class Manifest(Record):
     files: dict[str, str]  # SHA-256 of every other file
 
 
-def content_hash(question: Question | dict[str, Any]) -> str:
-    """A hash of all that a question's line says. Its evidence is named by content, so that is covered too."""
-    return digest(question.model_dump(mode="json") if isinstance(question, Question) else question)
+def content_hash(line: Record | dict[str, Any]) -> str:
+    """A hash of all that the line of a question or a figure says. It names its files by their content."""
+    return digest(line.model_dump(mode="json") if isinstance(line, Record) else line)
 
 
 def version_of(content_hashes: Iterable[str]) -> str:

@@ -17,12 +17,15 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
+from vqaforge.figures.gallery import Gallery
+from vqaforge.figures.record import FigureRecord
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.question import Credit
+from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
 from vqaforge.store.card import dataset_card
 from vqaforge.store.disk import temporary_beside, write_whole
-from vqaforge.store.manifest import RELEASE_FORMAT, Input, Manifest, StageCount
+from vqaforge.store.manifest import RELEASE_FORMAT, Manifest, Origins, StageCount
 from vqaforge.store.release import LATEST, Release, latest_version, open_release
 from vqaforge.store.verify import check_files
 
@@ -35,19 +38,22 @@ class Provenance:
     """How a release came about."""
 
     recipe: dict[str, Any]
-    inputs: tuple[Input, ...]
-    limit: int | None
+    origins: Origins
     models: dict[str, Any]
     stages: tuple[StageCount, ...]
 
 
-def publish(
-    dataset: Path,
-    version: str,
-    provenance: Provenance,
-    questions: Iterable[Finished],
-    rejects: Iterable[tuple[str, Reject]],
-) -> tuple[Release, bool]:
+@dataclass(frozen=True)
+class Contents:
+    """What a release holds, streamed."""
+
+    questions: Iterable[Finished]
+    galleries: Iterable[Gallery]
+    rejects: Iterable[tuple[str, Reject]]  # each after its stage
+    blobs: Blobs
+
+
+def publish(dataset: Path, version: str, provenance: Provenance, contents: Contents) -> tuple[Release, bool]:
     """Make a version the dataset's latest, writing it unless it is there. Also says whether it was."""
     folder = dataset / version
     existed = folder.exists()
@@ -55,7 +61,7 @@ def publish(
         staging = temporary_beside(folder)
         try:
             (staging / "evidence").mkdir(parents=True)
-            _write(staging, dataset, version, provenance, questions, rejects)
+            _write(staging, dataset, version, provenance, contents)
             staging.rename(folder)
         except OSError:
             if not folder.exists():  # else another build has just published the same version
@@ -70,30 +76,32 @@ def publish(
     return release, existed
 
 
-def _write(
-    folder: Path,
-    dataset: Path,
-    version: str,
-    provenance: Provenance,
-    questions: Iterable[Finished],
-    rejects: Iterable[tuple[str, Reject]],
-) -> None:
+def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents) -> None:
+    origins, rendered = provenance.origins, set[str]()
     tallies: dict[str, Counter[str]] = {name: Counter() for name in ("split", "pair_type", "skill", "topic", "check")}
     credits: dict[Credit, None] = {}
     with (folder / "questions.jsonl").open("w", encoding="utf-8", newline="\n") as lines:
-        for finished in questions:
+        for finished in contents.questions:
             question = finished.question
             lines.write(question.model_dump_json() + "\n")
             for name, content in finished.files.items():
                 (folder / name).write_bytes(content)
+            _write_blobs(folder, finished.blobs, contents.blobs)
+            rendered |= {source.file for source in question.evidence if source.origin == "rendered"}
             for name, tally in tallies.items():
                 tally[getattr(question, name)] += 1
             credits[question.document] = None
-    _write_rejects(folder / "rejects.parquet", iter(rejects))
+    figures = _write_figures(folder, contents)
+    _write_rejects(folder / "rejects.parquet", iter(contents.rejects))
+    if origins.revisions:
+        (folder / "revisions.txt").write_bytes("".join(f"{line}\n" for line in sorted(origins.revisions)).encode())
     counts = {
         "questions": tallies["split"].total(),
         "articles": len(credits),
-        "rendered_charts": sum(1 for _ in folder.glob("evidence/*.png")),
+        "rendered_charts": len(rendered),
+        "page_charts": sum(figure.kind == "chart" for figure in figures),
+        "page_maps": sum(figure.kind == "map" for figure in figures),
+        "snapshot_slices": sum(1 for _ in folder.glob("snapshots/*.png")),
         **{name: dict(tally.most_common()) for name, tally in tallies.items()},
     }
     manifest = Manifest(
@@ -107,15 +115,37 @@ def _write(
         counts=counts,
         cost={"usd": 0.0},
         files={},
-        **vars(provenance),
+        recipe=provenance.recipe,
+        inputs=origins.inputs,
+        live=origins.live,
+        limit=origins.limit,
+        models=provenance.models,
+        stages=provenance.stages,
     )
-    (folder / "README.md").write_bytes(dataset_card(manifest, list(credits)).encode())
+    (folder / "README.md").write_bytes(dataset_card(manifest, list(credits), figures, bool(origins.revisions)).encode())
     files = {
         path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()
     }
     (folder / "manifest.json").write_bytes(
         manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode()
     )
+
+
+def _write_figures(folder: Path, contents: Contents) -> list[FigureRecord]:
+    figures: list[FigureRecord] = []
+    with (folder / "figures.jsonl").open("w", encoding="utf-8", newline="\n") as lines:
+        for gallery in contents.galleries:
+            lines.writelines(figure.model_dump_json() + "\n" for figure in gallery.figures)
+            _write_blobs(folder, gallery.files, contents.blobs)
+            figures += gallery.figures
+    return figures
+
+
+def _write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
+    for name, blob in files.items():
+        if not (path := folder / name).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(blobs.get(blob))
 
 
 def _write_rejects(path: Path, rejects: Iterator[tuple[str, Reject]]) -> None:

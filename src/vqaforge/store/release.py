@@ -6,16 +6,19 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
 from vqaforge.errors import VqaforgeError
+from vqaforge.figures.record import FigureRecord
 from vqaforge.paths import user_path
 from vqaforge.questions.proof.data import Data
-from vqaforge.questions.question import EvidenceRef, Question
+from vqaforge.questions.question import EvidenceRef, Question, Record
 from vqaforge.store.disk import store_path
 from vqaforge.store.manifest import RELEASE_FORMAT, Manifest
 
+R = TypeVar("R", bound=Record)
 LATEST = "latest"  # a file beside a dataset's versions that names one of them
 
 
@@ -28,13 +31,11 @@ class Release:
 
     def questions(self) -> Iterator[Question]:
         """Its questions, streamed."""
-        with self.file("questions.jsonl").open("rb") as lines:
-            for number, line in enumerate(lines, 1):
-                try:
-                    yield Question.model_validate_json(line)
-                except ValidationError:
-                    cause = f"Line {number} of {self.path / 'questions.jsonl'} is not a question."
-                    raise VqaforgeError(cause, "Run `vqaforge verify` on the release.") from None
+        return self._lines("questions.jsonl", Question, "a question")
+
+    def figures(self) -> Iterator[FigureRecord]:
+        """The articles' own charts and data maps, streamed. Format 1 has none."""
+        return self._lines("figures.jsonl", FigureRecord, "a figure") if self.manifest.format > 1 else iter(())
 
     def data(self, evidence: EvidenceRef) -> Data:
         """The data on which a source's proofs run."""
@@ -47,6 +48,15 @@ class Release:
         if not path.is_relative_to(self.path) or not path.is_file():
             raise VqaforgeError(f"{name} is missing from the release {self.path}.", "Copy or build the release again.")
         return path
+
+    def _lines(self, name: str, kind: type[R], what: str) -> Iterator[R]:
+        with self.file(name).open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    yield kind.model_validate_json(line)
+                except ValidationError:
+                    cause = f"Line {number} of {self.path / name} is not {what}."
+                    raise VqaforgeError(cause, "Run `vqaforge verify` on the release.") from None
 
 
 def open_release(release: str | Path, store: str | Path | None = None) -> Release:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vqaforge.digest import digest_file
@@ -45,7 +45,8 @@ def verify(release: Release) -> list[Fault]:
             except VqaforgeError as error:
                 faults.append(Fault(question.id, "missing-file", error.cause))
     manifest = release.manifest
-    if len(hashes) != manifest.counts.get("questions") or version_of(hashes) != manifest.version:
+    figures = _check_figures(release, faults)
+    if len(hashes) != manifest.counts.get("questions") or version_of(hashes + figures) != manifest.version:
         faults.append(Fault("manifest.json", "wrong-version", "its version or count is not that of these questions"))
     return faults
 
@@ -60,11 +61,33 @@ def check_files(release: Release) -> Iterator[Fault]:
             yield Fault(name, "missing-file", "the file is missing")
 
 
-def _check_question(release: Release, question: Question, seen: set[str]) -> None:
-    for name in (path for evidence in question.evidence for path in (evidence.file, evidence.data)):
+def _check_figures(release: Release, faults: list[Fault]) -> list[str]:
+    """The content hash of each figure."""
+    hashes = []
+    try:
+        for figure in release.figures():
+            hashes.append(content_hash(figure))
+            _check_names(release, filter(None, (figure.file, figure.data)))
+    except Rejected as rejected:
+        faults.append(Fault("figures.jsonl", rejected.reason, rejected.detail))
+    except VqaforgeError as error:
+        faults.append(Fault("figures.jsonl", "bad-record", error.cause))
+    return hashes
+
+
+def _check_names(release: Release, names: Iterable[str]) -> None:
+    for name in names:
         path = release.file(name)
         if not release.manifest.files.get(name, "").startswith(path.stem):
             raise Rejected("checksum", f"{name} is not listed under the hash that names it")
+
+
+def _check_question(release: Release, question: Question, seen: set[str]) -> None:
+    _check_names(release, (path for evidence in question.evidence for path in (evidence.file, evidence.data)))
+    if snapshot := question.snapshot:
+        _check_names(release, (*snapshot.slices, snapshot.text, snapshot.images))
+        if not all(one.slices and set(one.slices) <= set(range(len(snapshot.slices))) for one in question.evidence):
+            raise Rejected("bad-slices", "a source lies in none of the snapshot's slices")
     try:
         sources = {evidence.name: release.data(evidence) for evidence in question.evidence}
         replay(question.proof, question.answer, sources)

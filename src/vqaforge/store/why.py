@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
 
 
 def why(release: Release, item: str) -> list[Outcome]:
-    """Every outcome for an article's title or URL, for `TITLE#table N`, for a question's id, or for a file's name.
+    """Every outcome for an article's title or URL, `TITLE#table N`, a question's id, or an input's or image's name.
 
     If nothing has exactly that name, the outcomes of articles whose titles contain it.
     """
@@ -42,6 +42,7 @@ def why(release: Release, item: str) -> list[Outcome]:
             continue
         label = _fold(outcome.item)
         is_id = len(name) >= 6 and label.rpartition(" question ")[2].startswith(name) and " question " in label
+        is_id = is_id or label.partition("#image ")[2] == name.removeprefix("file:") != ""
         if name in (_fold(article), label) or is_id or (not article and label.startswith(f"{name}:")):
             exact.append(outcome)
         elif name and name in _fold(article):
@@ -60,6 +61,9 @@ def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
         title = question.document.title
         part = question_part([evidence.table for evidence in question.evidence], question.id)
         yield title, Outcome(f"{title}#{part}", "release", "released", question.question)
+    for figure in release.figures():
+        title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
+        yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")
 
 
 def _fold(text: str) -> str:

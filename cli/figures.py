@@ -1,0 +1,41 @@
+"""`vqaforge figures`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vqaforge.cli.options import Json, Overrides, RecipeName
+from vqaforge.cli.output import print_error, print_json, say
+from vqaforge.errors import Rejected, VqaforgeError
+
+
+def figures(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Images, saved pages, ZIM dumps or folders.")],
+    recipe: RecipeName = "default",
+    overrides: Overrides = None,
+    as_json: Json = False,
+) -> None:
+    """Tell charts and data maps from other images."""
+    from vqaforge.figures.survey import survey
+    from vqaforge.recipe import load_recipe
+
+    problems = printed = 0
+
+    def on_reject(place: str, rejected: Rejected) -> None:
+        nonlocal problems
+        problems += 1
+        print_error(f"{place}: {rejected}", label="warning")
+
+    for line in survey(paths, load_recipe(recipe, overrides or []).figures, on_reject):
+        printed += 1
+        if as_json:
+            print_json(line)
+        else:
+            note = f"copy of {line['copy_of']}" if "copy_of" in line else line.get("rule") or line.get("caption")
+            text = f"{line['kind']:5} {line['score']:.2f}  {line['path']}" + (f"  ({note[:80]})" if note else "")
+            say(text, style="dim" if line["kind"] == "other" else "")
+    if not printed:
+        raise VqaforgeError("No image could be read.", "See the warnings above." if problems else "There are none.")

@@ -1,0 +1,50 @@
+"""Telling charts and data maps from other pictures, and from copies of each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.candidates import ruled_out
+from vqaforge.images.copies import Fingerprint, find_copies, fingerprint
+from vqaforge.images.decode import decode_image
+from vqaforge.models.figures import classify
+from vqaforge.recipe import FigureSettings
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a picture is."""
+
+    kind: Literal["chart", "map", "other"]
+    score: float  # the probability of that kind; 1 where a rule decides
+    rule: str | None = None  # the rule that decided
+    copy_of: int | None = None  # the larger chart or map that it repeats
+
+
+def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> list[Seen | Rejected]:
+    """What each image is, given with its file name, or why it cannot be read. One is decoded at a time."""
+    results: list[Seen | Rejected] = []
+    charts: list[tuple[int, Seen, Fingerprint]] = []
+    for name, content in images:
+        try:
+            image = decode_image(content)
+        except Rejected as rejected:
+            results.append(rejected)
+            continue
+        if rule := ruled_out(name, *image.size, settings):
+            results.append(Seen("other", 1.0, rule))
+        elif settings.classifier == "none":
+            results.append(Rejected("no-classifier", "no model was there to tell what it is"))
+        else:
+            [verdict] = classify([image], settings.classifier, settings.imagenet_model)
+            seen = Seen(verdict.kind, verdict.score)
+            if seen.kind != "other":
+                charts.append((len(results), seen, fingerprint(image)))
+            results.append(seen)
+    for copy, original in find_copies([prints for *_, prints in charts]).items():
+        at, seen, _ = charts[copy]
+        results[at] = replace(seen, copy_of=charts[original][0])
+    return results

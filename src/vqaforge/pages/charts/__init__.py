@@ -1,0 +1,1 @@
+"""Charts whose numbers are in the page."""

@@ -1,0 +1,100 @@
+"""The numbers of one of a page's charts, and the typed table that they make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from math import isfinite
+
+from vqaforge.pages.limits import MAX_COLUMNS, MAX_ROWS
+from vqaforge.pages.place import Place
+from vqaforge.pages.roles import role_of
+from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Form, Table
+from vqaforge.pages.values import type_column
+
+MAX_POINTS = 100_000
+_MOST_DRAWN = 30
+_YEAR = re.compile(r"([12][0-9]{3})(?:[-/]0?1[-/]0?1(?:T00:00.*)?)?")
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Series over categories, with every value as text."""
+
+    form: Form
+    title: str | None
+    key_name: str
+    value_name: str  # what the value axis says
+    categories: Sequence[str]
+    series: Sequence[tuple[str, Sequence[str]]]  # a name, and a value for each category
+    printed: bool = True  # the values are as the page prints them, and so in its language
+
+    @classmethod
+    def of_points(
+        cls, form: Form, title: str | None, axes: tuple[str, str], points: Iterable[tuple[object, object, object]]
+    ) -> Plot | None:
+        """From each point's series, category and number in a specification. None if two points share a place."""
+        series: dict[str, dict[str, str]] = {}
+        categories: dict[str, None] = {}
+        for name, x, y in points:
+            values, category = series.setdefault(_text(name), {}), _text(x)
+            if category in values or not category:
+                return None
+            categories[category], values[category] = None, _number(y)
+            if len(series) > MAX_COLUMNS or len(series) * len(categories) > MAX_POINTS:
+                return None
+        columns = [(name, [values.get(x, "") for x in categories]) for name, values in series.items()]
+        return cls(form, title or None, *axes, list(categories), columns, printed=False)
+
+
+def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str) -> Table | None:
+    """The chart as a source. None unless it has a series of numbers."""
+    if not 2 <= len(plot.categories) <= MAX_ROWS:
+        return None
+    rows, language = range(len(plot.categories)), language if plot.printed else "en"
+    years = [match[1] for category in plot.categories if (match := _YEAR.fullmatch(category))]
+    texts = years if len(years) == len(rows) else plot.categories
+    name = plot.key_name or ("Year" if texts is years else "")
+    typed, headers = type_column(texts, rows, language), (name,) * bool(name)
+    columns = [
+        Column(headers, typed.type, role_of(headers, typed, texts, typed.values), typed.unit, None, typed.uniform)
+    ]
+    cells = [list(map(Cell, texts, typed.values))]
+    for name, values in plot.series:
+        if (typed := type_column(values, rows, language)).type in NUMERIC_TYPES:
+            headers = _headers(name, plot, "Share" if typed.type == "percent" else "Value")
+            columns.append(Column(headers, typed.type, "measure", typed.unit, None, typed.uniform, plotted=True))
+            cells.append(list(map(Cell, values, typed.values)))
+    if len(columns) < 2:
+        return None
+    # A graph seldom has a title, but with one series that series' name reads as one.
+    caption = plot.title or (plot.series[0][0] if len(plot.series) == 1 and not plot.printed else None) or None
+    return Table(0, caption, section, tuple(columns), tuple(zip(*cells, strict=True)), (), True, "", place, plot.form)
+
+
+def latest_points(chart: Table) -> Table:
+    """Of a long series over time, as much as can be drawn with every value printed."""
+    return replace(chart, rows=chart.rows[-_MOST_DRAWN:]) if chart.columns[0].role == "date" else chart
+
+
+def _headers(name: str, plot: Plot, fallback: str) -> tuple[str, ...]:
+    if name and plot.value_name and plot.value_name.casefold() not in name.casefold():
+        return plot.value_name, name
+    return (name or plot.value_name or fallback,)
+
+
+def _text(value: object) -> str:
+    return " ".join(value.split()) if isinstance(value, str) else _number(value)
+
+
+def _number(value: object) -> str:
+    """Without an exponent, or the noise of binary fractions. Empty for anything but a number."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return ""
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return ""
+    return f"{Decimal(f'{number:.14g}'):f}" if isfinite(number) and (not number or 1e-9 < abs(number) < 1e15) else ""

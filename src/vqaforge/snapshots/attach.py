@@ -1,0 +1,81 @@
+"""Giving each of an article's questions the snapshot that it needs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.download import Held
+from vqaforge.figures.record import credit_fields
+from vqaforge.pages.extract import Article
+from vqaforge.pages.page import Page
+from vqaforge.pages.place import Place
+from vqaforge.questions.finish import Finished
+from vqaforge.questions.question import Question, SnapshotRef
+from vqaforge.snapshots.renderers import Renderer
+from vqaforge.snapshots.take import take_snapshot
+from vqaforge.snapshots.text import page_text
+from vqaforge.store.blobs import Blobs, Folder
+
+_Taken = tuple[SnapshotRef, dict[Place, tuple[int, ...]]]
+
+
+@dataclass
+class Photographer:
+    """Takes one article's snapshots. Questions that show the same charts share one."""
+
+    page: Page
+    article: Article
+    images: Mapping[str, Held]
+    blobs: Blobs
+    renderer: Renderer
+    seconds: float
+    _taken: dict[frozenset[tuple[Place, str]], tuple[_Taken, Folder]] = field(default_factory=dict)
+    _failure: Rejected | None = None
+
+    def attach(self, finished: Finished) -> Finished:
+        """The question with its snapshot, in which each chart of its evidence stands in its source's place."""
+        question, sources = finished.question, self.article.sources
+        places = [sources[evidence.table - 1].place for evidence in question.evidence]
+        charts = {place: one.file for place, one in zip(places, question.evidence, strict=True) if one.kind == "chart"}
+        if (key := frozenset(charts.items())) not in self._taken:
+            folder = Folder("snapshots", self.blobs)
+            self._taken[key] = (
+                self._take({place: finished.files[file] for place, file in charts.items()}, folder),
+                folder,
+            )
+        (snapshot, spans), folder = self._taken[key]
+        if not all(spans[place] for place in places):
+            raise Rejected("source-not-shown", "one of its sources takes no room on the page")
+        evidence = tuple(
+            one.model_copy(update={"slices": spans[place]})
+            for one, place in zip(question.evidence, places, strict=True)
+        )
+        pictured: Question = question.model_copy(update={"evidence": evidence, "snapshot": snapshot})
+        return Finished(pictured, finished.files, folder.files)
+
+    def _take(self, replacements: dict[Place, bytes], folder: Folder) -> _Taken:
+        if self._failure:  # the page would fail again, and take as long
+            raise self._failure
+        shown: dict[str, Held] = {}
+
+        def image(key: str) -> bytes | None:
+            if held := self.images.get(key):
+                shown[held.name] = held
+            return self.blobs.get(held.blob) if held else None
+
+        places = [source.place for source in self.article.sources]
+        try:
+            snapshot = take_snapshot(self.page, places, replacements, image, self.renderer, self.seconds)
+        except Rejected as rejected:
+            self._failure = rejected
+            raise
+        credits = [{"name": name, **credit_fields(held.credit)} for name, held in sorted(shown.items())]
+        files = SnapshotRef(
+            slices=tuple(folder.add(picture, "png") for picture in snapshot.slices),
+            text=folder.add(page_text(self.page).encode(), "txt"),
+            images=folder.add(json.dumps(credits, ensure_ascii=False, indent=1).encode(), "json"),
+        )
+        return files, snapshot.spans

@@ -1,0 +1,54 @@
+"""The assets stage: every image of the articles that get snapshots, with its author and licence."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.download import Downloader, Held, Need
+from vqaforge.pages.page import Page
+from vqaforge.pages.pictures import pictures_in
+from vqaforge.sources.online import Services
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.read import READ
+from vqaforge.tasks.select import SELECT
+from vqaforge.tasks.stage import Stage, Work
+
+ASSETS = Stage(
+    "assets",
+    "images",
+    dict[str, Held],
+    needs=(READ,),
+    among=SELECT,
+    settings=lambda recipe: recipe.figures.non_free,
+    code=("figures", "sources", "pages"),
+)
+_USUAL_WIDTH = 250  # of an image whose width the page does not state
+
+
+def gather_assets(build: Build) -> None:
+    """In the flow's own process, so that one client keeps to the wiki's rate limit."""
+    online = build.services.online
+    build.run(replace(ASSETS, run=partial(_assets, build.services)), [bool(online.contact), online.api], here=True)
+
+
+def _assets(services: Services, work: Work, page: Page) -> dict[str, Held] | None:
+    needs = [
+        Need(picture, blob := page.images.get(key), None if blob else picture.width or _USUAL_WIDTH)
+        for key, picture in pictures_in(page.html).items()
+    ]
+    skipped = Rejected("image-skipped", "it is not in the input, so the snapshot has a blank in its place")
+    results = [Held(need.picture.name, need.blob) if need.blob else skipped for need in needs]
+    if services.wikis:
+        downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
+        results = downloader.obtain(page.document, needs)
+        work.again = downloader.failed
+    held = {}
+    for need, result in zip(needs, results, strict=True):
+        if isinstance(result, Rejected):
+            work.reject(f"image {need.picture.name}", result)
+        else:
+            held[need.picture.key] = result
+    work.kept = len(held)
+    return held or None

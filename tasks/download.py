@@ -1,0 +1,45 @@
+"""The download stage: a legible picture of each figure, with its author and licence."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.candidates import Candidates
+from vqaforge.figures.download import Downloader
+from vqaforge.images.decode import decode_image
+from vqaforge.sources.online import Services
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.figures import FIGURES
+from vqaforge.tasks.stage import Stage, Work
+
+DOWNLOAD = Stage(
+    "download",
+    "images",
+    Candidates,
+    needs=(FIGURES,),
+    settings=lambda recipe: (recipe.figures.classifier, recipe.figures.non_free),
+    code=("figures", "sources", "pages"),
+)
+
+
+def download(build: Build) -> None:
+    """In the flow's own process, so that one client keeps to the wiki's rate limit."""
+    online = build.services.online
+    build.run(replace(DOWNLOAD, run=partial(_download, build.services)), [bool(online.contact), online.api], here=True)
+
+
+def _download(services: Services, work: Work, found: Candidates) -> Candidates | None:
+    def width_of(blob: str) -> int:
+        try:
+            return decode_image(work.blobs.get(blob)).width
+        except Rejected:
+            return 0
+
+    if services.wikis:
+        downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
+        found = downloader.complete(found, width_of, work.reject)
+        work.again = downloader.failed
+    work.kept = len(found)
+    return found or None

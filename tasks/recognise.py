@@ -1,0 +1,57 @@
+"""The recognise stage: which figures are charts and data maps."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from vqaforge.figures.candidates import Candidates
+from vqaforge.figures.gallery import Gallery, make_gallery
+from vqaforge.models.figures import ENCODER, ClassifierUnavailable
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.download import DOWNLOAD
+from vqaforge.tasks.stage import Stage, Work
+
+_INSTEAD = {
+    "imagenet": ("head", f"Pictures are sorted by vqaforge's own head on {ENCODER} instead"),
+    "head": ("none", "Pictures are left out"),
+}
+
+
+def _recognise(work: Work, found: Candidates) -> Gallery | None:
+    settings = work.recipe.figures.model_copy(update={"classifier": work.given})
+    gallery = make_gallery(found, settings, work.blobs, work.reject)
+    work.kept, work.note = len(gallery.figures), "pictures" * bool(found.figures)
+    return gallery if gallery.figures else None
+
+
+RECOGNISE = Stage(
+    "recognise",
+    "images",
+    Gallery,
+    _recognise,
+    (DOWNLOAD,),
+    settings=lambda recipe: recipe.figures.imagenet_model,
+    code=("figures", "images", "models", "pages/charts", "data/figure-head.json"),
+    packages=("matplotlib", "pillow", "resvg-py"),
+)
+
+
+def recognise(build: Build) -> dict[str, Any]:
+    """Sort with the recipe's classifier, or else the next best. Returns what the manifest says of it."""
+    settings = build.recipe.figures
+    models = {"head": ENCODER, "imagenet": settings.imagenet_model, "none": None}
+    classifier: str = settings.classifier
+    while True:
+        try:
+            build.run(RECOGNISE, classifier)
+        except ClassifierUnavailable as error:
+            classifier, instead = _INSTEAD[classifier]
+            build.warn(f"{error.cause}\n{instead}, and the manifest says so.")
+        else:
+            ran = any(ref.note for ref in build.done[RECOGNISE.name].results)
+            fallback = None if classifier == settings.classifier else classifier
+            return {
+                "requested": models[settings.classifier],
+                "used": models[classifier] if ran else None,
+                "fallback": fallback,
+            }

@@ -1,0 +1,72 @@
+"""The snapshot stage: the whole article as pictures, for each chosen question."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.download import Held
+from vqaforge.pages.extract import Article
+from vqaforge.pages.page import Page
+from vqaforge.questions.finish import Finished
+from vqaforge.questions.question import question_part
+from vqaforge.snapshots.renderers import find_renderer
+from vqaforge.store.manifest import content_hash
+from vqaforge.tasks.assets import ASSETS, gather_assets
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.read import READ
+from vqaforge.tasks.render import RENDER
+from vqaforge.tasks.select import SELECT
+from vqaforge.tasks.stage import Stage, Work
+
+_PASSING = ("snapshot-timeout", "snapshot-failed")
+
+
+def _snapshot(
+    work: Work,
+    page: Page,
+    article: Article,
+    finished: list[Finished],
+    chosen: list[str],
+    images: dict[str, Held] | None,
+) -> list[Finished] | None:
+    from vqaforge.snapshots.attach import Photographer
+
+    renderer = _renderer(work.given["name"])
+    photographer = Photographer(page, article, images or {}, work.blobs, renderer, work.recipe.snapshots.seconds)
+    pictured = []
+    for one in finished:
+        if content_hash(question := one.question) in chosen:
+            try:
+                pictured.append(photographer.attach(one))
+            except Rejected as rejected:
+                work.reject(question_part([source.table for source in question.evidence], question.id), rejected)
+                work.again |= rejected.reason in _PASSING
+    work.kept, work.note = len(pictured), json.dumps([content_hash(one.question) for one in pictured])
+    return pictured or None
+
+
+SNAPSHOT = Stage(
+    "snapshot",
+    "questions",
+    list[Finished],
+    _snapshot,
+    (READ, EXTRACT, RENDER, SELECT),
+    wants=(ASSETS,),
+    code=("snapshots", "pages", "images/decode.py", "data/snapshot.css"),
+    packages=("pillow", "nh3"),
+    smallest_shard=1,
+)
+_renderer = cache(find_renderer)
+
+
+def snapshot(build: Build, chosen: set[str]) -> tuple[set[str], dict[str, str] | None]:
+    """The content hashes of the questions as they will be released, and what the manifest says of the renderer."""
+    if not build.recipe.snapshots.enabled:
+        return chosen, None
+    renderer = find_renderer(build.recipe.snapshots.renderer)
+    gather_assets(build)
+    build.run(SNAPSHOT, used := {"name": renderer.name, "version": renderer.version})
+    return {one for ref in build.done[SNAPSHOT.name].articles.values() for one in json.loads(ref.note)}, used

@@ -1,0 +1,34 @@
+"""The wikidata stage: the classes of each article."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from vqaforge.pages.taxonomy import Taxonomy
+from vqaforge.sources.lineage import classes_of
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.extract import EXTRACT, IDENTITY
+from vqaforge.tasks.stage import Stage
+
+WIKIDATA = Stage("wikidata", "articles", list[list[str]])
+_BATCH = 500
+
+
+def look_up_classes(build: Build, taxonomy: Taxonomy) -> None:
+    """Ask Wikidata, if there is one to ask. Its clients keep the answers."""
+    if build.services.has_wikidata:
+        build.step(WIKIDATA.name, lambda: build.record(WIKIDATA, _classes(build, taxonomy)))
+
+
+def _classes(build: Build, taxonomy: Taxonomy) -> Iterator[tuple[str, list[list[str]]]]:
+    articles = build.done[EXTRACT.name].articles
+    waiting, done = iter(articles.items()), 0
+    while batch := {key: IDENTITY.validate_json(ref.note) for key, ref in islice(waiting, _BATCH)}:
+        knows = {key: build.services.wikidata(document) for key, document in batch.items()}
+        for wikidata in dict.fromkeys(knows.values()):
+            keys = [key for key in batch if knows[key] is wikidata]
+            found = classes_of([batch[key] for key in keys], wikidata, taxonomy) if wikidata else [[] for _ in keys]
+            yield from zip(keys, found, strict=True)
+        done += len(batch)
+        build.progress.advanced(WIKIDATA.name, done, len(articles))
