@@ -14,6 +14,7 @@ _CONTROLS = (
     "#siteSub, #contentSub, #jump-to-nav, .mw-jump-link, #mw-navigation, #mw-head, #mw-panel, #column-one, #footer, "
     "#catlinks, .printfooter, .mw-indicators, .topicon, .mw-editsection, .editsection, .magnify, .mw-empty-elt, "
     ".mw-collapsible-toggle, .collapseButton, .NavToggle, .toctogglespan, .toctoggle, .mw-tmh-play, "
+    ".mwPlayerContainer, .mw-tmh-label, .mw-tmh-playtext, "
     ".pcs-edit-section-link-container, .pcs-collapse-table-collapsed-container, .pcs-collapse-table-collapsed-bottom, "
     ".pagelib_collapse_table_collapsed_container, .pagelib_collapse_table_collapsed_bottom, #coordinates, "
     ".mwe-math-mathml-a11y, annotation, .cite-accessibility-label, .sr-only, .visualhide"

@@ -18,7 +18,8 @@ from vqaforge.errors import Rejected
 from vqaforge.images.decode import decode_image
 from vqaforge.pages.markup import picture_text
 from vqaforge.pages.pictures import IMAGES, picture_of
-from vqaforge.snapshots.layout import MARGIN, PAGE_WIDTH
+from vqaforge.snapshots.css import clean_style
+from vqaforge.snapshots.layout import BOX, MARGIN, PAGE_WIDTH
 from vqaforge.snapshots.process import Deadline
 from vqaforge.snapshots.reveal import lineage
 
@@ -26,6 +27,7 @@ MAX_ASSET_BYTES = 128 * 2**20  # in one document, every use of an image counted
 _WIDEST = PAGE_WIDTH - 4 * MARGIN  # of an image that states no size
 _MOST_PIXELS = 16_000_000  # of one image; the renderer stretches it if it is shown larger
 _ICON = 50
+_PIXELS = re.compile(r"([0-9]{1,6})(?:\.[0-9]*)?(?:px)?")
 _LONGEST_LABEL = 40
 _BLANK = Image.new("RGB", (1, 1), "#eaecf0")
 Size = tuple[int | None, int | None]
@@ -57,13 +59,15 @@ class Assets:
         for node in content.css(f"{IMAGES}, svg, video, canvas"):
             if node.parent is None or any(above.tag in ("svg", "video") for above in lineage(node.parent)):
                 continue
+            if self.address(node.attrs.get("src") or ""):  # a chart of ours
+                continue
             self._deadline.left()
             size = _size(node)
             if node.tag == "svg":
                 markup = _standalone(node)
                 made = self._once(markup, size, markup.encode)
             elif picture := picture_of(node) if node.tag in ("img", "span") else None:
-                size = picture.width, picture.height
+                size = picture.width or size[0], picture.height or size[1]
                 made = self._once(picture.key, size, partial(self._images, picture.key))
             else:
                 made = None
@@ -78,7 +82,7 @@ class Assets:
             self._bytes += len(self._addresses[name])
             if self._bytes > MAX_ASSET_BYTES:
                 raise Rejected("snapshot-too-large", f"the limit is {MAX_ASSET_BYTES // 2**20} MiB of images")
-            own = ("class", "style", "data-box") if node.tag == "img" else ("data-box",)
+            own = ("class", "style", BOX) if node.tag == "img" else (BOX,)
             kept = " ".join(f'{key}="{escape(value)}"' for key in own if (value := node.attrs.get(key)))
             node.insert_before(_element(f'<img src="{name}" width={width} height={height} {kept}>'))
         node.decompose(recursive=False)
@@ -126,9 +130,9 @@ def _label(node: LexborNode, *, icon: bool) -> str:
 
 
 def _size(node: LexborNode) -> Size:
-    found = (
-        re.fullmatch(r"([0-9]{1,6})(?:\.[0-9]*)?(?:px)?", node.attrs.get(side) or "") for side in ("width", "height")
-    )
+    """As its attributes say, or else its style."""
+    styled = dict(one.split(":", 1) for one in clean_style(node.attrs.get("style") or ""))
+    found = (_PIXELS.fullmatch(node.attrs.get(side) or styled.get(side, "")) for side in ("width", "height"))
     width, height = (int(match[1]) if match else None for match in found)
     return width, height
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 from vqaforge.errors import Rejected
 from vqaforge.snapshots.devtools import WITH_PIPES, DevTools, Refused
-from vqaforge.snapshots.layout import BOX, MAX_WIDTH, PAGE_WIDTH, SLICE_HEIGHT, Box, Layout
+from vqaforge.snapshots.layout import BOX, MAX_HEIGHT, MAX_WIDTH, PAGE_WIDTH, SLICE_HEIGHT, Box, Layout
 from vqaforge.snapshots.process import Deadline, running
 
 _TILE = 8192  # a larger capture may repeat itself, or be blank
@@ -44,13 +44,14 @@ class Chromium:
 
     def load(self, html: str, boxes: int) -> Layout:
         tools = self._tools
-        self._resize(PAGE_WIDTH)
+        self._resize(PAGE_WIDTH, SLICE_HEIGHT)
         tools.events.clear()
         tools.call("Page.setDocumentContent", frameId=self._tab, html=html)
         tools.wait_for("Page.loadEventFired")
         size = tools.call("Page.getLayoutMetrics")["cssContentSize"]
-        # A right-to-left page overflows to the left, where only a wider window shows it.
-        self._resize(min(math.ceil(size["width"]), MAX_WIDTH))
+        width, height = math.ceil(size["width"]), math.ceil(size["height"])
+        # The window becomes the whole page: a capture beyond it is blank or shifted if the page runs right to left.
+        self._resize(min(width, MAX_WIDTH), min(height, MAX_HEIGHT))
         root = tools.call("DOM.getDocument", depth=0)["root"]["nodeId"]
         found = {}
         for node in tools.call("DOM.querySelectorAll", nodeId=root, selector=f"[{BOX}]")["nodeIds"]:
@@ -61,23 +62,20 @@ class Chromium:
                 box = Box(min(corners[::2]), min(corners[1::2]), max(corners[::2]), max(corners[1::2]))
                 if box.right > box.left and box.bottom > box.top:
                     found[number] = box
-        return Layout(math.ceil(size["width"]), math.ceil(size["height"]), found)
+        return Layout(width, height, found)
 
     def draw(self, top: int, height: int) -> Image.Image:
         band = Image.new("RGB", (self._width, height), "white")
         for left in range(0, self._width, _TILE):
             clip = {"x": left, "y": top, "width": min(_TILE, self._width - left), "height": height, "scale": 1}
-            tile = self._tools.call(
-                "Page.captureScreenshot", format="png", clip=clip, captureBeyondViewport=True, optimizeForSpeed=True
-            )
+            tile = self._tools.call("Page.captureScreenshot", format="png", clip=clip, optimizeForSpeed=True)
             band.paste(Image.open(io.BytesIO(base64.b64decode(tile["data"])), formats=["PNG"]), (left, 0))
         return band
 
-    def _resize(self, width: int) -> None:
+    def _resize(self, width: int, height: int) -> None:
         self._width = width
-        self._tools.call(
-            "Emulation.setDeviceMetricsOverride", width=width, height=SLICE_HEIGHT, deviceScaleFactor=1, mobile=False
-        )
+        window = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self._tools.call("Emulation.setDeviceMetricsOverride", **window, dontSetVisibleSize=True)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 import tinycss2
@@ -24,20 +25,25 @@ _HARMLESS = frozenset({"ident", "whitespace", "literal", "string", "hash", "numb
 _PROPERTY = re.compile(r"[a-z-][a-z0-9_-]*")
 _DROPPED = re.compile(
     r"(?:-\w+-)?(?:max-height|max-block-size|line-clamp|text-overflow|content-visibility|contain|animation.*"
-    r"|transition.*|will-change|color-scheme|background-attachment)"
+    r"|transition.*|will-change|color-scheme|background-attachment"
+    r"|text-rendering|font-kerning|font-feature-settings|font-variant-.*)"  # with these, wkhtmltoimage garbles Hebrew
 )
 _PREFIXED = re.compile(r"clip-path|writing-mode|filter|columns|column-(?:count|width|gap)")  # wkhtmltoimage's spelling
+_IN_BOTH = re.compile(rf"(?:-webkit-)?(?:{_PREFIXED.pattern}|transform|border-radius)")
 _OFFSETS = frozenset({"left", "right", "top", "text-indent"})
 _UNITS = {"vw": PAGE_WIDTH, "vmax": PAGE_WIDTH, "vh": SLICE_HEIGHT, "vmin": SLICE_HEIGHT}
 _WIDTH_TEST = re.compile(r"\(\s*(min|max)-width\s*:\s*(?:calc\()?([0-9]{1,9}(?:\.[0-9]+)?)(px|r?em).*\)")
 _DEEPEST = 12
+MAX_STYLE = 20_000  # characters in one attribute; a longer one is ignored
+MAX_SHEETS = 2**21  # characters in all the distinct stylesheets of a page
 HIDING = frozenset({"display:none", "visibility:hidden", "visibility:collapse"})
 
 
 @lru_cache(maxsize=4096)
 def clean_style(style: str) -> tuple[str, ...]:
     """The declarations of a `style` attribute that may stay, each as `name:value`."""
-    return tuple(_declarations(tinycss2.parse_component_value_list(style, skip_comments=True), important=False))
+    tokens = tinycss2.parse_component_value_list(style if len(style) <= MAX_STYLE else "", skip_comments=True)
+    return tuple(_declarations(tokens, important=False))
 
 
 def clean_sheet(sheet: str, must_show: Callable[[str], bool]) -> str:
@@ -48,22 +54,24 @@ def clean_sheet(sheet: str, must_show: Callable[[str], bool]) -> str:
 
 def _rules(rules: Sequence[Any], must_show: Callable[[str], bool], depth: int) -> Iterator[str]:
     for rule in rules:
-        if rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content and depth < _DEEPEST:
-            if _harmless(rule.prelude) and _applies(tinycss2.serialize(rule.prelude).lower()):
+        if rule.type == "at-rule" and rule.content and depth < _DEEPEST and _harmless(rule.prelude):
+            test = {"media": _applies, "supports": _supported}.get(rule.lower_at_keyword)
+            if test and test(tinycss2.serialize(rule.prelude).lower()):
                 inner = tinycss2.parse_rule_list(rule.content, skip_comments=True, skip_whitespace=True)
                 yield from _rules(inner, must_show, depth + 1)
         elif rule.type == "qualified-rule" and _harmless(rule.prelude):
-            selector = ",".join(part if SCOPE in part else f"{SCOPE} {part}" for part in _split(rule.prelude))
+            selectors = [part if SCOPE in part else f"{SCOPE} {part}" for part in _split(rule.prelude)]
             declarations = list(_declarations(rule.content, important=True))
-            kept = [one for one in declarations if one.removesuffix("!important") not in HIDING]
-            yield f"{selector}{{{';'.join(kept if kept != declarations and must_show(selector) else declarations)}}}"
+            hiding = [one for one in declarations if one.removesuffix("!important") in HIDING]
+            if others := [one for one in declarations if one not in hiding]:
+                yield f"{','.join(selectors)}{{{';'.join(others)}}}"
+            if hiding and (hidden := [selector for selector in selectors if not must_show(selector)]):
+                yield f"{','.join(hidden)}{{{';'.join(hiding)}}}"
 
 
 def _split(tokens: Sequence[Any]) -> list[str]:
-    parts: list[list[Any]] = [[]]
-    for token in tokens:
-        parts.append([]) if token == "," else parts[-1].append(token)
-    return [tinycss2.serialize(part).strip() for part in parts]
+    runs = groupby(tokens, lambda token: token == ",")
+    return [tinycss2.serialize(run).strip() for is_comma, run in runs if not is_comma]
 
 
 def _applies(queries: str) -> bool:
@@ -76,6 +84,12 @@ def _applies(queries: str) -> bool:
         return bound <= PAGE_WIDTH if test[1] == "min" else bound >= PAGE_WIDTH
 
     return any(all(holds(term.strip()) for term in re.split(r"\band\b", query)) for query in queries.split(","))
+
+
+def _supported(condition: str) -> bool:
+    """Whether both renderers have what a feature query asks for. A pie chart stays hidden without `clip-path`."""
+    asked = re.findall(r"\(\s*([\w-]+)\s*:", condition)
+    return bool(asked) and all(map(_IN_BOTH.fullmatch, asked)) and not re.search(r"\bnot\b", condition)
 
 
 def _declarations(tokens: Sequence[Any], *, important: bool) -> Iterator[str]:

@@ -9,31 +9,20 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
-import nh3
 from babel import Locale, UnknownLocaleError
-from selectolax.lexbor import LexborNode, SelectolaxError
+from selectolax.lexbor import LexborNode
 
 from vqaforge.errors import Rejected
 from vqaforge.pages.page import Page
 from vqaforge.pages.place import Place
 from vqaforge.snapshots.article import parse_article, remove_controls
 from vqaforge.snapshots.assets import Assets
-from vqaforge.snapshots.css import clean_sheet, clean_style
 from vqaforge.snapshots.layout import BOX
 from vqaforge.snapshots.process import Deadline
 from vqaforge.snapshots.reveal import lineage, restyle, reveal
+from vqaforge.snapshots.sanitise import clean_html, clean_sheets
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_TAGS = set(
-    "a abbr b bdi bdo big blockquote br caption center cite code col colgroup dd del details dfn div dl dt em "  # noqa: SIM905
-    "figcaption figure figure-inline font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q rb rp rt ruby s samp "
-    "section small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var wbr "
-    "wiki-chart".split()
-)
-_ATTRIBUTES = set(
-    "align bgcolor border cellpadding cellspacing class clear color colspan dir frame height hidden id lang nowrap "
-    f"open reversed role rowspan rules scope size span start style type typeof valign value width data-open {BOX}".split()
-)
 _ROW_GROUPS = ("thead", "tbody", "tfoot", "colgroup")
 
 
@@ -70,19 +59,10 @@ def compose(
     content, assets = parse_article(page), Assets(images, deadline)
     nodes = _find(content, [*places, *replacements])
     # A template's styles come once, perhaps inside the element that is about to go.
-    sheets = dict.fromkeys(node.text() for node in content.css("style:not(svg style):not(noscript style)"))
+    sheets = [*dict.fromkeys(node.text() for node in content.css("style:not(svg style):not(noscript style)"))]
     rtl = _is_rtl(content, page.document.language)
     remove_controls(content)
-    shown = reveal(content, nodes.values())
-
-    def must_show(selector: str) -> bool:
-        deadline.left()
-        with suppress(SelectolaxError):
-            return any(node.mem_id in shown for node in content.css(selector))
-        return False
-
-    content.attrs["class"] = "mw-parser-output"  # as it will be, for the selectors above
-    styles = [_stylesheet(), *(clean_sheet(sheet, must_show) for sheet in sheets)]
+    styles = _stylesheet() + clean_sheets(sheets, content, reveal(content, nodes.values()), deadline)
     for node in content.css(f"[{BOX}]"):
         del node.attrs[BOX]
     for place in sorted(replacements, key=lambda place: (-len(list(lineage(nodes[place]))), repr(place))):
@@ -90,11 +70,9 @@ def compose(
     boxes, numbers = _number(content, nodes)
     assets.embed(content)
     title, side = escape(page.document.title), "rtl" if rtl else "ltr"
-    article = _sanitised(content.inner_html or "", assets)
+    article = clean_html(content.inner_html or "", assets.address, deadline)
     body = f'<h1>{title}</h1><div class="mw-parser-output mw-content-{side}" data-open>{article}</div>'
-    return Composed(
-        "\n".join(styles), body.encode(errors="replace").decode(), page.document.language, rtl, boxes, numbers
-    )
+    return Composed(styles, body.encode(errors="replace").decode(), page.document.language, rtl, boxes, numbers)
 
 
 def _find(content: LexborNode, places: Sequence[Place]) -> dict[Place, LexborNode]:
@@ -107,9 +85,10 @@ def _find(content: LexborNode, places: Sequence[Place]) -> dict[Place, LexborNod
 def _replace(nodes: dict[Place, LexborNode], old: LexborNode, chart: LexborNode, width: int) -> None:
     """Show the chart instead of an element, and make it the element of every place that went with it."""
     gone = [place for place, node in nodes.items() if any(above.mem_id == old.mem_id for above in lineage(node))]
-    old.insert_before(chart)
-    new = old.prev
-    assert new is not None
+    if old.parent is not None:
+        old.insert_before(chart)
+    if (new := old.prev) is None:  # it went with the controls
+        return
     old.decompose(recursive=False)
     nodes.update(dict.fromkeys(gone, new))
     for frame in lineage(new.parent):
@@ -132,14 +111,6 @@ def _number(content: LexborNode, nodes: dict[Place, LexborNode]) -> tuple[int, d
     for node in content.css("table:not(table table), figure, .thumb, .floatleft, .floatright, .snapshot-chart"):
         number(node)
     return len(numbers), found
-
-
-def _sanitised(html: str, assets: Assets) -> str:
-    def allowed(_tag: str, name: str, value: str) -> str | None:
-        return ";".join(clean_style(value)) if name == "style" else assets.address(value) if name == "src" else value
-
-    attributes = {"*": _ATTRIBUTES, "img": {"src"}}
-    return nh3.clean(html, tags=_TAGS, attributes=attributes, attribute_filter=allowed, link_rel=None)
 
 
 def _is_rtl(content: LexborNode, language: str) -> bool:

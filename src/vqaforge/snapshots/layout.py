@@ -13,7 +13,7 @@ SLICE_HEIGHT = 768
 OVERLAP = 32
 STEP = SLICE_HEIGHT - OVERLAP
 MAX_WIDTH = 32_000  # wkhtmltoimage stops widening at 32,768
-MAX_HEIGHT = 1_000_000
+MAX_HEIGHT = 900_000  # and lengthening at 1,000,000
 MAX_PIXELS = 2_000_000_000
 BOX = "data-box"  # the attribute that numbers the elements to be measured
 

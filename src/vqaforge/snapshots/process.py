@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import signal
 import subprocess
@@ -29,6 +30,9 @@ class Deadline:
             raise self.passed()
         return min(left, 86_400)
 
+    def is_over(self) -> bool:
+        return time.monotonic() >= self._end
+
     def passed(self) -> Rejected:
         return Rejected("snapshot-timeout", f"the page was not drawn within {self._seconds:g} s")
 
@@ -40,6 +44,7 @@ def running(command: Sequence[str], folder: Path, settings: Mapping[str, str]) -
     # TMPDIR is relative because Chromium puts a socket there, whose path must be short.
     environment |= {"LANG": "C.UTF-8", "TMPDIR": ".", "XDG_RUNTIME_DIR": str(folder), **settings}
     with (folder / _LOG).open("wb") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
         try:
             process = subprocess.Popen(
                 command,
@@ -59,6 +64,17 @@ def running(command: Sequence[str], folder: Path, settings: Mapping[str, str]) -
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+            _outlast(folder / _LOG)
+
+
+def _outlast(log: Path) -> None:
+    """Wait for the killed to die, lest one write to the folder later. Each has the log open, and so holds its lock."""
+    with log.open("rb") as file:
+        for _ in range(1000):
+            with suppress(BlockingIOError):
+                return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            time.sleep(0.005)
+    return None
 
 
 def failure(what: str, folder: Path) -> Rejected:

@@ -14,7 +14,10 @@ _CONTAINERS = (
     ".collapsible-content, .collapsible-block, .pcs-collapse-table-content, .switcher-container > div"
 )
 _ROWS = 'table[class*="collaps"] > *, table[class*="collaps"] > * > tr'
-_DATA = "table.wikitable, table.sortable, table.infobox, .barbox, .PieChartTemplate, .smooth-pie-container, wiki-chart"
+_DATA = (
+    "table.wikitable, table.sortable, table.infobox, .barbox, .PieChartTemplate, .smooth-pie-container, .smooth-pie, "
+    "div.chart, wiki-chart, .mw-graph"
+)
 _CLOSED = re.compile(r"(?<!\S)(?:mw-collapsed|collapsed|autocollapse)(?!\S)")
 _LENGTH = re.compile(r"height:[0-9.]+(?:px|r?em)")
 
@@ -71,9 +74,8 @@ def _unclip(node: LexborNode) -> None:
     node.attrs["data-open"] = ""
     if style := _style(node):
         added = [f"min-{one}" for one in style if _LENGTH.fullmatch(one)]
-        if any(one.startswith("overflow") for one in style) and any(
-            one.startswith(("width", "float")) for one in style
-        ):
+        names = {one.partition(":")[0] for one in style}
+        if names & {"overflow", "overflow-x"} and names & {"width", "max-width"}:
             added += ["min-width:-webkit-min-content"]
         restyle(node, *added)
 

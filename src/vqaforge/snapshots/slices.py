@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 from collections.abc import Iterable, Iterator
 
@@ -35,6 +34,8 @@ def cut(engine: Engine, layout: Layout, column: int) -> Iterator[Image.Image]:
         band = engine.draw(first * STEP, height)
         if band.size != (layout.width, height):
             raise Rejected("snapshot-failed", f"the renderer drew {band.size} pixels, not {(layout.width, height)}")
+        if first == 0 and band.crop((column, 0, column + PAGE_WIDTH, 100)).convert("L").getextrema() == (255, 255):
+            raise Rejected("snapshot-failed", "the renderer drew nothing where the title is")
         for top in range(0, min(at_once, count - first) * STEP, STEP):
             yield _framed(band.crop((0, top, band.width, min(top + SLICE_HEIGHT, height))), column)
 
@@ -46,9 +47,3 @@ def _framed(rows: Image.Image, column: int) -> Image.Image:
     frame = Image.new("RGB", (right - left, SLICE_HEIGHT), "white")
     frame.paste(rows, (-left, 0))
     return frame
-
-
-def small_png(image: Image.Image) -> bytes:
-    out = io.BytesIO()
-    image.save(out, "PNG")
-    return out.getvalue()

@@ -14,9 +14,10 @@ from vqaforge.pages.place import Place
 from vqaforge.snapshots.chromium import open_chromium
 from vqaforge.snapshots.document import Composed, compose
 from vqaforge.snapshots.layout import MARGIN, MAX_HEIGHT, MAX_PIXELS, MAX_WIDTH, PAGE_WIDTH, Engine, Layout
+from vqaforge.snapshots.palette import small_png
 from vqaforge.snapshots.process import Deadline
 from vqaforge.snapshots.renderers import Renderer
-from vqaforge.snapshots.slices import cut, slices_with, small_png
+from vqaforge.snapshots.slices import cut, slices_with
 from vqaforge.snapshots.webkit import open_webkit
 
 

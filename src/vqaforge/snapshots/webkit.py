@@ -23,6 +23,11 @@ _ONLY_BOXES = (
     "border-color: transparent !important; border-radius: 0 !important }"
 )
 _SVG = "{http://www.w3.org/2000/svg}"
+_RTL_LETTER = "\u0590-\u05ff\u0610-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_ONE_WAY = re.compile(
+    f"[{_RTL_LETTER}][{_RTL_LETTER}\u0300-\u036f\u200c\u200d]*|[\u0660-\u0669\u066b\u066c\u06f0-\u06f9]+|[\u0600-\u060f]"
+)
+_TAG = re.compile(r"""(<(?:[^">]|"[^"]*")*>)""")  # as nh3 writes one
 
 
 class WebKit:
@@ -36,6 +41,7 @@ class WebKit:
 
     def load(self, html: str, boxes: int) -> Layout:
         """Without a script the program tells no positions, so it draws the boxes alone, one colour each, as SVG."""
+        html = part_directions(html)
         colours = "".join(
             f'[{BOX}="{number}"] {{ background: #{_FIRST_COLOUR + number:06x} !important }}' for number in range(boxes)
         )
@@ -77,6 +83,19 @@ class WebKit:
 def open_webkit(path: str, folder: Path, deadline: Deadline) -> Iterator[WebKit]:
     """The engine. Nothing runs between its calls."""
     yield WebKit(path, folder, deadline)
+
+
+def part_directions(html: str) -> str:
+    """Give each Arabic or Hebrew word a text node of its own.
+
+    QtWebKit mismeasures such a word beside a space, digit or bracket: lines then run off the page and over each other.
+    """
+    head, end, body = html.partition("</head>")
+    if not _ONE_WAY.search(body):
+        return html
+    parts = _TAG.split(body)
+    parts[::2] = [_ONE_WAY.sub(r"<!---->\g<0><!---->", text) for text in parts[::2]]
+    return head + end + "".join(parts)
 
 
 def read_layout(svg: bytes, count: int) -> Layout:
