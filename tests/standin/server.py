@@ -69,6 +69,10 @@ class StandIn(Content):
                 with suppress(OSError):
                     connection.shutdown(socket.SHUT_RDWR)
 
+    def use_tls(self, context):
+        for server in self._servers:
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+
     def url(self, title):
         return self.base + self.article_path + quote(self.normal(title).replace(" ", "_"), safe=":/(),")
 

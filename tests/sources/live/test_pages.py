@@ -132,6 +132,11 @@ def test_text_is_fetched_only_when_wanted(wiki, fetch):
     assert len(wiki.asked("html")) == 1
 
 
+def test_the_text_of_a_page_without_a_lead(wiki, fetch):
+    wiki.add_page("A", text="== One ==\nFirst.\n\n\n== Two ==\nSecond.")
+    assert fetch("A")[0][1].text == "One\nFirst.\n\nTwo\nSecond."
+
+
 def test_the_text_of_a_later_revision_is_not_taken(wiki, fetch):
     wiki.add_page("A", "<p>Old.</p>")
     [(_, page)] = fetch("A", wanted=lambda _: wiki.edit("A", "<p>New.</p>", text="New."))

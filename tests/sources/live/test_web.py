@@ -1,11 +1,16 @@
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 
 import pytest
 from standin import closed_port
 
+from helpers import needs
 from vqaforge.errors import UsageError
+from vqaforge.pages.page import Document
 from vqaforge.sources.live import guard, transport
 from vqaforge.sources.live.failures import ApiError, Failed, Forbidden, Offline, Refused, TooLarge
 from vqaforge.sources.live.pace import retry_after
@@ -156,3 +161,19 @@ def test_a_proxy_is_used_and_does_not_lift_the_guard(wiki, monkeypatch, tmp_path
     monkeypatch.setenv("http_proxy", closed_port())
     with pytest.raises(Offline):
         Web("ann@example.org").get("http://wiki.example/here", 99)
+
+
+def test_https_is_verified(wiki, web, monkeypatch, tmp_path):
+    pem = tmp_path / "own.pem"
+    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    command = [needs(shutil.which("openssl"), "openssl"), *make.split(), "-keyout", tmp_path / "key", "-out", pem]
+    subprocess.run(command, check=True, capture_output=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem, tmp_path / "key")
+    wiki.use_tls(context)
+    wiki.add_entity("Q7", "Tarn", sitelinks={"enwiki": "Tärn & Co+"})
+    web.trust(api := wiki.wikidata.replace("http://127.0.0.1", "https://localhost"))
+    with pytest.raises(Failed, match="certificate of localhost cannot be verified"):
+        LiveWikidata(web, api, tmp_path).entities(["Q7"])
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))
+    assert LiveWikidata(web, api, tmp_path).items([Document("Tärn & Co+", "en")]) == ["Q7"]
+    assert len(wiki.log) == 1

@@ -177,7 +177,8 @@ def test_the_index_lasts_as_long_as_the_dump(wiki, tmp_path):
 
 
 KEYS = st.sampled_from(["labels", "en", "claims", "P31", "mainsnak", "datavalue", "value", "id", "numeric-id", "rank"])
-JSON = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+LEAVES = st.none() | st.integers() | st.text()
+JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=8)
 
 
 @given(JSON, JSON)

@@ -87,8 +87,9 @@ def _import_pywikibot(folder: Path) -> None:
         raise unwritable(folder, error) from None
     before = os.environ.get("PYWIKIBOT_DIR")
     os.environ["PYWIKIBOT_DIR"] = str(folder)
+    their_handlers = _replaced(logging.getLogger("py.warnings"), "handlers", [])
     try:
-        with _replaced(sys, "argv", ["vqaforge"]), warnings.catch_warnings():
+        with _replaced(sys, "argv", ["vqaforge"]), their_handlers, warnings.catch_warnings():
             import pywikibot
 
             pywikibot.debug("Its first message sets up its logging.")
@@ -97,7 +98,6 @@ def _import_pywikibot(folder: Path) -> None:
         del os.environ["PYWIKIBOT_DIR"]
         os.environ.update({} if before is None else {"PYWIKIBOT_DIR": before})
     logging.getLogger("pywiki").handlers = [logging.NullHandler()]
-    logging.getLogger("py.warnings").handlers.clear()
 
 
 @contextmanager

@@ -82,7 +82,7 @@ class Directory:
         except Failed as error:
             if self._web.guard.trusts(host_of(url)):
                 raise
-            return Rejected("no-wiki", error.cause)
+            return Rejected("no-wiki" if isinstance(error, Forbidden) else "download-failed", error.cause)
         if refusal and self._web.guard.trusts(host_of(url)):
             raise refusal
         return Rejected("no-wiki", f"no MediaWiki API was found on {host_of(url)}; give the address of its api.php")

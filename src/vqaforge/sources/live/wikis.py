@@ -66,12 +66,12 @@ class Wikis:
         self, document: Document, wanted: Sequence[WantedImage], *, non_free: bool
     ) -> list[FetchedImage | Rejected]:
         """Each image with its credit, or why not, in order."""
+        if not wanted:
+            return []
         try:
-            wiki = self._home(document) if wanted else None
+            wiki = self._home(document)
         except Rejected as rejected:
             return [rejected] * len(wanted)
-        if wiki is None:
-            return []
         return self._images.fetch(wiki, web_address(wiki.api, document.url) or wiki.api, wanted, non_free)
 
     def credits(self, document: Document, names: Collection[str]) -> dict[str, ImageCredit]:
