@@ -28,8 +28,9 @@ _DROPPED = re.compile(
     r"|transition.*|will-change|color-scheme|background-attachment"
     r"|text-rendering|font-kerning|font-feature-settings|font-variant-.*)"  # with these, wkhtmltoimage garbles Hebrew
 )
-_PREFIXED = re.compile(r"clip-path|writing-mode|filter|columns|column-(?:count|width|gap)")  # wkhtmltoimage's spelling
-_IN_BOTH = re.compile(rf"(?:-webkit-)?(?:{_PREFIXED.pattern}|transform|border-radius)")
+# wkhtmltoimage may know these only with `-webkit-`.
+_PREFIXED = re.compile(r"clip-path|transform(?:-origin)?|writing-mode|filter|columns|column-(?:count|width|gap)")
+_IN_BOTH = re.compile(rf"(?:-webkit-)?(?:{_PREFIXED.pattern}|border-radius)")
 _OFFSETS = frozenset({"left", "right", "top", "text-indent"})
 _UNITS = {"vw": PAGE_WIDTH, "vmax": PAGE_WIDTH, "vh": SLICE_HEIGHT, "vmin": SLICE_HEIGHT}
 _WIDTH_TEST = re.compile(r"\(\s*(min|max)-width\s*:\s*(?:calc\()?([0-9]{1,9}(?:\.[0-9]+)?)(px|r?em).*\)")

@@ -21,6 +21,7 @@ _ONLY_BOXES = (
     "-webkit-filter: none !important; filter: none !important; -webkit-clip-path: none !important }"
     f"body [{BOX}] {{ visibility: visible !important; color: transparent !important; box-shadow: none !important; "
     "border-color: transparent !important; border-radius: 0 !important }"
+    "img { object-fit: contain !important }"  # or WebKit leaves out the background that an image covers
 )
 _SVG = "{http://www.w3.org/2000/svg}"
 _RTL_LETTER = "\u0590-\u05ff\u0610-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -108,10 +109,16 @@ def read_layout(svg: bytes, count: int) -> Layout:
         if not fill.startswith("#") or not 0 <= (number := int(fill[1:], 16) - _FIRST_COLOUR) < count:
             continue
         a, b, c, d, e, f = map(float, re.findall(r"[^(,]+(?=[,)])", group.attrib["transform"]))
-        for rectangle in group.findall(f"{_SVG}rect"):
-            left, top, wide, high = (float(rectangle.attrib[name]) for name in ("x", "y", "width", "height"))
-            corners = [(x, y) for x in (left, left + wide) for y in (top, top + high)]
+        for corners in filter(None, map(_corners, group)):
             xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
             box = Box(min(xs), min(ys), max(xs), max(ys))
             boxes[number] = boxes.get(number, box) | box
     return Layout(width, height, boxes)
+
+
+def _corners(shape: ElementTree.Element) -> list[tuple[float, float]]:
+    """Qt 5 writes a rectangle as one, and the patched Qt 4 as a path."""
+    if shape.tag == f"{_SVG}rect":
+        left, top, wide, high = (float(shape.attrib[name]) for name in ("x", "y", "width", "height"))
+        return [(x, y) for x in (left, left + wide) for y in (top, top + high)]
+    return [(float(x), float(y)) for x, y in re.findall(r"([-+.0-9e]+),([-+.0-9e]+)", shape.get("d", ""))]
