@@ -54,7 +54,8 @@ def test_every_copy_points_to_the_largest():
 
 def test_an_svg_and_its_thumbnail_are_one():
     svg = b"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 250"><text x="150" y="30">2019: 41%</text>
-        <path d="M30 20V220H380" fill="none" stroke="black"/><path d="M60 220V90h70V220m30 0V140h70v80" fill="teal"/></svg>"""
+        <path d="M30 20V220H380" fill="none" stroke="black"/>
+        <path d="M60 220V90h70V220m30 0V140h70v80" fill="teal"/></svg>"""
     assert find_copies([decode_image(svg, svg_width=250), decode_image(svg)]) == {0: 1}
 
 

@@ -26,7 +26,7 @@ ENCODER = "facebook/dinov2-small"
 HEAD_FORMAT = 1  # stands for `embed` as well: other features need another head
 LAYERS = (3, 6, 9, 12)
 _PATCHES, _PATCH = 256, 14
-_MEAN, _STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+_MEAN, _STD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
 _PAPER_CLASSES = ("web site", "oscilloscope")
 
 

@@ -1,0 +1,1 @@
+"""The training images of the figure head, and its fitting."""
