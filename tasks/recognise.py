@@ -6,6 +6,7 @@ from typing import Any
 
 from vqaforge.figures.candidates import Candidates
 from vqaforge.figures.gallery import Gallery, make_gallery
+from vqaforge.figures.recognise import classifier_models
 from vqaforge.models.figures import ENCODER, ClassifierUnavailable
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.download import DOWNLOAD
@@ -39,7 +40,7 @@ RECOGNISE = Stage(
 def recognise(build: Build) -> dict[str, Any]:
     """Sort with the recipe's classifier, or else the next best. Returns what the manifest says of it."""
     settings = build.recipe.figures
-    models = {"head": ENCODER, "imagenet": settings.imagenet_model, "none": None}
+    models = classifier_models(settings)
     classifier: str = settings.classifier
     while True:
         try:

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from helpers import ROOT, SAMPLE, build, needs
 
+os.environ.pop("VQAFORGE_CONTACT", None)  # with one, a build of real pages would fetch their images
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

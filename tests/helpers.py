@@ -7,6 +7,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from vqaforge.pages.extract import extract_article
@@ -19,6 +20,7 @@ from vqaforge.recipe import load_recipe
 ROOT = Path(__file__).parent.parent
 SAMPLE = Path(str(files("vqaforge") / "data" / "sample"))
 COMMAND = str(Path(sys.executable).with_name("vqaforge"))
+CONTACT = ("--contact", "builds@example.org")
 NO_RERANKER = ("--set", "pairs.reranker=none")
 
 
@@ -67,6 +69,21 @@ def drafts(made, *overrides):
 def record(title, html, revision=1, **more):
     fields = {"name": title, "url": f"https://example.org/wiki/{title}", "version": {"identifier": revision}}
     return json.dumps({**fields, "article_body": {"html": html}, **more}, ensure_ascii=False)
+
+
+def sample_body(name):
+    """The content of one of the shipped articles, as a wiki's API gives it."""
+    html = (SAMPLE / f"{name}.html").read_text("utf-8")
+    return html[html.index('<div id="mw-content-text"') : html.index("</main>")]
+
+
+def rejects_of(report, stage):
+    rows = pq.read_table(Path(report["release"]) / "rejects.parquet").to_pylist()
+    return {row["item"]: row["reason"] for row in rows if row["stage"] == stage}
+
+
+def recomputed(report):
+    return {stage["name"]: stage["in"] - stage["cached"] for stage in report["stages"]}
 
 
 def run(*arguments, status=0, command=COMMAND, cwd=None, **environment):

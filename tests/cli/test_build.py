@@ -15,7 +15,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from helpers import COMMAND, NO_RERANKER, SAMPLE, build, record, run, table
+from helpers import COMMAND, NO_RERANKER, SAMPLE, build, recomputed, record, rejects_of, run, table
 from vqaforge import open_release, verify
 
 
@@ -23,10 +23,6 @@ from vqaforge import open_release, verify
 def store(built, tmp_path):
     """A copy of the built store."""
     return Path(shutil.copytree(built[0], tmp_path / "store", ignore=shutil.ignore_patterns("ui")))
-
-
-def recomputed(report):
-    return {stage["name"]: stage["in"] - stage["cached"] for stage in report["stages"]}
 
 
 def query(store, sql):
@@ -40,6 +36,9 @@ def test_the_sample_gives_a_sound_release_of_every_pair_type(built):
     assert verify(release) == []
     assert len(questions) == built[1]["questions"] >= 25
     assert {question.pair_type for question in questions} == {"table-table", "table-chart", "chart-chart"}
+    own = [source for question in questions for source in question.evidence if source.redrawn]
+    assert {(source.kind, source.origin) for source in own} == {("chart", "page")}
+    assert [figure.kind for figure in release.figures()] == ["chart"] * 3
     assert len({question.skill for question in questions}) >= 6
     assert release.manifest.models["reranker"]["used"] == "cross-encoder/ms-marco-MiniLM-L6-v2"
     assert all(question.document.title in release.file("README.md").read_text("utf-8") for question in questions)
@@ -53,6 +52,7 @@ def test_nothing_vanishes(built):
     assert stages["read"]["in"] == len(list(SAMPLE.iterdir()))
     for order in (
         ("read", "extract", "classify"),
+        ("figures", "download", "recognise"),
         ("describe", "pair"),
         ("rank", "shortlist", "generate"),
         ("prove", "render", "select", "release"),
@@ -68,7 +68,7 @@ def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(bui
     assert {stage["name"] for stage in built[1]["stages"]} <= {name for name, *_ in tasks}
     assert [name for name, _, inputs in tasks if not any(json.loads(inputs).values())] == ["read"]
     artifacts = {key for (key,) in query(built[0], "SELECT key FROM artifact")}
-    assert artifacts == {"funnel", "rejects", "tables", "pairs", "charts", "questions"}
+    assert artifacts == {"funnel", "rejects", "tables", "figures", "pairs", "charts", "questions"}
 
 
 def test_a_second_build_recomputes_nothing(built, store):
@@ -118,7 +118,7 @@ def test_ctrl_c_gives_one_message(store):
     assert query(store, "SELECT COUNT(*) FROM flow_run WHERE state_type = 'RUNNING'") == [(0,)]
 
 
-def test_without_its_reranker_a_build_warns_and_says_so_in_the_manifest(store):
+def test_the_paper_recipe_keeps_articles_with_charts_and_says_if_its_reranker_is_missing(store):
     done = run(
         "build",
         "wiki",
@@ -129,6 +129,8 @@ def test_without_its_reranker_a_build_warns_and_says_so_in_the_manifest(store):
         "paper",
         "--set",
         "pairs.min_characters=0",
+        "--set",
+        "snapshots.enabled=false",
         "--name",
         "paper",
         HF_HUB_OFFLINE="1",
@@ -136,7 +138,10 @@ def test_without_its_reranker_a_build_warns_and_says_so_in_the_manifest(store):
     )
     assert "ranked by key overlap" in done.stderr
     assert "Flow run" not in done.stderr
-    reranker = open_release("paper", store).manifest.models["reranker"]
+    release = open_release("paper", store)
+    assert {question.document.title for question in release.questions()} == {"Economy of Orlavik (made up)"}
+    assert set(rejects_of({"release": release.path}, "classify").values()) == {"no-chart"}
+    reranker = release.manifest.models["reranker"]
     assert reranker == {"requested": "BAAI/bge-reranker-v2-m3", "used": None, "fallback": "key-overlap"}
 
 
@@ -160,6 +165,12 @@ def test_a_build_with_no_questions_names_the_stage_that_lost_them(store, tmp_pat
     done = run("build", "wiki", page, "--store", store, "--name", "empty", status=1)
     assert "the describe stage kept none of its 3 tables (table-too-small 3)" in done.stderr
     assert not (store / "releases" / "empty").exists()
+
+
+def test_snapshots_without_a_renderer_fail_at_the_start_and_say_what_to_install(tmp_path):
+    error = run("build", "wiki", SAMPLE, "--store", tmp_path / "new", "--recipe", "paper", status=1, PATH="").stderr
+    assert "wkhtmltopdf" in error
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_cut_off_archive_fails_the_build_with_one_message(store, tmp_path):

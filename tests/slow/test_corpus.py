@@ -1,12 +1,13 @@
 """Real articles, which are not part of this repository."""
 
+import json
 import runpy
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, build
+from helpers import ROOT, build, run
 from vqaforge import open_release, verify
 from vqaforge.tables import read_articles
 
@@ -27,23 +28,35 @@ def test_the_real_sample_gives_a_large_varied_sound_and_fair_release(corpus, tmp
 
 
 def test_every_markup_is_read(corpus):
-    found = list(
-        read_articles(
-            [
-                corpus / "pages",
-                corpus / "saved",
-                corpus / "dumps" / "enterprise" / "articles.ndjson",
-                corpus / "dumps" / "enterprise" / "frwiki_Calvi.json",
-            ],
-            "en",
-            pytest.fail,
-        )
-    )
-    for folder in ("parsoid", "skin", "mobile", "httrack", "saved", "enterprise"):
+    dumps = (corpus / "dumps" / kind for kind in ("enterprise", "wtabhtml", "zim"))
+    found = list(read_articles([corpus / "pages", corpus / "saved", *dumps], "en", pytest.fail))
+    for folder in ("parsoid", "skin", "mobile", "httrack", "saved", "enterprise", "wtabhtml", "zim"):
         assert any(article.tables for path, article in found if folder in path.parts)
-    for _, article in found:
-        assert article.document.revision, article.document.title
+    for path, article in found:
+        assert article.document.revision or "wtabhtml" in path.parts, article.document.title
         assert not any(
             "{" in cell.text and "mw-parser-output" in cell.text for t in article.tables for r in t.rows for cell in r
         )
     assert len({article.document.language for _, article in found}) >= 10
+
+
+def test_an_article_gives_the_same_tables_as_a_page_and_in_dumps(corpus):
+    def tables(path):
+        found = read_articles([path], "en", pytest.fail)
+        return {one.document.title: [table.to_json() for table in one.tables] for _, one in found if one.tables}
+
+    page = tables(corpus / "pages" / "parsoid" / "fr_Alexandros_Ioannis_Ginnis.html")
+    assert page == tables(corpus / "dumps" / "enterprise" / "frwiki_Alexandros_Ioannis_Ginnis.json") != {}
+    whole = tables(next((corpus / "dumps" / "enterprise").glob("crwiki*")))
+    bare = tables(corpus / "dumps" / "wtabhtml")
+    assert {title: whole[title] for title in bare} == bare != {}
+
+
+def test_saved_pages_give_their_charts(corpus):
+    saved = corpus / "saved"
+    lines = map(json.loads, run("figures", saved / "puerto_rico", saved / "gdp_nominal", "--json").stdout.splitlines())
+    charts = [line for line in lines if line["kind"] == "chart"]
+    assert sum(bool(line.get("data")) for line in charts) == 2
+    for word in ("Salaried-employees", "party-strength", "gdp-by-sector", "Budget-of", "(nominal)"):
+        assert any(word in line["path"] for line in charts), word
+    assert not any(line["path"].lower().endswith(".jpg") for line in charts)

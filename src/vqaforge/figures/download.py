@@ -100,6 +100,7 @@ class Downloader:
             return find_candidates(self.wikis.current(found.document), self.settings, on_reject).figures
         except Rejected as rejected:
             on_reject("images", rejected)
+            self.failed |= rejected.reason == PASSING
             return found.figures
 
 

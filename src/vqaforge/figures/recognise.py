@@ -10,7 +10,7 @@ from vqaforge.errors import Rejected
 from vqaforge.figures.candidates import ruled_out
 from vqaforge.images.copies import Fingerprint, find_copies, fingerprint
 from vqaforge.images.decode import decode_image
-from vqaforge.models.figures import classify
+from vqaforge.models.figures import ENCODER, classify
 from vqaforge.recipe import FigureSettings
 
 
@@ -22,6 +22,11 @@ class Seen:
     score: float  # the probability of that kind; 1 where a rule decides
     rule: str | None = None  # the rule that decided
     copy_of: int | None = None  # the larger chart or map that it repeats
+
+
+def classifier_models(settings: FigureSettings) -> dict[str, str | None]:
+    """The model behind each classifier."""
+    return {"head": ENCODER, "imagenet": settings.imagenet_model, "none": None}
 
 
 def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> list[Seen | Rejected]:
@@ -39,7 +44,7 @@ def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> 
         elif settings.classifier == "none":
             results.append(Rejected("no-classifier", "no model was there to tell what it is"))
         else:
-            [verdict] = classify([image], settings.classifier, settings.imagenet_model)
+            [verdict] = classify([image], settings.classifier, classifier_models(settings)[settings.classifier] or "")
             seen = Seen(verdict.kind, verdict.score)
             if seen.kind != "other":
                 charts.append((len(results), seen, fingerprint(image)))

@@ -1,8 +1,8 @@
 import socket
 
 import pytest
-from standin import StandIn
 
+from standin import StandIn
 from vqaforge.errors import Rejected
 from vqaforge.sources.live.pace import Clock
 from vqaforge.sources.live.targets import parse_target

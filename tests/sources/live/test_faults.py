@@ -4,8 +4,8 @@ import io
 
 import pytest
 from PIL import Image
-from standin import closed_port
 
+from standin import closed_port
 from vqaforge.errors import VqaforgeError
 from vqaforge.pages.page import Document
 from vqaforge.sources.live.web import Web

@@ -2,8 +2,8 @@ import gzip
 from itertools import islice
 
 import pytest
-from standin import StandIn
 
+from standin import StandIn
 from vqaforge.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.pages.page import Document
 from vqaforge.sources.live import revisions

@@ -6,9 +6,9 @@ import subprocess
 import threading
 
 import pytest
-from standin import closed_port
 
 from helpers import needs
+from standin import closed_port
 from vqaforge.errors import UsageError
 from vqaforge.pages.page import Document
 from vqaforge.sources.live import guard, transport

@@ -8,9 +8,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from standin import StandIn
 from standin.content import claim
-
 from vqaforge.errors import VqaforgeError
 from vqaforge.pages.page import Document
 from vqaforge.sources.wikidata import Entity, read_entity

@@ -1,0 +1,92 @@
+"""Whole builds from a wiki and its Wikidata on loopback."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from helpers import CONTACT, NO_RERANKER, build, recomputed, record, rejects_of, run, sample_body
+from standin import StandIn, closed_port
+from vqaforge import open_release, verify
+
+OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)
+
+
+@pytest.fixture
+def wiki():
+    with StandIn() as wiki:
+        wiki.list_limit = 1
+        wiki.add_page("Harbour League", sample_body("harbour-league"), categories=["Velmo"], item="Q1")
+        wiki.add_page("Gullhaven", sample_body("gullhaven-airport"), categories=["Velmo places"], item="Q2")
+        wiki.add_page("Orlavik", sample_body("orlavik-economy"), item="Q3")
+        wiki.add_page("Ilka Moss", categories=["Velmo"])
+        wiki.add_redirect("Isle of Orlavik", "Orlavik")
+        wiki.add_category("Velmo places", parents=["Velmo"])
+        wiki.add_category("Velmo", parents=["Velmo places"])
+        for item, kind in (("Q1", "Q11"), ("Q2", "Q12"), ("Q3", "Q13")):
+            wiki.add_entity(item, instance_of=[kind])
+        wiki.add_entity("Q11", "sports season")
+        wiki.add_entity("Q12", "island airfield", subclass_of=["Q14"])
+        wiki.add_entity("Q13", "rock")
+        wiki.add_entity("Q14", "airport")
+        yield wiki
+
+
+def test_a_live_build_rides_out_faults_fetches_only_changes_and_can_be_rebuilt(wiki, tmp_path):
+    (titles := tmp_path / "titles.txt").write_text("isle_of_Orlavik\r\nNo such page\r\n", "utf-16")
+    (here := tmp_path / "here").mkdir()
+    sources = ("Category:Velmo", titles, wiki.url("Gullhaven"), "--depth", 5, "--api", wiki.api, *OPTIONS)
+    for kind in ("html", "text", "wikidata"):
+        wiki.fail("drop", on=kind)
+    wiki.fail(429, on="members", retry_after="1")
+    wiki.fail("maxlag", on="lookup", retry_after="1")
+    wiki.fail("maxlag", on="wikidata", retry_after="1")
+    first = build(tmp_path / "store", *sources, cwd=here)
+    release = open_release(first["release"])
+    assert verify(release) == []
+    assert {(q.document.title, q.document.revision, q.subtopic) for q in release.questions()} == {
+        (title, wiki.pages[title].latest, subtopic)
+        for title, subtopic in (("Harbour League", "Events"), ("Gullhaven", "Transport"), ("Orlavik", "Other"))
+    }
+    assert rejects_of(first, "read") == {"Ilka Moss": "too-few-tables", "No such page": "missing-page"}
+    assert all("builds@example.org" in request.headers["User-Agent"] for request in wiki.log)
+    assert list(here.iterdir()) == []
+
+    wiki.log.clear()
+    wiki.edit("Harbour League", sample_body("harbour-league").replace("Capacity", "Seating capacity"))
+    second = build(tmp_path / "store", *sources)
+    assert [len(wiki.asked(kind)) for kind in ("html", "text", "wikidata")] == [1, 1, 0]
+    assert recomputed(second)["extract"] == 1
+    assert second["version"] != first["version"]
+
+    again = build(tmp_path / "elsewhere", Path(first["release"]) / "revisions.txt", *OPTIONS)
+    assert again["version"] == first["version"]
+
+
+def test_a_dump_takes_its_topics_from_a_wikidata_dump_and_counts_the_images_it_lacks(wiki, tmp_path):
+    html = sample_body("gullhaven-airport").replace("<h2", f'<img src="{wiki.thumbnail("Traffic.png")}"><h2', 1)
+    (dump := tmp_path / "dump.ndjson").write_text(record("Gullhaven", html, main_entity={"identifier": "Q2"}), "utf-8")
+    (entities := tmp_path / "all.json").write_text("[\n" + ",\n".join(map(json.dumps, wiki.entities.values())) + "\n]")
+    done = run("build", "wiki", dump, "--wikidata", entities, "--store", tmp_path, *NO_RERANKER)
+    assert "1 image was skipped" in done.stderr
+    assert {question.subtopic for question in open_release("wiki", tmp_path).questions()} == {"Transport"}
+    assert wiki.log == []
+
+
+def test_a_refusal_names_the_contact_setting(wiki, tmp_path):
+    wiki.fail(403, times=9)
+    error = run("build", "wiki", "Orlavik", "--api", wiki.api, "--store", tmp_path, *OPTIONS, status=1).stderr
+    assert "403" in error
+    assert "--contact" in error
+
+
+def test_without_a_network_the_build_says_so(tmp_path):
+    api = f"{closed_port()}/w/api.php"
+    error = run("build", "wiki", "Orlavik", "--api", api, "--store", tmp_path, *OPTIONS, status=1).stderr
+    assert "network" in error
+
+
+def test_without_a_contact_nothing_is_fetched(wiki, tmp_path):
+    error = run("build", "wiki", wiki.url("Orlavik"), "--store", tmp_path, status=2).stderr
+    assert "VQAFORGE_CONTACT" in error
+    assert wiki.log == []
