@@ -290,8 +290,7 @@ def test_the_renderer_itself_refuses_what_the_allow_list_might_miss(renderer, ba
 )
 def test_no_process_or_file_is_left_however_it_ends(snap, tmp_path, monkeypatch, html, seconds, reason):
     monkeypatch.setattr(tempfile, "tempdir", str(folder := tmp_path / ("long-name-" * 12)))
-    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
-    folder.mkdir(), home.mkdir()
+    folder.mkdir()
     before, ended = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]), None
     try:
         snap(html, seconds=seconds)
