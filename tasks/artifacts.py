@@ -34,7 +34,7 @@ _PREVIEW = (720, 720)  # pixels
 
 def show(build: Build, chosen: set[str]) -> None:
     """Post the funnel, the reject reasons, and samples of what the stages made."""
-    build.call("artifacts", lambda: _post(build, chosen))
+    build.tasks.call("artifacts", lambda: _post(build, chosen))
 
 
 def _post(build: Build, chosen: set[str]) -> None:

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import math
-import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import starmap
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-from prefect.client.schemas.objects import State
 from prefect.futures import PrefectFuture, as_completed
 from prefect.logging import get_run_logger
 
@@ -26,37 +21,13 @@ from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online, Services
 from vqaforge.store.cache import Cache, Ref, Reject, Result
 from vqaforge.tasks.progress import WATCHER, Progress, StageReport
+from vqaforge.tasks.runner import ShardJob, Tasks
 from vqaforge.tasks.stage import ERROR, Inputs, Stage, result_key, work_shard
 
 T = TypeVar("T")
-_ShardJob = Callable[[], list[Ref]]
 _LARGEST_SHARD = 128  # articles
 _SHARDS_PER_WORKER = 5
 _FAILURES_TO_STOP = 5
-
-
-def _is_passing(_task: object, _run: object, state: State[Any]) -> bool:
-    return isinstance(state.data, OSError)
-
-
-@task(name="shard", task_run_name="{label}", cache_policy=NO_CACHE, retries=1, retry_condition_fn=_is_passing)
-def _shard(label: str, job: Callable[[], list[Ref]]) -> list[Ref]:
-    return job()
-
-
-@task(name="stage", task_run_name="{name}", cache_policy=NO_CACHE)
-def _in_flow(name: str, job: Callable[[], Any]) -> Any:
-    return job()
-
-
-class _Job:
-    """A shard's work. Not a collection, so that Prefect does not search its thousands of parts for futures."""
-
-    def __init__(self, call: Callable[[], Any]) -> None:
-        self._call = call
-
-    def __call__(self) -> Any:
-        return self._call()
 
 
 @dataclass
@@ -78,7 +49,7 @@ class Build:
         self.cache = Cache(store)
         self.services = Services(online, store, recipe.read.language, self.progress.doing)
         self.done: dict[str, Done] = {}
-        self._upstream: Any = None
+        self.tasks = Tasks(self.progress)
 
     def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False) -> None:
         """Run a stage over the articles that reached it, but for those whose result is cached.
@@ -102,8 +73,8 @@ class Build:
             {key: inputs[article] for article, key in keys.items() if key not in known}.values()
         )
         jobs = self._shard_jobs(stage, missing, given)
-        futures = [] if here else self._submit(jobs)
-        shards = starmap(self.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
+        futures = [] if here else self.tasks.submit(jobs)
+        shards = starmap(self.tasks.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
         known |= self._collect(stage, shards, len(missing))
         results = {article: known[key] for article, key in keys.items()}
 
@@ -135,7 +106,7 @@ class Build:
             report.seconds = time.perf_counter() - started
             get_run_logger().info("%s", report)
 
-        self.call(name, counted, after)
+        self.tasks.call(name, counted, after)
         self.progress.finished(self.done[name].report)
         return self.done[name]
 
@@ -155,13 +126,6 @@ class Build:
         report = StageReport(stage.name, stage.unit, len(keys), sum(key in stored for key in keys.values()))
         return Done(report, {article: known[key] for article, key in keys.items()})
 
-    def call(self, name: str, job: Callable[[], T], after: Sequence[PrefectFuture[Any]] = ()) -> T:
-        """Run a function as a task that follows the last one."""
-        self.progress.tasks += 1
-        upstream = [future.state for future in after] or self._follows()
-        self._upstream = _in_flow(name, _Job(job), wait_for=upstream, return_state=True)
-        return cast("T", self._upstream.result())
-
     def warn(self, message: str) -> None:
         """Tell the user, in the terminal and in the run's log."""
         get_run_logger().warning("%s", message)
@@ -180,10 +144,7 @@ class Build:
             payloads = dict(self.cache.payloads(batch))
             yield from (stage.decode(payloads[ref]) for ref in batch)
 
-    def _follows(self) -> list[Any]:
-        return [] if self._upstream is None else [self._upstream]
-
-    def _shard_jobs(self, stage: Stage[Any], missing: list[Inputs], given: Any) -> dict[str, _ShardJob]:
+    def _shard_jobs(self, stage: Stage[Any], missing: list[Inputs], given: Any) -> dict[str, ShardJob]:
         """Each shard's work, by its name in the UI."""
         wanted = self.workers * (1 if stage.light else _SHARDS_PER_WORKER)
         size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
@@ -192,12 +153,6 @@ class Build:
             f"{stage.name} {number}/{len(shards)}": partial(work_shard, stage, shard, self.recipe, given, self.store)
             for number, shard in enumerate(shards, 1)
         }
-
-    def _submit(self, jobs: dict[str, _ShardJob]) -> list[PrefectFuture[list[Ref]]]:
-        self.progress.tasks += len(jobs)
-        upstream = [_Finished(state) for state in self._follows()]
-        with _interrupts_held():
-            return [_shard.submit(name, _Job(job), wait_for=upstream, return_state=False) for name, job in jobs.items()]
 
     def _collect(self, stage: Stage[Any], shards: Iterable[list[Ref]], total: int) -> dict[str, Ref]:
         refs: list[Ref] = []
@@ -213,34 +168,3 @@ class Build:
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
         return {ref.key.rpartition(":")[2]: ref for ref in refs}
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers started from here inherit the block, so Ctrl-C does not reach them half-way through their imports."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-class _Finished(PrefectFuture[None]):
-    """A task that ran in the flow's process, in the form in which a task runner takes an upstream task."""
-
-    def __init__(self, state: State[None]) -> None:
-        assert state.state_details.task_run_id
-        super().__init__(state.state_details.task_run_id)
-        self._final_state = state
-
-    def wait(self, timeout: float | None = None) -> None:
-        return None
-
-    def result(self, timeout: float | None = None, raise_on_failure: bool = True) -> None:
-        return None
-
-    def add_done_callback(self, fn: Callable[[PrefectFuture[None]], None]) -> None:
-        fn(self)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, section, table
+from vqaforge.pages.charts.find import count_charts
 from vqaforge.questions.settle import prove_draft
 
 PLACES = ["Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby"]
@@ -108,6 +109,7 @@ CHARTS = {
 def test_a_chart_gives_its_numbers(html, expected):
     assert numbers(html) == expected
     assert article(html).tables == ()
+    assert count_charts(html) == (not html.startswith(('<div class="thumb"', '<div class="chart"')))
 
 
 def test_printed_numbers_are_in_the_page_s_language_and_those_of_a_specification_are_not():

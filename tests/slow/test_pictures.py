@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +138,10 @@ def test_a_snapshot_shows_a_rendered_chart_in_its_table_s_place(tmp_path, render
         }
         assert holding <= set(source.slices)
         assert bool(holding) == (source.kind == "table")
+        if source.kind == "chart":
+            drawn = Counter(map(tuple, pixels(release, source.file).reshape(-1, 3)[::7]))
+            for colour, _ in drawn.most_common(2):
+                assert any((abs(slices[at] - colour).sum(axis=2) < 6).sum() > 200 for at in source.slices)
 
 
 def test_the_figures_command_gives_a_line_for_each_image_and_warns_of_the_rest(tmp_path):

@@ -28,6 +28,8 @@ LISTS = {
     "headed": ("a.csv", "\n".join(["Title", *TITLES[:2], *QUOTED[2:]]).encode()),
     "commas": ("a.csv", "\n".join(["id,title,views", *(f"1,{title},9" for title in QUOTED), ",,"]).encode()),
     "semicolons": ("a.csv", "\n".join(["sep=;", "My list;", "n;Page title", *(f"1;{t}" for t in QUOTED)]).encode()),
+    "broken-cell": ("a.csv", "\n".join(["url,note", *(f'{title},"two\nlines"' for title in QUOTED)]).encode()),
+    "padded": ("a.txt", TEXT.replace("\n", "\0\n").encode()),
     "tabs": ("a.txt", "\r\n".join(["title\tviews", *(f"{title}\t9" for title in QUOTED)]).encode("utf-16")),
 }
 
@@ -44,6 +46,7 @@ def test_a_list_of_titles_reads_the_same_however_it_was_saved(tmp_path, name, co
     [
         ("a.csv", "Tarn,12\nVelmo,9", "none is headed `title` or `url`"),
         ("a.txt", "Tarn\nVelmo|Orla", "a.txt, line 2"),
+        ("a.txt", "Tarn\n<b>Velmo</b>", "a.txt, line 2"),
         ("a.txt", "\n# nothing\n", "lists no articles"),
     ],
 )

@@ -19,6 +19,7 @@ from vqaforge.pages.table import Table
 
 MAX_CHARTS = 200  # of one page
 _CHARTS = "wiki-chart, .mw-graph, .barbox, div.chart, .PieChartTemplate, .smooth-pie-container, div.thumb"
+_CLASSES = ("mw-graph ", 'mw-graph"', "barbox", "PieChartTemplate")
 _SIGNS = ("<wiki-chart", "mw-graph", "barbox", '"chart', "PieChart", "smooth-pie", "border-width")
 
 
@@ -28,6 +29,11 @@ class PageChart(NamedTuple):
     node: LexborNode
     section: tuple[str, ...]
     table: Table | None  # its index is 0
+
+
+def count_charts(html: str) -> int:
+    """How many such charts a page has, judged from the start tags alone, without parsing it."""
+    return html.count("<wiki-chart") + sum(html.count(f'class="{name}') for name in _CLASSES)
 
 
 def find_charts(page: Page, content: LexborNode) -> Iterator[PageChart]:
