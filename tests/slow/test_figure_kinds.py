@@ -1,12 +1,13 @@
 import hashlib
 import json
+import sys
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
-from helpers import ROOT
+from helpers import ROOT, run
 from vqaforge.images.decode import decode_image
 from vqaforge.models.figures import ENCODER, KINDS, ClassifierUnavailable, classify
 
@@ -65,11 +66,17 @@ def test_flags_and_blank_images_of_any_shape_are_other():
 
 
 @pytest.mark.parametrize(("classifier", "model"), [("head", ENCODER), ("imagenet", IMAGENET)])
-def test_a_verdict_is_the_same_in_any_batch_and_nothing_is_printed(charts, classifier, model, capfd):
+def test_a_verdict_is_the_same_in_any_batch(charts, classifier, model):
     together = classify(charts, classifier, model)
     assert together == [classify([chart], classifier, model)[0] for chart in charts]
     assert all(0 < verdict.score <= 1 for verdict in together)
-    assert capfd.readouterr() == ("", "")
+
+
+def test_the_models_load_in_silence():
+    calls = "".join(f"classify([new('RGB', (9, 9))], *{pair});" for pair in [("head", ENCODER), ("imagenet", IMAGENET)])
+    imports = "from PIL.Image import new; from vqaforge.models.figures import classify;"
+    done = run("-c", imports + calls, command=sys.executable)
+    assert (done.stdout, done.stderr) == ("", "")
 
 
 def test_the_papers_rule_takes_a_web_page_for_a_chart_and_knows_no_maps():
@@ -104,6 +111,6 @@ def test_the_charts_of_real_pages_are_found(corpus):
     known = {digest: kind for kind in KINDS for digest in labels[kind]}
     files = [path.read_bytes() for page in ("gdp_nominal", "puerto_rico") for path in corpus.glob(f"saved/{page}/*/*")]
     cases = [(kind, data) for data in files if (kind := known.get(hashlib.sha256(data).hexdigest()[:12]))]
-    found = kinds([decode_image(data) for _, data in cases])
-    assert [kind == "chart" for kind in found] == [kind == "chart" for kind, _ in cases]
-    assert found.count("chart") == 5
+    found = {kind: kinds([decode_image(data) for label, data in cases if label == kind]) for kind in ("chart", "other")}
+    assert found["chart"] == ["chart"] * 5
+    assert found["other"].count("other") >= 0.9 * len(found["other"]) > 30

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from logging import ERROR
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,10 +19,14 @@ def load_model(model: str, load: Callable[[bool], T], unavailable: Callable[[str
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity(ERROR)  # it advises installing torchvision, which nothing here needs
         try:
             return load(local)
         except OSError:  # an earlier download stopped part of the way
             return load(False)
+        finally:
+            logging.set_verbosity(verbosity)
     except Exception as error:  # the hub, torch and transformers each fail in many ways, and all mean the same here
         reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
         raise unavailable(reason[:200]) from None
