@@ -109,7 +109,7 @@ def _build(
     # All that can be wrong with the command is found before anything starts.
     settings, root = load_recipe(recipe, overrides), store_path(store)
     check_name(name)
-    inputs = sort_sources(sources)
+    inputs = sort_sources(sources, settings.read.language)
     if online:
         online.check(inputs)
     if settings.snapshots.enabled:

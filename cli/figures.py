@@ -19,6 +19,7 @@ def figures(
     as_json: Json = False,
 ) -> None:
     """Tell charts and data maps from other images."""
+    from vqaforge.figures.recognise import why_unavailable
     from vqaforge.figures.survey import survey
     from vqaforge.recipe import load_recipe
 
@@ -29,7 +30,11 @@ def figures(
         problems += 1
         print_error(f"{place}: {rejected}", label="warning")
 
-    for line in survey(paths, load_recipe(recipe, overrides or []).figures, on_reject):
+    settings = load_recipe(recipe, overrides or []).figures
+    if settings.classifier == "imagenet" and (fault := why_unavailable(settings)):
+        print_error(fault, "Pictures are sorted by vqaforge's own head instead.", "warning")
+        settings = settings.model_copy(update={"classifier": "head"})
+    for line in survey(paths, settings, on_reject):
         printed += 1
         if as_json:
             print_json(line)

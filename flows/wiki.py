@@ -48,7 +48,7 @@ def wiki(
 ) -> Built:
     """Build a release of proved questions from Wikipedia articles."""
     build = Build(Path(store), recipe, workers, online or Online())
-    origins = read(build, sort_sources(sources), limit)
+    origins = read(build, sort_sources(sources, recipe.read.language), limit)
     build.run(EXTRACT)
     figures(build)
     download(build)

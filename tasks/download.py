@@ -7,7 +7,7 @@ from functools import partial
 
 from vqaforge.errors import Rejected
 from vqaforge.figures.candidates import Candidates
-from vqaforge.figures.download import Downloader
+from vqaforge.figures.download import PASSING, Downloader
 from vqaforge.images.decode import decode_image
 from vqaforge.sources.online import Services
 from vqaforge.tasks.build import Build
@@ -28,6 +28,8 @@ def download(build: Build) -> None:
     """In the flow's own process, so that one client keeps to the wiki's rate limit."""
     online = build.services.online
     build.run(replace(DOWNLOAD, run=partial(_download, build.services)), [bool(online.contact), online.api], here=True)
+    if failed := build.done[DOWNLOAD.name].report.reasons[PASSING]:
+        build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
 
 
 def _download(services: Services, work: Work, found: Candidates) -> Candidates | None:

@@ -12,6 +12,7 @@ from vqaforge.errors import Rejected
 from vqaforge.pages.charts.find import count_charts
 from vqaforge.pages.locate import count_tables
 from vqaforge.pages.page import Page
+from vqaforge.paths import printable_name
 from vqaforge.sources.assets import OpenImage, with_images
 from vqaforge.sources.inputs import Inputs
 from vqaforge.sources.live.targets import permalink
@@ -95,7 +96,7 @@ class _Reader:
 
     def _note_input(self, path: Path, *, whole: bool) -> str | None:
         checksum = digest_file(path) if whole else None
-        self.inputs.append(Input(name=path.name, bytes=path.stat().st_size, sha256=checksum))
+        self.inputs.append(Input(name=printable_name(path), bytes=path.stat().st_size, sha256=checksum))
         return checksum
 
     def _has_tables(self, page: Page) -> bool:

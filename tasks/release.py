@@ -96,5 +96,6 @@ def _nothing_left(build: Build) -> VqaforgeError:
         f"No questions: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
         f"For example, {example.item}: {example.detail.rstrip('.')}.\n"
         + _REMEDIES.get(commonest, "Give more articles.")
-        + f"\n`vqaforge ui` shows the articles' own charts and maps ({figures:,})." * bool(figures),
+        + f"\nThe articles have {figures:,} charts and maps of their own: see `vqaforge figures` or `vqaforge ui`."
+        * bool(figures),
     )

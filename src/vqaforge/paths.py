@@ -11,3 +11,8 @@ def user_path(path: str | Path) -> Path:
     with suppress(RuntimeError):
         return Path(path).expanduser()
     return Path(path)
+
+
+def printable_name(path: Path) -> str:
+    """The file's name, which may be in another encoding than the system's, as text that can be stored."""
+    return path.name.encode(errors="replace").decode()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from helpers import article, drafts, section, table
 from vqaforge.pages.charts.find import count_charts
+from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.settle import prove_draft
 
 PLACES = ["Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby"]
@@ -55,7 +56,7 @@ VEGA = {
 }
 CALL = {"type": "rect", "x": "Tarn, Velmo", "y1": "3, 4.5", "y2": ",7", "y1Title": "Cod", "y2Title": "Eel"}
 PARSOID = {"parts": [{"template": {"params": {name: {"wt": value} for name, value in CALL.items()}}}]}
-FISH = ("bar", None, ["Year", "Tonnes / Cod", "Tonnes / Eel"], [[2030, 5, 1999], [2031, 5, 1999]])
+FISH = ("bar", "Tonnes", ["Year", "Tonnes / Cod", "Tonnes / Eel"], [[2030, 5, 1999], [2031, 5, 1999]])
 FERRIES = ("line", "Ferries", ["Port", "Crossings"], [["Tarn", 1234], ["Velmo", 0.3]])
 FAITHS = ("pie", "Faiths", ["", "Share"], [["Old Rite", 56.5], ["2nd Rite", 43.5]])
 CHARTS = {
@@ -81,7 +82,7 @@ CHARTS = {
     ),
     "graph-template": (
         f'<div class="mw-graph" data-mw="{escape(json.dumps(PARSOID))}"></div>',
-        ("bar", None, ["", "Cod", "Eel"], [["Tarn", 3, None], ["Velmo", 4.5, 7]]),
+        ("bar", "Cod and Eel", ["", "Cod", "Eel"], [["Tarn", 3, None], ["Velmo", 4.5, 7]]),
     ),
     "pie": (pie('Faiths<sup class="reference">[1]</sup>', "Old Rite (56.5%)", "2nd Rite (43.5%)"), FAITHS),
     "classless-pie": (pie("Faiths", "Old Rite: 56.5 %", "2nd Rite: 870 (43.5%)", classes="thumb"), FAITHS),
@@ -123,6 +124,8 @@ def test_printed_numbers_are_in_the_page_s_language_and_those_of_a_specification
     [
         pie("Faiths", "Old Rite (56%)", "Others"),
         pie("Faiths", "Old Rite (99%)", "Others (<1%)"),
+        pie("Faiths", "Old Rite (99%)", "New Rite (≤ 1%)"),
+        pie("Faiths", "Old Rite (85–90%)", "New Rite (10%)"),
         graph({**VEGA, "data": [{"url": "wikiraw:///Data"}]}),
         graph({**VEGA, "data": [{**VEGA["data"][0], "transform": [{"type": "formula"}]}]}),
         wiki_chart({**LINE, "xAxis": {"data": ["Tarn", "Tarn"]}}),
@@ -151,10 +154,28 @@ def test_any_specification_gives_a_whole_grid_or_nothing(value, key):
         assert {len(row) for row in chart.rows} == {len(chart.columns)}
 
 
-def test_a_long_series_keeps_its_latest_years():
-    years = range(1950, 2031)
-    rows = numbers(wiki_chart({"series": [{"type": "line", "data": [[year, year % 7] for year in years]}]}))[3]
-    assert [year for year, _ in rows] == list(years[-30:])
+@pytest.mark.parametrize("years", [range(1950, 2031), range(2030, 1949, -1)])
+def test_a_long_series_keeps_its_latest_years_and_says_so(years):
+    series = {"type": "line", "name": "Staff", "data": [[year, year % 7] for year in years]}
+    _, title, _, rows = numbers(wiki_chart({"series": [series]}))
+    assert (title, [year for year, _ in rows]) == ("Staff, 2001 to 2030", list(range(2001, 2031)))
+
+
+def test_totals_and_remainders_are_no_entities_and_a_pie_without_them_is_drawn_as_bars():
+    def census(year, *shares):
+        names = ["Old Rite", "New Rite", "No religion", "Sea Kirk", "Hill Kirk", "Other faiths"]
+        return pie(f"Faiths in {year}", *(f"{name} ({share}%)" for name, share in zip(names, shares, strict=True)))
+
+    assert article(bar_box("Ships", ("Tarn", 3), ("Velmo", 4), ("Total", 7))).charts[0].summary_rows == (2,)
+    found = drafts(article(census(2021, 30, 8, 12, 14, 6, 30), census(2031, 21, 19, 15, 9, 11, 25)))
+    assert "change" in {draft.skill for draft in found}
+    shown = {(one.chart.kind, len(one.data.rows), one.chart.categories[-1]) for d in found for one in d.evidence}
+    assert shown == {("bar", 5, "Hill Kirk")}
+
+
+def test_a_graph_goes_by_what_it_plots_and_leaves_the_heading_to_the_table_beside_it():
+    made = article(section("Fishing", table(["Year", "Boats"], [2030, 4], [2031, 6]), graph(VEGA)))
+    assert name_tables(made.sources) == {0: Name("Fishing"), 1: Name("Tonnes")}
 
 
 def test_questions_on_a_page_s_charts_show_them_as_charts_and_are_proved():

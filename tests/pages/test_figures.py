@@ -43,6 +43,28 @@ def test_a_legend_of_coloured_letters_on_one_line():
     assert (figure.caption, figure.legend) == ("Catch:", COD_AND_EEL)
 
 
+def test_a_legend_keeps_its_groups_minus_signs_and_every_kind_of_colour():
+    entry = '<div><span style="{}">&nbsp;</span> {}</div>'.format
+    caption = (
+        f"Swing<br><b>Lee:</b>{entry('background:hsl(0, 50%, 50%)', '-5 to 0')}"
+        f"{entry('border-top:solid 2px rgb(1, 2, 3)', '– 0 to 5')}<b>Ray</b>"
+        f"{entry('background:repeating-linear-gradient(red, blue)', '–5 to 0')}"
+    )
+    [figure] = figures(f"<figure>{IMAGE}<figcaption>{caption}</figcaption></figure>")
+    assert figure.caption == "Swing"
+    assert figure.legend == (
+        ("hsl(0, 50%, 50%)", "Lee: -5 to 0"),
+        ("rgb(1, 2, 3)", "Lee: 0 to 5"),
+        ("pattern", "Ray: –5 to 0"),
+    )
+
+
+def test_the_cells_beside_a_legend_s_entries_are_no_headings():
+    row = '<tr><td><span style="background:{}">&nbsp;</span> {}</td><td>{}</td></tr>'.format
+    [figure] = figures(f"<table><tr><td>{IMAGE}</td></tr>{row('#f00', 'Cod', 12)}{row('blue', 'Eel', 7)}</table>")
+    assert figure.legend == COD_AND_EEL
+
+
 def test_a_row_s_colour_is_no_legend_of_its_portrait():
     row = '<tr><td><img src="{}.jpg" width="90"></td><td style="background:red"></td><td>Harbour Party</td></tr>'
     assert [one.legend for one in figures(f"<table>{row.format('a')}{row.format('b')}</table>")] == [(), ()]

@@ -28,6 +28,7 @@ LISTS = {
     "headed": ("a.csv", "\n".join(["Title", *TITLES[:2], *QUOTED[2:]]).encode()),
     "commas": ("a.csv", "\n".join(["id,title,views", *(f"1,{title},9" for title in QUOTED), ",,"]).encode()),
     "semicolons": ("a.csv", "\n".join(["sep=;", "My list;", "n;Page title", *(f"1;{t}" for t in QUOTED)]).encode()),
+    "unquoted": ("a.csv", "\n".join(["Title", *TITLES]).encode()),
     "broken-cell": ("a.csv", "\n".join(["url,note", *(f'{title},"two\nlines"' for title in QUOTED)]).encode()),
     "padded": ("a.txt", TEXT.replace("\n", "\0\n").encode()),
     "tabs": ("a.txt", "\r\n".join(["title\tviews", *(f"{title}\t9" for title in QUOTED)]).encode("utf-16")),
@@ -54,6 +55,13 @@ def test_an_unclear_list_says_what_is_wrong(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(UsageError, match=message):
         sort_sources([str(tmp_path / name)])
+
+
+def test_a_list_that_is_not_unicode_is_in_its_language_s_code_page_or_refused(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("Тарн\nВельмо".encode("cp1251"))
+    assert read_titles(path, "ru") == [(1, "Тарн"), (2, "Вельмо")]
+    with pytest.raises(UsageError, match="Save it as UTF-8"):
+        read_titles(path, "en")
 
 
 @given(st.text('ab,;\t"#\n\r title', max_size=30), st.sampled_from(["a.txt", "a.csv"]))

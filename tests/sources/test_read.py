@@ -142,3 +142,9 @@ def test_a_page_says_who_it_is(html):
     document = page_from_html(html, "file", "en").document
     assert (document.title, document.language, document.revision) == ("Hafen & Liga", "de", 42)
     assert (document.url, document.categories) == ("https://de.wikipedia.org/wiki/Hafen", ("Liga in Velmo",))
+
+
+@pytest.mark.parametrize("name", ["from_json_api.html", "K\udcf6ln.html"])
+def test_a_page_s_file_name_does_not_decide_how_it_is_read(tmp_path, name):
+    [page] = read(tmp_path, f'<script>a={{"b":"c"}}</script>{TABLE}'.encode(), name)
+    assert TABLE in page.html

@@ -11,7 +11,7 @@ from vqaforge.store.blobs import Blobs
 from vqaforge.store.manifest import Manifest, Origins
 from vqaforge.store.publish import Contents, Provenance, publish
 
-FORMAT_1 = Path(__file__).parent / "format-1"
+KEPT = Path(__file__).parent
 
 
 def edit_first_question(folder, change):
@@ -29,10 +29,21 @@ def test_a_release_stands_alone(release_copy):
     assert kinds(release_copy) == set()
 
 
-def test_a_release_of_format_1_opens_and_verifies():
-    release = open_release(FORMAT_1)
+@pytest.mark.parametrize(("number", "figures"), [(1, 0), (2, 3)])
+def test_a_release_of_each_format_opens_and_verifies(number, figures):
+    release = open_release(KEPT / f"format-{number}")
     assert len(list(release.questions())) == release.manifest.counts["questions"] > 0
+    assert (release.manifest.format, len(list(release.figures()))) == (number, figures)
     assert verify(release) == []
+
+
+def test_altered_figures_and_slices_are_faults(tmp_path):
+    folder = Path(shutil.copytree(KEPT / "format-2", tmp_path / "release"))
+    figures = folder / "figures.jsonl"
+    figures.write_bytes(figures.read_bytes().replace(b"Fish", b"Eel"))
+    assert kinds(folder) == {"checksum", "wrong-version"}
+    edit_first_question(folder, lambda question: question["evidence"][0].update(slices=[99]))
+    assert "bad-slices" in kinds(folder)
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from PIL import Image
+
 from vqaforge.errors import Rejected
 from vqaforge.figures.candidates import ruled_out
 from vqaforge.images.copies import Fingerprint, find_copies, fingerprint
 from vqaforge.images.decode import decode_image
-from vqaforge.models.figures import ENCODER, classify
+from vqaforge.models.figures import ENCODER, ClassifierUnavailable, classify
 from vqaforge.recipe import FigureSettings
 
 
@@ -27,6 +29,15 @@ class Seen:
 def classifier_models(settings: FigureSettings) -> dict[str, str | None]:
     """The model behind each classifier."""
     return {"head": ENCODER, "imagenet": settings.imagenet_model, "none": None}
+
+
+def why_unavailable(settings: FigureSettings) -> str | None:
+    """Why the ImageNet model cannot be used, if it cannot."""
+    try:
+        classify([Image.new("RGB", (8, 8))], "imagenet", settings.imagenet_model)
+    except ClassifierUnavailable as error:
+        return error.cause
+    return None
 
 
 def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> list[Seen | Rejected]:

@@ -80,7 +80,7 @@ def _page_lines(
         where = str(beside or f"{path}#{title}/{figure.picture.name}")
         lines.append({"path": where, "source": title, "caption": figure.caption, "legend": legend})
     yield from _lines(lines, ((one.picture.name, content[one.blob or ""]) for one in held), settings, on_reject)
-    for number, chart in enumerate(charts, 1):
+    for number, chart in enumerate((chart for chart in charts if chart.table or chart.svg), 1):
         line = {"path": f"{path}#{title}/chart {number}", "kind": "chart", "score": 1.0, "source": title}
         yield {**line, "caption": chart.table and chart.table.caption, "data": chart.table and chart.table.to_data()}
 

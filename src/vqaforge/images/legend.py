@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageDraw
+from tinycss2.color4 import Color, parse_color
 
 from vqaforge.images.fonts import SANS, alphabet, visible
 from vqaforge.images.text import START, typeset
@@ -16,12 +17,8 @@ _PLAIN = str.maketrans("⩾⩽", "≥≤")
 
 
 def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.Image:
-    """The image above its colours and their words. As it is, if a colour is unknown or our fonts lack a letter."""
+    """The image above its colours and their words. As it is, if our fonts lack a letter."""
     texts = [visible(text).translate(_PLAIN)[:_LONGEST_TEXT] for _, text in legend]
-    try:
-        colours = [ImageColor.getrgb(colour)[:3] for colour, _ in legend]
-    except ValueError:
-        return image
     if not legend or not all(texts) or not set("".join(texts)) <= alphabet(SANS):
         return image
     width = max(image.width, _NARROWEST)
@@ -31,8 +28,22 @@ def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.
     rows, pitch = -(-len(blocks) // columns), max(_SIZE, *(block.height for block in blocks)) + _GAP
     sheet = Image.new("RGB", (max(width, column), image.height + rows * pitch + 2 * _GAP), "white")
     sheet.paste(image, (0, 0))
-    for at, (colour, block) in enumerate(zip(colours, blocks, strict=True)):
+    pen = ImageDraw.Draw(sheet)
+    for at, ((colour, _), block) in enumerate(zip(legend, blocks, strict=True)):
         x, y = _GAP + at // rows * column, image.height + _GAP + at % rows * pitch
-        ImageDraw.Draw(sheet).rectangle((x, y, x + _SIZE, y + _SIZE), colour, "black")
+        pen.rectangle((x, y, x + _SIZE, y + _SIZE), fill := _rgb(colour), "black")
+        if fill is None:  # a pattern, which stripes stand for
+            for step in (0, _SIZE // 2):
+                pen.line((x + step, y + _SIZE, x + _SIZE, y + step), "black", 2)
+                pen.line((x, y + _SIZE - step, x + _SIZE - step, y), "black", 2)
         sheet.paste("black", (x + _SIZE + _GAP + block.overhang[0], y + 2 + block.overhang[1]), block.mask)
     return sheet
+
+
+def _rgb(colour: str) -> tuple[int, ...] | None:
+    """On white."""
+    parsed = parse_color(colour)
+    if not isinstance(parsed, Color) or parsed.space not in ("srgb", "hsl"):
+        return None
+    *channels, alpha = parsed.to("srgb")
+    return tuple(round(255 * (min(max(value or 0, 0), 1) * alpha + 1 - alpha)) for value in channels)

@@ -18,6 +18,7 @@ _NAMES = {
     r"|^(?:wappen|blason|escudo de) |\bcoa$",
     "a logo": rf"^logo of |\b(?:logo|wordmark){_END}",
     "an icon": rf"\b(?:icon|pictogram){_END}|^(?:oojs ui|nuvola|crystal clear|ambox) ",
+    "a screenshot": r"\bscreen ?shot\b",
     "a signature": r"^signature of ",
     "a locator map": r"\b(?:location|locator) map\b|\borthographic projection$",
     "a part of a team's kit": r"^kit (?:body|shorts|socks|left arm|right arm)",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -57,13 +58,16 @@ def find_figures(page: Page) -> tuple[list[Figure], list[DrawnChart]]:
     large = {node.mem_id: (node, picture) for node in content.css(IMAGES) if (picture := _large(node))}
     found: dict[str, tuple[LexborNode, Picture]] = {}
     for node, picture in large.values():
+        if len(found) == MAX_FIGURES:
+            break
         above = [node, *ancestors(node)]
         aside = any(one.mem_id in known or _NOT_A_FIGURE.search(one.attrs.get("class") or "") for one in above)
-        if len(found) < MAX_FIGURES and not aside and not in_navigation(node):
+        if not aside and not in_navigation(node):
             found.setdefault(picture.name if picture.on_wiki else picture.key, (node, picture))
     sections = sections_of(content, IMAGES, {node.mem_id for node, _ in found.values()})
+    holds = Counter(above.mem_id for node, _ in large.values() for above in islice(ancestors(node), _MOST_LEVELS))
     figures = [
-        Figure(picture, *_words(node, set(large)), sections[node.mem_id], page.images.get(picture.key))
+        Figure(picture, *_words(node, holds), sections[node.mem_id], page.images.get(picture.key))
         for node, picture in found.values()
     ]
     drawn = [DrawnChart(c.section, c.table, svg.html if (svg := c.node.css_first("svg")) else None) for c in charts]
@@ -78,8 +82,8 @@ def _large(node: LexborNode) -> Picture | None:
     return picture if picture and min(picture.width or ICON, 2 * (picture.height or ICON)) >= ICON else None
 
 
-def _words(image: LexborNode, large: set[int]) -> tuple[str | None, tuple[Entry, ...]]:
-    """The caption of the nearest frame that has one, and the legend that is nearest."""
+def _words(image: LexborNode, holds: Counter[int]) -> tuple[str | None, tuple[Entry, ...]]:
+    """The nearest caption and the nearest legend. `holds` counts the large images in each element."""
     caption: str | None = None
     legend: tuple[Entry, ...] = ()
     outermost = image
@@ -88,7 +92,7 @@ def _words(image: LexborNode, large: set[int]) -> tuple[str | None, tuple[Entry,
         framed = node.tag == "figure" or bool(_FRAME.search(classes))
         if node.tag == "section" or "mw-parser-output" in classes or node.id == "mw-content-text":
             break
-        if sum(one.mem_id in large for one in node.css(IMAGES)) > 1:
+        if holds[node.mem_id] > 1:
             # Pictures in one frame share the caption and the legend at its foot.
             feet = _shared_captions(image)
             return caption or next(filter(None, map(caption_of, feet)), None), legend or _joined_legend(iter(feet))

@@ -8,14 +8,17 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from vqaforge.pages.markup import copy_of, mark_layout, one_line, remove_unseen, text_of
+from vqaforge.pages.markup import BREAK, copy_of, mark_layout, one_line, remove_unseen, text_of
 
 MAX_ENTRIES = 60
-_FILL = re.compile(r"background(?:-color)?\s*:\s*(#[0-9a-f]{3,8}\b|rgba?\([\d\s.,%]+\)|[a-z]+\b(?![(-]))", re.I)
-_STROKE = re.compile(
-    r"border-(?:top|bottom)\s*:[^;]*?(#[0-9a-f]{3,8}\b|\b(?!solid|dashed|dotted|none)[a-z]{3,}\b)", re.I
+_COLOUR = (
+    r"#[0-9a-f]{3,8}\b|(?:rgb|hsl)a?\([\w\s.,%/]+\)|\b(?!solid|dashed|dotted|double|thick|thin)[a-z]{3,}\b(?![(-])"
 )
-_INK = re.compile(r"(?<![-\w])color\s*:\s*(#[0-9a-f]{3,8}\b|rgba?\([\d\s.,%]+\)|[a-z]+)", re.I)
+_FILL = re.compile(rf"background(?:-color|-image)?\s*:\s*({_COLOUR}|[a-z-]*gradient)", re.IGNORECASE)
+_STROKE = re.compile(rf"border-(?:top|bottom)\s*:[^;]*?({_COLOUR})", re.IGNORECASE)
+_INK = re.compile(rf"(?<![-\w])color\s*:\s*({_COLOUR})", re.IGNORECASE)
+_ENTRY = "\ue001"  # stands for an entry in the text around it
+_LONGEST_HEADING = 60
 _BLOCKS = "■█●▇▉◼⬛▬"
 _NO_COLOUR = {"transparent", "none", "inherit", "initial"}
 _LINE_ENDS = {"br", "div", "p", "li", "ul", "ol", "dl", "table"}
@@ -24,19 +27,18 @@ _LINE_ENDS = {"br", "div", "p", "li", "ul", "ol", "dl", "table"}
 class Entry(NamedTuple):
     """One line of a legend."""
 
-    colour: str  # as CSS writes it
+    colour: str  # as CSS writes it, or `pattern`
     text: str
 
 
 def legend_of(node: LexborNode) -> tuple[Entry, ...]:
     """Each patch of colour below the node that words follow."""
-    return _take_legend(copy_of(node))
+    return _split(copy_of(node))[1]
 
 
 def caption_of(node: LexborNode) -> str | None:
     """The node's words on one line, without its legend."""
-    _take_legend(copy := copy_of(node))
-    return one_line(text_of(copy)) or None
+    return one_line(_split(copy_of(node))[0]) or None
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -45,7 +47,25 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         yield (node := parent)
 
 
-def _take_legend(root: LexborNode) -> tuple[Entry, ...]:
+def _split(root: LexborNode) -> tuple[str, tuple[Entry, ...]]:
+    """The words that are no legend, and the legend. An entry in a group begins with the group's heading."""
+    entries = _take_entries(root)
+    *leads, rest = text_of(root).split(_ENTRY)
+    between = [bool(lead.strip(" \n,;·")) for lead in leads[1:]]
+    # Words after every entry are another column of the legend, not headings.
+    if len(leads) != len(entries) or not any(between) or all(between):
+        return " ".join([*leads, rest]), tuple(entries[:MAX_ENTRIES])
+    words, grouped, heading = [], [], ""
+    for lead, entry in zip(leads, entries, strict=True):
+        before, _, last = lead.strip(" \n,;·").rpartition("\n")
+        if last:
+            heading = last.rstrip(": ") if len(last) <= _LONGEST_HEADING else ""
+            words += [before] if heading else [before, last]
+        grouped.append(Entry(entry.colour, f"{heading}: {entry.text}" if heading else entry.text))
+    return " ".join([*words, rest]), tuple(grouped[:MAX_ENTRIES])
+
+
+def _take_entries(root: LexborNode) -> list[Entry]:
     patches = {node.mem_id: (node, colour) for node in root.css("span, td, font") if (colour := _colour(node))}
     for node, _ in patches.values():  # some hide their own text, and would be removed with what is unseen
         node.attrs["style"] = ""
@@ -57,11 +77,14 @@ def _take_legend(root: LexborNode) -> tuple[Entry, ...]:
         while after is not None and after.mem_id not in patches and after.tag not in _LINE_ENDS:
             words.append(after)
             after = after.next
-        if text := " ".join("".join(word.text() for word in words).replace("\ue000", " ").split()).strip(" ,;:=–-"):
+        text = " ".join("".join(word.text() for word in words).replace(BREAK, " ").split())
+        text = re.sub(r"^(?:[:=]|[–—-] )", "", text).strip(" ,;:")  # a dash before a digit is a minus
+        if text:
             entries.append(Entry(colour, text))
+            patch.insert_before(_ENTRY)
             for done in (patch, *words):
                 done.decompose(recursive=False)
-    return tuple(entries[:MAX_ENTRIES])
+    return entries
 
 
 def _colour(node: LexborNode) -> str | None:
@@ -75,4 +98,5 @@ def _colour(node: LexborNode) -> str | None:
         return None
     else:
         colour = match[1] if (match := _FILL.search(style) or _STROKE.search(style)) else attributes.get("bgcolor")
+    colour = "pattern" if colour and "gradient" in colour else colour
     return colour.lower() if colour and colour.lower() not in _NO_COLOUR else None

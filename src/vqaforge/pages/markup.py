@@ -16,7 +16,7 @@ _UNSEEN_BY_NAME = (
 _UNSEEN = {name: f"<{name}" if name.isalpha() else name.strip(".[]").lower() for name in _UNSEEN_BY_NAME.split(", ")}
 _UNSEEN_BY_STYLE = '[style*="none" i], [style*="hidden" i], [style*="transparent" i]'
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![-\w])color\s*:\s*transparent", re.IGNORECASE)
-_BREAK = "\ue000"  # stands for a line break while other white space is collapsed
+BREAK = "\ue000"  # stands for a line break while other white space is collapsed
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202c\u2060\ufeff]")
 _RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _EXPONENT = re.compile(r"[-−+]?[0-9]+")
@@ -54,9 +54,9 @@ def mark_layout(node: LexborNode) -> None:
     """Turn what layout says into text, so that `12<br>34` is not 1234 nor `10<sup>3</sup>` 103."""
     for element in node.css("br, hr, p, li, dd, dt, div, sup"):
         if element.tag != "sup":
-            element.insert_before(_BREAK)
+            element.insert_before(BREAK)
             if element.tag not in ("br", "hr"):
-                element.insert_after(_BREAK)
+                element.insert_after(BREAK)
         elif _EXPONENT.fullmatch(text := element.text().strip()):
             element.insert_before(text.translate(_RAISED))
             element.decompose(recursive=False)
@@ -68,8 +68,8 @@ def text_of(node: LexborNode) -> str:
     if text.isascii():
         return " ".join(text.split())
     text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
-    if _BREAK in text:
-        return "\n".join(line for part in text.split(_BREAK) if (line := part.strip()))
+    if BREAK in text:
+        return "\n".join(line for part in text.split(BREAK) if (line := part.strip()))
     return text
 
 

@@ -134,6 +134,11 @@ def _is_repeat(row: list[Slot], header: list[list[str]]) -> bool:
     return False
 
 
+def names_a_summary(text: str) -> bool:
+    """Whether a label is `Total` or the like."""
+    return len(text) < 200 and bool(_SUMMARY.fullmatch(text.rstrip(":*† ")))
+
+
 def _is_summary(row: list[Slot]) -> bool:
     """The row's first words are `Total` or the like. After a year or a rank, they must stand out too."""
     numbered = False
@@ -141,7 +146,7 @@ def _is_summary(row: list[Slot]) -> bool:
         if not any(map(str.isalpha, slot.text)):
             numbered = numbered or any(map(str.isdigit, slot.text))
             continue
-        if len(slot.text) < 200 and _SUMMARY.fullmatch(slot.text.rstrip(":*† ")):
+        if names_a_summary(slot.text):
             return not (numbered or slot.link_text == slot.text) or slot.width > 1 or _is_emphasised(slot)
         if slot.row == row[-1].row:  # a label that hangs down from above says nothing of this row
             return False

@@ -146,8 +146,8 @@ NOT_ENTITIES = _containing(
 )
 NOT_A_NAME = re.compile(
     r"independents?|ind|others?|none|bye(?: week)?|tb[adc]|n/?a|unknown|vacant|various|unattached|free agent|retired"
-    r"|released|non-?partisan|write-ins?|(?:did )?not .*|no [a-z]+(?: .*)?|free transfer|.* / .*|\w+ & \w+|cancell?ed"
-    r"|non-album.*|(?:him|her)self|host|guest|cameo|voice",
+    r"|released|non-?partisan|write-ins?|(?:did )?not .*|free transfer|.* / .*|\w+ & \w+|cancell?ed"
+    r"|no (?!religion)[a-z]+(?: .*)?|non-album.*|(?:him|her)self|host|guest|cameo|voice",
     re.IGNORECASE,
 )
 # Columns that hold one side of a game, and so are not what the row is about.

@@ -70,7 +70,8 @@ def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
         # A colour key or a one-line summary is not mistaken for the data.
         headers = [column.name for column in table.columns if column.headers or table.form != "table"]
         if len(table.rows) > 1 and len(headers) > 1 and not _LEGEND.fullmatch(headers[0]):
-            for label in {_fold(_short(text)) for text in (table.caption or "", *table.section)}:
+            headings = () if _is_titled_chart(table) else table.section
+            for label in {_fold(_short(text)) for text in (table.caption or "", *headings)}:
                 rivals.setdefault(label, []).append(table)
     return {table.index: name for table in tables if (name := _name(table, rivals))}
 
@@ -106,7 +107,7 @@ def _candidates(table: Table) -> Iterator[Name]:
     labels: list[tuple[str, list[str]]] = []
     if 0 < len(caption) <= (_LONGEST_CAPTION if table.form == "table" else _LONGEST_CHART_TITLE):
         labels.append((caption, [heading for heading in headings if _fold(heading) != _fold(caption)]))
-    if headings and headings[-1] == section[-1]:
+    if headings and headings[-1] == section[-1] and not _is_titled_chart(table):
         labels.append((headings[-1], headings[:-1]))
     labels = [(label, above) for label, above in labels if not _SAYS_NOTHING.fullmatch(label)]
     for label, above in labels:
@@ -114,6 +115,11 @@ def _candidates(table: Table) -> Iterator[Name]:
             yield Name(label)
     for label, above in labels:
         yield from (Name(label, heading) for heading in reversed(above))
+
+
+def _is_titled_chart(table: Table) -> bool:
+    """Such a chart goes by its title, and leaves the heading to a table beside it."""
+    return table.form != "table" and 0 < len(table.caption or "") <= _LONGEST_CHART_TITLE
 
 
 def _is_table(label: str) -> bool:

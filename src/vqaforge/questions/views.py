@@ -75,6 +75,7 @@ class Presenter:
         series = [field for field in dict.fromkeys(needs) if field.measure]
         keys = [field for field in dict.fromkeys(needs) if not field.measure] or _label_columns(source)[:1]
         form = source.table.form
+        whole_form = "bar" if form == "pie" and source.table.summary_rows else form  # a pie needs its `Others`
         if (
             (self.rng.random() >= self.chart_share and form == "table")
             or len(keys) != 1
@@ -95,7 +96,7 @@ class Presenter:
             series.sort(key=source.fields.index)
         numbers = [number for field in series for number in field.numbers.values()]
         extent = max(*numbers, 0) - min(*numbers, 0)
-        for kind in self._kinds(key, series) if form == "table" else kinds_like(form, len(series)):
+        for kind in self._kinds(key, series) if form == "table" else kinds_like(whole_form, len(series)):
             if form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
                 continue
             chart = Chart(

@@ -27,7 +27,7 @@ class Inputs:
     targets: list[Target]  # those, and what the lists hold
 
 
-def sort_sources(sources: Sequence[str]) -> Inputs:
+def sort_sources(sources: Sequence[str], language: str = "en") -> Inputs:
     """Whatever exists on disk, or is written as a path, is a file or a folder. The rest names articles."""
     inputs, paths = Inputs([], [], [], []), []
     for source in sources:
@@ -36,7 +36,7 @@ def sort_sources(sources: Sequence[str]) -> Inputs:
             inputs.targets.append(parse_target(source))
         elif (path := user_path(source)).is_file() and is_title_list(path):
             inputs.lists.append(path)
-            inputs.targets.extend(_listed(path, number, entry) for number, entry in read_titles(path))
+            inputs.targets.extend(_listed(path, number, entry) for number, entry in read_titles(path, language))
         else:
             paths.append(source)
     inputs.files.extend(list_files(paths))

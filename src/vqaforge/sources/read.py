@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple, cast
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.pages.limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.pages.page import Page
+from vqaforge.paths import printable_name
 from vqaforge.sources import zim
 from vqaforge.sources.assets import Attach, open_beside, without_images
 from vqaforge.sources.decode import decode, marked_encoding
@@ -46,7 +47,7 @@ def read_pages(path: Path, language: str = "en", attach: Attach = without_images
             if file.peek(4).startswith(zim.MAGIC):
                 yield from zim.read_zim(path, language, attach)
             else:
-                yield from _read(file, path.name, _Reading(path, language, attach), 0)
+                yield from _read(file, printable_name(path), _Reading(path, language, attach), 0)
     except (EOFError, zlib.error, gzip.BadGzipFile, tarfile.TarError) as error:
         raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from error
     except OSError as error:
@@ -60,6 +61,7 @@ def _read(raw: IO[bytes], name: str, reading: _Reading, depth: int) -> Iterator[
     stream = cast("IO[bytes]", io.BufferedReader(_Rewound(head, raw), _BUFFER))
     start = head.removeprefix(codecs.BOM_UTF8).lstrip()
     title = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
+    named_json = "json" in name.lower() and bool(start) and b"\0" not in head
     if depth > _MAX_WRAPPINGS:
         yield name, Rejected("unknown-format", f"archives are nested more than {_MAX_WRAPPINGS} deep")
     elif head.startswith((b"\x1f\x8b", b"BZh")):
@@ -76,7 +78,7 @@ def _read(raw: IO[bytes], name: str, reading: _Reading, depth: int) -> Iterator[
         yield name, Rejected("unknown-format", "a Wikidata dump has no articles. Give it as --wikidata, for topics")
     elif is_mhtml(head):
         yield name, mhtml_page(stream.read(MAX_MHTML_BYTES + 1), title, reading.language, reading.attach)
-    elif start.startswith((b"{", b"[")) or b'"article_body"' in head or (b'"}' in head and b"json" in name.encode()):
+    elif start.startswith((b"{", b"[")) or (not start.startswith(b"<") and (b'"article_body"' in head or named_json)):
         yield from _read_json(stream, name, reading.language)
     elif b"<mediawiki" in head[:400]:
         yield name, Rejected("unknown-format", f"a wikitext dump has no rendered tables. {ACCEPTED}")
@@ -87,8 +89,6 @@ def _read(raw: IO[bytes], name: str, reading: _Reading, depth: int) -> Iterator[
         else:
             page = page_from_html(decode(data), title, reading.language)
             yield name, reading.attach(page, partial(open_beside, reading.path))
-    elif "json" in name.lower() and start and b"\0" not in head:
-        yield from _read_json(stream, name, reading.language)
     else:
         yield (
             name,

@@ -141,3 +141,13 @@ def test_a_credit_is_plain_text():
 @given(st.text() | st.lists(st.sampled_from(["<td>", "</body>", "<p style>", "<frameset>", "a", "\n"])).map("".join))
 def test_any_author_becomes_one_line(html):
     assert len((credit(Artist=html).author or "").splitlines()) <= 1
+
+
+def test_images_that_failed_before_do_not_end_a_rerun(wiki, run):
+    names = [f"{number}.png" for number in range(6)]
+    for name in names:
+        wiki.add_file(name, picture(10))
+    wiki.fail(400, times=12, on="image")
+    assert [widths(run(), name) for name in names] == [["download-failed"]] * 6
+    assert widths(run(), *names) == ["download-failed"] * 6
+    assert widths(run(), *names) == [10] * 6

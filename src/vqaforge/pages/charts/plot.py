@@ -11,11 +11,13 @@ from math import isfinite
 from vqaforge.pages.limits import MAX_COLUMNS, MAX_ROWS
 from vqaforge.pages.place import Place
 from vqaforge.pages.roles import role_of
+from vqaforge.pages.structure import names_a_summary
 from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Form, Table
 from vqaforge.pages.values import type_column
 
 MAX_POINTS = 100_000
 _MOST_DRAWN = 30
+_REMAINDER = re.compile(r"(?:all )?others?(?:\W.*)?|rest(?: of .*)?|remainder|misc\w*\.?", re.IGNORECASE)
 _YEAR = re.compile(r"([12][0-9]{3})(?:[-/]0?1[-/]0?1(?:T00:00.*)?)?")
 
 
@@ -69,14 +71,29 @@ def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str
             cells.append(list(map(Cell, values, typed.values)))
     if len(columns) < 2:
         return None
-    # A graph seldom has a title, but with one series that series' name reads as one.
-    caption = plot.title or (plot.series[0][0] if len(plot.series) == 1 and not plot.printed else None) or None
-    return Table(0, caption, section, tuple(columns), tuple(zip(*cells, strict=True)), (), True, "", place, plot.form)
+    grid = tuple(zip(*cells, strict=True))
+    others = tuple(at for at in rows if names_a_summary(texts[at]) or _REMAINDER.fullmatch(texts[at]))
+    return Table(0, plot.title or _title(plot), section, tuple(columns), grid, others, True, "", place, plot.form)
 
 
 def latest_points(chart: Table) -> Table:
-    """Of a long series over time, as much as can be drawn with every value printed."""
-    return replace(chart, rows=chart.rows[-_MOST_DRAWN:]) if chart.columns[0].role == "date" else chart
+    """Of a long series over time, as much as can be drawn with every value printed. Its title then says how much."""
+    if chart.columns[0].role != "date" or len(chart.data_rows) <= _MOST_DRAWN:
+        return chart
+    rows = sorted(chart.data_rows, key=lambda row: str(row[0].value))[-_MOST_DRAWN:]
+    title = chart.caption or (chart.section[-1] if chart.section else chart.columns[1].name)
+    caption = f"{title}, {rows[0][0].text} to {rows[-1][0].text}"
+    return replace(chart, caption=caption, rows=tuple(rows), summary_rows=())
+
+
+def _title(plot: Plot) -> str | None:
+    """A graph seldom has one, but a reader would call it by what it plots."""
+    names = [name for name, _ in plot.series]
+    if plot.printed:
+        return None
+    return (
+        (names[0] if len(names) == 1 else "") or plot.value_name or (" and ".join(names) if len(names) == 2 else None)
+    )
 
 
 def _headers(name: str, plot: Plot, fallback: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from vqaforge.pages.markup import seen_text
 
 # `Tarn (56%)`, `Tarn: 56 %`, `Tarn: 700 (70.0%)`
 _SLICE = re.compile(r"(.*?)(?::\s*\d[\d.,\s]*(?=\())?[\s:(–-]*(?<![\d.,<>~])(\d[\d.,]*\s?%)\)?\.?")
+_INEXACT = re.compile(r"(?:\d\s?%?\s*(?:[-–—±]|to)|[<>≤≥~≈]|\b(?:c|ca|about|over|under|than)\b\.?)\s*$")  # 85–90%, < 1%
 _LONGEST_SLICE = 200
 _SLACK = 5  # pixels by which a label starts after its group of bars
 _CAPTIONS = ".smooth-pie-caption, .thumbcaption"
@@ -20,7 +21,7 @@ _CAPTIONS = ".smooth-pie-caption, .thumbcaption"
 def read_pie(node: LexborNode) -> Plot | None:
     """The shares in a pie's legend, if every slice has one."""
     slices = [_SLICE.fullmatch(entry.text[:_LONGEST_SLICE]) for entry in legend_of(node)]
-    found = [match for match in slices if match and match[1]]
+    found = [match for match in slices if match and match[1] and not _INEXACT.search(match.string[: match.start(2)])]
     if not found or len(found) < len(slices):
         return None
     caption = next(filter(None, map(caption_of, reversed(node.css(_CAPTIONS)))), None)

@@ -52,9 +52,9 @@ class Streak:
         """An item has arrived."""
         self._count = 0
 
-    def reject(self, error: VqaforgeError) -> Rejected:
+    def reject(self, error: VqaforgeError, *, counts: bool = True) -> Rejected:
         """The reject for one more failure. Raises instead if there have been too many."""
-        self._count += 1
+        self._count += counts
         if self._count >= MAX_FAILURES_IN_A_ROW:
             cause = f"{self._count} {self._items} in a row could not be fetched. {error.cause}"
             raise VqaforgeError(cause, error.remedy or RESUME)

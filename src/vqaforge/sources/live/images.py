@@ -78,12 +78,12 @@ class Images:
         if kept := self._kept.read(file.key):
             content = kept[1]
         else:
-            content = self._download(file.url)
+            content = self._download(file.url, file.key)
             self._kept.write(file.key, {"url": file.url}, content)
         self._streak.end()
         return FetchedImage(content, file.credit)
 
-    def _download(self, url: str) -> bytes:
+    def _download(self, url: str, key: object) -> bytes:
         try:
             reply = self._web.get(url, MAX_IMAGE_BYTES)
             if reply.status in (404, 410):
@@ -95,5 +95,8 @@ class Images:
         except Forbidden as error:
             raise Rejected("forbidden-address", error.cause) from None
         except (Failed, Refused) as error:
-            raise self._streak.reject(error) from None
+            # A rerun asks for little but what failed before, and that must not look like an outage.
+            known = self._kept.read(["failed", key]) is not None
+            self._kept.write(["failed", key], {})
+            raise self._streak.reject(error, counts=not known) from None
         return reply.content
