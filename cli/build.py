@@ -104,6 +104,7 @@ def _build(
     from vqaforge.recipe import load_recipe
     from vqaforge.snapshots.renderers import find_renderer
     from vqaforge.sources.inputs import is_path, sort_sources
+    from vqaforge.sources.online import Services
     from vqaforge.store.disk import check_name, create_store, store_path
 
     # All that can be wrong with the command is found before anything starts.
@@ -120,6 +121,8 @@ def _build(
     progress = TerminalProgress()
     try:
         with progress.status:
+            if online and inputs.targets:  # Prefect is slow to start, so a wiki out of reach is found out first
+                next(Services(online, root, settings.read, progress.doing).pages(inputs.targets[:1]), None)
             return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online)
     except VqaforgeError:
         if as_json and progress.reports:

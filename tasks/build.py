@@ -47,7 +47,7 @@ class Build:
         self.store, self.recipe, self.workers = store, recipe, workers
         self.progress = WATCHER.get(Progress())
         self.cache = Cache(store)
-        self.services = Services(online, store, recipe.read.language, self.progress.doing)
+        self.services = Services(online, store, recipe.read, self.progress.doing)
         self.done: dict[str, Done] = {}
         self.tasks = Tasks(self.progress)
 

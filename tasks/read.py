@@ -9,8 +9,7 @@ from pathlib import Path
 
 from vqaforge.digest import digest, digest_bytes, digest_file
 from vqaforge.errors import Rejected
-from vqaforge.pages.charts.find import count_charts
-from vqaforge.pages.locate import count_tables
+from vqaforge.pages.extract import count_sources
 from vqaforge.pages.page import Page
 from vqaforge.paths import printable_name
 from vqaforge.sources.assets import OpenImage, with_images
@@ -87,12 +86,9 @@ class _Reader:
         return keys
 
     def _fetch(self, inputs: Inputs) -> list[str]:
-        wikis = self._build.services.wikis
-        assert wikis
         for path in inputs.lists:
             self._note_input(path, whole=True)
-        depth = self._build.recipe.read.category_depth
-        return self._stream(wikis.pages(inputs.targets, depth=depth, wanted=self._has_tables))
+        return self._stream(self._build.services.pages(inputs.targets))
 
     def _note_input(self, path: Path, *, whole: bool) -> str | None:
         checksum = digest_file(path) if whole else None
@@ -100,7 +96,7 @@ class _Reader:
         return checksum
 
     def _has_tables(self, page: Page) -> bool:
-        return _count_sources(page) >= self._build.recipe.read.min_tables
+        return count_sources(page) >= self._build.recipe.read.min_tables
 
     def _attach(self, page: Page, open_image: OpenImage) -> Page:
         return with_images(page, open_image, Blobs(self._build.store).put) if self._has_tables(page) else page
@@ -114,7 +110,7 @@ class _Reader:
             self._build.progress.advanced(READ.name, self._records, None)
             if isinstance(page, Rejected):
                 rejects.append(Reject(place, page.reason, page.detail))
-            elif (tables := _count_sources(page)) < settings.min_tables:
+            elif (tables := count_sources(page)) < settings.min_tables:
                 title = page.document.title
                 rejects.append(
                     Reject(
@@ -156,10 +152,6 @@ class _Reader:
         if self._pending:
             self._known |= {ref.key: ref for ref in self._build.cache.write(self._folder, list(self._pending.values()))}
         self._pending, self._pending_bytes = {}, 0
-
-
-def _count_sources(page: Page) -> int:
-    return count_tables(page.html) + count_charts(page.html)
 
 
 def _newest(pages: list[Ref]) -> tuple[list[Ref], list[Reject]]:

@@ -84,6 +84,7 @@ def test_without_a_network_the_build_says_so(tmp_path):
     api = f"{closed_port()}/w/api.php"
     error = run("build", "wiki", "Orlavik", "--api", api, "--store", tmp_path, *OPTIONS, status=1).stderr
     assert "network" in error
+    assert not (tmp_path / "prefect").exists()
 
 
 def test_without_a_contact_nothing_is_fetched(wiki, tmp_path):

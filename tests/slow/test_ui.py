@@ -33,6 +33,9 @@ def test_the_ui_shows_a_past_build_with_its_charts_and_loads_nothing_from_outsid
             chart = page.get_by_alt_text("chart").first
             expect(chart).to_be_visible()
             assert chart.evaluate("image => image.naturalWidth") > 500
+            page.go_back()
+            page.get_by_text("Samples of the articles' own charts and data maps").click()
+            expect(page.get_by_text("Fish landings by district")).to_be_visible()
             assert [url for url in requested if not url.startswith((address, "data:", "blob:"))] == []
         finally:
             server.send_signal(signal.SIGINT)

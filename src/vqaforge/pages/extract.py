@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.errors import Rejected
-from vqaforge.pages.charts.find import find_charts
+from vqaforge.pages.charts.find import count_charts, find_charts
 from vqaforge.pages.charts.plot import latest_points
 from vqaforge.pages.grid import Slot, build_grid
 from vqaforge.pages.limits import MAX_PAGE_CELLS, check_page
-from vqaforge.pages.locate import Located, content_of, infobox_rows, locate_tables
+from vqaforge.pages.locate import Located, content_of, count_tables, infobox_rows, locate_tables
 from vqaforge.pages.markup import mark_layout, one_line, remove_unseen, text_of
 from vqaforge.pages.page import Document, Page
 from vqaforge.pages.roles import names_a_rank, role_of
@@ -42,6 +42,11 @@ class Article:
     def sources(self) -> tuple[Table, ...]:
         """All that a question can rest on, by index."""
         return self.tables + self.charts
+
+
+def count_sources(page: Page) -> int:
+    """About how many tables and charts with numbers a page has, without parsing it."""
+    return count_tables(page.html) + count_charts(page.html)
 
 
 def extract_article(page: Page) -> Article:

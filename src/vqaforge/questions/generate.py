@@ -85,7 +85,7 @@ def write_drafts(
     written = list(_in_turn(by_skill))
     for pair in pairs:
         if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
-            on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question of {pair.link}"))
+            on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question; tied by {pair.link}"))
     return written
 
 

@@ -13,11 +13,14 @@ from vqaforge.paths import user_path
 from vqaforge.sources.inputs import Inputs
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator, Sequence
 
     from vqaforge.pages.page import Document
+    from vqaforge.recipe import ReadSettings
+    from vqaforge.sources.live.targets import Target
     from vqaforge.sources.live.web import Web
     from vqaforge.sources.live.wikis import Wikis
+    from vqaforge.sources.read import Entry
     from vqaforge.sources.wikidata import Wikidata
 
 NO_WIKIDATA = "none"
@@ -63,8 +66,8 @@ class Online:
 class Services:
     """The wikis and Wikidata of one run, which share one polite client."""
 
-    def __init__(self, online: Online, store: Path, language: str, tell: Callable[[str], None]) -> None:
-        self.online, self._folder, self._language, self._tell = online, store / "fetched", language, tell
+    def __init__(self, online: Online, store: Path, settings: ReadSettings, tell: Callable[[str], None]) -> None:
+        self.online, self._folder, self._settings, self._tell = online, store / "fetched", settings, tell
         self._wikidata: dict[str, Wikidata] = {}
 
     @cached_property
@@ -74,7 +77,15 @@ class Services:
             return None
         from vqaforge.sources.live.wikis import Wikis
 
-        return Wikis(self._web, self._folder, api=self.online.api, language=self._language)
+        return Wikis(self._web, self._folder, api=self.online.api, language=self._settings.language)
+
+    def pages(self, targets: Sequence[Target]) -> Iterator[Entry]:
+        """The articles, fetched as they are taken. Those with enough tables come with their text."""
+        from vqaforge.pages.extract import count_sources
+
+        assert self.wikis
+        depth, fewest = self._settings.category_depth, self._settings.min_tables
+        return self.wikis.pages(targets, depth=depth, wanted=lambda page: count_sources(page) >= fewest)
 
     @property
     def has_wikidata(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from vqaforge.loose import field
 from vqaforge.pages.page import Document
 from vqaforge.sources.live.hosts import site_id
 from vqaforge.sources.live.targets import plain_title
@@ -35,7 +36,7 @@ class Wikidata(Protocol):
 
 def read_entity(record: dict[str, Any]) -> Entity:
     """From Wikibase's JSON, in which an empty object may be written as a list."""
-    labels = (_at(record, "labels", language) for language in ("en", "mul"))
+    labels = (field(record, object, "labels", language) for language in ("en", "mul"))
     texts = (label.get("value") if isinstance(label, dict) else label for label in labels)
     label = next((text for text in texts if text and isinstance(text, str)), None)
     return Entity(label, _classes(record, "P31"), _classes(record, "P279"))
@@ -48,16 +49,9 @@ def sitelink(document: Document) -> tuple[str, str] | None:
 
 
 def _classes(record: dict[str, Any], name: str) -> tuple[str, ...]:
-    claims = _at(record, "claims", name)
-    ranked = sorted(claims if isinstance(claims, list) else (), key=lambda claim: _at(claim, "rank") != "preferred")
-    values = (_at(claim, "mainsnak", "datavalue", "value") for claim in ranked if _at(claim, "rank") != "deprecated")
-    ids = (
-        str(_at(value, "id") or f"Q{_at(value, 'numeric-id')}") for value in values
-    )  # old dumps have only the number
+    ranks = [(field(claim, str, "rank"), claim) for claim in field(record, list, "claims", name) or ()]
+    claims = (claim for rank, claim in sorted(ranks, key=lambda one: one[0] != "preferred") if rank != "deprecated")
+    values = (field(claim, dict, "mainsnak", "datavalue", "value") for claim in claims)
+    # Old dumps have only the number.
+    ids = (field(value, str, "id") or f"Q{field(value, int, 'numeric-id')}" for value in values)
     return tuple(dict.fromkeys(filter(ITEM.fullmatch, ids)))
-
-
-def _at(record: Any, *path: str) -> Any:
-    for key in path:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record

@@ -58,7 +58,7 @@ def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str
     rows, language = range(len(plot.categories)), language if plot.printed else "en"
     years = [match[1] for category in plot.categories if (match := _YEAR.fullmatch(category))]
     texts = years if len(years) == len(rows) else plot.categories
-    name = plot.key_name or ("Year" if texts is years else "")
+    name = "Year" if texts is years and plot.key_name.lower() in ("", "years", "date", "time") else plot.key_name
     typed, headers = type_column(texts, rows, language), (name,) * bool(name)
     columns = [
         Column(headers, typed.type, role_of(headers, typed, texts, typed.values), typed.unit, None, typed.uniform)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vqaforge.errors import Rejected
+from vqaforge.sources.assets import MAX_IMAGE_BYTES
 from vqaforge.sources.live.credit import ImageCredit
 from vqaforge.sources.live.failures import Failed, Forbidden, Refused, Streak, TooLarge
 from vqaforge.sources.live.files import File, find_files, standard_width
@@ -15,7 +16,6 @@ from vqaforge.sources.live.kept import Kept
 from vqaforge.sources.live.web import Web
 from vqaforge.sources.live.wiki import Wiki, web_address
 
-MAX_IMAGE_BYTES = 32 * 2**20
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|BM|II\*\0|MM\0\*|....ftypavi|(?:(?!<html|<body).)*?<svg[\s>]",
     re.DOTALL | re.IGNORECASE,
