@@ -90,10 +90,8 @@ def _read(raw: IO[bytes], name: str, reading: _Reading, depth: int) -> Iterator[
             page = page_from_html(decode(data), title, reading.language)
             yield name, reading.attach(page, partial(open_beside, reading.path))
     else:
-        yield (
-            name,
-            Rejected("unknown-format", f"neither a page nor a dump. {ACCEPTED}" if start else "the file is empty"),
-        )
+        why = f"neither a page nor a dump. {ACCEPTED}" if start else "the file is empty"
+        yield name, Rejected("unknown-format", why)
 
 
 def _read_json(stream: IO[bytes], name: str, language: str) -> Iterator[Entry]:

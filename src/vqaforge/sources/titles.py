@@ -15,7 +15,7 @@ MAX_LIST_BYTES = 256 * 2**20
 _HEADER = re.compile(
     r"(?:(?:page|article|wikipedia)[ _]?)?(?:(?:title|url|link|name)s?)?|pages|articles", re.IGNORECASE
 )
-_NOT_LISTS = {".html", ".htm", ".xhtml", ".mht", ".mhtml", ".json", ".jsonl", ".ndjson", ".xml", ".toml", ".md"}
+_NOT_LISTS = {".html", ".htm", ".xhtml", ".mht", ".mhtml", ".json", ".jsonl", ".ndjson", ".xml", ".toml", ".md", ".bz2"}
 _MOST_TITLE_ROWS = 5  # above a sheet's header
 _CODE_PAGES = {
     "cp1250": "bs cs hr hu pl ro sk sl sq", "cp1251": "be bg mk ru sr uk", "cp1253": "el", "cp1254": "az tr",
