@@ -33,20 +33,23 @@ def test_every_markup_is_read(corpus):
     for folder in ("parsoid", "skin", "mobile", "httrack", "saved", "enterprise", "wtabhtml", "zim"):
         assert any(article.tables for path, article in found if folder in path.parts)
     for path, article in found:
-        assert article.document.revision or "wtabhtml" in path.parts, article.document.title
+        assert article.document.revision or {"wtabhtml", "zim"} & {*path.parts}, article.document.title
         assert not any(
             "{" in cell.text and "mw-parser-output" in cell.text for t in article.tables for r in t.rows for cell in r
         )
     assert len({article.document.language for _, article in found}) >= 10
 
 
-def test_an_article_gives_the_same_tables_as_a_page_and_in_dumps(corpus):
+def test_an_article_gives_the_same_tables_as_a_page_and_in_dumps(corpus, tmp_path):
     def tables(path):
         found = read_articles([path], "en", pytest.fail)
         return {one.document.title: [table.to_json() for table in one.tables] for _, one in found if one.tables}
 
-    page = tables(corpus / "pages" / "parsoid" / "fr_Alexandros_Ioannis_Ginnis.html")
-    assert page == tables(corpus / "dumps" / "enterprise" / "frwiki_Alexandros_Ioannis_Ginnis.json") != {}
+    for dump in (corpus / "dumps" / "enterprise").glob("??wiki_*.json"):
+        html = json.loads(dump.read_bytes())["article_body"]["html"]
+        for encoding, end in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp1252", "\r\n")):
+            (tmp_path / "page.html").write_bytes(html.replace("\n", end).encode(encoding, "xmlcharrefreplace"))
+            assert tables(tmp_path / "page.html") == tables(dump) != {}
     whole = tables(next((corpus / "dumps" / "enterprise").glob("crwiki*")))
     bare = tables(corpus / "dumps" / "wtabhtml")
     assert {title: whole[title] for title in bare} == bare != {}

@@ -41,7 +41,7 @@ def wiki():
     with StandIn() as wiki:
         landings = chart(41, 78, 23, 56)
         with Image.open(io.BytesIO(landings)) as image:
-            wiki.add_file("Landings small.png", png(image.resize((image.width // 2, image.height // 2))))
+            wiki.add_file("Landings small.png", png(image.convert("RGB").resize((image.width // 2, image.height // 2))))
         wiki.add_file("Landings.png", landings, author="Ann <b>Lee</b>")
         wiki.add_file("Later landings.png", chart(45, 70, 31, 52), license=None, author=None)
         wiki.add_file("Bought.png", chart(9, 3, 7, 5, seed=2), non_free=True)
