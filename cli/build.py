@@ -71,9 +71,11 @@ def wiki(
 
 def demo(store: Store = None) -> None:
     """Build a small release from made-up articles that ship with vqaforge."""
+    from vqaforge.sources.online import Online
     from vqaforge.store.release import open_release
 
-    built = _build([str(files("vqaforge") / "data" / "sample")], store, "demo", "default", [], None, None, False)
+    sample = str(files("vqaforge") / "data" / "sample")
+    built = _build([sample], store, "demo", "default", [], None, None, False, Online())
     _print_funnel(built.stages)
     questions = list(open_release(built.release).questions())
     first = max(questions, key=lambda question: (question.pair_type == "table-chart", question.skill == "bridge"))
@@ -97,7 +99,7 @@ def _build(
     limit: int | None,
     workers: int | None,
     as_json: bool,
-    online: Online | None = None,
+    online: Online,
 ) -> Built:
     from vqaforge.cli.progress import TerminalProgress
     from vqaforge.flows.launch import run_wiki
@@ -111,8 +113,7 @@ def _build(
     settings, root = load_recipe(recipe, overrides), store_path(store)
     check_name(name)
     inputs = sort_sources(sources, settings.read.language)
-    if online:
-        online.check(inputs)
+    online.check(inputs)
     if settings.snapshots.enabled:
         find_renderer(settings.snapshots.renderer)
     create_store(root)
@@ -121,7 +122,7 @@ def _build(
     progress = TerminalProgress()
     try:
         with progress.status:
-            if online and inputs.targets:  # Prefect is slow to start, so a wiki out of reach is found out first
+            if inputs.targets:  # Prefect is slow to start, so a wiki out of reach is found out first
                 next(Services(online, root, settings.read, progress.doing).pages(inputs.targets[:1]), None)
             return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online)
     except VqaforgeError:

@@ -24,7 +24,7 @@ from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.render import RENDER
 from vqaforge.tasks.shortlist import SHORTLIST
-from vqaforge.tasks.snapshot import SNAPSHOT
+from vqaforge.tasks.snapshot import finished_by
 from vqaforge.tasks.stage import Stage
 
 _ARTICLES = 8  # shown in each sample
@@ -43,7 +43,7 @@ def _post(build: Build, chosen: set[str]) -> None:
         reached = build.done[stage.name].articles
         return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
 
-    last = SNAPSHOT if SNAPSHOT.name in build.done else RENDER
+    last = finished_by(build)
     articles = [*islice(build.done[last.name].articles, _ARTICLES)]
     finished = [one for many in build.load(last, articles) for one in many if content_hash(one.question) in chosen]
     by_skill = {one.question.skill: one for one in finished}

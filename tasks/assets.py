@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from functools import partial
-
 from vqaforge.errors import Rejected
 from vqaforge.figures.download import Downloader, Held, Need
 from vqaforge.pages.page import Page
 from vqaforge.pages.pictures import pictures_in
 from vqaforge.sources.online import Services
 from vqaforge.tasks.build import Build
+from vqaforge.tasks.download import run_online
 from vqaforge.tasks.read import READ
 from vqaforge.tasks.select import SELECT
 from vqaforge.tasks.stage import Stage, Work
@@ -28,9 +26,8 @@ _USUAL_WIDTH = 250  # of an image whose width the page does not state
 
 
 def gather_assets(build: Build) -> None:
-    """In the flow's own process, so that one client keeps to the wiki's rate limit."""
-    online = build.services.online
-    build.run(replace(ASSETS, run=partial(_assets, build.services)), [bool(online.contact), online.api], here=True)
+    """Those that came with each page, and with a contact the rest."""
+    run_online(build, ASSETS, _assets)
 
 
 def _assets(services: Services, work: Work, page: Page) -> dict[str, Held] | None:

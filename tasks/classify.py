@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from vqaforge.errors import Rejected
 from vqaforge.figures.gallery import Gallery
 from vqaforge.pages.extract import Article
@@ -13,11 +15,13 @@ from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.stage import Stage, Work
 from vqaforge.tasks.wikidata import WIKIDATA, look_up_classes
 
+_taxonomy = cache(Taxonomy.model_validate_json)  # once a worker, not once an article
+
 
 def _classify(work: Work, article: Article, gallery: Gallery | None, classes: Classes | None) -> Subject:
     if work.recipe.figures.required and gallery is None:
         raise Rejected("no-chart", "no chart or data map of its own was found, and figures.required is on")
-    subject = classify(article.document, classes or (), Taxonomy.model_validate(work.given))
+    subject = classify(article.document, classes or (), _taxonomy(work.given))
     if work.recipe.topics.required and subject.topic == OTHER:
         tried = f"its classes ({', '.join(classes[0])}), title or categories" if classes else "its title or categories"
         raise Rejected("no-topic", f"no rule names {tried}, and topics.required is on")
@@ -42,4 +46,4 @@ def give_topics(build: Build) -> None:
     """By Wikidata's classes where they can be had, else by title and categories."""
     taxonomy = load_taxonomy(build.recipe.topics.taxonomy)
     look_up_classes(build, taxonomy)
-    build.run(CLASSIFY, taxonomy.model_dump(mode="json"))
+    build.run(CLASSIFY, taxonomy.model_dump_json())

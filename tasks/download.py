@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from vqaforge.errors import Rejected
 from vqaforge.figures.candidates import Candidates
@@ -14,6 +16,7 @@ from vqaforge.tasks.build import Build
 from vqaforge.tasks.figures import FIGURES
 from vqaforge.tasks.stage import Stage, Work
 
+T = TypeVar("T")
 DOWNLOAD = Stage(
     "download",
     "images",
@@ -24,10 +27,18 @@ DOWNLOAD = Stage(
 )
 
 
-def download(build: Build) -> None:
-    """In the flow's own process, so that one client keeps to the wiki's rate limit."""
+def run_online(build: Build, stage: Stage[T], run: Callable[..., T | None]) -> None:
+    """Run a stage in the flow's own process, so that one client keeps to the wiki's rate limit.
+
+    `run` takes the run's `Services` before its `Work`.
+    """
     online = build.services.online
-    build.run(replace(DOWNLOAD, run=partial(_download, build.services)), [bool(online.contact), online.api], here=True)
+    build.run(replace(stage, run=partial(run, build.services)), [bool(online.contact), online.api], here=True)
+
+
+def download(build: Build) -> None:
+    """Download, and say how much failed for now."""
+    run_online(build, DOWNLOAD, _download)
     if failed := build.done[DOWNLOAD.name].report.reasons[PASSING]:
         build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
 

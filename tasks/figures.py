@@ -46,10 +46,10 @@ def figures(build: Build) -> None:
     online = build.services.wikis is not None
     build.run(FIGURES, online)
     done = build.done[FIGURES.name]
-    skipped, bare = done.report.reasons[_SKIPPED], sum(ref.note == _TABLES_ONLY for ref in done.results)
-    missed = [f"{skipped:,} {'image was' if skipped == 1 else 'images were'} skipped, not being in the input."] * bool(
-        skipped
-    )
-    missed += [f"The dump leaves out the images of {bare:,} of the articles."] * bool(bare)
+    missed = []
+    if skipped := done.report.reasons[_SKIPPED]:
+        missed.append(f"{skipped:,} {'image was' if skipped == 1 else 'images were'} skipped, not being in the input.")
+    if bare := sum(ref.note == _TABLES_ONLY for ref in done.results):
+        missed.append(f"The dump leaves out the images of {bare:,} of the articles.")
     if missed and not online:
         build.warn(f"{' '.join(missed)}\nPass --contact you@example.org to download them.")

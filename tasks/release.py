@@ -16,8 +16,7 @@ from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.progress import Built, StageReport
 from vqaforge.tasks.recognise import RECOGNISE
-from vqaforge.tasks.render import RENDER
-from vqaforge.tasks.snapshot import SNAPSHOT
+from vqaforge.tasks.snapshot import finished_by
 
 _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
@@ -66,7 +65,7 @@ def release(build: Build, name: str, chosen: set[str], origins: Origins, models:
 
 
 def _questions(build: Build, chosen: set[str]) -> Iterator[Finished]:
-    stage, waiting = SNAPSHOT if SNAPSHOT.name in build.done else RENDER, set(chosen)
+    stage, waiting = finished_by(build), set(chosen)
     for finished in build.load(stage, _in_order(build.done[stage.name].articles)):
         for one in finished:
             if (content := content_hash(one.question)) in waiting:
@@ -89,13 +88,13 @@ def _nothing_left(build: Build) -> VqaforgeError:
     if not report.reasons:
         return VqaforgeError(f"No questions: the {report.name} stage found no {report.unit}.", "Check the sources.")
     reasons = ", ".join(f"{reason} {count:,}" for reason, count in report.reasons.most_common(4))
-    figures = build.done[RECOGNISE.name].report.kept
     commonest = report.reasons.most_common(1)[0][0]
     example = next(reject for reject in build.rejects(report.name) if reject.reason == commonest)
+    remedy = _REMEDIES.get(commonest, "Give more articles.")
+    if figures := build.done[RECOGNISE.name].report.kept:
+        remedy += f"\nThe articles have {figures:,} charts and maps of their own:"
+        remedy += " see `vqaforge figures` or `vqaforge ui`."
     return VqaforgeError(
         f"No questions: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
-        f"For example, {example.item}: {example.detail.rstrip('.')}.\n"
-        + _REMEDIES.get(commonest, "Give more articles.")
-        + f"\nThe articles have {figures:,} charts and maps of their own: see `vqaforge figures` or `vqaforge ui`."
-        * bool(figures),
+        f"For example, {example.item}: {example.detail.rstrip('.')}.\n{remedy}",
     )

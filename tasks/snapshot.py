@@ -62,6 +62,11 @@ SNAPSHOT = Stage(
 _renderer = cache(find_renderer)
 
 
+def finished_by(build: Build) -> Stage[list[Finished]]:
+    """The stage whose questions are released."""
+    return SNAPSHOT if build.recipe.snapshots.enabled else RENDER
+
+
 def snapshot(build: Build, chosen: set[str]) -> tuple[set[str], dict[str, str] | None]:
     """The content hashes of the questions as they will be released, and what the manifest says of the renderer."""
     if not build.recipe.snapshots.enabled:

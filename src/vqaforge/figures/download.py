@@ -17,7 +17,7 @@ from vqaforge.sources.live.credit import ImageCredit
 if TYPE_CHECKING:
     from vqaforge.sources.live.wikis import Wikis
 
-UNKNOWN = ImageCredit(None, None, None, None, None)
+UNKNOWN = ImageCredit()
 PASSING = "download-failed"  # the reason of a failure that the next build tries again
 LEGIBLE = 480  # pixels wide: a chart's labels are seldom readable in a smaller copy
 _FIGURE_WIDTH = 1280

@@ -58,7 +58,7 @@ def picture_of(node: LexborNode) -> Picture | None:
     if not sources:
         return None
     name, on_wiki = _name(node, attributes.get("resource", ""), sources)
-    width, height = (_size(attributes.get(side) or attributes.get(f"data-{side}")) for side in ("width", "height"))
+    width, height = (pixels_in(attributes.get(side) or attributes.get(f"data-{side}")) for side in ("width", "height"))
     return Picture(sources, unicodedata.normalize("NFC", name.replace("_", " ")), on_wiki, width, height)
 
 
@@ -77,5 +77,6 @@ def _name(node: LexborNode, resource: str, sources: tuple[str, ...]) -> tuple[st
     return (match[1], True) if match else (last, False)
 
 
-def _size(text: str | None) -> int | None:
+def pixels_in(text: str | None) -> int | None:
+    """A width or height as HTML or CSS writes it, if it is in pixels."""
     return int(match[1]) if (match := re.fullmatch(r"([0-9]{1,6})(?:\.[0-9]*)?(?:px)?", text or "")) else None

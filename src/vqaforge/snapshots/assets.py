@@ -17,7 +17,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from vqaforge.errors import Rejected
 from vqaforge.images.decode import decode_image
 from vqaforge.pages.markup import picture_text
-from vqaforge.pages.pictures import IMAGES, picture_of
+from vqaforge.pages.pictures import IMAGES, picture_of, pixels_in
 from vqaforge.snapshots.css import clean_style
 from vqaforge.snapshots.layout import BOX, MARGIN, PAGE_WIDTH
 from vqaforge.snapshots.process import Deadline
@@ -27,7 +27,6 @@ MAX_ASSET_BYTES = 128 * 2**20  # in one document, every use of an image counted
 _WIDEST = PAGE_WIDTH - 4 * MARGIN  # of an image that states no size
 _MOST_PIXELS = 16_000_000  # of one image; the renderer stretches it if it is shown larger
 _ICON = 50
-_PIXELS = re.compile(r"([0-9]{1,6})(?:\.[0-9]*)?(?:px)?")
 _LONGEST_LABEL = 40
 _BLANK = Image.new("RGB", (1, 1), "#eaecf0")
 Size = tuple[int | None, int | None]
@@ -132,8 +131,7 @@ def _label(node: LexborNode, *, icon: bool) -> str:
 def _size(node: LexborNode) -> Size:
     """As its attributes say, or else its style."""
     styled = dict(one.split(":", 1) for one in clean_style(node.attrs.get("style") or ""))
-    found = (_PIXELS.fullmatch(node.attrs.get(side) or styled.get(side, "")) for side in ("width", "height"))
-    width, height = (int(match[1]) if match else None for match in found)
+    width, height = (pixels_in(node.attrs.get(side) or styled.get(side)) for side in ("width", "height"))
     return width, height
 
 
