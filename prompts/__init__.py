@@ -1,0 +1,1 @@
+"""The prompts, one TOML file each, with the schema of its reply."""

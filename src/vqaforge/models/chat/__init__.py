@@ -1,0 +1,1 @@
+"""Calling language and vision models: stored replies, budgets and batches."""

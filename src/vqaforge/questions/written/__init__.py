@@ -1,0 +1,1 @@
+"""Questions that a model writes, and the filter that a model applies."""
