@@ -21,6 +21,10 @@ class UsageError(VqaforgeError):
     """The command was called wrongly."""
 
 
+class Paused(VqaforgeError):
+    """The budget is spent, or batch replies are awaited. The same command goes on from here. Exit status 3."""
+
+
 class Rejected(Exception):
     """One item cannot go on. The run does, and the reason is recorded."""
 

@@ -1,0 +1,43 @@
+"""API keys: read from the environment when a call is made, and struck from whatever a server says."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from vqaforge.errors import UsageError
+
+KEY_SHAPE = re.compile(r"(?<![\w-])(?:sk-|gsk_|hf_|xai-|nvapi-|AIza)[\w*-]{16,}")
+_ECHO = re.compile(rf"{KEY_SHAPE.pattern}|(?<=Bearer )[\w*.~+/=-]{{12,}}|[\w-]{{1,20}}\*{{4,}}[\w-]*")
+_SHORTEST = 8  # shorter keys are placeholders such as EMPTY, and common words
+
+
+def check_variable(name: str) -> str:
+    """The name of an environment variable. Errors never repeat it, since it may be the key itself."""
+    if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,79}|[A-Za-z_][A-Za-z0-9_]{0,19}", name):
+        raise UsageError(
+            "A model's key_env is not the name of an environment variable.",
+            'Put the key in a variable, and give only its name, in capitals: key_env = "GEMINI_API_KEY".',
+        )
+    return name
+
+
+def read_key(variable: str) -> str:
+    """The key in that variable, or ""."""
+    key = os.environ.get(variable, "").strip() if variable else ""
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UsageError(f"{variable} holds spaces or characters that no key has.", "Set it to the key alone.")
+    return key
+
+
+def without_key(text: str, variable: str) -> str:
+    """The text with that variable's key struck out."""
+    key = os.environ.get(variable, "").strip() if variable else ""
+    return text.replace(key, "[key]") if len(key) >= _SHORTEST else text
+
+
+def quotable(text: str, variable: str) -> str:
+    """A server's words as one short line, without the key or anything like one."""
+    text = _ECHO.sub("[key]", without_key(text, variable)[:2000])
+    line = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return line if len(line) <= 300 else f"{line[:300]}…"

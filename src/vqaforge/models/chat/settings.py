@@ -1,0 +1,180 @@
+"""The [models] section of a recipe, and what it comes to for each role."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from vqaforge.errors import UsageError
+from vqaforge.models.chat.call import Role
+from vqaforge.models.chat.secrets import KEY_SHAPE, check_variable
+
+OPENAI = "https://api.openai.com/v1"
+LOCAL = "local:"
+_REASONERS = re.compile(r"(?:.*/)?(?:o\d|gpt-(?:[5-9]|oss)|gemini-(?:2\.5|[3-9])|.*-thinking)", re.IGNORECASE)
+_REASONING_ROOM = 4096
+
+
+def check_address(address: str) -> str:
+    """A server's address in one spelling. Errors never repeat it, since it may hold a key."""
+    if not (address := address.strip()):
+        return ""
+    if re.search(r"[@?#]", address) or KEY_SHAPE.search(address):
+        raise UsageError(
+            "A model's address holds credentials, a key or a query, and addresses are written into manifests.",
+            "Give the bare address. Put the key in an environment variable, and that variable's name in key_env.",
+        )
+    try:
+        parts = urlsplit(address)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or " " in address or not address.isprintable():
+        raise UsageError("A model's address is not an HTTP address.", "For example: http://localhost:8000/v1")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
+Address = Annotated[str, AfterValidator(check_address)]
+Variable = Annotated[str, AfterValidator(check_variable)]
+Concurrency = Annotated[int, Field(ge=1, le=512)]
+Amount = Annotated[int, Field(ge=0)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Form = Literal["auto", "schema", "json", "text"]
+Room = Annotated[int, Field(ge=0, le=200_000)] | Literal["auto"]
+Temperature = Annotated[float, Field(ge=0, le=2)] | Literal["auto"]
+Effort = Literal["auto", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Side = Annotated[int, Field(ge=256, le=8192)]
+Tiles = Annotated[int, Field(ge=1, le=64)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class Price(_Section):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cached: Dollars | None = None  # input read from the server's prompt cache; else as `input`
+    cache_write: Dollars | None = None  # input written to it; else as `input`
+    batch: Annotated[float, Field(ge=0, le=1)] = 0.5  # the share of the price that a batch costs
+    long_after: Amount = 0  # past so many input tokens, input costs double and output half as much again
+
+
+class RoleSettings(_Section):
+    """What differs for one role."""
+
+    name: Name | None = None
+    base_url: Address | None = None
+    key_env: Variable | None = None
+    concurrency: Concurrency | None = None
+    requests_per_minute: Amount | None = None
+    tokens_per_minute: Amount | None = None
+    timeout: Seconds | None = None
+    replies: Form | None = None
+    reasoning_tokens: Room | None = None
+    reasoning_effort: Effort | None = None
+    temperature: Temperature | None = None
+    image_side: Side | None = None
+    image_tiles: Tiles | None = None
+    context_tokens: Amount | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    """One role's settings, with nothing left open."""
+
+    name: str
+    base_url: str  # as the recipe has it; see `address`
+    key_env: str
+    apart: bool  # its address is not that of [models]
+    concurrency: int
+    requests_per_minute: int
+    tokens_per_minute: int
+    timeout: float
+    replies: Form
+    reasoning_tokens: int
+    reasoning_effort: str | None
+    temperature: float | None
+    image_side: int
+    image_tiles: int
+    context_tokens: int
+
+    @property
+    def is_local(self) -> bool:
+        return self.name.startswith(LOCAL)
+
+    @property
+    def address(self) -> str:
+        return self.base_url or _default_address()
+
+    @property
+    def is_openai(self) -> bool:
+        return (urlsplit(self.address).hostname or "").endswith("api.openai.com")
+
+
+class ModelSettings(_Section):
+    """Which models are called, and how. Each key is explained in data/recipes/default.toml."""
+
+    name: Name = ""
+    base_url: Address = ""
+    key_env: Variable = "OPENAI_API_KEY"
+    concurrency: Concurrency = 16
+    requests_per_minute: Amount = 0
+    tokens_per_minute: Amount = 0
+    timeout: Seconds = 300.0
+    batch_wait: Annotated[float, Field(ge=0, le=7 * 86_400)] = 3600.0
+    replies: Form = "auto"
+    reasoning_tokens: Room = "auto"
+    reasoning_effort: Effort = "auto"
+    temperature: Temperature = "auto"
+    image_side: Side = 1536
+    image_tiles: Tiles = 12
+    context_tokens: Amount = 0
+    prices: dict[str, Price] = {}
+    describer: RoleSettings = RoleSettings()
+    writer: RoleSettings = RoleSettings()
+    judge: RoleSettings = RoleSettings()
+
+    def name_of(self, role: Role) -> str:
+        """The role's model, or "" if it has none."""
+        own: RoleSettings = getattr(self, role)
+        return own.name or self.name
+
+    def is_plain(self, role: Role) -> bool:
+        """Whether the role's model is asked for plain text where a prompt allows it."""
+        return self.target(role).replies == "text"
+
+    def fingerprint(self, role: Role) -> object:
+        """All that changes the role's requests."""
+        target = self.target(role)
+        names = ("name", "reasoning_tokens", "reasoning_effort", "temperature", "image_side", "image_tiles")
+        return {name: getattr(target, name) for name in names} | {"plain": self.is_plain(role)}
+
+    def target(self, role: Role) -> Target:
+        """The role's own settings laid over the shared ones."""
+        own: RoleSettings = getattr(self, role)
+        values = {name: getattr(self, name) if value is None else value for name, value in own}
+        values |= {"name": self.name_of(role), "base_url": own.base_url or self.base_url}
+        values["apart"] = bool(own.base_url) and own.base_url != (self.base_url or _default_address())
+        if values["apart"]:
+            values["key_env"] = own.key_env or ""
+        values |= {name: None for name in ("temperature", "reasoning_effort") if values[name] == "auto"}
+        if values["reasoning_tokens"] == "auto":
+            values["reasoning_tokens"] = _REASONING_ROOM if _REASONERS.match(values["name"]) else 0
+        if values["name"].startswith(LOCAL):  # it decodes greedily, and cuts up images by itself
+            values |= {"temperature": None, "reasoning_effort": None, "image_side": 4096, "image_tiles": 1}
+            values["replies"] = "text" if values["replies"] == "auto" else values["replies"]
+        return Target(**values)
+
+
+def _default_address() -> str:
+    return check_address(os.environ.get("OPENAI_BASE_URL", "")) or OPENAI

@@ -1,0 +1,64 @@
+"""How many tokens a request comes to, without its model's tokenizer: at least, likely, and at most."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from vqaforge.models.chat.pictures import layout, tile_note
+from vqaforge.models.chat.request import Request
+
+_WORDS = re.compile(r"[A-Za-z]+|[0-9]{1,3}")
+_MARKS = re.compile(r"[^\w\s]{1,3}|[^\x00-\x7f]")
+_TEMPLATE, _PART = 256, 16  # the most that a chat template adds: once, and for each text or image
+# OpenAI's models that count tiles of 512 pixels: tokens for an image, and for each tile.
+_TILED = {
+    r"gpt-4o-mini": (2833, 5667),
+    r"gpt-4o|chatgpt-4o|gpt-4-turbo|gpt-4\.1(?!-mini|-nano)": (85, 170),
+    r"gpt-5(?:\.1)?(?![.\d]|-mini|-nano)": (70, 140),
+    r"o[13](?!-mini)": (75, 150),
+}
+_OPENAI = re.compile(r"(?:.*/|ft:)?(?:(?:chat)?gpt-\d|o\d\b)")
+_ANY_IMAGE = 8192  # some open models blow up the smallest image to thousands of tokens
+
+
+def is_openai_model(model: str) -> bool:
+    return bool(_OPENAI.match(model))
+
+
+def least_input(request: Request) -> int:
+    """Tokenizers hardly ever join two words, or more than three digits."""
+    return sum(len(_WORDS.findall(text)) for text in request.texts)
+
+
+def likely_input(request: Request) -> int:
+    texts = _texts(request)
+    words = sum(1.15 * len(_WORDS.findall(text)) + len(_MARKS.findall(text)) for text in texts)
+    return round(words) + 4 * len(texts) + sum(likely for likely, _ in _images(request))
+
+
+def most_input(request: Request) -> int:
+    """No token is shorter than a byte."""
+    text = sum(len(text.encode()) + _PART for text in _texts(request))
+    return _TEMPLATE + text + sum(most + _PART for _, most in _images(request))
+
+
+def _texts(request: Request) -> list[str]:
+    return [text for text in (*request.texts, request.reply_schema, *map(tile_note, request.images)) if text]
+
+
+def _images(request: Request) -> list[tuple[int, int]]:
+    return [_image(request.model, *piece.size) for shown in request.images for piece in layout(shown)]
+
+
+def _image(model: str, width: int, height: int) -> tuple[int, int]:
+    def squares(side: int, factor: float = 1.0) -> int:
+        return math.ceil(width * factor / side) * math.ceil(height * factor / side)
+
+    if not is_openai_model(model):
+        return max(256, squares(28)), max(_ANY_IMAGE, squares(14))
+    for family, (base, tile) in _TILED.items():
+        if re.match(rf"(?:.*/|ft:)?(?:{family})", model):
+            factor = min(2048 / max(width, height), 768 / min(width, height))
+            return base + tile * squares(512, min(1.0, factor)), base + tile * squares(512, factor)
+    return round(squares(32) * (2.46 if "nano" in model else 1.62 if "mini" in model else 1.2)), 3 * squares(32)
