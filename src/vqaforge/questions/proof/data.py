@@ -44,6 +44,7 @@ class Data:
 
 Sources = Mapping[str, Data]
 Reads = Mapping[str, tuple[str, ...]]  # for each source, the columns that a query reads
+Errors = Mapping[str, Mapping[str, float]]  # by source and column, how far numbers read off a picture may be off
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import combinations
 from random import Random
 
 from vqaforge.errors import Rejected
-from vqaforge.questions.proof.data import LETTERS, Answer, Proof, Reads, Sources, Witness
+from vqaforge.questions.proof.data import LETTERS, Answer, Errors, Proof, Reads, Sources, Witness
 from vqaforge.questions.proof.edits import check_believable
 from vqaforge.questions.proof.facts import check_facts
 from vqaforge.questions.proof.fairness import choose_wrong
 from vqaforge.questions.proof.query import Query
+from vqaforge.questions.proof.reading import Spacing, check_reading
 from vqaforge.questions.proof.sandbox import Sandbox
 from vqaforge.questions.proof.witnesses import Search
 
@@ -36,10 +38,14 @@ def prove(
     seed: int = 0,
     eligible: Callable[[Answer], bool] | None = None,
     tempting: Answer | None = None,
+    errors: Errors | None = None,
+    strict: bool = False,
 ) -> Proved:
     """Prove one read-only query over the sources, or raise `Rejected` with the reason.
 
     `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
+    `errors` says how far numbers read off a picture may be off: the key must survive that, with options far apart.
+    `strict` is for a model's SQL: it refuses more of what is likely to be a slip, and searches harder for witnesses.
     """
     rng = Random(seed)
     query = Query(sql)
@@ -47,8 +53,11 @@ def prove(
         answer = _sound_answer(query, sandbox)
         reads = sandbox.reads
         check_facts(sources, reads, query.ordered_columns)
+        spacing = check_reading(query, sources, reads, answer, errors) if errors else None
 
         def offered(value: Answer) -> bool:
+            if spacing and not spacing.apart(value, answer):
+                return False
             return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
 
         searches = {name: Search(sandbox, query, name, answer, offered, rng) for name in sources}
@@ -56,7 +65,10 @@ def prove(
             search.explore()
             if not search.matters:
                 raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer")
-        candidates = _in_every_source(answer, list(searches.values()), rng)
+        candidates = _in_every_source(answer, list(searches.values()), rng, spacing)
+    if len(candidates) < 3 and spacing:
+        why = "fewer than three other answers lie far enough apart to tell by eye: ask about numbers that vary more"
+        raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
     if len(candidates) < 3:
         raise Rejected("no-witness", f"only {len(candidates)} other answers are possible in every source")
     values = [answer, *choose_wrong(answer, candidates, tempting, sources, reads, rng)]
@@ -72,7 +84,7 @@ def prove(
     return proved
 
 
-def replay(proof: Proof, answer: str, sources: Sources) -> None:
+def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None = None) -> None:
     """Run a proof again, with the rows in both orders, and raise `Rejected` at its first fault."""
     if len(proof.values) != len(LETTERS) or len(set(proof.values)) != len(LETTERS):
         raise Rejected("bad-options", "a proof has four different values")
@@ -82,8 +94,11 @@ def replay(proof: Proof, answer: str, sources: Sources) -> None:
     query = Query(proof.sql)
     for witness in proof.witnesses:
         check_believable(sources[witness.source], witness.edits, query.key_columns)
-    _replay(query, proof, answer, sources, flip=False)
+    reads = _replay(query, proof, answer, sources, flip=False)
     _replay(query, proof, answer, _reversed(sources), flip=True)
+    spacing = check_reading(query, sources, reads, proof.values[LETTERS.index(answer)], errors) if errors else None
+    if spacing and not all(spacing.apart(*pair) for pair in combinations(proof.values, 2)):
+        raise Rejected("too-close-to-read", f"the options {list(proof.values)} are too close to tell apart by eye")
 
 
 def _sound_answer(query: Query, sandbox: Sandbox) -> Answer:
@@ -93,7 +108,7 @@ def _sound_answer(query: Query, sandbox: Sandbox) -> Answer:
     return query.answer(sandbox)
 
 
-def _in_every_source(answer: Answer, searches: list[Search], rng: Random) -> list[Answer]:
+def _in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing: Spacing | None) -> list[Answer]:
     """The results that every source can give, with a few on each side of the answer where that is possible."""
 
     def sides() -> list[list[Answer]]:
@@ -105,11 +120,22 @@ def _in_every_source(answer: Answer, searches: list[Search], rng: Random) -> lis
         return [proposed] if isinstance(answer, str) else [lower, [value for value in proposed if value not in lower]]
 
     def common(values: list[Answer]) -> list[Answer]:
-        return [value for value in values if all(value in search.found for search in searches)]
+        shared = [value for value in values if all(value in search.found for search in searches)]
+        if spacing is None:
+            return shared
+        spaced: list[Answer] = []
+        for value in sorted(shared, key=lambda value: abs(float(value) - float(answer))):
+            if not spaced or spacing.apart(value, spaced[-1]):
+                spaced.append(value)
+        return spaced
+
+    def wanted(side: list[Answer]) -> list[Answer]:
+        taken = common(side)
+        return [v for v in side if v not in taken and (not spacing or all(spacing.apart(v, t) for t in taken))]
 
     for attempt in range(3):
         for side in sides():
-            for value in [value for value in side if value not in common(side)][:_AIMS]:
+            for value in wanted(side)[:_AIMS]:
                 if len(common(side)) < _PER_SIDE:
                     all(search.aim(value) for search in searches)
         thin = [side for side in sides() if len(common(side)) < (5 if isinstance(answer, str) else 3)]
@@ -124,7 +150,7 @@ def _reversed(sources: Sources) -> Sources:
     return {name: replace(data, rows=data.rows[::-1]) for name, data in sources.items()}
 
 
-def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: bool) -> None:
+def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: bool) -> Reads:
     values = dict(zip(LETTERS, proof.values, strict=True))
     with closing(Sandbox(sources)) as sandbox:
         if (result := _sound_answer(query, sandbox)) != values.get(answer):
@@ -136,3 +162,4 @@ def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: 
                 if (result := query.answer(sandbox)) != values[witness.option]:
                     reason = "row-order" if flip else "bad-witness"
                     raise Rejected(reason, f"the witness of {witness.option} in {witness.source} gives {result!r}")
+        return sandbox.reads

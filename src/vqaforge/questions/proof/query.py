@@ -73,8 +73,17 @@ class Query:
                 strict[start] = strict[name.meta["end"]] = "`"
         sandbox.rows("".join(strict))
 
-    def answer(self, sandbox: Sandbox) -> Answer:
-        """The query's value on the sandbox as it stands, unless something in it is left to chance."""
+    @cached_property
+    def unrounded(self) -> str:
+        """The query without the rounding of what it selects."""
+        tree = self._tree.copy()
+        for node in reversed(list(tree.find_all(exp.Round, exp.Cast))):
+            if isinstance(node.find_ancestor(exp.Predicate, exp.Order, exp.Group, exp.Select), exp.Select):
+                node.replace(exp.Paren(this=exp.Mul(this=exp.Literal.number("1.0"), expression=exp.paren(node.this))))
+        return tree.sql("sqlite", copy=False)
+
+    def check_picks(self, sandbox: Sandbox) -> None:
+        """Reject a choice of rows that is left to chance."""
         for ranking in self._rankings:
             rows = _probe(sandbox, ranking.sql, ranking.offset + ranking.limit + 1)
             keys = [float(f"{row[-1]:.12g}") if isinstance(row[-1], float) else row[-1] for row in rows]
@@ -85,6 +94,10 @@ class Query:
                 raise Rejected("tie", "two rows share the first sort key")
         if any(len(_probe(sandbox, scalar, 2)) > 1 for scalar in self._scalars):
             raise Rejected("tie", "a subquery that must name one row matches several")
+
+    def answer(self, sandbox: Sandbox) -> Answer:
+        """The query's value on the sandbox as it stands, unless something in it is left to chance."""
+        self.check_picks(sandbox)
         value = sandbox.value(self.sql)
         if self._exact and sandbox.value(self._exact) != value:
             raise Rejected("integer-division", "multiply by 1.0 before dividing")

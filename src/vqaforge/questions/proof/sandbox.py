@@ -86,13 +86,14 @@ class Sandbox:
     def edited(self, source: str, edits: Sequence[Edit]) -> Iterator[None]:
         """Apply edits to a source, and undo them afterwards."""
         data = self.sources[source]
-        self._write(source, edits)
+        self.write(source, edits)
         try:
             yield
         finally:
-            self._write(source, [(row, name, data.rows[row][data.columns.index(name)]) for row, name, _ in edits])
+            self.write(source, [(row, name, data.rows[row][data.columns.index(name)]) for row, name, _ in edits])
 
-    def _write(self, source: str, edits: Sequence[tuple[int, str, object]]) -> None:
+    def write(self, source: str, edits: Sequence[tuple[int, str, object]]) -> None:
+        """Set cells of a source."""
         self._editing = True
         for row, column, value in edits:
             self._db.execute(f'UPDATE {source} SET "{column}" = ? WHERE rowid = ?', (value, row + 1))
