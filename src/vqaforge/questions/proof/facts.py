@@ -12,28 +12,31 @@ from vqaforge.pages.table import Value
 from vqaforge.questions.proof.data import Data, Reads, Sources
 
 RowPairs = Sequence[tuple[int, int]]  # rows of two sources that are about the same entity
+Place = tuple[str, str]  # source, column
 _AGREEMENT = 0.7
 _SAME_ORDER = 0.9
+_REMEDY = "one source would be enough, so use another column"
 
 
-def check_facts(sources: Sources, reads: Reads, ordered: set[str]) -> None:
-    """Reject a query that reads from one source what another gives as well."""
+def check_facts(sources: Sources, reads: Reads, ordered: set[str], joins: Sequence[tuple[Place, Place]] = ()) -> None:
+    """Reject a query that reads from one source what another gives as well. `joins` are the columns that it matches."""
     for name, other_name in permutations(sources, 2):
         data, other = sources[name], sources[other_name]
         keys = find_keys(data, other, reads[name], reads[other_name])
         if keys is None:
             continue
         pairs = align(data.column(keys[0]), other.column(keys[1]))
+        joined = {one[1] for pair in joins for one, to in (pair, pair[::-1]) if (one[0], to[0]) == (name, other_name)}
         for column in reads[name]:
-            if column == keys[0]:
+            if column == keys[0] or {column, keys[0]} <= joined:  # a key may have several parts
                 continue
             values = data.column(column)
             if restated(values, other, pairs) or tallies(values, data.column(keys[0]), other.column(keys[1])):
-                raise Rejected("fact-in-both", f"{other_name} gives {name}.{column} too")
+                raise Rejected("fact-in-both", f"{other_name} gives {name}.{column} too: {_REMEDY}")
             if column in ordered and same_order(values, other, pairs):
-                raise Rejected("fact-in-both", f"{other_name} shows the order of {name}.{column}")
+                raise Rejected("fact-in-both", f"{other_name} shows the order of {name}.{column}: {_REMEDY}")
             if any(_gives_difference(values, other, partner, pairs) for partner in reads[other_name]):
-                raise Rejected("fact-in-both", f"{other_name} prints its change from {name}.{column}")
+                raise Rejected("fact-in-both", f"{other_name} prints its change from {name}.{column}: {_REMEDY}")
 
 
 def find_keys(data: Data, other: Data, read: Sequence[str], other_read: Sequence[str]) -> tuple[str, str] | None:

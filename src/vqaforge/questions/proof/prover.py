@@ -16,10 +16,17 @@ from vqaforge.questions.proof.fairness import choose_wrong
 from vqaforge.questions.proof.query import Query
 from vqaforge.questions.proof.reading import Spacing, check_reading
 from vqaforge.questions.proof.sandbox import Sandbox
+from vqaforge.questions.proof.thorough import ThoroughSearch, search_further
 from vqaforge.questions.proof.witnesses import Search
 
 _AIMS = 8  # numbers to solve for on each side of the answer
 _PER_SIDE = 4
+_PLENTY = 5  # wrong options to choose from
+_BY_ORDER = "the result depends on the order of the rows: pick a row by the value of a column"
+_NEED_BOTH = (
+    "let a value of each source pick a row or enter the result. "
+    "That a name is listed, or how often, is not enough without a condition on another column"
+)
 
 
 @dataclass(frozen=True)
@@ -48,11 +55,11 @@ def prove(
     `strict` is for a model's SQL: it refuses more of what is likely to be a slip, and searches harder for witnesses.
     """
     rng = Random(seed)
-    query = Query(sql)
+    query = Query(sql, strict=strict)
     with closing(Sandbox(sources)) as sandbox:
-        answer = _sound_answer(query, sandbox)
+        answer = query.first_answer(sandbox)
         reads = sandbox.reads
-        check_facts(sources, reads, query.ordered_columns)
+        check_facts(sources, reads, query.ordered_columns, query.joins)
         spacing = check_reading(query, sources, reads, answer, errors) if errors else None
 
         def offered(value: Answer) -> bool:
@@ -60,17 +67,20 @@ def prove(
                 return False
             return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
 
-        searches = {name: Search(sandbox, query, name, answer, offered, rng) for name in sources}
+        kind = ThoroughSearch if strict else Search
+        searches = {name: kind(sandbox, query, name, answer, offered, rng) for name in sources}
         for name, search in searches.items():
-            search.explore()
-            if not search.matters:
-                raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer")
+            if not search.explore():
+                raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer: {_NEED_BOTH}")
         candidates = _in_every_source(answer, list(searches.values()), rng, spacing)
+        if len(candidates) < _PLENTY and (thorough := [s for s in searches.values() if isinstance(s, ThoroughSearch)]):
+            search_further(thorough)
+            candidates = _in_every_source(answer, list(searches.values()), rng, spacing)
     if len(candidates) < 3 and spacing:
         why = "fewer than three other answers lie far enough apart to tell by eye: ask about numbers that vary more"
         raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
     if len(candidates) < 3:
-        raise Rejected("no-witness", f"only {len(candidates)} other answers are possible in every source")
+        raise Rejected("no-witness", _too_few(answer, searches, len(candidates)))
     values = [answer, *choose_wrong(answer, candidates, tempting, sources, reads, rng)]
     rng.shuffle(values)
     witnesses = tuple(
@@ -92,20 +102,14 @@ def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None
     if len(sources) < 2 or needed != {(witness.source, witness.option) for witness in proof.witnesses}:
         raise Rejected("no-witness", "every wrong option needs a witness in each of two or more sources")
     query = Query(proof.sql)
+    keys = query.matched_columns(extremes=False)
     for witness in proof.witnesses:
-        check_believable(sources[witness.source], witness.edits, query.key_columns)
+        check_believable(sources[witness.source], witness.edits, keys)
     reads = _replay(query, proof, answer, sources, flip=False)
     _replay(query, proof, answer, _reversed(sources), flip=True)
     spacing = check_reading(query, sources, reads, proof.values[LETTERS.index(answer)], errors) if errors else None
     if spacing and not all(spacing.apart(*pair) for pair in combinations(proof.values, 2)):
         raise Rejected("too-close-to-read", f"the options {list(proof.values)} are too close to tell apart by eye")
-
-
-def _sound_answer(query: Query, sandbox: Sandbox) -> Answer:
-    query.check_names(sandbox)
-    if ignored := [name for name, columns in sandbox.reads.items() if not columns]:
-        raise Rejected("one-source-settles", f"the query reads nothing of {' or '.join(ignored)}")
-    return query.answer(sandbox)
 
 
 def _in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing: Spacing | None) -> list[Answer]:
@@ -146,6 +150,15 @@ def _in_every_source(answer: Answer, searches: list[Search], rng: Random, spacin
     return [value for side in sides() for value in common(side)]
 
 
+def _too_few(answer: Answer, searches: dict[str, Search], shared: int) -> str:
+    name = min(searches, key=lambda name: len(searches[name].found))
+    why = f"only {shared} other answers are possible in every source, and three are needed"
+    if len(searches[name].found) < 3:
+        return f"{why}: {name} hardly changes the answer, so let it choose among more rows or values"
+    remedy = "let it be one of many names" if isinstance(answer, str) else "round it more coarsely, or look up one cell"
+    return f"{why}: each source moves the answer to other values, so {remedy}"
+
+
 def _reversed(sources: Sources) -> Sources:
     return {name: replace(data, rows=data.rows[::-1]) for name, data in sources.items()}
 
@@ -153,13 +166,18 @@ def _reversed(sources: Sources) -> Sources:
 def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: bool) -> Reads:
     values = dict(zip(LETTERS, proof.values, strict=True))
     with closing(Sandbox(sources)) as sandbox:
-        if (result := _sound_answer(query, sandbox)) != values.get(answer):
+        if (result := query.first_answer(sandbox)) != values.get(answer):
             reason = "row-order" if flip else "wrong-key"
-            raise Rejected(reason, f"the query returns {result!r}, not the value of option {answer}")
+            raise Rejected(
+                reason, _BY_ORDER if flip else f"the query returns {result!r}, not the value of option {answer}"
+            )
         for witness in proof.witnesses:
             last = len(sources[witness.source].rows) - 1
             with sandbox.edited(witness.source, [(last - r if flip else r, c, v) for r, c, v in witness.edits]):
                 if (result := query.answer(sandbox)) != values[witness.option]:
                     reason = "row-order" if flip else "bad-witness"
-                    raise Rejected(reason, f"the witness of {witness.option} in {witness.source} gives {result!r}")
+                    raise Rejected(
+                        reason,
+                        _BY_ORDER if flip else f"the witness of {witness.option} in {witness.source} gives {result!r}",
+                    )
         return sandbox.reads

@@ -5,18 +5,28 @@ from __future__ import annotations
 import math
 import re
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from vqaforge.errors import Rejected
 from vqaforge.questions.proof.data import Answer, Data, Edit, Sources
+from vqaforge.questions.proof.parse import MAX_SQL_LENGTH
 
-MAX_SQL_LENGTH = 4_000
 MAX_STEPS = 500_000  # of SQLite's virtual machine, for one query
 MAX_TOTAL_STEPS = 50_000_000  # for all the queries of one proof
 _STEPS_PER_TICK = 1_000
-_MAX_VALUE_BYTES = 100_000
+# The longest text or row that a query may hold. It gets fewer steps for longer ones, which bounds its memory.
+_WIDTHS = (1_000, 4_000, 16_000)
+_MAX_SECONDS = 10  # of the processor, for one proof: a single step on long text can be slow
+_LIMITS = {
+    sqlite3.SQLITE_LIMIT_SQL_LENGTH: 8 * MAX_SQL_LENGTH,  # a probe repeats parts of its query
+    sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH: 200,
+    sqlite3.SQLITE_LIMIT_VDBE_OP: 50_000,
+    sqlite3.SQLITE_LIMIT_ATTACHED: 0,
+}
+_TOO_SLOW = "the query is too much work: join each source once, on a key, and use fewer subqueries"
 _IDENTIFIER = re.compile(r"[a-z_][a-z0-9_]*")
 # Nothing that reads a clock, draws a random number, allocates at will, depends on the order of rows, or makes a
 # number of a missing value.
@@ -32,17 +42,23 @@ class Sandbox:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self._read: dict[str, dict[str, None]] = {name: {} for name in sources}
-        self._editing = False
+        self._editing = self._trusting = False
         self._ticks = self._deadline = 0
+        self._started, self._started_working = time.monotonic(), time.thread_time()
         self._db = sqlite3.connect(":memory:")
         self._db.execute("PRAGMA temp_store = MEMORY")
         for name, data in sources.items():
             _check_shape(name, data)
             columns = ", ".join(f'"{column}"' for column in data.columns)
-            self._db.execute(f"CREATE TABLE {name} ({columns})")
-            self._db.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(data.columns))})", data.rows)
-        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
-        self._db.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, 2 * MAX_SQL_LENGTH)
+            try:
+                self._db.execute(f"CREATE TABLE {name} ({columns})")
+                self._db.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(data.columns))})", data.rows)
+            except (sqlite3.Error, OverflowError, ValueError) as error:
+                raise Rejected("bad-data", f"source {name} cannot be loaded: {error}") from error
+        self._any_length = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH)
+        most_columns = 40 + 2 * sum(len(data.columns) for data in sources.values())
+        for limit, value in (*_LIMITS.items(), (sqlite3.SQLITE_LIMIT_COLUMN, most_columns)):
+            self._db.setlimit(limit, value)
         self._db.set_authorizer(self._authorise)
         self._db.set_progress_handler(self._tick, _STEPS_PER_TICK)
 
@@ -56,31 +72,85 @@ class Sandbox:
         return {name: tuple(columns) for name, columns in self._read.items()}
 
     @property
+    def steps(self) -> int:
+        """The steps that all queries have taken."""
+        return self._ticks * _STEPS_PER_TICK
+
+    @property
     def exhausted(self) -> bool:
-        """Whether the steps allowed for one proof are spent."""
-        return self._ticks * _STEPS_PER_TICK > MAX_TOTAL_STEPS
+        """Whether the steps allowed for one proof are spent. Raises if its time is, since time does not repeat."""
+        if self._late():
+            raise Rejected("step-limit", _TOO_SLOW)
+        return self.steps > MAX_TOTAL_STEPS
 
     def rows(self, sql: str, most: int = 2) -> list[Any]:
         """The first rows of a query's result."""
-        self._deadline = self._ticks + MAX_STEPS // _STEPS_PER_TICK
+        for least in _WIDTHS:
+            width = max(least, len(sql) if sql.isascii() else 4 * len(sql))  # a column's name may be all of the query
+            self._deadline = self._ticks + MAX_STEPS * _WIDTHS[0] // width // _STEPS_PER_TICK
+            self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, width)
+            try:
+                return self._db.execute(sql).fetchmany(most)
+            except (
+                sqlite3.Error,
+                ValueError,
+                MemoryError,
+            ) as error:  # the last is SQLite's word for too long a program
+                if self._ticks > self._deadline or self._late() or isinstance(error, MemoryError):
+                    raise Rejected("step-limit", _TOO_SLOW) from error
+                if "too big" not in str(error):
+                    raise self.fault(str(error)) from error
+        raise Rejected(
+            "step-limit", f"the query holds text of over {_WIDTHS[-1]:,} bytes: use short cells, as they are"
+        )
+
+    def overflows(self, sql: str) -> bool:
+        """Whether a query fails by integer overflow, which is how a probe reports from within."""
         try:
-            return self._db.execute(sql).fetchmany(most)
-        except (sqlite3.Error, ValueError) as error:
-            if self._ticks > self._deadline:
-                raise Rejected("step-limit", f"the query takes more than {MAX_STEPS:,} steps") from error
-            raise Rejected(_reason(str(error)), str(error)) from error
+            self.rows(sql)
+        except Rejected as rejected:
+            if "integer overflow" not in rejected.detail:
+                raise
+            return True
+        return False
 
     def value(self, sql: str) -> Answer:
         """The one value that a query returns."""
         rows = self.rows(sql)
         if not rows or rows[0][0] is None:
-            raise Rejected("empty-result", "the query returns no value")
+            remedy = "check that the row it looks for is in each source, spelled the same, and that its cell is filled"
+            raise Rejected("empty-result", f"the query returns no value: {remedy}")
         value = rows[0][0]
-        if len(rows) > 1 or len(rows[0]) > 1:
-            raise Rejected("not-one-value", "the query returns several rows or columns")
+        if len(rows[0]) > 1:
+            raise Rejected("not-one-value", "the query returns several columns: select only the answer")
+        if len(rows) > 1:
+            remedy = "add a condition that leaves one, or, if they tie, ask about something else"
+            raise Rejected("not-one-value", f"the query returns several rows: {remedy}")
         if isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)):
-            raise Rejected("not-one-value", "the query returns neither text nor a finite number")
+            raise Rejected("not-one-value", "the query must return text or a finite number")
         return value  # type: ignore[no-any-return]
+
+    def fault(self, message: str) -> Rejected:
+        """One of SQLite's errors, with what to do about it."""
+        message = message[:200]
+        if message.startswith(("no such column", "no such table")):
+            tables = "; ".join(f"{name}({', '.join(data.columns)})" for name, data in self.sources.items())
+            return Rejected("unknown-identifier", f"{message}. Put text in single quotes, and use only {tables}")
+        if re.match("not authorized to use function|no such function", message):
+            reason = "forbidden-sql" if message.startswith("not") else "bad-sql"
+            return Rejected(reason, f"{message}. Use only {', '.join(sorted(_FUNCTIONS)).upper()}")
+        if re.search("authoriz|prohibited|one statement", message):
+            return Rejected("forbidden-sql", f"{message}. Write one SELECT that reads only the sources' columns")
+        return Rejected("bad-sql", f"{message}. Correct the query for SQLite")
+
+    @contextmanager
+    def trusting(self) -> Iterator[None]:
+        """Let a probe of ours number rows, and read columns without their counting as read."""
+        self._trusting = True
+        try:
+            yield
+        finally:
+            self._trusting = False
 
     @contextmanager
     def edited(self, source: str, edits: Sequence[Edit]) -> Iterator[None]:
@@ -95,31 +165,31 @@ class Sandbox:
     def write(self, source: str, edits: Sequence[tuple[int, str, object]]) -> None:
         """Set cells of a source."""
         self._editing = True
+        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self._any_length)
         for row, column, value in edits:
             self._db.execute(f'UPDATE {source} SET "{column}" = ? WHERE rowid = ?', (value, row + 1))
         self._editing = False
 
     def _tick(self) -> bool:
         self._ticks += 1
-        return self._ticks > self._deadline and not self._editing
+        return (self._ticks > self._deadline or self._late()) and not self._editing
+
+    def _late(self) -> bool:
+        # The wall clock is the cheaper to read.
+        return time.monotonic() - self._started > _MAX_SECONDS < time.thread_time() - self._started_working
 
     def _authorise(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
         allowed = self._editing or action == sqlite3.SQLITE_SELECT
         if not allowed and action == sqlite3.SQLITE_FUNCTION:
-            allowed = second in _FUNCTIONS
+            allowed = second in _FUNCTIONS or (self._trusting and second == "row_number")
         elif not allowed and action == sqlite3.SQLITE_READ:
             # COUNT(*) reads no column. A row's id is no column of the data, so position cannot be asked for.
             allowed = not second and not (first or "").startswith(("sqlite_", "pragma_"))
             if first and second and first in self.sources and second in self.sources[first].columns:
-                self._read[first][second] = None
+                if not self._trusting:
+                    self._read[first][second] = None
                 allowed = True
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
-
-
-def _reason(message: str) -> str:
-    if message.startswith(("no such column", "no such table")):
-        return "unknown-identifier"
-    return "forbidden-sql" if re.search("authoriz|prohibited|one statement", message) else "bad-sql"
 
 
 def _check_shape(name: str, data: Data) -> None:

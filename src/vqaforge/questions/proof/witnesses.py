@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from random import Random
 
@@ -35,7 +35,6 @@ class Search:
         rng: Random,
     ) -> None:
         self.found: dict[Answer, Edits] = {}
-        self.matters = False  # some edit changed the result
         self._sandbox, self._query, self._source = sandbox, query, source
         self._answer, self._eligible, self._rng = answer, eligible, rng
         data = sandbox.sources[source]
@@ -52,10 +51,10 @@ class Search:
         self._grown: set[Answer] = set()
         self._missed: set[Answer] = set()
 
-    def explore(self) -> None:
-        """Find the cells on which the result turns, then vary them."""
+    def explore(self) -> bool:
+        """Find the cells on which the result turns, then vary them. False if there are none."""
         hits: Counter[Place] = Counter()
-        for place in self._places[:_MAX_SCOUTED]:
+        for place in self._scouted():
             for edits in self._scouting_moves(place):
                 if (result := self._try(edits)) != self._answer:
                     hits.update((row, name) for row, name, _ in edits)
@@ -64,11 +63,11 @@ class Search:
         # One cell that many moves share is the crux; so is one of few that matter in its column.
         crowd = Counter(name for _, name in hits)
         self._pivots = sorted(hits, key=lambda place: (-hits[place], crowd[place[1]]))
-        self.matters = bool(hits)
         for place in self._pivots[:_MAX_PIVOTS]:
             for edits in self._moves(place):
                 if len(self.found) < _ENOUGH:
                     self._try(edits)
+        return bool(hits)
 
     def deepen(self, elsewhere: Collection[Answer]) -> None:
         """Add to edits that worked: a count moves by one an edit, and third place takes two removals to win.
@@ -123,6 +122,9 @@ class Search:
             if target in self.found:
                 return True
         return False
+
+    def _scouted(self) -> Iterable[Place]:
+        return self._places[:_MAX_SCOUTED]
 
     def _scouting_moves(self, place: Place) -> Iterator[Edits]:
         row, name = place
