@@ -1,0 +1,167 @@
+"""The Batch API. A batch is recorded before it is created, so no crash can make a rerun pay for it again."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from dataclasses import replace
+from typing import get_args
+
+from filelock import FileLock
+
+from vqaforge.errors import Paused, VqaforgeError
+from vqaforge.loose import field, parse_json
+from vqaforge.models.chat import lines
+from vqaforge.models.chat.backlog import Backlog
+from vqaforge.models.chat.batch_api import BatchApi
+from vqaforge.models.chat.call import Role
+from vqaforge.models.chat.faults import DIALECT, FATAL, PASSING, Fault, explain, fault_of
+from vqaforge.models.chat.intake import Intake
+from vqaforge.models.chat.lane import Lane, Lanes
+from vqaforge.models.chat.ledger import Ledger, Out
+from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.wire import Completion
+
+FIRST_POLL, LAST_POLL = 1.0, 60.0
+_TRIES = 4  # of one request, enough for every dialect
+_FINAL = ("completed", "failed", "expired", "cancelled")
+_UNANSWERED = Fault("server", "its batch ended without a reply to it")
+
+
+class Batches:
+    """The batches of a store, for one round."""
+
+    def __init__(self, ledger: Ledger, intake: Intake, lanes: Lanes) -> None:
+        self._ledger, self._intake, self._lanes = ledger, intake, lanes
+        self._lock = FileLock(intake.store / "cache" / "claims" / "batches")  # against other builds
+        self._deadline: float | None = None
+        self._tries = Counter[str]()
+        self._max_lines, self._queue_is_full = lines.MAX_LINES, False
+        self._mine: dict[str, Out] = {}  # those at an address that this run has, by file
+
+    def holds(self, key: str) -> bool:
+        return bool(self._mine and self._ledger.files_with(key) & self._mine.keys())
+
+    def collect(self) -> None:
+        """Take in every batch that has ended."""
+        if self._ledger.batches():
+            with self._lock:
+                for out in self._ledger.batches():
+                    if found := self._api(out):
+                        self._look_at(out, *found)
+                    else:
+                        self._intake.tell(f"The batch {out.id} is out at {out.address}, which this run does not use.")
+        self._count()
+        self._intake.check()
+
+    def see_through(self, backlog: Backlog) -> None:
+        """Send what the budget allows and wait, until nothing is left. Raises `Paused`."""
+        while backlog:
+            packer = lines.Packer(self._intake, self._lanes, self._max_lines)
+            with self._lock:
+                self._count()
+                backlog.sift()
+                for parcel in packer.parcels(request for request in backlog if not self.holds(request.key)):
+                    self._send(parcel)
+                    if self._queue_is_full:
+                        break
+            if not self.wait(backlog) and packer.unaffordable is not None:
+                raise self._intake.purse.pause(packer.unaffordable)
+
+    def wait(self, backlog: Backlog) -> bool:
+        """Until none of the backlog is out; False if none was. Raises `Paused` after `batch_wait` seconds."""
+        awaited = {file for key in backlog.places for file in self._ledger.files_with(key)} & self._mine.keys()
+        self._deadline = self._deadline or time.monotonic() + self._intake.settings.batch_wait
+        pause = FIRST_POLL
+        while out := [self._mine[file] for file in sorted(awaited & self._mine.keys())]:
+            names = ", ".join(one.id for one in out[:3]) + ", …" * (len(out) > 3)
+            what = f"{sum(one.lines for one in out):,} requests are out with the Batch API ({names})"
+            if (left := self._deadline - time.monotonic()) <= 0:
+                raise Paused(f"{what}.", "Run the same command again later to take in the replies; allow 24 hours.")
+            self._intake.tell(f"{what}. It is safe to stop, and to run the same command later.")
+            self._intake.stopping.wait(min(pause, left))
+            pause = min(LAST_POLL, pause * 1.5)
+            self.collect()
+        backlog.sift()
+        return bool(awaited)
+
+    def _count(self) -> None:
+        self._mine = {out.file: out for out in self._ledger.batches() if self._api(out)}
+        self._intake.purse.in_batches = sum(out.usd for out in self._mine.values())
+
+    def _api(self, out: Out) -> tuple[BatchApi, Lane] | None:
+        targets = {role: self._intake.settings.target(role) for role in get_args(Role)}
+        for role, target in sorted(targets.items(), key=lambda item: item[1].name != out.model):
+            if target.name and not target.is_local and target.address == out.address:
+                return BatchApi(self._lanes[target], role, self._intake), self._lanes[target]
+        return None
+
+    def _send(self, parcel: lines.Parcel) -> None:
+        self._intake.check()
+        api, target = BatchApi(parcel.lane, parcel.tickets[0].role, self._intake), parcel.lane.target
+        file = api.upload(parcel.file)
+        out = Out(file, target.address, target.name, parcel.dialect, time.time(), len(parcel.tickets), parcel.usd)
+        self._ledger.record(out, parcel.tickets)
+        if isinstance(made := api.create(out), VqaforgeError):  # surely not created
+            self._ledger.close(out)
+            raise made
+        self._ledger.record(replace(out, id=made))
+        self._count()
+
+    def _look_at(self, out: Out, api: BatchApi, lane: Lane) -> None:
+        if not out.id:
+            self._ledger.record(out := replace(out, id=api.find(out)))
+        if not out.id or (batch := api.retrieve(out.id)) is None:
+            if out.id:
+                self._intake.stop(_gone(out))
+            return self._ledger.close(out)
+        if (status := field(batch, str, "status")) not in _FINAL:
+            return None
+        faults: dict[str, Fault] = {}
+        for file in filter(None, (field(batch, str, name) for name in ("output_file_id", "error_file_id"))):
+            for record in map(parse_json, api.download(file)):
+                ticket = self._ledger.ticket(field(record, str, "custom_id") or "", out.file)
+                outcome = lines.outcome_of_line(record, lane.target.key_env)
+                if ticket and isinstance(outcome, Completion) and not self._intake.is_settled(ticket.key):
+                    lane.watch_cap(ticket, outcome, out.dialect)
+                    self._intake.accept(ticket, outcome)
+                elif ticket and isinstance(outcome, Fault):
+                    faults[ticket.key] = outcome
+        if status == "failed":
+            self._failed(out, fault_of(400, field(batch, list, "errors", "data"), lane.target.key_env), batch)
+        elif status == "cancelled":
+            remedy = "Its replies so far are kept. Run the command again to send the rest."
+            self._intake.stop(VqaforgeError(f"The batch {out.id} was cancelled.", remedy))
+        else:
+            for ticket in self._ledger.tickets(out.file):
+                if not self._intake.is_settled(ticket.key):
+                    self._unanswered(ticket, faults.get(ticket.key, _UNANSWERED), out, lane)
+        self._ledger.close(out)
+        return api.delete(out.file)
+
+    def _unanswered(self, ticket: Ticket, fault: Fault, out: Out, lane: Lane) -> None:
+        """A request that is neither stored nor failed goes into the next batch."""
+        self._tries[ticket.key] += 1
+        other = out.dialect.without(fault.kind, lane.target)
+        if fault.kind in FATAL or (fault.kind in DIALECT and not other):
+            self._intake.stop(explain(fault, ticket.role, lane.target))
+        elif self._tries[ticket.key] >= _TRIES or not (other or fault.kind in PASSING):
+            self._intake.fail(ticket, fault)
+        elif other and lane.target.name == out.model:
+            lane.adopt(other)
+
+    def _failed(self, out: Out, fault: Fault, batch: object) -> None:
+        codes = [field(error, str, "code") for error in field(batch, list, "errors", "data") or []]
+        if "token_limit_exceeded" in codes and out.lines > 1:
+            self._max_lines, self._queue_is_full = min(self._max_lines, out.lines // 2), True
+            self._intake.tell("The account's queue of batches is full, so smaller ones are sent, one at a time.")
+        else:
+            remedy = "Put that right and run the command again, or run it without --batch."
+            self._intake.stop(VqaforgeError(f"The batch {out.id} of {out.model} failed: {fault.message}", remedy))
+
+
+def _gone(out: Out) -> VqaforgeError:
+    return VqaforgeError(
+        f"{out.address} no longer knows the batch {out.id}, with its {out.lines:,} requests.",
+        "Run the command again to send them anew.",
+    )

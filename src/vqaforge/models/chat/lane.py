@@ -1,0 +1,142 @@
+"""Calls to one model at one address: retries, dialects and the pace."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cached_property
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.models.chat.faults import DIALECT, FATAL, PASSING, Fault, explain
+from vqaforge.models.chat.intake import Intake
+from vqaforge.models.chat.pace import Pace
+from vqaforge.models.chat.request import Request
+from vqaforge.models.chat.server import Server, wait_after
+from vqaforge.models.chat.settings import Target
+from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.tokens import likely_input
+from vqaforge.models.chat.wire import Completion, Dialect, body_of
+from vqaforge.store.blobs import Blobs
+
+MAX_WAIT = 300.0
+# Tries of one request: before the model has answered at all, and after.
+_TRIES = {"busy": (8, 8), "server": (3, 6), "down": (2, 6), "dropped": (3, 4), "timeout": (2, 2)}
+_FORMS = {"json": "JSON mode", "none": "no structured output"}
+
+
+class Lane:
+    """It remembers for the whole run what its server takes."""
+
+    def __init__(self, target: Target, pace: Pace, intake: Intake) -> None:
+        self.target, self.dialect = target, Dialect.first(target)
+        self.proven = False  # a usable reply has come, so calls may overlap
+        self._pace, self._intake, self._blobs = pace, intake, Blobs(intake.store)
+        self._answers = 0
+        self._form_works = False
+        self._caps_ignored: set[bool] = set()
+
+    @cached_property
+    def server(self) -> Server:
+        return Server(self.target)
+
+    def close(self) -> None:
+        if server := self.__dict__.pop("server", None):
+            server.close()
+
+    def call(self, request: Request) -> None:
+        """See a request through to a reply or a failure, unless the run is stopping. Raises what ends the run."""
+        intake, tries, answers = self._intake, Counter[str](), self._answers
+        dialect = known = self.dialect
+        refused: dict[Dialect, Fault] = {}
+        while True:
+            ticket = Ticket.of(request, intake.settings, batch=False, margin=intake.margins[request.model])
+            if (fault := self._try(request, ticket, dialect, known)) is None:
+                return None
+            if fault.kind in FATAL:
+                raise explain(fault, request.role, self.target)
+            if fault.kind not in PASSING:
+                refused[dialect] = fault
+                if (other := self._other(dialect, fault, request)) and other not in refused:
+                    dialect = other
+                    continue
+                if fault.kind in DIALECT and not self._answers:
+                    raise explain(fault, request.role, self.target)
+                return intake.fail(ticket, fault)
+            if answers != self._answers:  # others get through, so this one's turn will come
+                answers, tries["busy"] = self._answers, 0
+            tries[fault.kind] += 1
+            wait = wait_after(fault, tries[fault.kind])
+            if tries[fault.kind] >= _TRIES[fault.kind][self._answers > 0] or wait > MAX_WAIT:
+                silent = fault.kind == "timeout" and not self._answers and not intake.failed_before(ticket.key)
+                if silent or fault.kind in ("busy", "down"):
+                    raise explain(fault, request.role, self.target)
+                return intake.fail(ticket, fault)
+            if fault.kind == "busy":
+                intake.tell(f"The server of {request.model} is limiting the rate, so calls wait their turn.")
+                self._pace.hold(wait)
+            else:
+                intake.stopping.wait(wait)
+
+    def adopt(self, dialect: Dialect) -> None:
+        """Speak that dialect from now on."""
+        if dialect.form != self.dialect.form and dialect.form in _FORMS:
+            self._intake.tell(f"{self.target.name} falls back on {_FORMS[dialect.form]}; replies are checked here.")
+        self.dialect = dialect
+
+    def watch_cap(self, ticket: Ticket, completion: Completion, dialect: Dialect) -> None:
+        """A reply longer than was allowed shows that the server reads the other name for the cap, or neither."""
+        if not completion.tokens or completion.tokens[1] <= ticket.most_output:
+            return
+        self._caps_ignored.add(dialect.new_cap)
+        if len(self._caps_ignored) == 1:
+            self.dialect = dialect.without("cap", self.target) or dialect
+        elif self._intake.purse.budget is not None and ticket.most_usd:
+            cause = f"The server of {ticket.model} ignores the limit on a reply's tokens, so no budget can be kept."
+            self._intake.stop(VqaforgeError(cause, "Raise models.reasoning_tokens, or run without --budget."))
+
+    def _try(self, request: Request, ticket: Ticket, dialect: Dialect, known: Dialect) -> Fault | None:
+        intake, body = self._intake, body_of(request, dialect, self._blobs)
+        tokens = likely_input(request) + request.max_tokens if self.target.tokens_per_minute else 0
+        while wait := self._pace.take(tokens):
+            if intake.stopping.wait(wait):
+                return None
+        with intake.purse.holding(ticket.most_usd):
+            if intake.stopping.is_set():
+                return None
+            outcome = self.server.chat(body)
+            if isinstance(outcome, Fault):
+                if outcome.kind in ("timeout", "dropped") or outcome.status == 200:
+                    intake.purse.doubt(ticket.most_usd)
+                return outcome
+            self._answers += 1
+            self._form_works |= request.reply_schema is not None
+            if dialect != known:
+                self.adopt(dialect)
+            self.watch_cap(ticket, outcome, dialect)
+            if intake.accept(ticket, outcome):
+                self.proven = True
+        return None
+
+    def _other(self, dialect: Dialect, fault: Fault, request: Request) -> Dialect | None:
+        """Some servers refuse a schema without saying why. A dialect is kept only once it has worked."""
+        feature = "form" if fault.kind == "invalid" and not self._form_works else fault.kind
+        return None if feature == "form" and not request.reply_schema else dialect.without(feature, self.target)
+
+
+class Lanes:
+    """A run's lanes. Roles with the same settings share one, and roles with the same model share its pace."""
+
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        self._lanes: dict[Target, Lane] = {}
+        self._paces: dict[tuple[str, str, int, int], Pace] = {}
+
+    def __getitem__(self, target: Target) -> Lane:
+        if target not in self._lanes:
+            limits = target.requests_per_minute, target.tokens_per_minute
+            pace = self._paces.setdefault((target.address, target.name, *limits), Pace(*limits))
+            self._lanes[target] = Lane(target, pace, self._intake)
+        return self._lanes[target]
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.close()

@@ -1,0 +1,93 @@
+"""What is out in batches or has been written to a folder, kept so that a later run can take in the replies."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.wire import Dialect
+
+LEDGER_FORMAT = 1
+FOLDER = ""  # stands in a ticket's row where a batch's file would
+_TABLES = f"""
+CREATE TABLE IF NOT EXISTS batches (file PRIMARY KEY, address, model, dialect, created, lines, usd, id);
+CREATE TABLE IF NOT EXISTS tickets (key, file, ticket, PRIMARY KEY (key, file));
+CREATE INDEX IF NOT EXISTS by_file ON tickets (file);
+PRAGMA user_version = {LEDGER_FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Out:
+    """A batch, from the moment that its file is uploaded."""
+
+    file: str  # the server's id for its input
+    address: str
+    model: str
+    dialect: Dialect
+    created: float
+    lines: int
+    usd: float  # the most that it can cost
+    id: str = ""  # until the server has confirmed it
+
+
+class Ledger:
+    """The store's `batches.sqlite`."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def batches(self) -> list[Out]:
+        rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
+        return [Out(file, at, model, Dialect(**json.loads(dialect)), *rest) for file, at, model, dialect, *rest in rows]
+
+    def record(self, out: Out, tickets: Iterable[Ticket] = ()) -> None:
+        """Enter a batch, or bring it up to date."""
+        row = (*astuple(out)[:3], json.dumps(vars(out.dialect)), *astuple(out)[4:])
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self.add(out.file, tickets)
+
+    def add(self, file: str, tickets: Iterable[Ticket]) -> None:
+        rows = ((ticket.key, file, json.dumps(vars(ticket))) for ticket in tickets)
+        with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
+
+    def close(self, out: Out) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM tickets WHERE file = ?", (out.file,))
+            self._db.execute("DELETE FROM batches WHERE file = ?", (out.file,))
+
+    def ticket(self, key: str, file: str) -> Ticket | None:
+        row = self._db.execute("SELECT ticket FROM tickets WHERE key = ? AND file = ?", (key, file)).fetchone()
+        return Ticket(**json.loads(row[0])) if row else None
+
+    def tickets(self, file: str) -> Iterator[Ticket]:
+        rows = self._db.execute("SELECT ticket FROM tickets WHERE file = ?", (file,))
+        return (Ticket(**json.loads(ticket)) for (ticket,) in rows)
+
+    def files_with(self, key: str) -> set[str]:
+        """The batches in which a request is out."""
+        return {file for (file,) in self._db.execute("SELECT file FROM tickets WHERE key = ?", (key,))} - {FOLDER}
+
+
+@contextmanager
+def open_ledger(store: Path, *, create: bool) -> Iterator[Ledger]:
+    """A store that has never seen a batch gets no file, unless `create` is set."""
+    path = store / "batches.sqlite"
+    try:
+        with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
+            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > LEDGER_FORMAT:
+                raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
+            if not version:
+                connection.executescript(_TABLES)
+            yield Ledger(connection)
+    except sqlite3.Error as error:
+        remedy = "If it is damaged, delete it; the requests of batches that are still out are then paid for again."
+        raise VqaforgeError(f"The record of batches, {path}, cannot be used: {error}.", remedy) from None
