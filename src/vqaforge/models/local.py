@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LOOP = 200  # tokens in one turn of a loop
 _LOOP_TURNS, _LOOP_TOKENS = 3, 60  # a row of zeros repeats itself too, but not for as long
+_OPENING = re.compile(r"\s*^Begin your reply with: (.+)\s*\Z", re.MULTILINE)
 _ONE_AT_A_TIME = Lock()
 
 
@@ -35,13 +36,19 @@ class Generated:
 
 
 def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
-    """The greedy reply to turns of `system`, `user` and `assistant`. The model is loaded once."""
+    """The greedy reply to turns of `system`, `user` and `assistant`. The model is loaded once.
+
+    If a system turn's last line is `Begin your reply with: WORDS`, the reply is begun for the model, which a small
+    one needs if it is to write anything but prose.
+    """
+    turns, opening = _without_opening(turns)
     with _ONE_AT_A_TIME:
         model, processor, reserved = _load(model_id)
         import torch
 
         images = [part.convert("RGB") for _, parts in turns for part in parts if not isinstance(part, str)]
         prompt = processor.apply_chat_template(messages(turns, reserved), add_generation_prompt=True, tokenize=False)
+        prompt += (" " if opening and prompt.endswith(":") else "") + opening
         begun = bool(processor.tokenizer.bos_token) and prompt.startswith(processor.tokenizer.bos_token)
         options = {"images": [images], **_no_needless_tiles(processor, images)} if images else {}
         inputs = processor(text=[prompt], return_tensors="pt", add_special_tokens=not begun, **options)
@@ -71,7 +78,7 @@ def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
         ends = model.generation_config.eos_token_id
         finished = reply[-1] in (*(ends if isinstance(ends, list) else [ends]), processor.tokenizer.eos_token_id)
         text = processor.tokenizer.decode(reply, skip_special_tokens=True)
-        return Generated(text.strip(), length, len(reply), finished)
+        return Generated((opening + text).strip(), length, len(reply), finished)
 
 
 def messages(turns: Turns, reserved: Sequence[str]) -> list[dict[str, Any]]:
@@ -102,6 +109,13 @@ def loops(tokens: Sequence[int]) -> bool:
         if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:
             return True
     return False
+
+
+def _without_opening(turns: Turns) -> tuple[Turns, str]:
+    for at, (role, parts) in enumerate(turns):
+        if role == "system" and parts and isinstance(last := parts[-1], str) and (asked := _OPENING.search(last)):
+            return [*turns[:at], (role, [*parts[:-1], last[: asked.start()]]), *turns[at + 1 :]], asked[1].strip()
+    return turns, ""
 
 
 def _no_needless_tiles(processor: Any, images: Sequence[Image]) -> dict[str, Any]:

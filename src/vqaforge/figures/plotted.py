@@ -1,0 +1,183 @@
+"""Holding a reading against a picture of bars or lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from math import isclose
+from statistics import mean
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.frame import Axis, Lanes, beyond_axis, find_axis
+from vqaforge.figures.ink import Ink
+from vqaforge.figures.lettering import SURE, Lettering, Text, apart, joined, tokens_of
+from vqaforge.figures.marks import Marks
+from vqaforge.figures.reading import Form, Reading
+
+TOLERANCE = 0.03  # of the axis: how far a value that is not printed may be from its mark
+_BLUR = 2  # pixels by which a mark or a tick may be misplaced
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """A reading that the picture bears out."""
+
+    reading: Reading
+    form: Form
+    errors: tuple[tuple[float, ...], ...]  # for each value; 0 if it is printed
+    percent: bool  # the chart's numbers have a percent sign
+
+
+def refuse(detail: str) -> Rejected:
+    """The picture says otherwise, or too little."""
+    return Rejected("ocr-disagrees", detail)
+
+
+def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink) -> Confirmed:
+    """Each value is printed in its category's lane or fits its mark, and nothing else is plotted."""
+    lettering, labels = ink.lettering, [label for label in lanes.labels if label]
+    names = _series_names(reading, lettering, labels)
+    numbers = [number for number in numbers if not number.tokens & tokens_of([*labels, *names])]
+    axis = find_axis(numbers, lanes.along, lettering.height, (min(lanes.middles), max(lanes.middles)))
+    numbers = [number for number in numbers if not beyond_axis(number, axis, lanes)]
+    colours = ink.key_colours(names)
+    marks = Marks(ink, lanes, axis, colours, reading.form)
+    printed = _printed(reading, lanes, numbers)
+    found = [number for row in printed for number in row if number]
+    named = [*labels, *names, *found, *(axis.ticks if axis else ())]
+    if labels:
+        _check_labels(lanes, axis, lettering, named)
+        _check_numbers(lanes, axis, lettering, numbers, found, named)
+    if names and found:
+        _check_series(reading, printed, names, marks)
+    errors = []
+    for at, (category, row) in enumerate(zip(reading.categories, reading.values, strict=True)):
+        if not all(printed[at]) and names and not colours:
+            raise refuse(f"a value of {category!r} is not printed, and the legend's colours cannot be told")
+        errors.append(tuple(_error(category, value, printed[at][n], marks, at, n) for n, value in enumerate(row)))
+    slack = TOLERANCE * axis.span * abs(axis.slope) + _BLUR if axis else 0
+    if (colours or not names) and (missing := marks.left_out(reading.values, named, slack)):
+        raise refuse(f"the reading lacks {missing}")
+    percent = any("%" in number.text for number in (*found, *(axis.ticks if axis else ())))
+    return Confirmed(reading, marks.form, tuple(errors), percent)
+
+
+def _series_names(reading: Reading, lettering: Lettering, labels: Sequence[Text]) -> list[Text]:
+    names: list[Text] = []
+    for name in reading.series if len(reading.series) > 1 else ():
+        if not (free := apart(lettering.find(name), tokens_of([*labels, *names]))):
+            raise refuse(f"the series {name!r} is not on the chart")
+        names.append(free[0])
+    return names
+
+
+def _printed(reading: Reading, lanes: Lanes, numbers: Sequence[Text]) -> list[list[Text | None]]:
+    """For each value, the number in its lane that says so."""
+    printed: list[list[Text | None]] = []
+    for at, row in enumerate(reading.values):
+        own = [number for number in numbers if len(lanes.middles) == 1 or lanes.lane_of(number) == at]
+        printed.append([])
+        for value in row:
+            same = (number for number in own if value is not None and isclose(number.value or 0, value, rel_tol=1e-9))
+            printed[at].append(next(iter(apart(same, tokens_of(printed[at]))), None))
+    return printed
+
+
+def _check_labels(lanes: Lanes, axis: Axis | None, lettering: Lettering, named: Sequence[Text]) -> None:
+    """No other word stands among the labels, or where the next of them would."""
+    labels, across, used = [label for label in lanes.labels if label], 1 - lanes.along, tokens_of(named)
+    band, first, last = (
+        joined(labels).box,
+        min(labels, key=lambda t: t.middle(lanes.along)),
+        max(labels, key=lambda t: t.middle(lanes.along)),
+    )
+    for line in lettering.lines:
+        if not (rest := [token for token in line if not token.tokens & used and token.overlaps(band, across)]):
+            continue
+        text, whole = joined(rest), joined(line)
+        upright = abs(text.slant) > 70 > abs(first.slant)  # the axis's title
+        if text.confidence < SURE or upright or beyond_axis(text, axis, lanes):
+            continue
+        at = text.middle(lanes.along)
+        among = first.box[lanes.along] < at < last.box[lanes.along + 2] or bool(whole.tokens & tokens_of(labels))
+        outside = max(min(lanes.middles) - at, at - max(lanes.middles)) / lanes.pitch
+        level = any(abs(whole.box[edge] - first.box[edge]) < 0.3 * lettering.height for edge in (across, across + 2))
+        short = lanes.along == 0 or whole.box[2] < band[2] + 3 * lettering.height
+        if among or (0.7 < outside < 1.3 and level and short):
+            raise refuse(f"the reading lacks the label {text.text!r}")
+
+
+def _check_numbers(
+    lanes: Lanes,
+    axis: Axis | None,
+    lettering: Lettering,
+    numbers: Sequence[Text],
+    found: Sequence[Text],
+    named: Sequence[Text],
+) -> None:
+    """No other number stands in the plot, unless it is the total of a stack."""
+    used, across = tokens_of(named), 1 - lanes.along
+    edges = [edge for text in named for edge in (text.box[across], text.box[across + 2])]
+    percent = bool(found) and all("%" in number.text for number in found)
+    for number in apart(numbers, used):
+        lane, at = lanes.lane_of(number), number.middle(lanes.along)
+        near = min(lanes.middles) - 1.3 * lanes.pitch < at < max(lanes.middles) + 1.3 * lanes.pitch
+        inside = min(edges) - lettering.height < number.middle(across) < max(edges) + lettering.height
+        if lane is None and not (near and any(number.overlaps(text.box, across) for text in found) and not axis):
+            continue
+        parts = [part.value or 0 for part in found if lanes.lane_of(part) == lane]
+        total = len(parts) > 1 and isclose(sum(parts), number.value or 0, rel_tol=0.02)
+        alike = "%" in number.text or not percent
+        if (
+            number.confidence >= SURE
+            and (inside or not axis)
+            and alike
+            and not total
+            and lettering.stands_alone(number, used)
+        ):
+            raise refuse(f"the reading lacks the number {number.text!r}")
+
+
+def _check_series(reading: Reading, printed: list[list[Text | None]], names: Sequence[Text], marks: Marks) -> None:
+    """In each lane, the numbers stand in the order of their series' marks, or else of the series' names."""
+    along = marks.lanes.along
+    if marks.form == "line" and not marks.colours:
+        raise refuse("the lines' colours cannot be told from the legend")
+    for one, other in permutations(range(len(names)), 2):
+        pairs = [(row[one], row[other]) for row in marks.boxes] if marks.colours else []
+        gaps = [[(b[n] + b[n + 2] - a[n] - a[n + 2]) / 2 for n in (0, 1)] if a and b else None for a, b in pairs]
+        if seen := [gap for gap in gaps if gap]:
+            turned = int(marks.form == "line" or mean(abs(gap[0]) for gap in seen) < 3)
+            direction, usual = (along + turned) % 2, mean(gap[turned] for gap in seen)
+        else:
+            apart_by = [names[other].middle(n) - names[one].middle(n) for n in (0, 1)]
+            direction, turned = int(abs(apart_by[1]) > abs(apart_by[0])), 0
+            usual = apart_by[direction]
+        for at, (category, row) in enumerate(zip(reading.categories, printed, strict=True)):
+            if not (a := row[one]) or not (b := row[other]) or a.value == b.value:
+                continue
+            gap = gaps[at] if gaps else None
+            expected = (gap[turned] if gap and abs(gap[turned]) > 1 else 0) if marks.form == "line" else usual
+            if (b.middle(direction) - a.middle(direction)) * (expected > 0 or -(expected < 0)) < 2:
+                raise refuse(f"the values of {category!r} are not seen to be in the order of their series")
+
+
+def _error(category: str, value: float | None, printed: Text | None, marks: Marks, row: int, column: int) -> float:
+    axis = marks.axis
+    if printed and value is not None:
+        if axis and abs(value) > 2 * max(abs(axis.low), abs(axis.high)):
+            raise refuse(f"{value:g} is far beyond the axis")
+        return 0.0
+    box = marks.boxes[row][column]
+    if value is None:
+        if box:
+            raise refuse(f"{category!r} has a mark but no value")
+        return 0.0
+    measured = marks.measure(box) if box or marks.lanes.labels[row] else None
+    if axis is None or measured is None:
+        raise refuse(f"{value:g} for {category!r} is not printed there, and cannot be measured")
+    blur = (_BLUR if box else 2 * _BLUR) / abs(axis.slope)
+    if abs(value - measured) > TOLERANCE * axis.span + blur / 2:
+        raise refuse(f"{category!r} is read as {value:g}, but its mark is at {measured:.3g}")
+    return abs(value - measured) + blur

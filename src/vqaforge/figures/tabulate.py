@@ -1,0 +1,120 @@
+"""Reading a chart's picture into a table: twice by a model, and then against the picture itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import partial
+from math import ceil, floor, log10
+from typing import TYPE_CHECKING
+
+from vqaforge.errors import Rejected
+from vqaforge.figures.agreement import agree, line_up
+from vqaforge.figures.reading import NoReading, Reading, fold, from_json, from_text
+from vqaforge.models.chat.call import Picture
+from vqaforge.pages.charts.plot import Plot, plot_table
+from vqaforge.pages.place import Place
+from vqaforge.pages.table import Table
+
+if TYPE_CHECKING:
+    from vqaforge.figures.ink import Ink
+    from vqaforge.figures.plotted import Confirmed
+    from vqaforge.models.chat.asker import Asker
+    from vqaforge.models.prompt import Prompts
+
+PROMPTS = ("read_chart", "reread_chart")
+_LEGIBLE = 768  # pixels; a smaller picture is enlarged
+_PLAIN_TOKENS = 700  # a small model that has not finished by then is counting on for ever
+_NAMELESS = frozenset({"", "value", "values", "series", "series1", "data"})
+
+
+@dataclass(frozen=True)
+class ReadChart:
+    """A chart's numbers, and how far to trust them."""
+
+    table: Table  # the categories, then a column for each series
+    errors: tuple[float, ...]  # for each column, how far a value may be from the truth
+    printed: bool  # every value is printed on the chart, and OCR read the same
+
+
+def tabulate(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
+    """Raises `Rejected`: `chart-not-tabulable`, `readings-disagree` or `ocr-disagrees`, or a failed call's reason."""
+    from vqaforge.figures.confirm import look_at
+    from vqaforge.images.decode import decode_image
+
+    readings = []
+    for reading in read_twice(png, asker, prompts):
+        if isinstance(reading, NoReading):
+            raise Rejected("chart-not-tabulable", reading.why)
+        if isinstance(reading, Rejected):
+            raise reading
+        readings.append(reading)
+    first, second = readings
+    return settle(first, agree(first, second), look_at(decode_image(png)))
+
+
+def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[Reading | NoReading | Rejected]:
+    """Both readings, asked in one round."""
+    from vqaforge.images.decode import decode_image
+
+    enlarged = min(4.0, round(_LEGIBLE / max(decode_image(png).size), 2))
+    scales = (enlarged, 1.5 * enlarged) if enlarged > 1 else (1.0, 0.75)
+
+    def read(name: str, scale: float) -> Reading | NoReading:
+        prompt = prompts[name]
+        plain = from_text if asker.settings.is_plain(prompt.role) else None
+        call = prompt.call([Picture(png, scale)], from_json, NoReading("a dry run reads nothing"), plain=plain)
+        return asker.ask(call if call.schema else replace(call, max_tokens=min(call.max_tokens, _PLAIN_TOKENS)))
+
+    return asker.each(partial(read, name, scale) for name, scale in zip(PROMPTS, scales, strict=True))
+
+
+def settle(first: Reading, second: Reading, ink: Ink) -> ReadChart:
+    """The table of two readings that `agree` has lined up, if the picture bears out each of them."""
+    from vqaforge.figures.confirm import confirm
+
+    one = confirm(first, ink)
+    other = one if second.values == first.values else confirm(second, ink)
+    again = line_up(one.reading, other.reading)
+    if again is None or other.reading.categories != one.reading.categories:
+        raise Rejected("readings-disagree", "they lie on the picture in different ways")
+    errors = [0.0] * len(again.series)
+    for rows in zip(one.reading.values, again.values, one.errors, strict=True):
+        for at, (value, twin, error) in enumerate(zip(*rows, strict=True)):
+            errors[at] = max(errors[at], error, abs((value or 0) - (twin or 0)))
+    table = plot_table(_plot(one, again, ink), (), Place("", 0), "en")
+    if table is None or len(table.columns) != len(errors) + 1:
+        raise Rejected("chart-not-tabulable", "a series has too few numbers")
+    return ReadChart(table, (0.0, *map(_rounded_up, errors)), not any(errors))
+
+
+def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
+    """A name is kept if the chart prints it. A unit and a noun for the categories also if both readings give them."""
+    first, shows = seen.reading, ink.lettering.shows
+
+    def shown(*names: str | None) -> str:
+        return next((name for name in names if name and fold(name) not in _NAMELESS and shows(name)), "")
+
+    def shared(one: str, other: str) -> str:
+        return one if one.casefold() == other.casefold() else shown(one, other)
+
+    percent = seen.percent or shared(first.unit, second.unit) == "%"
+    value_name, unit = shown(first.value_name, second.value_name), "%" if percent else shared(first.unit, second.unit)
+    names = first.series if len(first.series) > 1 else (shown(*first.series, *second.series),)
+    if len(names) == 1 and (not value_name or fold(value_name) in fold(names[0])):
+        value_name, names = names[0], ("",)
+    if unit and unit.casefold() not in value_name.casefold():
+        value_name = f"{value_name or ('Share' if percent else 'Value')} ({unit})"
+    columns = [
+        ["" if value is None else f"{Decimal(f'{value:.14g}'):f}{'%' * percent}" for value in column]
+        for column in zip(*first.values, strict=True)
+    ]
+    key_name = shared(first.category_name, second.category_name)
+    title = shown(first.title, second.title) or None
+    return Plot(seen.form, title, key_name, value_name, first.categories, list(zip(names, columns, strict=True)))
+
+
+def _rounded_up(error: float) -> float:
+    """To two digits."""
+    digits = 1 - floor(log10(error)) if error else 0
+    return round(ceil(round(error * 10.0**digits, 6)) / 10.0**digits, digits)
