@@ -23,13 +23,16 @@ from vqaforge import open_release
 def draw(release_name: str, folder: Path, seed: int, count: int) -> None:
     """Write the questions as a reader gets them."""
     release = open_release(release_name)
+    questions = list(release.questions())
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1100, "height": 100})
-        for number, question in enumerate(Random(seed).sample(list(release.questions()), count), 1):
+        for number, question in enumerate(Random(seed).sample(questions, min(count, len(questions))), 1):
             (home := folder / f"{number:02}-{question.id}").mkdir(parents=True)
             options = (f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
-            (home / "question.txt").write_text("\n".join([question.question, *options, ""]), "utf-8")
+            pictures = (one for one in question.evidence if one.picture)
+            captions = (f"Caption of {one.name}: {one.caption or one.label}" for one in pictures)
+            (home / "question.txt").write_text("\n".join([question.question, *options, *captions, ""]), "utf-8")
             for evidence in question.evidence:
                 source = release.file(evidence.file)
                 shutil.copy(source, home / f"{evidence.name}{source.suffix}")

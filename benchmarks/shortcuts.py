@@ -51,10 +51,10 @@ def guesses(question: dict[str, Any], folder: Path) -> Iterator[tuple[str, int]]
 
 
 def scores(folder: Path) -> dict[str, tuple[float, int]]:
-    """Each rule's accuracy on the questions to which it applies, and their number."""
+    """Each rule's accuracy on the proved questions to which it applies, and their number."""
     results = defaultdict(list)
     with (folder / "questions.jsonl").open(encoding="utf-8") as lines:
-        for question in map(json.loads, lines):
+        for question in filter(lambda question: question["proof"], map(json.loads, lines)):
             for rule, pick in guesses(question, folder):
                 results[rule].append("ABCD"[pick] == question["answer"])
     return {rule: (sum(right) / len(right), len(right)) for rule, right in results.items()}

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import json
 import os
-import shlex
-from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from importlib.resources import files
-from typing import TYPE_CHECKING, Annotated
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from vqaforge.cli.options import Json, Overrides, RecipeName, Store
-from vqaforge.cli.output import print_json, print_table, say
-from vqaforge.errors import VqaforgeError
+from vqaforge.cli.output import say
+from vqaforge.cli.report import print_forecast, print_funnel, print_next_steps, print_report
+from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.models.chat.call import Role
 from vqaforge.paths import user_path
 
 if TYPE_CHECKING:
+    from vqaforge.models.chat.spending import Spending
+    from vqaforge.recipe import Recipe
     from vqaforge.sources.online import Online
-    from vqaforge.tasks.progress import Built, StageReport
+    from vqaforge.tasks.progress import Built, Forecast
 
 app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
 _MOST_WORKERS = 8  # by default: each holds a copy of the reranker
@@ -54,40 +57,83 @@ def wiki(
         str | None,
         typer.Option(metavar="FILE|URL|none", help="A dump or an API to take topics from. Default: the wiki's own."),
     ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|local:ID", help="The model that describes, writes and judges: models.name."),
+    ] = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Another model as judge: models.judge.name.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server: models.base_url. Default: OpenAI.")
+    ] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="USD", help="Pause rather than spend more in this run.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and call no model.")
+    ] = False,
+    batch: Annotated[
+        str | None,
+        typer.Option(metavar="[DIR]", help="Use the Batch API; or write its requests to DIR, and read outputs there."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Build a release of proved questions from Wikipedia articles."""
+    from vqaforge.models.chat.spending import Spending
     from vqaforge.sources.online import Online
+    from vqaforge.tasks.progress import Forecast
 
     flags = {"read.language": language, "read.category_depth": depth}
-    changes = [*(overrides or []), *(f"{key}={json.dumps(value)}" for key, value in flags.items() if value is not None)]
-    built = _build(sources, store, name, recipe, changes, limit, workers, as_json, Online(contact, api, wikidata))
-    if as_json:
-        _print_json(built, built.stages)
+    flags |= {"models.name": model, "models.judge.name": judge, "models.base_url": base_url}
+    changes = [
+        *(overrides or []),
+        *(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items() if value is not None),
+    ]
+    online, spending = Online(contact, api, wikidata), Spending(budget, batch, dry_run)
+    outcome = _build(sources, store, name, recipe, changes, limit, workers, as_json, online, spending)
+    if isinstance(outcome, Forecast):
+        print_forecast(outcome, as_json)
+    elif as_json:
+        print_report(outcome, outcome.stages)
     else:
-        _print_funnel(built.stages)
-        _print_next_steps(built, name, store)
+        print_funnel(outcome.stages)
+        print_next_steps(outcome, name, store)
+
+
+def with_batch_value(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out, so a bare `--batch` is given an empty one."""
+    return [
+        "--batch=" if argument == "--batch" and following.startswith("-") else argument
+        for argument, following in pairwise([*arguments, "-"])
+    ]
 
 
 def demo(store: Store = None) -> None:
     """Build a small release from made-up articles that ship with vqaforge."""
+    from vqaforge.models.chat.spending import Spending
     from vqaforge.sources.online import Online
     from vqaforge.store.release import open_release
+    from vqaforge.tasks.progress import Built
 
     sample = str(files("vqaforge") / "data" / "sample")
-    built = _build([sample], store, "demo", "default", [], None, None, False, Online())
-    _print_funnel(built.stages)
+    built = _build([sample], store, "demo", "default", [], None, None, False, Online(), Spending())
+    assert isinstance(built, Built)
+    print_funnel(built.stages)
     questions = list(open_release(built.release).questions())
     first = max(questions, key=lambda question: (question.pair_type == "table-chart", question.skill == "bridge"))
-    second = max(questions, key=lambda question: (question.document != first.document, question.difficulty.steps))
+    second = max(
+        questions, key=lambda one: (one.document != first.document, one.difficulty.steps if one.difficulty else 0)
+    )
     for question in (first, second):
+        assert question.proof
         say(f"\n{question.question}", style="bold")
         say("  " + "   ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)))
         say(f"  Answer: {question.answer}. {question.explanation}")
         say(f"  Proof: {question.proof.sql}", style="dim")
         for evidence in question.evidence:
             say(f"  {evidence.name}: {built.release / evidence.file}", style="dim")
-    _print_next_steps(built, "demo", store)
+    print_next_steps(built, "demo", store)
 
 
 def _build(
@@ -100,7 +146,8 @@ def _build(
     workers: int | None,
     as_json: bool,
     online: Online,
-) -> Built:
+    spending: Spending,
+) -> Built | Forecast:
     from vqaforge.cli.progress import TerminalProgress
     from vqaforge.flows.launch import run_wiki
     from vqaforge.recipe import load_recipe
@@ -112,6 +159,7 @@ def _build(
     # All that can be wrong with the command is found before anything starts.
     settings, root = load_recipe(recipe, overrides), store_path(store)
     check_name(name)
+    _check_spending(settings, spending)
     inputs = sort_sources(sources, settings.read.language)
     online.check(inputs)
     if settings.snapshots.enabled:
@@ -124,10 +172,12 @@ def _build(
         with progress.status:
             if inputs.targets:  # Prefect is slow to start, so a wiki out of reach is found out first
                 next(Services(online, root, settings.read, progress.doing).pages(inputs.targets[:1]), None)
-            return run_wiki(paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online)
+            return run_wiki(
+                paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online, spending
+            )
     except VqaforgeError:
         if as_json and progress.reports:
-            _print_json(None, progress.reports)
+            print_report(None, progress.reports)
         raise
     except BrokenExecutor:
         raise VqaforgeError("A worker died, perhaps for want of memory.", "Run again, with fewer --workers.") from None
@@ -135,37 +185,8 @@ def _build(
         raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
 
 
-def _print_json(built: Built | None, stages: Sequence[StageReport]) -> None:
-    print_json(
-        {
-            "release": built and str(built.release),
-            "version": built and built.version,
-            "questions": built.questions if built else 0,
-            "stages": [stage.to_json() for stage in stages],
-        }
-    )
-
-
-def _print_funnel(stages: Sequence[StageReport]) -> None:
-    rows = [
-        (
-            stage.name,
-            f"{stage.entered:,}",
-            stage.unit,
-            f"{stage.kept:,}",
-            f"{stage.cached:,}",
-            ", ".join(f"{reason} {count:,}" for reason, count in stage.reasons.most_common(2)),
-        )
-        for stage in stages
-    ]
-    say()
-    print_table(("Stage", "In", "", "Kept", "Cached", "Main reasons to reject"), rows, right=(1, 3, 4))
-
-
-def _print_next_steps(built: Built, name: str, store: str | None) -> None:
-    where = f" --store {shlex.quote(store)}" if store else ""
-    say(f"\n{built.questions:,} questions in {name}@{built.version}", style="bold")
-    say(f"  {built.release}\n")
-    say(f"Replay every proof:      vqaforge verify {name}{where}")
-    say(f"Follow one article:      vqaforge why {name} TITLE{where}")
-    say(f"See each stage's work:   vqaforge ui{where}")
+def _check_spending(recipe: Recipe, spending: Spending) -> None:
+    roles = [role for role in get_args(Role) if recipe.has(role)]
+    if not roles and (spending.batch is not None or recipe.models.base_url):
+        raise UsageError("A server or a batch is named, but no model.", "Pass --model NAME too.")
+    spending.check(recipe.models, roles)

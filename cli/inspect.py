@@ -30,7 +30,12 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
             say(f"{fault.item}: {fault.kind}: {fault.detail}")
         say(f"{manifest.name}@{manifest.version}: {len(faults):,} {'fault' if len(faults) == 1 else 'faults'}.")
     else:
-        say(f"{manifest.name}@{manifest.version}: all {questions:,} proofs and {len(manifest.files):,} checksums hold.")
+        judged = manifest.counts.get("check", {}).get("judged", 0)
+        proofs = f"all {questions - judged:,} proofs and {len(manifest.files):,} checksums hold"
+        say(
+            f"{manifest.name}@{manifest.version}: {proofs}."
+            + f" {judged:,} judged questions have no proof." * bool(judged)
+        )
     if faults:
         raise typer.Exit(1)
 

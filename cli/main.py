@@ -9,7 +9,7 @@ import typer
 
 from vqaforge.cli import build, figures, inspect, tables, ui
 from vqaforge.cli.output import print_error
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.errors import Paused, UsageError, VqaforgeError
 
 app = typer.Typer(
     help="Build question-answering datasets from Wikipedia's tables and charts, each question with a proof.",
@@ -24,9 +24,12 @@ for command in (build.demo, tables.tables, figures.figures, inspect.verify, insp
 
 
 def main() -> None:
-    """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage."""
+    """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage, 3 paused."""
     try:
-        app(prog_name="vqaforge")
+        app(build.with_batch_value(sys.argv[1:]), prog_name="vqaforge")
+    except Paused as paused:
+        print_error(paused.cause, paused.remedy, "paused")
+        sys.exit(3)
     except VqaforgeError as error:
         print_error(error.cause, error.remedy)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -23,6 +23,9 @@ class TerminalProgress(Progress):
         if total or done % 50 == 0:
             self.status.update(f"{stage}: {done:,}{f' of {total:,}' if total else ''} articles")
 
+    def answered(self, stage: str, calls: int, total: int) -> None:
+        self.status.update(f"{stage}: {calls:,} of {total:,} calls")
+
     def doing(self, what: str) -> None:
         self.status.console.print(safe(what), style="dim")
 

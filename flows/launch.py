@@ -10,13 +10,14 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.flows.server import configure, serve
+from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online
-from vqaforge.tasks.progress import WATCHER, Built, Progress
+from vqaforge.tasks.progress import PAUSED, WATCHER, Built, Forecast, Progress
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -34,7 +35,8 @@ def run_wiki(
     workers: int,
     progress: Progress,
     online: Online | None = None,
-) -> Built:
+    spending: Spending | None = None,
+) -> Built | Forecast:
     """Run the wiki flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
     with _server(store):
         from prefect.task_runners import ProcessPoolTaskRunner
@@ -45,14 +47,16 @@ def run_wiki(
         runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
         try:
             run = wiki.with_options(task_runner=runner)
-            state = run(sources, str(store), name, recipe, limit, workers, online, return_state=True)
+            state = run(sources, str(store), name, recipe, limit, workers, online, spending, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
             _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.
         expected = progress.tasks if state.is_completed() else None
         if not _wait_until_recorded(state.state_details.flow_run_id, expected):
             progress.warn("Prefect has not recorded the end of every task; the UI may show some as running.")
-        return state.result()
+        if state.name == PAUSED:
+            raise Paused(*(state.message or "").split("\n", 1))
+        return cast("Built | Forecast", state.result())
 
 
 @contextmanager

@@ -3,32 +3,42 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from prefect import flow
+from prefect.client.schemas.objects import State
 from prefect.runtime import flow_run
+from prefect.states import Completed
 
+from vqaforge.errors import Paused
+from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
-from vqaforge.sources.inputs import sort_sources
+from vqaforge.sources.inputs import Inputs, sort_sources
 from vqaforge.sources.online import Online
-from vqaforge.tasks.artifacts import show
+from vqaforge.tasks.artifacts import show, show_so_far
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import give_topics
-from vqaforge.tasks.describe import DESCRIBE
+from vqaforge.tasks.confirm import confirm
+from vqaforge.tasks.describe import describe
 from vqaforge.tasks.download import download
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.figures import figures
-from vqaforge.tasks.generate import GENERATE
+from vqaforge.tasks.filter import filter_questions
+from vqaforge.tasks.guess import guess
 from vqaforge.tasks.pair import PAIR
-from vqaforge.tasks.progress import Built
-from vqaforge.tasks.prove import PROVE
+from vqaforge.tasks.progress import PAUSED, Built, Forecast
+from vqaforge.tasks.prove import write_by_rule
 from vqaforge.tasks.rank import rank
 from vqaforge.tasks.read import read
 from vqaforge.tasks.recognise import recognise
 from vqaforge.tasks.release import release
 from vqaforge.tasks.render import RENDER
+from vqaforge.tasks.reword import reword
 from vqaforge.tasks.select import select
 from vqaforge.tasks.shortlist import shortlist
 from vqaforge.tasks.snapshot import snapshot
+from vqaforge.tasks.tabulate import tabulate
+from vqaforge.tasks.write import write
 
 
 def _run_name() -> str:
@@ -45,22 +55,39 @@ def wiki(
     limit: int | None = None,
     workers: int = 1,
     online: Online | None = None,
-) -> Built:
+    spending: Spending | None = None,
+) -> Built | Forecast | State[Any]:
     """Build a release of proved questions from Wikipedia articles."""
-    build = Build(Path(store), recipe, workers, online or Online())
-    origins = read(build, sort_sources(sources, recipe.read.language), limit)
+    build = Build(Path(store), recipe, workers, online or Online(), spending or Spending())
+    try:
+        return _stages(build, sort_sources(sources, recipe.read.language), limit, name)
+    except Paused as paused:  # the run has not failed, so no notification of a failure should fire
+        show_so_far(build)
+        return Completed(name=PAUSED, message=str(paused))
+
+
+def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built | Forecast:
+    origins = read(build, inputs, limit)
     build.run(EXTRACT)
     figures(build)
     download(build)
     classifier = recognise(build)
     give_topics(build)
-    build.run(DESCRIBE)
+    guess(build)
+    confirm(build)
+    tabulate(build)
+    describe(build)
     build.run(PAIR)
     reranker = rank(build)
     shortlist(build)
-    build.run(GENERATE)
-    build.run(PROVE)
+    write_by_rule(build)
+    write(build)
     build.run(RENDER)
+    reword(build)
+    filter_questions(build)
+    if build.calls.spending.dry_run:
+        show_so_far(build)
+        return Forecast(tuple(done.report for done in build.done.values()), build.calls.forecast)
     chosen, renderer = snapshot(build, select(build))
     try:
         return release(

@@ -20,7 +20,9 @@ from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
 from vqaforge.store.manifest import content_hash
 from vqaforge.tasks.build import Build
+from vqaforge.tasks.confirm import CONFIRM
 from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.progress import cost_of
 from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.render import RENDER
 from vqaforge.tasks.shortlist import SHORTLIST
@@ -37,27 +39,41 @@ def show(build: Build, chosen: set[str]) -> None:
     build.tasks.call("artifacts", lambda: _post(build, chosen))
 
 
+def show_so_far(build: Build) -> None:
+    """Post the funnel, the reject reasons and the calls of a build that makes no release."""
+    build.tasks.call("artifacts", lambda: _create(_accounts(build)))
+
+
+def _accounts(build: Build) -> dict[str, list[str]]:
+    return {"funnel": _funnel(build), "rejects": _rejects(build), "calls": _calls(build)}
+
+
 def _post(build: Build, chosen: set[str]) -> None:
     def sample(stage: Stage[Any]) -> list[str]:
         # Articles that gave questions make the best examples of every stage.
         reached = build.done[stage.name].articles
         return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
 
-    last = finished_by(build)
+    last, blobs = finished_by(build), Blobs(build.store)
     articles = [*islice(build.done[last.name].articles, _ARTICLES)]
     finished = [one for many in build.load(last, articles) for one in many if content_hash(one.question) in chosen]
-    by_skill = {one.question.skill: one for one in finished}
+    by_skill = {(one.question.skill, one.question.check): one for one in finished}
     charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
     pages = {
-        "funnel": _funnel(build),
-        "rejects": _rejects(build),
+        **_accounts(build),
         "tables": [_table(a.document.title, a.sources[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
         "figures": _figures(build),
-        "snapshots": [_snapshot(one, Blobs(build.store)) for one in islice(by_skill.values(), 3) if one.blobs],
+        "snapshots": [_snapshot(one, blobs) for one in islice(by_skill.values(), 3) if one.question.snapshot],
         "pairs": _pairs(build, sample(SHORTLIST)),
-        "charts": [f"### {escape(source.label)}\n\n{_picture(one, source)}" for one, source in islice(charts, 6)],
-        "questions": [_question(one) for one in islice(by_skill.values(), 8)],
+        "charts": [
+            f"### {escape(source.label)}\n\n{_picture(one, source, blobs)}" for one, source in islice(charts, 6)
+        ],
+        "questions": [_question(one, blobs) for one in islice(reversed(by_skill.values()), 10)],
     }
+    _create(pages)
+
+
+def _create(pages: dict[str, list[str]]) -> None:
     for key, parts in pages.items():
         if parts:
             create_markdown_artifact("\n\n".join(parts), key=key, description=_DESCRIPTIONS[key])
@@ -66,12 +82,13 @@ def _post(build: Build, chosen: set[str]) -> None:
 _DESCRIPTIONS = {
     "funnel": "What each stage took in and kept",
     "rejects": "Why items were turned away",
+    "calls": "Calls to models, and their cost",
     "tables": "Sample tables, as typed grids",
     "figures": "Samples of the articles' own charts and data maps",
     "snapshots": "Sample slices in which a question's sources lie",
     "pairs": "Sample pairs, with their scores",
-    "charts": "Sample rendered charts",
-    "questions": "Sample questions, with their proofs",
+    "charts": "Sample charts of questions",
+    "questions": "Sample questions, with their proofs and checks",
 }
 
 
@@ -79,6 +96,15 @@ def _funnel(build: Build) -> list[str]:
     reports = (done.report for done in build.done.values())
     rows = [(r.name, r.unit, r.entered, r.kept, r.rejected, r.cached, f"{r.seconds:.1f}") for r in reports]
     return [table(("Stage", "Counts", "In", "Kept", "Rejected", "Cached", "Seconds"), rows)]
+
+
+def _calls(build: Build) -> list[str]:
+    usages = {name: done.report.usage for name, done in build.done.items()} | {"paid by this run": build.calls.spent}
+    usages |= {f"{name}, still to call": likely for name, (likely, _) in build.calls.forecast.items()}
+    rows = [
+        (name, u.calls, u.input_tokens, u.output_tokens, escape(cost_of(u))) for name, u in usages.items() if u.calls
+    ]
+    return [table(("Stage", "Calls", "Tokens in", "Tokens out", "Cost"), rows)] if rows else []
 
 
 def _rejects(build: Build) -> list[str]:
@@ -102,11 +128,12 @@ def _table(title: str, grid: Table) -> str:
 
 def _figures(build: Build) -> list[str]:
     parts = []
-    for gallery in build.load(RECOGNISE, [*islice(build.done[RECOGNISE.name].articles, _ARTICLES)]):
+    stage = build.last(RECOGNISE, CONFIRM)
+    for gallery in build.load(stage, [*islice(build.done[stage.name].articles, _ARTICLES)]):
         for figure in gallery.figures[:2]:
             heading = escape(f"{figure.document.title}: {figure.name or 'numbers in the page'} ({figure.kind})")
             picture = _preview(Blobs(build.store).get(gallery.files[figure.file])) if figure.file else ""
-            words = map(escape, (figure.caption or "", f"Licence: {figure.license}"))
+            words = map(escape, (figure.caption or "", figure.description or "", f"Licence: {figure.license}"))
             parts.append("\n\n".join([f"### {heading}", picture, *words]))
     return parts
 
@@ -140,27 +167,29 @@ def _pairs(build: Build, articles: list[str]) -> list[str]:
     return [table(("Article", "First source", "Second source", "Tied by", "Score"), rows)] if rows else []
 
 
-def _question(finished: Finished) -> str:
+def _question(finished: Finished, blobs: Blobs) -> str:
     question = finished.question
     options: Iterable[str] = (
         f"- {letter}. {escape(option)}{' **(right)**' * (letter == question.answer)}"
         for letter, option in zip(LETTERS, question.options, strict=True)
     )
-    pictures = [_picture(finished, source) for source in question.evidence if source.kind == "chart"]
+    pictures = [_picture(finished, source, blobs) for source in question.evidence if source.kind == "chart"]
     return "\n\n".join(
         [
-            f"### {question.skill}, {question.pair_type}, {question.id}",
+            f"### {question.skill}, {question.pair_type}, {question.check}, {question.id}",
             escape(question.question),
             "\n".join(options),
             *pictures,
             escape(question.explanation),
-            f"    {' '.join(question.proof.sql.split())}",
+            *([f"    {' '.join(question.proof.sql.split())}"] if question.proof else []),
+            escape("; ".join(f"{check.name}: {', '.join(check.replies)}" for check in question.checks)),
         ]
     )
 
 
-def _picture(finished: Finished, source: EvidenceRef) -> str:
-    return _inline(finished.files[source.file], "png")
+def _picture(finished: Finished, source: EvidenceRef, blobs: Blobs) -> str:
+    content = finished.content(source.file, blobs)
+    return _preview(content) if source.picture else _inline(content, "png")
 
 
 def _inline(content: bytes, kind: str) -> str:

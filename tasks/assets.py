@@ -18,7 +18,7 @@ ASSETS = Stage(
     "images",
     dict[str, Held],
     needs=(READ,),
-    among=SELECT,
+    among=(SELECT,),
     settings=lambda recipe: recipe.figures.non_free,
     code=("figures", "sources", "pages"),
 )

@@ -17,14 +17,18 @@ from prefect.logging import get_run_logger
 
 from vqaforge.digest import digest, digest_bytes
 from vqaforge.errors import VqaforgeError
+from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online, Services
 from vqaforge.store.cache import Cache, Ref, Reject, Result
+from vqaforge.tasks.calls import Calls
 from vqaforge.tasks.progress import WATCHER, Progress, StageReport
+from vqaforge.tasks.round import Round, usage_of
 from vqaforge.tasks.runner import ShardJob, Tasks
 from vqaforge.tasks.stage import ERROR, Inputs, Stage, result_key, work_shard
 
 T = TypeVar("T")
+Watch = Callable[[Sequence[Ref], Sequence[Reject]], None]
 _LARGEST_SHARD = 128  # articles
 _SHARDS_PER_WORKER = 5
 _FAILURES_TO_STOP = 5
@@ -43,39 +47,45 @@ class Done:
 class Build:
     """The stages of one run, in the order in which they finish."""
 
-    def __init__(self, store: Path, recipe: Recipe, workers: int, online: Online) -> None:
+    def __init__(self, store: Path, recipe: Recipe, workers: int, online: Online, spending: Spending) -> None:
         self.store, self.recipe, self.workers = store, recipe, workers
         self.progress = WATCHER.get(Progress())
         self.cache = Cache(store)
         self.services = Services(online, store, recipe.read, self.progress.doing)
         self.done: dict[str, Done] = {}
         self.tasks = Tasks(self.progress)
+        self.calls = Calls(store, recipe.models, spending, self.tasks, self.progress)
 
-    def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False) -> None:
+    def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False, watch: Watch | None = None) -> None:
         """Run a stage over the articles that reached it, but for those whose result is cached.
 
-        `here` keeps its shards in the flow's own process, one after another.
+        `here` keeps its shards in the flow's own process, one after another. `watch` sees the results so far, first
+        those of a few articles, and may stop the build before the others are paid for.
         """
         started = time.perf_counter()
         self.progress.started(stage.name)
-        earlier = [self.done[need.name].articles for need in stage.needs]
-        wanted = [self.done[want.name].articles if want.name in self.done else {} for want in stage.wants]
-        gates = [*earlier, *([self.done[stage.among.name].articles] if stage.among else [])]
-        inputs = {
-            article: tuple(results.get(article) for results in earlier + wanted)
-            for article in gates[-1]
-            if all(article in results for results in gates)
-        }
+        inputs = self._inputs(stage)
         keys = {article: result_key(refs) for article, refs in inputs.items()}
         known = self.cache.index(stage.folder(self.recipe, given))
         cached = sum(known[key].kept + known[key].rejected for key in keys.values() if key in known)
-        missing: list[Inputs] = list(
-            {key: inputs[article] for article, key in keys.items() if key not in known}.values()
-        )
-        jobs = self._shard_jobs(stage, missing, given)
-        futures = [] if here else self.tasks.submit(jobs)
-        shards = starmap(self.tasks.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
-        known |= self._collect(stage, shards, len(missing))
+        missing = {key: inputs[article] for article, key in keys.items() if key not in known}
+        futures: list[PrefectFuture[Any]] = []
+
+        def work(wave: dict[str, Inputs], round_: Round | None) -> dict[str, Inputs]:
+            jobs = self._shard_jobs(stage, list(wave.values()), given, round_)
+            futures[:] = [] if here else self.tasks.submit(jobs)
+            shards = starmap(self.tasks.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
+            known.update(self._collect(stage, shards, len(wave)))
+            return {key: refs for key, refs in wave.items() if key not in known}
+
+        for wave in self.calls.waves(missing) if watch else [missing]:
+            if stage.prompts:
+                self.calls.in_rounds(stage, wave, work, futures)
+            else:
+                work(wave, None)
+            if watch and not self.calls.spending.dry_run:
+                refs = [known[key] for key in keys.values() if key in known]
+                watch(refs, list(self.cache.rejects(refs)))
         results = {article: known[key] for article, key in keys.items()}
 
         def summarise() -> Done:
@@ -103,6 +113,7 @@ class Build:
             self.done[name] = done = job()
             report = done.report
             report.reasons = Counter(reject.reason for reject in self.rejects(name))
+            report.usage = usage_of(done.results)
             report.seconds = time.perf_counter() - started
             get_run_logger().info("%s", report)
 
@@ -144,13 +155,31 @@ class Build:
             payloads = dict(self.cache.payloads(batch))
             yield from (stage.decode(payloads[ref]) for ref in batch)
 
-    def _shard_jobs(self, stage: Stage[Any], missing: list[Inputs], given: Any) -> dict[str, ShardJob]:
+    def last(self, *stages: Stage[T]) -> Stage[T]:
+        """The last of these stages that has run."""
+        return next(stage for stage in reversed(stages) if stage.name in self.done)
+
+    def _inputs(self, stage: Stage[Any]) -> dict[str, Inputs]:
+        earlier = [self.done[need.name].articles for need in stage.needs]
+        wanted = [self.done[want.name].articles if want.name in self.done else {} for want in stage.wants]
+        gates = [*earlier, *(self.done[one.name].articles for one in stage.among if one.name in self.done)]
+        return {
+            article: tuple(results.get(article) for results in earlier + wanted)
+            for article in gates[-1]
+            if all(article in results for results in gates)
+            and (not stage.needs_one or any(article in results for results in wanted))
+        }
+
+    def _shard_jobs(
+        self, stage: Stage[Any], missing: list[Inputs], given: Any, round_: Round | None
+    ) -> dict[str, ShardJob]:
         """Each shard's work, by its name in the UI."""
         wanted = self.workers * (1 if stage.light else _SHARDS_PER_WORKER)
         size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
         shards = [missing[start : start + size] for start in range(0, len(missing), size)]
+        label = f"{stage.name} round {round_.number}," if round_ else stage.name
         return {
-            f"{stage.name} {number}/{len(shards)}": partial(work_shard, stage, shard, self.recipe, given, self.store)
+            f"{label} {number}/{len(shards)}": partial(work_shard, stage, shard, self.recipe, given, self.store, round_)
             for number, shard in enumerate(shards, 1)
         }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from functools import cache
 
 from vqaforge.errors import Rejected
@@ -18,14 +19,19 @@ from vqaforge.tasks.wikidata import WIKIDATA, look_up_classes
 _taxonomy = cache(Taxonomy.model_validate_json)  # once a worker, not once an article
 
 
+def subject_note(subject: Subject) -> str:
+    """The stage's note on an article."""
+    return json.dumps([subject.topic, subject.subtopic])
+
+
 def _classify(work: Work, article: Article, gallery: Gallery | None, classes: Classes | None) -> Subject:
-    if work.recipe.figures.required and gallery is None:
+    if work.recipe.figures.required and all(figure.diagram for figure in (gallery.figures if gallery else ())):
         raise Rejected("no-chart", "no chart or data map of its own was found, and figures.required is on")
     subject = classify(article.document, classes or (), _taxonomy(work.given))
     if work.recipe.topics.required and subject.topic == OTHER:
         tried = f"its classes ({', '.join(classes[0])}), title or categories" if classes else "its title or categories"
         raise Rejected("no-topic", f"no rule names {tried}, and topics.required is on")
-    work.note = subject.topic
+    work.note = subject_note(subject)
     return subject
 
 

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article
-from vqaforge.questions.describe import describe_tables
+from vqaforge.questions.describe import describe_tables, table_item
+from vqaforge.questions.written.describe import describe_table
+from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.guess import GUESS
 from vqaforge.tasks.stage import Stage, Work
 
 _SETTINGS = {"min_rows", "max_rows", "max_columns", "min_characters"}
@@ -16,6 +22,12 @@ def _describe(work: Work, article: Article) -> dict[int, str] | None:
     for section, reason in article.refused:
         work.reject(f"a table under {section}", Rejected("table-too-large", reason))
     descriptions = describe_tables(article, work.recipe.pairs, work.reject)
+    if work.given and descriptions:
+        title, ours = article.document.title, descriptions.items()
+        jobs = (
+            partial(describe_table, title, article.sources[at], line, work.asker, work.prompts) for at, line in ours
+        )
+        descriptions = work.each(dict(zip(descriptions, jobs, strict=True)), table_item)
     work.kept = len(descriptions)
     return descriptions or None
 
@@ -26,8 +38,14 @@ DESCRIBE = Stage(
     dict[int, str],
     _describe,
     (EXTRACT,),
-    among=CLASSIFY,
+    among=(CLASSIFY, GUESS),
     settings=lambda recipe: recipe.pairs.model_dump(include=_SETTINGS),
     code=("questions",),
     light=True,
 )
+
+
+def describe(build: Build) -> None:
+    """By rule, or by the describer if the recipe wants that."""
+    by_model = build.recipe.pairs.descriptions == "model" and build.recipe.has("describer")
+    build.run(replace(DESCRIBE, prompts=("describe_table",) * by_model), by_model)

@@ -9,15 +9,21 @@ from pydantic import TypeAdapter
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article, extract_article
 from vqaforge.pages.page import Document, Page
+from vqaforge.recipe import Recipe
 from vqaforge.tasks.read import READ
 from vqaforge.tasks.stage import Stage, Work
 
 IDENTITY = TypeAdapter(Document)  # the stage's note on an article
 
 
+def _fewest(recipe: Recipe) -> int:
+    """With a model, a picture can be the other source."""
+    return min(2, recipe.read.min_tables) if recipe.writes else 2
+
+
 def _extract(work: Work, page: Page) -> Article:
     article = extract_article(page)
-    if len(article.sources) < 2:
+    if len(article.sources) < _fewest(work.recipe):
         refused = "".join(f"; {section}: {reason}" for section, reason in article.refused)
         raise Rejected("too-few-tables", f"{len(article.sources)} of its tables hold data{refused}")
     work.note = IDENTITY.dump_json(replace(article.document, categories=()), exclude_defaults=True).decode()
@@ -25,5 +31,12 @@ def _extract(work: Work, page: Page) -> Article:
 
 
 EXTRACT = Stage(
-    "extract", "articles", Article, _extract, (READ,), code=("pages", "loose.py"), packages=("selectolax", "babel")
+    "extract",
+    "articles",
+    Article,
+    _extract,
+    (READ,),
+    settings=_fewest,
+    code=("pages", "loose.py"),
+    packages=("selectolax", "babel"),
 )

@@ -34,7 +34,7 @@ FIGURES = Stage(
     Candidates,
     _figures,
     (READ,),
-    among=EXTRACT,
+    among=(EXTRACT,),
     settings=lambda recipe: recipe.figures.classifier,
     code=("pages", "figures/candidates.py", "images/screen.py"),
     light=True,

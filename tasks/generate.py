@@ -13,6 +13,7 @@ from vqaforge.tasks.stage import Stage, Work
 
 
 def _generate(work: Work, article: Article, descriptions: dict[int, str], pairs: list[Pair]) -> list[Draft] | None:
+    pairs = [pair for pair in pairs if not pair.pictured]
     drafts = write_drafts(article, descriptions, pairs, work.recipe, work.reject)
     work.kept = len(pairs) - len(work.rejects)
     return drafts or None

@@ -1,16 +1,27 @@
-"""The pair stage: tables that share keys, a measure or dates."""
+"""The pair stage: sources that share keys, a measure, dates or, with a picture, a subject."""
 
 from __future__ import annotations
 
+from vqaforge.figures.gallery import Gallery
 from vqaforge.pages.extract import Article
 from vqaforge.questions.pairs import Pair, find_pairs
+from vqaforge.questions.pictured import pictured_sources
+from vqaforge.tasks.confirm import CONFIRM
 from vqaforge.tasks.describe import DESCRIBE
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.stage import Stage, Work
+from vqaforge.tasks.tabulate import TABULATE, Readings
 
 
-def _pair(work: Work, article: Article, descriptions: dict[int, str]) -> list[Pair] | None:
-    pairs = find_pairs(article, descriptions, work.recipe.pairs.linked_only, work.reject)
+def _pair(
+    work: Work,
+    article: Article,
+    descriptions: dict[int, str] | None,
+    gallery: Gallery | None,
+    readings: Readings | None,
+) -> list[Pair] | None:
+    pictures = pictured_sources(article, gallery, readings, work.reject).values()
+    pairs = find_pairs(article, descriptions or {}, work.recipe.pairs.linked_only, work.reject, pictures)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
     return pairs or None
 
@@ -20,7 +31,9 @@ PAIR = Stage(
     "tables",
     list[Pair],
     _pair,
-    (EXTRACT, DESCRIBE),
+    (EXTRACT,),
+    wants=(DESCRIBE, CONFIRM, TABULATE),
+    needs_one=True,
     settings=lambda recipe: recipe.pairs.linked_only,
     code=("questions",),
     light=True,

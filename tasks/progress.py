@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vqaforge.models.chat.usage import Usage, dollars
+
+PAUSED = "AwaitingRerun"  # the name of a paused run's final state
+
 
 @dataclass
 class StageReport:
@@ -19,6 +23,7 @@ class StageReport:
     cached: int  # of the items that went in, those whose result was in the store
     reasons: Counter[str] = field(default_factory=Counter)
     seconds: float = 0.0
+    usage: Usage = field(default_factory=Usage)  # of the replies that its results rest on, whenever they were paid for
 
     @property
     def rejected(self) -> int:
@@ -39,6 +44,13 @@ class StageReport:
         return f"{self.name}: kept {self.kept:,} of {self.entered:,} {self.unit} in {self.seconds:.1f} s"
 
 
+def cost_of(usage: Usage) -> str:
+    """In words, which say so where a model has no price."""
+    if usage.unpriced:
+        return f"{dollars(usage.usd)} and {usage.unpriced:,} calls with no price" if usage.usd else "no price"
+    return dollars(usage.usd)
+
+
 class Progress:
     """Listens to a build, and says nothing. The command line overrides it."""
 
@@ -50,6 +62,9 @@ class Progress:
 
     def advanced(self, stage: str, done: int, total: int | None) -> None:
         """So many articles are through it."""
+
+    def answered(self, stage: str, calls: int, total: int) -> None:
+        """So many of a round's calls have their replies."""
 
     def doing(self, what: str) -> None:
         """What the build is busy with or waiting for, where that takes long."""
@@ -73,3 +88,12 @@ class Built:
     version: str
     questions: int
     stages: tuple[StageReport, ...]
+    spent: Usage = field(default_factory=Usage)  # by this run
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The outcome of a dry run: for each stage, its likely calls, and those calls if every reply ran to its limit."""
+
+    stages: tuple[StageReport, ...]
+    calls: dict[str, tuple[Usage, Usage]]

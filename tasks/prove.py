@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from vqaforge.errors import Rejected
-from vqaforge.questions.draft import Draft, ProvedDraft
+from vqaforge.questions.draft import Draft, Keyed, ProvedDraft
 from vqaforge.questions.question import question_part, wording_key
 from vqaforge.questions.settle import prove_drafts
+from vqaforge.tasks.build import Build
 from vqaforge.tasks.generate import GENERATE
 from vqaforge.tasks.stage import Stage, Work
 
 
-def reject_draft(work: Work, draft: Draft, rejected: Rejected) -> None:
+def reject_draft(work: Work, draft: Draft | Keyed, rejected: Rejected) -> None:
     """Record a draft that goes no further, with its wording."""
     part = question_part([evidence.table + 1 for evidence in draft.evidence], wording_key(draft.question))
     work.reject(part, Rejected(rejected.reason, f"{rejected.detail}. {draft.question}"))
@@ -32,3 +33,10 @@ PROVE = Stage(
     settings=lambda recipe: (recipe.seed, recipe.questions.model_dump(exclude={"skills", "chart_share"})),
     code=("questions", "pages/numbers.py"),
 )
+
+
+def write_by_rule(build: Build) -> None:
+    """Draft and prove, unless the recipe leaves all the writing to its model."""
+    if build.recipe.writing.rules or not build.recipe.writes:
+        build.run(GENERATE)
+        build.run(PROVE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from vqaforge.models.remote_reranker import score_remotely
 from vqaforge.models.reranker import NO_RERANKER, RerankerUnavailable, score_pairs
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.shortlist import best_pairs, sigmoid, with_scores
@@ -18,7 +19,13 @@ def _rank(work: Work, pairs: list[Pair]) -> list[Pair]:
     work.kept = len(pairs)
     if work.given == NO_RERANKER:
         return pairs
-    scores = score_pairs(work.given, [pair.descriptions for pair in pairs])
+    settings, texts = work.recipe.pairs, [pair.descriptions for pair in pairs]
+    if settings.reranker_url:
+        scores = score_remotely(
+            settings.reranker_url, work.given, texts, key_env=settings.reranker_key_env, scale=settings.reranker_scale
+        )
+    else:
+        scores = score_pairs(work.given, texts)
     work.note = json.dumps(sum(map(sigmoid, scores)))
     return with_scores(pairs, scores)
 
@@ -29,14 +36,18 @@ RANK = Stage(
     list[Pair],
     _rank,
     (PAIR,),
-    settings=lambda recipe: recipe.pairs.candidates_per_article,
-    code=("questions/shortlist.py", "models"),
+    settings=lambda recipe: (
+        recipe.pairs.candidates_per_article,
+        recipe.pairs.reranker_url and recipe.pairs.reranker_scale,
+    ),
+    code=("questions/shortlist.py", "models/reranker.py", "models/remote_reranker.py", "models/hub.py"),
 )
 
 
 def rank(build: Build) -> dict[str, Any]:
     """Score with the recipe's reranker, or else go by overlap. Returns what the manifest says of it."""
-    model = build.recipe.pairs.reranker
+    settings = build.recipe.pairs
+    model = NO_RERANKER if settings.reranker_url and build.calls.spending.dry_run else settings.reranker
     try:
         build.run(RANK, model)
     except RerankerUnavailable as error:

@@ -8,6 +8,7 @@ from vqaforge.figures.candidates import Candidates
 from vqaforge.figures.gallery import Gallery, make_gallery
 from vqaforge.figures.recognise import classifier_models
 from vqaforge.models.figures import ENCODER, ClassifierUnavailable
+from vqaforge.recipe import Recipe
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.download import DOWNLOAD
 from vqaforge.tasks.stage import Stage, Work
@@ -18,9 +19,13 @@ _INSTEAD = {
 }
 
 
+def _seeks_diagrams(recipe: Recipe) -> bool:
+    return recipe.figures.diagrams and recipe.confirms and recipe.allows_judged
+
+
 def _recognise(work: Work, found: Candidates) -> Gallery | None:
     settings = work.recipe.figures.model_copy(update={"classifier": work.given})
-    gallery = make_gallery(found, settings, work.blobs, work.reject)
+    gallery = make_gallery(found, settings, work.blobs, work.reject, drawings=_seeks_diagrams(work.recipe))
     work.kept, work.note = len(gallery.figures), "pictures" * bool(found.figures)
     return gallery if gallery.figures else None
 
@@ -31,8 +36,8 @@ RECOGNISE = Stage(
     Gallery,
     _recognise,
     (DOWNLOAD,),
-    settings=lambda recipe: recipe.figures.imagenet_model,
-    code=("figures", "images", "models", "pages/charts", "data/figure-head.json"),
+    settings=lambda recipe: (recipe.figures.imagenet_model, _seeks_diagrams(recipe)),
+    code=("figures", "images", "models/figures.py", "models/hub.py", "pages/charts", "data/figure-head.json"),
     packages=("matplotlib", "pillow", "resvg-py"),
 )
 

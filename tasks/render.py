@@ -1,4 +1,4 @@
-"""The render stage: each proved question's charts, tables and data as files."""
+"""The render stage: each question's charts, tables and data as files."""
 
 from __future__ import annotations
 
@@ -7,43 +7,53 @@ from pydantic import TypeAdapter
 from vqaforge.errors import Rejected
 from vqaforge.pages.extract import Article
 from vqaforge.pages.topics import Subject
-from vqaforge.questions.draft import ProvedDraft
+from vqaforge.questions.draft import Keyed, ProvedDraft
 from vqaforge.questions.finish import Finished, finish
-from vqaforge.questions.question import question_part, wording_key
+from vqaforge.questions.question import wording_key
 from vqaforge.questions.select import Candidate
+from vqaforge.questions.written.write import repeats
 from vqaforge.store.manifest import content_hash
 from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.prove import PROVE, reject_draft
 from vqaforge.tasks.stage import Stage, Work
+from vqaforge.tasks.write import WRITE
 
-CANDIDATES = TypeAdapter(list[Candidate])  # the stage's note on an article
+CANDIDATES = TypeAdapter(list[Candidate])  # the note on an article of this stage, and of the filter
 
 
-def _render(work: Work, article: Article, subject: Subject, drafts: list[ProvedDraft]) -> list[Finished] | None:
-    finished, candidates = [], []
-    for proved in drafts:
-        try:
-            finished.append(finish(proved, article, subject, work.recipe.splits))
-        except Rejected as rejected:
-            reject_draft(work, proved.draft, rejected)
-            continue
-        question = finished[-1].question
-        candidates.append(
-            Candidate(
-                id=question.id,
-                article=work.article,
-                part=question_part([evidence.table for evidence in question.evidence], question.id),
-                wording=wording_key(question.question),
-                content=content_hash(question),
-                skill=question.skill,
-                topic=question.topic,
-                pair_type=question.pair_type,
-                shortcuts=proved.shortcuts,
-            )
+def offer(work: Work, finished: list[Finished]) -> list[Finished] | None:
+    """A stage's result, with a note of all that selection needs to know of it."""
+    candidates = [
+        Candidate(
+            id=(question := one.question).id,
+            article=work.article,
+            part=question.part,
+            wording=wording_key(question.question),
+            content=content_hash(question),
+            skill=question.skill,
+            topic=question.topic,
+            pair_type=question.pair_type,
+            shortcuts=one.shortcuts,
         )
+        for one in finished
+    ]
     work.kept, work.note = len(finished), CANDIDATES.dump_json(candidates).decode()
     return finished or None
+
+
+def _render(
+    work: Work, article: Article, subject: Subject, by_rule: list[ProvedDraft] | None, by_model: list[Keyed] | None
+) -> list[Finished] | None:
+    finished = []
+    for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
+        try:
+            if not keyed.author and any(repeats(keyed, other) for other in by_model or () if other is not keyed):
+                raise Rejected("duplicate", "the writer asks of the same sources for the same answer")
+            finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
+        except Rejected as rejected:
+            reject_draft(work, keyed, rejected)
+    return offer(work, finished)
 
 
 RENDER = Stage(
@@ -51,7 +61,9 @@ RENDER = Stage(
     "questions",
     list[Finished],
     _render,
-    (EXTRACT, CLASSIFY, PROVE),
+    (EXTRACT, CLASSIFY),
+    wants=(PROVE, WRITE),
+    needs_one=True,
     settings=lambda recipe: recipe.splits.model_dump(),
     code=("questions", "images", "pages/evidence.py", "store/manifest.py"),
     packages=("matplotlib", "pillow", "nh3"),

@@ -10,8 +10,9 @@ from vqaforge.questions.select import Candidate
 from vqaforge.questions.select import select as choose
 from vqaforge.store.cache import Reject, Result
 from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.filter import offered_by
 from vqaforge.tasks.progress import StageReport
-from vqaforge.tasks.render import CANDIDATES, RENDER
+from vqaforge.tasks.render import CANDIDATES
 from vqaforge.tasks.stage import Stage
 
 SELECT = Stage(
@@ -33,7 +34,7 @@ def _by_article(build: Build, done: Done) -> Done:
     if build.recipe.snapshots.enabled:
         chosen = set(json.loads(done.results[0].note))
         parts = []
-        for article, ref in sorted(build.done[RENDER.name].articles.items()):
+        for article, ref in sorted(build.done[offered_by(build).name].articles.items()):
             if part := sorted(chosen.intersection(one.content for one in CANDIDATES.validate_json(ref.note))):
                 parts.append((article, part))
                 chosen.difference_update(part)
@@ -42,7 +43,7 @@ def _by_article(build: Build, done: Done) -> Done:
 
 
 def _select(build: Build) -> Done:
-    rendered = build.done[RENDER.name].articles.values()
+    rendered = build.done[offered_by(build).name].articles.values()
     folder, key = SELECT.folder(build.recipe), digest(sorted(ref.digest for ref in rendered))[:32]
     if ref := build.cache.index(folder).get(key):
         return Done(StageReport(SELECT.name, SELECT.unit, ref.kept, ref.kept + ref.rejected), results=[ref])

@@ -37,6 +37,6 @@ def shortlist(build: Build) -> None:
     if floor == "mean":
         topics, ranked = build.done[CLASSIFY.name].articles, build.done[RANK.name].articles
         floor = macro_mean(
-            (topics[key].note, json.loads(ref.note), ref.kept) for key, ref in ranked.items() if ref.note
+            (json.loads(topics[key].note)[0], json.loads(ref.note), ref.kept) for key, ref in ranked.items() if ref.note
         )
     build.run(SHORTLIST, floor)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from functools import cache
 
 from vqaforge.errors import Rejected
@@ -10,14 +11,13 @@ from vqaforge.figures.download import Held
 from vqaforge.pages.extract import Article
 from vqaforge.pages.page import Page
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.question import question_part
 from vqaforge.snapshots.renderers import find_renderer
 from vqaforge.store.manifest import content_hash
 from vqaforge.tasks.assets import ASSETS, gather_assets
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.extract import EXTRACT
+from vqaforge.tasks.filter import offered_by
 from vqaforge.tasks.read import READ
-from vqaforge.tasks.render import RENDER
 from vqaforge.tasks.select import SELECT
 from vqaforge.tasks.stage import Stage, Work
 
@@ -42,7 +42,7 @@ def _snapshot(
             try:
                 pictured.append(photographer.attach(one))
             except Rejected as rejected:
-                work.reject(question_part([source.table for source in question.evidence], question.id), rejected)
+                work.reject(question.part, rejected)
                 work.again |= rejected.reason in _PASSING
     work.kept, work.note = len(pictured), json.dumps([content_hash(one.question) for one in pictured])
     return pictured or None
@@ -53,7 +53,6 @@ SNAPSHOT = Stage(
     "questions",
     list[Finished],
     _snapshot,
-    (READ, EXTRACT, RENDER, SELECT),
     wants=(ASSETS,),
     code=("snapshots", "pages", "images/decode.py", "data/snapshot.css"),
     packages=("pillow", "nh3"),
@@ -64,7 +63,7 @@ _renderer = cache(find_renderer)
 
 def finished_by(build: Build) -> Stage[list[Finished]]:
     """The stage whose questions are released."""
-    return SNAPSHOT if build.recipe.snapshots.enabled else RENDER
+    return SNAPSHOT if build.recipe.snapshots.enabled else offered_by(build)
 
 
 def snapshot(build: Build, chosen: set[str]) -> tuple[set[str], dict[str, str] | None]:
@@ -73,5 +72,6 @@ def snapshot(build: Build, chosen: set[str]) -> tuple[set[str], dict[str, str] |
         return chosen, None
     renderer = find_renderer(build.recipe.snapshots.renderer)
     gather_assets(build)
-    build.run(SNAPSHOT, used := {"name": renderer.name, "version": renderer.version})
+    stage = replace(SNAPSHOT, needs=(READ, EXTRACT, offered_by(build), SELECT))
+    build.run(stage, used := {"name": renderer.name, "version": renderer.version})
     return {one for ref in build.done[SNAPSHOT.name].articles.values() for one in json.loads(ref.note)}, used

@@ -13,6 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from vqaforge.errors import UsageError
 from vqaforge.loose import field
+from vqaforge.models.chat.call import Role
+from vqaforge.models.chat.settings import Address, ModelSettings, Variable
+from vqaforge.models.prompt import load_prompts
 from vqaforge.pages.taxonomy import load_taxonomy
 from vqaforge.paths import user_path
 from vqaforge.toml import read_toml
@@ -50,6 +53,8 @@ class FigureSettings(Settings):
     imagenet_model: Annotated[str, Field(min_length=1)]
     non_free: bool
     required: bool
+    diagrams: bool
+    guess: Literal["none", "largest", "all"]
 
 
 class TopicSettings(Settings):
@@ -74,9 +79,13 @@ class PairSettings(Settings):
     max_rows: Annotated[int, Field(ge=1, le=1000)]
     max_columns: Count
     min_characters: Quota
+    descriptions: Literal["rules", "model"]
     linked_only: bool
     candidates_per_article: Count
     reranker: Annotated[str, Field(min_length=1)]
+    reranker_url: Address
+    reranker_key_env: Variable
+    reranker_scale: Literal["auto", "logit", "probability"]
     min_score: Share | Literal["mean"]
     max_score: Share
     per_article: Count
@@ -90,6 +99,25 @@ class QuestionSettings(Settings):
     per_skill: Count
     per_pair: Count
     chart_share: Share
+
+
+class WritingSettings(Settings):
+    """What the writer does, in a build with a model."""
+
+    style: Literal["proved", "paper"]
+    per_pair: Annotated[int, Field(ge=0, le=5)]
+    judged: bool
+    rules: bool
+    reword: bool
+
+
+class FilterSettings(Settings):
+    """What the judge does, in a build with a model."""
+
+    method: Literal["blind", "paper", "none"]
+    tries: Annotated[int, Field(ge=0, le=4)]
+    reliable: Annotated[float, Field(gt=0, le=1)]
+    keep_missed: bool
 
 
 class SelectSettings(Settings):
@@ -129,6 +157,49 @@ class Recipe(Settings):
     select: SelectSettings
     splits: SplitSettings
     snapshots: SnapshotSettings
+    models: ModelSettings
+    writing: WritingSettings
+    filter: FilterSettings
+    prompts: dict[str, Annotated[str, Field(min_length=1)]]
+
+    def has(self, role: Role) -> bool:
+        """Whether the role has a model."""
+        return bool(self.models.name_of(role))
+
+    @property
+    def writes(self) -> bool:
+        """Whether a model writes questions."""
+        return self.has("writer") and self.writing.per_pair > 0
+
+    @property
+    def confirms(self) -> bool:
+        """Whether pictures are shown to a model, to become sources."""
+        return self.writes and self.has("describer")
+
+    @property
+    def filters(self) -> bool:
+        """Whether a model judges them."""
+        return self.has("judge") and self.filter.method != "none"
+
+    @property
+    def allows_judged(self) -> bool:
+        """Whether a question may go without a proof."""
+        return self.writing.judged and self.filters
+
+    @model_validator(mode="after")
+    def _checked(self) -> Self:
+        """What no proof covers must go before a judge."""
+        if self.writes and self.writing.style == "paper" and not self.allows_judged:
+            raise UsageError(
+                "The paper's questions have no proof, so they need a judge.",
+                "Pass --judge, and leave writing.judged and filter.method on.",
+            )
+        if self.has("writer") and self.writing.reword and not (self.filters and self.filter.method == "blind"):
+            raise UsageError(
+                "A reworded question must be answered by the judge.",
+                'Pass --judge with filter.method = "blind", or turn writing.reword off.',
+            )
+        return self
 
 
 def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -> Recipe:
@@ -142,6 +213,7 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
         loaded = Recipe.model_validate(settings)
     except ValidationError as error:
         raise _explain(error) from None
+    load_prompts(loaded.prompts)
     topics = load_taxonomy(loaded.topics.taxonomy).topics
     if unknown := sorted(loaded.select.topic_quota.keys() - set(topics)):
         raise UsageError(
@@ -153,9 +225,13 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
 def _read(recipe: str | Path) -> dict[str, Any]:
     source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else user_path(recipe)
     settings = read_toml(source, f"The recipe {recipe}", f"Give {' or '.join(SHIPPED)}, or the path of a TOML file.")
-    # A taxonomy that a recipe names lies beside that recipe, wherever the command is run.
-    if (taxonomy := field(settings, str, "topics", "taxonomy")) and isinstance(source, Path):
-        settings["topics"]["taxonomy"] = str(source.parent / user_path(taxonomy))
+    # The files that a recipe names lie beside that recipe, wherever the command is run.
+    for section, key in (
+        ("topics", "taxonomy"),
+        *(("prompts", name) for name in field(settings, dict, "prompts") or ()),
+    ):
+        if (path := field(settings, str, section, key)) and isinstance(source, Path):
+            settings[section][key] = str(source.parent / user_path(path))
     return settings
 
 

@@ -96,7 +96,7 @@ def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
         publish(
             tmp_path / "wiki",
             "abc",
-            Provenance({}, Origins((), (), (), None), {}, ()),
+            Provenance({}, Origins((), (), (), None), {}, (), {}),
             Contents(questions(), [], [], Blobs(tmp_path)),
         )
     assert list((tmp_path / "wiki").iterdir()) == []

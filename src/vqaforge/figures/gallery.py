@@ -29,11 +29,11 @@ class Gallery:
     files: dict[str, str]
 
 
-def make_gallery(found: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject) -> Gallery:
-    """The candidates that are charts or data maps, each once."""
+def make_gallery(found: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False) -> Gallery:
+    """The candidates that are charts or data maps, each once. With `drawings`, also those that may be diagrams."""
     folder, document, figures = Folder("figures", blobs), Credit.of(found.document), found.figures
     gallery = Gallery([], folder.files)
-    verdicts = recognise(((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings)
+    verdicts = recognise(((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings, drawings=drawings)
     for figure, seen in zip(figures, verdicts, strict=True):
         if isinstance(seen, Rejected):
             on_reject(image_item(figure), seen)
@@ -43,7 +43,8 @@ def make_gallery(found: Candidates, settings: FigureSettings, blobs: Blobs, on_r
             on_reject(image_item(figure), Rejected("repeated-image", f"of {figures[seen.copy_of].picture.name}"))
         else:
             credit = found.credits.get(figure.picture.key, UNKNOWN)
-            gallery.figures.append(_pictured(figure, seen.kind, document, credit, folder))
+            record = _pictured(figure, seen.kind, document, credit, folder)
+            gallery.figures.append(record.model_copy(update={"diagram": seen.doubtful}))
     for chart in found.charts:
         try:
             gallery.figures.append(_drawn(chart, document, folder))

@@ -12,8 +12,11 @@ from vqaforge.errors import Rejected
 from vqaforge.figures.candidates import ruled_out
 from vqaforge.images.copies import Fingerprint, find_copies, fingerprint
 from vqaforge.images.decode import decode_image
+from vqaforge.images.drawing import is_drawing
 from vqaforge.models.figures import ENCODER, ClassifierUnavailable, classify
 from vqaforge.recipe import FigureSettings
+
+_SMALLEST_DIAGRAM = 300  # pixels
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Seen:
     score: float  # the probability of that kind; 1 where a rule decides
     rule: str | None = None  # the rule that decided
     copy_of: int | None = None  # the larger chart or map that it repeats
+    doubtful: bool = False  # the classifier says `other`, but it is a drawing, and so may be a diagram
 
 
 def classifier_models(settings: FigureSettings) -> dict[str, str | None]:
@@ -40,8 +44,13 @@ def why_unavailable(settings: FigureSettings) -> str | None:
     return None
 
 
-def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> list[Seen | Rejected]:
-    """What each image is, given with its file name, or why it cannot be read. One is decoded at a time."""
+def recognise(
+    images: Iterable[tuple[str, bytes]], settings: FigureSettings, *, drawings: bool = False
+) -> list[Seen | Rejected]:
+    """What each image is, given with its file name, or why it cannot be read. One is decoded at a time.
+
+    With `drawings`, other drawings of some size pass as doubtful charts, for a vision model to look at.
+    """
     results: list[Seen | Rejected] = []
     charts: list[tuple[int, Seen, Fingerprint]] = []
     for name, content in images:
@@ -57,6 +66,8 @@ def recognise(images: Iterable[tuple[str, bytes]], settings: FigureSettings) -> 
         else:
             [verdict] = classify([image], settings.classifier, classifier_models(settings)[settings.classifier] or "")
             seen = Seen(verdict.kind, verdict.score)
+            if drawings and seen.kind == "other" and max(image.size) >= _SMALLEST_DIAGRAM and is_drawing(image):
+                seen = Seen("chart", 1 - verdict.score, doubtful=True)
             if seen.kind != "other":
                 charts.append((len(results), seen, fingerprint(image)))
             results.append(seen)

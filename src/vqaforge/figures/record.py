@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from vqaforge.questions.question import Credit, Record
+from vqaforge.questions.question import Credit, Record, omitted
 from vqaforge.sources.live.credit import ImageCredit
 
 
@@ -33,6 +33,11 @@ class FigureRecord(Record):
     license_url: str | None
     free: bool | None
     source: str | None  # the file's page on the wiki
+    # What the describer sees in a picture, in a build with a model.
+    title: str | None = omitted()
+    description: str | None = omitted()
+    diagram: bool = omitted(False)  # a field's own kind, which plots no numbers
+    unreadable: bool = omitted(False)
 
 
 def credit_fields(credit: ImageCredit) -> dict[str, Any]:

@@ -42,6 +42,11 @@ class Prompt(BaseModel):
         """A hash of all that the model is told."""
         return digest(self.instructions, self.plain, json.loads(self.reply), self.max_tokens)[:12]
 
+    @property
+    def id(self) -> str:
+        """As a question records it."""
+        return f"{self.name}@{self.version}"
+
     def call(
         self,
         parts: Sequence[Part],

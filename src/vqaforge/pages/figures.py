@@ -16,6 +16,7 @@ from vqaforge.pages.limits import check_page
 from vqaforge.pages.locate import content_of, in_navigation, sections_of
 from vqaforge.pages.page import Page
 from vqaforge.pages.pictures import IMAGES, Picture, picture_of
+from vqaforge.pages.place import Place
 from vqaforge.pages.table import Table
 
 ICON = 60  # pixels, as shown: flags and medals in a line of text are smaller
@@ -72,6 +73,15 @@ def find_figures(page: Page) -> tuple[list[Figure], list[DrawnChart]]:
     ]
     drawn = [DrawnChart(c.section, c.table, svg.html if (svg := c.node.css_first("svg")) else None) for c in charts]
     return figures, drawn
+
+
+def place_of_picture(page: Page, name: str) -> Place | None:
+    """Where the page first shows a file at the size of a figure."""
+    content = content_of(LexborHTMLParser(page.html))
+    for ordinal, node in enumerate(content.css(IMAGES) if content else ()):
+        if (picture := _large(node)) and picture.name == name and not in_navigation(node):
+            return Place(IMAGES, ordinal)
+    return None
 
 
 def _large(node: LexborNode) -> Picture | None:

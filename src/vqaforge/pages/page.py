@@ -19,6 +19,11 @@ class Document:
     api: str | None = None  # of the wiki that it was fetched from
 
     @property
+    def english(self) -> bool:
+        """Whether it is in English, simple or not."""
+        return self.language in ("en", "simple")
+
+    @property
     def key(self) -> str:
         """The same for every revision of the article, whichever way it was read."""
         return f"{self.language}:{self.title}"

@@ -2,24 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from vqaforge.images.chart import Chart
 from vqaforge.questions.display import Style
 from vqaforge.questions.proof.data import Answer, Data, Proof
-from vqaforge.recipe import PairType, Skill
+from vqaforge.recipe import PairType
 
 _APART = 0.015
 
 
 @dataclass(frozen=True)
+class PagePicture:
+    """One of the article's own pictures."""
+
+    name: str  # of its file on the wiki
+    file: str  # its path in a release
+    blob: str
+    caption: str | None
+    errors: dict[str, float]  # for each column that was read off it, how far a value may be from the truth
+
+
+@dataclass(frozen=True)
 class Evidence:
-    """One source as a question shows it: the table itself, or a chart drawn from it."""
+    """One source as a question shows it: the table itself, a chart drawn from it, or one of the page's pictures."""
 
     table: int  # index in the article
     label: str
-    data: Data
+    data: Data  # without columns, for a picture whose numbers are not known
     chart: Chart | None = None
+    picture: PagePicture | None = None
+
+    @property
+    def kind(self) -> Literal["table", "chart"]:
+        """Maps and diagrams count as charts."""
+        return "chart" if self.chart or self.picture else "table"
+
+
+def pair_type_of(kinds: Sequence[str]) -> PairType:
+    """Three sources count as `table-chart` if they are of both kinds."""
+    return "table-table" if "chart" not in kinds else "table-chart" if "table" in kinds else "chart-chart"
 
 
 @dataclass(frozen=True)
@@ -35,7 +59,7 @@ class Difficulty:
 class Draft:
     """A query with its wording. Its sources are `a`, `b` and `c`, in the order of `evidence`."""
 
-    skill: Skill
+    skill: str
     question: str
     sql: str
     evidence: tuple[Evidence, ...]
@@ -54,9 +78,13 @@ class Draft:
 
     @property
     def pair_type(self) -> PairType:
-        """Three sources count as `table-chart` if they are of both kinds."""
-        charts = [evidence.chart is not None for evidence in self.evidence]
-        return "chart-chart" if all(charts) else "table-chart" if any(charts) else "table-table"
+        """The kinds of its sources."""
+        return pair_type_of([evidence.kind for evidence in self.evidence])
+
+    @property
+    def errors(self) -> dict[str, dict[str, float]] | None:
+        """The reading errors of each source that was read off a picture."""
+        return {n: one.picture.errors for n, one in zip("abc", self.evidence, strict=False) if one.picture} or None
 
     def offers(self, value: Answer) -> bool:
         """Whether a value may be a wrong option."""
@@ -71,6 +99,30 @@ class Draft:
 
 
 @dataclass(frozen=True)
+class Author:
+    """The model that wrote or reworded a question."""
+
+    model: str
+    prompt: str  # NAME@VERSION
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """A question with its options and key, proved or not, whose evidence is not yet files."""
+
+    skill: str
+    question: str
+    options: tuple[str, ...]
+    answer: str
+    explanation: str
+    evidence: tuple[Evidence, ...]
+    shortcuts: dict[str, float]
+    difficulty: Difficulty | None = None
+    proof: Proof | None = None
+    author: Author | None = None
+
+
+@dataclass(frozen=True)
 class ProvedDraft:
     """A draft with its options, key and proof."""
 
@@ -79,3 +131,9 @@ class ProvedDraft:
     answer: str
     proof: Proof
     shortcuts: dict[str, float]  # what each rule of thumb scores on it
+
+    def keyed(self, author: Author | None = None) -> Keyed:
+        """All of it that a release records."""
+        draft = self.draft
+        told = draft.skill, draft.question, self.options, self.answer, draft.explanation, draft.evidence
+        return Keyed(*told, self.shortcuts, draft.difficulty, self.proof, author)

@@ -1,19 +1,20 @@
-"""Turning a proved draft into a question and its evidence files."""
+"""Turning a question with its key into a record and its evidence files."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
-from typing import Literal, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, cast
 
 from vqaforge.digest import digest_bytes, seed_from
 from vqaforge.pages.evidence import evidence_html
 from vqaforge.pages.extract import Article
 from vqaforge.pages.page import Document
 from vqaforge.pages.topics import Subject
-from vqaforge.questions.draft import Evidence, ProvedDraft
+from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
 from vqaforge.questions.question import Credit, EvidenceRef, Question, question_id
 from vqaforge.recipe import SplitSettings
+from vqaforge.store.blobs import Blobs
 
 
 @dataclass(frozen=True)
@@ -23,48 +24,67 @@ class Finished:
     question: Question
     files: dict[str, bytes]
     blobs: dict[str, str] = field(default_factory=dict)  # those that are large, by their hashes in the cache
+    shortcuts: dict[str, float] = field(default_factory=dict)  # what each rule of thumb scores on it
+
+    def content(self, path: str, blobs: Blobs) -> bytes:
+        """One of its files."""
+        return self.files[path] if path in self.files else blobs.get(self.blobs[path])
+
+    def changed(self, **fields: Any) -> Finished:
+        """With other values in some of the question's fields, and the id that goes with them."""
+        question = self.question.model_copy(update=fields)
+        paths = [source.data or source.file for source in question.evidence]
+        digests = [self.blobs.get(path) or digest_bytes(self.files[path]) for path in paths]
+        id_ = question_id(question.question, question.options, digests)
+        return replace(self, question=question.model_copy(update={"id": id_}))
 
 
-def finish(proved: ProvedDraft, article: Article, subject: Subject, splits: SplitSettings) -> Finished:
+def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettings, blobs: Blobs) -> Finished:
     """Draw the charts, clean the tables and name everything by its content."""
-    draft, document = proved.draft, article.document
+    document = article.document
     files: dict[str, bytes] = {}
 
     def add(content: bytes, suffix: str) -> str:
         files[path := f"evidence/{digest_bytes(content)[:20]}.{suffix}"] = content
         return path
 
-    evidence = [
-        EvidenceRef(
+    def refer(name: str, source: Evidence) -> EvidenceRef:
+        picture, of_table = source.picture, source.table < len(article.tables)
+        data = json.dumps(source.data.to_json(), ensure_ascii=False).encode()
+        return EvidenceRef(
             name=name,
-            kind="chart" if source.chart else "table",
-            origin="rendered" if source.chart and source.table < len(article.tables) else "page",
-            redrawn=source.table >= len(article.tables),
+            kind=source.kind,
+            origin="rendered" if source.chart and of_table else "page",
+            redrawn=not of_table and not picture,
             label=source.label,
-            file=add(_shown(source, article), "png" if source.chart else "html"),
-            data=add(json.dumps(source.data.to_json(), ensure_ascii=False).encode(), "json"),
+            file=picture.file if picture else add(shown(source, article, blobs), "png" if source.chart else "html"),
+            data=add(data, "json") if source.data.columns else None,
             table=source.table + 1,
+            picture=picture.name if picture else None,
+            caption=picture.caption if picture else None,
+            errors=(picture and picture.errors) or None,
         )
-        for name, source in zip(draft.sources, draft.evidence, strict=True)
-    ]
+
+    pictures = {source.picture.file: source.picture.blob for source in keyed.evidence if source.picture}
     question = Question(
-        id=question_id(draft.question, proved.options, [digest_bytes(files[source.data]) for source in evidence]),
+        id="",
         split=split_of(document, splits),
-        pair_type=draft.pair_type,
-        skill=draft.skill,
+        pair_type=pair_type_of([source.kind for source in keyed.evidence]),
+        skill=keyed.skill,
         topic=subject.topic,
         subtopic=subject.subtopic,
-        check="exact",
-        difficulty=draft.difficulty,
-        question=draft.question,
-        options=proved.options,
-        answer=cast("Literal['A', 'B', 'C', 'D']", proved.answer),
-        explanation=draft.explanation,
+        check="judged" if keyed.proof is None else "read" if pictures else "exact",
+        difficulty=keyed.difficulty,
+        question=keyed.question,
+        options=keyed.options,
+        answer=cast("Literal['A', 'B', 'C', 'D']", keyed.answer),
+        explanation=keyed.explanation,
         document=Credit.of(document),
-        evidence=tuple(evidence),
-        proof=proved.proof,
+        evidence=tuple(map(refer, "abc", keyed.evidence)),
+        proof=keyed.proof,
+        written_by=keyed.author,
     )
-    return Finished(question, files)
+    return Finished(question, files, pictures, keyed.shortcuts).changed()
 
 
 def split_of(document: Document, splits: SplitSettings) -> str:
@@ -73,7 +93,10 @@ def split_of(document: Document, splits: SplitSettings) -> str:
     return "test" if draw < splits.test else "validation" if draw < splits.test + splits.validation else "train"
 
 
-def _shown(source: Evidence, article: Article) -> bytes:
+def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:
+    """The file that a source's reader gets."""
+    if source.picture:
+        return blobs.get(source.picture.blob)
     if source.chart is None:
         return evidence_html(article.tables[source.table], article.document.language).encode()
     from vqaforge.images.render import render_chart

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 
@@ -45,30 +45,17 @@ def write_drafts(
 
     `fit` holds the indexes of the tables that may be sources.
     """
-    if article.document.language not in ("en", "simple"):
+    if not article.document.english:
         for pair in pairs:
-            on_reject(pair_item(pair), Rejected("needs-model", "only English articles get questions without a model"))
+            on_reject(pair_item(pair), Rejected("needs-model", "rules write questions on English articles only"))
         return []
     settings, seed = recipe.questions, recipe.seed
-    names = name_tables(article.sources)
-    sources = {
-        table.index: Source(table, names.get(table.index, Name("")))
-        for table in article.sources
-        if len(table.rows) <= _MAX_OTHER_ROWS
-    }
+    sources = sources_of(article)
     linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
 
     def context(pair: Pair, skill: Skill) -> Context:
-        rest = sorted(sources.keys() - {pair.a, pair.b}, key=lambda index: (abs(index - pair.a), index))
         rng = Random(seed_from(seed, article.document.key, pair.descriptions, skill))
-        return Context(
-            title=article.document.title,
-            pair=linked[pair],
-            others=[sources[index] for index in rest[:_MAX_OTHERS]],
-            partners=[sources[index] for index in rest if index in fit][:_MAX_PARTNERS],
-            infobox=article.infobox,
-            presenter=Presenter(rng, settings.chart_share),
-        )
+        return context_of(article, linked[pair], sources, fit, rng, settings.chart_share)
 
     def can_be_shown(draft: Draft) -> bool:
         """One of the page's charts has no table to fall back on."""
@@ -87,6 +74,32 @@ def write_drafts(
         if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
             on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question; tied by {pair.link}"))
     return written
+
+
+def sources_of(article: Article) -> dict[int, Source]:
+    """The article's tables, and its charts with numbers, by index."""
+    names = name_tables(article.sources)
+    return {
+        table.index: Source(table, names.get(table.index, Name("")))
+        for table in article.sources
+        if len(table.rows) <= _MAX_OTHER_ROWS
+    }
+
+
+def context_of(
+    article: Article, pair: Linked, sources: Mapping[int, Source], fit: Collection[int], rng: Random, chart_share: float
+) -> Context:
+    """A pair among the sources nearest to it."""
+    a, b = pair.a.table.index, pair.b.table.index
+    rest = sorted(sources.keys() - {a, b}, key=lambda index: (abs(index - a), index))
+    return Context(
+        title=article.document.title,
+        pair=pair,
+        others=[sources[index] for index in rest[:_MAX_OTHERS]],
+        partners=[sources[index] for index in rest if index in fit][:_MAX_PARTNERS],
+        infobox=article.infobox,
+        presenter=Presenter(rng, chart_share),
+    )
 
 
 def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:

@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from vqaforge.errors import OnReject, Rejected
 from vqaforge.pages.extract import Article
 from vqaforge.questions import links
 from vqaforge.questions.comparable import comparable_measures, shared_dates
 from vqaforge.questions.describe import table_item
+from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import name_tables
 from vqaforge.questions.source import Source
 
+if TYPE_CHECKING:
+    from vqaforge.questions.pictured import Pictured
+
 MAX_COMPARISONS = 3_000  # pairs of tables looked at in one article, neighbours first
+_WORDS_THAT_TIE = 3
+_OF_ANY_FIGURE = words_of(
+    "about above also axis bars below between chart colour color each from graph highest legend line lines listed "
+    "lists lowest more most other over rows show showing shown shows table than that their there these this "
+    "under value values were when which while with"
+)
 
 
 @dataclass(frozen=True)
 class Pair:
-    """Two tables of one article, by index."""
+    """Two sources of one article, by index."""
 
     a: int
     b: int
@@ -29,6 +40,7 @@ class Pair:
     link: str  # what ties them, in words
     overlap: float  # how strongly: above 1 for shared keys, below for a shared measure, 0 for nothing
     score: float | None = None  # the reranker's logit
+    pictured: bool = False  # one of them is a picture of the page's, which only a model can ask about
 
 
 class Linked:
@@ -69,20 +81,63 @@ class Linked:
         return 0.0, "nothing"
 
 
-def find_pairs(article: Article, descriptions: Mapping[int, str], linked_only: bool, on_reject: OnReject) -> list[Pair]:
-    """The candidate pairs among the described tables, strongest first. A table in none goes to `on_reject`."""
+def find_pairs(
+    article: Article,
+    descriptions: Mapping[int, str],
+    linked_only: bool,
+    on_reject: OnReject,
+    pictures: Collection[Pictured] = (),
+) -> list[Pair]:
+    """The candidate pairs among the described tables and the pictures, strongest first.
+
+    A source in none goes to `on_reject`.
+    """
     names = name_tables(article.sources)
     sources = [Source(article.sources[index], names[index]) for index in descriptions]
     pairs = []
     for a, b in islice(_neighbours_first(sources), MAX_COMPARISONS):
         overlap, link = Linked(a, b).strength()
-        if overlap or not linked_only:
-            first, second = a.table.index, b.table.index
-            pairs.append(Pair(first, second, (descriptions[first], descriptions[second]), link, overlap))
-    paired = {index for pair in pairs for index in (pair.a, pair.b)}
-    for index in sorted(descriptions.keys() - paired):
-        on_reject(table_item(index), Rejected("no-partner", "it shares no keys, measure or dates with another table"))
+        first, second = a.table.index, b.table.index
+        pairs.append(Pair(first, second, (descriptions[first], descriptions[second]), link, overlap))
+    if pictures:
+        tables = [_Side(s.table.index, descriptions[s.table.index], s.table.section, s) for s in sources]
+        seen = [_Side(one.index, one.description, one.figure.section, one.source()) for one in pictures]
+        meetings = ((other, side) for at, side in enumerate(seen) for other in (*tables, *seen[:at]))
+        title = words_of(article.document.title)
+        pairs += [_with_picture(a, b, title) for a, b in islice(meetings, MAX_COMPARISONS)]
+    pairs = [pair for pair in pairs if pair.overlap or not linked_only]
+    items = {index: table_item(index) for index in descriptions} | {p.index: f"image {p.figure.name}" for p in pictures}
+    for index in sorted(items.keys() - {index for pair in pairs for index in (pair.a, pair.b)}):
+        on_reject(items[index], Rejected("no-partner", "it shares no keys, measure or dates with another table"))
     return sorted(pairs, key=lambda pair: -pair.overlap)
+
+
+@dataclass
+class _Side:
+    """A source, which may have no numbers."""
+
+    index: int
+    description: str
+    section: tuple[str, ...]
+    source: Source | None
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The longer words and the years of its description, headers and names."""
+        fields = self.source.fields if self.source else []
+        names = (str(name) for f in fields if f.is_entities or f.column.role == "date" for name in f.counts)
+        texts = (self.description, *(field.column.name for field in fields), *names)
+        return frozenset(word for text in texts for word in words_of(text) if len(word) > 3) - _OF_ANY_FIGURE
+
+
+def _with_picture(a: _Side, b: _Side, title: frozenset[str]) -> Pair:
+    """Tied as tables are where its numbers are known, and else by words or by standing in one section."""
+    overlap, link = Linked(a.source, b.source).strength() if a.source and b.source else (0.0, "nothing")
+    shared, beside = sorted((a.words & b.words) - title), bool(a.section) and a.section[:1] == b.section[:1]
+    if not overlap and (len(shared) >= _WORDS_THAT_TIE or beside):
+        overlap = 0.1 + 0.2 * beside + min(len(shared), 12) / 20
+        link = f"the words {', '.join(shared[:5])}" if shared else f"the section {a.section[0]}"
+    return Pair(a.index, b.index, (a.description, b.description), link, overlap, pictured=True)
 
 
 def pair_item(pair: Pair) -> str:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from vqaforge.digest import digest
 from vqaforge.pages.page import Document
-from vqaforge.questions.draft import Difficulty
+from vqaforge.questions.draft import Author, Difficulty
 from vqaforge.questions.proof.data import Proof
 
 
@@ -47,8 +47,11 @@ class EvidenceRef(Record):
     origin: Literal["page", "rendered"]
     label: str
     file: str
-    data: str
-    table: int  # which of the article's tables, counted from 1; its charts are numbered on from them
+    data: str | None  # None for a picture whose numbers are not known
+    table: int  # which of the article's tables, counted from 1; its charts, then its pictures, are numbered on
+    picture: str | None = omitted()  # the name of its file on the wiki, for one of the page's pictures
+    caption: str | None = omitted()  # a picture's, which is part of the evidence
+    errors: dict[str, float] | None = omitted()  # for each column read off a picture, how far it may be from the truth
     redrawn: bool = omitted(False)  # one of the page's charts, drawn again from its numbers
     slices: tuple[int, ...] | None = omitted()  # those of the snapshot in which it lies, counted from 0
 
@@ -61,8 +64,19 @@ class SnapshotRef(Record):
     images: str  # a JSON list of the author and licence of each image in it
 
 
+class Check(Record):
+    """One trial of a question by the judge."""
+
+    name: str
+    model: str
+    prompt: str  # NAME@VERSION
+    replies: tuple[str, ...]  # each try's: a letter of the question's own options, `unknown`, `yes` or `no`
+    passed: bool
+    note: str = omitted("")  # the judge's reason, where the trial failed
+
+
 class Question(Record):
-    """A multiple-choice question with its evidence and proof."""
+    """A multiple-choice question with its evidence, and its proof or its checks."""
 
     id: str
     split: str
@@ -71,19 +85,29 @@ class Question(Record):
     topic: str
     subtopic: str
     check: str
-    difficulty: Difficulty
+    difficulty: Difficulty | None
     question: str
     options: tuple[str, ...]
     answer: Literal["A", "B", "C", "D"]
     explanation: str
     document: Credit
     evidence: tuple[EvidenceRef, ...]
-    proof: Proof
+    proof: Proof | None  # None where `check` is `judged`
     snapshot: SnapshotRef | None = omitted()
+    written_by: Author | None = omitted()  # None for rules
+    reworded_by: Author | None = omitted()
+    original: str | None = omitted()  # the wording before that
+    checks: tuple[Check, ...] = omitted(())
+    judge_missed: bool = omitted(False)  # it is proved, and kept although the judge chose another option
+
+    @property
+    def part(self) -> str:
+        """How rejects name it within its article."""
+        return question_part([evidence.table for evidence in self.evidence], self.id)
 
 
 def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str]) -> str:
-    """A hash of the wording, the options and the evidence's data files."""
+    """A hash of the wording, the options and the evidence's data files, or its pictures where it has no data."""
     return digest(wording, list(options), list(data_digests))[:16]
 
 

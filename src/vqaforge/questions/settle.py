@@ -16,11 +16,17 @@ from vqaforge.questions.shortcuts import shortcut_credits
 from vqaforge.recipe import QuestionSettings
 
 
-def prove_draft(draft: Draft, seed: int) -> ProvedDraft:
-    """A draft with its options and proof."""
+def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft:
+    """A draft with its options and proof. `strict` is for a query that a model wrote."""
     sources = draft.sources
     proved = prove(
-        draft.sql, sources, seed=seed_from(seed, draft.question), eligible=draft.offers, tempting=draft.tempting
+        draft.sql,
+        sources,
+        seed=seed_from(seed, draft.question),
+        eligible=draft.offers,
+        tempting=draft.tempting,
+        errors=draft.errors,
+        strict=strict,
     )
     values = proved.proof.values
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:

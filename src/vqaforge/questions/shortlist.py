@@ -27,7 +27,13 @@ def shortlist_pairs(pairs: Sequence[Pair], band: tuple[float, float], cap: int, 
 
 
 def best_pairs(ranked: Sequence[Pair], cap: int, on_reject: OnReject) -> list[Pair]:
-    """The first pairs up to the cap, but no table a fourth time while there are others to take."""
+    """The first pairs up to the cap. Those with a picture have a cap of their own, or tables would crowd them out."""
+    kinds = ([pair for pair in ranked if pair.pictured == pictured] for pictured in (False, True))
+    return [pair for kind in kinds for pair in _spread(kind, cap, on_reject)]
+
+
+def _spread(ranked: Sequence[Pair], cap: int, on_reject: OnReject) -> list[Pair]:
+    """No source a fourth time while there are others to take."""
     uses: Counter[int] = Counter()
     spread, rest = [], []
     for pair in ranked:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vqaforge.errors import Rejected
 from vqaforge.figures.download import Held
 from vqaforge.figures.record import credit_fields
 from vqaforge.pages.extract import Article
+from vqaforge.pages.figures import place_of_picture
 from vqaforge.pages.page import Page
 from vqaforge.pages.place import Place
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.question import Question, SnapshotRef
+from vqaforge.questions.question import EvidenceRef, Question, SnapshotRef
 from vqaforge.snapshots.renderers import Renderer
 from vqaforge.snapshots.take import take_snapshot
 from vqaforge.snapshots.text import page_text
@@ -37,13 +38,13 @@ class Photographer:
 
     def attach(self, finished: Finished) -> Finished:
         """The question with its snapshot, in which each chart of its evidence stands in its source's place."""
-        question, sources = finished.question, self.article.sources
-        places = [sources[evidence.table - 1].place for evidence in question.evidence]
+        question = finished.question
+        places = [self._place(evidence) for evidence in question.evidence]
         charts = {place: one.file for place, one in zip(places, question.evidence, strict=True) if one.kind == "chart"}
         if (key := frozenset(charts.items())) not in self._taken:
             folder = Folder("snapshots", self.blobs)
             self._taken[key] = (
-                self._take({place: finished.files[file] for place, file in charts.items()}, folder),
+                self._take({place: finished.content(file, self.blobs) for place, file in charts.items()}, folder),
                 folder,
             )
         (snapshot, spans), folder = self._taken[key]
@@ -54,7 +55,14 @@ class Photographer:
             for one, place in zip(question.evidence, places, strict=True)
         )
         pictured: Question = question.model_copy(update={"evidence": evidence, "snapshot": snapshot})
-        return Finished(pictured, finished.files, folder.files)
+        return replace(finished, question=pictured, blobs=finished.blobs | folder.files)
+
+    def _place(self, evidence: EvidenceRef) -> Place:
+        if evidence.picture is None:
+            return self.article.sources[evidence.table - 1].place
+        if (place := place_of_picture(self.page, evidence.picture)) is None:
+            raise Rejected("source-not-shown", f"the page does not show {evidence.picture}")
+        return place
 
     def _take(self, replacements: dict[Place, bytes], folder: Folder) -> _Taken:
         if self._failure:  # the page would fail again, and take as long
@@ -66,7 +74,7 @@ class Photographer:
                 shown[held.name] = held
             return self.blobs.get(held.blob) if held else None
 
-        places = [source.place for source in self.article.sources]
+        places = list(dict.fromkeys([*(source.place for source in self.article.sources), *replacements]))
         try:
             snapshot = take_snapshot(self.page, places, replacements, image, self.renderer, self.seconds)
         except Rejected as rejected:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from vqaforge.digest import digest, digest_bytes
 from vqaforge.store.disk import write_whole
 
-_INDEX = ["key", "article", "digest", "kept", "rejected", "note"]
+_INDEX = ["key", "article", "digest", "kept", "rejected", "note", "usage"]
 _SCHEMA = pa.schema(
     [
         *((name, pa.int64() if name in ("kept", "rejected") else pa.string()) for name in _INDEX),
@@ -31,6 +31,7 @@ class Reject(NamedTuple):
     reason: str
     detail: str = ""
     article: str = ""
+    whole: str = ""  # JSON of a question that the filter refused, and of the blob behind each of its files
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Result:
     kept: int = 0
     rejects: list[Reject] = field(default_factory=list)
     note: str = ""  # what the stages that see every article need to know, without loading the payload
+    usage: str = ""  # JSON of the model calls that it rests on
 
 
 class Ref(NamedTuple):
@@ -54,6 +56,7 @@ class Ref(NamedTuple):
     kept: int
     rejected: int
     note: str
+    usage: str
     pack: str  # path below the cache
 
 
@@ -81,7 +84,7 @@ class Cache:
     def write(self, folder: str, results: Sequence[Result]) -> list[Ref]:
         """Store results as one file, named by its content."""
         rows = [
-            (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note)
+            (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note, r.usage)
             for r in results
         ]
         columns = [*zip(*rows, strict=True), [json.dumps(r.rejects) for r in results], [r.payload for r in results]]

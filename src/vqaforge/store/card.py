@@ -12,20 +12,24 @@ from vqaforge.store.manifest import Manifest
 
 _CARD = """# {name} ({version})
 
-{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each needs two or three of an
-article's tables and charts. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`); those
-charts are not part of the article. One of the article's own charts is drawn again from its numbers (`redrawn`).
+{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with two or three
+of an article's tables and charts. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`);
+those charts are not part of the article. A chart whose numbers are in the page is drawn again from them (`redrawn`).
 
-The questions were written by rules, and no person has reviewed them. Each has a proof: a SQLite query that returns the
-right option, and for every wrong option a few edits to each source under which the query returns that option instead.
-`vqaforge verify FOLDER` runs them all again. A proof shows that the key fits the query and the tables as they stood; it
-does not show that the article is right.
+The questions were written by {writers}, and no person has reviewed them.{judge} A question's `check` says how far to
+trust it:
+
+{checks}
+
+A proof is a SQLite query that returns the right option, and for every wrong option a few edits to each source under
+which the query returns that option instead. `vqaforge verify FOLDER` runs them all again. A proof shows that the key
+fits the query and the sources as they stood; it does not show that the article is right.
 
 | File | Holds |
 |---|---|
 | `questions.jsonl` | a question a line |
 | `evidence/` | tables as HTML, charts as PNG, and the data of each as JSON |
-{more_files}| `rejects.parquet` | all that was left out, with stage and reason |
+{more_files}| `rejects.parquet` | all that was left out, with stage and reason; whole, if a judge refused it |
 | `manifest.json` | recipe, inputs, models, counts and checksums |
 
 ## Counts
@@ -39,6 +43,13 @@ them, and carry the same licence. Where none is stated, find out the terms befor
 
 {sources}
 {images}"""
+RULES = "rules"  # in the place of a model's name
+_CHECKS = {
+    "exact": "proved on data taken from the page",
+    "read": "proved on numbers that a model read off a picture twice, and that OCR bears out",
+    "judged": "no proof: a model wrote the key, and the judge agreed. The skills `first-source` and `second-source` "
+    "need only one source",
+}
 _IMAGES = """
 Each picture is under its own licence. Where that is unknown, find out the terms before you share this release.
 
@@ -64,7 +75,11 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
         {(_link(one.name, one.source), escape(one.author or "unknown"), _terms(one)) for one in figures if one.name}
     )
     snapshots = bool(manifest.counts.get("snapshot_slices"))
+    judge = manifest.models.get("judge")
     return _CARD.format(
+        writers=" and ".join(map(escape, manifest.counts["written_by"])),
+        judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
+        checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
         name=escape(manifest.name),
         version=manifest.version,
         generator=manifest.generator,

@@ -9,7 +9,7 @@ from typing import Any
 from vqaforge.digest import digest
 from vqaforge.questions.question import Record
 
-RELEASE_FORMAT = 2
+RELEASE_FORMAT = 3
 
 
 class Input(Record):

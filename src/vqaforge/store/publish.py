@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
@@ -23,13 +24,13 @@ from vqaforge.questions.finish import Finished
 from vqaforge.questions.question import Credit
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
-from vqaforge.store.card import dataset_card
+from vqaforge.store.card import RULES, dataset_card
 from vqaforge.store.disk import temporary_beside, write_whole
 from vqaforge.store.manifest import RELEASE_FORMAT, Manifest, Origins, StageCount
 from vqaforge.store.release import LATEST, Release, latest_version, open_release
 from vqaforge.store.verify import check_files
 
-_REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article")])
+_REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
 _ROW_GROUP = 50_000
 
 
@@ -41,6 +42,7 @@ class Provenance:
     origins: Origins
     models: dict[str, Any]
     stages: tuple[StageCount, ...]
+    cost: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, co
     origins, rendered = provenance.origins, set[str]()
     tallies: dict[str, Counter[str]] = {name: Counter() for name in ("split", "pair_type", "skill", "topic", "check")}
     credits: dict[Credit, None] = {}
+    writers: Counter[str] = Counter()
     with (folder / "questions.jsonl").open("w", encoding="utf-8", newline="\n") as lines:
         for finished in contents.questions:
             question = finished.question
@@ -91,8 +94,9 @@ def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, co
             for name, tally in tallies.items():
                 tally[getattr(question, name)] += 1
             credits[question.document] = None
+            writers[question.written_by.model if question.written_by else RULES] += 1
     figures = _write_figures(folder, contents)
-    _write_rejects(folder / "rejects.parquet", iter(contents.rejects))
+    _write_rejects(folder, contents)
     if origins.revisions:
         (folder / "revisions.txt").write_bytes("".join(f"{line}\n" for line in sorted(origins.revisions)).encode())
     counts = {
@@ -103,6 +107,7 @@ def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, co
         "page_maps": sum(figure.kind == "map" for figure in figures),
         "snapshot_slices": sum(1 for _ in folder.glob("snapshots/*.png")),
         **{name: dict(tally.most_common()) for name, tally in tallies.items()},
+        "written_by": dict(writers.most_common()),
     }
     manifest = Manifest(
         format=RELEASE_FORMAT,
@@ -113,7 +118,7 @@ def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, co
         generator=f"vqaforge {metadata.version('vqaforge')}",
         parent=latest_version(dataset),
         counts=counts,
-        cost={"usd": 0.0},
+        cost=provenance.cost,
         files={},
         recipe=provenance.recipe,
         inputs=origins.inputs,
@@ -148,7 +153,14 @@ def _write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
             path.write_bytes(blobs.get(blob))
 
 
-def _write_rejects(path: Path, rejects: Iterator[tuple[str, Reject]]) -> None:
-    with pq.ParquetWriter(path, _REJECTS, compression="zstd") as writer:
-        while rows := [{"stage": stage, **reject._asdict()} for stage, reject in islice(rejects, _ROW_GROUP)]:
+def _write_rejects(folder: Path, contents: Contents) -> None:
+    def row(stage: str, reject: Reject) -> dict[str, str | None]:
+        """A question that the filter refused stays whole, evidence and all, for review."""
+        question, files = json.loads(reject.whole) if reject.whole else (None, {})
+        _write_blobs(folder, files, contents.blobs)
+        return {"stage": stage, **reject._asdict(), "question": question}
+
+    rejects = iter(contents.rejects)
+    with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:
+        while rows := [row(stage, reject) for stage, reject in islice(rejects, _ROW_GROUP)]:
             writer.write_table(pa.Table.from_pylist(rows, _REJECTS))

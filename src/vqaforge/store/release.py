@@ -39,6 +39,8 @@ class Release:
 
     def data(self, evidence: EvidenceRef) -> Data:
         """The data on which a source's proofs run."""
+        if evidence.data is None:
+            raise VqaforgeError(f"The numbers of {evidence.file} are not known.", "Look at `evidence.data` first.")
         content = json.loads(self.file(evidence.data).read_bytes())
         return Data(tuple(content["columns"]), tuple(map(tuple, content["rows"])))
 

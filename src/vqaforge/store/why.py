@@ -11,7 +11,6 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
-from vqaforge.questions.question import question_part
 from vqaforge.store.release import Release
 
 _TABLES = re.compile(r"#tables? ([0-9+]+)")
@@ -59,8 +58,7 @@ def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
             yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
     for question in release.questions():
         title = question.document.title
-        part = question_part([evidence.table for evidence in question.evidence], question.id)
-        yield title, Outcome(f"{title}#{part}", "release", "released", question.question)
+        yield title, Outcome(f"{title}#{question.part}", "release", "released", question.question)
     for figure in release.figures():
         title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
         yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")

@@ -1,0 +1,80 @@
+"""What `vqaforge build` prints at its end."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from vqaforge.cli.output import print_json, print_table, say
+from vqaforge.models.chat.usage import Usage
+from vqaforge.tasks.progress import Built, Forecast, StageReport, cost_of
+
+
+def print_report(built: Built | None, stages: Sequence[StageReport], **more: object) -> None:
+    """A build's outcome as JSON."""
+    print_json(
+        {
+            "release": built and str(built.release),
+            "version": built and built.version,
+            "questions": built.questions if built else 0,
+            "stages": [stage.to_json() for stage in stages],
+            **({"spent": asdict(built.spent)} if built and any(stage.usage.calls for stage in stages) else {}),
+            **more,
+        }
+    )
+
+
+def print_funnel(stages: Sequence[StageReport]) -> None:
+    """What each stage took in and kept."""
+    rows = [
+        (
+            stage.name,
+            f"{stage.entered:,}",
+            stage.unit,
+            f"{stage.kept:,}",
+            f"{stage.cached:,}",
+            ", ".join(f"{reason} {count:,}" for reason, count in stage.reasons.most_common(2)),
+        )
+        for stage in stages
+    ]
+    say()
+    print_table(("Stage", "In", "", "Kept", "Cached", "Main reasons to reject"), rows, right=(1, 3, 4))
+
+
+def print_next_steps(built: Built, name: str, store: str | None) -> None:
+    """Where the release is, what it cost, and what to do with it."""
+    if (usage := sum((stage.usage for stage in built.stages), Usage())).calls:
+        now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
+        say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")
+    where = f" --store {shlex.quote(store)}" if store else ""
+    say(f"\n{built.questions:,} questions in {name}@{built.version}", style="bold")
+    say(f"  {built.release}\n")
+    say(f"Replay every proof:      vqaforge verify {name}{where}")
+    say(f"Follow one article:      vqaforge why {name} TITLE{where}")
+    say(f"See each stage's work:   vqaforge ui{where}")
+
+
+def print_forecast(forecast: Forecast, as_json: bool) -> None:
+    """The calls that a dry run found to be missing, by stage."""
+    total = tuple(sum((both[at] for both in forecast.calls.values()), Usage()) for at in (0, 1))
+    lines = {**forecast.calls, "total": total}
+    if as_json:
+        estimate = {name: asdict(likely) | {"usd_at_limit": most.usd} for name, (likely, most) in lines.items()}
+        print_report(None, forecast.stages, estimate=estimate)
+        return
+    rows = [
+        (
+            name,
+            *(f"{n:,}" for n in (likely.calls, likely.input_tokens, likely.output_tokens)),
+            cost_of(likely),
+            cost_of(most),
+        )
+        for name, (likely, most) in lines.items()
+    ]
+    say()
+    print_table(("Stage", "Calls", "Tokens in", "Tokens out", "Cost", "If replies run long"), rows, right=range(1, 6))
+    say(
+        "\nNo model was called. Stored replies are not counted, nor are second tries, and stages after the first assume"
+    )
+    say("that every question asked for is written and passes. Only --budget is a limit.")

@@ -1,0 +1,105 @@
+"""One pair put before the writer, and what every question on it must be like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from vqaforge.errors import Rejected
+from vqaforge.models.chat.asker import Asker
+from vqaforge.models.chat.call import BadReply, Part
+from vqaforge.models.prompt import Prompt, Prompts, quote
+from vqaforge.pages.extract import Article
+from vqaforge.pages.numbers import locale_of
+from vqaforge.questions.draft import Author
+from vqaforge.questions.entities import folded
+from vqaforge.questions.naming import quoted
+from vqaforge.questions.skills.context import Context
+from vqaforge.questions.written.exhibits import Exhibit, name_sources
+from vqaforge.questions.written.replies import one_line
+from vqaforge.recipe import Recipe
+from vqaforge.store.blobs import Blobs
+
+_LONGEST_QUESTION = 700
+_LONGEST_EXPLANATION = 1_500
+_LETTER = re.compile(r"\b(?:[Oo]ption|[Cc]hoice|[Aa]nswer(?: is)?) \(?[A-D]\b")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """What the writing of one article's questions draws on."""
+
+    article: Article
+    recipe: Recipe
+    asker: Asker
+    prompts: Prompts
+    blobs: Blobs
+
+    @property
+    def english(self) -> bool:
+        """Whether the article is."""
+        return self.article.document.english
+
+    @property
+    def language(self) -> str:
+        """Its name, from our own list, since it goes into the instructions."""
+        locale = None if self.english else locale_of(self.article.document.language)
+        return "English" if self.english else (locale and locale.english_name) or "the language of the sources"
+
+    def author(self, prompt: Prompt) -> Author:
+        """The writer, under this prompt."""
+        return Author(self.asker.settings.name_of("writer"), prompt.id)
+
+
+@dataclass
+class Brief:
+    """A pair's sources, in the order `a`, `b`."""
+
+    desk: Desk
+    exhibits: tuple[Exhibit, Exhibit]
+    context: Context | None  # None unless both have data
+    seed: int
+
+    @cached_property
+    def material(self) -> list[Part]:
+        """All that the writer is shown."""
+        desk = self.desk
+        parts: list[Part] = [quote("article", desk.article.document.title)]
+        for name, exhibit in zip("ab", self.exhibits, strict=True):
+            parts += exhibit.parts(name, desk.article, desk.blobs, with_data=self.context is not None)
+        return parts
+
+    def rng(self, wording: str) -> Random:
+        """One question's own random numbers."""
+        return Random(f"{self.seed} {wording}")
+
+    def wording(self, text: str, exhibits: Sequence[Exhibit], needed: str = "ab") -> str:
+        """A question as it is released: it names its article, and each source that it needs."""
+        wording = name_sources(_line(text, "question", _LONGEST_QUESTION), exhibits, english=self.desk.english)
+        for name, exhibit in zip("ab", exhibits, strict=True):
+            if name in needed and not mentions(wording, exhibit.evidence.label):
+                raise Rejected("source-not-named", f"write [{name}] where the question draws on source {name}")
+        title = self.desk.article.document.title
+        return wording if mentions(wording, title) else f"{quoted(title)}: {wording}"
+
+    def explanation(self, text: str, exhibits: Sequence[Exhibit]) -> str:
+        """Without the sentences that name an option by a letter that it no longer has."""
+        line = name_sources(_line(text, "explanation", _LONGEST_EXPLANATION), exhibits, english=self.desk.english)
+        return " ".join(part for part in re.split(r"(?<=[.!?]) ", line) if not _LETTER.search(part))
+
+
+def mentions(wording: str, words: str) -> bool:
+    """Whether the words stand in the wording, case, accents and punctuation aside."""
+    text, part = folded(wording), folded(words)
+    spaced = not re.search("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]", part)  # Thai, Japanese and Chinese are not
+    return bool(part) and (f" {part} " in f" {text} " if spaced else part in text)
+
+
+def _line(text: str, what: str, most: int) -> str:
+    try:
+        return one_line(text, f"the {what}", most)
+    except BadReply as fault:
+        raise Rejected("bad-wording", str(fault)) from None

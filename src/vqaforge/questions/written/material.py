@@ -1,0 +1,32 @@
+"""A source as a model is shown it: all that its reader gets, and nothing that could pass for an instruction."""
+
+from __future__ import annotations
+
+import re
+
+import nh3
+from selectolax.lexbor import LexborHTMLParser
+
+from vqaforge.models.chat.call import Part, Picture
+from vqaforge.models.prompt import quote
+
+_TAGS = {"table", "caption", "tr", "th", "td", "abbr", "br", "li", "s", "sub", "sup"}
+_SPANS = {"colspan", "rowspan"}
+
+
+def source_parts(name: str, label: str, caption: str | None, kind: str, content: bytes) -> list[Part]:
+    """`content` is an evidence file: a table's HTML, or a chart's picture."""
+    about = {"name": name, "label": label, **({"caption": caption} if caption else {})}
+    if kind != "table":
+        return [quote("source", about), Picture(content)]
+    page = LexborHTMLParser(content)
+    section = page.css("h1")[0].text()
+    return [f"{quote('source', about | {'section': section})}\n{_bare(page.css('table')[0].html or '')}"]
+
+
+def _bare(table: str) -> str:
+    """Without styles, which are most of the tokens. Text stays escaped, so no tag in it can end the table."""
+    spaced = re.sub(r"</(?:p|div|dd|dt)>", r" \g<0>", table)
+    html = nh3.clean(spaced, tags=_TAGS, attributes={"*": set(), "td": _SPANS, "th": _SPANS, "abbr": {"title"}})
+    html = re.sub(r"\s*</t[dhr]>\s*", "", " ".join(html.replace("&nbsp;", " ").split()))
+    return re.sub(r"\s*<tr>\s*", "\n<tr>", html)

@@ -1,0 +1,154 @@
+"""Questions that a model writes together with their queries. The prover, not the model, gives key and options."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from vqaforge.errors import Rejected
+from vqaforge.models.chat.call import Part
+from vqaforge.models.prompt import quote
+from vqaforge.pages.numbers import read_duration, read_quantity
+from vqaforge.questions.display import decimals_of
+from vqaforge.questions.draft import Difficulty, Draft, Keyed
+from vqaforge.questions.entities import folded, resembles, words_of
+from vqaforge.questions.field import Field
+from vqaforge.questions.proof.data import Answer, Proof
+from vqaforge.questions.proof.shape import Shape, shape_of
+from vqaforge.questions.settle import prove_draft
+from vqaforge.questions.views import Presenter
+from vqaforge.questions.written.brief import Brief
+from vqaforge.questions.written.exhibits import Exhibit
+from vqaforge.questions.written.judged import Turned, stand_ins
+from vqaforge.questions.written.options import with_options
+from vqaforge.recipe import SKILLS
+
+Written = dict[str, Any]  # one item of the reply
+_LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re.IGNORECASE)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
+
+
+def write_proved(brief: Brief) -> list[Keyed | Turned]:
+    """A pair's questions. The writer is told once of each that fails, and may put it right."""
+    count = brief.desk.recipe.writing.per_pair
+    if (written := _ask(brief, [])) is None:
+        return [replace(one, proof=Proof("", (n, -1, -2, -3), ())) for n, one in enumerate(stand_ins(brief, count))]
+
+    def settle(item: Written) -> Keyed | Turned:
+        try:
+            return _prove(brief, item)
+        except Rejected as rejected:
+            fault = rejected
+        try:
+            if mended := _ask(brief, [quote("earlier", item), quote("fault", str(fault))]):
+                item = mended[0]
+                return _prove(brief, item)
+        except Rejected as rejected:
+            fault = Rejected(rejected.reason, f"{rejected.detail} (at first: {fault.reason})")
+        return Turned(item["question"], Rejected(fault.reason, f"{fault.detail}. {item['sql']}"))
+
+    settled = brief.desk.asker.each(partial(settle, item) for item in written[:count])
+    return [one for one in settled if not isinstance(one, Rejected)]
+
+
+def _ask(brief: Brief, more: Sequence[Part]) -> list[Written] | None:
+    """None in a dry run."""
+    desk = brief.desk
+    count, skills = desk.recipe.writing.per_pair, ", ".join(desk.recipe.questions.skills)
+
+    def read(reply: dict[str, Any]) -> list[Written] | None:
+        return list(reply["questions"])
+
+    call = desk.prompts["write_proved"].call(
+        [*brief.material, *more], read, None, language=desk.language, count=count, skills=skills
+    )
+    return desk.asker.ask(call)
+
+
+def _prove(brief: Brief, item: Written) -> Keyed:
+    desk, sql = brief.desk, item["sql"].strip().rstrip(";").strip()
+    wanted = desk.recipe.questions.skills
+    skill = item["skill"] if item["skill"] in SKILLS else "other"
+    if skill not in wanted and set(wanted) != set(SKILLS):
+        raise Rejected("unwanted-skill", f"the skills wanted are {', '.join(wanted)}")
+    shape = shape_of(sql, {name: one.evidence.data for name, one in zip("ab", brief.exhibits, strict=True)})
+    if not _same_answer(item["answer"], shape.value):
+        raise Rejected("explanation-disagrees", f"the query gives {shape.value!r}, not {item['answer'][:100]!r}")
+    fields = {
+        (name, f.id): f for name, one in zip("ab", brief.exhibits, strict=True) if one.source for f in one.source.fields
+    }
+    _check_not_elsewhere(brief, shape, fields)
+
+    def proved(exhibits: Sequence[Exhibit]) -> Keyed:
+        wording = brief.wording(item["question"], exhibits)
+        _check_literals(wording, shape.literals)
+        evidence = tuple(one.evidence for one in exhibits)
+        cells = sum(len(one.data.rows) * len(shape.reads[name]) for name, one in zip("ab", evidence, strict=True))
+        explanation = brief.explanation(item["explanation"], exhibits)
+        draft = Draft(skill, wording, sql, evidence, shape.value, explanation, Difficulty(shape.steps, cells, None))
+        draft = with_options(draft, shape, fields, english=desk.english)
+        return prove_draft(draft, desk.recipe.seed, strict=True).keyed(desk.author(desk.prompts["write_proved"]))
+
+    # A fault is always that of the tables as the writer saw them, so that its second try is the same under any seed.
+    as_seen = proved(brief.exhibits)
+    if (drawn := _drawn(brief, item, shape)) != list(brief.exhibits):
+        try:
+            return proved(drawn)
+        except Rejected:
+            pass
+    return as_seen
+
+
+def _drawn(brief: Brief, item: Written, shape: Shape) -> list[Exhibit]:
+    """Some tables as charts, where the wording would still fit."""
+    text = re.sub(r"\[[ab]\] table|table \[[ab]\]", "", item["question"])
+    presenter = Presenter(brief.rng(text), brief.desk.recipe.questions.chart_share)
+    exhibits = []
+    for name, exhibit in zip("ab", brief.exhibits, strict=True):
+        read, source = shape.reads[name], exhibit.source
+        unread = [f.column.name for f in (source.fields if source else ()) if f.id not in read]
+        fits = (
+            f"[{name}]" in item["question"] and not _LAYOUT.search(text) and not any(f'"{n}"' in text for n in unread)
+        )
+        exhibits.append(exhibit.as_chart(read, presenter) if fits and brief.desk.english else exhibit)
+    return exhibits
+
+
+def _same_answer(stated: str, value: Answer) -> bool:
+    """Whether the writer, whose explanation is released, arrived where its query does."""
+    if isinstance(value, str):
+        return folded(stated) == folded(value) or resembles(stated, value)
+    quantity = read_quantity(stated.strip())
+    numbers = (quantity.with_point, quantity.with_comma) if quantity else (read_duration(stated.strip()),)
+    return any(number is not None and abs(number - value) <= 0.51 * 10 ** -decimals_of(value) for number in numbers)
+
+
+def _check_literals(wording: str, literals: Sequence[Answer]) -> None:
+    """A constant that the wording lacks is a step that the writer took itself, and that the proof does not cover."""
+    digits = re.findall("[0-9]+", re.sub(r"(?<=[0-9])[,.\s](?=[0-9])", "", wording)) + re.findall("[0-9]+", wording)
+    stems = {word[:4] for word in words_of(wording)}
+    for literal in literals:
+        if isinstance(literal, str):
+            words = {word[:4] for word in words_of(literal)}
+            stated = bool(len(literal) <= 3 or _DATE.match(literal) or not words or words & stems)
+            stated = stated or any(word in folded(wording) for word in words if not word.isascii())
+        else:
+            figures = re.sub("[^0-9]", "", f"{literal:f}").strip("0")
+            stated = abs(literal) <= 12 or any(run.strip("0") == figures for run in digits) or ":" in wording
+        if not stated:
+            raise Rejected("unstated-constant", f"the query uses {literal!r}, which the wording does not state")
+
+
+def _check_not_elsewhere(brief: Brief, shape: Shape, fields: dict[tuple[str, str], Field]) -> None:
+    """A reader of the whole article would use a third table that has both columns."""
+    assert brief.context
+    for join in brief.context.pair.joins[:1]:
+        xs, ys = (
+            [fields[name, c] for c in shape.reads[name] if c != key.id]
+            for name, key in (("a", join.a_key), ("b", join.b_key))
+        )
+        if len(xs) == len(ys) == 1 and brief.context.stated_elsewhere(join, xs[0], ys[0]):
+            raise Rejected("stated-elsewhere", f"another table of the article has both {xs[0].id} and {ys[0].id}")

@@ -1,0 +1,46 @@
+"""Having the writer reword a question that rules wrote."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from vqaforge.errors import Rejected
+from vqaforge.models.chat.asker import Asker
+from vqaforge.models.chat.call import BadReply
+from vqaforge.models.prompt import Prompts, quote
+from vqaforge.questions.draft import Author
+from vqaforge.questions.finish import Finished
+from vqaforge.questions.written.brief import mentions
+from vqaforge.questions.written.replies import one_line
+
+_QUOTED = re.compile(r'"([^"]+)"')
+_NUMBER = re.compile(r"[0-9](?:[0-9,.]*[0-9])?")
+
+
+def reword(finished: Finished, asker: Asker, prompts: Prompts) -> Finished:
+    """The question in the writer's words, or as it was if those lose a name or a number."""
+    question, prompt = finished.question, prompts["reword"]
+    before = question.question
+
+    def read(reply: dict[str, Any]) -> str:
+        after = re.sub("[“”]", '"', one_line(reply["question"], "the question", 2 * len(before) + 100))
+        if lost := [name for name in _QUOTED.findall(before) if name not in after]:
+            raise BadReply(f"keep the name {lost[0]!r} exactly as it is")
+        if set(_NUMBER.findall(before)) != set(_NUMBER.findall(after)):
+            raise BadReply("keep every number as it is, and add none")
+        if any(mentions(after, option) and not mentions(before, option) for option in question.options):
+            raise BadReply("add no name that the question does not have")
+        return after
+
+    try:
+        after = asker.ask(prompt.call([quote("question", before)], read, before))
+    except Rejected:
+        return finished
+    author = Author(asker.settings.name_of("writer"), prompt.id)
+    return finished if after == before else finished.changed(question=after, original=before, reworded_by=author)
+
+
+def restore(finished: Finished) -> Finished:
+    """A reworded question as it was."""
+    return finished.changed(question=finished.question.original, original=None, reworded_by=None)

@@ -1,0 +1,97 @@
+"""A run's model calls, all made in the flow's own process, so that one budget and one rate limit hold for them."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from prefect.futures import PrefectFuture
+from prefect.logging import get_run_logger
+
+from vqaforge.errors import Paused, VqaforgeError
+from vqaforge.models.chat.estimate import estimate
+from vqaforge.models.chat.settings import ModelSettings
+from vqaforge.models.chat.spending import Spending
+from vqaforge.models.chat.usage import Usage
+from vqaforge.tasks.progress import Progress
+from vqaforge.tasks.round import Round
+from vqaforge.tasks.runner import Tasks
+from vqaforge.tasks.stage import Inputs, Stage
+
+if TYPE_CHECKING:
+    from vqaforge.models.chat.dispatch import Dispatcher
+
+Wave = dict[str, Inputs]  # articles, by the key of the result that they lack
+_PREVIEW = 10  # articles
+_MOST_ROUNDS = 40
+
+
+class Calls:
+    """Runs a stage in rounds: its shards say which replies they lack, and those are fetched for the next round."""
+
+    def __init__(
+        self, store: Path, settings: ModelSettings, spending: Spending, tasks: Tasks, progress: Progress
+    ) -> None:
+        self.spending = spending
+        self.prompts: set[str] = set()  # of the stages so far
+        self.forecast: dict[str, tuple[Usage, Usage]] = {}  # of a dry run: likely and at most, by stage
+        self._store, self._settings, self._tasks, self._progress = store, settings, tasks, progress
+        self._failed: dict[str, str] = {}
+        self._advanced: Callable[[int], None] = lambda _: None
+
+    @property
+    def spent(self) -> Usage:
+        """By this run."""
+        return self._dispatcher.spent if "_dispatcher" in vars(self) else Usage()
+
+    def waves(self, missing: Wave) -> list[Wave]:
+        """A few articles, drawn by their hashes, then the rest. Not in a batch, where each wave may take a day."""
+        if self.spending.batch is not None or self.spending.dry_run or len(missing) <= 2 * _PREVIEW:
+            return [missing]
+        keys = sorted(missing)
+        return [{key: missing[key] for key in part} for part in (keys[:_PREVIEW], keys[_PREVIEW:])]
+
+    def in_rounds(
+        self, stage: Stage[Any], wave: Wave, work: Callable[[Wave, Round], Wave], shards: Sequence[PrefectFuture[Any]]
+    ) -> None:
+        """`work` runs one round, leaves its tasks in `shards`, and returns the articles that still wait."""
+        self.prompts |= set(stage.prompts)
+        (cache := self._store / "cache").mkdir(exist_ok=True)
+        for number in count(1):
+            with tempfile.TemporaryDirectory(prefix=".requests-", dir=cache) as folder:
+                round_ = Round(Path(folder), number, dict(self._failed), self.spending.dry_run)
+                wave = work(wave, round_)
+                if round_.dry_run:
+                    batch = self.spending.batch is not None
+                    self.forecast[stage.name] = estimate(round_.requests(), self._settings, batch=batch)
+                if not wave:
+                    return
+                if number == _MOST_ROUNDS:
+                    cause = f"The {stage.name} stage still lacks replies after {number} rounds of calls."
+                    raise VqaforgeError(cause, f"Check that files can be kept in {self._store / 'replies'}.")
+                fetch = partial(self._fetch, stage.name, round_)
+                if paused := self._tasks.call(f"{stage.name} calls {number}", fetch, shards):
+                    raise paused
+
+    def _fetch(self, stage: str, round_: Round) -> Paused | None:
+        """A pause is returned, not raised: the task has not failed."""
+        total, before = round_.count(), self.spent
+        self._advanced = lambda calls: self._progress.answered(stage, calls, total)
+        try:
+            self._failed |= self._dispatcher.fulfil(round_.requests())
+        except Paused as paused:
+            return paused
+        finally:
+            calls, usd = self.spent.calls - before.calls, self.spent.usd - before.usd
+            get_run_logger().info("%s: %d replies wanted, %d new, $%.4f", stage, total, calls, usd)
+        return None
+
+    @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        from vqaforge.models.chat.dispatch import Dispatcher
+
+        return Dispatcher(self._store, self._settings, self.spending, self._progress.doing, lambda n: self._advanced(n))

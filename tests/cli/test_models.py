@@ -1,0 +1,154 @@
+"""Whole builds with models, against a server on loopback that speaks OpenAI's protocol."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from scripted import Scripted, prompt_of, prompts_of
+
+from helpers import NO_RERANKER, SAMPLE, recomputed, run
+from standin.openai_api import ChatServer
+from vqaforge import open_release, verify
+from vqaforge.questions.question import Question
+
+KEY = "sk-made-up-for-a-test-0123456789"
+PAGES = [SAMPLE / f"{name}.html" for name in ("gullhaven-airport", "harbour-league", "landkreis-erlenquell")]
+PAPER = ("--recipe", "paper", *(f"--set={key}" for key in (
+    "figures.classifier=none", "figures.required=false", "topics.required=false", "pairs.min_characters=0",
+    "pairs.per_article=2", "snapshots.enabled=false", "select.equal_groups=false", "figures.guess=none",
+)))  # fmt: skip
+
+
+def arguments(server, store, *more):
+    common = ("--model", "gpt-4o", "--base-url", server.url, "--set", "writing.rules=false", *NO_RERANKER)
+    return ("build", "wiki", *PAGES, "--store", store, "--workers", 1, *common, *more)
+
+
+def built_with(server, store, *more):
+    return json.loads(run(*arguments(server, store, *more), "--json", OPENAI_API_KEY=KEY).stdout)
+
+
+def refused(report):
+    rows = pq.read_table(Path(report["release"]) / "rejects.parquet").to_pylist()
+    return [(row["reason"], Question.model_validate_json(row["question"])) for row in rows if row["stage"] == "filter"]
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ChatServer(Scripted()) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def ours(server, tmp_path_factory):
+    """Store, report and calls of a build in our way."""
+    store, before = tmp_path_factory.mktemp("ours"), len(server.calls)
+    return store, built_with(server, store, "--judge", "gpt-4o-mini"), server.calls[before:]
+
+
+@pytest.fixture
+def store(ours, tmp_path):
+    return Path(shutil.copytree(ours[0], tmp_path / "store", ignore=shutil.ignore_patterns("ui")))
+
+
+def test_a_model_s_questions_are_proved_and_filtered(ours):
+    _, report, calls = ours
+    release = open_release(report["release"])
+    questions = list(release.questions())
+    assert verify(release) == [] and len(questions) >= 5
+    assert {(one.check, one.written_by.model, len(one.checks)) for one in questions} == {("exact", "gpt-4o", 4)}
+    assert {one.document.title.split()[0] for one in questions} >= {"Gullhaven", "Landkreis"}
+    assert {(prompt_of(body).split("_")[0], body["model"]) for body in calls} == {
+        ("write", "gpt-4o"),
+        ("judge", "gpt-4o-mini"),
+    }
+    manifest = release.manifest
+    assert (manifest.models["writer"], manifest.models["judge"]) == ("gpt-4o", "gpt-4o-mini")
+    assert manifest.cost["calls"] == report["spent"]["calls"] == len(calls)
+    assert manifest.cost["usd"] == pytest.approx(report["spent"]["usd"], abs=1e-6) and manifest.cost["usd"] > 0
+
+
+def test_the_key_is_nowhere_in_the_store_and_prefect_shows_the_calls(ours):
+    store = ours[0]
+    assert not [path for path in store.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+    with closing(sqlite3.connect(store / "prefect" / "prefect.db")) as db:
+        assert {state for (state,) in db.execute("SELECT state_type FROM task_run")} == {"COMPLETED"}
+        assert {"write calls 1", "filter calls 2"} <= {name for (name,) in db.execute("SELECT name FROM task_run")}
+        assert "paid by this run" in db.execute("SELECT data FROM artifact WHERE key = 'calls'").fetchone()[0]
+
+
+def test_only_what_a_change_touches_is_asked_again(server, ours, store, tmp_path):
+    shutil.rmtree(store / "cache")
+    before = len(server.calls)
+    report = built_with(server, store, "--judge", "gpt-4o-mini", "--set", "filter.reliable=0.6")
+    assert prompts_of(server.calls[before:]) == {"judge_shortcut": prompts_of(ours[2])["judge_shortcut"]}
+
+    (mine := tmp_path / "mine.toml").write_text('instructions = "Answer with steps, flaw and answer, as JSON."')
+    before = len(server.calls)
+    report = built_with(server, store, "--judge", "gpt-4o-mini", "--set", f"prompts.judge_answer={mine}")
+    assert prompts_of(server.calls[before:]) == {"judge_answer": prompts_of(ours[2])["judge_answer"]}
+    assert recomputed(report)["write"] == 0 and report["questions"] == ours[1]["questions"]
+
+
+def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_reached(server, ours, tmp_path):
+    before = len(server.calls)
+    estimate = built_with(server, tmp_path, "--judge", "gpt-4o-mini", "--dry-run")["estimate"]
+    assert (len(server.calls), list(estimate)) == (before, ["confirm", "tabulate", "write", "filter", "total"])
+    assert not (tmp_path / "releases").exists()
+    cost = ours[1]["spent"]["usd"]
+    assert cost / 2 < estimate["total"]["usd"] < cost * 6
+
+    paused = run(
+        *arguments(server, tmp_path, "--judge", "gpt-4o-mini", "--budget", cost / 2), status=3, OPENAI_API_KEY=KEY
+    )
+    assert "paused: " in paused.stderr and "udget" in paused.stderr and len(server.calls) > before
+    report = built_with(server, tmp_path, "--judge", "gpt-4o-mini")
+    assert (report["version"], len(server.calls) - before) == (ours[1]["version"], len(ours[2]))
+    assert report["spent"]["usd"] >= cost / 2
+    with closing(sqlite3.connect(tmp_path / "prefect" / "prefect.db")) as db:
+        assert db.execute("SELECT state_type FROM flow_run WHERE state_name = 'AwaitingRerun'").fetchall() == [
+            ("COMPLETED",)
+        ]
+
+
+def test_the_paper_s_way_runs_through_the_batch_api_and_keeps_refusals_whole(tmp_path):
+    model = Scripted()
+    model.judge_enough = lambda body: {"steps": "Too little.", "yes": "Going by" in json.dumps(body["messages"][1:])}
+    with ChatServer(model) as server:
+        report = built_with(server, tmp_path, *PAPER, "--batch")
+        assert list(prompts_of(server.calls)) == ["describe_table", "write_paper", "judge_enough", "judge_key"]
+        assert len(server.desk.batches) == 4
+    release = open_release(report["release"])
+    assert verify(release) == []
+    assert {(one.check, one.skill, one.proof) for one in release.questions()} == {("judged", "both-sources", None)}
+    assert len(refused(report)) == 2 * report["questions"] == 2 * prompts_of(server.calls)["write_paper"]
+    for reason, question in refused(report):
+        assert (reason, question.checks[0].note) == ("sources-insufficient", "Too little.")
+        assert all(release.file(source.file).stat().st_size for source in question.evidence)
+    assert "judged questions have no proof" in run("verify", report["release"]).stdout
+
+
+def test_a_server_that_talks_nonsense_stops_the_build_early(tmp_path):
+    with ChatServer(lambda _: "Bananas, mostly.") as server:
+        stopped = run(*arguments(server, tmp_path), status=1, OPENAI_API_KEY=KEY)
+    assert "gpt-4o" in stopped.stderr and len(server.calls) <= 8 and not (tmp_path / "releases").exists()
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (("--model", "home-made", "--base-url", "http://127.0.0.1:9/v1", "--budget", 1), "home-made has no price"),
+        (("--model", "gpt-4o", "--base-url", f"http://me:{KEY}@127.0.0.1:9/v1"), "holds credentials"),
+        (("--batch",), "no model"),
+        (("--batch", "--json"), "no model"),
+        (("--recipe", "paper", "--set", "models.writer.name=x"), "need a judge"),
+        (("--set", "models.writer.name=x", "--set", "writing.reword=true"), "must be answered by the judge"),
+    ],
+)
+def test_wrong_usage_is_found_before_anything_starts(tmp_path, more, message):
+    done = run("build", "wiki", *PAGES, "--store", tmp_path / "store", *more, status=2)
+    assert message in done.stderr and KEY not in done.stderr and not (tmp_path / "store").exists()

@@ -1,0 +1,53 @@
+import pytest
+from scripted import Scripted, until_answered
+
+from helpers import article, section, table
+from standin.openai_api import ChatServer
+from vqaforge.models.prompt import load_prompts
+from vqaforge.questions.pairs import Pair
+from vqaforge.questions.written.brief import Desk
+from vqaforge.questions.written.write import write_questions
+from vqaforge.recipe import load_recipe
+from vqaforge.store.blobs import Blobs
+
+CLUBS = ("Tarn", "Velmo", "Orla", "Kelp", "Dunmere", "Askerud", "Brisk", "Holm")
+POINTS = (61, 48, 55, 39, 72, 44, 58, 33)
+CROWDS = (4210, 9130, 3170, 5640, 6120, 2890, 7480, 5020)
+
+
+class Office:
+    """An article of two tables, and a server whose model the test scripts."""
+
+    def __init__(self, store, server, model):
+        self.store, self.server, self.model = store, server, model
+        self.parts = [
+            section("Standings", table(["Club", "Points"], *zip(CLUBS, POINTS, strict=True))),
+            section("Grounds", table(["Club", "Attendance"], *sorted(zip(CLUBS, CROWDS, strict=True)))),
+        ]
+        self.language = "en"
+
+    @property
+    def article(self):
+        return article(*self.parts, language=self.language)
+
+    def recipe(self, *overrides):
+        models = ("models.name=gpt-4o", f"models.base_url={self.server.url}", "questions.chart_share=0")
+        return load_recipe("default", [*models, *overrides])
+
+    def write(self, *overrides):
+        """The questions, and the rejects."""
+        recipe = self.recipe(*overrides)
+
+        def job(asker):
+            rejects = []
+            desk = Desk(self.article, recipe, asker, load_prompts(), Blobs(self.store))
+            return write_questions(desk, [Pair(0, 1, ("", ""), "", 1)], {}, lambda _, why: rejects.append(why)), rejects
+
+        return until_answered(self.store, recipe, job)
+
+
+@pytest.fixture
+def office(tmp_path):
+    model = Scripted()
+    with ChatServer(model) as server:
+        yield Office(tmp_path, server, model)

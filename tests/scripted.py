@@ -1,0 +1,138 @@
+"""What the stand-in server says: a writer that knows one kind of question, and a judge that remembers the answers."""
+
+import json
+import re
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from itertools import permutations, product
+
+from vqaforge.models.chat.asker import Asker
+from vqaforge.models.chat.call import Awaited
+from vqaforge.models.chat.dispatch import Dispatcher
+from vqaforge.models.chat.spending import Spending
+
+
+def prompt_of(body):
+    return body["response_format"]["json_schema"]["name"]
+
+
+def prompts_of(calls):
+    return Counter(map(prompt_of, calls))
+
+
+def text_of(body):
+    """The material, without our instructions."""
+    content = next(message["content"] for message in body["messages"] if message["role"] == "user")
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+
+
+def tagged(body, tag):
+    return [json.loads(found) for found in re.findall(f"<{tag}>(.*?)</{tag}>", text_of(body))]
+
+
+def letter_of(body, option):
+    [options] = tagged(body, "options")
+    return next((letter for letter, text in options.items() if _bare(text) == _bare(option)), "unknown")
+
+
+def until_answered(store, recipe, job):
+    """Run `job(asker)` in rounds, as a stage is run."""
+    dispatcher, failed = Dispatcher(store, recipe.models, Spending(), lambda _: None), {}
+    while True:
+        asker = Asker(store, recipe.models, failed=failed)
+        try:
+            return job(asker)
+        except Awaited:
+            failed |= dispatcher.fulfil(asker.wanted)
+
+
+def _bare(option):
+    number = re.sub(r"[^0-9.]", "", str(option))
+    return float(number) if re.fullmatch(r"\W{0,2}[0-9][0-9,.]*( ?\D{1,5})?", str(option)) else option
+
+
+class Scripted:
+    """`known` holds the questions of rules, which the judge then gets right. Replace a method to change a role."""
+
+    def __init__(self, known=()):
+        self.answers = {one.question: one.options["ABCD".index(one.answer)] for one in known}
+
+    def __call__(self, body):
+        reply = getattr(self, prompt_of(body))(body)
+        return reply if isinstance(reply, str) else json.dumps(reply)
+
+    def describe_table(self, body):
+        [table] = tagged(body, "table")
+        return {"description": f"{table['section']}: {', '.join(table['columns'])}"}
+
+    def guess_chart(self, body):
+        return {"chart": any("chart" in name.lower() for name in tagged(body, "files")[0])}
+
+    def write_proved(self, body):
+        return {"questions": [] if tagged(body, "earlier") else list(self._bridges(body))[:2]}
+
+    def write_judged(self, body):
+        return {"questions": [self._choice(body, "Going by [a] and [b]")]}
+
+    def write_paper(self, body):
+        return {"questions": [self._choice(body, words) for words in ("In [a]", "In [b]", "Going by [a] and [b]")]}
+
+    def reword(self, body):
+        [question] = tagged(body, "question")
+        return {"question": question.replace("In the article", "According to")}
+
+    def judge_answer(self, body):
+        question = tagged(body, "question")[0].replace("According to", "In the article")
+        answer = self.answers.get(question) or self.answers.get(next(iter(re.findall(r"<[a-z]+>", question)), ""))
+        return {"steps": "I looked.", "flaw": "", "answer": letter_of(body, answer)}
+
+    def judge_shortcut(self, body):
+        return {"steps": "I cannot tell.", "answer": "unknown"}
+
+    def judge_enough(self, body):
+        return {"steps": "All is there.", "yes": True}
+
+    def judge_key(self, body):
+        return {"steps": "It is the second.", "yes": list(tagged(body, "proposed")[0].values()) == ["Second"]}
+
+    def _remember(self, answer):
+        """A tag for the wording, by which the judge finds the answer. It is the same in every run."""
+        tag = "<" + "".join(chr(97 + (ord(c) + at) % 26) for at, c in enumerate(str(answer))) + ">"
+        self.answers[tag] = answer
+        return tag
+
+    def _choice(self, body, opening):
+        wording = f"{opening} of {tagged(body, 'article')[0]}, which holds {self._remember('Second')}?"
+        options = ["First", "Second", "Third", "Fourth"]
+        return {"question": wording, "options": options, "explanation": "It does. The answer is B.", "answer": "B"}
+
+    def _bridges(self, body):
+        data = {one["table"]: one for one in tagged(body, "data")}
+        cells = {name: dict(zip(d["columns"], zip(*d["rows"], strict=True), strict=True)) for name, d in data.items()}
+        with closing(sqlite3.connect(":memory:")) as db:
+            for name, one in data.items():
+                db.execute(f"CREATE TABLE {name} ({', '.join(map(json.dumps, one['columns']))})")
+                db.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(one['columns']))})", one["rows"])
+            for first, second in permutations("ab"):
+                ours, theirs = cells[first], cells[second]
+                key, other = max(
+                    product(list(ours)[:2], list(theirs)[:2]), key=lambda k: _shared(ours[k[0]], theirs[k[1]])
+                )
+                x, y = (
+                    [c for c, v in side.items() if not isinstance(v[0], str | None)][-1:] for side in (ours, theirs)
+                )
+                if not (x and y):
+                    continue
+                pick = f'SELECT "{key}" FROM {first} ORDER BY "{x[0]}" LIMIT 1'
+                sql = f'SELECT "{y[0]}" FROM {second} WHERE "{other}" = ({pick})'
+                for (answer,) in db.execute(sql).fetchmany(1):
+                    tag = self._remember(answer)
+                    wording = f"Take the least {x[0]} in [{first}]. What is its {y[0]} in [{second}] {tag}?"
+                    told = {"explanation": f"It is {answer}.", "answer": str(answer), "skill": "bridge"}
+                    yield {"question": wording, "sql": sql, **told}
+
+
+def _shared(ours, theirs):
+    named = isinstance(ours[0], str) or (isinstance(ours[0], int) and ours[0] > 1900)
+    return named * len(set(ours) & set(theirs))
