@@ -35,7 +35,7 @@ class Batches:
         self._ledger, self._intake, self._lanes = ledger, intake, lanes
         self._lock = FileLock(intake.store / "cache" / "claims" / "batches")  # against other builds
         self._deadline: float | None = None
-        self._tries = Counter[str]()
+        self._tries, self._blamed = Counter[str](), set[str]()
         self._max_lines, self._queue_is_full = lines.MAX_LINES, False
         self._mine: dict[str, Out] = {}  # those at an address that this run has, by file
 
@@ -71,12 +71,13 @@ class Batches:
     def wait(self, backlog: Backlog) -> bool:
         """Until none of the backlog is out; False if none was. Raises `Paused` after `batch_wait` seconds."""
         awaited = {file for key in backlog.places for file in self._ledger.files_with(key)} & self._mine.keys()
-        self._deadline = self._deadline or time.monotonic() + self._intake.settings.batch_wait
+        if awaited and not self._deadline:
+            self._deadline = time.monotonic() + self._intake.settings.batch_wait
         pause = FIRST_POLL
         while out := [self._mine[file] for file in sorted(awaited & self._mine.keys())]:
             names = ", ".join(one.id for one in out[:3]) + ", …" * (len(out) > 3)
             what = f"{sum(one.lines for one in out):,} requests are out with the Batch API ({names})"
-            if (left := self._deadline - time.monotonic()) <= 0:
+            if (left := (self._deadline or 0) - time.monotonic()) <= 0:
                 raise Paused(f"{what}.", "Run the same command again later to take in the replies; allow 24 hours.")
             self._intake.tell(f"{what}. It is safe to stop, and to run the same command later.")
             self._intake.stopping.wait(min(pause, left))
@@ -109,14 +110,21 @@ class Batches:
         self._count()
 
     def _look_at(self, out: Out, api: BatchApi, lane: Lane) -> None:
-        if not out.id:
-            self._ledger.record(out := replace(out, id=api.find(out)))
-        if not out.id or (batch := api.retrieve(out.id)) is None:
-            if out.id:
-                self._intake.stop(_gone(out))
-            return self._ledger.close(out)
-        if (status := field(batch, str, "status")) not in _FINAL:
-            return None
+        if not out.id and (found := api.find(out)):
+            self._ledger.record(out := replace(out, id=found))
+        batch = api.retrieve(out.id) if out.id else None
+        if batch and field(batch, str, "status") not in _FINAL:
+            return
+        if batch:
+            with self._intake.batch():
+                self._conclude(out, batch, self._take_in(out, batch, api, lane), lane)
+        elif out.id:
+            self._intake.stop(_gone(out))
+        self._ledger.close(out)
+        api.delete(out.file)
+
+    def _take_in(self, out: Out, batch: object, api: BatchApi, lane: Lane) -> dict[str, Fault]:
+        """Store its replies, and return its errors by key."""
         faults: dict[str, Fault] = {}
         for file in filter(None, (field(batch, str, name) for name in ("output_file_id", "error_file_id"))):
             for record in map(parse_json, api.download(file)):
@@ -127,35 +135,42 @@ class Batches:
                     self._intake.accept(ticket, outcome)
                 elif ticket and isinstance(outcome, Fault):
                     faults[ticket.key] = outcome
+        return faults
+
+    def _conclude(self, out: Out, batch: object, faults: dict[str, Fault], lane: Lane) -> None:
+        status = field(batch, str, "status")
         if status == "failed":
-            self._failed(out, fault_of(400, field(batch, list, "errors", "data"), lane.target.key_env), batch)
-        elif status == "cancelled":
+            self._failed(out, field(batch, list, "errors", "data") or [], lane)
+        elif status == "cancelled" and self._deadline:  # while this run waited: someone wants the spending to stop
             remedy = "Its replies so far are kept. Run the command again to send the rest."
             self._intake.stop(VqaforgeError(f"The batch {out.id} was cancelled.", remedy))
         else:
             for ticket in self._ledger.tickets(out.file):
                 if not self._intake.is_settled(ticket.key):
-                    self._unanswered(ticket, faults.get(ticket.key, _UNANSWERED), out, lane)
-        self._ledger.close(out)
-        return api.delete(out.file)
+                    fault = faults.get(ticket.key, _UNANSWERED)
+                    self._unanswered(ticket, fault, out, lane, tried=status == "completed")
 
-    def _unanswered(self, ticket: Ticket, fault: Fault, out: Out, lane: Lane) -> None:
+    def _unanswered(self, ticket: Ticket, fault: Fault, out: Out, lane: Lane, *, tried: bool) -> None:
         """A request that is neither stored nor failed goes into the next batch."""
         self._tries[ticket.key] += 1
         other = out.dialect.without(fault.kind, lane.target)
+        if tried and not other and ticket.key not in self._blamed:  # once: later batches hold the hard cases only
+            self._blamed.add(ticket.key)
+            self._intake.blame(ticket, fault)
         if fault.kind in FATAL or (fault.kind in DIALECT and not other):
             self._intake.stop(explain(fault, ticket.role, lane.target))
         elif self._tries[ticket.key] >= _TRIES or not (other or fault.kind in PASSING):
-            self._intake.fail(ticket, fault)
+            self._intake.fail(ticket, fault, blame=False)
         elif other and lane.target.name == out.model:
             lane.adopt(other)
 
-    def _failed(self, out: Out, fault: Fault, batch: object) -> None:
-        codes = [field(error, str, "code") for error in field(batch, list, "errors", "data") or []]
+    def _failed(self, out: Out, errors: list[object], lane: Lane) -> None:
+        codes = [field(error, str, "code") for error in errors]
         if "token_limit_exceeded" in codes and out.lines > 1:
             self._max_lines, self._queue_is_full = min(self._max_lines, out.lines // 2), True
             self._intake.tell("The account's queue of batches is full, so smaller ones are sent, one at a time.")
         else:
+            fault = fault_of(400, errors, lane.target.key_env)
             remedy = "Put that right and run the command again, or run it without --batch."
             self._intake.stop(VqaforgeError(f"The batch {out.id} of {out.model} failed: {fault.message}", remedy))
 
@@ -163,5 +178,6 @@ class Batches:
 def _gone(out: Out) -> VqaforgeError:
     return VqaforgeError(
         f"{out.address} no longer knows the batch {out.id}, with its {out.lines:,} requests.",
-        "Run the command again to send them anew.",
+        "Run the command again to send them anew. If it belongs to another key, first fetch its output file "
+        "into a folder, and run with --batch DIR.",
     )

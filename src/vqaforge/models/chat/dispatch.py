@@ -43,6 +43,7 @@ class Dispatcher:
         self._intake = Intake(store, settings, Purse(spending.budget), tell)
         self._lanes = Lanes(self._intake)
         self._targets: dict[Role, Target] = {}
+        self._interrupted = False
 
     @property
     def spent(self) -> Usage:
@@ -57,7 +58,8 @@ class Dispatcher:
         if self._spending.dry_run:
             raise ValueError("A dry run calls nothing.")
         intake, doubtful = self._intake, self._intake.purse.doubtful
-        intake.begin_round()
+        if self._interrupted:
+            self.stop()
         self._store.mkdir(parents=True, exist_ok=True)
         try:
             with (
@@ -75,6 +77,7 @@ class Dispatcher:
 
     def stop(self) -> None:
         """From any thread: make `fulfil` raise `Paused`, once the calls in flight are stored."""
+        self._interrupted = True
         self._intake.stop(Paused("The run was interrupted.", "Run the same command again; replies so far are kept."))
 
     def _round(self, requests: Iterable[Request], ledger: Ledger, backlog: Backlog) -> None:

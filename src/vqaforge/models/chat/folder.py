@@ -35,6 +35,13 @@ class Folder:
     def exchange(self, backlog: Backlog) -> None:
         """Take in what is there, and write what is still missing. Raises `Paused` if anything is."""
         self._path.mkdir(parents=True, exist_ok=True)
+        with self._intake.batch():
+            self._take_in_all(backlog)
+        backlog.sift()
+        self._intake.check()
+        self._write(backlog)
+
+    def _take_in_all(self, backlog: Backlog) -> None:
         faults: dict[str, tuple[Ticket, Fault]] = {}
         for path in files_in(self._path):
             self._take_in(path, backlog, faults)
@@ -46,9 +53,6 @@ class Folder:
             else:
                 hint = ' If that lasts, set models.replies to "json" or "text".' * (fault.kind == "form")
                 self._intake.tell(f"Requests that met with this error are written again: {fault}{hint}")
-        backlog.sift()
-        self._intake.check()
-        self._write(backlog)
 
     def _take_in(self, path: Path, backlog: Backlog, faults: dict[str, tuple[Ticket, Fault]]) -> None:
         intake, unread, foreign, stale = self._intake, list[int](), 0, 0

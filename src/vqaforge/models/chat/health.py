@@ -11,20 +11,26 @@ WINDOW, MOST = 36, 24
 
 
 class Health(Generic[T]):
-    """The latest outcomes, each None or what went wrong."""
+    """The latest outcomes, each None or what went wrong. Those of a batch have no order, and are judged `whole`."""
 
-    def __init__(self) -> None:
-        self.recent: deque[T | None] = deque(maxlen=WINDOW)
+    def __init__(self, *, whole: bool = False) -> None:
+        self.recent: deque[T | None] = deque(maxlen=None if whole else WINDOW)
         self.sick = False
-        self._has_worked = False
+        self._whole, self._has_worked, self._grave = whole, False, 0
 
     @property
     def bad(self) -> list[T]:
         return [outcome for outcome in self.recent if outcome is not None]
 
-    def note(self, outcome: T | None, *, lenient: bool = False) -> None:
-        """`lenient` is for faults that neighbouring requests may well share, such as one article's long tables."""
+    def note(self, outcome: T | None, *, mild: bool = False) -> None:
+        """`mild` is for faults that a few neighbours may well share, such as the long tables of one article."""
         self.recent.append(outcome)
         self._has_worked |= outcome is None
-        if outcome is not None:
-            self.sick |= len(self.bad) >= (MOST if self._has_worked or lenient else AT_START)
+        self._grave += outcome is not None and not mild
+        if outcome is not None and not self._whole:
+            self.sick |= len(self.bad) >= MOST or (self._grave >= AT_START and not self._has_worked)
+
+    def conclude(self) -> None:
+        """Judge a whole batch."""
+        bad = len(self.bad)
+        self.sick = (bad >= MOST or self._grave >= AT_START) and bad * WINDOW >= len(self.recent) * MOST

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from vqaforge.errors import VqaforgeError
-from vqaforge.models.chat.call import BadReply, Role
-from vqaforge.models.chat.faults import Fault, explain
-from vqaforge.models.chat.health import Health
+from vqaforge.errors import Paused
+from vqaforge.models.chat.faults import Fault
 from vqaforge.models.chat.prices import cost, price_of
 from vqaforge.models.chat.purse import Purse
-from vqaforge.models.chat.reading import read_reply, without_thoughts
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.secrets import without_key
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.watch import Watch
 from vqaforge.models.chat.wire import Completion
 from vqaforge.store.disk import write_whole
 
@@ -29,25 +28,23 @@ class Intake:
 
     def __init__(self, store: Path, settings: ModelSettings, purse: Purse, tell: Callable[[str], None]) -> None:
         self.store, self.settings, self.purse, self.replies = store, settings, purse, Replies(store)
-        self.failures: dict[str, str] = {}  # of this round
         self.margins: dict[str, float] = defaultdict(lambda: 1.0)  # by model; see `Ticket.of`
         self.stopping = threading.Event()
+        self._failures: dict[str, str] = {}  # of this round
+        self._unmarked: list[str] = []  # failures that may yet prove to be the server's
         self._trouble: BaseException | None = None
-        self._tell = tell
-        self._told: set[str] = set()
+        self._watch, self._in_batch = Watch(self.replies, settings), False
+        self._tell, self._told = tell, set[str]()
         self._lock = threading.RLock()
-        self._replies: dict[Role, Health[tuple[str, Reply]]] = defaultdict(Health)
-        self._calls: dict[Role, Health[Fault]] = defaultdict(Health)
 
     def accept(self, ticket: Ticket, completion: Completion) -> bool:
         """Take a paid reply. False if it counts against its model."""
-        target = self.settings.target(ticket.role)
         tokens = completion.tokens or (ticket.most_input, ticket.most_output)
         price, usd = price_of(ticket.model, self.settings), None
         if price:
             usd = cost(price, *tokens, batch=ticket.batch, cached=completion.cached, written=completion.written)
-            usd = usd if completion.tokens else ticket.most_usd
-        text = without_key(completion.text, target.key_env)
+            usd = usd if completion.tokens else max(usd, ticket.most_usd)
+        text = without_key(completion.text, self.settings.target(ticket.role).key_env)
         reply = Reply(ticket.model, ticket.prompt, text, completion.ending, *tokens, usd)
         self.purse.spend(reply.usage)
         if fault := truncation(ticket, completion):
@@ -55,66 +52,70 @@ class Intake:
             self.fail(ticket, fault)
             return False
         self.replies.put(ticket.key, reply)
-        flaw = _flaw(reply, ticket.reply_schema)
         with self._lock:
-            if tokens[0] > ticket.most_input and usd:
-                self.margins[ticket.model] *= 2 * tokens[0] / ticket.most_input
+            if tokens[0] > ticket.most_input and usd and self.purse.budget is not None:
+                wider = 2 * ticket.margin * tokens[0] / ticket.most_input
+                self.margins[ticket.model] = max(self.margins[ticket.model], wider)
                 self.tell(f"{ticket.model} counts more input than was thought possible, so more is now reserved.")
-            self._calls[ticket.role].note(None)
-            # Repairs are the hard cases only, and a refusal says more of the page than of the model.
-            if ticket.attempt > 1 or reply.ending == "refused":
-                return True
-            (health := self._replies[ticket.role]).note((ticket.key, reply) if flaw else None)
-            if health.sick and flaw:
-                for key, bad in health.bad:
-                    if not self.replies.was_set_aside(key, bad.text) or self.replies.get(key) == bad:
-                        self.replies.set_aside(key, bad)
-                self.stop(self._nonsense(ticket, reply, flaw))
-        return not flaw
+            if not (usable := self._watch.replied(ticket, reply)):
+                self._judge()
+            elif not self._in_batch:
+                self._mark_failures()
+        return usable
 
-    def fail(self, ticket: Ticket, fault: Fault) -> None:
+    def fail(self, ticket: Ticket, fault: Fault, *, blame: bool = True) -> None:
         """Give up on one request, for this run."""
         with self._lock:
-            self.failures[ticket.key] = f"{ticket.prompt}: {fault}"
-            if self.failed_before(ticket.key):
-                return
-            (health := self._calls[ticket.role]).note(fault, lenient=fault.kind == "too-long")
-            if health.sick:
-                error = explain(fault, ticket.role, self.settings.target(ticket.role))
-                count = f"{len(health.bad)} of the last {len(health.recent)} calls failed."
-                self.stop(VqaforgeError(f"{count} {error.cause}", error.remedy))
+            self._failures[ticket.key] = f"{ticket.prompt}: {fault}"
+            self._unmarked.append(ticket.key)
+            if blame:
+                self.blame(ticket, fault)
+
+    def blame(self, ticket: Ticket, fault: Fault) -> None:
+        """Count a fault against the server."""
+        with self._lock:
+            if not self.failed_before(ticket.key):
+                self._watch.failed(ticket, fault)
+                self._judge()
 
     def failed_before(self, key: str) -> bool:
         """A rerun asks only for what failed, and that it fails again says nothing of the server."""
         return self._mark(key).exists()
 
     def is_settled(self, key: str) -> bool:
-        return key in self.failures or self.replies.get(key) is not None
+        return key in self._failures or self.replies.get(key) is not None
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """What arrives meanwhile is judged as a whole."""
+        live, self._watch, self._in_batch = self._watch, Watch(self.replies, self.settings, whole=True), True
+        try:
+            yield
+        finally:
+            self._in_batch = False
+            self._judge()
+            self._mark_failures()
+            self._watch = live
 
     def stop(self, trouble: BaseException) -> None:
-        """Send nothing more. The first trouble is the one that is raised."""
+        """Send nothing more. The first trouble is the one raised, but a fault outranks a pause."""
         with self._lock:
-            self._trouble = self._trouble or trouble
+            if not self._trouble or (isinstance(self._trouble, Paused) and not isinstance(trouble, Paused)):
+                self._trouble = trouble
             self.stopping.set()
 
     def check(self) -> None:
         if self._trouble:
             raise self._trouble
 
-    def begin_round(self) -> None:
-        """Forget what stopped the last round, if anything did."""
-        if self._trouble:
-            self._trouble = None
-            self.stopping.clear()
-            self._replies.clear()
-            self._calls.clear()
-
     def end_round(self) -> dict[str, str]:
-        """The round's failures."""
-        failures, self.failures = self.failures, {}
-        if not any(health.sick for health in self._calls.values()):
-            for key in failures:
-                write_whole(self._mark(key), b"")
+        """The round's failures. Whatever stopped it is forgotten."""
+        with self._lock:
+            self._mark_failures()
+            if self._trouble:
+                self._watch = Watch(self.replies, self.settings)
+            failures, self._failures, self._trouble, self._unmarked = self._failures, {}, None, []
+            self.stopping.clear()
         return failures
 
     def tell(self, message: str) -> None:
@@ -124,19 +125,16 @@ class Intake:
                 self._told.add(message)
                 self._tell(message)
 
+    def _judge(self) -> None:
+        if not self._in_batch and (error := self._watch.verdict()):
+            self.stop(error)
+
+    def _mark_failures(self) -> None:
+        while self._unmarked and isinstance(self._trouble, Paused | None):
+            write_whole(self._mark(self._unmarked.pop()), b"")
+
     def _mark(self, key: str) -> Path:
         return self.store / "cache" / "failed-calls" / key[:2] / key
-
-    def _nonsense(self, ticket: Ticket, reply: Reply, flaw: str) -> VqaforgeError:
-        health = self._replies[ticket.role]
-        remedy = "Mend the server, or choose a model that can follow the prompt"
-        if reply.ending == "cut":
-            remedy = "If the model thinks before it answers, raise models.reasoning_tokens; else choose another"
-        return VqaforgeError(
-            f"The {ticket.role} ({ticket.model}) talks nonsense: {len(health.bad)} of its last {len(health.recent)} "
-            f"replies are unusable. To {ticket.prompt}, {flaw}.",
-            f"{remedy}. Those replies are in {self.replies.aside}, and a rerun asks for them again.",
-        )
 
 
 def truncation(ticket: Ticket, completion: Completion) -> Fault | None:
@@ -144,13 +142,3 @@ def truncation(ticket: Ticket, completion: Completion) -> Fault | None:
     if completion.tokens and _SMALLEST_CONTEXT < (read := completion.tokens[0]) < 0.9 * ticket.least_input:
         return Fault("too-long", f"the server read only {read:,} tokens of at least {ticket.least_input:,}")
     return None
-
-
-def _flaw(reply: Reply, schema: str | None) -> str:
-    if schema is None and without_thoughts(reply.text):
-        return ""
-    try:
-        read_reply(reply, schema)
-    except BadReply as error:
-        return str(error)
-    return ""

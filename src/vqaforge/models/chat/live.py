@@ -10,7 +10,7 @@ from queue import SimpleQueue
 
 from filelock import FileLock, Timeout
 
-from vqaforge.errors import Rejected
+from vqaforge.errors import Paused, Rejected
 from vqaforge.models.chat.faults import Fault
 from vqaforge.models.chat.intake import Intake
 from vqaforge.models.chat.lane import Lane
@@ -49,7 +49,7 @@ class Live:
             raise
         finally:
             self._pool.shutdown()
-        if not error:
+        if not error or isinstance(error, Paused):
             self._intake.check()
 
     def send(self, request: Request, lane: Lane) -> None:
@@ -91,8 +91,9 @@ class Live:
             try:
                 if not intake.is_settled(request.key):
                     call()
-            except Rejected as rejected:  # an image that cannot be shown
-                intake.fail(Ticket.of(request, intake.settings, batch=False), Fault("invalid", str(rejected)))
+            except Rejected as rejected:  # an image that cannot be shown, or a prompt beyond a local model
+                fault = Fault("too-long" if rejected.reason == "prompt-too-long" else "invalid", str(rejected))
+                intake.fail(Ticket.of(request, intake.settings, batch=False), fault)
             finally:
                 lock.release()
             return int(not intake.stopping.is_set() or intake.is_settled(request.key))

@@ -29,6 +29,7 @@ class Ticket:
     most_input: int
     most_output: int
     most_usd: float  # 0 if the model has no price
+    margin: float = 1.0
 
     @classmethod
     def of(cls, request: Request, settings: ModelSettings, *, batch: bool, margin: float = 1.0) -> Ticket:
@@ -37,4 +38,4 @@ class Ticket:
         price = price_of(request.model, settings)
         usd = highest_cost(price, *most, batch=batch) if price else 0.0
         names = request.key, request.role, request.prompt, request.model
-        return cls(*names, request.attempt, request.reply_schema, batch, least_input(request), *most, usd)
+        return cls(*names, request.attempt, request.reply_schema, batch, least_input(request), *most, usd, margin)

@@ -1,0 +1,79 @@
+"""Made-up calls, and rounds of asking and dispatching against the stand-in."""
+
+import io
+import re
+
+from PIL import Image
+
+from standin.openai_api import text_of
+from vqaforge.errors import Rejected
+from vqaforge.models.chat.asker import Asker
+from vqaforge.models.chat.call import Awaited, Call
+from vqaforge.models.chat.dispatch import Dispatcher
+from vqaforge.models.chat.settings import ModelSettings
+from vqaforge.models.chat.spending import Spending
+
+SCHEMA = {
+    "type": "object",
+    "additionalProperties": False,
+    "required": ["item", "options"],
+    "properties": {
+        "item": {"type": "integer"},
+        "options": {"type": "array", "items": {"type": "string"}, "minItems": 4, "maxItems": 4},
+    },
+}
+PRICES = {"otter": {"input": 1000, "output": 2000}, "heron": {"input": 100, "output": 200}}
+
+
+def call(item, *more, role="writer", instructions="Give the item's number and four options, as JSON.", **changes):
+    fields = {"schema": SCHEMA, "parse": lambda reply: reply["item"], "max_tokens": 100, "typical_tokens": 30}
+    return Call(role, "write", instructions, (f"Item {item}.", *more), **fields | {"guess": -1} | changes)
+
+
+def calls(count, **changes):
+    return [call(item, **changes) for item in range(count)]
+
+
+def item_of(body):
+    return int(re.search(r"Item (\d+)", text_of(body))[1])
+
+
+def good(body):
+    return {"item": item_of(body), "options": ["a", "b", "c", "d"]}
+
+
+def png(width, height, colour="teal"):
+    out = io.BytesIO()
+    Image.new("RGB", (width, height), colour).save(out, "PNG")
+    return out.getvalue()
+
+
+def bill(server, share=1.0):
+    """What the server would charge for the model `otter`."""
+    return share * sum(1000 * tokens_in + 2000 * tokens_out for tokens_in, tokens_out in server.billed) / 1e6
+
+
+class Run:
+    """One run of a stage, in rounds."""
+
+    def __init__(self, store, url, *, budget=None, batch=None, **settings):
+        self.store, self.told, self.advanced = store, [], []
+        self.settings = ModelSettings(**{"name": "otter", "base_url": url, "prices": PRICES} | settings)
+        spending = Spending(budget, None if batch is None else str(batch))
+        self.dispatcher = Dispatcher(store, self.settings, spending, self.told.append, self.advanced.append)
+
+    def __call__(self, some):
+        """For each call, its result or the reason of its reject."""
+        failed = {}
+        while True:
+            self.asker = asker = Asker(self.store, self.settings, failed=failed)
+            try:
+                self.results = asker.each(lambda one=one, asker=asker: asker.ask(one) for one in some)
+                return [one.reason if isinstance(one, Rejected) else one for one in self.results]
+            except Awaited:
+                failed |= self.dispatcher.fulfil(asker.wanted)
+
+    def wanted(self, some):
+        asker = Asker(self.store, self.settings, dry_run=True)
+        asker.each(lambda one=one: asker.ask(one) for one in some)
+        return asker.wanted
