@@ -18,6 +18,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from math import isclose
 from pathlib import Path
 
@@ -120,13 +121,13 @@ def try_rule(paths: list[Path], look: Callable[[Path], Ink]) -> None:
 def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store: Path, stored: bool) -> None:
     from vqaforge.models.chat.asker import Asker
     from vqaforge.models.chat.call import Awaited
-    from vqaforge.models.chat.dispatch import Dispatcher
+    from vqaforge.models.chat.dispatch import Dispatcher, Spending
     from vqaforge.models.chat.settings import ModelSettings
     from vqaforge.models.prompt import load_prompts
 
     settings, failed = ModelSettings(name=model), dict[str, str]()
     count: dict[str, Counter[str]] = {half: Counter() for half in HALVES}
-    for at, path in enumerate(paths):
+    for at, path in random.Random(0).sample(list(enumerate(paths)), len(paths)):  # so that a part is a fair sample
         readings = None
         while readings is None:
             asker = Asker(store, settings, failed=failed)
@@ -135,7 +136,7 @@ def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store:
             except Awaited:
                 if stored:
                     break
-                failed |= Dispatcher(store, settings).fulfil(asker.wanted)
+                failed |= Dispatcher(store, settings, Spending(), partial(print, file=sys.stderr)).fulfil(asker.wanted)
         if readings is None:
             continue
         truth, tally = true_table(path), count[HALVES[at % 2]]

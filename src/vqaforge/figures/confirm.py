@@ -17,7 +17,7 @@ from vqaforge.figures.plotted import Confirmed, check_plot, refuse
 from vqaforge.figures.reading import Reading
 from vqaforge.images.ocr import read_words
 
-MAX_LINES = 500
+MAX_CHARACTERS = 5000
 _SIDE = 1400  # OCR reads small type better enlarged
 _LEAST_SIDE = 640
 
@@ -28,8 +28,8 @@ def look_at(image: Image.Image) -> Ink:
     image = _resized(image, min(max(*image.size, _LEAST_SIDE), _SIDE))
     shrink = max(image.size) / max(large.size)
     words = [word._replace(box=tuple(edge * shrink for edge in word.box)) for word in read_words(large)]  # type: ignore[arg-type]
-    if len(words) > MAX_LINES:
-        raise Rejected("chart-not-tabulable", f"it has more than {MAX_LINES} lines of text")
+    if sum(len(word.text) for word in words) > MAX_CHARACTERS:
+        raise Rejected("chart-not-tabulable", f"it has more than {MAX_CHARACTERS:,} characters of text")
     return Ink(image, Lettering(words))
 
 

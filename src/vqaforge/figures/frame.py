@@ -26,11 +26,6 @@ class Axis:
     def span(self) -> float:
         return self.high - self.low
 
-    @property
-    def base(self) -> float:
-        """The value at which bars begin."""
-        return min(max(0.0, self.low), self.high) if self.low > 1.01 * self.span / (len(self.ticks) - 1) else 0.0
-
     def pixel(self, value: float) -> float:
         return self.zero + self.slope * value
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -27,32 +28,34 @@ class Ink:
         self.lettering = lettering
         self.lettered = np.zeros(self.pixels.shape[:2], dtype=bool)
         for word in lettering.words:
-            self.lettered[window(word.box)] = True
+            if len(word.text) > 1 or word.text.isdigit():  # OCR takes a line's markers for letters
+                self.lettered[window(word.box)] = True
         inset = min(4, min(image.size) // 3)  # inside a frame
         rim = [self.pixels[[inset, -1 - inset]], self.pixels[:, [inset, -1 - inset]]]
         self.paper = commonest(np.concatenate([side.reshape(-1, 3) for side in rim]))
         self.drawn = distance(self.pixels, self.paper) >= ALIKE
 
-    def clear(self, box: Box) -> None:
-        """Take the colour that fills the box, a plot's empty top, for paper too."""
+    def cleared(self, box: Box) -> Ink:
+        """With the colour that fills the box, a plot's empty top, taken for paper too."""
+        ink = copy(self)
         if (pixels := self.pixels[window(box)].reshape(-1, 3)).size:
             panel = commonest(pixels)
             if (distance(pixels, panel) < ALIKE).mean() > 0.7:
-                self.drawn &= distance(self.pixels, panel) >= ALIKE
+                ink.drawn = self.drawn & (distance(self.pixels, panel) >= ALIKE)
+        return ink
 
     def key_colour(self, name: Text) -> Colour | None:
         """The colour of the swatch before a name, or of its own letters if they have one."""
         line, place = min(name.tokens)
-        first, height = self.lettering.lines[line][place].box, self.lettering.height
-        middle = (first[1] + first[3]) / 2
-        area = window((first[0] - 2 * height, middle - 0.2 * height, first[0] + 0.6 * height, middle + 0.2 * height))
-        pixels, drawn = self.pixels[area], self.drawn[area]
-        even = np.zeros_like(drawn)
-        even[1:] = drawn[1:] & (np.abs(np.diff(pixels, axis=0)).max(axis=2) < ALIKE / 2)
-        solid = opened(even, max(3, round(0.25 * height)), 1)
-        if spans := [(start, end) for start, end in runs(solid.any(axis=1)) if solid[start:end].sum() >= 0.6 * height]:
-            start, end = max(spans, key=lambda span: solid[span[0] : span[1]].sum())
-            return commonest(pixels[start:end][solid[start:end]])
+        first, height = self.lettering.lines[line][place], self.lettering.height
+        top, bottom = first.middle(1) - 0.2 * height, first.middle(1) + 0.2 * height
+        for before, after, stroke in ((1.5, 0, 0.15), (2, 0.6, 0.25)):  # OCR's box may take in the swatch
+            area = window((first.box[0] - before * height, top, first.box[0] + after * height, bottom))
+            pixels, even = self.pixels[area], self.drawn[area].copy()
+            even[1:] &= np.abs(np.diff(pixels, axis=0)).max(axis=2, initial=0) < ALIKE / 2
+            if (solid := opened(even, max(3, round(stroke * height)), 1)).sum() >= 0.5 * height:
+                strength = distance(pixels, self.paper)
+                return commonest(pixels[solid & (strength >= 0.7 * np.percentile(strength[solid], 75))])
         letters = self.pixels[window(name.box)].reshape(-1, 3)
         if not letters.size:
             return None

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from vqaforge.figures.reading import fold
@@ -14,7 +13,9 @@ from vqaforge.images.ocr import Box, Word
 from vqaforge.pages.numbers import read_quantity
 
 SURE = 0.9  # the confidence from which OCR may contradict a reading
-_TOKEN = re.compile(r"(?:(?<![\w%])[-−–][$€£]?)?\d(?:[\d.,']*\d)?(?: ?%)?|[^\W\d_]+")
+_YEAR = r"(?:1[89]|20)\d\d"  # OCR runs those of a crowded axis together
+_LETTERS = r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_]))"  # and drops the space before a capital
+_TOKEN = re.compile(rf"{_YEAR}(?=(?:{_YEAR})+\b)|(?:(?<![\w%])[-−–][$€£]?)?\d(?:[\d.,']*\d)?(?: ?%)?|{_LETTERS}")
 _POWERS = {"k": 3, "K": 3, "thousand": 3, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9, "trillion": 12}
 _LETTERS_A_SLIP = 7  # OCR may get one letter in so many wrong, but no digit
 _MOST_LINES, _LONGEST_RUN = 6, 40
@@ -61,7 +62,7 @@ class Lettering:
     def find(self, label: str) -> list[Text]:
         """Where the label is printed, on one line or wrapped; the likeliest first."""
         wanted = fold(label)
-        allowed = len(wanted) // _LETTERS_A_SLIP
+        allowed = len(wanted) // _LETTERS_A_SLIP + (len(wanted) > 4 * _LETTERS_A_SLIP)
         found: list[Text] = []
         begun: list[tuple[str, list[Text]]] = [("", [])]
         for _ in range(_MOST_LINES):
@@ -71,10 +72,13 @@ class Lettering:
                 for more, run in self._runs
                 if len(said + more) <= len(wanted) + allowed
                 and (not runs or self._continues(runs[-1], run))
-                and _slips(wanted[: len(said + more)], said + more) <= min(allowed, 1 + len(said + more) // 4) * 2
+                and _slips(wanted[: len(said + more)], said + more, 2 * allowed)
+                <= min(2 * allowed, len(said + more) / 3)
             ]
             for said, runs in longer:
-                if (slips := _slips(wanted, said)) <= allowed and re.sub(r"\D", "", said) == re.sub(r"\D", "", wanted):
+                if (slips := _slips(wanted, said, allowed)) <= allowed and re.sub(r"\D", "", said) == re.sub(
+                    r"\D", "", wanted
+                ):
                     found.append(replace(joined(runs), slips=slips + max(run.slips for run in runs)))
             begun = [(said, runs) for said, runs in longer if len(said) < len(wanted)][:200]
         return sorted(found, key=lambda text: text.slips)
@@ -93,7 +97,12 @@ class Lettering:
         points, commas = sum(q.with_comma is None for q in quantities), sum(q.with_point is None for q in quantities)
         grouped = any(re.search(r"\d,\d{3}", token.text) for token in self.tokens)
         marks = "," if commas > points else "." if points or grouped else ".,"
-        powers = {_POWERS.get(token.text, 0) for line in self.lines for token in line[1:]}
+        powers = {
+            _POWERS.get(token.text, 0)
+            for line in self.lines
+            for before, token in pairwise(line)
+            if before.text[-1].isdigit()
+        }
         return [(mark, power) for mark in marks for power in sorted(powers | {0})]
 
     def numbers(self, mark: str, power: int) -> list[Text]:
@@ -146,21 +155,31 @@ def apart(texts: Iterable[Text], used: frozenset[tuple[int, int]] = frozenset())
 
 def _tokens(word: Word, line: int) -> Iterator[Text]:
     left, top, right, bottom = word.box
-    step = (right - left) / max(1, len(word.text))
+    count, known = len(word.text), iter(word.letters)
+    shares = [
+        (at + 0.5) / count if letter.isspace() else next(known, (at + 0.5) / count)
+        for at, letter in enumerate(word.text)
+    ]
     for at, match in enumerate(_TOKEN.finditer(word.text)):
-        level = left + step * match.start(), top, left + step * match.end(), bottom
-        yield Text(
-            match[0], level if abs(word.slant) < 20 else word.box, frozenset({(line, at)}), word.confidence, word.slant
-        )
+        box = word.box
+        if abs(word.slant) < 20 and match[0] != word.text:
+            start, end = shares[match.start()] - 0.5 / count, shares[match.end() - 1] + 0.5 / count
+            box = left + start * (right - left), top, left + end * (right - left), bottom
+        yield Text(match[0], box, frozenset({(line, at)}), word.confidence, word.slant)
 
 
-def _slips(one: str, other: str) -> int:
-    if one == other:
-        return 0
-    if min(len(one), len(other)) < 3 or len(set(one) ^ set(other)) > 4 + len(one) // 3:
-        return max(len(one), len(other))
-    edits = SequenceMatcher(None, one, other, autojunk=False).get_opcodes()
-    return sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal")
+def _slips(one: str, other: str, most: int) -> int:
+    """The edit distance, or some number above `most`."""
+    if one == other or not most or abs(len(one) - len(other)) > most or len(set(one) ^ set(other)) > 2 * most:
+        return 0 if one == other else most + 1
+    row = list(range(len(other) + 1))
+    for letter in one:
+        above, row = row, [row[0] + 1]
+        for at, twin in enumerate(other):
+            row.append(min(above[at] + (letter != twin), above[at + 1] + 1, row[at] + 1))
+        if min(row) > most:
+            break
+    return row[-1]
 
 
 def _digits(text: str) -> list[str]:

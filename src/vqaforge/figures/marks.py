@@ -17,24 +17,23 @@ from vqaforge.images.ocr import Box
 class Marks:
     """The marks of each series. In boxes and masks here, x runs along the categories and y along the values."""
 
-    def __init__(self, ink: Ink, lanes: Lanes, axis: Axis | None, colours: Sequence[Colour], form: Form | None) -> None:
-        """Without `colours`, there is one series, and each lane's commonest colour is its bar's."""
-        self.ink, self.lanes, self.axis, self.colours = ink, lanes, axis, colours
+    def __init__(self, ink: Ink, lanes: Lanes, axis: Axis | None, names: Sequence[Text], form: Form | None) -> None:
+        """`names` are the legend's entries. Without them there is one series, in whatever colour the plot has."""
+        self.lanes, self.axis, self.colours = lanes, axis, ink.key_colours(names)
         self._height = ink.lettering.height
         self._reach = lanes.pitch / 2 if len(lanes.middles) > 1 else float(sum(ink.drawn.shape))
         self._ends = min(lanes.middles) - self._reach, max(lanes.middles) + self._reach
-        self._inside = np.ones_like(self._turned(ink.drawn))
+        inside = np.ones_like(ink.drawn)
+        for left, top, right, bottom in (name.box for name in names):
+            inside[window((left - 2 * self._height, top, right, bottom))] = False
+        self._inside = self._turned(inside)
         if axis:
-            top = axis.pixel(axis.high)
-            left, near, right, far = self._ends[0], top - 6 * np.sign(axis.slope), self._ends[1], top
-            box = left, min(near, far), right, max(near, far)
-            ink.clear(box if lanes.along == 0 else (box[1], box[0], box[3], box[2]))
-            step = axis.span / (len(axis.ticks) - 1)
-            low, high = sorted(
-                (axis.pixel(min(axis.base, axis.low - step * (axis.low < 0))), axis.pixel(axis.high + step))
-            )
+            near, far = sorted(axis.pixel(axis.high) - edge * np.sign(axis.slope) for edge in (0, 8))
+            (left, right), step = self._ends, axis.span / (len(axis.ticks) - 1)
+            ink = ink.cleared((near, left, far, right) if lanes.along else (left, near, right, far))
+            low, high = sorted(map(axis.pixel, (axis.low - step * (axis.low != 0), axis.high + step)))
             self._inside[:, : max(0, round(low) - 2)] = self._inside[:, max(0, round(high) + 2) :] = False
-        self._drawn = self._turned(ink.drawn) & self._inside
+        self.ink, self._drawn = ink, self._turned(ink.drawn) & self._inside
         self._solid = opened(self._drawn, 4, round(1.5 * self._height))
         filled = sum(self._solid[self._strip(middle, self._reach)].any() for middle in lanes.middles)
         self.form = form or ("bar" if lanes.along or filled >= min(3, len(lanes.middles) / 2) else "line")
@@ -51,33 +50,32 @@ class Marks:
         if not self.axis or (not box and self.form == "line"):
             return None
         if not box:
-            return self.axis.base  # too short to be seen
+            return self.axis.value(self._foot)  # too short to be seen
         if self.form == "line":
             return self.axis.value((box[1] + box[3]) / 2)
-        base = self.axis.pixel(self.axis.base)
-        near, far = sorted((box[1], box[3]), key=lambda edge: abs(edge - base))
-        return self.axis.value(far) if abs(near - base) <= 4 else self.axis.base + (far - near) / self.axis.slope
+        near, far = sorted((box[1], box[3]), key=lambda edge: abs(edge - self._foot))
+        stacked = len(self.colours) > 1 and abs(near - self._foot) > 4
+        return (far - near) / self.axis.slope if stacked else self.axis.value(far)
 
     def left_out(self, values: Sequence[Sequence[float | None]], named: Sequence[Text], slack: float) -> str:
         """What the picture shows that has no place in a table of these values, else "". `slack` is in pixels."""
         used = tokens_of(named)
-        keys = [joined(line) for line in self.ink.lettering.lines if line and not tokens_of(line) & used]
-        seen = list(self.colours or self._own_colours)
-        for key in keys:
-            colour = (
-                self.ink.key_colour(key)
-                if self.ink.lettering.stands_alone(key, used) and key.text[0].isalpha()
-                else None
-            )
-            if (
-                colour
-                and all(distance(np.array(other), colour) >= 2 * ALIKE for other in seen)
-                and self._is_plotted(colour)
-            ):
+        seen = np.array([*(self.colours or self._own_colours), self.ink.paper])
+        for key in (joined(line) for line in self.ink.lettering.lines if line and not tokens_of(line) & used):
+            colour = self.ink.key_colour(key) if sum(map(str.isalpha, key.text)) > 1 else None
+            if colour and distance(seen, colour).min() >= 2 * ALIKE and self._is_plotted(colour):
                 return f"the series {key.text!r}"
         if not self.axis:
             return ""
         return self._other_points(values, slack) if self.form == "line" else self._other_bars()
+
+    @cached_property
+    def _foot(self) -> float:
+        """Where bars begin: at 0, or where an axis that stops short of it ends."""
+        assert self.axis
+        zero = self.axis.zero
+        edges = [edge for row in self.boxes for box in row if box for edge in box[1::2]]
+        return zero if self.axis.low <= 0 else min(edges, key=lambda edge: abs(edge - zero), default=zero)
 
     @cached_property
     def _own_colours(self) -> list[Colour]:
@@ -119,18 +117,17 @@ class Marks:
     def _point(self, mask: Mask, middle: float) -> Box | None:
         strip = self._strip(middle, 1.5)
         for column in (mask[strip] & ~self._turned(self.ink.lettered)[strip], mask[strip]):
-            if (run := longest(column.any(axis=0))) and run[1] - run[0] > 1:
+            if (run := longest(column.any(axis=0), round(0.7 * self._height))) and run[1] - run[0] > 1:
                 return middle - 1, run[0], middle + 1, run[1]
         return None
 
     def _other_bars(self) -> str:
         assert self.axis
-        foot = round(self.axis.pixel(self.axis.base) + 4 * np.sign(self.axis.slope))
+        foot = round(self._foot + 4 * np.sign(self.axis.slope))
         if not 0 <= foot < self._drawn.shape[1]:
             return ""
         strip = self._strip(sum(self._ends) / 2, (self._ends[1] - self._ends[0]) / 2 + 2 * self._reach)
-        feet = opened(self._drawn & ~self._turned(self.ink.lettered), 4, 3)[:, foot] & self._solid.any(axis=1)
-        feet &= self._solid[:, foot]
+        feet = opened(self._drawn & ~self._turned(self.ink.lettered), 4, 3)[:, foot]
         for box in (box for row in self.boxes for box in row if box):
             feet[max(0, round(box[0]) - 2) : round(box[2]) + 2] = False
         return "a bar" if any(end - start >= 4 for start, end in runs(feet[strip])) else ""

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from math import isclose
-from statistics import mean
+from statistics import mean, pstdev
 
 from vqaforge.errors import Rejected
 from vqaforge.figures.frame import Axis, Lanes, beyond_axis, find_axis
 from vqaforge.figures.ink import Ink
 from vqaforge.figures.lettering import SURE, Lettering, Text, apart, joined, tokens_of
 from vqaforge.figures.marks import Marks
-from vqaforge.figures.reading import Form, Reading
+from vqaforge.figures.reading import Form, Reading, fold
 
 TOLERANCE = 0.03  # of the axis: how far a value that is not printed may be from its mark
 _BLUR = 2  # pixels by which a mark or a tick may be misplaced
@@ -41,23 +41,24 @@ def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink
     numbers = [number for number in numbers if not number.tokens & tokens_of([*labels, *names])]
     axis = find_axis(numbers, lanes.along, lettering.height, (min(lanes.middles), max(lanes.middles)))
     numbers = [number for number in numbers if not beyond_axis(number, axis, lanes)]
-    colours = ink.key_colours(names)
-    marks = Marks(ink, lanes, axis, colours, reading.form)
+    marks = Marks(ink, lanes, axis, names, reading.form)
     printed = _printed(reading, lanes, numbers)
     found = [number for row in printed for number in row if number]
     named = [*labels, *names, *found, *(axis.ticks if axis else ())]
     if labels:
         _check_labels(lanes, axis, lettering, named)
-        _check_numbers(lanes, axis, lettering, numbers, found, named)
+        others = [number for number in numbers if not _is_garbled(number, reading, printed, lanes)]
+        _check_numbers(lanes, axis, lettering, others, found, named)
+    _check_lengths(reading, printed, marks)
     if names and found:
         _check_series(reading, printed, names, marks)
     errors = []
     for at, (category, row) in enumerate(zip(reading.categories, reading.values, strict=True)):
-        if not all(printed[at]) and names and not colours:
+        if not all(printed[at]) and names and not marks.colours:
             raise refuse(f"a value of {category!r} is not printed, and the legend's colours cannot be told")
         errors.append(tuple(_error(category, value, printed[at][n], marks, at, n) for n, value in enumerate(row)))
     slack = TOLERANCE * axis.span * abs(axis.slope) + _BLUR if axis else 0
-    if (colours or not names) and (missing := marks.left_out(reading.values, named, slack)):
+    if (marks.colours or not names) and (missing := marks.left_out(reading.values, named, slack)):
         raise refuse(f"the reading lacks {missing}")
     percent = any("%" in number.text for number in (*found, *(axis.ticks if axis else ())))
     return Confirmed(reading, marks.form, tuple(errors), percent)
@@ -84,6 +85,14 @@ def _printed(reading: Reading, lanes: Lanes, numbers: Sequence[Text]) -> list[li
     return printed
 
 
+def _is_garbled(number: Text, reading: Reading, printed: list[list[Text | None]], lanes: Lanes) -> bool:
+    """Whether it is what OCR made of a value that it did not find whole: `5573` or `73` of 55.73."""
+    if (lane := lanes.lane_of(number)) is None:
+        return False
+    pairs = zip(reading.values[lane], printed[lane], strict=True)
+    return any(fold(number.text) in fold(f"{value:.14g}") for value, seen in pairs if value is not None and not seen)
+
+
 def _check_labels(lanes: Lanes, axis: Axis | None, lettering: Lettering, named: Sequence[Text]) -> None:
     """No other word stands among the labels, or where the next of them would."""
     labels, across, used = [label for label in lanes.labels if label], 1 - lanes.along, tokens_of(named)
@@ -92,6 +101,7 @@ def _check_labels(lanes: Lanes, axis: Axis | None, lettering: Lettering, named: 
         min(labels, key=lambda t: t.middle(lanes.along)),
         max(labels, key=lambda t: t.middle(lanes.along)),
     )
+    edge = min((across, across + 2), key=lambda side: pstdev(label.box[side] for label in labels))  # they are flush at
     for line in lettering.lines:
         if not (rest := [token for token in line if not token.tokens & used and token.overlaps(band, across)]):
             continue
@@ -102,9 +112,10 @@ def _check_labels(lanes: Lanes, axis: Axis | None, lettering: Lettering, named: 
         at = text.middle(lanes.along)
         among = first.box[lanes.along] < at < last.box[lanes.along + 2] or bool(whole.tokens & tokens_of(labels))
         outside = max(min(lanes.middles) - at, at - max(lanes.middles)) / lanes.pitch
-        level = any(abs(whole.box[edge] - first.box[edge]) < 0.3 * lettering.height for edge in (across, across + 2))
+        level = abs(whole.box[edge] - first.box[edge]) < 0.2 * lettering.height
         short = lanes.along == 0 or whole.box[2] < band[2] + 3 * lettering.height
-        if among or (0.7 < outside < 1.3 and level and short):
+        small = whole.box[3] - whole.box[1] < 1.1 * max(label.box[3] - label.box[1] for label in labels)
+        if among or (0.8 < outside < 1.2 and level and short and small):
             raise refuse(f"the reading lacks the label {text.text!r}")
 
 
@@ -161,6 +172,22 @@ def _check_series(reading: Reading, printed: list[list[Text | None]], names: Seq
             expected = (gap[turned] if gap and abs(gap[turned]) > 1 else 0) if marks.form == "line" else usual
             if (b.middle(direction) - a.middle(direction)) * (expected > 0 or -(expected < 0)) < 2:
                 raise refuse(f"the values of {category!r} are not seen to be in the order of their series")
+
+
+def _check_lengths(reading: Reading, printed: list[list[Text | None]], marks: Marks) -> None:
+    """OCR and a model may overlook the same digit. Where most printed values fit their bars, all must."""
+    if not (axis := marks.axis) or marks.form != "bar" or (len(reading.series) > 1 and not marks.colours):
+        return
+    slack = TOLERANCE * axis.span + _BLUR / abs(axis.slope)
+    bars = [
+        (category, number.value or 0, marks.measure(box) or 0)
+        for category, numbers, boxes in zip(reading.categories, printed, marks.boxes, strict=True)
+        for number, box in zip(numbers, boxes, strict=True)
+        if number and box
+    ]
+    odd = [(category, value, measured) for category, value, measured in bars if abs(value - measured) > slack]
+    if odd and len(odd) <= len(bars) / 3:
+        raise refuse("{!r} is read as {:g}, but its bar is at {:.3g}".format(*odd[0]))
 
 
 def _error(category: str, value: float | None, printed: Text | None, marks: Marks, row: int, column: int) -> float:

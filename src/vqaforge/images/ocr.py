@@ -14,6 +14,8 @@ from vqaforge.errors import VqaforgeError
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in the image's pixels
 
 _LONGEST_SIDE = 2000  # rapidocr shrinks what is longer
+_LEAST_CONFIDENCE = 0.5
+_PLACES = {"return_word_box": True, "return_single_char_box": True}
 _MOST_STRETCHED = 3  # it enlarges the short side to 736 pixels, however long that makes the other
 
 
@@ -24,6 +26,7 @@ class Word(NamedTuple):
     box: Box
     confidence: float  # from 0.5 to 1
     slant: float = 0.0  # degrees by which it rises to the right; 90 for text that runs up or down
+    letters: tuple[float, ...] = ()  # if known, how far across the box each character but a space is, from 0 to 1
 
 
 def read_words(image: Image.Image) -> list[Word]:
@@ -33,13 +36,44 @@ def read_words(image: Image.Image) -> list[Word]:
     least = max(32, max(width, height) // _MOST_STRETCHED)
     page = Image.new("RGB", (max(width, least), max(height, least)), "white")
     page.paste(image.convert("RGB").resize((width, height), Image.Resampling.LANCZOS))
-    found = _engine()(page)
+    # rapidocr's guess at which way up a line is turns a 9 into a 6, so lines are taken to be upright.
+    found = _engine()(page, use_det=True, use_cls=False, text_score=0.0, **_PLACES)
     if getattr(found, "txts", None) is None or getattr(found, "boxes", None) is None:
         return []
-    return [
-        _word(text.strip(), np.asarray(corners, dtype=float) / scale, float(score))
-        for text, corners, score in zip(found.txts, found.boxes, found.scores, strict=True)
+    words, boxes = [], np.asarray(found.boxes, dtype=float)
+    spelled = found.word_results if len(found.word_results) == len(boxes) else [()] * len(boxes)
+    for text, corners, score, characters in zip(found.txts, boxes, found.scores, spelled, strict=True):
+        text, score = _best_way_up(page, corners, (text.strip(), float(score)))
+        if text and score >= _LEAST_CONFIDENCE:
+            words.append(_word(text, corners / scale, score)._replace(letters=_letters(text, corners, characters)))
+    return words
+
+
+def _best_way_up(page: Image.Image, corners: np.ndarray[Any, Any], read: tuple[str, float]) -> tuple[str, float]:
+    """rapidocr reads a tall box downwards. It may also run upwards, as an axis's title does, or be one character."""
+    width, height = np.hypot(*(corners[1] - corners[0])), np.hypot(*(corners[3] - corners[0]))
+    if height < 1.2 * width:
+        return read
+    quad = tuple(corners[[0, 3, 2, 1]].ravel().tolist())
+    crop = page.transform((max(1, round(width)), round(height)), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
+
+    def recognise(piece: Image.Image) -> tuple[str, float]:
+        found = _engine()(piece, use_det=False, use_cls=False, **dict.fromkeys(_PLACES, False))
+        return (found.txts[0].strip(), float(found.scores[0])) if getattr(found, "txts", None) else ("", 0.0)
+
+    if height < 2.2 * width and (upright := recognise(crop))[1] > 0.9 and len(upright[0]) == 1:
+        return upright
+    return max(recognise(crop.transpose(Image.Transpose.ROTATE_270)), read, key=lambda reading: reading[1])
+
+
+def _letters(text: str, corners: np.ndarray[Any, Any], characters: Any) -> tuple[float, ...]:
+    known = [
+        character for character in characters or () if isinstance(character, tuple | list) and character[0].strip()
     ]
+    if "".join(character[0] for character in known) != "".join(text.split()):
+        return ()
+    left, width = corners[:, 0].min(), max(1.0, np.ptp(corners[:, 0]))
+    return tuple(round(float((np.mean(box, axis=0)[0] - left) / width), 4) for _, _, box in known)
 
 
 def _word(text: str, corners: np.ndarray[Any, Any], confidence: float) -> Word:
