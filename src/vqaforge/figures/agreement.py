@@ -12,7 +12,7 @@ TOLERANCE = 0.04  # of the largest value. The picture's own axis sets a closer l
 
 
 def agree(first: Reading, second: Reading) -> Reading:
-    """The second reading in the first's order and orientation, and with its labels. Raises `Rejected` if they differ."""
+    """The second reading, in the first's order and orientation. Raises `Rejected` if they differ."""
     if first.form and second.form and first.form != second.form:
         raise Rejected("readings-disagree", f"a {first.form} chart, or a {second.form} chart")
     lined_up = line_up(first, second)

@@ -66,7 +66,7 @@ def find_lanes(categories: Sequence[str], places: Sequence[Sequence[Text]]) -> I
     for _, along, found in sorted(dict.fromkeys(options), key=lambda option: option[0])[:2]:
         slanted = along == 0 and any(label and 20 < abs(label.slant) < 70 for label in found)
         for by_end in (True, False) if slanted else (False,):
-            middles = _filled_in(categories, [label and _anchor(label, along, by_end) for label in found])
+            middles = _filled_in(categories, [_anchor(label, along, by_end) if label else None for label in found])
             if middles and min(b - a for a, b in pairwise(sorted(middles))) > 3:
                 yield Lanes(along, middles, found)
 

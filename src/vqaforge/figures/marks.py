@@ -43,7 +43,7 @@ class Marks:
         """For each category, the mark of each series."""
         if self.form == "line":
             return [[self._point(mask, middle) for mask in self._masks] for middle in self.lanes.middles]
-        return [[self._bar(mask, middle) for mask in self._masks or [None]] for middle in self.lanes.middles]
+        return [[self._bar(mask, middle) for mask in self._masks] for middle in self.lanes.middles]
 
     def measure(self, box: Box | None) -> float | None:
         """The value that a mark stands for: where it ends, or for an upper segment of a stack, its length."""
@@ -97,9 +97,9 @@ class Marks:
         masks = [self._turned(mask) & self._inside for mask in self.ink.masks(colours)] if colours else []
         return masks if self.colours else [np.logical_or.reduce(masks) if masks else np.zeros_like(self._drawn)]
 
-    def _bar(self, mask: Mask | None, middle: float) -> Box | None:
+    def _bar(self, mask: Mask, middle: float) -> Box | None:
         strip = self._strip(middle, self._reach)
-        lane = (self._drawn if mask is None else mask)[strip]
+        lane = mask[strip]
         solid = opened(lane, 3, 3)
         area = solid.sum(axis=1)
         if not (
@@ -117,7 +117,7 @@ class Marks:
     def _point(self, mask: Mask, middle: float) -> Box | None:
         strip = self._strip(middle, 1.5)
         for column in (mask[strip] & ~self._turned(self.ink.lettered)[strip], mask[strip]):
-            if (run := longest(column.any(axis=0), round(0.7 * self._height))) and run[1] - run[0] > 1:
+            if (run := longest(column.sum(axis=0) > 0, round(0.7 * self._height))) and run[1] - run[0] > 1:
                 return middle - 1, run[0], middle + 1, run[1]
         return None
 
@@ -142,9 +142,9 @@ class Marks:
             if not points:
                 continue
             places, heights = zip(*points, strict=True)
-            for x, y in ((places[0] - self._reach * 1.2, heights[0]), (places[-1] + self._reach * 1.2, heights[-1])):
-                end = places[0] if x < places[0] else places[-1]
-                if x > 0 and opened(free[window((min(x, end), 0, max(x, end), free.shape[1]))], 1, 2).any(axis=1).all():
+            for end, way in ((places[0], -1), (places[-1], 1)):
+                left, right = sorted((end, end + way * 1.2 * self._reach))
+                if left > 0 and opened(free[round(left) : round(right)], 1, 2).any(axis=1).all():
                     return "more of a line"
             for x in np.arange(places[0], places[-1], max(2.0, self._reach / 3)):
                 expected = np.interp([x - 3, x, x + 3], places, heights)

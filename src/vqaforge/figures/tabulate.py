@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from vqaforge.errors import Rejected
 from vqaforge.figures.agreement import agree, line_up
 from vqaforge.figures.reading import NoReading, Reading, fold, from_json, from_text
-from vqaforge.models.chat.call import Picture
+from vqaforge.models.chat.call import Call, Picture
 from vqaforge.pages.charts.plot import Plot, plot_table
 from vqaforge.pages.place import Place
 from vqaforge.pages.table import Table
@@ -63,7 +63,8 @@ def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[Reading | NoR
     def read(name: str, scale: float) -> Reading | NoReading:
         prompt = prompts[name]
         plain = from_text if asker.settings.is_plain(prompt.role) else None
-        call = prompt.call([Picture(png, scale)], from_json, NoReading("a dry run reads nothing"), plain=plain)
+        guess = NoReading("a dry run reads nothing")
+        call: Call[Reading | NoReading] = prompt.call([Picture(png, scale)], from_json, guess, plain=plain)
         return asker.ask(call if call.schema else replace(call, max_tokens=min(call.max_tokens, _PLAIN_TOKENS)))
 
     return asker.each(partial(read, name, scale) for name, scale in zip(PROMPTS, scales, strict=True))

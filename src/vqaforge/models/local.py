@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LOOP = 200  # tokens in one turn of a loop
 _LOOP_TURNS, _LOOP_TOKENS = 3, 60  # a row of zeros repeats itself too, but not for as long
+_SAME_LINES = 10
 _OPENING = re.compile(r"\s*^Begin your reply with: (.+)\s*\Z", re.MULTILINE)
 _ONE_AT_A_TIME = Lock()
 
@@ -59,7 +60,9 @@ def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
         start = 1 if model.config.is_encoder_decoder else length
 
         def stop(ids: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
-            return torch.tensor([loops(ids[0, start:].tolist())], device=ids.device)
+            said = ids[0, start:].tolist()
+            stuck = loops(said) or counts_on(processor.tokenizer.decode(said[-_LONGEST_LOOP * 2 :]))
+            return torch.tensor([stuck], device=ids.device)
 
         try:
             with torch.inference_mode():
@@ -84,7 +87,7 @@ def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
 def messages(turns: Turns, reserved: Sequence[str]) -> list[dict[str, Any]]:
     """The turns as a chat template takes them, with a space put into each `reserved` token that a text spells out.
 
-    Instructions go to the end of the first user turn: small models overlook a system turn, and some templates have none.
+    Instructions go to the end of the first user turn: some templates have no system turn.
     """
     spelled = re.compile("|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in reserved) or "(?!)")
     waiting = [part for role, parts in turns if role == "system" for part in parts]
@@ -109,6 +112,12 @@ def loops(tokens: Sequence[int]) -> bool:
         if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:
             return True
     return False
+
+
+def counts_on(text: str) -> bool:
+    """Whether the last whole lines differ only in their first number, as when a table runs on into future years."""
+    lines = [re.sub(r"\d+", "#", line, count=1) for line in text.split("\n")[-_SAME_LINES - 1 : -1]]
+    return len(lines) == _SAME_LINES and len(set(lines)) == 1 and "#" in lines[0]
 
 
 def _without_opening(turns: Turns) -> tuple[Turns, str]:
