@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 
-import sqlglot
-from sqlglot import exp
+from sqlglot import Dialect, exp
 
 from vqaforge.errors import Rejected
 
@@ -17,6 +18,7 @@ _MAX_PARSED = 10_000  # nodes, with those that the parser builds and drops: it b
 _MAX_SIZE = 5_000  # nodes, with every WITH name and alias written out as the planner does
 _MAX_TABLES = 100  # tables and SELECTs, likewise
 _MAX_DEPTH = 100
+_MAX_TYPES = 8
 _TOO_LARGE = "the query is too large or too deeply nested: write it with fewer joins, subqueries and WITH names"
 
 
@@ -26,7 +28,15 @@ def parse(sql: str) -> exp.Select:
         raise Rejected("bad-sql", f"the query is longer than {MAX_SQL_LENGTH:,} characters: shorten it")
     with parser_faults():
         sql.encode()  # half a surrogate pair is no text
-        parsed = sqlglot.parse(sql, read="sqlite", max_nodes=_MAX_PARSED)
+        dialect = Dialect.get_or_raise("sqlite")
+        tokens, parser = dialect.tokenize(sql), dialect.parser(max_nodes=_MAX_PARSED)
+        # The parser tries each `STRUCT(` both as a type and as a call, and no limit of its own stops that.
+        typed = [
+            one for one, after in pairwise(tokens) if one.token_type in parser.TYPE_TOKENS and after.text in ("(", "<")
+        ]
+        if len(typed) > _MAX_TYPES:
+            raise Rejected("bad-sql", _TOO_LARGE)
+        parsed = parser.parse(tokens, sql)
     statements = [one for one in parsed if one and not isinstance(one, exp.Semicolon)]
     if len(statements) != 1 or not isinstance(tree := statements[0], exp.Select):
         raise Rejected("forbidden-sql", "write exactly one SELECT; a UNION or INTERSECT goes in a subquery")
@@ -43,7 +53,7 @@ def parser_faults() -> Iterator[None]:
         raise
     except Exception as error:
         said = str(error).partition("\n")[0][:200].encode(errors="replace").decode()
-        if isinstance(error, RecursionError) or "number of AST nodes" in said:
+        if re.search("recursion depth|number of AST nodes", said):
             raise Rejected("bad-sql", _TOO_LARGE) from error
         raise Rejected("bad-sql", f"the query cannot be read, so write it in plain SQLite: {said}") from error
 
