@@ -12,6 +12,7 @@ from PIL import Image
 from vqaforge.errors import Rejected
 from vqaforge.figures.confirm import confirm, look_at
 from vqaforge.figures.reading import Reading
+from vqaforge.images.legend import with_legend
 
 PORTS = ("Orlavik", "Skerrow", "Gullhaven\nEast", "Wexmoor", "Tarn")
 YEARS = tuple(range(2011, 2018))
@@ -182,6 +183,16 @@ def test_an_estimate_passes_with_an_error_that_covers_the_truth():
 def test_a_reading_is_turned_to_have_the_charts_categories():
     truth, ink = drawn(grouped_bars)
     assert confirm(truth.transposed(), ink).reading == truth
+
+
+def test_a_legend_that_the_page_sets_below_a_pie_gives_its_colours():
+    colours, figure, out = ["#1f4e9c", "#d9412b", "#f2c230", "#3a9d5d", "#999999"], Figure(figsize=(4, 4)), io.BytesIO()
+    figure.subplots().pie(SHARES, colors=colours, autopct="%d%%")
+    figure.savefig(out, format="png")
+    truth = reading("pie", PORTS, Share=SHARES)
+    ink = look_at(with_legend(Image.open(out).convert("RGB"), list(zip(colours, truth.categories, strict=True))))
+    assert np.max(confirm(truth, ink).errors) == 0
+    assert "its slice is" in refusal(FAULTS["two rows swapped"](truth), ink)
 
 
 def test_a_dense_line_may_not_be_sampled():

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.figures.ink import ALIKE, Colour, Ink, distance, longest, opened
-from vqaforge.figures.lettering import SURE, Text, apart, tokens_of
+from vqaforge.figures.lettering import SURE, Lettering, Text, apart, tokens_of
 from vqaforge.figures.plotted import Confirmed, refuse
 from vqaforge.figures.reading import Reading
 
@@ -49,12 +49,7 @@ def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Seque
     values = [row[0] for row in reading.values if len(row) == 1 and row[0] is not None and row[0] >= 0]
     if len(values) < len(reading.categories) or not sum(values):
         raise refuse("a pie has one value for each slice, and none below 0")
-    found: dict[int, Text] = {}
-    for at in sorted(range(len(places)), key=lambda at: -len(reading.categories[at])):
-        if not (free := apart(places[at], tokens_of(found.values()))):
-            raise refuse(f"the label {reading.categories[at]!r} is not on the chart")
-        found[at] = free[0]
-    labels = [found[at] for at in range(len(places))]
+    labels = _labels(reading.categories, places, ink.lettering)
     numbers = [number for number in numbers if not number.tokens & tokens_of(labels)]
     printed: list[Text | None] = []
     for label, value in zip(labels, values, strict=True):
@@ -71,18 +66,30 @@ def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Seque
         raise refuse(f"the slices make {sum(values):g}%")
     if (not percent or len(shown) < len(values)) and (rim is None or _slices(rim) > len(values)):
         raise refuse("the pie is not seen to have only the slices that were read")
-    listed = all(label.overlaps(labels[0].box, 0) for label in labels) or all(
-        label.overlaps(labels[0].box, 1) for label in labels
-    )
-    beside = len(shown) == len(values) and all(
-        _gap(*pair) < 3 * ink.lettering.height for pair in zip(labels, shown, strict=True)
-    )
-    if rim is not None and listed and not beside and (colours := ink.key_colours(labels)):
+    beside = all(n and _gap(label, n) < 3 * ink.lettering.height for label, n in zip(labels, printed, strict=True))
+    if rim is not None and not beside and (colours := ink.key_colours(labels)):
         errors = _by_colour(reading.categories, values, printed, _shares(rim, colours))
+    elif not beside and any(all(label.overlaps(labels[0].box, axis) for label in labels) for axis in (0, 1)):
+        raise refuse("its labels make a legend, whose colours cannot be found in the pie")
     else:
         _by_nearness(reading.categories, labels, printed)
         errors = [0.0] * len(values)
     return Confirmed(reading, "pie", tuple((error,) for error in errors), percent)
+
+
+def _labels(categories: Sequence[str], places: Sequence[Sequence[Text]], lettering: Lettering) -> list[Text]:
+    found: dict[int, Text] = {}
+    for at in sorted(range(len(places)), key=lambda at: -len(categories[at])):
+        if not (free := apart(places[at], tokens_of(found.values()))):
+            raise refuse(f"the label {categories[at]!r} is not on the chart")
+        found[at] = free[0]
+    used = tokens_of(found.values())
+    for at, label in found.items():
+        line, last = max(label.tokens)
+        for after in lettering.lines[line][last + 1 : last + 2]:
+            if after.text.isalpha() and len(after.text) > 1 and not after.tokens & used:
+                raise refuse(f"the label {categories[at]!r} goes on with {after.text!r}")
+    return [found[at] for at in range(len(places))]
 
 
 def _by_nearness(categories: Sequence[str], labels: Sequence[Text], printed: Sequence[Text | None]) -> None:

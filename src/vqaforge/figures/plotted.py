@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import chain, permutations
 from math import isclose
-from statistics import mean, pstdev
+from statistics import mean
 
 from vqaforge.errors import Rejected
-from vqaforge.figures.frame import Axis, Lanes, beyond_axis, find_axis
+from vqaforge.figures import omissions
+from vqaforge.figures.frame import Lanes, beyond_axis, find_axis
 from vqaforge.figures.ink import Ink
-from vqaforge.figures.lettering import SURE, Lettering, Text, apart, joined, tokens_of
+from vqaforge.figures.lettering import Lettering, Text, apart, tokens_of
 from vqaforge.figures.marks import Marks
 from vqaforge.figures.reading import Form, Reading, fold
 
@@ -45,10 +46,8 @@ def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink
     printed = _printed(reading, lanes, numbers)
     found = [number for row in printed for number in row if number]
     named = [*labels, *names, *found, *(axis.ticks if axis else ())]
-    if labels:
-        _check_labels(lanes, axis, lettering, named)
-        others = [number for number in numbers if not _is_garbled(number, reading, printed, lanes)]
-        _check_numbers(lanes, axis, lettering, others, found, named)
+    others = [number for number in numbers if not _is_garbled(number, reading, printed, lanes)]
+    _check_whole(omissions.other_labels(marks, named), omissions.other_numbers(marks, others, found, named))
     _check_lengths(reading, printed, marks)
     if names and found:
         _check_series(reading, printed, names, marks)
@@ -57,11 +56,16 @@ def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink
         if not all(printed[at]) and names and not marks.colours:
             raise refuse(f"a value of {category!r} is not printed, and the legend's colours cannot be told")
         errors.append(tuple(_error(category, value, printed[at][n], marks, at, n) for n, value in enumerate(row)))
-    slack = TOLERANCE * axis.span * abs(axis.slope) + _BLUR if axis else 0
-    if (marks.colours or not names) and (missing := marks.left_out(reading.values, named, slack)):
-        raise refuse(f"the reading lacks {missing}")
+    if marks.colours or not names:
+        points = omissions.other_points(marks, reading.values, TOLERANCE)
+        _check_whole(omissions.other_series(marks, named), omissions.other_bars(marks), points)
     percent = any("%" in number.text for number in (*found, *(axis.ticks if axis else ())))
     return Confirmed(reading, marks.form, tuple(errors), percent)
+
+
+def _check_whole(*left_out: Iterator[str]) -> None:
+    if missing := next(chain(*left_out), None):
+        raise refuse(f"the reading lacks {missing}")
 
 
 def _series_names(reading: Reading, lettering: Lettering, labels: Sequence[Text]) -> list[Text]:
@@ -87,67 +91,10 @@ def _printed(reading: Reading, lanes: Lanes, numbers: Sequence[Text]) -> list[li
 
 def _is_garbled(number: Text, reading: Reading, printed: list[list[Text | None]], lanes: Lanes) -> bool:
     """Whether it is what OCR made of a value that it did not find whole: `5573` or `73` of 55.73."""
-    if (lane := lanes.lane_of(number)) is None:
+    if len(lanes.middles) < 2 or (lane := lanes.lane_of(number)) is None:
         return False
     pairs = zip(reading.values[lane], printed[lane], strict=True)
     return any(fold(number.text) in fold(f"{value:.14g}") for value, seen in pairs if value is not None and not seen)
-
-
-def _check_labels(lanes: Lanes, axis: Axis | None, lettering: Lettering, named: Sequence[Text]) -> None:
-    """No other word stands among the labels, or where the next of them would."""
-    labels, across, used = [label for label in lanes.labels if label], 1 - lanes.along, tokens_of(named)
-    band, first, last = (
-        joined(labels).box,
-        min(labels, key=lambda t: t.middle(lanes.along)),
-        max(labels, key=lambda t: t.middle(lanes.along)),
-    )
-    edge = min((across, across + 2), key=lambda side: pstdev(label.box[side] for label in labels))  # they are flush at
-    for line in lettering.lines:
-        if not (rest := [token for token in line if not token.tokens & used and token.overlaps(band, across)]):
-            continue
-        text, whole = joined(rest), joined(line)
-        upright = abs(text.slant) > 70 > abs(first.slant)  # the axis's title
-        if text.confidence < SURE or upright or beyond_axis(text, axis, lanes):
-            continue
-        at = text.middle(lanes.along)
-        among = first.box[lanes.along] < at < last.box[lanes.along + 2] or bool(whole.tokens & tokens_of(labels))
-        outside = max(min(lanes.middles) - at, at - max(lanes.middles)) / lanes.pitch
-        level = abs(whole.box[edge] - first.box[edge]) < 0.2 * lettering.height
-        short = lanes.along == 0 or whole.box[2] < band[2] + 3 * lettering.height
-        small = whole.box[3] - whole.box[1] < 1.1 * max(label.box[3] - label.box[1] for label in labels)
-        if among or (0.8 < outside < 1.2 and level and short and small):
-            raise refuse(f"the reading lacks the label {text.text!r}")
-
-
-def _check_numbers(
-    lanes: Lanes,
-    axis: Axis | None,
-    lettering: Lettering,
-    numbers: Sequence[Text],
-    found: Sequence[Text],
-    named: Sequence[Text],
-) -> None:
-    """No other number stands in the plot, unless it is the total of a stack."""
-    used, across = tokens_of(named), 1 - lanes.along
-    edges = [edge for text in named for edge in (text.box[across], text.box[across + 2])]
-    percent = bool(found) and all("%" in number.text for number in found)
-    for number in apart(numbers, used):
-        lane, at = lanes.lane_of(number), number.middle(lanes.along)
-        near = min(lanes.middles) - 1.3 * lanes.pitch < at < max(lanes.middles) + 1.3 * lanes.pitch
-        inside = min(edges) - lettering.height < number.middle(across) < max(edges) + lettering.height
-        if lane is None and not (near and any(number.overlaps(text.box, across) for text in found) and not axis):
-            continue
-        parts = [part.value or 0 for part in found if lanes.lane_of(part) == lane]
-        total = len(parts) > 1 and isclose(sum(parts), number.value or 0, rel_tol=0.02)
-        alike = "%" in number.text or not percent
-        if (
-            number.confidence >= SURE
-            and (inside or not axis)
-            and alike
-            and not total
-            and lettering.stands_alone(number, used)
-        ):
-            raise refuse(f"the reading lacks the number {number.text!r}")
 
 
 def _check_series(reading: Reading, printed: list[list[Text | None]], names: Sequence[Text], marks: Marks) -> None:
