@@ -1,5 +1,6 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,32 @@ def test_the_error_file_fails_single_requests_and_changes_the_dialect(run, serve
     assert run(batch="")(calls(31)) == ["call-failed"] * 30 + [30]
     with pytest.raises(VqaforgeError, match="9 of the last 9 calls failed"):
         run(batch="")(calls(9, max_tokens=99))
+
+
+def test_runs_that_never_wait_get_past_requests_that_always_fail(run, server, monkeypatch):
+    def respond(body):
+        if item_of(body) % 10:
+            raise Refusal(400 if item_of(body) < 10 else 500, "Not this one.")
+        return good(body)
+
+    server.respond, results = respond, None
+    for _ in range(5):
+        with suppress(Paused):
+            results = (one := run(batch="", batch_wait=0))(calls(2)) + one([call(10), call(11)])
+    assert results == [0, "call-failed", 10, "call-failed"]
+    server.respond = good
+    assert run()(calls(2)) == [0, 1]
+    monkeypatch.setattr("vqaforge.models.chat.ledger.SETBACK_SECONDS", 0)
+    assert run(batch="")([call(11)]) == [11]
+
+
+def test_a_record_of_format_1_is_read(run, server, store):
+    send_and_leave(run, server, calls(1))
+    (store / "batches.sqlite").unlink()
+    with closing(sqlite3.connect(store / "batches.sqlite")) as connection:
+        connection.executescript(Path(__file__).with_name("batches-1.sql").read_text().replace("ADDRESS", server.url))
+    server.desk.hold = False
+    assert run()(calls(1)) == [0] and not server.overlaps
 
 
 def test_a_batch_is_judged_whole(run, server):

@@ -1,7 +1,7 @@
 import pytest
 
 from standin.openai_api import Said
-from standin.openai_runs import bill, call, calls, good, png
+from standin.openai_runs import bill, call, calls, png
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.models.chat.call import Picture
 from vqaforge.models.chat.estimate import estimate
@@ -65,6 +65,13 @@ def test_a_cap_that_is_ignored_is_sent_by_its_other_name_or_ends_the_run(run, se
         run(budget=99, concurrency=1)(calls(50, schema=None, parse=str, max_tokens=50))
 
 
+def test_a_cap_ignored_by_one_name_and_refused_by_the_other_ends_the_run(run, server):
+    server.respond, server.caps, server.ignored_caps = lambda _: "word " * 150, ("max_tokens",), ("max_tokens",)
+    with pytest.raises(VqaforgeError, match="no budget can be kept"):
+        run(budget=99, concurrency=1)(calls(50, schema=None, parse=str))
+    assert len(server.calls) == 2
+
+
 def test_more_is_reserved_once_a_server_counts_more_than_the_bound(run, server):
     server.respond = lambda _: Said("Yes.", usage={"prompt_tokens": 3000, "completion_tokens": 2})
     with pytest.raises(Paused):
@@ -73,6 +80,5 @@ def test_more_is_reserved_once_a_server_counts_more_than_the_bound(run, server):
 
 
 def test_a_model_without_a_price_is_counted_apart(run, server):
-    server.respond = good
     (first := run(name="stoat"))(calls(2))
     assert (first.dispatcher.spent.unpriced, first.asker.usage.unpriced, first.asker.usage.usd) == (2, 2, 0)

@@ -85,6 +85,16 @@ def test_an_error_line_fails_its_request_unless_another_line_answers(run, server
     assert run(batch=folder)(some) == [0, 1]
 
 
+def test_a_bad_reply_brings_a_repair_and_a_strange_file_is_left_early(run, server, folder, pause):
+    pause(calls(2))
+    server.respond = lambda body: good(body) if item_of(body) else "Hm."
+    server.answer_folder(folder)
+    (folder / "notes.txt").write_text("A note.\n" * 9999)
+    with pytest.raises(Paused, match="1 of them ask to mend"):
+        (second := run(batch=folder))(calls(2))
+    assert "and 95 more cannot be read" in second.told[0]
+
+
 def test_replies_to_another_round_are_kept(run, server, folder, pause):
     pause(calls(2))
     server.answer_folder(folder)

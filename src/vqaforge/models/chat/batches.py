@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from dataclasses import replace
 from typing import get_args
 
 from filelock import FileLock
 
 from vqaforge.errors import Paused, VqaforgeError
-from vqaforge.loose import field, parse_json
+from vqaforge.loose import field
 from vqaforge.models.chat import lines
 from vqaforge.models.chat.backlog import Backlog
 from vqaforge.models.chat.batch_api import BatchApi
+from vqaforge.models.chat.batch_results import take_in
 from vqaforge.models.chat.call import Role
-from vqaforge.models.chat.faults import DIALECT, FATAL, PASSING, Fault, explain, fault_of
+from vqaforge.models.chat.faults import fault_of
 from vqaforge.models.chat.intake import Intake
 from vqaforge.models.chat.lane import Lane, Lanes
 from vqaforge.models.chat.ledger import Ledger, Out
-from vqaforge.models.chat.ticket import Ticket
-from vqaforge.models.chat.wire import Completion
 
 FIRST_POLL, LAST_POLL = 1.0, 60.0
-_TRIES = 4  # of one request, enough for every dialect
 _FINAL = ("completed", "failed", "expired", "cancelled")
-_UNANSWERED = Fault("server", "its batch ended without a reply to it")
 
 
 class Batches:
@@ -35,7 +31,6 @@ class Batches:
         self._ledger, self._intake, self._lanes = ledger, intake, lanes
         self._lock = FileLock(intake.store / "cache" / "claims" / "batches")  # against other builds
         self._deadline: float | None = None
-        self._tries, self._blamed = Counter[str](), set[str]()
         self._max_lines, self._queue_is_full = lines.MAX_LINES, False
         self._mine: dict[str, Out] = {}  # those at an address that this run has, by file
 
@@ -56,6 +51,9 @@ class Batches:
 
     def see_through(self, backlog: Backlog) -> None:
         """Send what the budget allows and wait, until nothing is left. Raises `Paused`."""
+        for key in backlog.places:
+            if why := self._ledger.setback(key).why:
+                self._intake.give_up(key, why)
         while backlog:
             packer = lines.Packer(self._intake, self._lanes, self._max_lines)
             with self._lock:
@@ -113,56 +111,20 @@ class Batches:
         if not out.id and (found := api.find(out)):
             self._ledger.record(out := replace(out, id=found))
         batch = api.retrieve(out.id) if out.id else None
-        if batch and field(batch, str, "status") not in _FINAL:
+        status, setbacks = field(batch, str, "status"), []
+        if batch and status not in _FINAL:
             return
         if batch:
-            with self._intake.batch():
-                self._conclude(out, batch, self._take_in(out, batch, api, lane), lane)
+            setbacks = take_in(out, batch, api, lane, self._ledger, self._intake)
         elif out.id:
             self._intake.stop(_gone(out))
-        self._ledger.close(out)
-        api.delete(out.file)
-
-    def _take_in(self, out: Out, batch: object, api: BatchApi, lane: Lane) -> dict[str, Fault]:
-        """Store its replies, and return its errors by key."""
-        faults: dict[str, Fault] = {}
-        for file in filter(None, (field(batch, str, name) for name in ("output_file_id", "error_file_id"))):
-            for record in map(parse_json, api.download(file)):
-                ticket = self._ledger.ticket(field(record, str, "custom_id") or "", out.file)
-                outcome = lines.outcome_of_line(record, lane.target.key_env)
-                if ticket and isinstance(outcome, Completion) and not self._intake.is_settled(ticket.key):
-                    lane.watch_cap(ticket, outcome, out.dialect)
-                    self._intake.accept(ticket, outcome)
-                elif ticket and isinstance(outcome, Fault):
-                    faults[ticket.key] = outcome
-        return faults
-
-    def _conclude(self, out: Out, batch: object, faults: dict[str, Fault], lane: Lane) -> None:
-        status = field(batch, str, "status")
         if status == "failed":
             self._failed(out, field(batch, list, "errors", "data") or [], lane)
         elif status == "cancelled" and self._deadline:  # while this run waited: someone wants the spending to stop
             remedy = "Its replies so far are kept. Run the command again to send the rest."
             self._intake.stop(VqaforgeError(f"The batch {out.id} was cancelled.", remedy))
-        else:
-            for ticket in self._ledger.tickets(out.file):
-                if not self._intake.is_settled(ticket.key):
-                    fault = faults.get(ticket.key, _UNANSWERED)
-                    self._unanswered(ticket, fault, out, lane, tried=status == "completed")
-
-    def _unanswered(self, ticket: Ticket, fault: Fault, out: Out, lane: Lane, *, tried: bool) -> None:
-        """A request that is neither stored nor failed goes into the next batch."""
-        self._tries[ticket.key] += 1
-        other = out.dialect.without(fault.kind, lane.target)
-        if tried and not other and ticket.key not in self._blamed:  # once: later batches hold the hard cases only
-            self._blamed.add(ticket.key)
-            self._intake.blame(ticket, fault)
-        if fault.kind in FATAL or (fault.kind in DIALECT and not other):
-            self._intake.stop(explain(fault, ticket.role, lane.target))
-        elif self._tries[ticket.key] >= _TRIES or not (other or fault.kind in PASSING):
-            self._intake.fail(ticket, fault, blame=False)
-        elif other and lane.target.name == out.model:
-            lane.adopt(other)
+        self._ledger.close(out, [] if self._intake.stopping.is_set() else setbacks)
+        api.delete(out.file)
 
     def _failed(self, out: Out, errors: list[object], lane: Lane) -> None:
         codes = [field(error, str, "code") for error in errors]

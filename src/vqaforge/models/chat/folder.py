@@ -97,9 +97,11 @@ class Folder:
     def _write(self, backlog: Backlog) -> None:
         purse, packer = self._intake.purse, lines.Packer(self._intake, self._lanes, lines.MAX_LINES)
         written: dict[Path, int] = {}
+        repairs = 0
         for parcel in packer.parcels(backlog):
             self._ledger.add(FOLDER, parcel.tickets)
             written[self._save(parcel)] = len(parcel.tickets)
+            repairs += sum(ticket.attempt > 1 for ticket in parcel.tickets)
             purse.in_batches += parcel.usd
         for path in self._path.iterdir():
             if path not in written and _OURS.fullmatch(path.name) and is_request_file(path):
@@ -108,7 +110,8 @@ class Folder:
             raise purse.pause(packer.unaffordable)
         if count := sum(written.values()):
             where = next(iter(written)) if len(written) == 1 else f"{self._path}/requests-*.jsonl"
-            more = f" {len(backlog) - count:,} more did not fit the budget." * (packer.unaffordable is not None)
+            more = f" {repairs:,} of them ask to mend a reply that could not be used." * bool(repairs)
+            more += f" {len(backlog) - count:,} more did not fit the budget." * (packer.unaffordable is not None)
             raise Paused(
                 f"{count:,} requests await their replies, in {where}.{more}",
                 f"Have them answered as a batch, put the output files in {self._path} under any name, "

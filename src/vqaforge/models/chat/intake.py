@@ -63,13 +63,18 @@ class Intake:
                 self._mark_failures()
         return usable
 
-    def fail(self, ticket: Ticket, fault: Fault, *, blame: bool = True) -> None:
-        """Give up on one request, for this run."""
+    def fail(self, ticket: Ticket, fault: Fault) -> None:
+        self.blame(ticket, fault)
+        self.give_up(ticket.key, f"{ticket.prompt}: {fault}")
+
+    def give_up(self, key: str, why: str) -> None:
+        """On one request, for this run."""
         with self._lock:
-            self._failures[ticket.key] = f"{ticket.prompt}: {fault}"
-            self._unmarked.append(ticket.key)
-            if blame:
-                self.blame(ticket, fault)
+            self._failures[key] = why
+            self._unmarked.append(key)
+
+    def failure(self, key: str) -> str:
+        return self._failures.get(key, "")
 
     def blame(self, ticket: Ticket, fault: Fault) -> None:
         """Count a fault against the server."""

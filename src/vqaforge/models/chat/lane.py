@@ -32,7 +32,7 @@ class Lane:
         self._pace, self._intake, self._blobs = pace, intake, Blobs(intake.store)
         self._answers = 0
         self._form_works = False
-        self._caps_ignored: set[bool] = set()
+        self._refused_caps, self._ignored_caps = set[bool](), set[bool]()
 
     @cached_property
     def server(self) -> Server:
@@ -76,6 +76,12 @@ class Lane:
             else:
                 intake.stopping.wait(wait)
 
+    def after(self, dialect: Dialect, refused: str) -> Dialect | None:
+        """What is left to try when the server refuses that feature."""
+        if refused == "cap":
+            self._refused_caps.add(dialect.new_cap)
+        return None if refused == "cap" and len(self._refused_caps) > 1 else dialect.without(refused, self.target)
+
     def adopt(self, dialect: Dialect) -> None:
         """Speak that dialect from now on."""
         if dialect.form != self.dialect.form and dialect.form in _FORMS:
@@ -86,8 +92,8 @@ class Lane:
         """A reply longer than was allowed shows that the server reads the other name for the cap, or neither."""
         if not completion.tokens or completion.tokens[1] <= ticket.most_output:
             return
-        self._caps_ignored.add(dialect.new_cap)
-        if len(self._caps_ignored) == 1:
+        self._ignored_caps.add(dialect.new_cap)
+        if len(self._ignored_caps | self._refused_caps) == 1:
             self.dialect = dialect.without("cap", self.target) or dialect
         elif self._intake.purse.budget is not None and ticket.most_usd:
             cause = f"The server of {ticket.model} ignores the limit on a reply's tokens, so no budget can be kept."
@@ -119,7 +125,7 @@ class Lane:
     def _other(self, dialect: Dialect, fault: Fault, request: Request) -> Dialect | None:
         """Some servers refuse a schema without saying why. A dialect is kept only once it has worked."""
         feature = "form" if fault.kind == "invalid" and not self._form_works else fault.kind
-        return None if feature == "form" and not request.reply_schema else dialect.without(feature, self.target)
+        return None if feature == "form" and not request.reply_schema else self.after(dialect, feature)
 
 
 class Lanes:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.wire import Dialect
 
 LEDGER_FORMAT = 1
+SETBACK_SECONDS = 7 * 86_400
 FOLDER = ""  # stands in a ticket's row where a batch's file would
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS batches (file PRIMARY KEY, address, model, dialect, created, lines, usd, id);
 CREATE TABLE IF NOT EXISTS tickets (key, file, ticket, PRIMARY KEY (key, file));
+CREATE TABLE IF NOT EXISTS setbacks (key PRIMARY KEY, tries, why, time);
 CREATE INDEX IF NOT EXISTS by_file ON tickets (file);
 PRAGMA user_version = {LEDGER_FORMAT};
 """
@@ -35,6 +39,14 @@ class Out:
     lines: int
     usd: float  # the most that it can cost
     id: str = ""  # until the server has confirmed it
+
+
+class Setback(NamedTuple):
+    """A request that batches have answered with an error. Unless it is remembered, runs that pause never get past."""
+
+    key: str
+    tries: int
+    why: str  # it was given up on; else ""
 
 
 class Ledger:
@@ -59,8 +71,10 @@ class Ledger:
         with self._db:
             self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
 
-    def close(self, out: Out) -> None:
+    def close(self, out: Out, setbacks: Iterable[Setback] = ()) -> None:
+        rows = [(*setback, time.time()) for setback in setbacks]
         with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO setbacks VALUES (?, ?, ?, ?)", rows)
             self._db.execute("DELETE FROM tickets WHERE file = ?", (out.file,))
             self._db.execute("DELETE FROM batches WHERE file = ?", (out.file,))
 
@@ -71,6 +85,10 @@ class Ledger:
     def tickets(self, file: str) -> Iterator[Ticket]:
         rows = self._db.execute("SELECT ticket FROM tickets WHERE file = ?", (file,))
         return (Ticket(**json.loads(ticket)) for (ticket,) in rows)
+
+    def setback(self, key: str) -> Setback:
+        recent = "SELECT key, tries, why FROM setbacks WHERE key = ? AND time > ?"
+        return Setback(*self._db.execute(recent, (key, time.time() - SETBACK_SECONDS)).fetchone() or (key, 0, ""))
 
     def files_with(self, key: str) -> set[str]:
         """The batches in which a request is out."""
@@ -85,8 +103,7 @@ def open_ledger(store: Path, *, create: bool) -> Iterator[Ledger]:
         with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
             if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > LEDGER_FORMAT:
                 raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
-            if not version:
-                connection.executescript(_TABLES)
+            connection.executescript(_TABLES)
             yield Ledger(connection)
     except sqlite3.Error as error:
         remedy = "If it is damaged, delete it; the requests of batches that are still out are then paid for again."

@@ -16,6 +16,7 @@ from vqaforge.sources.decode import decode, marked_encoding
 
 MAX_LINE = 2**28  # characters; no line of a batch is longer than its file may be
 MAX_WHOLE = 2**26  # of a file that is not one record a line
+_MAX_STRANGE = 100
 _BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
 _NEXT_RECORD = re.compile(r"\n ?[ \t]?\{")
 
@@ -33,6 +34,15 @@ def is_request_file(path: Path) -> bool:
 
 def records_in(path: Path) -> Iterator[tuple[int, Any]]:
     """Each record with the number of its line; None for what is not JSON. An array or indented JSON will do too."""
+    found = False
+    for count, (number, record) in enumerate(_all_records(path), 1):
+        yield number, record
+        found = found or bool(field(record, str, "custom_id"))
+        if count >= _MAX_STRANGE and not found:  # some other file, perhaps a huge one
+            return
+
+
+def _all_records(path: Path) -> Iterator[tuple[int, Any]]:
     lines, number = _lines(path), 0
     try:
         for number, line in enumerate(lines, 1):

@@ -9,7 +9,6 @@ from vqaforge.errors import UsageError
 
 KEY_SHAPE = re.compile(r"(?<![\w-])(?:sk-|gsk_|hf_|xai-|nvapi-|AIza)[\w*-]{16,}")
 _ECHO = re.compile(rf"{KEY_SHAPE.pattern}|(?<=Bearer )[\w*.~+/=-]{{12,}}|[\w-]{{1,20}}\*{{4,}}[\w-]*")
-_SHORTEST = 8  # shorter keys are placeholders such as EMPTY, and common words
 
 
 def check_variable(name: str) -> str:
@@ -30,14 +29,14 @@ def read_key(variable: str) -> str:
     return key
 
 
-def without_key(text: str, variable: str) -> str:
-    """The text with that variable's key struck out."""
+def without_key(text: str, variable: str, shortest: int = 12) -> str:
+    """The text with that variable's key struck out. A short key is a placeholder, and may be a word of the text."""
     key = os.environ.get(variable, "").strip() if variable else ""
-    return text.replace(key, "[key]") if len(key) >= _SHORTEST else text
+    return text.replace(key, "[key]") if len(key) >= shortest else text
 
 
 def quotable(text: str, variable: str) -> str:
     """A server's words as one short line, without the key or anything like one."""
-    text = _ECHO.sub("[key]", without_key(text, variable)[:2000])
+    text = _ECHO.sub("[key]", without_key(text, variable, 6)[:2000])
     line = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return line if len(line) <= 300 else f"{line[:300]}…"
