@@ -5,7 +5,7 @@
 
 The first form has the model read CORPUS/chart-tables. Replies are kept in DIR, so a run resumes; --stored asks nothing
 and scores the charts that have been read. The second needs no model: it gives the rule each true table, and then seeded
-corruptions of it, as both readings. Every second chart is one that the rule was tuned on; the others are counted apart.
+corruptions of it, as both readings. It does so for those charts, and for made-up ones in our renderer's many styles.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import isclose
@@ -28,10 +29,12 @@ from vqaforge.figures.confirm import look_at
 from vqaforge.figures.ink import Ink
 from vqaforge.figures.reading import Reading, fold
 from vqaforge.figures.tabulate import PROMPTS, ReadChart, read_twice, settle
+from vqaforge.images.chart import Chart, ChartKind, Series
 from vqaforge.images.decode import decode_image
+from vqaforge.images.render import render_chart
 
-HALVES = ("tuned on", "held out")
-Tally = defaultdict[str, Counter[str]]
+PORTS = ("Orlavik", "Skerrow", "Gullhaven East", "Wexmoor", "Velmarch Province", "Erlenquell", "Tarn", "Port Ansel")
+TRADES = ("Exports", "Imports", "Transit trade")
 
 
 def true_table(path: Path) -> Reading:
@@ -104,21 +107,43 @@ def corruptions(truth: Reading, rng: random.Random) -> Iterator[tuple[str, Readi
         yield "series dropped", replace(truth, series=truth.series[:-1], values=tuple(row[:-1] for row in rows))
 
 
-def try_rule(paths: list[Path], look: Callable[[Path], Ink]) -> None:
-    tallies: dict[str, Tally] = {half: defaultdict(Counter) for half in HALVES}
-    for at, path in enumerate(paths):
-        truth, ink = true_table(path), look(path)
-        for kind, reading in [("true table", truth), *corruptions(truth, random.Random(path.name))]:
+def look(png: bytes) -> Ink:
+    return look_at(decode_image(png))
+
+
+def made_up(seeds: range) -> Iterator[tuple[str, bytes, Reading]]:
+    """Bars, lines and pies; about half of the bars and lines have no printed values."""
+    kinds: tuple[ChartKind, ...] = ("bar", "grouped-bar", "line", "pie", "line")
+    for seed in seeds:
+        rng, kind = random.Random(seed), kinds[seed % len(kinds)]
+        count, scale = rng.randint(4, 8), rng.choice((1, 100, 10_000))
+        labels = tuple(map(str, range(2011, 2011 + count))) if kind == "line" else tuple(rng.sample(PORTS, count))
+        names = TRADES[: {"grouped-bar": rng.randint(2, 3), "line": rng.randint(1, 3)}.get(kind, 1)]
+        columns = [tuple(round(rng.uniform(5, 90) * scale, 1 if scale == 1 else None) for _ in labels) for _ in names]
+        series = [Series(name, one, tuple(f"{v:,}" for v in one)) for name, one in zip(names, columns, strict=True)]
+        with suppress(Rejected):
+            png = render_chart(
+                Chart(kind, "Harbour trade", "", labels, tuple(series), kind == "pie" or seed % 2 == 0, seed)
+            )
+            yield str(seed), png, Reading(labels, names, tuple(zip(*columns, strict=True)))
+
+
+def try_rule(title: str, charts: Iterable[tuple[str, bytes, Reading]]) -> None:
+    tally: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for name, png, truth in charts:
+        ink = look(png)
+        for kind, reading in [("true table", truth), *corruptions(truth, random.Random(name))]:
             if kind == "true table" or reading != truth:
-                tallies[HALVES[at % 2]][kind][outcome(reading, reading, ink, truth)] += 1
-    for half, tally in tallies.items():
-        print(f"{half:28}{'tried':>8}{'refused':>9}{'passed within its errors':>26}{'passed and wrong':>18}")
-        for kind, count in tally.items():
-            refused = count.total() - count["right"] - count["wrong"]
-            print(f"  {kind:26}{count.total():8}{refused:9}{count['right']:26}{count['wrong']:18}")
+                tally[kind][result := outcome(reading, reading, ink, truth)] += 1
+                if result == "wrong":
+                    print(f"{name}, {kind}: passed and wrong", file=sys.stderr)
+    print(f"{title:28}{'tried':>8}{'refused':>9}{'passed within its errors':>26}{'passed and wrong':>18}")
+    for kind, count in tally.items():
+        refused = count.total() - count["right"] - count["wrong"]
+        print(f"  {kind:26}{count.total():8}{refused:9}{count['right']:26}{count['wrong']:18}")
 
 
-def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store: Path, stored: bool) -> None:
+def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
     from vqaforge.models.chat.asker import Asker
     from vqaforge.models.chat.call import Awaited
     from vqaforge.models.chat.dispatch import Dispatcher, Spending
@@ -126,8 +151,8 @@ def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store:
     from vqaforge.models.prompt import load_prompts
 
     settings, failed = ModelSettings(name=model), dict[str, str]()
-    count: dict[str, Counter[str]] = {half: Counter() for half in HALVES}
-    for at, path in random.Random(0).sample(list(enumerate(paths)), len(paths)):  # so that a part is a fair sample
+    tally: Counter[str] = Counter()
+    for path in random.Random(0).sample(paths, len(paths)):  # so that a part is a fair sample
         readings = None
         while readings is None:
             asker = Asker(store, settings, failed=failed)
@@ -139,7 +164,7 @@ def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store:
                 failed |= Dispatcher(store, settings, Spending(), partial(print, file=sys.stderr)).fulfil(asker.wanted)
         if readings is None:
             continue
-        truth, tally = true_table(path), count[HALVES[at % 2]]
+        truth = true_table(path)
         tally.update({"charts": 1, "cells": sum(value is not None for row in truth.values for value in row)})
         tables = {name: one for name, one in zip(PROMPTS, readings, strict=True) if isinstance(one, Reading)}
         for name, reading in tables.items():
@@ -149,15 +174,13 @@ def try_model(paths: list[Path], look: Callable[[Path], Ink], model: str, store:
         result = "chart-not-tabulable"
         if len(tables) == 2:
             first, second = tables.values()
-            if (result := outcome(first, second, look(path), truth)) != "readings-disagree":
+            if (result := outcome(first, second, look(path.read_bytes()), truth)) != "readings-disagree":
                 tally["agreement alone: " + ("right" if is_right(first, truth) else "wrong")] += 1
         tally[f"whole rule: {result}"] += 1
         print(path.name, result, file=sys.stderr)
-    both = sum(count.values(), Counter[str]())
-    print(f"{'':36}{HALVES[0]:>10}{HALVES[1]:>10}{'all':>6}")
-    for name in sorted({*both, "agreement alone: wrong", "whole rule: wrong"}, key=lambda name: (":" in name, name)):
-        share = f"{both[name] / both['cells']:8.1%}" if ": cells" in name else ""
-        print(f"{name:36}{count[HALVES[0]][name]:10}{count[HALVES[1]][name]:10}{both[name]:6}{share}")
+    for name in sorted({*tally, "agreement alone: wrong", "whole rule: wrong"}, key=lambda name: (":" in name, name)):
+        share = f"{tally[name] / tally['cells']:8.1%}" if ": cells" in name else ""
+        print(f"{name:36}{tally[name]:6}{share}")
 
 
 def main() -> None:
@@ -171,14 +194,11 @@ def main() -> None:
     options = parser.parse_args()
     if not (paths := sorted((options.corpus / "chart-tables").glob("*.png"))):
         parser.error(f"{options.corpus / 'chart-tables'} holds no charts")
-
-    def look(path: Path) -> Ink:
-        return look_at(decode_image(path.read_bytes()))
-
     if options.rule:
-        try_rule(paths, look)
+        try_rule("chart-tables", ((path.name, path.read_bytes(), true_table(path)) for path in paths))
+        try_rule("made up", made_up(range(100, 140)))
     else:
-        try_model(paths, look, options.model, options.store, options.stored)
+        try_model(paths, options.model, options.store, options.stored)
 
 
 if __name__ == "__main__":

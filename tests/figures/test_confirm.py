@@ -19,7 +19,7 @@ YEARS = tuple(range(2011, 2018))
 OUT, IN = (412, 655, 238, 871, 90), (530, 301, 447, 160, 720)
 RISING, FALLING = (12, 31, 24, 48, 42, 66, 75), (70, 62, 55, 30, 21, 35, 9)
 SHARES = (34, 26, 19, 13, 8)
-GROWTH = (3.5, -1.5, 2.2, -4.1, 0.8)
+GROWTH = (3.5, -1.5, 2.2, -4.1, 0.02)
 
 
 def reading(form, categories, **series):
@@ -96,6 +96,13 @@ def decimal_commas(axes):
 def dense_line(axes):
     months = np.linspace(2011, 2017, 73)
     axes.plot(months, np.interp(months, YEARS, RISING) + 9 * np.sin(2 * np.pi * months))
+    return reading("line", YEARS, Ferries=RISING)
+
+
+def hidden_line(axes):
+    axes.plot(YEARS, RISING, label="Trawlers", linewidth=2)
+    axes.plot(YEARS, RISING, label="Ferries", linewidth=4)
+    axes.legend()
     return reading("line", YEARS, Ferries=RISING)
 
 
@@ -193,6 +200,10 @@ def test_a_legend_that_the_page_sets_below_a_pie_gives_its_colours():
     ink = look_at(with_legend(Image.open(out).convert("RGB"), list(zip(colours, truth.categories, strict=True))))
     assert np.max(confirm(truth, ink).errors) == 0
     assert "its slice is" in refusal(FAULTS["two rows swapped"](truth), ink)
+
+
+def test_a_line_that_another_hides_may_not_be_left_out():
+    assert refusal(*drawn(hidden_line)) == "the reading lacks the series 'Trawlers'"
 
 
 def test_a_dense_line_may_not_be_sampled():

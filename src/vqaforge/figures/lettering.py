@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from math import hypot
 from statistics import median
 
 from vqaforge.figures.reading import fold
@@ -40,6 +41,15 @@ class Text:
     def overlaps(self, box: Box, axis: int) -> bool:
         """Whether it shares a stretch of x (0) or y (1) with the box."""
         return self.box[axis] < box[axis + 2] and box[axis] < self.box[axis + 2]
+
+    def is_level_with(self, other: Text) -> bool:
+        """Whether the two share a line, or begin one below the other."""
+        return self.overlaps(other.box, 1) or abs(self.box[0] - other.box[0]) < (self.box[3] - self.box[1]) / 3
+
+    def gap(self, other: Text) -> float:
+        """The distance between their edges, and a little of that between their middles."""
+        clear = (max(0, self.box[n] - other.box[n + 2], other.box[n] - self.box[n + 2]) for n in (0, 1))
+        return hypot(*clear) + 0.1 * hypot(*(self.middle(n) - other.middle(n) for n in (0, 1)))
 
 
 class Lettering:

@@ -96,7 +96,7 @@ class Marks:
         if not (across := max(columns, key=lambda run: area[run[0] : run[1]].sum(), default=None)):
             return None
         bar = slice(*across)
-        rows = runs(lane[bar].mean(axis=0) > 0.15, gap=2)
+        rows = runs((lane | self.lettered[at])[bar].mean(axis=0) > 0.15, gap=2)
         start, end = max(rows, key=lambda run: solid[bar, run[0] : run[1]].sum(), default=(0, 0))
         full = np.flatnonzero(lane[bar, start:end].mean(axis=0) > 0.7)  # less a number that touches its end
         if len(full) < 3:
@@ -104,10 +104,10 @@ class Marks:
         return at.start + across[0], start + int(full[0]), at.start + across[1], start + int(full[-1]) + 1
 
     def _point(self, mask: Mask, middle: float) -> Box | None:
-        at = strip(middle, 1.5)
-        for column in (mask[at] & ~self.lettered[at], mask[at]):
-            if (run := longest(column.sum(axis=0) > 0, round(0.7 * self._height))) and run[1] - run[0] > 1:
-                return middle - 1, run[0], middle + 1, run[1]
+        for at in (strip(middle, 1.5), strip(middle, 0.4 * self._height)):  # a slanted label points less surely
+            for column in (mask[at] & ~self.lettered[at], mask[at]):
+                if (run := longest(column.sum(axis=0) > 0, round(0.7 * self._height))) and run[1] - run[0] > 1:
+                    return middle - 1, run[0], middle + 1, run[1]
         return None
 
 

@@ -32,6 +32,7 @@ def other_labels(marks: Marks, named: Sequence[Text]) -> Iterator[str]:
             continue
         at = text.middle(along)
         among = band[along] < at < band[along + 2] or bool(whole.tokens & tokens_of(labels))
+        among |= along == 0 and 20 < abs(text.slant) < 70 and abs(text.slant - labels[0].slant) < 15
         outside = max(min(lanes.middles) - at, at - max(lanes.middles)) / lanes.pitch
         level = abs(whole.box[flush] - labels[0].box[flush]) < 0.2 * lettering.height
         short = along == 0 or whole.box[2] < band[2] + 3 * lettering.height
@@ -61,13 +62,18 @@ def other_numbers(marks: Marks, numbers: Sequence[Text], found: Sequence[Text], 
 
 
 def other_series(marks: Marks, named: Sequence[Text]) -> Iterator[str]:
-    """Entries of the legend whose colour is in most lanes."""
+    """Entries of the legend in another colour: next to one that was read, or with marks in most lanes."""
     ink, used, middles = marks.ink, tokens_of(named), marks.lanes.middles
-    seen = np.array([*(marks.colours or marks.own_colours), ink.paper])
-    for key in (joined(line) for line in ink.lettering.lines if line and not tokens_of(line) & used):
-        colour = ink.key_colour(key) if sum(map(str.isalpha, key.text)) > 1 else None
-        if not colour or distance(seen, colour).min() < 2 * ALIKE:
+    seen = np.array(marks.colours or marks.own_colours or [ink.paper])
+    lines = [joined(line) for line in ink.lettering.lines if sum(len(t.text) for t in line if t.text.isalpha()) > 1]
+    labels = tokens_of(marks.lanes.labels)
+    keys = {key: colour for key in lines if not key.tokens & labels and (colour := ink.key_colour(key))}
+    read = [key for key, colour in keys.items() if distance(seen, colour).min() < ALIKE]
+    for key, colour in keys.items():
+        if key.tokens & used or distance(seen, colour).min() < 2 * ALIKE:
             continue
+        if any(key.gap(other) < 2.5 * ink.lettering.height and key.is_level_with(other) for other in read):
+            yield f"the series {key.text!r}"
         mask = (distance(marks.pixels, colour) < ALIKE) & marks.drawn & ~marks.lettered
         grid = opened(mask, 1, round(6 * ink.lettering.height))
         mask = opened(mask, 3, 3) if marks.form == "bar" else opened(mask, 1, 2) & ~grid

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
-from math import dist, hypot, isclose
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,7 @@ def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Seque
     numbers = [number for number in numbers if not number.tokens & tokens_of(labels)]
     printed: list[Text | None] = []
     for label, value in zip(labels, values, strict=True):
-        same = sorted((n for n in numbers if isclose(n.value or 0, value, rel_tol=1e-9)), key=lambda n: _gap(label, n))
+        same = sorted((n for n in numbers if isclose(n.value or 0, value, rel_tol=1e-9)), key=label.gap)
         printed.append(next(iter(apart(same, tokens_of(printed))), None))
     shown, used = [number for number in printed if number], tokens_of([*labels, *printed])
     percent = not shown or any("%" in number.text for number in shown)
@@ -66,7 +66,7 @@ def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Seque
         raise refuse(f"the slices make {sum(values):g}%")
     if (not percent or len(shown) < len(values)) and (rim is None or _slices(rim) > len(values)):
         raise refuse("the pie is not seen to have only the slices that were read")
-    beside = all(n and _gap(label, n) < 3 * ink.lettering.height for label, n in zip(labels, printed, strict=True))
+    beside = all(n and label.gap(n) < 3 * ink.lettering.height for label, n in zip(labels, printed, strict=True))
     if rim is not None and not beside and (colours := ink.key_colours(labels)):
         errors = _by_colour(reading.categories, values, printed, _shares(rim, colours))
     elif not beside and any(all(label.overlaps(labels[0].box, axis) for label in labels) for axis in (0, 1)):
@@ -97,8 +97,8 @@ def _by_nearness(categories: Sequence[str], labels: Sequence[Text], printed: Seq
     for category, label, number in zip(categories, labels, printed, strict=True):
         if not number:
             raise refuse(f"the value of {category!r} is not printed, and no legend gives its colour")
-        nearest = min(shown, key=lambda other: _gap(label, other))
-        if nearest.value != number.value and min(labels, key=lambda other: _gap(other, number)) is not label:
+        nearest = min(shown, key=label.gap)
+        if nearest.value != number.value and min(labels, key=number.gap) is not label:
             raise refuse(f"{nearest.text!r} is printed by {category!r}, not {number.text!r}")
 
 
@@ -128,9 +128,3 @@ def _slices(rim: NDArray[Any]) -> int:
     arcs = [list(steps) for is_edge, steps in groupby(range(len(rim)), key=lambda at: edges[at]) if not is_edge]
     colours = [rim[arc[len(arc) // 2]] for arc in arcs if len(arc) >= 3]
     return sum(bool(np.abs(colour - colours[at - 1]).max() >= ALIKE) for at, colour in enumerate(colours))
-
-
-def _gap(one: Text, other: Text) -> float:
-    """Between their edges; where those touch, their middles decide."""
-    clear = (max(0, one.box[n] - other.box[n + 2], other.box[n] - one.box[n + 2]) for n in (0, 1))
-    return hypot(*clear) + 0.1 * dist((one.middle(0), one.middle(1)), (other.middle(0), other.middle(1)))

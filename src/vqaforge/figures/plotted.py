@@ -106,7 +106,8 @@ def _check_series(reading: Reading, printed: list[list[Text | None]], names: Seq
         pairs = [(row[one], row[other]) for row in marks.boxes] if marks.colours else []
         gaps = [[(b[n] + b[n + 2] - a[n] - a[n + 2]) / 2 for n in (0, 1)] if a and b else None for a, b in pairs]
         if seen := [gap for gap in gaps if gap]:
-            turned = int(marks.form == "line" or mean(abs(gap[0]) for gap in seen) < 3)
+            stacked = mean(min(a[2], b[2]) - max(a[0], b[0]) > 2 for a, b in pairs if a and b) > 0.5
+            turned = int(marks.form == "line" or stacked)
             direction, usual = (along + turned) % 2, mean(gap[turned] for gap in seen)
         else:
             apart_by = [names[other].middle(n) - names[one].middle(n) for n in (0, 1)]
