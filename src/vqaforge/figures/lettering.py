@@ -19,7 +19,7 @@ _LETTERS = r"[^\W\d_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W\d_]))"  # and drops the sp
 _TOKEN = re.compile(rf"{_YEAR}(?=(?:{_YEAR})+\b)|(?:(?<![\w%])[-−–][$€£]?)?\d(?:[\d.,']*\d)?(?: ?%)?|{_LETTERS}")
 _POWERS = {"k": 3, "K": 3, "thousand": 3, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9, "trillion": 12}
 _LETTERS_A_SLIP = 7  # OCR may get one letter in so many wrong, but no digit
-_MOST_LINES, _LONGEST_RUN = 6, 40
+_MOST_LINES, _LONGEST_RUN, _MOST_BEGUN = 6, 40, 60
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,8 @@ class Lettering:
                     r"\D", "", wanted
                 ):
                     found.append(replace(joined(runs), slips=slips + max(run.slips for run in runs)))
-            begun = [(said, runs) for said, runs in longer if len(said) < len(wanted)][:200]
+            unfinished = [(said, runs) for said, runs in longer if len(said) < len(wanted)]
+            begun = sorted(unfinished, key=lambda start: sum(run.slips for run in start[1]))[:_MOST_BEGUN]
         return sorted(found, key=lambda text: text.slips)
 
     def shows(self, phrase: str) -> bool:
