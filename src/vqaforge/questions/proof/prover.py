@@ -173,11 +173,10 @@ def _replay(query: Query, proof: Proof, answer: str, sources: Sources, *, flip: 
             )
         for witness in proof.witnesses:
             last = len(sources[witness.source].rows) - 1
-            with sandbox.edited(witness.source, [(last - r if flip else r, c, v) for r, c, v in witness.edits]):
-                if (result := query.answer(sandbox)) != values[witness.option]:
-                    reason = "row-order" if flip else "bad-witness"
-                    raise Rejected(
-                        reason,
-                        _BY_ORDER if flip else f"the witness of {witness.option} in {witness.source} gives {result!r}",
-                    )
+            edits = [(last - row if flip else row, column, value) for row, column, value in witness.edits]
+            sandbox.write(witness.source, edits)
+            if (result := query.answer(sandbox)) != values[witness.option]:
+                why = f"the witness of {witness.option} in {witness.source} gives {result!r}"
+                raise Rejected("row-order", _BY_ORDER) if flip else Rejected("bad-witness", why)
+            sandbox.undo(witness.source, edits)
         return sandbox.reads

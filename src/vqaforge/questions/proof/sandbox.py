@@ -55,10 +55,15 @@ class Sandbox:
                 self._db.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(data.columns))})", data.rows)
             except (sqlite3.Error, OverflowError, ValueError) as error:
                 raise Rejected("bad-data", f"source {name} cannot be loaded: {error}") from error
-        self._any_length = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH)
+        self._width = self._any_length = self._db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH)
         most_columns = 40 + 2 * sum(len(data.columns) for data in sources.values())
         for limit, value in (*_LIMITS.items(), (sqlite3.SQLITE_LIMIT_COLUMN, most_columns)):
             self._db.setlimit(limit, value)
+        self._updates = {
+            name: {column: f'UPDATE {name} SET "{column}" = ? WHERE rowid = ?' for column in data.columns}
+            for name, data in sources.items()
+        }
+        self._cursor = self._db.cursor()
         self._db.set_authorizer(self._authorise)
         self._db.set_progress_handler(self._tick, _STEPS_PER_TICK)
 
@@ -81,16 +86,17 @@ class Sandbox:
         """Whether the steps allowed for one proof are spent. Raises if its time is, since time does not repeat."""
         if self._late():
             raise Rejected("step-limit", _TOO_SLOW)
-        return self.steps > MAX_TOTAL_STEPS
+        return self._ticks * _STEPS_PER_TICK > MAX_TOTAL_STEPS
 
     def rows(self, sql: str, most: int = 2) -> list[Any]:
         """The first rows of a query's result."""
         for least in _WIDTHS:
-            width = max(least, len(sql) if sql.isascii() else 4 * len(sql))  # a column's name may be all of the query
+            width = least if len(sql) < 250 else max(least, len(sql.encode(errors="replace")))  # it may name a column
             self._deadline = self._ticks + MAX_STEPS * _WIDTHS[0] // width // _STEPS_PER_TICK
-            self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, width)
+            if width != self._width:
+                self._allow(width)
             try:
-                return self._db.execute(sql).fetchmany(most)
+                return self._cursor.execute(sql).fetchmany(most)
             except (
                 sqlite3.Error,
                 ValueError,
@@ -152,23 +158,26 @@ class Sandbox:
         finally:
             self._trusting = False
 
-    @contextmanager
-    def edited(self, source: str, edits: Sequence[Edit]) -> Iterator[None]:
-        """Apply edits to a source, and undo them afterwards."""
+    def undo(self, source: str, edits: Sequence[Edit]) -> None:
+        """Give edited cells their own values back."""
         data = self.sources[source]
-        self.write(source, edits)
-        try:
-            yield
-        finally:
-            self.write(source, [(row, name, data.rows[row][data.columns.index(name)]) for row, name, _ in edits])
+        self.write(source, [(row, name, data.rows[row][data.columns.index(name)]) for row, name, _ in edits])
 
     def write(self, source: str, edits: Sequence[tuple[int, str, object]]) -> None:
         """Set cells of a source."""
         self._editing = True
-        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self._any_length)
         for row, column, value in edits:
-            self._db.execute(f'UPDATE {source} SET "{column}" = ? WHERE rowid = ?', (value, row + 1))
+            update = self._updates[source][column]
+            try:
+                self._cursor.execute(update, (value, row + 1))
+            except sqlite3.DataError:  # the row is longer than the last query could hold
+                self._allow(self._any_length)
+                self._cursor.execute(update, (value, row + 1))
         self._editing = False
+
+    def _allow(self, width: int) -> None:
+        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, width)
+        self._width = width
 
     def _tick(self) -> bool:
         self._ticks += 1

@@ -158,12 +158,14 @@ class Search:
         """The result under the edits, or None if there is no sound one. Keeps what it finds."""
         if self._sandbox.exhausted:
             return self._answer
-        with self._sandbox.edited(self._source, edits):
-            try:
-                result = self._sandbox.value(self._query.sql)
-                known = self.found.get(result)
-                if result != self._answer and (known is None or len(edits) < len(known)) and self._eligible(result):
-                    self.found[self._query.answer(self._sandbox)] = edits
-            except Rejected:
-                return None
+        self._sandbox.write(self._source, edits)
+        try:
+            result = self._sandbox.value(self._query.sql)
+            known = self.found.get(result)
+            if result != self._answer and (known is None or len(edits) < len(known)) and self._eligible(result):
+                self.found[self._query.answer(self._sandbox)] = edits
+        except Rejected:
+            return None
+        finally:
+            self._sandbox.undo(self._source, edits)
         return result
