@@ -6,22 +6,25 @@ from dataclasses import replace
 from functools import partial
 
 from vqaforge.errors import Rejected
+from vqaforge.figures.gallery import Gallery
 from vqaforge.pages.extract import Article
 from vqaforge.questions.describe import describe_tables, table_item
 from vqaforge.questions.written.describe import describe_table
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import CLASSIFY
+from vqaforge.tasks.confirm import CONFIRM
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.guess import GUESS
 from vqaforge.tasks.stage import Stage, Work
 
-_SETTINGS = {"min_rows", "max_rows", "max_columns", "min_characters"}
+_SETTINGS = {"min_rows", "max_rows", "max_rows_beside_picture", "max_columns", "min_characters"}
 
 
-def _describe(work: Work, article: Article) -> dict[int, str] | None:
+def _describe(work: Work, article: Article, gallery: Gallery | None) -> dict[int, str] | None:
     for section, reason in article.refused:
         work.reject(f"a table under {section}", Rejected("table-too-large", reason))
-    descriptions = describe_tables(article, work.recipe.pairs, work.reject)
+    pictures = any(figure.name for figure in (gallery.figures if gallery else ()))
+    descriptions = describe_tables(article, work.recipe.pairs, work.reject, pictures=pictures)
     if work.given and descriptions:
         title, ours = article.document.title, descriptions.items()
         jobs = (
@@ -38,6 +41,7 @@ DESCRIBE = Stage(
     dict[int, str],
     _describe,
     (EXTRACT,),
+    wants=(CONFIRM,),
     among=(CLASSIFY, GUESS),
     settings=lambda recipe: recipe.pairs.model_dump(include=_SETTINGS),
     code=("questions",),

@@ -21,7 +21,8 @@ def _pair(
     readings: Readings | None,
 ) -> list[Pair] | None:
     pictures = pictured_sources(article, gallery, readings, work.reject).values()
-    pairs = find_pairs(article, descriptions or {}, work.recipe.pairs.linked_only, work.reject, pictures)
+    settings = work.recipe.pairs
+    pairs = find_pairs(article, descriptions or {}, settings.linked_only, work.reject, pictures, settings.max_rows)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
     return pairs or None
 
@@ -34,7 +35,7 @@ PAIR = Stage(
     (EXTRACT,),
     wants=(DESCRIBE, CONFIRM, TABULATE),
     needs_one=True,
-    settings=lambda recipe: recipe.pairs.linked_only,
+    settings=lambda recipe: (recipe.pairs.linked_only, recipe.pairs.max_rows),
     code=("questions",),
     light=True,
 )

@@ -77,6 +77,7 @@ class PairSettings(Settings):
 
     min_rows: Count
     max_rows: Annotated[int, Field(ge=1, le=1000)]
+    max_rows_beside_picture: Annotated[int, Field(ge=1, le=1000)]
     max_columns: Count
     min_characters: Quota
     descriptions: Literal["rules", "model"]

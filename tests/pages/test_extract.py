@@ -166,3 +166,10 @@ def test_a_table_beyond_the_limits_is_refused_alone(body):
     made = article(section("Huge", f'<table class="wikitable">{body}</table>'), CLUBS)
     assert len(made.tables) == 1
     assert [place for place, _ in made.refused] == ["Huge"]
+
+
+def test_tables_side_by_side_take_the_titles_above_them():
+    inner = table(["Country", "Output"], ["Tarn", 5], ["Velmo", 7])
+    titles = "<tr><td><b>By the Fund</b><sup class='reference'>[1]</sup></td><td><b>By the Bank</b></td></tr>"
+    made = article(section("Lists", f"<table>{titles}<tr><td>{inner}</td><td>{inner}</td></tr></table>"))
+    assert [one.section for one in made.tables] == [("Lists", "By the Fund"), ("Lists", "By the Bank")]

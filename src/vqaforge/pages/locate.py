@@ -115,16 +115,33 @@ def _label(node: LexborNode) -> str:
 def _lead_ins(node: LexborNode) -> list[str]:
     """A bold line just above the table, or the header of the frame that it sits in: a heading to the reader."""
     for _ in range(6):
-        before = node.prev
-        while before is not None and not (before.is_element_node and before.tag != "style" and before.text().strip()):
-            before = before.prev
-        if before is not None:
+        if node.tag == "td" and (title := _title_above(node)):
+            return [title]
+        if (before := _previous(node)) is not None:
             label = _bold_line(before) if node.tag not in ("td", "th") else None
             return [label.rstrip(":")] if label else []
         if node.parent is None or node.parent.tag in ("body", "section"):
             break
         node = node.parent
     return []
+
+
+def _previous(node: LexborNode) -> LexborNode | None:
+    before = node.prev
+    while before is not None and not (before.is_element_node and before.tag != "style" and before.text().strip()):
+        before = before.prev
+    return before
+
+
+def _title_above(cell: LexborNode) -> str | None:
+    """Tables set side by side in a frame's row may have their titles in the row above."""
+    if (row := cell.parent) is None or (above := _previous(row)) is None or above.css_first("table"):
+        return None
+    cells, titles = ([one for one in line.iter() if one.tag in ("td", "th")] for line in (row, above))
+    if len(cells) < 2 or len(cells) != len(titles) or not all(one.css_first("table") for one in cells):
+        return None
+    title = one_line(seen_text(titles[[one.mem_id for one in cells].index(cell.mem_id)]))
+    return title.rstrip(":") if len(title) <= _LONGEST_LABEL else None
 
 
 def _bold_line(node: LexborNode) -> str | None:

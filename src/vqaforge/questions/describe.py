@@ -11,14 +11,21 @@ from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.source import Source
 from vqaforge.recipe import PairSettings
 
+_NARROW = 10  # columns
 
-def describe_tables(article: Article, settings: PairSettings, on_reject: OnReject) -> dict[int, str]:
-    """The description of each table that is fit to be a source, by its index."""
+
+def describe_tables(
+    article: Article, settings: PairSettings, on_reject: OnReject, *, pictures: bool = False
+) -> dict[int, str]:
+    """The description of each table that is fit to be a source, by its index.
+
+    With `pictures`, that includes long and narrow tables, since a map or a chart often goes with a list of countries.
+    """
     names = name_tables(article.sources)
     descriptions = {}
     for table in article.sources:
         try:
-            _check_fit(table, names.get(table.index), settings)
+            _check_fit(table, names.get(table.index), settings, pictures)
             descriptions[table.index] = _describe(Source(table, names[table.index]))
         except Rejected as rejected:
             on_reject(table_item(table.index), rejected)
@@ -30,7 +37,7 @@ def table_item(index: int) -> str:
     return f"table {index + 1}"
 
 
-def _check_fit(table: Table, name: Name | None, settings: PairSettings) -> None:
+def _check_fit(table: Table, name: Name | None, settings: PairSettings, pictures: bool) -> None:
     """Reject a table that cannot be a source."""
     rows = len(table.rows) - len(table.summary_rows)
     if not table.regular or not any(column.headers for column in table.columns):
@@ -38,7 +45,8 @@ def _check_fit(table: Table, name: Name | None, settings: PairSettings) -> None:
     characters = sum(len(cell.text) + 1 for row in table.rows for cell in row) if settings.min_characters else 0
     if rows < settings.min_rows or characters < settings.min_characters:
         raise Rejected("table-too-small", f"{rows} rows")
-    if rows > settings.max_rows or len(table.columns) > settings.max_columns:
+    narrow = pictures and rows <= settings.max_rows_beside_picture and len(table.columns) <= _NARROW
+    if (rows > settings.max_rows and not narrow) or len(table.columns) > settings.max_columns:
         raise Rejected("table-too-long", f"{rows} rows and {len(table.columns)} columns")
     if name is None:
         raise Rejected("table-unnamed", "no caption, heading or column tells it from the others")

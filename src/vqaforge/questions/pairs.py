@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -87,15 +88,16 @@ def find_pairs(
     linked_only: bool,
     on_reject: OnReject,
     pictures: Collection[Pictured] = (),
+    max_rows: float = math.inf,
 ) -> list[Pair]:
     """The candidate pairs among the described tables and the pictures, strongest first.
 
-    A source in none goes to `on_reject`.
+    A table over `max_rows` is paired with pictures only. A source in no pair goes to `on_reject`.
     """
     names = name_tables(article.sources)
     sources = [Source(article.sources[index], names[index]) for index in descriptions]
     pairs = []
-    for a, b in islice(_neighbours_first(sources), MAX_COMPARISONS):
+    for a, b in islice(_neighbours_first([one for one in sources if one.size <= max_rows]), MAX_COMPARISONS):
         overlap, link = Linked(a, b).strength()
         first, second = a.table.index, b.table.index
         pairs.append(Pair(first, second, (descriptions[first], descriptions[second]), link, overlap))

@@ -74,4 +74,6 @@ def _names(figure: FigureRecord) -> list[tuple[str, str]]:
         names.append((opening, f"the {noun} whose caption begins {quoted(opening)}"))
     if figure.section:
         names.append((figure.section[-1], f"the {noun} under {quoted(figure.section[-1])}"))
+    else:
+        names.append((figure.document.title, f"the {noun} in the article's introduction"))
     return names

@@ -80,7 +80,7 @@ class Brief:
         """A question as it is released: it names its article, and each source that it needs."""
         wording = name_sources(_line(text, "question", _LONGEST_QUESTION), exhibits, english=self.desk.english)
         for name, exhibit in zip("ab", exhibits, strict=True):
-            if name in needed and not mentions(wording, exhibit.evidence.label):
+            if name in needed and f"[{name}]" not in text.lower() and not mentions(wording, exhibit.evidence.label):
                 raise Rejected("source-not-named", f"write [{name}] where the question draws on source {name}")
         title = self.desk.article.document.title
         return wording if mentions(wording, title) else f"{quoted(title)}: {wording}"
