@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from concurrent.futures import BrokenExecutor
+from dataclasses import asdict
 from importlib.resources import files
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -13,7 +14,7 @@ import typer
 
 from vqaforge.cli.options import Json, Overrides, RecipeName, Store
 from vqaforge.cli.output import say
-from vqaforge.cli.report import print_forecast, print_funnel, print_next_steps, print_report
+from vqaforge.cli.report import print_forecast, print_funnel, print_next_steps, print_report, print_spent
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.models.chat.call import Role
 from vqaforge.paths import user_path
@@ -176,12 +177,14 @@ def _build(
                 paths, root, name, settings, limit, workers or min(cores, _MOST_WORKERS), progress, online, spending
             )
     except VqaforgeError:
+        print_spent(progress.spent)
         if as_json and progress.reports:
-            print_report(None, progress.reports)
+            print_report(None, progress.reports, **({"spent": asdict(progress.spent)} if progress.spent.calls else {}))
         raise
     except BrokenExecutor:
         raise VqaforgeError("A worker died, perhaps for want of memory.", "Run again, with fewer --workers.") from None
     except KeyboardInterrupt:
+        print_spent(progress.spent)
         raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
 
 

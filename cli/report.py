@@ -55,6 +55,12 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     say(f"See each stage's work:   vqaforge ui{where}")
 
 
+def print_spent(spent: Usage) -> None:
+    """What a run that ends early has cost."""
+    if spent.calls:
+        say(f"This run made {spent.calls:,} model calls ({cost_of(spent)}).", stderr=True)
+
+
 def print_forecast(forecast: Forecast, as_json: bool) -> None:
     """The calls that a dry run found to be missing, by stage."""
     total = tuple(sum((both[at] for both in forecast.calls.values()), Usage()) for at in (0, 1))

@@ -78,14 +78,18 @@ class Build:
             known.update(self._collect(stage, shards, len(wave)))
             return {key: refs for key, refs in wave.items() if key not in known}
 
+        def look() -> None:
+            if watch and not self.calls.spending.dry_run:
+                refs = [known[key] for key in keys.values() if key in known]
+                watch(refs, list(self.cache.rejects(refs)))
+
         for wave in self.calls.waves(missing) if watch else [missing]:
+            look()  # before the first too, or a rerun after a stop would pay for more
             if stage.prompts:
                 self.calls.in_rounds(stage, wave, work, futures)
             else:
                 work(wave, None)
-            if watch and not self.calls.spending.dry_run:
-                refs = [known[key] for key in keys.values() if key in known]
-                watch(refs, list(self.cache.rejects(refs)))
+        look()
         results = {article: known[key] for article, key in keys.items()}
 
         def summarise() -> Done:
@@ -94,7 +98,11 @@ class Build:
                 report, {article: ref for article, ref in results.items() if ref.digest}, list(results.values())
             )
 
-        self.step(stage.name, summarise, started=started, after=futures)
+        done = self.step(stage.name, summarise, started=started, after=futures)
+        if failed := done.report.reasons["call-failed"]:
+            self.warn(
+                f"The {stage.name} stage lost {failed:,} {stage.unit} to failed calls. The next build asks again."
+            )
 
     def step(
         self,

@@ -41,7 +41,8 @@ class Calls:
         self.forecast: dict[str, tuple[Usage, Usage]] = {}  # of a dry run: likely and at most, by stage
         self._store, self._settings, self._tasks, self._progress = store, settings, tasks, progress
         self._failed: dict[str, str] = {}
-        self._advanced: Callable[[int], None] = lambda _: None
+        self._round = ("", 0)  # its stage, and how many replies it wants
+        self._answered = 0
 
     @property
     def spent(self) -> Usage:
@@ -80,18 +81,29 @@ class Calls:
     def _fetch(self, stage: str, round_: Round) -> Paused | None:
         """A pause is returned, not raised: the task has not failed."""
         total, before = round_.count(), self.spent
-        self._advanced = lambda calls: self._progress.answered(stage, calls, total)
+        self._round, self._answered = (stage, total), 0
         try:
             self._failed |= self._dispatcher.fulfil(round_.requests())
         except Paused as paused:
             return paused
         finally:
+            self._progress.spent = self.spent
             calls, usd = self.spent.calls - before.calls, self.spent.usd - before.usd
             get_run_logger().info("%s: %d replies wanted, %d new, $%.4f", stage, total, calls, usd)
         return None
+
+    def _advance(self, calls: int) -> None:
+        self._answered += calls
+        self._progress.answered(self._round[0], self._answered, self._round[1])
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
         from vqaforge.models.chat.dispatch import Dispatcher
 
-        return Dispatcher(self._store, self._settings, self.spending, self._progress.doing, lambda n: self._advanced(n))
+        logger = get_run_logger()  # here, since the dispatcher's threads have no run
+
+        def tell(message: str) -> None:
+            logger.info("%s", message)
+            self._progress.doing(message)
+
+        return Dispatcher(self._store, self._settings, self.spending, tell, self._advance)

@@ -9,17 +9,16 @@ from functools import partial
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.written.filter import DISAGREES, rule
+from vqaforge.questions.written.filter import DISAGREES, OBJECTS, rule
 from vqaforge.questions.written.judge import Hearing
 from vqaforge.store.cache import Ref, Reject
 from vqaforge.tasks.build import Build
-from vqaforge.tasks.render import RENDER, offer
+from vqaforge.tasks.render import CANDIDATES, RENDER, offer
 from vqaforge.tasks.reword import REWORD
 from vqaforge.tasks.stage import Stage, Work
 
 _PROMPTS = {"blind": ("judge_answer", "judge_shortcut"), "paper": ("judge_enough", "judge_key")}
 _ENOUGH_TO_TELL = 20  # questions
-_MOST_MISSED = 0.6  # guessing misses three in four
 
 
 def _filter(work: Work, finished: list[Finished]) -> list[Finished] | None:
@@ -40,7 +39,7 @@ FILTER = Stage(
     "questions",
     list[Finished],
     _filter,
-    settings=lambda recipe: recipe.filter.model_dump(),
+    settings=lambda recipe: recipe.filter.model_dump(exclude={"max_missed"}),
     code=("questions", "store/manifest.py"),
     packages=("nh3",),
     light=True,
@@ -55,13 +54,19 @@ def offered_by(build: Build) -> Stage[list[Finished]]:
 def filter_questions(build: Build) -> None:
     """Stops after a few articles if the judge does no better than a guess, since it would pass questions by luck."""
 
+    settings, judge = build.recipe.filter, build.recipe.models.name_of("judge")
+
     def watch(results: Sequence[Ref], rejects: Sequence[Reject]) -> None:
-        heard, missed = len(rejects) + sum(ref.kept for ref in results), sum(one.reason == DISAGREES for one in rejects)
-        judge = build.recipe.models.name_of("judge")
-        if heard >= _ENOUGH_TO_TELL and missed > _MOST_MISSED * heard:
+        kept = [one for ref in results if ref.kept for one in CANDIDATES.validate_json(ref.note)]
+        heard, missed = len(rejects) + len(kept), sum(one.reason in (DISAGREES, OBJECTS) for one in rejects)
+        if any(one.ending is None for one in kept):  # these rest on the judge alone, so its other misses matter too
+            missed += sum(one.missed for one in kept)
+        if heard >= _ENOUGH_TO_TELL and missed > settings.max_missed * heard:
+            way = "writing.judged=false" if settings.keep_missed else "filter.keep_missed=true"
             raise VqaforgeError(
-                f"The judge, {judge}, misses {missed:,} of {heard:,} keys, as a guess would.",
-                "Choose a stronger --judge, or keep the proved questions that it misses: --set filter.keep_missed=true",
+                f"The judge, {judge}, misses or faults {missed:,} of {heard:,} questions, as a guess would.",
+                f"Choose a stronger --judge, or rely on the proofs: --set {way}\n"
+                "If the questions are at fault, not the judge, go on with --set filter.max_missed=1",
             )
 
     if build.recipe.filters:

@@ -56,6 +56,7 @@ class Progress:
 
     def __init__(self) -> None:
         self.tasks = 0  # Prefect tasks begun so far
+        self.spent = Usage()  # by this run so far
 
     def started(self, stage: str) -> None:
         """A stage begins."""

@@ -37,7 +37,7 @@ _REMEDIES = {
     "no-chart": "Pass --contact to download a dump's images, or keep such articles: --set figures.required=false",
     "no-topic": "Pass --contact or --wikidata to look up classes, or keep such articles: --set topics.required=false",
     "no-chart-name": "Keep such articles: --set figures.guess=none",
-    "bad-reply": "Check the model, or choose a stronger one.",
+    "bad-reply": "Choose a stronger model. Its replies are kept; to ask it again, change models.temperature.",
     "call-failed": "Check the server, and run the command again; finished work is kept.",
     "judge-disagrees": "Choose a stronger --judge, or keep proved questions anyway: --set filter.keep_missed=true",
     "snapshot-timeout": "Raise snapshots.seconds.",

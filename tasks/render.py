@@ -9,9 +9,8 @@ from vqaforge.pages.extract import Article
 from vqaforge.pages.topics import Subject
 from vqaforge.questions.draft import Keyed, ProvedDraft
 from vqaforge.questions.finish import Finished, finish
-from vqaforge.questions.question import wording_key
+from vqaforge.questions.question import ending_key, wording_key
 from vqaforge.questions.select import Candidate
-from vqaforge.questions.written.write import repeats
 from vqaforge.store.manifest import content_hash
 from vqaforge.tasks.classify import CLASSIFY
 from vqaforge.tasks.extract import EXTRACT
@@ -35,6 +34,9 @@ def offer(work: Work, finished: list[Finished]) -> list[Finished] | None:
             topic=question.topic,
             pair_type=question.pair_type,
             shortcuts=one.shortcuts,
+            ending=ending_key([source.table for source in question.evidence], question.proof, question.answer),
+            by_model=question.written_by is not None,
+            missed=question.judge_missed,
         )
         for one in finished
     ]
@@ -48,8 +50,6 @@ def _render(
     finished = []
     for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
         try:
-            if not keyed.author and any(repeats(keyed, other) for other in by_model or () if other is not keyed):
-                raise Rejected("duplicate", "the writer asks of the same sources for the same answer")
             finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
         except Rejected as rejected:
             reject_draft(work, keyed, rejected)

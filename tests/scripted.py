@@ -83,9 +83,9 @@ class Scripted:
         return {"question": question.replace("In the article", "According to")}
 
     def judge_answer(self, body):
-        question = tagged(body, "question")[0].replace("According to", "In the article")
+        question = re.sub("^According to", "In the article", tagged(body, "question")[0])
         answer = self.answers.get(question) or self.answers.get(next(iter(re.findall(r"<[a-z]+>", question)), ""))
-        return {"steps": "I looked.", "flaw": "", "answer": letter_of(body, answer)}
+        return {"steps": "I looked.", "sound": True, "flaw": "None found.", "answer": letter_of(body, answer)}
 
     def judge_shortcut(self, body):
         return {"steps": "I cannot tell.", "answer": "unknown"}

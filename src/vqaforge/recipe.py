@@ -119,6 +119,7 @@ class FilterSettings(Settings):
     tries: Annotated[int, Field(ge=0, le=4)]
     reliable: Annotated[float, Field(gt=0, le=1)]
     keep_missed: bool
+    max_missed: Share
 
 
 class SelectSettings(Settings):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from scripted import Scripted, prompt_of, prompts_of
+from scripted import Scripted, prompt_of, prompts_of, tagged
 
-from helpers import NO_RERANKER, SAMPLE, recomputed, run
+from helpers import NO_RERANKER, SAMPLE, build, recomputed, record, run, sample_body
 from standin.openai_api import ChatServer
+from standin.rerank import Reranker
 from vqaforge import open_release, verify
 from vqaforge.questions.question import Question
 
@@ -81,6 +82,7 @@ def test_the_key_is_nowhere_in_the_store_and_prefect_shows_the_calls(ours):
         assert "paid by this run" in db.execute("SELECT data FROM artifact WHERE key = 'calls'").fetchone()[0]
 
 
+@pytest.mark.slow
 def test_only_what_a_change_touches_is_asked_again(server, ours, store, tmp_path):
     shutil.rmtree(store / "cache")
     before = len(server.calls)
@@ -94,6 +96,7 @@ def test_only_what_a_change_touches_is_asked_again(server, ours, store, tmp_path
     assert recomputed(report)["write"] == 0 and report["questions"] == ours[1]["questions"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_reached(server, ours, tmp_path):
     before = len(server.calls)
     estimate = built_with(server, tmp_path, "--judge", "gpt-4o-mini", "--dry-run")["estimate"]
@@ -118,24 +121,75 @@ def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_r
 def test_the_paper_s_way_runs_through_the_batch_api_and_keeps_refusals_whole(tmp_path):
     model = Scripted()
     model.judge_enough = lambda body: {"steps": "Too little.", "yes": "Going by" in json.dumps(body["messages"][1:])}
-    with ChatServer(model) as server:
-        report = built_with(server, tmp_path, *PAPER, "--batch")
+    with ChatServer(model) as server, Reranker("vllm") as reranker:
+        remote = (f"reranker_url={reranker.url}", "reranker=ranker", "min_score=0", "max_score=1")
+        report = built_with(server, tmp_path, *PAPER, *(f"--set=pairs.{key}" for key in remote), "--batch")
+        assert any("Finances: Year" in json.dumps(body) for body in reranker.log)
         assert list(prompts_of(server.calls)) == ["describe_table", "write_paper", "judge_enough", "judge_key"]
         assert len(server.desk.batches) == 4
     release = open_release(report["release"])
     assert verify(release) == []
     assert {(one.check, one.skill, one.proof) for one in release.questions()} == {("judged", "both-sources", None)}
-    assert len(refused(report)) == 2 * report["questions"] == 2 * prompts_of(server.calls)["write_paper"]
+    assert len(refused(report)) > report["questions"] == prompts_of(server.calls)["write_paper"]
     for reason, question in refused(report):
         assert (reason, question.checks[0].note) == ("sources-insufficient", "Too little.")
         assert all(release.file(source.file).stat().st_size for source in question.evidence)
     assert "judged questions have no proof" in run("verify", report["release"]).stdout
 
 
-def test_a_server_that_talks_nonsense_stops_the_build_early(tmp_path):
+@pytest.mark.slow
+def test_a_server_that_talks_nonsense_has_no_quota_or_is_down_stops_the_build_early(tmp_path):
+    def error():
+        return run(*arguments(server, tmp_path), status=1, OPENAI_API_KEY=KEY).stderr.partition("error: ")[2]
+
     with ChatServer(lambda _: "Bananas, mostly.") as server:
-        stopped = run(*arguments(server, tmp_path), status=1, OPENAI_API_KEY=KEY)
-    assert "gpt-4o" in stopped.stderr and len(server.calls) <= 8 and not (tmp_path / "releases").exists()
+        assert "talks nonsense" in error() and len(server.calls) == 5
+        server.fail("quota", times=100)
+        assert "quota" in error() and len(server.log) == 6
+    assert server.url in error() and not (tmp_path / "releases").exists()
+
+
+@pytest.mark.slow
+def test_a_judge_alone_filters_the_rules_questions_and_one_that_guesses_stops_the_build(built, tmp_path):
+    store = Path(shutil.copytree(built[0], tmp_path / "store", ignore=shutil.ignore_patterns("ui")))
+    model = Scripted(open_release(built[1]["release"]).questions())
+    with ChatServer(model) as server:
+        models = ("--base-url", server.url, "--set", "filter.tries=1")
+        reworded = build(
+            store, SAMPLE, *models, "--model", "gpt-4o", "--set=writing.reword=true", "--set=writing.per_pair=0"
+        )
+        model.judge_answer = lambda _: {"steps": "", "sound": True, "flaw": "None found.", "answer": "A"}
+        stopped = run("build", "wiki", SAMPLE, "--store", store, *models, "--judge", "guesser", status=1)
+        kept = build(store, SAMPLE, *models, "--judge", "guesser", "--set", "filter.keep_missed=true")
+    assert "as a guess would" in stopped.stderr and "filter.keep_missed=true" in stopped.stderr
+    for report in (reworded, kept):
+        assert report["questions"] == built[1]["questions"] and verify(open_release(report["release"])) == []
+    assert all(
+        one.question.startswith("According to") and one.original
+        for one in open_release(reworded["release"]).questions()
+    )
+    assert all(one.judge_missed == (one.answer != "A") for one in open_release(kept["release"]).questions())
+
+
+@pytest.mark.slow
+def test_a_writer_whose_queries_never_hold_is_stopped_after_a_few_articles(tmp_path):
+    html = sample_body("gullhaven-airport")
+    (dump := tmp_path / "dump.ndjson").write_text("\n".join(record(f"Airport {n}", html) for n in range(25)), "utf-8")
+    model = Scripted()
+    written = {
+        "question": "What of [a] and [b]?",
+        "sql": "SELECT 7",
+        "explanation": "It is.",
+        "answer": 7,
+        "skill": "other",
+    }
+    model.write_proved = lambda _: {"questions": [written]}
+    with ChatServer(model) as server:
+        options = ("--model", "gpt-4o", "--base-url", server.url, "--set", "writing.rules=false", *NO_RERANKER)
+        stopped, again = (run("build", "wiki", dump, "--store", tmp_path / "store", *options, status=1) for _ in "12")
+    assert "This run made" in stopped.stderr and "This run made" not in again.stderr
+    assert "can be used" in stopped.stderr and "stronger writer" in stopped.stderr
+    assert len({tagged(body, "article")[0] for body in server.calls}) == 10
 
 
 @pytest.mark.parametrize(

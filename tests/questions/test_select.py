@@ -24,6 +24,13 @@ def choose(candidates, *overrides):
     return kept, reasons
 
 
+def test_a_rule_s_question_gives_way_to_the_writer_s_with_the_same_ending():
+    kept, reasons = choose(
+        [candidate(0, ending="x"), candidate(1, ending="x", by_model=True), candidate(4, ending="x")]
+    )
+    assert ({one.id for one in kept}, reasons) == ({"0001", "0004"}, {"duplicate": 1})
+
+
 def test_of_two_with_one_wording_one_stays():
     assert choose([candidate(1), candidate(2, wording="1")])[1] == {"duplicate": 1}
 

@@ -29,12 +29,32 @@ def test_a_release_stands_alone(release_copy):
     assert kinds(release_copy) == set()
 
 
-@pytest.mark.parametrize(("number", "figures"), [(1, 0), (2, 3)])
+@pytest.mark.parametrize(("number", "figures"), [(1, 0), (2, 3), (3, 2)])
 def test_a_release_of_each_format_opens_and_verifies(number, figures):
     release = open_release(KEPT / f"format-{number}")
     assert len(list(release.questions())) == release.manifest.counts["questions"] > 0
     assert (release.manifest.format, len(list(release.figures()))) == (number, figures)
     assert verify(release) == []
+
+
+@pytest.mark.parametrize(
+    ("check", "change", "kind"),
+    [
+        ("judged", lambda q: q.pop("checks"), "no-proof"),
+        ("judged", lambda q: q.update(check="exact"), "no-proof"),
+        ("judged", lambda q: q["checks"][1].update(passed=False), "failed-check"),
+        ("read", lambda q: q.update(check="exact"), "wrong-check"),
+        ("read", lambda q: q["evidence"][1].update(errors={"tonnes": 200}), "too-close-to-read"),
+    ],
+)
+def test_a_question_cannot_claim_more_than_was_checked(tmp_path, check, change, kind):
+    folder = Path(shutil.copytree(KEPT / "format-3", tmp_path / "release"))
+    lines = (folder / "questions.jsonl").read_bytes().splitlines(keepends=True)
+    (folder / "questions.jsonl").write_bytes(
+        b"".join(sorted(lines, key=lambda line: json.loads(line)["check"] != check))
+    )
+    edit_first_question(folder, change)
+    assert kind in kinds(folder)
 
 
 def test_altered_figures_and_slices_are_faults(tmp_path):

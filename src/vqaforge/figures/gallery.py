@@ -29,11 +29,15 @@ class Gallery:
     files: dict[str, str]
 
 
-def make_gallery(found: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False) -> Gallery:
+def make_gallery(
+    found: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False
+) -> Gallery:
     """The candidates that are charts or data maps, each once. With `drawings`, also those that may be diagrams."""
     folder, document, figures = Folder("figures", blobs), Credit.of(found.document), found.figures
     gallery = Gallery([], folder.files)
-    verdicts = recognise(((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings, drawings=drawings)
+    verdicts = recognise(
+        ((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings, drawings=drawings
+    )
     for figure, seen in zip(figures, verdicts, strict=True):
         if isinstance(seen, Rejected):
             on_reject(image_item(figure), seen)

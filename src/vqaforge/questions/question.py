@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from vqaforge.digest import digest
 from vqaforge.pages.page import Document
 from vqaforge.questions.draft import Author, Difficulty
-from vqaforge.questions.proof.data import Proof
+from vqaforge.questions.proof.data import LETTERS, Proof
 
 
 class Record(BaseModel):
@@ -114,6 +114,11 @@ def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str
 def wording_key(wording: str) -> str:
     """The same for two questions that differ only in case and spacing."""
     return digest(re.sub(r"\s+", " ", wording).casefold())[:16]
+
+
+def ending_key(tables: Sequence[int], proof: Proof | None, answer: str) -> str | None:
+    """The same for two questions that are proved from the same sources to the same answer."""
+    return digest(sorted(tables), proof.values[LETTERS.index(answer)])[:16] if proof else None
 
 
 def question_part(tables: Sequence[int], id_: str) -> str:

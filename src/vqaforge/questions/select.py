@@ -29,6 +29,9 @@ class Candidate:
     topic: str
     pair_type: str
     shortcuts: dict[str, float]
+    ending: str | None = None  # a hash of its sources and its proved answer; None without a proof
+    by_model: bool = False
+    missed: bool = False  # by the judge
 
 
 OnReject = Callable[[Candidate, Rejected], None]
@@ -36,6 +39,11 @@ OnReject = Callable[[Candidate, Rejected], None]
 
 def select(candidates: Sequence[Candidate], settings: SelectSettings, on_reject: OnReject) -> list[Candidate]:
     """The questions to release. The order in which they come makes no difference."""
+    written = {(one.article, one.ending) for one in candidates if one.by_model and one.ending}
+    repeats = {one.content for one in candidates if not one.by_model and (one.article, one.ending) in written}
+    for candidate in (one for one in candidates if one.content in repeats):
+        on_reject(candidate, Rejected("duplicate", "the writer asks of the same sources for the same answer"))
+    candidates = [one for one in candidates if one.content not in repeats]
     # Every article's first question comes before any article's second, so that cuts spare the variety.
     turns: Counter[str] = Counter()
     ranked = []

@@ -70,6 +70,7 @@ def test_a_missed_question_is_rejected_or_kept_and_marked(office, finished):
 def test_a_flaw_rejects_even_where_missed_questions_are_kept(office, finished):
     office.model.judge_answer = lambda body: {
         "steps": "",
+        "sound": False,
         "flaw": "Two readings.",
         "answer": letter_of(body, office.key),
     }
@@ -79,7 +80,7 @@ def test_a_flaw_rejects_even_where_missed_questions_are_kept(office, finished):
 
 def test_a_favourite_letter_neither_passes_an_unproved_key_nor_counts_as_a_shortcut(office, finished):
     letter = finished.question.answer
-    office.model.judge_answer = lambda _: {"steps": "", "flaw": "", "answer": letter}
+    office.model.judge_answer = lambda _: {"steps": "", "sound": True, "flaw": "None found.", "answer": letter}
     office.model.judge_shortcut = lambda _: {"steps": "", "answer": "ABCD"["ABCD".index(letter) - 1]}
     assert ruling(office, finished.changed(proof=None))[1] == "judge-disagrees"
     question, refusal = ruling(office, finished)

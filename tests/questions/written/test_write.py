@@ -1,8 +1,12 @@
+from contextlib import nullcontext
+
 import pytest
 from scripted import tagged, text_of
 
 from helpers import section, table
+from vqaforge.errors import Rejected
 from vqaforge.questions.proof.prover import replay
+from vqaforge.questions.written.stated import check_literals, same_answer
 
 BRIDGE = {
     "question": "In the Harbour League, how many points does [a] give the club with the largest attendance in [b]?",
@@ -75,6 +79,19 @@ def test_a_fault_is_told_once_and_then_rejects_the_question(office, change, reas
     assert (tagged(first, "fault"), tagged(second, "fault")[0].partition(":")[0]) == ([], reason)
 
 
+def test_a_bare_number_is_an_answer_and_a_category_may_be_put_in_other_words(office):
+    rows = zip(("Tarn", "Velmo", "Orla", "Kelp", "Holm", "Brisk"), (42, 91, 31, 56, 50, 74), "AABABA", strict=True)
+    roofs = ((club, crowd, {"A": "Covered", "B": "Uncovered"}[roof]) for club, crowd, roof in rows)
+    office.parts[1] = section("Grounds", table(["Club", "Attendance", "Stand"], *roofs))
+    wording = BRIDGE["question"].replace("club with", "club with a roof and")
+    says(
+        office,
+        BRIDGE
+        | {"question": wording, "sql": BRIDGE["sql"].replace("FROM b", "FROM b WHERE stand = 'Covered'"), "answer": 48},
+    )
+    assert [len(found) for found in office.write()] == [1, 0]
+
+
 def test_a_question_that_is_put_right_is_kept(office):
     says(office, BRIDGE | {"answer": "61"}, then=BRIDGE)
     assert [len(found) for found in office.write()] == [1, 0]
@@ -132,6 +149,36 @@ def test_an_article_in_another_language_is_asked_about_in_that_language(office):
     [question], _ = office.write("questions.chart_share=1")
     assert "in German" in office.server.calls[0]["messages"][0]["content"]
     assert 'laut "Standings" der Verein' in question.question
+
+
+@pytest.mark.parametrize(
+    ("words", "literal", "stated"),
+    [
+        ("over 7,000", 7000, True),
+        ("over 70,000", 7000, False),
+        ('"Cup": the largest', 7000, False),
+        ("over US$2 trillion", 2_000_000, True),
+        ("under 1:02.5", 62.5, True),
+        ("in 2031–32, over 45.5%", 45.5, True),
+        ("the Velmo side", "Velmo Otters", True),
+        ("the winner", "Velmo Otters", False),
+    ],
+)
+def test_a_query_s_constants_must_stand_in_the_wording(words, literal, stated):
+    with nullcontext() if stated else pytest.raises(Rejected, match="unstated-constant"):
+        check_literals(words, [literal], english=True)
+
+
+def test_the_writer_must_expect_the_very_date():
+    assert same_answer("1978-05-03", "1978-05-03") and not same_answer("1978-05-03", "1923-05-03")
+
+
+@pytest.mark.parametrize(
+    "ending", [". The correct option is A.", ". Answer: A", ", so A is correct.", ", so the answer is (A).", "."]
+)
+def test_an_explanation_names_no_letter(office, ending):
+    office.model.write_paper = lambda _: {"questions": [CHOICE | {"explanation": f"Tarn leads Group A{ending}"}] * 3}
+    assert office.write("writing.style=paper")[0][0].explanation == "Tarn leads Group A."
 
 
 def test_a_writer_may_decline(office):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from random import Random
 
 from vqaforge.errors import Rejected
@@ -25,7 +26,9 @@ from vqaforge.store.blobs import Blobs
 
 _LONGEST_QUESTION = 700
 _LONGEST_EXPLANATION = 1_500
-_LETTER = re.compile(r"\b(?:[Oo]ption|[Cc]hoice|[Aa]nswer(?: is)?) \(?[A-D]\b")
+_LETTER = re.compile(
+    r"\b(?i:option|choice|answer)s?(?: is| was)?\W{1,3}[A-D]\b|\b[A-D]\)? is (?:the )?(?:correct|right|wrong|answer)"
+)
 
 
 @dataclass(frozen=True)
@@ -86,9 +89,14 @@ class Brief:
         return wording if mentions(wording, title) else f"{quoted(title)}: {wording}"
 
     def explanation(self, text: str, exhibits: Sequence[Exhibit]) -> str:
-        """Without the sentences that name an option by a letter that it no longer has."""
+        """Without the clauses that name an option by a letter that it no longer has."""
         line = name_sources(_line(text, "explanation", _LONGEST_EXPLANATION), exhibits, english=self.desk.english)
-        return " ".join(part for part in re.split(r"(?<=[.!?]) ", line) if not _LETTER.search(part))
+        sentences = []
+        for sentence in re.split(r"(?<=[.!?]) ", line):
+            clauses = re.split(r"(?=[,;] (?:so|hence|thus|which|making)\b)", sentence)
+            kept = "".join(takewhile(lambda clause: not _LETTER.search(clause), clauses))
+            sentences.append(kept if kept in (sentence, "") else f"{kept}.")
+        return " ".join(filter(None, sentences))
 
 
 def mentions(wording: str, words: str) -> bool:

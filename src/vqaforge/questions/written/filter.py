@@ -18,7 +18,7 @@ from vqaforge.questions.written.reword import restore
 from vqaforge.recipe import FilterSettings
 
 T = TypeVar("T")
-DISAGREES = "judge-disagrees"
+DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
 
 
 class Ruling(NamedTuple):
@@ -61,7 +61,7 @@ def _blind(hearing: Hearing, settings: FilterSettings, checks: list[Check]) -> N
     agrees, flawed = all(one.reply == question.answer for one in verdicts), any(one.flaw for one in verdicts)
     checks.append(hearing.check("all-sources", "judge_answer", verdicts, agrees and not flawed))
     if flawed:
-        raise Rejected("judge-objects", checks[0].note)
+        raise Rejected(OBJECTS, checks[0].note)
     if not agrees and not (settings.keep_missed and question.proof and not question.original):
         replies = " and ".join(checks[0].replies)
         raise Rejected(DISAGREES, f"the key is {question.answer}, and it answers {replies}. {checks[0].note}".strip())

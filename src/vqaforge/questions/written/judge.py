@@ -19,7 +19,6 @@ from vqaforge.store.blobs import Blobs
 
 UNKNOWN = "unknown"
 _LONGEST_NOTE = 600
-_NO_FLAW = ("", "none", "no", "n/a", "no flaw", "null")
 
 
 class Verdict(NamedTuple):
@@ -58,8 +57,8 @@ class Hearing:
             return UNKNOWN if letter is None or letter == UNKNOWN else letters[LETTERS.index(letter)]
 
         def read(reply: dict[str, Any]) -> Verdict:
-            flaw = reply.get("flaw", "").strip()
-            return Verdict(own(reply["answer"]), reply["steps"], "" if flaw.lower().strip('."') in _NO_FLAW else flaw)
+            flaw = "" if reply.get("sound", True) else reply["flaw"].strip() or "it gives no reason"
+            return Verdict(own(reply["answer"]), reply["steps"], flaw)
 
         plain = (lambda text: Verdict(own(chosen_letter(text, options)))) if self._plain else None
         return self.asker.ask(self.prompts[prompt].call(self._parts(shown, options), read, Verdict(guess), plain=plain))

@@ -11,12 +11,9 @@ from typing import Any
 from vqaforge.errors import Rejected
 from vqaforge.models.chat.call import Part
 from vqaforge.models.prompt import quote
-from vqaforge.pages.numbers import read_duration, read_quantity
-from vqaforge.questions.display import decimals_of
 from vqaforge.questions.draft import Difficulty, Draft, Keyed
-from vqaforge.questions.entities import folded, resembles, words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.proof.data import Answer, Proof
+from vqaforge.questions.proof.data import Proof
 from vqaforge.questions.proof.shape import Shape, shape_of
 from vqaforge.questions.settle import prove_draft
 from vqaforge.questions.views import Presenter
@@ -24,11 +21,12 @@ from vqaforge.questions.written.brief import Brief
 from vqaforge.questions.written.exhibits import Exhibit
 from vqaforge.questions.written.judged import Turned, stand_ins
 from vqaforge.questions.written.options import with_options
+from vqaforge.questions.written.stated import check_literals, same_answer
 from vqaforge.recipe import SKILLS
 
 Written = dict[str, Any]  # one item of the reply
 _LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re.IGNORECASE)
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
+_FEW = 3  # different values in a column
 
 
 def write_proved(brief: Brief) -> list[Keyed | Turned]:
@@ -75,16 +73,19 @@ def _prove(brief: Brief, item: Written) -> Keyed:
     if skill not in wanted and set(wanted) != set(SKILLS):
         raise Rejected("unwanted-skill", f"the skills wanted are {', '.join(wanted)}")
     shape = shape_of(sql, {name: one.evidence.data for name, one in zip("ab", brief.exhibits, strict=True)})
-    if not _same_answer(item["answer"], shape.value):
-        raise Rejected("explanation-disagrees", f"the query gives {shape.value!r}, not {item['answer'][:100]!r}")
+    if not same_answer(stated := str(item["answer"]), shape.value):
+        raise Rejected("explanation-disagrees", f"the query gives {shape.value!r}, not {stated[:100]!r}")
     fields = {
         (name, f.id): f for name, one in zip("ab", brief.exhibits, strict=True) if one.source for f in one.source.fields
     }
     _check_not_elsewhere(brief, shape, fields)
 
+    # `Winner` or `Runner-up` may well be put in other words.
+    categories = {name for f in fields.values() if not f.numbers and len(f.counts) <= _FEW for name in f.counts}
+
     def proved(exhibits: Sequence[Exhibit]) -> Keyed:
         wording = brief.wording(item["question"], exhibits)
-        _check_literals(wording, shape.literals)
+        check_literals(wording, [one for one in shape.literals if one not in categories], english=desk.english)
         evidence = tuple(one.evidence for one in exhibits)
         cells = sum(len(one.data.rows) * len(shape.reads[name]) for name, one in zip("ab", evidence, strict=True))
         explanation = brief.explanation(item["explanation"], exhibits)
@@ -115,31 +116,6 @@ def _drawn(brief: Brief, item: Written, shape: Shape) -> list[Exhibit]:
         )
         exhibits.append(exhibit.as_chart(read, presenter) if fits and brief.desk.english else exhibit)
     return exhibits
-
-
-def _same_answer(stated: str, value: Answer) -> bool:
-    """Whether the writer, whose explanation is released, arrived where its query does."""
-    if isinstance(value, str):
-        return folded(stated) == folded(value) or resembles(stated, value)
-    quantity = read_quantity(stated.strip())
-    numbers = (quantity.with_point, quantity.with_comma) if quantity else (read_duration(stated.strip()),)
-    return any(number is not None and abs(number - value) <= 0.51 * 10 ** -decimals_of(value) for number in numbers)
-
-
-def _check_literals(wording: str, literals: Sequence[Answer]) -> None:
-    """A constant that the wording lacks is a step that the writer took itself, and that the proof does not cover."""
-    digits = re.findall("[0-9]+", re.sub(r"(?<=[0-9])[,.\s](?=[0-9])", "", wording)) + re.findall("[0-9]+", wording)
-    stems = {word[:4] for word in words_of(wording)}
-    for literal in literals:
-        if isinstance(literal, str):
-            words = {word[:4] for word in words_of(literal)}
-            stated = bool(len(literal) <= 3 or _DATE.match(literal) or not words or words & stems)
-            stated = stated or any(word in folded(wording) for word in words if not word.isascii())
-        else:
-            figures = re.sub("[^0-9]", "", f"{literal:f}").strip("0")
-            stated = abs(literal) <= 12 or any(run.strip("0") == figures for run in digits) or ":" in wording
-        if not stated:
-            raise Rejected("unstated-constant", f"the query uses {literal!r}, which the wording does not state")
 
 
 def _check_not_elsewhere(brief: Brief, shape: Shape, fields: dict[tuple[str, str], Field]) -> None:

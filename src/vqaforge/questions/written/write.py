@@ -13,7 +13,7 @@ from vqaforge.questions.draft import Keyed
 from vqaforge.questions.generate import context_of, sources_of
 from vqaforge.questions.pairs import Linked, Pair, pair_item
 from vqaforge.questions.pictured import Pictured
-from vqaforge.questions.question import question_part, wording_key
+from vqaforge.questions.question import ending_key, question_part, wording_key
 from vqaforge.questions.source import Source
 from vqaforge.questions.written.brief import Brief, Desk
 from vqaforge.questions.written.exhibits import exhibit_of
@@ -35,7 +35,7 @@ def write_questions(
             continue
         for one in outcome:
             wording, why = one if isinstance(one, Turned) else (one.question, None)
-            if isinstance(one, Keyed) and not any(repeats(one, other) for other in kept):
+            if isinstance(one, Keyed) and not any(_marks(one) & _marks(other) for other in kept):
                 kept.append(one)
                 continue
             why = why or Rejected("duplicate", "another question has the same wording, or the same sources and answer")
@@ -44,15 +44,10 @@ def write_questions(
     return kept
 
 
-def repeats(one: Keyed, other: Keyed) -> bool:
-    """Whether two questions have one wording, or are proved from the same sources to the same answer."""
-
-    def ending(keyed: Keyed) -> object:
-        return keyed.proof and ({e.table for e in keyed.evidence}, keyed.proof.values["ABCD".index(keyed.answer)])
-
-    return wording_key(one.question) == wording_key(other.question) or (
-        bool(one.proof) and ending(one) == ending(other)
-    )
+def _marks(keyed: Keyed) -> set[str]:
+    """Two questions that share one are the same question."""
+    ending = ending_key([source.table for source in keyed.evidence], keyed.proof, keyed.answer)
+    return {wording_key(keyed.question), *filter(None, [ending])}
 
 
 def _write(
