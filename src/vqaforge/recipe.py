@@ -7,143 +7,37 @@ import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from vqaforge.errors import UsageError
 from vqaforge.loose import field
 from vqaforge.models.chat.call import Role
-from vqaforge.models.chat.settings import Address, ModelSettings, Variable
+from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.prompt import load_prompts
 from vqaforge.pages.taxonomy import load_taxonomy
 from vqaforge.paths import user_path
+from vqaforge.sections import (
+    SKILLS,
+    FigureSettings,
+    FilterSettings,
+    PairSettings,
+    QuestionSettings,
+    ReadSettings,
+    SelectSettings,
+    Settings,
+    SnapshotSettings,
+    SplitSettings,
+    TopicSettings,
+    WritingSettings,
+)
 from vqaforge.toml import read_toml
+
+__all__ = ["SKILLS", "Recipe", "load_recipe"]
 
 RECIPE_FORMAT = 1
 SHIPPED = ("default", "paper")
-PairType = Literal["table-table", "table-chart", "chart-chart"]
-Skill = Literal[
-    "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
-    "threshold", "chain"
-]  # fmt: skip
-Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(ge=1)]
-Quota = Annotated[int, Field(ge=0)]
-
-
-class Settings(BaseModel):
-    """A section of a recipe. The defaults are in data/recipes/default.toml."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class ReadSettings(Settings):
-    """Which articles are read."""
-
-    min_tables: Count
-    language: str
-    category_depth: Annotated[int, Field(ge=0, le=50)]
-
-
-class FigureSettings(Settings):
-    """Which of an article's pictures are kept as charts."""
-
-    classifier: Literal["head", "imagenet", "none"]
-    imagenet_model: Annotated[str, Field(min_length=1)]
-    non_free: bool
-    required: bool
-    diagrams: bool
-    guess: Literal["none", "largest", "all"]
-
-
-class TopicSettings(Settings):
-    """How articles get their topics."""
-
-    taxonomy: str
-    required: bool
-
-
-class SnapshotSettings(Settings):
-    """Pictures of the whole article."""
-
-    enabled: bool
-    renderer: Literal["auto", "imgkit", "chromium"]
-    seconds: Annotated[float, Field(gt=0, le=3600)]
-
-
-class PairSettings(Settings):
-    """Which tables are paired, and which pairs are kept."""
-
-    min_rows: Count
-    max_rows: Annotated[int, Field(ge=1, le=1000)]
-    max_rows_beside_picture: Annotated[int, Field(ge=1, le=1000)]
-    max_columns: Count
-    min_characters: Quota
-    descriptions: Literal["rules", "model"]
-    linked_only: bool
-    candidates_per_article: Count
-    reranker: Annotated[str, Field(min_length=1)]
-    reranker_url: Address
-    reranker_key_env: Variable
-    reranker_scale: Literal["auto", "logit", "probability"]
-    min_score: Share | Literal["mean"]
-    max_score: Share
-    per_article: Count
-
-
-class QuestionSettings(Settings):
-    """Which questions are written."""
-
-    skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
-    per_article: Count
-    per_skill: Count
-    per_pair: Count
-    chart_share: Share
-
-
-class WritingSettings(Settings):
-    """What the writer does, in a build with a model."""
-
-    style: Literal["proved", "paper"]
-    per_pair: Annotated[int, Field(ge=0, le=5)]
-    judged: bool
-    rules: bool
-    reword: bool
-
-
-class FilterSettings(Settings):
-    """What the judge does, in a build with a model."""
-
-    method: Literal["blind", "paper", "none"]
-    tries: Annotated[int, Field(ge=0, le=4)]
-    reliable: Annotated[float, Field(gt=0, le=1)]
-    keep_missed: bool
-    max_missed: Share
-
-
-class SelectSettings(Settings):
-    """The make-up of the whole release."""
-
-    max_skill_share: Annotated[float, Field(gt=0, le=1)]
-    max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
-    equal_groups: bool
-    topic_quota: dict[str, Quota]
-    pair_type_quota: dict[PairType, Quota]
-
-
-class SplitSettings(Settings):
-    """The share of articles in each split."""
-
-    train: Share
-    validation: Share
-    test: Share
-
-    @model_validator(mode="after")
-    def _whole(self) -> Self:
-        if abs(self.train + self.validation + self.test - 1) > 1e-6:
-            raise ValueError("train, validation and test must add up to 1")
-        return self
 
 
 class Recipe(Settings):
@@ -277,6 +171,3 @@ def _explain(error: ValidationError) -> UsageError:
     close = difflib.get_close_matches(unknown, known, n=1)
     remedy = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
     return UsageError(f"The recipe has an unknown key: {unknown}.", remedy)
-
-
-SKILLS: tuple[Skill, ...] = get_args(Skill)

@@ -8,7 +8,7 @@ from vqaforge.errors import OnReject, Rejected
 from vqaforge.images.screen import screen, screen_as_paper
 from vqaforge.pages.figures import DrawnChart, Figure, find_figures
 from vqaforge.pages.page import Document, Page
-from vqaforge.recipe import FigureSettings
+from vqaforge.sections import FigureSettings
 from vqaforge.sources.live.credit import ImageCredit
 
 

@@ -11,7 +11,7 @@ from vqaforge.figures.candidates import Candidates, find_candidates, image_item
 from vqaforge.pages.figures import Figure
 from vqaforge.pages.page import Document
 from vqaforge.pages.pictures import Picture
-from vqaforge.recipe import FigureSettings
+from vqaforge.sections import FigureSettings
 from vqaforge.sources.live.credit import ImageCredit
 
 if TYPE_CHECKING:

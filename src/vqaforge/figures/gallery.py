@@ -16,7 +16,7 @@ from vqaforge.images.decode import decode_image, to_png
 from vqaforge.images.legend import with_legend
 from vqaforge.pages.figures import DrawnChart, Figure
 from vqaforge.questions.question import Credit
-from vqaforge.recipe import FigureSettings
+from vqaforge.sections import FigureSettings
 from vqaforge.sources.live.credit import ImageCredit
 from vqaforge.store.blobs import Blobs, Folder
 

@@ -14,7 +14,7 @@ from vqaforge.images.copies import Fingerprint, find_copies, fingerprint
 from vqaforge.images.decode import decode_image
 from vqaforge.images.drawing import is_drawing
 from vqaforge.models.figures import ENCODER, ClassifierUnavailable, classify
-from vqaforge.recipe import FigureSettings
+from vqaforge.sections import FigureSettings
 
 _SMALLEST_DIAGRAM = 300  # pixels
 

@@ -14,7 +14,7 @@ from vqaforge.images.decode import MAX_IMAGE_BYTES
 from vqaforge.pages.figures import find_figures
 from vqaforge.pages.page import Page
 from vqaforge.paths import user_path
-from vqaforge.recipe import FigureSettings
+from vqaforge.sections import FigureSettings
 from vqaforge.sources.assets import find_beside, with_images
 from vqaforge.sources.files import first_part, is_input
 from vqaforge.sources.read import read_pages

@@ -9,7 +9,7 @@ from vqaforge.pages.extract import Article
 from vqaforge.pages.table import Table
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.source import Source
-from vqaforge.recipe import PairSettings
+from vqaforge.sections import PairSettings
 
 _NARROW = 10  # columns
 

@@ -9,7 +9,7 @@ from typing import Literal
 from vqaforge.images.chart import Chart
 from vqaforge.questions.display import Style
 from vqaforge.questions.proof.data import Answer, Data, Proof
-from vqaforge.recipe import PairType
+from vqaforge.sections import PairType
 
 _APART = 0.015
 

@@ -13,7 +13,7 @@ from vqaforge.pages.page import Document
 from vqaforge.pages.topics import Subject
 from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
 from vqaforge.questions.question import Credit, EvidenceRef, Question, question_id
-from vqaforge.recipe import SplitSettings
+from vqaforge.sections import SplitSettings
 from vqaforge.store.blobs import Blobs
 
 

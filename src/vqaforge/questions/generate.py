@@ -16,7 +16,8 @@ from vqaforge.questions.skills import bridges, chains, comparisons, gaps, groups
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
-from vqaforge.recipe import Recipe, Skill
+from vqaforge.recipe import Recipe
+from vqaforge.sections import Skill
 
 # Those that few articles allow come first, so that an article's cap does not crowd them out.
 WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {

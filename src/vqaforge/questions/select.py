@@ -10,7 +10,7 @@ from statistics import median_high
 
 from vqaforge.errors import Rejected
 from vqaforge.questions.shortcuts import shortcut_scores
-from vqaforge.recipe import SelectSettings
+from vqaforge.sections import SelectSettings
 
 BALANCED_FROM = 100  # in a smaller release, shares are mostly noise
 _RULE_JUDGED_FROM = 10  # questions to which a rule applies

@@ -13,7 +13,7 @@ from vqaforge.questions.entities import folded
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.proof.prover import prove
 from vqaforge.questions.shortcuts import shortcut_credits
-from vqaforge.recipe import QuestionSettings
+from vqaforge.sections import QuestionSettings
 
 
 def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from vqaforge.pages.page import Document
-    from vqaforge.recipe import ReadSettings
+    from vqaforge.sections import ReadSettings
     from vqaforge.sources.live.targets import Target
     from vqaforge.sources.live.web import Web
     from vqaforge.sources.live.wikis import Wikis

@@ -18,7 +18,7 @@ from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, extremes, named_rows
 from vqaforge.questions.source import Source
 from vqaforge.questions.wording import ask_cell, capital, is_opponent, name_of, row_name, take, value_of
-from vqaforge.recipe import Skill
+from vqaforge.sections import Skill
 
 _PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
 RELATED = 0.7  # two columns that run this closely together give each other's extremes away

@@ -15,7 +15,7 @@ from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.question import Check
 from vqaforge.questions.written.judge import UNKNOWN, Hearing, Verdict
 from vqaforge.questions.written.reword import restore
-from vqaforge.recipe import FilterSettings
+from vqaforge.sections import FilterSettings
 
 T = TypeVar("T")
 DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"

@@ -22,7 +22,7 @@ from vqaforge.questions.written.exhibits import Exhibit
 from vqaforge.questions.written.judged import Turned, stand_ins
 from vqaforge.questions.written.options import with_options
 from vqaforge.questions.written.stated import check_literals, same_answer
-from vqaforge.recipe import SKILLS
+from vqaforge.sections import SKILLS
 
 Written = dict[str, Any]  # one item of the reply
 _LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re.IGNORECASE)
