@@ -9,7 +9,7 @@ from functools import partial
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.written.filter import DISAGREES, OBJECTS, rule
+from vqaforge.questions.written.filter import DISAGREES, NO_SOURCE, OBJECTS, rule
 from vqaforge.questions.written.judge import Hearing
 from vqaforge.store.cache import Ref, Reject
 from vqaforge.tasks.build import Build
@@ -17,7 +17,7 @@ from vqaforge.tasks.render import CANDIDATES, RENDER, offer
 from vqaforge.tasks.reword import REWORD
 from vqaforge.tasks.stage import Stage, Work
 
-_PROMPTS = {"blind": ("judge_answer", "judge_shortcut"), "paper": ("judge_enough", "judge_key")}
+_KNOWS_THEM = 4  # if it answers more than one in so many with no source
 _ENOUGH_TO_TELL = 20  # questions
 
 
@@ -70,5 +70,13 @@ def filter_questions(build: Build) -> None:
             )
 
     if build.recipe.filters:
-        prompts = _PROMPTS[build.recipe.filter.method]
+        prompts = (
+            ("judge_enough", "judge_key") if settings.method == "paper" else ("judge_answer", settings.shortcut_prompt)
+        )
         build.run(replace(FILTER, needs=(build.last(RENDER, REWORD),), prompts=prompts), watch=watch)
+        report = build.done[FILTER.name].report
+        if settings.memory and (known := report.reasons[NO_SOURCE]) * _KNOWS_THEM > report.entered:
+            build.warn(
+                f"{judge} answers {known:,} of {report.entered:,} questions with no source: it knows these articles.\n"
+                "Use newer articles. Where that does not matter, as in training data: --set filter.memory=false"
+            )

@@ -40,6 +40,7 @@ _REMEDIES = {
     "bad-reply": "Choose a stronger model. Its replies are kept; to ask it again, change models.temperature.",
     "call-failed": "Check the server, and run the command again; finished work is kept.",
     "judge-disagrees": "Choose a stronger --judge, or keep proved questions anyway: --set filter.keep_missed=true",
+    "no-source-needed": "Use articles that the judge does not know, or --set filter.memory=false",
     "snapshot-timeout": "Raise snapshots.seconds.",
     "snapshot-failed": "Check the renderer, or name the other one in snapshots.renderer.",
 }

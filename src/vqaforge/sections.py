@@ -105,8 +105,14 @@ class FilterSettings(Settings):
     method: Literal["blind", "paper", "none"]
     tries: Annotated[int, Field(ge=0, le=4)]
     reliable: Annotated[float, Field(gt=0, le=1)]
+    memory: bool
     keep_missed: bool
     max_missed: Share
+
+    @property
+    def shortcut_prompt(self) -> str:
+        """The prompt for the tries without every source."""
+        return "judge_shortcut" if self.memory else "judge_unaided"
 
 
 class SelectSettings(Settings):

@@ -100,6 +100,15 @@ def test_a_question_that_the_judge_reliably_gets_without_every_source_is_rejecte
     assert prompts_of(office.server.calls)["judge_shortcut"] == 5
 
 
+def test_a_judge_can_be_told_to_leave_its_memory_aside(office, finished):
+    office.model.judge_unaided = office.model.judge_shortcut
+    office.model.judge_shortcut = lambda body: {"steps": "I recall it.", "answer": letter_of(body, office.key)}
+    assert [ruling(office, finished, f"filter.memory={on}")[1] for on in ("true", "false")] == [
+        "no-source-needed",
+        None,
+    ]
+
+
 def test_a_check_that_cannot_be_made_is_not_passed(office, finished):
     office.model.judge_shortcut = lambda body: (
         "Hmm." if not tagged(body, "source") else {"steps": "", "answer": "unknown"}

@@ -181,6 +181,11 @@ def test_an_explanation_names_no_letter(office, ending):
     assert office.write("writing.style=paper")[0][0].explanation == "Tarn leads Group A."
 
 
+def test_a_title_in_other_words_is_not_repeated(office):
+    says(office, BRIDGE | {"question": BRIDGE["question"].replace("Harbour League", "league of the harbour")})
+    assert office.write()[0][0].question.startswith("In the league of the harbour")
+
+
 def test_a_writer_may_decline(office):
     office.model.write_proved = lambda _: {"questions": []}
     assert [reject.reason for reject in office.write()[1]] == ["no-question"]

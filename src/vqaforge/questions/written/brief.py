@@ -16,7 +16,7 @@ from vqaforge.models.prompt import Prompt, Prompts, quote
 from vqaforge.pages.extract import Article
 from vqaforge.pages.numbers import locale_of
 from vqaforge.questions.draft import Author
-from vqaforge.questions.entities import folded
+from vqaforge.questions.entities import folded, words_of
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.written.exhibits import Exhibit, name_sources
@@ -26,6 +26,7 @@ from vqaforge.store.blobs import Blobs
 
 _LONGEST_QUESTION = 700
 _LONGEST_EXPLANATION = 1_500
+_NAMED = 0.75  # of the words of a title
 _LETTER = re.compile(
     r"\b(?i:option|choice|answer)s?(?: is| was)?\W{1,3}[A-D]\b|\b[A-D]\)? is (?:the )?(?:correct|right|wrong|answer)"
 )
@@ -86,7 +87,9 @@ class Brief:
             if name in needed and f"[{name}]" not in text.lower() and not mentions(wording, exhibit.evidence.label):
                 raise Rejected("source-not-named", f"write [{name}] where the question draws on source {name}")
         title = self.desk.article.document.title
-        return wording if mentions(wording, title) else f"{quoted(title)}: {wording}"
+        subject = words_of(re.sub(r"^List of |\(.*\)$", "", title))
+        named = mentions(wording, title) or len(subject & words_of(wording)) > _NAMED * len(subject)
+        return wording if named else f"{quoted(title)}: {wording}"
 
     def explanation(self, text: str, exhibits: Sequence[Exhibit]) -> str:
         """Without the clauses that name an option by a letter that it no longer has."""

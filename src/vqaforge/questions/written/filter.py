@@ -19,6 +19,7 @@ from vqaforge.sections import FilterSettings
 
 T = TypeVar("T")
 DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
+NO_SOURCE = "no-source-needed"
 
 
 class Ruling(NamedTuple):
@@ -70,7 +71,7 @@ def _blind(hearing: Hearing, settings: FilterSettings, checks: list[Check]) -> N
     trials = {"no-source": [], **{f"only-{name}": [name] for name in names}}
     checks += _all(hearing, (partial(_shortcut, hearing, settings, name, shown) for name, shown in trials.items()))
     if solved := next((check for check in checks[1:] if not check.passed), None):
-        reason = "no-source-needed" if solved.name == "no-source" else "one-source-enough"
+        reason = NO_SOURCE if solved.name == "no-source" else "one-source-enough"
         right = solved.replies.count(question.answer)
         raise Rejected(reason, f"{solved.name}: right {right} of {len(solved.replies)} times. {solved.note}".strip())
 
@@ -83,9 +84,9 @@ def _shortcut(hearing: Hearing, settings: FilterSettings, name: str, shown: list
     for step in (turns[:first], turns[first:]):
         if not verdicts or any(one.reply == key for one in verdicts):
             verdicts += _all(
-                hearing, (partial(hearing.answer, "judge_shortcut", shown, turn, UNKNOWN) for turn in step)
+                hearing, (partial(hearing.answer, settings.shortcut_prompt, shown, turn, UNKNOWN) for turn in step)
             )
-    return hearing.check(name, "judge_shortcut", verdicts, sum(one.reply == key for one in verdicts) < needed)
+    return hearing.check(name, settings.shortcut_prompt, verdicts, sum(one.reply == key for one in verdicts) < needed)
 
 
 def _all(hearing: Hearing, jobs: Iterable[Callable[[], T]]) -> list[T]:
