@@ -59,8 +59,8 @@ class Build:
     def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False, watch: Watch | None = None) -> None:
         """Run a stage over the articles that reached it, but for those whose result is cached.
 
-        `here` keeps its shards in the flow's own process, one after another. `watch` sees the results so far, first
-        those of a few articles, and may stop the build before the others are paid for.
+        `here` keeps its shards in the flow's own process, one after another. `watch` sees the results of a few articles,
+        and may stop the build before the others are paid for; then it sees them all.
         """
         started = time.perf_counter()
         self.progress.started(stage.name)
@@ -78,18 +78,16 @@ class Build:
             known.update(self._collect(stage, shards, len(wave)))
             return {key: refs for key, refs in wave.items() if key not in known}
 
-        def look() -> None:
-            if watch and not self.calls.spending.dry_run:
-                refs = [known[key] for key in keys.values() if key in known]
-                watch(refs, list(self.cache.rejects(refs)))
-
-        for wave in self.calls.waves(missing) if watch else [missing]:
-            look()  # before the first too, or a rerun after a stop would pay for more
+        for wave in self.calls.waves(keys.values()) if watch else [list(keys.values())]:
+            waiting = {key: missing[key] for key in wave if key not in known}
             if stage.prompts:
-                self.calls.in_rounds(stage, wave, work, futures)
+                self.calls.in_rounds(stage, waiting, work, futures)
             else:
-                work(wave, None)
-        look()
+                work(waiting, None)
+            # Only whole waves are judged: the articles that a paused run has finished are those refused soonest.
+            if watch and not self.calls.spending.dry_run:
+                refs = [known[key] for key in wave]
+                watch(refs, list(self.cache.rejects(refs)))
         results = {article: known[key] for article, key in keys.items()}
 
         def summarise() -> Done:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
@@ -49,12 +49,12 @@ class Calls:
         """By this run."""
         return self._dispatcher.spent if "_dispatcher" in vars(self) else Usage()
 
-    def waves(self, missing: Wave) -> list[Wave]:
-        """A few articles, drawn by their hashes, then the rest. Not in a batch, where each wave may take a day."""
-        if self.spending.batch is not None or self.spending.dry_run or len(missing) <= 2 * _PREVIEW:
-            return [missing]
-        keys = sorted(missing)
-        return [{key: missing[key] for key in part} for part in (keys[:_PREVIEW], keys[_PREVIEW:])]
+    def waves(self, keys: Iterable[str]) -> list[list[str]]:
+        """A few articles, the same in a rerun, and then all. Not in a batch, where each wave may take a day."""
+        drawn = sorted(keys)
+        if self.spending.batch is not None or self.spending.dry_run or len(drawn) <= 2 * _PREVIEW:
+            return [drawn]
+        return [drawn[:_PREVIEW], drawn]
 
     def in_rounds(
         self, stage: Stage[Any], wave: Wave, work: Callable[[Wave, Round], Wave], shards: Sequence[PrefectFuture[Any]]
