@@ -59,7 +59,7 @@ class Build:
     def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False, watch: Watch | None = None) -> None:
         """Run a stage over the articles that reached it, but for those whose result is cached.
 
-        `here` keeps its shards in the flow's own process, one after another. `watch` sees the results of a few articles,
+        `here` keeps its shards in the flow's own process, one after another. `watch` sees a few articles' results,
         and may stop the build before the others are paid for; then it sees them all.
         """
         started = time.perf_counter()
