@@ -47,7 +47,7 @@ class Calls:
     @property
     def spent(self) -> Usage:
         """By this run."""
-        return self._dispatcher.spent if "_dispatcher" in vars(self) else Usage()
+        return self._progress.spent
 
     def waves(self, keys: Iterable[str]) -> list[list[str]]:
         """A few articles, the same in a rerun, and then all. Not in a batch, where each wave may take a day."""
@@ -87,7 +87,7 @@ class Calls:
         except Paused as paused:
             return paused
         finally:
-            self._progress.spent = self.spent
+            self._progress.spent = self._dispatcher.spent
             calls, usd = self.spent.calls - before.calls, self.spent.usd - before.usd
             get_run_logger().info("%s: %d replies wanted, %d new, $%.4f", stage, total, calls, usd)
         return None

@@ -7,14 +7,11 @@ from collections import Counter
 from contextlib import closing
 from itertools import permutations, product
 
+from standin.openai_rules import prompt_of
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Awaited
 from vqaforge.models.chat.dispatch import Dispatcher
 from vqaforge.models.chat.spending import Spending
-
-
-def prompt_of(body):
-    return body["response_format"]["json_schema"]["name"]
 
 
 def prompts_of(calls):

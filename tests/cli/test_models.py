@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from scripted import Scripted, prompt_of, prompts_of, tagged
+from scripted import Scripted, prompts_of, tagged
 
 from helpers import NO_RERANKER, SAMPLE, build, recomputed, record, run, sample_body
 from standin.openai_api import ChatServer
+from standin.openai_rules import prompt_of
 from standin.rerank import Reranker
 from vqaforge import open_release, verify
 from vqaforge.questions.question import Question

@@ -15,10 +15,11 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from standin.handler import KeptAlive
 from standin.openai_batches import BatchDesk
 from standin.openai_rules import (
     Refusal,
@@ -174,16 +175,7 @@ class _Http(ThreadingHTTPServer):
     request_queue_size = 512
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        self.server.connections.add(self.connection)
-        with suppress(ConnectionError):
-            super().handle()
-        self.server.connections.discard(self.connection)
-
+class _Handler(KeptAlive):
     def log_message(self, *_):
         pass
 

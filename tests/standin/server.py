@@ -7,11 +7,12 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from standin import action, media, wikibase
 from standin.content import Content
+from standin.handler import KeptAlive
 
 KINDS = ("site", "lookup", "members", "categories", "html", "text", "imageinfo", "image", "wikidata", "other")
 _HTML, _JSON = "text/html; charset=utf-8", "application/json; charset=utf-8"
@@ -147,16 +148,7 @@ def _kind(path, asked):
     return named[0] if named else "site" if "meta" in asked else "lookup" if "action" in asked else "other"
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        self.server.connections.add(self.connection)
-        with suppress(ConnectionError):
-            super().handle()
-        self.server.connections.discard(self.connection)
-
+class _Handler(KeptAlive):
     def do_GET(self):
         if len(self.path) > 8192:
             return self.reply(414, _HTML, b"<html><body>URI too long</body></html>")

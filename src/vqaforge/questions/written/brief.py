@@ -65,7 +65,6 @@ class Brief:
     desk: Desk
     exhibits: tuple[Exhibit, Exhibit]
     context: Context | None  # None unless both have data
-    seed: int
 
     @cached_property
     def material(self) -> list[Part]:
@@ -78,7 +77,7 @@ class Brief:
 
     def rng(self, wording: str) -> Random:
         """One question's own random numbers."""
-        return Random(f"{self.seed} {wording}")
+        return Random(f"{self.desk.recipe.seed} {wording}")
 
     def wording(self, text: str, exhibits: Sequence[Exhibit], needed: str = "ab") -> str:
         """A question as it is released: it names its article, and each source that it needs."""

@@ -63,7 +63,7 @@ def _write(
         exhibit_of(a, pictures.get(pair.a), join, rng),
         exhibit_of(b, pictures.get(pair.b), join and join.flipped, rng),
     )
-    brief = Brief(desk, exhibits, None, recipe.seed)
+    brief = Brief(desk, exhibits, None)
     if recipe.writing.style == "paper":
         return write_as_paper(brief)
     if linked:
