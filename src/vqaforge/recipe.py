@@ -11,11 +11,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from vqaforge.collect.settings import CollectSettings
+from vqaforge.dedup.settings import DedupSettings
 from vqaforge.errors import UsageError
+from vqaforge.infographics.screen_settings import ScreenSettings
+from vqaforge.infographics.settings import AskingSettings
 from vqaforge.loose import field
 from vqaforge.models.chat.call import Role
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.prompt import load_prompts
+from vqaforge.ocr.settings import OcrSettings
 from vqaforge.pages.taxonomy import load_taxonomy
 from vqaforge.paths import user_path
 from vqaforge.sections import (
@@ -57,6 +62,11 @@ class Recipe(Settings):
     writing: WritingSettings
     filter: FilterSettings
     prompts: dict[str, Annotated[str, Field(min_length=1)]]
+    collect: CollectSettings
+    ocr: OcrSettings
+    dedup: DedupSettings
+    screen: ScreenSettings
+    asking: AskingSettings
 
     def has(self, role: Role) -> bool:
         """Whether the role has a model."""

@@ -1,0 +1,1 @@
+"""Infographics and their questions: screening, writing, grounding, judging and releasing."""

@@ -1,0 +1,1 @@
+"""The words of an image: read here, read by Textract, or taken from a file."""

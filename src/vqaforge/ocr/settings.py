@@ -1,0 +1,14 @@
+"""The recipe's `ocr` section."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from vqaforge.sections import Settings
+
+
+class OcrSettings(Settings):
+    """How an infographic's words are read."""
+
+    engine: Literal["rapidocr", "textract"]
+    given: bool
