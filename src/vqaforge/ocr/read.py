@@ -1,0 +1,23 @@
+"""An image's words, read here by rapidocr's networks."""
+
+from __future__ import annotations
+
+import numpy as np
+from PIL import Image
+
+from vqaforge.ocr.text import Text
+
+_LEAST_CONFIDENCE = 0.5
+
+
+def read_text(image: Image.Image) -> Text:
+    """The words of an upright RGB image, in reading order."""
+    from vqaforge.ocr.detect import find_lines
+    from vqaforge.ocr.recognise import read_line
+
+    pixels = np.ascontiguousarray(np.asarray(image.convert("RGB"))[:, :, ::-1])
+    lines = sorted((read_line(pixels, corners) for corners in find_lines(pixels)), key=lambda line: line.box[1::-1])
+    read = [line.words for line in lines if line.words and line.confidence >= _LEAST_CONFIDENCE]
+    unread = [line.box for line in lines if not line.words or line.confidence < _LEAST_CONFIDENCE]
+    words = [word.model_copy(update={"line": number}) for number, line in enumerate(read) for word in line]
+    return Text(engine="rapidocr", size=image.size, words=tuple(words), unread=tuple(unread))
