@@ -2,50 +2,43 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import cv2
 import numpy as np
 
-from vqaforge.ocr.engine import Floats, Pixels, run
+from vqaforge.ocr.engine import Floats, Pixels, detector, run
 from vqaforge.ocr.tiles import spans
 
-SHORT = 736
-AREA = 8e6
-_TILE, _OVERLAP = 2048, 256
+_SHORT_SIDE = 736  # rapidocr enlarges what is narrower
+_MOST_ENLARGED = 3
+_SHRUNK_SIDE = 1600  # the short side of a larger image, unless its print proves small
+_MOST_PIXELS = 24e6
+_SMALL_PRINT = 14  # a line's height, in the pixels that the network saw
+_TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multiples of the step
+_MOST_LINES = 20_000
 
 
 def find_lines(pixels: Pixels) -> list[Floats]:
     """Each line's corners, clockwise from the top left."""
     height, width, _ = pixels.shape
-    scale = min(max(1.0, min(SHORT / min(height, width), 3)), (AREA / height / width) ** 0.5)
-    size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
-    small = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
-    likely = np.empty(small.shape[:2], np.float32)
-    for down in spans(size[1], _TILE, _OVERLAP, 32):
-        for across in spans(size[0], _TILE, _OVERLAP, 32):
-            tile = run("det", small[down.whole, across.whole])[0]
+    short, most = min(height, width), (_MOST_PIXELS / height / width) ** 0.5
+    scale = min(np.clip(short, _SHORT_SIDE, _SHRUNK_SIDE) / short, _MOST_ENLARGED, most)
+    lines = _lines_at(pixels, scale)
+    closer = min(1.0, most, 2.5 * scale)
+    small = sum(np.hypot(*(line[3] - line[0])) * scale < _SMALL_PRINT for line in lines)
+    return _lines_at(pixels, closer) if closer > 1.2 * scale and (small >= 3 or small == len(lines)) else lines
+
+
+def _lines_at(pixels: Pixels, scale: float) -> list[Floats]:
+    """The tiles' maps of where text is are joined before any line is traced, so no seam cuts or doubles one."""
+    width, height = (max(1, round(int(side * scale) / _STEP)) * _STEP for side in pixels.shape[1::-1])
+    seen = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR)
+    likely = np.empty((height, width), np.float32)
+    for down in spans(height, _TILE, _OVERLAP, _STEP):
+        for across in spans(width, _TILE, _OVERLAP, _STEP):
+            [tile] = run(detector(), np.asarray(seen[down.whole, across.whole]))
             likely[down.own, across.own] = tile[down.within, across.within]
-    mask = cv2.dilate((likely > 0.3).astype(np.uint8), np.ones((2, 2), np.uint8))
-    lines = []
-    for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        middle, (a, b), angle = core = cv2.minAreaRect(outline)
-        if min(a, b) < 3 or _mean(likely, cv2.boxPoints(core)) < 0.5:
-            continue
-        grown = 1.6 * a * b / (a + b)
-        corners = cv2.boxPoints((middle, (a + grown, b + grown), angle)) * (width / size[0], height / size[1])
-        corners = _clockwise(corners.round().clip(0, (width - 1, height - 1)).astype(np.float32))
-        if min(np.hypot(*(corners[[1, 3]] - corners[0]).T)) >= 4:
-            lines.append(corners)
-    return lines
-
-
-def _mean(likely: Floats, corners: Floats) -> float:
-    left, top = np.floor(corners.min(axis=0)).astype(int).clip(0)
-    right, bottom = np.ceil(corners.max(axis=0)).astype(int) + 1
-    part = likely[top:bottom, left:right]
-    inside = cv2.fillPoly(np.zeros(part.shape, np.uint8), [(corners - (left, top)).astype(np.int32)], 1)
-    return float(cv2.mean(part, inside)[0])
-
-
-def _clockwise(corners: Floats) -> Floats:
-    left, right = (pair[pair[:, 1].argsort()] for pair in np.split(corners[corners[:, 0].argsort()], 2))
-    return np.array([left[0], right[0], right[1], left[1]])
+    trace = copy(detector().postprocess_op)
+    trace.max_candidates = _MOST_LINES
+    return list(trace(likely[None, None], pixels.shape[:2])[0])
