@@ -1,0 +1,156 @@
+"""The rows of a list, whether it is text, CSV, JSON or Parquet, under the names that we have for its columns."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from vqaforge.collect.addresses import has_scheme, lacks_scheme, points_at_image
+from vqaforge.errors import UsageError
+from vqaforge.loose import field, parse_json
+from vqaforge.sources.decode import decode
+
+Row = tuple[str, dict[str, str]]  # where it is, such as `line 3`, and its cells that are not empty
+GIVE_LIST = "Give an address on each line, or a table with a column headed `url`."
+# Each in the order of preference, in lower case and without spaces or dashes.
+_COLUMNS = {
+    "url": "(image|img|photo|picture|media|content|download|file|original)(url|uri|link|src|address)s?"
+    " urls? uri src links? href address",
+    "file": "file_?name (image|img|file|local)?path files? images? img imagelocalname",
+    "page": "(page|source|landing|foreignlanding|originallanding|origin|context)(page)?(url|link) (web|source)?page"
+    " referr?er source urls? links?",
+    "license": "licen[cs]e(name|shortname|id|type)? rights",
+    "license_url": "licen[cs]e(url|link)",
+    "license_version": "licen[cs]eversion",
+    "author": "authors? creator artist credit attribution",
+    "title": "title caption alt(text)? text name description",
+}
+_MOST_TITLE_ROWS = 10  # above a sheet's header
+_SAMPLE = 200  # rows from which the columns are told
+
+
+def read_rows(data: bytes, name: str) -> Iterator[Row]:
+    """Raises `UsageError` for what is no list."""
+    text = decode(data).replace("\ufeff", "").rstrip("\x1a\0")
+    if re.search(r"[\x00-\x08\x0e-\x19]", text[:4096]):
+        raise UsageError(f"{name} is not an image, a page, an archive or a list.", GIVE_LIST)
+    lines = re.split(r"\r\n|[\r\n]", text)
+    if re.match(r'\s*(?:\{\s*"|\[\s*[{"\]])', text):
+        return _json(text, lines, name)
+    return _sheet(lines, name)
+
+
+def read_parquet(path: Path) -> Iterator[Row]:
+    """A batch at a time, and only the columns of text."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with path.open("rb") as stream, pq.ParquetFile(stream) as file:
+            names = [one.name for one in file.schema_arrow if re.match(r"(large_|dictionary<.*)?string", str(one.type))]
+            rows = (row for batch in file.iter_batches(1024, columns=names) for row in batch.to_pylist())
+            yield from _named(((f"row {n}", row) for n, row in enumerate(rows, 1)), str(path))
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise UsageError(f"{path} is a damaged Parquet file ({error}).", "Copy or download it again.") from None
+
+
+def _json(text: str, lines: list[str], name: str) -> Iterator[Row]:
+    if (whole := parse_json(text)) is None:
+        records = [(f"line {n}", parse_json(line)) for n, line in enumerate(lines, 1) if line.strip()]
+        if records[0][1] is None:
+            raise UsageError(f"{name} is not valid JSON or JSON Lines.", GIVE_LIST)
+    else:
+        inner = (field(whole, list, key) for key in ("data", "images", "results", "items", "urls"))
+        listed = whole if isinstance(whole, list) else next(filter(None, inner), [whole])
+        records = [(f"entry {n}", record) for n, record in enumerate(listed, 1)]
+    return _named(((at, one if isinstance(one, dict) else {"url": one}) for at, one in records), name)
+
+
+def _sheet(lines: list[str], name: str) -> Iterator[Row]:
+    marks = "\t;,|"
+    if re.fullmatch('"?sep=."?', lines[0].strip()):  # Excel's hint
+        marks, lines[0] = lines[0].strip().strip('"')[-1], ""
+    starts = {mark: list(islice(_cells(lines, mark, name), _SAMPLE)) for mark in marks}
+    widest = max(marks, key=lambda mark: _width(starts[mark], mark))
+    rows, width = starts[widest], _width(starts[widest], widest)
+    first = next((at for at, (_, cells) in enumerate(rows) if any(map(_is_entry, cells))), len(rows))
+    above = [(at, cells) for at, (_, cells) in enumerate(rows[: min(first, _MOST_TITLE_ROWS)])]
+    known = [(len(_columns(cells, [])), at, cells) for at, cells in above if len(cells) >= width]
+    count, at, header = max(known, key=lambda one: (one[0], one[1] == first - 1), default=(0, -1, []))
+    if not count and (width == 1 or at != first - 1):
+        at, header = -1, []
+    body = islice(_cells(lines, widest, name), at + 1, None)
+    if width == 1 or len(header) == 1:  # commas are then part of an address
+        return ((f"line {n}", {"url": _whole(lines[n - 1], cells)}) for n, cells in body)
+    names = [f"{one}" if one and one not in header[:n] else f"#{n}" for n, one in enumerate(header)]
+    names += [f"#{n}" for n in range(len(names), width)]
+    return _named(((f"line {n}", dict(zip(names, cells, strict=False))) for n, cells in body), name)
+
+
+def _width(rows: list[tuple[int, list[str]]], mark: str) -> int:
+    """How many columns a mark makes. Addresses hold commas and semicolons too: those make none."""
+    full = [cells for _, cells in rows if any(cells[1:])]
+    if not full or (mark != "\t" and all(_is_cut(cells, mark) for cells in full)):
+        return 1
+    width = Counter(map(len, full)).most_common(1)[0][0]
+    headed = any(len(_columns(cells, [])) > 1 for _, cells in rows[:_MOST_TITLE_ROWS] if len(cells) > 1)
+    return width + 1000 * headed * 0 if headed or 2 * len(full) > len(rows) or _columns(rows[0][1], []) else 1
+
+
+def _is_cut(cells: list[str], mark: str) -> bool:
+    return has_scheme(cells[0]) and not points_at_image(cells[0]) and points_at_image(mark.join(cells))
+
+
+def _whole(line: str, cells: list[str]) -> str:
+    return cells[0] if line.lstrip().startswith('"') else line.strip().rstrip(";,").strip()
+
+
+def _cells(lines: list[str], mark: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=mark, skipinitialspace=True)
+    start = 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and (not cells[0].startswith("#") or (cells[0] == "#" and len(cells) > 1)):
+                yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{name}, line {start}: {error}.", "Close the quote, or shorten the cell.") from None
+
+
+def _is_entry(cell: str) -> bool:
+    return has_scheme(cell) or lacks_scheme(cell) or points_at_image(cell)
+
+
+def _named(rows: Iterable[tuple[str, dict[str, Any]]], name: str) -> Iterator[Row]:
+    sample = list(islice(rows := iter(rows), _SAMPLE))
+    records = [row for _, row in sample]
+    columns = _columns(list(dict.fromkeys(chain(*records))), records)
+    if sample and not columns.keys() & {"url", "file", "page"}:
+        raise UsageError(f"{name} has no column of addresses.", GIVE_LIST)
+    for at, row in chain(sample, rows):
+        cells = {ours: row.get(theirs) for ours, theirs in columns.items()}
+        yield at, {ours: str(cell).strip() for ours, cell in cells.items() if isinstance(cell, str | float) and cell}
+
+
+def _columns(names: Sequence[str], sample: list[dict[str, Any]]) -> dict[str, str]:
+    """Their name for each of ours. Addresses under a name that we do not know are told by their look."""
+    found: dict[str, str] = {}
+    bare = {name: re.sub(r"[\W_]", "", name).lower() for name in names}
+    for ours, patterns in _COLUMNS.items():
+        fitting = (name for pattern in patterns.split() for name in names if re.fullmatch(pattern, bare[name]))
+        if theirs := next((name for name in fitting if name not in found.values()), None):
+            found[ours] = theirs
+    if not found.keys() & {"url", "file"}:
+        rest = [name for name in names if name not in found.values()]
+        cells = {name: [cell for row in sample if isinstance(cell := row.get(name), str)] for name in rest}
+        scores = {name: sum(has_scheme(cell) + points_at_image(cell) for cell in cells[name]) for name in rest}
+        if any(scores.values()):
+            found["url"] = max(scores, key=scores.__getitem__)
+    return found
