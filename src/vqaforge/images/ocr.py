@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.ocr.engine import engine
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom, in the image's pixels
 
@@ -37,7 +35,7 @@ def read_words(image: Image.Image) -> list[Word]:
     page = Image.new("RGB", (max(width, least), max(height, least)), "white")
     page.paste(image.convert("RGB").resize((width, height), Image.Resampling.LANCZOS))
     # rapidocr's guess at which way up a line is turns a 9 into a 6, so lines are taken to be upright.
-    found = _engine()(page, use_det=True, use_cls=False, text_score=0.0, **_PLACES)
+    found = engine()(page, use_det=True, use_cls=False, text_score=0.0, **_PLACES)
     if getattr(found, "txts", None) is None or getattr(found, "boxes", None) is None:
         return []
     words, boxes = [], np.asarray(found.boxes, dtype=float)
@@ -58,7 +56,7 @@ def _best_way_up(page: Image.Image, corners: np.ndarray[Any, Any], read: tuple[s
     crop = page.transform((max(1, round(width)), round(height)), Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
 
     def recognise(piece: Image.Image) -> tuple[str, float]:
-        found = _engine()(piece, use_det=False, use_cls=False, **dict.fromkeys(_PLACES, False))
+        found = engine()(piece, use_det=False, use_cls=False, **dict.fromkeys(_PLACES, False))
         return (found.txts[0].strip(), float(found.scores[0])) if getattr(found, "txts", None) else ("", 0.0)
 
     if height < 2.2 * width and (upright := recognise(crop))[1] > 0.9 and len(upright[0]) == 1:
@@ -82,21 +80,3 @@ def _word(text: str, corners: np.ndarray[Any, Any], confidence: float) -> Word:
     run = down if len(text) > 1 and np.hypot(*down) > 1.2 * np.hypot(*across) else across
     slant = 90 - (90 + float(np.degrees(np.arctan2(run[1], run[0])))) % 180
     return Word(text, (left, top, right, bottom), confidence, round(slant, 1))
-
-
-@cache
-def _engine() -> Any:
-    try:
-        from rapidocr import RapidOCR
-    except ImportError as error:
-        remedy = "If libGL is missing, install it, or replace opencv-python with opencv-python-headless."
-        raise VqaforgeError(f"rapidocr cannot be loaded: {error}", remedy) from None
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    threads = int(limit) if limit.isdecimal() and int(limit) else -1
-    return RapidOCR(
-        params={
-            "Global.log_level": "critical",
-            "EngineConfig.onnxruntime.intra_op_num_threads": threads,
-            "EngineConfig.onnxruntime.inter_op_num_threads": threads,
-        }
-    )

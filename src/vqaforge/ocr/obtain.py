@@ -8,36 +8,65 @@ from pathlib import Path
 from PIL import Image
 
 from vqaforge.digest import digest_bytes
+from vqaforge.errors import Rejected
+from vqaforge.ocr.aws import client
+from vqaforge.ocr.given import given_text
 from vqaforge.ocr.read import read_text
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import Text
+from vqaforge.ocr.textract import is_paid_for, textract_text
 from vqaforge.store.disk import write_whole
 
+# Raise it when an engine's words change. Every image is then read again, though Textract is not asked again.
 ENGINE_VERSION = 0
+
+_REPLIES = Path("ocr", "textract-replies")
 
 
 def text_of(
     content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None, *, image: Image.Image | None = None
 ) -> Text:
-    """The words of an upright RGB JPEG or PNG."""
+    """The words of an upright RGB JPEG or PNG. `given` is the JSON file beside it; `image` is it, already decoded."""
     path = _path(content, settings, store)
-    try:
-        return Text.model_validate_json(path.read_bytes())
-    except (OSError, ValueError):
-        text = read_text(image or Image.open(BytesIO(content)))
+    if text := _given(content, settings, given) or _kept(path):
+        return text
+    image = image or Image.open(BytesIO(content))
+    text = read_text(image) if settings.engine == "rapidocr" else textract_text(content, image, store / _REPLIES)
     write_whole(path, text.model_dump_json().encode())
     return text
 
 
 def has_text(content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None) -> bool:
-    """Whether `text_of` would run no engine."""
-    return _path(content, settings, store).is_file()
+    """Whether `text_of` would run no engine, as it also would not for a damaged OCR file."""
+    try:
+        if _given(content, settings, given) or _kept(_path(content, settings, store)):
+            return True
+    except Rejected:
+        return True
+    return settings.engine == "textract" and is_paid_for(content, _size(content), store / _REPLIES)
 
 
 def check_engine(settings: OcrSettings) -> None:
-    """Say before a build starts if its engine cannot run."""
+    """Raise a `UsageError` if Textract is chosen and lacks a region or credentials."""
+    if settings.engine == "textract":
+        client()
+
+
+def _given(content: bytes, settings: OcrSettings, given: bytes | None) -> Text | None:
+    return given_text(given, _size(content)) if given and settings.given else None
+
+
+def _size(content: bytes) -> tuple[int, int]:
+    return Image.open(BytesIO(content)).size
 
 
 def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
     key = digest_bytes(content)
     return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}" / key[:2] / f"{key}.json"
+
+
+def _kept(path: Path) -> Text | None:
+    try:
+        return Text.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return None

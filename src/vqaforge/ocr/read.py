@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
+from vqaforge.ocr.order import in_reading_order, numbered
 from vqaforge.ocr.text import Text
 
 _LEAST_CONFIDENCE = 0.5
@@ -19,5 +20,4 @@ def read_text(image: Image.Image) -> Text:
     lines = sorted((read_line(pixels, corners) for corners in find_lines(pixels)), key=lambda line: line.box[1::-1])
     read = [line.words for line in lines if line.words and line.confidence >= _LEAST_CONFIDENCE]
     unread = [line.box for line in lines if not line.words or line.confidence < _LEAST_CONFIDENCE]
-    words = [word.model_copy(update={"line": number}) for number, line in enumerate(read) for word in line]
-    return Text(engine="rapidocr", size=image.size, words=tuple(words), unread=tuple(unread))
+    return Text(engine="rapidocr", size=image.size, words=numbered(in_reading_order(read)), unread=tuple(unread))

@@ -1,10 +1,14 @@
-"""Cutting a long side into tiles that overlap."""
+"""Cutting an image into tiles that overlap, and joining what was read in them."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
+
+from vqaforge.ocr.text import Box, Word
+
+_EDGE = 8  # a word within so many pixels of a cut may have lost a part
 
 
 class Span(NamedTuple):
@@ -26,3 +30,40 @@ def spans(length: int, longest: int, overlap: int, step: int = 1) -> list[Span]:
     stops = [*(start + overlap for start in starts[1:]), length]
     seams = [0, *(start + overlap // 2 for start in starts[1:]), length]
     return [Span(slice(a, b), slice(*own)) for a, b, own in zip(starts, stops, pairwise(seams), strict=True)]
+
+
+def merge(tiles: dict[Box, list[list[Word]]], size: tuple[int, int]) -> list[list[Word]]:
+    """The lines of all tiles, in the image's pixels. Of two readings of one place, the uncut or else the first stays."""
+    lines = [(tile, [_moved(word, tile) for word in line]) for tile, found in tiles.items() for line in found]
+    shared = [
+        (tile, word)
+        for tile, line in lines
+        for word in line
+        if any(_common(word.box, other) for other in tiles if other != tile)
+    ]
+    kept: list[tuple[Box, Box]] = []
+    repeats = set()
+    for tile, word in sorted(shared, key=lambda pair: _cut_off(pair[1].box, pair[0], size)):
+        if any(other != tile and _are_one(word.box, box) for other, box in kept):
+            repeats.add(id(word))
+        else:
+            kept.append((tile, word.box))
+    return [[word for word in line if id(word) not in repeats] for _, line in lines]
+
+
+def _moved(word: Word, tile: Box) -> Word:
+    return word.model_copy(update={"box": tuple(at + tile[side % 2] for side, at in enumerate(word.box))})
+
+
+def _cut_off(box: Box, tile: Box, size: tuple[int, int]) -> float:
+    """0 for a word that is clear of the tile's cuts; else the more, the less of it is left."""
+    cut = any(abs(at - edge) < _EDGE and edge != end for at, edge, end in zip(box, tile, (0, 0, *size), strict=True))
+    return cut / (1 + _common(box, box))
+
+
+def _are_one(a: Box, b: Box) -> bool:
+    return _common(a, b) > 0.5 * min(_common(a, a), _common(b, b))
+
+
+def _common(a: Box, b: Box) -> int:
+    return max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))

@@ -1,0 +1,65 @@
+"""OCR that came with an image: Textract's replies, InfographicVQA's files, or a release's own."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from vqaforge.errors import Rejected
+from vqaforge.ocr.blocks import lines_of
+from vqaforge.ocr.order import numbered
+from vqaforge.ocr.text import Box, Text
+from vqaforge.sources.decode import decode
+
+_MOST_BYTES = 64 << 20
+_SIGNS = re.compile(r"""["'](Blocks|BlockType|DocumentMetadata)["']\s*:|"engine"\s*:\s*"(rapidocr|textract|given)\"""")
+_REMEDY = "Mend or remove the file, or pass --set ocr.given=false to read the image afresh."
+
+
+def given_text(given: bytes, size: tuple[int, int]) -> Text | None:
+    """The file's words in its own order, placed on an image of this size. None if it is no OCR file."""
+    source = decode(given[:_MOST_BYTES])
+    if not _SIGNS.search(source):
+        return None
+    try:
+        if len(given) > _MOST_BYTES:
+            raise ValueError(f"it is larger than {_MOST_BYTES >> 20} MB")
+        found = json.loads(source)
+        if isinstance(found, dict) and "engine" in found:
+            return _fitted(Text.model_validate(found), size) if {"words", "size"} & found.keys() else None
+        return Text(engine="given", size=size, words=numbered(lines_of(_blocks(found), size)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"at {'.'.join(map(str, fault['loc'])) or 'its top'}: {fault['msg']}"
+    except (ValueError, OverflowError, RecursionError) as error:
+        cause = str(error)
+    raise Rejected("ocr-file-damaged", f"The image's OCR file cannot be used ({cause}). {_REMEDY}")
+
+
+def _blocks(found: Any) -> list[Any]:
+    """Those of a reply, of a list of replies, of a bare list, or of a file that groups them by kind."""
+    if isinstance(found, list):
+        return [block for part in found for block in _blocks(part)]
+    if isinstance(found, dict):
+        if "BlockType" in found:
+            return [found]
+        groups = [found[key] for key in ("Blocks", "PAGE", "LINE", "WORD") if key in found]
+        if groups and all(isinstance(group, list) for group in groups):
+            return [block for group in groups for block in group]
+    raise ValueError("it holds no list of Blocks")
+
+
+def _fitted(text: Text, size: tuple[int, int]) -> Text:
+    """A release's own file, whose image may since have been scaled."""
+    if min(text.size) < 1 or abs(text.size[0] * size[1] / (text.size[1] * size[0]) - 1) > 0.02:
+        raise ValueError(f"it is of an image of {text.size[0]} × {text.size[1]} px, not {size[0]} × {size[1]}")
+
+    def fit(box: Box) -> Box:
+        left, top, right, bottom = (round(at * size[n % 2] / text.size[n % 2]) for n, at in enumerate(box))
+        return left, top, right, bottom
+
+    words = tuple(word.model_copy(update={"box": fit(word.box)}) for word in text.words)
+    return Text(engine="given", size=size, words=words, unread=tuple(map(fit, text.unread)))
