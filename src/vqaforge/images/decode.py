@@ -7,11 +7,14 @@ import re
 import warnings
 import zlib
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from vqaforge.errors import Rejected
+from vqaforge.images.pdf import render_pdf
+from vqaforge.images.plain import changes_colours, in_srgb, is_plain
 from vqaforge.images.svg import markup_text, render_svg
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -19,17 +22,36 @@ MAX_IMAGE_PIXELS = 80_000_000
 # Not all that Pillow knows: its EPS reader runs Ghostscript, and others take almost any bytes for a header.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "TIFF", "BMP", "ICO", "JPEG2000", "PPM")
 _SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]|II\*\0|MM\0\*", re.DOTALL)
+_HEIF = re.compile(rb"....ftyp(?:he[iv][cxms]|m[is]f1(?!.{0,32}avi[fs]))", re.DOTALL)
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}%PDF-")
 _FOREIGN = {
-    rb"%PDF": "a PDF; turn its pages into PNG first, with poppler's pdftoppm",
-    rb"....ftyp(?:he[iv][cxms]|mif1|msf1)": "a HEIF image; turn it into PNG first, with libheif's heif-convert",
+    rb"%!PS|\xc5\xd0\xd3\xc6": "PostScript or EPS; turn it into PDF first, with Ghostscript's ps2pdf -dEPSCrop",
+    rb"8BPS": "a Photoshop file; turn it into PNG first, with ImageMagick's magick",
+    rb"PK\x03\x04": "a ZIP archive or an office document; turn a document into PDF first, with LibreOffice",
     rb"\xff\x0a|....JXL ": "a JPEG XL image; turn it into PNG first, with libjxl's djxl",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the image with git lfs pull",
 }
 _ROOT = re.compile(r"<(?:[\w.-]+:)?(svg|html|head|body|title|h1|!doctype html)[\s>/]", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Decoded:
+    """A picture, and what its file was like."""
+
+    image: Image.Image  # sRGB, upright, on white
+    format: str  # Pillow's name for it, or SVG or PDF
+    plain: bool  # the file is a JPEG or a PNG that shows these very pixels, whatever opens it
+    alpha: Image.Image | None  # how opaque each pixel was, unless all were
+
+
 def decode_image(data: bytes, *, svg_width: int = 1280) -> Image.Image:
     """The image in sRGB, upright and laid on white; of several frames, the first. An SVG is drawn `svg_width` wide."""
+    return decode(data, svg_width=svg_width).image
+
+
+def decode(data: bytes, *, svg_width: int | None = None) -> Decoded:
+    """As `decode_image`, with what the file was like. With no width, an SVG is drawn as large as its print needs."""
+    given, drawn = data, ""
     if data.startswith(b"\x1f\x8b") and len(data) <= MAX_IMAGE_BYTES:
         try:
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_IMAGE_BYTES + 1)
@@ -41,14 +63,18 @@ def decode_image(data: bytes, *, svg_width: int = 1280) -> Image.Image:
     if head.startswith("<") and (root := _ROOT.search(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))):
         if root[1].lower() != "svg":
             raise Rejected("not-an-image", "an HTML page, most likely a server's error page; download the image again")
-        data = render_svg(markup_text(data), svg_width, _open)
+        data, drawn = render_svg(markup_text(data), svg_width, _open), "SVG"
+    elif _PDF.match(data):
+        data, drawn = render_pdf(data), "PDF"
     with warnings.catch_warnings(action="ignore"):  # of damaged metadata, which the pixels do without
         image = _open(data)
         try:
+            plain = data is given and is_plain(image, data)
             image.load()
             with suppress(Exception):
                 ImageOps.exif_transpose(image, in_place=True)
-            return _on_white(image)
+            flat, alpha = _on_white(image)
+            return Decoded(flat, drawn or image.format or "", plain and alpha is None, alpha)
         except Exception as error:  # each of Pillow's decoders fails in ways of its own
             raise Rejected("broken-image", f"the {image.format} is cut off or damaged ({error})") from None
 
@@ -67,35 +93,48 @@ def _open(data: bytes) -> Image.Image:
     Image.init()
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(data), formats=[name for name in _FORMATS if name in Image.OPEN])
+            if _HEIF.match(data):
+                image = _open_heif(data)
+            else:
+                image = Image.open(io.BytesIO(data), formats=[name for name in _FORMATS if name in Image.OPEN])
     except Image.DecompressionBombError:
         raise Rejected("image-too-large", too_large) from None
     except Exception as error:
-        if _SIGNATURE.match(data):
+        if _SIGNATURE.match(data) or _HEIF.match(data):
             cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
             raise Rejected("broken-image", f"its header is cut off or damaged{cause}") from None
         known = (what for start, what in _FOREIGN.items() if re.match(start, data, re.DOTALL))
-        unknown = f"not SVG, {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}" if data else "the file is empty"
+        unknown = f"not SVG, PDF, HEIF, {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}" if data else "the file is empty"
         raise Rejected("not-an-image", next(known, unknown)) from None
     if image.width * image.height > MAX_IMAGE_PIXELS:
         raise Rejected("image-too-large", f"{image.width} × {image.height} is {too_large}")
     return image
 
 
-def _on_white(image: Image.Image) -> Image.Image:
+def _open_heif(data: bytes) -> Image.Image:
+    """Without registering the format, which would change what `Image.open` does in the rest of the process."""
+    from pi_heif import HeifImageFile
+
+    image: Image.Image = HeifImageFile(io.BytesIO(data))
+    return image
+
+
+def _on_white(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
         image = _eight_bits(image)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     image.info = {}
     image = image.convert({"CMYK": "CMYK", "LAB": "LAB", "L": "L", "LA": "L"}.get(image.mode, "RGB"))
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # a browser ignores a damaged or unfitting profile too
-            srgb = ImageCms.createProfile("sRGB")
-            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+    if profile and changes_colours(profile, image.mode):
+        image = in_srgb(image, profile)
+    image = image if image.mode == "RGB" else image.convert("RGB")
+    image.info = {}
+    if alpha is None or alpha.getextrema()[0] == 255:
+        return image, None
     flat = Image.new("RGB", image.size, "white")
-    flat.paste(image.convert("RGB"), mask=alpha)
-    return flat
+    flat.paste(image, mask=alpha)
+    return flat, alpha
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

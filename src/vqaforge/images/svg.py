@@ -15,6 +15,7 @@ from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from vqaforge.errors import Rejected
+from vqaforge.images.vector import legible_scale
 from vqaforge.sources.decode import marked_encoding
 
 MAX_SVG_DEPTH = 200
@@ -22,6 +23,9 @@ MAX_SVG_SECONDS = 60
 MAX_SVG_SIDE = 8192
 _SVG = "http://www.w3.org/2000/svg"
 _DATA = re.compile(r"\s*data:([^,]*),(.*)", re.DOTALL | re.IGNORECASE)
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_PIXELS = {"px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_LENGTH = re.compile(rf"\s*({_NUMBER})({'|'.join(_PIXELS)})?\s*")
 # In a process of its own, since native code can be neither stopped nor kept from crashing in any other way.
 _DRAW = """
 import json, sys, resvg_py
@@ -48,16 +52,18 @@ def markup_text(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
-def render_svg(text: str, width: int, check: Check) -> bytes:
-    """A PNG of that width, or narrower where it would be higher than `MAX_SVG_SIDE`."""
+def render_svg(text: str, width: int | None, check: Check) -> bytes:
+    """A PNG of that width, or narrower where it would be higher than `MAX_SVG_SIDE`; with none, of a legible size."""
+    root = _sealed(text, check)
+    box = _legible_box(root) if width is None else (max(1, min(width, MAX_SVG_SIDE)), MAX_SVG_SIDE)
     matplotlib = find_spec("matplotlib")
     assert matplotlib and matplotlib.origin
     fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
     # resvg takes the serif family for every font that the machine lacks, and charts mostly ask for a sans.
     families = ("font_family", "serif_family", "sans_serif_family", "cursive_family", "fantasy_family")
     options = {
-        "width": max(1, min(width, MAX_SVG_SIDE)),
-        "height": MAX_SVG_SIDE,
+        "width": box[0],
+        "height": box[1],
         "dpi": 96,
         "resources_dir": os.devnull,  # resvg takes a `#name` that no element has for a file in this folder
         "font_files": sorted(map(str, fonts.glob("DejaVu*.ttf"))),
@@ -66,7 +72,7 @@ def render_svg(text: str, width: int, check: Check) -> bytes:
     }
     command = [sys.executable, "-P", "-c", _DRAW, json.dumps(options)]
     try:
-        done = subprocess.run(command, input=_sealed(text, check), capture_output=True, timeout=MAX_SVG_SECONDS)
+        done = subprocess.run(command, input=_written(root), capture_output=True, timeout=MAX_SVG_SECONDS)
     except subprocess.TimeoutExpired:
         raise Rejected("image-too-large", f"the SVG takes over {MAX_SVG_SECONDS} s to draw") from None
     if done.returncode:
@@ -75,7 +81,23 @@ def render_svg(text: str, width: int, check: Check) -> bytes:
     return done.stdout
 
 
-def _sealed(text: str, check: Check, *, embedded: bool = False) -> bytes:
+def _legible_box(root: ElementTree.Element) -> tuple[int, int]:
+    """What the drawing is fitted into: no smaller than the size that it states."""
+    lengths = [_LENGTH.fullmatch(root.get(side, "")) for side in ("width", "height")]
+    stated = [float(length[1]) * _PIXELS[length[2] or "px"] for length in lengths if length]
+    view = [float(number) for number in re.findall(_NUMBER, root.get("viewBox", "")[:200])][2:]
+    for size, at_least in ((stated, 1), (view, 0)):
+        if len(size) == 2 and all(1e-6 < side < 1e12 for side in size):
+            scale = legible_scale(size[0], size[1], at_least)
+            return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+    return 2000, MAX_SVG_SIDE
+
+
+def _written(root: ElementTree.Element) -> bytes:
+    return ElementTree.tostring(root, encoding="unicode").encode()
+
+
+def _sealed(text: str, check: Check, *, embedded: bool = False) -> ElementTree.Element:
     """The SVG with its entities written out, and without any link that leads out of it."""
     try:
         root = ElementTree.fromstring(text.lstrip())  # expat reads no external entity, and bounds internal ones
@@ -93,7 +115,7 @@ def _sealed(text: str, check: Check, *, embedded: bool = False) -> bytes:
         level = [child for element in level for child in element]
     if level:
         raise Rejected("image-too-large", f"the SVG is nested more than {MAX_SVG_DEPTH} deep")
-    return ElementTree.tostring(root, encoding="unicode").encode()
+    return root
 
 
 def _inline(link: str, check: Check, embedded: bool) -> str:
@@ -110,7 +132,7 @@ def _inline(link: str, check: Check, embedded: bool) -> str:
         elif embedded:
             return ""
         else:
-            kind, data = "image/svg+xml", _sealed(markup_text(data), check, embedded=True)
+            kind, data = "image/svg+xml", _written(_sealed(markup_text(data), check, embedded=True))
     except ValueError:
         return ""
     except Rejected as rejected:
