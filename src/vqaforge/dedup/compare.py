@@ -1,0 +1,157 @@
+"""Whether one image repeats another, and which is the better: the pixels' verdict on a proposed pair."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from vqaforge.dedup.align import Picture, Pixels, align, correction, grid, laid
+from vqaforge.dedup.entry import Entry, Words
+from vqaforge.dedup.mapping import Floats, Mapping, area, between, inside, overlap
+from vqaforge.dedup.marks import marked
+from vqaforge.dedup.spots import Difference, blurred
+from vqaforge.dedup.verdict import Verdict
+from vqaforge.dedup.words import Match, partners
+
+_MOST_PIXELS = 5_000_000  # larger images are compared at this size
+_LEAST_SIDE = 24
+_RELATED, _ALIKE = 0.2, 0.45  # shares of the corners that a family, and a copy, have in the same place
+_LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
+_MOST_EXTRA = 0.12  # of a copy, that the kept image may lack
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One of the two images, in the coordinates in which they are compared."""
+
+    entry: Entry
+    picture: Picture
+    mapping: Mapping
+
+    @property
+    def frame(self) -> Floats:
+        return self.mapping(self.picture.frame)
+
+    @property
+    def core(self) -> Floats:
+        return self.mapping(self.entry.look.core)
+
+    @property
+    def words(self) -> Words:
+        words = self.entry.words()
+        return words._replace(boxes=self.mapping(words.boxes))
+
+
+class Comparer:
+    """Compares entries by their pixels, of which it keeps the last few."""
+
+    def __init__(self, load: Callable[[str], Image.Image]) -> None:
+        self._picture = lru_cache(4)(lambda id: Picture(load(id)))
+
+    def __call__(self, one: Entry, other: Entry, match: Match) -> Verdict:
+        a, b = self._picture(one.id), self._picture(other.id)
+        if a.pixels.shape == b.pixels.shape and np.array_equal(a.pixels, b.pixels):
+            return Verdict(True, (("same-pixels",), ("same-pixels",)))
+        frames = between(a.frame.tolist(), b.frame.tolist())
+        guesses = [*([match.mapping] if match.mapping else []), frames, between(one.look.core, other.look.core)]
+        found = align(a, b, guesses, search=not match.differs)
+        if not found:
+            # Too plain for corners, or unrelated.
+            plain = min(len(a.corners), len(b.corners)) < 20 and frames.plausible and not match.differs
+            verdict = _judge(one, other, a, b, frames) if plain else Verdict(False)
+            return verdict if any(verdict.faults) else Verdict(False)
+        mapping, share = found
+        common = area(overlap(mapping(a.frame), b.frame)) / min(area(mapping(a.frame)), area(b.frame))
+        if match.differs or share < _ALIKE:
+            return Verdict(share * common >= _RELATED)
+        return _judge(one, other, a, b, mapping)
+
+
+def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping) -> Verdict:
+    same_frame = np.abs(mapping(a.frame) - b.frame).max() <= 1.5 + 0.004 * b.frame.max()
+    # Where the frames differ, one may have a border where the other goes on.
+    region = (
+        overlap(mapping(a.frame), b.frame) if same_frame else overlap(mapping(one.look.core), np.array(other.look.core))
+    )
+    zoom = min(1, 1 / mapping.zoom, (_MOST_PIXELS / max(1, area(region))) ** 0.5)
+    region = np.round(region + np.array([1, 1, -1, -1]) * (1 if same_frame else 4) / zoom)
+    if (region[2:] - region[:2]).min() * zoom < _LEAST_SIDE:
+        return Verdict(True)
+    size, to_grid = grid(region, zoom)
+    second, first = _Side(other, b, to_grid), _Side(one, a, mapping.then(to_grid))
+    fixed, window = laid(b.pixels, to_grid, size), np.array([0, 0, *size], float)
+    corners = b.small[1].inverse().then(to_grid)(b.corners)
+    grey = cv2.cvtColor(fixed, cv2.COLOR_RGB2GRAY)
+    if closer := correction(laid(a.grey, first.mapping, size), grey, corners[inside(corners, window)], 1):
+        first = _Side(one, a, first.mapping.then(closer[0]))
+    difference = Difference(laid(a.pixels, first.mapping, size), fixed)
+    spots, own = _spots(difference, first.words, second.words)
+    marks = marked(difference, spots, own, overlap(first.frame, second.frame)) if spots.any() else set()
+    if marks is None:
+        return Verdict(True)
+    sides = first, second
+    enlarged = _enlarged(first, second, window)
+    faults = [_faults(sides[at], sides[1 - at], window, at in marks, enlarged == at) for at in (0, 1)]
+    return Verdict(True, (faults[0], faults[1]))
+
+
+def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Words, Words]]:
+    """The pixels that differ, and the words that each image alone has.
+
+    Where both surely have the same word, type may be drawn otherwise. Where a number is read otherwise, less is allowed.
+    """
+    strokes, patches = difference.strokes.copy(), difference.patches.copy()
+    ones, others = partners(a, b, between((0, 0, 1, 1), (0, 0, 1, 1)), a.keys > 0, b.keys > 0)
+    same = a.keys[ones] == b.keys[others]
+    for at, other_at, equal in zip(ones, others, same, strict=True):
+        if a.sure[at] and b.sure[other_at]:
+            left, top, right, bottom = a.boxes[at].clip(0).astype(int)
+            window = np.s_[top : bottom + 1, left : right + 1]
+            strokes[window] = difference.strokes[window] * (0.6 if equal else 1.2)
+    alone = [np.ones(len(words.keys), bool) for words in (a, b)]
+    alone[0][ones[same]] = alone[1][others[same]] = False
+    own = Words(*(column[alone[0]] for column in a)), Words(*(column[alone[1]] for column in b))
+    return np.maximum(blurred(strokes, 0.6), patches) > 1, own
+
+
+def _enlarged(first: _Side, second: _Side, window: Floats) -> int | None:
+    """Which of the two is much larger without showing more."""
+    at = int(second.mapping.zoom < first.mapping.zoom)
+    large, small = (second, first) if at else (first, second)
+    if (ratio := small.mapping.zoom / large.mapping.zoom) < 1.05:
+        return None
+    middle = (window[:2] + window[2:]) / 2
+    size, to_grid = grid(overlap(window, np.r_[middle - 300, middle + 300]), min(2, ratio) / small.mapping.zoom)
+    fine = []
+    for side in (large, small):
+        zoomed = side.mapping.then(to_grid)
+        matrix = np.c_[np.diag(zoomed.scale), zoomed.shift]
+        pixels = cv2.warpAffine(side.picture.grey, matrix, size, flags=cv2.INTER_LANCZOS4).astype(np.float32)
+        fine.append(float(np.square(cv2.Laplacian(pixels, cv2.CV_32F)[2:-2, 2:-2]).mean()))
+    return at if fine[0] < 1.08 * fine[1] else None
+
+
+def _faults(side: _Side, other: _Side, window: Floats, mark: bool, enlarged: bool) -> tuple[str, ...]:
+    """What was done to the other image to make this one; nothing if this one has content of its own."""
+    extra, lacking = (1 - area(overlap(one.core, window + [-6, -6, 6, 6])) / area(one.core) for one in (side, other))
+    words = side.words
+    beyond = words.sure & ~inside(words.centres, window + [-6, -6, 6, 6])
+    credited = (beyond & words.credits).any()
+    if extra > _MOST_EXTRA or lacking > 1 - _LEAST_CROP or beyond.sum() > 4:
+        return ()
+    if (beyond & words.numbers).any() and not credited:
+        return ()
+    ratio = other.mapping.zoom / side.mapping.zoom
+    found = {
+        "cropped": lacking > max(0.005, extra),
+        "watermarked": mark,
+        "bordered": area(overlap(side.frame, other.frame)) < 0.98 * area(side.frame) and extra <= max(0.005, lacking),
+        "enlarged": enlarged,
+        "rescaled": ratio < 0.97,
+    }
+    return tuple(name for name, holds in found.items() if holds) or ("recompressed",)

@@ -1,0 +1,148 @@
+"""Copies and families among many images. The best of each group is kept, and every copy is compared with that one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from PIL import Image
+
+from vqaforge.dedup.entry import Entry, entry_of
+from vqaforge.dedup.paper import paper_copies
+from vqaforge.dedup.propose import Proposals
+from vqaforge.dedup.settings import DedupSettings
+from vqaforge.dedup.verdict import Copy, Outcome, Verdict
+from vqaforge.dedup.words import Match, match_words
+
+__all__ = ["Copy", "Entry", "Outcome", "entry_of", "find_duplicates", "sort_out"]
+
+Compare = Callable[[Entry, Entry, Match], Verdict]
+
+_TRIES = 4  # comparisons of pixels for an image, so that a template's thousand charts take no million
+
+
+def find_duplicates(
+    entries: Sequence[Entry], settings: DedupSettings, load: Callable[[str], Image.Image], earlier: Sequence[Entry] = ()
+) -> Outcome:
+    """`earlier` are images of earlier releases, which stay. `load` gives an image by its id, for either kind."""
+    from vqaforge.dedup.compare import Comparer
+
+    return sort_out(entries, settings, Comparer(load), earlier)
+
+
+def sort_out(
+    entries: Sequence[Entry], settings: DedupSettings, compare: Compare, earlier: Sequence[Entry] = ()
+) -> Outcome:
+    """`find_duplicates`, with any way of comparing pixels."""
+    if not entries:
+        return Outcome()
+    ranked = [*sorted(earlier, key=_rank), *sorted(entries, key=_rank)]
+    if settings.method == "paper":
+        copies = paper_copies(ranked, settings, len(earlier))
+        return Outcome(copies, {entry.id: entry.id for entry in ranked[len(earlier) :] if entry.id not in copies})
+    return _Sorter(ranked, len(earlier), settings, compare).run()
+
+
+def _rank(entry: Entry) -> tuple[bool, int, bool, int, str]:
+    """The likeliest originals first."""
+    return not entry.released, -entry.size[0] * entry.size[1], not entry.lossless, -entry.bytes, entry.id
+
+
+class _Sorter:
+    """Takes the entries in turn. Each is a copy of a kept one, or is kept and may take the place of poorer ones."""
+
+    def __init__(self, entries: list[Entry], start: int, settings: DedupSettings, compare: Compare) -> None:
+        self.entries, self.start, self.settings, self.compare = entries, start, settings, compare
+        self.proposals = Proposals(entries, settings.hash_bits, start)
+        self.copies: dict[int, tuple[int, tuple[str, ...], float]] = {}  # the original, the faults, the Jaccard
+        self.repeats: defaultdict[int, list[int]] = defaultdict(list)
+        self.parents = list(range(len(entries)))  # families, as a union-find forest
+
+    def run(self) -> Outcome:
+        for at in range(self.start, len(self.entries)):
+            if proposed := self.proposals.of(at):
+                self._place(at, proposed, first=True)
+        outcome, ids = Outcome(), [entry.id for entry in self.entries]
+        for at, (of, faults, similarity) in sorted(self.copies.items()):
+            sizes = ("{} × {}".format(*self.entries[one].size) for one in (at, of))
+            detail = f"{', '.join(faults)}; {' against '.join(sizes)} pixels; Jaccard similarity {similarity:.2f}"
+            outcome.copies[ids[at]] = Copy(ids[of], faults[0], detail)
+        joined = {self._family(at) for at in range(self.start, len(ids))}
+        names: dict[int, str] = {}
+        for at in range(len(ids)):
+            if at not in self.copies and (family := self._family(at)) in joined:
+                outcome.families[ids[at]] = names.setdefault(family, ids[at])
+        return outcome
+
+    def _place(self, at: int, proposed: dict[int, bool], first: bool) -> None:
+        entry, poorer, tries = self.entries[at], [], 0
+        for other, looks_alike, match in self._candidates(at, proposed):
+            if self._one_design(match):
+                self._join(at, other)
+            related = self._family(at) == self._family(other)
+            fixed = other < self.start or self.entries[other].released > entry.released
+            no_copy = match.differs or (other < self.start and entry.released)
+            hopeful = looks_alike or match.placed >= 4 or match.share >= 0.5
+            if tries == _TRIES or not hopeful or (no_copy and (related or not looks_alike)):
+                continue
+            tries += 1
+            verdict = self.compare(entry, self.entries[other], match)
+            if verdict.related:
+                self._join(at, other)
+            ours, theirs = verdict.faults
+            if no_copy:
+                continue
+            if theirs and first and not fixed and (not ours or verdict.cost(1) > verdict.cost(0)):
+                poorer.append((other, theirs, match.jaccard))
+            elif ours:
+                self._reject(at, other, ours, match.jaccard)
+                for beaten, _, _ in poorer:  # they may repeat that one too
+                    self._again(beaten, {other: True})
+                return
+        for other, faults, similarity in poorer:
+            self._reject(other, at, faults, similarity)
+        for other, _, _ in poorer:
+            self._free(other, at)
+
+    def _candidates(self, at: int, proposed: dict[int, bool]) -> list[tuple[int, bool, Match]]:
+        """The kept images that those proposed are or repeat, the likeliest first."""
+        kept: dict[int, bool] = {}
+        for other, looks_alike in proposed.items():
+            original = self.copies[other][0] if other in self.copies else other
+            if original != at:
+                kept[original] = kept.get(original, False) or looks_alike
+        found = [(other, alike, match_words(self.entries[at], self.entries[other])) for other, alike in kept.items()]
+        return sorted(found, key=lambda one: (one[2].differs, self.proposals.gap(at, one[0]) - one[2].jaccard, one[0]))
+
+    def _one_design(self, match: Match) -> bool:
+        same_text = match.jaccard >= self.settings.jaccard and match.shared >= 8
+        return same_text or (match.placed >= 8 and match.placed >= 0.3 * match.shared / match.share)
+
+    def _reject(self, at: int, of: int, faults: tuple[str, ...], similarity: float) -> None:
+        self.copies[at] = of, faults, similarity
+        self.repeats[of].append(at)
+
+    def _again(self, at: int, proposed: dict[int, bool]) -> None:
+        self._place(at, proposed, first=False)
+        if at in self.copies:
+            self._free(at, self.copies[at][0])
+
+    def _free(self, former: int, successor: int) -> None:
+        """The copies of an image that is no longer kept are compared anew, so that none is lost through a chain."""
+        orphans = self.repeats.pop(former, [])
+        for at in orphans:
+            del self.copies[at]
+        proposed = {successor: True}
+        for at in orphans:
+            self._place(at, proposed, first=False)
+            if at not in self.copies and len(proposed) < _TRIES:
+                proposed[at] = True
+
+    def _family(self, at: int) -> int:
+        while self.parents[at] != at:
+            self.parents[at] = at = self.parents[self.parents[at]]
+        return at
+
+    def _join(self, one: int, other: int) -> None:
+        first, second = sorted((self._family(one), self._family(other)))
+        self.parents[second] = first

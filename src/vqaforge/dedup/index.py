@@ -1,0 +1,121 @@
+"""Pairs that may be related, without trying all pairs. Every image proposes a bounded number, whatever its family."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vqaforge.dedup.entry import Entry
+
+Numbers = NDArray[np.int64]
+
+_BLOCK = 2048  # hashes searched for at once
+_SLICE = 2**21  # features handled at once
+_RAREST = 32  # shared features by which an image looks for others
+_CLASSES = 16  # of rarity: shared by 2 images, by 3 or 4, by 5 to 8, ...
+_LOW = np.uint64(2**32 - 1)
+
+
+def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
+    """Hashes of 16 hex digits, as faiss takes them."""
+    return np.frombuffer(bytes.fromhex("".join(hashes)), np.uint8).reshape(-1, 8)
+
+
+def near_hashes(
+    codes: NDArray[np.uint8], bits: int, most: int = 12, start: int = 0
+) -> Iterator[tuple[Numbers, Numbers]]:
+    """Pairs within `bits`, a block at a time: each hash from `start` on, with the `most` nearest up to its block."""
+    import faiss
+
+    index = faiss.IndexBinaryFlat(64)
+    index.add(codes[:start])
+    for at in range(start, len(codes), _BLOCK):
+        block = codes[at : at + _BLOCK]
+        index.add(block)
+        distances, others = index.search(block, min(most + 1, index.ntotal))
+        ones = np.broadcast_to(np.arange(at, at + len(block))[:, None], others.shape)
+        near = (distances <= bits) & (others != ones)
+        yield ones[near], others[near]
+
+
+def shared_words(entries: Sequence[Entry], most: int = 6, start: int = 0) -> tuple[Numbers, Numbers]:
+    """Pairs that share rare words or runs of two words: each entry from `start` on, with `most` earlier ones.
+
+    This is prefix filtering. An image looks only under its rarest shared features, and there only at the first image
+    and the two before itself, so the work grows with the number of words and not with the square of a family's size.
+    """
+    postings = _postings(entries)
+    counts = np.zeros((len(entries), _CLASSES), np.int32)
+    for images, _, lengths, _ in _shared(postings):
+        np.add.at(counts.reshape(-1), images * _CLASSES + _rarity(lengths), np.int32(1))
+    # The share of each class that an image uses: all of the rarest ones, and as much of the next as there is room for.
+    shares = ((_RAREST - (counts.cumsum(axis=1) - counts)) / counts.clip(1)).astype(np.float32)
+    shares[:start] = 0
+    pairs, weights = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
+    for images, places, lengths, lots in _shared(postings):
+        used = np.flatnonzero(lots < shares[images, _rarity(lengths)])
+        for least, back in ((1, places[used]), (2, 1), (3, 2)):
+            wanted = places[used] >= least
+            pairs.append(images[used[wanted]] << 32 | images[(used - back)[wanted]])
+            weights.append((1 / lengths[used[wanted]]).astype(np.float32))
+    del postings
+    return _likeliest(np.concatenate(pairs), np.concatenate(weights), entries, most)
+
+
+def _postings(entries: Sequence[Entry]) -> NDArray[np.uint64]:
+    """Each feature above the number of an image that has it, sorted."""
+    postings, filled = np.empty(sum(len(entry.text) // 6 for entry in entries), np.uint64), 0
+    for at in range(0, len(entries), _BLOCK):
+        each = [entry.keys() for entry in entries[at : at + _BLOCK]]
+        keys = np.concatenate(each).astype(np.uint64)
+        images = np.repeat(np.arange(at, at + len(each), dtype=np.uint64), [len(one) for one in each])
+        runs = ((keys[:-1] << np.uint64(32) | keys[1:]) * np.uint64(0x9E3779B97F4A7C15)) & ~_LOW | images[1:]
+        found = np.sort(np.concatenate([keys << np.uint64(32) | images, runs[images[1:] == images[:-1]]]))
+        found = found[_starts(found)]
+        postings[filled : filled + len(found)] = found
+        filled += len(found)
+    postings[:filled].sort()
+    return postings[:filled]
+
+
+def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Numbers, NDArray[np.float32]]]:
+    """For each posting after the first of its feature, and that first: image, place in the list, its length, a lot."""
+    cuts = np.searchsorted(postings, postings[::_SLICE] & ~_LOW).tolist()
+    for start, end in pairwise(sorted({*cuts, len(postings)})):
+        features = (postings[start:end] >> np.uint64(32)).astype(np.uint32)
+        firsts = _starts(features)
+        lengths = np.diff(firsts, append=len(features))
+        shared = np.flatnonzero(np.repeat(lengths > 1, lengths))
+        firsts, lengths = firsts[lengths > 1], lengths[lengths > 1]
+        lots = (features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)).astype(np.float32) / 2**16
+        images = (postings[start:end][shared] & _LOW).astype(np.int64)
+        yield images, shared - np.repeat(firsts, lengths), np.repeat(lengths, lengths), lots
+
+
+def _likeliest(
+    pairs: Numbers, weights: NDArray[np.float32], entries: Sequence[Entry], most: int
+) -> tuple[Numbers, Numbers]:
+    order = pairs.argsort(kind="stable")
+    pairs = pairs[order]
+    firsts = _starts(pairs)
+    votes, scores = np.diff(firsts, append=len(pairs)), np.add.reduceat(weights[order], firsts)
+    ones, others = pairs[firsts] >> 32, pairs[firsts] & (2**32 - 1)
+    wordy = np.array([len(entry.text) >= 12 * 8 for entry in entries], bool)
+    enough = np.flatnonzero(votes >= np.where(wordy[ones] & wordy[others], 3, 1))
+    best = enough[np.lexsort((-scores[enough], ones[enough]))]
+    best = best[np.arange(len(best)) - np.searchsorted(ones[best], ones[best]) < most]
+    return ones[best], others[best]
+
+
+def _rarity(lengths: Numbers) -> Numbers:
+    return np.minimum(np.frexp((lengths - 1).astype(np.float32))[1] - 1, _CLASSES - 1).astype(np.int64)
+
+
+def _starts(ordered: NDArray[np.generic]) -> Numbers:
+    """Where each run of equal values begins."""
+    new = np.ones(len(ordered), bool)
+    new[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(new)

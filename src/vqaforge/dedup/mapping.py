@@ -1,0 +1,90 @@
+"""Where the places of one image are in another. Copies are scaled and shifted, never turned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_DRAWS = np.random.default_rng(0).random((2, 48))
+_MOST_SCALE, _MOST_STRETCH = 12, 1.5
+
+
+class Mapping(NamedTuple):
+    """A scale and then a shift, across and down. A pixel's corner has whole coordinates."""
+
+    scale: Floats
+    shift: Floats
+
+    def __call__(self, places: Floats | Sequence[float]) -> Floats:
+        """Points, or boxes."""
+        given = np.asarray(places, float)
+        return (given.reshape(-1, 2) * self.scale + self.shift).reshape(given.shape)
+
+    def inverse(self) -> Mapping:
+        return Mapping(1 / self.scale, -self.shift / self.scale)
+
+    def then(self, other: Mapping) -> Mapping:
+        return Mapping(self.scale * other.scale, other(self.shift))
+
+    @property
+    def zoom(self) -> float:
+        """The scale as one number."""
+        return float(self.scale.prod() ** 0.5)
+
+    @property
+    def plausible(self) -> bool:
+        least, most = sorted(self.scale)
+        return bool(least > 1 / _MOST_SCALE and most < _MOST_SCALE and most < _MOST_STRETCH * least)
+
+
+def between(box: Sequence[float], other: Sequence[float]) -> Mapping:
+    """That which lays one box on another."""
+    one, two = np.array(box, float), np.array(other, float)
+    scale = (two[2:] - two[:2]) / (one[2:] - one[:2])
+    return Mapping(scale, two[:2] - one[:2] * scale)
+
+
+def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Mapping, int] | None:
+    """The mapping that takes most points to within `tolerance` of their partners, and how many those are."""
+    if len(points) < 3:
+        return None
+    first, second = (_DRAWS * len(points)).astype(int)
+    spans, other_spans = points[first] - points[second], others[first] - others[second]
+    zooms = (np.hypot(*other_spans.T) / np.hypot(*spans.T).clip(1e-6))[:, None]
+    apart = (np.abs(spans) > 20 * tolerance / zooms.clip(1e-6)) & (spans * other_spans > 0)
+    scales = np.where(apart, other_spans / np.where(apart, spans, 1), zooms)
+    shifts = others[first] - points[first] * scales
+    misses = np.abs(points * scales[:, None] + shifts[:, None] - others)
+    fits = np.maximum(misses[..., 0], misses[..., 1]) <= tolerance
+    best = fits.sum(axis=1).argmax()
+    mapping, agree = Mapping(scales[best], shifts[best]), fits[best]
+    for _ in range(2):
+        if agree.sum() < 3:
+            return None
+        middle, other_middle = points[agree].mean(axis=0), others[agree].mean(axis=0)
+        one, two = points[agree] - middle, others[agree] - other_middle
+        pull = (10 * tolerance) ** 2  # points along one line say nothing of the scale across it
+        scale = ((one * two).sum(axis=0) + pull * mapping.scale) / ((one * one).sum(axis=0) + pull)
+        mapping = Mapping(scale, other_middle - middle * scale)
+        agree = np.abs(mapping(points) - others).max(axis=1) <= tolerance
+    return (mapping, int(agree.sum())) if mapping.plausible else None
+
+
+def inside(points: Floats, box: Floats | Sequence[float]) -> NDArray[np.bool_]:
+    """Which points are in the box."""
+    x, y = points.T
+    within: NDArray[np.bool_] = (x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])
+    return within
+
+
+def overlap(box: Floats, other: Floats) -> Floats:
+    return np.concatenate([np.maximum(box[:2], other[:2]), np.minimum(box[2:], other[2:])])
+
+
+def area(box: Floats) -> float:
+    return float((box[2:] - box[:2]).clip(0).prod())

@@ -1,0 +1,52 @@
+"""For each image, the few others that it is worth comparing with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vqaforge.dedup.entry import Entry
+from vqaforge.dedup.index import Numbers, codes_of, near_hashes, shared_words
+
+_FURTHER = 12  # bits that a crop may add, if the colours still lie alike
+_NEAR, _FAR = 0.6, 0.85  # correlations of the sketches that are asked of near hashes, and of further ones
+
+
+class Proposals:
+    """Pairs by their hashes and by their words. Entries before `start` are not paired with each other."""
+
+    def __init__(self, entries: Sequence[Entry], bits: int, start: int = 0) -> None:
+        sketches = np.frombuffer(bytes.fromhex("".join(entry.look.sketch for entry in entries)), np.uint8)
+        self._sketches = sketches.reshape(len(entries), -1, 3)
+        found = [(*shared_words(entries, start=start), 0)]
+        for hashes in ((entry.look.phash for entry in entries), (entry.look.core_hash for entry in entries)):
+            codes = codes_of(hashes)
+            for ones, others in near_hashes(codes, bits + _FURTHER, start=start):
+                near = np.unpackbits(codes[ones] ^ codes[others], axis=1).sum(axis=1) <= bits
+                alike = self._likeness(ones, others) >= np.where(near, _NEAR, _FAR)
+                found.append((ones[alike], others[alike], 1))
+        # Each pair once, under its later entry, and as one of hashes if it is that too.
+        pairs = np.unique(np.concatenate([np.maximum(a, b) << 32 | np.minimum(a, b) << 1 | by for a, b, by in found]))
+        self._pairs = pairs[np.diff(pairs >> 1, append=-1) != 0]
+        self._starts = np.searchsorted(self._pairs, np.arange(len(entries) + 1) << 32).tolist()
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def of(self, at: int) -> dict[int, bool]:
+        """Entries before this one, and whether each looks like it."""
+        pairs = self._pairs[self._starts[at] : self._starts[at + 1]].tolist()
+        return {(pair & 0xFFFFFFFF) >> 1: bool(pair & 1) for pair in pairs}
+
+    def gap(self, one: int, other: int) -> float:
+        """The mean difference of two sketches, from 0 to 1."""
+        return float(np.abs(self._sketches[one].astype(int) - self._sketches[other]).mean()) / 255
+
+    def _likeness(self, ones: Numbers, others: Numbers) -> np.typing.NDArray[np.float32]:
+        a, b = (self._sketches[at].astype(np.float32) for at in (ones, others))
+        even = np.full((a.shape[1], a.shape[1]), 1 / a.shape[1], np.float32)
+        a, b = a - even @ a, b - even @ b
+        dot = [np.einsum("ijk,ijk->i", x, y) + 100 for x, y in ((a, b), (a, a), (b, b))]  # two plain ones are alike
+        likeness: np.typing.NDArray[np.float32] = dot[0] / np.sqrt(dot[1] * dot[2])
+        return likeness

@@ -1,0 +1,36 @@
+"""What comparing two images, and then all of them, comes to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# How much each fault counts against keeping an image.
+_COSTS = {"thumbnail": 16, "cropped": 8, "watermarked": 4, "enlarged": 3, "rescaled": 2, "bordered": 1}
+
+
+class Verdict(NamedTuple):
+    """Two images, compared."""
+
+    related: bool  # of one template or design
+    faults: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # of each as a copy of the other; none if it is no copy
+
+    def cost(self, side: int) -> int:
+        """How poor that image is as a copy of the other."""
+        return sum(_COSTS.get(fault, 0) for fault in self.faults[side])
+
+
+class Copy(NamedTuple):
+    """Why an image is not kept."""
+
+    of: str  # the kept image, or the one of an earlier release, with which it was compared
+    reason: str
+    detail: str = ""
+
+
+@dataclass
+class Outcome:
+    """Copies and families, by the images' ids."""
+
+    copies: dict[str, Copy] = field(default_factory=dict)
+    families: dict[str, str] = field(default_factory=dict)  # a representative, for all kept and related earlier images
