@@ -49,8 +49,11 @@ def decode_image(data: bytes, *, svg_width: int = 1280) -> Image.Image:
     return decode(data, svg_width=svg_width).image
 
 
-def decode(data: bytes, *, svg_width: int | None = None) -> Decoded:
-    """As `decode_image`, with what the file was like. With no width, an SVG is drawn as large as its print needs."""
+def decode(data: bytes, *, svg_width: int | None = None, stretch: bool = False) -> Decoded:
+    """As `decode_image`, with what the file was like.
+
+    With no width, an SVG is drawn as large as its print needs. `stretch` brightens deep grey that uses few of its bits.
+    """
     given, drawn = data, ""
     if data.startswith(b"\x1f\x8b") and len(data) <= MAX_IMAGE_BYTES:
         try:
@@ -73,7 +76,7 @@ def decode(data: bytes, *, svg_width: int | None = None) -> Decoded:
             image.load()
             with suppress(Exception):
                 ImageOps.exif_transpose(image, in_place=True)
-            flat, alpha = _on_white(image)
+            flat, alpha = _on_white(image, stretch=stretch)
             return Decoded(flat, drawn or image.format or "", plain and alpha is None, alpha)
         except Exception as error:  # each of Pillow's decoders fails in ways of its own
             raise Rejected("broken-image", f"the {image.format} is cut off or damaged ({error})") from None
@@ -119,10 +122,10 @@ def _open_heif(data: bytes) -> Image.Image:
     return image
 
 
-def _on_white(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+def _on_white(image: Image.Image, *, stretch: bool) -> tuple[Image.Image, Image.Image | None]:
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
-        image = _eight_bits(image)
+        image = _eight_bits(image, stretch)
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     image.info = {}
     image = image.convert({"CMYK": "CMYK", "LAB": "LAB", "L": "L", "LA": "L"}.get(image.mode, "RGB"))
@@ -137,10 +140,12 @@ def _on_white(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
     return flat, alpha
 
 
-def _eight_bits(image: Image.Image) -> Image.Image:
+def _eight_bits(image: Image.Image, stretch: bool) -> Image.Image:
     """Deep grey, scaled: Pillow's own conversion clips it, and so turns nearly all of it white."""
     values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
     white = max(1.0 if image.mode == "F" else 65535.0, float(values.max()))
+    if stretch and 0 < values.max() <= white / 16:  # a scanner's 10 or 12 bits, kept in 16, would be all but black
+        white = float(values.max())
     grey = Image.fromarray((values.clip(0) / white * 255).round().astype(np.uint8))
     if (clear := image.info.get("transparency")) is not None:
         grey.putalpha(Image.fromarray(values != clear))

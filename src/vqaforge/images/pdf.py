@@ -54,7 +54,7 @@ def _draw(data: bytes) -> None:
 
 
 def _for_type(page: Any) -> float:
-    """The scale at which all but the smallest fiftieth of the characters can be read."""
+    """The scale at which all but the smallest twentieth of the characters can be read."""
     from pypdfium2 import raw
 
     text, matrix, sizes = page.get_textpage(), raw.FS_MATRIX(), []
@@ -63,7 +63,7 @@ def _for_type(page: Any) -> float:
         if raw.FPDFText_GetUnicode(text, at) > ord(" ") and raw.FPDFText_GetMatrix(text, at, matrix):
             sizes.append(raw.FPDFText_GetFontSize(text, at) * hypot(matrix.c, matrix.d))
     sizes = sorted(size for size in sizes if size > 0)
-    return float(_SMALL_PRINT / sizes[len(sizes) // 50]) if sizes else 96 / 72
+    return float(_SMALL_PRINT / sizes[len(sizes) // 20]) if sizes else 96 / 72
 
 
 def _for_scan(page: Any) -> float:

@@ -25,7 +25,7 @@ class Prepared:
 
 def prepare(content: bytes) -> Prepared:
     """The file itself if it is plain, else its picture encoded afresh. Rejects what cannot be read or shows nothing."""
-    decoded = decode(content)
+    decoded = decode(content, stretch=True)
     refuse_blank(decoded)
     image = decoded.image
     if decoded.plain:

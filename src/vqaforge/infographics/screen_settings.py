@@ -2,11 +2,40 @@
 
 from __future__ import annotations
 
-from vqaforge.sections import Quota, Settings
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from vqaforge.sections import Quota, Settings, Share
+
+# py3langid's codes of two letters, written out so that reading a recipe does not load its model.
+LANGUAGES = tuple(
+    re.findall(
+        r"\w+",
+        """
+        af am an ar as az ba be bg bn br bs ca cs cy da de dz el en eo es et eu fa fi fo fr fy ga gd gl gu ha he hi hr
+        ht hu hy id ig is it ja jv ka kk km kn ko ku ky la lb lg ln lo lt lv mg mk ml mn mr ms mt my ne nl nn no oc om
+        or pa pl ps pt qu ro ru rw sa se si sk sl sn so sq sr st sv sw ta te tg th tk tl tr tt ug uk ur uz vi vo wa xh
+        yo zh zu
+        """,
+    )
+)
+_ALIASES = {"nb": "no", "fil": "tl", "iw": "he"}
+
+
+def _code(given: str) -> str:
+    code = re.split(r"[-_]", given.strip().lower())[0]
+    if (code := _ALIASES.get(code, code)) not in LANGUAGES:
+        raise ValueError(f'Give ISO 639-1 codes, as in ["en", "es"], or [] for all. Known: {" ".join(LANGUAGES)}')
+    return code
 
 
 class ScreenSettings(Settings):
     """Which infographics are worth a question."""
 
-    languages: tuple[str, ...]
+    languages: tuple[Annotated[str, AfterValidator(_code)], ...]
     min_words: Quota
+    min_language_share: Share = 0.3
+    max_illegible_share: Share = 0.4
+    max_dummy_share: Share = 0.2
