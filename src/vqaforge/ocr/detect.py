@@ -12,9 +12,9 @@ from vqaforge.ocr.tiles import spans
 
 _SHORT_SIDE = 736  # rapidocr enlarges what is narrower
 _MOST_ENLARGED = 3
-_SHRUNK_SIDE = 1600  # the short side of a larger image, unless its print proves small
+_LONG_SIDE, _KEPT_SHORT_SIDE = 2000, 1400  # what is longer shrinks, but not to less than this width, nor by over half
 _MOST_PIXELS = 24e6
-_SMALL_PRINT = 14  # a line's height, in the pixels that the network saw
+_SMALL_PRINT = 12  # lines of this height in a shrunk image hint at smaller ones that were missed
 _TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multiples of the step
 _MOST_LINES = 20_000
 
@@ -23,11 +23,11 @@ def find_lines(pixels: Pixels) -> list[Floats]:
     """Each line's corners, clockwise from the top left."""
     height, width, _ = pixels.shape
     short, most = min(height, width), (_MOST_PIXELS / height / width) ** 0.5
-    scale = min(np.clip(short, _SHORT_SIDE, _SHRUNK_SIDE) / short, _MOST_ENLARGED, most)
+    shrunk = min(1.0, max(_LONG_SIDE / max(height, width), _KEPT_SHORT_SIDE / short, 0.5))
+    scale, closer = min(max(shrunk, _SHORT_SIDE / short), _MOST_ENLARGED, most), min(1.0, most)
     lines = _lines_at(pixels, scale)
-    closer = min(1.0, most, 2.5 * scale)
     small = sum(np.hypot(*(line[3] - line[0])) * scale < _SMALL_PRINT for line in lines)
-    return _lines_at(pixels, closer) if closer > 1.2 * scale and (small >= 3 or small == len(lines)) else lines
+    return _lines_at(pixels, closer) if closer > 1.2 * scale and small >= 3 else lines
 
 
 def _lines_at(pixels: Pixels, scale: float) -> list[Floats]:

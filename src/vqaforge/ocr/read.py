@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from PIL import Image
 
+from vqaforge.ocr.engine import engine
 from vqaforge.ocr.order import in_reading_order, numbered
 from vqaforge.ocr.text import Text
 
@@ -13,6 +14,7 @@ _LEAST_CONFIDENCE = 0.5
 
 def read_text(image: Image.Image) -> Text:
     """The words of an upright RGB image, in reading order."""
+    engine()  # says what to do if OpenCV, which the next two import, does not load
     from vqaforge.ocr.detect import find_lines
     from vqaforge.ocr.recognise import read_line
 
