@@ -9,14 +9,15 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from vqaforge.collect.members import Beside, is_hidden, may_be_image, read_image
-from vqaforge.collect.origins import Item
+from vqaforge.collect.origins import Item, Said
 from vqaforge.collect.sniff import named_as_archive
 from vqaforge.collect.unpack import Member, list_members
 from vqaforge.errors import Rejected
 
 
-def archive_images(file: IO[bytes], place: str, name: str) -> Iterator[Item]:
+def archive_images(file: IO[bytes], place: str, name: str, said: Said | None = None) -> Iterator[Item]:
     """What can be read of a damaged archive is, and a reject stands for the rest."""
+    terms = {key: value for key, value in (said or {}).items() if key not in ("url", "title")}
     with ExitStack() as opened:
         members, fault = [], None
         try:
@@ -35,7 +36,7 @@ def archive_images(file: IO[bytes], place: str, name: str) -> Iterator[Item]:
                 if not may_be_image(path.name, read):
                     del times[path]
                     continue
-                yield f"{place}/{below}", beside.found(path, f"{name}/{below}", read_image(read))
+                yield f"{place}/{below}", beside.found(path, f"{name}/{below}", read_image(read), terms)
             except Rejected as rejected:
                 yield f"{place}/{below}", rejected
         if fault or not times:

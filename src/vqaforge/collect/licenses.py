@@ -40,7 +40,7 @@ def spdx(text: str | None) -> str | None:
         return _DEDICATED[dedicated[1]]
     if re.fullmatch(r"public ?domain|pd(?: [\w .]+)?", said):
         return PUBLIC_DOMAIN
-    if not (cc := _CC.fullmatch(said)) or cc[4] in ("nc", "nd", "sa") or said == "by" != (text or "").strip().lower():
+    if not (cc := _CC.fullmatch(said)) or cc[4] in ("nc", "nd", "sa"):
         return None
     version = cc[2] and cc[2] + (cc[3] or ".0")
     return "-".join(filter(None, ["cc", "by", *sorted(set(cc[1].split())), version, cc[4]])).upper()

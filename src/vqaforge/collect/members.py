@@ -7,9 +7,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import PurePath, PurePosixPath
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from vqaforge.collect.found import Found
 from vqaforge.collect.origins import Said, origin_of
@@ -21,16 +21,17 @@ METADATA = ("metadata.csv", "metadata.jsonl")
 _IMAGES = re.compile(r"(?i)(?<![a-z])(?:images?|imgs?|documents|pictures|pics)(?![a-z])")
 _OCR = re.compile(r"(?i)(?<![a-z])(?:ocr|textract)(?:[-_ ]?(?:results?|outputs?|json|files))?(?![a-z])")
 _P = TypeVar("_P", bound=PurePath)
+_In = TypeVar("_In", bound=PurePath, contravariant=True)
 Read = Callable[[int], bytes]  # up to so many bytes from a file's start; raises `Rejected`
 
 
-class Tree(Protocol[_P]):
+class Tree(Protocol[_In]):
     """Files in folders."""
 
-    def names(self, folder: _P) -> list[str]:
+    def names(self, folder: _In) -> list[str]:
         """What a folder holds."""
 
-    def read(self, path: _P, size: int) -> bytes:
+    def read(self, path: _In, size: int) -> bytes:
         """Up to `size` bytes. Raises `Rejected`."""
 
 
@@ -51,6 +52,12 @@ def read_image(read: Read) -> bytes:
     return content
 
 
+class _Listing(NamedTuple):
+    names: dict[str, str]  # by their keys
+    stems: Counter[str]  # of images
+    ocr: list[str]  # the names that speak of OCR
+
+
 class Beside(Generic[_P]):
     """Finds what came with an image."""
 
@@ -66,37 +73,34 @@ class Beside(Generic[_P]):
 
     def _ocr(self, path: _P) -> bytes | None:
         # Of `a.png` and `a.jpg`, nothing says which `a.json` belongs to.
-        shared = self._listing(path.parent)[1][_key(path.stem)] > 1
+        shared = self._listing(path.parent).stems[_key(path.stem)] > 1
         for folder in self._ocr_folders(path.parent):
             for stem in (path.name,) if shared else (path.name, path.stem):
-                if name := self._listing(folder)[0].get(_key(f"{stem}.json")) or self._listing(folder)[0].get(
-                    _key(f"{stem}.JSON")
-                ):
+                if name := self._listing(folder).names.get(_key(f"{stem}.json")):
                     with suppress(Rejected):  # the image is then read by OCR, as if it had come alone
-                        return read_image(lambda size: self._tree.read(folder / name, size))  # noqa: B023
+                        return read_image(partial(self._tree.read, folder / name))
         return None
 
     def _ocr_folders(self, folder: _P) -> Iterator[_P]:
         """Its own; `ocr` inside it; `ocr` in place of it or of an `images` above it; `val_ocr` for `val_images`."""
         yield folder
-        yield from (folder / name for name in self._listing(folder)[2] if _OCR.fullmatch(name))
+        yield from (folder / name for name in self._listing(folder).ocr if _OCR.fullmatch(name))
         for level in (folder, *folder.parents):
             if level.name and (level == folder or _IMAGES.search(level.name)):
                 ours = ("", _rest(_IMAGES, level.name), _rest(_OCR, level.name))
-                fitting = [name for name in self._listing(level.parent)[2] if _rest(_OCR, name) in ours]
+                fitting = [name for name in self._listing(level.parent).ocr if _rest(_OCR, name) in ours]
                 for name in sorted(fitting, key=lambda name: not _rest(_OCR, name)):
                     yield level.parent / name / folder.relative_to(level)
 
-    def _list(self, folder: _P) -> tuple[dict[str, str], Counter[str], list[str]]:
-        """A folder's names by their keys, how many images have each stem, and the names that speak of OCR."""
+    def _list(self, folder: _P) -> _Listing:
         names = sorted(self._tree.names(folder))
         stems = Counter(_key(PurePosixPath(name).stem) for name in names if named_as_image(name))
-        return {_key(name): name for name in names}, stems, list(filter(_OCR.search, names))
+        return _Listing({_key(name): name for name in names}, stems, list(filter(_OCR.search, names)))
 
     def _read_credits(self, folder: _P) -> Mapping[str, Said]:
         credits: dict[str, Said] = {}
         for name in METADATA:
-            if name in self._listing(folder)[0]:
+            if name in self._listing(folder).names:
                 with suppress(UsageError, Rejected):  # a file of this name may be about anything
                     for _, row in read_rows(self._tree.read(folder / name, 4 * byte_limit()), name):
                         credits.setdefault(_key(row.get("file", "").replace("\\", "/").removeprefix("./")), row)

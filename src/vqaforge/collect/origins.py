@@ -8,7 +8,7 @@ from typing import Any
 
 from vqaforge.collect.addresses import site_of, web_address, without_password
 from vqaforge.collect.found import Found, Origin
-from vqaforge.collect.licenses import read_license
+from vqaforge.collect.licenses import read_license, spdx
 from vqaforge.errors import Rejected
 
 Item = tuple[str, Found | Rejected]  # after its place, as the user would name it
@@ -19,7 +19,9 @@ _MAX_TEXT = 500
 def origin_of(name: str, said: Said) -> Origin:
     """With plain text, web addresses and an SPDX identifier, or nothing, in each field."""
     url, page, terms = (_address(said.get(field)) for field in ("url", "page", "license_url"))
-    license_, terms = read_license(plain(said.get("license")), terms)
+    named = plain(said.get("license"))
+    versioned = named and spdx(f"{named} {plain(said.get('license_version'))}")  # as Openverse writes them
+    license_, terms = read_license(versioned or named, terms)
     return Origin(
         name=name,
         url=url,

@@ -99,8 +99,8 @@ def _width(rows: list[tuple[int, list[str]]], mark: str) -> int:
     if not full or (mark != "\t" and all(_is_cut(cells, mark) for cells in full)):
         return 1
     width = Counter(map(len, full)).most_common(1)[0][0]
-    headed = any(len(_columns(cells, [])) > 1 for _, cells in rows[:_MOST_TITLE_ROWS] if len(cells) > 1)
-    return width + 1000 * headed * 0 if headed or 2 * len(full) > len(rows) or _columns(rows[0][1], []) else 1
+    headed = any(_columns(cells, []) for _, cells in rows[:_MOST_TITLE_ROWS] if len(cells) > 1)
+    return width if headed or 2 * len(full) > len(rows) else 1
 
 
 def _is_cut(cells: list[str], mark: str) -> bool:

@@ -14,6 +14,7 @@ from vqaforge.sources.decode import marked_encoding
 
 Kind = Literal["image", "page", "archive", "other"]
 HEAD = 2**14  # bytes that are enough to tell
+MAX_PAGE_BYTES = 8 * 2**20
 _IMAGE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|%PDF-|\xff\x0a|\xff\x4f\xff\x51"
     rb"|\0\0\0\x0c(?:jP  |JXL )|....ftyp(?:avi[fs]|he[iv][cxms]|m[is]f1)|P[1-6]\s+(?:#[^\n]*\n\s*)?\d+\s+\d+\s",
@@ -24,7 +25,7 @@ _SVG = re.compile(
     r"(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype svg[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?svg[\s>]", re.I | re.S
 )
 _HTML = re.compile(
-    r"<(?:!doctype html|html|head|body|title|meta|link|script|style|div|p|a|img|h[1-6]|figure|picture|main|table)[\s>/]",
+    r"<(?:!doctype html|html|head|body|title|meta|link|script|style|div|p|a|img|h[1-6]|figure|main|table)[\s>/]",
     re.I,
 )
 _IMAGE_NAME = re.compile(r"\.(?:a?png|jpe?g|jpe|jfif|gif|webp|avifs?|tiff?|bmp|svgz?|hei[cf]|jxl|jp2|p[bgp]m)$", re.I)

@@ -50,7 +50,8 @@ def list_members(file: IO[bytes], opened: ExitStack) -> Iterator[Member]:
             members = _zip(opened.enter_context(zipfile.ZipFile(file)), most)
         else:
             stream = opened.enter_context(_OPENERS[start[:2]](file)) if start[:2] in _OPENERS else file
-            members = _tar(_Bounded(stream, most), opened.enter_context(SpooledTemporaryFile(2**25)))
+            aside = opened.enter_context(SpooledTemporaryFile(2**25))  # noqa: SIM115
+            members = _tar(_Bounded(stream, most), aside)
         for count, member in enumerate(members):
             if count >= MAX_MEMBERS:
                 raise Rejected("archive-too-large", f"the limit is {MAX_MEMBERS:,} files; split it")

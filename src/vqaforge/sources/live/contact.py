@@ -25,8 +25,9 @@ def check_contact(text: str) -> str:
     return contact
 
 
-def user_agent(contact: str) -> str:
+def user_agent(contact: str | None) -> str:
     """In the form that Wikimedia asks for. A header is ASCII, so other letters are percent-encoded."""
     from importlib.metadata import version
 
-    return f"vqaforge/{version('vqaforge')} ({quote(check_contact(contact), safe=string.punctuation + ' ')})"
+    name = f"vqaforge/{version('vqaforge')}"
+    return name if contact is None else f"{name} ({quote(check_contact(contact), safe=string.punctuation + ' ')})"

@@ -16,10 +16,15 @@ LOOKUP_SECONDS = 6.0
 _CARRY_IPV4 = (ip_network("64:ff9b::/96"), ip_network("::ffff:0:0/96"), ip_network("::/96"))
 
 
+class Private(Forbidden):
+    """The address is on this machine or its network."""
+
+
 class Guard:
     """Allows http and https to public addresses, and to the hosts that the user named."""
 
-    def __init__(self) -> None:
+    def __init__(self, allow_private: bool = False) -> None:
+        self._allow_private = allow_private
         self._named: set[str] = set()
 
     def trust(self, url: str) -> None:
@@ -27,8 +32,8 @@ class Guard:
         self._named.add(_ascii(host_of(url)))
 
     def trusts(self, host: str) -> bool:
-        """Whether the user named the host."""
-        return _ascii(host) in self._named
+        """Whether the user named the host, or allowed all."""
+        return self._allow_private or _ascii(host) in self._named
 
     def check_form(self, url: str) -> None:
         """Refuse other schemes, credentials and what is no address."""
@@ -50,7 +55,7 @@ class Guard:
         """The host's IP addresses. Connect to these and not to the name, which could resolve otherwise next time."""
         addresses = _look_up(host)
         if not self.trusts(host) and not all(map(is_public, addresses)):
-            raise Forbidden(f"{host} is a private address that was not named in the command.")
+            raise Private(f"{host} is a private address that was not named in the command.")
         return addresses
 
 

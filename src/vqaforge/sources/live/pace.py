@@ -24,16 +24,26 @@ class Clock:
 class Pacer:
     """Spaces requests evenly, and further after large replies."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._started = self._next = float("-inf")
+    def __init__(self, clock: Clock, interval: float = 60 / REQUESTS_A_MINUTE) -> None:
+        self._clock, self.interval = clock, interval
+        self._started = self._next = self._held = float("-inf")
+
+    def wait(self) -> None:
+        """Wait for the next request's turn, which another thread may put off meanwhile."""
+        waited = None
+        while (due := max(self._started + self.interval, self._next, self._held)) != waited:
+            if (wait := due - self._clock.now()) > 0:
+                self._clock.sleep(wait)
+            waited = due
 
     def start(self) -> None:
-        """Wait for this request's turn."""
-        if (wait := self._next - self._clock.now()) > 0:
-            self._clock.sleep(wait)
+        """Wait for this request's turn, and take it."""
+        self.wait()
         self._started = self._clock.now()
-        self._next = self._started + 60 / REQUESTS_A_MINUTE
+
+    def hold(self, seconds: float) -> None:
+        """Let no request start for so long."""
+        self._held = max(self._held, self._clock.now() + seconds)
 
     def received(self, size: int) -> None:
         """Count the bytes of the request that started last."""

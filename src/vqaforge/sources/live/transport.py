@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Event, Timer
@@ -22,6 +22,7 @@ CONNECT_SECONDS = 6.0  # for all of a host's addresses together
 SILENCE_SECONDS = 70.0  # a wiki may take a minute to render a long page
 REQUEST_SECONDS = 180.0
 _MAX_ERROR_BYTES = 2**16
+Peek = Callable[[urllib3.HTTPHeaderDict, bytearray], None]  # sees a sound reply as it grows, and may raise
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,16 @@ class Reply:
 
     url: str
     status: int
-    headers: Mapping[str, str]
+    headers: urllib3.HTTPHeaderDict
     content: bytes
 
 
 class Dropped(Exception):
     """The connection was made, and broke or fell silent."""
+
+
+class Late(Failed):
+    """The reply took too long."""
 
 
 class Transport:
@@ -50,17 +55,27 @@ class Transport:
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, self._adapter)
 
-    def send(self, url: str, form: Mapping[str, str] | None, limit: int) -> Reply:
+    def send(
+        self,
+        url: str,
+        form: Mapping[str, str] | None,
+        limit: int,
+        *,
+        headers: Mapping[str, str] | None = None,
+        seconds: float | None = None,
+        peek: Peek = lambda *_: None,
+    ) -> Reply:
         """GET, or POST if there is a form. `limit` is in bytes after decompression."""
+        seconds = REQUEST_SECONDS if seconds is None else seconds
         self._guard.check_form(url)
         if select_proxy(url, get_environ_proxies(url)):
             self._guard.check(url)
-        late = Event()
-        watchdog = Timer(REQUEST_SECONDS, self._adapter.cut, [late])
+        late = self._adapter.late = Event()
+        watchdog = Timer(seconds, self._adapter.cut, [late])
         watchdog.daemon = True
         watchdog.start()
         try:
-            reply = self._exchange(url, form, limit)
+            reply = self._exchange(url, form, limit, headers, peek)
         except (requests.exceptions.ProxyError, requests.ConnectTimeout):
             raise _offline(host_of(url), "the proxy or the host does not accept the connection") from None
         except (ValueError, urllib3.exceptions.LocationValueError):
@@ -74,20 +89,31 @@ class Transport:
         finally:
             watchdog.cancel()
         if late.is_set():
-            raise Failed(f"{host_of(url)} took more than {REQUEST_SECONDS:g} s over one reply.", "Try again later.")
+            raise Late(f"{host_of(url)} took more than {seconds:g} s over one reply.", "Try again later.")
         return reply
 
-    def _exchange(self, url: str, form: Mapping[str, str] | None, limit: int) -> Reply:
+    def close(self) -> None:
+        """Drop the connections, also the one that another thread is reading."""
+        self._adapter.cut(self._adapter.late)
+        self._session.close()
+
+    def _exchange(
+        self, url: str, form: Mapping[str, str] | None, limit: int, headers: Mapping[str, str] | None, peek: Peek
+    ) -> Reply:
         method, timeout = "POST" if form else "GET", (CONNECT_SECONDS, SILENCE_SECONDS)
-        with self._session.request(method, url, data=form, timeout=timeout, stream=True) as response:
+        with self._session.request(method, url, data=form, headers=headers, timeout=timeout, stream=True) as response:
             content, sound = bytearray(), response.status_code == 200
-            for chunk in response.iter_content(2**16):
+            if sound:
+                peek(response.raw.headers, content)
+            for chunk in response.iter_content(2**14):
                 content += chunk
+                if sound:
+                    peek(response.raw.headers, content)
                 if sound and len(content) > limit:
                     raise TooLarge(f"A reply from {host_of(url)} is beyond the limit of {limit / 2**20:g} MiB.")
                 if not sound and len(content) >= _MAX_ERROR_BYTES:
                     break
-            return Reply(url, response.status_code, response.headers, bytes(content))
+            return Reply(url, response.status_code, response.raw.headers, bytes(content))
 
 
 class _Session(requests.Session):
@@ -102,6 +128,7 @@ class _Adapter(HTTPAdapter):
         super().__init__()
         self._guard = guard
         self._socket: socket.socket | None = None
+        self.late = Event()  # of the request under way
         self._pools = {
             "http": self._guarded(urllib3.HTTPConnectionPool),
             "https": self._guarded(urllib3.HTTPSConnectionPool),
@@ -129,6 +156,8 @@ class _Adapter(HTTPAdapter):
 
             def getresponse(self) -> Any:
                 adapter._socket = self.sock
+                if adapter.late.is_set():  # the time ran out before there was a connection to cut
+                    adapter.cut(adapter.late)
                 return super().getresponse()
 
         return type(pool.__name__, (pool,), {"ConnectionCls": Connection})

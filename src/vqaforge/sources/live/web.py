@@ -18,7 +18,7 @@ from vqaforge.sources.live.pace import Clock, Pacer, retry_after
 if TYPE_CHECKING:
     from vqaforge.sources.live.transport import Reply
 
-__all__ = ["Web", "check_contact"]
+__all__ = ["Web", "check_contact", "redirect_of"]
 
 MAXLAG = 5
 MAX_REDIRECTS = 5
@@ -42,7 +42,7 @@ class Web:
 
     def __init__(
         self,
-        contact: str,
+        contact: str | None,
         on_wait: Callable[[str], None] = lambda _: None,
         *,
         clock: Clock | None = None,
@@ -61,9 +61,16 @@ class Web:
         """Allow a host that the user named, even if it is a private one."""
         self.guard.trust(url)
 
-    def get(self, url: str, limit: int) -> Reply:
-        """The reply at the end of any redirects, of up to `limit` bytes. Statuses such as 404 are the caller's."""
-        return self._retry(url, lambda: self._follow(url, None, limit))
+    def get(self, url: str, limit: int, keys: Mapping[str, str] | None = None) -> Reply:
+        """The reply at the end of any redirects, of up to `limit` bytes. Statuses such as 404 are the caller's.
+
+        `keys` are headers for this address alone: they follow no redirect.
+        """
+        return self._retry(url, lambda: self._follow(url, None, limit, keys))
+
+    def close(self) -> None:
+        """Drop the open connections."""
+        self._transport.close()
 
     def api(self, url: str, parameters: Mapping[str, object]) -> dict[str, Any]:
         """The answer of a MediaWiki API. An error in it is raised."""
@@ -98,36 +105,45 @@ class Web:
             self._on_wait(f"{host} {again.what}; trying again in {wait:.3g} s")
             self._clock.sleep(wait)
 
-    def _follow(self, url: str, form: Mapping[str, str] | None, limit: int) -> Reply:
+    def _follow(
+        self, url: str, form: Mapping[str, str] | None, limit: int, keys: Mapping[str, str] | None = None
+    ) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._send(url, form, limit)
+            reply = self._send(url, form, limit, keys)
             if reply.status in (401, 403):
                 cause = f"{host_of(url)} refused the request ({reply.status}). A wiki may require a working contact."
                 raise Refused(cause, GIVE_CONTACT)
             if reply.status in (408, 429) or (reply.status >= 500 and reply.status != 501):
                 busy = reply.status == 429 or "X-Database-Lag" in reply.headers
                 raise _Again(f"answered {reply.status}", retry_after(reply.headers), busy)
-            if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
+            if (target := redirect_of(reply)) is None:
                 return reply
-            try:
-                url = urljoin(url, quote(reply.headers["Location"], safe="%/:?#[]@!$&'()*+,;=", encoding="latin-1"))
-            except ValueError:
-                raise Forbidden(f"{host_of(url)} redirects to what is not an address.") from None
+            url, keys = target, None
         raise Failed(f"{host_of(url)} redirects more than {MAX_REDIRECTS} times.", "Check the address.")
 
-    def _send(self, url: str, form: Mapping[str, str] | None, limit: int) -> Reply:
+    def _send(self, url: str, form: Mapping[str, str] | None, limit: int, keys: Mapping[str, str] | None) -> Reply:
         from vqaforge.sources.live.transport import Dropped
 
         if paced := self._pace_loopback or not is_loopback(host_of(url)):
             self._pacer.start()
         try:
-            reply = self._transport.send(url, form, limit)
+            reply = self._transport.send(url, form, limit, headers=keys)
         except Dropped:
             raise _Again("dropped the connection") from None
         self._reached.add(host_of(url))
         if paced:
             self._pacer.received(len(reply.content))
         return reply
+
+
+def redirect_of(reply: Reply) -> str | None:
+    """The address that a reply sends us on to, if it does."""
+    if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
+        return None
+    try:
+        return urljoin(reply.url, quote(reply.headers["Location"], safe="%/:?#[]@!$&'()*+,;=", encoding="latin-1"))
+    except ValueError:
+        raise Forbidden(f"{host_of(reply.url)} redirects to what is not an address.") from None
 
 
 def _answer(url: str, reply: Reply) -> dict[str, Any]:
