@@ -3,6 +3,7 @@ import gzip
 import io
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,11 +12,13 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from vqaforge.errors import Rejected
+from vqaforge.images import pdf as pdf_module
 from vqaforge.images import svg as svg_module
-from vqaforge.images.decode import MAX_IMAGE_BYTES, decode_image, to_png
+from vqaforge.images.decode import MAX_IMAGE_BYTES, decode, decode_image, to_png
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 FILLED = '<rect width="40" height="20" fill="red"/>'
+LOCKED = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'ab' * 32}>/U<{'cd' * 32}>>>"
 
 
 def saved(image, kind="PNG", **options):
@@ -29,6 +32,18 @@ def red(kind="PNG"):
 
 def svg(body=FILLED, size='viewBox="0 0 40 20"'):
     return f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" {size}>{body}</svg>'
+
+
+def pdf(drawing="1 0 0 rg 0 0 600 400 re f", page="/MediaBox[0 0 600 400]", pages=1, trailer=""):
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {pages}/Kids[{' '.join(f'{4 + n} 0 R' for n in range(pages))}]>>",
+        f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream",
+        *[f"<</Type/Page/Parent 2 0 R/Contents 3 0 R{font}{page}>>"] * pages,
+    ]
+    body = "".join(f"{n} 0 obj\n{one}\nendobj\n" for n, one in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF\n".encode()
 
 
 def picture(link, attribute="href"):
@@ -169,9 +184,13 @@ def test_an_svg_reads_no_file(tmp_path, monkeypatch):
         (b"", "not-an-image", "empty"),
         ("<!DOCTYPE html><title>404</title><svg></svg>", "not-an-image", "HTML page"),
         ("<html><body>Too many requests".encode("utf-16"), "not-an-image", "HTML page"),
-        (b"%PDF-1.7\n", "not-an-image", "pdftoppm"),
-        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "not-an-image", "heif-convert"),
-        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not-an-image", "not SVG, PNG"),
+        (b"%PDF-1.7\n", "broken-image", "PDF is cut off"),
+        (pdf(pages=3), "several-pages", "3 pages; if each is an infographic, split it first, with poppler's pdfsep"),
+        (pdf(trailer=LOCKED), "encrypted", "qpdf --decrypt"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "broken-image", "header"),
+        (b"\xff\x0a\0\0", "not-an-image", "djxl"),
+        (b"name,value\n", "not-an-image", "not SVG, PDF, HEIF, PNG"),
+        (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "not-an-image", "ps2pdf"),
         (red()[:20], "broken-image", "header"),
         (red()[:-30], "broken-image", "cut off"),
         (b"\x1f\x8b damaged", "broken-image", "gzip"),
@@ -198,6 +217,44 @@ def test_too_many_bytes_are_refused_packed_or_not():
 def test_drawing_has_a_time_limit(monkeypatch):
     monkeypatch.setattr(svg_module, "MAX_SVG_SECONDS", 0)
     assert str(rejection(svg())) == "image-too-large: the SVG takes over 0 s to draw"
+    monkeypatch.setattr(pdf_module, "MAX_PDF_SECONDS", 0)
+    assert str(rejection(pdf())) == "image-too-large: the PDF takes over 0 s to draw"
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [
+        ('viewBox="0 0 10 10"', (2000, 2000)),
+        ('width="100%" viewBox="0,0,21000,21000"', (2000, 2000)),
+        ('width="25in" height="20in"', (2400, 1920)),
+        ('width="900" height="9000"', (1200, 12000)),
+    ],
+)
+def test_an_svg_with_no_width_asked_for_is_large_enough_for_small_print(size, expected):
+    assert decode(svg(size=size).encode()).image.size == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "size"),
+    [
+        (pdf(page="/MediaBox[0 0 600 400]/Rotate 90"), (1633, 2450)),
+        (b"\r\n" + pdf(page="/MediaBox[0 0 600 400]/CropBox[0 0 400 400]"), (2000, 2000)),
+        (pdf("1 0 0 rg 0 0 600 400 re f BT /F 1 Tf 2.8 0 0 2.8 9 9 Tm (small print) Tj ET"), (3000, 2000)),
+        (pdf("1 0 0 rg 0 0 999 999999 re f", "/MediaBox[0 0 100 600000]"), (5, 30000)),
+        (saved(Image.new("RGB", (2600, 1800), RED), "PDF", resolution=600), (2600, 1800)),
+    ],
+    ids=["turned", "cropped", "small print", "endless", "scan"],
+)
+def test_a_pdf_of_one_page_is_drawn_as_large_as_its_print_needs(data, size):
+    image = decode_image(data)
+    assert image.size == pytest.approx(size, abs=1)
+    assert image.getpixel((image.width // 2, image.height // 2)) == pytest.approx(RED, abs=4)
+
+
+def test_pdfs_are_drawn_from_several_threads():
+    with ThreadPoolExecutor(3) as pool:
+        colours = pool.map(centre, [pdf(f"{rgb} rg 0 0 600 400 re f") for rgb in ("1 0 0", "0 0 1")] + [pdf("")])
+    assert list(colours) == [RED, BLUE, WHITE]
 
 
 @settings(max_examples=200)

@@ -64,7 +64,8 @@ def can_read(engine: str, code: str) -> bool:
 def _phrase(line: str) -> str:
     """A line without what may be a name."""
     words = line.split()
-    if len(words) >= 3 and (line.isupper() or 2 * sum(map(str.islower, words)) > len(words)):
+    shouted = line.isupper() and (len(words) >= 5 or any(len(word) <= 3 for word in words))  # as `of` or `the`
+    if len(words) >= 3 and (shouted or 2 * sum(map(str.islower, words)) > len(words)):
         return line
     return " ".join(word for word in words if not word[0].isupper() or UNSPACED.search(word))
 
