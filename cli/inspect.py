@@ -11,10 +11,11 @@ from vqaforge.cli.output import print_error, print_json, print_table, say
 from vqaforge.errors import VqaforgeError
 
 _MOST_LINES = 200
+_ITEM = "an article's title or URL, 'TITLE#table N', an image's name, or a question's id"
 
 
 def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> None:
-    """Replay a release's proofs and checksums. Exits 1 on a fault."""
+    """Replay a release's proofs or groundings, and its checksums. Exits 1 on a fault."""
     from vqaforge.store import verify as checks
     from vqaforge.store.release import open_release
 
@@ -31,7 +32,10 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
         say(f"{manifest.name}@{manifest.version}: {len(faults):,} {'fault' if len(faults) == 1 else 'faults'}.")
     else:
         judged = manifest.counts.get("check", {}).get("judged", 0)
-        proofs = f"all {questions - judged:,} proofs and {len(manifest.files):,} checksums hold"
+        grounds = "groundings" if opened.of_images else "proofs"
+        proofs = (
+            f"all {f'{questions - judged:,} {grounds} and ' * bool(questions)}{len(manifest.files):,} checksums hold"
+        )
         say(
             f"{manifest.name}@{manifest.version}: {proofs}."
             + f" {judged:,} judged questions have no proof." * bool(judged)
@@ -42,19 +46,17 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
 
 def why(
     release: ReleaseName,
-    item: Annotated[str, typer.Argument(help="An article's title or URL, 'TITLE#table N', or a question's id.")],
+    item: Annotated[str, typer.Argument(help=f"Give {_ITEM}.")],
     store: Store = None,
     as_json: Json = False,
 ) -> None:
-    """Say what the build did with an article, a table or a question."""
+    """Say what the build did with an article, a table, an image or a question."""
     from vqaforge.store import why as history
     from vqaforge.store.release import open_release
 
     outcomes = history.why(open_release(release, store), item)
     if not outcomes:
-        raise VqaforgeError(
-            f"The build never saw {item}.", "Give an article's title or URL, 'TITLE#table N', or a question's id."
-        )
+        raise VqaforgeError(f"The build never saw {item}.", f"Give {_ITEM}.")
     if as_json:
         print_json([outcome._asdict() for outcome in outcomes])
         return

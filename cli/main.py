@@ -7,19 +7,28 @@ import sys
 
 import typer
 
-from vqaforge.cli import build, figures, inspect, tables, ui
+from vqaforge.cli import build, dedup, demo, figures, inspect, tables, ui
 from vqaforge.cli.output import print_error
 from vqaforge.errors import Paused, UsageError, VqaforgeError
 
 app = typer.Typer(
-    help="Build question-answering datasets from Wikipedia's tables and charts, each question with a proof.",
+    help="Build question-answering datasets from Wikipedia's tables and charts, and from infographics.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 app.add_typer(build.app, name="build")
-for command in (build.demo, tables.tables, figures.figures, inspect.verify, inspect.why, inspect.releases, ui.ui):
+for command in (
+    demo.demo,
+    tables.tables,
+    figures.figures,
+    dedup.dedup,
+    inspect.verify,
+    inspect.why,
+    inspect.releases,
+    ui.ui,
+):
     app.command()(command)
 
 

@@ -16,3 +16,20 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard 
 ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's folder, NAME or NAME@VERSION.")]
 RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+Name = Annotated[str, typer.Option(help="The dataset's name in the store.")]
+Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")]
+Model = Annotated[
+    str | None, typer.Option(metavar="NAME|local:ID", help="The model that describes, writes and judges: models.name.")
+]
+Judge = Annotated[str | None, typer.Option(metavar="NAME", help="Another model as judge: models.judge.name.")]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server: models.base_url. Default: OpenAI.")
+]
+Budget = Annotated[
+    float | None, typer.Option(metavar="USD", help="Pause rather than spend more on models in this run.")
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print calls, tokens and cost, and call no model.")]
+Batch = Annotated[
+    str | None,
+    typer.Option(metavar="[DIR]", help="Use the Batch API; or write its requests to DIR, and read outputs there."),
+]

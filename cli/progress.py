@@ -21,7 +21,7 @@ class TerminalProgress(Progress):
 
     def advanced(self, stage: str, done: int, total: int | None) -> None:
         if total or done % 50 == 0:
-            self.status.update(f"{stage}: {done:,}{f' of {total:,}' if total else ''} articles")
+            self.status.update(f"{stage}: {done:,}{f' of {total:,}' if total else ''} {self.items}")
 
     def answered(self, stage: str, calls: int, total: int) -> None:
         self.status.update(f"{stage}: {calls:,} of {total:,} calls")

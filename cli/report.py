@@ -18,6 +18,7 @@ def print_report(built: Built | None, stages: Sequence[StageReport], **more: obj
             "release": built and str(built.release),
             "version": built and built.version,
             "questions": built.questions if built else 0,
+            **({"images": built.images} if built and built.images is not None else {}),
             "stages": [stage.to_json() for stage in stages],
             **({"spent": asdict(built.spent)} if built and any(stage.usage.calls for stage in stages) else {}),
             **more,
@@ -48,10 +49,15 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
         now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
         say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")
     where = f" --store {shlex.quote(store)}" if store else ""
-    say(f"\n{built.questions:,} questions in {name}@{built.version}", style="bold")
+    images = "" if built.images is None else f"{built.images:,} images and "
+    say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
     say(f"  {built.release}\n")
-    say(f"Replay every proof:      vqaforge verify {name}{where}")
-    say(f"Follow one article:      vqaforge why {name} TITLE{where}")
+    if images:
+        say(f"Check the release:       vqaforge verify {name}{where}")
+        say(f"Follow one image:        vqaforge why {name} FILE{where}")
+    else:
+        say(f"Replay every proof:      vqaforge verify {name}{where}")
+        say(f"Follow one article:      vqaforge why {name} TITLE{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
 
 

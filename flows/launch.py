@@ -9,14 +9,13 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.flows.server import configure, serve
-from vqaforge.models.chat.spending import Spending
-from vqaforge.recipe import Recipe
-from vqaforge.sources.online import Online
+from vqaforge.store.manifest import Kind
 from vqaforge.tasks.progress import PAUSED, WATCHER, Built, Forecast, Progress
 
 if TYPE_CHECKING:
@@ -26,28 +25,16 @@ _RECORD_SECONDS = 30
 _FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
 
 
-def run_wiki(
-    sources: list[str],
-    store: Path,
-    name: str,
-    recipe: Recipe,
-    limit: int | None,
-    workers: int,
-    progress: Progress,
-    online: Online | None = None,
-    spending: Spending | None = None,
-) -> Built | Forecast:
-    """Run the wiki flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
-    with _server(store):
+def run_flow(kind: Kind, store: Path, workers: int, progress: Progress, **parameters: object) -> Built | Forecast:
+    """Run a flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
+    with server(store, kind):
         from prefect.task_runners import ProcessPoolTaskRunner
-
-        from vqaforge.flows.wiki import wiki
 
         WATCHER.set(progress)
         runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
         try:
-            run = wiki.with_options(task_runner=runner)
-            state = run(sources, str(store), name, recipe, limit, workers, online, spending, return_state=True)
+            run = _flow(kind).with_options(task_runner=runner)
+            state = run(store=str(store), workers=workers, **parameters, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
             _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.
@@ -60,7 +47,8 @@ def run_wiki(
 
 
 @contextmanager
-def _server(store: Path) -> Iterator[None]:
+def server(store: Path, kind: Kind) -> Iterator[None]:
+    """A Prefect server for the flows that run within."""
     configure(store)
     if url := os.environ.get("PREFECT_API_URL"):
         from prefect.client.orchestration import get_client
@@ -73,10 +61,13 @@ def _server(store: Path) -> Iterator[None]:
         return
     with serve(store) as (address, wait):
         os.environ["PREFECT_API_URL"] = f"{address}/api"
-        import vqaforge.flows.wiki  # noqa: F401  (while the server starts)
-
+        _flow(kind)  # imported while the server starts
         wait()
         yield
+
+
+def _flow(kind: Kind) -> Any:
+    return getattr(import_module(f"vqaforge.flows.{kind}"), kind)
 
 
 def _start_worker() -> None:

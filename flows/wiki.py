@@ -7,15 +7,13 @@ from typing import Any
 
 from prefect import flow
 from prefect.client.schemas.objects import State
-from prefect.runtime import flow_run
-from prefect.states import Completed
 
-from vqaforge.errors import Paused
+from vqaforge.flows.runs import forecast, pausing, run_name
 from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
 from vqaforge.sources.inputs import Inputs, sort_sources
 from vqaforge.sources.online import Online
-from vqaforge.tasks.artifacts import show, show_so_far
+from vqaforge.tasks.artifacts import show
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import give_topics
 from vqaforge.tasks.confirm import confirm
@@ -26,7 +24,7 @@ from vqaforge.tasks.figures import figures
 from vqaforge.tasks.filter import filter_questions
 from vqaforge.tasks.guess import guess
 from vqaforge.tasks.pair import PAIR
-from vqaforge.tasks.progress import PAUSED, Built, Forecast
+from vqaforge.tasks.progress import Built, Forecast
 from vqaforge.tasks.prove import write_by_rule
 from vqaforge.tasks.rank import rank
 from vqaforge.tasks.read import read
@@ -41,12 +39,7 @@ from vqaforge.tasks.tabulate import tabulate
 from vqaforge.tasks.write import write
 
 
-def _run_name() -> str:
-    first, *others = flow_run.parameters["sources"]
-    return f"{flow_run.parameters['name']} from {Path(first).name}" + f" and {len(others)} more" * bool(others)
-
-
-@flow(name="wiki", flow_run_name=_run_name)
+@flow(name="wiki", flow_run_name=run_name)
 def wiki(
     sources: list[str],
     store: str,
@@ -59,11 +52,7 @@ def wiki(
 ) -> Built | Forecast | State[Any]:
     """Build a release of proved questions from Wikipedia articles."""
     build = Build(Path(store), recipe, workers, online or Online(), spending or Spending())
-    try:
-        return _stages(build, sort_sources(sources, recipe.read.language), limit, name)
-    except Paused as paused:  # the run has not failed, so no notification of a failure should fire
-        show_so_far(build)
-        return Completed(name=PAUSED, message=str(paused))
+    return pausing(build, lambda: _stages(build, sort_sources(sources, recipe.read.language), limit, name))
 
 
 def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built | Forecast:
@@ -86,8 +75,7 @@ def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built
     reword(build)
     filter_questions(build)
     if build.calls.spending.dry_run:
-        show_so_far(build)
-        return Forecast(tuple(done.report for done in build.done.values()), build.calls.forecast)
+        return forecast(build)
     chosen, renderer = snapshot(build, select(build))
     try:
         return release(

@@ -1,28 +1,22 @@
-"""What a build shows in the Prefect UI."""
+"""What a wiki build shows in the Prefect UI."""
 
 from __future__ import annotations
 
-import base64
-import io
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from prefect.artifacts import create_markdown_artifact
-
-from vqaforge.images.decode import decode_image
 from vqaforge.markdown import escape, table
 from vqaforge.pages.table import Table
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.question import EvidenceRef
 from vqaforge.store.blobs import Blobs
-from vqaforge.store.cache import Reject
 from vqaforge.store.manifest import content_hash
+from vqaforge.tasks.accounts import inline, post, preview
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.confirm import CONFIRM
 from vqaforge.tasks.extract import EXTRACT
-from vqaforge.tasks.progress import cost_of
 from vqaforge.tasks.recognise import RECOGNISE
 from vqaforge.tasks.render import RENDER
 from vqaforge.tasks.shortlist import SHORTLIST
@@ -31,21 +25,11 @@ from vqaforge.tasks.stage import Stage
 
 _ARTICLES = 8  # shown in each sample
 _ROWS = 6
-_PREVIEW = (720, 720)  # pixels
 
 
 def show(build: Build, chosen: set[str]) -> None:
     """Post the funnel, the reject reasons, and samples of what the stages made."""
     build.tasks.call("artifacts", lambda: _post(build, chosen))
-
-
-def show_so_far(build: Build) -> None:
-    """Post the funnel, the reject reasons and the calls of a build that makes no release."""
-    build.tasks.call("artifacts", lambda: _create(_accounts(build)))
-
-
-def _accounts(build: Build) -> dict[str, list[str]]:
-    return {"funnel": _funnel(build), "rejects": _rejects(build), "calls": _calls(build)}
 
 
 def _post(build: Build, chosen: set[str]) -> None:
@@ -60,7 +44,6 @@ def _post(build: Build, chosen: set[str]) -> None:
     by_skill = {(one.question.skill, one.question.check): one for one in finished}
     charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
     pages = {
-        **_accounts(build),
         "tables": [_table(a.document.title, a.sources[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
         "figures": _figures(build),
         "snapshots": [_snapshot(one, blobs) for one in islice(by_skill.values(), 3) if one.question.snapshot],
@@ -70,19 +53,10 @@ def _post(build: Build, chosen: set[str]) -> None:
         ],
         "questions": [_question(one, blobs) for one in islice(reversed(by_skill.values()), 10)],
     }
-    _create(pages)
-
-
-def _create(pages: dict[str, list[str]]) -> None:
-    for key, parts in pages.items():
-        if parts:
-            create_markdown_artifact("\n\n".join(parts), key=key, description=_DESCRIPTIONS[key])
+    post(build, {key: (_DESCRIPTIONS[key], parts) for key, parts in pages.items()})
 
 
 _DESCRIPTIONS = {
-    "funnel": "What each stage took in and kept",
-    "rejects": "Why items were turned away",
-    "calls": "Calls to models, and their cost",
     "tables": "Sample tables, as typed grids",
     "figures": "Samples of the articles' own charts and data maps",
     "snapshots": "Sample slices in which a question's sources lie",
@@ -90,34 +64,6 @@ _DESCRIPTIONS = {
     "charts": "Sample charts of questions",
     "questions": "Sample questions, with their proofs and checks",
 }
-
-
-def _funnel(build: Build) -> list[str]:
-    reports = (done.report for done in build.done.values())
-    rows = [(r.name, r.unit, r.entered, r.kept, r.rejected, r.cached, f"{r.seconds:.1f}") for r in reports]
-    return [table(("Stage", "Counts", "In", "Kept", "Rejected", "Cached", "Seconds"), rows)]
-
-
-def _calls(build: Build) -> list[str]:
-    usages = {name: done.report.usage for name, done in build.done.items()} | {"paid by this run": build.calls.spent}
-    usages |= {f"{name}, still to call": likely for name, (likely, _) in build.calls.forecast.items()}
-    rows = [
-        (name, u.calls, u.input_tokens, u.output_tokens, escape(cost_of(u))) for name, u in usages.items() if u.calls
-    ]
-    return [table(("Stage", "Calls", "Tokens in", "Tokens out", "Cost"), rows)] if rows else []
-
-
-def _rejects(build: Build) -> list[str]:
-    rows = []
-    for name, done in build.done.items():
-        examples: dict[str, Reject] = {}
-        for reject in build.rejects(name):
-            examples.setdefault(reject.reason, reject)
-            if len(examples) == len(done.report.reasons):
-                break
-        for reason, count in done.report.reasons.most_common():
-            rows.append((name, reason, count, escape(f"{examples[reason].item}: {examples[reason].detail}"[:160])))
-    return [table(("Stage", "Reason", "Items", "Example"), rows)]
 
 
 def _table(title: str, grid: Table) -> str:
@@ -132,7 +78,7 @@ def _figures(build: Build) -> list[str]:
     for gallery in build.load(stage, [*islice(build.done[stage.name].articles, _ARTICLES)]):
         for figure in gallery.figures[:2]:
             heading = escape(f"{figure.document.title}: {figure.name or 'numbers in the page'} ({figure.kind})")
-            picture = _preview(Blobs(build.store).get(gallery.files[figure.file])) if figure.file else ""
+            picture = preview(Blobs(build.store).get(gallery.files[figure.file])) if figure.file else ""
             words = map(escape, (figure.caption or "", figure.description or "", f"Licence: {figure.license}"))
             parts.append("\n\n".join([f"### {heading}", picture, *words]))
     return parts
@@ -142,15 +88,8 @@ def _snapshot(finished: Finished, blobs: Blobs) -> str:
     question = finished.question
     assert question.snapshot
     firsts = sorted({source.slices[0] for source in question.evidence if source.slices})
-    pictures = (_preview(blobs.get(finished.blobs[question.snapshot.slices[at]])) for at in firsts)
+    pictures = (preview(blobs.get(finished.blobs[question.snapshot.slices[at]])) for at in firsts)
     return "\n\n".join([f"### {question.id}", escape(question.question), *pictures])
-
-
-def _preview(content: bytes) -> str:
-    image = decode_image(content)
-    image.thumbnail(_PREVIEW)
-    image.save(jpeg := io.BytesIO(), "JPEG", quality=80)
-    return _inline(jpeg.getvalue(), "jpeg")
 
 
 def _pairs(build: Build, articles: list[str]) -> list[str]:
@@ -189,9 +128,4 @@ def _question(finished: Finished, blobs: Blobs) -> str:
 
 def _picture(finished: Finished, source: EvidenceRef, blobs: Blobs) -> str:
     content = finished.content(source.file, blobs)
-    return _preview(content) if source.picture else _inline(content, "png")
-
-
-def _inline(content: bytes, kind: str) -> str:
-    """Prefect stores no images, so the picture travels inside the text."""
-    return f"![chart](data:image/{kind};base64,{base64.b64encode(content).decode()})"
+    return preview(content) if source.picture else inline(content, "png")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import starmap
@@ -47,9 +47,12 @@ class Done:
 class Build:
     """The stages of one run, in the order in which they finish."""
 
-    def __init__(self, store: Path, recipe: Recipe, workers: int, online: Online, spending: Spending) -> None:
+    def __init__(
+        self, store: Path, recipe: Recipe, workers: int, online: Online, spending: Spending, items: str = "articles"
+    ) -> None:
         self.store, self.recipe, self.workers = store, recipe, workers
         self.progress = WATCHER.get(Progress())
+        self.progress.items = items
         self.cache = Cache(store)
         self.services = Services(online, store, recipe.read, self.progress.doing)
         self.done: dict[str, Done] = {}
@@ -127,13 +130,18 @@ class Build:
         self.progress.finished(self.done[name].report)
         return self.done[name]
 
-    def record(self, stage: Stage[T], values: Iterable[tuple[str, T]]) -> Done:
-        """Store what a step has worked out for each article, so that later stages can need it."""
-        folder, titles = stage.folder(self.recipe), next(iter(self.done.values())).articles
+    def record(self, stage: Stage[T], values: Iterable[tuple[str, T]], titles: Mapping[str, str] | None = None) -> Done:
+        """Store what a step has worked out for each article, so that later stages can need it.
+
+        A build's first step gives the `titles` too.
+        """
+        folder = stage.folder(self.recipe)
+        if titles is None:
+            titles = {key: ref.article for key, ref in next(iter(self.done.values())).articles.items()}
         known = self.cache.index(folder)
         stored, keys, new = set(known), {}, {}
         for article, value in values:
-            title, payload = titles[article].article, stage.encode(value)
+            title, payload = titles[article], stage.encode(value)
             keys[article] = key = digest(title, digest_bytes(payload))[:32]
             if key not in known:
                 new[key] = Result(key, title, payload, 1)
@@ -198,7 +206,7 @@ class Build:
             if len(failed) >= _FAILURES_TO_STOP and len(failed) * 2 > len(refs):
                 example = next(reject for reject in self.cache.rejects(failed) if reject.reason == ERROR)
                 raise VqaforgeError(
-                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} articles, "
+                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} {self.progress.items}, "
                     f"such as {example.item}: {example.detail}.",
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )

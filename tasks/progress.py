@@ -55,6 +55,7 @@ class Progress:
     """Listens to a build, and says nothing. The command line overrides it."""
 
     def __init__(self) -> None:
+        self.items = "articles"  # what a stage works through
         self.tasks = 0  # Prefect tasks begun so far
         self.spent = Usage()  # by this run so far
 
@@ -62,7 +63,7 @@ class Progress:
         """A stage begins."""
 
     def advanced(self, stage: str, done: int, total: int | None) -> None:
-        """So many articles are through it."""
+        """So many items are through it."""
 
     def answered(self, stage: str, calls: int, total: int) -> None:
         """So many of a round's calls have their replies."""
@@ -90,6 +91,7 @@ class Built:
     questions: int
     stages: tuple[StageReport, ...]
     spent: Usage = field(default_factory=Usage)  # by this run
+    images: int | None = None  # in a release of infographics
 
 
 @dataclass(frozen=True)

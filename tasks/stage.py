@@ -1,4 +1,7 @@
-"""What a stage is, and running one over a shard of articles. Nothing here knows Prefect."""
+"""What a stage is, and running one over a shard of articles. Nothing here knows Prefect.
+
+In a build of infographics, an image takes the place of the article.
+"""
 
 from __future__ import annotations
 
@@ -167,4 +170,4 @@ def _source_digest(folder: str) -> str:
 
 @cache
 def _tasks_digest() -> str:
-    return digest([digest_file(path) for path in sorted(Path(__file__).parent.glob("*.py"))])
+    return digest([digest_file(path) for path in sorted(Path(__file__).parent.rglob("*.py"))])

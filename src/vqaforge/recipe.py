@@ -43,6 +43,8 @@ __all__ = ["SKILLS", "Recipe", "load_recipe"]
 
 RECIPE_FORMAT = 1
 SHIPPED = ("default", "paper")
+_INFOGRAPHICS = {"collect", "ocr", "dedup", "screen", "asking"}
+_SHARED = {"format", "seed", "splits", "models", "filter", "prompts"}
 
 
 class Recipe(Settings):
@@ -67,6 +69,12 @@ class Recipe(Settings):
     dedup: DedupSettings
     screen: ScreenSettings
     asking: AskingSettings
+
+    def for_kind(self, kind: str) -> dict[str, Any]:
+        """The sections that a build of this kind reads, as its manifest records them."""
+        if kind == "wiki":
+            return self.model_dump(mode="json", exclude=_INFOGRAPHICS)
+        return self.model_dump(mode="json", include=_INFOGRAPHICS | _SHARED)
 
     def has(self, role: Role) -> bool:
         """Whether the role has a model."""

@@ -9,7 +9,8 @@ from vqaforge import VqaforgeError, open_release, verify
 from vqaforge.markdown import escape
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.manifest import Manifest, Origins
-from vqaforge.store.publish import Contents, Provenance, publish
+from vqaforge.store.publish import Provenance, publish
+from vqaforge.store.wiki_contents import WikiContents
 
 KEPT = Path(__file__).parent
 
@@ -116,8 +117,9 @@ def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
         publish(
             tmp_path / "wiki",
             "abc",
-            Provenance({}, Origins((), (), (), None), {}, (), {}),
-            Contents(questions(), [], [], Blobs(tmp_path)),
+            Provenance({}, Origins((), (), (), None), {}, (), {}, []),
+            WikiContents(questions(), [], ()),
+            Blobs(tmp_path),
         )
     assert list((tmp_path / "wiki").iterdir()) == []
 

@@ -62,11 +62,6 @@ _REVISIONS = "| `revisions.txt` | the revisions that were fetched; give it to `v
 
 def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequence[FigureRecord], pinned: bool) -> str:
     """What the release holds, and whose work it rests on."""
-    counts = [
-        (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
-        for by, tally in manifest.counts.items()
-        if isinstance(tally, dict)
-    ]
     sources = [
         (_link(credit.title, credit.url), credit.revision or "", escape(credit.license or "not stated"))
         for credit in sorted(dict.fromkeys([*credits, *(one.document for one in figures)]), key=lambda one: one.title)
@@ -85,11 +80,21 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
         generator=manifest.generator,
         questions=manifest.counts["questions"],
         articles=manifest.counts["articles"],
-        counts=table(("By", "Questions"), counts),
+        counts=counts_table(manifest, "Questions"),
         sources=table(("Article", "Revision", "Licence"), sources),
         images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
         more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
     )
+
+
+def counts_table(manifest: Manifest, unit: str) -> str:
+    """Each of the manifest's tallies, as a row."""
+    rows = [
+        (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
+        for by, tally in manifest.counts.items()
+        if tally and isinstance(tally, dict)
+    ]
+    return table(("By", unit), rows)
 
 
 def _terms(figure: FigureRecord) -> str:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from vqaforge.digest import digest
-from vqaforge.questions.question import Record
+from vqaforge.questions.question import Record, omitted
 
-RELEASE_FORMAT = 3
+Kind = Literal["wiki", "infographics"]
+# Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
+FORMATS: dict[Kind, int] = {"wiki": 3, "infographics": 4}
+RELEASE_FORMAT = max(FORMATS.values())
 
 
 class Input(Record):
@@ -28,6 +31,7 @@ class Origins:
     live: tuple[str, ...]  # the titles, addresses and categories that it was given
     revisions: tuple[str, ...]  # the permanent address of each article that it fetched and kept
     limit: int | None
+    earlier: tuple[str, ...] = ()  # the releases that its images were checked against, as NAME@VERSION
 
 
 class StageCount(Record):
@@ -52,6 +56,7 @@ class Manifest(Record):
     recipe: dict[str, Any]
     inputs: tuple[Input, ...]
     live: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = omitted(())
     limit: int | None
     models: dict[str, Any]
     counts: dict[str, Any]

@@ -4,29 +4,23 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, NamedTuple, Protocol, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
-from vqaforge.figures.gallery import Gallery
-from vqaforge.figures.record import FigureRecord
-from vqaforge.questions.finish import Finished
-from vqaforge.questions.question import Credit
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
-from vqaforge.store.card import RULES, dataset_card
 from vqaforge.store.disk import temporary_beside, write_whole
-from vqaforge.store.manifest import RELEASE_FORMAT, Manifest, Origins, StageCount
+from vqaforge.store.manifest import FORMATS, Kind, Manifest, Origins, StageCount
 from vqaforge.store.release import LATEST, Release, latest_version, open_release
 from vqaforge.store.verify import check_files
 
@@ -43,19 +37,28 @@ class Provenance:
     models: dict[str, Any]
     stages: tuple[StageCount, ...]
     cost: dict[str, float]
+    rejects: Iterable[tuple[str, Reject]]  # each after its stage, streamed
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What a release holds, streamed."""
+class Written(NamedTuple):
+    """What a release's contents leave to its manifest and its card."""
 
-    questions: Iterable[Finished]
-    galleries: Iterable[Gallery]
-    rejects: Iterable[tuple[str, Reject]]  # each after its stage
-    blobs: Blobs
+    counts: dict[str, Any]
+    card: Callable[[Manifest], str]
 
 
-def publish(dataset: Path, version: str, provenance: Provenance, contents: Contents) -> tuple[Release, bool]:
+class Contents(Protocol):
+    """The files that make a release of one kind."""
+
+    kind: ClassVar[Kind]
+
+    def write(self, folder: Path, blobs: Blobs) -> Written:
+        """Fill the folder."""
+
+
+def publish(
+    dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Blobs
+) -> tuple[Release, bool]:
     """Make a version the dataset's latest, writing it unless it is there. Also says whether it was."""
     folder = dataset / version
     existed = folder.exists()
@@ -63,7 +66,7 @@ def publish(dataset: Path, version: str, provenance: Provenance, contents: Conte
         staging = temporary_beside(folder)
         try:
             (staging / "evidence").mkdir(parents=True)
-            _write(staging, dataset, version, provenance, contents)
+            _write(staging, dataset, version, provenance, contents, blobs)
             staging.rename(folder)
         except OSError:
             if not folder.exists():  # else another build has just published the same version
@@ -78,56 +81,29 @@ def publish(dataset: Path, version: str, provenance: Provenance, contents: Conte
     return release, existed
 
 
-def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents) -> None:
-    origins, rendered = provenance.origins, set[str]()
-    tallies: dict[str, Counter[str]] = {name: Counter() for name in ("split", "pair_type", "skill", "topic", "check")}
-    credits: dict[Credit, None] = {}
-    writers: Counter[str] = Counter()
-    with (folder / "questions.jsonl").open("w", encoding="utf-8", newline="\n") as lines:
-        for finished in contents.questions:
-            question = finished.question
-            lines.write(question.model_dump_json() + "\n")
-            for name, content in finished.files.items():
-                (folder / name).write_bytes(content)
-            _write_blobs(folder, finished.blobs, contents.blobs)
-            rendered |= {source.file for source in question.evidence if source.origin == "rendered"}
-            for name, tally in tallies.items():
-                tally[getattr(question, name)] += 1
-            credits[question.document] = None
-            writers[question.written_by.model if question.written_by else RULES] += 1
-    figures = _write_figures(folder, contents)
-    _write_rejects(folder, contents)
-    if origins.revisions:
-        (folder / "revisions.txt").write_bytes("".join(f"{line}\n" for line in sorted(origins.revisions)).encode())
-    counts = {
-        "questions": tallies["split"].total(),
-        "articles": len(credits),
-        "rendered_charts": len(rendered),
-        "page_charts": sum(figure.kind == "chart" for figure in figures),
-        "page_maps": sum(figure.kind == "map" for figure in figures),
-        "snapshot_slices": sum(1 for _ in folder.glob("snapshots/*.png")),
-        **{name: dict(tally.most_common()) for name, tally in tallies.items()},
-        "written_by": dict(writers.most_common()),
-    }
+def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Blobs) -> None:
+    origins, written = provenance.origins, contents.write(folder, blobs)
+    _write_rejects(folder, provenance.rejects, blobs)
     manifest = Manifest(
-        format=RELEASE_FORMAT,
-        kind="wiki",
+        format=FORMATS[contents.kind],
+        kind=contents.kind,
         name=dataset.name,
         version=version,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         generator=f"vqaforge {metadata.version('vqaforge')}",
         parent=latest_version(dataset),
-        counts=counts,
+        counts=written.counts,
         cost=provenance.cost,
         files={},
         recipe=provenance.recipe,
         inputs=origins.inputs,
         live=origins.live,
+        earlier=origins.earlier,
         limit=origins.limit,
         models=provenance.models,
         stages=provenance.stages,
     )
-    (folder / "README.md").write_bytes(dataset_card(manifest, list(credits), figures, bool(origins.revisions)).encode())
+    (folder / "README.md").write_bytes(written.card(manifest).encode())
     files = {
         path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()
     }
@@ -136,31 +112,27 @@ def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, co
     )
 
 
-def _write_figures(folder: Path, contents: Contents) -> list[FigureRecord]:
-    figures: list[FigureRecord] = []
-    with (folder / "figures.jsonl").open("w", encoding="utf-8", newline="\n") as lines:
-        for gallery in contents.galleries:
-            lines.writelines(figure.model_dump_json() + "\n" for figure in gallery.figures)
-            _write_blobs(folder, gallery.files, contents.blobs)
-            figures += gallery.figures
-    return figures
+def open_lines(path: Path) -> TextIO:
+    """A new file of lines, the same on every system."""
+    return path.open("w", encoding="utf-8", newline="\n")
 
 
-def _write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
+def write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
+    """Put each blob at its path in the release."""
     for name, blob in files.items():
         if not (path := folder / name).exists():
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(blobs.get(blob))
 
 
-def _write_rejects(folder: Path, contents: Contents) -> None:
+def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Blobs) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
         """A question that the filter refused stays whole, evidence and all, for review."""
         question, files = json.loads(reject.whole) if reject.whole else (None, {})
-        _write_blobs(folder, files, contents.blobs)
+        write_blobs(folder, files, blobs)
         return {"stage": stage, **reject._asdict(), "question": question}
 
-    rejects = iter(contents.rejects)
+    rejects = iter(rejects)
     with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:
         while rows := [row(stage, reject) for stage, reject in islice(rejects, _ROW_GROUP)]:
             writer.write_table(pa.Table.from_pylist(rows, _REJECTS))

@@ -6,17 +6,19 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.figures.record import FigureRecord
+from vqaforge.infographics.records import Duplicate, ImageQuestion, ImageRecord
+from vqaforge.ocr.text import Text
 from vqaforge.paths import user_path
 from vqaforge.questions.proof.data import Data
 from vqaforge.questions.question import EvidenceRef, Question, Record
 from vqaforge.store.disk import store_path
-from vqaforge.store.manifest import RELEASE_FORMAT, Manifest
+from vqaforge.store.manifest import RELEASE_FORMAT, Kind, Manifest
 
 R = TypeVar("R", bound=Record)
 LATEST = "latest"  # a file beside a dataset's versions that names one of them
@@ -29,13 +31,39 @@ class Release:
     path: Path
     manifest: Manifest
 
-    def questions(self) -> Iterator[Question]:
-        """Its questions, streamed."""
-        return self._lines("questions.jsonl", Question, "a question")
+    @property
+    def label(self) -> str:
+        """NAME@VERSION."""
+        return f"{self.manifest.name}@{self.manifest.version}"
+
+    @property
+    def of_images(self) -> bool:
+        """Whether it is a release of infographics."""
+        return self.manifest.kind == "infographics"
+
+    def questions(self) -> Iterator[Any]:
+        """Its questions, streamed: each a `Question`, or in a release of infographics an `ImageQuestion`."""
+        return self._lines("questions.jsonl", ImageQuestion if self.of_images else Question, "a question")
+
+    def images(self) -> Iterator[ImageRecord]:
+        """Its infographics, streamed. A wiki release has none."""
+        return self._lines("images.jsonl", ImageRecord, "an image") if self.of_images else iter(())
+
+    def duplicates(self) -> Iterator[Duplicate]:
+        """The copies of infographics that it leaves out, streamed."""
+        return self._lines("duplicates.jsonl", Duplicate, "a duplicate") if self.of_images else iter(())
+
+    def text(self, image: ImageRecord) -> Text:
+        """An infographic's OCR words."""
+        try:
+            return Text.model_validate_json(self.file(image.ocr).read_bytes())
+        except ValidationError:
+            raise VqaforgeError(f"{self.path / image.ocr} is damaged.", "Copy or build the release again.") from None
 
     def figures(self) -> Iterator[FigureRecord]:
         """The articles' own charts and data maps, streamed. Format 1 has none."""
-        return self._lines("figures.jsonl", FigureRecord, "a figure") if self.manifest.format > 1 else iter(())
+        has_file = self.manifest.format > 1 and not self.of_images
+        return self._lines("figures.jsonl", FigureRecord, "a figure") if has_file else iter(())
 
     def data(self, evidence: EvidenceRef) -> Data:
         """The data on which a source's proofs run."""
@@ -79,15 +107,21 @@ def open_release(release: str | Path, store: str | Path | None = None) -> Releas
     return _read(matches[0])
 
 
-def list_releases(store: Path, on_error: Callable[[VqaforgeError], None]) -> list[Release]:
-    """Every release in a store that can be read, oldest first."""
+def list_releases(store: Path, on_error: Callable[[VqaforgeError], None], name: str = "*") -> list[Release]:
+    """Every release in a store, or of one dataset, that can be read, oldest first."""
     releases = []
-    for folder in (folder for dataset in sorted((store / "releases").glob("*")) for folder in _versions(dataset)):
+    for folder in (folder for dataset in sorted((store / "releases").glob(name)) for folder in _versions(dataset)):
         try:
             releases.append(_read(folder))
         except VqaforgeError as error:
             on_error(error)
     return sorted(releases, key=lambda release: (release.manifest.name, release.manifest.created))
+
+
+def check_kind(store: Path, name: str, kind: Kind) -> None:
+    """A dataset's releases are all of one kind."""
+    if other := next((one for one in list_releases(store, lambda _: None, name) if one.manifest.kind != kind), None):
+        raise UsageError(f"{name} is a dataset of the kind {other.manifest.kind}.", "Choose another --name.")
 
 
 def latest_version(dataset: Path) -> str | None:

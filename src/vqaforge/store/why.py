@@ -1,4 +1,4 @@
-"""What a build did with an article, a table or a question."""
+"""What a build did with an article, a table, an image or a question."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from vqaforge.errors import VqaforgeError
 from vqaforge.store.release import Release
 
 _TABLES = re.compile(r"#tables? ([0-9+]+)")
+_QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
 
 
@@ -33,15 +34,17 @@ def why(release: Release, item: str) -> list[Outcome]:
     """
     part = _PART.fullmatch(item)
     name, table = (part[1], part[2]) if part else (item, None)
-    name = _fold(unquote(name.partition("/wiki/")[2]) if "/wiki/" in name else name)
+    name = _fold(unquote(name.partition("/wiki/")[2]) if "/wiki/" in name and not release.of_images else name)
     exact, partial = [], []
     for article, outcome in _outcomes(release):
         tables = _TABLES.search(outcome.item)
         if table and (tables is None or table not in tables[1].split("+")) and outcome.item != article:
             continue
         label = _fold(outcome.item)
-        is_id = len(name) >= 6 and label.rpartition(" question ")[2].startswith(name) and " question " in label
+        question = _QUESTION.search(label)
+        is_id = len(name) >= 6 and question is not None and question[1].startswith(name)
         is_id = is_id or label.partition("#image ")[2] == name.removeprefix("file:") != ""
+        is_id = is_id or (release.of_images and _names_image(name, _fold(article), outcome))
         if name in (_fold(article), label) or is_id or (not article and label.startswith(f"{name}:")):
             exact.append(outcome)
         elif name and name in _fold(article):
@@ -56,12 +59,22 @@ def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
     for batch in pq.ParquetFile(path).iter_batches():
         for row in batch.to_pylist():
             yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
+    names = {}
+    for image in release.images():
+        names[image.id] = image.name
+        yield image.name, Outcome(image.name, "release", "released", f"{image.file}, in {image.split}")
     for question in release.questions():
-        title = question.document.title
+        title = names.get(question.image_id, question.image) if release.of_images else question.document.title
         yield title, Outcome(f"{title}#{question.part}", "release", "released", question.question)
     for figure in release.figures():
         title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
         yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")
+
+
+def _names_image(name: str, image: str, outcome: Outcome) -> bool:
+    """By its file's name, a longer path to it, or its id."""
+    by_id = len(name) >= 6 and outcome.detail.startswith(f"evidence/{name.removeprefix('evidence/')}")
+    return by_id or (bool(image) and (image.endswith(f"/{name}") or name.endswith(f"/{image}")))
 
 
 def _fold(text: str) -> str:

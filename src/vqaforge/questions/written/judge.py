@@ -18,7 +18,7 @@ from vqaforge.questions.written.replies import chosen_letter, yes_or_no
 from vqaforge.store.blobs import Blobs
 
 UNKNOWN = "unknown"
-_LONGEST_NOTE = 600
+LONGEST_NOTE = 600
 
 
 class Verdict(NamedTuple):
@@ -85,7 +85,7 @@ class Hearing:
             prompt=self.prompts[prompt].id,
             replies=tuple(one.reply for one in verdicts),
             passed=passed,
-            note=" ".join(note.split())[:_LONGEST_NOTE],
+            note=" ".join(note.split())[:LONGEST_NOTE],
         )
 
     @property

@@ -1,0 +1,61 @@
+"""The infographics flow: InfographicVQA's pipeline, with a dedup that keeps originals and answers that are grounded."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from prefect import flow
+from prefect.client.schemas.objects import State
+
+from vqaforge.collect.access import Access
+from vqaforge.flows.runs import forecast, pausing, run_name
+from vqaforge.infographics.earlier import Earlier
+from vqaforge.models.chat.spending import Spending
+from vqaforge.recipe import Recipe
+from vqaforge.sources.online import Online
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.infographics.artifacts import show
+from vqaforge.tasks.infographics.collect import collect_images
+from vqaforge.tasks.infographics.dedup import dedup
+from vqaforge.tasks.infographics.filter import filter_questions
+from vqaforge.tasks.infographics.generate import generate
+from vqaforge.tasks.infographics.hash import HASH
+from vqaforge.tasks.infographics.ocr import ocr
+from vqaforge.tasks.infographics.release import release
+from vqaforge.tasks.infographics.screen import SCREEN
+from vqaforge.tasks.progress import Built, Forecast
+
+
+@flow(name="infographics", flow_run_name=run_name)
+def infographics(
+    sources: list[str],
+    store: str,
+    name: str,
+    recipe: Recipe,
+    limit: int | None = None,
+    workers: int = 1,
+    access: Access | None = None,
+    spending: Spending | None = None,
+    against: list[str] | None = None,
+) -> Built | Forecast | State[Any]:
+    """Build a release of infographics with their OCR and, with a model, grounded questions."""
+    build = Build(Path(store), recipe, workers, Online(), spending or Spending(), "images")
+
+    def stages() -> Built | Forecast:
+        earlier = Earlier(build.store, name, against or (), recipe)
+        collected = collect_images(build, sources, access or Access(), limit)
+        build.run(HASH)
+        ocr(build)
+        groups = dedup(build, collected, earlier)
+        build.run(SCREEN)
+        generate(build)
+        filter_questions(build)
+        if build.calls.spending.dry_run:
+            return forecast(build)
+        try:
+            return release(build, name, collected.origins, groups, earlier)
+        finally:
+            show(build, groups, earlier)
+
+    return pausing(build, stages)

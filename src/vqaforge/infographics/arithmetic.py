@@ -1,0 +1,109 @@
+"""Working out a computed answer again, exactly, from numbers that are printed in the image."""
+
+from __future__ import annotations
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from vqaforge.errors import Rejected
+from vqaforge.infographics.atoms import atoms, numbers_in, values_of
+
+_ALLOWED = re.compile(r"[0-9.+\-*/() ]{1,300}")
+_NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
+_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-"})
+_OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_FACTORS = {Fraction(n) for n in (7, 12, 24, 52, 60, 365, *(10**power for power in range(1, 13)))}  # between units
+_WHOLES = {Fraction(1), Fraction(100)}
+_MOST_DEPTH = 40
+
+
+def tidy(arithmetic: str) -> str:
+    """In the signs of a keyboard."""
+    return " ".join(arithmetic.translate(_SIGNS).split())
+
+
+def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answer: str) -> None:
+    """Raises `Rejected` unless the arithmetic gives the answer, from every printed number and no invented one.
+
+    Beside those it may use the question's own numbers, a whole (1 or 100), and, as a factor or divisor only, a
+    conversion of units or how many numbers there are.
+    """
+    tree = _parse(arithmetic)
+    readings = [_values(numbers_in(text)) for text in printed]
+    known = set().union(*readings) | _values(numbers_in(wording)) | _WHOLES
+    literals = list(_literals(tree, False))
+    for value, scales in literals:
+        if value not in known and not (scales and value in _FACTORS | {Fraction(len(printed))}):
+            raise Rejected("number-not-found", f"{float(value):g} in {arithmetic} is not among the printed numbers")
+    result = _evaluate(tree, {})
+    if len(literals) < 2 or not printed:
+        raise Rejected("bad-arithmetic", f"{arithmetic} computes nothing from the image")
+    for text, values in zip(printed, readings, strict=True):
+        if all(_evaluate(tree, {value: value + Fraction(1, 977)}) == result for value in values):
+            raise Rejected("bad-arithmetic", f"{text} has no bearing on {arithmetic}")
+    if not _shows(answer, result):
+        raise Rejected("wrong-arithmetic", f"{arithmetic} is {float(result):.10g}, not {answer}")
+
+
+def _values(numbers: Iterable[str]) -> set[Fraction]:
+    return {value for number in numbers for value in values_of(number)}
+
+
+def _parse(arithmetic: str) -> ast.expr:
+    try:
+        if not _ALLOWED.fullmatch(arithmetic) or arithmetic.count("(") > _MOST_DEPTH:
+            raise ValueError
+        # As strings, so that 0.1 stays exact and 07 is a number.
+        quoted = _NUMBER.sub(r"'\g<0>'", arithmetic)
+        if re.search("' *'|'[.]", quoted):
+            raise ValueError
+        return ast.parse(quoted, mode="eval").body
+    except (ValueError, SyntaxError):
+        raise Rejected("bad-arithmetic", f"{arithmetic[:100]} is not plain numbers joined by + - * / ( )") from None
+
+
+def _literals(node: ast.expr, scales: bool) -> Iterable[tuple[Fraction, bool]]:
+    """Each number, and whether it multiplies or divides."""
+    match node:
+        case ast.Constant(value=str(digits)) if _NUMBER.fullmatch(digits):
+            yield Fraction(digits), scales
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
+            yield from _literals(node.operand, scales)
+        case ast.BinOp() if type(node.op) in _OPERATORS:
+            for side in (node.left, node.right):
+                yield from _literals(side, isinstance(node.op, ast.Mult | ast.Div))
+        case _:
+            raise Rejected("bad-arithmetic", "only + - * / and brackets are worked out")
+
+
+def _evaluate(node: ast.expr, changed: Mapping[Fraction, Fraction]) -> Fraction:
+    if isinstance(node, ast.Constant):
+        return changed.get(value := Fraction(str(node.value)), value)
+    if isinstance(node, ast.UnaryOp):
+        return _evaluate(node.operand, changed) * (-1 if isinstance(node.op, ast.USub) else 1)
+    assert isinstance(node, ast.BinOp)
+    try:
+        return _OPERATORS[type(node.op)](_evaluate(node.left, changed), _evaluate(node.right, changed))
+    except ZeroDivisionError:
+        raise Rejected("bad-arithmetic", "it divides by zero") from None
+
+
+def _shows(answer: str, result: Fraction) -> bool:
+    """Whether the answer's one number is the result, rounded to the decimals that it has."""
+    if len(numbers := numbers_in(answer)) != 1:
+        return False
+    sign, tail = -1 if "-" in atoms(answer) else 1, re.split("[.,]", numbers[0])[1:]
+    for value in values_of(numbers[0]):
+        grouped = not tail or value == int(re.sub("[^0-9]", "", numbers[0]))
+        step = Fraction(1) if grouped else Fraction(1, 10 ** len(tail[-1]))
+        if abs(sign * value - result) <= step / 2 and (value or not result):
+            return True
+    return False

@@ -1,0 +1,64 @@
+"""The images of earlier releases, as new ones are checked against them: from their records, with no OCR or hashing."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from vqaforge.dedup.entry import Entry, entry_of
+from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.infographics.records import ImageRecord
+from vqaforge.recipe import Recipe
+from vqaforge.store.release import Release, latest_version, list_releases, open_release
+
+
+class Known(NamedTuple):
+    """An image, and the latest release that holds it."""
+
+    record: ImageRecord
+    release: Release
+    own: bool  # of the dataset that is being built, so that it may be released again
+
+
+class Earlier:
+    """The dataset's own releases, if the recipe says so, and those that are named."""
+
+    def __init__(self, store: Path, name: str, against: Sequence[str], recipe: Recipe) -> None:
+        own = list_releases(store, _refuse, name) if recipe.dedup.earlier else []
+        latest = latest_version(store / "releases" / name)
+        own.sort(key=lambda release: release.manifest.version == latest)
+        others = [open_images(one, store) for one in against]
+        self.labels = tuple(dict.fromkeys(release.label for release in (*own, *others)))
+        self.images = {
+            image.id: Known(image, release, releases is own)
+            for releases in (own, others)
+            for release in releases
+            for image in release.images()
+        }
+        self._recipe = recipe.for_kind("infographics")
+
+    def entries(self, but: Container[str]) -> Iterator[Entry]:
+        """All of them that are not among these ids."""
+        for id_, (image, release, _) in self.images.items():
+            if id_ not in but:
+                size, suffix = release.file(image.file).stat().st_size, PurePosixPath(image.file).suffix
+                yield entry_of(id_, image.look, release.text(image), size, suffix, released=True)
+
+    def split_of(self, id_: str) -> str | None:
+        """The split that the dataset gave an image, unless the shares or the seed have changed since."""
+        if not (known := self.images.get(id_)) or not known.own:
+            return None
+        same = all(known.release.manifest.recipe.get(key) == self._recipe[key] for key in ("splits", "seed"))
+        return known.record.split if same else None
+
+
+def open_images(release: str, store: Path) -> Release:
+    """A release that must be one of infographics."""
+    if not (opened := open_release(release, store)).of_images:
+        raise UsageError(f"{release} is not a release of infographics.", "Give --against one that is.")
+    return opened
+
+
+def _refuse(error: VqaforgeError) -> None:
+    raise VqaforgeError(error.cause, f"{error.remedy} Or check against no earlier release: --set dedup.earlier=false")

@@ -1,0 +1,126 @@
+"""Grounding a proposed question: its answer is found among the OCR words, or computed from numbers that are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+
+from vqaforge.errors import OnReject, Rejected
+from vqaforge.infographics.arithmetic import check_arithmetic, tidy
+from vqaforge.infographics.atoms import atoms, holds, numbers_in
+from vqaforge.infographics.locate import Page
+from vqaforge.infographics.records import AnswerSource, Ground, ImageQuestion, image_question_id
+from vqaforge.infographics.write import Proposal, Quotation
+
+MOST_SPANS = 4  # every order of them is listed
+_LONGEST_QUESTION, _LONGEST_SPAN = 400, 12  # characters; words
+_MOST_NUMBERS = 20
+
+
+def ground_all(
+    proposals: Iterable[Proposal], page: Page, image_id: str, image: str, judged: bool, on_reject: OnReject
+) -> list[ImageQuestion]:
+    """Those that can be grounded, each once."""
+    kept: list[ImageQuestion] = []
+    for proposal in proposals:
+        try:
+            question = ground(proposal, page, image_id, image, judged=judged)
+            if any(atoms(one.question) == atoms(question.question) for one in kept):
+                raise Rejected("duplicate", "another question has the same wording")
+            kept.append(question)
+        except Rejected as why:
+            part = f"question {image_question_id(proposal.question, image_id)}"
+            on_reject(part, Rejected(why.reason, f"{why.detail}. {proposal.question[:_LONGEST_QUESTION]}"))
+    return kept
+
+
+def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged: bool) -> ImageQuestion:
+    """The question with its boxes, or `Rejected`. Only with `judged` may an answer go without any."""
+    source, arithmetic = proposal.source, tidy(proposal.arithmetic)
+    grounds: list[Ground] = []
+    if not proposal.assumed:
+        _check_form(proposal)
+        source = _source_of(proposal, arithmetic)
+        grounds = _grounds(proposal, source, arithmetic, page)
+        if not grounds and not judged:
+            raise Rejected("needs-judge", "its answer is not printed, and the recipe allows no judged questions")
+    computed = source == "non-extractive" and bool(arithmetic)
+    return ImageQuestion(
+        id=image_question_id(proposal.question, image_id),
+        split="",
+        image=image,
+        image_id=image_id,
+        check="grounded" if grounds else "judged",
+        question=proposal.question,
+        answers=every_order([proposal.spans]),
+        answer_source=source,
+        evidence_types=proposal.evidence,
+        operations=tuple(sorted({*proposal.operations, "arithmetic"})) if computed else proposal.operations,
+        spans=proposal.spans,
+        arithmetic=arithmetic if computed else None,
+        grounds=tuple(grounds),
+        explanation=proposal.explanation,
+        written_by=proposal.author,
+    )
+
+
+def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """The answers that count, as InfographicVQA lists them: lower-cased, and the spans joined in every order."""
+    return tuple(dict.fromkeys(", ".join(order).lower() for spans in variants for order in permutations(spans)))
+
+
+def _check_form(proposal: Proposal) -> None:
+    spans = [atoms(span) for span in proposal.spans]
+    if not proposal.question or len(proposal.question) > _LONGEST_QUESTION:
+        raise Rejected("bad-wording", f"a question has from 1 to {_LONGEST_QUESTION} characters")
+    if not spans or not all(spans) or len({tuple(span) for span in spans}) < len(spans):
+        raise Rejected("bad-answer", "its answer is empty, or repeats a part")
+    if len(spans) > MOST_SPANS or any(len(span.split()) > _LONGEST_SPAN for span in proposal.spans):
+        raise Rejected("bad-answer", f"an answer has up to {MOST_SPANS} parts of up to {_LONGEST_SPAN} words")
+    if spans in ([["yes"]], [["no"]], [["true"]], [["false"]]) and "or" not in atoms(proposal.question):
+        raise Rejected("bad-answer", "a guess gets half of all yes-or-no questions right")
+
+
+def _source_of(proposal: Proposal, arithmetic: str) -> AnswerSource:
+    """What the answer is, whatever the writer calls it."""
+    asked = [holds(proposal.question, span) for span in proposal.spans]
+    if proposal.source == "non-extractive" and len(asked) == 1 and (arithmetic or not asked[0] or _is_count(proposal)):
+        return "non-extractive"
+    if all(asked) and (proposal.source == "question-span" or "or" in atoms(proposal.question)):
+        return "question-span"
+    if any(asked):
+        raise Rejected("answer-in-question", f"the wording holds {proposal.spans[asked.index(True)]}")
+    return "multi-span" if len(asked) > 1 else "image-span"
+
+
+def _is_count(proposal: Proposal) -> bool:
+    return "counting" in proposal.operations and proposal.spans[0].isdecimal()
+
+
+def _grounds(proposal: Proposal, source: AnswerSource, arithmetic: str, page: Page) -> list[Ground]:
+    if source == "non-extractive" and arithmetic:
+        if len(proposal.printed) > _MOST_NUMBERS:
+            raise Rejected("bad-arithmetic", f"it has more than {_MOST_NUMBERS} numbers")
+        check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, proposal.spans[0])
+        return _find(proposal.printed, page, "number-not-found", digits_suffice=True)
+    if source == "non-extractive":
+        if numbers_in(proposal.spans[0]) and not _is_count(proposal):
+            raise Rejected("no-arithmetic", f"{proposal.spans[0]} is neither printed, computed nor a count")
+        return []
+    labels = {" ".join(atoms(one.text)): one.label for one in proposal.printed}
+    quotations = [Quotation(span, labels.get(" ".join(atoms(span))) or proposal.question) for span in proposal.spans]
+    if source == "question-span" and not all(page.places(span) for span in proposal.spans):
+        return []  # a choice of colours or shapes
+    return _find(quotations, page, "span-not-found")
+
+
+def _find(quotations: Sequence[Quotation], page: Page, reason: str, *, digits_suffice: bool = False) -> list[Ground]:
+    grounds: list[Ground] = []
+    for one in quotations:
+        found = page.ground(one.text, one.label, grounds)
+        if not found and digits_suffice and len(numbers := numbers_in(one.text)) == 1 and len(numbers[0]) > 1:
+            found = page.ground(numbers[0], one.label, grounds)  # its unit is printed apart, or too small to read
+        if not found:
+            raise Rejected(reason, f"the OCR words do not hold {one.text}")
+        grounds.append(found)
+    return grounds

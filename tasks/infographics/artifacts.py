@@ -1,0 +1,101 @@
+"""What an infographics build shows in the Prefect UI."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import groupby, islice
+
+from PIL import Image, ImageDraw
+
+from vqaforge.images.decode import decode_image
+from vqaforge.infographics.earlier import Earlier
+from vqaforge.infographics.records import ImageQuestion
+from vqaforge.markdown import escape, table
+from vqaforge.store.blobs import Blobs
+from vqaforge.tasks.accounts import post, preview
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.infographics.dedup import Groups, picture
+from vqaforge.tasks.infographics.hash import HASH, Hashed
+from vqaforge.tasks.infographics.release import questions_of
+from vqaforge.tasks.infographics.screen import SCREEN
+
+_SHEET, _GROUPS, _ACROSS, _ASKED = 48, 12, 4, 3  # images, groups, images in a row, images with questions
+_THUMBNAIL = (200, 300)
+_Cell = tuple[Image.Image, str]  # with its caption
+
+
+def show(build: Build, groups: Groups, earlier: Earlier) -> None:
+    """Post the accounts, a contact sheet, the groups of copies, and samples of what was screened out and asked."""
+
+    def pages() -> None:
+        kept = sorted(build.done[SCREEN.name].articles)  # by a hash, so a fair sample
+        samples = {
+            "contact-sheet": ("A sample of the images that were kept", _sheet(build, kept)),
+            "duplicates": ("Images that were kept, each with its copies", _duplicates(build, groups, earlier)),
+            "screened-out": ("Samples of each reason to screen an image out", _screened(build)),
+            "infographic-questions": ("Sample questions, and the words that they rest on", _questions(build, kept)),
+        }
+        post(build, samples)
+
+    build.tasks.call("artifacts", pages)
+
+
+def _open(build: Build, image: Hashed) -> Image.Image:
+    return decode_image(Blobs(build.store).get(image.blob))
+
+
+def _small(image: Image.Image) -> Image.Image:
+    image.thumbnail(_THUMBNAIL)
+    return image
+
+
+def _row(cells: list[_Cell]) -> str:
+    return table([preview(image) for image, _ in cells], [[escape(caption[-160:]) for _, caption in cells]])
+
+
+def _sheet(build: Build, kept: list[str]) -> list[str]:
+    refs, shown = build.done[SCREEN.name].articles, kept[:_SHEET]
+    images = zip(shown, build.load(HASH, shown), strict=True)
+    cells = [(_small(_open(build, image)), refs[key].article.rpartition("/")[2]) for key, image in images]
+    rows = [_row(cells[start : start + _ACROSS]) for start in range(0, len(cells), _ACROSS)]
+    return [f"{len(shown):,} of {len(kept):,} images.", *rows] if rows else []
+
+
+def _duplicates(build: Build, groups: Groups, earlier: Earlier) -> list[str]:
+    found = [list(copies) for _, copies in groupby(groups.duplicates, lambda one: one.of)]
+    parts = [f"{min(len(found), _GROUPS):,} of {len(found):,} groups. `duplicates.jsonl` in the release lists all."]
+    for copies in sorted(found, key=lambda copies: all(one.reason == "identical" for one in copies))[:_GROUPS]:
+        first = copies[0]
+        cells = [(picture(build, groups.blobs, earlier, first.of), f"in {first.of_release or 'this build'}")]
+        for one in copies[: _ACROSS - 1]:
+            cells.append((picture(build, groups.blobs, earlier, one.name), f"{one.name}: {one.reason}"))
+        parts += [f"### {escape(first.of_name)}", _row([(_small(image), caption) for image, caption in cells])]
+    return parts if found else []
+
+
+def _screened(build: Build) -> list[str]:
+    keys = {ref.article: key for key, ref in build.done[HASH.name].articles.items()}
+    cells: defaultdict[str, list[_Cell]] = defaultdict(list)
+    for reject in build.rejects(SCREEN.name):
+        if len(cells[reject.reason]) < _ACROSS:
+            image = _small(_open(build, next(build.load(HASH, [keys[reject.article]]))))
+            cells[reject.reason].append((image, f"{reject.item.rpartition('/')[2][-40:]}: {reject.detail[:110]}"))
+    return [part for reason, row in cells.items() for part in (f"### {reason}", _row(row))]
+
+
+def _questions(build: Build, kept: list[str]) -> list[str]:
+    parts = []
+    asked = ((key, some) for key, some in zip(kept, questions_of(build, kept), strict=True) if some)
+    for key, questions in islice(asked, _ASKED):
+        image = _open(build, next(build.load(HASH, [key])))
+        draw = ImageDraw.Draw(image)
+        for box in (box for question in questions for ground in question.grounds for box in ground.boxes):
+            draw.rectangle(box, outline="magenta", width=max(2, image.width // 300))
+        parts += [f"### {escape(build.done[HASH.name].articles[key].article)}", preview(image, (720, 2400))]
+        parts.append(table(("Question", "Answers", "Kind", "Check", "Rests on"), map(_question, questions)))
+    return parts
+
+
+def _question(one: ImageQuestion) -> list[str]:
+    rests = one.arithmetic or "; ".join(ground.text for ground in one.grounds)
+    return [escape(cell) for cell in (one.question, " / ".join(one.answers[:3]), one.answer_source, one.check, rests)]

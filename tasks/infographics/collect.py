@@ -1,0 +1,102 @@
+"""The collect stage: from the sources into the store, each file once."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vqaforge.collect.access import Access
+from vqaforge.collect.found import Found, Origin
+from vqaforge.collect.gather import PASSING, collect
+from vqaforge.collect.sources import is_local
+from vqaforge.digest import digest, digest_file
+from vqaforge.errors import Rejected
+from vqaforge.paths import printable_name, user_path
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.cache import Reject
+from vqaforge.store.manifest import Input, Origins
+from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.stage import Stage
+
+IDENTICAL = "identical"
+
+
+@dataclass(frozen=True)
+class File:
+    """A collected file. It and the OCR that came with it are blobs."""
+
+    origin: Origin
+    blob: str
+    ocr: str | None
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool, int, str]:
+        """Of identical files, the one of which most is known comes first; then `a.png` before `a (1).png`."""
+        origin = self.origin
+        return not self.ocr, not origin.license, not origin.page, len(origin.name), origin.model_dump_json()
+
+
+@dataclass
+class Collected:
+    """What was read, and for each file that goes on, the others with the same bytes."""
+
+    origins: Origins
+    twins: dict[str, list[Origin]] = field(default_factory=dict)  # by the file's key in every stage
+
+
+COLLECT = Stage("collect", "images", File)
+
+
+def collect_images(build: Build, sources: Sequence[str], access: Access, limit: int | None) -> Collected:
+    """Up to `limit` different files."""
+    blobs, paths = Blobs(build.store), {source: user_path(source) for source in sources if is_local(source)}
+    files: defaultdict[str, list[File]] = defaultdict(list)
+    contents: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)  # of each folder
+    twins: dict[str, list[Origin]] = {}
+
+    def read(items: Iterable[tuple[str, Found | Rejected]]) -> Done:
+        rejects = []
+        for number, (place, found) in enumerate(items, 1):
+            build.progress.advanced(COLLECT.name, number, None)
+            source = next((one for one in paths if Path(place).is_relative_to(one)), None)
+            if isinstance(found, Rejected):
+                name = _shorten(place, source, paths)
+                rejects.append(Reject(name, found.reason, found.detail, name))
+                continue
+            file = File(found.origin, blobs.put(found.content), blobs.put(found.ocr) if found.ocr else None)
+            files[file.blob].append(file)
+            contents[source or ""].append((file.blob, len(found.content)))
+            if len(files) == limit:
+                break
+        best = {}
+        for blob, same in files.items():
+            best[blob], *others = sorted(same, key=lambda file: file.rank)
+            twins[blob], detail = [one.origin for one in others], f"it has the bytes of {best[blob].origin.name}"
+            rejects += [Reject(origin.name, IDENTICAL, detail, origin.name) for origin in twins[blob]]
+        done = build.record(COLLECT, best.items(), {blob: file.origin.name for blob, file in best.items()})
+        done.rejects = rejects
+        return done
+
+    items = collect(sources, build.recipe.collect, access, build.store, build.progress.doing)
+    reasons = build.step(COLLECT.name, lambda: read(items)).report.reasons
+    getattr(items, "close", lambda: None)()
+    if failed := sum(reasons[reason] for reason in PASSING):
+        build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
+    inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
+    return Collected(Origins(inputs, tuple(one for one in sources if one not in paths), (), limit), twins)
+
+
+def _shorten(place: str, source: str | None, paths: dict[str, Path]) -> str:
+    """A release names no path of the machine that built it."""
+    name = (Path(paths[source].name) / Path(place).relative_to(source)).as_posix() if source else place
+    return name.encode(errors="replace").decode()
+
+
+def _input(path: Path, contents: list[tuple[str, int]], *, whole: bool) -> Input:
+    """A folder's checksum is that of the files taken from it."""
+    if path.is_dir():
+        checksum = digest(sorted(blob for blob, _ in contents))
+        return Input(name=f"{printable_name(path)}/", bytes=sum(size for _, size in contents), sha256=checksum)
+    return Input(name=printable_name(path), bytes=path.stat().st_size, sha256=digest_file(path) if whole else None)

@@ -1,0 +1,114 @@
+"""The dedup stage, which sees every image at once, and those of earlier releases."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from vqaforge.collect.found import Origin
+from vqaforge.dedup.find import Copy, Outcome, entry_of, find_duplicates
+from vqaforge.digest import digest
+from vqaforge.images.decode import decode_image
+from vqaforge.infographics.earlier import Earlier
+from vqaforge.infographics.records import Duplicate
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.cache import Reject, Result
+from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.infographics.collect import COLLECT, IDENTICAL, Collected
+from vqaforge.tasks.infographics.hash import HASH, Hashed
+from vqaforge.tasks.infographics.ocr import OCR
+from vqaforge.tasks.progress import StageReport
+from vqaforge.tasks.stage import Stage
+
+DUPLICATE, RELEASED = "duplicate", "released-before"
+DEDUP = Stage("dedup", "images", Outcome, settings=lambda recipe: recipe.dedup.model_dump(), code=("dedup",))
+
+
+@dataclass
+class Groups:
+    """Copies and families. Images are named by their ids."""
+
+    duplicates: list[Duplicate] = field(default_factory=list)
+    blobs: dict[str, str] = field(default_factory=dict)  # of every image, by its id, and of every copy, by its name
+    families: dict[str, str] = field(default_factory=dict)
+
+
+def dedup(build: Build, collected: Collected, earlier: Earlier) -> Groups:
+    """Keep the best of each group of copies."""
+    groups = Groups()
+    report = build.step(DEDUP.name, lambda: _dedup(build, collected, earlier, groups)).report
+    if repeats := report.reasons[RELEASED]:
+        example = next(one.of_release for one in groups.duplicates if one.of_release)
+        way = (
+            "" if any(not known.own for known in earlier.images.values()) else " --set dedup.earlier=false keeps them."
+        )
+        build.warn(f"{repeats:,} images are left out as copies of ones in earlier releases, such as {example}.{way}")
+    return groups
+
+
+def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups) -> Done:
+    refs = build.done[OCR.name].articles
+    files = dict(zip(refs, build.load(COLLECT, list(refs)), strict=True))
+    order = sorted(refs, key=lambda key: files[key].rank)
+    images = dict(zip(order, build.load(HASH, order), strict=True))
+    barred = {id_ for id_, known in earlier.images.items() if not known.own}
+    keys = {images[key].id: key for key in reversed(order) if images[key].id not in barred}  # the first with each id
+    outcome, cached = _outcome(build, {key: images[key] for key in sorted(keys.values())}, earlier)
+    groups.families = outcome.families
+    done = Done(StageReport(DEDUP.name, DEDUP.unit, 0, len(refs) * cached))
+
+    def record(origin: Origin, copy: Copy, blob: str) -> Duplicate:
+        known = None if copy.of in keys else earlier.images[copy.of]
+        duplicate = Duplicate(
+            **origin.model_dump(),
+            of=copy.of,
+            of_name=known.record.name if known else files[keys[copy.of]].origin.name,
+            of_release=known.release.label if known else None,
+            reason=copy.reason,
+            detail=copy.detail,
+        )
+        groups.duplicates.append(duplicate)
+        groups.blobs[origin.name] = blob
+        return duplicate
+
+    for key, image in images.items():
+        groups.blobs[image.id], same = image.blob, Copy(image.id, IDENTICAL, "the same image")
+        copy = outcome.copies.get(image.id) or (None if keys.get(image.id) == key else same)
+        if copy:
+            one = record(files[key].origin, copy, image.blob)
+            of = f"{one.of_name} in {one.of_release}" if one.of_release else one.of_name
+            reason = RELEASED if one.of_release else DUPLICATE
+            done.rejects.append(Reject(one.name, reason, f"of {of}: {one.detail}", one.name))
+        else:
+            done.articles[key] = refs[key]
+        for origin in collected.twins[key]:
+            record(origin, copy or same, image.blob)
+    groups.duplicates.sort(key=lambda one: (one.of_name, one.name))
+    done.report.kept = len(done.articles)
+    return done
+
+
+def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple[Outcome, bool]:
+    """Also whether it was in the cache."""
+    inputs = [[build.done[stage.name].articles[key].digest for key in images] for stage in (HASH, OCR)]
+    folder, key = DEDUP.folder(build.recipe), digest(inputs, sorted(earlier.images))[:32]
+    if ref := build.cache.index(folder).get(key):
+        return DEDUP.decode(next(build.cache.payloads([ref]))[1]), True
+    blobs = {image.id: image.blob for image in images.values()}
+    entries = [
+        entry_of(image.id, image.look, text, image.bytes, image.suffix, image.id in earlier.images)
+        for image, text in zip(images.values(), build.load(OCR, list(images)), strict=True)
+    ]
+    others = list(earlier.entries(but=blobs))
+    outcome = find_duplicates(entries, build.recipe.dedup, lambda id_: picture(build, blobs, earlier, id_), others)
+    build.cache.write(folder, [Result(key, "", DEDUP.encode(outcome))])
+    return outcome, False
+
+
+def picture(build: Build, blobs: dict[str, str], earlier: Earlier, id_: str) -> Image.Image:
+    """An image of this build, or else of an earlier release."""
+    if id_ in blobs:
+        return decode_image(Blobs(build.store).get(blobs[id_]))
+    record, release, _ = earlier.images[id_]
+    return decode_image(release.file(record.file).read_bytes())

@@ -1,0 +1,96 @@
+"""The release stage: the screened images with their words, splits and questions, as a folder that stands alone."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from vqaforge.infographics.contents import ImageContents, Released
+from vqaforge.infographics.earlier import Earlier
+from vqaforge.infographics.records import ImageQuestion, ImageRecord
+from vqaforge.infographics.splits import assign_splits
+from vqaforge.store.blobs import Blobs, Folder
+from vqaforge.store.manifest import Origins, version_of
+from vqaforge.tasks.build import Build
+from vqaforge.tasks.infographics.collect import COLLECT
+from vqaforge.tasks.infographics.dedup import RELEASED, Groups
+from vqaforge.tasks.infographics.filter import FILTER
+from vqaforge.tasks.infographics.generate import GENERATE, GROUND
+from vqaforge.tasks.infographics.hash import HASH
+from vqaforge.tasks.infographics.ocr import OCR
+from vqaforge.tasks.infographics.screen import SCREEN
+from vqaforge.tasks.progress import Built
+from vqaforge.tasks.publish import kept_none, publish_build
+
+_REMEDIES = {
+    RELEASED: "There is nothing new in the sources.",
+    "too-little-text": "Give infographics, or lower screen.min_words.",
+    "other-language": 'Name the languages that you want, or keep all: --set "screen.languages=[]"',
+}
+
+
+def release(build: Build, name: str, origins: Origins, groups: Groups, earlier: Earlier) -> Built:
+    """Publish the images, with or without questions, or say which stage lost the last of them."""
+    emptied = next((done.report for done in build.done.values() if not done.report.kept), None)
+    if not (refs := build.done[SCREEN.name].articles):
+        assert emptied
+        raise kept_none(build, emptied, "images", _REMEDIES, "Check the sources.")
+    if emptied:
+        build.warn(str(kept_none(build, emptied, "questions", {}, "The release holds the images alone.")))
+    elif GENERATE.name not in build.done:
+        way = "asking.per_image is 0" if build.recipe.has("writer") else "With --model, a vision model writes them"
+        build.progress.doing(
+            f"No questions: the release holds the images and their OCR, for people to write on. {way}."
+        )
+    keys = sorted(refs, key=lambda key: (refs[key].article, key))
+    places = _places(build, [image.id for image in build.load(HASH, keys)], groups, earlier)
+    version = version_of(one for image in _released(build, keys, places) for one in image.hashes())
+    questions = build.done[build.last(GROUND, FILTER).name].report.kept if GENERATE.name in build.done else 0
+    contents = ImageContents(_released(build, keys, places), groups.duplicates)
+    origins, models = replace(origins, earlier=earlier.labels), {"ocr": build.recipe.ocr.engine}
+    return publish_build(build, name, version, contents, origins, models, questions, len(keys))
+
+
+def questions_of(build: Build, keys: list[str]) -> Iterator[list[ImageQuestion]]:
+    """Those that passed, for each of these images."""
+    stage = build.last(GROUND, FILTER) if GROUND.name in build.done else None
+    asked = build.done[stage.name].articles if stage else {}
+    loaded = build.load(stage, [key for key in keys if key in asked]) if stage else iter(())
+    return (next(loaded) if key in asked else [] for key in keys)
+
+
+def _places(build: Build, ids: list[str], groups: Groups, earlier: Earlier) -> dict[str, tuple[str, str]]:
+    """Each image's family, named by its least id, and its split."""
+    names: dict[str, str] = {}
+    families = {id_: names.setdefault(groups.families[id_], id_) for id_ in sorted(ids)}
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for id_, family in sorted(groups.families.items()):
+        if family in names and (split := earlier.split_of(id_)):
+            votes[names[family]][split] += 1
+    settled = {family: count.most_common(1)[0][0] for family, count in votes.items()}
+    if joined := sum(len(count) > 1 for count in votes.values()):
+        build.warn(f"{joined:,} families join images that earlier releases had in different splits. Some have moved.")
+    splits = assign_splits(families, settled, build.recipe.splits, build.recipe.seed)
+    return {id_: (family, splits[family]) for id_, family in families.items()}
+
+
+def _released(build: Build, keys: list[str], places: dict[str, tuple[str, str]]) -> Iterator[Released]:
+    results = (build.load(COLLECT, keys), build.load(HASH, keys), build.load(OCR, keys), build.load(SCREEN, keys))
+    for file, image, text, language, questions in zip(*results, questions_of(build, keys), strict=True):
+        folder, (family, split) = Folder("ocr", Blobs(build.store)), places[image.id]
+        record = ImageRecord(
+            **file.origin.model_dump(),
+            id=image.id,
+            file=image.file,
+            ocr=folder.add(text.model_dump_json().encode(), "json"),
+            split=split,
+            family=family,
+            width=text.size[0],
+            height=text.size[1],
+            words=len(text.words),
+            language=language or None,
+            look=image.look,
+        )
+        asked = [question.model_copy(update={"split": split}) for question in questions]
+        yield Released(record, folder.files | {image.file: image.blob}, asked)

@@ -1,0 +1,70 @@
+"""The end of any build: a release with the record of how it was made, or the reason why there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.models.chat.usage import Usage
+from vqaforge.models.prompt import load_prompts
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.manifest import Origins, StageCount
+from vqaforge.store.publish import Contents, Provenance, publish
+from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.progress import Built, StageReport
+
+
+def publish_build(
+    build: Build,
+    name: str,
+    version: str,
+    contents: Contents,
+    origins: Origins,
+    models: dict[str, Any],
+    questions: int,
+    images: int | None = None,
+) -> Built:
+    """The release stage. It counts the questions, or the images of a release that has none."""
+    dataset, reports = build.store / "releases" / name, [done.report for done in build.done.values()]
+    unit, count = ("questions", questions) if questions else ("images", images or 0)
+    stages = tuple(StageCount(name=r.name, unit=r.unit, kept=r.kept, rejected=r.rejected) for r in reports)
+    usage = sum((report.usage for report in reports), Usage())
+    cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
+
+    def write() -> Done:
+        rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
+        provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
+        published, existed = publish(dataset, version, provenance, contents, Blobs(build.store))
+        earlier = published.manifest
+        if (earlier.inputs, earlier.live, earlier.recipe) != (origins.inputs, origins.live, recipe):
+            build.warn(
+                f"An earlier build made these same {unit} as {name}@{version}, from other inputs or settings.\n"
+                "Its manifest and rejects, which `vqaforge why` reads, stay as they are.\n"
+                "Build under another --name to keep this build's."
+            )
+        return Done(StageReport("release", unit, count, count * existed))
+
+    written = build.step("release", write).report
+    return Built(dataset / version, version, questions, (*reports, written), build.calls.spent, images)
+
+
+def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[str, str], usual: str) -> VqaforgeError:
+    """Why a stage has left the build with nothing. `remedies` are by reject reason."""
+    if not report.reasons:
+        return VqaforgeError(f"No {wanted}: the {report.name} stage found no {report.unit}.", "Check the sources.")
+    reasons = ", ".join(f"{reason} {count:,}" for reason, count in report.reasons.most_common(4))
+    commonest = report.reasons.most_common(1)[0][0]
+    example = next(reject for reject in build.rejects(report.name) if reject.reason == commonest)
+    return VqaforgeError(
+        f"No {wanted}: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
+        f"For example, {example.item}: {example.detail.rstrip('.')}.\n{remedies.get(commonest, usual)}",
+    )
+
+
+def _roles(build: Build) -> dict[str, Any]:
+    """The language models that took part, and the version of each prompt that they could be sent."""
+    prompts = [prompt for prompt in load_prompts(build.recipe.prompts).values() if prompt.name in build.calls.prompts]
+    roles: dict[str, Any] = {prompt.role: build.recipe.models.name_of(prompt.role) for prompt in prompts}
+    return roles | {"prompts": {prompt.name: prompt.version for prompt in prompts}} if prompts else {}
