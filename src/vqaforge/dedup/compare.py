@@ -19,7 +19,10 @@ from vqaforge.dedup.verdict import Verdict
 from vqaforge.dedup.words import Match, partners
 
 _MOST_PIXELS = 5_000_000  # larger images are compared at this size
+_GLANCE = 400_000
+_SAME_INK = 12  # levels of 255 by which the mean colour of a word's box may differ
 _LEAST_SIDE = 24
+_RESEMBLING = 0.6  # a correlation
 _RELATED, _ALIKE = 0.2, 0.45  # shares of the corners that a family, and a copy, have in the same place
 _LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
 _MOST_EXTRA = 0.12  # of a copy, that the kept image may lack
@@ -68,18 +71,29 @@ class Comparer:
         mapping, share = found
         common = area(overlap(mapping(a.frame), b.frame)) / min(area(mapping(a.frame)), area(b.frame))
         if match.differs or share < _ALIKE:
-            return Verdict(share * common >= _RELATED)
+            return Verdict(share * common >= _RELATED or (common > 0.9 and _resemble(a, b, mapping)))
+        # Most large pairs that differ do so plainly, and that is much cheaper to see.
+        large = min(area(a.frame), area(b.frame)) > 4 * _GLANCE
+        if large and not any(_judge(one, other, a, b, mapping, _GLANCE).faults):
+            return Verdict(True)
         return _judge(one, other, a, b, mapping)
 
 
-def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping) -> Verdict:
+def _resemble(a: Picture, b: Picture, mapping: Mapping) -> bool:
+    """Whether their blocks of colour lie alike, as those of a design do whose text is all new."""
+    size, to_grid = grid(b.frame, (2500 / area(b.frame)) ** 0.5)
+    ours, theirs = laid(a.pixels, mapping.then(to_grid), size), laid(b.pixels, to_grid, size)
+    return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED)[0, 0] > _RESEMBLING)
+
+
+def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, most: int = _MOST_PIXELS) -> Verdict:
+    cores = mapping(one.look.core), np.array(other.look.core, float)
     same_frame = np.abs(mapping(a.frame) - b.frame).max() <= 1.5 + 0.004 * b.frame.max()
     # Where the frames differ, one may have a border where the other goes on.
-    region = (
-        overlap(mapping(a.frame), b.frame) if same_frame else overlap(mapping(one.look.core), np.array(other.look.core))
-    )
-    zoom = min(1, 1 / mapping.zoom, (_MOST_PIXELS / max(1, area(region))) ** 0.5)
-    region = np.round(region + np.array([1, 1, -1, -1]) * (1 if same_frame else 4) / zoom)
+    both = np.r_[np.minimum(*cores)[:2], np.maximum(*cores)[2:]]
+    region = overlap(overlap(mapping(a.frame), b.frame), both) if same_frame else overlap(*cores)
+    zoom = min(1, 1 / mapping.zoom, (most / max(1, area(region))) ** 0.5)
+    region = np.round(region + np.array([1, 1, -1, -1]) * (2 if same_frame else 4) / zoom)
     if (region[2:] - region[:2]).min() * zoom < _LEAST_SIDE:
         return Verdict(True)
     size, to_grid = grid(region, zoom)
@@ -105,18 +119,29 @@ def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Wo
 
     Where both surely have the same word, type may be drawn otherwise. Where a number is read otherwise, less is allowed.
     """
-    strokes, patches = difference.strokes.copy(), difference.patches.copy()
+    strokes = difference.strokes
     ones, others = partners(a, b, between((0, 0, 1, 1), (0, 0, 1, 1)), a.keys > 0, b.keys > 0)
     same = a.keys[ones] == b.keys[others]
-    for at, other_at, equal in zip(ones, others, same, strict=True):
-        if a.sure[at] and b.sure[other_at]:
-            left, top, right, bottom = a.boxes[at].clip(0).astype(int)
-            window = np.s_[top : bottom + 1, left : right + 1]
-            strokes[window] = difference.strokes[window] * (0.6 if equal else 1.2)
+    spots = np.maximum(blurred(strokes, 0.6), difference.patches) > 1
+    if spots.any():
+        sure = a.sure[ones] & b.sure[others]
+        for at, other_at in zip(ones[same & sure], others[same & sure], strict=True):
+            if spots[window := _window(a.boxes[at], b.boxes[other_at])].any():
+                change = np.subtract(*(cv2.mean(image[window]) for image in difference.images))
+                spots[window] &= np.abs(change).max() > _SAME_INK
+        for at, other_at in zip(ones[~same & sure], others[~same & sure], strict=True):
+            window = _window(a.boxes[at], b.boxes[other_at])
+            spots[window] |= strokes[window] > 1
     alone = [np.ones(len(words.keys), bool) for words in (a, b)]
     alone[0][ones[same]] = alone[1][others[same]] = False
     own = Words(*(column[alone[0]] for column in a)), Words(*(column[alone[1]] for column in b))
-    return np.maximum(blurred(strokes, 0.6), patches) > 1, own
+    return spots, own
+
+
+def _window(box: Floats, other: Floats) -> tuple[slice, slice]:
+    left, top = (np.minimum(box, other)[:2] - 2).clip(0).astype(int)
+    right, bottom = (np.maximum(box, other)[2:] + 3).clip(0).astype(int)
+    return np.s_[top:bottom, left:right]
 
 
 def _enlarged(first: _Side, second: _Side, window: Floats) -> int | None:
