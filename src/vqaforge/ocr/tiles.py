@@ -33,7 +33,7 @@ def spans(length: int, longest: int, overlap: int, step: int = 1) -> list[Span]:
 
 
 def merge(tiles: dict[Box, list[list[Word]]], size: tuple[int, int]) -> list[list[Word]]:
-    """The lines of all tiles, in the image's pixels. Of two readings of one place, the uncut or else the first stays."""
+    """The lines of all tiles, in the image's pixels. Of two readings of a place, the uncut or the first stays."""
     lines = [(tile, [_moved(word, tile) for word in line]) for tile, found in tiles.items() for line in found]
     shared = [
         (tile, word)
