@@ -14,7 +14,7 @@ from PIL import Image, ImageCms
 from vqaforge.errors import Rejected
 from vqaforge.images import pdf as pdf_module
 from vqaforge.images import svg as svg_module
-from vqaforge.images.decode import MAX_IMAGE_BYTES, decode, decode_image, to_png
+from vqaforge.images.decode import MAX_IMAGE_BYTES, decode_for_release, decode_image, to_png
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 FILLED = '<rect width="40" height="20" fill="red"/>'
@@ -231,7 +231,7 @@ def test_drawing_has_a_time_limit(monkeypatch):
     ],
 )
 def test_an_svg_with_no_width_asked_for_is_large_enough_for_small_print(size, expected):
-    assert decode(svg(size=size).encode()).image.size == expected
+    assert decode_for_release(svg(size=size).encode()).image.size == expected
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,15 @@ def test_any_other_file_is_encoded_afresh_as_it_is_meant_to_look(content):
     assert np.abs(np.asarray(one.image, int) - np.asarray(page("red"))).mean() < 0.5
 
 
+def test_a_profile_that_differs_from_srgb_by_rounding_is_srgb():
+    tag = SRGB.index(b"rTRC")
+    at = int.from_bytes(SRGB[tag + 4 : tag + 8]) + 12  # the exponent of its curve
+    profile = SRGB[:at] + round(2.41 * 2**16).to_bytes(4) + SRGB[at + 4 :]
+    content = saved(page(), icc_profile=profile)
+    assert decode_image(content).tobytes() != page().tobytes()
+    assert (prepare(content).content, prepare(content).image.tobytes()) == (content, page().tobytes())
+
+
 @pytest.mark.parametrize("white", [65535, 4095])
 def test_deep_grey_comes_to_eight_bits(white):
     deep = Image.fromarray((np.asarray(page().convert("L")) / 255 * white).round().astype(np.uint16))

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from vqaforge.errors import Rejected
 from vqaforge.images.pdf import render_pdf
-from vqaforge.images.plain import changes_colours, in_srgb, is_plain
+from vqaforge.images.plain import in_srgb, is_plain
 from vqaforge.images.svg import markup_text, render_svg
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -46,14 +46,16 @@ class Decoded:
 
 def decode_image(data: bytes, *, svg_width: int = 1280) -> Image.Image:
     """The image in sRGB, upright and laid on white; of several frames, the first. An SVG is drawn `svg_width` wide."""
-    return decode(data, svg_width=svg_width).image
+    return _decode(data, svg_width, for_release=False).image
 
 
-def decode(data: bytes, *, svg_width: int | None = None, stretch: bool = False) -> Decoded:
-    """As `decode_image`, with what the file was like.
+def decode_for_release(data: bytes) -> Decoded:
+    """As `decode_image`, but an SVG is as large as its print needs, a plain file's pixels are not rounded by its sRGB
+    profile, and deep grey that uses few of its bits is brightened."""
+    return _decode(data, None, for_release=True)
 
-    With no width, an SVG is drawn as large as its print needs. `stretch` brightens deep grey that uses few of its bits.
-    """
+
+def _decode(data: bytes, svg_width: int | None, *, for_release: bool) -> Decoded:
     given, drawn = data, ""
     if data.startswith(b"\x1f\x8b") and len(data) <= MAX_IMAGE_BYTES:
         try:
@@ -72,11 +74,13 @@ def decode(data: bytes, *, svg_width: int | None = None, stretch: bool = False) 
     with warnings.catch_warnings(action="ignore"):  # of damaged metadata, which the pixels do without
         image = _open(data)
         try:
-            plain = data is given and is_plain(image, data)
+            plain = for_release and data is given and is_plain(image, data)
             image.load()
             with suppress(Exception):
                 ImageOps.exif_transpose(image, in_place=True)
-            flat, alpha = _on_white(image, stretch=stretch)
+            if plain:
+                image.info.pop("icc_profile", None)
+            flat, alpha = _on_white(image, stretch=for_release)
             return Decoded(flat, drawn or image.format or "", plain and alpha is None, alpha)
         except Exception as error:  # each of Pillow's decoders fails in ways of its own
             raise Rejected("broken-image", f"the {image.format} is cut off or damaged ({error})") from None
@@ -129,7 +133,7 @@ def _on_white(image: Image.Image, *, stretch: bool) -> tuple[Image.Image, Image.
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     image.info = {}
     image = image.convert({"CMYK": "CMYK", "LAB": "LAB", "L": "L", "LA": "L"}.get(image.mode, "RGB"))
-    if profile and changes_colours(profile, image.mode):
+    if profile:
         image = in_srgb(image, profile)
     image = image if image.mode == "RGB" else image.convert("RGB")
     image.info = {}

@@ -23,7 +23,7 @@ def is_plain(image: Image.Image, data: bytes) -> bool:
     except Exception:  # damaged, and another reader may make something of it
         return False
     profile = image.info.get("icc_profile")
-    return not (profile and changes_colours(profile, "L" if image.mode in ("L", "LA") else "RGB"))
+    return not profile or _is_srgb(profile, "L" if image.mode in ("L", "LA") else "RGB")
 
 
 def in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
@@ -36,11 +36,8 @@ def in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
 
 
 @lru_cache(maxsize=16)
-def changes_colours(profile: bytes, mode: str) -> bool:
-    """False for sRGB under any name: it leaves each level of each channel, and a grid of mixtures, as they are."""
-    if mode not in ("RGB", "L"):
-        return True
-    ramps = np.concatenate([np.outer(np.arange(256), mix) for mix in np.ndindex(2, 2, 2)])
-    grid = np.indices((18, 18, 18)).reshape(3, -1).T * 15
-    probe = Image.fromarray(np.concatenate([ramps, grid]).astype(np.uint8)[None]).convert(mode)
-    return in_srgb(probe, profile).convert("RGB").tobytes() != probe.convert("RGB").tobytes()
+def _is_srgb(profile: bytes, mode: str) -> bool:
+    """Whatever its name: it moves no colour of a grid by more than rounding does."""
+    probe = Image.fromarray((np.indices((18, 18, 18)).reshape(3, -1).T * 15).astype(np.uint8)[None]).convert(mode)
+    shift = np.asarray(in_srgb(probe, profile).convert("RGB"), int) - np.asarray(probe.convert("RGB"))
+    return bool(np.abs(shift).max() <= 2)

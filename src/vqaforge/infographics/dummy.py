@@ -92,7 +92,7 @@ def _slips(word: str) -> list[str]:
 @cache
 def _spellings() -> dict[str, str]:
     """English is allowed only the slips that OCR makes most: `simple` is not `sample`."""
-    wrong = {}
+    wrong: dict[str, str] = {}
     for word in _LOREM:
         wrong |= dict.fromkeys(_slips(_shape(word)), word)
         wrong |= {_shape(word[:at] + word[at + 1 :]): word for at in range(len(word)) if len(word) > 6}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from vqaforge.images.decode import MAX_IMAGE_BYTES, decode
+from vqaforge.images.decode import MAX_IMAGE_BYTES, decode_for_release, decode_image
 from vqaforge.infographics.blank import refuse_blank
 
 _LOSSY = ("JPEG", "MPO", "WEBP", "AVIF", "HEIF", "JPEG2000", "PDF")  # or able to be
@@ -25,7 +25,7 @@ class Prepared:
 
 def prepare(content: bytes) -> Prepared:
     """The file itself if it is plain, else its picture encoded afresh. Rejects what cannot be read or shows nothing."""
-    decoded = decode(content, stretch=True)
+    decoded = decode_for_release(content)
     refuse_blank(decoded)
     image = decoded.image
     if decoded.plain:
@@ -37,7 +37,7 @@ def prepare(content: bytes) -> Prepared:
         if len(png) <= MAX_IMAGE_BYTES or not fits_jpeg:
             return Prepared(png, "png", image)
     jpeg = _jpeg(image)
-    return Prepared(jpeg, "jpg", decode(jpeg).image)
+    return Prepared(jpeg, "jpg", decode_image(jpeg))
 
 
 def _is_photographic(image: Image.Image) -> bool:
