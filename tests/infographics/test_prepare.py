@@ -105,7 +105,7 @@ def test_any_other_file_is_encoded_afresh_as_it_is_meant_to_look(content):
 def test_a_profile_that_differs_from_srgb_by_rounding_is_srgb():
     tag = SRGB.index(b"rTRC")
     at = int.from_bytes(SRGB[tag + 4 : tag + 8]) + 12  # the exponent of its curve
-    profile = SRGB[:at] + round(2.41 * 2**16).to_bytes(4) + SRGB[at + 4 :]
+    profile = SRGB[:at] + round(2.44 * 2**16).to_bytes(4) + SRGB[at + 4 :]
     content = saved(page(), icc_profile=profile)
     assert decode_image(content).tobytes() != page().tobytes()
     assert (prepare(content).content, prepare(content).image.tobytes()) == (content, page().tobytes())
