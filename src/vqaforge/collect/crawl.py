@@ -47,10 +47,12 @@ class Crawler:
 
     def images(self, entries: Iterable[Entry]) -> Iterator[Item]:
         """In the order of the entries, and of each page."""
-        named = ahead(self._sift(entries, "named"), self._fetch)
+        named = self._ahead(self._sift(entries, "named"))
         shown = (one for got in named for one in (self._site(got) if _is_page(got) else [got]))
-        for got in ahead(self._sift(shown, "shown"), self._fetch):
-            yield from self._found(got) if isinstance(got, _Got) else got()
+        for got in self._ahead(self._sift(shown, "shown")):
+            for place, item in self._found(got) if isinstance(got, _Got) else got():
+                if isinstance(item, Found) or self._is_new(item.reason, place):
+                    yield place, item
 
     def close(self) -> None:
         """Stop fetching."""
@@ -62,12 +64,13 @@ class Crawler:
             if isinstance(entry, Wanted):
                 url, license_ = entry.urls[0], origin_of("", entry.said).license
                 if (entry.only_image or license_) and (refused := refusal(license_, self._settings.licenses)):
-                    if self._is_new("refused", url):
-                        yield reject(without_password(url), refused)
-                    continue
-                if not self._is_new(step, url):
+                    entry = reject(without_password(url), refused)
+                elif not self._is_new(step, url):
                     continue
             yield entry
+
+    def _ahead(self, entries: Iterable[Entry | _Got]) -> Iterator[_Got | Later]:
+        return ahead(entries, self._fetch, lambda entry: isinstance(entry, Wanted))
 
     def _fetch(self, entry: Entry | _Got) -> _Got | Later:
         """A smaller copy stands in only for one that will never be had, so that a later run takes the same."""
@@ -110,7 +113,7 @@ class Crawler:
             if not links:
                 return
             room -= len(links)
-            level = ahead((Wanted((link,), only_image=False) for link in links), self._fetch)
+            level = self._ahead(Wanted((link,), only_image=False) for link in links)
 
     def _page(self, got: _Got) -> Generator[Entry, None, Markup | None]:
         """Its images. Returns the page if its links may be followed."""

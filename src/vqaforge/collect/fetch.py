@@ -15,7 +15,17 @@ from vqaforge.collect.access import Access
 from vqaforge.collect.polite import Polite
 from vqaforge.collect.robots import Robots, directives, opt_out
 from vqaforge.collect.settings import CollectSettings
-from vqaforge.collect.sniff import HEAD, MAX_PAGE_BYTES, Kind, byte_limit, check_pixels, is_cut_off, kind_of, too_large
+from vqaforge.collect.sniff import (
+    HEAD,
+    MAX_PAGE_BYTES,
+    Kind,
+    byte_limit,
+    check_pixels,
+    is_cut_off,
+    kind_of,
+    page_too_large,
+    too_large,
+)
 from vqaforge.errors import Rejected
 from vqaforge.sources.live.failures import RESUME, TooLarge
 from vqaforge.sources.live.hosts import host_of
@@ -98,7 +108,7 @@ class Fetcher:
                 "private": self._private,
             }
         else:
-            reason = {401: "refused", 403: "refused", 404: "not-found", 410: "not-found"}.get(reply.status, "refused")
+            reason = "not-found" if reply.status in (404, 410) else "refused"
             raise Rejected(reason, f"{host_of(reply.url)} answered {reply.status}; try the address in a browser")
         _inspect(content, facts["robots"], only_image)
         self._kept.write(url, {**facts, "at": time.time()}, content)
@@ -122,9 +132,7 @@ class _Watch:
             if re.fullmatch(r"[0-9]{1,30}", stated := headers.get("Content-Length", "")) and int(stated) > byte_limit():
                 raise too_large()
         elif len(content) >= self._next:
-            self._next = 2 * len(content) if 2 * len(content) <= MAX_PAGE_BYTES else MAX_PAGE_BYTES + 1
-            if len(content) > MAX_PAGE_BYTES:
-                self._next = byte_limit() + 1
+            self._next = min(2 * len(content), MAX_PAGE_BYTES + 1) if len(content) <= MAX_PAGE_BYTES else byte_limit()
             _inspect(bytes(content), directives(headers.getlist("X-Robots-Tag")), self._only_image)
 
 
@@ -133,7 +141,7 @@ def _inspect(start: bytes, robots: list[str], only_image: bool) -> None:
     if kind != "page" and (marked := opt_out(robots)):  # a page that is marked may still lead to others
         raise marked
     if kind == "page" and len(start) > MAX_PAGE_BYTES:
-        raise Rejected("page-too-large", f"the limit is {MAX_PAGE_BYTES / 2**20:g} MiB; list its images instead")
+        raise page_too_large()
     check_pixels(start)
 
 

@@ -6,13 +6,23 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from vqaforge.collect.archives import archive_images
 from vqaforge.collect.members import Beside, is_hidden, may_be_image, read_image
 from vqaforge.collect.origins import Item, Said
-from vqaforge.collect.sniff import named_as_archive
+from vqaforge.collect.sniff import named_as_archive, named_as_image
 from vqaforge.errors import Rejected
 from vqaforge.sources.decode import decode
+
+
+class File(NamedTuple):
+    """A file below a folder."""
+
+    path: Path
+    place: str
+    name: str
+    fault: Rejected | None = None
 
 
 class Disk:
@@ -24,20 +34,31 @@ class Disk:
 
     def folder(self, path: Path, place: str) -> Iterator[Item]:
         """The images below a folder, and those in its archives, in the order of their names."""
+        for file in self.walk(path, place):
+            if file.fault:
+                yield file.place, file.fault
+            else:
+                yield from (self.archive if named_as_archive(file.name) else self.image)(
+                    file.path, file.place, file.name
+                )
+
+    def walk(self, path: Path, place: str) -> Iterator[File]:
+        """The files below a folder that may be images or archives, and what cannot be read."""
         top = absolute(path)
         waiting = [(top, storable(place), storable(top.name))]
         while waiting:
             path, place, name = waiting.pop()
             try:
                 if not path.is_dir():
-                    yield from self._member(path, place, name)
+                    if self._is_wanted(path):
+                        yield File(path, place, name)
                 elif self._is_new(path.resolve()):
                     below = sorted(one.name for one in path.iterdir() if not is_hidden(one.name))
                     waiting += [(path / one, _join(place, one), _join(name, one)) for one in reversed(below)]
             except OSError as error:
-                yield place, _unreadable(error)
+                yield File(path, place, name, _unreadable(error))
             except Rejected as rejected:
-                yield place, rejected
+                yield File(path, place, name, rejected)
 
     def image(self, path: Path, place: str, name: str, said: Said | None = None) -> Iterator[Item]:
         """A file that is taken for an image."""
@@ -73,11 +94,10 @@ class Disk:
         except OSError as error:
             raise _unreadable(error) from None
 
-    def _member(self, path: Path, place: str, name: str) -> Iterator[Item]:
-        if named_as_archive(name) and path.is_file():
-            yield from self.archive(path, place, name)
-        elif may_be_image(name, lambda size: self.read(path, size) if path.is_file() else b""):
-            yield from self.image(path, place, name)
+    def _is_wanted(self, path: Path) -> bool:
+        if not path.is_file():
+            return named_as_image(path.name)
+        return named_as_archive(path.name) or may_be_image(path.name, partial(self.read, path))
 
     def _is_new(self, path: Path) -> bool:
         """A link to a file counts as a file of its own: dedup then names it as a copy."""

@@ -26,6 +26,8 @@ _UNKNOWN = {"", "?", "-", "n/a", "na", "nan", "none", "null", "unknown"}
 def spdx(text: str | None) -> str | None:
     """The identifier of a licence given by name or by address; None if it is not one that we know."""
     said = (text or "").strip().lower()[:300]
+    if said in ("0", "zero", "mark", "attribution"):  # alone, these may mean anything
+        return None
     if known := _OTHERS.get(said.replace(" ", "-")):
         return known
     if deed := _DEED.fullmatch(said):
@@ -49,7 +51,7 @@ def spdx(text: str | None) -> str | None:
 def read_license(name: str | None, url: str | None = None) -> tuple[str | None, str | None]:
     """A licence's name and address, from either or both. A name that we do not know stays as it is written."""
     name = None if (name or "").strip().lower() in _UNKNOWN else name
-    if name and re.match(r"https?://\S+$", name):
+    if name and re.fullmatch(r"https?://\S+", name):
         name, url = None, url or name
     named, linked = spdx(name), spdx(url)
     if named and linked and _is(linked, named):  # the address adds the version
@@ -71,5 +73,6 @@ def _is(license_: str, wanted: str) -> bool:
     """The same, but for a version or a country that `wanted` leaves open."""
     if wanted == PUBLIC_DOMAIN and license_ in _DEDICATED.values():
         return True
-    rest = r"(?:-[a-z]+)?" if re.match(r"CC-.*\d$", wanted) else r"(?:[- ]\d[\d.]*(?:-[a-z]+)?)?"
+    country = r"(?:-[a-z]+)?" if spdx(license_) == license_ else ""
+    rest = country if wanted[-1:].isdigit() and "." in wanted else rf"(?:[- ]\d[\d.]*{country})?"
     return bool(re.fullmatch(re.escape(wanted) + rest, license_, re.IGNORECASE))

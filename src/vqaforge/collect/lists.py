@@ -61,8 +61,8 @@ def _rows(path: Path, place: str) -> Iterator[Row]:
 
 
 def _bare(cell: str) -> str:
-    """Less the marks around it, and a comment after it."""
-    return (cell.partition(" #")[0] if has_scheme(cell) else cell).strip("<>\"'“”‘’\u200b\u00a0 ")
+    """Less the marks around it."""
+    return cell.strip("<>\"'“”‘’\u200b\u00a0 ")
 
 
 def _path(cell: str) -> Path | None:

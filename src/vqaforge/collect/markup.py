@@ -12,7 +12,7 @@ from bs4 import BeautifulSoup, Tag
 from vqaforge.collect.addresses import points_at_image, web_address
 from vqaforge.collect.origins import Said
 from vqaforge.collect.robots import AGENT, directives
-from vqaforge.collect.sniff import MAX_PAGE_BYTES
+from vqaforge.collect.sniff import MAX_PAGE_BYTES, page_too_large
 from vqaforge.collect.tags import attribute, copies_of, is_icon, words_of
 from vqaforge.collect.terms import is_license_link, licenses_of
 from vqaforge.errors import Rejected
@@ -20,6 +20,7 @@ from vqaforge.pages.limits import check_page
 from vqaforge.pages.pictures import MAX_IMAGES
 from vqaforge.sources.decode import decode, marked_encoding
 
+MAX_TAGS = 150_000  # opening and closing
 _SHARED = ("og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src")
 
 
@@ -37,9 +38,11 @@ class Markup:
 def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     """`charset` is the server's word, and goes before the page's own. A saved page has no `url`."""
     if len(content) > MAX_PAGE_BYTES:
-        raise Rejected("page-too-large", f"the limit is {MAX_PAGE_BYTES / 2**20:g} MiB; list its images instead")
+        raise page_too_large()
     declared = f"<!-- charset={charset} -->".encode() if charset and not marked_encoding(content) else b""
     check_page(html := decode(declared + content).encode(errors="replace").decode())
+    if html.count("<") > MAX_TAGS:
+        raise Rejected("page-too-large", f"the limit is {MAX_TAGS:,} tags; list its images instead")
     with warnings.catch_warnings(action="ignore"):  # that it looks like XML, or like an address
         soup = BeautifulSoup(html, "lxml")
     metas: dict[str, list[Tag]] = {}
@@ -50,7 +53,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     own = (stated and stated[1]) or attribute(soup.find("link", rel="canonical"), "href") or said.get("og:url")
     base = web_address(attribute(soup.find("base", href=True), "href"), url) or url
     title = said.get("og:title") or (soup.title.get_text() if soup.title else "")
-    pictures = _distinct(_pictures(soup, [tag for name in _SHARED for tag in metas.get(name, ())]), base)
+    pictures = _distinct(_pictures(soup, [tag for name in _SHARED for tag in metas.get(name, ())], not url), base)
     terms = licenses_of(soup, [tag for tag, _ in pictures], base)
     images: list[tuple[tuple[str, ...], Said]] = [
         (copies, {"title": words_of(tag) or title, "author": said.get("author"), **license_})
@@ -64,7 +67,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     return Markup(images, list(dict.fromkeys(filter(None, links))), base, robots, web_address(own))
 
 
-def _pictures(soup: BeautifulSoup, shared: list[Tag]) -> Iterator[tuple[Tag, list[str]]]:
+def _pictures(soup: BeautifulSoup, shared: list[Tag], saved: bool) -> Iterator[tuple[Tag, list[str]]]:
     """In the page's order; the picture by which it is shared comes last."""
     for tag in soup.find_all(["img", "amp-img", "a"]):
         if tag.name == "a":
@@ -73,9 +76,9 @@ def _pictures(soup: BeautifulSoup, shared: list[Tag]) -> Iterator[tuple[Tag, lis
             continue
         link = tag.find_parent("a", href=True)
         if points_at_image(href := attribute(link, "href")) or attribute(link, "type").startswith("image/"):
-            yield tag, [href, *copies_of(tag)]
+            yield tag, [href, *copies_of(tag, saved)]
         elif not is_icon(tag) and not (link and is_license_link(link)):
-            yield tag, copies_of(tag)
+            yield tag, copies_of(tag, saved)
     for tag in shared:
         yield tag, [attribute(tag, "content")]
 

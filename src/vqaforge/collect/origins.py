@@ -20,7 +20,8 @@ def origin_of(name: str, said: Said) -> Origin:
     """With plain text, web addresses and an SPDX identifier, or nothing, in each field."""
     url, page, terms = (_address(said.get(field)) for field in ("url", "page", "license_url"))
     named = plain(said.get("license"))
-    versioned = named and spdx(f"{named} {plain(said.get('license_version'))}")  # as Openverse writes them
+    version = plain(said.get("license_version"))  # as Openverse writes it
+    versioned = named and version and spdx(f"{named} {version}")
     license_, terms = read_license(versioned or named, terms)
     return Origin(
         name=name,

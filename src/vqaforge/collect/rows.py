@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -31,6 +30,7 @@ _COLUMNS = {
     "author": "authors? creator artist credit attribution",
     "title": "title caption alt(text)? text name description",
 }
+_PLACES = {"url", "file", "page"}
 _MOST_TITLE_ROWS = 10  # above a sheet's header
 _SAMPLE = 200  # rows from which the columns are told
 
@@ -38,12 +38,12 @@ _SAMPLE = 200  # rows from which the columns are told
 def read_rows(data: bytes, name: str) -> Iterator[Row]:
     """Raises `UsageError` for what is no list."""
     text = decode(data).replace("\ufeff", "").rstrip("\x1a\0")
-    if re.search(r"[\x00-\x08\x0e-\x19]", text[:4096]):
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", start := text[:4096])) > len(start) / 50:
         raise UsageError(f"{name} is not an image, a page, an archive or a list.", GIVE_LIST)
-    lines = re.split(r"\r\n|[\r\n]", text)
-    if re.match(r'\s*(?:\{\s*"|\[\s*[{"\]])', text):
-        return _json(text, lines, name)
-    return _sheet(lines, name)
+    lines = re.split(r"\r\n|[\r\n]", text.replace("\0", ""))
+    if re.match(r'(?:\s|(?:#|//\s|```).*+)*+(?:\{\s*"|\[\s*[{"\]])', "\n".join(lines[:100])):
+        return _json(["" if re.match(r"\s*(?:#|//|```)", line) else line for line in lines], name)
+    return _sheet(["" if line.startswith("```") else line for line in lines], name)
 
 
 def read_parquet(path: Path) -> Iterator[Row]:
@@ -60,11 +60,11 @@ def read_parquet(path: Path) -> Iterator[Row]:
         raise UsageError(f"{path} is a damaged Parquet file ({error}).", "Copy or download it again.") from None
 
 
-def _json(text: str, lines: list[str], name: str) -> Iterator[Row]:
-    if (whole := parse_json(text)) is None:
+def _json(lines: list[str], name: str) -> Iterator[Row]:
+    if (whole := parse_json("\n".join(lines))) is None:
         records = [(f"line {n}", parse_json(line)) for n, line in enumerate(lines, 1) if line.strip()]
-        if records[0][1] is None:
-            raise UsageError(f"{name} is not valid JSON or JSON Lines.", GIVE_LIST)
+        if bad := next((at for at, record in records if record is None), None):
+            raise UsageError(f"{name} is neither JSON nor, by its {bad}, JSON Lines.", "Correct it, or save it as CSV.")
     else:
         inner = (field(whole, list, key) for key in ("data", "images", "results", "items", "urls"))
         listed = whole if isinstance(whole, list) else next(filter(None, inner), [whole])
@@ -76,39 +76,45 @@ def _sheet(lines: list[str], name: str) -> Iterator[Row]:
     marks = "\t;,|"
     if re.fullmatch('"?sep=."?', lines[0].strip()):  # Excel's hint
         marks, lines[0] = lines[0].strip().strip('"')[-1], ""
-    starts = {mark: list(islice(_cells(lines, mark, name), _SAMPLE)) for mark in marks}
-    widest = max(marks, key=lambda mark: _width(starts[mark], mark))
-    rows, width = starts[widest], _width(starts[widest], widest)
-    first = next((at for at, (_, cells) in enumerate(rows) if any(map(_is_entry, cells))), len(rows))
-    above = [(at, cells) for at, (_, cells) in enumerate(rows[: min(first, _MOST_TITLE_ROWS)])]
-    known = [(len(_columns(cells, [])), at, cells) for at, cells in above if len(cells) >= width]
-    count, at, header = max(known, key=lambda one: (one[0], one[1] == first - 1), default=(0, -1, []))
-    if not count and (width == 1 or at != first - 1):
-        at, header = -1, []
-    body = islice(_cells(lines, widest, name), at + 1, None)
-    if width == 1 or len(header) == 1:  # commas are then part of an address
-        return ((f"line {n}", {"url": _whole(lines[n - 1], cells)}) for n, cells in body)
-    names = [f"{one}" if one and one not in header[:n] else f"#{n}" for n, one in enumerate(header)]
+    readings = (_layout(list(islice(_cells(lines, mark, name), _SAMPLE)), mark) for mark in marks)
+    _, width, above, header, mark = max(readings, key=lambda layout: layout[:2])
+    body = islice(_cells(lines, mark, name), above, None)
+    if width == 1:
+        return ((f"line {n}", {"url": one}) for n, _ in body for one in _addresses(lines[n - 1]))
+    names = [one if one and one not in header[:n] else f"#{n}" for n, one in enumerate(header)]
     names += [f"#{n}" for n in range(len(names), width)]
     return _named(((f"line {n}", dict(zip(names, cells, strict=False))) for n, cells in body), name)
 
 
-def _width(rows: list[tuple[int, list[str]]], mark: str) -> int:
-    """How many columns a mark makes. Addresses hold commas and semicolons too: those make none."""
-    full = [cells for _, cells in rows if any(cells[1:])]
-    if not full or (mark != "\t" and all(_is_cut(cells, mark) for cells in full)):
-        return 1
-    width = Counter(map(len, full)).most_common(1)[0][0]
-    headed = any(_columns(cells, []) for _, cells in rows[:_MOST_TITLE_ROWS] if len(cells) > 1)
-    return width if headed or 2 * len(full) > len(rows) else 1
+def _layout(start: list[tuple[int, list[str]]], mark: str) -> tuple[int, int, int, list[str], str]:
+    """Read with this mark: the columns that we know, all columns, the rows above the body, the header, the mark."""
+    rows = [cells for _, cells in start]
+    first = next((at for at, cells in enumerate(rows) if any(map(_is_entry, cells))), len(rows))
+    above = enumerate(rows[: min(first, _MOST_TITLE_ROWS)], 1)
+    headers = [(len(known), at, cells) for at, cells in above if (known := _columns(cells, [])).keys() & _PLACES]
+    if headers:
+        count, at, header = max(headers)
+        return count, len(header) if sum(map(bool, header)) > 1 or not header[0] else 1, at, header, mark
+    split = [cells for cells in rows[first:] if any(cells[1:]) and (mark == "\t" or not _is_cut(cells, mark))]
+    scattered = len(rows) == 1 and has_scheme(rows[0][0]) and "".join(rows[0]).count("://") > 1
+    if 2 * len(split) <= len(rows) - first or scattered:
+        return 0, 1, 0, [], mark
+    headed = 0 < first <= _MOST_TITLE_ROWS and len(rows[first - 1]) > 1
+    return 0, max(map(len, split)), first * headed, rows[first - 1] if headed else [], mark
 
 
 def _is_cut(cells: list[str], mark: str) -> bool:
-    return has_scheme(cells[0]) and not points_at_image(cells[0]) and points_at_image(mark.join(cells))
+    """Whether the cells are the pieces of one address, which may hold commas and semicolons."""
+    ends = points_at_image(cells[0]) and "?" not in cells[0]
+    return "://" in cells[0] and not ends and " " not in mark.join(cells) and mark.join(cells).count("://") == 1
 
 
-def _whole(line: str, cells: list[str]) -> str:
-    return cells[0] if line.lstrip().startswith('"') else line.strip().rstrip(";,").strip()
+def _addresses(line: str) -> list[str]:
+    """Those of a line that has no columns. A comma at which another begins is in no address, a space even less."""
+    line = line.strip().rstrip(";,|").strip()
+    if quoted := re.fullmatch(r'"((?:[^"]|"")*)"', line):
+        return [quoted[1].replace('""', '"')]
+    return re.split(r"[,;\s]++(?=https?://)", line.partition(" #")[0]) if has_scheme(line) else [line]
 
 
 def _cells(lines: list[str], mark: str, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -125,14 +131,14 @@ def _cells(lines: list[str], mark: str, name: str) -> Iterator[tuple[int, list[s
 
 
 def _is_entry(cell: str) -> bool:
-    return has_scheme(cell) or lacks_scheme(cell) or points_at_image(cell)
+    return "://" in cell or lacks_scheme(cell) or points_at_image(cell)
 
 
 def _named(rows: Iterable[tuple[str, dict[str, Any]]], name: str) -> Iterator[Row]:
     sample = list(islice(rows := iter(rows), _SAMPLE))
     records = [row for _, row in sample]
     columns = _columns(list(dict.fromkeys(chain(*records))), records)
-    if sample and not columns.keys() & {"url", "file", "page"}:
+    if sample and not columns.keys() & _PLACES:
         raise UsageError(f"{name} has no column of addresses.", GIVE_LIST)
     for at, row in chain(sample, rows):
         cells = {ours: row.get(theirs) for ours, theirs in columns.items()}

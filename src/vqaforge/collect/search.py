@@ -42,7 +42,12 @@ def search_entries(
         if old and not is_stale(old[0], settings):
             return dict(json.loads(old[1]))
         doing(f"searching {search.engine} for {search.words}")
-        answer = web.api(search.api, parameters) if search.engine == "commons" else _get(web, search, parameters)
+        try:
+            answer = web.api(search.api, parameters) if search.engine == "commons" else _get(web, search, parameters)
+        except (Busy, Failed, Offline):
+            if old:
+                return dict(json.loads(old[1]))
+            raise
         kept.write(key, {"at": time.time()}, json.dumps(answer).encode())
         return answer
 

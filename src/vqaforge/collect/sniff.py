@@ -72,6 +72,11 @@ def too_large() -> Rejected:
     return Rejected("image-too-large", f"over the limit of {byte_limit() / 2**20:g} MiB; give a smaller copy")
 
 
+def page_too_large() -> Rejected:
+    """The reject for a page beyond the limit."""
+    return Rejected("page-too-large", f"the limit is {MAX_PAGE_BYTES / 2**20:g} MiB; list its images instead")
+
+
 def check_pixels(start: bytes) -> None:
     """Refuse an image whose header, if it has arrived, states too many pixels."""
     from vqaforge.images.decode import MAX_IMAGE_PIXELS

@@ -65,7 +65,7 @@ def _check_path(source: str) -> None:
         remedy = f"If it is an address, write https://{shown}." if lacks_scheme(source) else ACCEPTED
         raise UsageError(f"{shown or repr(shown)} does not exist.", remedy)
     if path.is_dir():
-        if not any(Disk().folder(path, source)):
+        if not any(Disk().walk(path, source)):
             raise UsageError(f"The folder {shown} holds no images or archives.", "Name a list or a saved page itself.")
     elif path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise UsageError(f"{shown} is a spreadsheet.", "Save it as CSV, and give that.")

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from bs4 import Tag
+from bs4.element import NavigableString
 
 from vqaforge.pages.pictures import pixels_in
 
 MIN_SIDE = 100  # pixels, as the page states them
 MIN_EMBEDDED = 4000  # characters of a `data:` address; a shorter one holds a place for a lazy image
 _LARGE = 600  # pixels of width in a srcset, from which a picture that is shown small is more than an icon
+_NEAR, _MOST_SOURCES = 200, 16  # of a figure's or a picture's nodes, and of its sources, only so many are read
 _FULL = ("data-orig-file", "data-full-url", "data-full-src", "data-full", "data-zoom-image", "data-zoom-src",
          "data-large_image", "data-hires")  # fmt: skip
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "nitro-lazy-src")
@@ -35,14 +38,14 @@ def parse_srcset(text: str) -> list[tuple[str, float, str]]:
     return candidates
 
 
-def copies_of(img: Tag) -> list[str]:
-    """Its addresses, the largest first. Beside a lazy address, `src` holds its place, and is none of them."""
+def copies_of(img: Tag, saved: bool) -> list[str]:
+    """Its addresses, the largest first. Beside a lazy one, `src` only holds a place until a browser saves the page."""
     lazy = [value for name in _LAZY if (value := attribute(img, name))]
     plain = lazy[:1] or ([] if attribute(img, "data-srcset") else [attribute(img, "src")])
+    plain += [attribute(img, "src")] if saved else []
     # In a `<picture>`, of equal sizes the `<img>`'s own is the original, and the others are conversions.
     sized = _candidates(img) + [(address, _width(img), False) for address in plain]
-    picture = img.find_parent("picture")
-    for source in picture.find_all("source") if picture else ():
+    for source in _within(img.find_parent("picture"), "source"):
         if attribute(source, "type") != "image/jxl":
             narrow = "max-width" in attribute(source, "media")
             sized += [
@@ -67,8 +70,18 @@ def is_icon(img: Tag) -> bool:
 
 def words_of(tag: Tag) -> str:
     """What the page calls a picture."""
-    caption = figure.find("figcaption") if (figure := tag.find_parent("figure")) else None
-    return attribute(tag, "alt") or attribute(tag, "title") or (caption.get_text(" ").strip() if caption else "")
+    captions = map(text_of, _within(tag.find_parent("figure"), "figcaption"))
+    return attribute(tag, "alt") or attribute(tag, "title") or next(captions, "")
+
+
+def text_of(tag: Tag) -> str:
+    """The start of its text."""
+    return " ".join(node for node in islice(tag.descendants, _NEAR) if type(node) is NavigableString).strip()
+
+
+def _within(part: Tag | None, name: str) -> list[Tag]:
+    nodes = islice(part.descendants, _NEAR) if part else ()
+    return [node for node in nodes if isinstance(node, Tag) and node.name == name][:_MOST_SOURCES]
 
 
 def _candidates(tag: Tag, img: Tag | None = None) -> list[tuple[str, float, bool]]:

@@ -11,9 +11,10 @@ from bs4 import BeautifulSoup, Tag
 from vqaforge.collect.addresses import web_address
 from vqaforge.collect.licenses import spdx
 from vqaforge.collect.origins import Said, plain
-from vqaforge.collect.tags import attribute
+from vqaforge.collect.tags import attribute, text_of
 
 _RESERVED = re.compile(r"©|\(c\)|\bcopyright\b|all rights reserved|with permission", re.IGNORECASE)
+_FILE_PAGE = re.compile(r"(?:/|title=)[^/:?&]+(?::|%3A)[^/]+\.[A-Za-z]{3,4}$")
 _FOOTER = re.compile(r"(?:^|\s)(?:(?:site|page|main)[-_])?footer(?:\s|$)|colophon", re.IGNORECASE)
 
 
@@ -64,9 +65,11 @@ def _part(link: Tag, held: dict[int, list[int]], soup: BeautifulSoup) -> Tag:
 
 def _general(picture: Tag, general: dict[int, Tag]) -> Tag | None:
     for part in picture.parents:
+        if part.name == "a" and _FILE_PAGE.search(attribute(part, "href")):
+            break  # a wiki's licence is that of its text; a file has its own, on its own page
         if id(part) in general:
             return general[id(part)]
-        if part.name == "figure" and _RESERVED.search(part.get_text(" ")):
+        if part.name == "figure" and _RESERVED.search(text_of(part)):
             break
     return None
 
@@ -74,5 +77,5 @@ def _general(picture: Tag, general: dict[int, Tag]) -> Tag | None:
 def _terms(link: Tag | None, base: str) -> Said:
     if link is None:
         return {}
-    url, text = web_address(attribute(link, "href"), base), plain(link.get_text(" "))
+    url, text = web_address(attribute(link, "href"), base), plain(text_of(link))
     return {"license": spdx(url) or spdx(text), "license_url": url}

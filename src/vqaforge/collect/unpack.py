@@ -23,7 +23,7 @@ from vqaforge.collect.sniff import HEAD, byte_limit, too_large
 from vqaforge.errors import Rejected
 from vqaforge.sources.decode import decode
 
-MAX_MEMBERS = 1_000_000
+MAX_MEMBERS = 250_000
 MAX_DEPTH = 100
 MAX_RATIO, ANY_RATIO_BYTES = 200, 2**30  # an archive may unpack to so many times its size, or else to so much
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
@@ -110,6 +110,8 @@ def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
         path = _path(decode(info.name.encode(errors="surrogateescape")))
         if info.size < 0:
             raise tarfile.ReadError("a negative size")
+        if info.offset_data + info.size > stream.most:
+            raise _bomb()
         if not info.isfile() or info.issparse():
             yield Member(PurePosixPath() if info.isdir() else path, _link)
         elif (path.suffix.lower() == ".json" or path.name in METADATA) and info.size <= byte_limit():
@@ -126,16 +128,16 @@ class _Bounded:
     """A stream that cannot be made to unpack, or to hold in memory, as much as a header says."""
 
     def __init__(self, stream: IO[bytes], most: int) -> None:
-        self._stream, self._most, self.tell, self.seekable, self.last = stream, most, stream.tell, stream.seekable, b""
+        self._stream, self.most, self.tell, self.seekable, self.last = stream, most, stream.tell, stream.seekable, b""
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= byte_limit() + HEAD or self.tell() + size > self._most:
+        if not 0 <= size <= byte_limit() + HEAD or self.tell() + size > self.most:
             raise _bomb()
         self.last = self._stream.read(size)
         return self.last
 
     def seek(self, position: int) -> int:
-        if position > self._most:
+        if position > self.most:
             raise _bomb()
         return self._stream.seek(position)
 

@@ -13,17 +13,23 @@ _T = TypeVar("_T")
 _R = TypeVar("_R")
 
 
-def ahead(items: Iterable[_T], work: Callable[[_T], _R]) -> Iterator[_R]:
-    """The window starts small, for a reader who wants only a few.
+def ahead(items: Iterable[_T], work: Callable[[_T], _R], needs: Callable[[_T], bool]) -> Iterator[_R]:
+    """Only the work that `needs` one gets a thread. The window starts small, for a reader who wants only a few.
 
-    Each item in it has a thread: in a pool, those that wait for one host would keep out those of the others.
+    The threads are not a pool's: there, those that wait for one host would keep out those of the others.
     """
     window: deque[Future[_R]] = deque()
     size = FIRST_WINDOW
     for item in items:
+        if not window and not needs(item):
+            yield work(item)
+            continue
         future: Future[_R] = Future()
         window.append(future)
-        Thread(target=_run, args=(work, item, future), name="collect", daemon=True).start()
+        if needs(item):
+            Thread(target=_run, args=(work, item, future), name="collect", daemon=True).start()
+        else:
+            _run(work, item, future)
         if len(window) >= size:
             yield window.popleft().result()
             size = min(size + 1, WINDOW)

@@ -48,7 +48,7 @@ class Transport:
 
     def __init__(self, guard: Guard, user_agent: str) -> None:
         self._guard = guard
-        self._adapter = _Adapter(guard)
+        self._adapter, self._closed = _Adapter(guard), False
         self._session = _Session()
         self._session.headers["User-Agent"] = user_agent
         self._session.auth = lambda request: request  # or requests would send what it finds in ~/.netrc
@@ -71,7 +71,7 @@ class Transport:
         if select_proxy(url, get_environ_proxies(url)):
             self._guard.check(url)
         late = self._adapter.late = Event()
-        watchdog = Timer(seconds, self._adapter.cut, [late])
+        watchdog = Timer(0 if self._closed else seconds, self._adapter.cut, [late])
         watchdog.daemon = True
         watchdog.start()
         try:
@@ -93,7 +93,8 @@ class Transport:
         return reply
 
     def close(self) -> None:
-        """Drop the connections, also the one that another thread is reading."""
+        """Drop the connections, also the one that another thread is reading or about to read."""
+        self._closed = True
         self._adapter.cut(self._adapter.late)
         self._session.close()
 
