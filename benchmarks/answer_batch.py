@@ -3,7 +3,7 @@
     python benchmarks/answer_batch.py unpack DIR FOLDER
     python benchmarks/answer_batch.py pack DIR FOLDER
 
-`unpack` writes a folder for each request, with its messages as `request.txt` and its images beside that. Whoever
+`unpack` writes a folder for each request, with its messages as `request.txt` and its images as PNG. Whoever
 answers writes `reply.json` into each. `pack` turns those into an output file in DIR, without token counts.
 """
 
@@ -11,10 +11,13 @@ from __future__ import annotations
 
 import argparse
 import base64
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 
 def _requests(batch: Path, folder: Path) -> Iterator[tuple[dict[str, Any], Path]]:
@@ -36,8 +39,9 @@ def unpack(batch: Path, folder: Path) -> None:
                 if "text" in part:
                     lines.append(part["text"])
                     continue
-                kind, _, data = part["image_url"]["url"].removeprefix("data:image/").partition(";base64,")
-                (image := home / f"image-{len(lines)}.{kind}").write_bytes(base64.b64decode(data))
+                data = base64.b64decode(part["image_url"]["url"].partition(";base64,")[2])
+                if not (image := home / f"image-{len(lines)}.png").exists():
+                    Image.open(io.BytesIO(data)).save(image, compress_level=1)
                 lines.append(f"[image: {image.name}]")
         (home / "request.txt").write_text("\n".join([*lines, ""]), "utf-8")
 

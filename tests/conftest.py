@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from helpers import ROOT, SAMPLE, build, needs
+from helpers import INFOGRAPHICS, ROOT, SAMPLE, build, build_images, needs
 
 os.environ.pop("VQAFORGE_CONTACT", None)  # with one, a build of real pages would fetch their images
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,6 +17,13 @@ def built(tmp_path_factory):
     """The shipped sample, built once by the real command with the real reranker: its store and its report."""
     store = tmp_path_factory.mktemp("store")
     return store, build(store, SAMPLE, "--workers", 2)
+
+
+@pytest.fixture(scope="session")
+def pictured(tmp_path_factory):
+    """Likewise the shipped infographics, with the real OCR."""
+    store = tmp_path_factory.mktemp("pictured")
+    return store, build_images(store, INFOGRAPHICS, "--workers", 2)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from vqaforge.recipe import load_recipe
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = Path(str(files("vqaforge") / "data" / "sample"))
+INFOGRAPHICS = SAMPLE.with_name("infographics")
 COMMAND = str(Path(sys.executable).with_name("vqaforge"))
 CONTACT = ("--contact", "builds@example.org")
 NO_RERANKER = ("--set", "pairs.reranker=none")
@@ -98,6 +99,11 @@ def run(*arguments, status=0, command=COMMAND, cwd=None, **environment):
 
 def build(store, *arguments, **options):
     return json.loads(run("build", "wiki", *arguments, "--store", store, "--json", **options).stdout)
+
+
+def build_images(store, *arguments, **options):
+    command = ("build", "infographics", *arguments, "--store", store, "--json")
+    return json.loads(run(*command, *(() if "--workers" in arguments else ("--workers", 1)), **options).stdout)
 
 
 def needs(found, what):

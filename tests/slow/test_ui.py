@@ -30,7 +30,7 @@ def test_the_ui_shows_a_past_build_with_its_charts_and_loads_nothing_from_outsid
             page.get_by_role("tab", name="Artifacts").click()
             expect(page.get_by_text("What each stage took in and kept")).to_be_visible()
             page.get_by_text("Sample charts of questions").click()
-            chart = page.get_by_alt_text("chart").first
+            chart = page.get_by_alt_text("picture").first
             expect(chart).to_be_visible()
             assert chart.evaluate("image => image.naturalWidth") > 500
             page.go_back()

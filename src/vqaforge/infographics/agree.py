@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import permutations
 
+from babel.dates import get_month_names
+
 from vqaforge.infographics.atoms import atoms, holds, is_number, ungrouped, values_of
 from vqaforge.infographics.locate import Page
 
@@ -16,7 +18,12 @@ _SAME = {"percent": "%", "dollar": "$", "usd": "$", "euro": "€", "eur": "€",
 _SCALES = {"k": 3, "thousand": 3, "lakh": 5, "m": 6, "mn": 6, "million": 6, "crore": 7}
 _SCALES |= {"b": 9, "bn": 9, "billion": 9, "trillion": 12}
 _ARTICLES = {"the", "a", "an"}
-_TURNING = {"no", "not", "non", "never", "without", "or", "and", "-", "under", "less", "fewer", "below", "<", ">"}
+# An answer with one of these says something else than without it.
+_TURNING = {"no", "not", "non", "never", "without", "or", "and", "-", "+", "<", ">", "≤", "≥", "am", "pm", "bc", "bce"}
+_TURNING |= {"under", "less", "fewer", "below", "over", "more", "above", "before", "after"}
+_TURNING |= {
+    name.casefold() for width in ("wide", "abbreviated") for name in get_month_names(width, locale="en").values()
+}
 _LIST = re.compile(r"(?:[,;] +(?:and +)?| +and +)")
 
 

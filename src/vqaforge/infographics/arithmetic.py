@@ -38,10 +38,10 @@ def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answ
     """
     tree = _parse(arithmetic)
     readings = [_values(numbers_in(text)) for text in printed]
-    known = set().union(*readings) | _values(numbers_in(wording)) | _WHOLES
-    literals = list(_literals(tree, False))
+    known = set().union(*readings) | _values(numbers_in(wording))
+    literals = _literals(tree, known)
     for value, scales in literals:
-        if value not in known and not (scales and value in _FACTORS | {Fraction(len(printed))}):
+        if value not in known | _WHOLES and not (scales and value in _FACTORS | {Fraction(len(printed))}):
             raise Rejected("number-not-found", f"{float(value):g} in {arithmetic} is not among the printed numbers")
     result = _evaluate(tree, {})
     if len(literals) < 2 or not printed:
@@ -70,16 +70,17 @@ def _parse(arithmetic: str) -> ast.expr:
         raise Rejected("bad-arithmetic", f"{arithmetic[:100]} is not plain numbers joined by + - * / ( )") from None
 
 
-def _literals(node: ast.expr, scales: bool) -> Iterable[tuple[Fraction, bool]]:
-    """Each number, and whether it multiplies or divides."""
+def _literals(node: ast.expr, known: set[Fraction]) -> list[tuple[Fraction, bool]]:
+    """Each number, and whether it multiplies or divides something that has a known number in it."""
     match node:
         case ast.Constant(value=str(digits)) if _NUMBER.fullmatch(digits):
-            yield Fraction(digits), scales
+            return [(Fraction(digits), False)]
         case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
-            yield from _literals(node.operand, scales)
+            return _literals(node.operand, known)
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            for side in (node.left, node.right):
-                yield from _literals(side, isinstance(node.op, ast.Mult | ast.Div))
+            left, right = _literals(node.left, known), _literals(node.right, known)
+            scales = isinstance(node.op, ast.Mult | ast.Div) and any(value in known for value, _ in left + right)
+            return [(value, old or (scales and len(side) == 1)) for side in (left, right) for value, old in side]
         case _:
             raise Rejected("bad-arithmetic", "only + - * / and brackets are worked out")
 

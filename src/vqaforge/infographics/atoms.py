@@ -11,7 +11,7 @@ from vqaforge.pages.numbers import normalise, read_quantity
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces: each character stands alone
 _ATOM = re.compile(
     rf"[0-9]+(?:[.,'][0-9]+)*|(?<![\w.])\.[0-9]+|[{_UNSPACED}]|(?:(?![{_UNSPACED}])[^\W\d_]|[\u0900-\u0dff])+"
-    r"|[%‰$£€¥₹₩₽₦<>≤≥]|(?<![\w%.])-(?=[$£€¥₹]?\.?[0-9])"
+    r"|[%‰$£€¥₹₩₽₦<>≤≥]|(?<=[0-9%kmb])\+|(?<![\w%.])-(?=[$£€¥₹]?\.?[0-9])"
 )
 _SAME = str.maketrans({"−": "-", "–": "-", "&": " and ", "’": "'"})
 _GROUPED = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")

@@ -1,0 +1,166 @@
+"""From a writer's reply to a judged question, against a server on loopback."""
+
+import pytest
+from posters import COMPUTED, Poster, page_of, written
+from scripted import prompts_of, text_of, until_answered
+
+from helpers import INFOGRAPHICS
+from standin.openai_api import ChatServer
+from vqaforge.infographics.agree import matching
+from vqaforge.infographics.ground import ground_all
+from vqaforge.infographics.judge import Bench
+from vqaforge.infographics.write import propose
+from vqaforge.models.prompt import load_prompts
+from vqaforge.recipe import load_recipe
+
+PAGE = page_of(
+    "Showers 38%", "Toilets 24%", "Laundry 17%", "Kitchen 12%", "Garden 9%", "A dripping tap", "1,250 litres",
+    "West Virginia and Virginia", "Ann Orla Venn", "not recycled",
+)  # fmt: skip
+CONTENT = (INFOGRAPHICS / "water.png").read_bytes()
+UNPRINTED = {"source": "non-extractive"}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return Poster()
+
+
+@pytest.fixture(scope="module")
+def server(model):
+    with ChatServer(model) as server:
+        yield server
+
+
+@pytest.fixture
+def asked(server, model, tmp_path):
+    """The outcome of one question: itself, or the reason for which it was turned away."""
+
+    def ask(one, reply=None, *overrides, judged=True):
+        recipe = load_recipe("default", ["models.name=eye", f"models.base_url={server.url}", *overrides])
+        model.questions = [(one, reply)]
+        prompts, reasons = load_prompts(), []
+
+        def job(asker):
+            proposals = propose(CONTENT, 6, judged, asker, prompts["write_infographic"])
+            kept = ground_all(proposals, PAGE, "ab", "ab.png", judged, lambda _, why: reasons.append(why.reason))
+            if not kept or reply is None:
+                return kept[0] if kept else reasons[0]
+            question, refusal = Bench(CONTENT, PAGE, asker, prompts, recipe.filter).rule(kept[0])
+            return refusal.reason if refusal else question
+
+        return until_answered(tmp_path, recipe, job)
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("one", "source", "check", "boxes"),
+    [
+        (written("Which takes most?", "Showers"), "image-span", "grounded", 1),
+        (written("Which take least?", "Garden", "Kitchen"), "multi-span", "grounded", 2),
+        (written("Garden, kitchen or laundry: which is first?", "laundry"), "question-span", "grounded", 1),
+        (written("Is it red, teal or blue?", "teal", source="question-span"), "question-span", "judged", 0),
+        (written("Which use is 17%?", "Laundry", source="question-span"), "image-span", "grounded", 1),
+        (written("Both together?", "62%", **COMPUTED), "non-extractive", "grounded", 2),
+        (written("How many are over 3?", "3", **UNPRINTED, operations=["counting"]), "non-extractive", "judged", 0),
+        (written("What colour is the ring?", "teal", **UNPRINTED), "non-extractive", "judged", 0),
+        (written("Which takes most?", "Showers", **UNPRINTED), "non-extractive", "judged", 0),
+    ],
+)
+def test_an_answer_gets_the_kind_and_the_check_that_it_has_earned(asked, one, source, check, boxes):
+    question = asked(one)
+    assert (question.answer_source, question.check) == (source, check)
+    assert sum(len(ground.boxes) for ground in question.grounds) == boxes
+
+
+@pytest.mark.parametrize(
+    ("one", "reason"),
+    [
+        (written("Which takes most?", "Baths"), "span-not-found"),
+        (written("Which take least?", "Garden", "Garage"), "span-not-found"),
+        (written("Both together?", "63%", **COMPUTED), "wrong-arithmetic"),
+        (written("Both?", "63", **UNPRINTED, printed=["38%", "25%"], arithmetic="38 + 25"), "number-not-found"),
+        (written("Both together?", "62%", **UNPRINTED), "no-arithmetic"),
+        (written("Which use do showers stand for?", "Showers"), "answer-in-question"),
+        (written("Is it so?", "Yes", **UNPRINTED), "bad-answer"),
+        (written("Which?", "Showers", "Toilets", "Laundry", "Kitchen", "Garden"), "bad-answer"),
+        (written("Which?", "Garden", "garden"), "bad-answer"),
+        (written("Which?"), "bad-answer"),
+        (written(" ", "Garden"), "bad-wording"),
+    ],
+)
+def test_an_answer_that_is_not_borne_out_is_turned_away(asked, one, reason):
+    assert asked(one) == reason
+
+
+def test_without_a_judge_only_grounded_answers_pass(asked):
+    assert asked(written("What colour?", "teal", **UNPRINTED), judged=False) == "needs-judge"
+
+
+def test_the_judge_s_variant_joins_the_answers_in_every_order(asked, server):
+    before = len(server.calls)
+    question = asked(written("Who and how much?", "Ann Orla Venn", "1,250 litres"), ["1250", "Orla Venn"])
+    assert question.answers == (
+        "ann orla venn, 1,250 litres", "1,250 litres, ann orla venn", "1250, orla venn", "orla venn, 1250",
+    )  # fmt: skip
+    assert [(check.name, check.passed) for check in question.checks] == [("with-image", True), ("no-image", True)]
+    _, seeing, blind = server.calls[before:]
+    assert "image_url" in str(seeing) and "image_url" not in str(blind)
+    assert not any("Venn" in text_of(body) for body in (seeing, blind))
+
+
+@pytest.mark.parametrize(
+    ("wording", "reply", "reason"),
+    [
+        ("What wastes it?", ["Showers"], "judge-disagrees"),
+        ("What wastes it?", [], "cannot-answer"),
+        ("What wastes it?", "flawed", "judge-objects"),
+        ("What wastes it?", ["Unknown"], "cannot-answer"),
+        ("What wastes it drop by drop?", ["dripping tap"], "no-image-needed"),
+    ],
+)
+def test_the_judge_refuses(asked, wording, reply, reason):
+    assert asked(written(wording, "dripping tap"), reply) == reason
+
+
+def test_the_trial_without_the_image_can_be_turned_off(asked, server):
+    before = len(server.calls)
+    assert asked(written("What wastes it drop by drop?", "dripping tap"), ["dripping tap"], "filter.tries=0").checks
+    assert "judge_no_image" not in prompts_of(server.calls[before:])
+
+
+@pytest.mark.parametrize(
+    ("key", "reply", "agree"),
+    [
+        ("45%", "45", True),
+        ("45%", "45 percent", True),
+        ("$1,200", "1200 dollars", True),
+        ("2.5 million", "2,500,000", True),
+        ("2.5 million", "2.5", True),
+        ("2.50", "2.5", True),
+        ("5", "Five", True),
+        ("The Showers", "shower", True),
+        ("Ann Orla Venn", "Venn", True),
+        ("Garden|Kitchen", "Kitchen and Garden", True),
+        ("Garden|Kitchen", "Kitchen|Garden", True),
+        ("45%", "46%", False),
+        ("45%", "$45", False),
+        ("1,200", "1.2", False),
+        ("2.5 million", "2.5 billion", False),
+        ("-5", "5", False),
+        ("under 18", "18", False),
+        ("over 65", "65", False),
+        ("65+", "65", False),
+        ("18-24", "18", False),
+        ("12.03.2020", "13.03.2020", False),
+        ("March 2020", "2020", False),
+        ("West Virginia", "Virginia", False),
+        ("not recycled", "recycled", False),
+        ("blue", "dark blue", False),
+        ("Garden|Kitchen", "Garden", False),
+        ("Garden", "Garden|Kitchen", False),
+    ],
+)
+def test_two_answers_agree_only_if_they_say_the_same(key, reply, agree):
+    assert bool(matching(key.split("|"), reply.split("|"), PAGE)) == agree
