@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from copy import copy
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from vqaforge.errors import VqaforgeError
 
 Pixels = NDArray[np.uint8]  # rows, columns, and blue, green and red
 Floats = NDArray[np.float32]
+
+_MOST_LINES = 20_000
 
 
 @cache
@@ -37,20 +40,36 @@ def engine() -> Any:
     )
 
 
-def detector() -> Any:
-    """The part that finds lines: its network, `session`, and what turns the output into boxes, `postprocess_op`."""
-    return engine()._load_det_model()
+@cache
+def network(name: Literal["finder", "reader", "quick reader"]) -> Any:
+    """The ONNX session that finds lines, the one that reads a line, or a quantised copy of that."""
+    if name != "quick reader":
+        return (engine()._load_det_model() if name == "finder" else engine()._load_rec_model()).session.session
+    from onnxruntime import InferenceSession
+
+    from vqaforge.ocr.quantise import quantised
+
+    exact = network("reader")
+    return InferenceSession(quantised(exact._model_path), exact.get_session_options(), exact.get_providers())
 
 
-def recogniser() -> Any:
-    """The part that reads a line: its network, `session`, and its alphabet, `postprocess_op.character`."""
-    return engine()._load_rec_model()
+def alphabet() -> list[str]:
+    """The character of each of a reader's outputs. The first stands for none, and the last is a space."""
+    characters: list[str] = engine()._load_rec_model().postprocess_op.character
+    return characters
 
 
-def run(part: Any, pixels: Pixels, width: int = 0) -> Floats:
-    """A part's output for one picture, which grey on its right brings up to `width`."""
+def trace(likely: Floats, shape: tuple[int, ...]) -> list[Floats]:
+    """The corners of the lines in the finder's map, clockwise from the top left, for an image of this shape."""
+    tracer = copy(engine()._load_det_model().postprocess_op)
+    tracer.max_candidates = _MOST_LINES
+    return list(tracer(likely[None, None], shape[:2])[0])
+
+
+def run(session: Any, pixels: Pixels, width: int = 0) -> Floats:
+    """A network's output for one picture, which grey on its right brings up to `width`."""
     rows, columns, _ = pixels.shape
     batch = np.zeros((1, 3, rows, max(columns, width)), np.float32)
     batch[0, :, :, :columns] = pixels.transpose(2, 0, 1) / np.float32(127.5) - np.float32(1)
-    output: Floats = part.session(batch)[0]
+    output: Floats = session.run(None, {session.get_inputs()[0].name: batch})[0][0]
     return output

@@ -31,7 +31,10 @@ def text_of(
     if text := _given(content, settings, given) or _kept(path):
         return text
     image = image or Image.open(BytesIO(content))
-    text = read_text(image) if settings.engine == "rapidocr" else textract_text(content, image, store / _REPLIES)
+    if settings.engine == "rapidocr":
+        text = read_text(image, settings.shrink_to)
+    else:
+        text = textract_text(content, image, store / _REPLIES)
     write_whole(path, text.model_dump_json().encode())
     return text
 
@@ -61,8 +64,8 @@ def _size(content: bytes) -> tuple[int, int]:
 
 
 def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
-    key = digest_bytes(content)
-    return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}" / key[:2] / f"{key}.json"
+    key, size = digest_bytes(content), f"-{settings.shrink_to}px" if settings.engine == "rapidocr" else ""
+    return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}{size}" / key[:2] / f"{key}.json"
 
 
 def _kept(path: Path) -> Text | None:

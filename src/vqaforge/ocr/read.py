@@ -12,14 +12,24 @@ from vqaforge.ocr.text import Text
 _LEAST_CONFIDENCE = 0.5
 
 
-def read_text(image: Image.Image) -> Text:
-    """The words of an upright RGB image, in reading order."""
+def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
+    """The words of an upright RGB image, in reading order. A larger image's doubtful lines are read at full size too."""
     engine()  # says what to do if OpenCV, which the next two import, does not load
-    from vqaforge.ocr.detect import find_lines
-    from vqaforge.ocr.recognise import read_line
+    from vqaforge.ocr.detect import find_lines, shrunk
+    from vqaforge.ocr.recognise import DOUBTFUL, read_line, widths
 
-    pixels = np.ascontiguousarray(np.asarray(image.convert("RGB"))[:, :, ::-1])
-    lines = sorted((read_line(pixels, corners) for corners in find_lines(pixels)), key=lambda line: line.box[1::-1])
-    read = [line.words for line in lines if line.words and line.confidence >= _LEAST_CONFIDENCE]
-    unread = [line.box for line in lines if not line.words or line.confidence < _LEAST_CONFIDENCE]
-    return Text(engine="rapidocr", size=image.size, words=numbered(in_reading_order(read)), unread=tuple(unread))
+    full = np.frombuffer(image.convert("RGB").tobytes("raw", "BGR"), np.uint8).reshape(image.height, image.width, 3)
+    seen = shrunk(full, shrink_to)
+    zoom = np.divide(image.size, seen.shape[1::-1], dtype=np.float32)
+    found, read, unread = find_lines(seen), [], []
+    for corners, padded in zip(found, widths(found), strict=True):
+        line = read_line(seen, corners, padded, zoom)
+        if line.confidence < DOUBTFUL and seen is not full:
+            closer = read_line(full, corners * zoom, padded, np.ones_like(zoom))
+            line = closer if closer.confidence > line.confidence else line
+        if line.confidence >= _LEAST_CONFIDENCE:
+            read.append(line.words)
+        else:
+            unread.append(line.box)
+    words = numbered(in_reading_order(read))
+    return Text(engine="rapidocr", size=image.size, words=words, unread=tuple(sorted(unread, key=lambda box: box[1])))

@@ -8,14 +8,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vqaforge.ocr.engine import Floats, Pixels, recogniser, run
-from vqaforge.ocr.spelling import STEP, spell
+from vqaforge.ocr.engine import Floats, Pixels, alphabet, network, run
+from vqaforge.ocr.spelling import STEP, is_settled, spell
 from vqaforge.ocr.text import Box, Word
 
-_HEIGHT, _LEAST_WIDTH = 48, 320  # the shape that rapidocr gives the recogniser
-_MARGIN = 16  # of grey after a longer line
+_HEIGHT, _LEAST_WIDTH, _BATCH = 48, 320, 6  # the shape that rapidocr gives the reader
+_MARGIN = 16
 _MOST_WIDTH = 8000  # about 500 characters; memory grows with its square
-_DOUBTFUL, _SURE = 0.75, 0.9
+_SMALL_PRINT = 15  # the height of a line's box
+_SIDEWAYS = 1.5
+DOUBTFUL, _SURE = 0.75, 0.9
 
 
 class Reading(NamedTuple):
@@ -26,16 +28,26 @@ class Reading(NamedTuple):
     box: Box
 
 
-def read_line(pixels: Pixels, corners: Floats) -> Reading:
-    """Each line is read alone, so that its words depend on no other's, and none is padded to the length of another."""
+def widths(lines: list[Floats]) -> list[int]:
+    """The width to which rapidocr pads each line: that of the longest in its batch. A close call can turn on it."""
+    shapes = [_size(corners) for corners in lines]
+    lengths = np.array([_HEIGHT * (h / w if h >= _SIDEWAYS * w else w / h) for w, h in shapes]).astype(int)
+    order, padded = lengths.argsort(kind="stable"), lengths.copy()
+    for start in range(0, len(lines), _BATCH):
+        padded[order[start : start + _BATCH]] = lengths[order[start : start + _BATCH]].max()
+    return [int(width) for width in padded.clip(_LEAST_WIDTH, _MOST_WIDTH)]
+
+
+def read_line(pixels: Pixels, corners: Floats, padded: int, zoom: Floats) -> Reading:
+    """The best reading of a line's box. `zoom` takes x and y from these pixels to the original's."""
 
     def turned(quarters: int) -> Reading:
-        return _read(pixels, np.roll(corners, quarters, axis=0))
+        return _read(pixels, np.roll(corners, quarters, axis=0), padded, zoom)
 
     width, height = _size(corners)
-    if height < 1.5 * width:
+    if height < _SIDEWAYS * width:
         upright = turned(0)
-        if upright.confidence < _DOUBTFUL and width > 3 * height and (inverted := turned(2)).confidence > _SURE:
+        if upright.confidence < DOUBTFUL and width > 3 * height and (inverted := turned(2)).confidence > _SURE:
             return inverted
         return upright
     if height < 4 * width and (alone := turned(0)).confidence > _SURE and len(alone.words[0].text) == 1:
@@ -44,16 +56,19 @@ def read_line(pixels: Pixels, corners: Floats) -> Reading:
     return downwards if downwards.confidence > upwards.confidence + 0.01 else upwards  # 66 or 99: most run upwards
 
 
-def _read(pixels: Pixels, corners: Floats) -> Reading:
-    line, part = _straightened(pixels, corners), recogniser()
-    length = line.shape[1]
-    odds = run(part, line, max(_LEAST_WIDTH, ceil(length / STEP) * STEP + _MARGIN))
-    spelled, confidence = spell(odds, part.postprocess_op.character, line)
+def _read(pixels: Pixels, corners: Floats, padded: int, zoom: Floats) -> Reading:
+    """The quick reader goes first, with almost no padding. Small print and close calls go to the exact one."""
+    line = _straightened(pixels, corners, padded)
+    length, large = line.shape[1], _size(corners)[1] >= _SMALL_PRINT
+    if not (large and is_settled(odds := run(network("quick reader"), line, ceil(length / STEP) * STEP + _MARGIN))):
+        odds = run(network("reader"), line, padded)
+    spelled, confidence = spell(odds, alphabet(), line)
+    corners = corners * zoom
     starts, along = corners[[0, 3]], (corners[[1, 2]] - corners[[0, 3]]) / length
     words = [
         Word(
             text=word.text,
-            box=_box(np.r_[starts + along * word.start, starts + along * word.stop]),
+            box=_box(np.concatenate([starts + along * word.start, starts + along * word.stop])),
             confidence=round(word.confidence, 3),
             line=0,
         )
@@ -62,7 +77,7 @@ def _read(pixels: Pixels, corners: Floats) -> Reading:
     return Reading(words, confidence, _box(corners))
 
 
-def _straightened(pixels: Pixels, corners: Floats) -> Pixels:
+def _straightened(pixels: Pixels, corners: Floats, most: int) -> Pixels:
     width, height = _size(corners)
     left, top, right, bottom = _box(corners)
     left, top = max(0, left - 4), max(0, top - 4)
@@ -70,7 +85,7 @@ def _straightened(pixels: Pixels, corners: Floats) -> Pixels:
     move = cv2.getPerspectiveTransform(corners - np.array((left, top), np.float32), flat)
     around = pixels[top : bottom + 4, left : right + 4]
     line = cv2.warpPerspective(around, move, (width, height), borderMode=cv2.BORDER_REPLICATE, flags=cv2.INTER_CUBIC)
-    size = min(_MOST_WIDTH, ceil(_HEIGHT * width / height)), _HEIGHT
+    size = min(most, ceil(_HEIGHT * width / height)), _HEIGHT
     return np.asarray(cv2.resize(line, size, interpolation=cv2.INTER_AREA if height > 150 else cv2.INTER_LINEAR))
 
 

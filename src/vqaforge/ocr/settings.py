@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from pydantic import Field
+
 from vqaforge.sections import Settings
 
 
@@ -12,3 +14,4 @@ class OcrSettings(Settings):
 
     engine: Literal["rapidocr", "textract"]
     given: bool
+    shrink_to: int = Field(default=2000, ge=1000)

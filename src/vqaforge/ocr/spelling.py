@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from vqaforge.ocr.engine import Floats, Pixels
 
 STEP = 8  # the recogniser gives the odds of each character, and of none, once in so many pixels
+_RIVAL = 0.3  # of the odds of the likeliest character
 _SPACE_ODDS = 0.01
 _LEAST_SPACE = 5  # in pixels of a line that is 48 high
 
@@ -29,7 +30,7 @@ class Spelled(NamedTuple):
 def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[Spelled], float]:
     """A line's words, and the mean confidence of its characters. `alphabet` starts with none and ends with a space."""
     best = odds.argmax(axis=1)
-    steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    steps = _starts(best)
     letters, sure = [alphabet[letter] for letter in best[steps]], odds[steps, best[steps]]
     if not "".join(letters).strip():
         return [], 0.0
@@ -42,16 +43,34 @@ def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[Spe
     cuts = [_cut(inked, places[before[-1]], places[after[0]]) for before, after in pairwise(runs)]
     words = []
     for run, (start, stop) in zip(runs, pairwise([0, *cuts, len(inked)]), strict=True):
-        ends = np.r_[start + np.flatnonzero(inked[start:stop]), places[run] - STEP, places[run] + STEP]
+        ends = np.append(start + np.flatnonzero(inked[start:stop]), places[[run[0], run[-1]]] + (-STEP, STEP))
         left, right = max(start, int(ends.min())), min(stop, int(ends.max()) + 1)
         words.append(Spelled("".join(letters[at] for at in run), float(sure[run].mean()), left, right))
     return words, float(sure.mean())
 
 
+def is_settled(odds: Floats) -> bool:
+    """Whether no close rival to any step's character would spell the line otherwise."""
+    best = odds.argmax(axis=1)
+    sure, spelling = odds[np.arange(len(best)), best], best[_starts(best)]
+    for step in np.flatnonzero(sure < 1 / (1 + _RIVAL)):
+        for rival in np.flatnonzero(odds[step] > _RIVAL * sure[step]):
+            other = best.copy()
+            other[step] = rival
+            if not np.array_equal(other[_starts(other)], spelling):
+                return False
+    return True
+
+
+def _starts(best: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The steps at which characters begin. One that lasts for several steps counts once."""
+    return np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+
+
 def _inked(line: Pixels) -> NDArray[np.bool_]:
     """Which columns have ink. The top and bottom are left out, as the lines above and below reach into them."""
     light = cv2.threshold(cv2.cvtColor(line, cv2.COLOR_BGR2GRAY), 0, 1, cv2.THRESH_OTSU)[1] > 0
-    ink = light != (np.r_[light[0], light[-1], light[:, 0], light[:, -1]].mean() > 0.5)
+    ink = light != (np.append(light[[0, -1]], light[:, [0, -1]]).mean() > 0.5)
     return np.asarray(ink[10:-10].any(axis=0))
 
 
