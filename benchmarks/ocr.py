@@ -5,8 +5,10 @@
 
 The first form gives both the distinct images of CORPUS/infographics, or a seeded sample of them, and times each as a
 process of its own. Run it on an idle machine. A word is what stands between spaces, case-folded; recall is the share of
-the loop's words that we have too, counted as a multiset for each image. The second form reads the images of
-CORPUS/textract, and takes the replies beside them as the truth.
+the loop's words that we have too, counted as a multiset for each image. Given a file with a palette, rapidocr takes
+the palette's indices for greys, so recall is also given with those images decoded for it, which is not timed.
+
+The second form reads the images of CORPUS/textract, and takes the replies beside them as the truth.
 """
 
 from __future__ import annotations
@@ -25,6 +27,8 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PIL import Image
+
 from vqaforge.errors import Rejected
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.given import given_text
@@ -38,7 +42,7 @@ PLAIN_LOOP = """
 import json, sys
 from rapidocr import RapidOCR
 engine = RapidOCR()
-print(json.dumps([engine(path).txts or [] for path in sys.argv[1:]]))
+print(json.dumps([" ".join(engine(path).txts or []).split() for path in sys.argv[1:]]))
 """
 
 
@@ -73,12 +77,11 @@ def compare(theirs: list[str], ours: list[str]) -> Counter[str]:
     return Counter(words=len(theirs), missed=missed.total(), spacing=spacing, extra=extra.total())
 
 
-def report(counts: Counter[str], whose: str) -> None:
-    recall = 1 - counts["missed"] / max(1, counts["words"])
-    print(f"recall: {recall:.2%} of {whose} {counts['words']:,} words")
-    print(
-        f"missed: {counts['missed']:,}, of which {counts['spacing']:,} only in spacing; ours alone: {counts['extra']:,}"
-    )
+def report(whose: str, images: list[Counter[str]]) -> None:
+    words, missed, spacing, extra = (sum(one[key] for one in images) for key in ("words", "missed", "spacing", "extra"))
+    median = statistics.median([1 - one["missed"] / one["words"] for one in images if one["words"]] or [1])
+    print(f"against {whose}: recall {1 - missed / max(1, words):.2%} of {words:,} words (median image {median:.2%})")
+    print(f"  missed {missed:,}, of which {spacing:,} only in spacing; {extra:,} are ours alone", flush=True)
 
 
 def stored_words(path: Path, store: Path) -> list[str]:
@@ -98,13 +101,17 @@ def race(paths: list[Path]) -> None:
         copies = [shutil.copyfile(path, folder / f"{at}{path.suffix}") for at, path in enumerate(paths)]
         plain, printed = timed(sys.executable, "-c", PLAIN_LOOP, *copies)
         ours, _ = timed(Path(sys.executable).with_name("vqaforge"), "dedup", folder, "--json", "--store", store)
-        counts = Counter[str]()
-        for path, lines in zip(copies, json.loads(printed), strict=True):
-            counts += compare(" ".join(lines).split(), stored_words(path, store))
-    print(
-        f"{len(paths)} images: plain loop {plain:.1f} s, vqaforge dedup {ours:.1f} s, {plain / ours:.2f} times as fast"
-    )
-    report(counts, "the loop's")
+        ratio = f"{plain / ours:.2f} times as fast"
+        print(f"{len(paths)} images: plain loop {plain:.1f} s, vqaforge dedup {ours:.1f} s, {ratio}", flush=True)
+        found = {path: stored_words(path, store) for path in copies}
+        theirs = dict(zip(copies, json.loads(printed), strict=True))
+        report("the plain loop", [compare(theirs[path], found[path]) for path in copies])
+        if paletted := [path for path in copies if Image.open(path).mode == "P"]:
+            for path in paletted:
+                Image.open(path).convert("RGB").save(path, "PNG", compress_level=1)
+            theirs |= zip(paletted, json.loads(timed(sys.executable, "-c", PLAIN_LOOP, *paletted)[1]), strict=True)
+            whose = f"the loop, with {len(paletted)} palette images decoded for it"
+            report(whose, [compare(theirs[path], found[path]) for path in copies])
 
 
 def overlap(a: Box, b: Box) -> float:
@@ -114,18 +121,19 @@ def overlap(a: Box, b: Box) -> float:
 
 
 def beside_textract(folder: Path) -> None:
-    counts, overlaps = Counter[str](), []
+    counts: list[Counter[str]] = []
+    overlaps: list[float] = []
     paths = sorted(path for path in folder.rglob("*") if path.suffix in SUFFIXES)
     for path in paths:
         image = prepare(path.read_bytes()).image
         truth, ours = given_text(path.with_suffix(".json").read_bytes(), image.size), read_text(image).words
         theirs = truth.words if truth else ()
-        counts += compare([word.text for word in theirs], [word.text for word in ours])
+        counts.append(compare([word.text for word in theirs], [word.text for word in ours]))
         best = (
             max((overlap(word.box, own.box) for own in ours if own.text == word.text), default=0) for word in theirs
         )
         overlaps += filter(None, best)
-    report(counts, f"Textract's, in {len(paths)} images,")
+    report(f"Textract on {len(paths)} images", counts)
     half = statistics.mean(share >= 0.5 for share in overlaps)
     print(f"boxes of words read alike: median IoU {statistics.median(overlaps):.2f}, {half:.1%} at 0.5 or more")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vqaforge.ocr.spelling import spell
+from vqaforge.ocr.spelling import is_settled, spell
 
 ALPHABET = ["", *"abt12", " "]
 
@@ -36,3 +36,17 @@ def test_a_missed_space_needs_both_odds_and_a_gap(steps, space_odds, wide, words
 
 def test_a_word_reaches_as_far_as_its_ink():
     assert [(word.start, word.stop) for word in spelled("bat 12", 0, False)] == [(1, 71), (97, 143)]
+
+
+@pytest.mark.parametrize(
+    ("middle", "settled"),
+    [
+        ({"a": 0.55, "": 0.45}, True),
+        ({"a": 0.6, "b": 0.4}, False),
+        ({"": 0.7, " ": 0.3}, False),
+        ({"": 0.9, " ": 0.1}, True),
+    ],
+)
+def test_a_rival_unsettles_a_line_only_if_it_spells_it_otherwise(middle, settled):
+    steps = [{"a": 1}, middle, {"": 1}, {"t": 1}]
+    assert is_settled(np.array([[step.get(letter, 0) for letter in ALPHABET] for step in steps])) == settled

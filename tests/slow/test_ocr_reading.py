@@ -2,11 +2,15 @@ import os
 import subprocess
 import sys
 
+import numpy as np
+import onnx
 import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
+from vqaforge.ocr.engine import network, run
 from vqaforge.ocr.obtain import has_text, text_of
+from vqaforge.ocr.quantise import quantised
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
 
@@ -51,6 +55,15 @@ def test_turned_text_is_read_and_a_lone_digit_is_not_turned():
     assert text.words[0].box[1] > text.words[2].box[3] and text.words[3].box[3] < text.words[5].box[1]
 
 
+def test_the_quick_reader_is_quantised_and_agrees_with_the_exact_one():
+    nodes = onnx.load_from_string(quantised(network("reader")._model_path)).graph.node
+    kinds = {node.op_type for node in nodes}
+    assert "DynamicQuantizeMatMul" in kinds and "Erf" not in kinds
+    line = np.asarray(written((400, 48), ((8, 4), "Cargo rose 12.5%"), points=36))
+    quick, exact = (run(network(name), line) for name in ("quick reader", "reader"))
+    assert 0 < np.abs(quick - exact).max(axis=1).mean() < 0.03
+
+
 def test_a_tall_image_loses_and_doubles_no_word():
     tops = range(20, 12_960, 97)
     lines = [((30 + 61 * (row % 9), top), f"Pier {row + 100}") for row, top in enumerate(tops)]
@@ -61,7 +74,7 @@ def test_a_tall_image_loses_and_doubles_no_word():
 
 def test_a_line_across_the_seam_of_a_wide_image_is_whole():
     words = "The northern harbour took in 4,310 ships and sent out 2,978 before the winter storms closed it"
-    text = read_text(written((4000, 200), ((1300, 80), words), points=30))
+    text = read_text(written((2400, 736), ((500, 80), words), points=30))
     assert said(text) == words and len(text.lines()) == 1
 
 
@@ -90,6 +103,7 @@ def test_words_are_kept_and_depend_on_neither_threads_nor_earlier_images(tmp_pat
     assert not has_text(content, settings, tmp_path)
     text = text_of(content, settings, tmp_path)
     assert len(text.words) == 12 and has_text(content, settings, tmp_path)
+    assert not has_text(content, settings.model_copy(update={"shrink_to": 4000}), tmp_path)
     assert text_of(content, settings, tmp_path, image=Image.new("RGB", (9, 9))) == text
     code = (
         "import sys, PIL.Image as I, vqaforge.ocr.read as r; print(r.read_text(I.open(sys.argv[1])).model_dump_json())"

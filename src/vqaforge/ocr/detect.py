@@ -9,7 +9,7 @@ from vqaforge.ocr.engine import Floats, Pixels, network, run, trace
 from vqaforge.ocr.tiles import spans
 
 _KEPT_WIDTH, _LEAST_SCALE = 0.7, 0.4
-_SHORT_SIDE, _MOST_ENLARGED, _MOST_PIXELS = 736, 3, 24e6  # a narrow image is enlarged to find its lines, within limits
+_SHORT_SIDE, _MOST_ENLARGED, _MOST_PIXELS = 736, 3, 6e6  # a narrow image is enlarged to find its lines, within limits
 _TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multiples of the step
 
 
@@ -21,7 +21,7 @@ def shrunk(pixels: Pixels, side: int) -> Pixels:
 
 
 def find_lines(pixels: Pixels) -> list[Floats]:
-    """Each line's corners. The tiles' maps of text are joined before lines are traced, so no seam cuts or doubles one."""
+    """Each line's corners. The tiles' maps are joined before lines are traced, so no seam cuts or doubles one."""
     short, long = sorted(pixels.shape[:2])
     seen = _scaled(pixels, max(1, min(_SHORT_SIDE / short, _MOST_ENLARGED, (_MOST_PIXELS / short / long) ** 0.5)))
     likely = np.empty(seen.shape[:2], np.float32)

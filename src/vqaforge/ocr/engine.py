@@ -45,7 +45,7 @@ def network(name: Literal["finder", "reader", "quick reader"]) -> Any:
     """The ONNX session that finds lines, the one that reads a line, or a quantised copy of that."""
     if name != "quick reader":
         return (engine()._load_det_model() if name == "finder" else engine()._load_rec_model()).session.session
-    from onnxruntime import InferenceSession
+    from onnxruntime import InferenceSession  # type: ignore[import-untyped, unused-ignore]
 
     from vqaforge.ocr.quantise import quantised
 

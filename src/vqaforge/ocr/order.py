@@ -106,7 +106,7 @@ def _beneath(lines: list[Line]) -> Iterator[tuple[float, int, int]]:
     height, middle = np.array([_height(line) for line in lines]), (top + bottom) / 2
     sideways, figure = (np.array([test(line) for line in lines], bool) for test in (_is_sideways, _is_figure))
     in_row = figure.copy()
-    for at in np.flatnonzero(figure):
+    for at in np.flatnonzero(figure).tolist():
         if len(labels := np.flatnonzero((abs(middle - middle[at]) < 0.25 * height[at]) & (right <= left[at]))):
             in_row[labels[right[labels].argmax()]] = True
     links: list[tuple[float, int, int]] = []

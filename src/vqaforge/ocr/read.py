@@ -13,7 +13,7 @@ _LEAST_CONFIDENCE = 0.5
 
 
 def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
-    """The words of an upright RGB image, in reading order. A larger image's doubtful lines are read at full size too."""
+    """The words of an upright RGB image, in reading order. A shrunk image's doubtful lines are read at full size."""
     engine()  # says what to do if OpenCV, which the next two import, does not load
     from vqaforge.ocr.detect import find_lines, shrunk
     from vqaforge.ocr.recognise import DOUBTFUL, read_line, widths
