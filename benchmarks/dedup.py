@@ -110,7 +110,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path)
-    for name, default in (("seed", 2), ("copies", 126), ("variants", 48), ("workers", os.cpu_count())):
+    for name, default in (("seed", 2), ("copies", 108), ("variants", 30), ("workers", os.cpu_count())):
         parser.add_argument(f"--{name}", type=int, default=default)
     given = parser.parse_args()
     images, store = given.corpus / "infographics", given.work / "store"

@@ -44,6 +44,8 @@ def enlarged(image: Image.Image, dice: Random) -> Image.Image:
 
 def recompressed(image: Image.Image, dice: Random) -> Image.Image:
     kind = dice.choice(["JPEG", "JPEG", "JPEG", "WEBP", "GIF"])
+    if kind == "GIF":  # Pillow's default palette drops rare colours, which makes another picture of a chart
+        return image.quantize(256, Image.Quantize.MAXCOVERAGE).convert("RGB")
     return Image.open(io.BytesIO(encoded(image, kind, quality=dice.randint(25, 60)))).convert("RGB")
 
 

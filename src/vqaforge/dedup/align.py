@@ -45,6 +45,8 @@ class Picture:
 
     @cached_property
     def features(self) -> tuple[Floats, Pixels | None]:
+        if min(self.small[0].shape) < 32:
+            return np.zeros((0, 2)), None
         points, descriptions = cv2.ORB.create(700, edgeThreshold=15).detectAndCompute(self.small[0], None)
         return np.array([point.pt for point in points]), descriptions
 

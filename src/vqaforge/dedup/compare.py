@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
@@ -12,6 +11,7 @@ from PIL import Image
 
 from vqaforge.dedup.align import Picture, Pixels, align, correction, grid, laid
 from vqaforge.dedup.entry import Entry, Words
+from vqaforge.dedup.faults import Side, weigh
 from vqaforge.dedup.mapping import Floats, Mapping, area, between, inside, overlap
 from vqaforge.dedup.marks import marked
 from vqaforge.dedup.spots import Difference, blurred
@@ -24,30 +24,6 @@ _SAME_INK = 12  # levels of 255 by which the mean colour of a word's box may dif
 _LEAST_SIDE = 24
 _RESEMBLING = 0.6  # a correlation
 _RELATED, _ALIKE = 0.2, 0.45  # shares of the corners that a family, and a copy, have in the same place
-_LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
-_MOST_EXTRA = 0.12  # of a copy, that the kept image may lack
-
-
-@dataclass(frozen=True)
-class _Side:
-    """One of the two images, in the coordinates in which they are compared."""
-
-    entry: Entry
-    picture: Picture
-    mapping: Mapping
-
-    @property
-    def frame(self) -> Floats:
-        return self.mapping(self.picture.frame)
-
-    @property
-    def core(self) -> Floats:
-        return self.mapping(self.entry.look.core)
-
-    @property
-    def words(self) -> Words:
-        words = self.entry.words()
-        return words._replace(boxes=self.mapping(words.boxes))
 
 
 class Comparer:
@@ -97,21 +73,26 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
     if (region[2:] - region[:2]).min() * zoom < _LEAST_SIDE:
         return Verdict(True)
     size, to_grid = grid(region, zoom)
-    second, first = _Side(other, b, to_grid), _Side(one, a, mapping.then(to_grid))
+    second, first = Side(other, b, to_grid), Side(one, a, mapping.then(to_grid))
     fixed, window = laid(b.pixels, to_grid, size), np.array([0, 0, *size], float)
     corners = b.small[1].inverse().then(to_grid)(b.corners)
     grey = cv2.cvtColor(fixed, cv2.COLOR_RGB2GRAY)
     if closer := correction(laid(a.grey, first.mapping, size), grey, corners[inside(corners, window)], 1):
-        first = _Side(one, a, first.mapping.then(closer[0]))
+        first = Side(one, a, first.mapping.then(closer[0]))
     difference = Difference(laid(a.pixels, first.mapping, size), fixed)
     spots, own = _spots(difference, first.words, second.words)
-    marks = marked(difference, spots, own, overlap(first.frame, second.frame)) if spots.any() else set()
-    if marks is None:
-        return Verdict(True)
-    sides = first, second
-    enlarged = _enlarged(first, second, window)
-    faults = [_faults(sides[at], sides[1 - at], window, at in marks, enlarged == at) for at in (0, 1)]
-    return Verdict(True, (faults[0], faults[1]))
+    if not same_frame:
+        _clear_rim(spots, difference)
+    marks = marked(difference, spots, own) if spots.any() else set()
+    return Verdict(True) if marks is None else weigh((first, second), window, marks, difference.blur)
+
+
+def _clear_rim(spots: Pixels, difference: Difference) -> None:
+    """Compression blotches the inner edge of a border, which then passes for content."""
+    for turns in range(4):
+        rims = [np.rot90(image, turns)[:16, :, 0] for image in difference.images]
+        plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6)
+        np.rot90(spots, turns)[: plain.max(initial=-2) + 6] = False
 
 
 def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Words, Words]]:
@@ -134,7 +115,7 @@ def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Wo
             spots[window] |= strokes[window] > 1
     alone = [np.ones(len(words.keys), bool) for words in (a, b)]
     alone[0][ones[same]] = alone[1][others[same]] = False
-    own = Words(*(column[alone[0]] for column in a)), Words(*(column[alone[1]] for column in b))
+    own = a.only(alone[0]), b.only(alone[1])
     return spots, own
 
 
@@ -142,41 +123,3 @@ def _window(box: Floats, other: Floats) -> tuple[slice, slice]:
     left, top = (np.minimum(box, other)[:2] - 2).clip(0).astype(int)
     right, bottom = (np.maximum(box, other)[2:] + 3).clip(0).astype(int)
     return np.s_[top:bottom, left:right]
-
-
-def _enlarged(first: _Side, second: _Side, window: Floats) -> int | None:
-    """Which of the two is much larger without showing more."""
-    at = int(second.mapping.zoom < first.mapping.zoom)
-    large, small = (second, first) if at else (first, second)
-    if (ratio := small.mapping.zoom / large.mapping.zoom) < 1.05:
-        return None
-    middle = (window[:2] + window[2:]) / 2
-    size, to_grid = grid(overlap(window, np.r_[middle - 300, middle + 300]), min(2, ratio) / small.mapping.zoom)
-    fine = []
-    for side in (large, small):
-        zoomed = side.mapping.then(to_grid)
-        matrix = np.c_[np.diag(zoomed.scale), zoomed.shift]
-        pixels = cv2.warpAffine(side.picture.grey, matrix, size, flags=cv2.INTER_LANCZOS4).astype(np.float32)
-        fine.append(float(np.square(cv2.Laplacian(pixels, cv2.CV_32F)[2:-2, 2:-2]).mean()))
-    return at if fine[0] < 1.08 * fine[1] else None
-
-
-def _faults(side: _Side, other: _Side, window: Floats, mark: bool, enlarged: bool) -> tuple[str, ...]:
-    """What was done to the other image to make this one; nothing if this one has content of its own."""
-    extra, lacking = (1 - area(overlap(one.core, window + [-6, -6, 6, 6])) / area(one.core) for one in (side, other))
-    words = side.words
-    beyond = words.sure & ~inside(words.centres, window + [-6, -6, 6, 6])
-    credited = (beyond & words.credits).any()
-    if extra > _MOST_EXTRA or lacking > 1 - _LEAST_CROP or beyond.sum() > 4:
-        return ()
-    if (beyond & words.numbers).any() and not credited:
-        return ()
-    ratio = other.mapping.zoom / side.mapping.zoom
-    found = {
-        "cropped": lacking > max(0.005, extra),
-        "watermarked": mark,
-        "bordered": area(overlap(side.frame, other.frame)) < 0.98 * area(side.frame) and extra <= max(0.005, lacking),
-        "enlarged": enlarged,
-        "rescaled": ratio < 0.97,
-    }
-    return tuple(name for name, holds in found.items() if holds) or ("recompressed",)

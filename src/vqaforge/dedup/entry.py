@@ -32,6 +32,9 @@ class Words(NamedTuple):
     sure: NDArray[np.bool_]
     boxes: NDArray[np.float64]  # in pixels
 
+    def only(self, chosen: NDArray[np.bool_]) -> Words:
+        return Words(self.keys[chosen], self.sure[chosen], self.boxes[chosen])
+
     @property
     def centres(self) -> NDArray[np.float64]:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
@@ -47,7 +50,7 @@ class Words(NamedTuple):
         return self.keys & CREDIT > 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     """Made by `entry_of`."""
 

@@ -12,7 +12,7 @@ from vqaforge.dedup.paper import paper_copies
 from vqaforge.dedup.propose import Proposals
 from vqaforge.dedup.settings import DedupSettings
 from vqaforge.dedup.verdict import Copy, Outcome, Verdict
-from vqaforge.dedup.words import Match, match_words
+from vqaforge.dedup.words import Match, jaccards, match_words
 
 __all__ = ["Copy", "Entry", "Outcome", "entry_of", "find_duplicates", "sort_out"]
 
@@ -76,8 +76,10 @@ class _Sorter:
 
     def _place(self, at: int, proposed: dict[int, bool], first: bool) -> None:
         entry, poorer, tries = self.entries[at], [], 0
-        for other, looks_alike, match in self._candidates(at, proposed):
-            if self._one_design(match):
+        for place, (other, looks_alike) in enumerate(self._candidates(at, proposed)):
+            if (place >= _TRIES or tries == _TRIES) and self._family(at) == self._family(other):
+                continue
+            if self._one_design(match := match_words(entry, self.entries[other])):
                 self._join(at, other)
             related = self._family(at) == self._family(other)
             fixed = other < self.start or self.entries[other].released > entry.released
@@ -92,7 +94,14 @@ class _Sorter:
             ours, theirs = verdict.faults
             if no_copy:
                 continue
-            if theirs and first and not fixed and (not ours or verdict.cost(1) > verdict.cost(0)):
+            ours = () if verdict.sharper == 0 and not fixed else ours
+            if (
+                theirs
+                and first
+                and not fixed
+                and verdict.sharper != 1
+                and (not ours or verdict.cost(1) > verdict.cost(0))
+            ):
                 poorer.append((other, theirs, match.jaccard))
             elif ours:
                 self._reject(at, other, ours, match.jaccard)
@@ -104,15 +113,18 @@ class _Sorter:
         for other, _, _ in poorer:
             self._free(other, at)
 
-    def _candidates(self, at: int, proposed: dict[int, bool]) -> list[tuple[int, bool, Match]]:
+    def _candidates(self, at: int, proposed: dict[int, bool]) -> list[tuple[int, bool]]:
         """The kept images that those proposed are or repeat, the likeliest first."""
         kept: dict[int, bool] = {}
         for other, looks_alike in proposed.items():
             original = self.copies[other][0] if other in self.copies else other
             if original != at:
                 kept[original] = kept.get(original, False) or looks_alike
-        found = [(other, alike, match_words(self.entries[at], self.entries[other])) for other, alike in kept.items()]
-        return sorted(found, key=lambda one: (one[2].differs, self.proposals.gap(at, one[0]) - one[2].jaccard, one[0]))
+        if len(kept) < 2:
+            return list(kept.items())
+        others = list(kept)
+        gaps = self.proposals.gaps(at, others) - jaccards(self.entries[at], [self.entries[one] for one in others])
+        return [(other, kept[other]) for _, other in sorted(zip(gaps.tolist(), others, strict=True))]
 
     def _one_design(self, match: Match) -> bool:
         same_text = match.jaccard >= self.settings.jaccard and match.shared >= 8

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _DRAWS = np.random.default_rng(0).random((2, 48))
+_SAMPLE = 100  # points on which each draw is tried
 _MOST_SCALE, _MOST_STRETCH = 12, 1.5
 
 
@@ -59,19 +60,22 @@ def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Mapping, int]
     apart = (np.abs(spans) > 20 * tolerance / zooms.clip(1e-6)) & (spans * other_spans > 0)
     scales = np.where(apart, other_spans / np.where(apart, spans, 1), zooms)
     shifts = others[first] - points[first] * scales
-    misses = np.abs(points * scales[:, None] + shifts[:, None] - others)
-    fits = np.maximum(misses[..., 0], misses[..., 1]) <= tolerance
-    best = fits.sum(axis=1).argmax()
-    mapping, agree = Mapping(scales[best], shifts[best]), fits[best]
+    some = slice(None, None, 1 + len(points) // _SAMPLE)
+    (x, y), (other_x, other_y) = points[some].T, others[some].T
+    across = np.abs(x * scales[:, :1] + shifts[:, :1] - other_x) <= tolerance
+    best = (across & (np.abs(y * scales[:, 1:] + shifts[:, 1:] - other_y) <= tolerance)).sum(axis=1).argmax()
+    mapping = Mapping(scales[best], shifts[best])
+    agree = np.maximum(*np.abs(mapping(points) - others).T) <= tolerance
     for _ in range(2):
         if agree.sum() < 3:
             return None
-        middle, other_middle = points[agree].mean(axis=0), others[agree].mean(axis=0)
-        one, two = points[agree] - middle, others[agree] - other_middle
+        weights = agree.astype(float)
+        middle, other_middle = weights @ points / weights.sum(), weights @ others / weights.sum()
+        one, two = points - middle, others - other_middle
         pull = (10 * tolerance) ** 2  # points along one line say nothing of the scale across it
-        scale = ((one * two).sum(axis=0) + pull * mapping.scale) / ((one * one).sum(axis=0) + pull)
+        scale = (weights @ (one * two) + pull * mapping.scale) / (weights @ (one * one) + pull)
         mapping = Mapping(scale, other_middle - middle * scale)
-        agree = np.abs(mapping(points) - others).max(axis=1) <= tolerance
+        agree = np.maximum(*np.abs(mapping(points) - others).T) <= tolerance
     return (mapping, int(agree.sum())) if mapping.plausible else None
 
 

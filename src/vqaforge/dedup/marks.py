@@ -12,104 +12,133 @@ from vqaforge.dedup.entry import Words
 from vqaforge.dedup.mapping import Floats, inside
 from vqaforge.dedup.spots import Difference, contrast, grown, light
 
-_RGB = np.array([list(product((0, 64, 128, 192, 255), repeat=3))], np.uint8)
-_INKS = cv2.cvtColor(_RGB, cv2.COLOR_RGB2YCrCb)[0].astype(np.float32)
+Window = tuple[slice, slice]
+
+_STEPS = np.array(list(product(range(-2, 3), repeat=3)), np.float32)
+_SPECKS = 30  # pixels
 _VEIL = 0.62  # the greatest opacity of a mark that lies over the content
 _MARGIN = 0.13  # of the image, in which a stamp lies
 _MOST_STAMPS = 3
 
 
-def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words], frame: Floats) -> set[int] | None:
+def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> set[int] | None:
     """Which of the two images bear marks, if marks explain every spot. `words` are those that each alone has."""
-    stamped, rest = _stamps(difference, spots, words, frame)
+    # Pale ink on a dark line is also dark ink on a pale one; the marked image is the one with more edges.
+    sides = sorted((0, 1), key=lambda side: -float(difference.contrasts[side][spots].mean()))
+    stamped, rest = _stamps(difference, spots, sides, words)
     if not rest.any():
         return stamped
     # One veil at most: text that is laid over each in turn is just other text.
-    for side in (1, 0):
-        if _is_veil(difference, rest, spots & ~rest, side, words[side]):
-            return {side} | stamped
-    return None
+    veiled = next(({side} for side in sides if _is_veil(difference, rest, side, words)), None)
+    return veiled and stamped | (veiled if rest.sum() > _SPECKS else set())
 
 
 def _stamps(
-    difference: Difference, spots: Pixels, words: tuple[Words, Words], frame: Floats
+    difference: Difference, spots: Pixels, order: list[int], words: tuple[Words, Words]
 ) -> tuple[set[int], Pixels]:
     """The images with a credit or a logo in the margin, and the spots that remain."""
     reach = max(3, round(0.02 * min(spots.shape)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(grown(spots, reach, reach // 2).astype(np.uint8))
-    sides, rest, found = set(), spots.copy(), 0
-    for at in range(1, count):
+    sides: list[int] = []
+    rest = spots.copy()
+    for at in range(1, min(count, 30)):
         left, top, width, height = boxes[at, :4].tolist()
         box = np.array([left, top, left + width, top + height], float)
         window = np.s_[top : top + height, left : left + width]
         spot = spots[window] & (labels[window] == at)
-        there = [Words(*(column[inside(one.centres, box)] for column in one)) for one in words]
-        for side in (1, 0):
-            if found < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, _place(box, frame)):
-                sides.add(side)
+        there = [
+            one.only((one.boxes[:, :2] < box[2:]).all(axis=1) & (one.boxes[:, 2:] > box[:2]).all(axis=1))
+            for one in words
+        ]
+        place = _place(box / (spots.shape[::-1] * 2))
+        for side in order:
+            if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, place):
+                sides.append(side)
                 rest[window] &= ~spot
-                found += 1
                 break
-    return sides, rest
+    return set(sides), rest
 
 
-def _place(box: Floats, frame: Floats) -> str:
-    left, top, right, bottom = (box - np.tile(frame[:2], 2)) / np.tile(frame[2:] - frame[:2], 2)
+def _place(box: Floats) -> str:
+    left, top, right, bottom = box
     x, y = (left + right) / 2, (top + bottom) / 2
     if bottom - top > 1.6 * _MARGIN or (bottom - top) * (right - left) > _MARGIN:
         return "wide"
-    if y > 1 - _MARGIN or (y < _MARGIN and not 0.25 < x < 0.75 and min(left, 1 - right) < 0.05):
-        return "margin"
-    return "within"
+    corner = not 0.25 < x < 0.75 and min(left, 1 - right) < 0.05
+    return "margin" if y > 1 - _MARGIN or (y < _MARGIN and corner) else "within"
 
 
-def _is_stamp(
-    difference: Difference, window: tuple[slice, slice], spot: Pixels, side: int, words: list[Words], place: str
-) -> bool:
+def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, words: list[Words], place: str) -> bool:
     new, lost = words[side], words[1 - side]
-    credit = bool(new.credits.any()) and not lost.credits.any()
-    if place == "wide" or not (credit or place == "margin"):
-        return False
-    rows, columns = np.nonzero(spot)
-    height, width = np.ptp(rows) + 1, np.ptp(columns) + 1
-    if width < 0.04 * min(difference.strokes.shape) or ((new.numbers & new.sure).any() and not credit):
+    credit = bool((new.credits & ~np.isin(new.keys, lost.keys)).any())
+    if place == "wide" or not (place == "margin" or (credit and not lost.credits.any())):
         return False
     clean, stamped = difference.images[1 - side][window], difference.images[side][window]
-    solid = grown(spot, 1).sum() > 0.85 * width * height and height > 8
-    if place == "margin" and solid and (~new.numbers).any() and _novel(clean, stamped, spot):
-        return True  # a label, which hides what is under it
-    if difference.contrasts[1 - side][window][spot].mean() < 6:
-        return bool(credit or len(new.keys) or _coloured(stamped - clean, spot))  # on blank ground
-    if not (credit or width > 3 * height):
+    rows, columns = np.nonzero(spot)
+    height, width = np.ptp(rows) + 1, np.ptp(columns) + 1
+    if width < 0.04 * min(difference.strokes.shape):  # perhaps all that shows of a pale credit
+        return not (len(lost.keys) or len(new.keys)) and _is_ink(difference, window, spot, side, _VEIL)
+    figures = (new.numbers & new.sure).any() and not credit
+    span = np.s_[:, columns.min() : columns.max() + 1]
+    label = place == "margin" and not figures and (len(new.keys) or not len(lost.keys)) and _is_lettered(stamped, spot)
+    if label and _is_new_ground((stamped - clean)[span], spot[span]):
+        return True  # it may hide what is under it
+    if difference.contrasts[1 - side][window][spot].mean() < 6:  # on blank ground
+        return not figures and _is_lettered(stamped - clean, spot)
+    wordlike = credit or width > (5 if figures else 2) * height
+    return wordlike and _novel(clean, stamped, spot) and _is_ink(difference, window, spot, side, 1)
+
+
+def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
+    """Whether whole rows are evenly of another colour, as under a label, and not only the words in them."""
+    if len(rows := change[spot.mean(axis=1) > 0.95]) < 3:
         return False
-    left = np.zeros_like(difference.images[0])
-    left[window] = _unexplained(clean, stamped, spot, 1.0)
-    return not (np.maximum(*difference.excess(left))[window][spot] > 1).any() and _novel(clean, stamped, spot)
+    usual = np.median(rows, axis=1, keepdims=True)
+    amount = np.abs(usual).max(axis=2)[:, 0]
+    return bool(((amount > 8) & (np.median(np.abs(rows - usual).max(axis=2), axis=1) < 0.2 * amount)).sum() >= 3)
 
 
-def _is_veil(difference: Difference, spots: Pixels, stamps: Pixels, side: int, new: Words) -> bool:
+def _is_lettered(image: Pixels, spot: Pixels) -> bool:
+    """Whether it has many strokes, as words and logos have, and not only the two ends of a bar."""
+    steps = np.abs(np.diff(light(image), axis=1)) > 5
+    return bool(((steps[:, 1:] & ~steps[:, :-1]) & spot[:, 2:]).sum(axis=1).max() >= 6)
+
+
+def _is_veil(difference: Difference, spots: Pixels, side: int, words: tuple[Words, Words]) -> bool:
     """Whether the spots are one see-through ink, in strokes that run across the content."""
-    clean, veiled = difference.images[1 - side], difference.images[side]
     rows, columns = np.nonzero(spots)
-    credit = new.credits.any()
+    window = np.s_[max(0, rows.min() - 8) : rows.max() + 9, max(0, columns.min() - 8) : columns.max() + 9]
+    if len(rows) <= _SPECKS:
+        boxes = np.concatenate([one.boxes for one in words]).T[..., None]
+        in_words = inside(np.c_[columns, rows].astype(float), boxes).any()
+        return not in_words and _is_ink(difference, window, spots[window], side, _VEIL)
+    repeated = np.unique(words[side].keys[~words[side].numbers], return_counts=True)[1].max(initial=0) >= 6
+    credit = words[side].credits.any() or repeated
     if max(np.ptp(columns), np.ptp(rows)) < (0.08 if credit else 0.25) * min(spots.shape):
         return False
-    crossing = float((difference.contrasts[1 - side][spots] > 30).mean())
-    if not credit and (crossing < 0.08 or cv2.connectedComponents(spots.astype(np.uint8))[0] < 5):
+    changed = np.maximum(difference.strokes[window], difference.patches[window]) > 1  # in words read alike, too
+    crossing = (difference.contrasts[1 - side][window][changed] > 30).mean()
+    if not credit and (crossing < 0.03 or cv2.connectedComponents(spots.astype(np.uint8))[0] < 4):
         return False
-    if not _novel(clean, veiled, spots):
-        return False
-    left = np.maximum(*difference.excess(_unexplained(clean, veiled, spots, _VEIL)))
-    return bool(((left > 1) & spots & ~stamps).sum() < 3)
+    novel = _novel(difference.images[1 - side][window], difference.images[side][window], spots[window])
+    return novel and _is_ink(difference, window, spots[window], side, _VEIL)
 
 
-def _unexplained(clean: Pixels, marked: Pixels, spots: Pixels, opacity: float) -> Pixels:
-    """What is left of the change once the best single ink, of that opacity at most, is taken off."""
-    at = np.flatnonzero(spots)
-    at = at[:: 1 + len(at) // 600]
-    under, change = clean.reshape(-1, 3)[at], (marked - clean).reshape(-1, 3)[at]
-    misses = np.square(_beyond(_INKS[:, None] - under, np.broadcast_to(change, (len(_INKS), *change.shape)), opacity))
-    return _beyond(_INKS[(misses @ np.float32([1, 0.3, 0.3])).sum(axis=1).argmin()] - clean, marked - clean, opacity)
+def _is_ink(difference: Difference, window: Window, spots: Pixels, side: int, opacity: float) -> bool:
+    """Whether one ink, of that opacity at most, explains the spots."""
+    clean = difference.images[1 - side][window]
+    change = difference.images[side][window] - clean
+    step = 1 + int(spots.sum()) // 300
+    under, sample = clean[spots][::step], change[spots][::step]
+    ink = np.full(3, 128, np.float32)
+    for spread in (64, 16):
+        rgb = (ink + spread * _STEPS).clip(0, 255)
+        inks = cv2.cvtColor(rgb[None].astype(np.uint8), cv2.COLOR_RGB2YCrCb)[0].astype(np.float32)
+        best = np.square(_beyond(inks[:, None] - under, sample, opacity)).sum(axis=(1, 2)).argmin()
+        ink = rgb[best]
+    left = np.zeros_like(difference.images[0])
+    left[window] = _beyond(inks[best] - clean, change, opacity)
+    return bool((np.maximum(*difference.excess(left))[window][spots] > 1.15).sum() < 3)
 
 
 def _beyond(towards: Pixels, change: Pixels, opacity: float) -> Pixels:
@@ -128,8 +157,3 @@ def _novel(clean: Pixels, marked: Pixels, spots: Pixels) -> bool:
 def _steepest(image: Pixels) -> Pixels:
     steepest: Pixels = np.maximum.reduce(cv2.split(contrast(image, 3)))
     return steepest
-
-
-def _coloured(change: Pixels, spot: Pixels) -> bool:
-    """Whether it has detail within, as a logo has and a bar has not."""
-    return bool((contrast(light(change), 3)[spot] > 12).mean() > 0.5)

@@ -9,7 +9,7 @@ from vqaforge.dedup.entry import Entry
 from vqaforge.dedup.index import codes_of, shared_words
 from vqaforge.dedup.settings import DedupSettings
 from vqaforge.dedup.verdict import Copy
-from vqaforge.dedup.words import jaccard
+from vqaforge.dedup.words import jaccards
 
 _BLOCK = 256
 
@@ -40,7 +40,7 @@ def paper_copies(entries: Sequence[Entry], settings: DedupSettings, start: int) 
     for at, others in sorted(proposed.items()):
         kept = {places[copies[left[other].id].of] if left[other].id in copies else other for other in others}
         for other in sorted(other for other in kept if other >= start or not left[at].released):
-            if (similarity := jaccard(left[at], left[other])) >= settings.jaccard:
+            if (similarity := jaccards(left[at], [left[other]])[0]) >= settings.jaccard:
                 copies[left[at].id] = Copy(left[other].id, "same-words", f"Jaccard similarity {similarity:.2f}")
                 break
     return copies

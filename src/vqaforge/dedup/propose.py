@@ -8,6 +8,7 @@ import numpy as np
 
 from vqaforge.dedup.entry import Entry
 from vqaforge.dedup.index import Numbers, codes_of, near_hashes, shared_words
+from vqaforge.dedup.mapping import Floats
 
 _FURTHER = 12  # bits that a crop may add, if the colours still lie alike
 _NEAR, _FAR = 0.6, 0.85  # correlations of the sketches that are asked of near hashes, and of further ones
@@ -31,17 +32,15 @@ class Proposals:
         self._pairs = pairs[np.diff(pairs >> 1, append=-1) != 0]
         self._starts = np.searchsorted(self._pairs, np.arange(len(entries) + 1) << 32).tolist()
 
-    def __len__(self) -> int:
-        return len(self._pairs)
-
     def of(self, at: int) -> dict[int, bool]:
         """Entries before this one, and whether each looks like it."""
         pairs = self._pairs[self._starts[at] : self._starts[at + 1]].tolist()
         return {(pair & 0xFFFFFFFF) >> 1: bool(pair & 1) for pair in pairs}
 
-    def gap(self, one: int, other: int) -> float:
-        """The mean difference of two sketches, from 0 to 1."""
-        return float(np.abs(self._sketches[one].astype(int) - self._sketches[other]).mean()) / 255
+    def gaps(self, one: int, others: list[int]) -> Floats:
+        """The mean difference of one sketch from each of the others, from 0 to 1."""
+        gaps: Floats = np.abs(self._sketches[others] - self._sketches[one].astype(int)).mean(axis=(1, 2)) / 255
+        return gaps
 
     def _likeness(self, ones: Numbers, others: Numbers) -> np.typing.NDArray[np.float32]:
         a, b = (self._sketches[at].astype(np.float32) for at in (ones, others))

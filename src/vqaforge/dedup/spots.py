@@ -11,7 +11,7 @@ _SOFT = 0.7  # pixels of blur, which hide the grain of compression
 _EDGE = 30  # levels of 255 within five pixels
 # What is allowed: levels of 255, and a share of the contrast around. Strokes are judged in light alone, since JPEG
 # and WebP keep colour coarsely; patches are judged in colour too, but blurred.
-_STROKE, _HUE, _SHADE = (9, 0.11), (9, 0.25), (7, 0.15)
+_STROKE, _HUE, _SHADE = (9, 0.11), (11, 0.25), (7, 0.15)
 _MOST_SLACK = 2.2
 _MOST_TONING = 40  # levels of 255 by which a colour profile or a filter may move the whole image
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # How much each fault counts against keeping an image.
-_COSTS = {"thumbnail": 16, "cropped": 8, "watermarked": 4, "enlarged": 3, "rescaled": 2, "bordered": 1}
+_COSTS = {"cropped": 32, "watermarked": 16, "enlarged": 8, "rescaled": 4, "bordered": 2, "recompressed": 1}
 
 
 class Verdict(NamedTuple):
@@ -14,6 +14,7 @@ class Verdict(NamedTuple):
 
     related: bool  # of one template or design
     faults: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # of each as a copy of the other; none if it is no copy
+    sharper: int | None = None  # that which shows so much more detail that it must not give way to the other
 
     def cost(self, side: int) -> int:
         """How poor that image is as a copy of the other."""

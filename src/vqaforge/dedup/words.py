@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.dedup.entry import Entry, Words
-from vqaforge.dedup.mapping import Mapping, fit, inside
+from vqaforge.dedup.mapping import Floats, Mapping, fit, inside
 
 _ENOUGH = 12  # words, for their absence from the other image to mean something
 _MOST_PLACED = 1500  # words of an image that are paired by their places
@@ -26,26 +28,32 @@ class Match:
     placed: int = 0  # words that occur once in each image, and in the same place
 
 
-def jaccard(one: Entry, other: Entry) -> float:
-    """The similarity of the sets of words."""
-    ours, theirs = set(one.keys().tolist()), set(other.keys().tolist())
-    return len(ours & theirs) / max(1, len(ours | theirs))
+class _Index(NamedTuple):
+    """An entry's words, ready for matching."""
+
+    words: Words
+    keys: frozenset[int]
+    sure: frozenset[int]
+    single: NDArray[np.uint32]  # the keys that occur once, sorted
+    centres: Floats  # theirs
+
+
+def jaccards(one: Entry, others: list[Entry]) -> list[float]:
+    """The similarity of one's set of words to that of each of the others."""
+    ours, sets = _keys(one), map(_keys, others)
+    return [(shared := len(ours & theirs)) / max(1, len(ours) + len(theirs) - shared) for theirs in sets]
 
 
 def match_words(one: Entry, other: Entry) -> Match:
-    a, b = one.words(), other.words()
-    ours, theirs = set(a.keys.tolist()), set(b.keys.tolist())
-    shared = len(ours & theirs)
-    alike = shared / max(1, len(ours | theirs)), shared, shared / max(1, min(len(ours), len(theirs)))
-    if min(_strange(a, theirs), _strange(b, ours)) > 0.65:
+    a, b = _index(one), _index(other)
+    shared, counts = len(a.keys & b.keys), (len(a.keys), len(b.keys))
+    alike = shared / max(1, sum(counts) - shared), shared, shared / max(1, min(counts))
+    if _strange(a, b) and _strange(b, a):
         return Match(*alike, differs=True)
-    (keys, at), (other_keys, other_at) = _single(a), _single(b)
-    _, first, second = np.intersect1d(keys, other_keys, assume_unique=True, return_indices=True)
-    found = fit(a.centres[at[first]], b.centres[other_at[second]], 2 + 0.008 * min(other.size))
-    if not found:
+    if not (found := _placed(a, b, one.size, other.size)):
         return Match(*alike, differs=False)
-    ones, others = partners(a, b, found[0], a.sure & a.numbers, b.sure & b.numbers)
-    changed = int((a.keys[ones] != b.keys[others]).sum())
+    ones, others = partners(a.words, b.words, found[0], *(at.words.sure & at.words.numbers for at in (a, b)))
+    changed = int((a.words.keys[ones] != b.words.keys[others]).sum())
     return Match(*alike, changed >= max(4, 0.5 * len(ones)), *found)
 
 
@@ -60,12 +68,35 @@ def partners(
     return ones[first], others[second]
 
 
-def _strange(words: Words, known: set[int]) -> float:
-    """The share of the surely read words that the other image lacks."""
-    sure = set(words.keys[words.sure].tolist())
-    return len(sure - known) / len(sure) if len(sure) >= _ENOUGH else 0
+def _placed(a: _Index, b: _Index, size: tuple[int, int], other_size: tuple[int, int]) -> tuple[Mapping, int] | None:
+    """How the words that each has once lie to each other, and how many agree."""
+    if not len(b.single):
+        return None
+    at = np.searchsorted(b.single[:-1], a.single)
+    both = b.single[at] == a.single
+    points, others, tolerance = a.centres[both], b.centres[at[both]], 2 + 0.008 * min(other_size)
+    frames = Mapping(np.divide(other_size, size), np.zeros(2))  # much the commonest answer
+    agree = int((np.maximum(*np.abs(frames(points) - others).T) <= tolerance).sum())
+    return (frames, agree) if agree >= max(3, 0.9 * len(points)) else fit(points, others, tolerance)
 
 
-def _single(words: Words) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
-    keys, at, counts = np.unique(words.keys, return_index=True, return_counts=True)
-    return keys[counts == 1], at[counts == 1]
+def _strange(one: _Index, other: _Index) -> bool:
+    """Whether the other image lacks most of the surely read words."""
+    return len(one.sure) >= _ENOUGH and len(one.sure & other.keys) < 0.35 * len(one.sure)
+
+
+@lru_cache(256)
+def _keys(entry: Entry) -> frozenset[int]:
+    return frozenset(entry.keys().tolist())
+
+
+@lru_cache(256)
+def _index(entry: Entry) -> _Index:
+    words = entry.words()
+    order = words.keys.argsort()
+    new = np.ones(len(order) + 1, bool)
+    new[1:-1] = np.diff(words.keys[order]) > 0
+    once = order[new[:-1] & new[1:]]
+    return _Index(
+        words, _keys(entry), frozenset(words.keys[words.sure].tolist()), words.keys[once], words.centres[once]
+    )
