@@ -5,6 +5,8 @@
 
 `draw` writes a folder for each question: its wording, and each source as a picture (tables as HTML too). The reader
 writes `verdict.json` into each: {"answer": "A", "clear": true, "sensible": true, "needs_all": true, "note": ""}.
+For an infographic the answer is its text, and `needs_all` says whether the image is needed. With `--refused`, the
+questions on infographics that the judge refused are mixed in, and counted apart.
 """
 
 from __future__ import annotations
@@ -12,22 +14,46 @@ from __future__ import annotations
 import argparse
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 from random import Random
 
+import pyarrow.parquet as pq
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from vqaforge import open_release
+from vqaforge.infographics.agree import matching
+from vqaforge.infographics.locate import Page
+from vqaforge.infographics.records import ImageQuestion
+from vqaforge.store.release import Release
 
 
-def draw(release_name: str, folder: Path, seed: int, count: int) -> None:
+def _refused(release: Release) -> list[ImageQuestion]:
+    lines = pq.read_table(release.file("rejects.parquet"))["question"].to_pylist() if release.of_images else []
+    return [ImageQuestion.model_validate_json(line) for line in lines if line]
+
+
+def _draw_infographics(release: Release, questions: list[ImageQuestion], folder: Path) -> None:
+    for number, question in enumerate(sorted(questions, key=lambda one: (one.image, one.id)), 1):
+        (home := folder / f"{number:03}-{question.id}").mkdir(parents=True)
+        if not (picture := folder / f"{question.image_id}.png").exists():
+            Image.open(release.file(question.image)).save(picture)
+        (home / "question.txt").write_text(f"Image: ../{picture.name}\n{question.question}\n", "utf-8")
+
+
+def draw(release_name: str, folder: Path, seed: int, count: int, refused: bool) -> None:
     """Write the questions as a reader gets them."""
     release = open_release(release_name)
-    questions = list(release.questions())
+    questions = [*release.questions(), *(_refused(release) if refused else ())]
+    questions = Random(seed).sample(questions, min(count, len(questions)))
+    if release.of_images:
+        _draw_infographics(release, questions, folder)
+        return
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1100, "height": 100})
-        for number, question in enumerate(Random(seed).sample(questions, min(count, len(questions))), 1):
+        for number, question in enumerate(questions, 1):
             (home := folder / f"{number:02}-{question.id}").mkdir(parents=True)
             options = (f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
             pictures = (one for one in question.evidence if one.picture)
@@ -44,17 +70,27 @@ def draw(release_name: str, folder: Path, seed: int, count: int) -> None:
 
 def mark(release_name: str, folder: Path) -> None:
     """Print each question that the reader faulted or answered otherwise, and the count of good ones."""
-    questions = {question.id: question for question in open_release(release_name).questions()}
-    homes = sorted(path for path in folder.iterdir() if path.is_dir())
-    good = 0
-    for home in homes:
-        question, verdict = questions[home.name.partition("-")[2]], json.loads((home / "verdict.json").read_bytes())
-        faults = [test for test in ("clear", "sensible", "needs_all") if not verdict[test]]
-        faults += [f"answered {verdict['answer']}, key {question.answer}"] * (verdict["answer"] != question.answer)
-        good += not faults
+    release = open_release(release_name)
+    questions = {one.id: (one, f"released, {one.check}") for one in release.questions()}
+    questions |= {one.id: (one, f"refused, {one.checks[-1].name}") for one in _refused(release)}
+    pages = {image.id: Page(release.text(image)) for image in release.images()}
+    good, read = Counter[str](), Counter[str]()
+    for home in sorted(path for path in folder.iterdir() if path.is_dir()):
+        question, group = questions[home.name.partition("-")[2]]
+        verdict = json.loads((home / "verdict.json").read_bytes())
+        faults, answer = [test for test in ("clear", "sensible", "needs_all") if not verdict[test]], verdict["answer"]
+        if release.of_images:
+            key = question.answers[0]
+            right = answer.lower() in question.answers or matching(question.spans, [answer], pages[question.image_id])
+        else:
+            key, right = question.answer, answer == question.answer
+        faults += [f"answered {answer}, key {key}"] * (not right)
+        good[group] += not faults
+        read[group] += 1
         if faults:
-            print(f"{home.name} {question.skill}: {', '.join(faults)}\n  {question.question}\n  {verdict['note']}")
-    print(f"{good} of {len(homes)} are clear, sensible, rightly keyed and in need of every source")
+            print(f"{home.name} {group}: {', '.join(faults)}\n  {question.question}\n  {verdict['note']}")
+    for group in sorted(read):
+        print(f"{group}: {good[group]} of {read[group]} are clear, sensible, rightly keyed and in need of every source")
 
 
 if __name__ == "__main__":
@@ -64,8 +100,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=60)
+    parser.add_argument("--refused", action="store_true")
     arguments = parser.parse_args()
     if arguments.step == "draw":
-        draw(arguments.release, arguments.folder, arguments.seed, arguments.count)
+        draw(arguments.release, arguments.folder, arguments.seed, arguments.count, arguments.refused)
     else:
         mark(arguments.release, arguments.folder)

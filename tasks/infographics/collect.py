@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from vqaforge.collect.access import Access
+from vqaforge.collect.addresses import without_password
+from vqaforge.collect.engines import is_search
+from vqaforge.collect.folders import storable
 from vqaforge.collect.found import Found, Origin
 from vqaforge.collect.gather import PASSING, collect
 from vqaforge.collect.sources import is_local
@@ -60,14 +64,14 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
         rejects = []
         for number, (place, found) in enumerate(items, 1):
             build.progress.advanced(COLLECT.name, number, None)
-            source = next((one for one in paths if Path(place).is_relative_to(one)), None)
+            source = max((one for one in paths if place.startswith(storable(one))), key=len, default="")
             if isinstance(found, Rejected):
-                name = _shorten(place, source, paths)
-                rejects.append(Reject(name, found.reason, found.detail, name))
+                name, detail = (_shorten(text, source) for text in (place, found.detail))
+                rejects.append(Reject(name, found.reason, detail, name))
                 continue
             file = File(found.origin, blobs.put(found.content), blobs.put(found.ocr) if found.ocr else None)
             files[file.blob].append(file)
-            contents[source or ""].append((file.blob, len(found.content)))
+            contents[source].append((file.blob, len(found.content)))
             if len(files) == limit:
                 break
         best = {}
@@ -79,19 +83,19 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
         done.rejects = rejects
         return done
 
-    items = collect(sources, build.recipe.collect, access, build.store, build.progress.doing)
-    reasons = build.step(COLLECT.name, lambda: read(items)).report.reasons
-    getattr(items, "close", lambda: None)()
+    with closing(collect(sources, build.recipe.collect, access, build.store, build.progress.doing)) as items:
+        reasons = build.step(COLLECT.name, lambda: read(items)).report.reasons
     if failed := sum(reasons[reason] for reason in PASSING):
         build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
-    return Collected(Origins(inputs, tuple(one for one in sources if one not in paths), (), limit), twins)
+    live = tuple(one if is_search(one) else without_password(one) for one in sources if one not in paths)
+    return Collected(Origins(inputs, live, (), limit), twins)
 
 
-def _shorten(place: str, source: str | None, paths: dict[str, Path]) -> str:
+def _shorten(text: str, source: str) -> str:
     """A release names no path of the machine that built it."""
-    name = (Path(paths[source].name) / Path(place).relative_to(source)).as_posix() if source else place
-    return name.encode(errors="replace").decode()
+    above = storable(source[: source.rfind(Path(source).name)])
+    return text.replace(above, "") if len(above) > 1 else text
 
 
 def _input(path: Path, contents: list[tuple[str, int]], *, whole: bool) -> Input:

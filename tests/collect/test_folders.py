@@ -8,6 +8,7 @@ from vqaforge.collect.access import Access
 from vqaforge.collect.sources import check_sources, is_local
 from vqaforge.errors import UsageError
 from vqaforge.images import decode
+from vqaforge.recipe import load_recipe
 
 
 def test_a_folder_is_read_in_order_and_by_content(here, gather, picture, tmp_path):
@@ -31,6 +32,12 @@ def test_names_hold_no_path_of_the_machine(here, gather, picture):
         ("pics/a/..", "pics/a/../a/b.png", "pics/a/b.png"),
     ]:
         assert {at: one.origin.name for at, one in gather(source).items()} == {place: name}
+
+
+def test_a_metadata_file_that_cannot_be_read_is_reported_and_its_images_go_on(here, gather, picture):
+    here({"pics/a.png": picture(), "pics/metadata.csv": "picture,owner\nsee above,Port Office\n"})
+    found = gather("pics")
+    assert (found["pics/metadata.csv"].reason, found["pics/a.png"].origin.author) == ("bad-metadata", None)
 
 
 def test_links_pipes_and_repeats(here, outcomes, picture):
@@ -151,7 +158,7 @@ def test_sources_are_checked_without_the_network(source, said, here, names):
     here({"empty/notes.txt": "To do\n", "table.csv": "a,b\n1,2\n", "noise.bin": b"\1\2\3", "sheet.xlsx": b"PK\3\4"})
     here({"table.json": '[{"a": 1}]', "cut.parquet": b"PAR1 and no more"})
     with pytest.raises(UsageError, match=said):
-        check_sources([source], Access())
+        check_sources([source], Access(), load_recipe().collect)
     assert not names
 
 

@@ -47,7 +47,7 @@ def is_search(source: str) -> bool:
     return source.lower().startswith("search:")
 
 
-def searches_of(source: str, settings: CollectSettings | None) -> list[Search]:
+def searches_of(source: str, settings: CollectSettings) -> list[Search]:
     """One for the engine that the source names, else one for each of the recipe's."""
     words = source.partition(":")[2].encode(errors="replace").decode()
     first, colon, rest = words.partition(":")
@@ -56,11 +56,10 @@ def searches_of(source: str, settings: CollectSettings | None) -> list[Search]:
     named = [engine for engine in ENGINES if colon and engine == first.strip().lower()]
     if not (words := " ".join((rest if named else words).split())):
         raise UsageError(f"{source!r} has no words to search for.", 'Write it as "search:water use infographic".')
-    engines = settings.engines if settings else CollectSettings.model_fields["engines"].default
-    return [Search(engine, words) for engine in dict.fromkeys(named or engines)]
+    return [Search(engine, words) for engine in dict.fromkeys(named or settings.engines)]
 
 
-def check_search(search: Search, access: Access, settings: CollectSettings | None) -> None:
+def check_search(search: Search, access: Access, settings: CollectSettings) -> None:
     """Raise `UsageError` for what the engine would refuse, or the recipe would reject whole."""
     engine = search.engine
     if not web_address(search.api):
@@ -74,6 +73,6 @@ def check_search(search: Search, access: Access, settings: CollectSettings | Non
         raise UsageError("Brave's search requires a key.", f"Set {KEYS[engine]}.")
     if not (search.key.isascii() and search.key.isprintable()):
         raise UsageError(f"{KEYS[engine]} holds characters that no key has.", "Copy the key again.")
-    if engine == "brave" and settings and settings.licenses:
+    if engine == "brave" and settings.licenses:
         remedy = "Search commons or openverse, or require no licence."
         raise UsageError("Brave does not say what licence an image has, and collect.licenses requires one.", remedy)

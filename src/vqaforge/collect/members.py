@@ -41,7 +41,16 @@ def is_hidden(name: str) -> bool:
 
 
 def may_be_image(name: str, read: Read) -> bool:
-    """By its name, so that a damaged one gets its reason, or else by its content."""
+    """By its name, so that a damaged one gets its reason, or else by its content.
+
+    A metadata file that cannot be read is rejected, so that the credits are not lost without a word.
+    """
+    if name in METADATA:
+        try:
+            if not sum("file" in row for _, row in read_rows(read(4 * byte_limit()), name)):
+                raise UsageError(f"{name} has no file_name column.")
+        except UsageError as error:
+            raise Rejected("bad-metadata", f"{error.cause} The images go on without its credits") from None
     return named_as_image(name) or (not name.lower().endswith(".json") and kind_of(read(HEAD)) == "image")
 
 
@@ -101,7 +110,7 @@ class Beside(Generic[_P]):
         credits: dict[str, Said] = {}
         for name in METADATA:
             if name in self._listing(folder).names:
-                with suppress(UsageError, Rejected):  # a file of this name may be about anything
+                with suppress(UsageError, Rejected):  # `may_be_image` reports it
                     for _, row in read_rows(self._tree.read(folder / name, 4 * byte_limit()), name):
                         credits.setdefault(_key(row.get("file", "").replace("\\", "/").removeprefix("./")), row)
         return credits

@@ -13,7 +13,7 @@ from vqaforge.collect.origins import Item, Said, origin_of
 from vqaforge.collect.robots import opt_out
 from vqaforge.collect.sniff import MAX_PAGE_BYTES
 from vqaforge.errors import Rejected
-from vqaforge.sources.assets import _embedded, find_beside
+from vqaforge.sources.assets import embedded_image, find_beside
 
 NO_IMAGES = Rejected("no-images", "the page shows none but icons; if a script adds them, save it from a browser")
 
@@ -39,7 +39,7 @@ def saved_images(disk: Disk, path: Path, place: str) -> Iterator[Item]:
 
 def embedded(address: str, place: str, name: str, said: Said) -> Iterator[Item]:
     """The image in a `data:` address."""
-    if content := _embedded(address):
+    if content := embedded_image(address):
         yield place, Found(origin_of(name, said), content)
     else:
         yield place, Rejected("missing-image", f"{address[:100]!r} is not with the page; give the page's web address")

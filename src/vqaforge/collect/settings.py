@@ -19,7 +19,7 @@ class CollectSettings(Settings):
     depth: Quota
     max_pages: Count
     results: Count
-    engines: Annotated[tuple[Engine, ...], Field(min_length=1)] = ("commons", "openverse")
-    delay: Annotated[float, Field(ge=0, le=3600)] = 0.3
-    seconds: Annotated[float, Field(gt=0, le=3600)] = 60
-    refresh_days: Annotated[float, Field(ge=0)] = 5
+    engines: Annotated[tuple[Engine, ...], Field(min_length=1)]
+    delay: Annotated[float, Field(ge=0, le=3600)]
+    seconds: Annotated[float, Field(gt=0, le=3600)]
+    refresh_days: Annotated[float, Field(ge=0)]

@@ -28,7 +28,7 @@ def is_local(source: str) -> bool:
     return not has_scheme(source.strip()) and not is_search(source)
 
 
-def check_sources(sources: Sequence[str], access: Access, settings: CollectSettings | None = None) -> None:
+def check_sources(sources: Sequence[str], access: Access, settings: CollectSettings) -> None:
     """Raise `UsageError` for a source that cannot work. Nothing is fetched or looked up."""
     if not sources:
         raise UsageError("There is nothing to collect.", ACCEPTED)

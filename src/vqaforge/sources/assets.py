@@ -34,7 +34,7 @@ def with_images(page: Page, open_image: OpenImage, keep: Callable[[bytes], str])
         return page
     images = {}
     for key, picture in pictures_in(page.html).items():
-        copies = (_embedded(address) or open_image(address) for address in picture.sources)
+        copies = (embedded_image(address) or open_image(address) for address in picture.sources)
         if found := next(filter(None, copies), None):
             images[key] = keep(found)
     return replace(page, images=images)
@@ -74,7 +74,7 @@ def _find(folder: Path, name: str) -> Path:
     return folder
 
 
-def _embedded(address: str) -> bytes | None:
+def embedded_image(address: str) -> bytes | None:
     if not address.startswith("data:image/"):
         return None
     kind, _, content = address.partition(",")
