@@ -97,8 +97,10 @@ def test_other_files_are_ignored(content):
         (json.dumps({"DocumentMetadata": {}, "JobStatus": "IN_PROGRESS"}), "no list of Blocks"),
         (json.dumps(OWN | {"format": 2}), "format"),
         (json.dumps(OWN | {"size": [200, 400]}), "200 × 400 px"),
+        (json.dumps(OWN).replace("007", "0 7"), "not one word"),
+        (json.dumps(OWN).replace("0.985", "NaN"), "confidence"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_damaged_file_is_refused_with_cause_and_remedy(content, cause):
     with pytest.raises(Rejected, match=f"ocr-file-damaged: .*{cause}.*ocr.given=false"):

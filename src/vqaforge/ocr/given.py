@@ -56,6 +56,8 @@ def _fitted(text: Text, size: tuple[int, int]) -> Text:
     """A release's own file, whose image may since have been scaled."""
     if min(text.size) < 1 or abs(text.size[0] * size[1] / (text.size[1] * size[0]) - 1) > 0.02:
         raise ValueError(f"it is of an image of {text.size[0]} × {text.size[1]} px, not {size[0]} × {size[1]}")
+    if odd := [word for word in text.words if word.text.split() != [word.text] or not 0 <= word.confidence <= 1]:
+        raise ValueError(f"{odd[0].text[:40]!r} is not one word with a confidence from 0 to 1")
 
     def fit(box: Box) -> Box:
         left, top, right, bottom = (round(at * size[n % 2] / text.size[n % 2]) for n, at in enumerate(box))

@@ -16,16 +16,17 @@ def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
     """The words of an upright RGB image, in reading order. A shrunk image's doubtful lines are read at full size."""
     engine()  # says what to do if OpenCV, which the next two import, does not load
     from vqaforge.ocr.detect import find_lines, shrunk
-    from vqaforge.ocr.recognise import DOUBTFUL, read_line, widths
+    from vqaforge.ocr.recognise import DOUBTFUL, LineReader, widths
 
     full = np.frombuffer(image.convert("RGB").tobytes("raw", "BGR"), np.uint8).reshape(image.height, image.width, 3)
     seen = shrunk(full, shrink_to)
     zoom = np.divide(image.size, seen.shape[1::-1], dtype=np.float32)
+    reader, close_reader = LineReader(seen, zoom), LineReader(full, np.ones_like(zoom))
     found, read, unread = find_lines(seen), [], []
     for corners, padded in zip(found, widths(found), strict=True):
-        line = read_line(seen, corners, padded, zoom)
+        line = reader.read(corners, padded)
         if line.confidence < DOUBTFUL and seen is not full:
-            closer = read_line(full, corners * zoom, padded, np.ones_like(zoom))
+            closer = close_reader.read(corners * zoom, padded)
             line = closer if closer.confidence > line.confidence else line
         if line.confidence >= _LEAST_CONFIDENCE:
             read.append(line.words)

@@ -16,6 +16,8 @@ _HEIGHT, _LEAST_WIDTH, _BATCH = 48, 320, 6  # the shape that rapidocr gives the 
 _MARGIN = 16
 _MOST_WIDTH = 8000  # about 500 characters; memory grows with its square
 _SMALL_PRINT = 15  # the height of a line's box
+_QUICK_COST, _CREDIT = 0.7, 2500.0  # its share of the exact reader's time; the pixels' worth that it may waste
+_INVERSIONS = 3  # vain tries at reading a line upside down
 _SIDEWAYS = 1.5
 DOUBTFUL, _SURE = 0.75, 0.9
 
@@ -38,43 +40,53 @@ def widths(lines: list[Floats]) -> list[int]:
     return [int(width) for width in padded.clip(_LEAST_WIDTH, _MOST_WIDTH)]
 
 
-def read_line(pixels: Pixels, corners: Floats, padded: int, zoom: Floats) -> Reading:
-    """The best reading of a line's box. `zoom` takes x and y from these pixels to the original's."""
+class LineReader:
+    """Reads the lines of one image. It stops trying what keeps failing there, as all does in a script that it lacks."""
 
-    def turned(quarters: int) -> Reading:
-        return _read(pixels, np.roll(corners, quarters, axis=0), padded, zoom)
+    def __init__(self, pixels: Pixels, zoom: Floats) -> None:
+        self._pixels, self._zoom = pixels, zoom  # the zoom takes x and y to the original's
+        self._credit, self._inversions = _CREDIT, _INVERSIONS
 
-    width, height = _size(corners)
-    if height < _SIDEWAYS * width:
-        upright = turned(0)
-        if upright.confidence < DOUBTFUL and width > 3 * height and (inverted := turned(2)).confidence > _SURE:
-            return inverted
-        return upright
-    if height < 4 * width and (alone := turned(0)).confidence > _SURE and len(alone.words[0].text) == 1:
-        return alone
-    upwards, downwards = turned(1), turned(-1)
-    return downwards if downwards.confidence > upwards.confidence + 0.01 else upwards  # 66 or 99: most run upwards
+    def read(self, corners: Floats, padded: int) -> Reading:
+        """The best reading of a line's box."""
 
+        def turned(quarters: int) -> Reading:
+            return self._read(np.roll(corners, quarters, axis=0), padded)
 
-def _read(pixels: Pixels, corners: Floats, padded: int, zoom: Floats) -> Reading:
-    """The quick reader goes first, with almost no padding. Small print and close calls go to the exact one."""
-    line = _straightened(pixels, corners, padded)
-    length, large = line.shape[1], _size(corners)[1] >= _SMALL_PRINT
-    if not (large and is_settled(odds := run(network("quick reader"), line, ceil(length / STEP) * STEP + _MARGIN))):
-        odds = run(network("reader"), line, padded)
-    spelled, confidence = spell(odds, alphabet(), line)
-    corners = corners * zoom
-    starts, along = corners[[0, 3]], (corners[[1, 2]] - corners[[0, 3]]) / length
-    words = [
-        Word(
-            text=word.text,
-            box=_box(np.concatenate([starts + along * word.start, starts + along * word.stop])),
-            confidence=round(word.confidence, 3),
-            line=0,
-        )
-        for word in spelled
-    ]
-    return Reading(words, confidence, _box(corners))
+        width, height = _size(corners)
+        if height < _SIDEWAYS * width:
+            upright = turned(0)
+            if upright.confidence < DOUBTFUL and width > 3 * height and self._inversions:
+                if (inverted := turned(2)).confidence > _SURE:
+                    return inverted
+                self._inversions -= 1
+            return upright
+        if height < 4 * width and (alone := turned(0)).confidence > _SURE and len(alone.words[0].text) == 1:
+            return alone
+        upwards, downwards = turned(1), turned(-1)
+        return downwards if downwards.confidence > upwards.confidence + 0.01 else upwards  # 66 or 99: most run upwards
+
+    def _read(self, corners: Floats, padded: int) -> Reading:
+        line = _straightened(self._pixels, corners, padded)
+        spelled, confidence = spell(self._odds(line, padded, _size(corners)[1]), alphabet(), line)
+        corners = corners * self._zoom
+        starts, along = corners[[0, 3]], (corners[[1, 2]] - corners[[0, 3]]) / line.shape[1]
+        boxes = [_box(np.concatenate([starts + along * word.start, starts + along * word.stop])) for word in spelled]
+        words = [
+            Word(text=word.text, box=box, confidence=round(word.confidence, 3), line=0)
+            for word, box in zip(spelled, boxes, strict=True)
+        ]
+        return Reading(words, confidence, _box(corners))
+
+    def _odds(self, line: Pixels, padded: int, height: int) -> Floats:
+        """The quick reader goes first, with almost no padding. Small print and close calls go to the exact one."""
+        if height >= _SMALL_PRINT and self._credit > 0:
+            width = ceil(line.shape[1] / STEP) * STEP + _MARGIN
+            self._credit -= _QUICK_COST * width
+            if is_settled(odds := run(network("quick reader"), line, width)):
+                self._credit += padded
+                return odds
+        return run(network("reader"), line, padded)
 
 
 def _straightened(pixels: Pixels, corners: Floats, most: int) -> Pixels:
