@@ -14,7 +14,7 @@ from vqaforge.dedup.hashes import look_of
 from vqaforge.ocr.text import Text, Word
 from vqaforge.recipe import load_recipe
 
-NAMES = (
+NAMES = ["harbour", "ferry", "lantern", "gull", "island", "tide", "salt", "anchor", "pilot", "cargo", "beacon", "quay"]
     ["harbour", "ferry", "lantern", "gull", "island", "tide", "salt", "anchor", "pilot", "cargo", "beacon", "quay", "rope", "sail", "reef", "cove", "mast", "buoy"]
 )
 BLUE = "#2b6cb0"

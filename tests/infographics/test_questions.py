@@ -94,6 +94,11 @@ def test_an_answer_that_is_not_borne_out_is_turned_away(asked, one, reason):
     assert asked(one) == reason
 
 
+def test_a_result_also_counts_without_its_unit_and_commas(asked):
+    one = written("And in a week?", "8,750 litres", **UNPRINTED, printed=["1,250 litres"], arithmetic="1250 × 7")
+    assert asked(one).answers == ("8,750 litres", "8,750", "8750")
+
+
 def test_without_a_judge_only_grounded_answers_pass(asked):
     assert asked(written("What colour?", "teal", **UNPRINTED), judged=False) == "needs-judge"
 

@@ -130,3 +130,34 @@ def test_page_text_stays_text_in_markdown():
 
 def test_every_public_name_exists():
     assert all(callable(getattr(vqaforge, name)) for name in vqaforge.__all__)
+
+
+def test_a_release_of_infographics_opens_and_verifies():
+    release = open_release(KEPT / "format-4")
+    [image], [copy] = release.images(), release.duplicates()
+    assert (release.manifest.format, len(release.text(image).words), copy.of) == (4, image.words, image.id)
+    assert [question.check for question in release.questions()] == ["grounded", "grounded", "judged"]
+    assert verify(release) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "change", "kind"),
+    [
+        (0, lambda q: q["answers"].pop(), "bad-answers"),
+        (0, lambda q: q.update(spans=["Toilets"], answers=["toilets"]), "not-grounded"),
+        (0, lambda q: q["grounds"][0].update(words=[0]), "not-grounded"),
+        (0, lambda q: q["grounds"][0].update(words=[10**6]), "not-grounded"),
+        (0, lambda q: q.update(question="What else?"), "wrong-id"),
+        (0, lambda q: q.update(split="elsewhere"), "wrong-image"),
+        (1, lambda q: q.update(spans=["63%"], answers=["63%"]), "wrong-arithmetic"),
+        (1, lambda q: q.update(arithmetic="40 + 22"), "number-not-found"),
+        (2, lambda q: q.update(check="grounded"), "not-grounded"),
+        (2, lambda q: q.pop("checks"), "no-grounds"),
+        (2, lambda q: q["checks"][1].update(passed=False), "failed-check"),
+    ],
+)
+def test_an_answer_on_an_infographic_is_checked_again(tmp_path, line, change, kind):
+    folder = Path(shutil.copytree(KEPT / "format-4", tmp_path / "release"))
+    (path := folder / "questions.jsonl").write_bytes(path.read_bytes().splitlines(keepends=True)[line])
+    edit_first_question(folder, change)
+    assert kind in kinds(folder)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
@@ -15,6 +16,7 @@ from vqaforge.infographics.write import Proposal, Quotation
 MOST_SPANS = 4  # every order of them is listed
 _LONGEST_QUESTION, _LONGEST_SPAN = 400, 12  # characters; words
 _MOST_NUMBERS = 20
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
 
 
 def ground_all(
@@ -52,7 +54,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
         image_id=image_id,
         check="grounded" if grounds else "judged",
         question=proposal.question,
-        answers=every_order([proposal.spans]),
+        answers=every_order([proposal.spans, *(_bare(proposal.spans[0]) if computed else ())]),
         answer_source=source,
         evidence_types=proposal.evidence,
         operations=tuple(sorted({*proposal.operations, "arithmetic"})) if computed else proposal.operations,
@@ -67,6 +69,12 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
 def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
     """The answers that count, as InfographicVQA lists them: lower-cased, and the spans joined in every order."""
     return tuple(dict.fromkeys(", ".join(order).lower() for spans in variants for order in permutations(spans)))
+
+
+def _bare(result: str) -> list[tuple[str]]:
+    """A result is as right without its unit, and without commas between its thousands."""
+    number = "-" * ("-" in atoms(result)) + numbers_in(result)[0]
+    return [(number,), (number.replace(",", "") if _GROUPED.fullmatch(number) else number,)]
 
 
 def _check_form(proposal: Proposal) -> None:

@@ -57,7 +57,8 @@ class Bench:
         if not variant:
             detail = f"the key is {', '.join(question.spans)}, and it answers {check.replies[0]}. {check.note}"
             return question, Rejected(DISAGREES, detail.strip())
-        question = question.model_copy(update={"answers": every_order([question.spans, variant])})
+        answers = tuple(dict.fromkeys((*question.answers, *every_order([variant]))))
+        question = question.model_copy(update={"answers": answers})
         if not self.settings.tries:
             return question, None
         reply = self._ask(WITHOUT_IMAGE, question, [], ())
