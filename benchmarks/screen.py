@@ -66,7 +66,7 @@ def main(corpus: Path, store: Path) -> None:
     outcomes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     seconds: Counter[str] = Counter()
     paths = [path for path in sorted(corpus.glob("infographics/*/*")) if path.suffix in (".jpg", ".png")]
-    sample = [path for path in paths if path.parent.name == "singles" and label(path) == "en"][::8]
+    sample = [path for path in paths if path.parent.name == "singles" and label(path) == "en"][::12]
     for path in paths:
         start = time.process_time()
         prepared = prepare(path.read_bytes())
