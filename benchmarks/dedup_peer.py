@@ -11,7 +11,7 @@ from typing import Any
 
 
 def phasher() -> Any:
-    """Its `PHash`, or None if it is not installed. Its packages' `__init__` files import torchvision, so are skipped."""
+    """Its `PHash`, or None if it is not installed. Its `__init__` files import torchvision, so are skipped."""
     if "imagededup" not in sys.modules:
         if not (spec := find_spec("imagededup")) or not spec.origin:
             return None

@@ -15,8 +15,6 @@ from vqaforge.ocr.text import Text, Word
 from vqaforge.recipe import load_recipe
 
 NAMES = ["harbour", "ferry", "lantern", "gull", "island", "tide", "salt", "anchor", "pilot", "cargo", "beacon", "quay"]
-    ["harbour", "ferry", "lantern", "gull", "island", "tide", "salt", "anchor", "pilot", "cargo", "beacon", "quay", "rope", "sail", "reef", "cove", "mast", "buoy"]
-)
 BLUE = "#2b6cb0"
 
 

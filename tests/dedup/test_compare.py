@@ -28,6 +28,7 @@ COPIES = {
     ),
     "all at once": (lambda: ONE.cropped(10, 10, 410, 520).veiled().bordered(20).scaled(0.75).jpeg(60), "cropped"),
     "misread digits": (lambda: ONE.scaled(0.6).misread(**{"41%": "47%", "2031": "2081"}), "rescaled"),
+    "grey": (lambda: Drawn(ONE.image.convert("L").convert("RGB"), ONE.words), "greyscale"),
     "darker": (lambda: Drawn(ImageEnhance.Brightness(ONE.image).enhance(0.92), ONE.words).scaled(0.8), "rescaled"),
 }
 
@@ -123,3 +124,18 @@ def test_odd_sizes_are_compared_without_a_fault(size):
     outcome = sort_out({"a": one, "b": one, "c": one.jpeg(50), "d": one.bordered(2), "whole": ONE})
     assert outcome.copies["b"].reason == "same-pixels" or outcome.copies["b"].of == outcome.copies["a"].of
     assert "whole" not in outcome.copies
+
+
+@pytest.mark.parametrize(
+    "footers", [("©2031 Harbour office", "©2032 Harbour office"), ("Page 3", "Page 8"), ("a.org/4", "a.org/7")]
+)
+@pytest.mark.parametrize("read", [True, False])
+def test_a_number_in_the_margin_is_no_watermark(footers, read):
+    images = {footer: poster(footer=footer) for footer in footers}
+    assert not sort_out({name: one if read else one.unread() for name, one in images.items()}).copies
+
+
+def test_a_line_added_to_a_chart_is_no_watermark():
+    image = ONE.image.copy()
+    ImageDraw.Draw(image).line([(100 + 40 * n, 170 + 23 * n + 30 * (n % 2)) for n in range(7)], "#e07020", 2)
+    assert not sort_out({"bars": ONE, "bars and line": Drawn(image, ONE.words)}).copies

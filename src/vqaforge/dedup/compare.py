@@ -81,24 +81,23 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
         first = Side(one, a, first.mapping.then(closer[0]))
     difference = Difference(laid(a.pixels, first.mapping, size), fixed)
     spots, own = _spots(difference, first.words, second.words)
-    if not same_frame:
-        _clear_rim(spots, difference)
+    _clear_rim(spots, difference, bordered=not same_frame)
     marks = marked(difference, spots, own) if spots.any() else set()
-    return Verdict(True) if marks is None else weigh((first, second), window, marks, difference.blur)
+    return Verdict(True) if marks is None else weigh((first, second), window, marks, difference)
 
 
-def _clear_rim(spots: Pixels, difference: Difference) -> None:
-    """Compression blotches the inner edge of a border, which then passes for content."""
+def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:
+    """Blurring is untrue at the rim, and compression blotches the inner edge of a border, which then passes for content."""
     for turns in range(4):
         rims = [np.rot90(image, turns)[:16, :, 0] for image in difference.images]
-        plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6)
+        plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6) if bordered else np.zeros(0, int)
         np.rot90(spots, turns)[: plain.max(initial=-2) + 6] = False
 
 
 def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Words, Words]]:
     """The pixels that differ, and the words that each image alone has.
 
-    Where both surely have the same word, type may be drawn otherwise. Where a number is read otherwise, less is allowed.
+    Where both surely have the same word, its type may be set otherwise. Where they surely differ, less is allowed.
     """
     strokes = difference.strokes
     ones, others = partners(a, b, between((0, 0, 1, 1), (0, 0, 1, 1)), a.keys > 0, b.keys > 0)

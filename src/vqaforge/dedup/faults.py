@@ -10,6 +10,7 @@ import numpy as np
 from vqaforge.dedup.align import Picture, grid
 from vqaforge.dedup.entry import Entry, Words
 from vqaforge.dedup.mapping import Floats, Mapping, area, inside, overlap
+from vqaforge.dedup.spots import Difference
 from vqaforge.dedup.verdict import Verdict
 
 _LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
@@ -40,8 +41,8 @@ class Side:
         return words._replace(boxes=self.mapping(words.boxes))
 
 
-def weigh(sides: tuple[Side, Side], window: Floats, marks: set[int], blur: float) -> Verdict:
-    """`window` is where they agree; `marks` says which are watermarked; `blur` is the second's over the first's."""
+def weigh(sides: tuple[Side, Side], window: Floats, marks: set[int], difference: Difference) -> Verdict:
+    """`window` is where they agree, and `marks` says which are watermarked."""
     large = int(sides[1].mapping.zoom < sides[0].mapping.zoom)
     ratio = sides[large].mapping.zoom / sides[1 - large].mapping.zoom
     enlarged = ratio < 0.95 and not _shows_more(sides[large], sides[1 - large], window)
@@ -50,7 +51,8 @@ def weigh(sides: tuple[Side, Side], window: Floats, marks: set[int], blur: float
         found = _framing(side, sides[1 - at], window + _RIM, at in marks)
         if found is not None:
             found |= {"enlarged": enlarged and at == large, "rescaled": ratio < 0.97 and at != large and not enlarged}
-            found["recompressed"] = ratio >= 0.97 and (blur if at else -blur) > 0.008
+            softer = difference.blur * (1 if at else -1) > 0.008
+            found |= {"greyscale": difference.grey == at, "recompressed": ratio >= 0.97 and softer}
         faults.append(() if found is None else tuple(name for name in found if found[name]) or ("resaved",))
     return Verdict(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not enlarged else None)
 

@@ -10,7 +10,7 @@ import numpy as np
 from vqaforge.dedup.align import Pixels
 from vqaforge.dedup.entry import Words
 from vqaforge.dedup.mapping import Floats, inside
-from vqaforge.dedup.spots import Difference, contrast, grown, light
+from vqaforge.dedup.spots import Difference, grown, light
 
 Window = tuple[slice, slice]
 
@@ -19,23 +19,22 @@ _SPECKS = 30  # pixels
 _VEIL = 0.62  # the greatest opacity of a mark that lies over the content
 _MARGIN = 0.13  # of the image, in which a stamp lies
 _MOST_STAMPS = 3
+_NOVEL = 0.55  # of a mark's outline, that may follow the content's
 
 
 def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> set[int] | None:
     """Which of the two images bear marks, if marks explain every spot. `words` are those that each alone has."""
-    # Pale ink on a dark line is also dark ink on a pale one; the marked image is the one with more edges.
-    sides = sorted((0, 1), key=lambda side: -float(difference.contrasts[side][spots].mean()))
-    stamped, rest = _stamps(difference, spots, sides, words)
+    stamped, rest = _stamps(difference, spots, words)
     if not rest.any():
         return stamped
     # One veil at most: text that is laid over each in turn is just other text.
-    veiled = next(({side} for side in sides if _is_veil(difference, rest, side, words)), None)
-    return veiled and stamped | (veiled if rest.sum() > _SPECKS else set())
+    veiled = [side for side in (0, 1) if _is_veil(difference, rest, side, words)]
+    if len(veiled) == 2:
+        veiled = [_order(difference, _around(rest), rest)[0]]
+    return stamped | set(veiled if rest.sum() > _SPECKS else ()) if veiled else None
 
 
-def _stamps(
-    difference: Difference, spots: Pixels, order: list[int], words: tuple[Words, Words]
-) -> tuple[set[int], Pixels]:
+def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> tuple[set[int], Pixels]:
     """The images with a credit or a logo in the margin, and the spots that remain."""
     reach = max(3, round(0.02 * min(spots.shape)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(grown(spots, reach, reach // 2).astype(np.uint8))
@@ -51,12 +50,25 @@ def _stamps(
             for one in words
         ]
         place = _place(box / (spots.shape[::-1] * 2))
-        for side in order:
+        if place == "wide" or (place == "within" and not any(one.credits.any() for one in there)):
+            continue
+        for side in _order(difference, window, spots):
             if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, place):
                 sides.append(side)
                 rest[window] &= ~spot
                 break
     return set(sides), rest
+
+
+def _around(spots: Pixels) -> Window:
+    left, top, width, height = cv2.boundingRect(spots.astype(np.uint8))
+    return np.s_[max(0, top - 8) : top + height + 8, max(0, left - 8) : left + width + 8]
+
+
+def _order(difference: Difference, window: Window, spots: Pixels) -> tuple[int, int]:
+    """The likelier to be marked first: pale ink on a dark ground might also be dark ink on a pale one."""
+    a, b = (image[window] for image in difference.images)
+    return (1, 0) if _followed(a, b, spots[window]) <= _followed(b, a, spots[window]) else (0, 1)
 
 
 def _place(box: Floats) -> str:
@@ -71,13 +83,13 @@ def _place(box: Floats) -> str:
 def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, words: list[Words], place: str) -> bool:
     new, lost = words[side], words[1 - side]
     credit = bool((new.credits & ~np.isin(new.keys, lost.keys)).any())
-    if place == "wide" or not (place == "margin" or (credit and not lost.credits.any())):
+    if place != "margin" and not (credit and not lost.credits.any()):
         return False
     clean, stamped = difference.images[1 - side][window], difference.images[side][window]
     rows, columns = np.nonzero(spot)
     height, width = np.ptp(rows) + 1, np.ptp(columns) + 1
-    if width < 0.04 * min(difference.strokes.shape):  # perhaps all that shows of a pale credit
-        return not (len(lost.keys) or len(new.keys)) and _is_ink(difference, window, spot, side, _VEIL)
+    if width < 0.04 * min(difference.strokes.shape):  # a page's number, say
+        return False
     figures = (new.numbers & new.sure).any() and not credit
     span = np.s_[:, columns.min() : columns.max() + 1]
     label = place == "margin" and not figures and (len(new.keys) or not len(lost.keys)) and _is_lettered(stamped, spot)
@@ -85,8 +97,12 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
         return True  # it may hide what is under it
     if difference.contrasts[1 - side][window][spot].mean() < 6:  # on blank ground
         return not figures and _is_lettered(stamped - clean, spot)
+    if place == "margin" and not (new.numbers & new.sure).any():
+        logo = not len(lost.keys) and _is_lettered(stamped, spot) and not _is_lettered(clean, spot)
+        if logo or (credit and not lost.credits.any()):
+            return True
     wordlike = credit or width > (5 if figures else 2) * height
-    return wordlike and _novel(clean, stamped, spot) and _is_ink(difference, window, spot, side, 1)
+    return wordlike and _followed(clean, stamped, spot) < _NOVEL and _is_ink(difference, window, spot, side, 1)
 
 
 def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
@@ -100,17 +116,18 @@ def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
 
 def _is_lettered(image: Pixels, spot: Pixels) -> bool:
     """Whether it has many strokes, as words and logos have, and not only the two ends of a bar."""
-    steps = np.abs(np.diff(light(image), axis=1)) > 5
-    return bool(((steps[:, 1:] & ~steps[:, :-1]) & spot[:, 2:]).sum(axis=1).max() >= 6)
+    rises = np.diff(light(image), axis=1) > 5
+    return bool((rises[:, 1:] & ~rises[:, :-1] & grown(spot, 2)[:, 2:]).sum(axis=1).max() >= 3)
 
 
 def _is_veil(difference: Difference, spots: Pixels, side: int, words: tuple[Words, Words]) -> bool:
     """Whether the spots are one see-through ink, in strokes that run across the content."""
     rows, columns = np.nonzero(spots)
-    window = np.s_[max(0, rows.min() - 8) : rows.max() + 9, max(0, columns.min() - 8) : columns.max() + 9]
+    window = _around(spots)
     if len(rows) <= _SPECKS:
         boxes = np.concatenate([one.boxes for one in words]).T[..., None]
         in_words = inside(np.c_[columns, rows].astype(float), boxes).any()
+        in_words |= _is_lettered(difference.images[1 - side], grown(spots, 24, 0))
         return not in_words and _is_ink(difference, window, spots[window], side, _VEIL)
     repeated = np.unique(words[side].keys[~words[side].numbers], return_counts=True)[1].max(initial=0) >= 6
     credit = words[side].credits.any() or repeated
@@ -120,8 +137,8 @@ def _is_veil(difference: Difference, spots: Pixels, side: int, words: tuple[Word
     crossing = (difference.contrasts[1 - side][window][changed] > 30).mean()
     if not credit and (crossing < 0.03 or cv2.connectedComponents(spots.astype(np.uint8))[0] < 4):
         return False
-    novel = _novel(difference.images[1 - side][window], difference.images[side][window], spots[window])
-    return novel and _is_ink(difference, window, spots[window], side, _VEIL)
+    clean, veiled = difference.images[1 - side][window], difference.images[side][window]
+    return _followed(clean, veiled, spots[window]) < _NOVEL and _is_ink(difference, window, spots[window], side, _VEIL)
 
 
 def _is_ink(difference: Difference, window: Window, spots: Pixels, side: int, opacity: float) -> bool:
@@ -148,12 +165,17 @@ def _beyond(towards: Pixels, change: Pixels, opacity: float) -> Pixels:
     return rest
 
 
-def _novel(clean: Pixels, marked: Pixels, spots: Pixels) -> bool:
-    """Whether the change has outlines of its own. A bar or a region in another colour keeps those that it had."""
-    outline = (_steepest(marked - clean) > 12) & grown(spots, 2)
-    return bool(outline.any() and (_steepest(clean)[outline] > 12).mean() < 0.8)
+def _followed(clean: Pixels, marked: Pixels, spots: Pixels) -> float:
+    """The share of the change's outline that follows old edges, as all that of a region in another colour does."""
+    near = grown(spots, 2)
+    new, old = _slopes(marked - clean, near), _slopes(clean, near)
+    steep, old_steep = new[0] + new[1], old[0] + old[1]
+    parallel = new[0] * old[0] + new[1] * old[1] + 2 * new[2] * old[2] > 0.8 * steep * old_steep
+    outline = steep > 0.15 * np.quantile(steep, 0.9)
+    return float((parallel & (old_steep > 30))[outline].mean()) if outline.any() else 1.0
 
 
-def _steepest(image: Pixels) -> Pixels:
-    steepest: Pixels = np.maximum.reduce(cv2.split(contrast(image, 3)))
-    return steepest
+def _slopes(image: Pixels, where: Pixels) -> tuple[Pixels, Pixels, Pixels]:
+    """The structure tensor: the squares of the slopes across and down, and their product."""
+    across, down = (cv2.Sobel(image, cv2.CV_32F, x, 1 - x, ksize=1)[where] for x in (1, 0))
+    return (across * across).sum(axis=1), (down * down).sum(axis=1), (across * down).sum(axis=1)

@@ -21,6 +21,10 @@ class Difference:
 
     def __init__(self, one: Pixels, other: Pixels) -> None:
         a, b = (blurred(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb).astype(np.float32), _SOFT) for pixels in (one, other))
+        colourless = [float(np.abs(image[::4, ::4, 1:] - 128).max()) < 3 for image in (a, b)]
+        self.grey = colourless.index(True) if sum(colourless) == 1 else None  # the one that alone has no colour
+        if self.grey is not None:
+            a[..., 1:] = b[..., 1:] = 128
         a = _toned(a, b)
         self.blur = _extra_blur(light(a), light(b))  # that of the other over the one, as a variance in pixels
         if abs(self.blur) > 0.1:

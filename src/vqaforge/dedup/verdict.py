@@ -6,7 +6,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 # How much each fault counts against keeping an image.
-_COSTS = {"cropped": 32, "watermarked": 16, "enlarged": 8, "rescaled": 4, "bordered": 2, "recompressed": 1}
+_COSTS = {
+    "cropped": 32,
+    "greyscale": 24,
+    "watermarked": 16,
+    "enlarged": 8,
+    "rescaled": 4,
+    "bordered": 2,
+    "recompressed": 1,
+}
 
 
 class Verdict(NamedTuple):
