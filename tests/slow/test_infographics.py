@@ -72,7 +72,7 @@ def test_given_ocr_is_used_as_it_is_on_real_files(corpus, tmp_path):
     release = open_release(report["release"])
     for image in release.images():
         blocks = json.loads((folder / Path(image.name).with_suffix(".json").name).read_bytes())["Blocks"]
-        theirs = sorted(block["Text"] for block in blocks if block["BlockType"] == "WORD")
+        theirs = sorted(word for block in blocks if block["BlockType"] == "WORD" for word in block["Text"].split())
         assert sorted(word.text for word in release.text(image).words) == theirs
     assert report["images"] >= 5 and not (tmp_path / "ocr").exists()
 

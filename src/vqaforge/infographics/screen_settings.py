@@ -36,6 +36,6 @@ class ScreenSettings(Settings):
 
     languages: tuple[Annotated[str, AfterValidator(_code)], ...]
     min_words: Quota
-    min_language_share: Share = 0.3
-    max_illegible_share: Share = 0.4
-    max_dummy_share: Share = 0.2
+    min_language_share: Share
+    max_illegible_share: Share
+    max_dummy_share: Share

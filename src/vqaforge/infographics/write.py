@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from vqaforge.digest import digest_bytes
 from vqaforge.infographics.records import AnswerSource, EvidenceType, Operation
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Picture
@@ -61,7 +62,10 @@ def propose(content: bytes, count: int, judged: bool, asker: Asker, prompt: Prom
             for one in reply["questions"][:count]
         ]
 
-    wording = "Which of the things that this infographic compares has the largest share in part {}?"
+    # No two images have the same, since a request that is repeated counts once.
+    wording = (
+        f"Which of the things that chart {digest_bytes(content)[:12]} compares has the largest share in part {{}}?"
+    )
     guess = [
         Proposal(wording.format(n), (str(n),), "non-extractive", (), "", (), (), "", author, assumed=True)
         for n in range(count)
