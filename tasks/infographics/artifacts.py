@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import groupby, islice
+from textwrap import shorten
 
 from PIL import Image, ImageDraw
 
@@ -79,7 +80,9 @@ def _screened(build: Build) -> list[str]:
     for reject in build.rejects(SCREEN.name):
         if len(cells[reject.reason]) < _ACROSS:
             image = _small(_open(build, next(build.load(HASH, [keys[reject.article]]))))
-            cells[reject.reason].append((image, f"{reject.item.rpartition('/')[2][-40:]}: {reject.detail[:110]}"))
+            cells[reject.reason].append(
+                (image, f"{reject.item.rpartition('/')[2][-40:]}: {shorten(reject.detail, 110)}")
+            )
     return [part for reason, row in cells.items() for part in (f"### {reason}", _row(row))]
 
 
