@@ -41,7 +41,7 @@ class Picture:
     def corners(self) -> Floats:
         """Places that are easy to find again, in the small image."""
         found = cv2.goodFeaturesToTrack(self.small[0], 200, 0.02, 14)
-        return np.zeros((0, 2)) if found is None else found.reshape(-1, 2).astype(float) + 0.5
+        return np.zeros((0, 2)) if found is None else np.asarray(found.reshape(-1, 2) + 0.5, np.float64)
 
     @cached_property
     def features(self) -> tuple[Floats, Pixels | None]:

@@ -87,10 +87,10 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
 
 
 def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:
-    """Blurring is untrue at the rim, and compression blotches the inner edge of a border, which then passes for content."""
+    """Blurring is untrue at the rim, and a border's blotchy inner edge passes for content."""
     for turns in range(4):
-        rims = [np.rot90(image, turns)[:16, :, 0] for image in difference.images]
-        plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6) if bordered else np.zeros(0, int)
+        rims = [np.rot90(image, turns)[: 16 * bordered, :, 0] for image in difference.images]
+        plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6)
         np.rot90(spots, turns)[: plain.max(initial=-2) + 6] = False
 
 
@@ -107,7 +107,7 @@ def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Wo
         sure = a.sure[ones] & b.sure[others]
         for at, other_at in zip(ones[same & sure], others[same & sure], strict=True):
             if spots[window := _window(a.boxes[at], b.boxes[other_at])].any():
-                change = np.subtract(*(cv2.mean(image[window]) for image in difference.images))
+                change = np.diff([cv2.mean(image[window]) for image in difference.images], axis=0)
                 spots[window] &= np.abs(change).max() > _SAME_INK
         for at, other_at in zip(ones[~same & sure], others[~same & sure], strict=True):
             window = _window(a.boxes[at], b.boxes[other_at])

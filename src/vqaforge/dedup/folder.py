@@ -85,7 +85,7 @@ def _list(
 ) -> tuple[list[Job], dict[str, str]]:
     """A job for each distinct content, and for each file the first that has its bytes."""
     jobs: dict[str, Job] = {}
-    firsts = {}
+    firsts: dict[str, str] = {}
     for place, item in collect(sources, recipe.collect, Access(), store):
         if isinstance(item, Rejected):
             found.rejected[place] = item

@@ -92,7 +92,7 @@ def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Nu
         firsts, lengths = firsts[lengths > 1], lengths[lengths > 1]
         lots = (features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)).astype(np.float32) / 2**16
         images = (postings[start:end][shared] & _LOW).astype(np.int64)
-        yield images, shared - np.repeat(firsts, lengths), np.repeat(lengths, lengths), lots
+        yield images, shared - np.repeat(firsts, lengths), np.repeat(lengths, lengths).astype(np.int64), lots
 
 
 def _likeliest(
@@ -111,7 +111,7 @@ def _likeliest(
 
 
 def _rarity(lengths: Numbers) -> Numbers:
-    return np.minimum(np.frexp((lengths - 1).astype(np.float32))[1] - 1, _CLASSES - 1).astype(np.int64)
+    return np.asarray(np.minimum(np.frexp((lengths - 1).astype(np.float32))[1] - 1, _CLASSES - 1), np.int64)
 
 
 def _starts(ordered: NDArray[np.generic]) -> Numbers:

@@ -24,7 +24,8 @@ class Mapping(NamedTuple):
     def __call__(self, places: Floats | Sequence[float]) -> Floats:
         """Points, or boxes."""
         given = np.asarray(places, float)
-        return (given.reshape(-1, 2) * self.scale + self.shift).reshape(given.shape)
+        moved: Floats = given.reshape(-1, 2) * self.scale + self.shift
+        return moved.reshape(given.shape)
 
     def inverse(self) -> Mapping:
         return Mapping(1 / self.scale, -self.shift / self.scale)

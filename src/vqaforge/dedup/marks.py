@@ -45,10 +45,7 @@ def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -
         box = np.array([left, top, left + width, top + height], float)
         window = np.s_[top : top + height, left : left + width]
         spot = spots[window] & (labels[window] == at)
-        there = [
-            one.only((one.boxes[:, :2] < box[2:]).all(axis=1) & (one.boxes[:, 2:] > box[:2]).all(axis=1))
-            for one in words
-        ]
+        there = [one.only(_touching(one.boxes, box)) for one in words]
         place = _place(box / (spots.shape[::-1] * 2))
         if place == "wide" or (place == "within" and not any(one.credits.any() for one in there)):
             continue
@@ -58,6 +55,10 @@ def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -
                 rest[window] &= ~spot
                 break
     return set(sides), rest
+
+
+def _touching(boxes: Floats, box: Floats) -> Pixels:
+    return np.asarray((boxes[:, :2] < box[2:]).all(axis=1) & (boxes[:, 2:] > box[:2]).all(axis=1))
 
 
 def _around(spots: Pixels) -> Window:
@@ -101,7 +102,7 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
         logo = not len(lost.keys) and _is_lettered(stamped, spot) and not _is_lettered(clean, spot)
         if logo or (credit and not lost.credits.any()):
             return True
-    wordlike = credit or width > (5 if figures else 2) * height
+    wordlike = bool(credit or width > (5 if figures else 2) * height)
     return wordlike and _followed(clean, stamped, spot) < _NOVEL and _is_ink(difference, window, spot, side, 1)
 
 
