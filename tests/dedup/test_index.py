@@ -98,3 +98,12 @@ def test_unequal_numbers(one, other):
 def test_any_word_has_a_key(word):
     assert 0 <= key_of(word) < 2**32
     assert key_of(f"©{word}") & CREDIT
+
+
+def test_among_very_many_hashes_nearly_all_close_pairs_are_found(monkeypatch):
+    monkeypatch.setattr(index, "_EXACT", 1000)
+    monkeypatch.setattr(index, "_CELLS", 256)
+    codes = np.random.default_rng(0).integers(0, 256, (5000, 8), np.uint8)
+    close = codes ^ np.array([1, 0, 0, 8, 0, 0, 0, 0], np.uint8)
+    found = list(index.near_hashes(np.concatenate([codes, close]), 2))
+    assert 4750 < sum(int((ones - others == 5000).sum()) for ones, others in found) <= 5000

@@ -3,8 +3,8 @@
 import csv
 
 import pytest
-
 from drawn import Drawn, sort_out
+
 from vqaforge.infographics.prepare import prepare
 
 pytestmark = pytest.mark.slow

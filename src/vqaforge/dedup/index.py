@@ -13,6 +13,7 @@ from vqaforge.dedup.entry import Entry
 Numbers = NDArray[np.int64]
 
 _BLOCK = 2048  # hashes searched for at once
+_EXACT, _CELLS = 200_000, 1024  # among more hashes, each is looked for only in the cells nearest to it
 _SLICE = 2**21  # features handled at once
 _RAREST = 32  # shared features by which an image looks for others
 _CLASSES = 16  # of rarity: shared by 2 images, by 3 or 4, by 5 to 8, ...
@@ -30,7 +31,11 @@ def near_hashes(
     """Pairs within `bits`, a block at a time: each hash from `start` on, with the `most` nearest up to its block."""
     import faiss
 
-    index = faiss.IndexBinaryFlat(64)
+    index: faiss.IndexBinary = faiss.IndexBinaryFlat(64)
+    if len(codes) > _EXACT:
+        index = faiss.IndexBinaryIVF(index, 64, _CELLS)
+        index.nprobe = _CELLS // 64
+        index.train(np.ascontiguousarray(codes[:: max(1, len(codes) // (64 * _CELLS))]))
     index.add(codes[:start])
     for at in range(start, len(codes), _BLOCK):
         block = codes[at : at + _BLOCK]

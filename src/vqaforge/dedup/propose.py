@@ -21,6 +21,7 @@ class Proposals:
         sketches = np.frombuffer(bytes.fromhex("".join(entry.look.sketch for entry in entries)), np.uint8)
         self._sketches = sketches.reshape(len(entries), -1, 3)
         found = [(*shared_words(entries, start=start), 0)]
+        self._patterns = _patterns(self._sketches)
         for hashes in ((entry.look.phash for entry in entries), (entry.look.core_hash for entry in entries)):
             codes = codes_of(hashes)
             for ones, others in near_hashes(codes, bits + _FURTHER, start=start):
@@ -43,9 +44,13 @@ class Proposals:
         return gaps
 
     def _likeness(self, ones: Numbers, others: Numbers) -> np.typing.NDArray[np.float32]:
-        a, b = (self._sketches[at].astype(np.float32) for at in (ones, others))
-        even = np.full((a.shape[1], a.shape[1]), 1 / a.shape[1], np.float32)
-        a, b = a - even @ a, b - even @ b
-        dot = [np.einsum("ijk,ijk->i", x, y) + 100 for x, y in ((a, b), (a, a), (b, b))]  # two plain ones are alike
-        likeness: np.typing.NDArray[np.float32] = dot[0] / np.sqrt(dot[1] * dot[2])
+        likeness: np.typing.NDArray[np.float32] = np.einsum("ij,ij->i", self._patterns[ones], self._patterns[others])
         return likeness
+
+
+def _patterns(sketches: np.typing.NDArray[np.uint8]) -> np.typing.NDArray[np.float32]:
+    """Unit vectors whose products are the sketches' correlations. A constant part makes two plain ones alike."""
+    patterns = np.full((len(sketches), sketches[0].size + 1), 10, np.float32)
+    patterns[:, 1:] = (sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32)).reshape(len(sketches), -1)
+    patterns /= np.sqrt(np.einsum("ij,ij->i", patterns, patterns))[:, None]
+    return patterns
