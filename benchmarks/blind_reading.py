@@ -81,7 +81,9 @@ def mark(release_name: str, folder: Path) -> None:
         faults, answer = [test for test in ("clear", "sensible", "needs_all") if not verdict[test]], verdict["answer"]
         if release.of_images:
             key = question.answers[0]
-            right = answer.lower() in question.answers or matching(question.spans, [answer], pages[question.image_id])
+            right = answer.lower() in question.answers or matching(
+                question.spans, [answer], pages[question.image_id], question.question
+            )
         else:
             key, right = question.answer, answer == question.answer
         faults += [f"answered {answer}, key {key}"] * (not right)

@@ -34,7 +34,7 @@ TABULATE = Stage(
     _tabulate,
     (CONFIRM,),
     prompts=("read_chart", "reread_chart"),
-    code=("figures", "images/ocr.py", "images/decode.py", "pages"),
+    code=("figures", "images/ocr.py", "ocr/engine.py", "images/decode.py", "pages"),
     packages=("rapidocr",),
     smallest_shard=1,
 )

@@ -72,9 +72,9 @@ class Recipe(Settings):
 
     def for_kind(self, kind: str) -> dict[str, Any]:
         """The sections that a build of this kind reads, as its manifest records them."""
-        if kind == "wiki":
-            return self.model_dump(mode="json", exclude=_INFOGRAPHICS)
-        return self.model_dump(mode="json", include=_INFOGRAPHICS | _SHARED)
+        sections = _INFOGRAPHICS | _SHARED if kind == "infographics" else type(self).model_fields.keys() - _INFOGRAPHICS
+        prompts = {name: Path(path).name for name, path in self.prompts.items()}  # no path of the machine
+        return self.model_dump(mode="json", include=sections) | {"prompts": prompts}
 
     def has(self, role: Role) -> bool:
         """Whether the role has a model."""

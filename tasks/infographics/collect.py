@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from os.path import commonpath
 from pathlib import Path
 
 from vqaforge.collect.access import Access
@@ -59,17 +60,22 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
     files: defaultdict[str, list[File]] = defaultdict(list)
     contents: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)  # of each folder
     twins: dict[str, list[Origin]] = {}
+    prefixes = _prefixes(paths)
 
     def read(items: Iterable[tuple[str, Found | Rejected]]) -> Done:
         rejects = []
         for number, (place, found) in enumerate(items, 1):
             build.progress.advanced(COLLECT.name, number, None)
             source = max((one for one in paths if place.startswith(storable(one))), key=len, default="")
+            prefix = prefixes.get(source, "")
             if isinstance(found, Rejected):
                 name, detail = (_shorten(text, source) for text in (place, found.detail))
-                rejects.append(Reject(name, found.reason, detail, name))
+                rejects.append(Reject(prefix + name, found.reason, detail, prefix + name))
                 continue
-            file = File(found.origin, blobs.put(found.content), blobs.put(found.ocr) if found.ocr else None)
+            origin = found.origin
+            if prefix and origin.name != origin.url:
+                origin = origin.model_copy(update={"name": prefix + origin.name})
+            file = File(origin, blobs.put(found.content), blobs.put(found.ocr) if found.ocr else None)
             files[file.blob].append(file)
             contents[source].append((file.blob, len(found.content)))
             if len(files) == limit:
@@ -90,6 +96,18 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
     live = tuple(one if is_search(one) else without_password(one) for one in sources if one not in paths)
     return Collected(Origins(inputs, live, (), limit), twins)
+
+
+def _prefixes(paths: dict[str, Path]) -> dict[str, str]:
+    """For sources of one name, such as `2023/posters` and `2024/posters`, the folders that tell them apart."""
+    prefixes, namesakes = {}, defaultdict[str, set[Path]](set)
+    for path in paths.values():
+        namesakes[path.name].add(path)
+    for source, path in paths.items():
+        if len(alike := namesakes[path.name]) > 1:
+            above = path.parent.relative_to(commonpath([one.parent for one in alike]))
+            prefixes[source] = "".join(f"{storable(part)}/" for part in above.parts)
+    return prefixes
 
 
 def _shorten(text: str, source: str) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from PIL import Image
 
@@ -92,7 +93,10 @@ def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups)
 def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple[Outcome, bool]:
     """Also whether it was in the cache."""
     inputs = [[build.done[stage.name].articles[key].digest for key in images] for stage in (HASH, OCR)]
-    folder, key = DEDUP.folder(build.recipe), digest(inputs, sorted(earlier.images))[:32]
+    folder, key = (
+        DEDUP.folder(build.recipe),
+        digest(inputs, sorted((id_, one.own) for id_, one in earlier.images.items()))[:32],
+    )
     if ref := build.cache.index(folder).get(key):
         return DEDUP.decode(next(build.cache.payloads([ref]))[1]), True
     blobs = {image.id: image.blob for image in images.values()}
@@ -101,7 +105,14 @@ def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple
         for image, text in zip(images.values(), build.load(OCR, list(images)), strict=True)
     ]
     others = list(earlier.entries(but=blobs))
-    outcome = find_duplicates(entries, build.recipe.dedup, lambda id_: picture(build, blobs, earlier, id_), others)
+    search = partial(find_duplicates, settings=build.recipe.dedup, load=partial(picture, build, blobs, earlier))
+    repeats = {}
+    if barred := [one for one in others if not earlier.images[one.id].own]:
+        # The dataset's released images yield to no copy, but they do to those of a release that is named.
+        released = [replace(one, released=False) for one in entries if one.released]
+        repeats = {id_: copy for id_, copy in search(released, earlier=barred).copies.items() if copy.of not in blobs}
+    outcome = search([one for one in entries if one.id not in repeats], earlier=others)
+    outcome.copies.update(repeats)
     build.cache.write(folder, [Result(key, "", DEDUP.encode(outcome))])
     return outcome, False
 

@@ -73,13 +73,16 @@ def test_new_images_are_checked_against_the_earlier_release(pictured, store, tmp
     Image.open(INFOGRAPHICS / "lighthouses.png").convert("RGB").save(folder / "c.jpg", quality=70)
     Image.new("RGB", (400, 400), "red").save(folder / "red.png")
     (folder / "error.png").write_text("<html><body>404</body></html>")
-    report, before = build_images(store, folder), open_release(pictured[1]["release"])
+    (namesake := tmp_path / "other" / "more").mkdir(parents=True)
+    shutil.copy(folder / "b.png", namesake)
+    report, before = build_images(store, folder, namesake), open_release(pictured[1]["release"])
     release = open_release(report["release"])
-    assert rejects_of(report, "collect") == {"more/a (1).png": "identical"}
+    assert rejects_of(report, "collect") == {"more/a (1).png": "identical", "other/more/b.png": "identical"}
     assert rejects_of(report, "hash") == {"more/red.png": "blank", "more/error.png": "not-an-image"}
     assert rejects_of(report, "dedup") == {"more/c.jpg": "released-before"}
     assert {(one.name, one.of_name, one.of_release) for one in release.duplicates()} == {
         ("more/a (1).png", "more/a.png", None),
+        ("other/more/b.png", "more/b.png", None),
         ("more/c.jpg", "infographics/lighthouses.png", before.label),
     }
     assert {(one.id, one.split) for one in release.images()} < {(one.id, one.split) for one in before.images()}

@@ -10,9 +10,10 @@ from vqaforge.infographics.arithmetic import check_arithmetic, tidy
 
 def reason(arithmetic, printed, answer, wording="How much?"):
     try:
-        return check_arithmetic(tidy(arithmetic), printed.split("|"), wording, answer)
+        check_arithmetic(tidy(arithmetic), printed.split("|"), wording, answer)
     except Rejected as rejected:
         return rejected.reason
+    return None
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,11 @@ def reason(arithmetic, printed, answer, wording="How much?"):
         ("5 / 8", "5|8", "0.63"),
         ("-3.5 - 2", "-3.5%|2%", "-5.5"),
         ("07 + 1884", "07|1884", "1891"),
+        ("1200 + 300", "1.200|300", "1.500"),
+        ("1.2 * 1000000 + 300000", "1.2 million|300,000", "1.5 million"),
+        ("38 + 24", "38 m²|24 m²", "62 m²"),
+        ("2.5 + 3", "2½|3", "5.5"),
+        ("(38 + 2) - (24 + 2)", "38|2|24|2", "14"),
         ("15 * 7", "15 litres", "105"),
     ],
 )
@@ -41,6 +47,8 @@ def test_sound_arithmetic_passes(arithmetic, printed, answer):
     ("arithmetic", "printed", "answer", "why"),
     [
         ("38 + 24", "38|24", "63", "wrong-arithmetic"),
+        ("1250 / 500", "1,250|500", "2,500", "wrong-arithmetic"),
+        ("38 + 24", "38|24", "62.000.000", "wrong-arithmetic"),
         ("2 / 3", "2|3", "0.66", "wrong-arithmetic"),
         ("24 - 38", "38|24", "14", "wrong-arithmetic"),
         ("38 - 24", "38|24", "14 or 15", "wrong-arithmetic"),

@@ -17,6 +17,9 @@ from vqaforge.infographics.atoms import atoms
         ("Côte d’Ivoire:", "Cote d'Ivoire"),
         ("Top10 lists", "10"),
         ("$3.2bn", "$3.2 bn"),
+        ("2½ hours", "2.5 hours"),
+        ("5k+ fans", "5k"),
+        ("62 m2", "62 m²"),
         ("R&D", "R and D"),
         ("aged 18–24", "18-24"),
         ("fell by −3.5%", "-3.5%"),
@@ -48,6 +51,10 @@ def test_a_phrase_is_found_whatever_its_case_spacing_and_punctuation(printed, ph
         ("18-24", "-24"),
         ("New Delhi York", "New York"),
         ("anything", "..."),
+        ("O-", "O+"),
+        ("C++", "C"),
+        ("2½", "21"),
+        ("10³", "103"),
     ],
 )
 def test_a_part_of_a_word_or_number_is_not_found(printed, phrase):

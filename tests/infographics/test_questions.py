@@ -15,7 +15,7 @@ from vqaforge.recipe import load_recipe
 
 PAGE = page_of(
     "Showers 38%", "Toilets 24%", "Laundry 17%", "Kitchen 12%", "Garden 9%", "A dripping tap", "1,250 litres",
-    "West Virginia and Virginia", "Ann Orla Venn", "not recycled",
+    "West Virginia and Virginia", "Ann Orla Venn", "not recycled", "iPhone 12", "iPhone 12 Pro", "WHO", "A+ A-", "No",
 )  # fmt: skip
 CONTENT = (INFOGRAPHICS / "water.png").read_bytes()
 UNPRINTED = {"source": "non-extractive"}
@@ -62,6 +62,9 @@ def asked(server, model, tmp_path):
         (written("Garden, kitchen or laundry: which is first?", "laundry"), "question-span", "grounded", 1),
         (written("Is it red, teal or blue?", "teal", source="question-span"), "question-span", "judged", 0),
         (written("Which use is 17%?", "Laundry", source="question-span"), "image-span", "grounded", 1),
+        (written("Who published it?", "WHO"), "image-span", "grounded", 1),
+        (written("Which groups are rare?", "A+", "A-"), "multi-span", "grounded", 2),
+        (written("Which reply is commonest?", "No"), "image-span", "grounded", 1),
         (written("Both together?", "62%", **COMPUTED), "non-extractive", "grounded", 2),
         (written("How many are over 3?", "3", **UNPRINTED, operations=["counting"]), "non-extractive", "judged", 0),
         (written("What colour is the ring?", "teal", **UNPRINTED), "non-extractive", "judged", 0),
@@ -83,6 +86,10 @@ def test_an_answer_gets_the_kind_and_the_check_that_it_has_earned(asked, one, so
         (written("Both?", "63", **UNPRINTED, printed=["38%", "25%"], arithmetic="38 + 25"), "number-not-found"),
         (written("Both together?", "62%", **UNPRINTED), "no-arithmetic"),
         (written("Which use do showers stand for?", "Showers"), "answer-in-question"),
+        (written("Is it 50% or more?", "No"), "bad-answer"),
+        (written("¿Es así?", "Sí", **UNPRINTED), "bad-answer"),
+        (written("Which body is the WHO?", "WHO"), "answer-in-question"),
+        (written("Both?", "7", **UNPRINTED, printed=["-17%", "24%"], arithmetic="24 - 17"), "number-not-found"),
         (written("Is it so?", "Yes", **UNPRINTED), "bad-answer"),
         (written("Which?", "Showers", "Toilets", "Laundry", "Kitchen", "Garden"), "bad-answer"),
         (written("Which?", "Garden", "garden"), "bad-answer"),
@@ -144,6 +151,8 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
         ("2.5 million", "2,500,000", True),
         ("2.5 million", "2.5", True),
         ("2.50", "2.5", True),
+        ("42", "42 days", True),
+        ("18-24", "18 – 24", True),
         ("5", "Five", True),
         ("The Showers", "shower", True),
         ("Ann Orla Venn", "Venn", True),
@@ -154,6 +163,14 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
         ("1,200", "1.2", False),
         ("2.5 million", "2.5 billion", False),
         ("-5", "5", False),
+        ("minus 5", "5", False),
+        ("2", "two thirds", False),
+        ("1990", "1990s", False),
+        ("65", "más de 65", False),
+        ("3", "3 Millionen", False),
+        ("iPhone 12", "iPhone 12 Pro", False),
+        ("5 men 3 women", "5 women 3 men", False),
+        ("A+", "A-", False),
         ("under 18", "18", False),
         ("over 65", "65", False),
         ("65+", "65", False),
@@ -168,4 +185,4 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
     ],
 )
 def test_two_answers_agree_only_if_they_say_the_same(key, reply, agree):
-    assert bool(matching(key.split("|"), reply.split("|"), PAGE)) == agree
+    assert bool(matching(key.split("|"), reply.split("|"), PAGE, "How many days?")) == agree

@@ -37,6 +37,7 @@ def test_the_paper_s_recipe_loses_a_year_of_one_template(store):
 def test_a_site_s_images_keep_their_page_and_licence_and_another_release_s_are_left_out(pictured, store):
     (store / "new.png").write_bytes((INFOGRAPHICS / "water.png").read_bytes())
     other = build_images(store, store / "new.png", "--name", "held-out")
+    build_images(store, INFOGRAPHICS / "water-repost.jpg")  # that it was released before does not save it
     with Site() as site:
         for name in ("water.png", "water-repost.jpg", "orchards.png"):
             site.add(f"/{name}", (INFOGRAPHICS / name).read_bytes())

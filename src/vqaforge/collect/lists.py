@@ -76,5 +76,7 @@ def _fault(cell: str) -> Rejected:
     if not cell:
         return Rejected("no-address", "the row names no image; fill it in or remove it")
     if named_as_image(cell) and not has_scheme(cell):
+        if (path := _path(cell)) and path.is_absolute():  # a release names no path of the machine
+            return Rejected("missing-image", f"there is no file {plain(path.name)!r} at the full path given")
         return Rejected("missing-image", f"there is no file {shown}; a path counts from the list's folder")
     return Rejected("no-address", f"{shown} is not an http or https address")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from vqaforge.errors import Rejected
-from vqaforge.infographics.atoms import atoms, numbers_in, values_of
+from vqaforge.infographics.atoms import SCALES, atoms, numbers_in, values_of
 
 _ALLOWED = re.compile(r"[0-9.+\-*/() ]{1,300}")
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
@@ -30,11 +30,11 @@ def tidy(arithmetic: str) -> str:
     return " ".join(arithmetic.translate(_SIGNS).split())
 
 
-def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answer: str) -> None:
-    """Raises `Rejected` unless the arithmetic gives the answer, from every printed number and no invented one.
+def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answer: str) -> Fraction:
+    """The answer's number. Raises `Rejected` unless it follows from every printed number and no invented one.
 
-    Beside those it may use the question's own numbers, a whole (1 or 100), and, as a factor or divisor only, a
-    conversion of units or how many numbers there are.
+    Beside those the arithmetic may use the question's own numbers, a whole (1 or 100), and, as a factor or divisor
+    only, a conversion of units or how many numbers there are.
     """
     tree = _parse(arithmetic)
     readings = [_values(numbers_in(text)) for text in printed]
@@ -47,10 +47,21 @@ def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answ
     if len(literals) < 2 or not printed:
         raise Rejected("bad-arithmetic", f"{arithmetic} computes nothing from the image")
     for text, values in zip(printed, readings, strict=True):
+        if readings.count(values) > 1 and sum(value in values for value, _ in literals) > 1:
+            continue  # two equal numbers may well cancel
         if all(_evaluate(tree, {value: value + Fraction(1, 977)}) == result for value in values):
             raise Rejected("bad-arithmetic", f"{text} has no bearing on {arithmetic}")
-    if not _shows(answer, result):
+    used = {value for value, _ in literals}
+    foreign = any(_is_foreign(number, used) for text in printed for number in numbers_in(text))
+    if (shown := _shown(answer, result, foreign)) is None:
         raise Rejected("wrong-arithmetic", f"{arithmetic} is {float(result):.10g}, not {answer}")
+    return shown
+
+
+def _is_foreign(number: str, used: set[Fraction]) -> bool:
+    """Whether a printed number is read with a decimal comma, or points between its thousands."""
+    english = number.replace(",", "").replace("'", "")
+    return any(english.count(".") > 1 or value != Fraction(english) for value in used & set(values_of(number)))
 
 
 def _values(numbers: Iterable[str]) -> set[Fraction]:
@@ -97,14 +108,18 @@ def _evaluate(node: ast.expr, changed: Mapping[Fraction, Fraction]) -> Fraction:
         raise Rejected("bad-arithmetic", "it divides by zero") from None
 
 
-def _shows(answer: str, result: Fraction) -> bool:
-    """Whether the answer's one number is the result, rounded to the decimals that it has."""
+def _shown(answer: str, result: Fraction, foreign: bool) -> Fraction | None:
+    """The answer's one number, if it is the result, rounded to the decimals that it has, and perhaps in millions.
+
+    `2,500` can be two and a half only where the image writes its numbers that way.
+    """
     if len(numbers := numbers_in(answer)) != 1:
-        return False
-    sign, tail = -1 if "-" in atoms(answer) else 1, re.split("[.,]", numbers[0])[1:]
-    for value in values_of(numbers[0]):
+        return None
+    pieces, tail = atoms(answer), re.split("[.,]", numbers[0])[1:]
+    sign, scales = -1 if "-" in pieces else 1, {1, *(10 ** SCALES[word] for word in pieces if word in SCALES)}
+    for value in values_of(numbers[0])[: 1 + foreign]:
         grouped = not tail or value == int(re.sub("[^0-9]", "", numbers[0]))
         step = Fraction(1) if grouped else Fraction(1, 10 ** len(tail[-1]))
-        if abs(sign * value - result) <= step / 2 and (value or not result):
-            return True
-    return False
+        if any(abs(sign * value - result / scale) <= step / 2 for scale in scales) and (value or not result):
+            return sign * value
+    return None

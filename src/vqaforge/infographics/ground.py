@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import permutations
 
 from vqaforge.errors import OnReject, Rejected
@@ -16,7 +17,8 @@ from vqaforge.infographics.write import Proposal, Quotation
 MOST_SPANS = 4  # every order of them is listed
 _LONGEST_QUESTION, _LONGEST_SPAN = 400, 12  # characters; words
 _MOST_NUMBERS = 20
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_YES_OR_NO = {"yes", "no", "true", "false", "si", "ja", "nein", "nee", "nej", "oui", "non", "sim", "nao", "tak", "nie"}
+_AUXILIARY = re.compile(r"(?i)(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\b")
 
 
 def ground_all(
@@ -41,7 +43,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
     source, arithmetic = proposal.source, tidy(proposal.arithmetic)
     grounds: list[Ground] = []
     if not proposal.assumed:
-        _check_form(proposal)
+        _check_form(proposal, page)
         source = _source_of(proposal, arithmetic)
         grounds = _grounds(proposal, source, arithmetic, page)
         if not grounds and not judged:
@@ -54,7 +56,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
         image_id=image_id,
         check="grounded" if grounds else "judged",
         question=proposal.question,
-        answers=every_order([proposal.spans, *(_bare(proposal.spans[0]) if computed else ())]),
+        answers=every_order([proposal.spans, *(_bare(proposal, arithmetic) if computed else ())]),
         answer_source=source,
         evidence_types=proposal.evidence,
         operations=tuple(sorted({*proposal.operations, "arithmetic"})) if computed else proposal.operations,
@@ -71,13 +73,19 @@ def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(", ".join(order).lower() for spans in variants for order in permutations(spans)))
 
 
-def _bare(result: str) -> list[tuple[str]]:
+def _bare(proposal: Proposal, arithmetic: str) -> list[tuple[str]]:
     """A result is as right without its unit, and without commas between its thousands."""
-    number = "-" * ("-" in atoms(result)) + numbers_in(result)[0]
-    return [(number,), (number.replace(",", "") if _GROUPED.fullmatch(number) else number,)]
+    result = proposal.spans[0]
+    value = check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, result)
+    plain = (number := _signed(result)).replace(",", "")
+    return [(number,), (plain if plain.count(".") < 2 and "'" not in plain and Fraction(plain) == value else number,)]
 
 
-def _check_form(proposal: Proposal) -> None:
+def _signed(text: str) -> str:
+    return "-" * ("-" in atoms(text)) + numbers_in(text)[0]
+
+
+def _check_form(proposal: Proposal, page: Page) -> None:
     spans = [atoms(span) for span in proposal.spans]
     if not proposal.question or len(proposal.question) > _LONGEST_QUESTION:
         raise Rejected("bad-wording", f"a question has from 1 to {_LONGEST_QUESTION} characters")
@@ -85,13 +93,14 @@ def _check_form(proposal: Proposal) -> None:
         raise Rejected("bad-answer", "its answer is empty, or repeats a part")
     if len(spans) > MOST_SPANS or any(len(span.split()) > _LONGEST_SPAN for span in proposal.spans):
         raise Rejected("bad-answer", f"an answer has up to {MOST_SPANS} parts of up to {_LONGEST_SPAN} words")
-    if spans in ([["yes"]], [["no"]], [["true"]], [["false"]]) and "or" not in atoms(proposal.question):
+    # `No` may also be a bar of a poll.
+    if " ".join(spans[0]) in _YES_OR_NO and (_AUXILIARY.match(proposal.question) or not page.places(proposal.spans[0])):
         raise Rejected("bad-answer", "a guess gets half of all yes-or-no questions right")
 
 
 def _source_of(proposal: Proposal, arithmetic: str) -> AnswerSource:
     """What the answer is, whatever the writer calls it."""
-    asked = [holds(proposal.question, span) for span in proposal.spans]
+    asked = [_is_in(proposal.question, span) for span in proposal.spans]
     if proposal.source == "non-extractive" and len(asked) == 1 and (arithmetic or not asked[0] or _is_count(proposal)):
         return "non-extractive"
     if all(asked) and (proposal.source == "question-span" or "or" in atoms(proposal.question)):
@@ -99,6 +108,14 @@ def _source_of(proposal: Proposal, arithmetic: str) -> AnswerSource:
     if any(asked):
         raise Rejected("answer-in-question", f"the wording holds {proposal.spans[asked.index(True)]}")
     return "multi-span" if len(asked) > 1 else "image-span"
+
+
+def _is_in(wording: str, span: str) -> bool:
+    """`WHO` is not in `Who published it?`, nor vitamin `A` in `a carrot`."""
+    if span.isupper() and len(span) <= 4 and not holds(wording, "or"):
+        first, *others = wording.split()
+        return holds(" ".join(word for word in others if not word.islower()), span) or first.strip(",:") == span
+    return holds(wording, span)
 
 
 def _is_count(proposal: Proposal) -> bool:
@@ -127,7 +144,9 @@ def _find(quotations: Sequence[Quotation], page: Page, reason: str, *, digits_su
     for one in quotations:
         found = page.ground(one.text, one.label, grounds)
         if not found and digits_suffice and len(numbers := numbers_in(one.text)) == 1 and len(numbers[0]) > 1:
-            found = page.ground(numbers[0], one.label, grounds)  # its unit is printed apart, or too small to read
+            found = page.ground(
+                _signed(one.text), one.label, grounds
+            )  # its unit is printed apart, or too small to read
         if not found:
             raise Rejected(reason, f"the OCR words do not hold {one.text}")
         grounds.append(found)

@@ -47,7 +47,7 @@ class Bench:
     def rule(self, question: ImageQuestion) -> tuple[ImageQuestion, Rejected | None]:
         """The question with its checks and the judge's way of writing the answer, and why it is refused, if it is."""
         reply = self._ask(WITH_IMAGE, question, [Picture(self.content)], question.spans)
-        variant = matching(question.spans, reply.parts, self.page)
+        variant = matching(question.spans, reply.parts, self.page, question.question)
         check = self._check("with-image", WITH_IMAGE, reply, bool(variant) and not reply.flaw)
         question = question.model_copy(update={"checks": (check,)})
         if reply.flaw:
@@ -62,7 +62,7 @@ class Bench:
         if not self.settings.tries:
             return question, None
         reply = self._ask(WITHOUT_IMAGE, question, [], ())
-        solved = any(matching(key, reply.parts, self.page) for key in (question.spans, variant))
+        solved = any(matching(key, reply.parts, self.page, question.question) for key in (question.spans, variant))
         second = self._check("no-image", WITHOUT_IMAGE, reply, not solved)
         refusal = Rejected(NO_IMAGE, f"it answers {second.replies[0]} without it. {second.note}".strip())
         return question.model_copy(update={"checks": (check, second)}), refusal if solved else None
