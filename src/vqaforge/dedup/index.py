@@ -95,7 +95,7 @@ def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Nu
         lengths = np.diff(firsts, append=len(features))
         shared = np.flatnonzero(np.repeat(lengths > 1, lengths))
         firsts, lengths = firsts[lengths > 1], lengths[lengths > 1]
-        lots = (features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)).astype(np.float32) / 2**16
+        lots = ((features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)) / 2**16).astype(np.float32)
         images = (postings[start:end][shared] & _LOW).astype(np.int64)
         yield images, (shared - np.repeat(firsts, lengths)).astype(np.int64), np.repeat(lengths, lengths), lots
 
