@@ -38,12 +38,12 @@ def dedup(
     from vqaforge.dedup.sheet import sheet
     from vqaforge.recipe import load_recipe
     from vqaforge.store.disk import create_store, store_path, write_whole
+    from vqaforge.workers import cores
 
     settings, root, page = load_recipe(recipe, overrides or []), store_path(store), html and user_path(html)
     if page:
         _check_page(page)
     create_store(root)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     logged = time.monotonic()
     with console(stderr=True).status("listing") as status:
 
@@ -55,7 +55,7 @@ def dedup(
                 status.console.print(what)
 
         try:
-            with survey(folders, settings, root, workers or cores, doing) as found:
+            with survey(folders, settings, root, workers or cores(), doing) as found:
                 if page and found.kept:
                     doing("drawing the sheet")
                     text = sheet(len(found.kept), found.copies, found.families, found.rejected, found.load)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
@@ -24,6 +23,7 @@ from vqaforge.store.disk import check_name, create_store, store_path
 from vqaforge.store.manifest import Kind
 from vqaforge.store.release import check_kind
 from vqaforge.tasks.progress import Built, Forecast
+from vqaforge.workers import cores
 
 _MOST_WORKERS = 8  # by default: each holds a copy of the models
 
@@ -47,10 +47,9 @@ class Job:
         workers: int | None = None,
         as_json: bool = False,
     ) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.store, self.root, self.name, self.recipe = store, store_path(store), check_name(name), recipe
         self.spending, self.limit, self.as_json = spending, limit, as_json
-        self.workers, self.progress = workers or min(cores, _MOST_WORKERS), TerminalProgress()
+        self.workers, self.progress = workers or min(cores(), _MOST_WORKERS), TerminalProgress()
 
     def wiki(self, sources: list[str], online: Online) -> Built | Forecast:
         """Build from articles."""

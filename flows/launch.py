@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
-import signal
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +14,7 @@ from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.flows.server import configure, serve
 from vqaforge.store.manifest import Kind
 from vqaforge.tasks.progress import PAUSED, WATCHER, Built, Forecast, Progress
+from vqaforge.workers import start_worker
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -31,7 +29,7 @@ def run_flow(kind: Kind, store: Path, workers: int, progress: Progress, **parame
         from prefect.task_runners import ProcessPoolTaskRunner
 
         WATCHER.set(progress)
-        runner = ProcessPoolTaskRunner(max_workers=workers, initializer=_start_worker)
+        runner = ProcessPoolTaskRunner(max_workers=workers, initializer=start_worker)
         try:
             run = _flow(kind).with_options(task_runner=runner)
             state = run(store=str(store), workers=workers, **parameters, return_state=True)
@@ -68,21 +66,6 @@ def server(store: Path, kind: Kind) -> Iterator[None]:
 
 def _flow(kind: Kind) -> Any:
     return getattr(import_module(f"vqaforge.flows.{kind}"), kind)
-
-
-def _start_worker() -> None:
-    """One thread a worker, silent, and never outliving the command."""
-    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ[name] = "1"
-    os.environ |= {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _send_what_is_queued() -> None:

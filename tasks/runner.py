@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from prefect import task
@@ -14,6 +12,7 @@ from prefect.futures import PrefectFuture
 
 from vqaforge.store.cache import Ref
 from vqaforge.tasks.progress import Progress
+from vqaforge.workers import interrupts_held
 
 T = TypeVar("T")
 ShardJob = Callable[[], list[Ref]]
@@ -37,7 +36,7 @@ class Tasks:
         """Hand shards to the workers, each under its name."""
         self._progress.tasks += len(jobs)
         upstream = [_Finished(state) for state in self._last]
-        with _interrupts_held():
+        with interrupts_held():
             return [_shard.submit(name, _Job(job), wait_for=upstream, return_state=False) for name, job in jobs.items()]
 
 
@@ -63,19 +62,6 @@ class _Job:
 
     def __call__(self) -> Any:
         return self._call()
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Workers started from here inherit the block, so Ctrl-C does not reach them half-way through their imports."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Finished(PrefectFuture[None]):

@@ -18,13 +18,13 @@ from vqaforge.collect.gather import collect
 from vqaforge.collect.sources import is_local, kind_of_file
 from vqaforge.dedup.examine import Examined, Job, examine
 from vqaforge.dedup.find import Copy, Entry, find_duplicates
-from vqaforge.dedup.workers import worker_pool
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.images.decode import decode_image
 from vqaforge.ocr.obtain import check_engine
 from vqaforge.paths import user_path
 from vqaforge.recipe import Recipe
+from vqaforge.workers import worker_pool
 
 Doing = Callable[[str], None]
 

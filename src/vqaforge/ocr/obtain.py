@@ -18,7 +18,7 @@ from vqaforge.ocr.textract import is_paid_for, textract_text
 from vqaforge.store.disk import write_whole
 
 # Raise it when an engine's words change. Every image is then read again, though Textract is not asked again.
-ENGINE_VERSION = 0
+ENGINE_VERSION = 1
 
 _REPLIES = Path("ocr", "textract-replies")
 

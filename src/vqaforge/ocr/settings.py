@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,4 +14,4 @@ class OcrSettings(Settings):
 
     engine: Literal["rapidocr", "textract"]
     given: bool
-    shrink_to: int = Field(default=2000, ge=1000)
+    shrink_to: Annotated[int, Field(ge=1000)]

@@ -16,13 +16,18 @@ from vqaforge.errors import VqaforgeError
 _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
     """On any error, Ctrl-C too, the workers are ended without finishing their images."""
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), start_worker)
     try:
-        with _inherited():
+        with _one_thread(), interrupts_held():
             for _ in range(count):
                 pool.submit(int)
         yield pool
@@ -37,10 +42,37 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
+def start_worker() -> None:
+    """One thread a worker, silent, and never outliving the command."""
+    os.environ |= dict.fromkeys(_THREADS, "1")
+    os.environ |= {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
-def _inherited() -> Iterator[None]:
-    """What workers need from their first import on: one thread, and no Ctrl-C, which is this process's to handle."""
-    before, mask = dict(os.environ), signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+def interrupts_held() -> Iterator[None]:
+    """Workers started from here inherit the block, so Ctrl-C does not reach them half-way through their imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Workers started from here have the limit from their first import on."""
+    before = dict(os.environ)
     os.environ |= dict.fromkeys(_THREADS, "1")
     try:
         yield
@@ -48,13 +80,3 @@ def _inherited() -> Iterator[None]:
         for name in _THREADS:
             del os.environ[name]
         os.environ |= before
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
-def _start() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
