@@ -38,7 +38,7 @@ def quantised(path: str) -> bytes:
             new += [
                 helper.make_node("Transpose", mixer[0].input[:1], [a], perm=[0, 2, 3, 1]),
                 product(a, mixer[0], mixer[1], b),
-                helper.make_node("Gelu", [b], [c], domain=_RUNTIME),
+                helper.make_node("FastGelu", [b], [c], domain=_RUNTIME),  # its error is far below that of 8 bits
                 product(c, mixer[-2], mixer[-1], d),
                 helper.make_node("Transpose", [d], mixer[-1].output, perm=[0, 3, 1, 2]),
             ]
