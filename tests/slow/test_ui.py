@@ -53,9 +53,9 @@ def test_the_ui_shows_a_past_build_with_its_charts(built):
 def test_the_ui_shows_a_contact_sheet_and_the_copies(pictured):
     with artifacts_of(pictured[0], "infographics from infographics") as page:
         page.get_by_text("A sample of the images that were kept").click()
-        expect(page.get_by_text("6 of 6 images.")).to_be_visible()
+        expect(page.get_by_text("6 of 6 images.").first).to_be_visible()
         expect(page.get_by_alt_text("picture")).to_have_count(6)
         page.go_back()
         page.get_by_text("Images that were kept, each with its copies").click()
-        expect(page.get_by_text("water-repost.jpg: rescaled")).to_be_visible()
+        expect(page.get_by_role("cell", name="water-repost.jpg: rescaled")).to_be_visible()
         expect(page.get_by_alt_text("picture")).to_have_count(2)
