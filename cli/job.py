@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
-from pathlib import Path
 from typing import get_args
 
 from vqaforge.cli.progress import TerminalProgress
@@ -16,7 +15,7 @@ from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.flows.launch import run_flow
 from vqaforge.models.chat.call import Role
 from vqaforge.models.chat.spending import Spending
-from vqaforge.paths import user_path
+from vqaforge.paths import absolute, user_path
 from vqaforge.recipe import Recipe, load_recipe
 from vqaforge.sources.online import Online, Services
 from vqaforge.store.disk import check_name, create_store, store_path
@@ -119,10 +118,5 @@ class Job:
             raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
 
 
-def _named(path: Path) -> Path:
-    """A folder given as `..` is recorded by its name."""
-    return path.resolve() if path.name == ".." else path
-
-
 def _absolute(sources: list[str], is_path: Callable[[str], bool]) -> list[str]:
-    return [str(_named(user_path(source).absolute())) if is_path(source) else source for source in sources]
+    return [str(absolute(user_path(source))) if is_path(source) else source for source in sources]

@@ -13,6 +13,11 @@ def user_path(path: str | Path) -> Path:
     return Path(path)
 
 
+def absolute(path: Path) -> Path:
+    """With a last part that is a name, and is still that of a link."""
+    return path.resolve() if path.name in ("", "..") else path.absolute()
+
+
 def printable_name(path: Path) -> str:
     """The file's name, which may be in another encoding than the system's, as text that can be stored."""
     return path.name.encode(errors="replace").decode()

@@ -13,6 +13,7 @@ from vqaforge.collect.members import Beside, is_hidden, may_be_image, read_image
 from vqaforge.collect.origins import Item, Said
 from vqaforge.collect.sniff import named_as_archive, named_as_image
 from vqaforge.errors import Rejected
+from vqaforge.paths import absolute
 from vqaforge.sources.decode import decode
 
 
@@ -105,11 +106,6 @@ class Disk:
         new = key not in self._seen
         self._seen.add(key)
         return new
-
-
-def absolute(path: Path) -> Path:
-    """With a last part that is a name, and is still that of a link."""
-    return path.resolve() if path.name in ("", "..") else path.absolute()
 
 
 def storable(name: str) -> str:

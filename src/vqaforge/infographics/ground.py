@@ -41,14 +41,17 @@ def ground_all(
 def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged: bool) -> ImageQuestion:
     """The question with its boxes, or `Rejected`. Only with `judged` may an answer go without any."""
     source, arithmetic = proposal.source, tidy(proposal.arithmetic)
-    grounds: list[Ground] = []
     if not proposal.assumed:
         _check_form(proposal, page)
         source = _source_of(proposal, arithmetic)
-        grounds = _grounds(proposal, source, arithmetic, page)
-        if not grounds and not judged:
-            raise Rejected("needs-judge", "its answer is not printed, and the recipe allows no judged questions")
-    computed = source == "non-extractive" and bool(arithmetic)
+    variants = [proposal.spans]
+    if computed := source == "non-extractive" and bool(arithmetic):
+        variants += _bare(proposal.spans[0], _result(proposal, arithmetic))
+        grounds = _find(proposal.printed, page, "number-not-found", digits_suffice=True)
+    else:
+        grounds = [] if proposal.assumed else _grounds(proposal, source, page)
+    if not (grounds or judged or proposal.assumed):
+        raise Rejected("needs-judge", "its answer is not printed, and the recipe allows no judged questions")
     return ImageQuestion(
         id=image_question_id(proposal.question, image_id),
         split="",
@@ -56,7 +59,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
         image_id=image_id,
         check="grounded" if grounds else "judged",
         question=proposal.question,
-        answers=every_order([proposal.spans, *(_bare(proposal, arithmetic) if computed else ())]),
+        answers=every_order(variants),
         answer_source=source,
         evidence_types=proposal.evidence,
         operations=tuple(sorted({*proposal.operations, "arithmetic"})) if computed else proposal.operations,
@@ -73,10 +76,14 @@ def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(", ".join(order).lower() for spans in variants for order in permutations(spans)))
 
 
-def _bare(proposal: Proposal, arithmetic: str) -> list[tuple[str]]:
+def _result(proposal: Proposal, arithmetic: str) -> Fraction:
+    if len(proposal.printed) > _MOST_NUMBERS:
+        raise Rejected("bad-arithmetic", f"it has more than {_MOST_NUMBERS} numbers")
+    return check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, proposal.spans[0])
+
+
+def _bare(result: str, value: Fraction) -> list[tuple[str]]:
     """A result is as right without its unit, and without commas between its thousands."""
-    result = proposal.spans[0]
-    value = check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, result)
     plain = (number := _signed(result)).replace(",", "")
     return [(number,), (plain if plain.count(".") < 2 and "'" not in plain and Fraction(plain) == value else number,)]
 
@@ -122,12 +129,8 @@ def _is_count(proposal: Proposal) -> bool:
     return "counting" in proposal.operations and proposal.spans[0].isdecimal()
 
 
-def _grounds(proposal: Proposal, source: AnswerSource, arithmetic: str, page: Page) -> list[Ground]:
-    if source == "non-extractive" and arithmetic:
-        if len(proposal.printed) > _MOST_NUMBERS:
-            raise Rejected("bad-arithmetic", f"it has more than {_MOST_NUMBERS} numbers")
-        check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, proposal.spans[0])
-        return _find(proposal.printed, page, "number-not-found", digits_suffice=True)
+def _grounds(proposal: Proposal, source: AnswerSource, page: Page) -> list[Ground]:
+    """Those of an answer that is not computed."""
     if source == "non-extractive":
         if numbers_in(proposal.spans[0]) and not _is_count(proposal):
             raise Rejected("no-arithmetic", f"{proposal.spans[0]} is neither printed, computed nor a count")
