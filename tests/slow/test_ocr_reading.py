@@ -8,10 +8,10 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
-from vqaforge.ocr.engine import network, run
+from vqaforge.ocr.engine import engine, network, run
 from vqaforge.ocr.obtain import has_text, text_of
-from vqaforge.ocr.quantise import quantised
 from vqaforge.ocr.read import read_text
+from vqaforge.ocr.rewrite import quantised, without_denormals
 from vqaforge.recipe import load_recipe
 
 pytestmark = pytest.mark.slow
@@ -62,6 +62,15 @@ def test_the_quick_reader_is_quantised_and_agrees_with_the_exact_one():
     line = np.asarray(written((400, 48), ((8, 4), "Cargo rose 12.5%"), points=36))
     quick, exact = (run(network(name), line) for name in ("quick reader", "reader"))
     assert 0 < np.abs(quick - exact).max(axis=1).mean() < 0.03
+
+
+def test_the_finder_without_its_dead_weights_finds_the_same():
+    pixels = np.asarray(written((800, 160), *COLUMNS))
+    original = engine()._load_det_model().session.session
+    assert np.array_equal(run(network("finder"), pixels), run(original, pixels))
+    tensors = onnx.load_from_string(without_denormals(original._model_path)).graph.initializer
+    sizes = np.concatenate([np.abs(onnx.numpy_helper.to_array(one)).ravel() for one in tensors if len(one.dims) == 4])
+    assert sizes[sizes > 0].min() > 1e-21
 
 
 def test_a_tall_image_loses_and_doubles_no_word():

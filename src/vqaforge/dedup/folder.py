@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -16,8 +16,9 @@ from PIL import Image
 from vqaforge.collect.access import Access
 from vqaforge.collect.gather import collect
 from vqaforge.collect.sources import is_local, kind_of_file
+from vqaforge.dedup.ahead import compared_ahead
 from vqaforge.dedup.examine import Examined, Job, examine
-from vqaforge.dedup.find import Copy, Entry, find_duplicates
+from vqaforge.dedup.find import Copy, Entry, sort_out
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.images.decode import decode_image
@@ -58,9 +59,11 @@ def survey(
     with TemporaryDirectory(prefix="vqaforge-") as spare:
         found = Survey()
         jobs, firsts = _list(sources, recipe, store, Path(spare), found, doing)
-        _take(_examined(jobs, recipe, store, workers, doing), found)
-        doing(f"comparing {len(found.entries):,} images")
-        outcome = find_duplicates(found.entries, recipe.dedup, found.load)
+        with worker_pool(max(1, min(workers, len(jobs)))) as pool:
+            _take(_examined(jobs, recipe, store, pool, workers, doing), found)
+            doing(f"comparing {len(found.entries):,} images")
+            compare = compared_ahead(found.entries, recipe.dedup, found.files, pool)
+        outcome = sort_out(found.entries, recipe.dedup, compare)
         for place, first in firsts.items():
             if first in found.rejected:
                 found.rejected[place] = found.rejected[first]
@@ -106,19 +109,18 @@ def _list(
 
 
 def _examined(
-    jobs: list[Job], recipe: Recipe, store: Path, workers: int, doing: Doing
+    jobs: list[Job], recipe: Recipe, store: Path, pool: Executor, workers: int, doing: Doing
 ) -> list[tuple[Job, Examined | Rejected]]:
     """The largest first, so that no core is left alone with one at the end."""
     waiting = iter(sorted(jobs, key=lambda job: -job.bytes))
     running: dict[Future[Examined | Rejected], Job] = {}
     results: list[tuple[Job, Examined | Rejected]] = []
-    with worker_pool(max(1, min(workers, len(jobs)))) as pool:
-        while len(results) < len(jobs):
-            doing(f"reading: {len(results):,} of {len(jobs):,} images")
-            for job in islice(waiting, 2 * workers - len(running)):
-                running[pool.submit(examine, job, recipe.ocr, store)] = job
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                results.append((running.pop(future), future.result()))
+    while len(results) < len(jobs):
+        doing(f"reading: {len(results):,} of {len(jobs):,} images")
+        for job in islice(waiting, 2 * workers - len(running)):
+            running[pool.submit(examine, job, recipe.ocr, store)] = job
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            results.append((running.pop(future), future.result()))
     return results
 
 

@@ -43,14 +43,15 @@ def engine() -> Any:
 @cache
 def network(name: Literal["finder", "reader", "quick reader"]) -> Any:
     """The ONNX session that finds lines, the one that reads a line, or a quantised copy of that."""
-    if name != "quick reader":
-        return (engine()._load_det_model() if name == "finder" else engine()._load_rec_model()).session.session
+    if name == "reader":
+        return engine()._load_rec_model().session.session
     from onnxruntime import InferenceSession  # type: ignore[import-untyped, unused-ignore]
 
-    from vqaforge.ocr.quantise import quantised
+    from vqaforge.ocr.rewrite import quantised, without_denormals
 
-    exact = network("reader")
-    return InferenceSession(quantised(exact._model_path), exact.get_session_options(), exact.get_providers())
+    original = engine()._load_det_model().session.session if name == "finder" else network("reader")
+    model = (without_denormals if name == "finder" else quantised)(original._model_path)
+    return InferenceSession(model, original.get_session_options(), original.get_providers())
 
 
 def alphabet() -> list[str]:

@@ -1,4 +1,4 @@
-"""A quicker copy of the recogniser's network, whose largest products are of 8-bit integers."""
+"""Quicker copies of rapidocr's networks."""
 
 from __future__ import annotations
 
@@ -12,10 +12,20 @@ _RUNTIME = "com.microsoft"  # ONNX Runtime's own operators
 _MIXER = ["Conv", "Add", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]  # two 1 × 1 convolutions around a GELU
 _HEAD = ["MatMul", "Add", "Softmax"]
 _LARGEST = 63  # with larger weights, sums overflow on processors that lack VNNI
+_NEGLIGIBLE = 1e-20
+
+
+def without_denormals(path: str) -> bytes:
+    """The model with zeros for its dead weights. Some are so near zero that Intel's processors multiply them slowly."""
+    model = onnx.load(path)
+    for tensor in model.graph.initializer:
+        if (weights := numpy_helper.to_array(tensor)).dtype == np.float32 and weights.ndim == 4:
+            tensor.CopyFrom(numpy_helper.from_array(weights * (np.abs(weights) >= _NEGLIGIBLE), tensor.name))
+    return bytes(model.SerializeToString())
 
 
 def quantised(path: str) -> bytes:
-    """The model with its mixers and its head rewritten. Whatever is not of their form is left as it is."""
+    """The reader with 8-bit products in its mixers and its head. Whatever is not of their form is left as it is."""
     model = onnx.load(path)
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
