@@ -11,6 +11,7 @@ from vqaforge.cli.output import print_error, print_json, print_table, say
 from vqaforge.errors import VqaforgeError
 
 _MOST_LINES = 200
+_UNPROVED = ("judged", "human")
 _ITEM = "an article's title or URL, 'TITLE#table N', an image's name, or a question's id"
 
 
@@ -31,14 +32,13 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
             say(f"{fault.item}: {fault.kind}: {fault.detail}")
         say(f"{manifest.name}@{manifest.version}: {len(faults):,} {'fault' if len(faults) == 1 else 'faults'}.")
     else:
-        judged = manifest.counts.get("check", {}).get("judged", 0)
+        unproved = {name: count for name, count in manifest.counts.get("check", {}).items() if name in _UNPROVED}
+        proved = questions - sum(unproved.values())
         grounds = "groundings" if opened.of_images else "proofs"
-        proofs = (
-            f"all {f'{questions - judged:,} {grounds} and ' * bool(questions)}{len(manifest.files):,} checksums hold"
-        )
+        proofs = f"all {f'{proved:,} {grounds} and ' * bool(proved)}{len(manifest.files):,} checksums hold"
         say(
             f"{manifest.name}@{manifest.version}: {proofs}."
-            + f" {judged:,} judged questions have no proof." * bool(judged)
+            + "".join(f" {count:,} {name} questions have no proof." for name, count in unproved.items())
         )
     if faults:
         raise typer.Exit(1)

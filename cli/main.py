@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from vqaforge.cli import build, dedup, demo, figures, inspect, tables, ui
+from vqaforge.cli import build, dedup, demo, figures, inspect, review, tables, ui
 from vqaforge.cli.output import print_error
 from vqaforge.errors import Paused, UsageError, VqaforgeError
 
@@ -27,6 +27,10 @@ for command in (
     inspect.verify,
     inspect.why,
     inspect.releases,
+    review.review,
+    review.invite,
+    review.votes,
+    review.revise,
     ui.ui,
 ):
     app.command()(command)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Annotated
 
 import typer
@@ -33,3 +34,8 @@ Batch = Annotated[
     str | None,
     typer.Option(metavar="[DIR]", help="Use the Batch API; or write its requests to DIR, and read outputs there."),
 ]
+
+
+def store_option(store: str | None) -> str:
+    """What a command that is suggested needs, to find the same store."""
+    return f" --store {shlex.quote(store)}" if store else ""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from vqaforge.cli.options import store_option
 from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.models.chat.usage import Usage
+from vqaforge.review.log import log_path
+from vqaforge.store.disk import store_path
 from vqaforge.tasks.progress import Built, Forecast, StageReport, cost_of
 
 
@@ -48,7 +50,7 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     if (usage := sum((stage.usage for stage in built.stages), Usage())).calls:
         now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
         say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")
-    where = f" --store {shlex.quote(store)}" if store else ""
+    where = store_option(store)
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
     say(f"  {built.release}\n")
@@ -58,6 +60,9 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     else:
         say(f"Replay every proof:      vqaforge verify {name}{where}")
         say(f"Follow one article:      vqaforge why {name} TITLE{where}")
+    say(f"{'Review in the browser:' if built.questions else 'Write questions:':<25}vqaforge review {name}{where}")
+    if log_path(store_path(store), name).exists():
+        say(f"Apply earlier reviews:   vqaforge revise {name}{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
 
 

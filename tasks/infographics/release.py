@@ -41,7 +41,7 @@ def release(build: Build, name: str, origins: Origins, groups: Groups, earlier: 
     elif GENERATE.name not in build.done:
         way = "asking.per_image is 0" if build.recipe.has("writer") else "With --model, a vision model writes them"
         build.progress.doing(
-            f"No questions: the release holds the images and their OCR, for people to write on. {way}."
+            f"No questions: the release holds the images and their OCR, to write on in `vqaforge review`. {way}."
         )
     keys = sorted(refs, key=lambda key: (refs[key].article, key))
     places = _places(build, [image.id for image in build.load(HASH, keys)], groups, earlier)

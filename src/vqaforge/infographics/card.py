@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from vqaforge.markdown import escape, table
-from vqaforge.store.card import counts_table
+from vqaforge.store.card import counts_table, review_note
 from vqaforge.store.manifest import Manifest
 
 _CARD = """# {name} ({version})
@@ -34,17 +34,20 @@ _SPLITS = {
     "checked": "Images of one template share a split.",
     "paper": "Images of one template may be in several splits.",
 }
-_NONE = "It has no questions yet: the images are ready for people to write them."
-_QUESTIONS = """{count:,} questions were written by {writers}, and no person has reviewed them.{judge} Any of a \
-question's `answers` is right. Its `check` says how far to trust it:
+_NONE = "It has no questions yet: the images are ready for people to write them, with `vqaforge review`."
+_QUESTIONS = """{count:,} questions were written by {writers}.{judge}
+{review}
+
+Any of a question's `answers` is right. Its `check` says how far to trust it:
 
 {checks}
 
 `vqaforge verify FOLDER` checks the words and the arithmetic again. Grounding shows that an answer is printed in the
-image, or follows from numbers that are. That it answers the question rests on the models."""
+image, or follows from numbers that are. That it answers the question rests on the models and any reviewers."""
 _CHECKS = {
     "grounded": "the answer, or every number in its arithmetic, is found in the OCR words",
     "judged": "a count, or something that is only drawn: a model wrote the answer, and the judge gave the same",
+    "human": "a reviewer wrote the answer, or vouches for it. Where it is printed, it has `grounds` too",
 }
 _UNKNOWN = " **{:,} images have no known licence.** Find out their terms before you share this release."
 
@@ -56,7 +59,8 @@ def dataset_card(manifest: Manifest) -> str:
         questions = _QUESTIONS.format(
             count=counts["questions"],
             writers=" and ".join(map(escape, counts["written_by"])),
-            judge=f" {escape(judge)} gave the same answers without seeing the keys." if judge else "",
+            judge=f" {escape(judge)} filtered the model's without seeing the keys." if judge else "",
+            review=review_note(manifest),
             checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in counts["check"]]),
         )
     unknown = counts["image_license"].get("unknown")

@@ -10,11 +10,12 @@ from typing import ClassVar, NamedTuple
 
 from vqaforge.infographics.card import dataset_card
 from vqaforge.infographics.records import Duplicate, ImageQuestion, ImageRecord, image_hash
-from vqaforge.store.blobs import Blobs
+from vqaforge.store.blobs import Readable
 from vqaforge.store.manifest import Kind, content_hash
 from vqaforge.store.publish import Written, open_lines, write_blobs
 
 _UNKNOWN = "unknown"
+_PEOPLE = "reviewers"  # in the place of a model's name
 
 
 class Released(NamedTuple):
@@ -37,7 +38,7 @@ class ImageContents:
     images: Iterable[Released]
     duplicates: Sequence[Duplicate]
 
-    def write(self, folder: Path, blobs: Blobs) -> Written:
+    def write(self, folder: Path, blobs: Readable) -> Written:
         """Fill the folder."""
         tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         families, domains = set[str](), set[str | None]()
@@ -55,7 +56,7 @@ class ImageContents:
                         tallies[name][getattr(question, name)] += 1
                     tallies["evidence_types"].update(question.evidence_types)
                     tallies["operations"].update(question.operations)
-                    tallies["written_by"].update([question.written_by.model] if question.written_by else [])
+                    tallies["written_by"][question.written_by.model if question.written_by else _PEOPLE] += 1
         with open_lines(folder / "duplicates.jsonl") as lines:
             lines.writelines(one.model_dump_json() + "\n" for one in self.duplicates)
         counts = {

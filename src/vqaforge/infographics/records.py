@@ -9,7 +9,7 @@ from vqaforge.dedup.hashes import Look
 from vqaforge.digest import digest
 from vqaforge.ocr.text import Box
 from vqaforge.questions.draft import Author
-from vqaforge.questions.question import Check, Record, omitted
+from vqaforge.questions.question import Check, Record, Review, omitted
 
 AnswerSource = Literal["image-span", "question-span", "multi-span", "non-extractive"]
 EvidenceType = Literal["text", "figure", "table/list", "map", "visual/layout"]
@@ -68,6 +68,7 @@ class ImageQuestion(Record):
     explanation: str
     written_by: Author | None = omitted()
     checks: tuple[Check, ...] = omitted(())
+    review: Review | None = omitted()
 
     @property
     def part(self) -> str:

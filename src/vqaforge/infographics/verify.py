@@ -11,7 +11,7 @@ from vqaforge.infographics.arithmetic import check_arithmetic
 from vqaforge.infographics.ground import MOST_SPANS, every_order
 from vqaforge.infographics.locate import Page
 from vqaforge.infographics.records import ImageQuestion, ImageRecord, image_hash, image_question_id
-from vqaforge.store.lines import Lines, check_names
+from vqaforge.store.lines import Lines, check_names, is_passed
 from vqaforge.store.release import Release
 
 
@@ -46,12 +46,13 @@ def _check_answer(question: ImageQuestion, page_of: Callable[[str], Page]) -> No
     spans, quoted = question.spans, tuple(ground.text for ground in question.grounds)
     if not 0 < len(spans) <= MOST_SPANS or question.answers[: len(orders := every_order([spans]))] != orders:
         raise Rejected("bad-answers", "its answers do not begin with its spans in every order")
-    if not all(check.passed for check in question.checks):
+    if not all(check.passed for check in question.checks) and not is_passed(question):
         raise Rejected("failed-check", "its checks are not those of a question that passed the filter")
     if question.check != "grounded":
-        if question.check != "judged" or not question.checks:
-            raise Rejected("no-grounds", "only a question that a judge has passed may go without any")
-        return
+        if not {"judged": question.checks, "human": question.review}.get(question.check):
+            raise Rejected("no-grounds", "only a question from a judge or a review may go without any")
+        if not question.grounds:
+            return
     for ground in question.grounds:
         if not page_of(question.image_id).bears_out(ground):
             raise Rejected("not-grounded", f"the OCR words named for {ground.text} do not hold it")

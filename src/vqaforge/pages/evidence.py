@@ -59,12 +59,17 @@ def evidence_html(table: Table, language: str) -> str:
         # A flag or a medal that stands alone is the cell's content.
         if (image := cell.css_first("img[alt]")) and not cell.text().strip():
             image.replace_with(text if len(text := picture_text(image)) <= _LONGEST_ICON else "")
+    cleaned = clean_table(tree.css("table")[0].html or "")
+    return _PAGE.format(language=escape(language), title=escape(" › ".join(table.section)), table=cleaned)
+
+
+def clean_table(html: str) -> str:
+    """Only the tags, attributes and styles that show a table."""
     cleaned = nh3.clean(
-        tree.css("table")[0].html or "",
+        html,
         tags=_TAGS,
         attributes=_ATTRIBUTES,
         attribute_filter=lambda _, name, value: None if name == "style" and _FETCHES.search(value) else value,
         filter_style_properties=_STYLES,
     )
-    cleaned = re.sub(r'\n\s+|(?<=<span) style=""', lambda match: "\n" * match[0].startswith("\n"), cleaned)
-    return _PAGE.format(language=escape(language), title=escape(" › ".join(table.section)), table=cleaned)
+    return re.sub(r'\n\s+|(?<=<span) style=""', lambda match: "\n" * match[0].startswith("\n"), cleaned)

@@ -83,6 +83,22 @@ def _read_table(found: Located, index: int, language: str) -> Table | None:
     if not structure.body or not (found.declared or _looks_like_data(structure)):
         return None
     caption = next((one_line(text_of(child)) for child in node.iter() if child.tag == "caption"), None)
+    columns, rows = read_columns(structure, language)
+    return Table(
+        index=index,
+        caption=caption or structure.title,
+        section=found.section,
+        columns=columns,
+        rows=rows,
+        summary_rows=tuple(structure.summary_rows),
+        regular=structure.regular and not found.holds_table,
+        markup=markup,
+        place=found.place,
+    )
+
+
+def read_columns(structure: Structure, language: str) -> tuple[tuple[Column, ...], tuple[tuple[Cell, ...], ...]]:
+    """What each column holds, and the body's rows with their values."""
     summary = set(structure.summary_rows)
     entities = [at for at in range(len(structure.body)) if at not in summary] or list(range(len(structure.body)))
     columns, cells = [], []
@@ -90,17 +106,7 @@ def _read_table(found: Located, index: int, language: str) -> Table | None:
         column, column_cells = _read_column([row[at] for row in structure.header], slots, entities, language)
         columns.append(column)
         cells.append(column_cells)
-    return Table(
-        index=index,
-        caption=caption or structure.title,
-        section=found.section,
-        columns=tuple(columns),
-        rows=tuple(zip(*cells, strict=True)),
-        summary_rows=tuple(structure.summary_rows),
-        regular=structure.regular and not found.holds_table,
-        markup=markup,
-        place=found.place,
-    )
+    return tuple(columns), tuple(zip(*cells, strict=True))
 
 
 def _looks_like_data(structure: Structure) -> bool:

@@ -84,6 +84,10 @@ def displays(option: str, value: Answer) -> bool:
     """Whether an English reader takes the option for the value."""
     if isinstance(value, str):
         return option == value
+    return (shown := number_shown(option)) is not None and math.isclose(shown, value, rel_tol=1e-12, abs_tol=1e-9)
+
+
+def number_shown(option: str) -> int | float | None:
+    """The number that an English reader takes it for, if any."""
     quantity = read_quantity(option)
-    shown = quantity.with_point if quantity else read_duration(option)
-    return shown is not None and math.isclose(shown, value, rel_tol=1e-12, abs_tol=1e-9)
+    return quantity.with_point if quantity else read_duration(option)

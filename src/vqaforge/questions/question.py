@@ -75,6 +75,18 @@ class Check(Record):
     note: str = omitted("")  # the judge's reason, where the trial failed
 
 
+class Review(Record):
+    """What people made of a question."""
+
+    outcome: Literal["valid", "edited", "written"]  # the last while nobody but its writer has answered it
+    votes: int
+    decided: bool = omitted(False)  # by one reviewer, after a dispute
+    refused: str = omitted("")  # the reason for which the filter had left it out
+    edited: tuple[str, ...] = omitted(())  # the fields that were changed
+    before: dict[str, Any] = omitted({})  # their former values, and the former id
+    proof: str = omitted("")  # after an edit: `kept`, `again` (proved anew) or `lost`
+
+
 class Question(Record):
     """A multiple-choice question with its evidence, and its proof or its checks."""
 
@@ -92,13 +104,14 @@ class Question(Record):
     explanation: str
     document: Credit
     evidence: tuple[EvidenceRef, ...]
-    proof: Proof | None  # None where `check` is `judged`
+    proof: Proof | None  # None where `check` is `judged` or `human`
     snapshot: SnapshotRef | None = omitted()
     written_by: Author | None = omitted()  # None for rules
     reworded_by: Author | None = omitted()
     original: str | None = omitted()  # the wording before that
     checks: tuple[Check, ...] = omitted(())
     judge_missed: bool = omitted(False)  # it is proved, and kept although the judge chose another option
+    review: Review | None = omitted()
 
     @property
     def part(self) -> str:

@@ -22,9 +22,9 @@ class Source:
         self.table, self.name = table, name
         rows = table.data_rows
         self.size = len(rows)
-        columns = _visible_columns(table.columns, rows)
+        ids = column_ids(table.columns, rows)
+        columns = [(table.columns[at], tuple(row[at] for row in rows)) for at in ids.values()]
         headers = Counter(column.name.casefold() for column, _ in columns)
-        ids = _identifiers([column.name for column, _ in columns])
         self.headers = frozenset(lexicon.plain(column.headers[-1]) if column.headers else "" for column, _ in columns)
         self.fields = [
             Field(id_, column, cells, headers[column.name.casefold()] == 1, self.headers)
@@ -146,16 +146,15 @@ class Source:
         return field.header in ("points", "pts") and bool(self.headers & {"laps", "grid", "time/retired"})
 
 
-def _visible_columns(
-    columns: Sequence[Column], rows: Sequence[tuple[Cell, ...]]
-) -> list[tuple[Column, tuple[Cell, ...]]]:
-    """Without empty columns, and without the second half of a column that is two wide."""
-    visible: list[tuple[Column, tuple[Cell, ...]]] = []
-    for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
-        twin = bool(visible) and visible[-1][0].headers == column.headers and visible[-1][1] == cells
-        if not twin and any(cell.value is not None and not cell.wide for cell in cells):
-            visible.append((column, cells))
-    return visible
+def column_ids(columns: Sequence[Column], rows: Sequence[tuple[Cell, ...]]) -> dict[str, int]:
+    """Each column's place, by its name in SQL. Empty ones have none, nor has the second half of a wide one."""
+    visible: list[int] = []
+    last = None
+    for at, (column, cells) in enumerate(zip(columns, zip(*rows, strict=True), strict=False)):
+        if (column.headers, cells) != last and any(cell.value is not None and not cell.wide for cell in cells):
+            visible.append(at)
+            last = column.headers, cells
+    return dict(zip(_identifiers([columns[at].name for at in visible]), visible, strict=True))
 
 
 def _identifiers(names: Sequence[str]) -> list[str]:

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import VqaforgeError
 from vqaforge.store.disk import write_whole
+
+
+class Readable(Protocol):
+    """Where a release's files are taken from."""
+
+    def get(self, name: str) -> bytes:
+        """The content that has this name there."""
 
 
 @dataclass(frozen=True)

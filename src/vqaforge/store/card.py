@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote
 
@@ -16,8 +17,10 @@ _CARD = """# {name} ({version})
 of an article's tables and charts. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`);
 those charts are not part of the article. A chart whose numbers are in the page is drawn again from them (`redrawn`).
 
-The questions were written by {writers}, and no person has reviewed them.{judge} A question's `check` says how far to
-trust it:
+The questions were written by {writers}.{judge}
+{review}
+
+A question's `check` says how far to trust it:
 
 {checks}
 
@@ -49,6 +52,7 @@ _CHECKS = {
     "read": "proved on numbers that a model read off a picture twice, and that OCR bears out",
     "judged": "no proof: a model wrote the key, and the judge agreed. The skills `first-source` and `second-source` "
     "need only one source",
+    "human": "no proof: the key rests on the reviewers",
 }
 _IMAGES = """
 Each picture is under its own licence. Where that is unknown, find out the terms before you share this release.
@@ -74,6 +78,7 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
     return _CARD.format(
         writers=" and ".join(map(escape, manifest.counts["written_by"])),
         judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
+        review=review_note(manifest),
         checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
         name=escape(manifest.name),
         version=manifest.version,
@@ -84,6 +89,25 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
         sources=table(("Article", "Revision", "Licence"), sources),
         images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
         more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
+    )
+
+
+def review_note(manifest: Manifest) -> str:
+    """How much of the release people have checked, and what they found."""
+    if manifest.review is None:
+        return "No person has reviewed them."
+    counts, found = Counter(manifest.review.counts), manifest.review.results
+    note = (
+        f"This is a revision of {manifest.review.base}. Reviewers ({manifest.review.reviewers} in all, "
+        f"{found['votes_needed']} to a question) passed {counts['valid']:,}, edited {counts['edited']:,} and dropped "
+        f"{counts['dropped']:,}; those that stay have a `review`. Without a complete review: {counts['unreviewed']:,}."
+    )
+    if (valid := found["valid"])["share"] is None:
+        return note
+    low, high = valid["interval"]
+    return (
+        f"{note} Of {valid['reviewed']:,} of that build's {found['population']:,} questions, {valid['share']:.1%} were "
+        f"valid as generated (95% interval: {low:.1%} to {high:.1%})."
     )
 
 

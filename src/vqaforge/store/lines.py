@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from vqaforge.errors import Rejected
-from vqaforge.questions.question import Record
+from vqaforge.infographics.records import ImageQuestion
+from vqaforge.questions.question import Question, Record
 from vqaforge.store.manifest import content_hash
 from vqaforge.store.release import Release
 
@@ -18,6 +19,11 @@ class Lines(NamedTuple):
     record: type[Record]
     check: Callable[[Any], None]  # raises `Rejected`
     hash: Callable[[dict[str, Any]], str] = content_hash
+
+
+def is_passed(question: Question | ImageQuestion) -> bool:
+    """Whether reviewers have passed it, which overrules the judge."""
+    return question.review is not None and question.review.outcome != "written"
 
 
 def check_names(release: Release, names: Iterable[str]) -> None:

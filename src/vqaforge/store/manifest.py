@@ -12,7 +12,7 @@ from vqaforge.questions.question import Record, omitted
 Kind = Literal["wiki", "infographics"]
 # Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
 FORMATS: dict[Kind, int] = {"wiki": 3, "infographics": 4}
-RELEASE_FORMAT = max(FORMATS.values())
+RELEASE_FORMAT = REVISED_FORMAT = 5  # of either kind, with the decisions of a review
 
 
 class Input(Record):
@@ -43,6 +43,17 @@ class StageCount(Record):
     rejected: int
 
 
+class Revision(Record):
+    """The review that made a release out of a build."""
+
+    base: str  # the build's version
+    log: str  # the id of the reviews' file
+    actions: int  # how many of its actions there were
+    reviewers: int
+    counts: dict[str, int]  # how the release differs from the build
+    results: dict[str, Any]  # as `vqaforge votes --json` gives them, without the names
+
+
 class Manifest(Record):
     """What a release is, and how it was made."""
 
@@ -52,11 +63,12 @@ class Manifest(Record):
     version: str
     created: str
     generator: str
-    parent: str | None  # the version that was the latest before it
+    parent: str | None  # the version that was the latest before it, or that was revised
     recipe: dict[str, Any]
     inputs: tuple[Input, ...]
     live: tuple[str, ...] = ()
     earlier: tuple[str, ...] = omitted(())
+    review: Revision | None = omitted()
     limit: int | None
     models: dict[str, Any]
     counts: dict[str, Any]

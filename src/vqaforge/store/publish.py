@@ -17,11 +17,11 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
-from vqaforge.store.blobs import Blobs
+from vqaforge.store.blobs import Readable
 from vqaforge.store.cache import Reject
 from vqaforge.store.disk import temporary_beside, write_whole
-from vqaforge.store.manifest import FORMATS, Kind, Manifest, Origins, StageCount
-from vqaforge.store.release import LATEST, Release, latest_version, open_release
+from vqaforge.store.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
+from vqaforge.store.release import LATEST, Release, latest_base, latest_version, open_release
 from vqaforge.store.verify import check_files
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
@@ -38,6 +38,8 @@ class Provenance:
     stages: tuple[StageCount, ...]
     cost: dict[str, float]
     rejects: Iterable[tuple[str, Reject]]  # each after its stage, streamed
+    parent: str | None = None  # by default, the dataset's latest version
+    review: Revision | None = None
 
 
 class Written(NamedTuple):
@@ -52,14 +54,14 @@ class Contents(Protocol):
 
     kind: ClassVar[Kind]
 
-    def write(self, folder: Path, blobs: Blobs) -> Written:
+    def write(self, folder: Path, blobs: Readable) -> Written:
         """Fill the folder."""
 
 
 def publish(
-    dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Blobs
+    dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable, *, latest: bool = True
 ) -> tuple[Release, bool]:
-    """Make a version the dataset's latest, writing it unless it is there. Also says whether it was."""
+    """Write a version unless it is there, and say whether it was. It becomes the latest, unless its revision is."""
     folder = dataset / version
     existed = folder.exists()
     if not existed:
@@ -77,21 +79,25 @@ def publish(
     if existed and (fault := next(check_files(release), None)):
         cause = f"The release {folder} has been altered ({fault.item}: {fault.detail})."
         raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
-    write_whole(dataset / LATEST, f"{version}\n".encode())
+    if latest and latest_base(dataset) != version:
+        write_whole(dataset / LATEST, f"{version}\n".encode())
     return release, existed
 
 
-def _write(folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Blobs) -> None:
+def _write(
+    folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable
+) -> None:
     origins, written = provenance.origins, contents.write(folder, blobs)
     _write_rejects(folder, provenance.rejects, blobs)
     manifest = Manifest(
-        format=FORMATS[contents.kind],
+        format=REVISED_FORMAT if provenance.review else FORMATS[contents.kind],
         kind=contents.kind,
         name=dataset.name,
         version=version,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         generator=f"vqaforge {metadata.version('vqaforge')}",
-        parent=latest_version(dataset),
+        parent=provenance.parent or latest_version(dataset),
+        review=provenance.review,
         counts=written.counts,
         cost=provenance.cost,
         files={},
@@ -117,7 +123,7 @@ def open_lines(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", newline="\n")
 
 
-def write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
+def write_blobs(folder: Path, files: dict[str, str], blobs: Readable) -> None:
     """Put each blob at its path in the release."""
     for name, blob in files.items():
         if not (path := folder / name).exists():
@@ -125,9 +131,9 @@ def write_blobs(folder: Path, files: dict[str, str], blobs: Blobs) -> None:
             path.write_bytes(blobs.get(blob))
 
 
-def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Blobs) -> None:
+def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Readable) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
-        """A question that the filter refused stays whole, evidence and all, for review."""
+        """A question that the filter or a review refused stays whole, evidence and all, for review."""
         question, files = json.loads(reject.whole) if reject.whole else (None, {})
         write_blobs(folder, files, blobs)
         return {"stage": stage, **reject._asdict(), "question": question}

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from vqaforge.digest import digest_file
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.figures.record import FigureRecord
 from vqaforge.infographics.records import Duplicate, ImageQuestion, ImageRecord
@@ -43,7 +44,39 @@ class Release:
 
     def questions(self) -> Iterator[Any]:
         """Its questions, streamed: each a `Question`, or in a release of infographics an `ImageQuestion`."""
-        return self._lines("questions.jsonl", ImageQuestion if self.of_images else Question, "a question")
+        return (question for _, question in self.placed_questions())
+
+    def placed_questions(self) -> Iterator[tuple[int, Any]]:
+        """Each with the place in the file at which its line starts."""
+        return self._placed("questions.jsonl", self._question_kind, "a question")
+
+    def question_at(self, place: int) -> Any:
+        """One of them."""
+        with self.file("questions.jsonl").open("rb") as lines:
+            lines.seek(place)
+            return self.parse_question(lines.readline())
+
+    def parse_question(self, line: str | bytes) -> Any:
+        """A question of its kind."""
+        try:
+            return self._question_kind.model_validate_json(line)
+        except ValidationError:
+            raise VqaforgeError(f"A question of {self.path} is damaged.", "Run `vqaforge verify` on it.") from None
+
+    def rejects(self) -> Iterator[dict[str, Any]]:
+        """The rows of rejects.parquet, streamed."""
+        import pyarrow.parquet as pq
+
+        path = self.file("rejects.parquet")
+        if digest_file(path) != self.manifest.files.get(path.name):
+            raise VqaforgeError(f"{path} is damaged.", "Copy or build the release again.")
+        for batch in pq.ParquetFile(path).iter_batches():
+            yield from batch.to_pylist()
+
+    def refused(self) -> Iterator[tuple[str, Any]]:
+        """Each question that the filter left out, after its reason."""
+        rows = (row for row in self.rejects() if row["stage"] == "filter" and row.get("question"))
+        return ((row["reason"], self.parse_question(row["question"])) for row in rows)
 
     def images(self) -> Iterator[ImageRecord]:
         """Its infographics, streamed. A wiki release has none."""
@@ -79,11 +112,20 @@ class Release:
             raise VqaforgeError(f"{name} is missing from the release {self.path}.", "Copy or build the release again.")
         return path
 
+    @property
+    def _question_kind(self) -> type[Record]:
+        return ImageQuestion if self.of_images else Question
+
     def _lines(self, name: str, kind: type[R], what: str) -> Iterator[R]:
+        return (record for _, record in self._placed(name, kind, what))
+
+    def _placed(self, name: str, kind: type[R], what: str) -> Iterator[tuple[int, R]]:
         with self.file(name).open("rb") as lines:
+            place = 0
             for number, line in enumerate(lines, 1):
                 try:
-                    yield kind.model_validate_json(line)
+                    yield place, kind.model_validate_json(line)
+                    place += len(line)
                 except ValidationError:
                     cause = f"Line {number} of {self.path / name} is not {what}."
                     raise VqaforgeError(cause, "Run `vqaforge verify` on the release.") from None
@@ -127,6 +169,15 @@ def check_kind(store: Path, name: str, kind: Kind) -> None:
 def latest_version(dataset: Path) -> str | None:
     """The version that a dataset's name stands for."""
     return (dataset / LATEST).read_text().strip() if (dataset / LATEST).is_file() else None
+
+
+def latest_base(dataset: Path) -> str | None:
+    """If a dataset's name stands for a revision, the version of its build."""
+    try:
+        review = _read(dataset / (latest_version(dataset) or LATEST)).manifest.review
+    except VqaforgeError:
+        return None
+    return review.base if review else None
 
 
 def _versions(dataset: Path) -> list[Path]:

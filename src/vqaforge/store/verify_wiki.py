@@ -8,7 +8,7 @@ from vqaforge.questions.display import displays
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.proof.prover import replay
 from vqaforge.questions.question import Question, question_id, wording_key
-from vqaforge.store.lines import Lines, check_names
+from vqaforge.store.lines import Lines, check_names, is_passed
 from vqaforge.store.release import Release
 
 
@@ -35,7 +35,7 @@ def _check_question(release: Release, question: Question, seen: set[str]) -> Non
     if len(question.options) != len(LETTERS) or len(set(question.options)) != len(LETTERS):
         raise Rejected("bad-options", "it does not have four different options")
     failed = [check.name for check in question.checks if not check.passed]
-    if failed != ["all-sources"] * (question.judge_missed and question.proof is not None):
+    if failed != ["all-sources"] * (question.judge_missed and question.proof is not None) and not is_passed(question):
         raise Rejected("failed-check", "its checks are not those of a question that passed the filter")
     data = [release.manifest.files[evidence.data or evidence.file] for evidence in question.evidence]
     if question.id != question_id(question.question, question.options, data):
@@ -47,8 +47,8 @@ def _check_question(release: Release, question: Question, seen: set[str]) -> Non
 
 def _check_proof(release: Release, question: Question) -> None:
     if question.proof is None:
-        if question.check != "judged" or not question.checks:
-            raise Rejected("no-proof", "only a question that a judge has passed may go without one")
+        if not {"judged": question.checks, "human": is_passed(question)}.get(question.check):
+            raise Rejected("no-proof", "only a question that a judge or a review has passed may go without one")
         return
     errors = {one.name: one.errors or {} for one in question.evidence if one.picture}
     if question.check != ("read" if errors else "exact"):

@@ -7,10 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import pyarrow.parquet as pq
-
-from vqaforge.digest import digest_file
-from vqaforge.errors import VqaforgeError
 from vqaforge.store.release import Release
 
 _TABLES = re.compile(r"#tables? ([0-9+]+)")
@@ -53,12 +49,8 @@ def why(release: Release, item: str) -> list[Outcome]:
 
 
 def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
-    path = release.file("rejects.parquet")
-    if digest_file(path) != release.manifest.files.get(path.name):
-        raise VqaforgeError(f"{path} is damaged.", "Copy or build the release again.")
-    for batch in pq.ParquetFile(path).iter_batches():
-        for row in batch.to_pylist():
-            yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
+    for row in release.rejects():
+        yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
     names = {}
     for image in release.images():
         names[image.id] = image.name
@@ -66,6 +58,9 @@ def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
     for question in release.questions():
         title = names.get(question.image_id, question.image) if release.of_images else question.document.title
         yield title, Outcome(f"{title}#{question.part}", "release", "released", question.question)
+        if (former := question.review and question.review.before.get("id")) and former != question.id:
+            item = f"{title}#{question.part.removesuffix(question.id)}{former}"
+            yield title, Outcome(item, "review", "edited", f"it is now question {question.id}")
     for figure in release.figures():
         title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
         yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")

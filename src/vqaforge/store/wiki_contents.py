@@ -12,7 +12,7 @@ from vqaforge.figures.gallery import Gallery
 from vqaforge.figures.record import FigureRecord
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.question import Credit
-from vqaforge.store.blobs import Blobs
+from vqaforge.store.blobs import Readable
 from vqaforge.store.card import RULES, dataset_card
 from vqaforge.store.manifest import Kind
 from vqaforge.store.publish import Written, open_lines, write_blobs
@@ -27,7 +27,7 @@ class WikiContents:
     galleries: Iterable[Gallery]
     revisions: tuple[str, ...]
 
-    def write(self, folder: Path, blobs: Blobs) -> Written:
+    def write(self, folder: Path, blobs: Readable) -> Written:
         """Fill the folder."""
         rendered = set[str]()
         tallies = {name: Counter[str]() for name in ("split", "pair_type", "skill", "topic", "check")}
@@ -60,7 +60,7 @@ class WikiContents:
         }
         return Written(counts, lambda manifest: dataset_card(manifest, list(credits), figures, bool(self.revisions)))
 
-    def _write_figures(self, folder: Path, blobs: Blobs) -> list[FigureRecord]:
+    def _write_figures(self, folder: Path, blobs: Readable) -> list[FigureRecord]:
         figures: list[FigureRecord] = []
         with open_lines(folder / "figures.jsonl") as lines:
             for gallery in self.galleries:

@@ -72,10 +72,10 @@ def prove(
         for name, search in searches.items():
             if not search.explore():
                 raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer: {_NEED_BOTH}")
-        candidates = _in_every_source(answer, list(searches.values()), rng, spacing)
+        candidates = in_every_source(answer, list(searches.values()), rng, spacing)
         if len(candidates) < _PLENTY and (thorough := [s for s in searches.values() if isinstance(s, ThoroughSearch)]):
             search_further(thorough)
-            candidates = _in_every_source(answer, list(searches.values()), rng, spacing)
+            candidates = in_every_source(answer, list(searches.values()), rng, spacing)
     if len(candidates) < 3 and spacing:
         why = "fewer than three other answers lie far enough apart to tell by eye: ask about numbers that vary more"
         raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
@@ -112,7 +112,7 @@ def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None
         raise Rejected("too-close-to-read", f"the options {list(proof.values)} are too close to tell apart by eye")
 
 
-def _in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing: Spacing | None) -> list[Answer]:
+def in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing: Spacing | None) -> list[Answer]:
     """The results that every source can give, with a few on each side of the answer where that is possible."""
 
     def sides() -> list[list[Answer]]:

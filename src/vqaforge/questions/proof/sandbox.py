@@ -158,6 +158,15 @@ class Sandbox:
         finally:
             self._trusting = False
 
+    @contextmanager
+    def without(self, source: str, row: int, *, others: bool = False) -> Iterator[None]:
+        """Leave a row out for a while, or all the `others`."""
+        self._change("SAVEPOINT whole", f"DELETE FROM {source} WHERE rowid {'!=' if others else '='} {row + 1}")
+        try:
+            yield
+        finally:
+            self._change("ROLLBACK TO whole", "RELEASE whole")
+
     def undo(self, source: str, edits: Sequence[Edit]) -> None:
         """Give edited cells their own values back."""
         data = self.sources[source]
@@ -173,6 +182,13 @@ class Sandbox:
             except sqlite3.DataError:  # the row is longer than the last query could hold
                 self._allow(self._any_length)
                 self._cursor.execute(update, (value, row + 1))
+        self._editing = False
+
+    def _change(self, *statements: str) -> None:
+        self._allow(self._any_length)
+        self._editing = True
+        for statement in statements:
+            self._cursor.execute(statement)
         self._editing = False
 
     def _allow(self, width: int) -> None:

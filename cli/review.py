@@ -1,0 +1,176 @@
+"""The commands of a review: `review`, `invite`, `votes` and `revise`."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vqaforge.cli.options import Json, ReleaseName, Store, store_option
+from vqaforge.cli.output import print_error, print_json, say
+from vqaforge.errors import UsageError
+
+if TYPE_CHECKING:
+    from vqaforge.review.desk import Desk
+    from vqaforge.review.plan import Plan
+    from vqaforge.review.subject import Subject
+
+Reviewers = Annotated[
+    int | None, typer.Option(min=1, max=99, metavar="N", help="Votes on each question. Default: as before, at first 1.")
+]
+Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="The address at which reviewers reach the app.")]
+
+
+def review(
+    release: ReleaseName,
+    store: Store = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 4300,
+    host: Annotated[str, typer.Option(help="Beyond loopback, each reviewer needs a link.")] = "127.0.0.1",
+    url: Url = None,
+    reviewers: Reviewers = None,
+    sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Review only N questions, at random.")] = None,
+    rejects: Annotated[
+        float, typer.Option(min=0, max=1, metavar="SHARE", help="Mix in this share of what the filter refused.")
+    ] = 0,
+    known: Annotated[
+        str | None, typer.Option(metavar="N|FILE", help="Test reviewers on N proved questions, or on those listed.")
+    ] = None,
+    lapse: Annotated[
+        float, typer.Option(min=0.01, max=10_000, metavar="MINUTES", help="Idle time after which an item goes back.")
+    ] = 30,
+) -> None:
+    """Review and write questions in the browser, until Ctrl-C."""
+    from vqaforge.review import serve
+    from vqaforge.review.access import Access
+    from vqaforge.review.desk import Desk
+    from vqaforge.review.items import Catalogue
+    from vqaforge.review.known import choose_known
+    from vqaforge.review.plan import Plan, keep_plan
+    from vqaforge.review.subject import open_subject
+
+    if math.isnan(rejects + lapse) or not host:
+        raise UsageError("--rejects and --lapse take numbers, and --host an address.")
+    access = Access(host, url and serve.check_url(url))
+    with open_subject(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
+        catalogue, votes = Catalogue(subject.base), _plan(subject, reviewers).reviewers
+        tests = choose_known(catalogue, known) if known else {}
+        plan = Plan(reviewers=votes, sample=sample, rejects=rejects, known=tests, lapse=lapse)
+        desk = Desk(catalogue, subject.log, plan)
+        keep_plan(subject.log, subject.base.manifest.version, plan)
+
+        def ready() -> None:
+            _introduce(subject, desk)
+            where = f"{subject.named.label}{store_option(store)}"
+            if store is None and "/" in release:
+                where = release
+            if access.by_token:
+                say(f"Each reviewer needs a link:  vqaforge invite {where} NAME")
+            say(f"Make the next release:       vqaforge revise {where}")
+            say(f"\nReview at {place.address} (Ctrl-C stops)", style="bold")
+
+        with suppress(KeyboardInterrupt):
+            serve.run(desk, access, place, ready)
+
+
+def invite(
+    release: ReleaseName,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The reviewers.")],
+    store: Store = None,
+    url: Url = None,
+    decides: Annotated[bool, typer.Option("--decides", help="Let them settle disputes too.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End their links instead.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Make a link of their own for each reviewer. It ends any earlier one, and is shown only now."""
+    from vqaforge.review import reviewers
+    from vqaforge.review.serve import check_url
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=not revoke) as subject, subject.log.transaction():
+        if revoke:
+            links = dict.fromkeys(reviewers.revoke(subject.log, name) for name in dict.fromkeys(names))
+        elif address := check_url(url) if url else subject.log.fact("links"):
+            tokens = dict(reviewers.invite(subject.log, name, decides) for name in names)
+            links = {name: f"{address}#token={token}" for name, token in tokens.items()}
+        else:
+            remedy = "Start `vqaforge review` with --host or --url first, or give --url here."
+            raise UsageError("The address for the links is not known; on loopback a name is enough.", remedy)
+    if as_json:
+        return print_json([{"name": name, "link": link} for name, link in links.items()])
+    for name, link in links.items():
+        say(f"{name}: {link or 'the link is ended'}")
+    return None
+
+
+def votes(
+    release: ReleaseName,
+    store: Store = None,
+    reviewers: Reviewers = None,
+    history: Annotated[bool, typer.Option("--history", help="Print every action, as a line of JSON.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Say what the review has found: the valid share, agreement, and human accuracy."""
+    from vqaforge.cli.review_report import print_results
+    from vqaforge.review.board import Board
+    from vqaforge.review.items import Catalogue
+    from vqaforge.review.plan import Scope
+    from vqaforge.review.results import results
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=False) as subject:
+        if history:
+            for action in subject.log.actions():
+                print_json(action.to_json())
+            return
+        plan = _plan(subject, reviewers)
+        scope = Scope(catalogue := Catalogue(subject.base), plan)
+        found = results(Board(catalogue, subject.log.actions(), plan.reviewers), scope, plan)
+    (print_json if as_json else print_results)(found)
+
+
+def revise(
+    release: ReleaseName,
+    store: Store = None,
+    reviewers: Reviewers = None,
+    only_reviewed: Annotated[
+        bool, typer.Option("--only-reviewed", help="Leave out the questions that no review has passed.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Make the next release from the reviewers' decisions."""
+    from vqaforge.cli.review_report import print_revision
+    from vqaforge.review.revise import revise as make
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=False) as subject:
+        revised = make(subject, _plan(subject, reviewers), only_reviewed=only_reviewed)
+    print_revision(revised, as_json)
+
+
+def _plan(subject: Subject, reviewers: int | None) -> Plan:
+    from vqaforge.review.plan import last_plan
+
+    plan = last_plan(subject.log, subject.base.manifest.version)
+    return plan.model_copy(update={"reviewers": reviewers}) if reviewers else plan
+
+
+def _introduce(subject: Subject, desk: Desk) -> None:
+    plan, scope, board = desk.plan, desk.scope, desk.board
+    refused = sum(bool(item.refused) for item in scope.questions)
+    done = sum(board.outcome(board.items[item.key]).status != "open" for item in scope.questions)
+    sampled = f" of {scope.population:,}, at random" * (len(scope.questions) - refused < scope.population)
+    parts = [
+        f"{len(scope.images):,} images" * bool(scope.images),
+        f"{len(scope.questions) - refused:,} questions{sampled}" * bool(scope.questions),
+        f"{refused:,} of the filter's rejects" * bool(refused),
+    ]
+    if subject.base != subject.named:
+        say(f"{subject.named.label} is a revision, so the review goes on with its build.")
+    say(f"{subject.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
+    each = "1 reviewer (--reviewers 3 for a majority)" if plan.reviewers == 1 else f"{plan.reviewers} reviewers"
+    say(f"Each question goes to {each}." + f" {done:,} have their votes already." * bool(done))
+    say(f"Every action is kept in {subject.log.path}\n")
+    if plan.rejects and not refused:
+        print_error("--rejects mixes in nothing: that share of the filter's rejects is none.", label="warning")

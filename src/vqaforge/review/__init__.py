@@ -1,0 +1,1 @@
+"""The review app: people check and write questions, and their decisions make the next release."""

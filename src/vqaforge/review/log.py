@@ -1,0 +1,153 @@
+"""A dataset's reviews: one SQLite file, in which actions are only ever added."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.review.actions import BODY, Action, Body
+
+FORMAT = 1
+_APPLICATION = 0x56514652  # VQFR
+_SCHEMA = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE plans (id INTEGER PRIMARY KEY, at TEXT NOT NULL, release TEXT NOT NULL, body TEXT NOT NULL)",
+    "CREATE TABLE reviewers (key TEXT PRIMARY KEY, name TEXT NOT NULL, token TEXT UNIQUE, decides INTEGER NOT NULL)",
+    "CREATE TABLE leases (reviewer TEXT, item TEXT, task TEXT NOT NULL, until REAL NOT NULL, UNIQUE (reviewer, item))",
+    """CREATE TABLE actions (
+        id INTEGER PRIMARY KEY, at TEXT NOT NULL, reviewer TEXT NOT NULL, release TEXT NOT NULL, item TEXT NOT NULL,
+        subject TEXT NOT NULL, body TEXT NOT NULL, request TEXT, UNIQUE (reviewer, request))""",
+    *(
+        f"CREATE TRIGGER no_{change} BEFORE {change} ON actions BEGIN SELECT RAISE(ABORT, 'history is kept'); END"
+        for change in ("update", "delete")
+    ),
+)
+_ACTIONS = "SELECT id, at, reviewer, release, item, subject, body FROM actions"
+_PAGE = 10_000
+
+
+class Unwritable(VqaforgeError):
+    """The file could not be read or written just now. The same request can be sent again."""
+
+
+def log_path(store: Path, name: str) -> Path:
+    """Where a dataset's reviews are. All its releases share them."""
+    return store / "reviews" / f"{name}.sqlite"
+
+
+class Log:
+    """Safe for threads, and for several processes. A transaction is on the disk when it ends."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._lock = path, threading.RLock()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            self._db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare()
+        except VqaforgeError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Leave everything in the one file."""
+        with self._lock:
+            self._db.close()
+
+    def run(self, sql: str, *values: object) -> list[Any]:
+        """The rows of one statement."""
+        with self._lock, self._explained():
+            return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of its statements are kept, or none."""
+        with self._lock:
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                if self._db.in_transaction:
+                    self.run("ROLLBACK")
+
+    def fact(self, name: str) -> str | None:
+        """`id` tells this file from another of its name; `address` and `links` are where it was last served."""
+        return next((value for (value,) in self.run("SELECT value FROM facts WHERE name = ?", name)), None)
+
+    def set_fact(self, name: str, value: str) -> None:
+        """Keep one."""
+        self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def add(self, reviewer: str, release: str, item: str, subject: str, body: Body, request: str | None) -> Action:
+        """Append an action. `request` names it, so that one which is sent twice is taken once."""
+        fields = (now(), reviewer, release, item, subject)
+        sql = "INSERT INTO actions (at, reviewer, release, item, subject, body, request) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        with self._lock:
+            self.run(sql, *fields, body.model_dump_json(), request)
+            return Action(self.run("SELECT last_insert_rowid()")[0][0], *fields, body)
+
+    def actions(self) -> Iterator[Action]:
+        """The whole history, oldest first."""
+        last = 0
+        while rows := self.run(f"{_ACTIONS} WHERE id > ? ORDER BY id LIMIT ?", last, _PAGE):
+            yield from map(self._action, rows)
+            last = rows[-1][0]
+
+    def action(self, id_: int) -> Action:
+        """One of them."""
+        return self._action(self.run(f"{_ACTIONS} WHERE id = ?", id_)[0])
+
+    def requested(self, reviewer: str, request: str) -> Action | None:
+        """The action that a request has already made."""
+        rows = self.run(f"{_ACTIONS} WHERE reviewer = ? AND request = ?", reviewer, request)
+        return self._action(rows[0]) if rows else None
+
+    def length(self) -> int:
+        """The number of its last action."""
+        return int(self.run("SELECT coalesce(max(id), 0) FROM actions")[0][0])
+
+    def _action(self, row: tuple[int, str, str, str, str, str, str]) -> Action:
+        try:
+            return Action(*row[:6], BODY.validate_json(row[6]))
+        except ValueError:
+            raise VqaforgeError(
+                f"Action {row[0]} in {self.path} is damaged.", "Restore the file from a copy."
+            ) from None
+
+    def _prepare(self) -> None:
+        self.run("PRAGMA synchronous = FULL")
+        with self.transaction():
+            [[application]], [[version]] = self.run("PRAGMA application_id"), self.run("PRAGMA user_version")
+            if not self.run("SELECT 1 FROM sqlite_master"):
+                for sql in (*_SCHEMA, f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}"):
+                    self.run(sql)
+                self.set_fact("id", uuid.uuid4().hex)
+            elif application != _APPLICATION:
+                raise VqaforgeError(f"{self.path} is a database of something else.", "Move it away.")
+            elif version > FORMAT:
+                raise VqaforgeError(f"{self.path} holds reviews of format {version}.", "Upgrade vqaforge to read it.")
+        self.run("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            remedy = "Check the disk's space and the file's permissions. What was saved before is kept."
+            raise Unwritable(f"{self.path} cannot be used: {error}.", remedy) from None
+        except sqlite3.DatabaseError as error:
+            remedy = "Restore it from a copy, or try `.recover` in the sqlite3 program. It has not been changed."
+            raise VqaforgeError(f"{self.path} is damaged: {error}.", remedy) from None
+
+
+def now() -> str:
+    """The time, as the history gives it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

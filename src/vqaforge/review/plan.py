@@ -1,0 +1,66 @@
+"""How a release is reviewed: by how many, and which of its items, in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel
+
+from vqaforge.review.actions import Label
+from vqaforge.review.items import PLANTED, Catalogue, Item
+from vqaforge.review.log import Log, now
+
+Expected = Label | Literal["right-key", "wrong-key"]
+
+
+class Plan(BaseModel, frozen=True):
+    """The settings of one start of the app."""
+
+    reviewers: int = 1  # of each question
+    sample: int | None = None
+    rejects: float = 0  # the share of the filter's that is mixed in
+    known: dict[str, Expected] = {}  # what is known of each item that tests the reviewers
+    lapse: float = 30  # minutes
+
+
+def last_plan(log: Log, version: str) -> Plan:
+    """That under which a version was last served. The number of reviewers is the whole dataset's."""
+    plans = [
+        (of, Plan.model_validate_json(body)) for of, body in log.run("SELECT release, body FROM plans ORDER BY id")
+    ]
+    own = next((plan for of, plan in reversed(plans) if of == version), Plan())
+    return own.model_copy(update={"reviewers": plans[-1][1].reviewers}) if plans else own
+
+
+def keep_plan(log: Log, version: str, plan: Plan) -> None:
+    """Record it."""
+    log.run("INSERT INTO plans (at, release, body) VALUES (?, ?, ?)", now(), version, plan.model_dump_json())
+
+
+class Scope:
+    """The items that a plan covers. Keys are hashes, so their order is random, and the same in every build."""
+
+    def __init__(self, catalogue: Catalogue, plan: Plan) -> None:
+        items = sorted(catalogue.items.values(), key=lambda item: item.key)
+        questions = [item for item in items if item.kind != "image" and not item.settled and not item.planted]
+        released, refused = ([item for item in questions if bool(item.refused) == which] for which in (False, True))
+        self.population = len(released)
+        self.questions = _mixed(released[: plan.sample], refused[: round(plan.rejects * len(refused))])
+        images = [item for item in items if item.kind == "image"]
+        asked = {item.image for item in items if item.kind == "open" and not item.refused}
+        # A sample certifies the questions; only where there are none is it one of images.
+        images = [] if plan.sample and released else images[: plan.sample]
+        self.images = sorted(images, key=lambda image: image.id in asked)
+        self.known = [key for key in plan.known if key.removeprefix(PLANTED) in catalogue.items]
+        for key in self.known:
+            if key.startswith(PLANTED):
+                catalogue.plant(key.removeprefix(PLANTED))
+
+
+def _mixed(*lists: list[Item]) -> list[Item]:
+    """Each list spread evenly over the whole."""
+    placed: Iterable[tuple[float, Item]] = (
+        ((at + 0.5) / len(one), item) for one in lists for at, item in enumerate(one)
+    )
+    return [item for _, item in sorted(placed, key=lambda pair: pair[0])]

@@ -1,0 +1,171 @@
+"""What the review has found so far. Only items whose votes are all in are counted, so nothing here gives one away."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import permutations
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from vqaforge.evaluate.anls import anls
+from vqaforge.evaluate.statistics import fleiss_kappa, wilson
+from vqaforge.infographics.ground import every_order
+from vqaforge.review.actions import Action, Answer, Verify, Vote, bodies
+from vqaforge.review.board import Board
+from vqaforge.review.items import PLANTED, Item
+from vqaforge.review.known import is_right
+from vqaforge.review.outcome import Outcome
+from vqaforge.review.plan import Plan, Scope
+
+
+class _Case(NamedTuple):
+    item: Item
+    outcome: Outcome
+    actions: tuple[Action, ...]
+
+
+def results(board: Board, scope: Scope, plan: Plan) -> dict[str, Any]:
+    """All of it as JSON. The release's own questions, the filter's rejects and reviewers' questions are kept apart."""
+    written = [item for item in board.items.values() if item.author]
+    planned = [item for item in (board.items[one.key] for one in scope.questions) if not item.author]
+    cases = [_Case(item, board.outcome(item), board.actions(item.key)) for item in (*planned, *written)]
+    complete = [case for case in cases if case.outcome.status != "open"]
+    released = [case for case in complete if not case.item.refused and not case.item.author]
+    meant = [case for case in complete if not case.item.refused]
+    of_images = board.catalogue.release.of_images
+    return {
+        "release": board.catalogue.release.label,
+        "votes_needed": board.needed,
+        "population": scope.population,
+        "planned": sum(not item.refused for item in planned),
+        "votes": dict(Counter(label for case in complete for label in _labels(case)).most_common()),
+        "dropped": dict(Counter(c.outcome.reason for c in complete if c.outcome.status == "dropped").most_common()),
+        "valid": _share(released),
+        "by": {
+            "answer_source" if of_images else "skill": _shares(released, lambda item: item.skill),
+            "check": _shares(released, lambda item: item.check),
+        },
+        "rejects": _share([case for case in complete if case.item.refused]),
+        "written": _share([case for case in complete if case.item.author]) | {"all": len(written)},
+        "agreement": _open_agreement(complete) if of_images else _choice_agreement(complete),
+        "human": {
+            "all": _accuracy(board, meant),
+            "valid": _accuracy(board, [case for case in meant if case.outcome.status == "valid"]),
+        },
+        "images": _images(board, scope) if of_images else None,
+        "reviewers": _reviewers(board, plan),
+    }
+
+
+def _share(cases: Sequence[_Case]) -> dict[str, Any]:
+    """The interval's low end takes every dispute as lost, and its high end as won."""
+    counts = Counter(case.outcome.status for case in cases)
+    valid, disputed, settled = counts["valid"], counts["disputed"], len(cases) - counts["disputed"]
+    return {
+        "reviewed": len(cases),
+        **{status: counts[status] for status in ("valid", "edited", "dropped", "disputed")},
+        "share": valid / settled if settled else None,
+        "interval": (wilson(valid, len(cases))[0], wilson(valid + disputed, len(cases))[1]) if cases else None,
+    }
+
+
+def _shares(cases: Sequence[_Case], group_of: Callable[[Item], str]) -> dict[str, dict[str, Any]]:
+    groups: defaultdict[str, list[_Case]] = defaultdict(list)
+    for case in cases:
+        groups[group_of(case.item)].append(case)
+    return {name: _share(group) for name, group in sorted(groups.items(), key=lambda one: (-len(one[1]), one[0]))}
+
+
+def _labels(case: _Case) -> list[str]:
+    if case.item.kind == "choice":
+        return [vote.label for vote in bodies(case.actions, Vote)]
+    replies = bodies(case.actions, Verify)
+    return ["same-answer" if one.agrees else "other-answer" if one.spans else "cannot-answer" for one in replies]
+
+
+def _kappa(cases: Sequence[_Case], labels_of: Callable[[_Case], Sequence[Hashable]]) -> dict[str, Any]:
+    rated = [labels for case in cases if len(labels := labels_of(case)) > 1]
+    return {"measure": "kappa", "value": fleiss_kappa(rated), "items": len(rated)}
+
+
+def _choice_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
+    return {
+        "valid": _kappa(cases, lambda case: [vote.valid for vote in bodies(case.actions, Vote)]),
+        "verdict": _kappa(cases, lambda case: [vote.verdict for vote in bodies(case.actions, Vote)]),
+        "answer": _kappa(cases, lambda case: [one.letter for one in bodies(case.actions, Answer) if one.letter]),
+    }
+
+
+def _open_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
+    """A reviewer who wrote a question has given an answer to it too."""
+    scores = []
+    for item, _, actions in cases:
+        answers = [one.spans for one in bodies(actions, Verify) if one.spans]
+        answers += [item.place.spans] if item.author else []
+        if len(answers) > 1:
+            scores.append(fmean(anls(", ".join(one), every_order([other])) for one, other in permutations(answers, 2)))
+    return {
+        "answer": {"measure": "anls", "value": fmean(scores) if scores else None, "items": len(scores)},
+        "answerable": _kappa(cases, lambda case: [bool(one.spans) for one in bodies(case.actions, Verify)]),
+        "answer_source": _kappa(cases, lambda case: [one.source for one in bodies(case.actions, Verify) if one.spans]),
+    }
+
+
+def _accuracy(board: Board, cases: Sequence[_Case]) -> dict[str, Any]:
+    """Of blind answers against the key as it was. Each question counts once, however many answered it."""
+    rights, nearness, count = [], [], 0
+    for item, _, actions in cases:
+        told = {action.reviewer for action in board.actions(PLANTED + item.key)}
+        blind = tuple(action for action in actions if action.reviewer not in told)
+        letters = [one.letter in item.answers for one in bodies(blind, Answer) if one.letter]
+        replies = [", ".join(one.spans) for one in bodies(blind, Verify)]
+        if hits := letters or [reply.lower() in item.answers for reply in replies]:
+            rights.append(fmean(hits))
+            count += len(hits)
+        if replies:
+            nearness.append(fmean(anls(reply, item.answers) for reply in replies))
+    return {
+        "answers": count,
+        "accuracy": fmean(rights) if rights else None,
+        "interval": wilson(sum(rights), len(rights)) if rights else None,
+        "anls": fmean(nearness) if nearness else None,
+    }
+
+
+def _images(board: Board, scope: Scope) -> dict[str, Any]:
+    outcomes = [board.outcome(item) for item in scope.images]
+    counts = Counter(outcome.status for outcome in outcomes)
+    rejected = Counter(outcome.reason for outcome in outcomes if outcome.status == "dropped")
+    return {"planned": len(outcomes), "finished": counts["valid"], "disputed": counts["disputed"], "rejected": rejected}
+
+
+def _reviewers(board: Board, plan: Plan) -> list[dict[str, Any]]:
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, item in board.items.items():
+        for action in board.actions(key):
+            tally = tallies[action.reviewer]
+            tally[action.body.kind] += 1
+            if (expected := plan.known.get(key)) is None:
+                continue
+            keyed = expected in ("correct", "right-key", "wrong-key")
+            match action.body:
+                case Answer(letter=letter) if letter and keyed:
+                    tally.update(answers=1, right_answers=letter in item.answers)
+                case Verify(agrees=agrees) if keyed:
+                    tally.update(answers=1, right_answers=agrees)
+                case Verify(agrees=agrees) if expected != "edit":
+                    tally.update(verdicts=1, right_verdicts=not agrees)
+                case Vote() as vote:
+                    tally.update(verdicts=1, right_verdicts=is_right(vote, expected))
+    return [
+        {
+            "name": name,
+            "votes": tally["vote"] + tally["verify"],
+            "written": tally["write"],
+            "decisions": tally["decide"],
+            "known_answers": (int(tally["right_answers"]), tally["answers"]),
+            "known_verdicts": (int(tally["right_verdicts"]), tally["verdicts"]),
+        }
+        for name, tally in sorted(tallies.items())
+    ]

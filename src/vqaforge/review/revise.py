@@ -1,0 +1,132 @@
+"""Making the next release from the reviewers' decisions."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.figures.gallery import Gallery
+from vqaforge.infographics.contents import ImageContents, Released
+from vqaforge.questions.finish import Finished
+from vqaforge.review.board import Board
+from vqaforge.review.items import Catalogue
+from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.results import results
+from vqaforge.review.sifting import STAGE, Sifting, files_of
+from vqaforge.review.subject import Subject
+from vqaforge.store.cache import Reject
+from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
+from vqaforge.store.publish import Contents, Provenance, publish
+from vqaforge.store.release import Release, check_kind, latest_base, latest_version
+from vqaforge.store.verify import check_files
+from vqaforge.store.wiki_contents import WikiContents
+
+
+class Revised(NamedTuple):
+    """The new release, and how it differs from its build."""
+
+    release: Release
+    counts: Counter[str]
+    existed: bool
+    latest: bool  # whether the dataset's name now stands for it
+
+
+@dataclass(frozen=True)
+class _Files:
+    """A release's files, in the place of the cache's blobs."""
+
+    release: Release
+
+    def get(self, name: str) -> bytes:
+        return self.release.file(name).read_bytes()
+
+
+def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+    """Publish the build with every decision that bears on it. The same decisions give the same version."""
+    base, log = subject.base, subject.log
+    if fault := next(check_files(base), None):
+        raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
+    check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
+    scope = Scope(catalogue := Catalogue(base), plan)
+    board = Board(catalogue, log.actions(), plan.reviewers)
+    sifting = Sifting(board, only_reviewed)
+    contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
+    if (version := version_of(hashes)) == base.manifest.version:
+        raise _nothing_decided(sifting, plan)
+    if not sifting.kept and not (base.of_images and sifting.images):
+        raise VqaforgeError("The review leaves nothing to release.", "`vqaforge votes` says what it has found.")
+    found = results(board, scope, plan)
+    revision = Revision(
+        base=base.manifest.version,
+        log=log.fact("id") or "",
+        actions=board.length,
+        reviewers=len(found.pop("reviewers")),
+        counts=dict(sifting.counts),
+        results=json.loads(json.dumps(found)),
+    )
+    dataset = subject.store / "releases" / base.manifest.name
+    latest = _is_current(dataset, subject)
+    provenance = _provenance(base, sifting, subject.named.manifest.version, revision)
+    release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=latest)
+    return Revised(release, sifting.counts, existed, latest_version(dataset) == version)
+
+
+def _wiki(sifting: Sifting) -> tuple[Contents, list[str]]:
+    base = sifting.board.catalogue.release
+    figures = list(base.figures())
+    files = {name: name for figure in figures for name in (figure.file, figure.data) if name}
+    pinned = (
+        base.file("revisions.txt").read_text("utf-8").splitlines() if "revisions.txt" in base.manifest.files else ()
+    )
+    questions = (Finished(question, {}, files_of(question)) for question in sifting.questions())
+    hashes = [content_hash(one) for one in chain(sifting.questions(), figures)]
+    return WikiContents(questions, [Gallery(figures, files)], tuple(pinned)), hashes
+
+
+def _images(sifting: Sifting) -> tuple[Contents, list[str]]:
+    asked: defaultdict[str, list[Any]] = defaultdict(list)
+    for question in sifting.questions():
+        asked[question.image_id].append(question)
+    images = [Released(one, {one.file: one.file, one.ocr: one.ocr}, asked[one.id]) for one in sifting.images]
+    duplicates = list(sifting.board.catalogue.release.duplicates())
+    return ImageContents(images, duplicates), [one for image in images for one in image.hashes()]
+
+
+def _provenance(base: Release, sifting: Sifting, parent: str, revision: Revision) -> Provenance:
+    made = base.manifest
+    origins = Origins(made.inputs, made.live, (), made.limit, made.earlier)
+    lost = sum(bool(reject.whole) for reject in sifting.rejects)
+    stages = (*made.stages, StageCount(name=STAGE, unit="questions", kept=len(sifting.kept), rejected=lost))
+    rejects = chain(_earlier_rejects(base, sifting), ((STAGE, reject) for reject in sifting.rejects))
+    return Provenance(made.recipe, origins, made.models, stages, made.cost, rejects, parent, revision)
+
+
+def _earlier_rejects(base: Release, sifting: Sifting) -> Iterator[tuple[str, Reject]]:
+    for row in base.rejects():
+        whole = row.get("question") or ""
+        if whole:
+            question = base.parse_question(whole)
+            if question.id in sifting.rescued:
+                continue
+            whole = json.dumps([whole, files_of(question)])
+        yield row["stage"], Reject(row["item"], row["reason"], row["detail"], row["article"], whole)
+
+
+def _is_current(dataset: Path, subject: Subject) -> bool:
+    """Revising last month's build must not take the dataset's name from this month's."""
+    own = (subject.named.manifest.version, subject.base.manifest.version)
+    return latest_version(dataset) in (None, *own) or latest_base(dataset) in own
+
+
+def _nothing_decided(sifting: Sifting, plan: Plan) -> VqaforgeError:
+    cause = f"The review has decided nothing on {sifting.board.catalogue.release.label} yet."
+    if begun := sifting.counts["begun"]:
+        remedy = f"{begun:,} questions lack some of their {plan.reviewers} votes. --reviewers N settles them on fewer."
+        return VqaforgeError(cause, remedy)
+    return VqaforgeError(cause, "Run `vqaforge review` on it first.")

@@ -1,0 +1,85 @@
+"""Running the app."""
+
+from __future__ import annotations
+
+import gc
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import uvicorn
+from filelock import FileLock, Timeout
+
+from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.review.access import Access
+from vqaforge.review.app import create_app
+from vqaforge.review.desk import Desk
+from vqaforge.review.log import Log
+
+_EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Place(NamedTuple):
+    """Where the app is served."""
+
+    bound: socket.socket
+    address: str  # to give to reviewers
+
+
+@contextmanager
+def reserved(access: Access, port: int, log: Log) -> Iterator[Place]:
+    """One server at a time hands out a dataset's items."""
+    try:
+        lock = FileLock(log.path.with_suffix(".lock"), timeout=0).acquire()
+    except Timeout:
+        cause = f"This dataset is already under review, at {log.fact('address')}."
+        raise VqaforgeError(cause, "Go there, or stop that server first.") from None
+    with lock, _bound(access.host, port) as bound:
+        host = socket.gethostname() if access.host in _EVERYWHERE else access.host
+        address = access.url or f"http://{f'[{host}]' if ':' in host else host}:{bound.getsockname()[1]}/"
+        log.set_fact("address", address)
+        if access.by_token:
+            log.set_fact("links", address)
+        yield Place(bound, address)
+
+
+def run(desk: Desk, access: Access, place: Place, ready: Callable[[], None]) -> None:
+    """Until Ctrl-C. Connections wait from the time that the place is reserved."""
+    config = uvicorn.Config(
+        create_app(desk, access),
+        log_level="error",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
+    )
+    gc.freeze()  # else each full collection walks a large release's items, and a reviewer waits for it
+    ready()
+    uvicorn.Server(config).run([place.bound])
+
+
+def check_url(url: str) -> str:
+    """An address at which reviewers reach the app, ending in a slash."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not any(parts[3:]):
+            return url.rstrip("/") + "/"
+    except ValueError:
+        pass
+    raise UsageError(f"{url} is not the address of a site.", "Give --url one such as https://review.example.org/")
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        bound = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise VqaforgeError(
+            f"Port {port} of {host} cannot be used: {cause.partition(' (while')[0]}.",
+            "Choose another --port or --host.",
+        ) from None
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each small reply waits 40 ms
+    return bound

@@ -1,0 +1,113 @@
+"""Which questions and images go into a revision, and in what form."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from vqaforge.infographics.records import ImageQuestion, ImageRecord
+from vqaforge.questions.question import Question, wording_key
+from vqaforge.review import choices, open_questions
+from vqaforge.review.actions import Decide, Reject, Verify, Vote, bodies
+from vqaforge.review.board import Board
+from vqaforge.review.items import Item, image_key
+from vqaforge.review.outcome import Outcome
+from vqaforge.store import cache
+
+STAGE = "review"
+_REASONS = {
+    "invalid": "most reviewers found it not valid",
+    "wrong": "most reviewers found its key wrong",
+    "cannot-answer": "most reviewers found no answer in the image",
+    "decision": "it was dropped by decision",
+    "undecided": "its reviewers disagree, and nobody has decided",
+    "unreviewed": "only reviewed questions were asked for",
+    "duplicate": "another question has the same wording",
+}
+
+
+def files_of(question: Question | ImageQuestion) -> dict[str, str]:
+    """The files that a release must hold for it, besides an infographic's."""
+    if isinstance(question, ImageQuestion):
+        return {}
+    names = [name for one in question.evidence for name in (one.file, one.data) if name]
+    if snapshot := question.snapshot:
+        names += [*snapshot.slices, snapshot.text, snapshot.images]
+    return {name: name for name in names}
+
+
+class Sifting:
+    """Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed`."""
+
+    def __init__(self, board: Board, only_reviewed: bool) -> None:
+        self.board, self._catalogue = board, board.catalogue
+        self.counts: Counter[str] = Counter()
+        self.rejects: list[cache.Reject] = []
+        self.rescued: set[str] = set()  # the ids of the filter's rejects that come in
+        self.images = [image for image in self._catalogue.images.values() if self._keeps(image)]
+        self.kept: dict[str, Any] = {}  # by key: the question, or None where it is as the release has it
+        wordings: set[str] = set()
+        cases = [(one, board.outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
+        # Of two with one wording, that stays which had it in the build.
+        for item, outcome in sorted(cases, key=lambda case: bool(case[1].edit or case[0].refused or case[0].author)):
+            self._sift(item, outcome, wordings, only_reviewed)
+
+    def questions(self) -> Iterator[Any]:
+        """Those that are kept, in the build's order."""
+        return (self.kept[key] or self._before(item) for key, item in self.board.items.items() if key in self.kept)
+
+    def _sift(self, item: Item, outcome: Outcome, wordings: set[str], only_reviewed: bool) -> None:
+        passed = outcome.status in ("valid", "edited") and not item.settled
+        self.counts["begun"] += outcome.status == "open" and outcome.votes > 0
+        if item.refused and not passed:
+            return
+        before = self._before(item)
+        question = self._after(item, before, outcome) if passed else before
+        if outcome.status in ("dropped", "disputed"):
+            self._reject(item, before, outcome.reason if outcome.status == "dropped" else "undecided")
+        elif only_reviewed and not passed and not item.settled:
+            self._reject(item, before, "unreviewed")
+        elif (wording := item.image + wording_key(question.question)) in wordings:
+            self._reject(item, before, "duplicate")
+        else:
+            wordings.add(wording)
+            self.kept[item.key] = question if passed else None
+            review = question.review
+            self.counts[review.outcome if review and review.outcome != "written" else "unreviewed"] += 1
+            self.counts.update(written=bool(item.author), rescued=bool(item.refused))
+            self.counts.update(proofs_lost=bool(review and review.proof == "lost"))
+            self.rescued.update([item.id] if item.refused else [])
+
+    def _before(self, item: Item) -> Any:
+        if item.kind == "open":
+            return open_questions.open_question(self._catalogue, item)
+        return self._catalogue.question(item)
+
+    def _after(self, item: Item, question: Any, outcome: Outcome) -> Any:
+        if item.kind == "choice":
+            return choices.reviewed(question, outcome, self._catalogue.release, item.refused)
+        votes, page = bodies(self.board.actions(item.key), Verify), self._catalogue.page(item.image)
+        return open_questions.reviewed(question, outcome, votes, page, item.refused)
+
+    def _keeps(self, image: ImageRecord) -> bool:
+        outcome = self.board.outcome(self.board.items[key := image_key(image.id)])
+        self.counts["disputed_images"] += outcome.status == "disputed"
+        if outcome.status == "dropped":
+            self.counts["rejected_images"] += 1
+            detail = self._noted(key, "a reviewer rejected it")
+            self.rejects.append(cache.Reject(image.name, outcome.reason, detail, image.name))
+        return outcome.status != "dropped"
+
+    def _reject(self, item: Item, question: Any, reason: str) -> None:
+        self.counts[{"undecided": "disputed", "unreviewed": "left_out"}.get(reason, "dropped")] += 1
+        within = self._catalogue.images[item.image].name if item.image else question.document.title
+        whole = json.dumps([question.model_dump_json(), files_of(question)])
+        detail = self._noted(item.key, _REASONS.get(reason, "its image was rejected"))
+        self.rejects.append(cache.Reject(f"{within}#{question.part}", reason, detail, within, whole))
+
+    def _noted(self, key: str, detail: str) -> str:
+        said = (action.body for action in self.board.actions(key))
+        notes = [one.note for one in said if isinstance(one, Vote | Verify | Reject | Decide) and one.note]
+        return ": ".join(filter(None, (detail, "; ".join(notes))))

@@ -1,0 +1,45 @@
+// A key presses the visible control that bears it. While text is typed, that takes Alt.
+
+const SCROLLS = { PageDown: [0, 0.85], PageUp: [0, -0.85] };
+const ARROWS = { ArrowDown: [0, 0.2], ArrowUp: [0, -0.2], ArrowRight: [0.2, 0], ArrowLeft: [-0.2, 0] };
+
+function nameOf(event) {
+  // With Alt, on another alphabet, or where digits need Shift, the key's place says more than its character.
+  const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1].toLowerCase();
+  const digit = /\d/.test(place) && !/^[-+=?]$/.test(event.key);
+  const key = place && (digit || !/^[ -~]$/.test(event.key)) ? place : event.key.toLowerCase();
+  const shift = event.shiftKey && /^([a-z]|enter)$/.test(key) ? "shift+" : "";
+  return (event.ctrlKey || event.metaKey ? "ctrl+" : shift) + ({ "=": "+" }[key] ?? key);
+}
+
+function scroll(event, scope, step) {
+  const pane = event.target.closest(".pane") ?? scope.querySelector(".pane");
+  if (!pane) return;
+  event.preventDefault();
+  pane.scrollBy(step[0] * pane.clientWidth, step[1] * pane.clientHeight);
+}
+
+export function listenForKeys(isBusy) {
+  document.addEventListener("keydown", (event) => {
+    if (!event.key || event.isComposing || event.defaultPrevented || event.getModifierState("AltGraph")) return;
+    const scope = document.querySelector("dialog[open]") ?? document.body;
+    const typing = event.target.matches("textarea, input[type=text]");
+    const step = SCROLLS[event.key] ?? (!event.target.matches("textarea, input") && ARROWS[event.key]);
+    if (step && !event.altKey && !event.ctrlKey && !event.metaKey) return scroll(event, scope, step);
+    const name = nameOf(event);
+    if (typing && name === "escape") {
+      event.preventDefault();
+      return event.target.blur();
+    }
+    // Alt with a key that is not ours may be how a character is typed.
+    if (typing && !event.altKey && !name.endsWith("+enter")) return;
+    if (name === "enter" && event.target.matches("button, summary")) return;
+    const controls = [...scope.querySelectorAll("[data-key]")];
+    const control = controls.find((one) => one.dataset.key === name && !one.disabled && one.getClientRects().length);
+    if (!control) return;
+    event.preventDefault();
+    if (isBusy() || (event.repeat && !"+-".includes(name))) return;
+    if (control.matches("textarea")) control.focus();
+    else control.click();
+  });
+}

@@ -1,0 +1,46 @@
+"""Finding the release that is under review, and its dataset's log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.review.log import Log, log_path
+from vqaforge.store.disk import check_name, store_path
+from vqaforge.store.release import Release, open_release
+
+
+class Subject(NamedTuple):
+    """What a command works on."""
+
+    named: Release
+    base: Release  # the build that it was revised from, or else itself
+    store: Path
+    log: Log
+
+
+@contextmanager
+def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[Subject]:
+    """A release's folder that lies in a store is reviewed in that store, unless another is given."""
+    named = open_release(release, store)
+    name, dataset = check_name(named.manifest.name), named.path.parent
+    in_store = store is None and (dataset.parent.name, dataset.name) == ("releases", name)
+    root = dataset.parent.parent if in_store else store_path(store)
+    if not (path := log_path(root, name)).exists() and not create:
+        cause = f"Nobody has reviewed {name}: there is no {path}."
+        raise VqaforgeError(cause, "Start with `vqaforge review`, or give --store the folder that it was given.")
+    with closing(Log(path)) as log:
+        yield Subject(named, _base(named, root, log), root, log)
+
+
+def _base(named: Release, store: Path, log: Log) -> Release:
+    """A revision is always made from its build, so that no decision is final. That takes the history that made it."""
+    made = named.manifest.review
+    if made is None or made.log != log.fact("id") or made.actions > log.length():
+        return named
+    folders = (named.path.parent / made.base, store / "releases" / named.manifest.name / made.base)
+    found = (open_release(folder) for folder in folders if (folder / "manifest.json").is_file())
+    return next((one for one in found if one.manifest.version == made.base), named)
