@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
-from typing import get_args
 
 from vqaforge.cli.progress import TerminalProgress
 from vqaforge.cli.report import print_forecast, print_funnel, print_next_steps, print_report, print_spent
@@ -55,7 +54,7 @@ class Job:
         from vqaforge.snapshots.renderers import find_renderer
         from vqaforge.sources.inputs import is_path, sort_sources
 
-        self._check("wiki", get_args(Role))
+        self._check("wiki", ("describer", "writer", "judge"))
         inputs = sort_sources(sources, self.recipe.read.language)
         online.check(inputs)
         if self.recipe.snapshots.enabled:

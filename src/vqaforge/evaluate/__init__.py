@@ -1,1 +1,1 @@
-"""Scoring answers."""
+"""Auditing datasets, putting their questions to models, and scoring the answers."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 T = TypeVar("T")
-Role = Literal["describer", "writer", "judge"]
+Role = Literal["describer", "writer", "judge", "candidate"]  # the last is a model under test
 
 
 @dataclass(frozen=True)

@@ -146,8 +146,7 @@ class ModelSettings(_Section):
 
     def name_of(self, role: Role) -> str:
         """The role's model, or "" if it has none."""
-        own: RoleSettings = getattr(self, role)
-        return own.name or self.name
+        return self._own(role).name or self.name
 
     def is_plain(self, role: Role) -> bool:
         """Whether the role's model is asked for plain text where a prompt allows it."""
@@ -161,7 +160,7 @@ class ModelSettings(_Section):
 
     def target(self, role: Role) -> Target:
         """The role's own settings laid over the shared ones."""
-        own: RoleSettings = getattr(self, role)
+        own = self._own(role)
         values = {name: getattr(self, name) if value is None else value for name, value in own}
         values |= {"name": self.name_of(role), "base_url": own.base_url or self.base_url}
         values["apart"] = bool(own.base_url) and own.base_url != (self.base_url or _default_address())
@@ -174,6 +173,11 @@ class ModelSettings(_Section):
             values |= {"temperature": None, "reasoning_effort": None, "image_side": 4096, "image_tiles": 1}
             values["replies"] = "text" if values["replies"] == "auto" else values["replies"]
         return Target(**values)
+
+    def _own(self, role: Role) -> RoleSettings:
+        """A model under test has only the shared settings."""
+        own: RoleSettings = getattr(self, role, RoleSettings())
+        return own
 
 
 def _default_address() -> str:

@@ -1,0 +1,108 @@
+"""A dataset as `audit`, `score` and `report` see it, whether it is a release or someone else's file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any, Literal
+
+from vqaforge.errors import UsageError
+from vqaforge.infographics.records import ImageQuestion
+from vqaforge.questions.question import Question
+from vqaforge.store.release import Release
+
+Form = Literal["release", "wikimixqa", "infographicvqa", "table"]
+Tags = Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One question."""
+
+    id: str  # its number from 0, where the file gives none
+    question: str
+    options: tuple[str, ...]  # none for an open question
+    answers: tuple[str, ...]  # the key's letter, or every answer that counts; none if it has no usable key
+    document: str  # the article or image that it is on; questions on one are not independent
+    split: str = ""
+    evidence: tuple[str, ...] | None = None  # the names of its sources; None if the file has no such column
+    # Any of topic, subtopic, pair_type, skill, check, chart_origin, answer_source, evidence, operation.
+    tags: Tags = field(default_factory=dict)
+    explanation: str = ""
+    record: Any = None  # the release's question, or the file's row by bare column names
+
+    @property
+    def key(self) -> int | None:
+        """The right option's place."""
+        return ascii_uppercase.index(self.answers[0]) if self.options and self.answers else None
+
+    @property
+    def right(self) -> tuple[str, ...]:
+        """The right answers in words."""
+        return self.answers if self.key is None else (self.options[self.key],)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All its questions, in the order of its file."""
+
+    name: str
+    form: Form
+    entries: list[Entry]
+    path: Path
+    release: Release | None = None
+
+    @property
+    def is_choice(self) -> bool:
+        """Whether its questions have options."""
+        return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
+
+    def shown_id(self, id_: str) -> str | int:
+        """As JSON gives it: a number where the file has one."""
+        plain = id_.isascii() and id_.isdecimal() and len(id_) < 17 and (id_ == "0" or id_[0] != "0")
+        return int(id_) if plain and not self.release else id_
+
+    def only(self, split: str | None) -> Dataset:
+        """One of its splits, or with None all of it."""
+        if split is None:
+            return self
+        if not (entries := [one for one in self.entries if split_name(one.split) == split_name(split)]):
+            splits = ", ".join(sorted({one.split for one in self.entries} - {""})) or "none"
+            raise UsageError(f"{self.name} has no question in the split {split}.", f"Its splits: {splits}.")
+        return replace(self, entries=entries)
+
+
+def split_name(split: str) -> str:
+    """One name for each."""
+    name = split.strip().casefold()
+    return {"val": "validation", "valid": "validation", "dev": "validation"}.get(name, name)
+
+
+def of_release(release: Release) -> Dataset:
+    """Its questions are all held in memory."""
+    entries = [_open(one) if release.of_images else _choice(one) for one in release.questions()]
+    return Dataset(release.label, "release", entries, release.path, release)
+
+
+def _choice(one: Question) -> Entry:
+    charts = (source for source in one.evidence if source.kind == "chart")
+    origins = {"picture" if chart.picture else "redrawn" if chart.redrawn else chart.origin for chart in charts}
+    tags: dict[str, tuple[str, ...]] = {
+        name: (getattr(one, name),) for name in ("topic", "subtopic", "pair_type", "skill", "check")
+    }
+    tags["chart_origin"] = tuple(sorted(origins)) or ("no chart",)
+    files = tuple(source.file for source in one.evidence)
+    document = one.document.title
+    return Entry(one.id, one.question, one.options, (one.answer,), document, one.split, files, tags, one.explanation, one)
+
+
+def _open(one: ImageQuestion) -> Entry:
+    tags: Tags = {
+        "check": (one.check,),
+        "answer_source": (one.answer_source,),
+        "evidence": one.evidence_types,
+        "operation": one.operations or ("none",),
+    }
+    return Entry(one.id, one.question, (), one.answers, one.image_id, one.split, (one.image,), tags, one.explanation, one)

@@ -1,0 +1,23 @@
+"""A question as a model under test is shown it, here and in the exports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from string import Template, ascii_uppercase
+
+from vqaforge.models.prompt import load_prompts
+
+CHOICE, OPEN = "evaluate_choice", "evaluate_open"
+UNABLE = "Unable to determine"
+OFFER = f' If you cannot tell, reply "{UNABLE}".'
+
+
+def asked(question: str, options: Sequence[str]) -> str:
+    """The wording, and under it any options."""
+    lines = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
+    return "\n".join([f"Question: {question}", *lines])
+
+
+def instruction(choice: bool) -> str:
+    """How to reply, where the sources are given."""
+    return Template(load_prompts()[CHOICE if choice else OPEN].instructions).safe_substitute(unable="")

@@ -1,0 +1,20 @@
+"""A table as plain text."""
+
+from __future__ import annotations
+
+from selectolax.lexbor import LexborNode
+
+from vqaforge.pages.grid import Slot, build_grid
+from vqaforge.pages.markup import mark_layout, text_of
+
+
+def markdown_of(table: LexborNode) -> str:
+    """Its caption and its rows. A cell that spans several places is written in each. The table's tree is altered."""
+    mark_layout(table)
+    caption = [" ".join(text_of(child).split()) + "\n" for child in table.iter() if child.tag == "caption"]
+    rows = [f"| {' | '.join(map(_cell, row))} |" for row in (grid := build_grid(table))]
+    return "\n".join([*caption, *rows[:1], "|" + " --- |" * len(grid[0]), *rows[1:]] if grid else caption)
+
+
+def _cell(slot: Slot) -> str:
+    return (slot.text or slot.picture or "").replace("|", "\\|").replace("\n", "<br>")
