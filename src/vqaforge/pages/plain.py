@@ -12,7 +12,8 @@ def markdown_of(table: LexborNode) -> str:
     """Its caption and its rows. A cell that spans several places is written in each. The table's tree is altered."""
     mark_layout(table)
     caption = [" ".join(text_of(child).split()) + "\n" for child in table.iter() if child.tag == "caption"]
-    rows = [f"| {' | '.join(map(_cell, row))} |" for row in (grid := build_grid(table))]
+    grid = build_grid(table)
+    rows = [f"| {' | '.join(map(_cell, row))} |" for row in grid]
     return "\n".join([*caption, *rows[:1], "|" + " --- |" * len(grid[0]), *rows[1:]] if grid else caption)
 
 
