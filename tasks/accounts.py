@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import base64
-import io
 from collections.abc import Mapping
 
 from PIL import Image
 from prefect.artifacts import create_markdown_artifact
 
 from vqaforge.images.decode import decode_image
+from vqaforge.images.thumbnail import data_uri, thumbnail
 from vqaforge.markdown import escape, table
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.build import Build
@@ -37,15 +36,13 @@ def post(build: Build, samples: Pages) -> None:
 
 def preview(content: bytes | Image.Image, box: tuple[int, int] = (720, 720)) -> str:
     """An image that fits the box, as Markdown."""
-    image = decode_image(content) if isinstance(content, bytes) else content.copy()
-    image.thumbnail(box)
-    image.save(jpeg := io.BytesIO(), "JPEG", quality=80)
-    return inline(jpeg.getvalue(), "jpeg")
+    image = decode_image(content) if isinstance(content, bytes) else content
+    return f"![picture]({thumbnail(image, box, quality=80)})"
 
 
 def inline(content: bytes, kind: str) -> str:
     """Prefect stores no images, so the picture travels inside the text."""
-    return f"![picture](data:image/{kind};base64,{base64.b64encode(content).decode()})"
+    return f"![picture]({data_uri(content, kind)})"
 
 
 def _funnel(build: Build) -> list[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import io
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
@@ -11,6 +9,7 @@ from PIL import Image
 
 from vqaforge.dedup.verdict import Copy
 from vqaforge.errors import Rejected
+from vqaforge.images.thumbnail import thumbnail
 
 _BOX = (220, 300)
 _MOST_PICTURES, _MOST_IN_ROW = 1500, 24  # further images are only named, so that a browser can open the page
@@ -23,15 +22,6 @@ img { display: block; margin-bottom: 6px; border: 3px solid #d8dce3 }
 .kept img { border-color: #1d7f4c } .kept b { color: #1d7f4c } b, small { display: block } small { color: #5b6575 }
 td { padding: 2px 16px 2px 0; vertical-align: top; overflow-wrap: anywhere }
 """
-
-
-def thumbnail(image: Image.Image, box: tuple[int, int] = _BOX) -> str:
-    """A JPEG that fits the box, as a data URI. Of a very tall image it shows the top."""
-    tallest = 2 * image.width * box[1] // box[0]
-    small = image.crop((0, 0, image.width, max(1, min(image.height, tallest)))).convert("RGB")
-    small.thumbnail(box)
-    small.save(out := io.BytesIO(), "JPEG", quality=75)
-    return f"data:image/jpeg;base64,{base64.b64encode(out.getvalue()).decode()}"
 
 
 def sheet(
@@ -49,7 +39,7 @@ def sheet(
 
     def figure(name: str, place: int, label: str = "", detail: str = "") -> str:
         if name not in pictures and place < _MOST_IN_ROW and len(pictures) < _MOST_PICTURES:
-            pictures[name] = f'<img alt="" src="{thumbnail(load(name))}">'
+            pictures[name] = f'<img alt="" src="{thumbnail(load(name), _BOX, top=True)}">'
         caption = f"<b>{escape(label)}</b>{escape(name)}<small>{escape(detail)}</small>"
         kind = ' class="kept"' if label == "kept" else ""
         return f"<figure{kind}>{pictures.get(name, '')}<figcaption>{caption}</figcaption></figure>"
