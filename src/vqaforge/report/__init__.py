@@ -1,0 +1,1 @@
+"""A dataset described on one page."""

@@ -1,0 +1,129 @@
+"""A question's sources in the gallery, with what its answer rests on marked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.evaluate.dataset import Entry
+from vqaforge.images.thumbnail import thumbnail
+from vqaforge.infographics.records import Ground, ImageQuestion
+from vqaforge.ocr.text import Box
+from vqaforge.questions.question import EvidenceRef, Question
+from vqaforge.report.markup import Html, clip, h, join
+from vqaforge.report.subject import Subject
+from vqaforge.review.evidence import lit_cells, shown_source
+from vqaforge.store.release import Release
+
+_CHART, _INFOGRAPHIC, _CLOSE_UP = (640, 640), (480, 1400), (420, 160)
+_QUALITY, _MOST_CLOSE_UPS = 60, 4
+_LOST = "It is absent or cannot be shown."
+
+
+class Exhibits:
+    """Each picture is in the page once, in `pictures`, however many questions show it."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+        self.pictures: list[Html] = []
+        self._known: dict[str, tuple[int, tuple[int, int]] | None] = {}
+        release = subject.dataset.release
+        self._credits = {one.name: one for one in (release.figures() if release else ()) if one.name}
+
+    def of(self, entry: Entry) -> Html:
+        """All its sources; of someone else's file, the names of those that are not to be had."""
+        record, release = entry.record, self.subject.dataset.release
+        if release and isinstance(record, Question):
+            try:
+                lit = lit_cells(release, record)
+            except VqaforgeError:
+                lit = {}
+            return h("div.sources", (self._source(release, one, lit.get(one.name, {})) for one in record.evidence))
+        if isinstance(record, ImageQuestion):
+            boxes = [box for ground in record.grounds for box in ground.boxes]
+            whole = self._picture(record.image, _INFOGRAPHIC, "The infographic", boxes) or h("p.note", _LOST)
+            return h("div.sources", h("figure", h("div.frame", whole, tabindex=0)), self._grounds(record))
+        box = _INFOGRAPHIC if self.subject.of_images else _CHART
+        shown = {name: self._picture(name, box, name) for name in entry.evidence or ()}
+        absent = [name.rpartition("#")[2] for name, one in shown.items() if not one and name != entry.document]
+        figures = [h("figure", h("div.frame", one, tabindex=0)) for one in shown.values() if one]
+        named = h("p.note", f"Sources: {clip(', '.join(absent), 400)}") if absent else None
+        return join(h("div.sources", figures) if figures else None, named)
+
+    def gap(self) -> str | None:
+        """What could not be shown, of all that was asked for so far."""
+        pictures = [known for name, known in self._known.items() if "#table " not in name]
+        dataset, lost = self.subject.dataset, pictures.count(None)
+        if not dataset.release and not self.subject.folder:
+            remedy = " Give --images the folder of its pictures." * bool(pictures)
+            return f"Evidence in the gallery: the file holds none.{remedy}"
+        return f"Pictures in the gallery: {lost:,} of {len(pictures):,} are absent or damaged." if lost else None
+
+    def _source(self, release: Release, source: EvidenceRef, lit: Mapping[str, Any]) -> Html:
+        body: Html | None
+        if source.kind == "chart":
+            body = self._picture(source.file, _CHART, source.label)
+        else:
+            marks = dict.fromkeys(lit.get("read", ()), ".read") | dict.fromkeys(lit.get("used", ()), ".used")
+            try:
+                body = _markup(shown_source(release, source)["table"], marks, count())
+            except VqaforgeError:
+                body = None
+        kind = "rendered chart" if source.origin == "rendered" else source.kind
+        title = h("figcaption", h("code", source.name), " ", h("bdi", source.label), " ", h("small", kind))
+        deciding = "; ".join(", ".join(map(str, lit["rows"][at])) for at in lit.get("usedRows", ()))
+        credit = self._credits.get(source.picture or "")
+        notes = (
+            source.caption != source.label and source.caption,
+            credit and f"{credit.name}, by {credit.author or 'an unknown author'}; licence: {credit.license}",
+            deciding and f"The proof rests on ({', '.join(lit['columns'])}): {deciding}",
+        )
+        frame = h(f"div.frame.{source.kind}", body, tabindex=0) if body else h("p.note", _LOST)
+        return h("figure", title, frame, (h("p.note", clip(one, 300)) for one in notes if one))
+
+    def _picture(self, name: str, box: tuple[int, int], label: str, marks: Sequence[Box] = ()) -> Html | None:
+        if name not in self._known:
+            image = self.subject.picture(name)
+            self._known[name] = (len(self.pictures), image.size) if image else None
+            if image:
+                address, size = thumbnail(image, box, quality=_QUALITY), {"width": image.width, "height": image.height}
+                self.pictures.append(h("image", id=f"picture-{len(self.pictures)}", href=address, **size))
+        if not (known := self._known[name]):
+            return None
+        number, (width, height) = known
+        rings = (h("rect.used", x=x, y=y, width=right - x, height=bottom - y) for x, y, right, bottom in marks)
+        shown = round(width * min(1, box[0] / width, box[1] / height))
+        place = {"viewBox": f"0 0 {width} {height}", "width": shown}
+        return h("svg", h("use", href=f"#picture-{number}"), rings, role="img", aria_label=label, **place)
+
+    def _grounds(self, question: ImageQuestion) -> Html | None:
+        """Closer, since the whole is too small to read."""
+        grounds = [one for one in question.grounds if one.boxes][:_MOST_CLOSE_UPS]
+        if not grounds or not (image := self.subject.picture(question.image)):
+            return None
+
+        def close_up(ground: Ground) -> Html:
+            part = image.crop(_around(ground.boxes, image.size))
+            picture = h("img", src=thumbnail(part, _CLOSE_UP, quality=_QUALITY), alt=ground.text)
+            return h("figure", h("figcaption", h("small", "Found in the OCR: "), h("bdi", ground.text)), picture)
+
+        return h("div.stack", map(close_up, grounds))
+
+
+def _around(boxes: Sequence[Box], size: tuple[int, int]) -> Box:
+    """With some lines' room on each side, and never outside the image or empty."""
+    line = max(8, boxes[0][3] - boxes[0][1])
+    left, top = (max(0, min(size[at] - 1, *(box[at] - line * (4, 1)[at] for box in boxes))) for at in (0, 1))
+    right, bottom = (min(size[at], max(box[at + 2] + line * (4, 1)[at] for box in boxes)) for at in (0, 1))
+    return left, top, max(left + 1, right), max(top + 1, bottom)
+
+
+def _markup(node: Any, marks: Mapping[int, str], cells: Iterator[int]) -> Html:
+    """Of a cleaned table's tree. `marks` has a class for some cells, by their number."""
+    if isinstance(node, str):
+        return join(node)
+    tag, attributes, children = node
+    mark = marks.get(next(cells), "") if tag in ("td", "th") else ""
+    return h(tag + mark, [_markup(child, marks, cells) for child in children], **attributes)

@@ -1,0 +1,112 @@
+"""InfographicVQA's statistics: the wording of questions and answers, and the words on the images."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from statistics import fmean
+
+from vqaforge.evaluate.anls import plain
+from vqaforge.report.cloud import cloud
+from vqaforge.report.markup import Html, Section, card, counted, grid, h, join, percent, tiles
+from vqaforge.report.plots import bars, histogram
+from vqaforge.report.subject import Subject, shuffled
+from vqaforge.report.sunburst import RINGS, sunburst
+from vqaforge.report.words import TOPICS, content_words, is_numeric, lda_topics, opening, without_article
+
+_MOST_TEXTS = 2000  # that LDA is fitted to
+_CLOUDS = "Without numbers and English stop words."
+
+
+class Language:
+    """A question's answer is the first that it lists, or the text of its right option."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject, entries = subject, subject.dataset.entries
+        self.questions = [plain(one.question) for one in entries]
+        self.answers = [plain(one.right[0]) for one in entries if one.answers]
+        self.ocr = subject.ocr()
+        texts = {"questions": self.questions, "answers": self.answers, "ocr": list(self.ocr.values())}
+        self.lengths = {name: [len(text.split()) for text in own] for name, own in texts.items()}
+        if entries and not self.answers:
+            subject.gaps.append("Statistics of answers, and shortcuts: the file has no answers.")
+
+    def figures(self) -> dict[str, float | None]:
+        """The paper's table; None for what is not known."""
+        means = {name: fmean(own) if own else None for name, own in self.lengths.items()}
+        return {
+            "unique_questions": len(set(self.questions)) / len(self.questions) if self.questions else None,
+            "unique_answers": len(set(self.answers)) / len(self.answers) if self.answers else None,
+            "question_words": means["questions"],
+            "answer_words": means["answers"],
+            "ocr_tokens": means["ocr"],
+        }
+
+    def section(self) -> Section | None:
+        """None if there are no words at all."""
+        if not self.questions and not self.ocr:
+            return None
+        shown = {
+            name: None if value is None else percent(value) if name.startswith("unique") else f"{value:,.1f}"
+            for name, value in self.figures().items()
+        }
+        some = f" (of {counted(len(self.ocr), 'image')})" * (len(self.ocr) < len(self.subject.documents))
+        labels = ("unique questions", "unique answers", "words a question", "words an answer")
+        top = tiles(zip((*labels, f"OCR tokens an image{some}"), shown.values(), strict=True))
+        answer = "the text of the right option" if self.subject.dataset.is_choice else "the first that is listed"
+        note = f"Case is ignored, and words are counted between spaces. A question's answer is {answer}."
+        parts = (grid(self._lengths()), grid(self._commonest()), grid(self._pictures()), self._topics())
+        return Section("Words", join(h("p.note", note) if self.questions else None, top, parts))
+
+    def _lengths(self) -> Iterator[Html]:
+        titles = {"questions": "Length of questions", "answers": "Length of answers", "ocr": "OCR tokens an image"}
+        for name, values in self.lengths.items():
+            if values:
+                yield card(titles[name], histogram(values, "tokens" if name == "ocr" else "words"))
+
+    def _commonest(self) -> Iterator[Html]:
+        worded = [one for one in self.answers if not is_numeric(one)]
+        for title, texts in (("answers", self.answers), ("non-numeric answers", worded)):
+            if texts:
+                yield card(f"Commonest {title}", bars(Counter(texts), len(self.answers)))
+        if self.questions:
+            repeated = Counter({text: count for text, count in Counter(self.questions).items() if count > 1})
+            note = "Of those asked more than once." if repeated else "No question is asked twice."
+            yield card("Commonest questions", bars(repeated, len(self.questions)), note=note, wide=True)
+
+    def _pictures(self) -> Iterator[Html]:
+        if self.questions:
+            note = "From the centre outwards. Rare openings are left blank; point at a sector for its count."
+            asked = list(map(without_article, self.questions))
+            note += " A leading “In the article …” is passed over." * (asked != self.questions)
+            yield card("The first four words", sunburst([opening(one, RINGS) for one in asked]), note=note)
+        clouds = []
+        for title, texts in (("Words in answers", self.answers), ("Words on the images", list(self.ocr.values()))):
+            if counts := Counter(word for text in texts for word in content_words(text)):
+                clouds.append(card(title, cloud(counts, title), note=_CLOUDS))
+            elif texts:
+                self.subject.gaps.append(f"The cloud of {title.lower()}: there are only numbers and stop words.")
+        if clouds:
+            yield h("div.stack", clouds)
+
+    def _topics(self) -> Html | None:
+        noun = self.subject.document
+        by_ocr = bool(self.ocr) and 2 * len(self.ocr) >= len(self.subject.documents)
+        texts = self.ocr if by_ocr else self._asked()
+        sample = shuffled(texts, str)[:_MOST_TEXTS]
+        if not (topics := lda_topics([texts[name] for name in sample])):
+            self.subject.gaps.append("LDA topics: there are too few texts that share words.")
+            return None
+        source = f"the OCR of each {noun}" if by_ocr else f"the questions and answers on each {noun}, for want of OCR"
+        note = f"Fitted to {source}: {counted(len(sample), 'text')}"
+        note += f", a seeded sample of {len(texts):,}" * (len(sample) < len(texts))
+        note += f", too few for {TOPICS} topics" * (len(topics) < TOPICS)
+        rows = (h("li", h("b", percent(one.share)), h("span", ", ".join(one.words))) for one in topics)
+        note += ". Each topic has its mean share of a text, and its likeliest words."
+        return card(f"{len(topics)} LDA topics", h("ol.topics", rows), note=note)
+
+    def _asked(self) -> Mapping[str, str]:
+        texts: defaultdict[str, list[str]] = defaultdict(list)
+        for one in self.subject.dataset.entries:
+            texts[one.document or f"#{one.id}"] += [one.question, *one.right[:1]]
+        return {name: " ".join(own) for name, own in texts.items()}

@@ -1,0 +1,99 @@
+"""HTML and SVG from parts. Whatever is not `Html` is text, and is escaped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from typing import NamedTuple
+
+_VOID = {"br", "hr", "img", "input", "meta"}
+
+
+class Html(str):
+    """Markup. Any operation on it gives a plain string again, which is text."""
+
+
+class Section(NamedTuple):
+    """A part of the page, with an entry in its menu."""
+
+    title: str
+    body: Html
+
+
+def h(tag: str, *children: object, **attributes: object) -> Html:
+    """An element, as in `h("p.note", "text", data_id=3)`. None and False are left out."""
+    name, *classes = tag.split(".")
+    given = {"class": " ".join(filter(None, classes)) or None} | attributes
+    told = "".join(
+        f' {key.replace("_", "-")}="{"" if value is True else escape(str(value))}"'
+        for key, value in given.items()
+        if value is not None and value is not False
+    )
+    return Html(f"<{name}{told}>" if name in _VOID else f"<{name}{told}>{join(*children)}</{name}>")
+
+
+def join(*children: object) -> Html:
+    """One after the other; lists and generators are opened."""
+    return Html("".join(_pieces(children)))
+
+
+def _pieces(children: Iterable[object]) -> Iterator[str]:
+    for child in children:
+        if isinstance(child, str):
+            yield child if isinstance(child, Html) else escape(child, quote=False)
+        elif isinstance(child, Iterable):
+            yield from _pieces(child)
+        elif child is not None and child is not False:
+            yield f"{child:,}" if isinstance(child, int) else escape(str(child))
+
+
+def card(title: str, *body: object, note: str = "", wide: bool = False) -> Html:
+    """A box under a heading."""
+    return h("div.card" + ".wide" * wide, h("h3", title), h("p.note", note) if note else None, body)
+
+
+def grid(*cards: object) -> Html:
+    """Cards side by side, as far as there is room."""
+    return h("div.grid", cards)
+
+
+def tiles(figures: Iterable[tuple[str, object]]) -> Html:
+    """Large figures, each over its label. One that is None is left out."""
+    return h("div.tiles", (h("div", h("b", value), h("span", label)) for label, value in figures if value is not None))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], text: Sequence[int] = (0,)) -> Html:
+    """`text` lists the columns that do not hold numbers. None shows as a dash."""
+
+    def line(tag: str, cells: Sequence[object]) -> Html:
+        return h("tr", (h(tag + ".n" * (at not in text), "–" if one is None else one) for at, one in enumerate(cells)))
+
+    body = h("table.figures", h("thead", line("th", header)), h("tbody", (line("td", row) for row in rows)))
+    return h("div.scrolls", body, tabindex=0)
+
+
+def link(text: str, url: object) -> Html:
+    """Plain text, unless the address is a web page's."""
+    if isinstance(url, str) and url.startswith(("https://", "http://")):
+        return h("a", text, href=url, rel="noreferrer")
+    return join(text)
+
+
+def percent(share: float | None) -> str:
+    """To one decimal."""
+    return "–" if share is None else f"{share:.1%}"
+
+
+def clip(text: str, longest: int) -> str:
+    """With an ellipsis, if it is longer."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 image`, `2 images`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def spaced(name: str) -> str:
+    """A field's name as words."""
+    return name.replace("_", " ")
