@@ -42,6 +42,16 @@ def print_error(cause: str, remedy: str = "", label: str = "error") -> None:
     say(f"{label}: {indent(f'{cause}{chr(10)}{remedy}', ' ' * (len(label) + 2)).strip()}", stderr=True)
 
 
+def percent(share: float | None) -> str:
+    """A share from 0 to 1."""
+    return "-" if share is None else f"{share:.1%}"
+
+
+def percent_range(interval: Sequence[float]) -> str:
+    """Its interval."""
+    return " to ".join(map(percent, interval))
+
+
 def print_json(value: object) -> None:
     """One line of JSON, in UTF-8 whatever the locale."""
     sys.stdout.buffer.write(json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store, store_option
-from vqaforge.cli.output import print_error, print_json, say
+from vqaforge.cli.output import console, print_error, print_json, say
 from vqaforge.errors import UsageError
 
 if TYPE_CHECKING:
@@ -30,33 +30,35 @@ def review(
     host: Annotated[str, typer.Option(help="Beyond loopback, each reviewer needs a link.")] = "127.0.0.1",
     url: Url = None,
     reviewers: Reviewers = None,
-    sample: Annotated[int | None, typer.Option(min=1, metavar="N", help="Review only N questions, at random.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Review only N questions, at random; 0 for all.")
+    ] = None,
     rejects: Annotated[
-        float, typer.Option(min=0, max=1, metavar="SHARE", help="Mix in this share of what the filter refused.")
-    ] = 0,
+        float | None, typer.Option(min=0, max=1, metavar="SHARE", help="Mix in this share of what the filter refused.")
+    ] = None,
     known: Annotated[
         str | None, typer.Option(metavar="N|FILE", help="Test reviewers on N proved questions, or on those listed.")
     ] = None,
     lapse: Annotated[
-        float, typer.Option(min=0.01, max=10_000, metavar="MINUTES", help="Idle time after which an item goes back.")
-    ] = 30,
+        float | None, typer.Option(min=0.01, max=10_000, metavar="MINUTES", help="Idle time until an item goes back.")
+    ] = None,
 ) -> None:
-    """Review and write questions in the browser, until Ctrl-C."""
+    """Review and write questions in the browser, until Ctrl-C. A release's settings stay as they last were."""
     from vqaforge.review import serve
     from vqaforge.review.access import Access
     from vqaforge.review.desk import Desk
     from vqaforge.review.items import Catalogue
     from vqaforge.review.known import choose_known
-    from vqaforge.review.plan import Plan, keep_plan
+    from vqaforge.review.plan import keep_plan
     from vqaforge.review.subject import open_subject
 
-    if math.isnan(rejects + lapse) or not host:
+    if math.isnan((rejects or 0) + (lapse or 0)) or not host:
         raise UsageError("--rejects and --lapse take numbers, and --host an address.")
     access = Access(host, url and serve.check_url(url))
     with open_subject(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
-        catalogue, votes = Catalogue(subject.base), _plan(subject, reviewers).reviewers
-        tests = choose_known(catalogue, known) if known else {}
-        plan = Plan(reviewers=votes, sample=sample, rejects=rejects, known=tests, lapse=lapse)
+        catalogue = Catalogue(subject.base)
+        tests = choose_known(catalogue, known) if known else None
+        plan = _plan(subject, reviewers=reviewers, sample=sample, rejects=rejects, known=tests, lapse=lapse)
         desk = Desk(catalogue, subject.log, plan)
         keep_plan(subject.log, subject.base.manifest.version, plan)
 
@@ -124,9 +126,9 @@ def votes(
             for action in subject.log.actions():
                 print_json(action.to_json())
             return
-        plan = _plan(subject, reviewers)
+        plan = _plan(subject, reviewers=reviewers)
         scope = Scope(catalogue := Catalogue(subject.base), plan)
-        found = results(Board(catalogue, subject.log.actions(), plan.reviewers), scope, plan)
+        found = results(Board(catalogue, subject.log.actions(), plan), scope, plan)
     (print_json if as_json else print_results)(found)
 
 
@@ -144,27 +146,30 @@ def revise(
     from vqaforge.review.revise import revise as make
     from vqaforge.review.subject import open_subject
 
-    with open_subject(release, store, create=False) as subject:
-        revised = make(subject, _plan(subject, reviewers), only_reviewed=only_reviewed)
+    with open_subject(release, store, create=False) as subject, console(stderr=True).status("proving edits, copying"):
+        revised = make(subject, _plan(subject, reviewers=reviewers), only_reviewed=only_reviewed)
     print_revision(revised, as_json)
 
 
-def _plan(subject: Subject, reviewers: int | None) -> Plan:
+def _plan(subject: Subject, **given: object) -> Plan:
     from vqaforge.review.plan import last_plan
 
     plan = last_plan(subject.log, subject.base.manifest.version)
-    return plan.model_copy(update={"reviewers": reviewers}) if reviewers else plan
+    return plan.model_copy(update={name: value for name, value in given.items() if value is not None})
 
 
 def _introduce(subject: Subject, desk: Desk) -> None:
     plan, scope, board = desk.plan, desk.scope, desk.board
     refused = sum(bool(item.refused) for item in scope.questions)
     done = sum(board.outcome(board.items[item.key]).status != "open" for item in scope.questions)
-    sampled = f" of {scope.population:,}, at random" * (len(scope.questions) - refused < scope.population)
+    sampled = f" of {scope.population:,}, at random (--sample 0 for all)" * (
+        len(scope.questions) - refused < scope.population
+    )
     parts = [
         f"{len(scope.images):,} images" * bool(scope.images),
         f"{len(scope.questions) - refused:,} questions{sampled}" * bool(scope.questions),
         f"{refused:,} of the filter's rejects" * bool(refused),
+        f"{len(plan.known):,} with known answers" * bool(plan.known),
     ]
     if subject.base != subject.named:
         say(f"{subject.named.label} is a revision, so the review goes on with its build.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from vqaforge.cli.output import print_error, print_json, print_table, say
+from vqaforge.cli.output import percent, percent_range, print_error, print_json, print_table, say
 from vqaforge.review.revise import Revised
 
 _CHANGES = {
@@ -31,7 +31,7 @@ def print_results(found: dict[str, Any]) -> None:
     groups = {"the release's": valid, "the filter's rejects": found["rejects"], "written in review": found["written"]}
     groups |= {f"{by}: {name}": one for by, named in found["by"].items() for name, one in named.items()}
     if rows := [
-        (name, _percent(one["share"]), _range(one["interval"]), *(f"{one[status]:,}" for status in _STATUSES))
+        (name, percent(one["share"]), percent_range(one["interval"]), *(f"{one[status]:,}" for status in _STATUSES))
         for name, one in groups.items()
         if one["reviewed"]
     ]:
@@ -43,7 +43,7 @@ def print_results(found: dict[str, Any]) -> None:
         say(f"Images: {images['finished']:,} of {images['planned']:,} finished, {rejected}")
     if human["answers"]:
         nearness = "" if human["anls"] is None else f"; ANLS {human['anls']:.2f}"
-        share = f"{_percent(human['accuracy'])} ({_range(human['interval'])})"
+        share = f"{percent(human['accuracy'])} ({percent_range(human['interval'])})"
         say(f"Human accuracy: {share} in {human['answers']:,} blind answers{nearness}")
     for name, one in found["agreement"].items():
         if one["value"] is not None:
@@ -76,11 +76,3 @@ def print_revision(revised: Revised, as_json: bool) -> None:
     known = " (made before, from the same decisions)" * revised.existed
     say(f"\n{manifest.counts['questions']:,} questions in {release.label}{known}", style="bold")
     return say(f"  {release.path}")
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
-
-
-def _range(interval: tuple[float, float]) -> str:
-    return " to ".join(map(_percent, interval))

@@ -29,6 +29,8 @@ def test_a_review_from_the_first_link_to_the_next_release(tmp_path):
         made = json.loads(run("revise", "set", *store, "--json").stdout)
     assert (made["questions"], made["dropped"], made["parent"]) == (2, 1, build.manifest.version)
     assert json.loads(run("verify", "set", *store, "--json").stdout)["version"] == made["version"]
+    with served(build.path) as (server, _):
+        assert "2 questions of 3" in server.said
     assert "1 of 2 questions reviewed, a random sample of 3" in run("votes", "set", *store).stdout
     assert "made before" in run("revise", made["release"]).stdout
 

@@ -105,7 +105,7 @@ def test_only_the_releases_pictures_are_served(poster, tmp_path):
         (b" " * 70_000, 413),
         (b'{"item": "x", "request": "r", "action": {"kind": "undo", "of": 1}}', 422),
         (b'{"item": "x", "request": "r", "action": {"kind": "write", "question": "\\ud800", "spans": ["a"]}}', 422),
-        (b'{"item": "x", "request": "r", "action": {"kind": "finish"}}', 409),
+        (b'{"item": "x", "request": "r", "action": {"kind": "finish"}}', 410),
     ],
     ids=lambda value: str(value)[:20],
 )

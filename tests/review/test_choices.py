@@ -91,7 +91,7 @@ def test_decisions_make_the_next_release(few, tmp_path):
     assert (release.manifest.parent, release.manifest.format) == (build.manifest.version, 5)
     assert open_release("set", tmp_path) == release == revised(release)
     card = (release.path / "README.md").read_text("utf-8")
-    assert "They passed 1, edited 2 and dropped 1" in card and "lead" not in release.manifest.review.model_dump_json()
+    assert "passed 1, edited 2 and dropped 1" in card and "lead" not in release.manifest.review.model_dump_json()
     assert len(list(revised(build, only_reviewed=True).questions())) == 3
 
 
@@ -151,7 +151,8 @@ def test_a_new_key_loses_the_proof_and_the_explanation(few, proved):
     with app_of(build := few()) as person:
         edit = {"answer": wrong_letter(proved[0])}
         (one := person("one")).take(), one.act("answer")
-        assert one.post("try", item=one.item["key"], edit=edit)["proof"] == "lost"
+        told = one.post("try", item=one.item["key"], edit=edit)
+        assert (told["proof"], told["unexplained"]) == ("lost", True)
         one.act("vote", verdict="edit", edit=edit)
     [question] = revised(build).questions()
     assert (question.check, question.proof, question.explanation, question.review.proof) == ("human", None, "", "lost")
@@ -200,12 +201,29 @@ def test_an_edit_that_could_not_be_released_is_refused(few, vote, message):
         assert message in one.act("vote", 409, verdict="edit", **vote)["cause"] and person.desk.log.length() == 0
 
 
-def test_an_edit_into_another_questions_wording_is_left_out(few, proved):
-    with app_of(build := few(2)) as person:
+def test_two_questions_cannot_be_given_one_wording(few, proved):
+    with app_of(build := few(3)) as person:
         first = (one := person("one")).take()
-        [other] = [question for question in proved[:2] if question.id != first["id"]]
-        one.act("vote", verdict="edit", edit={"question": other.question.upper()})
-    assert [one.id for one in revised(build).questions()] == [other.id]
+        other = next(question for question in proved[:3] if question.id != first["id"])
+        assert (
+            "that wording" in one.act("vote", 409, verdict="edit", edit={"question": other.question.upper()})["cause"]
+        )
+        one.vote(**ONE), one.vote(**ONE)
+    assert reasons_of(revised(build)) == ["duplicate"]
+
+
+def test_dropping_a_disputed_question_makes_another_revision(few):
+    with app_of(build := few(2)) as person:
+        (one := person("one")).vote(**FLAG)
+        assert reasons_of(revised(build)) == ["undecided"]
+        one.take("decide"), one.act("decide", keep=False)
+    assert reasons_of(revised(build)) == ["decision"]
+
+
+def test_with_every_decision_undone_the_name_stands_for_the_build_again(few):
+    with app_of(build := few(2)) as person:
+        person("one").vote("wrong"), revised(build), person("one").undo()
+    assert revised(build) == build and latest_version(build.path.parent) == build.manifest.version
 
 
 def test_revising_says_why_there_is_nothing_to_do(few):

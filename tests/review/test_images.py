@@ -107,6 +107,20 @@ def test_one_reviewer_rejects_an_image_unless_it_has_questions(tmp_path):
     assert reasons_of(revised(build)) == ["dummy-text", "illegible", *["image-dummy-text"] * 3]
 
 
+def test_a_rejected_image_stays_out_when_a_later_build_asks_about_it(tmp_path):
+    with app_of(image_release(tmp_path, asked=0)) as person:
+        (one := person("one")).take("write"), one.act("reject", reason="dummy-text")
+    assert reasons_of(revised(image_release(tmp_path, images=2))) == ["dummy-text", *["image-dummy-text"] * 3]
+
+
+def test_a_reviewers_verified_question_outlasts_a_models_with_its_wording(tmp_path):
+    with app_of(image_release(tmp_path, asked=0)) as person:
+        (one := person("one")).take("write"), one.act("write", question="How many uses are shown?", spans=["6"])
+        answer_all(other := person("other"), {HOW_MANY: ["six"]})
+        assert other.results()["human"]["all"]["accuracy"] == 1
+    assert by_start(revised(image_release(tmp_path)))[HOW_MANY].answers == ("6", "six")
+
+
 def test_a_question_that_is_taken_back_leaves_the_queue(tmp_path):
     with app_of(image_release(tmp_path, asked=0)) as person:
         (writer := person("writer")).take("write")
@@ -114,7 +128,7 @@ def test_a_question_that_is_taken_back_leaves_the_queue(tmp_path):
         writer.act("write", question="Which is last?", spans=["Garden"])
         (other := person("other")).take("verify")
         assert [one["question"] for one in writer.undo(action=first)["item"]["mine"]] == ["Which is last?"]
-        assert "withdrawn" in other.act("verify", 409)["cause"] and other.take("verify")["question"] == "Which is last?"
+        assert "withdrawn" in other.act("verify", 410)["cause"] and other.take("verify")["question"] == "Which is last?"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reviewing import app_of, image_release, revised, wiki_release
+from reviewing import app_of, image_release, reasons_of, revised, wiki_release
 
 from vqaforge.errors import UsageError
 from vqaforge.evaluate.statistics import wilson
@@ -32,7 +32,7 @@ def test_an_item_goes_to_as_many_as_it_needs_and_to_each_once(few):
         person("one").vote()
         assert person("one").take() is None and person("third").take() is None
         (third := person("third")).item = first
-        assert "do not hold" in third.act("vote", 409, verdict="wrong")["cause"]
+        assert "do not hold" in third.act("vote", 410, verdict="wrong")["cause"]
 
 
 def test_an_idle_item_lapses_and_late_work_still_counts(few, later):
@@ -74,6 +74,35 @@ def test_nobody_votes_after_seeing_the_votes(few):
         lead.undo(), lead.act("skip")
     with app_of(few(), reviewers=3) as person:
         assert person("lead").take(skipped=True) is None and person("new").take()
+
+
+def test_undo_passes_over_what_stands_and_a_skip_ends_with_the_vote(few):
+    with app_of(few(2)) as person:
+        first = (one := person("one")).vote()
+        one.take(), one.act("skip"), one.take(skipped=True), one.act("vote", verdict="edit", flagged=["A"])
+        assert one.take("decide")
+        assert (
+            "seen the other votes" in one.undo(409)["cause"]
+            and "Undo again" in one.post("undo", 409, request="r", action=3)["remedy"]
+        )
+        one.undo()
+        assert one.undo()["item"]["id"] == first["id"]
+
+
+def test_an_image_that_has_lapsed_stays_with_its_writer_if_nobody_took_it(tmp_path, later):
+    with app_of(image_release(tmp_path, images=2, asked=0)) as person:
+        (one := person("one")).take("write")
+        second = one.take("write", more=True)
+        later(31), one.act("write", question="Which?", spans=["Garden"])
+        assert one.take("write", item=second["key"])["id"] == second["id"] != person("other").take("write")["id"]
+
+
+def test_a_question_that_is_known_to_be_wrong_is_dropped_whatever_the_votes(few):
+    key = min(Catalogue(build := few(2)).items)
+    with app_of(build, known={key: "wrong"}) as person:
+        person("one").vote(), person("one").vote()
+        assert person("one").results()["reviewers"][0]["known_verdicts"] == [0, 1]
+    assert reasons_of(revised(build)) == ["listed"]
 
 
 def test_a_skipped_item_goes_to_others_and_can_be_asked_for_again(few):

@@ -139,10 +139,10 @@ def test_infographics_through_both_stages(browser, pictured, tmp_path):
     build = open_release(shutil.copytree(source.path, tmp_path / "releases" / "infographics" / source.manifest.version))
     with served(build.path) as (_, address):
         with reviewer(browser, address, "writer") as page:
-            keys(page, "r", "2")
+            keys(page, "Control+Enter", "Escape", "Alt+r", "2")
             while "water" not in page.locator(".viewer .name").inner_text():
-                keys(page, "s")
-            keys(page, "q", "=Which two uses take the least?")
+                keys(page, "Alt+s")
+            keys(page, "=Which two uses take the least?")
             page.locator(".word[title=Kitchen]").click()
             page.locator(".word[title=Garden]").click(modifiers=["Shift"])
             page.reload()
@@ -154,7 +154,7 @@ def test_infographics_through_both_stages(browser, pictured, tmp_path):
             expect(page.locator(".word.typed").first).to_be_visible()
             keys(page, "Enter", "=Who drew it?", "Enter", "=Nobody", "Control+Enter")
         with reviewer(browser, address, "other") as page:
-            keys(page, "Shift+A")
+            keys(page, "Escape", "Shift+A")
             assert "Kitchen" not in page.locator(".panel").inner_text()
             keys(page, "=garden", "Shift+Enter", "=kitchen", "Enter", "f", "o", "Enter")
             keys(page, "=Toilets", "Enter", "t", "Enter", "Alt+x", "Shift+D")
@@ -185,9 +185,9 @@ def test_an_image_zooms_at_the_pointer_and_pans_without_picking_a_word(browser, 
         assert word.bounding_box()["y"] == pytest.approx(after["y"] - 150, abs=3)
         expect(page.get_by_label("Answer", exact=True)).to_have_value("")
         top = pane.evaluate("pane => pane.scrollTop")
-        keys(page, "q", "PageDown", "Escape")
+        keys(page, "PageDown", "Escape")
         assert pane.evaluate("pane => pane.scrollTop") > top + 400
-        keys(page, *"nnnn")
+        keys(page, *["Alt+n"] * 4)
         expect(page.get_by_role("button", name="Take another")).to_be_disabled()
 
 

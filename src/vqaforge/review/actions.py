@@ -25,6 +25,10 @@ class Refused(VqaforgeError):
     """An action that cannot be taken. Nothing of it is kept."""
 
 
+class Gone(Refused):
+    """The reviewer no longer has the item, and should be given the next."""
+
+
 def one_line(text: str) -> str:
     """What was typed or pasted, without line breaks, control characters or spare spaces."""
     return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).split())
@@ -95,6 +99,7 @@ class Reject(Message):
     kind: Literal["reject"] = "reject"
     reason: ImageFault
     note: Long = ""
+    asked: bool = False  # whether the release had questions on it then; set by the server
 
 
 class Verify(Message):

@@ -13,7 +13,7 @@ from pydantic import Field
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.review import choices, reviewers, views
 from vqaforge.review.access import Access, Gate
-from vqaforge.review.actions import Answer, Edit, Message, Refused, Sent, Task
+from vqaforge.review.actions import Answer, Edit, Gone, Message, Refused, Sent, Task
 from vqaforge.review.checks import changes
 from vqaforge.review.desk import Desk
 from vqaforge.review.items import Item
@@ -138,9 +138,9 @@ def _session(request: Request, desk: _Desk, reviewer: _Who) -> dict[str, Any]:
 
 @_routes.post("/api/next")
 def _next(desk: _Desk, reviewer: _Who, wish: _Next) -> Response:
+    if wish.item:
+        desk.renew(reviewer, views.key_of(desk, wish.item))
     held = next((one for one in desk.held(reviewer, wish.task) if views.handle_of(one) == wish.item), None)
-    if held:
-        desk.renew(reviewer, held.key)
     item = held or desk.take(reviewer, wish.task, more=wish.more, skipped=wish.skipped)
     return _screen(desk, reviewer, item, wish.task)
 
@@ -169,8 +169,13 @@ def _undo(desk: _Desk, reviewer: _Who, sent: _Undo) -> Response:
 def _try(desk: _Desk, reviewer: _Who, sent: _Try) -> dict[str, Any]:
     """What an edit would do to the proof."""
     question = _revealed_question(desk, reviewer, sent.item)
-    _, proof, why = choices.edited(question, changes(question, sent.edit) or Edit(), desk.catalogue.release)
-    return {"proof": proof, "why": why}
+    edit = changes(desk.catalogue, question, sent.edit) or Edit()
+    after, proof, why = choices.edited(question, edit, desk.catalogue.release)
+    return {
+        "proof": proof,
+        "why": why,
+        "unexplained": after.explanation != question.explanation and edit.explanation is None,
+    }
 
 
 @_routes.post("/api/options")
@@ -210,6 +215,6 @@ def _explain(request: Request, error: Exception) -> Response:
         cause = f"The {field} cannot be taken: {first['msg']}.".encode(errors="replace").decode()
         return JSONResponse({"cause": cause, "remedy": "Correct it and try again."}, 422)
     assert isinstance(error, VqaforgeError)
-    statuses = {_Unknown: 401, _Missing: 404, Refused: 409, UsageError: 422, Unwritable: 503}
+    statuses = {Gone: 410, _Unknown: 401, _Missing: 404, Refused: 409, UsageError: 422, Unwritable: 503}
     told = {"cause": error.cause, "remedy": error.remedy, "byToken": request.app.state.access.by_token}
     return JSONResponse(told, statuses.get(type(error), 500))

@@ -11,6 +11,7 @@ from vqaforge.infographics.records import image_question_id
 from vqaforge.review.actions import Action, Undo, Write
 from vqaforge.review.items import Catalogue, Item, image_key, open_key
 from vqaforge.review.outcome import Outcome, of_choice, of_image, of_open
+from vqaforge.review.plan import Plan
 
 _UNTOUCHED = Outcome("open")
 
@@ -23,8 +24,9 @@ def written_key(image_id: str, written: Write) -> str:
 class Board:
     """All that it knows follows from the release and the history."""
 
-    def __init__(self, catalogue: Catalogue, history: Iterable[Action], needed: int) -> None:
-        self.catalogue, self.needed = catalogue, needed
+    def __init__(self, catalogue: Catalogue, history: Iterable[Action], plan: Plan) -> None:
+        self.catalogue, self.needed = catalogue, plan.reviewers
+        self._listed = {key for key, label in plan.known.items() if label in ("wrong", "invalid")}
         self.items = dict(catalogue.items)
         self.live: dict[str, tuple[Action, ...]] = {}  # for each item, its actions that were not undone
         self.asked: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)  # for each image, its questions' keys
@@ -57,6 +59,8 @@ class Board:
         """A question goes with its image."""
         if item.kind == "open" and (image := self.outcome(self.items[image_key(item.image)])).status == "dropped":
             return Outcome("dropped", f"image-{image.reason}")
+        if item.key in self._listed:
+            return Outcome("dropped", "listed")
         if not (actions := self.actions(item.key)):
             return _UNTOUCHED
         if item.kind == "image":

@@ -6,10 +6,10 @@ from vqaforge.infographics.agree import matching
 from vqaforge.infographics.atoms import atoms
 from vqaforge.infographics.ground import MOST_SPANS, every_order
 from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Question
+from vqaforge.questions.question import Question, wording_key
 from vqaforge.review.actions import Decide, Edit, Refused, Reject, Sent, Verify, Vote, Write, one_line
 from vqaforge.review.board import Board
-from vqaforge.review.items import Item
+from vqaforge.review.items import Catalogue, Item
 from vqaforge.review.open_questions import open_question
 
 
@@ -17,7 +17,7 @@ def checked(board: Board, item: Item, body: Sent) -> Sent:
     """Raises `Refused` for what could not go into a release."""
     match body:
         case Vote():
-            return _vote(board.catalogue.question(item), body)
+            return _vote(board.catalogue, item, body)
         case Write():
             return _write(board, item, body)
         case Verify():
@@ -26,10 +26,13 @@ def checked(board: Board, item: Item, body: Sent) -> Sent:
             return _decide(board, item, body)
         case Reject(reason="other", note=""):
             raise Refused("The reason is missing.", "Say in a few words what is wrong with the image.")
+        case Reject():
+            questions = (board.items[key] for key in board.asked.get(item.id, ()))
+            return body.model_copy(update={"asked": any(not one.author and not one.refused for one in questions)})
     return body
 
 
-def changes(question: Question, edit: Edit | None) -> Edit | None:
+def changes(catalogue: Catalogue, question: Question, edit: Edit | None) -> Edit | None:
     """Only what differs from the question, so that two reviewers' edits can be compared."""
     if edit is None:
         return None
@@ -40,6 +43,12 @@ def changes(question: Question, edit: Edit | None) -> Edit | None:
         raise Refused("The question or an option is empty.", "Fill it in.")
     if options and options != question.options and len({option.casefold() for option in options}) < len(LETTERS):
         raise Refused("Two options are the same.", "Change one of them.")
+    if (
+        edit.question
+        and (wording := wording_key(edit.question)) != wording_key(question.question)
+        and wording in catalogue.wordings
+    ):
+        raise Refused("Another question has that wording.", "Word it otherwise, or mark this one Wrong.")
     changed = Edit(
         question=None if edit.question == one_line(question.question) else edit.question,
         options=None if options == question.options else edit.options,
@@ -49,10 +58,10 @@ def changes(question: Question, edit: Edit | None) -> Edit | None:
     return None if changed == Edit() else changed
 
 
-def _vote(question: Question, vote: Vote) -> Vote:
+def _vote(catalogue: Catalogue, item: Item, vote: Vote) -> Vote:
     if vote.verdict != "edit":
         return vote.model_copy(update={"edit": None, "flagged": ()})
-    edit = changes(question, vote.edit)
+    edit = changes(catalogue, question := catalogue.question(item), vote.edit)
     options = zip(LETTERS, question.options, edit.options, strict=True) if edit and edit.options else ()
     rewritten = {letter for letter, old, new in options if one_line(old) != new}
     flagged = tuple(sorted(set(vote.flagged) - rewritten))
@@ -86,7 +95,9 @@ def _decide(board: Board, item: Item, decision: Decide) -> Decide:
     if not decision.keep or item.kind == "image":
         return Decide(keep=decision.keep, note=decision.note)
     if item.kind == "choice":
-        return Decide(keep=True, edit=changes(board.catalogue.question(item), decision.edit), note=decision.note)
+        return Decide(
+            keep=True, edit=changes(board.catalogue, board.catalogue.question(item), decision.edit), note=decision.note
+        )
     if not decision.answers:
         raise Refused("No answer is chosen.", "Choose those that count, or drop the question.")
     for spans in decision.answers:

@@ -6,7 +6,21 @@ import threading
 from collections import Counter, defaultdict
 from typing import Any
 
-from vqaforge.review.actions import TASKS, Action, Answer, Body, Decide, Look, Refused, Sent, Skip, Task, Undo, Write
+from vqaforge.review.actions import (
+    TASKS,
+    Action,
+    Answer,
+    Body,
+    Decide,
+    Gone,
+    Look,
+    Refused,
+    Sent,
+    Skip,
+    Task,
+    Undo,
+    Write,
+)
 from vqaforge.review.board import Board
 from vqaforge.review.checks import checked
 from vqaforge.review.items import Catalogue, Item
@@ -26,9 +40,10 @@ class Desk:
         self.scope = Scope(catalogue, plan)
         self.tasks: tuple[Task, ...] = ("write", "verify") if catalogue.release.of_images else ("choice",)
         self.lock = threading.RLock()
-        self.board = Board(catalogue, log.actions(), plan.reviewers)
+        self.board = Board(catalogue, log.actions(), plan)
         self._queue = Queue(self.board, self.scope, log, plan.lapse)
         self._undoable: defaultdict[str, dict[int, Action]] = defaultdict(dict)  # each reviewer's, oldest first
+        self._stuck: defaultdict[str, set[int]] = defaultdict(set)  # those that undo passes over for now
         self._done: Counter[tuple[str, str]] = Counter()  # by reviewer and kind
         counted = (action for key in self.board.items for action in self.board.actions(key))
         for action in sorted(counted, key=lambda action: action.id):
@@ -58,10 +73,10 @@ class Desk:
         """An item that they were given, and what for. Work on one that has lapsed is still taken."""
         with self.lock:
             if (item := self.board.items.get(key)) is None:
-                raise Refused("That item has been withdrawn, or is not in this release.", "Go on to the next one.")
+                raise Gone("That item has been withdrawn, or is not in this release.")
             task = self._queue.handed(reviewer.name, key)
             if task is None or task not in self.tasks_of(reviewer):
-                raise Refused("You do not hold that item, perhaps because it is done in another tab.", "Reload.")
+                raise Gone("You do not hold that item, perhaps because it is done in another tab.")
             return item, task
 
     def act(self, reviewer: Reviewer, key: str, body: Sent, request: str) -> Action:
@@ -83,12 +98,16 @@ class Desk:
                 return *self.handed(reviewer, earlier.item), self.log.action(earlier.body.of).body
             if earlier:
                 raise Refused("That request has been used for another action.", "Reload the page.")
-            mine = self._undoable[reviewer.name]
-            ids = (which,) if which else (id_ for id_ in reversed(mine) if mine[id_].item in self.board.items)
-            if (action := mine.get(next(iter(ids), 0))) is None or action.item not in self.board.items:
+            mine, stuck = self._undoable[reviewer.name], self._stuck[reviewer.name]
+            reachable = (id_ for id_ in reversed(mine) if mine[id_].item in self.board.items and id_ not in stuck)
+            if (action := mine.get(which or next(reachable, 0))) is None or action.item not in self.board.items:
                 raise Refused("There is nothing to undo.")
             item = self.board.items[action.item]
-            task = self._task_after_undo(reviewer, item, action)
+            try:
+                task = self._task_after_undo(reviewer, item, action)
+            except Refused as refused:
+                stuck.add(action.id)
+                raise Refused(refused.cause, "Undo again to go further back.") from None
             spare = self._spare_image(reviewer, item) if task == "write" else None
             with self.log.transaction():
                 undone = self.log.add(reviewer.name, self._version, item.key, item.id, Undo(of=action.id), request)
@@ -134,6 +153,7 @@ class Desk:
             action = self.log.add(reviewer.name, self._version, item.key, item.id, body, request)
             keeps = isinstance(body, Answer | Write | Look)
             (self._queue.renew if keeps else self._queue.release)(reviewer.name, item.key)
+        self._stuck.pop(reviewer.name, None)
         self._remember(action)
         self._follow(action)
         return action
@@ -156,11 +176,10 @@ class Desk:
         if isinstance(action.body, Skip):
             task: Task = "decide" if looked else FIRST_TASK[item.kind]
             if not self._may_have(reviewer, item, task):
-                del self._undoable[reviewer.name][action.id]  # so that the next undo reaches the action before
-                raise Refused("Someone else has taken the item that you skipped.", "Undo again to go further back.")
+                raise Refused("Someone else has taken the item that you skipped.")
             return task
         if looked and item.kind != "image":
-            raise Refused("You have seen the other votes on that item, so yours stands.", "Settle it under Decide.")
+            raise Refused("You have seen the other votes on that item, so yours stands.")
         if isinstance(action.body, Write) and not self._may_have(reviewer, item, "write"):
             raise Refused("That image is finished, or someone else has it now, so your question stands.")
         return FIRST_TASK[item.kind]

@@ -10,7 +10,7 @@ from vqaforge.digest import digest, seed_from
 from vqaforge.infographics.locate import Page
 from vqaforge.infographics.records import ImageQuestion
 from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Question
+from vqaforge.questions.question import Question, wording_key
 from vqaforge.store.release import Release
 
 PLANTED = "planted:"  # before the key of a question that is shown with a wrong answer marked as right
@@ -60,7 +60,9 @@ class Catalogue:
         self.release = release
         self.images = {image.id: image for image in release.images()}
         self.items = {image_key(id_): Item(image_key(id_), "image", id_, image=id_) for id_ in self.images}
+        self.wordings: set[str] = set()  # a hash of each that the release has
         for place, question in release.placed_questions():
+            self.wordings.add(wording_key(question.question))
             self._add(question, place, "")
         for reason, question in release.refused():
             if not release.of_images or question.image_id in self.images:

@@ -62,12 +62,16 @@ def of_open(actions: tuple[Action, ...], needed: int, key: tuple[str, ...]) -> O
 
 
 def of_image(actions: tuple[Action, ...], authors: set[str]) -> Outcome:
-    """One reviewer rejects an image, unless others' work would go with it. `authors` wrote its questions."""
+    """One reviewer rejects an image, unless others' work would go with it. `authors` wrote its questions.
+
+    A model is the author "". Its questions count only if they were there when the image was rejected.
+    """
     rejections = [(one.reviewer, one.body.reason) for one in actions if isinstance(one.body, Reject)]
     finishers = {one.reviewer for one in actions if isinstance(one.body, Finish)}
     if not rejections:
         return Outcome("valid" if finishers else "open")
     reason = rejections[0][1]
+    authors = authors if any(one.asked for one in bodies(actions, Reject)) else authors - {""}
     if decision := _decision(actions):
         return Outcome("valid", decided=True) if decision.keep else Outcome("dropped", reason, decided=True)
     return Outcome("disputed" if (authors | finishers) - {name for name, _ in rejections} else "dropped", reason)

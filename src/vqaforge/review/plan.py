@@ -18,7 +18,7 @@ class Plan(BaseModel, frozen=True):
     """The settings of one start of the app."""
 
     reviewers: int = 1  # of each question
-    sample: int | None = None
+    sample: int = 0  # of so many questions; 0 is all
     rejects: float = 0  # the share of the filter's that is mixed in
     known: dict[str, Expected] = {}  # what is known of each item that tests the reviewers
     lapse: float = 30  # minutes
@@ -46,11 +46,11 @@ class Scope:
         questions = [item for item in items if item.kind != "image" and not item.settled and not item.planted]
         released, refused = ([item for item in questions if bool(item.refused) == which] for which in (False, True))
         self.population = len(released)
-        self.questions = _mixed(released[: plan.sample], refused[: round(plan.rejects * len(refused))])
+        self.questions = _mixed(released[: plan.sample or None], refused[: round(plan.rejects * len(refused))])
         images = [item for item in items if item.kind == "image"]
         asked = {item.image for item in items if item.kind == "open" and not item.refused}
         # A sample certifies the questions; only where there are none is it one of images.
-        images = [] if plan.sample and released else images[: plan.sample]
+        images = [] if plan.sample and released else images[: plan.sample or None]
         self.images = sorted(images, key=lambda image: image.id in asked)
         self.known = [key for key in plan.known if key.removeprefix(PLANTED) in catalogue.items]
         for key in self.known:

@@ -46,13 +46,12 @@ class Queue:
                 else:
                     waiting.pop(key, None)
                 (self._all[one].add if one in counted else self._all[one].discard)(key)
-            actions, author = self._board.actions(key), item and item.author
+            actions, author = self._board.actions(key), item.author if item else None
             for reviewer in filter(None, {actor, author, *(action.reviewer for action in actions)}):
-                kinds = {action.body.kind for action in actions if action.reviewer == reviewer}
-                (self._ended[reviewer].add if reviewer == author or kinds & _ENDS else self._ended[reviewer].discard)(
-                    key
-                )
-                (self._skipped[reviewer].add if "skip" in kinds else self._skipped[reviewer].discard)(key)
+                kinds = [action.body.kind for action in actions if action.reviewer == reviewer]
+                ended = reviewer == author or not _ENDS.isdisjoint(kinds)
+                for own, holds in ((self._ended[reviewer], ended), (self._skipped[reviewer], kinds[-1:] == ["skip"])):
+                    (own.add if holds else own.discard)(key)
             for (reviewer, one), open_ in self._open.items():
                 if one == task and (one == "decide" or key not in self._ended[reviewer]):
                     open_[key] = None
@@ -95,9 +94,13 @@ class Queue:
         self._log.run("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?)", reviewer, key, task, until)
 
     def renew(self, reviewer: str, key: str) -> None:
-        """Start its time afresh, unless it has lapsed."""
-        sql = "UPDATE leases SET until = ? WHERE reviewer = ? AND item = ? AND until > ?"
-        self._log.run(sql, time.time() + self._seconds, reviewer, key, time.time())
+        """Start its time afresh. One that has lapsed is theirs again, if nobody has taken their place."""
+        if (task := self.handed(reviewer, key)) is None:
+            return
+        held = [item.key for item in self.held(reviewer, task)]
+        if key in held or (len(held) < MOST_PENDING and self.has_room(key, task)):
+            sql = "UPDATE leases SET until = ? WHERE reviewer = ? AND item = ?"
+            self._log.run(sql, time.time() + self._seconds, reviewer, key)
 
     def release(self, reviewer: str, key: str) -> None:
         """Take it back."""

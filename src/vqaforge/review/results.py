@@ -1,4 +1,4 @@
-"""What the review has found so far. Only items whose votes are all in are counted, so nothing here gives one away."""
+"""What the review has found so far. Only items whose votes are all in are counted, so it sways no first vote."""
 
 from __future__ import annotations
 
@@ -120,7 +120,7 @@ def _accuracy(board: Board, cases: Sequence[_Case]) -> dict[str, Any]:
         blind = tuple(action for action in actions if action.reviewer not in told)
         letters = [one.letter in item.answers for one in bodies(blind, Answer) if one.letter]
         replies = [", ".join(one.spans) for one in bodies(blind, Verify)]
-        if hits := letters or [reply.lower() in item.answers for reply in replies]:
+        if hits := letters or [one.agrees for one in bodies(blind, Verify)]:
             rights.append(fmean(hits))
             count += len(hits)
         if replies:

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vqaforge.digest import digest
 from vqaforge.errors import VqaforgeError
 from vqaforge.figures.gallery import Gallery
 from vqaforge.infographics.contents import ImageContents, Released
@@ -23,7 +24,7 @@ from vqaforge.review.subject import Subject
 from vqaforge.store.cache import Reject
 from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, check_kind, latest_base, latest_version
+from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest
 from vqaforge.store.verify import check_files
 from vqaforge.store.wiki_contents import WikiContents
 
@@ -54,11 +55,15 @@ def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
     check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
     scope = Scope(catalogue := Catalogue(base), plan)
-    board = Board(catalogue, log.actions(), plan.reviewers)
+    board = Board(catalogue, log.actions(), plan)
     sifting = Sifting(board, only_reviewed)
     contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
-    if (version := version_of(hashes)) == base.manifest.version:
-        raise _nothing_decided(sifting, plan)
+    dataset = subject.store / "releases" / base.manifest.name
+    if version_of(hashes) == base.manifest.version and not sifting.rejects:
+        if latest_base(dataset) != base.manifest.version or not (dataset / base.manifest.version).is_dir():
+            raise _nothing_decided(sifting, plan)
+        make_latest(dataset, base.manifest.version)  # every decision has been undone
+        return Revised(base, sifting.counts, True, True)
     if not sifting.kept and not (base.of_images and sifting.images):
         raise VqaforgeError("The review leaves nothing to release.", "`vqaforge votes` says what it has found.")
     found = results(board, scope, plan)
@@ -66,11 +71,12 @@ def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
         base=base.manifest.version,
         log=log.fact("id") or "",
         actions=board.length,
+        left_out=digest(sorted(reject[:3] for reject in sifting.rejects)),
         reviewers=len(found.pop("reviewers")),
         counts=dict(sifting.counts),
         results=json.loads(json.dumps(found)),
     )
-    dataset = subject.store / "releases" / base.manifest.name
+    version = version_of([*hashes, revision.left_out])
     latest = _is_current(dataset, subject)
     provenance = _provenance(base, sifting, subject.named.manifest.version, revision)
     release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=latest)

@@ -21,6 +21,7 @@ _REASONS = {
     "invalid": "most reviewers found it not valid",
     "wrong": "most reviewers found its key wrong",
     "cannot-answer": "most reviewers found no answer in the image",
+    "listed": "it is listed as wrong or invalid among the known questions",
     "decision": "it was dropped by decision",
     "undecided": "its reviewers disagree, and nobody has decided",
     "unreviewed": "only reviewed questions were asked for",
@@ -34,7 +35,7 @@ def files_of(question: Question | ImageQuestion) -> dict[str, str]:
         return {}
     names = [name for one in question.evidence for name in (one.file, one.data) if name]
     if snapshot := question.snapshot:
-        names += [*snapshot.slices, snapshot.text, snapshot.images]
+        names += snapshot.files
     return {name: name for name in names}
 
 
@@ -50,8 +51,9 @@ class Sifting:
         self.kept: dict[str, Any] = {}  # by key: the question, or None where it is as the release has it
         wordings: set[str] = set()
         cases = [(one, board.outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
-        # Of two with one wording, that stays which had it in the build.
-        for item, outcome in sorted(cases, key=lambda case: bool(case[1].edit or case[0].refused or case[0].author)):
+        # Of two with one wording, one that was passed stays; and then that which had the wording in the build.
+        cases.sort(key=lambda case: (case[1].status == "open", bool(case[1].edit or case[0].refused or case[0].author)))
+        for item, outcome in cases:
             self._sift(item, outcome, wordings, only_reviewed)
 
     def questions(self) -> Iterator[Any]:

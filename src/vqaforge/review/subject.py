@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.review.log import Log, log_path
-from vqaforge.store.disk import check_name, store_path
+from vqaforge.store.disk import check_name, store_of
 from vqaforge.store.release import Release, open_release
 
 
@@ -24,11 +24,9 @@ class Subject(NamedTuple):
 
 @contextmanager
 def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[Subject]:
-    """A release's folder that lies in a store is reviewed in that store, unless another is given."""
+    """Without `create`, the dataset must have been under review."""
     named = open_release(release, store)
-    name, dataset = check_name(named.manifest.name), named.path.parent
-    in_store = store is None and (dataset.parent.name, dataset.name) == ("releases", name)
-    root = dataset.parent.parent if in_store else store_path(store)
+    name, root = check_name(named.manifest.name), store_of(named.path, store)
     if not (path := log_path(root, name)).exists() and not create:
         cause = f"Nobody has reviewed {name}: there is no {path}."
         raise VqaforgeError(cause, "Start with `vqaforge review`, or give --store the folder that it was given.")

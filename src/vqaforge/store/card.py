@@ -106,8 +106,8 @@ def review_note(manifest: Manifest) -> str:
         return note
     low, high = valid["interval"]
     return (
-        f"{note} Of {valid['reviewed']:,} of that build's {found['population']:,} questions, {valid['share']:.1%} were "
-        f"valid as generated (95% interval: {low:.1%} to {high:.1%})."
+        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {found['population']:,} questions, "
+        f"{valid['share']:.1%} were valid as generated (95% interval: {low:.1%} to {high:.1%})."
     )
 
 

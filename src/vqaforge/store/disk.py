@@ -23,6 +23,11 @@ def store_path(store: str | Path | None = None) -> Path:
     return user_path(chosen).resolve()
 
 
+def store_of(release: Path, store: str | Path | None = None) -> Path:
+    """The store for work on a release's folder: the one given, else the one that it lies in, else the usual one."""
+    return release.parents[2] if store is None and release.parent.parent.name == "releases" else store_path(store)
+
+
 def create_store(store: Path) -> None:
     """Make the store's folder, or say why that cannot be done."""
     try:

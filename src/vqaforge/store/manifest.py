@@ -49,6 +49,7 @@ class Revision(Record):
     base: str  # the build's version
     log: str  # the id of the reviews' file
     actions: int  # how many of its actions there were
+    left_out: str  # a hash of what it rejected and why, which is part of the version
     reviewers: int
     counts: dict[str, int]  # how the release differs from the build
     results: dict[str, Any]  # as `vqaforge votes --json` gives them, without the names

@@ -19,9 +19,9 @@ from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
 from vqaforge.store.blobs import Readable
 from vqaforge.store.cache import Reject
-from vqaforge.store.disk import temporary_beside, write_whole
+from vqaforge.store.disk import temporary_beside
 from vqaforge.store.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
-from vqaforge.store.release import LATEST, Release, latest_base, latest_version, open_release
+from vqaforge.store.release import Release, latest_base, latest_version, make_latest, open_release
 from vqaforge.store.verify import check_files
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
@@ -80,7 +80,7 @@ def publish(
         cause = f"The release {folder} has been altered ({fault.item}: {fault.detail})."
         raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
     if latest and latest_base(dataset) != version:
-        write_whole(dataset / LATEST, f"{version}\n".encode())
+        make_latest(dataset, version)
     return release, existed
 
 

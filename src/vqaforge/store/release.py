@@ -18,7 +18,7 @@ from vqaforge.ocr.text import Text
 from vqaforge.paths import user_path
 from vqaforge.questions.proof.data import Data
 from vqaforge.questions.question import EvidenceRef, Question, Record
-from vqaforge.store.disk import store_path
+from vqaforge.store.disk import store_path, write_whole
 from vqaforge.store.manifest import RELEASE_FORMAT, Kind, Manifest
 
 R = TypeVar("R", bound=Record)
@@ -169,6 +169,11 @@ def check_kind(store: Path, name: str, kind: Kind) -> None:
 def latest_version(dataset: Path) -> str | None:
     """The version that a dataset's name stands for."""
     return (dataset / LATEST).read_text().strip() if (dataset / LATEST).is_file() else None
+
+
+def make_latest(dataset: Path, version: str) -> None:
+    """Let the dataset's name stand for a version."""
+    write_whole(dataset / LATEST, f"{version}\n".encode())
 
 
 def latest_base(dataset: Path) -> str | None:

@@ -31,7 +31,8 @@ def verify(release: Release) -> list[Fault]:
         return faults or [Fault("questions.jsonl", "missing-file", "the file is missing")]
     files = image_lines(release) if release.of_images else wiki_lines(release)
     hashes = {lines.name: _check_lines(release, lines, faults) for lines in files}
-    manifest, version = release.manifest, version_of(chain.from_iterable(hashes.values()))
+    manifest = release.manifest
+    version = version_of(chain(*hashes.values(), [manifest.review.left_out] if manifest.review else ()))
     if len(hashes["questions.jsonl"]) != manifest.counts.get("questions") or version != manifest.version:
         faults.append(Fault("manifest.json", "wrong-version", "its version or count is not that of these questions"))
     return faults

@@ -45,13 +45,14 @@ function changes(item, { edit, flagged }) {
   ];
 }
 
-function onChoice(item, app, decide) {
+function onChoice(item, app, decide, undone) {
   const sources = new Sources(item.sources);
   const editor = new Editor(item, item.revealed, app, {
     label: "Keep with this edit",
     save: () => decide(true, { edit: editor.edit }),
     cancel: () => ([editor.element.hidden, plain.hidden] = [true, false]),
   });
+  editor.set(undone?.edit ?? {});
   const edit = (vote) => () => {
     if (vote) editor.set(vote.edit ?? {});
     plain.hidden = true;
@@ -74,16 +75,17 @@ function onChoice(item, app, decide) {
   return { evidence: sources.element, content: [heading(item, sources), plain, editor.element], shown };
 }
 
-function onOpen(item, app, decide) {
+function onOpen(item, app, decide, undone) {
   const viewer = new Viewer(item.image);
-  const question = field("Question", { key: "q", value: item.question });
-  const given = new Map([item.spans, ...item.votes.map((vote) => vote.spans)].map((spans) => [spans.join(", ").toLowerCase(), spans]));
+  const question = field("Question", { key: "q", value: undone?.edit?.question ?? item.question });
+  const given = new Map([item.spans, ...item.votes.map((vote) => vote.spans), ...(undone?.answers ?? [])].map((spans) => [spans.join(", ").toLowerCase(), spans]));
   given.delete("");
-  const counted = new Set();
+  const counted = new Set(undone?.answers?.map((spans) => given.get(spans.join(", ").toLowerCase())));
   const answers = [...given.values()].map((spans, at) => {
     const toggle = () => (counted.delete(spans) || counted.add(spans), press(control, counted.has(spans)));
     const label = [h("bdi", {}, spans.join(", ")), !at && h("span.mark", {}, item.author ? "The writer's" : "Key")];
     const control = button(label, at < 9 && String(at + 1), toggle, ".option");
+    press(control, counted.has(spans));
     return control;
   });
   const keep = () => {
@@ -117,7 +119,7 @@ function onImage(item, app, decide) {
 export function decideScreen({ item, undone }, app) {
   const note = field("Note", { key: "m", value: undone?.note, placeholder: "Optional" });
   const decide = (keep, more) => app.submit({ kind: "decide", keep, ...more, note: note.input.value }, keep ? "Saved: kept" : "Saved: dropped");
-  const { evidence, content, shown } = { choice: onChoice, open: onOpen, image: onImage }[item.kind](item, app, decide);
+  const { evidence, content, shown } = { choice: onChoice, open: onOpen, image: onImage }[item.kind](item, app, decide, undone);
   const reason = h("p.reason", {}, item.kind === "image" ? "This image was rejected, but others have worked on it." : REASONS[item.reason]);
   return { element: h(".work", {}, evidence, h("aside.panel", {}, reason, content, note.element, app.footer())), shown };
 }

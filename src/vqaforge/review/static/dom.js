@@ -16,7 +16,10 @@ export function fill(element, ...children) {
   return element;
 }
 
-const KEY_NAMES = { enter: "↵", escape: "Esc", shift: "⇧", ctrl: "Ctrl+" };
+// On a Mac, Option alone types characters.
+export const MAC = /Mac|iP/.test(navigator.platform);
+export const ALT = MAC ? "Ctrl+Option" : "Alt";
+const KEY_NAMES = { alt: ALT, enter: "↵", escape: "Esc", shift: "⇧", ctrl: "Ctrl+" };
 
 export function kbd(key) {
   const parts = key === "+" ? [key] : key.split("+");

@@ -1,6 +1,6 @@
 // Editing a multiple-choice question in place, with what the edit does to its proof.
 
-import { button, field, fill, h } from "./dom.js";
+import { ALT, button, field, fill, h } from "./dom.js";
 
 export const LETTERS = ["A", "B", "C", "D"];
 const PROOF = {
@@ -66,7 +66,7 @@ export class Editor {
       return this.check();
     };
     const offers = options.map((text, at) => button(h("bdi", {}, text), String(at + 1), take(text)));
-    fill(this.offers, offers.length > 0 && [h("span.label", {}, "Wrong options that keep the proof (Alt and a number)"), offers]);
+    fill(this.offers, offers.length > 0 && [h("span.label", {}, `Wrong options that keep the proof (${ALT} and a number)`), offers]);
   }
 
   // Only the answer to the latest state of the form is shown.
@@ -78,7 +78,7 @@ export class Editor {
       if (turn !== this.asked) return;
       const [look, text] = told.error ? ["bad", told.error.message] : (PROOF[told.proof] ?? ["", ""]);
       this.status.className = `status ${look}`;
-      fill(this.status, text, told.why && `: ${told.why}.`);
+      fill(this.status, text, told.why && `: ${told.why}.`, told.unexplained && " The explanation goes too, unless you rewrite it.");
     }, 250);
   }
 }

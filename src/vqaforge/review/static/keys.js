@@ -1,5 +1,7 @@
 // A key presses the visible control that bears it. While text is typed, that takes Alt.
 
+import { MAC } from "./dom.js";
+
 const SCROLLS = { PageDown: [0, 0.85], PageUp: [0, -0.85] };
 const ARROWS = { ArrowDown: [0, 0.2], ArrowUp: [0, -0.2], ArrowRight: [0.2, 0], ArrowLeft: [-0.2, 0] };
 
@@ -9,7 +11,7 @@ function nameOf(event) {
   const digit = /\d/.test(place) && !/^[-+=?]$/.test(event.key);
   const key = place && (digit || !/^[ -~]$/.test(event.key)) ? place : event.key.toLowerCase();
   const shift = event.shiftKey && /^([a-z]|enter)$/.test(key) ? "shift+" : "";
-  return (event.ctrlKey || event.metaKey ? "ctrl+" : shift) + ({ "=": "+" }[key] ?? key);
+  return ((event.ctrlKey && !event.altKey) || event.metaKey ? "ctrl+" : shift) + ({ "=": "+" }[key] ?? key);
 }
 
 function scroll(event, scope, step) {
@@ -21,7 +23,7 @@ function scroll(event, scope, step) {
 
 export function listenForKeys(isBusy) {
   document.addEventListener("keydown", (event) => {
-    if (!event.key || event.isComposing || event.defaultPrevented || event.getModifierState("AltGraph")) return;
+    if (!event.key || event.isComposing || event.defaultPrevented || (!MAC && event.getModifierState("AltGraph"))) return;
     const scope = document.querySelector("dialog[open]") ?? document.body;
     const typing = event.target.matches("textarea, input[type=text]");
     const step = SCROLLS[event.key] ?? (!event.target.matches("textarea, input") && ARROWS[event.key]);
@@ -31,8 +33,7 @@ export function listenForKeys(isBusy) {
       event.preventDefault();
       return event.target.blur();
     }
-    // Alt with a key that is not ours may be how a character is typed.
-    if (typing && !event.altKey && !name.endsWith("+enter")) return;
+    if (typing && !(event.altKey && event.ctrlKey === MAC) && !name.endsWith("+enter")) return;
     if (name === "enter" && event.target.matches("button, summary")) return;
     const controls = [...scope.querySelectorAll("[data-key]")];
     const control = controls.find((one) => one.dataset.key === name && !one.disabled && one.getClientRects().length);

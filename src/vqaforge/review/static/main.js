@@ -19,7 +19,7 @@ const TABS = {
 };
 const [bar, main] = ["bar", "screen"].map((id) => document.getElementById(id));
 let session, tab, item, screen;
-let [busy, active, withSkipped] = [false, false, false];
+let [busy, sending, active, withSkipped] = [false, false, false, false];
 
 // One thing at a time, so that no key lands on an item that its reviewer has not seen.
 async function exclusively(work) {
@@ -30,6 +30,7 @@ async function exclusively(work) {
   } catch (error) {
     if (error instanceof Refusal && error.status === 401) signIn(error);
     else toast(error.message, true);
+    if (error.status === 410) await load({}).catch(() => {});
     return undefined;
   } finally {
     main.ariaBusy = busy = false;
@@ -37,7 +38,11 @@ async function exclusively(work) {
 }
 
 const load = async (wish) => show(await post("next", { task: tab, skipped: withSkipped, ...wish }));
-const send = (action) => post("act", { item: item.key, action, request: requestId() });
+
+function send(action) {
+  sending = true;
+  return post("act", { item: item.key, action, request: requestId() }).finally(() => (sending = false));
+}
 
 // What the screens may do.
 const app = {
@@ -187,5 +192,6 @@ function hold() {
 
 for (const kind of ["keydown", "pointermove", "wheel"]) addEventListener(kind, () => (active = true), { passive: true });
 addEventListener("hashchange", start);
+addEventListener("beforeunload", (event) => sending && event.preventDefault());
 listenForKeys(() => busy);
 start().then(hold);

@@ -37,7 +37,12 @@ export function writeScreen(shown, app) {
   const put = ({ question: wording, spans, boxes }) => ((question.input.value = wording), answer.set(spans, boxes));
   const saved = () => (put({ question: "", spans: [] }), question.input.focus({ preventScroll: true }));
   const save = () => app.submit(typed(), "Saved", { stay: true, saved });
+  let count = 0;
   const finish = () => app.submit([...(begun() ? [typed()] : []), { kind: "finish" }], "Saved: finished", { saved });
+  const confirmFinish = () => {
+    const sure = button("Finish it for everyone", "y", () => (box.close(), finish()), ".primary");
+    const box = dialog(".confirm", "You have written no question on this image", sure);
+  };
   answer.set(draft.spans, draft.boxes);
   // What is half typed outlasts a reload, and a look at another image.
   question.input.oninput = answer.onchange = () =>
@@ -52,6 +57,7 @@ export function writeScreen(shown, app) {
     const more = button("Take another", "n", () => app.next({ more: true }), ".quiet");
     more.disabled = pending.length >= MOST_PENDING || pending.length >= progress.write.left;
     fill(tray, tabs, more);
+    count = item.mine.length;
     const own = (one, at) => {
       const key = 10 + at - item.mine.length; // the last four follow the images' numbers
       const text = h("div", { dir: "auto" }, one.question, " ", h("b", {}, one.spans.join(", ")));
@@ -77,11 +83,11 @@ export function writeScreen(shown, app) {
       ".row.actions",
       {},
       button("Save", "enter", () => (begun() ? save() : question.input.focus()), ".primary"),
-      button("Finish image", "ctrl+enter", finish, ".good"),
+      button("Finish image", "ctrl+enter", () => (count || begun() ? finish() : confirmFinish()), ".good"),
       button("Reject", "r", () => askWhy(app), ".bad"),
     ),
     written,
     app.footer("Give back"),
   );
-  return { element: h(".work", {}, viewer.element, panel), update };
+  return { element: h(".work", {}, viewer.element, panel), update, shown: () => question.input.focus({ preventScroll: true }) };
 }
