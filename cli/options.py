@@ -17,6 +17,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard 
 ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's folder, NAME or NAME@VERSION.")]
 RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
+Split = Annotated[str | None, typer.Option(metavar="NAME", help="Only this split: train, validation or test.")]
 Name = Annotated[str, typer.Option(help="The dataset's name in the store.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")]
 Model = Annotated[

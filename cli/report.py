@@ -21,6 +21,7 @@ def print_report(built: Built | None, stages: Sequence[StageReport], **more: obj
             "version": built and built.version,
             "questions": built.questions if built else 0,
             **({"images": built.images} if built and built.images is not None else {}),
+            **({"findings": built.findings} if built else {}),
             "stages": [stage.to_json() for stage in stages],
             **({"spent": asdict(built.spent)} if built and any(stage.usage.calls for stage in stages) else {}),
             **more,
@@ -53,7 +54,9 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     where = store_option(store)
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
-    say(f"  {built.release}\n")
+    say(f"  {built.release}")
+    findings = ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items())
+    say(f"  The audit found {findings}: vqaforge audit {name}{where}\n" if findings else "  The audit found nothing.\n")
     if images:
         say(f"Check the release:       vqaforge verify {name}{where}")
         say(f"Follow one image:        vqaforge why {name} FILE{where}")
@@ -64,6 +67,7 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     if log_path(store_path(store), name).exists():
         say(f"Apply earlier reviews:   vqaforge revise {name}{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
+    say(f"Read the report:         vqaforge report {name}{where}")
 
 
 def print_spent(spent: Usage) -> None:

@@ -92,6 +92,7 @@ class Built:
     stages: tuple[StageReport, ...]
     spent: Usage = field(default_factory=Usage)  # by this run
     images: int | None = None  # in a release of infographics
+    findings: dict[str, int] = field(default_factory=dict)  # of its audit, by kind
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from vqaforge.models.prompt import load_prompts
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.manifest import Origins, StageCount
 from vqaforge.store.publish import Contents, Provenance, publish
+from vqaforge.tasks.audit import audit_release
 from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.progress import Built, StageReport
 
@@ -47,7 +48,8 @@ def publish_build(
         return Done(StageReport("release", unit, count, count * existed))
 
     written = build.step("release", write).report
-    return Built(dataset / version, version, questions, (*reports, written), build.calls.spent, images)
+    findings = audit_release(build, dataset / version)
+    return Built(dataset / version, version, questions, (*reports, written), build.calls.spent, images, findings)
 
 
 def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[str, str], usual: str) -> VqaforgeError:

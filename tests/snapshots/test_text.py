@@ -37,3 +37,11 @@ def test_a_page_without_prose_has_its_title(html):
 def test_a_formula_comes_once():
     math = '<span style="display:none"><math><mi>a</mi> <mo>+</mo> <mn>1</mn><annotation>a+1</annotation></math></span>'
     assert text(f'<p>So <span class="mwe-math-element">{math}<img alt="a+1"></span>.</p>').endswith("So a+1.")
+
+
+def test_the_whole_text_has_each_table_in_its_place():
+    inner = table(["<th colspan=2>Port</th>"], ["A|B", '1<br>2<sup class="reference">[1]</sup>'])
+    html = f"<p>Before.</p><h2>Ports</h2><table><tr><td>{inner}</td></tr></table><p>After.</p>"
+    rows = "| Port | Port |\n| --- | --- |\n| A\\|B | 1<br>2 |"
+    page = Page(Document("Orlavik", "en"), html, text="The wiki's own extract")
+    assert page_text(page, tables=True) == f"Orlavik\n\nBefore.\n\n== Ports ==\n{rows}\nAfter."

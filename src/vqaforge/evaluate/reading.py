@@ -106,13 +106,16 @@ class _Table:
             tags["operation"] = tags["operation"] or ("none",)
         document = self._cell(row, "document")
         document = text_of(document.get("title", document) if isinstance(document, dict) else document).strip()
-        evidence = ((document,) if document else ()) if self.columns.get("document", "").startswith("image") else None
+        pictured = self.columns.get("document", "").startswith("image")
+        evidence = tuple(filter(None, [document])) if pictured else None
         if self.form == "wikimixqa":
             tables, charts = (list_of(row.cells.get(name)) for name in ("tableids", "charts"))
             evidence = (*(f"{document}#table {number}" for number in tables), *charts)
             tags["pair_type"] = ("table-chart" if tables and charts else "chart-chart" if charts else "table-table",)
         question, own, why = (text_of(self._cell(row, name)) for name in ("question", "split", "explanation"))
-        return Entry(id_, question, options, answers, document, split_name(own) or split, evidence, tags, why, row.cells)
+        return Entry(
+            id_, question, options, answers, document, split_name(own) or split, evidence, tags, why, row.cells
+        )
 
     def _cell(self, row: Row, name: str) -> Any:
         return row.cells.get(self.columns[name]) if name in self.columns else None
@@ -135,7 +138,8 @@ class _Table:
 
         def read(labels: Sequence[str] | None) -> list[list[str]]:
             places = (
-                [one.strip().casefold() for one in own] if labels is None else list(labels[: len(own)]) for own in options
+                [one.strip().casefold() for one in own] if labels is None else list(labels[: len(own)])
+                for own in options
             )
             cleaned = (key if labels is None else id_of(key).strip("().") for key in keys)
             pairs = zip(cleaned, places, strict=True)
@@ -146,7 +150,10 @@ class _Table:
         best = max(readings, key=lambda reading: sum(map(len, reading)))
         if any(best) and best is readings[2] and sum(map(len, readings[3])) == sum(map(len, best)):
             raise UsageError(f"The keys of {self.path} could count from 0 or from 1.", "Write them as letters.")
-        return [_or_open(key, own, self._cell(row, "answer")) for key, own, row in zip(best, options, self.rows, strict=True)]
+        return [
+            _or_open(key, own, self._cell(row, "answer"))
+            for key, own, row in zip(best, options, self.rows, strict=True)
+        ]
 
 
 def _or_open(key: list[str], options: tuple[str, ...], cell: Any) -> list[str]:

@@ -44,7 +44,7 @@ def read_rows(path: Path, is_header: Callable[[Collection[str]], bool]) -> tuple
     text = decode(content).replace("\ufeff", "").rstrip("\x1a\0 \t\r\n")
     if not text.strip():
         raise UsageError(f"{path} is empty.", "Check that it was written to its end.")
-    if re.match(r'\s*(?:\{\s*["}]|\[\s*[{\]"])', text):
+    if re.match(r'\s*(?:\{\s*["}]|\[\s*[{\[\]"])', text):
         return _json(text, path)
     return _sheet(text, path, is_header), {}
 

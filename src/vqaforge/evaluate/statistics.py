@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Sequence
 _Z = 1.959964  # for 95%
 
 
-def wilson(hits: float, count: int) -> tuple[float, float]:
+def wilson(hits: float, count: float) -> tuple[float, float]:
     """The 95% score interval of a share."""
     if not count:
         return 0.0, 1.0
@@ -32,3 +32,38 @@ def fleiss_kappa(items: Iterable[Sequence[Hashable]]) -> float | None:
         return None
     chance = sum((share / rated) ** 2 for share in shares.values())
     return (agreement / rated - chance) / (1 - chance)
+
+
+def clustered_interval(scores: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float]:
+    """The 95% interval of a mean of scores from 0 to 1: Wilson's, for as many independent ones as they are worth."""
+    if not scores:
+        return 0.0, 1.0
+    mean, variance, groups = _clustered(scores, clusters)
+    worth = mean * (1 - mean) / variance if variance > 0 and groups > 1 else groups
+    return wilson(mean * worth, worth)
+
+
+def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, float, float]:
+    """Their mean, the ends of its 95% interval, and the two-sided p-value of no difference."""
+    from scipy.special import stdtr, stdtrit
+
+    mean, variance, groups = _clustered(differences, clusters)
+    if groups < 2:
+        return mean, -1.0, 1.0, 1.0
+    if variance == 0:  # all alike, so only their signs say anything
+        reach = 1 - wilson(groups, groups)[0]
+        return mean, max(-1.0, mean - reach), min(1.0, mean + reach), 0.5 ** (groups - 1) if mean else 1.0
+    reach = float(stdtrit(groups - 1, 0.975)) * math.sqrt(variance)
+    p = 2 * float(stdtr(groups - 1, -abs(mean) / math.sqrt(variance)))
+    return mean, max(-1.0, mean - reach), min(1.0, mean + reach), p
+
+
+def _clustered(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, int]:
+    """The mean, its variance, and the number of clusters. Clustering never makes it surer than independence would."""
+    count, mean = len(values), math.fsum(values) / len(values)
+    sums: dict[Hashable, float] = {}
+    for value, cluster in zip(values, clusters, strict=True):
+        sums[cluster] = sums.get(cluster, 0) + value - mean
+    together = sum(one**2 for one in sums.values()) * len(sums) / max(1, len(sums) - 1)
+    variance = max(together, sum((value - mean) ** 2 for value in values)) / count**2
+    return mean, variance if variance > 1e-24 else 0.0, len(sums)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -64,6 +65,10 @@ class Prompt(BaseModel):
         return Call(
             self.role, self.name, filled, tuple(parts), schema, parse, self.max_tokens, self.typical_tokens, guess
         )
+
+    def call_for_text(self, parts: Sequence[Part], **values: object) -> Call[str]:
+        """For a prompt whose reply is always plain text."""
+        return replace(self.call(parts, str, "", plain=None, **values), schema=None)
 
 
 Prompts = Mapping[str, Prompt]

@@ -62,6 +62,12 @@ class SnapshotRef(Record):
     slices: tuple[str, ...]
     text: str
     images: str  # a JSON list of the author and licence of each image in it
+    whole_text: str | None = omitted()  # the text with the tables in their places
+
+    @property
+    def files(self) -> list[str]:
+        """All that it names."""
+        return list(filter(None, (*self.slices, self.text, self.images, self.whole_text)))
 
 
 class Check(Record):

@@ -9,11 +9,12 @@ from vqaforge.questions.proof.fairness import Order, orders
 
 Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
 _PICKS = {
-    "size": {"smallest": 0, "second-smallest": 1, "second-largest": 2, "largest": 3},
-    "length": {"shortest": 0, "longest": 3},
-    "position": {"listed-first": 0, "listed-last": 3},
-    "frequency": {"listed-most-often": 3},
-    "measure": {"lowest-measure": 0, "highest-measure": 3},
+    "size": {"smallest": 0, "second-smallest": 1, "second-largest": -2, "largest": -1},
+    "length": {"shortest": 0, "longest": -1},
+    "overlap": {"least-like-question": 0, "most-like-question": -1},
+    "position": {"listed-first": 0, "listed-last": -1},
+    "frequency": {"listed-most-often": -1},
+    "measure": {"lowest-measure": 0, "highest-measure": -1},
 }
 
 
@@ -21,19 +22,22 @@ def shortcut_credits(
     options: Sequence[str], values: Sequence[Answer], answer: str, sources: Sources, reads: Reads
 ) -> dict[str, float]:
     """What each rule scores on one question. A rule that leaves several options level picks among them at random."""
-    key = values[LETTERS.index(answer)]
     credits = {f"always-{letter}": float(letter == answer) for letter in LETTERS}
     ranked: dict[str, Order] = dict(orders(values, sources, reads))
     ranked["length"] = {value: len(option) for value, option in zip(values, options, strict=True)}
     for name, order in ranked.items():
         source, _, kind = name.rpartition(".")
-        if len(set(order.values())) == 1:
-            continue
-        below = sum(other < order[key] for other in order.values())
-        level = sum(other == order[key] for other in order.values())
-        for rule, place in _PICKS[kind].items():
-            credits[f"{rule}-in-{source}" if source else rule] = (below <= place < below + level) / level
+        for rule, credit in rank_credits(kind, [order[value] for value in values], LETTERS.index(answer)).items():
+            credits[f"{rule}-in-{source}" if source else rule] = credit
     return credits
+
+
+def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float]:
+    """What the rules of one kind score, which rank the options by these marks. None applies if all are level."""
+    if len(set(marks)) == 1:
+        return {}
+    below, level = sum(mark < marks[key] for mark in marks), marks.count(marks[key])
+    return {rule: (below <= place % len(marks) < below + level) / level for rule, place in _PICKS[kind].items()}
 
 
 def shortcut_scores(questions: Iterable[Credits]) -> dict[str, tuple[float, int]]:

@@ -85,5 +85,6 @@ class Photographer:
             slices=tuple(folder.add(picture, "png") for picture in snapshot.slices),
             text=folder.add(page_text(self.page).encode(), "txt"),
             images=folder.add(json.dumps(credits, ensure_ascii=False, indent=1).encode(), "json"),
+            whole_text=folder.add(page_text(self.page, tables=True).encode(), "txt"),
         )
         return files, snapshot.spans

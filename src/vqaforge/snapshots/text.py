@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from vqaforge.pages.markup import mark_layout, remove_unseen, text_of
+from selectolax.lexbor import LexborNode
+
+from vqaforge.errors import Rejected
+from vqaforge.pages.locate import locate_tables
+from vqaforge.pages.markup import copy_of, mark_layout, remove_unseen, text_of
 from vqaforge.pages.page import Page
+from vqaforge.pages.plain import markdown_of
 from vqaforge.snapshots.article import parse_article, remove_controls
 from vqaforge.snapshots.reveal import reveal
 
@@ -20,9 +26,12 @@ _LINE = "\ue002"  # a break that outlasts the collapsing of white space
 _MARK = "\ue001"  # once for each level, before a heading
 
 
-def page_text(page: Page) -> str:
-    """The text that came with the page, or else its title, headings and prose. Sections left empty are dropped."""
-    if page.text and page.text.strip():
+def page_text(page: Page, *, tables: bool = False) -> str:
+    """The text that came with the page, or else its title, headings and prose. Sections left empty are dropped.
+
+    With `tables` it is always made from the page, and has each table of data in its place, as Markdown.
+    """
+    if page.text and page.text.strip() and not tables:
         return page.text
     content = parse_article(page)
     for formula in content.css(".mwe-math-element"):
@@ -31,6 +40,9 @@ def page_text(page: Page) -> str:
         formula.replace_with("".join(formula.text().split()))
     remove_controls(content)
     reveal(content, ())
+    for found in list(locate_tables(content)) if tables else ():
+        if not found.holds_table:
+            _write_out(found.node, content)
     for node in content.css(_NOT_PROSE):
         if node.mem_id != content.mem_id:
             node.decompose(recursive=False)
@@ -41,6 +53,16 @@ def page_text(page: Page) -> str:
     mark_layout(content)
     lines = [line.strip() for line in text_of(content).replace(_LINE, "\n").splitlines()]
     return "\n".join([page.document.title, "", *_with_headings(lines)]).replace("\n\n\n", "\n\n").strip()
+
+
+def _write_out(table: LexborNode, content: LexborNode) -> None:
+    """Before the outermost table that it is in, since those are dropped."""
+    remove_unseen(copy := copy_of(table))
+    place = above = table
+    while (parent := above.parent) is not None and parent.mem_id != content.mem_id:
+        place, above = parent if parent.tag == "table" else place, parent
+    with suppress(Rejected):  # too large, and so no source either
+        place.insert_before(_LINE + markdown_of(copy.css("table")[0]).replace("\n", _LINE) + _LINE)
 
 
 def _with_headings(lines: list[str]) -> Iterator[str]:

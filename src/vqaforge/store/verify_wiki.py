@@ -26,7 +26,7 @@ def wiki_lines(release: Release) -> list[Lines]:
 def _check_question(release: Release, question: Question, seen: set[str]) -> None:
     check_names(release, (path for one in question.evidence for path in (one.file, one.data) if path))
     if snapshot := question.snapshot:
-        check_names(release, (*snapshot.slices, snapshot.text, snapshot.images))
+        check_names(release, snapshot.files)
         if not all(one.slices and set(one.slices) <= set(range(len(snapshot.slices))) for one in question.evidence):
             raise Rejected("bad-slices", "a source lies in none of the snapshot's slices")
     _check_proof(release, question)

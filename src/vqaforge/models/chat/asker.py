@@ -14,7 +14,7 @@ from vqaforge.models.chat.call import Awaited, BadReply, Call, Picture
 from vqaforge.models.chat.reading import as_text, read_reply, without_thoughts
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.request import Request, Shown, Turn
-from vqaforge.models.chat.settings import ModelSettings
+from vqaforge.models.chat.settings import ModelSettings, section_of
 from vqaforge.models.chat.usage import Usage
 from vqaforge.store.blobs import Blobs
 
@@ -46,9 +46,7 @@ class Asker:
     def ask(self, call: Call[T]) -> T:
         """The parsed reply. Raises `Awaited` if it is not there yet, and `Rejected` if one repair did not help."""
         request = self._request(call)
-        while reply := self._replies.get(request.key):
-            if self._is_new(request):
-                self.usage += reply.usage
+        while reply := self._stored(request):
             try:
                 return call.parse(read_reply(reply, request.reply_schema))
             except BadReply as error:
@@ -56,14 +54,16 @@ class Asker:
             if request.attempt > 1:
                 raise Rejected(_REASONS[reply.ending], f"{call.prompt}: {fault}")
             request = _repair(request, reply, fault)
-        if request.key in self._failed:
-            self.again = True
-            raise Rejected("call-failed", self._failed[request.key])
-        ready = self._with_images(request, call)
-        if self._is_new(request):
-            self.wanted.append(ready)
+        self._want(request, call)
         if self._dry_run:
             return call.guess
+        raise Awaited
+
+    def reply(self, call: Call[Any]) -> Reply:
+        """The first reply as it came, unread and never repaired. Raises as `ask` does."""
+        if reply := self._stored(request := self._request(call)):
+            return reply
+        self._want(request, call)
         raise Awaited
 
     def each(self, jobs: Iterable[Callable[[], T]]) -> list[T | Rejected]:
@@ -81,6 +81,19 @@ class Asker:
             raise Awaited
         return results
 
+    def _stored(self, request: Request) -> Reply | None:
+        if (reply := self._replies.get(request.key)) and self._is_new(request):
+            self.usage += reply.usage
+        return reply
+
+    def _want(self, request: Request, call: Call[Any]) -> None:
+        if request.key in self._failed:
+            self.again = True
+            raise Rejected("call-failed", self._failed[request.key])
+        ready = self._with_images(request, call)
+        if self._is_new(request):
+            self.wanted.append(ready)
+
     def _is_new(self, request: Request) -> bool:
         new = request.key not in self._met
         self._met.add(request.key)
@@ -89,7 +102,7 @@ class Asker:
     def _request(self, call: Call[Any]) -> Request:
         target = self.settings.target(call.role)
         if not target.name:
-            raise UsageError(f"The {call.role} has no model.", f"Pass --model, or set models.{call.role}.name.")
+            raise UsageError(f"The {call.role} has no model.", f"Pass --model, or set {section_of(call.role)}.name.")
         side, tiles = target.image_side, target.image_tiles
         parts = tuple(
             as_text(part)

@@ -11,7 +11,7 @@ from vqaforge.errors import VqaforgeError
 from vqaforge.loose import field
 from vqaforge.models.chat.call import Role
 from vqaforge.models.chat.secrets import quotable
-from vqaforge.models.chat.settings import Target
+from vqaforge.models.chat.settings import Target, section_of
 from vqaforge.models.chat.wire import Completion, completion_of
 
 Kind = Literal[
@@ -93,13 +93,13 @@ def fault_of(status: int, body: Any, key_env: str, wait: float | None = None) ->
 
 def explain(fault: Fault, role: Role, target: Target) -> VqaforgeError:
     """The error that ends a run."""
-    variable = target.key_env or f"a variable that models.{role}.key_env names"
+    variable = target.key_env or f"a variable that {section_of(role)}.key_env names"
     again = "then run the command again; replies so far are kept."
     causes: dict[str, tuple[str, str]] = {
         "quota": ("says that the account has no quota left", f"Add credit or raise its spending limit, {again}"),
         "key": ("refused the key", f"Put a key for that server in {variable}."),
         "model": ("does not offer that model", f"Give --model a name from {target.address}/models."),
-        "images": ("takes no images for that model", f"Name a vision model, with --model or in models.{role}.name."),
+        "images": ("takes no images for that model", f"Name a vision model, with --model or {section_of(role)}.name."),
         "address": ("gave no chat completion", "Check --base-url: it must be the API's root, and often ends in /v1."),
         "option": ("refused a setting", 'Set models.temperature and models.reasoning_effort to "auto".'),
         "form": ("refused the form of the reply", 'Set models.replies to "auto", "json" or "text".'),
@@ -108,7 +108,8 @@ def explain(fault: Fault, role: Role, target: Target) -> VqaforgeError:
         "timeout": ("did not answer in time", f"Raise models.timeout, or lower models.concurrency, {again}"),
         "too-long": (
             "finds the requests too long",
-            "Give it more context (OLLAMA_CONTEXT_LENGTH, --ctx-size, --max-model-len), or lower pairs.max_rows.",
+            "Give it more context (OLLAMA_CONTEXT_LENGTH, --ctx-size, --max-model-len), or "
+            + ("choose a setting that shows less." if role == "candidate" else "lower pairs.max_rows."),
         ),
     }
     cause, remedy = causes.get(fault.kind, ("fails", f"See to the server, {again}"))

@@ -152,7 +152,7 @@ class ModelSettings(_Section):
         """Whether the role's model is asked for plain text where a prompt allows it."""
         return self.target(role).replies == "text"
 
-    def fingerprint(self, role: Role) -> object:
+    def fingerprint(self, role: Role) -> dict[str, object]:
         """All that changes the role's requests."""
         target = self.target(role)
         names = ("name", "reasoning_tokens", "reasoning_effort", "temperature", "image_side", "image_tiles")
@@ -178,6 +178,11 @@ class ModelSettings(_Section):
         """A model under test has only the shared settings."""
         own: RoleSettings = getattr(self, role, RoleSettings())
         return own
+
+
+def section_of(role: Role) -> str:
+    """Where a recipe has the role's own settings."""
+    return f"models.{role}" if role in ModelSettings.model_fields else "models"
 
 
 def _default_address() -> str:

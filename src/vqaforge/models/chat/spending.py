@@ -11,7 +11,7 @@ from vqaforge.errors import UsageError
 from vqaforge.models.chat.call import Role
 from vqaforge.models.chat.prices import price_of
 from vqaforge.models.chat.secrets import read_key
-from vqaforge.models.chat.settings import LOCAL, ModelSettings
+from vqaforge.models.chat.settings import LOCAL, ModelSettings, section_of
 from vqaforge.paths import user_path
 
 
@@ -42,7 +42,7 @@ class Spending:
                     f"{json.dumps(target.name)} = {{ input = 0.50, output = 2.00 }}",
                 )
             if target.is_openai and not (self.dry_run or self.batch) and not read_key(target.key_env):
-                name = f"Set {target.key_env}" if target.key_env else f"Name its variable in models.{role}.key_env"
+                name = f"Set {target.key_env}" if target.key_env else f"Name its variable in {section_of(role)}.key_env"
                 raise UsageError(
                     f"The {role} would call {target.name} at OpenAI, and there is no key.",
                     f"{name}, or give another server's address with --base-url.",

@@ -1,0 +1,86 @@
+"""What `audit`, `score` and `evaluate` print."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from vqaforge.cli.output import percent, percent_range, print_error, print_table, say
+from vqaforge.evaluate.audit import Audit
+from vqaforge.evaluate.score import Score
+
+_SHOWN, _MOST_GROUPS = 5, 12
+
+
+def print_audit(found: Audit) -> None:
+    """A few findings of each kind, and the best shortcuts."""
+    say(f"{found.dataset.name}: {len(found.dataset.entries):,} questions; {found.summary}", style="bold")
+    for kind, count in Counter(one.kind for one in found.findings).items():
+        say(f"\n{kind}" + f" (the first {_SHOWN} of {count:,}; --json has all)" * (count > _SHOWN), style="bold")
+        for one in [one for one in found.findings if one.kind == kind][:_SHOWN]:
+            ids = ", ".join(map(str, found.ids(one)[:4])) + ", ..." * (len(one.items) > 4)
+            say(f"  {f'{ids}: ' if ids else ''}{' '.join(one.detail.split())[:160]}")
+    rows = [
+        (name, percent(one.accuracy), percent_range(one.interval), percent(one.chance), f"{one.questions:,}")
+        for name, one in sorted(found.shortcuts.items(), key=lambda one: -one[1].interval[0])[:8]
+    ]
+    if rows:
+        say()
+        print_table(("Best shortcuts", "Accuracy", "95% interval", "Chance", "Questions"), rows, right=range(1, 5))
+
+
+def warn_of_ids(scored: Score) -> None:
+    """Those that one side lacks."""
+    missing = [one.entry.id for one in scored.marked if not one.replies]
+    for ids, what, remedy in (
+        (missing, "questions have no prediction, and count as wrong", "--split or --answered leaves them out."),
+        (scored.unknown, "predictions are for no question of the dataset", ""),
+        (scored.keyless, "questions have no key, and are left out", ""),
+    ):
+        if ids:
+            some = ", ".join(ids[:_SHOWN]) + ", ..." * (len(ids) > _SHOWN)
+            print_error(f"{scored.name}: {len(ids):,} {what} ({some}).", remedy, "warning")
+
+
+def print_score(told: dict[str, Any]) -> None:
+    """One run, whole and by each kind of question."""
+    say(f"{told['name']}: {told['questions']:,} questions", style="bold")
+    say(", ".join(f"{count:,} {outcome}" for outcome, count in told["counts"].items() if count))
+    if "every_rotation" in told:
+        say(f"Right in every rotation: {percent(told['every_rotation'])}")
+    groups = {"all": told} | {
+        f"{by.replace('_', ' ')}: {name}": one
+        for by, named in told["by"].items()
+        for name, one in list(named.items())[:_MOST_GROUPS]
+        if len(named) > 1
+    }
+    say()
+    _table("", groups)
+
+
+def print_leaderboard(board: dict[str, Any]) -> None:
+    """The runs, and each against the next."""
+    _table("Run", {one["name"]: one for one in board["runs"]})
+    names = [one["name"] for one in board["runs"]]
+    pairs = [one for one in board["comparisons"] if names.index(one["second"]) == names.index(one["first"]) + 1]
+    rows = [
+        (one["first"], one["second"], f"{one['difference']:+.1%}", percent_range(one["interval"]), f"{one['p']:.2g}")
+        for one in pairs
+    ]
+    if rows:
+        say()
+        print_table(("Run", "Against", "Paired difference", "95% interval", "p"), rows, right=range(2, 5))
+
+
+def _table(title: str, groups: dict[str, dict[str, Any]]) -> None:
+    measures = list(next(iter(groups.values()))["intervals"])
+    rows = [
+        [
+            name,
+            f"{one['questions']:,}",
+            *(t for m in measures for t in (percent(one[m]), percent_range(one["intervals"][m]))),
+        ]
+        for name, one in groups.items()
+    ]
+    names = [text for measure in measures for text in ("ANLS" if measure == "anls" else "Accuracy", "95% interval")]
+    print_table((title, "Questions", *names), rows, right=range(1, 6))

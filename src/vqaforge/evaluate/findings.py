@@ -1,0 +1,140 @@
+"""Faults of a dataset that can be seen without answering its questions."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.infographics.atoms import atoms, holds, is_number
+
+# Words that can come and go without changing what is asked.
+_IDLE = frozenset(
+    "a an the of in on at for is are was were be been has have had do does did what which this that these those "  # noqa: SIM905
+    "according given provided shown listed based please there s".split()
+)
+_LONGEST_RUN = 200  # questions with one answer on one document that are compared with each other
+
+
+class Finding(NamedTuple):
+    """One fault, and the questions that it is in."""
+
+    kind: str
+    items: tuple[Entry, ...]
+    detail: str
+
+
+def find_faults(dataset: Dataset, images: Path | None = None) -> list[Finding]:
+    """`images` is the folder in which a file's evidence should be."""
+    entries = dataset.entries
+    any_key = any(one.answers for one in entries)
+    return [
+        *_repeats(entries),
+        *(finding for entry in entries for finding in _within(entry, any_key)),
+        *_leaks(dataset),
+        *_missing_evidence(dataset, images),
+        *(Finding("duplicate-id", group, "they have one id") for group in _groups(entries, lambda one: one.id)),
+    ]
+
+
+def _same(text: str) -> str:
+    """Without case, spacing and the mark at its end."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".?!: ")
+
+
+def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[tuple[Entry, ...]]:
+    groups: defaultdict[Hashable, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[key(entry)].append(entry)
+    return [tuple(group) for group in groups.values() if len(group) > 1]
+
+
+def _asks(entry: Entry) -> Hashable:
+    """An open question is another on another image. One with the same options is the same wherever it is."""
+    return _same(entry.question), tuple(sorted(map(_same, entry.options))) or entry.document
+
+
+def _repeats(entries: Sequence[Entry]) -> Iterator[Finding]:
+    for group in _groups((one for one in entries if one.question.strip()), _asks):
+        yield Finding("duplicate", group, group[0].question)
+        keys = [set(map(_same, one.right)) for one in group if one.answers]
+        if any(keys[0].isdisjoint(other) for other in keys[1:]):
+            yield Finding("conflicting-answers", group, " / ".join(one.right[0] for one in group if one.answers))
+    distinct = {_asks(one): one for one in reversed(entries) if one.answers}
+    for group in _groups(reversed(distinct.values()), lambda one: (one.document, min(map(_same, one.right)))):
+        words, near = [set(atoms(one.question)) - _IDLE for one in group], defaultdict(list)
+        for at, own in enumerate(words):
+            earlier = range(max(0, at - _LONGEST_RUN), at)
+            first = next((other for other in earlier if other in near and _alike(own, words[other])), at)
+            near[first].append(group[at])
+        yield from (Finding("near-duplicate", tuple(one), one[0].question) for one in near.values() if len(one) > 1)
+
+
+def _alike(ours: set[str], theirs: set[str]) -> bool:
+    """The same words in any order, but for a slip of the pen in long ones."""
+    only_ours, only_theirs = sorted(ours - theirs), sorted(theirs - ours)
+    if len(only_ours) != len(only_theirs) or len(only_ours) > 2 or not ours:
+        return False
+    pairs = zip(only_ours, only_theirs, strict=True)
+    return all(a.isalpha() and min(len(a), len(b)) > 4 and OSA.distance(a, b) == 1 for a, b in pairs)
+
+
+def _within(entry: Entry, any_key: bool) -> Iterator[Finding]:
+    options = [" ".join(option.split()).casefold() for option in entry.options]
+    if not entry.question.strip() or not all(options):
+        yield Finding("empty", (entry,), "its wording or an option is blank")
+    elif len(set(options)) < len(options):
+        twice = next(option for at, option in enumerate(entry.options) if options[at] in options[:at])
+        yield Finding("repeated-option", (entry,), twice)
+    if any_key and not entry.answers:
+        yield Finding("no-key", (entry,), "it has no answer, or one that is none of its options")
+    elif entry.answers and _gives_away(entry):
+        yield Finding("key-in-question", (entry,), f"{entry.right[0]}: {entry.question}")
+
+
+def _gives_away(entry: Entry) -> bool:
+    """Not a choice that the wording offers, nor a small number that is there by chance."""
+    pieces = atoms(key := entry.right[0])
+    if len("".join(pieces)) < 3 + all(map(is_number, pieces)) or not holds(entry.question, key):
+        return False
+    if _IDLE.union(("both", "neither", "none", "all")).issuperset(pieces):
+        return False
+    if entry.options:
+        return sum(holds(entry.question, option) for option in entry.options) == 1
+    offered = any("question" in source for source in entry.tags.get("answer_source", ()))
+    return not offered and not re.search(r"(?i)\b(?:or|vs|versus|among|between)\b|/|,.*,", entry.question)
+
+
+def _leaks(dataset: Dataset) -> Iterator[Finding]:
+    entries = [one for one in dataset.entries if one.split]
+    families = {image.id: image.family for image in dataset.release.images()} if dataset.release else {}
+    placed = [one for one in entries if one.document]
+    told: set[int] = set()
+    for what, groups in (
+        ("document", _groups(placed, lambda one: families.get(one.document, one.document))),
+        ("question", _groups(entries, _asks)),
+    ):
+        for group in groups:
+            if len(splits := sorted({one.split for one in group})) > 1 and not told.issuperset(map(id, group)):
+                told.update(map(id, group))
+                yield Finding("split-leak", group, f"{getattr(group[0], what)} is in {' and '.join(splits)}")
+
+
+def _missing_evidence(dataset: Dataset, images: Path | None) -> Iterator[Finding]:
+    folder = dataset.path if dataset.release else images
+    lost: defaultdict[str, list[Entry]] = defaultdict(list)
+    names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} if folder else set()
+    names |= {name.rpartition("/")[2] for name in names}
+    for entry in dataset.entries:
+        if entry.evidence == ():
+            yield Finding("missing-evidence", (entry,), "it names no source")
+        for name in (entry.evidence or ()) if folder else ():
+            if "#table " not in name and name not in names:
+                lost[name].append(entry)
+    yield from (Finding("missing-evidence", tuple(own), f"{name} is not there") for name, own in lost.items())

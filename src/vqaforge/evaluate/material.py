@@ -1,0 +1,136 @@
+"""What a model under test is shown of a question, in each setting."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from selectolax.lexbor import LexborHTMLParser
+
+from vqaforge.digest import digest
+from vqaforge.errors import Rejected, UsageError
+from vqaforge.evaluate.tables import table_markdown
+from vqaforge.infographics.records import ImageQuestion, ImageRecord
+from vqaforge.markdown import table
+from vqaforge.models.chat.call import Part, Picture
+from vqaforge.models.prompt import quote
+from vqaforge.pages.page import Document, Page
+from vqaforge.questions.question import EvidenceRef, Question, SnapshotRef
+from vqaforge.questions.written.material import source_parts
+from vqaforge.snapshots.renderers import Renderer, find_renderer
+from vqaforge.snapshots.take import take_snapshot
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.disk import write_whole
+from vqaforge.store.release import Release
+
+Tables = Literal["html", "markdown", "picture"]
+WIKI = ("oracle", "blind", "wikidoc", "text", "only-a", "only-b")
+INFOGRAPHICS = ("image", "ocr", "both", "blind")
+WITH_TABLES = ("oracle", "only-a", "only-b")
+MAY_BE_UNABLE = ("blind", "wikidoc", "text", "only-a", "only-b")
+_ALIASES = {"one-source": "only-a", "page-text": "text", "image+ocr": "both", "ocr-only": "ocr"}
+_SNAPSHOTS = "Build it with --set snapshots.enabled=true"
+_SECONDS = 120
+
+
+def setting_of(name: str | None, release: Release) -> str:
+    """The setting by its own name. By default the model gets all the evidence."""
+    settings = INFOGRAPHICS if release.of_images else WIKI
+    name = _ALIASES.get(name := (name or "oracle").strip().lower(), name)
+    if (name := settings[0] if name == "oracle" else name) not in settings:
+        raise UsageError(f"{release.label} has no setting {name}.", f"Give --setting one of {', '.join(settings)}.")
+    return name
+
+
+@dataclass
+class Material:
+    """Nothing is shortened to fit a model: what is too long for it fails, and is counted."""
+
+    release: Release
+    setting: str
+    tables: Tables
+    store: Path
+
+    def check(self, questions: list[Question]) -> None:
+        """Raise now what would otherwise fail every question."""
+        if self.setting in ("wikidoc", "text") and not any(one.snapshot for one in questions):
+            raise UsageError(
+                f"The setting {self.setting} needs whole pages, and {self.release.label} has none.", _SNAPSHOTS
+            )
+        if self.setting == "text" and not any(one.snapshot and one.snapshot.whole_text for one in questions):
+            raise UsageError(
+                f"The pages of {self.release.label} have their text without its tables.", "Build it again."
+            )
+        if self.tables == "picture" and self.setting in WITH_TABLES:
+            _ = self._renderer
+
+    def parts(self, question: Question | ImageQuestion) -> list[Part]:
+        """Raises `Rejected` if the question cannot be put in this setting."""
+        if self.setting == "blind":
+            return []
+        if isinstance(question, ImageQuestion):
+            picture = [Picture(self._read(question.image))] * (self.setting != "ocr")
+            return [*picture, *([self._words(question)] if self.setting != "image" else [])]
+        if self.setting in WITH_TABLES:
+            shown = (one for one in question.evidence if self.setting in ("oracle", f"only-{one.name}"))
+            return [part for one in shown for part in self._source(one)]
+        if not (snapshot := question.snapshot):
+            raise Rejected("no-snapshot", "the release has no page for it")
+        if self.setting == "wikidoc":
+            note = f"The next {len(snapshot.slices)} images are one page, from top to bottom. They overlap a little."
+            return [note, *(Picture(self._read(name)) for name in snapshot.slices)]
+        return self._page(question, snapshot)
+
+    def _read(self, name: str) -> bytes:
+        return self.release.file(name).read_bytes()
+
+    def _source(self, source: EvidenceRef) -> list[Part]:
+        content = self._read(source.file)
+        if source.kind != "table" or self.tables == "html":
+            return source_parts(source.name, source.label, source.caption, source.kind, content)
+        about = quote("source", {"name": source.name, "label": source.label})
+        if self.tables == "markdown":
+            return [f"{about}\n{table_markdown(content)}"]
+        return [about, *map(Picture, self._drawn(source, content))]
+
+    def _drawn(self, source: EvidenceRef, html: bytes) -> list[bytes]:
+        """A long table comes in slices. They are kept, since a stored reply is found by its pictures."""
+        blobs = Blobs(self.store)
+        path = self.store / "cache" / "table-pictures" / f"{digest(source.file, self._renderer.name)[:32]}.json"
+        if not path.is_file():
+            tree = LexborHTMLParser(html)
+            (node := tree.css("table")[0]).attrs["class"] = "wikitable"
+            document = Document(
+                tree.css("h1")[0].text() or source.label, tree.css("html")[0].attributes.get("lang") or "en"
+            )
+            snapshot = take_snapshot(Page(document, node.html or ""), [], {}, lambda _: None, self._renderer, _SECONDS)
+            write_whole(path, json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
+        return [blobs.get(name) for name in json.loads(path.read_bytes())]
+
+    def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
+        """A chart that we drew is there as its table. The page's own follow it as their numbers."""
+        parts = [self._read(snapshot.whole_text or snapshot.text).decode()]
+        for chart in (one for one in question.evidence if one.kind == "chart" and one.origin == "page"):
+            if chart.data is None:
+                raise Rejected("no-text-form", f"the numbers of {chart.label} are not known")
+            data = self.release.data(chart)
+            rows = (["" if cell is None else cell for cell in row] for row in data.rows)
+            parts.append(f"The numbers of the chart {chart.label}:\n{table(data.columns, rows)}")
+        return [*parts]
+
+    def _words(self, question: ImageQuestion) -> str:
+        lines = self.release.text(self._images[question.image_id]).lines()
+        return "\n".join(
+            ["The text of the image, as OCR read it:", *(" ".join(w.text for w in line) for line in lines)]
+        )
+
+    @cached_property
+    def _images(self) -> dict[str, ImageRecord]:
+        return {image.id: image for image in self.release.images()}
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return find_renderer("auto")

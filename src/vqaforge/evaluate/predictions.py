@@ -1,0 +1,76 @@
+"""A model's replies, from a file of any ordinary form or from a run of `evaluate`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vqaforge.errors import UsageError
+from vqaforge.evaluate.reading import find_columns, named_columns
+from vqaforge.evaluate.rows import Row, id_of, read_rows, text_of
+from vqaforge.evaluate.runs import PREDICTIONS, Run, open_run
+from vqaforge.paths import user_path
+
+_COLUMNS = {
+    "id": "questionid id uid qid docid index",
+    "answer": "prediction predictedanswer predicted pred modelanswer response reply output completion answer",
+}
+
+
+class Prediction(NamedTuple):
+    """One reply, as the model gave it."""
+
+    id: str  # its number from 0, where the file gives none
+    reply: str
+    rotation: int = 0  # the options were shown from this one on
+    failed: str = ""  # why there is no reply
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One model's, in one setting."""
+
+    name: str
+    replies: list[Prediction]
+    numbered: bool = False  # by their order, for want of ids
+    run: Run | None = None  # which has asked only the questions that it has replies to
+
+
+def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predictions:
+    """`columns` are `id=NAME` and `answer=NAME`, for a file whose names are not the usual ones."""
+    path = user_path(name)
+    folder = path if path.is_dir() else path.parent if path.name == PREDICTIONS else None
+    run = open_run(folder) if folder and (path.is_dir() or (folder / "run.json").is_file()) else None
+    path = path / PREDICTIONS if path.is_dir() else path
+    given = named_columns(columns, _COLUMNS)
+    wanted = {given["answer"]} if "answer" in given else set(_COLUMNS["answer"].split())
+    rows, _ = read_rows(path, lambda header: not wanted.isdisjoint(header))
+    found = find_columns(rows, _COLUMNS, given, path)
+    if "answer" not in found:
+        names = ", ".join(rows[0].cells)[:300] if rows else "nothing"
+        remedy = (
+            'Give [{"questionId": ..., "answer": ...}], or a sheet with that header, or --reply-column answer=NAME.'
+        )
+        raise UsageError(f"{path} has no column of answers, only: {names}.", remedy)
+    replies: dict[tuple[str, int], Prediction] = {}
+    for number, row in enumerate(rows):
+        one = _prediction(row, found, number, path)
+        if replies.setdefault((one.id, one.rotation), one) != one:
+            raise UsageError(f"{path}, {row.where}: question {one.id} has another answer above.", "Keep one of them.")
+    label = run.label if run else re.sub(r"(?i)(\.(jsonl?|[ct]sv|txt|parquet|gz))+$", "", path.name)
+    return Predictions(label, list(replies.values()), "id" not in found, run)
+
+
+def _prediction(row: Row, found: dict[str, str], number: int, path: Path) -> Prediction:
+    id_ = id_of(row.cells.get(found["id"])) if "id" in found else str(number)
+    if not id_ or re.fullmatch(r"[0-9][.,][0-9]+e\+[0-9]+", id_):
+        cause = f"a spreadsheet has rounded its id to {id_}" if id_ else "it has no id, though others have"
+        raise UsageError(f"{path}, {row.where}: {cause}.", "Give every answer its question's id, as text.")
+    reply: Any = row.cells.get(found["answer"])
+    text = ", ".join(map(text_of, reply)) if isinstance(reply, list) else text_of(reply)
+    if not re.fullmatch("[0-9]{0,2}", rotation := id_of(row.cells.get("rotation"))):
+        raise UsageError(f"{path}, {row.where}: its rotation is not a number of places.", "Correct or remove it.")
+    failed = row.cells.get("failed")
+    return Prediction(id_, text, int(rotation or 0), failed if isinstance(failed, str) and not text else "")

@@ -1,0 +1,68 @@
+"""Evaluations in the store. The raw replies are the record; what is made of them can be worked out again."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+from vqaforge.digest import digest
+from vqaforge.errors import VqaforgeError
+from vqaforge.loose import field, parse_json
+from vqaforge.questions.question import Record
+from vqaforge.store.release import Release
+
+RUN_FORMAT = 1
+PREDICTIONS = "predictions.jsonl"
+
+
+class Run(Record):
+    """A run's run.json: what was asked, of whom, and how."""
+
+    format: int = RUN_FORMAT
+    release: str  # NAME@VERSION
+    model: str
+    setting: str
+    tables: str | None  # the form in which they were shown, if they were
+    rotate: bool
+    split: str | None
+    limit: int | None
+    prompt: str  # NAME@VERSION
+    parameters: dict[str, Any]  # the model's settings that change its requests
+    created: str = ""
+    usage: dict[str, float] = {}  # noqa: RUF012
+
+    @property
+    def label(self) -> str:
+        """Its name in a leaderboard."""
+        tables = self.tables if self.tables != "html" else None
+        ways = (self.setting, tables, "rotated" * self.rotate, self.split, f"{self.limit} questions" * bool(self.limit))
+        return f"{self.model} ({', '.join(filter(None, ways))})"
+
+    @property
+    def folder_name(self) -> str:
+        """The same for two runs that ask the same."""
+        model = re.sub(r"[^A-Za-z0-9.]+", "-", self.model.rpartition("/")[2]).strip("-.")[:60]
+        return f"{model}-{self.setting}-{digest(self.model_dump(exclude={'created', 'usage'}))[:8]}"
+
+
+def runs_folder(store: Path, release: Release) -> Path:
+    """Where a release's evaluations are."""
+    return store / "evaluations" / release.manifest.name / release.manifest.version
+
+
+def list_runs(store: Path, release: Release) -> list[Path]:
+    """The folders of those that are complete."""
+    return sorted(path.parent for path in runs_folder(store, release).glob("[!.]*/run.json"))
+
+
+def open_run(folder: Path) -> Run:
+    """Its record."""
+    try:
+        fields = parse_json((folder / "run.json").read_text("utf-8"))
+        if (version := field(fields, int, "format") or 0) > RUN_FORMAT:
+            raise VqaforgeError(f"{folder} is an evaluation of format {version}.", "Upgrade vqaforge to read it.")
+        return Run.model_validate(fields)
+    except (OSError, ValueError):
+        remedy = "Give a file of predictions, or a folder that `vqaforge evaluate` has printed."
+        raise VqaforgeError(f"{folder / 'run.json'} is missing or damaged.", remedy) from None

@@ -1,0 +1,162 @@
+"""Scoring predictions: accuracy and ANLS with intervals, by every kind of question, and runs against each other."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+from typing import Any, Literal, NamedTuple, get_args
+
+from vqaforge.errors import UsageError
+from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.marking import Mark, Outcome, mark
+from vqaforge.evaluate.predictions import Prediction, Predictions
+from vqaforge.evaluate.statistics import clustered_interval, paired_difference
+
+Rule = Literal["challenge", "paper"]
+
+
+class Marked(NamedTuple):
+    """A question with its replies: several if the options were rotated, and none if it was not answered."""
+
+    entry: Entry
+    replies: list[Prediction]
+    marks: list[Mark]
+
+    @property
+    def cluster(self) -> str:
+        return self.entry.document or f"#{self.entry.id}"
+
+    def value(self, measure: str) -> float:
+        """Its `accuracy`, `anls` or `anls_paper`."""
+        return fmean(one.outcome == "right" if measure == "accuracy" else getattr(one, measure) for one in self.marks)
+
+
+@dataclass(frozen=True)
+class Score:
+    """One set of predictions against one dataset."""
+
+    name: str
+    dataset: Dataset
+    marked: list[Marked]
+    unknown: list[str]  # ids that the dataset lacks
+    keyless: list[str]  # questions that cannot be scored
+    rule: Rule = "challenge"
+
+    @property
+    def measure(self) -> str:
+        """That by which runs are ranked."""
+        return "accuracy" if self.dataset.is_choice else "anls" if self.rule == "challenge" else "anls_paper"
+
+    def to_json(self) -> dict[str, Any]:
+        """As `vqaforge score --json` prints it."""
+        shares = {name: [[m.outcome == name for m in one.marks] for one in self.marked] for name in get_args(Outcome)}
+        groups: defaultdict[str, defaultdict[str, list[Marked]]] = defaultdict(lambda: defaultdict(list))
+        for one in self.marked:
+            for name, values in one.entry.tags.items():
+                for value in values:
+                    groups[name][value].append(one)
+        rotated = any(len(one.marks) > 1 for one in self.marked)
+        both = {} if self.dataset.is_choice else {"challenge": "anls", "paper": "anls_paper"}
+        return {
+            "name": self.name,
+            **self._summary(self.marked),
+            **{name: fmean(map(fmean, shares[name])) for name in ("wrong", "unable", "unparsed", "failed")},
+            **{f"anls_{rule}": fmean(one.value(measure) for one in self.marked) for rule, measure in both.items()},
+            **({"every_rotation": fmean(map(all, shares["right"]))} if rotated else {}),
+            "counts": {name: sum(map(sum, marks)) for name, marks in shares.items()},
+            "missing": [self.dataset.shown_id(one.entry.id) for one in self.marked if not one.replies],
+            "unknown": list(map(self.dataset.shown_id, self.unknown)),
+            "keyless": list(map(self.dataset.shown_id, self.keyless)),
+            "by": {
+                name: {value: self._summary(own) for value, own in sorted(named.items(), key=lambda one: -len(one[1]))}
+                for name, named in groups.items()
+            },
+        }
+
+    def lines(self) -> list[dict[str, Any]]:
+        """What was made of each reply."""
+        return [
+            {"questionId": one.entry.id, "rotation": reply.rotation, "parsed": made.parsed, "outcome": made.outcome}
+            | ({} if one.entry.options else {"anls": made.anls})
+            for one in self.marked
+            for reply, made in zip(one.replies, one.marks, strict=False)
+        ]
+
+    def _summary(self, marked: list[Marked]) -> dict[str, Any]:
+        clusters = [one.cluster for one in marked]
+        measures = {"accuracy": "accuracy"} | ({} if self.dataset.is_choice else {"anls": self.measure})
+        values = {name: [one.value(measure) for one in marked] for name, measure in measures.items()}
+        told: dict[str, Any] = {"questions": len(marked), "accuracy": None, "anls": None}
+        told |= {name: fmean(scores) for name, scores in values.items()}
+        return told | {"intervals": {name: clustered_interval(scores, clusters) for name, scores in values.items()}}
+
+
+def score(
+    dataset: Dataset,
+    predictions: Predictions,
+    rule: Rule = "challenge",
+    *,
+    split: str | None = None,
+    answered: bool = False,
+) -> Score:
+    """A question without a reply counts as wrong, unless only the `answered` are wanted."""
+    if repeated := [id_ for id_, count in Counter(one.id for one in dataset.entries).items() if count > 1]:
+        raise UsageError(f"{dataset.name} has several questions with the id {repeated[0]}.", "Give each its own.")
+    entries, ids = dataset.only(split).entries, _ids(dataset)
+    if predictions.numbered:
+        if len(predictions.replies) != len(entries) and not all(one.id == str(at) for at, one in enumerate(entries)):
+            cause = f"{predictions.name} has {len(predictions.replies):,} answers without ids, for {len(entries):,}."
+            raise UsageError(cause, "Give each its questionId.")
+        ids = {str(at): entry.id for at, entry in enumerate(entries)}
+    replies: defaultdict[str | None, list[Prediction]] = defaultdict(list)
+    for one in predictions.replies:
+        replies[ids.get(one.id)].append(one)
+    if not any(entry.id in replies for entry in entries):
+        theirs = ", ".join(one.id for one in predictions.replies[:3])
+        cause = f"No id in {predictions.name} ({theirs}, ...) is that of a question in {dataset.name}"
+        raise UsageError(
+            f"{cause} ({', '.join(one.id for one in entries[:3])}, ...).", "Check the files and the split."
+        )
+    asked = [one for one in entries if one.id in replies or not (answered or predictions.run)]
+    marked = [
+        Marked(entry, own := replies.get(entry.id, []), [mark(entry, one) for one in own] or [_NONE])
+        for entry in asked
+        if entry.answers
+    ]
+    if not marked:
+        remedy = (
+            "Give the file with the keys first, and the predictions after it; or name the column: --column answer=NAME."
+        )
+        raise UsageError(f"{dataset.name} has no answers to score against.", remedy)
+    unknown = list(dict.fromkeys(one.id for one in replies.get(None, ())))
+    return Score(predictions.name, dataset, marked, unknown, [one.id for one in asked if not one.answers], rule)
+
+
+def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
+    """The runs, best first, and each two of them on the questions that both were asked."""
+    measure = scores[0].measure
+    ranked = sorted(scores, key=lambda one: -fmean(each.value(measure) for each in one.marked))
+    comparisons = []
+    for first, second in combinations(ranked, 2):
+        theirs = {one.entry.id: one.value(measure) for one in second.marked}
+        if both := [one for one in first.marked if one.entry.id in theirs]:
+            gaps = [one.value(measure) - theirs[one.entry.id] for one in both]
+            gap, low, high, p = paired_difference(gaps, [one.cluster for one in both])
+            told = {"questions": len(both), "difference": gap, "interval": (low, high), "p": p}
+            comparisons.append({"first": first.name, "second": second.name, **told})
+    runs = [one.to_json() for one in ranked]
+    return {"measure": measure.partition("_")[0], "runs": runs, "comparisons": comparisons}
+
+
+_NONE = Mark("missing")
+
+
+def _ids(dataset: Dataset) -> dict[str, str]:
+    """By every id that a question goes by. Exports that need a number make one of a release's."""
+    ids = {entry.id: entry.id for entry in dataset.entries}
+    if dataset.release:
+        return {str(int(id_[:13], 16)): id_ for id_ in ids} | ids
+    return {id_.lstrip("0") or "0": id_ for id_ in ids} | ids

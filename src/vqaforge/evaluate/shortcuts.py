@@ -1,0 +1,95 @@
+"""What rules of thumb score on a dataset, against chance."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from statistics import fmean
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from vqaforge.errors import Rejected, VqaforgeError
+from vqaforge.evaluate.anls import plain
+from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.statistics import clustered_interval, paired_difference
+from vqaforge.infographics.atoms import atoms
+from vqaforge.questions.display import number_shown
+from vqaforge.questions.proof.sandbox import Sandbox
+from vqaforge.questions.shortcuts import rank_credits, shortcut_credits
+from vqaforge.store.release import Release
+
+_LEVEL = 0.01  # for all the rules together
+_LEAST_QUESTIONS, _LEAST_LEAD = 30, 0.03
+
+
+class Shortcut(NamedTuple):
+    """One rule's score on the questions to which it applies."""
+
+    accuracy: float
+    interval: tuple[float, float]
+    questions: int
+    chance: float | None  # None for open questions
+    beats_chance: bool
+
+
+def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
+    """The best first. A rule that leaves several options level picks among them at random."""
+    entries = [one for one in dataset.entries if one.answers]
+    credits: defaultdict[str, list[tuple[Entry, float]]] = defaultdict(list)
+    for entry in (one for one in entries if one.options):
+        for rule, credit in (_on_options(entry) | _on_sources(entry, dataset.release)).items():
+            credits[rule].append((entry, credit))
+    credits |= _on_open([one for one in entries if not one.options])
+    shortcuts = {rule: _scored(own, len(credits)) for rule, own in credits.items()}
+    return dict(sorted(shortcuts.items(), key=lambda one: (-one[1].accuracy, one[0])))
+
+
+def _scored(credits: list[tuple[Entry, float]], rules: int) -> Shortcut:
+    scores, clusters = [credit for _, credit in credits], [one.document or f"#{one.id}" for one, _ in credits]
+    accuracy, interval = fmean(scores), clustered_interval(scores, clusters)
+    if not credits[0][0].options:
+        return Shortcut(accuracy, interval, len(scores), None, False)
+    lead, _, _, p = paired_difference([credit - 1 / len(one.options) for one, credit in credits], clusters)
+    beats = len(scores) >= _LEAST_QUESTIONS and lead >= _LEAST_LEAD and p / 2 < _LEVEL / rules
+    return Shortcut(accuracy, interval, len(scores), fmean(1 / len(one.options) for one, _ in credits), beats)
+
+
+def _on_options(entry: Entry) -> dict[str, float]:
+    key, asked = entry.key or 0, set(atoms(entry.question))
+    credits = {f"always-{letter}": float(at == key) for at, letter in enumerate(ascii_uppercase[: len(entry.options)])}
+    credits |= rank_credits("length", [len(option) for option in entry.options], key)
+    words = [set(atoms(option)) for option in entry.options]
+    credits |= rank_credits("overlap", [len(own & asked) / max(1, len(own)) for own in words], key)
+    numbers = [number for option in entry.options if (number := number_shown(option.strip())) is not None]
+    return credits | (rank_credits("size", numbers, key) if len(numbers) == len(entry.options) else {})
+
+
+def _on_sources(entry: Entry, release: Release | None) -> dict[str, float]:
+    """Only a release's proved questions come with their sources' data."""
+    if not release or not (proof := entry.record.proof):
+        return {}
+    try:
+        sources = {one.name: release.data(one) for one in entry.record.evidence}
+        with closing(Sandbox(sources)) as sandbox:
+            sandbox.value(proof.sql)
+        credits = shortcut_credits(entry.options, proof.values, entry.answers[0], sources, sandbox.reads)
+    except (Rejected, VqaforgeError, ValueError, KeyError, TypeError):  # `verify` says what is wrong with it
+        return {}
+    return {rule: credit for rule, credit in credits.items() if "-in-" in rule}
+
+
+def _on_open(entries: list[Entry]) -> Iterator[tuple[str, list[tuple[Entry, float]]]]:
+    """The commonest answer among the other questions, and among those that begin with the same two words."""
+    for rule, words in (("commonest-answer", 0), ("commonest-for-its-opening", 2)) if entries else ():
+        openings = [tuple(atoms(one.question)[:words]) for one in entries]
+        counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        for opening, entry in zip(openings, entries, strict=True):
+            counts[opening][plain(entry.answers[0])] += 1
+        leaders = {opening: own.most_common(2) for opening, own in counts.items()}
+        credits = []
+        for opening, entry in zip(openings, entries, strict=True):
+            others = [(count - (answer == plain(entry.answers[0])), answer) for answer, count in leaders[opening]]
+            count, guess = max(others, key=lambda one: one[0])
+            credits.append((entry, float(count > 0 and guess in map(plain, entry.answers))))
+        yield rule, credits

@@ -1,0 +1,63 @@
+import json
+from dataclasses import replace
+
+import pytest
+from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_release
+
+from helpers import run
+from vqaforge.errors import UsageError
+from vqaforge.evaluate.diff import Diff
+from vqaforge.store.release import open_release
+
+
+def changes(old, new):
+    return sorted((one.change, one.why) for one in Diff(old, new).changes)
+
+
+def test_articles_come_go_and_are_revised(built, tmp_path):
+    demo = open_release(built[1]["release"])
+    question = next(demo.questions())
+
+    def within(title, revision, wording, **fields):
+        credit = question.document.model_copy(update={"title": title, "revision": revision})
+        return reworded(demo, question, wording, document=credit, **fields)
+
+    before = [within("Cup", 1, "a"), within("Cup", 1, "b"), within("Cup", 1, "c"), within("Old", 1, "d")]
+    after = [within("Cup", 2, "a"), within("Cup", 2, "b", options=tuple("wxyz")), within("New", 1, "e")]
+    found = Diff(wiki_release(tmp_path, demo, before), wiki_release(tmp_path, demo, after))
+    assert [(one.change, one.question, one.why, one.fields) for one in found.changes] == [
+        ("added", "e", "article-added", ()),
+        ("changed", "b", "article-revised", ("options",)),
+        ("removed", "c", "article-revised", ()),
+        ("removed", "d", "article-removed", ()),
+    ]
+    assert found.unchanged == 1
+
+
+def test_a_changed_recipe_is_named_with_the_reject_that_it_led_to(tmp_path):
+    source = open_release(KEPT / "format-3")
+    first, second, _ = source.questions()
+    stricter = replace(
+        source, manifest=source.manifest.model_copy(update={"recipe": source.manifest.recipe | {"seed": 5}})
+    )
+    found = Diff(wiki_release(tmp_path, source, [first, second]), wiki_release(tmp_path, stricter, [first], [second]))
+    [change] = found.changes
+    assert (change.why, change.detail) == ("recipe-changed", "seed; rejected at filter (no-source-needed)")
+
+
+def test_a_review_is_told_from_the_rest():
+    told = json.loads(run("diff", KEPT / "format-3", KEPT / "format-5-wiki", "--json").stdout)
+    assert [len(told[kind]) for kind in ("added", "removed", "changed")] == [1, 1, 1] and told["why"] == {"review": 3}
+    assert told["changed"][0]["old_id"] != told["changed"][0]["id"] and "question" in told["changed"][0]["fields"]
+    assert {why for _, why in changes(*(open_release(KEPT / one) for one in ("format-5-wiki", "format-3")))} == {
+        "review"
+    }
+
+
+def test_images_and_written_questions(tmp_path):
+    with app_of(build := image_release(tmp_path, images=2)) as person:
+        (one := person("one")).take("write"), one.act("write", question="Which?", spans=["Garden"])
+    assert changes(build, revised(build)) == [("added", "review")]
+    assert Diff(image_release(tmp_path), build).to_json()["images"] == {"added": ["water-1.png"], "removed": []}
+    with pytest.raises(UsageError, match="different kinds"):
+        Diff(build, open_release(KEPT / "format-3"))

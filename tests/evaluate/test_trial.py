@@ -1,0 +1,144 @@
+"""Evaluations against the stand-in server."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from reviewing import KEPT
+from scripted import text_of
+
+from helpers import needs, run
+from standin.openai_api import ChatServer, Said
+from vqaforge.errors import Paused, UsageError, VqaforgeError
+from vqaforge.evaluate.dataset import of_release
+from vqaforge.evaluate.material import Material, setting_of
+from vqaforge.evaluate.predictions import open_predictions
+from vqaforge.evaluate.score import score
+from vqaforge.evaluate.trial import Trial
+from vqaforge.models.chat.dispatch import Dispatcher
+from vqaforge.models.chat.spending import Spending
+from vqaforge.recipe import load_recipe
+from vqaforge.store.release import open_release
+
+WIKI, POSTER = open_release(KEPT / "format-3"), open_release(KEPT / "format-4")
+
+
+@pytest.fixture
+def server():
+    with ChatServer(lambda _: "A") as server:
+        yield server
+
+
+@pytest.fixture
+def evaluate(server, tmp_path):
+    def evaluate(release=WIKI, setting=None, tables="html", *overrides, rotate=False, limit=None, **spending):
+        recipe = load_recipe("default", ['models.name="gpt-4o"', f'models.base_url="{server.url}"', *overrides])
+        material = Material(release, setting_of(setting, release), tables, tmp_path)
+        trial = Trial(of_release(release), material, recipe, rotate, None, limit)
+        folder, scored = trial.complete(Dispatcher(tmp_path, recipe.models, Spending(**spending), lambda _: None))
+        return folder, scored.to_json()
+
+    return evaluate
+
+
+def pictures(body):
+    return json.dumps(body).count('"type": "image_url"')
+
+
+@pytest.mark.parametrize(
+    ("release", "setting", "tables", "images", "has", "lacks"),
+    [
+        (WIKI, "oracle", "html", 1, "<table>", "Unable"),
+        (WIKI, "oracle", "markdown", 1, "| --- |", "<table>"),
+        (WIKI, "blind", "html", 0, "Unable to determine", "<table>"),
+        (POSTER, "oracle", "html", 1, "Question: ", "Toilets"),
+        (POSTER, "ocr", "html", 0, "Toilets", "Unable"),
+        (POSTER, "both", "html", 1, "Toilets", "Unable"),
+    ],
+)
+def test_each_setting_shows_what_it_should_and_never_the_key(
+    evaluate, server, release, setting, tables, images, has, lacks
+):
+    evaluate(release, setting, tables)
+    assert len(server.calls) == 3
+    for body in server.calls:
+        sent = json.dumps(body)
+        assert pictures(body) == images and has in sent and lacks not in sent and "response_format" not in body
+        assert not any(one.explanation in sent for one in release.questions())
+
+
+def test_one_source_is_one_of_the_two(evaluate, server):
+    for setting in ("only-a", "only-b"):
+        evaluate(WIKI, setting, limit=1)
+    assert sorted((pictures(body), "<table>" in text_of(body)) for body in server.calls) == [(0, True), (1, False)]
+
+
+def test_a_page_is_shown_whole_or_not_at_all(evaluate, server):
+    pictured = open_release(KEPT / "format-2")
+    evaluate(pictured, "wikidoc")
+    assert sorted(map(pictures, server.calls)) == sorted(len(one.snapshot.slices) for one in pictured.questions())
+    for release, setting, message in ((WIKI, "wikidoc", "snapshots.enabled"), (pictured, "text", "without its tables")):
+        with pytest.raises(UsageError, match=message):
+            evaluate(release, setting)
+
+
+@pytest.mark.slow
+def test_tables_are_drawn_once(evaluate, server):
+    needs(shutil.which("wkhtmltoimage") or shutil.which("chromium"), "a renderer")
+    evaluate(WIKI, "oracle", "picture"), evaluate(WIKI, "oracle", "picture")
+    assert [(pictures(body), "<table>" in text_of(body)) for body in server.calls] == [(2, False)] * 3
+
+
+def test_rotation_shows_a_favourite_letter_for_what_it_is(evaluate, server):
+    _, told = evaluate(WIKI, "blind", rotate=True)
+    assert (len(server.calls), told["accuracy"], told["every_rotation"]) == (12, 0.25, 0)
+
+
+def test_replies_are_kept_raw_and_none_is_asked_for_twice(evaluate, server):
+    replies = iter([Said(refusal="I won't."), Said("Let me see, the", "length"), "Unable to determine"])
+    server.respond = lambda _: next(replies)
+    folder, told = evaluate(WIKI, "blind", "html", "models.concurrency=1")
+    assert (told["counts"]["unparsed"], told["counts"]["unable"]) == (2, 1)
+    raw = [json.loads(line) for line in (folder / "predictions.jsonl").read_text().splitlines()]
+    assert sorted(one["ending"] for one in raw) == ["cut", "finished", "refused"] and "parsed" not in raw[0]
+    assert evaluate(WIKI, "blind") == (folder, told) and len(server.calls) == 3
+    assert score(of_release(WIKI), open_predictions(folder)).to_json() == told
+
+
+@pytest.mark.parametrize("way", ["refuses", "truncates", "stated"])
+def test_an_input_that_is_too_long_fails_and_is_not_cut(evaluate, server, tmp_path, way):
+    folder = Path(shutil.copytree(KEPT / "format-3", tmp_path / "long"))
+    table = next(folder.glob("evidence/*.html"))
+    table.write_text(table.read_text("utf-8").replace("</table>", "<tr><td>one more row</td></tr>" * 3000 + "</table>"))
+    server.context, server.truncates = (None if way == "stated" else 3000), way == "truncates"
+    _, told = evaluate(open_release(folder), "oracle", "html", f"models.context_tokens={3000 * (way == 'stated')}")
+    assert (told["failed"], told["accuracy"], told["wrong"]) == (1, 0, 0)
+
+
+def test_the_budget_and_a_folder_of_batches_hold(evaluate, server, tmp_path):
+    with pytest.raises(Paused):
+        evaluate(budget=0.0001)
+    with pytest.raises(Paused):
+        evaluate(batch=str(tmp_path / "batch"))
+    assert server.calls == [] and not (tmp_path / "evaluations").exists()
+    server.answer_folder(tmp_path / "batch")
+    assert evaluate(batch=str(tmp_path / "batch"))[1]["accuracy"] == 1 / 3
+
+
+def test_the_command_estimates_evaluates_and_ranks(server, tmp_path):
+    common = ("evaluate", POSTER.path, "--model", "gpt-4o", "--base-url", server.url, "--store", tmp_path, "--json")
+    assert json.loads(run(*common, "--dry-run").stdout)["estimate"]["total"]["calls"] == 3 and not server.calls
+    server.respond = lambda body: "Garden, Kitchen" if pictures(body) else "No idea"
+    told = [json.loads(run(*common, "--setting", setting).stdout) for setting in ("ocr", "image")]
+    assert [one["accuracy"] for one in told] == [0, 1 / 3] and told[0]["spent"]["calls"] == 3
+    board = json.loads(run("score", POSTER.path, "--store", tmp_path, "--json").stdout)
+    assert [one["name"] for one in board["runs"]] == ["gpt-4o (image)", "gpt-4o (ocr)"]
+
+
+def test_a_run_of_format_1_still_scores_and_a_later_one_says_so(tmp_path):
+    folder = Path(shutil.copytree(KEPT / "format-1-evaluation", tmp_path / "run"))
+    assert score(of_release(WIKI), open_predictions(folder)).to_json()["accuracy"] == 0.25
+    (folder / "run.json").write_text('{"format": 2}')
+    with pytest.raises(VqaforgeError, match="Upgrade"):
+        open_predictions(folder)
