@@ -1,0 +1,72 @@
+"""An export's README.md."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from vqaforge.export.attribution import Attribution
+from vqaforge.export.selection import Selection
+from vqaforge.markdown import escape, table
+from vqaforge.store.card import review_note
+
+_CHECKS = {
+    "exact": "proved by a query on data taken from the page",
+    "read": "proved by a query on numbers that a model read off a picture",
+    "grounded": "the answer, or every number in its arithmetic, is found in the OCR words",
+    "judged": "no proof: a model wrote the answer, and a model agreed",
+    "human": "no proof: the answer rests on the reviewers",
+}
+_RENDERED = "Some tables are shown as a chart that vqaforge drew from them; those charts are not part of the article."
+
+
+class Written(NamedTuple):
+    """What a format has to say of the files that it wrote."""
+
+    usage: str  # Markdown
+    header: str = ""  # YAML
+    warnings: tuple[str, ...] = ()
+
+
+def summary(selection: Selection) -> str:
+    """What the export holds, in a sentence."""
+    count = sum(selection.counts.values())
+    if selection.of_images:
+        return f"{len(selection.images):,} infographics, with {f'{count:,}' if count else 'no'} questions on them."
+    return f"{count:,} multiple-choice questions on the tables and charts of wiki articles."
+
+
+def card(selection: Selection, attribution: Attribution, written: Written) -> str:
+    """What it is, how to load it, how far to trust it, and on what terms."""
+    manifest = selection.release.manifest
+    part = f"the split `{selection.split}` of " if selection.split else ""
+    origin = f"It is {part}the release {escape(selection.release.label)}, built by {escape(manifest.generator)}."
+    parts = [
+        written.header and f"---\n{written.header}---",
+        f"# {escape(manifest.name)} ({escape(manifest.version)})",
+        f"{summary(selection)} {origin}",
+        "## Use",
+        written.usage.strip(),
+        *written.warnings,
+        *(_questions(selection) if selection.counts else ()),
+        "## Sources and licences",
+        f"Licences: {', '.join(map(escape, attribution.licenses))}. [ATTRIBUTION.md](ATTRIBUTION.md) credits every "
+        "source; keep it with these files.",
+        *attribution.cautions,
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _questions(selection: Selection) -> list[str]:
+    checks, writers = Counter[str](), set[str]()
+    for one in selection.questions():
+        checks[one.check] += 1
+        writers.add(one.written_by.model if one.written_by else "reviewers" if selection.of_images else "rules")
+    trust = [(escape(name), f"{count:,}", _CHECKS.get(name, "")) for name, count in checks.most_common()]
+    return [
+        "## Questions",
+        f"They were written by {' and '.join(map(escape, sorted(writers)))}. {review_note(selection.release.manifest)}",
+        "" if selection.of_images else _RENDERED,
+        table(("Split", "Questions"), [(split, f"{count:,}") for split, count in selection.counts.items()]),
+        table(("Check", "Questions", "Meaning"), trust),
+    ]

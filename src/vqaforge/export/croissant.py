@@ -1,0 +1,104 @@
+"""Croissant 1.0: tables in Parquet, whose types no reader has to guess, and the pictures as files."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from mimetypes import guess_type
+from pathlib import Path
+
+from vqaforge.digest import digest_file
+from vqaforge.export import rows
+from vqaforge.export.attribution import Attribution
+from vqaforge.export.card import Written, summary
+from vqaforge.export.files import template, write_text
+from vqaforge.export.parquet import write_table
+from vqaforge.export.rows import Columns, Row
+from vqaforge.export.selection import Selection
+
+_TYPES = {"string": "sc:Text", "int64": "sc:Integer"}
+_SPDX = re.compile(r"CC0-1\.0|CC-BY(?:-NC)?(?:-SA|-ND)?-\d\.\d")
+_ABOUT = {
+    "questions": "A question a record.",
+    "sources": "Each table or chart of each question. A chart's `file` is the `name` of one of the pictures.",
+    "images": "Each infographic, with its credit and its OCR text. Its `file` is the `name` of one of the pictures.",
+    "pictures": "The files in the folder `pictures`.",
+}
+_USAGE = """```python
+import mlcroissant
+
+records = mlcroissant.Dataset("path/to/this/folder/croissant.json").records("{first}")
+```
+
+{sets}
+
+Before you publish it, add the `url` and `creator` that Croissant asks for to `croissant.json`."""
+
+
+def write(selection: Selection, folder: Path, attribution: Attribution) -> Written:
+    """A record set for each table, and one for the pictures."""
+    tables: dict[str, tuple[Columns, Iterator[Row]]] = {}
+    if selection.counts:
+        questions = (rows.question_row(selection, one) for one in selection.questions())
+        tables["questions"] = rows.question_columns(selection), questions
+    if selection.of_images:
+        tables["images"] = rows.IMAGE | rows.strings("file"), _images(selection, folder)
+    else:
+        tables["sources"] = rows.strings("question_id file") | rows.SOURCE, _sources(selection, folder)
+    for name, (columns, content) in tables.items():
+        write_table(folder / f"{name}.parquet", columns, content)
+    files = [_file(folder / f"{name}.parquet") for name in tables]
+    sets = {name: [_field(name, *column) for column in columns.items()] for name, (columns, _) in tables.items()}
+    if formats := sorted({str(guess_type(path.name)[0]) for path in folder.glob("pictures/*")}):
+        files.append(_node("cr:FileSet", "picture-files", encodingFormat=formats, includes="pictures/*"))
+        sets["pictures"] = [_picture("name", "sc:Text", "filename"), _picture("image", "sc:ImageObject", "content")]
+    manifest = selection.release.manifest
+    metadata = {
+        "@context": json.loads(template("croissant-context.json")),
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": manifest.name,
+        "description": f"{summary(selection)} From the release {selection.release.label}. See ATTRIBUTION.md.",
+        "version": f"1.0.0+{manifest.version}",
+        "datePublished": manifest.created[:10],
+        "license": [
+            f"https://spdx.org/licenses/{one}" if _SPDX.fullmatch(one) else one for one in attribution.licenses
+        ],
+        "distribution": files,
+        "recordSet": [_node("cr:RecordSet", name, description=_ABOUT[name], field=own) for name, own in sets.items()],
+    }
+    write_text(folder / "croissant.json", json.dumps(metadata, indent=1) + "\n")
+    return Written(_USAGE.format(first=next(iter(sets)), sets="\n".join(f"- `{one}`: {_ABOUT[one]}" for one in sets)))
+
+
+def _images(selection: Selection, folder: Path) -> Iterator[Row]:
+    for image in selection.images.values():
+        yield rows.image_row(selection, image) | {"file": Path(selection.copy(image.file, folder, "pictures")).name}
+
+
+def _sources(selection: Selection, folder: Path) -> Iterator[Row]:
+    for one in selection.questions():
+        for source in one.evidence:
+            file = Path(selection.copy(source.file, folder, "pictures")).name if source.kind == "chart" else None
+            yield {"question_id": one.id, "file": file} | rows.source_row(selection, one, source)
+
+
+def _node(kind: str, id_: str, **fields: object) -> Row:
+    return {"@type": kind, "@id": id_, "name": id_.rpartition("/")[2], **fields}
+
+
+def _file(path: Path) -> Row:
+    fields = {"contentUrl": path.name, "encodingFormat": "application/x-parquet", "sha256": digest_file(path)}
+    return _node("cr:FileObject", path.name, **fields)
+
+
+def _field(table: str, name: str, kind: str | list[str]) -> Row:
+    source = {"fileObject": {"@id": f"{table}.parquet"}, "extract": {"column": name}}
+    typed = {"dataType": _TYPES[kind]} if isinstance(kind, str) else {"dataType": _TYPES[kind[0]], "repeated": True}
+    return _node("cr:Field", f"{table}/{name}", **typed, source=source)
+
+
+def _picture(name: str, kind: str, part: str) -> Row:
+    source = {"fileSet": {"@id": "picture-files"}, "extract": {"fileProperty": part}}
+    return _node("cr:Field", f"pictures/{name}", dataType=kind, source=source)

@@ -1,0 +1,114 @@
+"""Tasks for lmms-eval and Inspect. Both give a model the evidence, and score its reply with `scoring.py`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from vqaforge.evaluate.wording import CHOICE, OPEN
+from vqaforge.export.attribution import Attribution
+from vqaforge.export.card import Written
+from vqaforge.export.files import template, write_lines, write_text
+from vqaforge.export.parquet import image_cell, write_shards
+from vqaforge.export.rows import Columns, Row, strings
+from vqaforge.export.scorer import scoring_module
+from vqaforge.export.selection import Selection
+from vqaforge.export.shown import key, prompt, system_turn
+from vqaforge.models.prompt import load_prompts
+
+_COLUMNS: Columns = {
+    **strings("id split question check document answer_source"),
+    **{name: ["string"] for name in ("prompt", "options", "answers")},
+    "images": ["image"],
+}
+_YAML = """task: {task}
+dataset_path: parquet
+dataset_kwargs:
+  data_files:
+    test: {shards}
+test_split: test
+output_type: generate_until
+doc_to_visual: !function utils.doc_to_visual
+doc_to_text: !function utils.doc_to_text
+doc_to_messages: !function utils.doc_to_messages
+doc_to_target: !function utils.doc_to_target
+process_results: !function utils.process_results
+generation_kwargs:
+  max_new_tokens: {tokens}
+  temperature: 0
+  do_sample: false
+  until: []
+metric_list:
+{metrics}metadata:
+  version: {version}
+"""
+_METRIC = "  - metric: {}\n    aggregation: mean\n    higher_is_better: {}\n"
+_SCORED = """`scoring.py` reads a reply as `vqaforge score` does, and never guesses a letter. A reply that it cannot
+read counts as wrong, and as `unparsed`."""
+_LMMS = """```sh
+lmms-eval --include_path path/to/this/folder --tasks {task} --model MODEL
+```
+
+That task has every question. For one split: {others}. """
+_INSPECT = """```sh
+inspect eval task.py --model MODEL  # in this folder. For one split, add: -T split={split}
+```
+
+"""
+
+
+def write_lmms(selection: Selection, folder: Path, _: Attribution) -> Written:
+    """A task for all the questions, and one for each split."""
+    task = f"vqaforge_{selection.slug}"
+    tasks = {
+        f"{task}_{split}": write_shards(folder, f"data/{split}", _COLUMNS, _docs(selection, split))
+        for split in selection.counts
+    }
+    metrics = {**({"anls": "true"} if selection.of_images else {}), "accuracy": "true", "unparsed": "false"}
+    fields = {
+        "tokens": load_prompts()[OPEN if selection.of_images else CHOICE].max_tokens,
+        "metrics": "".join(_METRIC.format(*metric) for metric in metrics.items()),
+        "version": json.dumps(selection.release.manifest.version),
+    }
+    for name, shards in (tasks | {task: [shard for own in tasks.values() for shard in own]}).items():
+        write_text(folder / f"{name}.yaml", _YAML.format(task=name, shards=json.dumps(shards), **fields))
+    write_text(folder / "utils.py", template("utils.py"))
+    write_text(folder / "scoring.py", scoring_module())
+    return Written(_LMMS.format(task=task, others=", ".join(f"`{name}`" for name in tasks)) + _SCORED)
+
+
+def write_inspect(selection: Selection, folder: Path, _: Attribution) -> Written:
+    """The samples are in Inspect's own form, so that another task can load them too."""
+    write_lines(folder / "samples.jsonl", _samples(selection, folder))
+    write_text(folder / "task.py", template("task.py").replace("TASK_NAME", f"vqaforge_{selection.slug}"))
+    write_text(folder / "scoring.py", scoring_module())
+    return Written(_INSPECT.format(split=[*selection.counts][-1]) + _SCORED)
+
+
+def _docs(selection: Selection, split: str) -> Iterator[Row]:
+    """Many of lmms-eval's models take no system turn, so its words end the prompt."""
+    instruction = system_turn(selection)["content"]
+    for one in selection.questions(split):
+        parts = list(prompt(selection, one))
+        parts[-1]["text"] += f"\n\n{instruction}"
+        yield {
+            **one.model_dump(include={"id", "split", "question", "check"}),
+            **key(one),
+            "prompt": [part.get("text", "") for part in parts],
+            "images": [image_cell(selection, part["image"]) for part in parts if "image" in part],
+        }
+
+
+def _samples(selection: Selection, folder: Path) -> Iterator[Row]:
+    system = system_turn(selection)
+    for one in selection.questions():
+        content = [
+            {"type": "image", "image": selection.copy(part["image"], folder, "images")}
+            if "image" in part
+            else {"type": "text", **part}
+            for part in prompt(selection, one)
+        ]
+        metadata = key(one) | one.model_dump(include={"split", "check", "topic", "pair_type", "skill"})
+        message = {"role": "user", "content": content}
+        yield {"id": one.id, "input": [system, message], "target": metadata["answers"], "metadata": metadata}

@@ -1,0 +1,95 @@
+"""A dataset for the Hugging Face Hub and `load_dataset`: Parquet shards with the images in them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from vqaforge.export import rows
+from vqaforge.export.attribution import UNKNOWN, Attribution
+from vqaforge.export.card import Written
+from vqaforge.export.parquet import image_cell, write_shards
+from vqaforge.export.rows import Columns, Row
+from vqaforge.export.selection import Selection
+
+_HUB_LICENSE = re.compile(r"cc0-1\.0|cc-by-(?:2\.[05]|[34]\.0)|cc-by-(?:sa|nc|nc-sa|nc-nd)-[34]\.0|cc-by-nd-4\.0|mit")
+_SNAPSHOT: Columns = {"page_images": ["image"], "page_text": "string"}
+_WORDS: Columns = {"words": ["string"], "boxes": [["int64"]]}
+_LOAD = """```python
+from datasets import load_dataset
+
+dataset = load_dataset("path/to/this/folder")  # or its name on the Hub
+```
+
+"""
+_WIKI = """A row is a question. `answer` is the letter of one of its `options`. Each of its `sources` is a table, as
+`html` and `markdown`, or a chart, whose `image` is a place in the row's `images`. `proof`, `difficulty` and a source's
+`data` are JSON."""
+_OPEN = "A row is a question with its `image`; any of its `answers` is right. In the configuration `images`, a"
+_IMAGES = (
+    " row is an infographic with its OCR: `text`, `words`, and their `boxes` as left, top, right, bottom in pixels."
+)
+
+
+def write(selection: Selection, folder: Path, attribution: Attribution) -> Written:
+    """Infographics have a configuration `images` too, which is the default where there are no questions."""
+    configs: dict[str, dict[str, str]] = {}
+    columns = _columns(selection)
+    for split in selection.counts:
+        write_shards(folder, f"data/{split}", columns, _questions(selection, split))
+        configs.setdefault("default", {})[split] = f"data/{split}-*.parquet"
+    for split in selection.image_splits:
+        write_shards(folder, f"images/{split}", {"image": "image"} | rows.IMAGE | _WORDS, _images(selection, split))
+        configs.setdefault("images", {})[split] = f"images/{split}-*.parquet"
+    usage = (_OPEN if selection.counts else "A") + _IMAGES if selection.of_images else _WIKI
+    return Written(_LOAD + usage, _header(selection, attribution, configs))
+
+
+def _columns(selection: Selection) -> Columns:
+    if selection.of_images:
+        return {"image": "image"} | rows.OPEN
+    snapshots = _SNAPSHOT if any(one.snapshot for one in selection.questions()) else {}
+    return rows.CHOICE | {"images": ["image"], "sources": [rows.SOURCE | {"image": "int64"}]} | snapshots
+
+
+def _questions(selection: Selection, split: str) -> Iterator[Row]:
+    for one in selection.questions(split):
+        row = rows.question_row(selection, one)
+        if selection.of_images:
+            yield row | {"image": image_cell(selection, one.image)}
+            continue
+        charts = [source for source in one.evidence if source.kind == "chart"]
+        places = {source.name: at for at, source in enumerate(charts)}
+        yield row | {
+            "images": [image_cell(selection, source.file) for source in charts],
+            "sources": [rows.source_row(selection, one, it) | {"image": places.get(it.name)} for it in one.evidence],
+            "page_images": [image_cell(selection, name) for name in one.snapshot.slices] if one.snapshot else [],
+            "page_text": one.snapshot and selection.read(one.snapshot.text).decode(),
+        }
+
+
+def _images(selection: Selection, split: str) -> Iterator[Row]:
+    for image in (image for image in selection.images.values() if image.split == split):
+        words = selection.release.text(image).words
+        ocr = {"words": [word.text for word in words], "boxes": [word.box for word in words]}
+        yield rows.image_row(selection, image) | ocr | {"image": image_cell(selection, image.file)}
+
+
+def _header(selection: Selection, attribution: Attribution, configs: dict[str, dict[str, str]]) -> str:
+    """A licence that the Hub may not know is `other`, so no text of a page gets into the YAML."""
+    names = (name.lower() for name in attribution.licenses)
+    licenses = sorted({name if name == UNKNOWN or _HUB_LICENSE.fullmatch(name) else "other" for name in names})
+    tasks = ["visual-question-answering", *(() if selection.of_images else ("table-question-answering",))]
+    lines = [
+        f"pretty_name: {json.dumps(selection.release.manifest.name)}",
+        f"license: {json.dumps(licenses)}",
+        f"task_categories: {json.dumps(tasks)}",
+        'tags: ["vqaforge"]',
+        "configs:",
+    ]
+    for at, (name, splits) in enumerate(configs.items()):
+        lines += [f"- config_name: {name}", *["  default: true"] * (at == 0), "  data_files:"]
+        lines += [f"  - split: {split}\n    path: {path}" for split, path in splits.items()]
+    return "\n".join(lines) + "\n"

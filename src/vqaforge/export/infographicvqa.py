@@ -1,0 +1,87 @@
+"""The JSON that InfographicVQA was released in: with the images and their OCR, or with only their addresses."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from vqaforge.export.attribution import Attribution
+from vqaforge.export.card import Written
+from vqaforge.export.files import write_list, write_text
+from vqaforge.export.rows import Row, integer_id
+from vqaforge.export.selection import Selection
+from vqaforge.export.sheet import write_sheet
+from vqaforge.export.textract import blocks_of
+from vqaforge.infographics.records import ImageQuestion, ImageRecord
+
+# The words of the paper's file, where they are not ours.
+_THEIRS = {"validation": "val", "image-span": "single span", "question-span": "question span", "sorting": "comparison"}
+_QUESTIONS = """Each split's questions are in a file of InfographicVQA's form, such as `val.json`. `questionId` is the
+first 13 hex digits of the question's id in the release, as a number. `images.csv` lists every image with its split and
+credit. """
+_WITH_IMAGES = "The images are in `images/`, and their words in `ocr/`, as Textract's blocks."
+_WITHOUT = """Neither the images nor their words are here: `urls.txt` has an address a line. `width`, `height` and
+`sha256` are those of the release's copy, which may have been turned, scaled or converted; what an address serves may
+have changed."""
+
+
+def write(selection: Selection, folder: Path, _: Attribution) -> Written:
+    """With the images and their OCR."""
+    for image in selection.images.values():
+        selection.copy(image.file, folder, "images")
+        write_text(folder / "ocr" / _ocr_name(image), json.dumps(blocks_of(selection.release.text(image))))
+    _write_lists(selection, folder, ocr=True)
+    return Written(_QUESTIONS + _WITH_IMAGES)
+
+
+def write_urls(selection: Selection, folder: Path, _: Attribution) -> Written:
+    """For images that may not be passed on."""
+    urls = [image.url for image in selection.images.values() if image.url]
+    write_text(folder / "urls.txt", "".join(f"{url}\n" for url in urls))
+    _write_lists(selection, folder, ocr=False)
+    lost = f"Images without an address: {len(selection.images) - len(urls):,} of {len(selection.images):,}."
+    warning = f"{lost} Nobody can fetch them from this export; `--format infographicvqa` includes them."
+    return Written(_QUESTIONS + _WITHOUT, warnings=(warning,) if len(urls) < len(selection.images) else ())
+
+
+def _write_lists(selection: Selection, folder: Path, *, ocr: bool) -> None:
+    write_sheet(folder / "images.csv", (_listed(selection, image) for image in selection.images.values()))
+    for split in selection.image_splits:
+        head = {"dataset_name": selection.release.manifest.name, "dataset_split": _theirs(split)}
+        items = (_item(one, selection.images[one.image_id], ocr) for one in selection.questions(split))
+        write_list(
+            folder / f"{_theirs(split)}.json", items, head | {"dataset_version": selection.release.manifest.version}
+        )
+
+
+def _listed(selection: Selection, image: ImageRecord) -> Row:
+    fields = ("split", "page", "title", "author", "license", "license_url", "width", "height")
+    return {
+        "url": image.url,
+        "image_local_name": Path(image.file).name,
+        **{name: getattr(image, name) for name in fields},
+        "sha256": selection.release.manifest.files.get(image.file),
+    }
+
+
+def _item(one: ImageQuestion, image: ImageRecord, ocr: bool) -> Row:
+    return {
+        "questionId": integer_id(one.id),
+        "question": one.question,
+        "image_local_name": Path(image.file).name,
+        "image_url": image.url,
+        **({"ocr_output_file": _ocr_name(image)} if ocr else {}),
+        "answers": one.answers,
+        "answer_type": [_theirs(one.answer_source)],
+        "evidence": one.evidence_types,
+        "operation/reasoning": [_theirs(operation) for operation in one.operations],
+        "data_split": _theirs(one.split),
+    }
+
+
+def _ocr_name(image: ImageRecord) -> str:
+    return f"{Path(image.file).stem}.json"
+
+
+def _theirs(word: str) -> str:
+    return _THEIRS.get(word, word)
