@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from vqaforge.cli import build, dedup, demo, figures, inspect, review, tables, ui
+from vqaforge.cli import build, dedup, demo, describe, evaluate, export, figures, inspect, measure, review, tables, ui
 from vqaforge.cli.output import print_error
 from vqaforge.errors import Paused, UsageError, VqaforgeError
 
@@ -27,6 +27,12 @@ for command in (
     inspect.verify,
     inspect.why,
     inspect.releases,
+    measure.diff,
+    measure.audit,
+    evaluate.evaluate,
+    measure.score,
+    describe.report,
+    export.export,
     review.review,
     review.invite,
     review.votes,

@@ -92,6 +92,8 @@ SAVED = {
     "json": lambda rows: json.dumps(rows).encode(),
     "wrapped, with a mark": lambda rows: json.dumps({"data": rows}, indent=1, ensure_ascii=False).encode("utf-8-sig"),
     "lines": lambda rows: "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-16"),
+    "pasted": lambda rows: f"```json\n// from the run\n{json.dumps(rows)}\n```\n".encode(),
+    "loose accents": lambda rows: json.dumps(rows, ensure_ascii=False).replace("Zü", "Zu\u0308").encode(),
     "gzip": lambda rows: gzip.compress(json.dumps(rows).encode()),
     "ids as text": lambda rows: json.dumps([row | {"questionId": f" {row['questionId']}"} for row in rows]).encode(),
     "ids as floats": lambda rows: json.dumps([row | {"questionId": row["questionId"] * 1.0} for row in rows]).encode(),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -76,7 +77,7 @@ class Dataset:
 
 def split_name(split: str) -> str:
     """One name for each."""
-    name = split.strip().casefold()
+    name = unicodedata.normalize("NFKC", split).strip(" .").casefold()
     return {"val": "validation", "valid": "validation", "dev": "validation"}.get(name, name)
 
 
@@ -95,7 +96,9 @@ def _choice(one: Question) -> Entry:
     tags["chart_origin"] = tuple(sorted(origins)) or ("no chart",)
     files = tuple(source.file for source in one.evidence)
     document = one.document.title
-    return Entry(one.id, one.question, one.options, (one.answer,), document, one.split, files, tags, one.explanation, one)
+    return Entry(
+        one.id, one.question, one.options, (one.answer,), document, one.split, files, tags, one.explanation, one
+    )
 
 
 def _open(one: ImageQuestion) -> Entry:
@@ -105,4 +108,6 @@ def _open(one: ImageQuestion) -> Entry:
         "evidence": one.evidence_types,
         "operation": one.operations or ("none",),
     }
-    return Entry(one.id, one.question, (), one.answers, one.image_id, one.split, (one.image,), tags, one.explanation, one)
+    return Entry(
+        one.id, one.question, (), one.answers, one.image_id, one.split, (one.image,), tags, one.explanation, one
+    )

@@ -8,6 +8,7 @@ import gzip
 import io
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -42,6 +43,10 @@ def read_rows(path: Path, is_header: Callable[[Collection[str]], bool]) -> tuple
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{path} is a workbook or an archive.", _FORMS)
     text = decode(content).replace("\ufeff", "").rstrip("\x1a\0 \t\r\n")
+    # A Markdown fence around it, and comments above it. Their lines stay, empty, so that numbers hold.
+    if above := re.match(r"(?:[ \t]*(?:(?:```|//|# ).*)?\r?\n)+", text):
+        rest = text[above.end() :]
+        text = "\n" * above[0].count("\n") + (rest.removesuffix("```") if "```" in above[0] else rest)
     if not text.strip():
         raise UsageError(f"{path} is empty.", "Check that it was written to its end.")
     if re.match(r'\s*(?:\{\s*["}]|\[\s*[{\[\]"])', text):
@@ -50,8 +55,9 @@ def read_rows(path: Path, is_header: Callable[[Collection[str]], bool]) -> tuple
 
 
 def text_of(cell: Any) -> str:
-    """A cell that should hold one value."""
-    return "" if cell is None else json.dumps(cell) if isinstance(cell, bool | dict | list) else str(cell)
+    """A cell that should hold one value, with its accents composed."""
+    text = "" if cell is None else json.dumps(cell) if isinstance(cell, bool | dict | list) else str(cell)
+    return unicodedata.normalize("NFC", text)
 
 
 def list_of(cell: Any) -> list[str]:

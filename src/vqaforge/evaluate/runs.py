@@ -9,6 +9,7 @@ from typing import Any
 from vqaforge.digest import digest
 from vqaforge.errors import VqaforgeError
 from vqaforge.loose import field, parse_json
+from vqaforge.models.chat.settings import LOCAL
 from vqaforge.questions.question import Record
 from vqaforge.store.release import Release
 
@@ -37,7 +38,7 @@ class Run(Record):
         """Its name in a leaderboard."""
         tables = self.tables if self.tables != "html" else None
         ways = (self.setting, tables, "rotated" * self.rotate, self.split, f"{self.limit} questions" * bool(self.limit))
-        return f"{self.model} ({', '.join(filter(None, ways))})"
+        return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
 
     @property
     def folder_name(self) -> str:

@@ -67,8 +67,8 @@ function onChoice(item, app, decide, undone) {
     ".stack",
     {},
     h("p.question", { dir: "auto" }, item.question),
-    keyedOptions(item, item.revealed),
     votes,
+    keyedOptions(item, item.revealed),
     h(".row.even.actions", {}, choices, button("Edit", "e", edit())),
   );
   const shown = () => (sources.arrange(), sources.light(item.revealed.cells));

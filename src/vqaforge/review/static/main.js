@@ -136,7 +136,7 @@ function drawBar() {
   const told = total > 0 && `${count(complete)} of ${count(total)} complete · ${count(mine)} by you`;
   fill(
     bar,
-    h("strong.release", {}, session.release),
+    h("strong.release", { title: session.release }, session.release),
     h("nav", {}, tabs),
     h(".progress", {}, told && [h("progress", { max: total, value: complete }), h("span", {}, told)]),
     h(
