@@ -45,7 +45,7 @@ def evaluate(
 ) -> None:
     """Put a release's questions to a model, and score its replies."""
     from vqaforge.cli.job import recipe_of
-    from vqaforge.cli.measure_report import print_score
+    from vqaforge.cli.measure_report import print_score, warn_of_ids
     from vqaforge.cli.report import print_forecast, print_spent
     from vqaforge.evaluate.dataset import of_release
     from vqaforge.evaluate.material import Material, setting_of
@@ -68,6 +68,7 @@ def evaluate(
         return print_forecast(Forecast((), {"evaluate": calls}), as_json)
     folder, scored, spent = _watched(trial, material.store, settings, spending)
     failures = Counter(reply.failed for one in scored.marked for reply in one.replies if reply.failed)
+    warn_of_ids(scored)
     if failures:
         cause = f"{failures.total():,} of {len(trial.turns):,} calls failed, and count as not right."
         print_error(

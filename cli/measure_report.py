@@ -30,7 +30,9 @@ def print_audit(found: Audit) -> None:
 
 
 def warn_of_ids(scored: Score) -> None:
-    """Those that one side lacks."""
+    """Those that one side lacks, and whatever else was noticed in reading."""
+    for note in scored.notes:
+        print_error(f"{scored.name}: {note}.", label="warning")
     missing = [one.entry.id for one in scored.marked if not one.replies]
     for ids, what, remedy in (
         (missing, "questions have no prediction, and count as wrong", "--split or --answered leaves them out."),

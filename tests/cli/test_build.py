@@ -68,7 +68,7 @@ def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(bui
     assert {stage["name"] for stage in built[1]["stages"]} <= {name for name, *_ in tasks}
     assert [name for name, _, inputs in tasks if not any(json.loads(inputs).values())] == ["read"]
     artifacts = {key for (key,) in query(built[0], "SELECT key FROM artifact")}
-    assert artifacts == {"funnel", "rejects", "tables", "figures", "pairs", "charts", "questions"}
+    assert artifacts == {"funnel", "rejects", "tables", "figures", "pairs", "charts", "questions", "audit"}
 
 
 def test_a_second_build_recomputes_nothing(built, store):

@@ -3,6 +3,8 @@ import shutil
 from collections import Counter
 from random import Random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from reviewing import KEPT
 
@@ -37,6 +39,8 @@ def found(audited):
         ([choice("Who won in 1990?"), choice("Who won in 1991?"), choice("Who lost in 1990?")], []),
         ([choice("Who won?", "Tarn Velmo tarn Kelp")], [("repeated-option", [0])]),
         ([choice("Who won the Tarn Cup?"), choice("Did Tarn or Velmo win?")], [("key-in-question", [0])]),
+        ([choice("Is it rising?", "yes no", key, image=f"{key}.png") for key in "AB"], []),
+        ([choice("Which type?", "AA Aa aa"), choice("Where?", "Paris Paris. Rome")], [("repeated-option", [1])]),
         ([choice("How many scored 3 or more?", "3 4 5 6")], []),
         ([choice("Who won?"), choice("Who lost?", answer="F"), choice(" ")], [("no-key", [1]), ("empty", [2])]),
         ([choice("Who won?", id="q"), choice("Who lost?", id="Q")], [("duplicate-id", ["q", "q"])]),
@@ -53,6 +57,15 @@ def found(audited):
 )
 def test_each_kind_of_fault_is_found_and_its_likeness_is_not(tmp_path, rows, findings):
     assert found(audit(saved(tmp_path, rows))) == findings
+
+
+def test_a_table_from_the_hub_is_read_without_its_pictures(tmp_path):
+    rows = [
+        {"question": "Title?", "image": {"bytes": b"x", "path": name}, "answers": {"text": [name]}} for name in "ab"
+    ]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "set.parquet")
+    dataset = open_dataset(str(tmp_path / "set.parquet"))
+    assert [(one.document, one.answers) for one in dataset.entries] == [("a", ("a",)), ("b", ("b",))]
 
 
 def test_files_are_audited_together_and_against_their_images(tmp_path):

@@ -63,6 +63,40 @@ REPLIES = [
         ("A. Imports fell.\nB. Wages did not.", "unparsed"),
         ("B. Tolls", "unparsed"),
         ("A chart shows this", "unparsed"),
+        ("Option A: 12\nOption B: 14\nOption C: 19\nSo exports.", "unparsed"),
+        ("A) Imports, B) A fall in wages, D) Tolls", "unparsed"),
+        ("A. Imports or D. Tolls", "unparsed"),
+        ("A. Imports is too low, so it must be Tolls.", "unparsed"),
+        ("Options:\nA\nB\nC\nD", "unparsed"),
+        ("The answer is A. Tolls", "unparsed"),
+        ("The incorrect option is B.", "unparsed"),
+        ("Answer A is incorrect.", "unparsed"),
+        ("I don't think the answer is B.", "unparsed"),
+        ("If the answer is B, wages must be 40.", "unparsed"),
+        ("The answer is A (Imports) or D (Tolls).", "unparsed"),
+        ("The answer is B. Wait, no.\n\nC", "unparsed"),
+        ("Answer: A 40% rise", "unparsed"),
+        ("The answer is B.\nUnable to determine", "unparsed"),
+        ("\\boxed{A} or \\boxed{B}", "unparsed"),
+        ("(A) is wrong. I choose (D).", "D"),
+        ("The final answer is \\(\\boxed{D}\\).", "D"),
+        ("Thus:\n\\[ \\boxed{\\text{D. Tolls}} \\]", "D"),
+        ("They were 40.\n\n**D. Tolls**", "D"),
+        ("They were 40. <answer>D</answer>", "D"),
+        ("**D**\r\n\r\nWhy:\r\nA. Imports 3\r\nB. Wages 4", "D"),
+        ("A. Imports: 3\nD. Tolls: 9\nD. Tolls", "D"),
+        ("D (Tolls)", "D"),
+        ("D — Tolls", "D"),
+        ("The answer is Tolls (D).", "D"),
+        ("The answer is D based on the chart.", "D"),
+        ("A, B and C are lower, so the answer should be D.", "D"),
+        ("{'answer': 'D'}", "D"),
+        ("Answer：D", "D"),
+        ("<|begin_of_box|>D<|end_of_box|>", "D"),
+        ("D. Tolls. Imports fell.", "D"),
+        ("D. The chart shows it.", "D"),
+        ("Answer:\nD", "D"),
+        ("Unable to determine.\n\nNo source is given.", "unable"),
         ("E", "unparsed"),
         ("", "unparsed"),
     ],
@@ -94,6 +128,7 @@ SAVED = {
     "lines": lambda rows: "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-16"),
     "pasted": lambda rows: f"```json\n// from the run\n{json.dumps(rows)}\n```\n".encode(),
     "loose accents": lambda rows: json.dumps(rows, ensure_ascii=False).replace("Zü", "Zu\u0308").encode(),
+    "by columns": lambda rows: json.dumps({k: dict(enumerate(r[k] for r in rows)) for k in rows[0]}).encode(),
     "gzip": lambda rows: gzip.compress(json.dumps(rows).encode()),
     "ids as text": lambda rows: json.dumps([row | {"questionId": f" {row['questionId']}"} for row in rows]).encode(),
     "ids as floats": lambda rows: json.dumps([row | {"questionId": row["questionId"] * 1.0} for row in rows]).encode(),
@@ -117,6 +152,21 @@ def test_files_score_the_same_however_they_were_saved(tmp_path, way):
     assert told["by"]["answer_source"]["multi-span"]["anls"] == 1 and not told["missing"] + told["unknown"]
 
 
+def test_a_key_beside_the_prediction_is_not_scored_in_its_place(tmp_path):
+    made = scored(tmp_path, replies=[row | {"model_output": "12"} for row in REPLIES])
+    assert made.to_json()["counts"]["right"] == 1 and "column modeloutput" in made.notes[0]
+    assert "not from guess" in scored(tmp_path, replies=[row | {"guess": "12"} for row in REPLIES]).notes[0]
+
+
+def test_an_empty_answer_keeps_its_place_where_there_are_no_ids(tmp_path):
+    for replies in (b'answer\nx\n""\n"tea, rye"', b'["x", null, "tea, rye"]'):
+        assert [one.marks[0].outcome for one in scored(tmp_path, replies=replies).marked] == [
+            "wrong",
+            "unparsed",
+            "right",
+        ]
+
+
 def test_missing_and_unknown_ids_are_reported(tmp_path):
     replies = b'{"7": "z\\u00fcrich", "8": null, "99": 12}'
     told = scored(tmp_path, replies=replies).to_json()
@@ -137,6 +187,8 @@ def test_missing_and_unknown_ids_are_reported(tmp_path):
         ({"replies": b"id,answer\n1.2E+15,x"}, "a spreadsheet has rounded"),
         ({"replies": b"id,answer\n1,x"}, "No id in model"),
         ({"replies": b'["x", "y"]'}, "2 answers without ids, for 3"),
+        ({"replies": b'id,answer\n7,"x\n8,y\n9,z'}, "line 2: a quote is never closed"),
+        ({"gold": b"question,answer\nq,x\nr,y", "replies": b"id,answer\n1,x\n2,y"}, "count from 1"),
         ({"gold": REPLIES}, "no column of questions"),
         ({"gold": GOLD + GOLD[:1]}, "several questions with the id 7"),
         ({"gold": [{"questionId": 7, "question": "?"}]}, "no answers to score against"),
@@ -152,6 +204,10 @@ def test_what_cannot_be_read_is_named(tmp_path, files, message):
     "gold",
     [
         b"Question;A;B;C;Answer\nq;x;y;z;a\nr;x;y;z;(C)",
+        b"question,answer1,answer2,answer3,correct\nq,x,y,z,A. x\nr,x,y,z,C. z",
+        b"""question,choices,answer\nq,['x' 'y' 'z'],A\nr,['x' 'y' 'z'],C""",
+        b'[{"question": "q", "choices": {"text": ["x", "y", "z"], "label": ["A", "B", "C"]}, "answerKey": "A"},'
+        b'{"question": "r", "choices": {"C": "z", "A": "x", "B": "y"}, "answerKey": "C"}]',
         b"question,option_1,option_2,option_3,label\nq,x,y,z,1\nr,x,y,z,3",
         b'{"question": "q", "choices": ["x", "y", "z"], "answer": 0}\n'
         b'{"question": "r", "choices": ["x", "y", "z"], "answer": 2}',
@@ -177,15 +233,17 @@ def test_a_release_is_scored_by_its_own_ids_or_an_exports(tmp_path):
     assert (told["counts"]["right"], told["unable"], told["by"]["check"]["read"]["accuracy"]) == (2, 1 / 3, 1)
 
 
-def test_questions_on_one_document_count_for_less_and_the_interval_keeps_its_promise():
+@pytest.mark.parametrize("documents", [5, 40])
+def test_questions_on_one_document_count_for_less_and_the_interval_keeps_its_promise(documents):
     assert clustered_interval([1, 0] * 50, range(100)) == pytest.approx(wilson(50, 100), abs=0.001)
-    rng, clusters, covered = Random(0), [at // 10 for at in range(400)], [0, 0]
+    assert clustered_interval([0.25] * 99 + [0.5], range(100))[0] < 0.2
+    rng, clusters, covered = Random(0), [at // 10 for at in range(10 * documents)], [0, 0]
     for _ in range(300):
-        skills = [rng.choice((0.1, 0.9)) for _ in range(40)]
+        skills = [rng.uniform(0, 1) for _ in range(documents)]
         scores = [float(rng.random() < skills[cluster]) for cluster in clusters]
-        for at, (low, high) in enumerate((clustered_interval(scores, clusters), wilson(sum(scores), 400))):
+        for at, (low, high) in enumerate((clustered_interval(scores, clusters), wilson(sum(scores), len(scores)))):
             covered[at] += low <= 0.5 <= high
-    assert covered[0] > 0.92 * 300 and covered[1] < 0.7 * 300
+    assert covered[0] > 0.92 * 300 and covered[1] < 0.8 * 300
 
 
 def test_runs_are_ranked_and_compared_in_pairs(tmp_path):

@@ -34,7 +34,7 @@ def test_the_shipped_scorer_needs_no_package_and_marks_as_we_do(wiki, posters, t
     cases = [(one, reply) for release in (wiki, posters) for one in of_release(release).entries for reply in REPLIES]
     given = json.dumps([(reply, key(one.record)) for one, reply in cases])
     theirs = json.loads(subprocess.check_output([sys.executable, "-IS", "-c", SCORE, module], input=given, text=True))
-    ours = [mark(one, Prediction(one.id, reply)) for one, reply in cases]
+    ours = [mark(one, Prediction(one.id, reply.strip())) for one, reply in cases]
     assert {one.outcome for one in ours} == {"right", "wrong", "unable", "unparsed"}
     assert any(0 < one.anls < 1 for one in ours)
     assert [(parsed, got["accuracy"], got["unparsed"], got.get("anls", 0)) for parsed, got in theirs] == [

@@ -13,6 +13,7 @@ from PIL import Image
 from helpers import CONTACT, NO_RERANKER, SAMPLE, build, needs, recomputed, record, rejects_of, run, sample_body, table
 from standin import StandIn
 from vqaforge import open_release, verify
+from vqaforge.evaluate.material import Material
 from vqaforge.images.chart import Chart, Series
 from vqaforge.images.render import render_chart
 
@@ -86,6 +87,8 @@ def test_a_live_page_gives_its_charts_with_credits_and_snapshots_without_what_is
     for question in release.questions():
         snapshot = question.snapshot
         assert release.file(snapshot.text).read_text("utf-8") == "Orlavik is an invented island."
+        [page, *_] = Material(release, "text", "html", release.path).parts(question)
+        assert "| --- |" in page
         shown = {image["name"] for image in json.loads(release.file(snapshot.images).read_bytes())}
         assert shown == wiki.files.keys() - {"Bought.png"}
         assert any((pixels(release, name) == (0, 255, 0)).all(axis=2).any() for name in snapshot.slices)

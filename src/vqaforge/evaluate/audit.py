@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vqaforge.errors import UsageError
-from vqaforge.evaluate.dataset import Dataset
+from vqaforge.evaluate.dataset import Dataset, split_name
 from vqaforge.evaluate.findings import Finding, find_faults
 from vqaforge.evaluate.shortcuts import Shortcut, score_shortcuts
 
@@ -64,7 +65,11 @@ def joined(datasets: Sequence[Dataset]) -> Dataset:
     distinct = len({one.name for one in datasets}) == len(datasets)
     names = [one.name if distinct else str(one.path) for one in datasets]
     entries = [
-        replace(entry, id=f"{name}:{entry.id}", split=entry.split or name)
+        replace(
+            entry,
+            id=f"{name}:{entry.id}",
+            split=entry.split or split_name(re.sub(r"(-\d+-of-\d+)?(\.\w+)*$", "", name)),
+        )
         for name, one in zip(names, datasets, strict=True)
         for entry in one.entries
     ]

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -56,8 +56,9 @@ def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[
 
 
 def _asks(entry: Entry) -> Hashable:
-    """An open question is another on another image. One with the same options is the same wherever it is."""
-    return _same(entry.question), tuple(sorted(map(_same, entry.options))) or entry.document
+    """A question is another on another image. On articles, one with the same options is the same wherever it is."""
+    pictured = not entry.options or entry.evidence == (entry.document,)
+    return _same(entry.question), tuple(sorted(map(_same, entry.options))), entry.document * pictured
 
 
 def _repeats(entries: Sequence[Entry]) -> Iterator[Finding]:
@@ -86,7 +87,8 @@ def _alike(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _within(entry: Entry, any_key: bool) -> Iterator[Finding]:
-    options = [" ".join(option.split()).casefold() for option in entry.options]
+    # In a short option, such as a genotype or a unit, case tells.
+    options = [_same(option) if len(option.strip()) > 3 else option.strip() for option in entry.options]
     if not entry.question.strip() or not all(options):
         yield Finding("empty", (entry,), "its wording or an option is blank")
     elif len(set(options)) < len(options):
@@ -130,11 +132,11 @@ def _missing_evidence(dataset: Dataset, images: Path | None) -> Iterator[Finding
     folder = dataset.path if dataset.release else images
     lost: defaultdict[str, list[Entry]] = defaultdict(list)
     names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} if folder else set()
-    names |= {name.rpartition("/")[2] for name in names}
+    names |= {part for name in names for part in (PurePosixPath(name).name, PurePosixPath(name).stem)}
     for entry in dataset.entries:
         if entry.evidence == ():
             yield Finding("missing-evidence", (entry,), "it names no source")
         for name in (entry.evidence or ()) if folder else ():
-            if "#table " not in name and name not in names:
+            if "#table " not in name and names.isdisjoint((name, re.split(r"[/\\]", name)[-1])):
                 lost[name].append(entry)
     yield from (Finding("missing-evidence", tuple(own), f"{name} is not there") for name, own in lost.items())

@@ -13,7 +13,7 @@ from vqaforge.evaluate.predictions import Prediction
 from vqaforge.evaluate.wording import UNABLE
 from vqaforge.models.chat.call import BadReply
 from vqaforge.models.chat.reading import without_thoughts
-from vqaforge.questions.written.replies import chosen_letter
+from vqaforge.questions.written.letter import chosen_letter
 
 Outcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())

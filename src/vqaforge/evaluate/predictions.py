@@ -14,8 +14,9 @@ from vqaforge.evaluate.runs import PREDICTIONS, Run, open_run
 from vqaforge.paths import user_path
 
 _COLUMNS = {
-    "id": "questionid id uid qid docid index",
-    "answer": "prediction predictedanswer predicted pred modelanswer response reply output completion answer",
+    "id": "questionid id uid qid docid sampleid exampleid itemid index idx",
+    "answer": "prediction predictedanswer predanswer predicted pred modelanswer modelprediction modeloutput "
+    "modelresponse response reply output completion generatedtext generation text answer",
 }
 
 
@@ -35,6 +36,7 @@ class Predictions:
     name: str
     replies: list[Prediction]
     numbered: bool = False  # by their order, for want of ids
+    notes: tuple[str, ...] = ()  # on how the file was read, where that may surprise
     run: Run | None = None  # which has asked only the questions that it has replies to
 
 
@@ -57,10 +59,19 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
     replies: dict[tuple[str, int], Prediction] = {}
     for number, row in enumerate(rows):
         one = _prediction(row, found, number, path)
+        one = one._replace(reply=one.reply.strip()) if run else one  # the challenge's ANLS would pay for padding
         if replies.setdefault((one.id, one.rotation), one) != one:
             raise UsageError(f"{path}, {row.where}: question {one.id} has another answer above.", "Keep one of them.")
     label = run.label if run else re.sub(r"(?i)(\.(jsonl?|[ct]sv|txt|parquet|gz))+$", "", path.name)
-    return Predictions(label, list(replies.values()), "id" not in found, run)
+    notes = ["it has no ids, so its answers go by their order"] * ("id" not in found)
+    others = rows[0].cells.keys() - found.values()
+    if "answer" not in given and "answer" in others:
+        notes.append(f"its answers are taken from the column {found['answer']}")
+    elif not given and found["answer"] == "answer" and not run and others - {"question", "rotation", "failed"}:
+        notes.append(f"its answers are taken from the column answer, not from {', '.join(sorted(others))}")
+    if cut := sum(row.cells.get("ending") == "cut" for row in rows):
+        notes.append(f"{cut:,} replies were cut off at the limit of tokens, and are read as far as they go")
+    return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run)
 
 
 def _prediction(row: Row, found: dict[str, str], number: int, path: Path) -> Prediction:

@@ -20,7 +20,7 @@ COLUMNS = {
     "question": "question questiontext query prompt",
     "options": "options choices",
     "answer": "answers answer correctanswer correctoption answerkey key correct gold groundtruth target label",
-    "document": "imagelocalname imageid imagename imagefile imagepath image filename document docid title article url",
+    "document": "imagelocalname imagename imagefile imagepath image imageid filename document docid title article url",
     "split": "split datasplit",
     "explanation": "explanation rationale",
 }
@@ -35,7 +35,7 @@ _TAGS = {
     "evidence": "evidencetypes evidence",
     "operation": "operations operationreasoning operation",
 }
-_OPTION = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt)([0-9])")
+_OPTION = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt|answer)([0-9])")
 _NAME_THEM = "Name them, as in --column question=Frage. The others are " + ", ".join(COLUMNS) + "."
 
 
@@ -104,8 +104,9 @@ class _Table:
         tags = {name: tuple(list_of(self._cell(row, name))) for name in _TAGS if name in self.columns}
         if "operation" in tags:
             tags["operation"] = tags["operation"] or ("none",)
-        document = self._cell(row, "document")
-        document = text_of(document.get("title", document) if isinstance(document, dict) else document).strip()
+        if isinstance(document := self._cell(row, "document"), dict):
+            document = document.get("title") or document.get("path") or row.cells.get("imageid") or f"row {at}"
+        document = text_of(document).strip()
         pictured = self.columns.get("document", "").startswith("image")
         evidence = tuple(filter(None, [document])) if pictured else None
         if self.form == "wikimixqa":
@@ -141,7 +142,9 @@ class _Table:
                 [one.strip().casefold() for one in own] if labels is None else list(labels[: len(own)])
                 for own in options
             )
-            cleaned = (key if labels is None else id_of(key).strip("().") for key in keys)
+            cleaned = (
+                key if labels is None else id_of(re.sub(r"^(\(?\w[.)]) .+", r"\1", key)).strip("().") for key in keys
+            )
             pairs = zip(cleaned, places, strict=True)
             return [[ascii_uppercase[among.index(key)]] if key in among else [] for key, among in pairs]
 

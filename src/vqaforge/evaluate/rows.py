@@ -63,15 +63,31 @@ def text_of(cell: Any) -> str:
 def list_of(cell: Any) -> list[str]:
     """A cell that may hold several: a list, or in a sheet one that is written as JSON or Python writes it."""
     if isinstance(cell, str) and re.fullmatch(r"\s*\[.*\]\s*", cell, re.DOTALL) and len(cell) < 100_000:
-        for read in (_loads, ast.literal_eval):
+        for read in (_loads, _python_list):
             try:
                 cell = read(cell.strip())
                 break
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
-    if isinstance(cell, dict):
-        cell = list(cell.values())
-    return [text_of(one) for one in cell] if isinstance(cell, list) else [text] if (text := text_of(cell)) else []
+    if isinstance(cell := _unwrapped(cell), dict):  # by letter or number
+        cell = [cell[name] for name in sorted(cell, key=lambda name: (len(name), name))]
+    if isinstance(cell, list):
+        return [text_of(_unwrapped(one)) for one in cell]
+    return [text] if (text := text_of(cell)) else []
+
+
+def _unwrapped(cell: Any) -> Any:
+    """SQuAD, ARC and VQA keep labels and places beside the words."""
+    return next((cell[name] for name in ("text", "answer") if name in cell), cell) if isinstance(cell, dict) else cell
+
+
+def _python_list(text: str) -> Any:
+    """NumPy prints no commas between the items."""
+    return ast.literal_eval(re.sub(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""", _with_comma, text))
+
+
+def _with_comma(item: re.Match[str]) -> str:
+    return item[1] + ", " * bool(item[2])
 
 
 def id_of(cell: Any) -> str:
@@ -123,7 +139,12 @@ def _json(text: str, path: Path) -> tuple[list[Row], dict[str, Any]]:
 
 
 def _by_id(whole: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """An object is one record, unless its keys are ids."""
+    """An object is one record, unless its keys are ids, or its values columns as pandas writes them."""
+    columns = [dict(enumerate(one)) if isinstance(one, list) else one for one in whole.values()]
+    alike = len(whole) > 1 and all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns)
+    if alike and all(str(at).isdecimal() for at in columns[0]) and not all(re.search("[0-9]", key) for key in whole):
+        yield from (dict(zip(whole, (one[at] for one in columns), strict=True)) for at in columns[0])
+        return
     if not all(re.search("[0-9]", key) for key in whole):
         yield whole
         return
@@ -132,7 +153,7 @@ def _by_id(whole: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _row(where: str, record: Any, path: Path) -> Row:
-    if isinstance(record, str):
+    if isinstance(record, str | None):
         record = {"answer": record}
     if not isinstance(record, dict):
         raise UsageError(f"{path}, {where}: it is not an object with named fields.", _FORMS)
@@ -159,7 +180,9 @@ def _sheet(text: str, path: Path, is_header: Callable[[Collection[str]], bool]) 
         if any(cell.strip() for cell in cells[len(header) :]):
             cause = f"{path}, line {start}: it has {len(cells)} cells, and the header {len(header)}."
             raise UsageError(cause, "Put quotes around a cell that holds the separator.")
-        if any(cell.strip() for cell in cells) and list(map(bare, cells)) != header:
+        if cells and "\n" in cells[-1] and text.endswith(cells[-1]):
+            raise UsageError(f"{path}, line {start}: a quote is never closed.", "Close it, or double it.")
+        if (any(cell.strip() for cell in cells) or (len(header) == 1 and cells)) and list(map(bare, cells)) != header:
             # The apostrophe that keeps a spreadsheet from running a cell is no part of its text.
             cells = [re.sub(r"^'(?=\s*[-+=@])", "", cell).strip().replace("\r\n", "\n") for cell in cells]
             rows.append(Row(f"line {start}", dict(zip(header, cells + [""] * len(header), strict=False))))
@@ -173,7 +196,9 @@ def _parquet(path: Path) -> list[Row]:
 
     try:
         with pq.ParquetFile(path) as file:
-            table = file.read([one.name for one in file.schema_arrow if "binary" not in str(one.type)])
+            # Of an image, as the Hub stores it, only the path.
+            names = (f"{one.name}.path" if "binary" in str(one.type) else one.name for one in file.schema_arrow)
+            table = file.read(list(names))
     except (pa.ArrowException, OSError) as error:
         raise UsageError(f"{path} is a damaged Parquet file ({error}).", "Copy or download it again.") from None
     return [_row(f"row {number}", one, path) for number, one in enumerate(table.to_pylist(), 1)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,6 +45,7 @@ class Score:
     unknown: list[str]  # ids that the dataset lacks
     keyless: list[str]  # questions that cannot be scored
     rule: Rule = "challenge"
+    notes: tuple[str, ...] = ()
 
     @property
     def measure(self) -> str:
@@ -107,13 +109,15 @@ def score(
         raise UsageError(f"{dataset.name} has several questions with the id {repeated[0]}.", "Give each its own.")
     entries, ids = dataset.only(split).entries, _ids(dataset)
     if predictions.numbered:
-        if len(predictions.replies) != len(entries) and not all(one.id == str(at) for at, one in enumerate(entries)):
+        if len(predictions.replies) != len(entries):
             cause = f"{predictions.name} has {len(predictions.replies):,} answers without ids, for {len(entries):,}."
             raise UsageError(cause, "Give each its questionId.")
         ids = {str(at): entry.id for at, entry in enumerate(entries)}
+    _check_counting(dataset, predictions)
     replies: defaultdict[str | None, list[Prediction]] = defaultdict(list)
     for one in predictions.replies:
-        replies[ids.get(one.id)].append(one)
+        exported = str(int(one.id[:13], 16)) if re.fullmatch("[0-9a-f]{16}", one.id) else ""
+        replies[ids.get(one.id) or ids.get(exported)].append(one)
     if not any(entry.id in replies for entry in entries):
         theirs = ", ".join(one.id for one in predictions.replies[:3])
         cause = f"No id in {predictions.name} ({theirs}, ...) is that of a question in {dataset.name}"
@@ -132,7 +136,10 @@ def score(
         )
         raise UsageError(f"{dataset.name} has no answers to score against.", remedy)
     unknown = list(dict.fromkeys(one.id for one in replies.get(None, ())))
-    return Score(predictions.name, dataset, marked, unknown, [one.id for one in asked if not one.answers], rule)
+    notes = predictions.notes
+    if predictions.run and dataset.release and predictions.run.release != dataset.name:
+        notes += (f"it was made on {predictions.run.release}; only the questions of both releases are scored",)
+    return Score(predictions.name, dataset, marked, unknown, [one.id for one in asked if not one.answers], rule, notes)
 
 
 def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
@@ -152,6 +159,16 @@ def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
 
 
 _NONE = Mark("missing")
+
+
+def _check_counting(dataset: Dataset, predictions: Predictions) -> None:
+    numbers = [str(number) for number in range(len(dataset.entries) + 1)]
+    if [one.id for one in dataset.entries] == numbers[:-1] and {one.id for one in predictions.replies} == {
+        *numbers[1:]
+    }:
+        raise UsageError(
+            f"The ids of {predictions.name} count from 1, and those of {dataset.name} from 0.", "Lower them."
+        )
 
 
 def _ids(dataset: Dataset) -> dict[str, str]:

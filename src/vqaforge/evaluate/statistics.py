@@ -39,13 +39,15 @@ def clustered_interval(scores: Sequence[float], clusters: Sequence[Hashable]) ->
     if not scores:
         return 0.0, 1.0
     mean, variance, groups = _clustered(scores, clusters)
-    worth = mean * (1 - mean) / variance if variance > 0 and groups > 1 else groups
+    worth = min(len(scores), mean * (1 - mean) / variance) if variance > 0 and groups > 1 else groups
+    if variance > 0 and groups > 1:  # the variance is itself only estimated, from so many clusters
+        worth *= (_quantile(len(scores)) / _quantile(groups)) ** 2
     return wilson(mean * worth, worth)
 
 
 def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, float, float]:
     """Their mean, the ends of its 95% interval, and the two-sided p-value of no difference."""
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtr
 
     mean, variance, groups = _clustered(differences, clusters)
     if groups < 2:
@@ -53,9 +55,17 @@ def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]
     if variance == 0:  # all alike, so only their signs say anything
         reach = 1 - wilson(groups, groups)[0]
         return mean, max(-1.0, mean - reach), min(1.0, mean + reach), 0.5 ** (groups - 1) if mean else 1.0
-    reach = float(stdtrit(groups - 1, 0.975)) * math.sqrt(variance)
+    reach = _quantile(groups) * math.sqrt(variance)
     p = 2 * float(stdtr(groups - 1, -abs(mean) / math.sqrt(variance)))
-    return mean, max(-1.0, mean - reach), min(1.0, mean + reach), p
+    differing = len({cluster for cluster, difference in zip(clusters, differences, strict=True) if difference})
+    return mean, max(-1.0, mean - reach), min(1.0, mean + reach), max(p, 0.5 ** (differing - 1))  # as their signs allow
+
+
+def _quantile(count: int) -> float:
+    """Of Student's t, for a 95% interval from so many values."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(count - 1, 0.975))
 
 
 def _clustered(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, int]:

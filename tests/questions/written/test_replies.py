@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from vqaforge.errors import UsageError
 from vqaforge.models.chat.call import BadReply
 from vqaforge.models.prompt import load_prompts
-from vqaforge.questions.written.replies import chosen_letter, one_line, yes_or_no
+from vqaforge.questions.written.letter import chosen_letter
+from vqaforge.questions.written.replies import one_line, yes_or_no
 from vqaforge.recipe import load_recipe
 
 OPTIONS = ("Imports", "A fall in wages", "A rise in exports", "Tolls")

@@ -13,8 +13,9 @@ from vqaforge.models.prompt import Prompts, quote
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.question import Check
+from vqaforge.questions.written.letter import chosen_letter
 from vqaforge.questions.written.material import source_parts
-from vqaforge.questions.written.replies import chosen_letter, yes_or_no
+from vqaforge.questions.written.replies import yes_or_no
 from vqaforge.store.blobs import Blobs
 
 UNKNOWN = "unknown"
