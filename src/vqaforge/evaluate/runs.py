@@ -31,7 +31,7 @@ class Run(Record):
     prompt: str  # NAME@VERSION
     parameters: dict[str, Any]  # the model's settings that change its requests
     created: str = ""
-    usage: dict[str, float] = {}  # noqa: RUF012
+    usage: dict[str, int | float] = {}  # noqa: RUF012
 
     @property
     def label(self) -> str:
