@@ -55,8 +55,9 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
     say(f"  {built.release}")
-    findings = ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items())
-    say(f"  The audit found {findings}: vqaforge audit {name}{where}\n" if findings else "  The audit found nothing.\n")
+    if findings := ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items()):
+        say(f"  The audit found {findings}: vqaforge audit {name}{where}")
+    say("  The audit found nothing.\n" if built.questions and not findings else "")
     if images:
         say(f"Check the release:       vqaforge verify {name}{where}")
         say(f"Follow one image:        vqaforge why {name} FILE{where}")

@@ -57,7 +57,7 @@ class Diff:
         before, after = (dict(_flat(one.manifest.recipe)) for one in (old, new))
         self.recipe = {key: (before[key], value) for key, value in after.items() if before.get(key, value) != value}
         self.unchanged = 0
-        self.changes = sorted(self._changes(), key=lambda one: (one.change, one.document, one.id))
+        self.changes = sorted(self._changes(), key=lambda one: (one.change, -len(one.fields), one.document, one.id))
 
     def to_json(self) -> dict[str, Any]:
         """As `vqaforge diff --json` prints it."""

@@ -116,8 +116,9 @@ class Queue:
     def _open_to(self, reviewer: str, task: Task) -> dict[str, None]:
         """Kept for each reviewer, so that one who is far ahead does not wait while their votes are passed over."""
         if (reviewer, task) not in self._open:
-            ended = () if task == "decide" else self._ended[reviewer]
-            self._open[reviewer, task] = {key: None for key in self._waiting[task] if key not in ended}
+            self._open[reviewer, task] = open_ = dict.fromkeys(self._waiting[task])
+            for key in () if task == "decide" else self._ended[reviewer]:
+                open_.pop(key, None)
         return self._open[reviewer, task]
 
     def _state(self, item: Item) -> tuple[Task | None, int, tuple[Task, ...]]:
