@@ -28,8 +28,13 @@ def checkout(tmp_path):
     return tmp_path / "checkout"
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy_builds_the_same_release(way, checkout, built, tmp_path):
+def test_an_installed_copy_is_whole_and_builds_the_same_release(way, checkout, built, tmp_path):
+    sources = files_in(checkout / "src" / "vqaforge")
     target = f"git+{checkout.as_uri()}"
     if way == "wheel":  # built from the sdist, so that is tested too
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path / "dist", checkout], check=True)
@@ -38,10 +43,10 @@ def test_an_installed_copy_builds_the_same_release(way, checkout, built, tmp_pat
     subprocess.run([home / "bin" / "pip", "install", "--quiet", "--no-deps", target], check=True)
     # The dependencies are borrowed. A path file does not run the borrowed folder's own, so the checkout stays unseen.
     (next(home.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert files_in(next(home.glob("lib/*/site-packages/vqaforge"))) >= sources
     shutil.rmtree(checkout)
-    command = {"command": home / "bin" / "vqaforge", "cwd": tmp_path}
-    run("demo", "--store", "store", **command)
-    assert (
-        json.loads(run("verify", "demo", "--store", "store", "--json", **command).stdout)["version"]
-        == built[1]["version"]
-    )
+    command, store = {"command": home / "bin" / "vqaforge", "cwd": tmp_path}, built[0]
+    if way == "wheel":  # the files are the same either way, so one build tries them
+        run("demo", "--store", store := "store", **command)
+    verified = run("verify", "demo" if way == "wheel" else built[1]["release"], "--store", store, "--json", **command)
+    assert json.loads(verified.stdout)["version"] == built[1]["version"]
