@@ -12,8 +12,6 @@ import gzip
 import io
 import json
 import re
-import subprocess
-import sys
 import tempfile
 import time
 import unicodedata
@@ -24,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import psutil
+from measured import measure
 from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.pages.extract import extract_article
@@ -71,18 +69,6 @@ def share_found(pages: list[Page], expected: dict[str, list[Row]], rows_of: Call
     return found / sum(map(len, expected.values()))
 
 
-def build(dump: Path, store: str) -> tuple[dict[str, Any], float, float]:
-    """One build: its report, its seconds from start to exit, and the peak memory of all its processes in GB."""
-    command = [str(Path(sys.executable).with_name("vqaforge")), "build", "wiki", str(dump), "--store", store]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen([*command, "--workers", "2", "--json"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))
-        time.sleep(0.25)
-    return json.loads(process.stdout.read()), time.perf_counter() - started, peak / 1e9
-
-
 def main(dump: Path, expected_file: Path) -> None:
     """Measure, and print each figure beside its peer's."""
     pages = [page for _, page in read_pages(dump) if isinstance(page, Page)]
@@ -110,7 +96,7 @@ def main(dump: Path, expected_file: Path) -> None:
     print(f"  pandas, handed only the wikitables already cut out: {pandas_bare:.1f} s ({pandas_bare / reading:.2f}x)")
 
     with tempfile.TemporaryDirectory() as store:
-        (first, wall, peak), (second, second_wall, _) = build(dump, store), build(dump, store)
+        (first, wall, _, peak, _), (second, second_wall, *_) = (measure(dump, store, "--workers", 2) for _ in range(2))
     stages, again = (sum(stage["seconds"] for stage in report["stages"]) for report in (first, second))
     print(f"build, 2 workers: {first['questions']} questions, stages {stages:.1f} s ({stages / pandas:.2f}x pandas)")
     print("  " + ", ".join(f"{stage['name']} {stage['seconds']:.1f}" for stage in first["stages"]))

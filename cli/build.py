@@ -26,6 +26,8 @@ def wiki(
     overrides: options.Overrides = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many articles with enough tables.")] = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
+    gate: options.Gated = False,
     contact: Annotated[
         str | None,
         typer.Option(
@@ -35,6 +37,9 @@ def wiki(
     language: Annotated[str | None, typer.Option(help="The Wikipedia that titles are on: read.language.")] = None,
     api: Annotated[str | None, typer.Option(metavar="URL", help="The api.php of another MediaWiki.")] = None,
     depth: Annotated[int | None, typer.Option(min=0, help="Levels of subcategories: read.category_depth.")] = None,
+    revised_after: Annotated[
+        str | None, typer.Option(metavar="DAY", help="Only articles last revised after it: read.revised_after.")
+    ] = None,
     wikidata: Annotated[
         str | None,
         typer.Option(metavar="FILE|URL|none", help="A dump or an API to take topics from. Default: the wiki's own."),
@@ -48,14 +53,19 @@ def wiki(
     as_json: options.Json = False,
 ) -> None:
     """Build a release of proved questions from Wikipedia articles."""
-    from vqaforge.cli.job import Job, recipe_of
+    from vqaforge.cli.job import Job
+    from vqaforge.flows.order import Order, model_flags, recipe_of
     from vqaforge.models.chat.spending import Spending
     from vqaforge.sources.online import Online
+    from vqaforge.store.disk import store_path
+    from vqaforge.tasks.gate import Gate
 
-    flags = {"read.language": language, "read.category_depth": depth, **_models(model, judge, base_url)}
-    online, spending = Online(contact, api, wikidata), Spending(budget, batch, dry_run)
-    job = Job(store, name, recipe_of(recipe, overrides, flags), spending, limit, workers, as_json)
-    job.report(job.wiki(sources, online))
+    flags = {"read.language": language, "read.category_depth": depth, **model_flags(model, judge, base_url)}
+    settings = recipe_of(recipe, overrides, flags | {"read.revised_after": revised_after})
+    spending = Spending(budget, batch, dry_run)
+    order = Order(store_path(store), name, settings, spending, limit, workers, ray, Gate() if gate else None)
+    job = Job(order, store, as_json)
+    job.report(job.wiki(sources, Online(contact, api, wikidata)))
 
 
 @app.command()
@@ -72,6 +82,8 @@ def infographics(
     overrides: options.Overrides = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after collecting this many different files.")] = None,
     workers: options.Workers = None,
+    ray: options.Ray = None,
+    gate: options.Gated = False,
     contact: Annotated[
         str | None,
         typer.Option(
@@ -94,12 +106,17 @@ def infographics(
     as_json: options.Json = False,
 ) -> None:
     """Build a release of infographics with their OCR and, with --model, grounded questions."""
-    from vqaforge.cli.job import Job, recipe_of
+    from vqaforge.cli.job import Job
     from vqaforge.collect.access import Access
+    from vqaforge.flows.order import Order, model_flags, recipe_of
     from vqaforge.models.chat.spending import Spending
+    from vqaforge.store.disk import store_path
+    from vqaforge.tasks.gate import Gate
 
-    settings = recipe_of(recipe, overrides, {"collect.depth": depth, **_models(model, judge, base_url)})
-    job = Job(store, name, settings, Spending(budget, batch, dry_run), limit, workers, as_json)
+    settings = recipe_of(recipe, overrides, {"collect.depth": depth, **model_flags(model, judge, base_url)})
+    spending = Spending(budget, batch, dry_run)
+    order = Order(store_path(store), name, settings, spending, limit, workers, ray, Gate() if gate else None)
+    job = Job(order, store, as_json)
     job.report(job.infographics(sources, Access(contact, allow_private), against or ()))
 
 
@@ -109,7 +126,3 @@ def with_batch_value(arguments: list[str]) -> list[str]:
         "--batch=" if argument == "--batch" and following.startswith("-") else argument
         for argument, following in pairwise([*arguments, "-"])
     ]
-
-
-def _models(model: str | None, judge: str | None, base_url: str | None) -> dict[str, str | None]:
-    return {"models.name": model, "models.judge.name": judge, "models.base_url": base_url}

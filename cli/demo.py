@@ -18,24 +18,26 @@ def demo(store: Store = None) -> None:
     from vqaforge.cli.report import print_funnel, print_next_steps
     from vqaforge.collect.access import Access
     from vqaforge.flows.launch import server
+    from vqaforge.flows.order import Order
     from vqaforge.models.chat.spending import Spending
     from vqaforge.recipe import load_recipe
     from vqaforge.sources.online import Online
-    from vqaforge.store.disk import create_store
+    from vqaforge.store.disk import create_store, store_path
     from vqaforge.store.release import open_release
     from vqaforge.tasks.progress import Built
 
     data = files("vqaforge") / "data"
-    pictures, articles = (Job(store, name, load_recipe(), Spending()) for name in ("demo-infographics", "demo"))
-    create_store(articles.root)
-    with server(articles.root, "wiki"):
+    create_store(root := store_path(store))
+    orders = (Order(root, name, load_recipe(), Spending()) for name in ("demo-infographics", "demo"))
+    pictures, articles = (Job(order, store) for order in orders)
+    with server(root, "wiki"):
         first = pictures.infographics([str(data / "infographics")], Access())
         second = articles.wiki([str(data / "sample")], Online())
     for job, built, show in ((pictures, first, _show_images), (articles, second, _show_questions)):
         assert isinstance(built, Built)
         print_funnel(built.stages)
         show(open_release(built.release))
-        print_next_steps(built, job.name, store)
+        print_next_steps(built, job.order.name, store)
 
 
 def _show_images(release: Release) -> None:

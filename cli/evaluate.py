@@ -44,12 +44,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Put a release's questions to a model, and score its replies."""
-    from vqaforge.cli.job import recipe_of
     from vqaforge.cli.measure_report import print_score, warn_of_ids
     from vqaforge.cli.report import print_forecast, print_spent
     from vqaforge.evaluate.dataset import of_release
     from vqaforge.evaluate.material import Material, setting_of
     from vqaforge.evaluate.trial import Trial
+    from vqaforge.flows.order import recipe_of
     from vqaforge.models.chat.estimate import estimate
     from vqaforge.models.chat.spending import Spending
     from vqaforge.store.disk import check_name, create_store, store_of

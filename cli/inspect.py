@@ -1,4 +1,4 @@
-"""Commands that look at releases: `verify`, `why` and `releases`."""
+"""Commands on the releases in a store: `verify`, `why`, `promote` and `releases`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store
-from vqaforge.cli.output import print_error, print_json, print_table, say
+from vqaforge.cli.output import print_json, print_table, print_warning, say
 from vqaforge.errors import VqaforgeError
 
 _MOST_LINES = 200
@@ -18,9 +18,11 @@ _ITEM = "an article's title or URL, 'TITLE#table N', an image's name, or a quest
 def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> None:
     """Replay a release's proofs or groundings, and its checksums. Exits 1 on a fault."""
     from vqaforge.store import verify as checks
-    from vqaforge.store.release import open_release
+    from vqaforge.store.release import find_release
+    from vqaforge.store.transfer import fetch_files
 
-    opened = open_release(release, store)
+    opened = find_release(release, store)
+    fetch_files(opened.path, opened.manifest.files, again=True)  # the bucket's are to be checked, not our copies
     faults, manifest = checks.verify(opened), opened.manifest
     questions = manifest.counts.get("questions", 0)
     if as_json:
@@ -52,9 +54,9 @@ def why(
 ) -> None:
     """Say what the build did with an article, a table, an image or a question."""
     from vqaforge.store import why as history
-    from vqaforge.store.release import open_release
+    from vqaforge.store.release import find_release
 
-    outcomes = history.why(open_release(release, store), item)
+    outcomes = history.why(find_release(release, store), item)
     if not outcomes:
         raise VqaforgeError(f"The build never saw {item}.", f"Give {_ITEM}.")
     if as_json:
@@ -66,9 +68,20 @@ def why(
         say(f"    {outcome.detail}", style="dim")
 
 
+def promote(release: ReleaseName, store: Store = None) -> None:
+    """Make a release its dataset's latest: one that the gate held back, or an older one."""
+    from vqaforge.store.release import find_release, make_latest
+
+    found = find_release(release, store)
+    if found.path.parent.parent.name != "releases" or found.path.name != found.manifest.version:
+        raise VqaforgeError(f"{found.path} is not in a store.", "Give NAME@VERSION, as `vqaforge releases` lists it.")
+    make_latest(found.path.parent, found.manifest.version)
+    say(f"{found.path.parent.name} now stands for {found.label}.")
+
+
 def releases(store: Store = None, as_json: Json = False) -> None:
     """List the releases in the store."""
-    from vqaforge.store.disk import store_path
+    from vqaforge.store.disk import address_of, store_path
     from vqaforge.store.release import latest_version, list_releases
 
     root = store_path(store)
@@ -79,9 +92,9 @@ def releases(store: Store = None, as_json: Json = False) -> None:
             "created": release.manifest.created,
             "questions": release.manifest.counts.get("questions"),
             "latest": latest_version(release.path.parent) == release.manifest.version,
-            "release": str(release.path),
+            "release": address_of(release.path),
         }
-        for release in list_releases(root, lambda error: print_error(error.cause, error.remedy, "warning"))
+        for release in list_releases(root, print_warning)
     ]
     if as_json:
         print_json(rows)
@@ -90,6 +103,6 @@ def releases(store: Store = None, as_json: Json = False) -> None:
             (f"{r['name']}@{r['version']}", r["created"], r["questions"], "latest" if r["latest"] else "") for r in rows
         ]
         print_table(("Release", "Created", "Questions", ""), lines, right=(2,))
-        say(f"\nin {root / 'releases'}")
+        say(f"\nin {address_of(root / 'releases')}")
     else:
-        say(f"The store {root} has no releases. `vqaforge demo` builds one.")
+        say(f"The store {address_of(root)} has no releases. `vqaforge demo` builds one.")

@@ -7,9 +7,24 @@ import sys
 
 import typer
 
-from vqaforge.cli import build, dedup, demo, describe, evaluate, export, figures, inspect, measure, review, tables, ui
+from vqaforge.cli import (
+    build,
+    clean,
+    dedup,
+    demo,
+    describe,
+    evaluate,
+    export,
+    figures,
+    inspect,
+    measure,
+    review,
+    schedule,
+    tables,
+    ui,
+)
 from vqaforge.cli.output import print_error
-from vqaforge.errors import Paused, UsageError, VqaforgeError
+from vqaforge.errors import Paused, UsageError, VqaforgeError, explained
 
 app = typer.Typer(
     help="Build question-answering datasets from Wikipedia's tables and charts, and from infographics.",
@@ -27,6 +42,7 @@ for command in (
     inspect.verify,
     inspect.why,
     inspect.releases,
+    inspect.promote,
     measure.diff,
     measure.audit,
     evaluate.evaluate,
@@ -37,6 +53,8 @@ for command in (
     review.invite,
     review.votes,
     review.revise,
+    schedule.schedule,
+    clean.clean,
     ui.ui,
 ):
     app.command()(command)
@@ -56,8 +74,5 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except OSError as error:
-        where = f": {error.filename}" if error.filename else ""
-        print_error(
-            f"{error.strerror or error}{where}.", "Put that right and run the command again; finished work is kept."
-        )
+        print_error(*explained(error).args)
         sys.exit(1)

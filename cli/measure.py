@@ -89,18 +89,13 @@ def diff(
 ) -> None:
     """Say which questions were added, removed and changed between two releases, and why."""
     from vqaforge.evaluate.diff import Diff
-    from vqaforge.store.release import open_release
+    from vqaforge.store.release import find_release
 
-    found = Diff(open_release(old, store), open_release(new, store))
-    told = found.to_json()
+    found = Diff(find_release(old, store), find_release(new, store))
     if as_json:
-        return print_json(told)
-    counts = ", ".join(f"{len(told[kind]):,} {kind}" for kind in ("added", "removed", "changed"))
-    say(f"{told['old']} to {told['new']}: {counts}, {found.unchanged:,} unchanged", style="bold")
-    if images := told.get("images"):
-        say(f"Images: {len(images['added']):,} added, {len(images['removed']):,} removed")
-    for key, (before, after) in found.recipe.items():
-        say(f"Recipe: {key} from {before} to {after}")
+        return print_json(found.to_json())
+    for number, line in enumerate(found.summary()):
+        say(line, style="" if number else "bold")
     for (change, why), count in Counter((one.change, one.why) for one in found.changes).most_common():
         say(f"\n{count:,} {change}: {why}", style="bold")
         for one in [one for one in found.changes if (one.change, one.why) == (change, why)][:_SHOWN]:

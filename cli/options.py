@@ -10,7 +10,7 @@ import typer
 Store = Annotated[
     str | None,
     typer.Option(
-        metavar="DIR", help="Folder of releases and cached work. Default: $VQAFORGE_STORE, else your data folder."
+        metavar="DIR|s3://…", help="Holds releases and cached work. Default: $VQAFORGE_STORE, else your data folder."
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
@@ -20,6 +20,8 @@ Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="Only this split: train, validation or test.")]
 Name = Annotated[str, typer.Option(help="The dataset's name in the store.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the shards on this Ray cluster.")]
+Gated = Annotated[bool, typer.Option("--gate", help="Fail, and leave the latest release, if the new one looks bad.")]
 Model = Annotated[
     str | None, typer.Option(metavar="NAME|local:ID", help="The model that describes, writes and judges: models.name.")
 ]

@@ -13,6 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from vqaforge.errors import VqaforgeError
+
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PIPE_WIDTH = 400
 
@@ -40,6 +42,11 @@ def say(text: object = "", *, stderr: bool = False, style: str = "") -> None:
 def print_error(cause: str, remedy: str = "", label: str = "error") -> None:
     """The cause, and under it the remedy."""
     say(f"{label}: {indent(f'{cause}{chr(10)}{remedy}', ' ' * (len(label) + 2)).strip()}", stderr=True)
+
+
+def print_warning(error: VqaforgeError) -> None:
+    """A fault that does not end the command."""
+    print_error(error.cause, error.remedy, "warning")
 
 
 def percent(share: float | None) -> str:

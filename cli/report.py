@@ -9,7 +9,8 @@ from vqaforge.cli.options import store_option
 from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.models.chat.usage import Usage
 from vqaforge.review.log import log_path
-from vqaforge.store.disk import store_path
+from vqaforge.store.disk import address_of, in_bucket, store_path
+from vqaforge.store.files import exists
 from vqaforge.tasks.progress import Built, Forecast, StageReport, cost_of
 
 
@@ -18,6 +19,7 @@ def print_report(built: Built | None, stages: Sequence[StageReport], **more: obj
     print_json(
         {
             "release": built and str(built.release),
+            **({"address": address_of(built.release)} if built and in_bucket(built.release) else {}),
             "version": built and built.version,
             "questions": built.questions if built else 0,
             **({"images": built.images} if built and built.images is not None else {}),
@@ -54,7 +56,7 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     where = store_option(store)
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
-    say(f"  {built.release}")
+    say(f"  {address_of(built.release)}")
     if findings := ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items()):
         say(f"  The audit found {findings}: vqaforge audit {name}{where}")
     say("  The audit found nothing.\n" if built.questions and not findings else "")
@@ -65,7 +67,7 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
         say(f"Replay every proof:      vqaforge verify {name}{where}")
         say(f"Follow one article:      vqaforge why {name} TITLE{where}")
     say(f"{'Review in the browser:' if built.questions else 'Write questions:':<25}vqaforge review {name}{where}")
-    if log_path(store_path(store), name).exists():
+    if exists(log_path(store_path(store), name)):
         say(f"Apply earlier reviews:   vqaforge revise {name}{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
     say(f"Read the report:         vqaforge report {name}{where}")

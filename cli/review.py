@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store, store_option
-from vqaforge.cli.output import console, print_error, print_json, say
+from vqaforge.cli.output import console, print_error, print_json, print_warning, say
 from vqaforge.errors import UsageError
+from vqaforge.store.disk import address_of
 
 if TYPE_CHECKING:
     from vqaforge.review.desk import Desk
@@ -51,6 +53,7 @@ def review(
     from vqaforge.review.known import choose_known
     from vqaforge.review.plan import keep_plan
     from vqaforge.review.subject import open_subject
+    from vqaforge.store.shared_database import kept_in_step
 
     if math.isnan((rejects or 0) + (lapse or 0)) or not host:
         raise UsageError("--rejects and --lapse take numbers, and --host an address.")
@@ -72,7 +75,8 @@ def review(
             say(f"Make the next release:       vqaforge revise {where}")
             say(f"\nReview at {place.address} (Ctrl-C stops)", style="bold")
 
-        with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last votes reach a bucket
+        with suppress(KeyboardInterrupt), kept_in_step(subject.log.path, print_warning):
             serve.run(desk, access, place, ready)
 
 
@@ -87,10 +91,11 @@ def invite(
 ) -> None:
     """Make a link of their own for each reviewer. It ends any earlier one, and is shown only now."""
     from vqaforge.review import reviewers
-    from vqaforge.review.serve import check_url
+    from vqaforge.review.serve import check_served_here, check_url
     from vqaforge.review.subject import open_subject
 
     with open_subject(release, store, create=not revoke) as subject, subject.log.transaction():
+        check_served_here(subject.log)
         if revoke:
             links = dict.fromkeys(reviewers.revoke(subject.log, name) for name in dict.fromkeys(names))
         elif address := check_url(url) if url else subject.log.fact("links"):
@@ -176,6 +181,6 @@ def _introduce(subject: Subject, desk: Desk) -> None:
     say(f"{subject.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
     each = "1 reviewer (--reviewers 3 for a majority)" if plan.reviewers == 1 else f"{plan.reviewers} reviewers"
     say(f"Each question goes to {each}." + f" {done:,} have their votes already." * bool(done))
-    say(f"Every action is kept in {subject.log.path}\n")
+    say(f"Every action is kept in {address_of(subject.log.path)}\n")
     if plan.rejects and not refused:
         print_error("--rejects mixes in nothing: that share of the filter's rejects is none.", label="warning")

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
-
 from prefect import flow
-from prefect.client.schemas.objects import State
 
 from vqaforge.collect.access import Access
-from vqaforge.flows.runs import forecast, pausing, run_name
+from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online
+from vqaforge.store.disk import store_path
 from vqaforge.tasks.build import Build
+from vqaforge.tasks.gate import Gate
 from vqaforge.tasks.infographics.artifacts import show
 from vqaforge.tasks.infographics.collect import collect_images
 from vqaforge.tasks.infographics.dedup import dedup
@@ -34,13 +32,15 @@ def infographics(
     name: str,
     recipe: Recipe,
     limit: int | None = None,
-    workers: int = 1,
+    workers: int | None = 1,
     access: Access | None = None,
     spending: Spending | None = None,
     against: list[str] | None = None,
-) -> Built | Forecast | State[Any]:
+    ray: str | None = None,
+    gate: Gate | None = None,
+) -> Outcome:
     """Build a release of infographics with their OCR and, with a model, grounded questions."""
-    build = Build(Path(store), recipe, workers, Online(), spending or Spending(), "images")
+    build = Build(store_path(store), recipe, Online(), spending or Spending(), gate, "images")
 
     def stages() -> Built | Forecast:
         earlier = Earlier(build.store, name, against or (), recipe)
@@ -58,4 +58,4 @@ def infographics(
         finally:
             show(build, groups, earlier)
 
-    return pausing(build, stages)
+    return conduct(build, name, workers, ray, stages)

@@ -1,4 +1,4 @@
-"""Running a flow from a command: a server, a pool of workers, and a record that is complete at the end."""
+"""Running a flow from a command: a server, and a record that is complete at the end."""
 
 from __future__ import annotations
 
@@ -13,26 +13,20 @@ from typing import TYPE_CHECKING, Any, cast
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.flows.server import configure, serve
 from vqaforge.store.manifest import Kind
-from vqaforge.tasks.progress import PAUSED, WATCHER, Built, Forecast, Progress
-from vqaforge.workers import start_worker
+from vqaforge.tasks.progress import FLUSH_SECONDS, PAUSED, WATCHER, Built, Forecast, Progress
 
 if TYPE_CHECKING:
     from uuid import UUID
 
 _RECORD_SECONDS = 30
-_FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
 
 
-def run_flow(kind: Kind, store: Path, workers: int, progress: Progress, **parameters: object) -> Built | Forecast:
+def run_flow(kind: Kind, store: Path, progress: Progress, parameters: Mapping[str, object]) -> Built | Forecast:
     """Run a flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
-    with server(store, kind):
-        from prefect.task_runners import ProcessPoolTaskRunner
-
+    with server(store, kind), _absence_explained():
         WATCHER.set(progress)
-        runner = ProcessPoolTaskRunner(max_workers=workers, initializer=start_worker)
         try:
-            run = _flow(kind).with_options(task_runner=runner)
-            state = run(store=str(store), workers=workers, **parameters, return_state=True)
+            state = _flow(kind)(**parameters, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
             _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.
@@ -42,6 +36,17 @@ def run_flow(kind: Kind, store: Path, workers: int, progress: Progress, **parame
         if state.name == PAUSED:
             raise Paused(*(state.message or "").split("\n", 1))
         return cast("Built | Forecast", state.result())
+
+
+@contextmanager
+def _absence_explained() -> Iterator[None]:
+    import httpx
+
+    try:
+        yield
+    except (httpx.TransportError, httpx.HTTPStatusError) as error:
+        cause = f"The Prefect server at {os.environ['PREFECT_API_URL']} has stopped answering: {error!r}."
+        raise VqaforgeError(cause, "Run the command again when it is back; finished work is kept.") from None
 
 
 @contextmanager
@@ -83,7 +88,7 @@ def _wait_until_recorded(flow_run: UUID | None, expected: int | None) -> bool:
     of_run = {"flow_runs": {"id": {"any_": [str(flow_run)]}}}
     final = {**of_run, "task_runs": {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED", "CANCELLED"]}}}}
     deadline = time.monotonic() + _RECORD_SECONDS
-    time.sleep(0 if expected else _FLUSH_SECONDS)
+    time.sleep(0 if expected else FLUSH_SECONDS)
     with get_client(sync_client=True) as client:
 
         def count(filters: Mapping[str, object]) -> int:

@@ -1,19 +1,34 @@
-"""What the runs of both flows have in common: their names, and their ways of ending without a release."""
+"""What the runs of both flows have in common: names, workers, and their ways of going on and of ending."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
 from prefect.client.schemas.objects import State
+from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
-from vqaforge.errors import Paused
+from vqaforge.errors import Damaged, Paused, VqaforgeError
+from vqaforge.store import bucket
+from vqaforge.store.disk import settles_races
+from vqaforge.store.locks import Busy, hold
+from vqaforge.store.needs import forget_damaged
 from vqaforge.tasks.accounts import show_so_far
 from vqaforge.tasks.build import Build
+from vqaforge.tasks.cluster import Cluster
+from vqaforge.tasks.crew import Pool
 from vqaforge.tasks.progress import PAUSED, Built, Forecast
+from vqaforge.workers import usual_workers
+
+SKIPPED = "Skipped"
+Stages = Callable[[], Built | Forecast]
+Outcome = Built | Forecast | State[Any]
 
 
 def run_name() -> str:
@@ -22,13 +37,59 @@ def run_name() -> str:
     return f"{flow_run.parameters['name']} from {Path(first).name}" + f" and {len(others)} more" * bool(others)
 
 
-def pausing(build: Build, stages: Callable[[], Built | Forecast]) -> Built | Forecast | State[Any]:
-    """A paused run has not failed, so no notification of a failure should fire."""
+def conduct(build: Build, name: str, workers: int | None, ray: str | None, stages: Stages) -> Outcome:
+    """Run a dataset's stages, alone. A run that is paused or skipped has not failed, so no notification should fire.
+
+    A scheduled run gives way to one that is still going, so that runs do not pile up. Any other waits its turn.
+    """
+
+    def waiting(host: str) -> None:
+        if (context := FlowRunContext.get()) and context.flow_run and context.flow_run.auto_scheduled:
+            raise Busy(host)
+        build.progress.doing(f"{name} is in use by another run on {host}. Waiting for it to end.")
+
     try:
-        return stages()
+        with _store_in_log(build), hold(build.store, f"build-{name}", waiting) as build.check_lock:
+            if not settles_races(build.store):
+                build.warn("The S3 server ignores conditions on writes, so only one machine at a time may use it.")
+            with build.tasks.using(Cluster(ray, build.store, build.warn) if ray else Pool(workers or usual_workers())):
+                return _mending(build, stages)
+    except Busy as busy:
+        return Completed(name=SKIPPED, message=f"An earlier run of {name} is still going, on {busy}.")
     except Paused as paused:
         show_so_far(build)
         return Completed(name=PAUSED, message=str(paused))
+
+
+def _mending(build: Build, stages: Stages) -> Built | Forecast:
+    """After damage to the cache the stages start over, and only what was lost is done again."""
+    mended: set[str] = set()
+    while True:
+        try:
+            return stages()
+        except Damaged as damage:
+            if damage.cause in mended:
+                raise VqaforgeError(damage.cause, "It was made again, and is damaged again. Check the disk.") from None
+            mended.add(damage.cause)
+            build.warn(f"{damage.cause} That work is done again.")
+            forget_damaged(build.store, build.results())
+            build.done.clear()
+
+
+@contextmanager
+def _store_in_log(build: Build) -> Iterator[None]:
+    """The store's warnings come from any thread, where Prefect's log is out of reach."""
+    context = copy_context()
+
+    class Relay(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            context.copy().run(build.warn, record.getMessage())
+
+    bucket.log.addHandler(relay := Relay())
+    try:
+        yield
+    finally:
+        bucket.log.removeHandler(relay)
 
 
 def forecast(build: Build) -> Forecast:

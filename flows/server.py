@@ -32,6 +32,11 @@ _QUIET = {
     "PREFECT_INTERNAL_LOGGING_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_TO_API_BATCH_INTERVAL": "0.5",
 }
+_PATIENT = {"PREFECT_CLIENT_MAX_RETRIES": "7"}  # about four minutes, for a server that is restarted
+_UNATTENDED = {
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "INFO",
+    "PREFECT_API_BLOCKS_REGISTER_ON_START": "true",  # notifications are blocks
+}
 _SERVER = {
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     # Prefect cuts this down to whole seconds, and at 0 it spins a core.
@@ -42,11 +47,13 @@ _SERVER = {
 }
 
 
-def configure(store: Path) -> None:
-    """Turn telemetry and Prefect's terminal log off. Call this before Prefect is imported."""
-    for name, value in (_PRIVATE | _QUIET).items():
+def configure(store: Path, *, unattended: bool = False) -> None:
+    """Turn telemetry off, and Prefect's terminal log unless `unattended`. Call this before Prefect is imported."""
+    foreign = os.environ.get("PREFECT_API_URL")
+    chosen = _PRIVATE | _QUIET | (_PATIENT if foreign else {}) | (_UNATTENDED if unattended else {})
+    for name, value in chosen.items():
         os.environ.setdefault(name, value)
-    if not os.environ.get("PREFECT_API_URL"):
+    if not foreign:
         (store / "prefect").mkdir(parents=True, exist_ok=True)
         os.environ["PREFECT_HOME"] = str(store / "prefect")
 

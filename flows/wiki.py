@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-from typing import Any
-
 from prefect import flow
-from prefect.client.schemas.objects import State
 
-from vqaforge.flows.runs import forecast, pausing, run_name
+from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
 from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import Recipe
 from vqaforge.sources.inputs import Inputs, sort_sources
 from vqaforge.sources.online import Online
+from vqaforge.store.disk import store_path
 from vqaforge.tasks.artifacts import show
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import give_topics
@@ -22,6 +19,7 @@ from vqaforge.tasks.download import download
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.figures import figures
 from vqaforge.tasks.filter import filter_questions
+from vqaforge.tasks.gate import Gate
 from vqaforge.tasks.guess import guess
 from vqaforge.tasks.pair import PAIR
 from vqaforge.tasks.progress import Built, Forecast
@@ -46,13 +44,16 @@ def wiki(
     name: str,
     recipe: Recipe,
     limit: int | None = None,
-    workers: int = 1,
+    workers: int | None = 1,
     online: Online | None = None,
     spending: Spending | None = None,
-) -> Built | Forecast | State[Any]:
+    ray: str | None = None,
+    gate: Gate | None = None,
+) -> Outcome:
     """Build a release of proved questions from Wikipedia articles."""
-    build = Build(Path(store), recipe, workers, online or Online(), spending or Spending())
-    return pausing(build, lambda: _stages(build, sort_sources(sources, recipe.read.language), limit, name))
+    build = Build(store_path(store), recipe, online or Online(), spending or Spending(), gate)
+    inputs = sort_sources(sources, recipe.read.language)
+    return conduct(build, name, workers, ray, lambda: _stages(build, inputs, limit, name))
 
 
 def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built | Forecast:

@@ -1,31 +1,38 @@
-"""The last step of every build: the audit of its release. What it finds is reported, and fails nothing."""
+"""The last step of every build: the audit of its release. What it finds fails nothing but a gate."""
 
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
 
 from prefect.artifacts import create_markdown_artifact
 
+from vqaforge.errors import VqaforgeError
 from vqaforge.evaluate.audit import Audit, audit
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.markdown import escape, table
-from vqaforge.store.release import open_release
+from vqaforge.store.release import Release
 from vqaforge.tasks.build import Build
+from vqaforge.tasks.gate import Gate
 
 _SHOWN = 50
 
 
-def audit_release(build: Build, folder: Path) -> dict[str, int]:
-    """The number of findings of each kind."""
+def audit_release(build: Build, release: Release, gate: Gate | None, latest: Release | None) -> dict[str, int]:
+    """The number of findings of each kind. Raises if the gate holds the release back."""
 
     def run() -> dict[str, int]:
-        found = audit(of_release(open_release(folder)))
+        found = audit(of_release(release, records=False))
         if found.dataset.entries:
             create_markdown_artifact(_page(found), key="audit", description="Faults and shortcuts in the release")
+        if gate and (objections := list(gate.objections(release, found, latest))):
+            raise VqaforgeError(
+                f"The gate holds {release.label} back: {'; '.join(objections)}.",
+                f"It is stored, but is not the latest. Look with `vqaforge diff`, `audit` and `verify`; "
+                f"`vqaforge promote {release.label}` accepts it.",
+            )
         return dict(Counter(finding.kind for finding in found.findings))
 
-    return build.tasks.call("audit", run)
+    return build.tasks.call("audit and gate" if gate else "audit", run)
 
 
 def _page(found: Audit) -> str:

@@ -5,30 +5,34 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import starmap
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from prefect.futures import PrefectFuture, as_completed
 from prefect.logging import get_run_logger
 
 from vqaforge.digest import digest, digest_bytes
 from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.spending import Spending
+from vqaforge.models.chat.usage import Usage
 from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online, Services
 from vqaforge.store.cache import Cache, Ref, Reject, Result
+from vqaforge.store.disk import address_of
+from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.calls import Calls
-from vqaforge.tasks.progress import WATCHER, Progress, StageReport
+from vqaforge.tasks.gate import Gate
+from vqaforge.tasks.progress import WATCHER, LoggedProgress, StageReport
 from vqaforge.tasks.round import Round, usage_of
-from vqaforge.tasks.runner import ShardJob, Tasks
-from vqaforge.tasks.stage import ERROR, Inputs, Stage, result_key, work_shard
+from vqaforge.tasks.runner import Tasks
+from vqaforge.tasks.shard import Shard
+from vqaforge.tasks.stage import ERROR, Inputs, Stage, result_key
 
 T = TypeVar("T")
-Watch = Callable[[Sequence[Ref], Sequence[Reject]], None]
+Watch = Callable[[Iterable[Ref], DiskList[Reject]], None]
 _LARGEST_SHARD = 128  # articles
 _SHARDS_PER_WORKER = 5
 _FAILURES_TO_STOP = 5
@@ -39,25 +43,32 @@ class Done:
     """A finished stage."""
 
     report: StageReport
-    articles: dict[str, Ref] = field(default_factory=dict)  # those that go on, by their key in `read`
-    results: list[Ref] = field(default_factory=list)  # all, for their rejects
-    rejects: list[Reject] = field(default_factory=list)  # made by the flow itself, over every article
+    articles: DiskDict[Ref] = field(default_factory=DiskDict)  # those that go on, by their key in `read`
+    results: DiskList[Ref] = field(default_factory=DiskList)  # all that it rests on, with their rejects
+    rejects: DiskList[Reject] = field(default_factory=DiskList)  # made by the flow itself, over every article
 
 
 class Build:
     """The stages of one run, in the order in which they finish."""
 
     def __init__(
-        self, store: Path, recipe: Recipe, workers: int, online: Online, spending: Spending, items: str = "articles"
+        self,
+        store: Path,
+        recipe: Recipe,
+        online: Online,
+        spending: Spending,
+        gate: Gate | None,
+        items: str = "articles",
     ) -> None:
-        self.store, self.recipe, self.workers = store, recipe, workers
-        self.progress = WATCHER.get(Progress())
+        self.store, self.recipe, self.gate = store, recipe, gate
+        self.progress = WATCHER.get() or LoggedProgress(get_run_logger())
         self.progress.items = items
         self.cache = Cache(store)
         self.services = Services(online, store, recipe.read, self.progress.doing)
         self.done: dict[str, Done] = {}
-        self.tasks = Tasks(self.progress)
+        self.tasks = Tasks(self.progress, self.warn)
         self.calls = Calls(store, recipe.models, spending, self.tasks, self.progress)
+        self.check_lock: Callable[[], None] = lambda: None  # raises if the dataset has passed to another run
 
     def run(self, stage: Stage[Any], given: Any = None, *, here: bool = False, watch: Watch | None = None) -> None:
         """Run a stage over the articles that reached it, but for those whose result is cached.
@@ -67,52 +78,47 @@ class Build:
         """
         started = time.perf_counter()
         self.progress.started(stage.name)
-        inputs = self._inputs(stage)
-        keys = {article: result_key(refs) for article, refs in inputs.items()}
-        known = self.cache.index(stage.folder(self.recipe, given))
-        cached = sum(known[key].kept + known[key].rejected for key in keys.values() if key in known)
-        missing = {key: inputs[article] for article, key in keys.items() if key not in known}
-        futures: list[PrefectFuture[Any]] = []
-
-        def work(wave: dict[str, Inputs], round_: Round | None) -> dict[str, Inputs]:
-            jobs = self._shard_jobs(stage, list(wave.values()), given, round_)
-            futures[:] = [] if here else self.tasks.submit(jobs)
-            shards = starmap(self.tasks.call, jobs.items()) if here else (one.result() for one in as_completed(futures))
-            known.update(self._collect(stage, shards, len(wave)))
-            return {key: refs for key, refs in wave.items() if key not in known}
-
-        for wave in self.calls.waves(keys.values()) if watch else [list(keys.values())]:
-            waiting = {key: missing[key] for key in wave if key not in known}
-            if stage.prompts:
-                self.calls.in_rounds(stage, waiting, work, futures)
+        known, keys, missing = self.cache.index(stage.folder(self.recipe, given)), DiskDict[str](), DiskDict[Inputs]()
+        cached = 0
+        for article, inputs in self._inputs(stage):
+            keys[article] = key = result_key(inputs)
+            if ref := known.get(key):
+                cached += ref.kept + ref.rejected
             else:
-                work(waiting, None)
+                missing[key] = inputs
+
+        def work(wave: set[str] | None, round_: Round | None) -> int:
+            waiting = DiskList(one for key, one in missing.items() if key not in known and (not wave or key in wave))
+            shards = self._shards(stage, waiting, given, round_)
+            results = (self.tasks.call(shard.label, shard) for shard in shards) if here else self.tasks.map(shards)
+            return len(waiting) - self._collect(stage, results, known, len(waiting))
+
+        for wave in self.calls.waves(keys.values()) if watch else [None]:
+            if stage.prompts:
+                self.calls.in_rounds(stage, partial(work, wave))
+            else:
+                work(wave, None)
             # Only whole waves are judged: the articles that a paused run has finished are those refused soonest.
             if watch and not self.calls.spending.dry_run:
-                refs = [known[key] for key in wave]
-                watch(refs, list(self.cache.rejects(refs)))
-        results = {article: known[key] for article, key in keys.items()}
+                refs = DiskList(known[key] for key in (sorted(wave) if wave else keys.values()))
+                watch(refs, DiskList(self.cache.rejects(refs)))
 
         def summarise() -> Done:
-            report = StageReport(stage.name, stage.unit, sum(ref.kept for ref in results.values()), cached)
-            return Done(
-                report, {article: ref for article, ref in results.items() if ref.digest}, list(results.values())
-            )
+            done = Done(StageReport(stage.name, stage.unit, 0, cached))
+            for article, key in keys.items():
+                done.results.append(ref := known[key])
+                done.report.kept += ref.kept
+                if ref.digest:
+                    done.articles[article] = ref
+            return done
 
-        done = self.step(stage.name, summarise, started=started, after=futures)
+        done = self.step(stage.name, summarise, started=started)
         if failed := done.report.reasons["call-failed"]:
             self.warn(
                 f"The {stage.name} stage lost {failed:,} {stage.unit} to failed calls. The next build asks again."
             )
 
-    def step(
-        self,
-        name: str,
-        job: Callable[[], Done],
-        *,
-        started: float | None = None,
-        after: Sequence[PrefectFuture[Any]] = (),
-    ) -> Done:
+    def step(self, name: str, job: Callable[[], Done], *, started: float | None = None) -> Done:
         """Run a stage, or the end of one, as a task in the flow's own process."""
         if started is None:
             started = time.perf_counter()
@@ -122,11 +128,11 @@ class Build:
             self.done[name] = done = job()
             report = done.report
             report.reasons = Counter(reject.reason for reject in self.rejects(name))
-            report.usage = usage_of(done.results)
+            report.usage = usage_of(done.results) if self.calls.prompts else Usage()
             report.seconds = time.perf_counter() - started
             get_run_logger().info("%s", report)
 
-        self.tasks.call(name, counted, after)
+        self.tasks.call(name, counted)
         self.progress.finished(self.done[name].report)
         return self.done[name]
 
@@ -136,20 +142,21 @@ class Build:
         A build's first step gives the `titles` too.
         """
         folder = stage.folder(self.recipe)
-        if titles is None:
-            titles = {key: ref.article for key, ref in next(iter(self.done.values())).articles.items()}
-        known = self.cache.index(folder)
-        stored, keys, new = set(known), {}, {}
+        known, keys, new = self.cache.index(folder), DiskDict[str](), DiskDict[Result]()
+        done = Done(StageReport(stage.name, stage.unit, 0, 0))
         for article, value in values:
-            title, payload = titles[article], stage.encode(value)
+            title = titles[article] if titles else next(iter(self.done.values())).articles[article].article
+            payload = stage.encode(value)
             keys[article] = key = digest(title, digest_bytes(payload))[:32]
-            if key not in known:
+            if key in known:
+                done.report.cached += 1
+            else:
                 new[key] = Result(key, title, payload, 1)
-        results = list(new.values())
-        for start in range(0, len(results), _LARGEST_SHARD):
-            known |= {ref.key: ref for ref in self.cache.write(folder, results[start : start + _LARGEST_SHARD])}
-        report = StageReport(stage.name, stage.unit, len(keys), sum(key in stored for key in keys.values()))
-        return Done(report, {article: known[key] for article, key in keys.items()})
+        for results in _batches(new.values(), _LARGEST_SHARD):
+            known.update((ref.key, ref) for ref in self.cache.write(folder, results))
+        done.articles.update((article, known[key]) for article, key in keys.items())
+        done.results, done.report.kept = DiskList(done.articles.values()), len(keys)
+        return done
 
     def warn(self, message: str) -> None:
         """Tell the user, in the terminal and in the run's log."""
@@ -161,53 +168,58 @@ class Build:
         yield from self.cache.rejects(self.done[name].results)
         yield from self.done[name].rejects
 
-    def load(self, stage: Stage[T], articles: Sequence[str]) -> Iterator[T]:
+    def results(self) -> Iterator[Ref]:
+        """Of every finished stage."""
+        return (ref for done in self.done.values() for ref in done.results)
+
+    def load(self, stage: Stage[T], articles: Iterable[str]) -> Iterator[T]:
         """A finished stage's results for some articles, in their order."""
-        refs = [self.done[stage.name].articles[article] for article in articles]
-        for start in range(0, len(refs), _LARGEST_SHARD):
-            batch = refs[start : start + _LARGEST_SHARD]
-            payloads = dict(self.cache.payloads(batch))
-            yield from (stage.decode(payloads[ref]) for ref in batch)
+        refs = self.done[stage.name].articles
+        return map(stage.decode, self.cache.in_order(refs[article] for article in articles))
 
     def last(self, *stages: Stage[T]) -> Stage[T]:
         """The last of these stages that has run."""
         return next(stage for stage in reversed(stages) if stage.name in self.done)
 
-    def _inputs(self, stage: Stage[Any]) -> dict[str, Inputs]:
+    def _inputs(self, stage: Stage[Any]) -> Iterator[tuple[str, Inputs]]:
         earlier = [self.done[need.name].articles for need in stage.needs]
-        wanted = [self.done[want.name].articles if want.name in self.done else {} for want in stage.wants]
-        gates = [*earlier, *(self.done[one.name].articles for one in stage.among if one.name in self.done)]
-        return {
-            article: tuple(results.get(article) for results in earlier + wanted)
-            for article in gates[-1]
-            if all(article in results for results in gates)
-            and (not stage.needs_one or any(article in results for results in wanted))
-        }
+        wanted: list[Mapping[str, Ref]] = [
+            self.done[want.name].articles if want.name in self.done else {} for want in stage.wants
+        ]
+        gates = [self.done[one.name].articles for one in stage.among if one.name in self.done]
+        for article in [*earlier, *gates][-1]:
+            needs, wants = ([results.get(article) for results in each] for each in (earlier, wanted))
+            if all(needs) and all(article in gate for gate in gates) and (any(wants) or not stage.needs_one):
+                yield article, (*needs, *wants)
 
-    def _shard_jobs(
-        self, stage: Stage[Any], missing: list[Inputs], given: Any, round_: Round | None
-    ) -> dict[str, ShardJob]:
-        """Each shard's work, by its name in the UI."""
-        wanted = self.workers * (1 if stage.light else _SHARDS_PER_WORKER)
+    def _shards(
+        self, stage: Stage[Any], missing: DiskList[Inputs], given: Any, round_: Round | None
+    ) -> Iterator[Shard]:
+        wanted = self.tasks.crew.size * (1 if stage.light else _SHARDS_PER_WORKER)
         size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
-        shards = [missing[start : start + size] for start in range(0, len(missing), size)]
-        label = f"{stage.name} round {round_.number}," if round_ else stage.name
-        return {
-            f"{label} {number}/{len(shards)}": partial(work_shard, stage, shard, self.recipe, given, self.store, round_)
-            for number, shard in enumerate(shards, 1)
-        }
+        label, count = f"{stage.name} round {round_.number}," if round_ else stage.name, math.ceil(len(missing) / size)
+        for number, inputs in enumerate(_batches(missing, size), 1):
+            yield Shard(f"{label} {number}/{count}", stage, inputs, self.recipe, given, address_of(self.store), round_)
 
-    def _collect(self, stage: Stage[Any], shards: Iterable[list[Ref]], total: int) -> dict[str, Ref]:
-        refs: list[Ref] = []
-        for shard in shards:
-            refs += shard
-            self.progress.advanced(stage.name, len(refs), total)
-            failed = [ref for ref in refs if ref.key.startswith(ERROR)]
-            if len(failed) >= _FAILURES_TO_STOP and len(failed) * 2 > len(refs):
-                example = next(reject for reject in self.cache.rejects(failed) if reject.reason == ERROR)
+    def _collect(self, stage: Stage[Any], shards: Iterable[list[Ref]], known: DiskDict[Ref], total: int) -> int:
+        """Returns how many results came."""
+        done = failed = 0
+        for refs in shards:
+            known.update((ref.key.rpartition(":")[2], ref) for ref in refs)
+            crashed = [ref for ref in refs if ref.key.startswith(ERROR)]
+            done, failed = done + len(refs), failed + len(crashed)
+            self.progress.advanced(stage.name, done, total)
+            if crashed and failed >= _FAILURES_TO_STOP and failed * 2 > done:
+                example = next(reject for reject in self.cache.rejects(crashed) if reject.reason == ERROR)
                 raise VqaforgeError(
-                    f"The {stage.name} stage failed on {len(failed)} of {len(refs)} {self.progress.items}, "
+                    f"The {stage.name} stage failed on {failed} of {done} {self.progress.items}, "
                     f"such as {example.item}: {example.detail}.",
                     "This is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
-        return {ref.key.rpartition(":")[2]: ref for ref in refs}
+        return done
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    waiting = iter(items)
+    while batch := list(islice(waiting, size)):
+        yield batch

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Callable, Iterable, Sequence
+import heapq
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from prefect.futures import PrefectFuture
 from prefect.logging import get_run_logger
 
 from vqaforge.errors import Paused, VqaforgeError
@@ -17,15 +17,17 @@ from vqaforge.models.chat.estimate import estimate
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.spending import Spending
 from vqaforge.models.chat.usage import Usage
-from vqaforge.tasks.progress import Progress
+from vqaforge.store import files
+from vqaforge.store.bucket import impatient
+from vqaforge.store.disk import address_of
+from vqaforge.tasks.progress import LoggedProgress, Progress
 from vqaforge.tasks.round import Round
 from vqaforge.tasks.runner import Tasks
-from vqaforge.tasks.stage import Inputs, Stage
+from vqaforge.tasks.stage import Stage
 
 if TYPE_CHECKING:
     from vqaforge.models.chat.dispatch import Dispatcher
 
-Wave = dict[str, Inputs]  # articles, by the key of the result that they lack
 _PREVIEW = 10  # articles
 _MOST_ROUNDS = 40
 
@@ -49,41 +51,42 @@ class Calls:
         """By this run."""
         return self._progress.spent
 
-    def waves(self, keys: Iterable[str]) -> list[list[str]]:
-        """A few articles, the same in a rerun, and then all. Not in a batch, where each wave may take a day."""
-        drawn = sorted(keys)
-        if self.spending.batch is not None or self.spending.dry_run or len(drawn) <= 2 * _PREVIEW:
-            return [drawn]
-        return [drawn[:_PREVIEW], drawn]
+    def waves(self, keys: Collection[str]) -> list[set[str] | None]:
+        """A few articles, the same in a rerun, and then None for all. Not in a batch, where a wave may take a day."""
+        if self.spending.batch is not None or self.spending.dry_run or len(keys) <= 2 * _PREVIEW:
+            return [None]
+        return [set(heapq.nsmallest(_PREVIEW, keys)), None]
 
-    def in_rounds(
-        self, stage: Stage[Any], wave: Wave, work: Callable[[Wave, Round], Wave], shards: Sequence[PrefectFuture[Any]]
-    ) -> None:
-        """`work` runs one round, leaves its tasks in `shards`, and returns the articles that still wait."""
+    def in_rounds(self, stage: Stage[Any], work: Callable[[Round], int]) -> None:
+        """`work` runs one round, and returns how many articles still wait."""
         self.prompts |= set(stage.prompts)
-        (cache := self._store / "cache").mkdir(exist_ok=True)
         for number in count(1):
-            with tempfile.TemporaryDirectory(prefix=".requests-", dir=cache) as folder:
-                round_ = Round(Path(folder), number, dict(self._failed), self.spending.dry_run)
-                wave = work(wave, round_)
+            round_ = Round(number, dict(self._failed), self.spending.dry_run)
+            try:
+                waiting = work(round_)
                 if round_.dry_run:
                     batch = self.spending.batch is not None
-                    self.forecast[stage.name] = estimate(round_.requests(), self._settings, batch=batch)
-                if not wave:
+                    self.forecast[stage.name] = estimate(round_.requests(self._store), self._settings, batch=batch)
+                if not waiting:
                     return
                 if number == _MOST_ROUNDS:
                     cause = f"The {stage.name} stage still lacks replies after {number} rounds of calls."
-                    raise VqaforgeError(cause, f"Check that files can be kept in {self._store / 'replies'}.")
+                    raise VqaforgeError(
+                        cause, f"Check that files can be kept in {address_of(self._store / 'replies')}."
+                    )
                 fetch = partial(self._fetch, stage.name, round_)
-                if paused := self._tasks.call(f"{stage.name} calls {number}", fetch, shards):
+                if paused := self._tasks.call(f"{stage.name} calls {number}", fetch):
                     raise paused
+            finally:
+                with suppress(VqaforgeError), impatient():
+                    files.remove_folder(round_.folder(self._store))
 
     def _fetch(self, stage: str, round_: Round) -> Paused | None:
         """A pause is returned, not raised: the task has not failed."""
-        total, before = round_.count(), self.spent
+        total, before = round_.count(self._store), self.spent
         self._round, self._answered = (stage, total), 0
         try:
-            self._failed |= self._dispatcher.fulfil(round_.requests())
+            self._failed |= self._dispatcher.fulfil(round_.requests(self._store))
         except Paused as paused:
             return paused
         finally:
@@ -103,7 +106,8 @@ class Calls:
         logger = get_run_logger()  # here, since the dispatcher's threads have no run
 
         def tell(message: str) -> None:
-            logger.info("%s", message)
+            if not isinstance(self._progress, LoggedProgress):
+                logger.info("%s", message)
             self._progress.doing(message)
 
         return Dispatcher(self._store, self._settings, self.spending, tell, self._advance)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from vqaforge.questions.finish import Finished
 from vqaforge.questions.written.filter import DISAGREES, NO_SOURCE, OBJECTS, rule
 from vqaforge.questions.written.judge import Hearing
 from vqaforge.store.cache import Ref, Reject
+from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.render import CANDIDATES, RENDER, offer
 from vqaforge.tasks.reword import REWORD
@@ -56,7 +57,7 @@ def filter_questions(build: Build) -> None:
 
     settings, judge = build.recipe.filter, build.recipe.models.name_of("judge")
 
-    def watch(results: Sequence[Ref], rejects: Sequence[Reject]) -> None:
+    def watch(results: Iterable[Ref], rejects: DiskList[Reject]) -> None:
         kept = [one for ref in results if ref.kept for one in CANDIDATES.validate_json(ref.note)]
         heard, missed = len(rejects) + len(kept), sum(one.reason in (DISAGREES, OBJECTS) for one in rejects)
         if any(one.ending is None for one in kept):  # these rest on the judge alone, so its other misses matter too

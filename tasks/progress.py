@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import time
 from collections import Counter
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -11,6 +13,8 @@ from typing import Any
 from vqaforge.models.chat.usage import Usage, dollars
 
 PAUSED = "AwaitingRerun"  # the name of a paused run's final state
+FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
+_LOG_SECONDS = 300
 
 
 @dataclass
@@ -78,8 +82,30 @@ class Progress:
         """Something that the user should know."""
 
 
+class LoggedProgress(Progress):
+    """For a run that nobody watches: in its log, now and then."""
+
+    def __init__(self, log: logging.Logger | logging.LoggerAdapter[logging.Logger]) -> None:
+        super().__init__()
+        self._log, self._told = log, time.monotonic()
+
+    def advanced(self, stage: str, done: int, total: int | None) -> None:
+        self._now_and_then(f"{stage}: {done:,}{f' of {total:,}' if total else ''} {self.items}")
+
+    def answered(self, stage: str, calls: int, total: int) -> None:
+        self._now_and_then(f"{stage}: {calls:,} of {total:,} calls")
+
+    def doing(self, what: str) -> None:
+        self._log.info("%s", what)
+
+    def _now_and_then(self, what: str) -> None:
+        if time.monotonic() > self._told + _LOG_SECONDS:
+            self._told = time.monotonic()
+            self.doing(what)
+
+
 # Not a parameter of the flow, which Prefect would store and offer in the UI.
-WATCHER: ContextVar[Progress] = ContextVar("watcher")
+WATCHER: ContextVar[Progress | None] = ContextVar("watcher", default=None)
 
 
 @dataclass(frozen=True)
@@ -93,6 +119,7 @@ class Built:
     spent: Usage = field(default_factory=Usage)  # by this run
     images: int | None = None  # in a release of infographics
     findings: dict[str, int] = field(default_factory=dict)  # of its audit, by kind
+    changed: bool = True  # False if the dataset's name stood for this release, or its revision, already
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.usage import Usage
 from vqaforge.models.prompt import load_prompts
+from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.manifest import Origins, StageCount
+from vqaforge.store.needs import needs_path, write_needs
 from vqaforge.store.publish import Contents, Provenance, publish
+from vqaforge.store.release import Release, find_release, latest_release, latest_version, make_latest
+from vqaforge.store.transfer import MANIFEST
 from vqaforge.tasks.audit import audit_release
 from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.changes import post_changes
 from vqaforge.tasks.progress import Built, StageReport
 
 
@@ -34,10 +40,19 @@ def publish_build(
     usage = sum((report.usage for report in reports), Usage())
     cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
 
+    before = _last_built(dataset)
+    changed = not before or version != (
+        before.manifest.review.base if before.manifest.review else before.manifest.version
+    )
+    gate = build.gate if changed else None
+
     def write() -> Done:
+        write_needs(needs_path(build.store, name, version), build.results())
+        if gate and not latest_version(dataset):
+            make_latest(dataset, "")  # else the name would stand for its only release
         rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
         provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
-        published, existed = publish(dataset, version, provenance, contents, Blobs(build.store))
+        published, existed = publish(dataset, version, provenance, contents, Blobs(build.store), latest=False)
         earlier = published.manifest
         if (earlier.inputs, earlier.live, earlier.recipe) != (origins.inputs, origins.live, recipe):
             build.warn(
@@ -48,8 +63,15 @@ def publish_build(
         return Done(StageReport("release", unit, count, count * existed))
 
     written = build.step("release", write).report
-    findings = audit_release(build, dataset / version)
-    return Built(dataset / version, version, questions, (*reports, written), build.calls.spent, images, findings)
+    release = find_release(dataset / version)
+    if before:
+        post_changes(build, before, release)
+    findings = audit_release(build, release, gate, before)
+    if changed:
+        build.check_lock()
+        make_latest(dataset, version)
+    done = (*reports, written)
+    return Built(release.path, version, questions, done, build.calls.spent, images, findings, changed)
 
 
 def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[str, str], usual: str) -> VqaforgeError:
@@ -63,6 +85,14 @@ def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[
         f"No {wanted}: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
         f"For example, {example.item}: {example.detail.rstrip('.')}.\n{remedies.get(commonest, usual)}",
     )
+
+
+def _last_built(dataset: Path) -> Release | None:
+    """The latest release; or, if reviewers have revised it, its build, which is the like of a new one."""
+    latest = latest_release(dataset)
+    if latest and (review := latest.manifest.review) and files.exists(dataset / review.base / MANIFEST):
+        return find_release(dataset / review.base)
+    return latest
 
 
 def _roles(build: Build) -> dict[str, Any]:

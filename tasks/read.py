@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from vqaforge.pages.extract import count_sources
 from vqaforge.pages.page import Page
 from vqaforge.paths import printable_name
 from vqaforge.sources.assets import OpenImage, with_images
+from vqaforge.sources.dates import why_too_old
 from vqaforge.sources.inputs import Inputs
 from vqaforge.sources.live.targets import permalink
 from vqaforge.sources.read import Entry, read_pages
@@ -20,6 +21,7 @@ from vqaforge.sources.zim import parts_of
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
 from vqaforge.store.manifest import Input, Origins
+from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.progress import StageReport
 from vqaforge.tasks.stage import Stage
@@ -28,7 +30,7 @@ READ = Stage(
     "read",
     "articles",
     Page,
-    settings=lambda recipe: (recipe.read.min_tables, recipe.read.language),
+    settings=lambda recipe: (recipe.read.min_tables, recipe.read.language, str(recipe.read.revised_after)),
     code=("sources", "pages"),
 )
 _PACK_PAGES = 48
@@ -51,38 +53,36 @@ class _Reader:
         self.revisions: list[str] = []
         self._build, self._limit = build, limit
         self._folder = READ.folder(build.recipe)
-        self._known: dict[str, Ref] = {}
+        self._known, self._new = DiskDict[Ref](), DiskDict[bool]()
         self._pending: dict[str, Result] = {}
         self._pending_bytes = self._pages = self._records = 0
 
     def read(self, inputs: Inputs) -> Done:
         self._known = self._build.cache.index(self._folder)
-        stored = set(self._known)
-        keys: list[str] = []
+        keys = DiskList[str]()
         for path in inputs.files:
             if self._pages != self._limit:
-                keys += self._read_file(path)
+                keys.extend(self._read_file(path))
         if inputs.targets and self._pages != self._limit:
-            keys += self._fetch(inputs)
+            keys.extend(self._fetch(inputs))
         self._flush()
-        refs = [self._known[key] for key in keys]
-        newest, repeats = _newest([ref for ref in refs if ref.digest])
-        cached = sum(ref.kept + ref.rejected for ref in refs if ref.key in stored)
-        return Done(
-            StageReport(READ.name, READ.unit, len(newest), cached), {ref.key: ref for ref in newest}, refs, repeats
-        )
+        done = Done(StageReport(READ.name, READ.unit, 0, 0), results=DiskList(self._known[key] for key in keys))
+        done.articles.update((ref.key, ref) for ref in _newest(done.results, done.rejects.append))
+        done.report.kept = len(done.articles)
+        done.report.cached = sum(ref.kept + ref.rejected for ref in done.results if ref.key not in self._new)
+        return done
 
     def _read_file(self, path: Path) -> list[str]:
         checksums = [self._note_input(part, whole=not self._limit) for part in parts_of(path)]
         listing = digest("file", checksums, path.name)[:32]
         keys: list[str] = json.loads(self._known[listing].note) if listing in self._known else []
         if keys and all(key in self._known for key in keys):
-            return keys
+            return [*keys, listing]
         before = self._records
         keys = self._stream(read_pages(path, self._build.recipe.read.language, self._attach))
         # A single page is soon read again, and the images beside it are no part of its checksum.
         if all(checksums) and self._records > before + 1:
-            self._add(Result(listing, "", note=json.dumps(keys)))
+            keys.append(self._add(Result(listing, "", note=json.dumps(keys))))
         return keys
 
     def _fetch(self, inputs: Inputs) -> list[str]:
@@ -95,11 +95,12 @@ class _Reader:
         self.inputs.append(Input(name=printable_name(path), bytes=path.stat().st_size, sha256=checksum))
         return checksum
 
-    def _has_tables(self, page: Page) -> bool:
-        return count_sources(page) >= self._build.recipe.read.min_tables
+    def _is_wanted(self, page: Page) -> bool:
+        settings = self._build.recipe.read
+        return not why_too_old(page.document, settings.revised_after) and count_sources(page) >= settings.min_tables
 
     def _attach(self, page: Page, open_image: OpenImage) -> Page:
-        return with_images(page, open_image, Blobs(self._build.store).put) if self._has_tables(page) else page
+        return with_images(page, open_image, Blobs(self._build.store).put) if self._is_wanted(page) else page
 
     def _stream(self, entries: Iterable[Entry]) -> list[str]:
         settings = self._build.recipe.read
@@ -110,6 +111,8 @@ class _Reader:
             self._build.progress.advanced(READ.name, self._records, None)
             if isinstance(page, Rejected):
                 rejects.append(Reject(place, page.reason, page.detail))
+            elif old := why_too_old(page.document, settings.revised_after):
+                rejects.append(Reject(page.document.title, old.reason, old.detail, page.document.title))
             elif (tables := count_sources(page)) < settings.min_tables:
                 title = page.document.title
                 rejects.append(
@@ -150,17 +153,17 @@ class _Reader:
 
     def _flush(self) -> None:
         if self._pending:
-            self._known |= {ref.key: ref for ref in self._build.cache.write(self._folder, list(self._pending.values()))}
+            for ref in self._build.cache.write(self._folder, list(self._pending.values())):
+                self._known[ref.key], self._new[ref.key] = ref, True
         self._pending, self._pending_bytes = {}, 0
 
 
-def _newest(pages: list[Ref]) -> tuple[list[Ref], list[Reject]]:
+def _newest(results: Iterable[Ref], on_repeat: Callable[[Reject], None]) -> Iterator[Ref]:
     """Dumps repeat pages. Of each article, keep the latest revision."""
-    best: dict[str, tuple[int, str, Ref]] = {}
-    repeats = []
-    for ref in pages:
+    best = DiskDict[tuple[int, str, Ref]]()
+    for ref in (ref for ref in results if ref.digest):
         identity, revision = json.loads(ref.note)
-        if identity in best:
-            repeats.append(Reject(ref.article, "repeated-page", "only its latest revision is read", ref.article))
-        best[identity] = max(best.get(identity, (-1, "", ref)), (revision, ref.key, ref))
-    return [ref for *_, ref in best.values()], repeats
+        if earlier := best.get(identity):
+            on_repeat(Reject(ref.article, "repeated-page", "only its latest revision is read", ref.article))
+        best[identity] = max(earlier or (-1, "", ref), (revision, ref.key, ref))
+    return (ref for *_, ref in best.values())

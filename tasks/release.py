@@ -10,6 +10,7 @@ from vqaforge.figures.gallery import Gallery
 from vqaforge.questions.finish import Finished
 from vqaforge.store.cache import Ref
 from vqaforge.store.manifest import Origins, content_hash, version_of
+from vqaforge.store.scratch import DiskDict
 from vqaforge.store.wiki_contents import WikiContents
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.classify import CLASSIFY
@@ -21,6 +22,8 @@ from vqaforge.tasks.snapshot import finished_by
 
 _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
+    "revised-too-early": "Give a newer dump, or an earlier --revised-after.",
+    "no-revision-date": "Give a dump that has dates, or live articles; or leave out --revised-after.",
     "needs-model": "Rules write questions on English articles only. Pass --model for the others.",
     "no-partner": "A question needs two tables with the same entities or the same measure. Give more articles.",
     "outside-score-band": "Widen pairs.min_score and pairs.max_score.",
@@ -65,11 +68,12 @@ def _galleries(build: Build) -> Iterator[Gallery]:
     """Those of every article that the recipe wants, whether or not it gave a question."""
     stage = build.last(RECOGNISE, CONFIRM)
     articles = _in_order(build.done[stage.name].articles)
-    return build.load(stage, [article for article in articles if article in build.done[CLASSIFY.name].articles])
+    return build.load(stage, (article for article in articles if article in build.done[CLASSIFY.name].articles))
 
 
-def _in_order(articles: dict[str, Ref]) -> list[str]:
-    return sorted(articles, key=lambda key: (articles[key].article, articles[key].digest))
+def _in_order(articles: DiskDict[Ref]) -> Iterator[str]:
+    titled = DiskDict((f"{ref.article}\0{ref.digest}{key}", key) for key, ref in articles.items())
+    return (key for _, key in titled.by_key())
 
 
 def _nothing_left(build: Build) -> VqaforgeError:

@@ -10,34 +10,42 @@ from pathlib import Path
 
 from vqaforge.models.chat.request import Request
 from vqaforge.models.chat.usage import Usage
+from vqaforge.store import files
 from vqaforge.store.cache import Ref
-from vqaforge.store.disk import write_whole
 
 
 @dataclass(frozen=True)
 class Round:
     """One pass over the articles that await replies."""
 
-    folder: Path  # in the store, where shards leave the requests that have no reply
     number: int = 1
     failed: dict[str, str] = field(default_factory=dict)  # why a request will get none in this run, by its key
     dry_run: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def leave(self, requests: Sequence[Request]) -> None:
+    def folder(self, store: Path) -> Path:
+        """Where shards leave the requests that have no reply."""
+        return store / "cache" / f".requests-{self.id}"
+
+    def leave(self, store: Path, requests: Sequence[Request]) -> None:
         """Hand a shard's requests to the flow."""
         if requests:
             lines = "".join(request.model_dump_json() + "\n" for request in requests)
-            write_whole(self.folder / f"{requests[0].key}-{uuid.uuid4().hex}-{len(requests)}.jsonl", lines.encode())
+            name = f"{requests[0].key}-{uuid.uuid4().hex}-{len(requests)}.jsonl"
+            files.write(self.folder(store) / name, lines.encode())
 
-    def count(self) -> int:
+    def count(self, store: Path) -> int:
         """How many were left."""
-        return sum(int(path.stem.rpartition("-")[2]) for path in self.folder.glob("*.jsonl"))
+        return sum(int(path.stem.rpartition("-")[2]) for path in self._files(store))
 
-    def requests(self) -> Iterator[Request]:
-        """Those that were left, streamed."""
-        for path in sorted(self.folder.glob("*.jsonl")):
-            with path.open("rb") as lines:
-                yield from map(Request.model_validate_json, lines)
+    def requests(self, store: Path) -> Iterator[Request]:
+        """Those that were left, a shard's at a time."""
+        for path in self._files(store):
+            yield from map(Request.model_validate_json, (files.read(path) or b"").splitlines())
+
+    def _files(self, store: Path) -> list[Path]:
+        folder = self.folder(store)
+        return sorted(folder / name for name, _ in files.below(folder) if name.endswith(".jsonl"))
 
 
 def usage_note(usage: Usage) -> str:

@@ -2,42 +2,130 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar, cast
+from uuid import UUID
 
-from prefect import task
+import httpx
+from prefect import get_client, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
+from prefect.exceptions import PrefectException
 from prefect.futures import PrefectFuture
+from prefect.states import Crashed
 
+from vqaforge.errors import VqaforgeError
 from vqaforge.store.cache import Ref
-from vqaforge.tasks.progress import Progress
-from vqaforge.workers import interrupts_held
+from vqaforge.tasks.crew import Crew
+from vqaforge.tasks.progress import FLUSH_SECONDS, Progress
+from vqaforge.tasks.shard import Shard
 
 T = TypeVar("T")
-ShardJob = Callable[[], list[Ref]]
+_DRAWN = 50  # shards that the UI joins to the task after them
+_HOPELESS = 3  # articles in a row that are given up
 
 
 class Tasks:
     """The chain of one run's tasks."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._last: list[Any] = []  # the state of the last task in the flow's process
+    crew: Crew
 
-    def call(self, name: str, job: Callable[[], T], after: Sequence[PrefectFuture[Any]] = ()) -> T:
+    def __init__(self, progress: Progress, warn: Callable[[str], None]) -> None:
+        self._progress, self._warn = progress, warn
+        self._last: list[Any] = []  # the state of the last task in the flow's process
+        self._shards: deque[State[Any]] = deque(maxlen=_DRAWN)  # and of those on workers since then
+        self._flying: dict[PrefectFuture[Any], Shard] = {}
+        self._landed: SimpleQueue[PrefectFuture[Any]] = SimpleQueue()
+        self._lost: set[UUID] = set()
+
+    @contextmanager
+    def using(self, crew: Crew) -> Iterator[None]:
+        """The workers end with the block. Tasks that they never finished are shown as crashed."""
+        self.crew = crew
+        try:
+            yield
+        finally:
+            crew.close(at_once=bool(self._flying))
+            if unfinished := [*self._lost, *(future.task_run_id for future in self._flying)]:
+                _show_as_crashed(unfinished)
+
+    def call(self, name: str, job: Callable[[], T]) -> T:
         """Run a function in the flow's own process."""
         self._progress.tasks += 1
-        upstream = [future.state for future in after] or self._last
+        upstream = list(self._shards) or self._last
+        self._shards.clear()
         self._last = [_in_flow(name, _Job(job), wait_for=upstream, return_state=True)]
         return cast("T", self._last[0].result())
 
-    def submit(self, jobs: dict[str, ShardJob]) -> list[PrefectFuture[list[Ref]]]:
-        """Hand shards to the workers, each under its name."""
-        self._progress.tasks += len(jobs)
-        upstream = [_Finished(state) for state in self._last]
-        with interrupts_held():
-            return [_shard.submit(name, _Job(job), wait_for=upstream, return_state=False) for name, job in jobs.items()]
+    def map(self, shards: Iterable[Shard]) -> Iterator[list[Ref]]:
+        """Hand shards to the workers, a few ahead of them, and yield their results. A lost shard is done again."""
+        while self._flying:  # of a stage that has failed, and is tried in another way
+            with suppress(Exception):
+                self._land()
+        fresh, again, hopeless = iter(shards), deque[Shard](), 0
+        while self._launch(fresh, again):
+            shard, refs = self._land()
+            if refs is not None:
+                hopeless = 0
+                yield refs
+            elif parts := shard.again():
+                if not again and not shard.losses:
+                    self._warn(f"A worker died, perhaps for want of memory. The shard {shard.label} is done again.")
+                again.extendleft(reversed(parts))
+            elif (hopeless := hopeless + 1) < _HOPELESS:
+                [ref] = given_up = shard.give_up()
+                self._warn(f"{ref.article} is left out, since its worker died each time. The next build tries again.")
+                yield given_up
+            else:
+                remedy = "Run again with fewer --workers, or with more memory; finished work is kept."
+                raise VqaforgeError(f"Workers keep dying in the {shard.stage.name} stage.", remedy)
+
+    def _launch(self, fresh: Iterator[Shard], again: deque[Shard]) -> bool:
+        """Whether any shard is out. Where one death ends all workers, a suspect runs alone."""
+        alone = self.crew.shares_fate and any(shard.losses for shard in (*again, *self._flying.values()))
+        room = 1 if alone else 2 * self.crew.size
+        while len(self._flying) < room and (shard := again.popleft() if again else next(fresh, None)):
+            upstream = [_Finished(state) for state in self._last if state.is_completed()]
+            future = self.crew.submit(_shard, {"label": shard.label, "job": _Job(shard)}, upstream)
+            self._flying[future] = shard
+            future.add_done_callback(self._landed.put)
+        return bool(self._flying)
+
+    def _land(self) -> tuple[Shard, list[Ref] | None]:
+        """The next shard to end, and its results unless it was lost."""
+        future = None
+        while future not in self._flying:
+            try:
+                future = self._landed.get(timeout=10)
+            except Empty:
+                assert self.crew.size  # raises if no worker is left
+        shard = self._flying.pop(future)
+        try:
+            refs: list[Ref] = future.result()
+        except Exception as error:
+            if not (future.task_run_id in self._lost or self.crew.is_loss(error) or isinstance(error, MemoryError)):
+                raise
+            self._lost.add(future.task_run_id)
+            if self.crew.shares_fate:
+                self._lost.update(other.task_run_id for other in self._flying)
+                self.crew.close(at_once=True)
+            return shard, None
+        self._progress.tasks += 1
+        self._shards.append(future.state)
+        return shard, refs
+
+
+def _show_as_crashed(task_runs: list[UUID]) -> None:
+    time.sleep(FLUSH_SECONDS)
+    with suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+        for id_ in task_runs:
+            with suppress(PrefectException, httpx.HTTPStatusError):  # it never began
+                if not ((state := client.read_task_run(id_).state) and state.is_final()):
+                    client.set_task_run_state(id_, Crashed(message="Its worker ended."), force=True)
 
 
 def _is_passing(_task: object, _run: object, state: State[Any]) -> bool:

@@ -33,6 +33,8 @@ T = TypeVar("T")
 Inputs = Sequence[Ref | None]  # one article's results of the stages that another needs and wants
 ERROR = "error"  # the reason of an item on which a stage crashed; such a result is never reused
 AGAIN = "again"  # nor is one whose key begins so
+_MAPPED = {"cli", "flows", "prompts", "tasks"}
+_DECISIVE = ("babel", "matplotlib", "nh3", "pillow", "prefect", "rapidocr", "resvg-py", "selectolax")
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
@@ -111,7 +113,7 @@ class Stage(Generic[T]):
 
 def result_key(inputs: Inputs) -> str:
     """A result's key within its stage's folder: the content of its inputs."""
-    return digest(_article(inputs), [ref and ref.digest for ref in inputs])[:32]
+    return digest(article_of(inputs), [ref and ref.digest for ref in inputs])[:32]
 
 
 def work_shard(
@@ -126,11 +128,15 @@ def work_shard(
     payloads = dict(cache_.payloads(ref for inputs in shard for ref in inputs if ref))
     gc.collect(1)
     gc.freeze()  # a worker's modules and models need not be searched for garbage again with every table
-    results, wanted, round_ = [], [], round_ or Round(store)
+    results, wanted, round_ = [], [], round_ or Round()
     prompts = load_prompts(recipe.prompts) if stage.prompts else {}
     for inputs in shard:
         asker = Asker(store, recipe.models, failed=round_.failed, dry_run=round_.dry_run)
-        work, key, value = Work(_article(inputs), recipe, given, Blobs(store), asker, prompts), result_key(inputs), None
+        work, key, value = (
+            Work(article_of(inputs), recipe, given, Blobs(store), asker, prompts),
+            result_key(inputs),
+            None,
+        )
         try:
             earlier = zip((*stage.needs, *stage.wants), inputs, strict=True)
             value = stage.run(work, *(need.decode(payloads[ref]) if ref else None for need, ref in earlier))
@@ -153,19 +159,27 @@ def work_shard(
         payload = None if value is None else stage.encode(value)
         kept = work.kept if payload else 0
         results.append(Result(key, work.article, payload, kept, work.rejects, work.note, usage_note(asker.usage)))
-    round_.leave(wanted)
+    round_.leave(store, wanted)
     return cache_.write(stage.folder(recipe, given), results) if results else []
 
 
-def _article(inputs: Inputs) -> str:
+def article_of(inputs: Inputs) -> str:
+    """Its title."""
     return next(ref.article for ref in inputs if ref)
+
+
+def installation() -> dict[str, str]:
+    """What must be the same on every machine of a build, for its results to be."""
+    versions = {name: metadata.version(name) for name in _DECISIVE}
+    return versions | {"vqaforge": digest(_source_digest(""), _tasks_digest())}
 
 
 @cache
 def _source_digest(folder: str) -> str:
     root = Path(vqaforge.__file__).parent / folder
     files = [root] if root.is_file() else sorted(root.rglob("*.py"))
-    return digest([digest_file(path) for path in files])
+    # In a checkout these lie elsewhere, and it must agree with an installed copy.
+    return digest([digest_file(path) for path in files if not _MAPPED & set(path.relative_to(root).parts[:-1][:1])])
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from vqaforge.errors import VqaforgeError
@@ -58,7 +58,7 @@ WRITE = Stage(
 def write(build: Build) -> None:
     """Stops after a few articles if nothing that the writer sends can be used."""
 
-    def watch(results: Sequence[Ref], rejects: Sequence[Reject]) -> None:
+    def watch(results: Iterable[Ref], rejects: Iterable[Reject]) -> None:
         faults = [reject for reject in rejects if reject.reason not in _NOT_ITS_FAULT]
         if len(faults) >= _HOPELESS and not any(ref.kept for ref in results):
             raise VqaforgeError(

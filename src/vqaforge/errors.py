@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Callable
 
 
@@ -25,6 +26,10 @@ class Paused(VqaforgeError):
     """The budget is spent, or batch replies are awaited. The same command goes on from here. Exit status 3."""
 
 
+class Damaged(VqaforgeError):
+    """A file of the cache is missing or damaged. A build does that work again."""
+
+
 class Rejected(Exception):
     """One item cannot go on. The run does, and the reason is recorded."""
 
@@ -35,6 +40,14 @@ class Rejected(Exception):
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}" if self.detail else self.reason
+
+
+def explained(error: OSError) -> VqaforgeError:
+    """A fault of the system's, with a remedy."""
+    cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = "Make room, as with `vqaforge clean`," if full else "Put that right"
+    return VqaforgeError(cause, f"{remedy} and run the command again; finished work is kept.")
 
 
 OnReject = Callable[[str, Rejected], None]  # takes the name of the item, and why it goes no further

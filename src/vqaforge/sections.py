@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from vqaforge.models.chat.settings import Address, Variable
 
@@ -25,12 +26,20 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+def _day(value: object) -> object:
+    """TOML has no null, and pydantic would take a year for a count of seconds."""
+    if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
+        raise ValueError("Give a day, such as 2031-05-24")
+    return value or None
+
+
 class ReadSettings(Settings):
     """Which articles are read."""
 
     min_tables: Count
     language: str
     category_depth: Annotated[int, Field(ge=0, le=50)]
+    revised_after: Annotated[date | None, BeforeValidator(_day)] = None
 
 
 class FigureSettings(Settings):

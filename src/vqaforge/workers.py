@@ -6,14 +6,18 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
 
 from vqaforge.errors import VqaforgeError
 
 _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_QUIET = {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
+WORKER_ENVIRONMENT = dict.fromkeys(_THREADS, "1") | _QUIET
+_MOST_WORKERS = 8  # by default: each holds a copy of the models
 
 
 def cores() -> int:
@@ -32,8 +36,7 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
                 pool.submit(int)
         yield pool
     except BaseException as error:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
+        kill_workers(but=others)
         if isinstance(error, BrokenProcessPool):
             remedy = "Run again, with fewer --workers; the words read so far are kept."
             raise VqaforgeError("A worker died, perhaps for want of memory.", remedy) from None
@@ -42,10 +45,20 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
+def usual_workers() -> int:
+    """For a build that names no number."""
+    return min(cores(), _MOST_WORKERS)
+
+
+def kill_workers(but: Collection[BaseProcess]) -> None:
+    """Every child process of this one, save those."""
+    for worker in set(multiprocessing.active_children()).difference(but):
+        worker.kill()
+
+
 def start_worker() -> None:
     """One thread a worker, silent, and never outliving the command."""
-    os.environ |= dict.fromkeys(_THREADS, "1")
-    os.environ |= {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
+    os.environ |= WORKER_ENVIRONMENT
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

@@ -86,7 +86,7 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
             twins[blob], detail = [one.origin for one in others], f"it has the bytes of {best[blob].origin.name}"
             rejects += [Reject(origin.name, IDENTICAL, detail, origin.name) for origin in twins[blob]]
         done = build.record(COLLECT, best.items(), {blob: file.origin.name for blob, file in best.items()})
-        done.rejects = rejects
+        done.rejects.extend(rejects)
         return done
 
     with closing(collect(sources, build.recipe.collect, access, build.store, build.progress.doing)) as items:

@@ -14,7 +14,8 @@ from vqaforge.images.decode import decode_image
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.infographics.records import Duplicate
 from vqaforge.store.blobs import Blobs
-from vqaforge.store.cache import Reject, Result
+from vqaforge.store.cache import Ref, Reject, Result
+from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.infographics.collect import COLLECT, IDENTICAL, Collected
 from vqaforge.tasks.infographics.hash import HASH, Hashed
@@ -55,9 +56,9 @@ def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups)
     images = dict(zip(order, build.load(HASH, order), strict=True))
     barred = {id_ for id_, known in earlier.images.items() if not known.own}
     keys = {images[key].id: key for key in reversed(order) if images[key].id not in barred}  # the first with each id
-    outcome, cached = _outcome(build, {key: images[key] for key in sorted(keys.values())}, earlier)
+    outcome, result, cached = _outcome(build, {key: images[key] for key in sorted(keys.values())}, earlier)
     groups.families = outcome.families
-    done = Done(StageReport(DEDUP.name, DEDUP.unit, 0, len(refs) * cached))
+    done = Done(StageReport(DEDUP.name, DEDUP.unit, 0, len(refs) * cached), results=DiskList([result]))
 
     def record(origin: Origin, copy: Copy, blob: str) -> Duplicate:
         known = None if copy.of in keys else earlier.images[copy.of]
@@ -90,15 +91,15 @@ def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups)
     return done
 
 
-def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple[Outcome, bool]:
-    """Also whether it was in the cache."""
+def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple[Outcome, Ref, bool]:
+    """Also where it is cached, and whether it was."""
     inputs = [[build.done[stage.name].articles[key].digest for key in images] for stage in (HASH, OCR)]
     folder, key = (
         DEDUP.folder(build.recipe),
         digest(inputs, sorted((id_, one.own) for id_, one in earlier.images.items()))[:32],
     )
     if ref := build.cache.index(folder).get(key):
-        return DEDUP.decode(next(build.cache.payloads([ref]))[1]), True
+        return DEDUP.decode(next(build.cache.payloads([ref]))[1]), ref, True
     blobs = {image.id: image.blob for image in images.values()}
     entries = [
         entry_of(image.id, image.look, text, image.bytes, image.suffix, image.id in earlier.images)
@@ -113,8 +114,8 @@ def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple
         repeats = {id_: copy for id_, copy in search(released, earlier=barred).copies.items() if copy.of not in blobs}
     outcome = search([one for one in entries if one.id not in repeats], earlier=others)
     outcome.copies.update(repeats)
-    build.cache.write(folder, [Result(key, "", DEDUP.encode(outcome))])
-    return outcome, False
+    [ref] = build.cache.write(folder, [Result(key, "", DEDUP.encode(outcome))])
+    return outcome, ref, False
 
 
 def picture(build: Build, blobs: dict[str, str], earlier: Earlier, id_: str) -> Image.Image:

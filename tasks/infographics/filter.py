@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import partial
 
 from vqaforge.errors import VqaforgeError
@@ -13,6 +13,7 @@ from vqaforge.infographics.records import ImageQuestion
 from vqaforge.ocr.text import Text
 from vqaforge.questions.written.filter import DISAGREES, OBJECTS
 from vqaforge.store.cache import Ref, Reject
+from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.infographics.generate import GROUND
 from vqaforge.tasks.infographics.hash import HASH, Hashed
@@ -50,7 +51,7 @@ FILTER = Stage(
 def filter_questions(build: Build) -> None:
     """Stops after a few images if the two models seldom agree, before the rest is paid for."""
 
-    def watch(results: Sequence[Ref], rejects: Sequence[Reject]) -> None:
+    def watch(results: Iterable[Ref], rejects: DiskList[Reject]) -> None:
         heard = len(rejects) + sum(ref.kept for ref in results)
         missed = sum(one.reason in (DISAGREES, OBJECTS, CANNOT_ANSWER) for one in rejects)
         if heard >= _ENOUGH_TO_TELL and missed > build.recipe.filter.max_missed * heard:

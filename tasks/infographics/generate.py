@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.infographics.ground import ground_all
@@ -66,7 +66,7 @@ GROUND = Stage(
 def generate(build: Build) -> None:
     """Stops after a few images if nothing that the writer sends can be read."""
 
-    def watch(results: Sequence[Ref], rejects: Sequence[Reject]) -> None:
+    def watch(results: Iterable[Ref], rejects: Iterable[Reject]) -> None:
         faults = [reject for reject in rejects if reject.reason not in ("no-question", "call-failed")]
         if len(faults) >= _HOPELESS and not any(ref.kept for ref in results):
             raise VqaforgeError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import ascii_uppercase
@@ -16,6 +16,7 @@ from vqaforge.store.release import Release
 
 Form = Literal["release", "wikimixqa", "infographicvqa", "table"]
 Tags = Mapping[str, tuple[str, ...]]
+_NO_TAGS: Tags = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,12 @@ class Dataset:
         """Whether its questions have options."""
         return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
 
+    def with_records(self) -> Iterator[tuple[Entry, Any]]:
+        """Each entry with its record, which is read from the release if it was left out."""
+        if self.release and self.entries and self.entries[0].record is None:
+            return zip(self.entries, self.release.questions(), strict=True)
+        return ((one, one.record) for one in self.entries)
+
     def shown_id(self, id_: str) -> str | int:
         """As JSON gives it: a number where the file has one."""
         plain = id_.isascii() and id_.isdecimal() and len(id_) < 17 and (id_ == "0" or id_[0] != "0")
@@ -81,10 +88,15 @@ def split_name(split: str) -> str:
     return {"val": "validation", "valid": "validation", "dev": "validation"}.get(name, name)
 
 
-def of_release(release: Release) -> Dataset:
-    """Its questions are all held in memory."""
-    entries = [_open(one) if release.of_images else _choice(one) for one in release.questions()]
+def of_release(release: Release, *, records: bool = True) -> Dataset:
+    """Its questions are all held in memory; without `records`, only as much of each as an audit needs."""
+    whole = (_open(one) if release.of_images else _choice(one) for one in release.questions())
+    entries = [one if records else _slim(one) for one in whole]
     return Dataset(release.label, "release", entries, release.path, release)
+
+
+def _slim(entry: Entry) -> Entry:
+    return replace(entry, tags=_NO_TAGS if entry.options else entry.tags, explanation="", record=None)
 
 
 def _choice(one: Question) -> Entry:

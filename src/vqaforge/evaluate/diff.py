@@ -7,11 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
+from vqaforge.digest import digest_bytes
 from vqaforge.errors import UsageError
 from vqaforge.store.release import Release
+from vqaforge.store.scratch import DiskDict
 
 _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _CHOSEN = ("select", "snapshot")  # stages at which a question's fate turns on the others', or on chance
+_INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url"}}
 
 
 class Change(NamedTuple):
@@ -28,23 +31,39 @@ class Change(NamedTuple):
 
 
 class _Side:
+    """Of a large release only a little is in memory; a question is read again where it differs."""
+
     def __init__(self, release: Release) -> None:
         self.release = release
-        self.questions = {one.id: one for one in release.questions()}
+        self.places = DiskDict[tuple[int, str]]()  # of each question's line, and a hash of it, by its id
         self.images = {one.id: one.name for one in release.images()}
-        credits = () if release.of_images else (one.document for one in (*release.figures(), *self.questions.values()))
-        self.revisions = {credit.title: credit.revision for credit in credits}
+        self.revisions = {one.document.title: one.document.revision for one in release.figures()}
+        for place, one in release.placed_questions():
+            self.places[one.id] = place, digest_bytes(one.model_dump_json(exclude=_INCIDENTAL).encode())
+            if not release.of_images:
+                self.revisions[one.document.title] = one.document.revision
         self.rejects: dict[str, dict[str, Any]] = {}  # by a question's id, or the name of a whole article or image
         self.seen = {*self.revisions, *self.images.values()}
-        for row in release.rejects():
-            self.seen.add(row["article"])
-            if question := _QUESTION.search(row["item"]):
-                self.rejects[question[1]] = row
-            elif row["item"] == row["article"]:
-                self.rejects[row["item"]] = row
+
+    def question(self, id_: str) -> Any:
+        return self.release.question_at(self.places[id_][0])
 
     def document(self, question: Any) -> str:
         return str(self.images.get(question.image_id, question.image) if self.images else question.document.title)
+
+    def read_rejects(self, other: _Side) -> None:
+        """Those that bear on the questions that only the other side has."""
+        if not (ids := {id_ for id_ in other.places if id_ not in self.places}):
+            return
+        names = {other.document(other.question(id_)) for id_ in ids}
+        for row in self.release.rejects():
+            if row["article"] in names:
+                self.seen.add(row["article"])
+            if question := _QUESTION.search(row["item"]):
+                if question[1] in ids:
+                    self.rejects[question[1]] = row
+            elif row["item"] == row["article"] and row["item"] in names:
+                self.rejects[row["item"]] = row
 
 
 class Diff:
@@ -54,10 +73,22 @@ class Diff:
         if old.of_images != new.of_images:
             raise UsageError(f"{old.label} and {new.label} are of different kinds.", "Give two of one kind.")
         self._old, self._new = _Side(old), _Side(new)
+        self._old.read_rejects(self._new)
+        self._new.read_rejects(self._old)
         before, after = (dict(_flat(one.manifest.recipe)) for one in (old, new))
         self.recipe = {key: (before[key], value) for key, value in after.items() if before.get(key, value) != value}
         self.unchanged = 0
         self.changes = sorted(self._changes(), key=lambda one: (one.change, -len(one.fields), one.document, one.id))
+
+    def summary(self) -> list[str]:
+        """A line of counts, and one for the images and for each setting that differs."""
+        old, new, kinds = self._old, self._new, Counter[str](one.change for one in self.changes)
+        counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("added", "removed", "changed"))
+        lines = [f"{old.release.label} to {new.release.label}: {counts}, {self.unchanged:,} unchanged"]
+        if old.images:
+            added, removed = len(new.images.keys() - old.images.keys()), len(old.images.keys() - new.images.keys())
+            lines.append(f"Images: {added:,} added, {removed:,} removed")
+        return lines + [f"Recipe: {key} from {before} to {after}" for key, (before, after) in self.recipe.items()]
 
     def to_json(self) -> dict[str, Any]:
         """As `vqaforge diff --json` prints it."""
@@ -80,15 +111,16 @@ class Diff:
 
     def _changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
-        gone = {id_: one for id_, one in old.questions.items() if id_ not in new.questions}
-        former = {key: id_ for id_, one in gone.items() for key in _names(one)}
-        for id_, question in new.questions.items():
-            twin = (
-                next((gone.pop(former[key]) for key in _names(question) if former.get(key) in gone), None)
-                if id_ not in old.questions
-                else None
-            )
-            if (before := old.questions.get(id_, twin)) is None:
+        gone = dict.fromkeys(id_ for id_ in old.places if id_ not in new.places)
+        former = {key: id_ for id_ in gone for key in _names(old.question(id_))}
+        for id_, (_, content) in new.places.items():
+            if (place := old.places.get(id_)) and place[1] == content:
+                self.unchanged += 1
+                continue
+            question = new.question(id_)
+            twin = id_ if place else next((former[key] for key in _names(question) if former.get(key) in gone), "")
+            gone.pop(twin, None)
+            if (before := old.question(twin) if twin else None) is None:
                 yield Change(
                     "added", id_, new.document(question), question.question, *self._why_only(question, new, old)
                 )
@@ -97,7 +129,8 @@ class Diff:
                 yield Change("changed", id_, new.document(question), question.question, *why, fields, before.id)
             else:
                 self.unchanged += 1
-        for id_, question in gone.items():
+        for id_ in gone:
+            question = old.question(id_)
             yield Change("removed", id_, old.document(question), question.question, *self._why_only(question, old, new))
 
     def _why_changed(self, before: Any, after: Any) -> tuple[str, str]:
@@ -157,9 +190,7 @@ def _names(question: Any) -> list[object]:
 
 def _differences(before: Any, after: Any) -> tuple[str, ...]:
     """An article's new revision alone does not change a question."""
-    old, new = (
-        one.model_dump(mode="json", exclude={"id": True, "document": {"revision", "url"}}) for one in (before, after)
-    )
+    old, new = (one.model_dump(mode="json", exclude=_INCIDENTAL) for one in (before, after))
     return tuple(name for name in old | new if old.get(name) != new.get(name))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.digest import digest
-from vqaforge.errors import Rejected, UsageError
+from vqaforge.errors import Damaged, Rejected, UsageError
 from vqaforge.evaluate.tables import table_markdown
 from vqaforge.infographics.records import ImageQuestion, ImageRecord
 from vqaforge.markdown import table
@@ -22,8 +23,8 @@ from vqaforge.questions.question import EvidenceRef, Question, SnapshotRef
 from vqaforge.questions.written.material import source_parts
 from vqaforge.snapshots.renderers import Renderer, find_renderer
 from vqaforge.snapshots.take import take_snapshot
+from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
-from vqaforge.store.disk import write_whole
 from vqaforge.store.release import Release
 
 Tables = Literal["html", "markdown", "picture"]
@@ -100,15 +101,16 @@ class Material:
         """A long table comes in slices. They are kept, since a stored reply is found by its pictures."""
         blobs = Blobs(self.store)
         path = self.store / "cache" / "table-pictures" / f"{digest(source.file, self._renderer.name)[:32]}.json"
-        if not path.is_file():
-            tree = LexborHTMLParser(html)
-            (node := tree.css("table")[0]).attrs["class"] = "wikitable"
-            document = Document(
-                tree.css("h1")[0].text() or source.label, tree.css("html")[0].attributes.get("lang") or "en"
-            )
-            snapshot = take_snapshot(Page(document, node.html or ""), [], {}, lambda _: None, self._renderer, _SECONDS)
-            write_whole(path, json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
-        return [blobs.get(name) for name in json.loads(path.read_bytes())]
+        with suppress(Damaged, ValueError):
+            return [blobs.get(name) for name in json.loads(files.read(path) or b"")]
+        tree = LexborHTMLParser(html)
+        (node := tree.css("table")[0]).attrs["class"] = "wikitable"
+        document = Document(
+            tree.css("h1")[0].text() or source.label, tree.css("html")[0].attributes.get("lang") or "en"
+        )
+        snapshot = take_snapshot(Page(document, node.html or ""), [], {}, lambda _: None, self._renderer, _SECONDS)
+        files.write(path, json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
+        return list(snapshot.slices)
 
     def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
         """A chart that we drew is there as its table. The page's own follow it as their numbers."""

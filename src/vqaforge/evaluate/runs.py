@@ -11,7 +11,10 @@ from vqaforge.errors import VqaforgeError
 from vqaforge.loose import field, parse_json
 from vqaforge.models.chat.settings import LOCAL
 from vqaforge.questions.question import Record
+from vqaforge.store import files
+from vqaforge.store.disk import in_bucket
 from vqaforge.store.release import Release
+from vqaforge.store.transfer import fetch_files
 
 RUN_FORMAT = 1
 PREDICTIONS = "predictions.jsonl"
@@ -54,7 +57,16 @@ def runs_folder(store: Path, release: Release) -> Path:
 
 def list_runs(store: Path, release: Release) -> list[Path]:
     """The folders of those that are complete."""
-    return sorted(path.parent for path in runs_folder(store, release).glob("[!.]*/run.json"))
+    found = [folder for folder in files.folders(runs_folder(store, release)) if files.exists(folder / "run.json")]
+    for folder in found:
+        fetch_files(folder, (name for name, _ in files.below(folder)), again=True)
+    return found
+
+
+def send_run(folder: Path) -> None:
+    """To the store's bucket, if it has one. Its record goes last, since that makes it complete."""
+    for path in sorted(folder.iterdir(), key=lambda path: path.name == "run.json") if in_bucket(folder) else ():
+        files.write(path, path.read_bytes())
 
 
 def open_run(folder: Path) -> Run:

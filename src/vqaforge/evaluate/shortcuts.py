@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from statistics import fmean
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.evaluate.anls import plain
@@ -35,13 +36,21 @@ class Shortcut(NamedTuple):
 
 def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
     """The best first. A rule that leaves several options level picks among them at random."""
-    entries = [one for one in dataset.entries if one.answers]
-    credits: defaultdict[str, list[tuple[Entry, float]]] = defaultdict(list)
-    for entry in (one for one in entries if one.options):
-        for rule, credit in (_on_options(entry) | _on_sources(entry, dataset.release)).items():
-            credits[rule].append((entry, credit))
-    credits |= _on_open([one for one in entries if not one.options])
-    shortcuts = {rule: _scored(own, len(credits)) for rule, own in credits.items()}
+    tried: defaultdict[str, list[Entry]] = defaultdict(list)
+    scores: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
+
+    def note(rule: str, entry: Entry, credit: float) -> None:
+        tried[rule].append(entry)
+        scores[rule].append(credit)
+
+    for entry, record in dataset.with_records():
+        if entry.answers and entry.options:
+            for rule, credit in (_on_options(entry) | _on_sources(entry, record, dataset.release)).items():
+                note(rule, entry, credit)
+    for rule, credits in _on_open([one for one in dataset.entries if one.answers and not one.options]):
+        for entry, credit in credits:
+            note(rule, entry, credit)
+    shortcuts = {rule: _scored(list(zip(own, scores[rule], strict=True)), len(tried)) for rule, own in tried.items()}
     return dict(sorted(shortcuts.items(), key=lambda one: (-one[1].accuracy, one[0])))
 
 
@@ -65,12 +74,12 @@ def _on_options(entry: Entry) -> dict[str, float]:
     return credits | (rank_credits("size", numbers, key) if len(numbers) == len(entry.options) else {})
 
 
-def _on_sources(entry: Entry, release: Release | None) -> dict[str, float]:
+def _on_sources(entry: Entry, record: Any, release: Release | None) -> dict[str, float]:
     """Only a release's proved questions come with their sources' data."""
-    if not release or not (proof := entry.record.proof):
+    if not release or not (proof := record.proof):
         return {}
     try:
-        sources = {one.name: release.data(one) for one in entry.record.evidence}
+        sources = {one.name: release.data(one) for one in record.evidence}
         with closing(Sandbox(sources)) as sandbox:
             sandbox.value(proof.sql)
         credits = shortcut_credits(entry.options, proof.values, entry.answers[0], sources, sandbox.reads)

@@ -16,7 +16,7 @@ from vqaforge.evaluate.dataset import Dataset, Entry
 from vqaforge.evaluate.marking import rotated
 from vqaforge.evaluate.material import MAY_BE_UNABLE, WITH_TABLES, Material
 from vqaforge.evaluate.predictions import open_predictions
-from vqaforge.evaluate.runs import PREDICTIONS, Run, runs_folder
+from vqaforge.evaluate.runs import PREDICTIONS, Run, runs_folder, send_run
 from vqaforge.evaluate.score import Score, score
 from vqaforge.evaluate.wording import CHOICE, OFFER, OPEN, asked
 from vqaforge.models.chat.asker import Asker
@@ -90,6 +90,7 @@ class Trial:
             write_whole(staging / "score.json", json.dumps(scored.to_json(), indent=1).encode())
             shutil.rmtree(folder, ignore_errors=True)  # of the same run, perhaps with calls that had failed
             staging.rename(folder)
+            send_run(folder)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
         return folder, scored

@@ -15,7 +15,7 @@ from vqaforge.ocr.read import read_text
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import Text
 from vqaforge.ocr.textract import is_paid_for, textract_text
-from vqaforge.store.disk import write_whole
+from vqaforge.store import files
 
 # Raise it when an engine's words change. Every image is then read again, though Textract is not asked again.
 ENGINE_VERSION = 1
@@ -35,7 +35,7 @@ def text_of(
         text = read_text(image, settings.shrink_to)
     else:
         text = textract_text(content, image, store / _REPLIES)
-    write_whole(path, text.model_dump_json().encode())
+    files.write(path, text.model_dump_json().encode())
     return text
 
 
@@ -70,6 +70,6 @@ def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
 
 def _kept(path: Path) -> Text | None:
     try:
-        return Text.model_validate_json(path.read_bytes())
+        return Text.model_validate_json(files.read(path) or b"")
     except (OSError, ValueError):
         return None

@@ -16,7 +16,7 @@ from vqaforge.ocr.blocks import lines_of
 from vqaforge.ocr.order import Line, in_reading_order, numbered
 from vqaforge.ocr.text import Box, Text
 from vqaforge.ocr.tiles import merge, spans
-from vqaforge.store.disk import write_whole
+from vqaforge.store import files
 
 _FORMAT = 1
 _MOST_BYTES, _LONGEST_SIDE = 5_000_000, 10_000
@@ -31,7 +31,7 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
         if lines is None:
             reply = detect_text(content if _fits(content, image.size) else _encoded(image.crop(tile)))
             reply.pop("ResponseMetadata", None)
-            write_whole(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
+            files.write(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
             lines = _kept(path, tile)
         if lines is None:
             raise Rejected("textract-refused", f"Textract's reply, kept in {path}, is damaged. rapidocr may read it.")
@@ -58,7 +58,7 @@ def _requests(content: bytes, size: tuple[int, int], folder: Path) -> dict[Box, 
 
 def _kept(path: Path, tile: Box) -> list[Line] | None:
     try:
-        kept = parse_json(path.read_text("utf-8"))
+        kept = parse_json((files.read(path) or b"").decode())
         blocks = field(kept, list, "reply", "Blocks") if field(kept, int, "format") == _FORMAT else None
         return lines_of(blocks, (tile[2] - tile[0], tile[3] - tile[1]))
     except (OSError, ValueError):

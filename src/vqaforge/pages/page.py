@@ -17,6 +17,7 @@ class Document:
     categories: tuple[str, ...] = ()
     item: str | None = None  # on Wikidata, such as `Q42`
     api: str | None = None  # of the wiki that it was fetched from
+    revised: str | None = None  # the day of its revision, as 2031-05-24
 
     @property
     def english(self) -> bool:

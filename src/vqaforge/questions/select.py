@@ -16,7 +16,7 @@ BALANCED_FROM = 100  # in a smaller release, shares are mostly noise
 _RULE_JUDGED_FROM = 10  # questions to which a rule applies
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Candidate:
     """What selection needs to know of a question."""
 

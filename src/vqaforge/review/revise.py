@@ -22,9 +22,11 @@ from vqaforge.review.results import results
 from vqaforge.review.sifting import STAGE, Sifting, files_of
 from vqaforge.review.subject import Subject
 from vqaforge.store.cache import Reject
+from vqaforge.store.files import exists
 from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.store.publish import Contents, Provenance, publish
 from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest
+from vqaforge.store.transfer import MANIFEST
 from vqaforge.store.verify import check_files
 from vqaforge.store.wiki_contents import WikiContents
 
@@ -60,7 +62,7 @@ def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
     contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
     dataset = subject.store / "releases" / base.manifest.name
     if version_of(hashes) == base.manifest.version and not sifting.rejects:
-        if latest_base(dataset) != base.manifest.version or not (dataset / base.manifest.version).is_dir():
+        if latest_base(dataset) != base.manifest.version or not exists(dataset / base.manifest.version / MANIFEST):
             raise _nothing_decided(sifting, plan)
         make_latest(dataset, base.manifest.version)  # every decision has been undone
         return Revised(base, sifting.counts, True, True)

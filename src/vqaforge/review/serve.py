@@ -6,17 +6,18 @@ import gc
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import uvicorn
-from filelock import FileLock, Timeout
 
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
 from vqaforge.review.desk import Desk
 from vqaforge.review.log import Log
+from vqaforge.store.locks import held_elsewhere, hold
 
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -31,18 +32,24 @@ class Place(NamedTuple):
 @contextmanager
 def reserved(access: Access, port: int, log: Log) -> Iterator[Place]:
     """One server at a time hands out a dataset's items."""
-    try:
-        lock = FileLock(log.path.with_suffix(".lock"), timeout=0).acquire()
-    except Timeout:
+
+    def busy(_host: str) -> None:
         cause = f"This dataset is already under review, at {log.fact('address')}."
         raise VqaforgeError(cause, "Go there, or stop that server first.") from None
-    with lock, _bound(access.host, port) as bound:
+
+    with hold(*_lock_of(log), busy), _bound(access.host, port) as bound:
         host = socket.gethostname() if access.host in _EVERYWHERE else access.host
         address = access.url or f"http://{f'[{host}]' if ':' in host else host}:{bound.getsockname()[1]}/"
         log.set_fact("address", address)
         if access.by_token:
             log.set_fact("links", address)
         yield Place(bound, address)
+
+
+def check_served_here(log: Log) -> None:
+    """Two machines cannot change one file in a bucket."""
+    if host := held_elsewhere(*_lock_of(log)):
+        raise VqaforgeError(f"This dataset is under review on {host}.", "Run the command there, or stop that server.")
 
 
 def run(desk: Desk, access: Access, place: Place, ready: Callable[[], None]) -> None:
@@ -70,6 +77,10 @@ def check_url(url: str) -> str:
     except ValueError:
         pass
     raise UsageError(f"{url} is not the address of a site.", "Give --url one such as https://review.example.org/")
+
+
+def _lock_of(log: Log) -> tuple[Path, str]:
+    return log.path.parent.parent, f"review-{log.path.stem}"
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.review.log import Log, log_path
-from vqaforge.store.disk import check_name, store_of
+from vqaforge.store import files
+from vqaforge.store.disk import address_of, check_name, store_of
 from vqaforge.store.release import Release, open_release
+from vqaforge.store.shared_database import reconcile
+from vqaforge.store.transfer import MANIFEST
 
 
 class Subject(NamedTuple):
@@ -27,11 +30,15 @@ def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[S
     """Without `create`, the dataset must have been under review."""
     named = open_release(release, store)
     name, root = check_name(named.manifest.name), store_of(named.path, store)
-    if not (path := log_path(root, name)).exists() and not create:
-        cause = f"Nobody has reviewed {name}: there is no {path}."
+    reconcile(path := log_path(root, name))
+    if not path.exists() and not create:
+        cause = f"Nobody has reviewed {name}: there is no {address_of(path)}."
         raise VqaforgeError(cause, "Start with `vqaforge review`, or give --store the folder that it was given.")
-    with closing(Log(path)) as log:
-        yield Subject(named, _base(named, root, log), root, log)
+    try:
+        with closing(Log(path)) as log:
+            yield Subject(named, _base(named, root, log), root, log)
+    finally:
+        reconcile(path)
 
 
 def _base(named: Release, store: Path, log: Log) -> Release:
@@ -40,5 +47,5 @@ def _base(named: Release, store: Path, log: Log) -> Release:
     if made is None or made.log != log.fact("id") or made.actions > log.length():
         return named
     folders = (named.path.parent / made.base, store / "releases" / named.manifest.name / made.base)
-    found = (open_release(folder) for folder in folders if (folder / "manifest.json").is_file())
+    found = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))
     return next((one for one in found if one.manifest.version == made.base), named)

@@ -10,6 +10,7 @@ from typing import Any
 from vqaforge.errors import Rejected
 from vqaforge.loose import field
 from vqaforge.pages.page import Document, Page
+from vqaforge.sources.dates import day_in, day_of
 from vqaforge.sources.html import categories_in, clean_title, item_id, language_of, under_headings, usual_license
 
 
@@ -31,6 +32,7 @@ def enterprise_page(record: Any, language: str) -> Page | Rejected:
         license=field((field(record, list, "license") or [None])[0], str, "identifier") or usual_license(url),
         categories=tuple(name.partition(":")[2] or name for name in categories if name) or categories_in(html or ""),
         item=item_id(field(record, str, "main_entity", "identifier")),
+        revised=day_of(field(record, str, "date_modified")) or day_in(html or ""),
     )
     if html:
         return Page(document, html)

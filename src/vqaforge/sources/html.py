@@ -8,6 +8,7 @@ from html import escape, unescape
 from urllib.parse import quote, unquote
 
 from vqaforge.pages.page import Document, Page
+from vqaforge.sources.dates import day_in
 
 _HEAD = 200_000
 _ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
@@ -39,6 +40,7 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
         license=terms or usual_license(url),
         categories=categories_in(html),
         item=_first(head, r'"wgWikibaseItemId":\s*"(Q[1-9][0-9]{0,11})"'),
+        revised=day_in(html),
     )
     return Page(document, html)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from vqaforge.digest import digest_bytes
-from vqaforge.errors import VqaforgeError
-from vqaforge.store.disk import write_whole
+from vqaforge.errors import Damaged
+from vqaforge.store import files
+from vqaforge.store.disk import address_of
 
 
 class Readable(Protocol):
@@ -27,25 +28,20 @@ class Blobs:
     def put(self, content: bytes) -> str:
         """Keep the content, and return its hash."""
         name = digest_bytes(content)
-        if self._read(name) is None:
-            write_whole(self._path(name), content)
+        if not files.exists(self.path(name)):
+            files.write(self.path(name), content)
         return name
 
     def get(self, name: str) -> bytes:
-        """The content with that hash."""
-        if (content := self._read(name)) is None:
-            remedy = f"Delete {self.store / 'cache'} and build again. Releases and fetched pages are kept."
-            raise VqaforgeError(f"The cached image {self._path(name)} is missing or damaged.", remedy)
+        """The content with that hash. A damaged file is removed, so that it can be put again."""
+        content = files.read(path := self.path(name))
+        if content is None or digest_bytes(content) != name:
+            files.remove(path)
+            raise Damaged(f"The cached image {address_of(path)} is missing or damaged.", "Run the command again.")
         return content
 
-    def _read(self, name: str) -> bytes | None:
-        try:
-            content = self._path(name).read_bytes()
-        except FileNotFoundError:
-            return None
-        return content if digest_bytes(content) == name else None
-
-    def _path(self, name: str) -> Path:
+    def path(self, name: str) -> Path:
+        """Where it is kept."""
         return self.store / "cache" / "blobs" / name[:2] / name
 
 

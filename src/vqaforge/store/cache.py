@@ -1,27 +1,34 @@
-"""Results of stages, kept by content. A shard's results are one Parquet file; each is found by its own key."""
+"""Results of stages, kept by content. A shard's results are stored together; each is found by its own key."""
 
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vqaforge.digest import digest, digest_bytes
-from vqaforge.store.disk import write_whole
+from vqaforge.errors import Damaged
+from vqaforge.store import files
+from vqaforge.store.disk import address_of
+from vqaforge.store.scratch import DiskDict, DiskList
 
 _INDEX = ["key", "article", "digest", "kept", "rejected", "note", "usage"]
 _SCHEMA = pa.schema(
     [
         *((name, pa.int64() if name in ("kept", "rejected") else pa.string()) for name in _INDEX),
         ("rejects", pa.string()),
-        ("payload", pa.large_binary()),
     ]
 )
+_PAYLOADS = pa.schema([("key", pa.string()), ("payload", pa.large_binary())])
+PACK = re.compile(r"[0-9a-f]{32}\.parquet")
+_AT_ONCE = 2000  # results that are sorted by their files
 
 
 class Reject(NamedTuple):
@@ -66,54 +73,114 @@ class Cache:
     def __init__(self, store: Path) -> None:
         self.root = store / "cache"
 
-    def index(self, folder: str) -> dict[str, Ref]:
+    def index(self, folder: str) -> DiskDict[Ref]:
         """Every result in a stage's folder, by key. A damaged file is removed, so that its work is done again."""
-        refs: dict[str, Ref] = {}
-        for path in sorted((self.root / folder).glob("*.parquet")):
-            try:
-                content = path.read_bytes()
-                if digest_bytes(content)[:32] != path.stem:
-                    path.unlink()
-                    continue
-            except FileNotFoundError:  # another build removed it first
-                continue
-            columns = pq.ParquetFile(pa.BufferReader(content)).read(_INDEX, use_threads=False).to_pydict()
-            refs |= {row[0]: Ref(*row, f"{folder}/{path.name}") for row in zip(*columns.values(), strict=True)}  # type: ignore[call-arg]
-        return refs
+        packs = sorted(f"{folder}/{name}" for name, _ in files.below(self.root / folder) if PACK.fullmatch(name))
+        return DiskDict((ref.key, ref) for refs in files.side_by_side(self.refs, packs) for ref in refs)
+
+    def refs(self, pack: str) -> list[Ref]:
+        """The results in one file; none if it is damaged or gone."""
+        try:
+            columns = self._table(pack, _INDEX).to_pydict()
+        except Damaged:
+            return []
+        return [Ref(*row, pack) for row in zip(*columns.values(), strict=True)]  # type: ignore[call-arg]
 
     def write(self, folder: str, results: Sequence[Result]) -> list[Ref]:
-        """Store results as one file, named by its content."""
+        """Store results as one file, named by its content, and their payloads as another."""
         rows = [
             (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note, r.usage)
             for r in results
         ]
-        columns = [*zip(*rows, strict=True), [json.dumps(r.rejects) for r in results], [r.payload for r in results]]
-        sink = pa.BufferOutputStream()
-        table = pa.table(list(map(list, columns)), schema=_SCHEMA)
-        pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=False)
-        content = sink.getvalue().to_pybytes()
+        content = _parquet([*zip(*rows, strict=True), [json.dumps(r.rejects) for r in results]], _SCHEMA)
         pack = f"{folder}/{digest_bytes(content)[:32]}.parquet"
-        write_whole(self.root / pack, content)
+        if any(r.payload for r in results):
+            payloads = _parquet([[r.key for r in results], [r.payload for r in results]], _PAYLOADS)
+            files.write(self.root / payloads_of(pack), payloads)
+        files.write(self.root / pack, content)
         return [Ref(*row, pack) for row in rows]
 
+    def remove(self, pack: str) -> None:
+        """With its payloads."""
+        files.remove(self.root / pack)
+        files.remove(self.root / payloads_of(pack))
+
     def payloads(self, refs: Iterable[Ref]) -> Iterator[tuple[Ref, bytes]]:
-        """Each payload, a file at a time."""
-        return ((ref, cell.as_py()) for ref, cell in self._cells(refs, "payload"))
+        """Each payload, a file at a time. Raises `Damaged`."""
+        for pack, wanted in _by_pack(refs):
+            content = files.read(self.root / payloads_of(pack)) or b""
+            try:
+                cells = _cells(pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False), "payload", wanted)
+            except MemoryError:
+                raise
+            except (pa.ArrowException, OSError, ValueError, KeyError):
+                cells = []
+            if [digest_bytes(cell or b"") for cell in cells] != [ref.digest for ref in wanted]:
+                self.remove(pack)
+                raise Damaged(f"The cached file {address_of(self.root / payloads_of(pack))} is missing or damaged.")
+            yield from zip(wanted, cells, strict=True)
+
+    def in_order(self, refs: Iterable[Ref]) -> Iterator[bytes]:
+        """Payloads in any order, without reading a file once for each of its results."""
+        order, packs = DiskList[str](), DiskDict[Ref]()
+        for ref in refs:
+            order.append(place := f"{ref.pack} {ref.key}")
+            packs[place] = ref
+        by_file = self.payloads(ref for _, ref in packs.by_key())
+        payloads = DiskDict((f"{ref.pack} {ref.key}", payload) for ref, payload in by_file)
+        yield from map(payloads.__getitem__, order)
 
     def rejects(self, refs: Iterable[Ref]) -> Iterator[Reject]:
-        """Every reject of these results."""
-        for _, cell in self._cells((ref for ref in refs if ref.rejected), "rejects"):
-            yield from (Reject(*fields) for fields in json.loads(cell.as_py()))
+        """Every reject of these results. Raises `Damaged`."""
 
-    def _cells(self, refs: Iterable[Ref], column: str) -> Iterator[tuple[Ref, pa.Scalar]]:
+        def read(group: tuple[str, list[Ref]]) -> list[str]:
+            return _cells(self._table(group[0], ["key", "rejects"]), "rejects", group[1])
+
+        for cells in files.side_by_side(read, _by_pack(ref for ref in refs if ref.rejected)):
+            yield from (Reject(*fields) for cell in cells for fields in json.loads(cell))
+
+    def results(self, refs: Sequence[Ref]) -> list[Result]:
+        """As they were written. Raises `Damaged`."""
+        payloads = dict(self.payloads(ref for ref in refs if ref.digest))
+        rejects = {
+            ref: [Reject(*fields) for fields in json.loads(cell)]
+            for pack, wanted in _by_pack(refs)
+            for ref, cell in zip(wanted, _cells(self._table(pack, ["key", "rejects"]), "rejects", wanted), strict=True)
+        }
+        return [Result(r.key, r.article, payloads.get(r), r.kept, rejects[r], r.note, r.usage) for r in refs]
+
+    def _table(self, pack: str, columns: list[str]) -> pa.Table:
+        content = files.read(self.root / pack)
+        if content is None or digest_bytes(content)[:32] != PurePosixPath(pack).stem:
+            self.remove(pack)
+            raise Damaged(f"The cached file {address_of(self.root / pack)} is missing or damaged.")
+        return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+
+
+def payloads_of(pack: str) -> str:
+    """The file beside it. They are apart so that a build can see what is done without reading it all."""
+    return f"{pack.removesuffix('.parquet')}.payloads.parquet"
+
+
+def _parquet(columns: Iterable[Sequence[object]], schema: pa.Schema) -> bytes:
+    sink = pa.BufferOutputStream()
+    table = pa.table(list(map(list, columns)), schema=schema)
+    pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=False)
+    return bytes(sink.getvalue())
+
+
+def _by_pack(refs: Iterable[Ref]) -> Iterator[tuple[str, list[Ref]]]:
+    waiting = iter(refs)
+    while some := list(islice(waiting, _AT_ONCE)):
         packs: dict[str, list[Ref]] = {}
-        for ref in refs:
+        for ref in some:
             packs.setdefault(ref.pack, []).append(ref)
-        for pack, wanted in packs.items():
-            with pq.ParquetFile(self.root / pack) as file:
-                table = file.read(["key", column], use_threads=False)
-            rows = {key: row for row, key in enumerate(table["key"].to_pylist())}
-            yield from ((ref, table[column][rows[ref.key]]) for ref in wanted)
+        yield from packs.items()
+
+
+def _cells(table: pa.Table, column: str, wanted: Iterable[Ref]) -> list[Any]:
+    rows = {key: row for row, key in enumerate(table["key"].to_pylist())}
+    return [table[column][rows[ref.key]].as_py() for ref in wanted]
 
 
 def stage_folder(stage: str, *version_and_settings: object) -> str:

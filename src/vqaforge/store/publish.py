@@ -17,15 +17,17 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
+from vqaforge.store import files
 from vqaforge.store.blobs import Readable
 from vqaforge.store.cache import Reject
-from vqaforge.store.disk import temporary_beside
+from vqaforge.store.disk import address_of, in_bucket, temporary_beside
 from vqaforge.store.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
 from vqaforge.store.release import Release, latest_base, latest_version, make_latest, open_release
+from vqaforge.store.transfer import MANIFEST, send_release
 from vqaforge.store.verify import check_files
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
-_ROW_GROUP = 50_000
+_ROW_GROUP = 10_000
 
 
 @dataclass(frozen=True)
@@ -63,21 +65,21 @@ def publish(
 ) -> tuple[Release, bool]:
     """Write a version unless it is there, and say whether it was. It becomes the latest, unless its revision is."""
     folder = dataset / version
-    existed = folder.exists()
+    existed = files.exists(folder / MANIFEST) if in_bucket(folder) else folder.exists()
     if not existed:
         staging = temporary_beside(folder)
         try:
             (staging / "evidence").mkdir(parents=True)
             _write(staging, dataset, version, provenance, contents, blobs)
-            staging.rename(folder)
+            send_release(staging, folder) if in_bucket(folder) else staging.rename(folder)
         except OSError:
-            if not folder.exists():  # else another build has just published the same version
+            if not files.exists(folder / MANIFEST):  # else another build has just published the same version
                 raise
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     release = open_release(folder)
     if existed and (fault := next(check_files(release), None)):
-        cause = f"The release {folder} has been altered ({fault.item}: {fault.detail})."
+        cause = f"The release {address_of(folder)} has been altered ({fault.item}: {fault.detail})."
         raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
     if latest and latest_base(dataset) != version:
         make_latest(dataset, version)
@@ -110,12 +112,10 @@ def _write(
         stages=provenance.stages,
     )
     (folder / "README.md").write_bytes(written.card(manifest).encode())
-    files = {
+    checksums = {
         path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()
     }
-    (folder / "manifest.json").write_bytes(
-        manifest.model_copy(update={"files": files}).model_dump_json(indent=1).encode()
-    )
+    (folder / MANIFEST).write_bytes(manifest.model_copy(update={"files": checksums}).model_dump_json(indent=1).encode())
 
 
 def open_lines(path: Path) -> TextIO:
@@ -123,9 +123,9 @@ def open_lines(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", newline="\n")
 
 
-def write_blobs(folder: Path, files: dict[str, str], blobs: Readable) -> None:
+def write_blobs(folder: Path, named: dict[str, str], blobs: Readable) -> None:
     """Put each blob at its path in the release."""
-    for name, blob in files.items():
+    for name, blob in named.items():
         if not (path := folder / name).exists():
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(blobs.get(blob))
@@ -134,8 +134,8 @@ def write_blobs(folder: Path, files: dict[str, str], blobs: Readable) -> None:
 def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Readable) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
         """A question that the filter or a review refused stays whole, evidence and all, for review."""
-        question, files = json.loads(reject.whole) if reject.whole else (None, {})
-        write_blobs(folder, files, blobs)
+        question, named = json.loads(reject.whole) if reject.whole else (None, {})
+        write_blobs(folder, named, blobs)
         return {"stage": stage, **reject._asdict(), "question": question}
 
     rejects = iter(rejects)

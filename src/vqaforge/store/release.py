@@ -18,11 +18,17 @@ from vqaforge.ocr.text import Text
 from vqaforge.paths import user_path
 from vqaforge.questions.proof.data import Data
 from vqaforge.questions.question import EvidenceRef, Question, Record
-from vqaforge.store.disk import store_path, write_whole
+from vqaforge.store import files
+from vqaforge.store.disk import address_of, is_bucket, store_path
 from vqaforge.store.manifest import RELEASE_FORMAT, Kind, Manifest
+from vqaforge.store.transfer import MANIFEST, fetch_files, fetch_manifest
 
 R = TypeVar("R", bound=Record)
 LATEST = "latest"  # a file beside a dataset's versions that names one of them
+
+
+class _Unreadable(VqaforgeError):
+    """The manifest is at fault, not the way to the store."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,8 @@ class Release:
     def file(self, name: str) -> Path:
         """A file of the release, by its relative path. Nothing outside the folder can be named."""
         path = (self.path / name).resolve()
+        if name in self.manifest.files and not path.is_file():
+            fetch_files(self.path, [name])
         if not path.is_relative_to(self.path) or not path.is_file():
             raise VqaforgeError(f"{name} is missing from the release {self.path}.", "Copy or build the release again.")
         return path
@@ -132,69 +140,108 @@ class Release:
 
 
 def open_release(release: str | Path, store: str | Path | None = None) -> Release:
-    """A release by its folder, or by `NAME` (the latest) or `NAME@VERSION` in the store."""
-    folder = user_path(release)
-    if (folder / "manifest.json").is_file() or (folder / "questions.jsonl").is_file():
+    """A release by its folder or its address in S3, or by `NAME` (the latest) or `NAME@VERSION` in the store."""
+    found = find_release(release, store)
+    fetch_files(found.path, found.manifest.files)
+    return found
+
+
+def find_release(release: str | Path, store: str | Path | None = None) -> Release:
+    """As `open_release`, but from a bucket a file is only fetched when `Release.file` is asked for it."""
+    folder = _copy_of(str(release)) if is_bucket(str(release)) else user_path(release).absolute()
+    if files.exists(folder / MANIFEST) or (folder / "questions.jsonl").is_file():
         return _read(folder)
     name, _, version = str(release).partition("@")
     root = store_path(store)
-    dataset = folder if (folder / LATEST).is_file() else root / "releases" / name
-    versions = _versions(dataset)
-    matches = [path for path in versions if path.name.startswith(version or latest_version(dataset) or "")]
+    if is_bucket(name):
+        root, dataset = folder.parent.parent, _copy_of(name)
+    else:
+        dataset = folder if (folder / LATEST).is_file() else root / "releases" / name
+    latest = _latest(dataset)
+    matches = [path for path in versions_of(dataset) if path.name.startswith(version or latest or "")]
+    if matches and not version and latest == "":
+        remedy = f"`vqaforge promote {name}@{matches[0].name}` accepts a release, and NAME@VERSION opens it as it is."
+        raise VqaforgeError(f"No release of {name} has passed its gate.", remedy)
     if len(matches) != 1:
         found = f"names {len(matches)} releases" if matches else "is neither a release's folder nor a release"
         raise VqaforgeError(
-            f"{release} {found} in the store {root}.", "`vqaforge releases` lists them; --store names the store."
+            f"{release} {found} in the store {address_of(root)}.",
+            "`vqaforge releases` lists them; --store names the store.",
         )
     return _read(matches[0])
 
 
-def list_releases(store: Path, on_error: Callable[[VqaforgeError], None], name: str = "*") -> list[Release]:
+def list_releases(store: Path, on_error: Callable[[VqaforgeError], None], name: str | None = None) -> list[Release]:
     """Every release in a store, or of one dataset, that can be read, oldest first."""
     releases = []
-    for folder in (folder for dataset in sorted((store / "releases").glob(name)) for folder in _versions(dataset)):
+    datasets = [store / "releases" / name] if name else files.folders(store / "releases")
+    for folder in (folder for dataset in datasets for folder in versions_of(dataset)):
         try:
             releases.append(_read(folder))
-        except VqaforgeError as error:
+        except _Unreadable as error:
             on_error(error)
     return sorted(releases, key=lambda release: (release.manifest.name, release.manifest.created))
 
 
 def check_kind(store: Path, name: str, kind: Kind) -> None:
     """A dataset's releases are all of one kind."""
-    if other := next((one for one in list_releases(store, lambda _: None, name) if one.manifest.kind != kind), None):
+    found = (one for folder in versions_of(store / "releases" / name) if (one := _readable(folder)))
+    if (other := next(found, None)) and other.manifest.kind != kind:
         raise UsageError(f"{name} is a dataset of the kind {other.manifest.kind}.", "Choose another --name.")
 
 
 def latest_version(dataset: Path) -> str | None:
     """The version that a dataset's name stands for."""
-    return (dataset / LATEST).read_text().strip() if (dataset / LATEST).is_file() else None
+    return _latest(dataset) or None
+
+
+def latest_release(dataset: Path) -> Release | None:
+    """That release, if it can be read."""
+    return _readable(dataset / version) if (version := latest_version(dataset)) else None
 
 
 def make_latest(dataset: Path, version: str) -> None:
-    """Let the dataset's name stand for a version."""
-    write_whole(dataset / LATEST, f"{version}\n".encode())
+    """Let the dataset's name stand for a version, or with "" for none."""
+    files.write(dataset / LATEST, f"{version}\n".encode())
 
 
 def latest_base(dataset: Path) -> str | None:
     """If a dataset's name stands for a revision, the version of its build."""
+    latest = latest_release(dataset)
+    return latest.manifest.review.base if latest and latest.manifest.review else None
+
+
+def _latest(dataset: Path) -> str | None:
+    content = files.read(dataset / LATEST)
+    return None if content is None else content.decode(errors="replace").strip()
+
+
+def _copy_of(address: str) -> Path:
+    store, within, name = address.strip().rstrip("/").rpartition("/releases/")
+    if not within or not files.is_relative(name):
+        raise UsageError(f"{address} is not in a store's releases.", "Give s3://BUCKET/PREFIX/releases/NAME/VERSION.")
+    return store_path(store) / "releases" / name
+
+
+def versions_of(dataset: Path) -> list[Path]:
+    """The folders of its releases."""
+    return [folder for folder in files.folders(dataset) if files.exists(folder / MANIFEST)]
+
+
+def _readable(folder: Path) -> Release | None:
     try:
-        review = _read(dataset / (latest_version(dataset) or LATEST)).manifest.review
-    except VqaforgeError:
+        return _read(folder)
+    except _Unreadable:
         return None
-    return review.base if review else None
-
-
-def _versions(dataset: Path) -> list[Path]:
-    return sorted(path.parent for path in dataset.glob("*/manifest.json") if not path.parent.name.startswith("."))
 
 
 def _read(folder: Path) -> Release:
-    path = folder.resolve() / "manifest.json"
+    path = folder.resolve() / MANIFEST
+    fetch_manifest(path.parent)
     try:
         fields = json.loads(path.read_bytes())
         if fields["format"] > RELEASE_FORMAT:
-            raise VqaforgeError(f"{folder} is a release of format {fields['format']}.", "Upgrade vqaforge to read it.")
+            raise _Unreadable(f"{folder} is a release of format {fields['format']}.", "Upgrade vqaforge to read it.")
         return Release(path.parent, Manifest.model_validate(fields))
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        raise VqaforgeError(f"{path} is missing or damaged.", "Copy or build the release again.") from None
+        raise _Unreadable(f"{path} is missing or damaged.", "Copy or build the release again.") from None

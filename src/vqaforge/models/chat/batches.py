@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from functools import partial
 from typing import get_args
-
-from filelock import FileLock
 
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.loose import field
@@ -19,6 +18,7 @@ from vqaforge.models.chat.faults import fault_of
 from vqaforge.models.chat.intake import Intake
 from vqaforge.models.chat.lane import Lane, Lanes
 from vqaforge.models.chat.ledger import Ledger, Out
+from vqaforge.store.locks import hold
 
 FIRST_POLL, LAST_POLL = 1.0, 60.0
 _FINAL = ("completed", "failed", "expired", "cancelled")
@@ -29,7 +29,7 @@ class Batches:
 
     def __init__(self, ledger: Ledger, intake: Intake, lanes: Lanes) -> None:
         self._ledger, self._intake, self._lanes = ledger, intake, lanes
-        self._lock = FileLock(intake.store / "cache" / "claims" / "batches")  # against other builds
+        self._lock = partial(hold, intake.store, "batches")  # against other builds
         self._deadline: float | None = None
         self._max_lines, self._queue_is_full = lines.MAX_LINES, False
         self._mine: dict[str, Out] = {}  # those at an address that this run has, by file
@@ -40,7 +40,7 @@ class Batches:
     def collect(self) -> None:
         """Take in every batch that has ended."""
         if self._ledger.batches():
-            with self._lock:
+            with self._lock():
                 for out in self._ledger.batches():
                     if found := self._api(out):
                         self._look_at(out, *found)
@@ -56,7 +56,7 @@ class Batches:
                 self._intake.give_up(key, why)
         while backlog:
             packer = lines.Packer(self._intake, self._lanes, self._max_lines)
-            with self._lock:
+            with self._lock():
                 self._count()
                 backlog.sift()
                 for parcel in packer.parcels(request for request in backlog if not self.holds(request.key)):

@@ -18,7 +18,7 @@ from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.watch import Watch
 from vqaforge.models.chat.wire import Completion
-from vqaforge.store.disk import write_whole
+from vqaforge.store import files
 
 _SMALLEST_CONTEXT = 1000  # a count below this is a server's way of counting, not a prompt cut short
 
@@ -85,7 +85,7 @@ class Intake:
 
     def failed_before(self, key: str) -> bool:
         """A rerun asks only for what failed, and that it fails again says nothing of the server."""
-        return self._mark(key).exists()
+        return files.exists(self._mark(key))
 
     def is_settled(self, key: str) -> bool:
         return key in self._failures or self.replies.get(key) is not None
@@ -136,7 +136,7 @@ class Intake:
 
     def _mark_failures(self) -> None:
         while self._unmarked and isinstance(self._trouble, Paused | None):
-            write_whole(self._mark(self._unmarked.pop()), b"")
+            files.write(self._mark(self._unmarked.pop()), b"")
 
     def _mark(self, key: str) -> Path:
         return self.store / "cache" / "failed-calls" / key[:2] / key

@@ -14,6 +14,9 @@ from typing import NamedTuple
 from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.wire import Dialect
+from vqaforge.store.disk import in_bucket
+from vqaforge.store.locks import hold
+from vqaforge.store.shared_database import reconcile
 
 LEDGER_FORMAT = 1
 SETBACK_SECONDS = 7 * 86_400
@@ -52,28 +55,32 @@ class Setback(NamedTuple):
 class Ledger:
     """The store's `batches.sqlite`."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db = connection
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._db, self._path = connection, path
+
+    def prepare(self) -> None:
+        with self._in_step():
+            self._db.executescript(_TABLES)
 
     def batches(self) -> list[Out]:
-        rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
+        with self._in_step():
+            rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
         return [Out(file, at, model, Dialect(**json.loads(dialect)), *rest) for file, at, model, dialect, *rest in rows]
 
     def record(self, out: Out, tickets: Iterable[Ticket] = ()) -> None:
         """Enter a batch, or bring it up to date."""
         row = (*astuple(out)[:3], json.dumps(vars(out.dialect)), *astuple(out)[4:])
-        with self._db:
+        with self._in_step(), self._db:
             self._db.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-            self.add(out.file, tickets)
+            self._add(out.file, tickets)
 
     def add(self, file: str, tickets: Iterable[Ticket]) -> None:
-        rows = ((ticket.key, file, json.dumps(vars(ticket))) for ticket in tickets)
-        with self._db:
-            self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
+        with self._in_step(), self._db:
+            self._add(file, tickets)
 
     def close(self, out: Out, setbacks: Iterable[Setback] = ()) -> None:
         rows = [(*setback, time.time()) for setback in setbacks]
-        with self._db:
+        with self._in_step(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO setbacks VALUES (?, ?, ?, ?)", rows)
             self._db.execute("DELETE FROM tickets WHERE file = ?", (out.file,))
             self._db.execute("DELETE FROM batches WHERE file = ?", (out.file,))
@@ -94,17 +101,33 @@ class Ledger:
         """The batches in which a request is out."""
         return {file for (file,) in self._db.execute("SELECT file FROM tickets WHERE key = ?", (key,))} - {FOLDER}
 
+    def _add(self, file: str, tickets: Iterable[Ticket]) -> None:
+        rows = ((ticket.key, file, json.dumps(vars(ticket))) for ticket in tickets)
+        self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _in_step(self) -> Iterator[None]:
+        """In a bucket, a change starts from what other machines have written, and is there before the run goes on."""
+        if not in_bucket(self._path) or not self._db.execute("PRAGMA database_list").fetchone()[2]:
+            yield
+            return
+        with hold(self._path.parent, "ledger"):
+            reconcile(self._path)
+            yield
+            reconcile(self._path)
+
 
 @contextmanager
 def open_ledger(store: Path, *, create: bool) -> Iterator[Ledger]:
     """A store that has never seen a batch gets no file, unless `create` is set."""
-    path = store / "batches.sqlite"
+    reconcile(path := store / "batches.sqlite")
     try:
         with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
             if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > LEDGER_FORMAT:
                 raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
-            connection.executescript(_TABLES)
-            yield Ledger(connection)
+            ledger = Ledger(connection, path)
+            ledger.prepare()
+            yield ledger
     except sqlite3.Error as error:
         remedy = "If it is damaged, delete it; the requests of batches that are still out are then paid for again."
         raise VqaforgeError(f"The record of batches, {path}, cannot be used: {error}.", remedy) from None

@@ -11,7 +11,7 @@ from vqaforge.digest import digest
 from vqaforge.errors import VqaforgeError
 from vqaforge.loose import field, parse_json
 from vqaforge.models.chat.usage import Usage
-from vqaforge.store.disk import write_whole
+from vqaforge.store import files
 
 REPLY_FORMAT = 1
 Ending = Literal["finished", "cut", "refused"]
@@ -52,8 +52,8 @@ class Replies:
     def get(self, key: str) -> Reply | None:
         """None if it is missing or damaged."""
         try:
-            record = parse_json(self._path(key).read_text("utf-8"))
-        except (FileNotFoundError, UnicodeError):
+            record = parse_json((files.read(self._path(key)) or b"").decode())
+        except UnicodeError:
             return None
         if (version := field(record, int, "format") or 0) > REPLY_FORMAT:
             raise VqaforgeError(f"The reply {self._path(key)} has format {version}.", "Upgrade vqaforge to read it.")
@@ -64,15 +64,15 @@ class Replies:
         return Reply(**{name: record[name] for name in _TYPES})
 
     def put(self, key: str, reply: Reply) -> None:
-        write_whole(self._path(key), _encode(key, reply))
+        files.write(self._path(key), _encode(key, reply))
 
     def set_aside(self, key: str, reply: Reply) -> None:
         """Keep it where no stage reads it."""
-        write_whole(self._aside(key, reply.text), _encode(key, reply))
-        self._path(key).unlink(missing_ok=True)
+        files.write(self._aside(key, reply.text), _encode(key, reply))
+        files.remove(self._path(key))
 
     def was_set_aside(self, key: str, text: str) -> bool:
-        return self._aside(key, text).exists()
+        return files.exists(self._aside(key, text))
 
     def _path(self, key: str) -> Path:
         return self.store.joinpath("replies", key[:2], f"{key}.json")

@@ -1,4 +1,4 @@
-"""What has been fetched, on the disk."""
+"""What has been fetched, in the store."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 
 from vqaforge.digest import digest
 from vqaforge.errors import VqaforgeError
-from vqaforge.store.disk import write_whole
+from vqaforge.store import files
 
 FORMAT = 1
 
@@ -24,7 +24,7 @@ class Kept:
     def read(self, key: object) -> tuple[dict[str, Any], bytes] | None:
         """The facts and the content; None if the file is absent, damaged or of another format."""
         try:
-            line, _, content = gzip.decompress(self._path(key).read_bytes()).partition(b"\n")
+            line, _, content = gzip.decompress(files.read(self._path(key)) or b"").partition(b"\n")
             head = json.loads(line)
             return (head["facts"], content) if head["format"] == FORMAT else None
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
@@ -34,7 +34,7 @@ class Kept:
         """Keep them, in place of what the key had."""
         line = json.dumps({"format": FORMAT, "facts": facts}).encode()
         try:
-            write_whole(self._path(key), gzip.compress(line + b"\n" + content, self._compression, mtime=0))
+            files.write(self._path(key), gzip.compress(line + b"\n" + content, self._compression, mtime=0))
         except OSError as error:
             raise unwritable(self._folder, error) from None
 

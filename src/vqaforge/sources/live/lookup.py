@@ -6,11 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vqaforge.errors import Rejected
+from vqaforge.sources.dates import day_of
 from vqaforge.sources.live.hosts import wikimedia_api
 from vqaforge.sources.live.targets import Target, plain_title
 from vqaforge.sources.live.wiki import CATEGORY, Json, Listing, Wiki, flag
 
-_FACTS = {"prop": "info|pageprops", "inprop": "url", "ppprop": "disambiguation|wikibase_item"}
+_FACTS = {
+    "prop": "info|pageprops|revisions",
+    "rvprop": "ids|timestamp",
+    "inprop": "url",
+    "ppprop": "disambiguation|wikibase_item",
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,12 @@ class Article:
     title: str
     revision: int
     facts: Json  # the API's record of the page as it is today
+
+    @property
+    def revised(self) -> str | None:
+        """The day of that revision."""
+        stamps = (one.get("timestamp") for one in self.facts.get("revisions", ()) if one.get("revid") == self.revision)
+        return day_of(next(stamps, None))
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ def _meaning(wiki: Wiki, listing: Listing, asked: str) -> Meaning:
 
 def _revisions(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Meaning]:
     """A pinned revision stands even if its page has since become a redirect or a disambiguation."""
-    asked = {**_FACTS, "prop": f"{_FACTS['prop']}|revisions", "rvprop": "ids|sha1"}
+    asked = {**_FACTS, "rvprop": "ids|timestamp|sha1"}
     listing = wiki.look_up("revids", (target.revision for target in targets), asked)
     found: dict[int | None, Meaning] = {
         revision["revid"]: _outside(wiki, page) or Article(title, revision["revid"], page)

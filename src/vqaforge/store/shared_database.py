@@ -1,0 +1,114 @@
+"""A SQLite file of a store in a bucket. It is worked on in the working folder, and sent whole when it has changed."""
+
+from __future__ import annotations
+
+import sqlite3
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from vqaforge.digest import digest_bytes
+from vqaforge.errors import VqaforgeError
+from vqaforge.store.bucket import ABSENT
+from vqaforge.store.disk import Place, in_bucket, write_whole
+
+_HEADER = 100  # bytes, with counters that move when nothing else does
+_SECONDS = 2.0
+
+
+def reconcile(path: Path) -> None:
+    """Bring whichever copy is behind up to date. A file of a store on the disk has no other copy."""
+    if not (place := in_bucket(path)):
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path.with_suffix(".sync-lock")):
+            _reconcile(path, place)
+    except sqlite3.Error as error:
+        cause = f"{path} or its copy in {place.bucket.address} cannot be used: {error}."
+        raise VqaforgeError(cause, "Check the disk's space, or restore the file. Neither has been changed.") from None
+
+
+@contextmanager
+def kept_in_step(path: Path, warn: Callable[[VqaforgeError], None]) -> Iterator[None]:
+    """Send changes as they come. What the bucket does not take stays in the file, for the next try."""
+    ended = threading.Event()
+
+    def follow() -> None:
+        sent, told, pause = None, "", _SECONDS
+        with closing(sqlite3.connect(path)) as db:
+            while not ended.wait(pause):
+                if (version := db.execute("PRAGMA data_version").fetchone()) == sent:
+                    continue
+                started = time.monotonic()
+                try:
+                    reconcile(path)
+                    sent, told = version, ""
+                except VqaforgeError as error:
+                    if error.cause != told:
+                        warn(error)
+                    told = error.cause
+                pause = min(max(_SECONDS, 5 * (time.monotonic() - started)), 60)
+
+    if in_bucket(path):
+        threading.Thread(target=follow, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _reconcile(path: Path, place: Place) -> None:
+    bucket, key = place
+    # The ETag and our hash when both were last the same; and the hash of what we last set out to send.
+    note, sending = path.with_suffix(".synced"), path.with_suffix(".sending")
+    base, _, base_hash = (note.read_text() if note.is_file() and path.is_file() else "").partition(" ")
+    ours, etag = _snapshot(path), bucket.etag(key)
+    changed = bool(ours) and _hash(ours) != base_hash
+    if etag not in (base, ABSENT) and (theirs := bucket.get(key)):
+        if not changed:
+            _restore(theirs.content, path)
+            return write_whole(note, f"{theirs.etag} {_hash(_snapshot(path))}".encode())
+        if sending.is_file() and sending.read_text() == _hash(theirs.content):  # it arrived, and we never heard
+            write_whole(note, f"{theirs.etag} {_hash(theirs.content)}".encode())
+            base = etag = theirs.etag
+    if not ours or (etag and not changed):
+        return None
+    write_whole(sending, _hash(ours).encode())
+    if etag in (base, ABSENT) and (new := bucket.swap(key, ours, etag)):
+        return write_whole(note, f"{new} {_hash(ours)}".encode())
+    bucket.put(aside := f"{key}.from-{bucket.copy_id[:8]}", ours)
+    raise VqaforgeError(
+        f"{bucket.address}/{key} was changed on another machine while this one had changes to send.",
+        f"This machine's version is kept as {bucket.address}/{aside}. Delete {path} to go on with the other's.",
+    )
+
+
+def _snapshot(path: Path) -> bytes:
+    """With what is still in its write-ahead log."""
+    if not path.is_file():
+        return b""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        _copy(path, copy := Path(folder, "copy"))
+        return copy.read_bytes()
+
+
+def _restore(content: bytes, path: Path) -> None:
+    """Through SQLite, since another process may have the file open."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        (copy := Path(folder, "copy")).write_bytes(content)
+        _copy(copy, path)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with closing(sqlite3.connect(source, timeout=30)) as old, closing(sqlite3.connect(target, timeout=30)) as new:
+        old.backup(new)
+
+
+def _hash(content: bytes) -> str:
+    return digest_bytes(content[_HEADER:])

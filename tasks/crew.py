@@ -1,0 +1,60 @@
+"""Where shards run: in processes of this machine, or on a Ray cluster."""
+
+from __future__ import annotations
+
+import multiprocessing
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack
+from typing import Any, Protocol
+
+from prefect import Task
+from prefect.futures import PrefectFuture
+from prefect.task_runners import ProcessPoolTaskRunner
+
+from vqaforge.workers import interrupts_held, kill_workers, start_worker
+
+
+class Crew(Protocol):
+    """The workers of one run."""
+
+    shares_fate: bool  # whether they are all lost with any one of them
+
+    @property
+    def size(self) -> int:
+        """How many shards can run at once."""
+
+    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
+        """Hand over a task."""
+
+    def is_loss(self, error: BaseException) -> bool:
+        """Whether a task's error means that its worker died."""
+
+    def close(self, *, at_once: bool) -> None:
+        """End the workers, `at_once` without waiting for their tasks."""
+
+
+class Pool:
+    """Processes that start when they are first needed, and again after `close`."""
+
+    shares_fate = True
+
+    def __init__(self, size: int) -> None:
+        self.size, self._others = size, set(multiprocessing.active_children())
+        self._stack = ExitStack()
+        self._runner: ProcessPoolTaskRunner | None = None
+
+    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
+        self._runner = self._runner or self._stack.enter_context(
+            ProcessPoolTaskRunner(max_workers=self.size, initializer=start_worker)
+        )
+        with interrupts_held():
+            return self._runner.submit(task, parameters, after)
+
+    def is_loss(self, error: BaseException) -> bool:
+        return isinstance(error, BrokenExecutor)
+
+    def close(self, *, at_once: bool) -> None:
+        if at_once:
+            kill_workers(but=self._others)
+        self._runner = None
+        self._stack.close()
