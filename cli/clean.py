@@ -16,6 +16,9 @@ def clean(
     latest: Annotated[
         bool, typer.Option("--latest", help="Keep only what each dataset's latest release needs.")
     ] = False,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="Also remove the work of builds that stopped.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be removed.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -24,7 +27,7 @@ def clean(
     from vqaforge.store.disk import store_path
 
     with console(stderr=True).status("reading the cache"):
-        cleaned = cleaning.clean(store_path(store), only_latest=latest, dry_run=dry_run)
+        cleaned = cleaning.clean(store_path(store), only_latest=latest, dry_run=dry_run, unfinished=unfinished)
     removed, kept = +cleaned.removed, +cleaned.kept
     if as_json:
         return print_json({"dry_run": dry_run, "removed": removed, "kept": kept})

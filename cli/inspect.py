@@ -70,19 +70,19 @@ def why(
 
 def promote(release: ReleaseName, store: Store = None) -> None:
     """Make a release its dataset's latest: one that the gate held back, or an older one."""
-    from vqaforge.store.release import find_release, make_latest
+    from vqaforge.store import release as stored
 
-    found = find_release(release, store)
+    found = stored.find_release(release, store)
     if found.path.parent.parent.name != "releases" or found.path.name != found.manifest.version:
         raise VqaforgeError(f"{found.path} is not in a store.", "Give NAME@VERSION, as `vqaforge releases` lists it.")
-    make_latest(found.path.parent, found.manifest.version)
+    stored.promote(found)
     say(f"{found.path.parent.name} now stands for {found.label}.")
 
 
 def releases(store: Store = None, as_json: Json = False) -> None:
     """List the releases in the store."""
     from vqaforge.store.disk import address_of, store_path
-    from vqaforge.store.release import latest_version, list_releases
+    from vqaforge.store.release import latest_version, list_releases, why_withheld
 
     root = store_path(store)
     rows = [
@@ -92,6 +92,7 @@ def releases(store: Store = None, as_json: Json = False) -> None:
             "created": release.manifest.created,
             "questions": release.manifest.counts.get("questions"),
             "latest": latest_version(release.path.parent) == release.manifest.version,
+            "withheld": why_withheld(release.path),
             "release": address_of(release.path),
         }
         for release in list_releases(root, print_warning)
@@ -100,7 +101,13 @@ def releases(store: Store = None, as_json: Json = False) -> None:
         print_json(rows)
     elif rows:
         lines = [
-            (f"{r['name']}@{r['version']}", r["created"], r["questions"], "latest" if r["latest"] else "") for r in rows
+            (
+                f"{r['name']}@{r['version']}",
+                r["created"],
+                r["questions"],
+                "latest" if r["latest"] else r["withheld"] or "",
+            )
+            for r in rows
         ]
         print_table(("Release", "Created", "Questions", ""), lines, right=(2,))
         say(f"\nin {address_of(root / 'releases')}")

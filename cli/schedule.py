@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import ExitStack, suppress
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -47,4 +48,9 @@ def schedule(
         if wait:
             wait()
         told = f"\nBuilding into {address_of(timetable.store)}. Deployments and runs are at {url}. Ctrl-C stops."
-        scheduler.serve(timetable, lambda: say(told), print_warning)
+
+        def restart() -> None:
+            stack.close()
+            stack.enter_context(server.serve(timetable.store, port=urlsplit(url or "").port or port, ui=True))[1]()
+
+        scheduler.serve(timetable, lambda: say(told), print_warning, restart if wait else None)

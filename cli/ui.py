@@ -18,7 +18,7 @@ from vqaforge.errors import VqaforgeError
 def ui(store: Store = None, port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1.")] = 4200) -> None:
     """Show past builds in the Prefect UI, until Ctrl-C."""
     from vqaforge.flows.server import serve
-    from vqaforge.store.disk import store_path
+    from vqaforge.store.disk import address_of, store_path
 
     root = store_path(store)
     if not root.is_dir():
@@ -28,6 +28,6 @@ def ui(store: Store = None, port: Annotated[int, typer.Option(min=0, max=65535, 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt), serve(root, port=port, ui=True) as (address, wait):
         wait()
-        say(f"The builds of {root} are at {address}, under Runs. Ctrl-C stops.")
+        say(f"The builds of {address_of(root)} are at {address}, under Runs. Ctrl-C stops.")
         while True:
             time.sleep(3600)

@@ -40,7 +40,7 @@ def infographics(
     gate: Gate | None = None,
 ) -> Outcome:
     """Build a release of infographics with their OCR and, with a model, grounded questions."""
-    build = Build(store_path(store), recipe, Online(), spending or Spending(), gate, "images")
+    build = Build(store_path(store), name, recipe, Online(), spending or Spending(), gate, "images")
 
     def stages() -> Built | Forecast:
         earlier = Earlier(build.store, name, against or (), recipe)
@@ -54,8 +54,8 @@ def infographics(
         if build.calls.spending.dry_run:
             return forecast(build)
         try:
-            return release(build, name, collected.origins, groups, earlier)
+            return release(build, collected.origins, groups, earlier)
         finally:
             show(build, groups, earlier)
 
-    return conduct(build, name, workers, ray, stages)
+    return conduct(build, workers, ray, stages)

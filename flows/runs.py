@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import copy_context
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from prefect.states import Completed
 from vqaforge.errors import Damaged, Paused, VqaforgeError
 from vqaforge.store import bucket
 from vqaforge.store.disk import settles_races
-from vqaforge.store.locks import Busy, hold
+from vqaforge.store.locks import Busy, hold, refuse
 from vqaforge.store.needs import forget_damaged
 from vqaforge.tasks.accounts import show_so_far
 from vqaforge.tasks.build import Build
@@ -37,28 +37,36 @@ def run_name() -> str:
     return f"{flow_run.parameters['name']} from {Path(first).name}" + f" and {len(others)} more" * bool(others)
 
 
-def conduct(build: Build, name: str, workers: int | None, ray: str | None, stages: Stages) -> Outcome:
-    """Run a dataset's stages, alone. A run that is paused or skipped has not failed, so no notification should fire.
-
-    A scheduled run gives way to one that is still going, so that runs do not pile up. Any other waits its turn.
-    """
-
-    def waiting(host: str) -> None:
-        if (context := FlowRunContext.get()) and context.flow_run and context.flow_run.auto_scheduled:
-            raise Busy(host)
-        build.progress.doing(f"{name} is in use by another run on {host}. Waiting for it to end.")
-
+def conduct(build: Build, workers: int | None, ray: str | None, stages: Stages) -> Outcome:
+    """Run a dataset's stages, alone. A run that is paused or skipped has not failed, so no notification should fire."""
     try:
-        with _store_in_log(build), hold(build.store, f"build-{name}", waiting) as build.check_lock:
+        with _store_in_log(build), _turn(build):
             if not settles_races(build.store):
                 build.warn("The S3 server ignores conditions on writes, so only one machine at a time may use it.")
             with build.tasks.using(Cluster(ray, build.store, build.warn) if ray else Pool(workers or usual_workers())):
                 return _mending(build, stages)
     except Busy as busy:
-        return Completed(name=SKIPPED, message=f"An earlier run of {name} is still going, on {busy}.")
+        return Completed(name=SKIPPED, message=f"Another run of {build.name} is already waiting its turn, on {busy}.")
     except Paused as paused:
         show_so_far(build)
         return Completed(name=PAUSED, message=str(paused))
+
+
+@contextmanager
+def _turn(build: Build) -> Iterator[None]:
+    """Only one scheduled run waits for a dataset, so that no change is missed and runs do not pile up."""
+    context, tell = FlowRunContext.get(), build.progress.doing
+    scheduled = context and context.flow_run and context.flow_run.auto_scheduled
+
+    def waiting(host: str) -> None:
+        tell(f"{build.name} is in use by another run on {host}. Waiting for it to end.")
+
+    with ExitStack() as stack:
+        with hold(build.store, f"queue-{build.name}", refuse) if scheduled else nullcontext():
+            build.check_lock = stack.enter_context(hold(build.store, f"build-{build.name}", waiting))
+        with hold(build.store, "clean", lambda host: tell(f"Waiting for `vqaforge clean` on {host}.")):
+            pass
+        yield
 
 
 def _mending(build: Build, stages: Stages) -> Built | Forecast:

@@ -29,6 +29,7 @@ _FLOWS: dict[str, tuple[Flow[..., Any], Callable[[dict[str, Any]], object]]] = {
     "infographics": (served.infographics, served.infographics_parameters),
 }
 _RETRY_SECONDS = 5
+Warn = Callable[[VqaforgeError], None]
 
 
 def doubts(timetable: Timetable) -> Iterator[VqaforgeError]:
@@ -46,10 +47,13 @@ def doubts(timetable: Timetable) -> Iterator[VqaforgeError]:
             yield VqaforgeError(f"A run of {entry.name} would fail now. {error.cause}", error.remedy)
 
 
-def serve(timetable: Timetable, ready: Callable[[], None], warn: Callable[[VqaforgeError], None]) -> None:
-    """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for."""
+def serve(timetable: Timetable, ready: Callable[[], None], warn: Warn, restart: Callable[[], object] | None) -> None:
+    """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for, or if it is ours, started again."""
     deployments = [_deployment(entry) for entry in timetable.entries]
     while True:
+        if restart and _fault_of_server():
+            warn(VqaforgeError("The Prefect server has stopped.", "It is started again."))
+            restart()
         _await_server(warn)
         runner = Runner(name="vqaforge", limit=None)
         try:
@@ -86,7 +90,7 @@ def _end_dead_runs(deployment: UUID, store: Path, name: str) -> None:
                 )
 
 
-def _await_server(warn: Callable[[VqaforgeError], None]) -> None:
+def _await_server(warn: Warn) -> None:
     told = False
     while fault := _fault_of_server():
         if not told:

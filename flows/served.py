@@ -24,7 +24,7 @@ from vqaforge.models.chat.spending import Spending
 from vqaforge.paths import user_path
 from vqaforge.sources.inputs import is_path
 from vqaforge.sources.online import Online
-from vqaforge.store.disk import store_path
+from vqaforge.store.disk import be_patient, store_path
 from vqaforge.tasks.gate import Gate
 from vqaforge.tasks.progress import Built
 
@@ -56,6 +56,7 @@ def wiki(
 ) -> State[Any]:
     """Build a release of proved questions from Wikipedia articles."""
     given = dict(locals())
+    be_patient(store_path(store))
     return _ending(lambda: of_articles.wiki.fn(**wiki_parameters(given)))
 
 
@@ -81,6 +82,7 @@ def infographics(
 ) -> State[Any]:
     """Build a release of infographics with their OCR and, with a model, grounded questions."""
     given = dict(locals())
+    be_patient(store_path(store))
     return _ending(lambda: of_images.infographics.fn(**infographics_parameters(given)))
 
 

@@ -51,12 +51,12 @@ def wiki(
     gate: Gate | None = None,
 ) -> Outcome:
     """Build a release of proved questions from Wikipedia articles."""
-    build = Build(store_path(store), recipe, online or Online(), spending or Spending(), gate)
+    build = Build(store_path(store), name, recipe, online or Online(), spending or Spending(), gate)
     inputs = sort_sources(sources, recipe.read.language)
-    return conduct(build, name, workers, ray, lambda: _stages(build, inputs, limit, name))
+    return conduct(build, workers, ray, lambda: _stages(build, inputs, limit))
 
 
-def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built | Forecast:
+def _stages(build: Build, inputs: Inputs, limit: int | None) -> Built | Forecast:
     origins = read(build, inputs, limit)
     build.run(EXTRACT)
     figures(build)
@@ -79,8 +79,6 @@ def _stages(build: Build, inputs: Inputs, limit: int | None, name: str) -> Built
         return forecast(build)
     chosen, renderer = snapshot(build, select(build))
     try:
-        return release(
-            build, name, chosen, origins, {"reranker": reranker, "figures": classifier, "renderer": renderer}
-        )
+        return release(build, chosen, origins, {"reranker": reranker, "figures": classifier, "renderer": renderer})
     finally:
         show(build, chosen)

@@ -19,7 +19,7 @@ Pages = Mapping[str, tuple[str, list[str]]]  # each artifact's description and p
 
 def show_so_far(build: Build) -> None:
     """Post the accounts of a build that makes no release."""
-    build.tasks.call("artifacts", lambda: post(build, {}))
+    build.tasks.show(lambda: post(build, {}))
 
 
 def post(build: Build, samples: Pages) -> None:

@@ -29,7 +29,7 @@ _ROWS = 6
 
 def show(build: Build, chosen: set[str]) -> None:
     """Post the funnel, the reject reasons, and samples of what the stages made."""
-    build.tasks.call("artifacts", lambda: _post(build, chosen))
+    build.tasks.show(lambda: _post(build, chosen))
 
 
 def _post(build: Build, chosen: set[str]) -> None:

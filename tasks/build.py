@@ -22,9 +22,11 @@ from vqaforge.recipe import Recipe
 from vqaforge.sources.online import Online, Services
 from vqaforge.store.cache import Cache, Ref, Reject, Result
 from vqaforge.store.disk import address_of
+from vqaforge.store.needs import write_unfinished
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.calls import Calls
 from vqaforge.tasks.gate import Gate
+from vqaforge.tasks.installation import installation
 from vqaforge.tasks.progress import WATCHER, LoggedProgress, StageReport
 from vqaforge.tasks.round import Round, usage_of
 from vqaforge.tasks.runner import Tasks
@@ -54,13 +56,15 @@ class Build:
     def __init__(
         self,
         store: Path,
+        name: str,
         recipe: Recipe,
         online: Online,
         spending: Spending,
         gate: Gate | None,
         items: str = "articles",
     ) -> None:
-        self.store, self.recipe, self.gate = store, recipe, gate
+        self.store, self.name, self.recipe, self.gate = store, name, recipe, gate
+        self._folders: set[str] = set()
         self.progress = WATCHER.get() or LoggedProgress(get_run_logger())
         self.progress.items = items
         self.cache = Cache(store)
@@ -78,7 +82,7 @@ class Build:
         """
         started = time.perf_counter()
         self.progress.started(stage.name)
-        known, keys, missing = self.cache.index(stage.folder(self.recipe, given)), DiskDict[str](), DiskDict[Inputs]()
+        known, keys, missing = self.index(stage.folder(self.recipe, given)), DiskDict[str](), DiskDict[Inputs]()
         cached = 0
         for article, inputs in self._inputs(stage):
             keys[article] = key = result_key(inputs)
@@ -142,7 +146,7 @@ class Build:
         A build's first step gives the `titles` too.
         """
         folder = stage.folder(self.recipe)
-        known, keys, new = self.cache.index(folder), DiskDict[str](), DiskDict[Result]()
+        known, keys, new = self.index(folder), DiskDict[str](), DiskDict[Result]()
         done = Done(StageReport(stage.name, stage.unit, 0, 0))
         for article, value in values:
             title = titles[article] if titles else next(iter(self.done.values())).articles[article].article
@@ -157,6 +161,12 @@ class Build:
         done.articles.update((article, known[key]) for article, key in keys.items())
         done.results, done.report.kept = DiskList(done.articles.values()), len(keys)
         return done
+
+    def index(self, folder: str) -> DiskDict[Ref]:
+        """The results in a folder of the cache, which `clean` now spares until the dataset has its next release."""
+        self._folders.add(folder)
+        write_unfinished(self.store, self.name, self._folders)
+        return self.cache.index(folder)
 
     def warn(self, message: str) -> None:
         """Tell the user, in the terminal and in the run's log."""
@@ -198,8 +208,9 @@ class Build:
         wanted = self.tasks.crew.size * (1 if stage.light else _SHARDS_PER_WORKER)
         size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
         label, count = f"{stage.name} round {round_.number}," if round_ else stage.name, math.ceil(len(missing) / size)
+        store, installed = address_of(self.store), None if self.tasks.crew.is_local else installation()
         for number, inputs in enumerate(_batches(missing, size), 1):
-            yield Shard(f"{label} {number}/{count}", stage, inputs, self.recipe, given, address_of(self.store), round_)
+            yield Shard(f"{label} {number}/{count}", stage, inputs, self.recipe, given, store, round_, installed)
 
     def _collect(self, stage: Stage[Any], shards: Iterable[list[Ref]], known: DiskDict[Ref], total: int) -> int:
         """Returns how many results came."""

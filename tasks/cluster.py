@@ -19,7 +19,7 @@ from prefect.task_runners import TaskRunner
 from vqaforge.errors import VqaforgeError
 from vqaforge.store import files
 from vqaforge.store.disk import address_of, store_path
-from vqaforge.tasks.stage import installation
+from vqaforge.tasks.installation import INSTALL_ALIKE, installation, unlike
 from vqaforge.workers import WORKER_ENVIRONMENT
 
 # Where things are, and no secret: Ray shows a job's environment to all who reach its dashboard.
@@ -31,7 +31,7 @@ _PATIENCE_SECONDS = 600  # for a cluster that has lost all its workers
 class Cluster:
     """Each of its CPUs is a worker. Ray keeps a worker's process between tasks, and with it the models."""
 
-    shares_fate = False
+    is_local = False
 
     def __init__(self, address: str, store: Path, tell: Callable[[str], None]) -> None:
         import ray
@@ -42,8 +42,8 @@ class Cluster:
         try:
             # Not by the runner, which takes "auto" for a wish to start a cluster.
             ray.init(address, runtime_env={"env_vars": environment}, log_to_driver=False, logging_level=logging.ERROR)
-        except (ConnectionError, RuntimeError, ValueError) as error:
-            remedy = "Start it with `ray start --head`, under the same versions of Python and Ray as here."
+        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            remedy = "It needs the same versions of Python and Ray as here, and its token in RAY_AUTH_TOKEN."
             raise VqaforgeError(f"The Ray cluster at {address} cannot be joined: {error}", remedy) from None
         self._stack.callback(ray.shutdown)
         try:
@@ -112,7 +112,7 @@ class Cluster:
             return ray.get(answer, timeout=_CHECK_SECONDS)  # type: ignore[no-any-return]
         except ray.exceptions.RayTaskError as error:
             why = str(error.cause).strip().splitlines()[-1:]
-            return f"cannot run vqaforge: {''.join(why)}", "Install on every node what is installed here."
+            return f"cannot run vqaforge: {''.join(why)}", INSTALL_ALIKE
         except ray.exceptions.RayError:  # it has just died, and gets no work
             return None
 
@@ -120,8 +120,8 @@ class Cluster:
 def _fault_of_node(store: str, probe: str, installed: dict[str, str], api: str) -> tuple[str, str] | None:
     from prefect.client.orchestration import SyncPrefectClient
 
-    if differing := [name for name, version in installation().items() if installed.get(name) != version]:
-        return f"has another version of {', '.join(differing)}.", "Install on every node what is installed here."
+    if fault := unlike(installed):
+        return fault
     remedy = "Give --store a bucket for which every node has credentials, or a folder that all mount at one path."
     try:
         if not files.exists(store_path(store) / probe):

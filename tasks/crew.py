@@ -17,7 +17,7 @@ from vqaforge.workers import interrupts_held, kill_workers, start_worker
 class Crew(Protocol):
     """The workers of one run."""
 
-    shares_fate: bool  # whether they are all lost with any one of them
+    is_local: bool  # whether they are this machine's, and so are all lost with any one of them
 
     @property
     def size(self) -> int:
@@ -36,7 +36,7 @@ class Crew(Protocol):
 class Pool:
     """Processes that start when they are first needed, and again after `close`."""
 
-    shares_fate = True
+    is_local = True
 
     def __init__(self, size: int) -> None:
         self.size, self._others = size, set(multiprocessing.active_children())

@@ -13,9 +13,9 @@ from vqaforge.models.prompt import load_prompts
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.manifest import Origins, StageCount
-from vqaforge.store.needs import needs_path, write_needs
+from vqaforge.store.needs import needs_path, unfinished_path, write_needs
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, find_release, latest_release, latest_version, make_latest
+from vqaforge.store.release import Release, find_release, latest_release, make_latest, why_withheld, withhold
 from vqaforge.store.transfer import MANIFEST
 from vqaforge.tasks.audit import audit_release
 from vqaforge.tasks.build import Build, Done
@@ -25,7 +25,6 @@ from vqaforge.tasks.progress import Built, StageReport
 
 def publish_build(
     build: Build,
-    name: str,
     version: str,
     contents: Contents,
     origins: Origins,
@@ -34,22 +33,24 @@ def publish_build(
     images: int | None = None,
 ) -> Built:
     """The release stage. It counts the questions, or the images of a release that has none."""
+    name = build.name
     dataset, reports = build.store / "releases" / name, [done.report for done in build.done.values()]
     unit, count = ("questions", questions) if questions else ("images", images or 0)
     stages = tuple(StageCount(name=r.name, unit=r.unit, kept=r.kept, rejected=r.rejected) for r in reports)
     usage = sum((report.usage for report in reports), Usage())
     cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
 
-    before = _last_built(dataset)
-    changed = not before or version != (
-        before.manifest.review.base if before.manifest.review else before.manifest.version
-    )
+    before, folder = _last_built(dataset), dataset / version
+    changed = not before or before.built != version
+    if changed and build.gate and why_withheld(folder) == "taken back":
+        build.warn(f"The build gives {name}@{version} again, which was taken back. It does not become the latest.")
+        changed = False
     gate = build.gate if changed else None
 
     def write() -> Done:
         write_needs(needs_path(build.store, name, version), build.results())
-        if gate and not latest_version(dataset):
-            make_latest(dataset, "")  # else the name would stand for its only release
+        if gate and not files.exists(folder / MANIFEST):
+            withhold(folder, "held back")
         rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
         provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
         published, existed = publish(dataset, version, provenance, contents, Blobs(build.store), latest=False)
@@ -63,7 +64,8 @@ def publish_build(
         return Done(StageReport("release", unit, count, count * existed))
 
     written = build.step("release", write).report
-    release = find_release(dataset / version)
+    release = find_release(folder)
+    files.remove(unfinished_path(build.store, name))
     if before:
         post_changes(build, before, release)
     findings = audit_release(build, release, gate, before)

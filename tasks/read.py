@@ -58,7 +58,7 @@ class _Reader:
         self._pending_bytes = self._pages = self._records = 0
 
     def read(self, inputs: Inputs) -> Done:
-        self._known = self._build.cache.index(self._folder)
+        self._known = self._build.index(self._folder)
         keys = DiskList[str]()
         for path in inputs.files:
             if self._pages != self._limit:

@@ -46,13 +46,13 @@ _REMEDIES = {
 }
 
 
-def release(build: Build, name: str, chosen: set[str], origins: Origins, models: dict[str, Any]) -> Built:
+def release(build: Build, chosen: set[str], origins: Origins, models: dict[str, Any]) -> Built:
     """Publish the chosen questions, or say which stage lost the last of them."""
     if not chosen:
         raise _nothing_left(build)
     figures = [content_hash(figure) for gallery in _galleries(build) for figure in gallery.figures]
     contents = WikiContents(_questions(build, chosen), _galleries(build), origins.revisions)
-    return publish_build(build, name, version_of([*chosen, *figures]), contents, origins, models, len(chosen))
+    return publish_build(build, version_of([*chosen, *figures]), contents, origins, models, len(chosen))
 
 
 def _questions(build: Build, chosen: set[str]) -> Iterator[Finished]:

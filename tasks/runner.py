@@ -18,7 +18,7 @@ from prefect.exceptions import PrefectException
 from prefect.futures import PrefectFuture
 from prefect.states import Crashed
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.errors import Damaged, VqaforgeError
 from vqaforge.store.cache import Ref
 from vqaforge.tasks.crew import Crew
 from vqaforge.tasks.progress import FLUSH_SECONDS, Progress
@@ -61,6 +61,17 @@ class Tasks:
         self._last = [_in_flow(name, _Job(job), wait_for=upstream, return_state=True)]
         return cast("T", self._last[0].result())
 
+    def show(self, post: Callable[[], None]) -> None:
+        """Post artifacts. A sample that is lost is no reason to build again, or to hide another error."""
+
+        def artifacts() -> None:
+            try:
+                post()
+            except Damaged as damage:
+                self._warn(f"{damage.cause} This run shows no samples.")
+
+        self.call("artifacts", artifacts)
+
     def map(self, shards: Iterable[Shard]) -> Iterator[list[Ref]]:
         """Hand shards to the workers, a few ahead of them, and yield their results. A lost shard is done again."""
         while self._flying:  # of a stage that has failed, and is tried in another way
@@ -86,7 +97,7 @@ class Tasks:
 
     def _launch(self, fresh: Iterator[Shard], again: deque[Shard]) -> bool:
         """Whether any shard is out. Where one death ends all workers, a suspect runs alone."""
-        alone = self.crew.shares_fate and any(shard.losses for shard in (*again, *self._flying.values()))
+        alone = self.crew.is_local and any(shard.losses for shard in (*again, *self._flying.values()))
         room = 1 if alone else 2 * self.crew.size
         while len(self._flying) < room and (shard := again.popleft() if again else next(fresh, None)):
             upstream = [_Finished(state) for state in self._last if state.is_completed()]
@@ -110,7 +121,7 @@ class Tasks:
             if not (future.task_run_id in self._lost or self.crew.is_loss(error) or isinstance(error, MemoryError)):
                 raise
             self._lost.add(future.task_run_id)
-            if self.crew.shares_fate:
+            if self.crew.is_local:
                 self._lost.update(other.task_run_id for other in self._flying)
                 self.crew.close(at_once=True)
             return shard, None

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import socket
 from dataclasses import dataclass, replace
 from typing import Any
 
+from vqaforge.errors import VqaforgeError
 from vqaforge.recipe import Recipe
 from vqaforge.store.cache import Cache, Ref, Reject, Result
-from vqaforge.store.disk import store_path
+from vqaforge.store.disk import be_patient, store_path
+from vqaforge.tasks.installation import unlike
 from vqaforge.tasks.round import Round
 from vqaforge.tasks.stage import ERROR, Inputs, Stage, article_of, result_key, work_shard
 
@@ -23,10 +26,14 @@ class Shard:
     given: Any
     store: str  # its address, since each machine has a working folder of its own
     round: Round | None
+    installed: dict[str, str] | None  # where the flow runs, if the worker may be on another machine
     losses: int = 0  # of workers that had it, or the shard that it was part of
 
     def __call__(self) -> list[Ref]:
-        return work_shard(self.stage, self.inputs, self.recipe, self.given, store_path(self.store), self.round)
+        if self.installed and (fault := unlike(self.installed)):
+            raise VqaforgeError(f"The Ray node {socket.gethostname()} {fault[0]}", fault[1])
+        be_patient(store := store_path(self.store))
+        return work_shard(self.stage, self.inputs, self.recipe, self.given, store, self.round)
 
     def again(self) -> list[Shard]:
         """After a loss: itself; then its halves, to find the article at fault; and at last nothing."""

@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 from functools import cache
 
-from vqaforge.errors import Rejected
+from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.figures.download import Held
 from vqaforge.pages.extract import Article
 from vqaforge.pages.page import Page
@@ -17,6 +17,7 @@ from vqaforge.tasks.assets import ASSETS, gather_assets
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.filter import offered_by
+from vqaforge.tasks.installation import INSTALL_ALIKE
 from vqaforge.tasks.read import READ
 from vqaforge.tasks.select import SELECT
 from vqaforge.tasks.stage import Stage, Work
@@ -35,6 +36,10 @@ def _snapshot(
     from vqaforge.snapshots.attach import Photographer
 
     renderer = _renderer(work.given["name"])
+    if renderer.version != work.given["version"]:
+        raise VqaforgeError(
+            f"A worker has {renderer.name} {renderer.version}, not {work.given['version']}.", INSTALL_ALIKE
+        )
     photographer = Photographer(page, article, images or {}, work.blobs, renderer, work.recipe.snapshots.seconds)
     pictured = []
     for one in finished:

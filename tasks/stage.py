@@ -10,15 +10,14 @@ import gc
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
 
-import vqaforge
-from vqaforge.digest import digest, digest_file
+from vqaforge.digest import digest
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Awaited
@@ -26,6 +25,7 @@ from vqaforge.models.prompt import Prompts, load_prompts
 from vqaforge.recipe import Recipe
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Ref, Reject, Result, stage_folder
+from vqaforge.tasks.installation import source_digest, tasks_digest
 from vqaforge.tasks.round import Round, usage_note
 
 K = TypeVar("K")
@@ -33,8 +33,6 @@ T = TypeVar("T")
 Inputs = Sequence[Ref | None]  # one article's results of the stages that another needs and wants
 ERROR = "error"  # the reason of an item on which a stage crashed; such a result is never reused
 AGAIN = "again"  # nor is one whose key begins so
-_MAPPED = {"cli", "flows", "prompts", "tasks"}
-_DECISIVE = ("babel", "matplotlib", "nh3", "pillow", "prefect", "rapidocr", "resvg-py", "selectolax")
 _BYTES_AS_TEXT = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
@@ -90,11 +88,11 @@ class Stage(Generic[T]):
 
     def folder(self, recipe: Recipe, given: Any = None) -> str:
         """Where its results are cached."""
-        versions = [*map(_source_digest, self.code), *map(metadata.version, self.packages), _tasks_digest()]
+        versions = [*map(source_digest, self.code), *map(metadata.version, self.packages), tasks_digest()]
         if self.prompts:
             prompts = [prompt for name, prompt in load_prompts(recipe.prompts).items() if name in self.prompts]
             asked = [(prompt.version, recipe.models.fingerprint(prompt.role)) for prompt in prompts]
-            versions += [digest(asked), *map(_source_digest, ("models/chat", "models/prompt.py"))]
+            versions += [digest(asked), *map(source_digest, ("models/chat", "models/prompt.py"))]
         return stage_folder(self.name, versions, self.settings(recipe), given)
 
     def encode(self, value: T) -> bytes:
@@ -166,22 +164,3 @@ def work_shard(
 def article_of(inputs: Inputs) -> str:
     """Its title."""
     return next(ref.article for ref in inputs if ref)
-
-
-def installation() -> dict[str, str]:
-    """What must be the same on every machine of a build, for its results to be."""
-    versions = {name: metadata.version(name) for name in _DECISIVE}
-    return versions | {"vqaforge": digest(_source_digest(""), _tasks_digest())}
-
-
-@cache
-def _source_digest(folder: str) -> str:
-    root = Path(vqaforge.__file__).parent / folder
-    files = [root] if root.is_file() else sorted(root.rglob("*.py"))
-    # In a checkout these lie elsewhere, and it must agree with an installed copy.
-    return digest([digest_file(path) for path in files if not _MAPPED & set(path.relative_to(root).parts[:-1][:1])])
-
-
-@cache
-def _tasks_digest() -> str:
-    return digest([digest_file(path) for path in sorted(Path(__file__).parent.rglob("*.py"))])

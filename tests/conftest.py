@@ -1,29 +1,59 @@
+import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from helpers import INFOGRAPHICS, ROOT, SAMPLE, build, build_images, needs
+from services import Machines, program, s3_server
 
 os.environ.pop("VQAFORGE_CONTACT", None)  # with one, a build of real pages would fetch their images
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def once(folders, name, make):
+    """For all processes of one run of the tests."""
+    base = folders.getbasetemp()
+    store = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(store.with_suffix(".lock")):
+        if not (report := store.with_suffix(".json")).exists():
+            report.write_text(json.dumps(make(store)))
+    return store, json.loads(report.read_text())
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """The shipped sample, built once by the real command with the real reranker: its store and its report."""
-    store = tmp_path_factory.mktemp("store")
-    return store, build(store, SAMPLE, "--workers", 2)
+    return once(tmp_path_factory, "built", lambda store: build(store, SAMPLE, "--workers", 2, own_server=True))
 
 
 @pytest.fixture(scope="session")
 def pictured(tmp_path_factory):
     """Likewise the shipped infographics, with the real OCR."""
-    store = tmp_path_factory.mktemp("pictured")
-    return store, build_images(store, INFOGRAPHICS, "--workers", 2)
+    return once(
+        tmp_path_factory, "pictured", lambda at: build_images(at, INFOGRAPHICS, "--workers", 2, own_server=True)
+    )
+
+
+@pytest.fixture(scope="session")
+def moto(tmp_path_factory):
+    with s3_server(tmp_path_factory.mktemp("moto")) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture(scope="session")
+def seaweed(tmp_path_factory):
+    with s3_server(tmp_path_factory.mktemp("seaweed"), needs(program("weed"), "SeaweedFS")) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture(params=["moto", pytest.param("seaweed", marks=pytest.mark.slow)])
+def s3(request, tmp_path, monkeypatch):
+    return Machines(request.getfixturevalue(request.param), tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -7,9 +7,11 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from services import prefect_url
 from vqaforge.pages.extract import extract_article
 from vqaforge.pages.page import Document, Page
 from vqaforge.questions.describe import describe_tables
@@ -87,10 +89,22 @@ def recomputed(report):
     return {stage["name"]: stage["in"] - stage["cached"] for stage in report["stages"]}
 
 
-def run(*arguments, status=0, command=COMMAND, cwd=None, **environment):
+def environment_for(arguments, own_server=False, **more):
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "VQAFORGE_STORE"))}
+    shared = arguments[:1] == ("build",) and not own_server and "PREFECT_API_URL" not in more
+    return clean | ({"PREFECT_API_URL": prefect_url()} if shared else {}) | more
+
+
+def start(*arguments, **options):
+    """A command whose standard error is read while it runs."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8", "start_new_session": True}
+    return psutil.Popen([COMMAND, *map(str, arguments)], env=environment_for(arguments, **options), **pipes)
+
+
+def run(*arguments, status=0, command=COMMAND, cwd=None, **options):
+    environment = environment_for(arguments, **options)
     done = subprocess.run(
-        [command, *map(str, arguments)], capture_output=True, encoding="utf-8", env=clean | environment, cwd=cwd
+        [command, *map(str, arguments)], capture_output=True, encoding="utf-8", env=environment, cwd=cwd
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr

@@ -38,7 +38,7 @@ def show(build: Build, groups: Groups, earlier: Earlier) -> None:
         }
         post(build, samples)
 
-    build.tasks.call("artifacts", pages)
+    build.tasks.show(pages)
 
 
 def _open(build: Build, image: Hashed) -> Image.Image:

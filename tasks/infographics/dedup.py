@@ -98,7 +98,7 @@ def _outcome(build: Build, images: dict[str, Hashed], earlier: Earlier) -> tuple
         DEDUP.folder(build.recipe),
         digest(inputs, sorted((id_, one.own) for id_, one in earlier.images.items()))[:32],
     )
-    if ref := build.cache.index(folder).get(key):
+    if ref := build.index(folder).get(key):
         return DEDUP.decode(next(build.cache.payloads([ref]))[1]), ref, True
     blobs = {image.id: image.blob for image in images.values()}
     entries = [

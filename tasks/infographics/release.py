@@ -30,7 +30,7 @@ _REMEDIES = {
 }
 
 
-def release(build: Build, name: str, origins: Origins, groups: Groups, earlier: Earlier) -> Built:
+def release(build: Build, origins: Origins, groups: Groups, earlier: Earlier) -> Built:
     """Publish the images, with or without questions, or say which stage lost the last of them."""
     emptied = next((done.report for done in build.done.values() if not done.report.kept), None)
     if not (refs := build.done[SCREEN.name].articles):
@@ -49,7 +49,7 @@ def release(build: Build, name: str, origins: Origins, groups: Groups, earlier: 
     questions = build.done[build.last(GROUND, FILTER).name].report.kept if GENERATE.name in build.done else 0
     contents = ImageContents(_released(build, keys, places), groups.duplicates)
     origins, models = replace(origins, earlier=earlier.labels), {"ocr": build.recipe.ocr.engine}
-    return publish_build(build, name, version, contents, origins, models, questions, len(keys))
+    return publish_build(build, version, contents, origins, models, questions, len(keys))
 
 
 def questions_of(build: Build, keys: list[str]) -> Iterator[list[ImageQuestion]]:

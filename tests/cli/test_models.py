@@ -30,8 +30,8 @@ def arguments(server, store, *more):
     return ("build", "wiki", *PAGES, "--store", store, "--workers", 1, *common, *more)
 
 
-def built_with(server, store, *more):
-    return json.loads(run(*arguments(server, store, *more), "--json", OPENAI_API_KEY=KEY).stdout)
+def built_with(server, store, *more, **options):
+    return json.loads(run(*arguments(server, store, *more), "--json", OPENAI_API_KEY=KEY, **options).stdout)
 
 
 def refused(report):
@@ -49,7 +49,7 @@ def server():
 def ours(server, tmp_path_factory):
     """Store, report and calls of a build in our way."""
     store, before = tmp_path_factory.mktemp("ours"), len(server.calls)
-    return store, built_with(server, store, "--judge", "gpt-4o-mini"), server.calls[before:]
+    return store, built_with(server, store, "--judge", "gpt-4o-mini", own_server=True), server.calls[before:]
 
 
 @pytest.fixture
@@ -107,7 +107,10 @@ def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_r
     assert cost / 2 < estimate["total"]["usd"] < cost * 6
 
     paused = run(
-        *arguments(server, tmp_path, "--judge", "gpt-4o-mini", "--budget", cost / 2), status=3, OPENAI_API_KEY=KEY
+        *arguments(server, tmp_path, "--judge", "gpt-4o-mini", "--budget", cost / 2),
+        status=3,
+        own_server=True,
+        OPENAI_API_KEY=KEY,
     )
     assert "paused: " in paused.stderr and "udget" in paused.stderr and len(server.calls) > before
     report = built_with(server, tmp_path, "--judge", "gpt-4o-mini")

@@ -144,6 +144,8 @@ def _add_properties(wiki, asked, records):
         if "revisions" in wanted:
             numbers = [n for n in page.revisions if str(n) in values(asked, "revids")] or [page.latest]
             record["revisions"] = [{"revid": n, "sha1hidden": page.revisions[n] is None} for n in numbers]
+            for one in record["revisions"] if "timestamp" in values(asked, "rvprop") else ():
+                one |= {"timestamp": page.times[one["revid"]]} if one["revid"] in page.times else {}
         if "extracts" in wanted and wiki.extracts:
             record["extract"] = page.text
     for record in records if "imageinfo" in wanted else ():

@@ -17,6 +17,7 @@ class Entry:
     id: int
     title: str
     revisions: dict = field(default_factory=dict)  # HTML by id; None if it has been hidden
+    times: dict = field(default_factory=dict)  # of some revisions
     text: str = ""
     categories: tuple = ()
     hidden_categories: tuple = ()

@@ -12,7 +12,7 @@ from typing import Any
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import split_name
 from vqaforge.store.release import Release
-from vqaforge.store.verify import check_files
+from vqaforge.store.verify import first_alteration
 
 SPLITS = ("train", "validation", "test")
 _AGAIN = "`vqaforge verify` lists every fault. Copy or build the release again."
@@ -23,7 +23,7 @@ class Selection:
 
     def __init__(self, release: Release, split: str | None = None) -> None:
         self.release, self.of_images = release, release.of_images
-        if fault := next(check_files(release), None):
+        if fault := first_alteration(release):
             raise VqaforgeError(f"The release {release.path} has been altered ({fault.item}: {fault.detail}).", _AGAIN)
         self.path("questions.jsonl")
         images, counts = list(release.images()), Counter(one.split for one in release.questions())

@@ -10,7 +10,7 @@ from vqaforge.dedup.entry import Entry, entry_of
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.infographics.records import ImageRecord
 from vqaforge.recipe import Recipe
-from vqaforge.store.release import Release, latest_version, list_releases, open_release
+from vqaforge.store.release import Release, latest_version, list_releases, open_release, why_withheld
 
 
 class Known(NamedTuple):
@@ -26,6 +26,7 @@ class Earlier:
 
     def __init__(self, store: Path, name: str, against: Sequence[str], recipe: Recipe) -> None:
         own = list_releases(store, _refuse, name) if recipe.dedup.earlier else []
+        own = [release for release in own if why_withheld(release.path) != "held back"]
         latest = latest_version(store / "releases" / name)
         own.sort(key=lambda release: release.manifest.version == latest)
         others = [open_images(one, store) for one in against]

@@ -31,7 +31,7 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
         if lines is None:
             reply = detect_text(content if _fits(content, image.size) else _encoded(image.crop(tile)))
             reply.pop("ResponseMetadata", None)
-            files.write(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
+            files.write_paid(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
             lines = _kept(path, tile)
         if lines is None:
             raise Rejected("textract-refused", f"Textract's reply, kept in {path}, is damaged. rapidocr may read it.")
@@ -58,7 +58,7 @@ def _requests(content: bytes, size: tuple[int, int], folder: Path) -> dict[Box, 
 
 def _kept(path: Path, tile: Box) -> list[Line] | None:
     try:
-        kept = parse_json((files.read(path) or b"").decode())
+        kept = parse_json((files.read_paid(path) or b"").decode())
         blocks = field(kept, list, "reply", "Blocks") if field(kept, int, "format") == _FORMAT else None
         return lines_of(blocks, (tile[2] - tile[0], tile[3] - tile[1]))
     except (OSError, ValueError):

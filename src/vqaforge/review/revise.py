@@ -25,9 +25,9 @@ from vqaforge.store.cache import Reject
 from vqaforge.store.files import exists
 from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest
+from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest, why_withheld
 from vqaforge.store.transfer import MANIFEST
-from vqaforge.store.verify import check_files
+from vqaforge.store.verify import first_alteration
 from vqaforge.store.wiki_contents import WikiContents
 
 
@@ -53,7 +53,7 @@ class _Files:
 def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
     """Publish the build with every decision that bears on it. The same decisions give the same version."""
     base, log = subject.base, subject.log
-    if fault := next(check_files(base), None):
+    if fault := first_alteration(base):
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
     check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
     scope = Scope(catalogue := Catalogue(base), plan)
@@ -127,8 +127,10 @@ def _earlier_rejects(base: Release, sifting: Sifting) -> Iterator[tuple[str, Rej
 
 
 def _is_current(dataset: Path, subject: Subject) -> bool:
-    """Revising last month's build must not take the dataset's name from this month's."""
+    """Revising last month's build must not take the dataset's name from this month's, nor get past the gate."""
     own = (subject.named.manifest.version, subject.base.manifest.version)
+    if why_withheld(dataset / own[1]):
+        return False
     return latest_version(dataset) in (None, *own) or latest_base(dataset) in own
 
 

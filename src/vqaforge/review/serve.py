@@ -18,6 +18,7 @@ from vqaforge.review.app import create_app
 from vqaforge.review.desk import Desk
 from vqaforge.review.log import Log
 from vqaforge.store.locks import held_elsewhere, hold
+from vqaforge.store.shared_database import reconcile
 
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -38,12 +39,14 @@ def reserved(access: Access, port: int, log: Log) -> Iterator[Place]:
         raise VqaforgeError(cause, "Go there, or stop that server first.") from None
 
     with hold(*_lock_of(log), busy), _bound(access.host, port) as bound:
+        reconcile(log.path)  # the last server may have sent more since the file was opened
         host = socket.gethostname() if access.host in _EVERYWHERE else access.host
         address = access.url or f"http://{f'[{host}]' if ':' in host else host}:{bound.getsockname()[1]}/"
         log.set_fact("address", address)
         if access.by_token:
             log.set_fact("links", address)
         yield Place(bound, address)
+        reconcile(log.path)
 
 
 def check_served_here(log: Log) -> None:

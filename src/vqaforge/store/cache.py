@@ -68,13 +68,13 @@ class Ref(NamedTuple):
 
 
 class Cache:
-    """The `cache` folder of a store."""
+    """The `cache` folder of a store. A damaged file is removed as it is found, unless the cache is `read_only`."""
 
-    def __init__(self, store: Path) -> None:
-        self.root = store / "cache"
+    def __init__(self, store: Path, *, read_only: bool = False) -> None:
+        self.root, self._read_only = store / "cache", read_only
 
     def index(self, folder: str) -> DiskDict[Ref]:
-        """Every result in a stage's folder, by key. A damaged file is removed, so that its work is done again."""
+        """Every result in a stage's folder, by key."""
         packs = sorted(f"{folder}/{name}" for name, _ in files.below(self.root / folder) if PACK.fullmatch(name))
         return DiskDict((ref.key, ref) for refs in files.side_by_side(self.refs, packs) for ref in refs)
 
@@ -102,8 +102,8 @@ class Cache:
 
     def remove(self, pack: str) -> None:
         """With its payloads."""
-        files.remove(self.root / pack)
-        files.remove(self.root / payloads_of(pack))
+        for name in () if self._read_only else (pack, payloads_of(pack)):
+            files.remove(self.root / name)
 
     def payloads(self, refs: Iterable[Ref]) -> Iterator[tuple[Ref, bytes]]:
         """Each payload, a file at a time. Raises `Damaged`."""

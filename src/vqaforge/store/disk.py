@@ -83,6 +83,12 @@ def create_store(store: Path) -> None:
         place.bucket.delete(place.key)
 
 
+def be_patient(store: Path) -> None:
+    """In a process that nobody watches, even the first request waits for a server that is away."""
+    if home := _home(store):
+        home[1].patient = True
+
+
 def settles_races(store: Path) -> bool:
     """Whether the store can tell two writers which came first. Some S3 servers ignore the condition on a write."""
     if not (place := in_bucket(temporary_beside(store / "probe"))):

@@ -37,6 +37,24 @@ def write(path: Path, content: bytes) -> None:
         write_whole(path, content)
 
 
+def write_paid(path: Path, content: bytes) -> None:
+    """What a bucket does not take stays in the working folder, until `read_paid` is asked for it."""
+    if in_bucket(path):
+        with suppress(OSError):
+            write_whole(path, content)
+    write(path, content)
+    if in_bucket(path):
+        path.unlink(missing_ok=True)
+
+
+def read_paid(path: Path) -> bytes | None:
+    """As `read`, for a file of `write_paid`."""
+    if (content := read(path)) is None and in_bucket(path):
+        with suppress(FileNotFoundError):
+            write_paid(path, content := path.read_bytes())
+    return content
+
+
 def exists(path: Path) -> bool:
     """Whether there is such a file."""
     return bool(place.bucket.etag(place.key)) if (place := in_bucket(path)) else path.is_file()

@@ -56,7 +56,8 @@ def hold(store: Path, name: str, busy: OnBusy = lambda _: None) -> Iterator[Call
 def held_elsewhere(store: Path, name: str) -> str | None:
     """The other machine that has the lock, if one has."""
     place = in_bucket(_path(store, name))
-    return _other(place, place.bucket.get(place.key)) if place else None
+    other, fresh = _holder(place, place.bucket.get(place.key)) if place else (None, False)
+    return other if fresh else None
 
 
 def names(store: Path) -> list[str]:
@@ -71,16 +72,17 @@ class _Lease:
         self._ended, self._lock = threading.Event(), threading.Lock()
 
     def take(self, busy: OnBusy) -> None:
-        """A lease of this working folder is a dead process's, since its file lock is ours."""
-        seen, since = ABSENT, time.monotonic()
+        """Clocks may differ, so a lease that looks old is only taken when it has been seen to stand still."""
+        seen, deadline, told = ABSENT, 0.0, False
         while True:
             found = self._place.bucket.get(self._place.key)
-            self._etag = found.etag if found else ABSENT
-            if (other := _other(self._place, found)) and self._etag != seen:
-                if not seen:
+            self._etag, (other, fresh) = found.etag if found else ABSENT, _holder(self._place, found)
+            if other and self._etag != seen:
+                if (alive := fresh or bool(seen)) and not told:
                     busy(other)
-                seen, since = self._etag, time.monotonic()
-            if (not other or time.monotonic() - since > LEASE_SECONDS) and self._renew():
+                    told = True
+                seen, deadline = self._etag, time.monotonic() + (LEASE_SECONDS if alive else 3 * RENEW_SECONDS)
+            if (not other or time.monotonic() > deadline) and self._renew():
                 return threading.Thread(target=self._keep, daemon=True).start()
             time.sleep(_POLL_SECONDS)
 
@@ -113,11 +115,14 @@ class _Lease:
             return bool(etag)
 
 
-def _other(place: Place, found: Stored | None) -> str | None:
-    """A lease that is an hour old has lapsed, however far apart the clocks are."""
+def _holder(place: Place, found: Stored | None) -> tuple[str | None, bool]:
+    """The other machine, and whether it has renewed the lease of late.
+
+    A lease of this working folder is a dead process's whenever the file lock can be had.
+    """
     facts = parse_json(found.content.decode(errors="replace")) if found else None
-    lapsed = time.time() - (field(facts, float, "at") or 0) > 3600
-    return None if lapsed or field(facts, str, "folder") == place.bucket.copy_id else field(facts, str, "host")
+    fresh = time.time() - (field(facts, float, "at") or 0) < LEASE_SECONDS
+    return None if field(facts, str, "folder") == place.bucket.copy_id else field(facts, str, "host"), fresh
 
 
 def _path(store: Path, name: str) -> Path:

@@ -23,6 +23,16 @@ def needs_path(store: Path, name: str, version: str) -> Path:
     return store / "cache" / "needs" / name / f"{version}.gz"
 
 
+def unfinished_path(store: Path, name: str) -> Path:
+    """Where a build that has made no release yet lists the folders that it works in."""
+    return store / "cache" / "needs" / name / "unfinished.txt"
+
+
+def write_unfinished(store: Path, name: str, folders: Iterable[str]) -> None:
+    """Before the work is done, since a killed build writes nothing afterwards."""
+    files.write(unfinished_path(store, name), "\n".join(sorted(folders)).encode())
+
+
 def place_of(ref: Ref) -> str:
     """A result's name in such a list, whichever file holds it."""
     return f"{ref.pack.rpartition('/')[0]} {ref.key}"

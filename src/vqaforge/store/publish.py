@@ -24,7 +24,7 @@ from vqaforge.store.disk import address_of, in_bucket, temporary_beside
 from vqaforge.store.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
 from vqaforge.store.release import Release, latest_base, latest_version, make_latest, open_release
 from vqaforge.store.transfer import MANIFEST, send_release
-from vqaforge.store.verify import check_files
+from vqaforge.store.verify import first_alteration
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
 _ROW_GROUP = 10_000
@@ -78,7 +78,7 @@ def publish(
         finally:
             shutil.rmtree(staging, ignore_errors=True)
     release = open_release(folder)
-    if existed and (fault := next(check_files(release), None)):
+    if existed and (fault := first_alteration(release)):
         cause = f"The release {address_of(folder)} has been altered ({fault.item}: {fault.detail})."
         raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
     if latest and latest_base(dataset) != version:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -24,6 +24,7 @@ from vqaforge.store.manifest import RELEASE_FORMAT, Kind, Manifest
 from vqaforge.store.transfer import MANIFEST, fetch_files, fetch_manifest
 
 R = TypeVar("R", bound=Record)
+Withheld = Literal["held back", "taken back"]  # by the gate, or by `promote` of an older one
 LATEST = "latest"  # a file beside a dataset's versions that names one of them
 
 
@@ -42,6 +43,11 @@ class Release:
     def label(self) -> str:
         """NAME@VERSION."""
         return f"{self.manifest.name}@{self.manifest.version}"
+
+    @property
+    def built(self) -> str:
+        """Its version; of a revision, that of its build."""
+        return self.manifest.review.base if self.manifest.review else self.manifest.version
 
     @property
     def of_images(self) -> bool:
@@ -157,9 +163,9 @@ def find_release(release: str | Path, store: str | Path | None = None) -> Releas
         root, dataset = folder.parent.parent, _copy_of(name)
     else:
         dataset = folder if (folder / LATEST).is_file() else root / "releases" / name
-    latest = _latest(dataset)
+    latest = latest_version(dataset)
     matches = [path for path in versions_of(dataset) if path.name.startswith(version or latest or "")]
-    if matches and not version and latest == "":
+    if not (version or latest) and matches and all(map(why_withheld, matches)):
         remedy = f"`vqaforge promote {name}@{matches[0].name}` accepts a release, and NAME@VERSION opens it as it is."
         raise VqaforgeError(f"No release of {name} has passed its gate.", remedy)
     if len(matches) != 1:
@@ -192,7 +198,7 @@ def check_kind(store: Path, name: str, kind: Kind) -> None:
 
 def latest_version(dataset: Path) -> str | None:
     """The version that a dataset's name stands for."""
-    return _latest(dataset) or None
+    return (files.read(dataset / LATEST) or b"").decode(errors="replace").strip() or None
 
 
 def latest_release(dataset: Path) -> Release | None:
@@ -201,8 +207,29 @@ def latest_release(dataset: Path) -> Release | None:
 
 
 def make_latest(dataset: Path, version: str) -> None:
-    """Let the dataset's name stand for a version, or with "" for none."""
+    """Let the dataset's name stand for a version."""
     files.write(dataset / LATEST, f"{version}\n".encode())
+    files.remove(_mark(dataset / version))
+
+
+def withhold(folder: Path, why: Withheld) -> None:
+    """Mark a release, which need not exist yet, until it is made the latest."""
+    files.write(_mark(folder), why.encode())
+
+
+def why_withheld(folder: Path) -> str | None:
+    """A `Withheld`, if it is marked."""
+    return (files.read(_mark(folder)) or b"").decode(errors="replace") or None
+
+
+def promote(release: Release) -> None:
+    """Make it the latest. A newer build that it displaces is not put back by the next gated run."""
+    dataset = release.path.parent
+    if (latest := latest_release(dataset)) and latest.built != release.built:
+        if latest.manifest.created >= release.manifest.created:
+            withhold(dataset / latest.built, "taken back")
+        files.remove(_mark(dataset / release.built))
+    make_latest(dataset, release.manifest.version)
 
 
 def latest_base(dataset: Path) -> str | None:
@@ -211,9 +238,8 @@ def latest_base(dataset: Path) -> str | None:
     return latest.manifest.review.base if latest and latest.manifest.review else None
 
 
-def _latest(dataset: Path) -> str | None:
-    content = files.read(dataset / LATEST)
-    return None if content is None else content.decode(errors="replace").strip()
+def _mark(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.withheld")
 
 
 def _copy_of(address: str) -> Path:

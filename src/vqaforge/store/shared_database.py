@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import sqlite3
 import tempfile
 import threading
@@ -13,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from vqaforge.digest import digest_bytes
-from vqaforge.errors import VqaforgeError
+from vqaforge.errors import VqaforgeError, explained
 from vqaforge.store.bucket import ABSENT
 from vqaforge.store.disk import Place, in_bucket, write_whole
 
@@ -21,14 +22,24 @@ _HEADER = 100  # bytes, with counters that move when nothing else does
 _SECONDS = 2.0
 
 
-def reconcile(path: Path) -> None:
+class Forked(VqaforgeError):
+    """Both copies have changed."""
+
+
+def is_behind(path: Path) -> bool:
+    """Whether the bucket has news, found out without reading the file."""
+    place = in_bucket(path)
+    return place is not None and place.bucket.etag(place.key) != _base(path)[0]
+
+
+def reconcile(path: Path, *, fetch: bool = True) -> None:
     """Bring whichever copy is behind up to date. A file of a store on the disk has no other copy."""
     if not (place := in_bucket(path)):
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.with_suffix(".sync-lock")):
-            _reconcile(path, place)
+            _reconcile(path, place, fetch)
     except sqlite3.Error as error:
         cause = f"{path} or its copy in {place.bucket.address} cannot be used: {error}."
         raise VqaforgeError(cause, "Check the disk's space, or restore the file. Neither has been changed.") from None
@@ -36,7 +47,10 @@ def reconcile(path: Path) -> None:
 
 @contextmanager
 def kept_in_step(path: Path, warn: Callable[[VqaforgeError], None]) -> Iterator[None]:
-    """Send changes as they come. What the bucket does not take stays in the file, for the next try."""
+    """Send changes as they come. What the bucket does not take stays in the file, for the next try.
+
+    If another machine has changed it too, the main thread is interrupted, so that no more is added to a fork.
+    """
     ended = threading.Event()
 
     def follow() -> None:
@@ -47,9 +61,13 @@ def kept_in_step(path: Path, warn: Callable[[VqaforgeError], None]) -> Iterator[
                     continue
                 started = time.monotonic()
                 try:
-                    reconcile(path)
+                    reconcile(path, fetch=False)
                     sent, told = version, ""
-                except VqaforgeError as error:
+                except Forked:
+                    _thread.interrupt_main()
+                    return
+                except (VqaforgeError, OSError) as fault:
+                    error = fault if isinstance(fault, VqaforgeError) else explained(fault)
                     if error.cause != told:
                         warn(error)
                     told = error.cause
@@ -63,17 +81,19 @@ def kept_in_step(path: Path, warn: Callable[[VqaforgeError], None]) -> Iterator[
         ended.set()
 
 
-def _reconcile(path: Path, place: Place) -> None:
+def _reconcile(path: Path, place: Place, fetch: bool) -> None:
     bucket, key = place
-    # The ETag and our hash when both were last the same; and the hash of what we last set out to send.
-    note, sending = path.with_suffix(".synced"), path.with_suffix(".sending")
-    base, _, base_hash = (note.read_text() if note.is_file() and path.is_file() else "").partition(" ")
+    note, sending = path.with_suffix(".synced"), path.with_suffix(".sending")  # the hash that we last set out to send
+    base, base_hash = _base(path)
     ours, etag = _snapshot(path), bucket.etag(key)
     changed = bool(ours) and _hash(ours) != base_hash
     if etag not in (base, ABSENT) and (theirs := bucket.get(key)):
-        if not changed:
-            _restore(theirs.content, path)
-            return write_whole(note, f"{theirs.etag} {_hash(_snapshot(path))}".encode())
+        if not changed and not fetch:
+            return None
+        if not changed or _hash(theirs.content) == _hash(ours):
+            if not changed:
+                _restore(theirs.content, path)
+            return write_whole(note, f"{theirs.etag} {_hash(ours if changed else _snapshot(path))}".encode())
         if sending.is_file() and sending.read_text() == _hash(theirs.content):  # it arrived, and we never heard
             write_whole(note, f"{theirs.etag} {_hash(theirs.content)}".encode())
             base = etag = theirs.etag
@@ -83,10 +103,16 @@ def _reconcile(path: Path, place: Place) -> None:
     if etag in (base, ABSENT) and (new := bucket.swap(key, ours, etag)):
         return write_whole(note, f"{new} {_hash(ours)}".encode())
     bucket.put(aside := f"{key}.from-{bucket.copy_id[:8]}", ours)
-    raise VqaforgeError(
+    raise Forked(
         f"{bucket.address}/{key} was changed on another machine while this one had changes to send.",
         f"This machine's version is kept as {bucket.address}/{aside}. Delete {path} to go on with the other's.",
     )
+
+
+def _base(path: Path) -> tuple[str, str]:
+    """The bucket's ETag and our hash, when both copies were last the same."""
+    note = path.with_suffix(".synced")
+    return (note.read_text() if note.is_file() and path.is_file() else "").partition(" ")[::2]
 
 
 def _snapshot(path: Path) -> bytes:

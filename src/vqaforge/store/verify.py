@@ -10,9 +10,11 @@ from typing import NamedTuple
 from vqaforge.digest import digest_file
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.infographics.verify import image_lines
+from vqaforge.store.disk import in_bucket
 from vqaforge.store.lines import Lines
 from vqaforge.store.manifest import version_of
 from vqaforge.store.release import Release
+from vqaforge.store.transfer import fetch_files
 from vqaforge.store.verify_wiki import wiki_lines
 
 
@@ -46,6 +48,14 @@ def check_files(release: Release) -> Iterator[Fault]:
                 yield Fault(name, "checksum", "the file has changed")
         except VqaforgeError:
             yield Fault(name, "missing-file", "the file is missing")
+
+
+def first_alteration(release: Release) -> Fault | None:
+    """A fault in our copy of a release in a bucket may be only the copy's, so that is fetched again."""
+    if (fault := next(check_files(release), None)) and in_bucket(release.path):
+        fetch_files(release.path, release.manifest.files, again=True)
+        return next(check_files(release), None)
+    return fault
 
 
 def _check_lines(release: Release, lines: Lines, faults: list[Fault]) -> list[str]:

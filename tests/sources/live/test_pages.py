@@ -234,3 +234,13 @@ def test_todays_page_for_one_from_a_dump(wiki, run):
     ]:
         with pytest.raises(Rejected, match=reason):
             wikis.current(Document(title, "en"))
+
+
+def test_a_page_has_its_revision_s_day_even_if_it_was_kept_without(wiki, fetch):
+    first = wiki.add_page("Tarn")
+    assert fetch("Tarn")[0][1].document.revised is None
+    wiki.pages["Tarn"].times[first] = "2031-05-24T09:00:00Z"
+    [(_, page)] = fetch("Tarn")
+    wiki.pages["Tarn"].times[wiki.edit("Tarn", "<p>New.</p>")] = "2031-06-02T23:59:59Z"
+    days = [fetch(target)[0][1].document.revised for target in (permalink(page.document), "Tarn")]
+    assert [page.document.revised, *days] == ["2031-05-24", "2031-05-24", "2031-06-02"]

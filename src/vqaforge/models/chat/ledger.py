@@ -6,7 +6,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.wire import Dialect
 from vqaforge.store.disk import in_bucket
 from vqaforge.store.locks import hold
-from vqaforge.store.shared_database import reconcile
+from vqaforge.store.shared_database import is_behind, reconcile
 
 LEDGER_FORMAT = 1
 SETBACK_SECONDS = 7 * 86_400
@@ -63,7 +63,7 @@ class Ledger:
             self._db.executescript(_TABLES)
 
     def batches(self) -> list[Out]:
-        with self._in_step():
+        with self._in_step() if is_behind(self._path) else nullcontext():
             rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
         return [Out(file, at, model, Dialect(**json.loads(dialect)), *rest) for file, at, model, dialect, *rest in rows]
 

@@ -52,7 +52,7 @@ class Replies:
     def get(self, key: str) -> Reply | None:
         """None if it is missing or damaged."""
         try:
-            record = parse_json((files.read(self._path(key)) or b"").decode())
+            record = parse_json((files.read_paid(self._path(key)) or b"").decode())
         except UnicodeError:
             return None
         if (version := field(record, int, "format") or 0) > REPLY_FORMAT:
@@ -64,7 +64,7 @@ class Replies:
         return Reply(**{name: record[name] for name in _TYPES})
 
     def put(self, key: str, reply: Reply) -> None:
-        files.write(self._path(key), _encode(key, reply))
+        files.write_paid(self._path(key), _encode(key, reply))
 
     def set_aside(self, key: str, reply: Reply) -> None:
         """Keep it where no stage reads it."""

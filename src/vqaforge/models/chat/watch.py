@@ -13,6 +13,7 @@ from vqaforge.models.chat.reading import read_reply, without_thoughts
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.ticket import Ticket
+from vqaforge.store.disk import address_of
 
 
 @dataclass
@@ -71,7 +72,7 @@ class Watch:
         return VqaforgeError(
             f"The {role} ({last.reply.model}) talks nonsense: {len(health.bad):,} of its last {len(health.recent):,} "
             f"replies are unusable. The last was to {last.reply.prompt}: {last.flaw}.",
-            f"{remedy}. Those replies are in {self._store.aside}, and a rerun asks for them again.",
+            f"{remedy}. Those replies are in {address_of(self._store.aside)}, and a rerun asks for them again.",
         )
 
 
