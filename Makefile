@@ -5,6 +5,11 @@ INSTALLED := .venv/.installed
 export VQAFORGE_CORPUS ?= ../shared/corpus
 DUMP = $(VQAFORGE_CORPUS)/wiki/enwiki-sample.ndjson.gz
 
+JOBS ?= 2
+PARALLEL = --numprocesses $(JOBS) --dist loadfile
+# The tests start hundreds of processes, which would each compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test test-slow lint typecheck benchmark
 
 install: $(INSTALLED)
@@ -21,10 +26,10 @@ demo: $(INSTALLED)
 	@echo "(To have the vqaforge command in this shell: source .venv/bin/activate)"
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m 'not slow'
+	$(BIN)/pytest $(PARALLEL) -m 'not slow'
 
 test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest $(PARALLEL) -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

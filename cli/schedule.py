@@ -47,7 +47,8 @@ def schedule(
             raise typer.Exit(bool(doubts))
         if wait:
             wait()
-        told = f"\nBuilding into {address_of(timetable.store)}. Deployments and runs are at {url}. Ctrl-C stops."
+        ui = os.environ.get("PREFECT_UI_URL") or (url or "").rstrip("/").removesuffix("/api")
+        told = f"\nBuilding into {address_of(timetable.store)}. Deployments and runs are at {ui}. Ctrl-C stops."
 
         def restart() -> None:
             stack.close()

@@ -58,8 +58,10 @@ class Tasks:
         self._progress.tasks += 1
         upstream = list(self._shards) or self._last
         self._shards.clear()
-        self._last = [_in_flow(name, _Job(job), wait_for=upstream, return_state=True)]
-        return cast("T", self._last[0].result())
+        state = _in_flow(name, _Job(job), wait_for=upstream, return_state=True)
+        if state.is_completed():  # Prefect would start nothing after a failed task
+            self._last = [state]
+        return cast("T", state.result())
 
     def show(self, post: Callable[[], None]) -> None:
         """Post artifacts. A sample that is lost is no reason to build again, or to hide another error."""
@@ -100,7 +102,7 @@ class Tasks:
         alone = self.crew.is_local and any(shard.losses for shard in (*again, *self._flying.values()))
         room = 1 if alone else 2 * self.crew.size
         while len(self._flying) < room and (shard := again.popleft() if again else next(fresh, None)):
-            upstream = [_Finished(state) for state in self._last if state.is_completed()]
+            upstream = [_Finished(state) for state in self._last]
             future = self.crew.submit(_shard, {"label": shard.label, "job": _Job(shard)}, upstream)
             self._flying[future] = shard
             future.add_done_callback(self._landed.put)

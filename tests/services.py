@@ -29,7 +29,6 @@ AWS = {
 }
 RAY = {
     "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on Linux too, this keeps it on loopback
     "RAY_AUTH_TOKEN": uuid.uuid4().hex,
 }
 
@@ -173,12 +172,13 @@ def ray_cluster():
         Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
         models = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
         clean = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
-        address, quick = f"127.0.0.1:{free_ports(1)[0]}", {"RAY_health_check_period_ms": "1000"}
+        # Ray would replace 127.0.0.1 by the machine's outer address.
+        address, quick = f"127.0.0.2:{free_ports(1)[0]}", {"RAY_health_check_period_ms": "1000"}
 
-        def start(name, *options):
+        def start(name, host, *options):
             own = {"HOME": folder, "HF_HOME": models, "VQAFORGE_WORK": f"{folder}/{name}", "PYTHONUNBUFFERED": "1"}
             command = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1", *options]
-            command += ["--node-ip-address=127.0.0.1", "--object-store-memory=100000000", "--disable-usage-stats"]
+            command += [f"--node-ip-address={host}", "--object-store-memory=100000000", "--disable-usage-stats"]
             with (log := Path(folder, f"{name}.log")).open("w") as file:
                 node = subprocess.Popen(command, env=clean | RAY | quick | own, stdout=file, stderr=file)
             stack.callback(kill_all, node)
@@ -187,5 +187,5 @@ def ray_cluster():
             return node
 
         ports = (f"--port={address.split(':')[1]}", f"--ray-client-server-port={free_ports(1)[0]}")
-        head = start("head", "--head", *ports, "--include-dashboard=false", f"--temp-dir={folder}")
-        yield address, head, start("node", f"--address={address}")
+        head = start("head", "127.0.0.2", "--head", *ports, "--include-dashboard=false", f"--temp-dir={folder}")
+        yield address, head, start("node", "127.0.0.3", f"--address={address}")
