@@ -91,6 +91,7 @@ def test_a_changed_article_costs_only_itself_and_the_old_release_stays(built, st
     ]
 
 
+@pytest.mark.slow
 def test_a_killed_build_leaves_no_process_and_resumes_to_the_same_version(built, tmp_path):
     command = [COMMAND, "build", "wiki", str(SAMPLE), "--store", str(tmp_path)]
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:

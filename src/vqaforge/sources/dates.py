@@ -10,7 +10,8 @@ from vqaforge.errors import Rejected
 from vqaforge.pages.page import Document
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_STAMPS = (r'"dc:modified" content="([^"]{10,40})"', r'"dateModified":\s*"([^"]{10,40})"')
+_STAMP = re.compile(r'(?:dc:modified" content=|dateModified":\s*)"([^"]{10,40})"')
+_EDGE = 30_000  # characters at either end of a page, where such things stand
 _FOOTER = re.compile(rf"This page was last (?:edited|modified) on (\d\d?) ({'|'.join(_MONTHS)}) (\d{{4}})")
 
 
@@ -25,8 +26,9 @@ def day_of(stamp: str | None) -> str | None:
 
 def day_in(html: str) -> str | None:
     """From Parsoid's head, a skin's metadata, or an English footer."""
-    for pattern in _STAMPS:
-        if (match := re.search(pattern, html)) and (day := day_of(match[1])):
+    html = html[:_EDGE] + html[-_EDGE:]
+    for start in (html.find("dc:modified"), html.rfind("dateModified")):
+        if start >= 0 and (match := _STAMP.match(html, start)) and (day := day_of(match[1])):
             return day
     with suppress(ValueError):
         if footer := _FOOTER.match(html, max(0, html.rfind("This page was last "))):
