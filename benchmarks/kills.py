@@ -15,7 +15,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -41,14 +43,22 @@ def finished(process: psutil.Popen) -> str:
     return "faulty" if verify(release) else open_release(release.path.parent).manifest.version
 
 
-def kill(process: psutil.Popen, *, whole: bool) -> str:
-    """Returns the last stage that it had finished."""
+def stage_ends(process: psutil.Popen) -> Iterator[str]:
+    """Each stage's name, as it ends."""
+    return (line.partition(":")[0] for line in process.stderr if ": kept " in line)
+
+
+def kill(process: psutil.Popen, moment: float, ends: list[float], *, whole: bool) -> str | None:
+    """At a moment of the unbroken build, counted from the stage before it. Returns the last stage that had ended."""
+    past = [end for end in ends if end < moment]
+    stages = list(islice(stage_ends(process), len(past)))
+    time.sleep(moment - max(past, default=0))
     with suppress(psutil.Error):
         for one in (process, *(process.children(recursive=True) if whole else ())):
             with suppress(psutil.Error):
                 one.kill()
-    stages = [line.partition(":")[0] for line in process.communicate()[1].splitlines() if ": kept " in line]
-    return "its end" if process.returncode == 0 else stages[-1] if stages else "none"
+    stages += stage_ends(process)
+    return None if process.wait() == 0 else stages[-1] if stages else "no stage"
 
 
 def main() -> None:
@@ -61,19 +71,17 @@ def main() -> None:
     command, chance = [COMMAND, "build", "wiki", given.source, "--json", *options], random.Random(given.seed)
     with tempfile.TemporaryDirectory() as store:
         process, started = begun(command, store), time.monotonic()
-        for line in process.stderr:
-            if ": kept " in line:
-                seconds = time.monotonic() - started + 1
+        ends = [time.monotonic() - started for _ in stage_ends(process)]
         version = finished(process)
-    print(f"unbroken: {version}, {seconds:.1f} s", flush=True)
-    same = 0
-    for number in range(given.kills):
+    print(f"unbroken: {version}, {ends[-1]:.1f} s", flush=True)
+    same = killed = 0
+    while killed < given.kills:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as store:
-            process, moment = begun(command, store), chance.uniform(0, seconds)
-            time.sleep(moment)
-            stage = kill(process, whole=number % 2 == 0)
+            process, moment = begun(command, store), chance.uniform(0, ends[-1] + 0.5)
+            if not (stage := kill(process, moment, ends, whole=killed % 2 == 0)):
+                continue  # it had ended
             resumed = finished(begun(command, store))
-        same += resumed == version
+        same, killed = same + (resumed == version), killed + 1
         print(f"killed at {moment:5.1f} s, after {stage}: {resumed}", flush=True)
     print(f"{same} of {given.kills} resumed to {version}")
     sys.exit(same != given.kills)

@@ -20,14 +20,14 @@ RUNS = ("10x1", "10x2", "30x2")
 
 
 def run(sample: Path, folder: Path, times: int, workers: int) -> dict[str, Any]:
-    """A first build in a new store; with several workers, a rebuild too."""
+    """A first build in a new store. A rebuild is timed where its share is largest: on few articles and many cores."""
     store, dump = folder / f"store-{times}x{workers}", folder / "dump.ndjson.gz"
     shutil.rmtree(store, ignore_errors=True)
     articles = write_dump(sample, dump, times)
     first = measure(dump, store, "--workers", workers)
     sizes = {part: sum(one.stat().st_size for one in (store / part).rglob("*")) / 1e9 for part in ("cache", "releases")}
     figures = {"articles": articles, "first": first, "sizes": sizes}
-    if workers > 1:
+    if workers > 1 and times <= 10:
         write_dump(sample, dump, times, changed=0.01)
         figures["again"] = measure(dump, store, "--workers", workers)
     dump.unlink()

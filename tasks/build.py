@@ -205,7 +205,7 @@ class Build:
     def _shards(
         self, stage: Stage[Any], missing: DiskList[Inputs], given: Any, round_: Round | None
     ) -> Iterator[Shard]:
-        wanted = self.tasks.crew.size * (1 if stage.light else _SHARDS_PER_WORKER)
+        wanted = self.tasks.crew.count() * (1 if stage.light else _SHARDS_PER_WORKER)
         size = min(max(math.ceil(len(missing) / wanted), stage.smallest_shard), _LARGEST_SHARD)
         label, count = f"{stage.name} round {round_.number}," if round_ else stage.name, math.ceil(len(missing) / size)
         store, installed = address_of(self.store), None if self.tasks.crew.is_local else installation()

@@ -53,13 +53,12 @@ class Cluster:
             self._stack.close()
             raise
 
-    @property
-    def size(self) -> int:
+    def count(self) -> int:
         """As it is now. With no worker left, it waits a while for one to join."""
         import ray
 
         deadline, told = time.monotonic() + _PATIENCE_SECONDS, False
-        while not (count := int(ray.cluster_resources().get("CPU", 0))):
+        while not (cpus := int(ray.cluster_resources().get("CPU", 0))):
             if time.monotonic() > deadline:
                 remedy = "Add a node with `ray start --address`, and run the command again; finished work is kept."
                 raise VqaforgeError(f"The Ray cluster at {self._address} has no CPU.", remedy)
@@ -67,7 +66,7 @@ class Cluster:
                 self._tell(f"The Ray cluster at {self._address} has no CPU. Waiting for a node.")
             told = True
             time.sleep(1)
-        return count
+        return cpus
 
     def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
         from prefect_ray.context import remote_options

@@ -19,8 +19,7 @@ class Crew(Protocol):
 
     is_local: bool  # whether they are this machine's, and so are all lost with any one of them
 
-    @property
-    def size(self) -> int:
+    def count(self) -> int:
         """How many shards can run at once."""
 
     def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
@@ -39,13 +38,16 @@ class Pool:
     is_local = True
 
     def __init__(self, size: int) -> None:
-        self.size, self._others = size, set(multiprocessing.active_children())
+        self._size, self._others = size, set(multiprocessing.active_children())
         self._stack = ExitStack()
         self._runner: ProcessPoolTaskRunner | None = None
 
+    def count(self) -> int:
+        return self._size
+
     def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
         self._runner = self._runner or self._stack.enter_context(
-            ProcessPoolTaskRunner(max_workers=self.size, initializer=start_worker)
+            ProcessPoolTaskRunner(max_workers=self._size, initializer=start_worker)
         )
         with interrupts_held():
             return self._runner.submit(task, parameters, after)

@@ -100,7 +100,7 @@ class Tasks:
     def _launch(self, fresh: Iterator[Shard], again: deque[Shard]) -> bool:
         """Whether any shard is out. Where one death ends all workers, a suspect runs alone."""
         alone = self.crew.is_local and any(shard.losses for shard in (*again, *self._flying.values()))
-        room = 1 if alone else 2 * self.crew.size
+        room = 1 if alone else 2 * self.crew.count()
         while len(self._flying) < room and (shard := again.popleft() if again else next(fresh, None)):
             upstream = [_Finished(state) for state in self._last]
             future = self.crew.submit(_shard, {"label": shard.label, "job": _Job(shard)}, upstream)
@@ -115,7 +115,7 @@ class Tasks:
             try:
                 future = self._landed.get(timeout=10)
             except Empty:
-                assert self.crew.size  # raises if no worker is left
+                self.crew.count()  # raises if no worker is left
         shard = self._flying.pop(future)
         try:
             refs: list[Ref] = future.result()

@@ -166,7 +166,7 @@ class Relay:
 
 @contextmanager
 def ray_cluster():
-    """A head and one more node, with a CPU and a working folder each. Yields the address and the second's process."""
+    """A head that does no work, and two nodes with a CPU and a working folder each. Yields its address and them."""
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder, ExitStack() as stack:
         # Without this file the head asks cloud providers' metadata services where it runs, whatever else it is told.
         Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
@@ -177,7 +177,7 @@ def ray_cluster():
 
         def start(name, host, *options):
             own = {"HOME": folder, "HF_HOME": models, "VQAFORGE_WORK": f"{folder}/{name}", "PYTHONUNBUFFERED": "1"}
-            command = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1", *options]
+            command = [Path(sys.executable).with_name("ray"), "start", "--block", *options]
             command += [f"--node-ip-address={host}", "--object-store-memory=100000000", "--disable-usage-stats"]
             with (log := Path(folder, f"{name}.log")).open("w") as file:
                 node = subprocess.Popen(command, env=clean | RAY | quick | own, stdout=file, stderr=file)
@@ -187,5 +187,7 @@ def ray_cluster():
             return node
 
         ports = (f"--port={address.split(':')[1]}", f"--ray-client-server-port={free_ports(1)[0]}")
-        head = start("head", "127.0.0.2", "--head", *ports, "--include-dashboard=false", f"--temp-dir={folder}")
-        yield address, head, start("node", "127.0.0.3", f"--address={address}")
+        start(
+            "head", "127.0.0.2", "--head", "--num-cpus=0", *ports, "--include-dashboard=false", f"--temp-dir={folder}"
+        )
+        yield address, [start(f"node{n}", f"127.0.0.{n}", "--num-cpus=1", f"--address={address}") for n in (3, 4)]

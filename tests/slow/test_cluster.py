@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import psutil
@@ -9,7 +10,7 @@ import pytest
 from scripted import Scripted
 
 from helpers import NO_RERANKER, SAMPLE, run, start
-from services import RAY, Machines, kill_all, prefect_url, ray_cluster
+from services import RAY, Machines, kill_all, prefect_url, ray_cluster, until
 from standin.openai_api import ChatServer
 from vqaforge import open_release, verify
 
@@ -20,31 +21,34 @@ def with_a_model(node):
     """Its processes that have loaded torch."""
     found = set()
     for process in psutil.Process(node.pid).children(recursive=True):
-        with suppress(psutil.Error):
-            found |= {process.pid for one in process.memory_maps() if "libtorch_cpu" in one.path}
+        with suppress(OSError):
+            found |= {process.pid} if "libtorch_cpu" in Path(f"/proc/{process.pid}/maps").read_text() else set()
     return found
 
 
 def test_a_build_outlives_a_node_and_one_budget_holds_for_all(built, seaweed, tmp_path, monkeypatch):
     s3 = Machines(seaweed, tmp_path, monkeypatch)
     s3.on("driver")
-    with ray_cluster() as (address, head, node):
+    with ray_cluster() as (address, nodes):
         where = ("--store", s3.url, "--ray", address, "--json")
         with ChatServer(Scripted()) as model:
             asking = ("build", "wiki", SAMPLE, *where, "--name", "asked", *NO_RERANKER, "--model", "gpt-4o")
             asking += ("--base-url", model.url, "--set", "pairs.per_article=1", "--set", "filter.method=none")
-            spent = json.loads(run(*asking, "--budget", 0.1, status=3, **RAY).stdout)["spent"]
-            assert 0 < spent["usd"] <= 0.1 and spent["calls"] == len(model.calls) == len(s3.keys("replies/"))
+            spent = json.loads(run(*asking, "--budget", 0.04, status=3, **RAY).stdout)["spent"]
+            assert 0 < spent["usd"] <= 0.04 and spent["calls"] == len(model.calls) == len(s3.keys("replies/"))
 
         with start("build", "wiki", SAMPLE, *where, **RAY) as process:
+            assert any(line.startswith("pair") for line in process.stderr)
+            kill_all(busy := until(lambda: next(filter(with_a_model, nodes), None)))  # it is loading the reranker
+            assert any("The shard rank 1/1 is done again" in line for line in process.stderr)
             assert any(line.startswith("rank") for line in process.stderr)
-            loaded = with_a_model(head)
-            assert len(loaded | with_a_model(node)) == 1
-            assert any(line.startswith("shortlist") for line in process.stderr)
-            kill_all(node)
+            [other] = set(nodes) - {busy}
+            loaded = with_a_model(other)
+            assert any(line.startswith("prove") for line in process.stderr)
+            assert len(loaded) == 1 and with_a_model(other) == loaded
             told, report = process.stderr.read(), json.loads(process.stdout.read())
-    assert process.returncode == 0 and "is done again" in told, told
+    assert process.returncode == 0, told
     assert report["version"] == built[1]["version"]
     assert verify(open_release(report["address"], s3.on("reader"))) == []
-    running = {"task_runs": {"state": {"type": {"any_": ["RUNNING"]}}, "name": {"like_": "generate"}}}
+    running = {"task_runs": {"state": {"type": {"any_": ["RUNNING"]}}, "name": {"like_": "rank"}}}
     assert httpx.post(f"{prefect_url()}/task_runs/count", json=running, trust_env=False).json() == 0

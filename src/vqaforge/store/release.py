@@ -208,8 +208,8 @@ def latest_release(dataset: Path) -> Release | None:
 
 def make_latest(dataset: Path, version: str) -> None:
     """Let the dataset's name stand for a version."""
-    files.write(dataset / LATEST, f"{version}\n".encode())
     files.remove(_mark(dataset / version))
+    files.write(dataset / LATEST, f"{version}\n".encode())
 
 
 def withhold(folder: Path, why: Withheld) -> None:
