@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ class Cluster:
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             remedy = "It needs the same versions of Python and Ray as here, and its token in RAY_AUTH_TOKEN."
             raise VqaforgeError(f"The Ray cluster at {address} cannot be joined: {error}", remedy) from None
+        self._stack.enter_context(redirect_stdout(sys.stderr))  # where Ray reports a dead node, amid our JSON
         self._stack.callback(ray.shutdown)
         try:
             self._runner: TaskRunner[PrefectFuture[Any]] = self._stack.enter_context(RayTaskRunner[Any](address))

@@ -47,7 +47,7 @@ def until(found, seconds=240):
     deadline = time.monotonic() + seconds
     while not (value := found()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.25)
+        time.sleep(0.5)
     return value
 
 
@@ -174,6 +174,7 @@ def ray_cluster():
         clean = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
         # Ray would replace 127.0.0.1 by the machine's outer address.
         address, quick = f"127.0.0.2:{free_ports(1)[0]}", {"RAY_health_check_period_ms": "1000"}
+        quick["RAY_worker_niceness"] = "0"  # else the tests beside it starve its workers
 
         def start(name, host, *options):
             own = {"HOME": folder, "HF_HOME": models, "VQAFORGE_WORK": f"{folder}/{name}", "PYTHONUNBUFFERED": "1"}

@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 
 import httpx
 import pytest
@@ -40,33 +41,45 @@ def test_a_run_fires_a_second_finds_nothing_to_do_and_a_bad_release_is_held_back
     try:
         address = until(lambda: re.search(r"runs are at (\S+)\.", log.read_text()))[1]
         assert "A run of posters would fail now" in log.read_text()
-        api = httpx.Client(base_url=f"{address}/api", trust_env=False, timeout=60)
+
+        def ask(path, **body):
+            """A server on SQLite answers 503 while it writes."""
+            method, options = "POST" if body else "GET", {"json": body or None, "trust_env": False, "timeout": 60}
+            while (reply := httpx.request(method, f"{address}/api{path}", **options)).status_code == 503:
+                time.sleep(0.5)
+            assert reply.is_success, reply.text
+            return reply.json()
 
         def ended(name):
-            runs = api.post("/flow_runs/filter", json={"flow_runs": {"state": {"name": {"any_": [name]}}}}).json()
-            return runs and runs[0]
+            return until(lambda: ask("/flow_runs/filter", flow_runs={"state": {"name": {"any_": [name]}}}))[0]
 
-        def artifacts_of(one):
-            return api.post("/artifacts/filter", json={"flow_runs": {"id": {"any_": [one["id"]]}}}).json()
+        def diff_of(one):
+            posted = ask("/artifacts/filter", flow_runs={"id": {"any_": [one["id"]]}})
+            return next(artifact["data"] for artifact in posted if artifact["key"] == "diff")
 
         def started(deployment, **parameters):
-            found = api.get(f"/deployments/name/{deployment}").json()
-            one = api.post(f"/deployments/{found['id']}/create_flow_run", json={"parameters": parameters}).json()
-            return until(lambda: (now := api.get(f"/flow_runs/{one['id']}").json())["end_time"] and now)
+            found = ask(f"/deployments/name/{deployment}")
+            return ask(f"/deployments/{found['id']}/create_flow_run", parameters=parameters)
 
-        first, second = until(lambda: ended("Completed")), until(lambda: ended("Unchanged"))
+        def end_of(one):
+            return until(lambda: (now := ask(f"/flow_runs/{one['id']}"))["end_time"] and now)
+
+        first, second = ended("Completed"), ended("Unchanged")
         latest = open_release("minutely", store)
         assert first["auto_scheduled"] and second["auto_scheduled"] and latest.label in first["state"]["message"]
-        assert "Nothing changed" in {one["key"]: one["data"] for one in artifacts_of(second)}["diff"]
+        assert "Nothing changed" in diff_of(second)
         assert len(list(store.glob("releases/minutely/*/"))) == 1
 
-        bad = started("wiki/minutely", limit=1)
-        assert bad["state_type"] == "FAILED" and "its questions fell" in bad["state"]["message"]
-        assert "article-removed" in {one["key"]: one["data"] for one in artifacts_of(bad)}["diff"]
-        assert open_release("minutely", store) == latest
-        with locks.hold(store, "build-minutely"):
-            assert "already waiting" in until(lambda: ended("Skipped"))["state"]["message"]
-        assert "posters" in started("infographics/posters")["state"]["message"]
+        with locks.hold(store, "queue-minutely"):  # as a scheduled run that waits its turn does
+            with locks.hold(store, "build-minutely"):
+                said = len(log.read_text())
+                bad, other = started("wiki/minutely", limit=1), started("infographics/posters")
+                until(lambda: "in use by another run" in log.read_text()[said:])
+            bad = end_of(bad)
+            assert bad["state_type"] == "FAILED" and "its questions fell" in bad["state"]["message"]
+            assert "article-removed" in diff_of(bad) and open_release("minutely", store) == latest
+            assert "posters" in end_of(other)["state"]["message"]
+            assert "already waiting" in ended("Skipped")["state"]["message"]
 
         process.send_signal(signal.SIGTERM)
         assert process.wait(120) == 0
