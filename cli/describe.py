@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, Store
+from vqaforge.cli.options import ImageFolder, Json, Store, TrainingSet
 from vqaforge.cli.output import console, print_json, say
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.paths import user_path
 
 if TYPE_CHECKING:
     from vqaforge.evaluate.dataset import Dataset
+    from vqaforge.report.baselines import Baselines
 
 
 def report(
@@ -25,31 +26,29 @@ def report(
     predictions: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A model's answers, for the leaderboard. Repeatable.")
     ] = None,
-    images: Annotated[
-        str | None, typer.Option(metavar="DIR", help="The pictures and OCR files of a dataset that is no release.")
-    ] = None,
+    images: ImageFolder = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="OURS=THEIRS", help="The file's name for a column. Repeatable.")
     ] = None,
     as_json: Json = False,
+    train: TrainingSet = None,
 ) -> None:
-    """Write one HTML page with a dataset's funnel, statistics, audit, evaluations and a gallery."""
+    """Write one HTML page with a dataset's funnel, statistics, audit, baselines, evaluations and a gallery."""
+    from vqaforge.evaluate.images import images_folder
     from vqaforge.evaluate.reading import open_dataset
     from vqaforge.store.disk import store_of, write_whole
 
     dataset = open_dataset(path, store, column or ())
-    folder, answers = user_path(images) if images else None, [user_path(one) for one in predictions or ()]
-    if folder and dataset.release:
-        raise UsageError("A release holds its own images.", "Leave out --images.")
-    if folder and not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder.", "Give --images the folder that holds the dataset's pictures.")
+    folder, answers = images_folder(images, dataset), [user_path(one) for one in predictions or ()]
+    learned = open_dataset(train, store, column or ()) if train else None
     if answers and not dataset.entries:
         raise UsageError(f"{dataset.name} has no questions to score.", "Leave out --predictions.")
-    page = _target(dataset, out, answers)
+    page = _target(dataset, out, [*answers, *([learned.path] if learned else [])])
     with console(stderr=True).status("counting, auditing, drawing"):
         from vqaforge.report.page import make_report
 
-        made = make_report(dataset, store_of(dataset.path, store) if dataset.release else None, answers, folder)
+        kept = store_of(dataset.path, store) if dataset.release else None
+        made = make_report(dataset, kept, answers, folder, _baselines(dataset, learned, folder, kept))
     try:
         write_whole(page, content := made.html.encode(errors="replace"))
     except OSError as error:
@@ -58,6 +57,16 @@ def report(
         return print_json({"report": str(page), "bytes": len(content), **made.summary})
     say(f"The report on {dataset.name} ({len(content) / 1e6:.1f} MB), to open in a browser:", style="bold")
     return say(f"  {page}")
+
+
+def _baselines(dataset: Dataset, train: Dataset | None, images: Path | None, store: Path | None) -> Baselines | None:
+    from vqaforge.baselines.heuristics import baseline_table
+    from vqaforge.report.baselines import Baselines
+
+    if not train and (dataset.is_choice or not any(one.strip() for each in dataset.entries for one in each.answers)):
+        return None
+    table = baseline_table(dataset, train, images, store)
+    return Baselines(table.rows, table.method, table.notes)
 
 
 def _target(dataset: Dataset, out: str | None, inputs: Sequence[Path]) -> Path:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from vqaforge.cli.progress import TerminalProgress
 from vqaforge.cli.report import print_forecast, print_funnel, print_next_steps, print_report, print_spent
@@ -56,7 +56,7 @@ class Job:
         try:
             with progress.status:
                 first()
-                return run_flow(kind, self.order.store, progress, parameters)
+                return cast("Built | Forecast", run_flow(kind, self.order.store, progress, parameters))
         except VqaforgeError:
             print_spent(progress.spent)
             if self.as_json and progress.reports:

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from vqaforge.cli import (
+    baselines,
     build,
     clean,
     dedup,
@@ -47,6 +48,8 @@ for command in (
     measure.audit,
     evaluate.evaluate,
     measure.score,
+    baselines.baselines,
+    baselines.train,
     describe.report,
     export.export,
     review.review,

@@ -18,6 +18,14 @@ ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's
 RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="Only this split: train, validation or test.")]
+ImageFolder = Annotated[
+    str | None,
+    typer.Option("--images", metavar="DIR", help="The pictures and OCR files of a dataset that is no release."),
+]
+TrainingSet = Annotated[
+    str | None,
+    typer.Option("--train", metavar="GOLD", help="The baselines' training questions. Default: its own train split."),
+]
 Name = Annotated[str, typer.Option(help="The dataset's name in the store.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the shards on this Ray cluster.")]

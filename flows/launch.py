@@ -8,12 +8,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.flows.server import configure, serve
-from vqaforge.store.manifest import Kind
-from vqaforge.tasks.progress import FLUSH_SECONDS, PAUSED, WATCHER, Built, Forecast, Progress
+from vqaforge.tasks.progress import FLUSH_SECONDS, PAUSED, WATCHER, Progress
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -21,12 +20,12 @@ if TYPE_CHECKING:
 _RECORD_SECONDS = 30
 
 
-def run_flow(kind: Kind, store: Path, progress: Progress, parameters: Mapping[str, object]) -> Built | Forecast:
+def run_flow(name: str, store: Path, progress: Progress, parameters: Mapping[str, object]) -> Any:
     """Run a flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
-    with server(store, kind), _absence_explained():
+    with server(store, name), _absence_explained():
         WATCHER.set(progress)
         try:
-            state = _flow(kind)(**parameters, return_state=True)
+            state = _flow(name)(**parameters, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
             _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.
@@ -35,7 +34,7 @@ def run_flow(kind: Kind, store: Path, progress: Progress, parameters: Mapping[st
             progress.warn("Prefect has not recorded the end of every task; the UI may show some as running.")
         if state.name == PAUSED:
             raise Paused(*(state.message or "").split("\n", 1))
-        return cast("Built | Forecast", state.result())
+        return state.result()
 
 
 @contextmanager
@@ -50,7 +49,7 @@ def _absence_explained() -> Iterator[None]:
 
 
 @contextmanager
-def server(store: Path, kind: Kind) -> Iterator[None]:
+def server(store: Path, name: str) -> Iterator[None]:
     """A Prefect server for the flows that run within."""
     configure(store)
     if url := os.environ.get("PREFECT_API_URL"):
@@ -64,13 +63,13 @@ def server(store: Path, kind: Kind) -> Iterator[None]:
         return
     with serve(store) as (address, wait):
         os.environ["PREFECT_API_URL"] = f"{address}/api"
-        _flow(kind)  # imported while the server starts
+        _flow(name)  # imported while the server starts
         wait()
         yield
 
 
-def _flow(kind: Kind) -> Any:
-    return getattr(import_module(f"vqaforge.flows.{kind}"), kind)
+def _flow(name: str) -> Any:
+    return getattr(import_module(f"vqaforge.flows.{name}"), name)
 
 
 def _send_what_is_queued() -> None:

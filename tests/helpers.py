@@ -91,7 +91,7 @@ def recomputed(report):
 
 def environment_for(arguments, own_server=False, **more):
     clean = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "VQAFORGE_STORE"))}
-    shared = arguments[:1] == ("build",) and not own_server and "PREFECT_API_URL" not in more
+    shared = arguments[:1] in (("build",), ("train",)) and not own_server and "PREFECT_API_URL" not in more
     return clean | ({"PREFECT_API_URL": prefect_url()} if shared else {}) | more
 
 

@@ -92,6 +92,21 @@ def image_release(store, images=1, asked=3, refused=0):
     return _publish(store, source, ImageContents(released, []), hashes, questions[3 - refused :], more)
 
 
+def split_release(store, splits):
+    """The poster on water once for each split, with its three questions."""
+    source = open_release(KEPT / "format-4")
+    [first], released = source.images(), []
+    for split in splits:
+        image = first.model_copy(update={"id": split, "split": split})
+        moved = {"image_id": split, "split": split}
+        asked = [
+            one.model_copy(update=moved | {"id": image_question_id(one.question, split)}) for one in source.questions()
+        ]
+        released.append(Released(image, {first.file: first.file, first.ocr: first.ocr}, asked))
+    hashes = [one for image in released for one in image.hashes()]
+    return _publish(store, source, ImageContents(released, []), hashes, (), {})
+
+
 class Person:
     def __init__(self, client, name=None, token=None):
         self.client = client

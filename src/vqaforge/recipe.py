@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import tomllib
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -37,7 +36,7 @@ from vqaforge.sections import (
     TopicSettings,
     WritingSettings,
 )
-from vqaforge.toml import read_toml
+from vqaforge.toml import parse_override, read_toml
 
 __all__ = ["SKILLS", "Recipe", "load_recipe"]
 
@@ -122,7 +121,7 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
     if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
         raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
     for override in overrides:
-        settings = _merge(settings, _parse_override(override))
+        settings = _merge(settings, parse_override(override, "questions.per_article=4"))
     try:
         loaded = Recipe.model_validate(settings)
     except ValidationError as error:
@@ -147,19 +146,6 @@ def _read(recipe: str | Path) -> dict[str, Any]:
         if (path := field(settings, str, section, key)) and isinstance(source, Path):
             settings[section][key] = str(source.parent / user_path(path))
     return settings
-
-
-def _parse_override(override: str) -> dict[str, Any]:
-    key, equals, text = (part.strip() for part in override.partition("="))
-    if not key or not equals:
-        raise UsageError(f"--set {override} is not KEY=VALUE.", "For example: --set questions.per_article=4")
-    try:
-        value = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = text  # a bare word, such as a model's name
-    for part in reversed(key.split(".")):
-        value = {part: value}
-    return dict(value)
 
 
 def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

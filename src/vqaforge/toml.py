@@ -18,3 +18,17 @@ def read_toml(source: Traversable, what: str, remedy: str) -> dict[str, Any]:
         raise UsageError(f"{what} cannot be read: {error.strerror}.", remedy) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{what} is not valid TOML: {error}.", "Correct that line.") from None
+
+
+def parse_override(override: str, example: str) -> dict[str, Any]:
+    """What one --set says, as the tables of a file would."""
+    key, equals, text = (part.strip() for part in override.partition("="))
+    if not key or not equals:
+        raise UsageError(f"--set {override} is not KEY=VALUE.", f"For example: --set {example}")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text  # a bare word, such as a model's name
+    for part in reversed(key.split(".")):
+        value = {part: value}
+    return dict(value)

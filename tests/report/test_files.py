@@ -56,6 +56,14 @@ def test_pictures_and_ocr_come_from_the_folder_and_the_one_beside_it(page_of, tm
     assert "The OCR of 1 of the 2 images" in page.gaps and "gallery: 1 of 2 are absent" in page.gaps
 
 
+def test_baselines_come_with_training_questions(page_of, tmp_path):
+    assert "Baselines: There is no training split" in page_of(OPEN).gaps
+    (tmp_path / "train.json").write_text(json.dumps([asked(1, "Who?", "anglers", "c.jpeg")]))
+    page = page_of(OPEN, train="train.json")
+    assert ["majority", "the commonest training answer", "0.250", "25.0%"] in page.rows("Baselines and upper bounds")
+    assert "need OCR are left out" in page.card("Baselines and upper bounds").text() and "Baselines" not in page.gaps
+
+
 def test_wikimixqas_statistics_count_each_source_once(page_of):
     page = page_of(
         [

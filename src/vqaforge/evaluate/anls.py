@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
 
 
 def anls(reply: str, answers: Iterable[str], *, paper: bool = False) -> float:
@@ -14,6 +17,22 @@ def anls(reply: str, answers: Iterable[str], *, paper: bool = False) -> float:
     """
     nearest = max((_similarity(reply, answer, paper) for answer in answers), default=0.0)
     return nearest if nearest > 0.5 or (nearest == 0.5 and not paper) else 0.0
+
+
+class Replies:
+    """Thousands of replies, to be scored together by the challenge's rule."""
+
+    def __init__(self, replies: Sequence[str]) -> None:
+        self._plain = list(map(plain, replies))
+        self._lengths = np.array([max(1, len(reply.upper())) for reply in replies])
+
+    def worth(self, answers: Iterable[str]) -> NDArray[np.float64]:
+        """A row a reply: 1 if it is right, else 0; and its ANLS."""
+        answers = list(dict.fromkeys(answers))
+        distances = cdist(list(map(plain, answers)), self._plain, scorer=Levenshtein.distance)
+        lengths = np.maximum(self._lengths, [[len(answer.upper())] for answer in answers])
+        nearest = (1 - distances / lengths).max(axis=0)
+        return np.stack([distances.min(axis=0) == 0, np.where(nearest >= 0.5, nearest, 0)], axis=1)
 
 
 def plain(text: str) -> str:

@@ -44,7 +44,7 @@ def mark(entry: Entry, prediction: Prediction) -> Mark:
         return _choice(entry, reply, prediction.rotation)
     if not reply.strip():
         return Mark("unparsed")
-    answers = _every_order(entry)
+    answers = every_order(entry)
     right = plain(reply) in map(plain, answers)
     outcome: Outcome = "right" if right else "unable" if plain(reply).rstrip(".") == UNABLE.lower() else "wrong"
     return Mark(outcome, reply.strip(), anls(reply, answers), anls(reply, answers, paper=True))
@@ -61,7 +61,8 @@ def _choice(entry: Entry, reply: str, rotation: int) -> Mark:
     return Mark("right" if letter in entry.answers else "wrong", letter)
 
 
-def _every_order(entry: Entry) -> tuple[str, ...]:
+def every_order(entry: Entry) -> tuple[str, ...]:
+    """The answers that count: those listed, and a multi-span's parts in any order."""
     if not any("multi" in source.casefold() for source in entry.tags.get("answer_source", ())):
         return entry.answers
     lists = {tuple(sorted(answer.split(", "))) for answer in entry.answers}

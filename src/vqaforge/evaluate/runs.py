@@ -31,7 +31,7 @@ class Run(Record):
     rotate: bool
     split: str | None
     limit: int | None
-    prompt: str  # NAME@VERSION
+    prompt: str  # NAME@VERSION; empty for a model of `train`
     parameters: dict[str, Any]  # the model's settings that change its requests
     created: str = ""
     usage: dict[str, int | float] = {}  # noqa: RUF012

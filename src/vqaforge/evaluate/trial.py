@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from vqaforge.digest import digest
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.keeping import keep_run
 from vqaforge.evaluate.marking import rotated
 from vqaforge.evaluate.material import MAY_BE_UNABLE, WITH_TABLES, Material
-from vqaforge.evaluate.predictions import open_predictions
-from vqaforge.evaluate.runs import PREDICTIONS, Run, runs_folder, send_run
-from vqaforge.evaluate.score import Score, score
+from vqaforge.evaluate.runs import Run
+from vqaforge.evaluate.score import Score
 from vqaforge.evaluate.wording import CHOICE, OFFER, OPEN, asked
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Awaited, Call
@@ -25,7 +22,6 @@ from vqaforge.models.chat.dispatch import Dispatcher
 from vqaforge.models.chat.request import Request
 from vqaforge.models.prompt import load_prompts
 from vqaforge.recipe import Recipe
-from vqaforge.store.disk import temporary_beside, write_whole
 
 
 class Trial:
@@ -78,22 +74,7 @@ class Trial:
         store = self._material.store
         asker = Asker(store, self._settings, failed=dispatcher.fulfil(self.wanted(stored)))
         lines = [self._line(asker, entry, turn) for entry, turn in self.turns]
-        created = datetime.now(UTC).isoformat(timespec="seconds")
-        run = self.run.model_copy(update={"created": created, "usage": asdict(asker.usage)})
-        folder = runs_folder(store, self._material.release) / run.folder_name
-        staging = temporary_beside(folder)
-        try:
-            write_whole(staging / PREDICTIONS, _json_lines(lines))
-            write_whole(staging / "run.json", run.model_dump_json(indent=1).encode())
-            scored = score(self._dataset, open_predictions(staging))
-            write_whole(staging / "parsed.jsonl", _json_lines(scored.lines()))
-            write_whole(staging / "score.json", json.dumps(scored.to_json(), indent=1).encode())
-            shutil.rmtree(folder, ignore_errors=True)  # of the same run, perhaps with calls that had failed
-            staging.rename(folder)
-            send_run(folder)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-        return folder, scored
+        return keep_run(store, self._dataset, self.run.model_copy(update={"usage": asdict(asker.usage)}), lines)
 
     def _call(self, entry: Entry, turn: int) -> Call[str]:
         parts = [*self._material.parts(entry.record), asked(entry.question, rotated(entry.options, turn))]
@@ -108,7 +89,3 @@ class Trial:
         except Awaited:
             return line | {"answer": None, "failed": "its reply could not be kept in the store"}
         return line | {"answer": reply.text, "ending": reply.ending}
-
-
-def _json_lines(lines: list[dict[str, Any]]) -> bytes:
-    return "".join(json.dumps(line) + "\n" for line in lines).encode()

@@ -15,12 +15,13 @@ from vqaforge.ocr.text import Box, Text
 from vqaforge.sources.decode import decode
 
 _MOST_BYTES = 64 << 20
+_ANY_SIZE = (10_000, 10_000)  # Textract's boxes are shares of the page
 _SIGNS = re.compile(r"""["'](Blocks|BlockType|DocumentMetadata)["']\s*:|"engine"\s*:\s*"(rapidocr|textract|given)\"""")
 _REMEDY = "Mend or remove the file, or pass --set ocr.given=false to read the image afresh."
 
 
-def given_text(given: bytes, size: tuple[int, int]) -> Text | None:
-    """The file's words in its own order, placed on an image of this size. None if it is no OCR file."""
+def given_text(given: bytes, size: tuple[int, int] | None = None) -> Text | None:
+    """The file's words in its own order, placed on an image of this size, or of any. None if it is no OCR file."""
     source = decode(given[:_MOST_BYTES])
     if not _SIGNS.search(source):
         return None
@@ -30,6 +31,7 @@ def given_text(given: bytes, size: tuple[int, int]) -> Text | None:
         found = json.loads(source)
         if isinstance(found, dict) and "engine" in found:
             return _fitted(Text.model_validate(found), size) if {"words", "size"} & found.keys() else None
+        size = size or _ANY_SIZE
         return Text(engine="given", size=size, words=numbered(lines_of(_blocks(found), size)))
     except ValidationError as error:
         fault = error.errors()[0]
@@ -52,8 +54,9 @@ def _blocks(found: Any) -> list[Any]:
     raise ValueError("it holds no list of Blocks")
 
 
-def _fitted(text: Text, size: tuple[int, int]) -> Text:
+def _fitted(text: Text, wanted: tuple[int, int] | None) -> Text:
     """A release's own file, whose image may since have been scaled."""
+    size = wanted or text.size
     if min(text.size) < 1 or abs(text.size[0] * size[1] / (text.size[1] * size[0]) - 1) > 0.02:
         raise ValueError(f"it is of an image of {text.size[0]} × {text.size[1]} px, not {size[0]} × {size[1]}")
     if odd := [word for word in text.words if word.text.split() != [word.text] or not 0 <= word.confidence <= 1]:

@@ -46,8 +46,8 @@ def composition(subject: Subject) -> Section | None:
         subject.gaps.append("Shares of each type: the file gives its questions no types.")
     cards = [(len(own), _shares(f"Questions by {name}", own, len(entries))) for name, own in counts.items()]
     cards.sort(key=lambda one: -one[0])  # so that neighbours are of a height
-    images = tallies(map(image_facets, subject.images.values()))
-    cards += [(0, _shares(f"Images by {name}", own, len(subject.images))) for name, own in images.items()]
+    images = tallies(map(image_facets, subject.records.values()))
+    cards += [(0, _shares(f"Images by {name}", own, len(subject.records))) for name, own in images.items()]
     topics = by_topic(subject)
     return Section("Composition", join(topics, grid(one for _, one in cards))) if cards else None
 

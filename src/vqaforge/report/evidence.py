@@ -55,8 +55,8 @@ class Exhibits:
     def gap(self) -> str | None:
         """What could not be shown, of all that was asked for so far."""
         pictures = [known for name, known in self._known.items() if "#table " not in name]
-        dataset, lost = self.subject.dataset, pictures.count(None)
-        if not dataset.release and not self.subject.folder:
+        lost = pictures.count(None)
+        if not self.subject.are_given:
             remedy = " Give --images the folder of its pictures." * bool(pictures)
             return f"Evidence in the gallery: the file holds none.{remedy}"
         return f"Pictures in the gallery: {lost:,} of {len(pictures):,} are absent or damaged." if lost else None

@@ -35,7 +35,7 @@ def gallery(subject: Subject, scores: Sequence[Score]) -> tuple[Section | None, 
         return None, 0
     if gap := exhibits.gap():
         subject.gaps.append(gap)
-    total = len(subject.dataset.entries or subject.images)
+    total = len(subject.dataset.entries or subject.records)
     every = counted(total, "question" if asked else "image")
     note = (
         f"All {every}, in random order." if len(items) == total else f"A random sample of {len(items)} of the {every}"
@@ -109,7 +109,7 @@ def _credit(subject: Subject, entry: Entry) -> Html:
     record = entry.record
     if isinstance(record, Question):
         return _named(entry.document, record.document.url, record.document.license)
-    if image := subject.images.get(entry.document):
+    if image := subject.records.get(entry.document):
         return _named(image.title or image.name, image.page or image.url, image.author, image.license)
     return _named(entry.document, record.get("url") if isinstance(record, dict) else None)
 
@@ -120,7 +120,7 @@ def _named(name: str, url: object, *terms: str | None) -> Html:
 
 
 def _images(subject: Subject) -> Iterator[tuple[Facets, Html]]:
-    for image in shuffled(subject.images.values(), lambda one: one.id):
+    for image in shuffled(subject.records.values(), lambda one: one.id):
         picture = subject.picture(image.file)
         shown = picture and h("img", src=thumbnail(picture, _THUMBNAIL, top=True, quality=60), alt="")
         name = _named(image.title or image.name, image.page or image.url, image.author, image.license)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import Dataset
+from vqaforge.report.baselines import Baselines, baselines
 from vqaforge.report.composition import composition
 from vqaforge.report.evaluations import evaluations, scores_of
 from vqaforge.report.faults import faults
@@ -31,7 +32,11 @@ class Report(NamedTuple):
 
 
 def make_report(
-    dataset: Dataset, store: Path | None = None, predictions: Sequence[Path] = (), images: Path | None = None
+    dataset: Dataset,
+    store: Path | None = None,
+    predictions: Sequence[Path] = (),
+    images: Path | None = None,
+    floor: Baselines | None = None,
 ) -> Report:
     """`store` is where a release's evaluations are; `images` the folder of the pictures of someone else's file."""
     subject = Subject(dataset, images)
@@ -46,6 +51,7 @@ def make_report(
         language.section(),
         faults(found),
         review(subject),
+        baselines(subject, floor),
         evaluations(subject, scores),
         sample,
     ]
@@ -56,6 +62,7 @@ def make_report(
         "documents": len(subject.documents),
         "statistics": language.figures(),
         "findings": len(found.findings),
+        "baselines": list(floor.rows) if floor else [],
         "evaluations": [one.name for one in scores],
         "gallery": shown,
         "not_shown": subject.gaps,

@@ -1,0 +1,1 @@
+"""InfographicVQA's baselines. Only their commands and their flow import this package."""

@@ -1,0 +1,105 @@
+"""What a model is trained on and then asked: questions, with the words of their images."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from vqaforge.baselines.splits import TRAIN, by_split, keyed
+from vqaforge.digest import digest, digest_file
+from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.images import Images, images_folder
+from vqaforge.evaluate.reading import open_dataset
+from vqaforge.ocr.text import Box
+
+GRID = 1000  # boxes are in thousandths of the image
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One image."""
+
+    words: tuple[str, ...]
+    boxes: tuple[Box, ...]
+    picture: Path | None  # only where visual features are wanted
+    key: str  # a hash of the three
+
+
+class Example(NamedTuple):
+    """A question with its image."""
+
+    entry: Entry
+    sheet: Sheet
+
+
+class Part(NamedTuple):
+    """A split."""
+
+    questions: Dataset
+    images: Images
+
+
+def open_parts(sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]) -> dict[str, Part]:
+    """By split. Of files that name none, the first is for training and the others go by their own names."""
+    parts: dict[str, Part] = {}
+    for number, source in enumerate(sources):
+        dataset = open_dataset(source, store, columns)
+        if dataset.release and len(sources) > 1:
+            raise UsageError("A release is trained on alone.", "Give one release, or several files.")
+        files = Images(dataset, images_folder(images, dataset))
+        for split, part in by_split(dataset).items():
+            if (split := split or (dataset.path.name.partition(".")[0] if number else TRAIN)) in parts:
+                cause = f"Both {parts[split].questions.name} and {dataset.name} hold a {split} split."
+                raise UsageError(cause, "Give each split in one file.")
+            if repeated := [id_ for id_, count in Counter(one.id for one in part.entries).items() if count > 1]:
+                cause = f"{dataset.name} has several questions with the id {repeated[0]}."
+                raise UsageError(cause, "Give each its own.")
+            parts[split] = Part(keyed(part) if split == TRAIN else part, files)
+    if TRAIN not in parts or not parts[TRAIN].questions.entries:
+        remedy = "Give a release that has some, or files, as in: train.json val.json test.json."
+        raise UsageError(f"There are no training questions with answers in {', '.join(sources)}.", remedy)
+    if len(parts) == 1:
+        remedy = "Add a file of validation or test questions, or build the release from more images."
+        raise UsageError(f"There are only training questions in {', '.join(sources)}, and none to answer.", remedy)
+    return parts
+
+
+def read_examples(part: Part, visual: bool, advance: Callable[[int, int], None] = lambda *_: None) -> list[Example]:
+    """Its questions, whose texts any tokenizer takes."""
+    documents = dict.fromkeys(one.document for one in part.questions.entries)
+    sheets: dict[str, Sheet] = {}
+    for number, document in enumerate(documents, 1):
+        if sheet := _sheet(part.images, document, visual):
+            sheets[document] = sheet
+        advance(number, len(documents))
+    if absent := [name for name in documents if name not in sheets]:
+        cause, remedy = part.images.lack_of_ocr(absent, len(documents))
+        raise VqaforgeError(f"{part.questions.name}: {cause}", remedy)
+    return [
+        Example(replace(one, question=_whole(one.question)), sheets[one.document]) for one in part.questions.entries
+    ]
+
+
+def _sheet(images: Images, document: str, visual: bool) -> Sheet | None:
+    if (text := images.text(document)) is None:
+        return None
+    if (picture := images.path(document) if visual else None) is None and visual:
+        remedy = "Give --images the folder that holds it, or pass --set visual=false."
+        raise VqaforgeError(f"The image {document} is missing.", remedy)
+    words = tuple(_whole(word.text) for word in text.words)
+    boxes = tuple(_on_grid(word.box, text.size) for word in text.words)
+    return Sheet(words, boxes, picture, digest(words, boxes, picture and digest_file(picture)))
+
+
+def _on_grid(box: Box, size: tuple[int, int]) -> Box:
+    left, top, right, bottom = (min(GRID, max(0, round(GRID * at / max(1, size[n % 2])))) for n, at in enumerate(box))
+    return min(left, right), min(top, bottom), max(left, right), max(top, bottom)
+
+
+def _whole(text: str) -> str:
+    """JSON can hold half of a character."""
+    return text.encode(errors="replace").decode()

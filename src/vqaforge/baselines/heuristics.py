@@ -1,0 +1,125 @@
+"""The baselines that need no model: three guesses and three upper bounds."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vqaforge.baselines.splits import to_learn, to_score
+from vqaforge.errors import VqaforgeError
+from vqaforge.evaluate.anls import Replies
+from vqaforge.evaluate.dataset import Dataset, Entry, split_name
+from vqaforge.evaluate.images import Images
+from vqaforge.evaluate.marking import every_order
+from vqaforge.evaluate.predictions import open_predictions
+from vqaforge.evaluate.runs import list_runs, open_run
+from vqaforge.evaluate.score import score
+
+VOCABULARY = 5000
+_RUN_WORDS = 100
+Marks = NDArray[np.float64]  # a row a question: its accuracy and its ANLS
+_ABOUT = {
+    "random-answer": "a training answer, drawn at random",
+    "random-ocr-token": "a word of the image, drawn at random",
+    "majority": "the commonest training answer",
+    "vocabulary-bound": "the best of the {vocabulary:,} commonest training answers",
+    "ocr-bound": "the best run of the image's words",
+    "both-bound": "the better of those two",
+}
+
+
+@dataclass
+class Table:
+    """Each baseline's `accuracy` and `anls`, with what it is `about`."""
+
+    method: str
+    rows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # on what is left out or may mislead
+
+
+def baseline_table(
+    gold: Dataset,
+    train: Dataset | None = None,
+    images: Path | None = None,
+    store: Path | None = None,
+    split: str | None = None,
+    vocabulary: int = VOCABULARY,
+) -> Table:
+    """With the models that were trained on a release, if `store` is given."""
+    asked, learned = to_score(gold, split), to_learn(gold, train)
+    splits = sorted({split_name(one.split) for one in asked.entries})
+    table = Table(f"On {len(asked.entries):,} questions of {gold.name}" + f" ({', '.join(splits)})" * all(splits))
+    marks: dict[str, Marks] = {}
+    if learned:
+        table.method += f", from the answers to {len(learned.entries):,} of {learned.name}"
+        marks |= _from_answers(asked.entries, learned.entries, vocabulary)
+        seen = {(one.document, one.question) for one in learned.entries}
+        if again := sum((one.document, one.question) in seen for one in asked.entries):
+            table.notes.append(f"{again:,} of these questions are among the training ones, which raises the figures.")
+    else:
+        table.notes.append("There is no training split, so those that need one are left out. Give --train.")
+    table.method += "."
+    marks |= _from_ocr(asked.entries, Images(gold, images), table.notes)
+    if {"vocabulary-bound", "ocr-bound"} <= marks.keys():
+        marks["both-bound"] = np.maximum(marks["vocabulary-bound"], marks["ocr-bound"])
+    for name in (name for name in _ABOUT if name in marks):
+        accuracy, anls = map(fmean, marks[name].T)
+        table.rows[name] = {"accuracy": accuracy, "anls": anls, "about": _ABOUT[name].format(vocabulary=vocabulary)}
+    table.rows |= _trained(gold, store, splits) if store else {}
+    return table
+
+
+def _from_answers(asked: Sequence[Entry], learned: Sequence[Entry], vocabulary: int) -> dict[str, Marks]:
+    listed = (answer.lower().strip() for one in learned for answer in one.answers)
+    answers, counts = zip(*Counter(filter(None, listed)).most_common(), strict=True)  # ties stay in the order seen
+    replies, weights = Replies(answers), np.array(counts) / sum(counts)
+    worth = (replies.worth(every_order(one)) for one in asked)
+    found = np.array([(weights @ each, each[0], each[:vocabulary].max(axis=0)) for each in worth])
+    return dict(zip(("random-answer", "majority", "vocabulary-bound"), found.swapaxes(0, 1), strict=True))
+
+
+def _from_ocr(asked: Sequence[Entry], images: Images, notes: list[str]) -> dict[str, Marks]:
+    """Nothing unless every image has its OCR, since the rows of one table must be of the same questions."""
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for at, one in enumerate(asked):
+        places[one.document].append(at)
+    drawn, best, absent = np.zeros((len(asked), 2)), np.zeros((len(asked), 2)), []
+    for document, own in places.items():
+        if (text := images.text(document)) is None:
+            absent.append(document)
+        elif not absent and (words := [word.text for word in text.words]):
+            answers = [every_order(asked[at]) for at in own]
+            longest = 2 * max(len(answer) for each in answers for answer in each)  # a longer run scores nothing
+            tokens, runs = Replies(words), Replies([*words, *_runs(words, longest)])
+            drawn[own] = [tokens.worth(each).mean(axis=0) for each in answers]
+            best[own] = [runs.worth(each).max(axis=0) for each in answers]
+    if absent:
+        notes.append(" ".join(("Those that need OCR are left out.", *images.lack_of_ocr(absent, len(places)))))
+    return {} if absent else {"random-ocr-token": drawn, "ocr-bound": best}
+
+
+def _runs(words: list[str], longest: int) -> Iterator[str]:
+    for start in range(len(words)):
+        for run in accumulate(words[start : start + _RUN_WORDS], "{} {}".format):
+            if len(run) > longest:
+                break
+            yield run
+
+
+def _trained(gold: Dataset, store: Path, splits: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for folder in list_runs(store, gold.release) if gold.release else ():
+        try:
+            if (run := open_run(folder)).prompt or [run.split] != splits:
+                continue
+            told = score(gold, open_predictions(folder)).to_json()
+        except VqaforgeError:  # `score` and `report` say which runs are damaged
+            continue
+        yield run.model, {"accuracy": told["accuracy"], "anls": told["anls"], "about": "what it was trained to"}
