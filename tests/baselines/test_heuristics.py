@@ -77,7 +77,7 @@ def test_a_dataset_with_splits_needs_no_other(tmp_path):
     (path := tmp_path / "all.csv").write_text("\n".join(rows))
     table = partial(baseline_table, open_dataset(str(path)))
     assert table().rows["majority"]["accuracy"] == 1 and table(split="dev").rows["majority"]["accuracy"] == 0
-    assert table().method == "On 1 questions of all.csv (test), from the answers to 3 of all.csv."
+    assert table().method == "On 1 question of all.csv (test), from the answers to 3 of all.csv."
 
 
 def test_options_and_questions_without_answers_are_refused(table):

@@ -1,4 +1,5 @@
 import json
+import shutil
 from itertools import pairwise
 
 import pytest
@@ -14,6 +15,7 @@ from vqaforge.baselines.phoc import WIDTH, phoc
 from vqaforge.baselines.settings import load_settings
 from vqaforge.baselines.training import Student
 from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.models.reranker import score_pairs
 
 KEYS = [answer for *_, answer in ASKED]
 
@@ -148,6 +150,15 @@ def test_an_encoder_of_another_kind_is_refused(student, tiny):
         student("layoutlm", bert)
     pieces = Pieces(bert.partition("=")[2])
     assert pieces.of_question("[SEP]", 20).count(pieces.tokenizer.sep_token_id) == 1
+
+
+def test_an_encoder_without_its_tokenizer_is_not_trained_on_unknown_words(student, tiny, tmp_path):
+    [bert] = [one.partition("=")[2] for one in tiny["m4c"] if one.startswith("encoder=")]
+    shutil.copytree(bert, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
+        student("m4c", f"encoder={tmp_path / 'bare'}")
+    with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
+        score_pairs(str(tmp_path / "bare"), [("buses", "ferries")])
 
 
 @pytest.mark.parametrize(

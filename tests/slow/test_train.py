@@ -1,6 +1,9 @@
 """`vqaforge train` with the small preset's real encoders, on a release in S3."""
 
 import json
+import os
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -11,6 +14,16 @@ from services import Machines, prefect_url
 from vqaforge.export.rows import integer_id
 
 pytestmark = pytest.mark.slow
+
+
+def test_a_tokenizer_is_fetched_although_its_network_is_already_here(tmp_path):
+    script = """
+from huggingface_hub import hf_hub_download
+from vqaforge.baselines.encoders import Pieces
+hf_hub_download(name := "google/bert_uncased_L-2_H-128_A-2", "config.json")
+print(Pieces(name).of_words(["Year"], 1))"""
+    environment = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "[[2095]]\n"
 
 
 def test_a_killed_training_resumes_and_its_answers_reach_score_baselines_and_report(moto, tmp_path, monkeypatch):

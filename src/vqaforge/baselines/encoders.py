@@ -16,7 +16,7 @@ from vqaforge.baselines.course import GRID, Sheet
 from vqaforge.baselines.settings import Training
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.images.decode import decode_image
-from vqaforge.models.hub import load_model
+from vqaforge.models.hub import check_tokenizer, load_model
 from vqaforge.store.disk import write_whole
 
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's colours
@@ -46,7 +46,9 @@ class Pieces:
 
     def __init__(self, name: str) -> None:
         def load(local: bool) -> Any:
-            return transformers.AutoTokenizer.from_pretrained(name, local_files_only=local, split_special_tokens=True)
+            found = transformers.AutoTokenizer.from_pretrained(name, local_files_only=local, split_special_tokens=True)
+            check_tokenizer(found)
+            return found
 
         self.tokenizer = load_model(name, load, lambda why: _unavailable(name, why))
         self._known: dict[str, list[int]] = {}

@@ -22,6 +22,7 @@ from vqaforge.evaluate.marking import every_order
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import list_runs, open_run
 from vqaforge.evaluate.score import score
+from vqaforge.report.markup import counted
 
 VOCABULARY = 5000
 _RUN_WORDS = 100
@@ -56,7 +57,8 @@ def baseline_table(
     """With the models that were trained on a release, if `store` is given."""
     asked, learned = to_score(gold, split), to_learn(gold, train)
     splits = sorted({split_name(one.split) for one in asked.entries})
-    table = Table(f"On {len(asked.entries):,} questions of {gold.name}" + f" ({', '.join(splits)})" * all(splits))
+    named = f" ({', '.join(splits)})" * all(splits)
+    table = Table(f"On {counted(len(asked.entries), 'question')} of {gold.name}{named}")
     marks: dict[str, Marks] = {}
     if learned:
         table.method += f", from the answers to {len(learned.entries):,} of {learned.name}"

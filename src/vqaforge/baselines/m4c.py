@@ -64,6 +64,7 @@ class M4C(nn.Module):
             for _ in range(settings.layers)
         )
         self.classifier = nn.Linear(width, self.fixed)
+        nn.init.constant_(self.classifier.bias, -math.log(self.fixed))  # about one choice is right, not half of them
         self.query, self.key = nn.Linear(width, width), nn.Linear(width, width)
 
     def phases(self) -> list[Phase]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from logging import ERROR
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from vqaforge.errors import VqaforgeError
 
@@ -23,13 +23,19 @@ def load_model(model: str, load: Callable[[bool], T], unavailable: Callable[[str
         logging.set_verbosity(ERROR)  # it advises installing torchvision, which nothing here needs
         try:
             return load(local)
-        except OSError:  # an earlier download stopped part of the way
+        except OSError:  # only some of its files are here, as after a download that was stopped
             return load(False)
         finally:
             logging.set_verbosity(verbosity)
     except Exception as error:  # the hub, torch and transformers each fail in many ways, and all mean the same here
         reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
         raise unavailable(reason[:200]) from None
+
+
+def check_tokenizer(tokenizer: Any) -> None:
+    """For a `load` to call. Where a tokenizer's files are absent, transformers makes one that knows no word."""
+    if len(tokenizer) <= len(tokenizer.get_added_vocab()) + 1:
+        raise OSError("its tokenizer's files are missing")
 
 
 def _find(model: str) -> bool:

@@ -12,7 +12,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.models.hub import load_model
+from vqaforge.models.hub import check_tokenizer, load_model
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -146,6 +146,7 @@ def _load(model_id: str) -> tuple[Any, Any, list[str]]:
         processor = AutoProcessor.from_pretrained(model_id, local_files_only=local)  # type: ignore[no-untyped-call]
         if not processor.chat_template or not hasattr(processor, "image_processor"):
             raise ValueError("it is not a chat model that takes images")
+        check_tokenizer(processor.tokenizer)
         dtype = "auto" if gpu else torch.float32  # most processors only emulate 16-bit arithmetic
         model: Any = AutoModelForImageTextToText.from_pretrained(model_id, local_files_only=local, dtype=dtype)
         added = processor.tokenizer.added_tokens_decoder.values()

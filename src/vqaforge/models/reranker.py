@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from vqaforge.errors import VqaforgeError
-from vqaforge.models.hub import load_model
+from vqaforge.models.hub import check_tokenizer, load_model
 
 if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder
@@ -36,6 +36,7 @@ def _load(model: str) -> CrossEncoder:
         from sentence_transformers import CrossEncoder
 
         encoder: CrossEncoder = CrossEncoder(model, max_length=_MAX_TOKENS, local_files_only=local)
+        check_tokenizer(encoder.tokenizer)
         return encoder
 
     encoder = load_model(model, load, lambda why: RerankerUnavailable(f"The reranker {model} cannot be loaded: {why}"))
