@@ -1,6 +1,7 @@
 import json
 import shutil
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import torch
@@ -8,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lessons import ASKED, IMAGES, save_encoders, save_images, save_questions
 
+from helpers import ROOT
 from vqaforge.baselines.course import open_parts, read_examples
 from vqaforge.baselines.encoders import Pieces
 from vqaforge.baselines.layoutlm import first_span, windows
 from vqaforge.baselines.phoc import WIDTH, phoc
-from vqaforge.baselines.settings import load_settings
+from vqaforge.baselines.settings import M4CSettings, load_settings
 from vqaforge.baselines.training import Student
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.models.reranker import score_pairs
@@ -22,6 +24,10 @@ KEYS = [answer for *_, answer in ASKED]
 
 def quiet(*_):
     pass
+
+
+def encoder(tiny, model):
+    return load_settings(model, "small", tiny[model]).encoder
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +113,17 @@ def test_a_training_that_is_stopped_again_and_again_ends_as_an_unbroken_one(stud
     assert not all(torch.equal(other[name], theirs[name]) for name in theirs)
 
 
+def test_a_training_of_format_1_is_found_and_answers(tiny, files, tmp_path, monkeypatch):
+    store = shutil.copytree(ROOT / "tests/store/format-1-training", tmp_path / "kept")
+    settings = M4CSettings.model_validate_json((store / "settings.json").read_bytes())
+    monkeypatch.chdir(Path(encoder(tiny, "m4c")).parent)
+    examples = read_examples(open_parts(files, tmp_path, None, ())["train"], visual=False)
+    kept = Student("m4c", settings, store, examples)
+    kept.load()
+    assert kept.trainer.done == {"train": 600}
+    assert [answer.lower() for answer in kept.answer(examples, quiet)] == KEYS
+
+
 def test_a_damaged_checkpoint_is_not_used_or_overwritten(student):
     path = student("m4c", "steps=1")[0].folder / "checkpoint"
     content = bytearray(path.read_bytes())
@@ -145,16 +162,14 @@ def test_bad_input_is_explained(student, tmp_path, model, spoil, overrides, mess
 
 
 def test_an_encoder_of_another_kind_is_refused(student, tiny):
-    [bert] = [one for one in tiny["m4c"] if one.startswith("encoder=")]
     with pytest.raises(VqaforgeError, match="it is a bert, not a layoutlm"):
-        student("layoutlm", bert)
-    pieces = Pieces(bert.partition("=")[2])
+        student("layoutlm", f"encoder={encoder(tiny, 'm4c')}")
+    pieces = Pieces(encoder(tiny, "m4c"))
     assert pieces.of_question("[SEP]", 20).count(pieces.tokenizer.sep_token_id) == 1
 
 
 def test_an_encoder_without_its_tokenizer_is_not_trained_on_unknown_words(student, tiny, tmp_path):
-    [bert] = [one.partition("=")[2] for one in tiny["m4c"] if one.startswith("encoder=")]
-    shutil.copytree(bert, tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    shutil.copytree(encoder(tiny, "m4c"), tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
     with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
         student("m4c", f"encoder={tmp_path / 'bare'}")
     with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
