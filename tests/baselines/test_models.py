@@ -63,8 +63,9 @@ def student(tiny, files, tmp_path):
 def test_layoutlm_learns_spans_in_any_window(student, overrides):
     made, answers = student("layoutlm", *overrides)
     assert answers == ["12", "40", "Port Ellen", "95", "7", "Tarn Trust", ""]
-    assert made.network.facts == {"questions_with_span": 6, "windows": 18}
-    assert made.trainer.done == {**({"pretrain": 5} if overrides else {}), "train": 300}
+    # Two windows a question; three for the longest question on the image of 45 tokens, which leaves room for 26.
+    assert made.network.facts == {"questions_with_span": 6, "windows": 13}
+    assert made.trainer.done == {**({"pretrain": 3} if overrides else {}), "train": 300}
 
 
 def test_pretraining_learns_to_fill_in_words(student):
