@@ -134,8 +134,8 @@ class LayoutLM(nn.Module):
             boxes.append([(0, 0, 0, 0)] * asked + [window.sheet.boxes[word] for word in own] + [(GRID,) * 4])
             types.append([0] * asked + [1] * (len(own) + 1))
         mask = [[1] * len(row) for row in ids]
-        names = ("input_ids", "bbox", "token_type_ids", "attention_mask")
-        return dict(zip(names, map(padded, (ids, boxes, types, mask)), strict=True)), padded(owners, -1)
+        inputs = {"input_ids": padded(ids), "bbox": padded(boxes), "token_type_ids": padded(types)}
+        return inputs | {"attention_mask": padded(mask)}, padded(owners, -1)
 
     def _scores(self, batch: Sequence[Window]) -> Tensor:
         """Of each token as the answer's start and end. The first token stands for "not here"."""
