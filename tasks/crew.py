@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import copyreg
 import multiprocessing
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from typing import Any, Protocol
 
 from prefect import Task
+from prefect.exceptions import Abort, Pause, TerminationSignal
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ProcessPoolTaskRunner
 
@@ -47,7 +49,7 @@ class Pool:
 
     def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
         self._runner = self._runner or self._stack.enter_context(
-            ProcessPoolTaskRunner(max_workers=self._size, initializer=start_worker)
+            ProcessPoolTaskRunner(max_workers=self._size, initializer=_start_worker)
         )
         with interrupts_held():
             return self._runner.submit(task, parameters, after)
@@ -58,5 +60,18 @@ class Pool:
     def close(self, *, at_once: bool) -> None:
         if at_once:
             kill_workers(but=self._others)
+        # A worker may have died holding the lock of its log's queue, for which this process would wait at exit.
+        if queue := getattr(self._runner, "_subprocess_message_queue", None):
+            queue.cancel_join_thread()
         self._runner = None
         self._stack.close()
+
+
+def _start_worker() -> None:
+    """A worker that is told to end reports itself as lost.
+
+    Prefect's runner passes on only an `Exception`. Anything else ends the thread that collects all results.
+    """
+    start_worker()
+    for kind in (SystemExit, KeyboardInterrupt, TerminationSignal, Abort, Pause):
+        copyreg.pickle(kind, lambda error: (BrokenExecutor, (repr(error),)))

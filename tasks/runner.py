@@ -16,6 +16,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.exceptions import PrefectException
 from prefect.futures import PrefectFuture
+from prefect.settings import PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED, temporary_settings
 from prefect.states import Crashed
 
 from vqaforge.errors import Damaged, VqaforgeError
@@ -47,7 +48,9 @@ class Tasks:
         """The workers end with the block. Tasks that they never finished are shown as crashed."""
         self.crew = crew
         try:
-            yield
+            # The flow has asked for the server's version. A new worker that asked again would fail while it is away.
+            with temporary_settings({PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False}):
+                yield
         finally:
             crew.close(at_once=bool(self._flying))
             if unfinished := [*self._lost, *(future.task_run_id for future in self._flying)]:

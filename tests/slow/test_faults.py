@@ -28,7 +28,7 @@ from vqaforge import open_release, verify
 pytestmark = pytest.mark.slow
 QUICK = (SAMPLE, *NO_RERANKER, "--workers", 1)
 DEADLY = """
-import os, signal, sys
+import multiprocessing, os, signal, sys
 from pathlib import Path
 from prefect import flow
 from vqaforge.flows.runs import conduct
@@ -39,7 +39,17 @@ from vqaforge.tasks.build import Build
 from vqaforge.tasks.stage import Stage
 
 def double(work, number):
-    return os.kill(os.getpid(), signal.SIGKILL) if number == 1 else 2 * number
+    return die() if number == 1 else 2 * number
+
+def die():
+    with (Path(sys.argv[1]) / "deaths").open("a") as deaths:
+        before = deaths.tell()
+        deaths.write(".")
+    if before == 0:
+        sys.exit(1)
+    if before == 2:  # in the middle of sending a line of the log
+        multiprocessing.current_process()._args[3][0]._wlock.acquire()
+    os.kill(os.getpid(), signal.SIGTERM if before == 1 else signal.SIGKILL)
 
 @flow
 def deadly():
@@ -112,8 +122,10 @@ def test_a_prefect_server_that_stays_away_gives_one_message(unbroken, tmp_path):
 def test_an_article_that_kills_its_worker_is_the_only_one_lost(tmp_path):
     (script := tmp_path / "deadly.py").write_text(DEADLY)
     environment = environment_for(("build",), PREFECT_HOME=str(tmp_path))
-    done = subprocess.run([sys.executable, script, tmp_path], capture_output=True, text=True, env=environment)
+    command = [sys.executable, script, tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
     assert done.stdout == "[0, 4] [('B', 'error')]\n", done.stderr
+    assert (tmp_path / "deaths").read_text() == "...."
 
 
 def test_damaged_files_of_the_cache_are_made_again(unbroken, tmp_path):
