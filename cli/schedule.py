@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from contextlib import ExitStack, suppress
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
 
@@ -31,7 +30,7 @@ def schedule(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         url, wait = os.environ.get("PREFECT_API_URL"), None
         if not url and not check:
-            url, wait = stack.enter_context(server.serve(timetable.store, port=port, ui=True))
+            url, wait = stack.enter_context(server.serve(timetable.store, port=port, ui=True, on_restart=print_warning))
             os.environ["PREFECT_API_URL"] = f"{url}/api"
         from vqaforge.flows import scheduler
 
@@ -49,9 +48,4 @@ def schedule(
             wait()
         ui = os.environ.get("PREFECT_UI_URL") or (url or "").rstrip("/").removesuffix("/api")
         told = f"\nBuilding into {address_of(timetable.store)}. Deployments and runs are at {ui}. Ctrl-C stops."
-
-        def restart() -> None:
-            stack.close()
-            stack.enter_context(server.serve(timetable.store, port=urlsplit(url or "").port or port, ui=True))[1]()
-
-        scheduler.serve(timetable, lambda: say(told), print_warning, restart if wait else None)
+        scheduler.serve(timetable, lambda: say(told), print_warning)

@@ -47,13 +47,10 @@ def doubts(timetable: Timetable) -> Iterator[VqaforgeError]:
             yield VqaforgeError(f"A run of {entry.name} would fail now. {error.cause}", error.remedy)
 
 
-def serve(timetable: Timetable, ready: Callable[[], None], warn: Warn, restart: Callable[[], object] | None) -> None:
-    """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for, or if it is ours, started again."""
+def serve(timetable: Timetable, ready: Callable[[], None], warn: Warn) -> None:
+    """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for."""
     deployments = [_deployment(entry) for entry in timetable.entries]
     while True:
-        if restart and _fault_of_server():
-            warn(VqaforgeError("The Prefect server has stopped.", "It is started again."))
-            restart()
         _await_server(warn)
         runner = Runner(name="vqaforge", limit=None)
         try:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import glob
 import os
 import re
+import threading
+import time
 from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Any
@@ -25,6 +27,7 @@ from vqaforge.paths import user_path
 from vqaforge.sources.inputs import is_path
 from vqaforge.sources.online import Online
 from vqaforge.store.disk import be_patient, store_path
+from vqaforge.store.release import why_withheld
 from vqaforge.tasks.gate import Gate
 from vqaforge.tasks.progress import Built
 
@@ -127,6 +130,7 @@ def _expanded(sources: list[str]) -> list[str]:
 
 def _ending(run: Callable[[], Outcome]) -> State[Any]:
     """Its message is what the list of runs and a notification show."""
+    threading.Thread(target=_end_with_scheduler, args=(os.getppid(),), daemon=True).start()
     try:
         outcome = run()
     except VqaforgeError as error:
@@ -139,4 +143,13 @@ def _ending(run: Callable[[], Outcome]) -> State[Any]:
     told = f"{outcome.release.parent.name}@{outcome.version}, with {outcome.questions:,} questions"
     if outcome.changed:
         return Completed(message=f"Released {told}.")
+    if why := why_withheld(outcome.release):
+        return Completed(name=UNCHANGED, message=f"The latest stays: this run gave {told}, which was {why}.")
     return Completed(name=UNCHANGED, message=f"Nothing changed: {told}.")
+
+
+def _end_with_scheduler(scheduler: int) -> None:
+    """A run whose scheduler was killed has nowhere to report, and would keep its dataset locked."""
+    while os.getppid() == scheduler:
+        time.sleep(1)
+    os._exit(1)

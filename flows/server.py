@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from filelock import FileLock
 from vqaforge.errors import VqaforgeError
 
 HOST = "127.0.0.1"
-_START_SECONDS = 180
+_START_SECONDS, _RESTART_SECONDS = 180, 5
 _PRIVATE = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
@@ -50,7 +51,7 @@ _SERVER = {
 def configure(store: Path, *, unattended: bool = False) -> None:
     """Turn telemetry off, and Prefect's terminal log unless `unattended`. Call this before Prefect is imported."""
     foreign = os.environ.get("PREFECT_API_URL")
-    chosen = _PRIVATE | _QUIET | (_PATIENT if foreign else {}) | (_UNATTENDED if unattended else {})
+    chosen = _PRIVATE | _QUIET | (_PATIENT if foreign or unattended else {}) | (_UNATTENDED if unattended else {})
     for name, value in chosen.items():
         os.environ.setdefault(name, value)
     if not foreign:
@@ -59,8 +60,13 @@ def configure(store: Path, *, unattended: bool = False) -> None:
 
 
 @contextmanager
-def serve(store: Path, *, port: int = 0, ui: bool = False) -> Iterator[tuple[str, Callable[[], None]]]:
-    """Start the store's server. Yields its address, and a function that waits until it answers."""
+def serve(
+    store: Path, *, port: int = 0, ui: bool = False, on_restart: Callable[[VqaforgeError], None] | None = None
+) -> Iterator[tuple[str, Callable[[], None]]]:
+    """Start the store's server. Yields its address, and a function that waits until it answers.
+
+    With `on_restart`, a server that has answered and then dies is started again.
+    """
     home = store / "prefect"
     home.mkdir(parents=True, exist_ok=True)
     port = _free_port(port)
@@ -78,34 +84,49 @@ def serve(store: Path, *, port: int = 0, ui: bool = False) -> Iterator[tuple[str
     }
     lock = FileLock(home / "start.lock")  # two servers must not migrate one database at once
     lock.acquire()
-    with (home / "server.log").open("wb") as log:
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "vqaforge.flows.server_process", HOST, str(port)],
-            env=_PRIVATE | _SERVER | dict(os.environ) | own,
-            stdin=subprocess.PIPE,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,  # after Ctrl-C it must live to record the run's end
-        )
+    log, environment = home / "server.log", _PRIVATE | _SERVER | dict(os.environ) | own
+    log.write_bytes(b"")
+    process, ended = _start(port, environment, log), threading.Event()
+
+    def keep(warn: Callable[[VqaforgeError], None]) -> None:
+        nonlocal process
+        while not ended.wait(_RESTART_SECONDS):
+            if process.poll() is not None:
+                with suppress(OSError):  # as for want of memory; it is tried again
+                    process = _start(port, environment, log)
+                    warn(VqaforgeError("The Prefect server has stopped, and is started again.", f"Its log is {log}."))
 
     def wait() -> None:
         deadline = time.monotonic() + _START_SECONDS
         while not _answers(port):
             if process.poll() is not None or time.monotonic() > deadline:
-                remedy = (
-                    f"Its log is {home / 'server.log'}. Removing {home} resets it, and loses only the UI's history."
-                )
+                remedy = f"Its log is {log}. Removing {home} resets it, and loses only the UI's history."
                 raise VqaforgeError("The Prefect server did not start.", remedy)
             time.sleep(0.05)
         lock.release()
+        if on_restart:
+            threading.Thread(target=keep, args=(on_restart,), daemon=True).start()
 
     try:
         yield address, wait
     finally:
+        ended.set()
         lock.release()
         with suppress(subprocess.TimeoutExpired):
             process.communicate(timeout=10)  # it stops when its input closes
         process.kill()
+
+
+def _start(port: int, environment: dict[str, str], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("ab") as out:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "vqaforge.flows.server_process", HOST, str(port)],
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=out,
+            stderr=out,
+            start_new_session=True,  # after Ctrl-C it must live to record the run's end
+        )
 
 
 def _free_port(port: int) -> int:

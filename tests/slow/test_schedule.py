@@ -3,10 +3,11 @@
 import re
 import shutil
 import signal
-import subprocess
 import time
+from contextlib import suppress
 
 import httpx
+import psutil
 import pytest
 
 from helpers import COMMAND, SAMPLE, environment_for, run
@@ -30,16 +31,28 @@ sources = "posters"
 """
 
 
-def test_a_run_fires_a_second_finds_nothing_to_do_and_a_bad_release_is_held_back(tmp_path):
+def scheduler(file, log):
+    environment = environment_for((), PREFECT_RUNNER_POLL_FREQUENCY="2", PYTHONUNBUFFERED="1")
+    with log.open("w") as out:
+        return psutil.Popen([COMMAND, "schedule", file, "--port", "0"], stdout=out, stderr=out, env=environment)
+
+
+def address_in(log):
+    return until(lambda: re.search(r"runs are at (\S+)\.", log.read_text()))[1]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
+def test_a_run_fires_a_second_has_nothing_to_do_a_bad_one_is_held_back_and_kills_are_survived(tmp_path):
     (pages := tmp_path / "pages").mkdir(), (file := tmp_path / "schedule.toml").write_text(SCHEDULE)
     for name in ("gullhaven-airport", "harbour-league"):
         shutil.copy(SAMPLE / f"{name}.html", pages)
-    store, environment = tmp_path / "store", environment_for((), PREFECT_RUNNER_POLL_FREQUENCY="2")
-    with (log := tmp_path / "log").open("w") as out:
-        command = [COMMAND, "schedule", file, "--port", "0"]
-        process = subprocess.Popen(command, stdout=out, stderr=out, env=environment | {"PYTHONUNBUFFERED": "1"})
+    store, process = tmp_path / "store", scheduler(file, log := tmp_path / "log")
     try:
-        address = until(lambda: re.search(r"runs are at (\S+)\.", log.read_text()))[1]
+        address = address_in(log)
         assert "A run of posters would fail now" in log.read_text()
 
         def ask(path, **body):
@@ -61,6 +74,15 @@ def test_a_run_fires_a_second_finds_nothing_to_do_and_a_bad_release_is_held_back
             found = ask(f"/deployments/name/{deployment}")
             return ask(f"/deployments/{found['id']}/create_flow_run", parameters=parameters)
 
+        def waiting(**parameters):
+            said, one = len(log.read_text()), started("wiki/minutely", **parameters)
+            until(lambda: "in use by another run" in log.read_text()[said:])
+            return one
+
+        def answers():
+            with suppress(httpx.TransportError):
+                return ask("/health")
+
         def end_of(one):
             return until(lambda: (now := ask(f"/flow_runs/{one['id']}"))["end_time"] and now)
 
@@ -72,19 +94,32 @@ def test_a_run_fires_a_second_finds_nothing_to_do_and_a_bad_release_is_held_back
 
         with locks.hold(store, "queue-minutely"):  # as a scheduled run that waits its turn does
             with locks.hold(store, "build-minutely"):
-                said = len(log.read_text())
-                bad, other = started("wiki/minutely", limit=1), started("infographics/posters")
-                until(lambda: "in use by another run" in log.read_text()[said:])
+                other = end_of(started("infographics/posters"))
+                bad = waiting(limit=1)
+                next(one for one in process.children() if "server_process" in " ".join(one.cmdline())).kill()
+            until(lambda: "is started again" in log.read_text() and answers())
             bad = end_of(bad)
             assert bad["state_type"] == "FAILED" and "its questions fell" in bad["state"]["message"]
             assert "article-removed" in diff_of(bad) and open_release("minutely", store) == latest
-            assert "posters" in end_of(other)["state"]["message"]
+            assert "posters" in other["state"]["message"]
             assert "already waiting" in ended("Skipped")["state"]["message"]
+
+            held = re.search(r"promote (\S+)`", bad["state"]["message"])[1]
+            run("promote", held, "--store", store)
+            assert open_release("minutely", store).label == held
+            run("promote", latest.label, "--store", store)
+            assert "which was taken back" in end_of(started("wiki/minutely", limit=1))["state"]["message"]
+            assert open_release("minutely", store) == latest
+
+            with locks.hold(store, "build-minutely"):
+                orphan, children = waiting(), process.children(recursive=True)
+                process.kill()
+                until(lambda: not any(map(is_alive, children)))
+            process = scheduler(file, log)
+            address = address_in(log)
+            assert end_of(orphan)["state_type"] == "CRASHED"
 
         process.send_signal(signal.SIGTERM)
         assert process.wait(120) == 0
     finally:
         kill_all(process)
-    held = re.search(r"promote (\S+)`", bad["state"]["message"])[1]
-    run("promote", held, "--store", store)
-    assert open_release("minutely", store).label == held
