@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import sys
+import threading
+from contextlib import suppress
 
 import typer
 
@@ -26,6 +29,8 @@ from vqaforge.cli import (
 )
 from vqaforge.cli.output import print_error
 from vqaforge.errors import Paused, UsageError, VqaforgeError, explained
+
+_EXIT_SECONDS = 15
 
 app = typer.Typer(
     help="Build question-answering datasets from Wikipedia's tables and charts, and from infographics.",
@@ -65,6 +70,20 @@ for command in (
 
 def main() -> None:
     """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage, 3 paused."""
+    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+    try:
+        _run()
+    except SystemExit as end:
+        with suppress(OSError):
+            sys.stdout.flush()
+        # At exit Prefect offers each queued event to its server, for hours if that has gone.
+        limit = threading.Timer(_EXIT_SECONDS, os._exit, [int(end.code or 0)])
+        limit.daemon = True
+        limit.start()
+        raise
+
+
+def _run() -> None:
     try:
         app(build.with_batch_value(sys.argv[1:]), prog_name="vqaforge")
     except Paused as paused:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,12 +23,15 @@ _RECORD_SECONDS = 30
 
 def run_flow(name: str, store: Path, progress: Progress, parameters: Mapping[str, object]) -> Any:
     """Run a flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
+    import httpx
+
     with server(store, name), _absence_explained():
         WATCHER.set(progress)
         try:
             state = _flow(name)(**parameters, return_state=True)
         finally:  # after Ctrl-C too: at exit Prefect would try for minutes to reach a server that has gone
-            _send_what_is_queued()
+            if not isinstance(sys.exception(), httpx.TransportError):
+                _send_what_is_queued()
         # A run that failed has shards that never began, so its number of tasks is not known.
         expected = progress.tasks if state.is_completed() else None
         if not _wait_until_recorded(state.state_details.flow_run_id, expected):

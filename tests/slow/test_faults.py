@@ -22,7 +22,7 @@ from helpers import (
     run,
     start,
 )
-from services import Machines, Relay, prefect_url, until
+from services import Machines, Relay, kill_all, prefect_url, until
 from vqaforge import open_release, verify
 
 pytestmark = pytest.mark.slow
@@ -109,14 +109,18 @@ def test_a_worker_dies_and_s3_and_prefect_are_each_away_for_a_while(unbroken, se
     assert set(recomputed(build(s3.url, *QUICK)).values()) == {0}
 
 
-def test_a_prefect_server_that_stays_away_gives_one_message(unbroken, tmp_path):
-    store, prefect = shutil.copytree(unbroken[1], tmp_path / "store"), Relay(prefect_url())
+def test_a_prefect_server_that_stays_away_gives_one_message_and_the_command_ends(tmp_path):
+    prefect = Relay(prefect_url())
     options = {"PREFECT_API_URL": prefect.url, "PREFECT_CLIENT_MAX_RETRIES": "1"}
-    with start("build", "wiki", *QUICK, "--store", store, **options) as process:
-        reach(process, "read")
+    with start("build", "wiki", *QUICK, "--store", tmp_path, **options) as process:
+        reach(process, "describe")  # by now the events have their connection
         prefect.cut()
-        said = process.stderr.read()
-    assert process.returncode == 1 and "has stopped answering" in said and "Traceback" not in said, said
+        try:
+            said = process.communicate(timeout=300)[1]
+        finally:
+            kill_all(process)
+    assert process.returncode == 1 and "\nerror: The Prefect server" in said, said
+    assert "Traceback" not in said and "Error logging" not in said, said
 
 
 def test_an_article_that_kills_its_worker_is_the_only_one_lost(tmp_path):
