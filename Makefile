@@ -28,8 +28,9 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) -m 'not slow'
 
+# Sorted by their number of tests, the longest files would come last.
 test-slow: $(INSTALLED)
-	$(BIN)/pytest $(PARALLEL) -m slow
+	$(BIN)/pytest $(PARALLEL) --no-loadscope-reorder -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
