@@ -86,7 +86,7 @@ def test_a_bold_first_row_is_a_header_and_a_second_header_makes_a_table_irregula
     bold = grid('<table class="wikitable"><tr><td><b>Club</b><td><b>Town</b><tr><td>Tarn<td>Velmo</table>')
     assert [column.name for column in bold.columns] == ["Club", "Town"]
     stacked = table(["Club", "Pts"], ["Tarn", 3], ["<th>Player</th>", "<th>Goals</th>"], ["Ilka Moss", 7])
-    assert not grid(stacked).regular
+    assert [one.regular for one in article(stacked).tables] == [False, False]
 
 
 @pytest.mark.parametrize("wrapper", ['<div class="navbox">{}</div>', '<table class="infobox"><tr><td>{}</table>'])

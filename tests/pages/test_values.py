@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import column, grid, table
+from vqaforge.pages.header import Header
 from vqaforge.pages.values import type_column
 
 
@@ -26,7 +27,7 @@ from vqaforge.pages.values import type_column
         ("en", ["007", "NA", "10<sup>3</sup>", "12<br>34", "—"], ["007", "NA", "10³", "12\n34", None]),
         ("en", ["5", "—", "", "N/A", "DNF", "6"], [5, None, None, None, "DNF", 6]),
         ("en", ["2013†", "10.12 (PB)", "7*"], [2013, 10.12, 7]),
-        ("en", ["1.2×10<sup>3</sup>", "3.5 million"], [1200, 3500000]),
+        ("en", ["1.2×10<sup>3</sup>", "0.35 million"], [1200, 350000]),
         ("en", ["1st", "22nd", "3."], [1, 22, 3]),
         ("en", ["1984", "Tarn Rising", "Low Water", "Ebb"], ["1984", "Tarn Rising", "Low Water", "Ebb"]),
         ("en", ["1990s", "2000s"], ["1990s", "2000s"]),
@@ -113,8 +114,8 @@ def test_numbers_as_a_language_writes_them_are_read_back(numbers, language):
     assert type_column(cells, range(len(cells)), language).values == [float(number) for number in numbers]
 
 
-@given(st.lists(st.text("0123456789.,:−+%$ ()'/²٣hmT\n", max_size=12), min_size=1, max_size=5), st.booleans())
+@given(st.lists(st.text("0123456789.,:−+%$ ()'/²٣hmkT\n▼½⁄", max_size=12), min_size=1, max_size=5), st.booleans())
 def test_any_cells_get_a_value_each_and_text_is_never_altered(cells, places):
-    values = type_column(cells, range(len(cells)), "en", places=places)
+    values = type_column(cells, range(len(cells)), "en", Header(places=places, changes=places, accounts=places))
     assert len(values.values) == len(cells)
     assert values.type == "date" or all(v == c for v, c in zip(values.values, cells, strict=True) if isinstance(v, str))

@@ -23,10 +23,15 @@ _ATTRIBUTES = {
     "table": {"style"},
     "span": {"style", "title"},
     "div": {"style"},
+    "small": {"style"},
+    "b": {"style"},
     "font": {"color"},
     "abbr": {"title"},
 }
-_STYLES = {"background", "background-color", "color", "font-style", "font-weight", "text-align", "text-decoration"}
+_STYLES = {
+    "background", "background-color", "color", "font-style", "font-weight", "text-align", "text-decoration",
+    "text-decoration-line",
+}  # fmt: skip
 _FETCHES = re.compile(r"\\|(?<!rgb)(?<!rgba)(?<!hsl)\(", re.IGNORECASE)  # url(), image-set() and escapes of them
 _LONGEST_ICON = 32  # characters; a longer text describes a photograph
 _PAGE = """<!DOCTYPE html>

@@ -11,10 +11,11 @@ from selectolax.lexbor import LexborNode
 
 from vqaforge.errors import Rejected
 from vqaforge.pages.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_TEXT
-from vqaforge.pages.markup import link_target, picture_text, text_of
+from vqaforge.pages.markup import cell_of, link_target, picture_text, text_of
 
 _SPAN = re.compile(r"\s*\+?0*([0-9]{1,9})")
-_DEEPEST_LINK = 12  # elements below its cell
+_EMPHASIS = re.compile(r"bold|background", re.IGNORECASE)
+_STRUCK = 's, del, strike, [style*="line-through"]'
 _WIDEST_SPAN = 1000  # browsers stop here
 
 
@@ -30,6 +31,17 @@ class Slot:
     link: str | None = None
     link_text: str | None = None
     picture: str | None = None  # the alternative text of an image that stands alone in the cell
+    struck: bool = False  # all of its text is struck out
+
+    @property
+    def emphasised(self) -> bool:
+        """Whether it is a heading, all in bold, or on a colour of its own."""
+        if self.heading or self.node is None:
+            return self.heading
+        if (bold := self.node.css_first("b, strong")) and bold.text().split() == self.node.text().split():
+            return True
+        styled = [self.node.attributes, self.node.parent.attributes if self.node.parent else {}]
+        return any("bgcolor" in found or _EMPHASIS.search(found.get("style") or "") for found in styled)
 
 
 EMPTY = Slot(None, "")
@@ -51,6 +63,7 @@ def build_grid(table: LexborNode) -> Grid:
         raise _too_large(f"{MAX_COLUMNS} columns")
     if len(placed) * len(starts) > MAX_CELLS:
         raise _too_large(f"{MAX_CELLS:,} cells")
+    _strike_out(table, slots)
     _add_links_and_pictures(table, slots)
     return _fill(placed, starts)
 
@@ -117,16 +130,36 @@ def _span(attribute: str | None) -> int:
     return int(match[1]) if match else 1
 
 
+def _strike_out(table: LexborNode, slots: dict[int, Slot]) -> None:
+    """A cell's text is what stands beside the struck-out parts. If nothing does, it is their text, and is flagged."""
+    altered = []
+    for node in table.css(_STRUCK):
+        if node.tag in ("tr", "td", "th"):
+            for cell in node.iter() if node.tag == "tr" else [node]:
+                if slot := slots.get(cell.mem_id):
+                    slot.struck = True
+        elif slot := _slot_of(node, slots):
+            node.insert_before(" ")
+            node.decompose(recursive=False)
+            altered.append(slot)
+    for slot in altered:
+        if slot.node and any(map(str.isalnum, rest := text_of(slot.node))):
+            slot.text = rest
+        else:
+            slot.struck = True
+
+
+def _slot_of(node: LexborNode, slots: dict[int, Slot]) -> Slot | None:
+    cell = cell_of(node)
+    while cell is not None and cell.mem_id not in slots:  # it is a cell of an inner table
+        cell = cell_of(cell)
+    return cell and slots[cell.mem_id]
+
+
 def _add_links_and_pictures(table: LexborNode, slots: dict[int, Slot]) -> None:
     for node in table.css("a[href], img[alt]"):
-        cell = node.parent
-        for _ in range(_DEEPEST_LINK):
-            if cell is None or cell.mem_id in slots:
-                break
-            cell = cell.parent
-        if cell is None or cell.mem_id not in slots:
+        if (slot := _slot_of(node, slots)) is None:
             continue
-        slot = slots[cell.mem_id]
         if node.tag == "img":
             if not slot.text and slot.picture is None:
                 slot.picture = picture_text(node) or None

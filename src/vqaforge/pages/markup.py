@@ -11,15 +11,24 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _UNSEEN_BY_NAME = (
     "style, script, noscript, template, [hidden], .sortkey, .reference, .mw-ref, .navbar, .mw-editsection, "
     ".editsection, .sr-only, .visualhide, .Inline-Template, .Template-Fact, .mw-collapsible-toggle, .collapseButton, "
-    ".geo-nondefault, .geo-multi-punct, .mw-cite-backlink, .autonumber, .pcs-edit-section-link-container"
+    ".geo-nondefault, .geo-multi-punct, .mw-cite-backlink, .autonumber, .pcs-edit-section-link-container, "
+    ".anchor-link, .headerlink"
 )
 _UNSEEN = {name: f"<{name}" if name.isalpha() else name.strip(".[]").lower() for name in _UNSEEN_BY_NAME.split(", ")}
-_UNSEEN_BY_STYLE = '[style*="none" i], [style*="hidden" i], [style*="transparent" i]'
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![-\w])color\s*:\s*transparent", re.IGNORECASE)
+_HINTS_OF_HIDING = ("none", "hidden", "transparent", "opacity", "size:0", "size: 0", "99px", "00px", "99em")
+_HIDING = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![-\w])color\s*:\s*transparent"
+    r"|(?:opacity|font-size)\s*:\s*0(?![\d.])|(?<![-\w])(?:left|top|text-indent)\s*:\s*-\d{4}",
+    re.IGNORECASE,
+)
 BREAK = "\ue000"  # stands for a line break while other white space is collapsed
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202c\u2060\ufeff]")
-_RAISED = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
-_EXPONENT = re.compile(r"[-−+]?[0-9]+")
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"  # Unicode has no others
+_RAISE = str.maketrans("0123456789-−+()abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVW", RAISED)
+_LOWER = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|re|[eè]me")
+_BLOCKS = "br, hr, p, li, dd, dt, div, center, blockquote, figcaption, rt, td td, td th, th td, th th, td caption"
+_DEEPEST_IN_CELL = 12  # elements
 _NAVIGATION = re.compile(r"\[?\bv\s*[·•]?\s*[td]\s*[·•]?\s*e\b\]?|\[(?:edit|show|hide)\]")
 _ARTICLE_LINK = re.compile(r"(?:^\./|/wiki/)([^?]+)")
 _NOT_AN_ARTICLE = re.compile(r"(?:File|Image|Special|Help|Template|Template_talk|Wikipedia|Category):")
@@ -31,8 +40,8 @@ def remove_unseen(node: LexborNode) -> None:
     markup = (node.html or "").lower()
     present = [selector for selector, word in _UNSEEN.items() if word in markup]
     doomed = node.css(", ".join(present)) if present else []
-    if "none" in markup or "hidden" in markup or "transparent" in markup:
-        doomed += [styled for styled in node.css(_UNSEEN_BY_STYLE) if _HIDING.search(styled.attrs.get("style") or "")]
+    if hints := [f'[style*="{hint}" i]' for hint in _HINTS_OF_HIDING if hint in markup]:
+        doomed += [styled for styled in node.css(", ".join(hints)) if _HIDING.search(styled.attrs.get("style") or "")]
     if "<sup" in markup:
         doomed += [link.parent for link in node.css('sup > a[href*="#"]') if link.parent]
     for element in doomed:
@@ -51,15 +60,39 @@ def _is_collapsed(element: LexborNode) -> bool:
 
 
 def mark_layout(node: LexborNode) -> None:
-    """Turn what layout says into text, so that `12<br>34` is not 1234 nor `10<sup>3</sup>` 103."""
-    for element in node.css("br, hr, p, li, dd, dt, div, sup"):
-        if element.tag != "sup":
-            element.insert_before(BREAK)
-            if element.tag not in ("br", "hr"):
-                element.insert_after(BREAK)
-        elif _EXPONENT.fullmatch(text := element.text().strip()):
-            element.insert_before(text.translate(_RAISED))
+    """Turn what layout says into text, so that `12<br>34` is not 1234, `10<sup>3</sup>` 103, nor `5<sup>m</sup>` 5m."""
+    for element in node.css(f"{_BLOCKS}, sup, sub, small"):
+        tag = element.tag
+        if tag in ("sup", "sub"):
+            element.insert_before(_shifted(element.text(), raised=tag == "sup"))
             element.decompose(recursive=False)
+        elif tag == "small":
+            if element.text()[:1].isdigit() and element.prev and element.prev.text()[-1:].isdigit():
+                element.insert_before(BREAK)
+        else:
+            element.insert_before(BREAK)
+            if tag not in ("br", "hr"):
+                element.insert_after(BREAK)
+
+
+def _shifted(text: str, *, raised: bool) -> str:
+    """Raised or lowered text, in characters that stay so. Whole words there are merely small print."""
+    bare = text.strip()
+    if _ORDINAL_ENDING.fullmatch(bare):
+        return bare
+    if re.search(r"[^\W\d]{4}", bare):
+        return f" {text}"
+    return bare.translate(_RAISE if raised else _LOWER)
+
+
+def cell_of(node: LexborNode) -> LexborNode | None:
+    """The `td` or `th` that the node stands in."""
+    above = node.parent
+    for _ in range(_DEEPEST_IN_CELL):
+        if above is None or above.tag in ("td", "th"):
+            return above
+        above = above.parent
+    return None
 
 
 def text_of(node: LexborNode) -> str:

@@ -18,4 +18,5 @@ def markdown_of(table: LexborNode) -> str:
 
 
 def _cell(slot: Slot) -> str:
-    return (slot.text or slot.picture or "").replace("|", "\\|").replace("\n", "<br>")
+    text = (slot.text or slot.picture or "").replace("|", "\\|").replace("\n", "<br>")
+    return f"~~{text}~~" if slot.struck and text else text

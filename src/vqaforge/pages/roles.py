@@ -6,41 +6,27 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from vqaforge.pages.header import COUNTED, any_word, names_a_rank
 from vqaforge.pages.table import Role, Value
 from vqaforge.pages.values import TypedColumn
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
-
-
-_RANK = _words(
-    r"rank(?:ing|ed)?s?|rk|pos(?:ition|n)?s?|plac(?:e|ing|ement)|grid|seed(?:ing)?|finish|standing|peak|charts?"
-    r"|rang|platz|posição|posición|posizione|место|排名|順位"
-)
 _RANK_ALONE = re.compile(r"(?:pl|p|fin|st|start|qual|heat|final|result)\.?", re.IGNORECASE)
-_IDENTIFIER = _words(
+_IDENTIFIER = any_word(
     r"id|code|isbn|zip|serial|cat(?:alog(?:ue)?)?|bib|lane|heat|draw|order|pick|overall|round|rd|rnd|week|wk|game|gm|match"
     r"|matchday|race|stage|leg|episode|ep|series|season|volume|vol|track|channel|route|line|district|ward|division|div"
     r"|tier|level|group|class|type|model|version|edition|car|hull|pennant|shirt|jersey|squad|hole|day|term|congress"
     r"|session|frequency|ref|notes?|nr"
 )
-_NUMBERED = re.compile(r"(?:.*\s)?(?:#|№|no\.?|n[°ºo]\.?|n|num\.?|number)|(?:#|№|no\.?|number) in .*", re.IGNORECASE)
-_COUNTED = _words(r"(?:#|no\.?|number) of|total|per|average|avg|points|pts|goals|played|won|wins|population|votes|time")
-_DATE = _words(
+_NUMBERED = re.compile(r"(?:.*\s)?(?:#|№|no\.?|n[°ºoᵒ]\.?|n|num\.?|number)|(?:#|№|no\.?|number) in .*", re.IGNORECASE)
+_DATE = any_word(
     r"years?|seasons?|dates?|founded|established|opened|built|born|joined|elected|released|jahr|année|año|ano"
 )
-_ELAPSED = _words(r"time|length|duration|result|mark|record|best|lap|run|total|q[123]|part|split|performance|runtime")
-_ASIDE = _words(
+_ELAPSED = any_word(r"time|length|duration|result|mark|record|best|lap|run|total|q[123]|part|split|performance|runtime")
+_ASIDE = any_word(
     r"notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|scores?|result|record"
 )
 _SEASON = re.compile(r"[12][0-9]{3}(?:[-–/][0-9]{2,4})?")
 _WORD = re.compile(r"[^\W\d_]{2}")
-
-
-def names_a_rank(headers: Sequence[str]) -> bool:
-    """Whether the headers say that the column holds places."""
-    return bool(headers) and bool(_RANK.search(" ".join(headers))) and not _COUNTED.search(headers[-1])
 
 
 def role_of(headers: Sequence[str], column: TypedColumn, texts: Sequence[str], values: Sequence[Value]) -> Role:
@@ -55,7 +41,7 @@ def role_of(headers: Sequence[str], column: TypedColumn, texts: Sequence[str], v
         # Kick-off times look like durations, but all fall on a round minute.
         on_the_clock = all(isinstance(n, int) and n % 5 == 0 and n <= 24 * 60 for n in numbers)
         return "measure" if _ELAPSED.search(" ".join(headers)) and not on_the_clock else "identifier"
-    if column.unit or not all(isinstance(number, int) for number in numbers):
+    if column.unit or column.scale or not all(isinstance(number, int) for number in numbers):
         numbered = _NUMBERED.fullmatch(header) or (_IDENTIFIER.fullmatch(header) and not column.unit)
         return "identifier" if numbered or header.lower().startswith(("frequency", "channel")) else "measure"
     return _whole_number_role(headers, numbers, texts)
@@ -63,7 +49,7 @@ def role_of(headers: Sequence[str], column: TypedColumn, texts: Sequence[str], v
 
 def _whole_number_role(headers: Sequence[str], numbers: Sequence[float], texts: Sequence[str]) -> Role:
     header = headers[-1] if headers else ""
-    counted = _COUNTED.search(header)
+    counted = COUNTED.search(header)
     like_years = all(1000 <= n <= 2100 for n in numbers) and not any(re.search(r"\d[,. ]\d", text) for text in texts)
     if like_years and (_DATE.search(header) or (min(numbers, default=0) >= 1700 and not counted)):
         return "date"

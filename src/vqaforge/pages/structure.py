@@ -1,87 +1,82 @@
-"""Telling a grid's rows apart: title, headers, entities and summaries."""
+"""Telling a grid's rows apart: title, headers and body."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from vqaforge.pages.grid import EMPTY, Grid, Slot
 from vqaforge.pages.markup import one_line
 from vqaforge.pages.numbers import read_quantity
+from vqaforge.pages.summaries import all_headings, find_summaries, is_banner, names_a_summary
 
 _MAX_HEADER_ROWS = 5
-_SUMMARY = re.compile(
-    r"(?:(?:grand|sub|career|club|team|season|league|overall|national|combined)[- ]?)?totals?\b.{0,40}"
-    r"|.{1,30} (?:sub)?totals?(?: \(.*\))?|sum|overall|career|averages?|mean|median|all|world|combined|team|own goals?"
-    r"|(?:voter )?turn ?out|majority|plurality|swing|electorate|quota|margin(?: of victory)?|abstentions?"
-    r"|(?:registered|eligible) (?:electors|voters).{0,20}|electors on the lists?"
-    r"|(?:(?:in)?valid|(?:in)?formal|blank|null|void|spoilt|spoiled|rejected)"
-    r"(?:\W.{0,30})?(?:votes?|ballots?|papers)(?:\W.{0,20})?"
-    r"|.{1,40} (?:hold|gain from .+)|sources?:.*|notes?:.*"
-    r"|gesamt|insgesamt|summe|totale|totaal|totais|ensemble|razem|celkem|итого|всего|合計|合计|总计|總計|합계|المجموع|कुल",
-    re.IGNORECASE | re.DOTALL,
-)
-_HEADER_STYLE = re.compile(r"bold|background", re.IGNORECASE)
+_MAX_PARTS = 50
+_PERIOD = re.compile(r"(?:FY ?)?(1[5-9]|20)[0-9]{2}(?:[-–/][0-9]{2,4})?\W?")
 
 
 @dataclass(frozen=True)
 class Structure:
-    """A grid, sorted into its parts."""
+    """The rows under one header, sorted into their kinds."""
 
     title: str | None
     header: Grid
     body: Grid
     summary_rows: list[int]
-    regular: bool
+    unsure_rows: list[int]
 
 
-def find_structure(grid: Grid) -> Structure:
-    """Split a grid into title rows, header rows and body."""
+def find_structures(grid: Grid, language: str) -> list[Structure]:
+    """A grid's title, header and body, and one more of each wherever a different header stands among its rows."""
     rows = [row for row in grid if any(slot.text or slot.picture for slot in row)]
     titles: list[str] = []
-    while len(rows) > 1 and len(titles) < 3 and _is_banner(rows[0]):
+    while len(rows) > 1 and len(titles) < 3 and is_banner(rows[0]):
         titles.append(one_line(next((slot.text for slot in rows.pop(0) if slot.text), "")))
-    depth = _header_depth(rows)
-    header = rows[:depth]
-    repeats = [[one_line(slot.text) for slot in row] for row in header]
-    body: Grid = []
-    summary, regular = [], True
-    for row in rows[depth:]:
-        if _is_repeat(row, repeats):
-            continue
-        if _is_banner(row) or _is_summary(row):
-            summary.append(len(body))
-        elif _all_headings(row) and not all(_all_headings(other) for other in rows[depth : depth + 3]):
-            summary.append(len(body))
-            # Bold numbers are a total without a label; bold words start another table.
-            regular = regular and (_has_number(row) or row is rows[-1])
-        body.append(row)
-    if len(body) > 3 and len(body) - 1 not in summary and _adds_up(body, summary):
-        summary.append(len(body) - 1)
-    return Structure(" – ".join(filter(None, titles)) or None, header, body, summary, regular)
+    at = _header_depth(rows)
+    parts: list[tuple[Grid, Grid]] = [(rows[:at], [])]
+    plain_body = not all(map(all_headings, rows[at : at + 3]))
+    names = _names(rows[:at])
+    while at < len(rows):
+        body, row = parts[-1][1], rows[at]
+        if _is_repeat(row, names):
+            at += 1
+        elif body and plain_body and len(parts) < _MAX_PARTS and _starts_a_header(rows, at, names, body[-1]):
+            depth = _depth_below(rows[at : at + _MAX_HEADER_ROWS + 1])
+            parts.append((rows[at : at + depth], []))
+            names, at = _names(parts[-1][0]), at + depth
+        else:
+            body.append(row)
+            at += 1
+    title = " – ".join(filter(None, titles)) or None
+    return [Structure(title, header, body, *find_summaries(header, body, language)) for header, body in parts if body]
 
 
-def _is_banner(row: list[Slot]) -> bool:
-    """One cell across the table, or nearly."""
-    widest = row[len(row) // 2]
-    if widest.width < max(2, len(row) - 1):
-        return False
-    return all(slot is widest or not slot.text for slot in row)
+def _names(header: Grid) -> list[list[str]]:
+    return [[_letters(slot) for slot in row] for row in header]
 
 
-def _all_headings(row: list[Slot]) -> bool:
-    return all(slot.heading or not slot.text for slot in row) and sum(slot.heading for slot in row) * 2 > len(row)
+def _letters(slot: Slot) -> str:
+    """Its text without the case, spacing and full stops in which two printings of one header differ."""
+    return "".join(one_line(slot.text).split()).replace(".", "").casefold()
 
 
-def _has_number(row: list[Slot]) -> bool:
-    return any(read_quantity(slot.text) for slot in row)
+def _numbers(row: list[Slot]) -> list[Slot]:
+    return [slot for slot in row if read_quantity(slot.text)]
+
+
+def _is_summary(row: list[Slot]) -> bool:
+    return any(names_a_summary(slot.text) for slot in row[:1] if slot.row == row[-1].row)
 
 
 def _header_depth(rows: Grid) -> int:
     if len(rows) < 2:
-        return int(bool(rows) and _all_headings(rows[0]))
-    if not _all_headings(rows[0]) and not _acts_as_header(rows):
-        return 0
+        return int(bool(rows) and all_headings(rows[0]))
+    headed = all_headings(rows[0]) or _acts_as_header(rows) or (_lists_periods(rows[0]) and not _lists_periods(rows[1]))
+    return _depth_below(rows) if headed else 0
+
+
+def _depth_below(rows: Grid) -> int:
     depth = 1
     while depth < min(len(rows) - 1, _MAX_HEADER_ROWS) and _continues_header(rows[depth - 1], rows[depth]):
         depth += 1
@@ -89,15 +84,17 @@ def _header_depth(rows: Grid) -> int:
 
 
 def _continues_header(above: list[Slot], row: list[Slot]) -> bool:
-    if _is_banner(row) or _is_summary(row):
+    if is_banner(row) or _is_summary(row):
         return False
     pairs = list(zip(above, row, strict=True))
     hangs_down = any(upper is lower and upper is not EMPTY for upper, lower in pairs)
     subdivides = any(upper.width > lower.width and lower.text for upper, lower in pairs)
-    if _all_headings(row):
-        return hangs_down or subdivides or not _has_number(row)
     own = [lower for upper, lower in pairs if upper is not lower and lower.text]
-    return subdivides and (hangs_down or (all(map(_is_emphasised, own)) and not _has_number(own)))
+    if all_headings(row):
+        # Numbers that neither divide a header nor date it are the columns' totals.
+        totals = len(_numbers(own)) * 2 > len(own) and not all(_PERIOD.fullmatch(s.text) for s in _numbers(own))
+        return subdivides or (hangs_down and not totals) or not _numbers(row)
+    return subdivides and (hangs_down or (all(slot.emphasised for slot in own) and not _numbers(own)))
 
 
 def _acts_as_header(rows: Grid) -> bool:
@@ -105,10 +102,8 @@ def _acts_as_header(rows: Grid) -> bool:
     first = [slot for slot in rows[0] if slot.text]
     if len(first) < 2 or len(first) * 2 < len(rows[0]):
         return False
-    if all(map(_is_emphasised, first)) and not all(_is_emphasised(slot) for slot in rows[-1] if slot.text):
-        return sum(bool(read_quantity(slot.text)) for slot in first) * 2 < len(first) and not read_quantity(
-            first[0].text
-        )
+    if all(slot.emphasised for slot in first) and not all(slot.emphasised for slot in rows[-1] if slot.text):
+        return len(_numbers(first)) * 2 < len(first) and not read_quantity(first[0].text)
     if any(character.isdigit() for slot in first for character in slot.text):
         return False
     return any(
@@ -116,50 +111,49 @@ def _acts_as_header(rows: Grid) -> bool:
     )
 
 
-def _is_emphasised(slot: Slot) -> bool:
-    if slot.heading or slot.node is None:
-        return True
-    if (bold := slot.node.css_first("b, strong")) and bold.text().split() == slot.node.text().split():
-        return True
-    styled = [slot.node.attributes, slot.node.parent.attributes if slot.node.parent else {}]
-    return any("bgcolor" in found or _HEADER_STYLE.search(found.get("style") or "") for found in styled)
+def _lists_periods(row: list[Slot]) -> bool:
+    """Whether a label is followed by years in order, or by 1, 2, 3, as in a table that lies on its side."""
+    label, *texts = (slot.text for slot in row)
+    if len(texts) < 2 or read_quantity(label):
+        return False
+    if all(map(_PERIOD.fullmatch, texts)):
+        return len({earlier < later for earlier, later in pairwise(texts)}) == 1 and len(set(texts)) == len(texts)
+    return len(texts) > 2 and row[0].heading and texts == [str(number + 1) for number in range(len(texts))]
 
 
 def _is_repeat(row: list[Slot], header: list[list[str]]) -> bool:
+    """Whether the row says again what a row of the header says, perhaps with some cells left blank."""
     for names in header:
-        if row[0].text[:1] == names[0][:1] or row[-1].text[:1] == names[-1][:1]:
-            same = sum(name != "" and one_line(slot.text) == name for slot, name in zip(row, names, strict=True))
-            if same and same >= 0.8 * sum(map(bool, names)) and (len(names) > 1 or row[0].heading):
+        if row[0].text[:1].casefold() == names[0][:1] or row[-1].text[:1].casefold() == names[-1][:1]:
+            own = max(slot.row for slot in row) if len(header) == 1 else None  # the others hang down from the body
+            said = [
+                _letters(slot) == name
+                for slot, name in zip(row, names, strict=True)
+                if slot.text and name and own in (None, slot.row)
+            ]
+            if said and all(said) and len(said) >= 0.7 * sum(map(bool, names)) and (len(names) > 1 or row[0].heading):
                 return True
     return False
 
 
-def names_a_summary(text: str) -> bool:
-    """Whether a label is `Total` or the like."""
-    return len(text) < 200 and bool(_SUMMARY.fullmatch(text.rstrip(":*† ")))
-
-
-def _is_summary(row: list[Slot]) -> bool:
-    """The row's first words are `Total` or the like. After a year or a rank, they must stand out too."""
-    numbered = False
-    for slot in row[:4]:
-        if not any(map(str.isalpha, slot.text)):
-            numbered = numbered or any(map(str.isdigit, slot.text))
-            continue
-        if names_a_summary(slot.text):
-            return not (numbered or slot.link_text == slot.text) or slot.width > 1 or _is_emphasised(slot)
-        if slot.row == row[-1].row:  # a label that hangs down from above says nothing of this row
-            return False
-    return False
-
-
-def _adds_up(body: Grid, summary: list[int]) -> bool:
-    """The last row is the sum of the others, whatever it is called."""
-    entities = [row for at, row in enumerate(body[:-1]) if at not in summary]
-    sums = numeric = 0
-    for column, slot in enumerate(body[-1]):
-        if (total := read_quantity(slot.text)) and total.with_point:
-            parts = [q.with_point for row in entities if (q := read_quantity(row[column].text)) and q.with_point]
-            numeric += 1
-            sums += len(parts) > 2 and total.with_point >= 10 and abs(sum(parts) - total.with_point) < 1e-6
-    return sums > 0 and sums * 2 >= numeric
+def _starts_a_header(rows: Grid, at: int, header: list[list[str]], before: list[Slot]) -> bool:
+    """Whether a row in the body names the columns anew. Bold numbers are a total, unless the header too has years."""
+    row = rows[at]
+    last = next((slot.text for slot in reversed(row) if slot.text), "")
+    if at == len(rows) - 1 or (last[:1].isdigit() and not _PERIOD.fullmatch(last)):
+        return False
+    cells, names = [slot for slot in dict.fromkeys(row) if slot.text], {name for line in header for name in line}
+    if len(cells) < 2 or _is_summary(row):
+        return False
+    if numbers := _numbers(cells):
+        dated = all(_PERIOD.fullmatch(slot.text) for slot in numbers) and any(map(_PERIOD.fullmatch, names))
+        return dated and (all_headings(row) or _lists_periods(row))
+    if all_headings(row) or sum(_letters(slot) in names for slot in cells) >= max(2, 0.6 * len(cells)):
+        return True
+    # In `td` cells, a header shows as different words, set apart, between the numbers of its columns.
+    words = [
+        slot.text
+        for above, slot, below in zip(before, row, rows[at + 1], strict=True)
+        if slot.width == 1 and slot.text[:1].isalpha() and read_quantity(above.text) and read_quantity(below.text)
+    ]
+    return len(set(words)) == len(words) > 0 and all(slot.emphasised for slot in cells) and not before[-1].emphasised

@@ -23,6 +23,7 @@ class Cell(NamedTuple):
     link: str | None = None  # title of the article that the cell's main link leads to
     link_text: str | None = None  # the words of that link
     wide: bool = False  # the cell spans more columns than its header does
+    unread: bool = False  # it may hold a value, but not one that we can be sure of: `MAX`, `~400`, `77,460/Na`
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Column:
     role: Role
     unit: str | None = None
     expansion: str | None = None  # what an abbreviated header stands for, where the page says
-    uniform: bool = True  # every cell is one value of the type in one unit, or plainly no value
+    scale: int = 0  # 6 if its values count millions
+    uniform: bool = True  # so few of its cells are unread that the rest can serve as values
     merged: bool = False  # some cell is shared by several rows
     plotted: bool = False  # it is a series of a chart, and so a quantity whatever its name
 
@@ -54,10 +56,11 @@ class Table:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell, ...], ...]  # the body, summary rows included
     summary_rows: tuple[int, ...]  # totals, subheadings and notes: rows that are not entities
-    regular: bool  # one set of headers describes the whole body, and no cell holds a table
+    regular: bool  # its markup has no other header, and no cell holds a table
     markup: str  # the page's HTML for it, not yet safe to show
     place: Place
     form: Form = "table"  # how the page shows it
+    unsure_rows: tuple[int, ...] = ()  # summary rows that a reader might take for entities, and the reverse
 
     @property
     def data_rows(self) -> list[tuple[Cell, ...]]:
@@ -74,12 +77,18 @@ class Table:
         return {
             "caption": self.caption,
             "section": list(self.section),
-            "columns": [{"name": c.name, "type": c.type, "role": c.role, "unit": c.unit} for c in self.columns],
+            "columns": list(map(_column_json, self.columns)),
             "rows": [[_cell_json(cell) for cell in row] for row in self.rows],
             "summary_rows": list(self.summary_rows),
+            "unsure_rows": list(self.unsure_rows),
         }
 
 
+def _column_json(column: Column) -> dict[str, Value]:
+    fields = {"name": column.name, "type": column.type, "role": column.role, "unit": column.unit}
+    return {**fields, "scale": column.scale} if column.scale else {**fields}
+
+
 def _cell_json(cell: Cell) -> dict[str, Value]:
-    fields = {"text": cell.text, "value": cell.value}
-    return {**fields, "link": cell.link} if cell.link else fields
+    rare = {"link": cell.link, "unread": cell.unread}
+    return {"text": cell.text, "value": cell.value} | {name: value for name, value in rare.items() if value}

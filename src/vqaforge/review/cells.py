@@ -9,10 +9,10 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from vqaforge.errors import Rejected
-from vqaforge.pages.extract import read_columns
+from vqaforge.pages.columns import caption_of, read_columns
 from vqaforge.pages.grid import build_grid
 from vqaforge.pages.markup import mark_layout
-from vqaforge.pages.structure import find_structure
+from vqaforge.pages.structure import find_structures
 from vqaforge.pages.table import Value
 from vqaforge.questions.proof.data import Data, Sources
 from vqaforge.questions.proof.sandbox import Sandbox
@@ -53,13 +53,13 @@ def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str,
     numbers = {cell.mem_id: number for number, cell in enumerate(table.css("td, th"))}
     mark_layout(table)
     try:
-        structure = find_structure(build_grid(table))
-    except Rejected:
+        [structure] = find_structures(build_grid(table), language)
+    except (Rejected, ValueError):
         return None
     entities = sorted(set(range(len(structure.body))) - set(structure.summary_rows))
     if len(entities) != len(data.rows):
         return None
-    described, body = read_columns(structure, language)
+    described, body = read_columns(structure, caption_of(table, structure), language)
     rows = [body[at] for at in entities]
     places = column_ids(described, rows)
     if not places.keys() >= set(columns):

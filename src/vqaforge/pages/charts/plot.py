@@ -11,13 +11,12 @@ from math import isfinite
 from vqaforge.pages.limits import MAX_COLUMNS, MAX_ROWS
 from vqaforge.pages.place import Place
 from vqaforge.pages.roles import role_of
-from vqaforge.pages.structure import names_a_summary
+from vqaforge.pages.summaries import names_no_entity
 from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Form, Table
-from vqaforge.pages.values import type_column
+from vqaforge.pages.values import TypedColumn, type_column
 
 MAX_POINTS = 100_000
 _MOST_DRAWN = 30
-_REMAINDER = re.compile(r"(?:all )?others?(?:\W.*)?|rest(?: of .*)?|remainder|misc\w*\.?", re.IGNORECASE)
 _YEAR = re.compile(r"([12][0-9]{3})(?:[-/]0?1[-/]0?1(?:T00:00.*)?)?")
 
 
@@ -60,19 +59,17 @@ def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str
     texts = years if len(years) == len(rows) else plot.categories
     name = "Year" if texts is years and plot.key_name.lower() in ("", "years", "date", "time") else plot.key_name
     typed, headers = type_column(texts, rows, language), (name,) * bool(name)
-    columns = [
-        Column(headers, typed.type, role_of(headers, typed, texts, typed.values), typed.unit, None, typed.uniform)
-    ]
-    cells = [list(map(Cell, texts, typed.values))]
+    role = role_of(headers, typed, texts, typed.values)
+    columns, cells = [Column(headers, typed.type, role, typed.unit, uniform=typed.uniform)], [_cells(texts, typed)]
     for name, values in plot.series:
         if (typed := type_column(values, rows, language)).type in NUMERIC_TYPES:
             headers = _headers(name, plot, "Share" if typed.type == "percent" else "Value")
-            columns.append(Column(headers, typed.type, "measure", typed.unit, None, typed.uniform, plotted=True))
-            cells.append(list(map(Cell, values, typed.values)))
+            columns.append(Column(headers, typed.type, "measure", typed.unit, uniform=typed.uniform, plotted=True))
+            cells.append(_cells(values, typed))
     if len(columns) < 2:
         return None
     grid = tuple(zip(*cells, strict=True))
-    others = tuple(at for at in rows if names_a_summary(texts[at]) or _REMAINDER.fullmatch(texts[at]))
+    others = tuple(at for at in rows if names_no_entity(texts[at]))
     return Table(0, plot.title or _title(plot), section, tuple(columns), grid, others, True, "", place, plot.form)
 
 
@@ -84,6 +81,10 @@ def latest_points(chart: Table) -> Table:
     title = chart.caption or (chart.section[-1] if chart.section else chart.columns[1].name)
     caption = f"{title}, {rows[0][0].text} to {rows[-1][0].text}"
     return replace(chart, caption=caption, rows=tuple(rows), summary_rows=())
+
+
+def _cells(texts: Sequence[str], typed: TypedColumn) -> list[Cell]:
+    return [Cell(text, typed.values[at], unread=at in typed.unread) for at, text in enumerate(texts)]
 
 
 def _title(plot: Plot) -> str | None:
