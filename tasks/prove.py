@@ -31,7 +31,7 @@ PROVE = Stage(
     _prove,
     (GENERATE,),
     settings=lambda recipe: (recipe.seed, recipe.questions.model_dump(exclude={"skills", "chart_share"})),
-    code=("questions", "pages/numbers.py"),
+    code=("questions", "pages"),
 )
 
 

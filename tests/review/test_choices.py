@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from reviewing import KEPT, app_of, reasons_of, revised, reworded, wiki_release
@@ -122,12 +123,15 @@ def test_a_later_build_asks_only_about_what_is_new(tmp_path, demo, proved):
         while shown := (one := person("one")).take():
             one.act("vote", verdict="wrong" if shown["id"] == dropped.id else "correct")
     moved = same.model_copy(update={"document": same.document.model_copy(update={"revision": 10**9}), "topic": "New"})
-    other = next(one for question in proved for one in question.evidence if one.file != redrawn.evidence[0].file)
+    first = redrawn.evidence[0]
+    more = {(other := f"evidence/other{Path(first.file).suffix}"): demo.file(first.file).read_bytes() + b"\n"}
     redrawn = redrawn.model_copy(
-        update={"evidence": (redrawn.evidence[0].model_copy(update={"file": other.file}), *redrawn.evidence[1:])}
+        update={"evidence": (redrawn.evidence[0].model_copy(update={"file": other}), *redrawn.evidence[1:])}
     )
     rekeyed = reworded(demo, rekeyed, "In other words?")
-    with app_of(new := wiki_release(tmp_path, demo, [moved, dropped, rekeyed, redrawn, proved[4]])) as person:
+    with app_of(
+        new := wiki_release(tmp_path, demo, [moved, dropped, rekeyed, redrawn, proved[4]], more=more)
+    ) as person:
         assert {person("one").vote()["id"] for _ in range(3)} == {rekeyed.id, redrawn.id, proved[4].id}
         assert person("other").take() is None
     latest = revised(new)

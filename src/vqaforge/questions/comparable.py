@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from vqaforge.questions import lexicon
 from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.links import Join
 from vqaforge.questions.source import Source
+
+_DATING = re.compile(r"\b(?:census|est|estimated?|as of)\b")
 
 
 def shared_measures(a: Source, b: Source) -> list[tuple[Field, Field]]:
@@ -69,7 +73,11 @@ def one_contest(a: Source, b: Source, joins: list[Join]) -> bool:
 
 
 def _signature(field: Field) -> tuple[object, ...]:
-    return tuple(map(lexicon.plain, field.column.headers)), field.column.unit or "", field.column.type
+    """Words in brackets count too, since they may be a unit that we do not know. A date there does not."""
+    column = field.column
+    bracketed = " ".join(re.findall(r"\((.*?)\)", column.name.lower()))
+    words = set() if column.unit or column.scale else set(re.findall(r"[^\W\d]+", _DATING.sub("", bracketed)))
+    return tuple(map(lexicon.plain, column.headers)), column.unit or "", column.scale, column.type, frozenset(words)
 
 
 def _copied(x: Field, y: Field) -> bool:

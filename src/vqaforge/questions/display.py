@@ -35,7 +35,7 @@ class Style:
             return cls("clock", decimals)
         unit = column.unit if column.unit and any(column.unit in text for text in texts) else ""
         money = column.type == "money"
-        scale = next((word for word in _SCALES if texts and all(word in text for text in texts)), "")
+        scale = next((word for word in _SCALES if texts and all(word in text.lower() for text in texts)), "")
         return cls(
             form="ordinal" if texts and all(text.endswith(("st", "nd", "rd", "th")) for text in texts) else "number",
             decimals=decimals,

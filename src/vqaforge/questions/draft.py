@@ -9,6 +9,7 @@ from typing import Literal
 from vqaforge.images.chart import Chart
 from vqaforge.questions.display import Style
 from vqaforge.questions.proof.data import Answer, Data, Proof
+from vqaforge.questions.proof.uncertainty import Doubts
 from vqaforge.sections import PairType
 
 _APART = 0.015
@@ -34,6 +35,7 @@ class Evidence:
     data: Data  # without columns, for a picture whose numbers are not known
     chart: Chart | None = None
     picture: PagePicture | None = None
+    doubts: Doubts = Doubts()  # noqa: RUF009
 
     @property
     def kind(self) -> Literal["table", "chart"]:
@@ -75,6 +77,11 @@ class Draft:
     def sources(self) -> dict[str, Data]:
         """The data of each source, by its name in the query."""
         return {name: evidence.data for name, evidence in zip("abc", self.evidence, strict=False)}
+
+    @property
+    def doubts(self) -> dict[str, Doubts]:
+        """What is uncertain in each source, by its name in the query."""
+        return {name: evidence.doubts for name, evidence in zip("abc", self.evidence, strict=False)}
 
     @property
     def pair_type(self) -> PairType:

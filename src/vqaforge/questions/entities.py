@@ -6,12 +6,13 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from vqaforge.pages.markup import RAISED
 from vqaforge.pages.table import Cell
 
 # Where a game was played, a seeding, and the letters by which standings mark who qualified.
 _BEFORE = re.compile(r"^(?:(?:at|vs?\.?) |@ ?|(?:#|No\. ?)\d+ |\(\d+\) ?|[a-z]{1,3} ?[-–] ?(?=[A-Z])|[*†‡] ?)+")
 _AFTER = re.compile(
-    r"(?:\s*(?:[*†‡§^¤#+⁰¹²³⁴⁵⁶⁷⁸⁹]|"
+    rf"(?:\s*(?:[*†‡§^¤#+]|[{RAISED}],?|"
     r"\((?:[A-Z]{1,3}|[a-z]|\d{1,2}|[A-Z](?:, ?[A-Z])+)\)|\[\w{1,2}\]|[-–] [a-z]{1,3}\b))+$"
 )
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
@@ -22,9 +23,6 @@ def entity_name(cell: Cell) -> str | None:
     """The cell's text without decoration; None if it is blank or runs across columns."""
     if cell.wide or not isinstance(cell.value, str):
         return None
-    # A raised `TH` for the title holder follows the link without a space.
-    if cell.link_text and re.fullmatch("[A-Z]{1,2}", cell.value.removeprefix(cell.link_text)):
-        return _undecorated(cell.link_text)
     return _undecorated(cell.value)
 
 

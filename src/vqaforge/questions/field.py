@@ -7,12 +7,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from vqaforge.pages.roles import names_a_rank
+from vqaforge.pages.header import names_a_rank
 from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.entities import entity_name
 from vqaforge.questions.naming import quoted
+from vqaforge.questions.proof.uncertainty import outlying_rows
 
 LONGEST_NAME = 50
 _LONGEST_HEADER = 45
@@ -32,6 +33,7 @@ class Field:
     cells: tuple[Cell, ...]
     distinct: bool  # no other column has its headers, so a question can name it
     beside: frozenset[str]  # the plain headers of its table
+    meaning: str | None = None  # what an abbreviated header stands for
 
     @property
     def sql(self) -> str:
@@ -42,14 +44,6 @@ class Field:
     def header(self) -> str:
         """The innermost header, plain."""
         return lexicon.plain(self.column.headers[-1]) if self.column.headers else ""
-
-    @cached_property
-    def meaning(self) -> str | None:
-        """What an abbreviated header stands for."""
-        printed = (self.column.expansion or "").lower()
-        return lexicon.gloss(self.header, self.beside) or (
-            printed if 3 < len(printed) <= 30 and printed != self.header else None
-        )
 
     @cached_property
     def phrase(self) -> str:
@@ -110,15 +104,30 @@ class Field:
     @cached_property
     def values(self) -> list[Value]:
         """The column in a proof's data: one type, or null."""
+        values = list(map(self.value_in, self.cells))
+        if any(isinstance(value, float) for value in values):
+            return [None if value is None else float(value) for value in values]
+        return values
+
+    def value_in(self, cell: Cell) -> Value:
+        """What a cell of its column is in a proof's data."""
         if not self.typed:
-            return [None if cell.value is None else cell.text or str(cell.value) for cell in self.cells]
+            return None if cell.value is None else cell.text or str(cell.value)
+        if cell.unread:
+            return None
         if self.column.type == "date":
-            return [
-                None if cell.value == cell.text and not cell.text[:1].isdigit() else cell.value for cell in self.cells
-            ]
-        numbers = [cell.value if isinstance(cell.value, int | float) else None for cell in self.cells]
-        whole = all(number is None or isinstance(number, int) for number in numbers)
-        return [number if whole or number is None else float(number) for number in numbers]
+            return None if cell.value == cell.text and not cell.text[:1].isdigit() else cell.value
+        return cell.value if isinstance(cell.value, int | float) else None
+
+    @cached_property
+    def unread(self) -> list[int]:
+        """The rows that are null in a proof's data, although their cells may hold a value."""
+        return [row for row, cell in enumerate(self.cells) if cell.unread and self.typed]
+
+    @cached_property
+    def outliers(self) -> list[int]:
+        """The rows whose numbers are so far from all the others that they may be misprinted or misread."""
+        return outlying_rows(self.numbers) if self.column.role == "measure" else []
 
     @cached_property
     def numbers(self) -> dict[int, float]:
@@ -131,7 +140,7 @@ class Field:
         if self.column.role != "date":
             return self.numbers
         # Beside spans such as `1986–90`, a single year can still be the one to compare others with.
-        days = ((row, str(cell.value)) for row, cell in enumerate(self.cells))
+        days = ((row, str(cell.value)) for row, cell in enumerate(self.cells) if not cell.unread)
         return {
             row: int(day.replace("-", ""))
             for row, day in days
@@ -181,7 +190,9 @@ class Field:
             times = sorted(self.numbers.values())
             if times[0] < 0.7 * times[len(times) // 2]:  # the time of someone who stopped half-way
                 return None
-        if kind and self.column.type in ("percent", "duration"):
+        # Goals and wins are counted, so with decimals they are an average or a ratio.
+        fractional = kind and kind.scope is lexicon.Scope.ALIKE and self.style.decimals > 1
+        if kind and (fractional or self.column.type in ("percent", "duration")):
             return kind._replace(additive=False)
         # 12.500 spectators, on an English page, were written by someone who groups digits with points.
         crowd = re.search(r"attendance|crowd|capacity|population$|votes$", self.header) and not self.column.unit

@@ -12,6 +12,7 @@ from vqaforge.pages.extract import Article
 from vqaforge.pages.page import Document
 from vqaforge.pages.topics import Subject
 from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
+from vqaforge.questions.proof.shown import check_shown
 from vqaforge.questions.question import Credit, EvidenceRef, Question, question_id
 from vqaforge.sections import SplitSettings
 from vqaforge.store.blobs import Blobs
@@ -41,6 +42,7 @@ class Finished:
 
 def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettings, blobs: Blobs) -> Finished:
     """Draw the charts, clean the tables and name everything by its content."""
+    check_cells(keyed, article)
     document = article.document
     files: dict[str, bytes] = {}
 
@@ -85,6 +87,17 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
         written_by=keyed.author,
     )
     return Finished(question, files, pictures, keyed.shortcuts).changed()
+
+
+def check_cells(keyed: Keyed, article: Article) -> None:
+    """Reject a question if its query reads a number that its table does not show. A chart answers for its table."""
+    tables = {
+        name: evidence_html(article.tables[source.table], article.document.language)
+        for name, source in zip("abc", keyed.evidence, strict=False)
+        if source.table < len(article.tables)
+    }
+    if keyed.proof:
+        check_shown(keyed.proof.sql, dict(zip("abc", (one.data for one in keyed.evidence), strict=False)), tables)
 
 
 def split_of(document: Document, splits: SplitSettings) -> str:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
+
+from vqaforge.pages.markup import RAISED
 
 
 class Scope(Enum):
@@ -80,28 +82,6 @@ READS_AS_NOUN = re.compile(
     r"|fee|cost|time|mark|result|score|age|weight|height|elevation|speed|rating|density|income|average|rate|total"
     r"|percentage|share|difference|money|purse|duration|magnitude|lap)"
 )
-# What an abbreviation stands for, in a table that has all the headers before it.
-_GLOSSARIES: tuple[tuple[set[str], dict[str, str]], ...] = (
-    ({"w", "l"}, {
-        "w": "wins", "l": "losses", "d": "draws", "t": "ties", "gf": "goals scored",
-        "ga": "goals conceded",
-        "gd": "goal difference", "pf": "points scored", "pa": "points conceded",
-        "pd": "points difference",
-        "pct": "winning percentage", "otl": "overtime losses", "f": "for", "a": "against",
-    }),
-    ({"won", "lost"}, {"won": "wins", "lost": "losses", "drawn": "draws"}),
-    ({"g", "a", "pts"}, {"g": "goals", "a": "assists"}),
-    ({"gold", "silver", "bronze"}, {"gold": "gold medals", "silver": "silver medals", "bronze": "bronze medals"}),
-    ({"rpg", "apg"}, {
-        "ppg": "points per game", "rpg": "rebounds per game", "apg": "assists per game", "spg": "steals per game",
-        "bpg": "blocks per game", "mpg": "minutes per game", "gs": "games started",
-    }),
-    ({"hr", "rbi"}, {"hr": "home runs", "rbi": "runs batted in", "ab": "at bats", "sb": "stolen bases"}),
-    (set(), {
-        "pts": "points", "gp": "games played", "pld": "games played", "apps": "appearances", "yds": "yards",
-        "pim": "penalty minutes", "td": "touchdowns", "era": "earned run average", "gaa": "goals against average",
-    }),
-)  # fmt: skip
 
 PEOPLE = _set(
     "actor artist athlete candidate celebrity coach competitor contestant cyclist director driver goalkeeper golfer "
@@ -160,7 +140,7 @@ ROUND = re.compile(
 @lru_cache(maxsize=1 << 14)
 def plain(header: str) -> str:
     """A header in lower case, without units in brackets and punctuation."""
-    words = re.sub(r"\([^()%]*\)|\[[^\[\]]*\]|[.:*†‡¹²³]", " ", header.lower())
+    words = re.sub(rf"\([^()%]*\)|\[[^\[\]]*\]|[.:*†‡{RAISED}]", " ", header.replace("Nᵒ", "No").lower())
     return " ".join(words.split())
 
 
@@ -196,11 +176,6 @@ def noun_of(header: str) -> str | None:
         if noun in PEOPLE or noun in WORKS or noun in _THINGS:
             return noun
     return None
-
-
-def gloss(header: str, beside: Set[str]) -> str | None:
-    """What an abbreviated header stands for, judging by the table's other headers."""
-    return next((meanings[header] for signs, meanings in _GLOSSARIES if header in meanings and signs <= beside), None)
 
 
 def plural(noun: str) -> str:

@@ -65,15 +65,21 @@ def quoted(text: str) -> str:
 
 def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
     """A name for each table that can be given one, by the table's index."""
+    tables = list(filter(_holds_data, tables))
     rivals: dict[str, list[Table]] = {}
     for table in tables:
-        # A colour key or a one-line summary is not mistaken for the data.
-        headers = [column.name for column in table.columns if column.headers or table.form != "table"]
-        if len(table.rows) > 1 and len(headers) > 1 and not _LEGEND.fullmatch(headers[0]):
-            headings = () if _is_titled_chart(table) else table.section
-            for label in {_fold(_short(text)) for text in (table.caption or "", *headings)}:
-                rivals.setdefault(label, []).append(table)
+        headings = () if _is_titled_chart(table) else table.section
+        for label in {_fold(_short(text)) for text in (table.caption or "", *headings)}:
+            rivals.setdefault(label, []).append(table)
     return {table.index: name for table in tables if (name := _name(table, rivals))}
+
+
+def _holds_data(table: Table) -> bool:
+    """A colour key or a one-line summary is not mistaken for the data, and so neither gets a name nor takes one."""
+    headers = [column.name for column in table.columns if column.headers or table.form != "table"]
+    if len(table.rows) < 2 or len(table.columns) < 2 or not headers:
+        return False
+    return not _LEGEND.fullmatch(headers[0]) or any(column.role == "measure" for column in table.columns)
 
 
 def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:

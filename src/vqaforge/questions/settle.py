@@ -12,6 +12,7 @@ from vqaforge.questions.draft import Draft, ProvedDraft
 from vqaforge.questions.entities import folded
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.proof.prover import prove
+from vqaforge.questions.proof.uncertainty import check_doubts
 from vqaforge.questions.shortcuts import shortcut_credits
 from vqaforge.sections import QuestionSettings
 
@@ -31,6 +32,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
     values = proved.proof.values
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:
         raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
+    check_doubts(draft.sql, sources, draft.doubts, proved.reads, key)
     options = tuple(map(draft.style.show, values))
     if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(
         map(displays, options, values)

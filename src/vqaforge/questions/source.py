@@ -9,10 +9,12 @@ from functools import cached_property
 
 from vqaforge.pages.table import Cell, Column, Table, Value
 from vqaforge.questions import lexicon
-from vqaforge.questions.entities import folded
+from vqaforge.questions.abbreviations import counts_a_score, meaning_of
+from vqaforge.questions.entities import entity_name, folded
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import Name
 from vqaforge.questions.proof.data import Data
+from vqaforge.questions.proof.uncertainty import Doubts
 
 
 class Source:
@@ -30,6 +32,9 @@ class Source:
             Field(id_, column, cells, headers[column.name.casefold()] == 1, self.headers)
             for id_, (column, cells) in zip(ids, columns, strict=True)
         ]
+        self.places = dict(zip(self.fields, ids.values(), strict=True))  # of each field among the table's columns
+        for field in self.fields:
+            field.meaning = meaning_of(field, self.fields)
 
     @cached_property
     def measures(self) -> list[Field]:
@@ -40,7 +45,8 @@ class Source:
     def games_played(self) -> float | None:
         """The most games that any row has played, where the table shows it."""
         printed = [field.numbers for field in self.fields if field.header in lexicon.GAMES_PLAYED][:1]
-        columns = printed or [field.numbers for field in self.fields if field.header in lexicon.RESULTS]
+        results = [field for field in self.fields if field.header in lexicon.RESULTS and not counts_a_score(field)]
+        columns = printed or [field.numbers for field in results]
         return max((sum(column.get(row, 0) for column in columns) for row in range(self.size)), default=0) or None
 
     @cached_property
@@ -106,6 +112,26 @@ class Source:
         numeric = [f for f in self.fields if f.column.type == "date" or (f.numbers and f not in spellings)]
         measures = tuple(field.id for field in numeric if field.column.role in ("measure", "date"))
         return Data(tuple(field.id for field in self.fields), tuple(zip(*columns, strict=True)), measures)
+
+    def doubts(self, data: Data) -> Doubts:
+        """What its table leaves uncertain about this data, which may have fewer columns or other spellings."""
+        fields = [field for name in data.columns for field in self.fields if field.id == name]
+        table, summary = self.table, set(self.table.summary_rows)
+        kept = [at for at in range(len(table.rows)) if at not in summary]
+
+        def value(field: Field, at: int) -> Value:
+            cell = table.rows[at][self.places[field]]
+            found = entity_name(cell) if field.is_entities else field.value_in(cell)
+            return found if isinstance(found, str) != data.is_numeric(field.id) else None
+
+        return Doubts(
+            unread=tuple((row, field.id) for field in fields for row in field.unread),
+            outliers=tuple((row, field.id) for field in fields for row in field.outliers),
+            kept_rows=tuple(kept.index(at) for at in table.unsure_rows if at not in summary),
+            omitted_rows=tuple(
+                tuple(value(field, at) for field in fields) for at in table.unsure_rows if at in summary
+            ),
+        )
 
     @cached_property
     def plain_data(self) -> Data:

@@ -49,7 +49,9 @@ class View:
         data = self.source.data(self.spellings)
         if self.chart:
             data = data.only(tuple(field.id for field in self.shown))
-        return Evidence(self.source.table.index, self.source.name.title, data, self.chart)
+        return Evidence(
+            self.source.table.index, self.source.name.title, data, self.chart, None, self.source.doubts(data)
+        )
 
 
 @dataclass

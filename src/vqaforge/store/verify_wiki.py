@@ -7,6 +7,7 @@ from vqaforge.figures.record import FigureRecord
 from vqaforge.questions.display import displays
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.proof.prover import replay
+from vqaforge.questions.proof.shown import check_shown
 from vqaforge.questions.question import Question, question_id, wording_key
 from vqaforge.store.lines import Lines, check_names, is_passed
 from vqaforge.store.release import Release
@@ -56,6 +57,10 @@ def _check_proof(release: Release, question: Question) -> None:
     try:
         sources = {evidence.name: release.data(evidence) for evidence in question.evidence}
         replay(question.proof, question.answer, sources, errors=errors or None)
+        tables = (one for one in question.evidence if one.kind == "table")
+        check_shown(
+            question.proof.sql, sources, {one.name: release.file(one.file).read_text("utf-8") for one in tables}
+        )
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise Rejected("bad-data", f"a data file cannot be read: {error}") from error
     values = question.proof.values

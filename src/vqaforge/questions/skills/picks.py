@@ -46,7 +46,9 @@ class Pick:
 
 
 def directions(field: Field) -> list[bool]:
-    """Which extremes are safe to ask for: a blank could be taken for the lowest."""
+    """Which extremes are safe to ask for: a blank could be taken for the lowest, and an unread cell for either."""
+    if field.unread:
+        return []
     if field.is_time:
         return [False, True] if len(field.numbers) == len(field.cells) else [False]
     return (

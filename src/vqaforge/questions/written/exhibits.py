@@ -80,6 +80,9 @@ def name_sources(text: str, exhibits: Sequence[Exhibit], *, english: bool) -> st
         name: one.phrase if english else quoted(one.evidence.label) for name, one in zip("ab", exhibits, strict=True)
     }
 
+    if phrases["a"] == phrases["b"]:
+        raise Rejected("source-not-named", f"both sources would be called {phrases['a']}")
+
     def phrase(match: re.Match[str]) -> str:
         words = phrases[match[1].lower()]
         begins = re.search(r"(?:^|[.?!] )$", text[: match.start()])
@@ -100,10 +103,12 @@ def _of_picture(picture: Pictured, source: Source | None, spellings: Spellings) 
         return Exhibit(Evidence(picture.index, picture.label, Data((), ()), picture=page), picture.phrase)
     errors = dict(zip(map(id, source.table.columns), picture.read.errors, strict=True))
     page = replace(page, errors={one.id: errors[id(one.column)] for one in source.fields if one.column.plotted})
-    evidence = Evidence(picture.index, picture.label, source.data(spellings), picture=page)
+    data = source.data(spellings)
+    evidence = Evidence(picture.index, picture.label, data, picture=page, doubts=source.doubts(data))
     return Exhibit(evidence, picture.phrase, source, spellings)
 
 
 def _header(one: Field) -> str:
     unit = one.column.unit if one.numbers and one.column.unit not in (None, *one.column.name.split()) else None
-    return one.column.name + (f" [{unit}]" if unit else "")
+    unread = " [null in some cells that may hold any value: use only named rows]" if one.unread else ""
+    return one.column.name + (f" [{unit}]" if unit else "") + unread

@@ -1,0 +1,199 @@
+"""No key rests on a cell or a row that may have been misjudged, and no explanation is false."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import article, drafts, grid, section, table
+from vqaforge.errors import Rejected
+from vqaforge.questions.comparable import shared_measures
+from vqaforge.questions.finish import check_cells
+from vqaforge.questions.generate import sources_of
+from vqaforge.questions.naming import Name, name_tables
+from vqaforge.questions.proof.data import Data
+from vqaforge.questions.proof.shown import check_shown, shows
+from vqaforge.questions.proof.uncertainty import check_doubts, outlying_rows
+from vqaforge.questions.settle import prove_draft
+from vqaforge.questions.source import Source
+from vqaforge.questions.views import View
+
+CLUBS = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
+CROWDS = [9100, 4200, 14200, 7700, 3100, 12000, 5600, 8800]
+POINTS = [61, 48, 55, 39, 50, 44, 70, 66]
+HIGHEST = "SELECT club FROM a WHERE crowd IS NOT NULL ORDER BY crowd DESC LIMIT 1"
+NAMED = "SELECT crowd FROM a WHERE club = 'Tarn'"
+
+
+def source(header, *rows):
+    return Source(grid(table(header, *rows)), Name("Grounds"))
+
+
+def refusal(sql, key, *more_rows):
+    evidence = View(source(["Club", "Crowd"], *zip(CLUBS, CROWDS, strict=True), *more_rows), {}).evidence
+    try:
+        check_doubts(sql, {"a": evidence.data}, {"a": evidence.doubts}, {"a": ("club", "crowd")}, key)
+    except Rejected as rejected:
+        return rejected.reason
+    return None
+
+
+def league(crowds, *more_rows):
+    grounds = table(["Club", "Capacity"], *zip(CLUBS, crowds, strict=True), *more_rows)
+    return article(
+        section("Grounds", grounds), section("Standings", table(["Club", "Pts"], *zip(CLUBS, POINTS, strict=True)))
+    )
+
+
+def proved(made):
+    for draft in drafts(made, "questions.skills=['bridge']", "questions.chart_share=0"):
+        try:
+            yield prove_draft(draft, 0)
+        except Rejected:
+            continue
+
+
+@pytest.mark.parametrize(
+    ("row", "key", "reason"),
+    [
+        (["Wen", "Sold out"], "Askerud", "unread-cell"),
+        (["Wen", "17,460/Na"], "Askerud", "unread-cell"),
+        (["Wen", "<s>19,000</s>"], "Askerud", "unread-cell"),
+        (["Wen", "4,438,000"], "Wen", "outlier"),
+        (["overall", "19,000"], "Askerud", "unsure-row"),
+        (["Others", "19,000"], "Others", "unsure-row"),
+        (["Wen", "Postponed"], "Askerud", None),
+        (["Total", "64,700"], "Askerud", None),
+        (["overall", "8,000"], "Askerud", None),
+    ],
+)
+def test_a_doubt_refuses_the_keys_that_depend_on_it_and_no_others(row, key, reason):
+    assert refusal(HIGHEST, key, row) == reason
+    assert refusal(NAMED, 9100, row) is None
+
+
+def test_one_odd_cell_leaves_a_column_numeric_for_a_query():
+    data = source(["Club", "Crowd"], *zip(CLUBS, ["77,460/Na", *CROWDS[1:]], strict=True)).data()
+    assert data.column("crowd") == [None, *CROWDS[1:]]
+
+
+@pytest.mark.parametrize(
+    ("made", "asked"),
+    [(league(CROWDS), True), (league(["MAX", *CROWDS[1:]]), False), (league(CROWDS, ["overall", 19_000]), False)],
+)
+def test_rules_ask_for_the_highest_only_where_it_is_certain(made, asked):
+    assert any('"Capacity"' in one.draft.question.partition("highest")[2][:20] for one in proved(made)) == asked
+
+
+@pytest.mark.parametrize(
+    ("numbers", "rows"),
+    [
+        ([4, 112, 9, 3], [1]),
+        ([41, 4438, 27, 25, 3936, 30], [4, 1]),
+        ([12_500, 13.2, 9_800, 11_000], [1]),
+        ([2_000_000, 150_000, 9_000, 1_200], []),
+        ([40, 0, 35, 52], []),
+        ([-40, 1, 35, 52], []),
+    ],
+)
+def test_outliers(numbers, rows):
+    assert outlying_rows(dict(enumerate(numbers))) == rows
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown", "not_shown"),
+    [
+        ("1 1⁄2", 1.5, 112),
+        ("95<sup>1,2</sup>", 95, 951.2),
+        ("<s>44</s>38", 38, 4438),
+        ("<s>44</s>38", 38, 44),
+        ("<span>12</span><span>34</span>", 12, 1234),
+        ("<div>12</div><div>345</div>", 12, 12345),
+        ("1,81,86,045", 18186045, 181),
+        ("1.234,5", 1234.5, 12345),
+        ("−3.5", -3.5, 3.5),
+        ("3.5", 3.5, -3.5),
+        ("3.5", 3.5, 35),
+        ("▼ 3.5%", -3.5, 35),
+        ("1.2 billion", 1200, 1300),
+        ("1:02.5", 62.5, 102.5),
+        ("8 July 1982", 19820708, 19830708),
+        ("T-3", 3, -3),
+        ("Silver medal", 2, 1),
+        ("१२३", 123, 12),
+    ],
+)
+def test_the_second_opinion_knows_what_a_cell_could_be(cell, shown, not_shown):
+    def check(value):
+        html = table(["Club", "N"], ["<td rowspan=2>Tarn</td>", 7777], [cell])
+        check_shown("SELECT MAX(n) FROM a", {"a": Data(("n",), ((7777,), (value,)))}, {"a": html})
+
+    check(shown)
+    with pytest.raises(Rejected, match="does not show"):
+        check(not_shown)
+
+
+@given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from(["{}", "{:,}", "${:,} (2031)", "{}%†"]))
+def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number, form):
+    assert shows(form.format(number), float(number))
+    assert not shows(form.format(number), float(number) + 7)
+
+
+def test_a_misread_cell_stops_its_question_before_release():
+    made = league(CROWDS)
+    keyed = next(proved(made)).keyed()
+    check_cells(keyed, made)
+    tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)
+    with pytest.raises(Rejected) as caught:
+        check_cells(keyed, replace(made, tables=tables))
+    assert caught.value.reason == "cell-not-shown"
+
+
+def meanings(header, *rows):
+    return {field.column.name: field.meaning for field in source(header, *rows).fields if field.meaning}
+
+
+def test_an_abbreviation_is_explained_only_where_the_numbers_bear_it_out():
+    header, rows = ["Club", "P", "W", "L", "GF", "GA"], [["Tarn", 9, 6, 3, 20], ["Velmo", 9, 4, 5, 11]]
+    assert meanings(header, [*rows[0], 12], [*rows[1], 17])["GA"] == "goals conceded"
+    assert meanings(header, [*rows[0], "1.140"], [*rows[1], "0.647"]) == {"W": "wins", "L": "losses"}
+    assert meanings(["Hall", "W", "L"], ["Tarn", 12, 30], ["Velmo", 20, 55]) == {}
+    assert meanings(["Party", "TD", "GP"], ["Reed", 12, 30], ["Kelp", 20, 55]) == {}
+
+
+def test_w_under_points_is_not_wins():
+    header = ['<th rowspan="2">Club</th>', '<th colspan="2">Matches</th>', '<th colspan="2">Points</th>']
+    below = [f"<th>{name}</th>" for name in "WLWL"]
+    found = meanings(header, below, ["Tarn", 3, 0, 240, 201], ["Velmo", 1, 2, 215, 228])
+    assert found == {"Matches / W": "wins", "Matches / L": "losses"}
+
+
+def test_the_page_has_the_last_word_on_its_abbreviations():
+    header = ["Club", "GF", '<abbr title="Games away">GA</abbr>']
+    assert meanings(header, ["Tarn", 6, 3], ["Velmo", 4, 5])["GA"] == "games away"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "alike"),
+    [
+        ("Revenue (US$ millions)", "Revenue (US$ billions)", False),
+        ("Area (dunams)", "Area (rai)", False),
+        ("Population (2030 census)", "Population (2031)", True),
+    ],
+)
+def test_measures_in_other_units_or_scales_are_not_compared(first, second, alike):
+    tables = (section(name, table(["Town", name], *zip(CLUBS, CROWDS, strict=True))) for name in (first, second))
+    assert bool(shared_measures(*sources_of(article(*tables)).values())) == alike
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["", "States", "Key", "Symbol"])] * 3, st.integers(1, 3)), max_size=5))
+def test_no_two_tables_get_one_name(shapes):
+    tables = (
+        section(
+            heading or "List", table([first, "Area"], *list(zip(CLUBS, CROWDS, strict=True))[:rows], caption=caption)
+        )
+        for heading, caption, first, rows in shapes
+    )
+    phrases = [name.phrase("table") for name in name_tables(article(*tables).tables).values()]
+    assert len(set(phrases)) == len(phrases)
