@@ -43,7 +43,7 @@ FILTER = Stage(
     (HASH, OCR, GROUND),
     prompts=(WITH_IMAGE, WITHOUT_IMAGE),
     settings=lambda recipe: (recipe.filter.memory, bool(recipe.filter.tries)),
-    code=("infographics", "pages/numbers.py"),
+    code=("infographics", "pages/numbers.py", "pages/units.py"),
     light=True,
 )
 

@@ -58,7 +58,7 @@ GROUND = Stage(
     _ground,
     (HASH, OCR, GENERATE),
     settings=_allows_judged,
-    code=("infographics", "pages/numbers.py"),
+    code=("infographics", "pages/numbers.py", "pages/units.py"),
     light=True,
 )
 

@@ -65,6 +65,12 @@ def test_printed_values_make_an_exact_table_that_can_be_stored(tmp_path):
     assert adapter.validate_json(adapter.dump_json(chart)) == chart
 
 
+@pytest.mark.parametrize("unit", ["millions", "%", "$"])
+def test_a_unit_that_the_chart_does_not_print_is_dropped(tmp_path, unit):
+    chart = answered(tmp_path, [by_rows(unit=unit), by_series(unit=unit)])
+    assert (chart.table.columns[1].name, chart.table.columns[1].unit) == ("Cargo", None)
+
+
 def test_estimates_carry_an_error_that_covers_the_truth(tmp_path):
     chart = answered(tmp_path, [by_rows([43, 65, 22]), by_series([42, 64, 23])], printed=False)
     assert not chart.printed

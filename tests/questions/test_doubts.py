@@ -73,6 +73,11 @@ def test_a_doubt_refuses_the_keys_that_depend_on_it_and_no_others(row, key, reas
     assert refusal(NAMED, 9100, row) is None
 
 
+def test_a_number_that_spans_two_rows_is_not_added_up_twice():
+    rows = ["Wen", '<td rowspan="2">6000</td>'], ["Bo"]
+    assert refusal("SELECT SUM(crowd) FROM a", sum(CROWDS) + 12_000, *rows) == "unread-cell"
+
+
 def test_one_odd_cell_leaves_a_column_numeric_for_a_query():
     data = source(["Club", "Crowd"], *zip(CLUBS, ["77,460/Na", *CROWDS[1:]], strict=True)).data()
     assert data.column("crowd") == [None, *CROWDS[1:]]

@@ -90,7 +90,7 @@ def settle(first: Reading, second: Reading, ink: Ink) -> ReadChart:
 
 
 def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
-    """A name is kept if the chart prints it. A unit and a noun for the categories also if both readings give them."""
+    """A name or a unit is kept if the chart prints it; a noun for the categories also if both readings give it."""
     first, shows = seen.reading, ink.lettering.shows
 
     def shown(*names: str | None) -> str:
@@ -99,8 +99,13 @@ def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
     def shared(one: str, other: str) -> str:
         return one if one.casefold() == other.casefold() else shown(one, other)
 
-    percent = seen.percent or shared(first.unit, second.unit) == "%"
-    value_name, unit = shown(first.value_name, second.value_name), "%" if percent else shared(first.unit, second.unit)
+    def prints(sign: str) -> bool:
+        """A sign such as `$` has no letters to look for."""
+        return bool(sign) and not fold(sign) and any(sign in word.text for word in ink.lettering.words)
+
+    unit = first.unit if first.unit == second.unit and prints(first.unit) else shown(first.unit, second.unit)
+    percent = seen.percent or unit == "%"
+    value_name, unit = shown(first.value_name, second.value_name), "%" if percent else unit
     names = first.series if len(first.series) > 1 else (shown(*first.series, *second.series),)
     if len(names) == 1 and (not value_name or fold(value_name) in fold(names[0])):
         value_name, names = names[0], ("",)

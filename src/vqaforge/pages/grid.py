@@ -153,7 +153,7 @@ def _slot_of(node: LexborNode, slots: dict[int, Slot]) -> Slot | None:
     cell = cell_of(node)
     while cell is not None and cell.mem_id not in slots:  # it is a cell of an inner table
         cell = cell_of(cell)
-    return cell and slots[cell.mem_id]
+    return None if cell is None else slots[cell.mem_id]
 
 
 def _add_links_and_pictures(table: LexborNode, slots: dict[int, Slot]) -> None:

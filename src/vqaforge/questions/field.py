@@ -125,6 +125,13 @@ class Field:
         return [row for row, cell in enumerate(self.cells) if cell.unread and self.typed]
 
     @cached_property
+    def shared(self) -> list[int]:
+        """The rows whose number may be in a cell that spans several rows, and so be each one's or their sum."""
+        if not self.column.merged or self.column.role != "measure":
+            return []
+        return [row for row, n in self.numbers.items() if n in (self.numbers.get(row - 1), self.numbers.get(row + 1))]
+
+    @cached_property
     def outliers(self) -> list[int]:
         """The rows whose numbers are so far from all the others that they may be misprinted or misread."""
         return outlying_rows(self.numbers) if self.column.role == "measure" else []

@@ -125,7 +125,7 @@ class Source:
             return found if isinstance(found, str) != data.is_numeric(field.id) else None
 
         return Doubts(
-            unread=tuple((row, field.id) for field in fields for row in field.unread),
+            unread=tuple((row, field.id) for field in fields for row in (*field.unread, *field.shared)),
             outliers=tuple((row, field.id) for field in fields for row in field.outliers),
             kept_rows=tuple(kept.index(at) for at in table.unsure_rows if at not in summary),
             omitted_rows=tuple(

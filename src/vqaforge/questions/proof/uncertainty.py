@@ -22,7 +22,7 @@ _STAND_INS = 12  # values of its column that an uncertain cell is tried with
 class Doubts:
     """What a source's data may have wrong."""
 
-    unread: tuple[Place, ...] = ()  # nulls where the page has something, such as `MAX`
+    unread: tuple[Place, ...] = ()  # cells that may hold any value, such as `MAX`
     outliers: tuple[Place, ...] = ()
     kept_rows: tuple[int, ...] = ()  # that may be totals
     omitted_rows: tuple[tuple[Value, ...], ...] = ()  # that a reader may take for entities
