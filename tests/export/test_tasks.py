@@ -8,6 +8,7 @@ from io import BytesIO
 
 import pyarrow.parquet as pq
 import yaml
+from evaluate.replies import CHOOSE_C, CHOOSE_NOTHING, NEVER_A, REASONING, TURN_ENDS, UNFINISHED
 from export.made import WORDING, exported
 from PIL import Image
 
@@ -21,6 +22,12 @@ REPLIES = [
     *("A", "b.", "(C)", "**D**", "The answer is B", "A or B", "E", "", "A port with boats", "780", "-5", "A. 340"),
     *("Unable to determine", "I cannot say", "<think>A?</think>C", "<think>A", "\\boxed{D}", "So:\nB", "É"),
     *("Garden, Kitchen", "garden", " kitchen,  gardens ", "kitchen and garden", "38", "62%", "showers", "shoe"),
+    *CHOOSE_C,
+    *CHOOSE_NOTHING,
+    *NEVER_A,
+    *UNFINISHED,
+    *(f"showers{end}" for end in TURN_ENDS),
+    *(form.format("The answer is A.", answer) for form in REASONING for answer in ("B", "\\boxed{garden}")),
 ]
 SCORE = """
 import json, runpy, sys

@@ -12,11 +12,12 @@ from vqaforge.evaluate.dataset import Entry
 from vqaforge.evaluate.predictions import Prediction
 from vqaforge.evaluate.wording import UNABLE
 from vqaforge.models.chat.call import BadReply
-from vqaforge.models.chat.reading import without_thoughts
+from vqaforge.models.chat.reasoning import ANSWER_TAG, BOX, without_latex, without_reasoning
 from vqaforge.questions.written.letter import chosen_letter
 
 Outcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s|(?<![:\n])\n")
 _MOST_PARTS = 6
 
 
@@ -36,28 +37,41 @@ def rotated(options: tuple[str, ...], rotation: int) -> tuple[str, ...]:
 
 
 def mark(entry: Entry, prediction: Prediction) -> Mark:
-    """A model's thinking aloud is no part of its answer."""
+    """Read a reply and score it. A model's reasoning and its end tokens are no part of its answer."""
     if prediction.failed:
         return Mark("failed")
-    reply = without_thoughts(prediction.reply) if re.search("</?think", prediction.reply) else prediction.reply
+    reply = without_reasoning(prediction.reply)
     if entry.options:
-        return _choice(entry, reply, prediction.rotation)
-    if not reply.strip():
+        return _choice(entry, reply, prediction)
+    if not (reply := _unwrapped(reply)):
         return Mark("unparsed")
     answers = every_order(entry)
     right = plain(reply) in map(plain, answers)
     outcome: Outcome = "right" if right else "unable" if plain(reply).rstrip(".") == UNABLE.lower() else "wrong"
-    return Mark(outcome, reply.strip(), anls(reply, answers), anls(reply, answers, paper=True))
+    scored = prediction.reply if reply == prediction.reply.strip() else reply  # the challenge counts padding
+    return Mark(outcome, reply, anls(scored, answers), anls(scored, answers, paper=True))
 
 
-def _choice(entry: Entry, reply: str, rotation: int) -> Mark:
+def _unwrapped(reply: str) -> str:
+    """Return the open answer that a reply tags or boxes, or else the whole reply. Several different ones give ""."""
+    tagged = {tag[2] for tag in ANSWER_TAG.finditer(reply)} or {reply}
+    boxed = {without_latex(latex) or words.strip() for text in tagged for latex, words in BOX.findall(text)}
+    answers = boxed or tagged
+    return answers.pop() if len(answers) == 1 else ""
+
+
+def _choice(entry: Entry, reply: str, prediction: Prediction) -> Mark:
+    options = rotated(entry.options, prediction.rotation)
     try:
-        shown = chosen_letter(reply, rotated(entry.options, rotation), unable=_UNABLE)
+        shown = chosen_letter(reply, options, unable=_UNABLE)
+        # A reply that was cut off may be reasoning whose opening tag was in the prompt, so its choice must lead.
+        if prediction.cut and chosen_letter(_SENTENCE_END.split(reply)[0], options, unable=_UNABLE) != shown:
+            return Mark("unparsed")
     except BadReply:
         return Mark("unparsed")
     if shown is None:
         return Mark("unable")
-    letter = ascii_uppercase[(ascii_uppercase.index(shown) + rotation) % len(entry.options)]
+    letter = ascii_uppercase[(ascii_uppercase.index(shown) + prediction.rotation) % len(entry.options)]
     return Mark("right" if letter in entry.answers else "wrong", letter)
 
 

@@ -27,6 +27,7 @@ class Prediction(NamedTuple):
     reply: str
     rotation: int = 0  # the options were shown from this one on
     failed: str = ""  # why there is no reply
+    cut: bool = False  # it ran into the limit of tokens
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,10 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
         notes.append(f"its answers are taken from the column {found['answer']}")
     elif not given and found["answer"] == "answer" and not run and others - {"question", "rotation", "failed"}:
         notes.append(f"its answers are taken from the column answer, not from {', '.join(sorted(others))}")
-    if cut := sum(row.cells.get("ending") == "cut" for row in rows):
-        notes.append(f"{cut:,} replies were cut off at the limit of tokens, and are read as far as they go")
+    if cut := sum(one.cut for one in replies.values()):
+        notes.append(
+            f"{cut:,} replies were cut off at the limit of tokens, and choose an option only if they begin with it"
+        )
     return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run)
 
 
@@ -84,4 +87,6 @@ def _prediction(row: Row, found: dict[str, str], number: int, path: Path) -> Pre
     if not re.fullmatch("[0-9]{0,2}", rotation := id_of(row.cells.get("rotation"))):
         raise UsageError(f"{path}, {row.where}: its rotation is not a number of places.", "Correct or remove it.")
     failed = row.cells.get("failed")
-    return Prediction(id_, text, int(rotation or 0), failed if isinstance(failed, str) and not text else "")
+    why = failed if isinstance(failed, str) and not text else ""
+    cut = row.cells.get("ending") == "cut" or row.cells.get("finishreason") == "length"
+    return Prediction(id_, text, int(rotation or 0), why, cut)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.models.chat.call import Awaited, BadReply, Call, Picture
-from vqaforge.models.chat.reading import as_text, read_reply, without_thoughts
+from vqaforge.models.chat.reading import as_text, read_reply
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.request import Request, Shown, Turn
 from vqaforge.models.chat.settings import ModelSettings, section_of
@@ -144,7 +145,7 @@ class Asker:
 
 
 def _repair(request: Request, reply: Reply, fault: str) -> Request:
-    said = as_text(without_thoughts(reply.text)[:_QUOTED])
+    said = _quoted(reply)
     if reply.ending == "refused":
         return _changed(request, attempt=2)
     if reply.ending == "cut" and not said:  # all its room went on reasoning
@@ -156,6 +157,14 @@ def _repair(request: Request, reply: Reply, fault: str) -> Request:
         Turn(speaker="user", parts=(f"That cannot be used: {fault.rstrip('.')}. Give your whole reply again{form}.",)),
     )
     return _changed(request, attempt=2, turns=turns, max_tokens=request.max_tokens * (1 + (reply.ending == "cut")))
+
+
+def _quoted(reply: Reply) -> str:
+    """Return what a model is shown of its bad reply. Any change to this makes users pay for their repairs again."""
+    text = reply.text.strip().removeprefix("\ufeff")
+    if not text.startswith(("{", "```")) and (end := re.search("</think(?:ing)?>", text)):
+        return as_text(text[end.end() :].strip()[:_QUOTED])
+    return "" if text.startswith(("<think>", "<thinking>")) else as_text(text[:_QUOTED])
 
 
 def _changed(request: Request, **changes: object) -> Request:

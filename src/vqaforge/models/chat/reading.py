@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from vqaforge.models.chat.call import BadReply
+from vqaforge.models.chat.reasoning import without_reasoning
 from vqaforge.models.chat.replies import Reply
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 32
 _MAX_OBJECTS = 20
-_THOUGHT = re.compile(r"</think(?:ing)?>")
 _BRACES = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 _OBJECT = re.compile(r'\{\s*["}]')
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -34,7 +34,7 @@ def read_reply(reply: Reply, schema: str | None) -> Any:
     try:
         if len(reply.text) > MAX_CHARACTERS:
             raise BadReply(f"the reply is longer than {MAX_CHARACTERS:,} characters")
-        if not (text := without_thoughts(reply.text)):
+        if not (text := without_reasoning(reply.text)):
             raise BadReply("the reply is empty")
         if schema is not None:
             return _find(text, schema)  # even if it was cut: some models pad a whole object until they are stopped
@@ -44,14 +44,6 @@ def read_reply(reply: Reply, schema: str | None) -> Any:
         if reply.ending == "finished":
             raise
     raise BadReply("the reply was cut off at the limit of tokens")
-
-
-def without_thoughts(text: str) -> str:
-    """What follows a model's thinking aloud. The opening tag is often in the server's template, not in the reply."""
-    text = text.strip().removeprefix("\ufeff")
-    if not text.startswith(("{", "```")) and (end := _THOUGHT.search(text)):
-        return text[end.end() :].strip()
-    return "" if text.startswith(("<think>", "<thinking>")) else text
 
 
 def as_text(text: str) -> str:

@@ -9,7 +9,8 @@ from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.call import BadReply, Role
 from vqaforge.models.chat.faults import Fault, explain
 from vqaforge.models.chat.health import Health
-from vqaforge.models.chat.reading import read_reply, without_thoughts
+from vqaforge.models.chat.reading import read_reply
+from vqaforge.models.chat.reasoning import without_reasoning
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.ticket import Ticket
@@ -39,7 +40,7 @@ class Watch:
         if ticket.attempt > 1 or reply.ending == "refused":
             return True
         flaw = _flaw(reply, ticket.reply_schema)
-        too_long = bool(flaw) and reply.ending == "cut" and bool(without_thoughts(reply.text))
+        too_long = bool(flaw) and reply.ending == "cut" and bool(without_reasoning(reply.text))
         self._replies[ticket.role].note(_Unusable(ticket.key, reply, flaw) if flaw else None, mild=too_long)
         return not flaw
 
@@ -77,7 +78,7 @@ class Watch:
 
 
 def _flaw(reply: Reply, schema: str | None) -> str:
-    if schema is None and without_thoughts(reply.text):
+    if schema is None and without_reasoning(reply.text):
         return ""
     try:
         read_reply(reply, schema)
