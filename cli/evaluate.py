@@ -52,7 +52,7 @@ def evaluate(
     from vqaforge.flows.order import recipe_of
     from vqaforge.models.chat.estimate import estimate
     from vqaforge.models.chat.spending import Spending
-    from vqaforge.store.disk import check_name, create_store, store_of
+    from vqaforge.store.disk import address_of, check_name, create_store, store_of
     from vqaforge.store.release import open_release
     from vqaforge.tasks.progress import Forecast
 
@@ -64,11 +64,15 @@ def evaluate(
     spending.check(settings.models, ["candidate"])
     create_store(material.store)
     if dry_run:
-        calls = estimate(trial.wanted(), settings.models, batch=batch is not None)
+        calls = estimate(trial.wanted(dry_run=True), settings.models, batch=batch is not None)
         return print_forecast(Forecast((), {"evaluate": calls}), as_json)
     folder, scored, spent = _watched(trial, material.store, settings, spending)
     failures = Counter(reply.failed for one in scored.marked for reply in one.replies if reply.failed)
     warn_of_ids(scored)
+    if trial.assumed:
+        cause = f"The store's replies of {model} that name no server are taken for those of {trial.run.server}."
+        remedy = f"If another server gave them, put its address in {address_of(trial.assumed)}, and run this again."
+        print_error(cause, remedy, "warning")
     if failures:
         cause = f"{failures.total():,} of {len(trial.turns):,} calls failed, and count as not right."
         print_error(

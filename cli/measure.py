@@ -60,7 +60,7 @@ def score(
     """Score predictions: accuracy and ANLS with intervals. Several give a leaderboard."""
     from vqaforge.cli.measure_report import print_leaderboard, print_score, warn_of_ids
     from vqaforge.evaluate import score as scoring
-    from vqaforge.evaluate.predictions import open_predictions
+    from vqaforge.evaluate.predictions import open_predictions, with_servers
     from vqaforge.evaluate.reading import open_dataset
     from vqaforge.evaluate.runs import list_runs
     from vqaforge.store.disk import store_of
@@ -69,7 +69,7 @@ def score(
     stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
     if not (paths := list(dict.fromkeys(predictions or map(str, stored)))):
         raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
-    runs = [open_predictions(path, tuple(reply_columns or ())) for path in paths]
+    runs = with_servers([open_predictions(path, tuple(reply_columns or ())) for path in paths])
     names = Counter(run.name for run in runs)
     runs = [replace(run, name=path) if names[run.name] > 1 else run for run, path in zip(runs, paths, strict=True)]
     scores = [scoring.score(dataset, run, anls, split=split, answered=answered) for run in runs]

@@ -17,7 +17,7 @@ from vqaforge.infographics.screen_settings import ScreenSettings
 from vqaforge.infographics.settings import AskingSettings
 from vqaforge.loose import field
 from vqaforge.models.chat.call import Role
-from vqaforge.models.chat.settings import ModelSettings
+from vqaforge.models.chat.settings import OPENAI_KEY, ModelSettings
 from vqaforge.models.prompt import load_prompts
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.pages.taxonomy import load_taxonomy
@@ -120,8 +120,13 @@ def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -
     settings = _merge(_read("default"), _read(recipe))
     if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
         raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
-    for override in overrides:
-        settings = _merge(settings, parse_override(override, "questions.per_article=4"))
+    changes = [parse_override(override, "questions.per_article=4") for override in overrides]
+    address = field(settings, str, "models", "base_url")
+    moved = any(field(change, str, "models", "base_url") not in (None, address) for change in changes)
+    if moved and field(settings, str, "models", "key_env") == OPENAI_KEY:
+        settings["models"]["key_env"] = "auto"  # the file names that key for its own server, not for this one
+    for change in changes:
+        settings = _merge(settings, change)
     try:
         loaded = Recipe.model_validate(settings)
     except ValidationError as error:

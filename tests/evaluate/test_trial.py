@@ -10,13 +10,16 @@ from scripted import text_of
 
 from helpers import needs, run
 from standin.openai_api import ChatServer, Said
+from standin.openai_runs import without_addresses
 from vqaforge.errors import Paused, UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.evaluate.material import Material, setting_of
 from vqaforge.evaluate.predictions import open_predictions
+from vqaforge.evaluate.runs import open_run
 from vqaforge.evaluate.score import score
 from vqaforge.evaluate.trial import Trial
 from vqaforge.models.chat.dispatch import Dispatcher
+from vqaforge.models.chat.settings import ModelSettings, weights_stamp
 from vqaforge.models.chat.spending import Spending
 from vqaforge.recipe import load_recipe
 from vqaforge.store.release import open_release
@@ -134,6 +137,37 @@ def test_the_command_estimates_evaluates_and_ranks(server, tmp_path):
     assert [one["accuracy"] for one in told] == [0, 1 / 3] and told[0]["spent"]["calls"] == 3
     board = json.loads(run("score", POSTER.path, "--store", tmp_path, "--json").stdout)
     assert [one["name"] for one in board["runs"]] == ["gpt-4o (image)", "gpt-4o (ocr)"]
+
+
+def test_two_servers_of_one_name_are_each_asked_and_both_runs_are_kept(server, tmp_path):
+    def accuracy(at):
+        asked = ("evaluate", WIKI.path, "--model", "mine", "--base-url", at.url, "--store", tmp_path, "--json")
+        return json.loads(run(*asked).stdout)["accuracy"]
+
+    with ChatServer(lambda _: "No idea") as other:
+        assert [accuracy(at) for at in (server, other, server)] == [1 / 3, 0, 1 / 3]
+    assert (len(server.calls), len(other.calls)) == (3, 3)
+    board = json.loads(run("score", WIKI.path, "--store", tmp_path, "--json").stdout)
+    assert [one["name"] for one in board["runs"]] == [f"mine (oracle) at {at.url}" for at in (server, other)]
+
+
+def test_a_run_that_names_no_server_is_replaced_by_its_own_server_only(evaluate, server, tmp_path):
+    with without_addresses():
+        folder, told = evaluate()
+    older = folder.rename(folder.with_name(open_run(folder).unaddressed.folder_name))
+    assert evaluate() == (older, told) and len(server.calls) == 3
+    with ChatServer(lambda _: "No idea") as other:
+        newer, theirs = evaluate(WIKI, None, "html", f"models.base_url={other.url}")
+    assert set(older.parent.iterdir()) == {older, newer} and (len(other.calls), theirs["unparsed"]) == (3, 1)
+
+
+def test_a_checkpoint_that_is_saved_over_another_is_another_model(tmp_path):
+    def identity(weights):
+        (tmp_path / "model.safetensors").write_bytes(weights)
+        weights_stamp.cache_clear()  # as in a new command
+        return ModelSettings(name=f"local:{tmp_path}").fingerprint("candidate")
+
+    assert identity(b"first") != identity(b"second")
 
 
 def test_a_run_of_format_1_still_scores_and_a_later_one_says_so(tmp_path):

@@ -2,6 +2,8 @@
 
 import io
 import re
+from contextlib import contextmanager
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -10,6 +12,7 @@ from vqaforge.errors import Rejected
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Awaited, Call
 from vqaforge.models.chat.dispatch import Dispatcher
+from vqaforge.models.chat.request import Request
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.spending import Spending
 
@@ -77,3 +80,11 @@ class Run:
         asker = Asker(self.store, self.settings, dry_run=True)
         asker.each(lambda one=one: asker.ask(one) for one in some)
         return asker.wanted
+
+
+@contextmanager
+def without_addresses():
+    """Requests are named as in a store whose replies say nothing of their server."""
+    key = Request.key.func
+    with patch.object(Request, "key", property(lambda request: key(request.unaddressed))):
+        yield

@@ -15,11 +15,13 @@ from vqaforge.evaluate.score import Score, score
 from vqaforge.store.disk import temporary_beside, write_whole
 
 
-def keep_run(store: Path, dataset: Dataset, run: Run, lines: list[dict[str, Any]]) -> tuple[Path, Score]:
-    """Its folder, and its score."""
+def keep_run(
+    store: Path, dataset: Dataset, run: Run, lines: list[dict[str, Any]], name: str = ""
+) -> tuple[Path, Score]:
+    """Store the run, in a folder of its own name unless `name` gives another. Return that folder and the score."""
     assert dataset.release
     run = run.model_copy(update={"created": datetime.now(UTC).isoformat(timespec="seconds")})
-    folder = runs_folder(store, dataset.release) / run.folder_name
+    folder = runs_folder(store, dataset.release) / (name or run.folder_name)
     staging = temporary_beside(folder)
     try:
         write_whole(staging / PREDICTIONS, _json_lines(lines))

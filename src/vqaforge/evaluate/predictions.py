@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,6 +77,19 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
             f"{cut:,} replies were cut off at the limit of tokens, and choose an option only if they begin with it"
         )
     return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run)
+
+
+def with_servers(runs: Sequence[Predictions]) -> list[Predictions]:
+    """Add the server to the names of runs that differ in nothing else."""
+    servers: defaultdict[str, set[str]] = defaultdict(set)
+    for one in runs:
+        servers[one.name].add(one.run.server if one.run else "")
+    return [
+        replace(one, name=f"{one.name} at {one.run.server}")
+        if one.run and one.run.server and len(servers[one.name]) > 1
+        else one
+        for one in runs
+    ]
 
 
 def _prediction(row: Row, found: dict[str, str], number: int, path: Path) -> Prediction:

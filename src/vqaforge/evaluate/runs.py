@@ -44,8 +44,19 @@ class Run(Record):
         return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
 
     @property
+    def server(self) -> str:
+        """The server that answered, or "" if the record does not say."""
+        return str(self.parameters.get("server", ""))
+
+    @property
+    def unaddressed(self) -> Run:
+        """The same run, as it is recorded without its server."""
+        parameters = {name: value for name, value in self.parameters.items() if name != "server"}
+        return self.model_copy(update={"parameters": parameters})
+
+    @property
     def folder_name(self) -> str:
-        """The same for two runs that ask the same."""
+        """A name that two runs share only if they ask the same of the same server."""
         model = re.sub(r"[^A-Za-z0-9.]+", "-", self.model.rpartition("/")[2]).strip("-.")[:60]
         return f"{model}-{self.setting}-{digest(self.model_dump(exclude={'created', 'usage'}))[:8]}"
 

@@ -43,6 +43,7 @@ class Trial:
         entries = [one for one in dataset.entries if one.id in drawn]
         material.check([one.record for one in entries])
         self.turns = [(one, turn) for one in entries for turn in range(len(one.options) if rotate else 1)]
+        self.assumed: Path | None = None  # the record of replies without an address that this run took for its own
         self.run = Run(
             release=dataset.name,
             model=recipe.models.name,
@@ -55,9 +56,9 @@ class Trial:
             parameters=recipe.models.fingerprint("candidate"),
         )
 
-    def wanted(self, stored: Callable[[], None] = lambda: None) -> Iterator[Request]:
-        """The requests that have no reply yet. `stored` is told of each other one."""
-        asker = Asker(self._material.store, self._settings)
+    def wanted(self, stored: Callable[[], None] = lambda: None, *, dry_run: bool = False) -> Iterator[Request]:
+        """Yield the requests that have no reply yet. `stored` is told of each other one."""
+        asker = Asker(self._material.store, self._settings, dry_run=dry_run)
         for entry, turn in self.turns:
             try:
                 asker.reply(self._call(entry, turn))
@@ -67,6 +68,7 @@ class Trial:
                 continue
             except Rejected:
                 pass
+            self.assumed = asker.unaddressed.assumed
             stored()
 
     def complete(self, dispatcher: Dispatcher, stored: Callable[[], None] = lambda: None) -> tuple[Path, Score]:
@@ -74,7 +76,10 @@ class Trial:
         store = self._material.store
         asker = Asker(store, self._settings, failed=dispatcher.fulfil(self.wanted(stored)))
         lines = [self._line(asker, entry, turn) for entry, turn in self.turns]
-        return keep_run(store, self._dataset, self.run.model_copy(update={"usage": asdict(asker.usage)}), lines)
+        run = self.run.model_copy(update={"usage": asdict(asker.usage)})
+        # A run whose record names no server is replaced only by the server that its replies belong to.
+        inherits = not run.server or run.server in asker.unaddressed.owners(run.model, "candidate")
+        return keep_run(store, self._dataset, run, lines, run.unaddressed.folder_name if inherits else "")
 
     def _call(self, entry: Entry, turn: int) -> Call[str]:
         parts = [*self._material.parts(entry.record), asked(entry.question, rotated(entry.options, turn))]

@@ -21,6 +21,7 @@ from vqaforge.models.chat.usage import Usage
 GOOD = '{"item": 7, "options": ["a", "b", "c", "}"]}'
 DOTS = b"P1 2 2 0 1 1 0"  # an image whose bytes no encoder has a say in
 PINNED = "a965b869698eeecb241c1e04dd1dff3e58fd6e19c074e37ac91304cec053ce83"
+PINNED_AT_SERVER = "5c92946d5c40bd4db967d6aebd5dc3b8403be5b5222ba15da6c695abedc644b9"
 
 
 def read(text, schema=SCHEMA, ending="finished"):
@@ -119,9 +120,9 @@ def test_a_broken_image_rejects_its_item(run, store):
 
 def test_a_key_never_changes_and_survives_json(run):
     [request] = run().wanted([call(1, "Größe \ud800", Picture(DOTS, 0.5))])
-    assert request.key == PINNED
-    assert Request.model_validate(json.loads(json.dumps(request.model_dump(), sort_keys=True))).key == PINNED
-    assert Request.model_validate_json(request.model_dump_json()).key == PINNED
+    assert request.unaddressed.key == PINNED and request.changed(server="http://127.0.0.1:9/v1").key == PINNED_AT_SERVER
+    assert Request.model_validate(json.loads(json.dumps(request.model_dump(), sort_keys=True))).key == request.key
+    assert Request.model_validate_json(request.model_dump_json()).key == request.key
 
 
 def test_a_key_covers_the_whole_request_and_no_more(run):
@@ -132,8 +133,9 @@ def test_a_key_covers_the_whole_request_and_no_more(run):
     others = [key(name="heron"), key(temperature=0), key(reasoning_tokens=9), key(reasoning_effort="low")]
     others += [key(image_side=999), key(call(1, Picture(DOTS, 2))), key(call(1, Picture(png(2, 2))))]
     others += [key(call(1, Picture(DOTS), **change)) for change in ({"schema": turned}, {"instructions": "Other."})]
+    others += [key(base_url="http://127.0.0.1:9/v1")]
     assert len({key(), *others}) == len(others) + 1
-    assert key() == key(base_url="http://127.0.0.1:9/v1", replies="json", prices={})
+    assert key() == key(replies="json", prices={})
 
 
 def test_a_reply_of_format_1_is_read(run, store, server):

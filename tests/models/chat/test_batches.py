@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from standin.openai_api import Refusal
-from standin.openai_runs import bill, call, calls, good, item_of
+from standin.openai_runs import bill, call, calls, good, item_of, without_addresses
 from vqaforge.errors import Paused, VqaforgeError
 from vqaforge.models.chat import lines
 
@@ -104,7 +104,8 @@ def test_runs_that_never_wait_get_past_requests_that_always_fail(run, server, mo
 
 
 def test_a_record_of_format_1_is_read(run, server, store):
-    send_and_leave(run, server, calls(1))
+    with without_addresses():
+        send_and_leave(run, server, calls(1))
     (store / "batches.sqlite").unlink()
     with closing(sqlite3.connect(store / "batches.sqlite")) as connection:
         connection.executescript(Path(__file__).with_name("batches-1.sql").read_text().replace("ADDRESS", server.url))

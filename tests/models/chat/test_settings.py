@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from standin.openai_runs import PRICES
 from vqaforge.errors import UsageError
 from vqaforge.models.chat.prices import cost, highest_cost, price_of
-from vqaforge.models.chat.settings import ModelSettings
+from vqaforge.models.chat.settings import OPENAI, ModelSettings
 from vqaforge.models.chat.spending import Spending
 from vqaforge.models.chat.usage import dollars
 
@@ -28,8 +28,9 @@ def test_a_fingerprint_holds_only_what_changes_requests():
     def fingerprint(**changes):
         return ModelSettings(**{"name": "otter"} | changes).fingerprint("writer")
 
-    same = {"base_url": HERE, "concurrency": 2, "prices": PRICES, "replies": "json", "judge": {"name": "heron"}}
+    same = {"concurrency": 2, "prices": PRICES, "replies": "json", "judge": {"name": "heron"}}
     assert fingerprint(**same) == fingerprint()
+    assert fingerprint(base_url=HERE) != fingerprint() == fingerprint(base_url=HERE, same_as=OPENAI)
     for change in ({"name": "heron"}, {"temperature": 0}, {"image_side": 800}, {"writer": {"replies": "text"}}):
         assert fingerprint(**change) != fingerprint()
 

@@ -16,6 +16,7 @@ from vqaforge.models.chat.reading import as_text, read_reply
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.request import Request, Shown, Turn
 from vqaforge.models.chat.settings import ModelSettings, section_of
+from vqaforge.models.chat.unaddressed import UnaddressedReplies
 from vqaforge.models.chat.usage import Usage
 from vqaforge.store.blobs import Blobs
 
@@ -41,6 +42,7 @@ class Asker:
         self.usage = Usage()  # of the stored replies that were read
         self.again = False  # a call failed, so the result is not to be cached
         self._replies, self._blobs, self._failed, self._dry_run = Replies(store), Blobs(store), failed, dry_run
+        self.unaddressed = UnaddressedReplies(store, settings, dry_run=dry_run)
         self._met: set[str] = set()
         self._sizes: dict[str, tuple[int, int]] = {}
 
@@ -83,7 +85,8 @@ class Asker:
         return results
 
     def _stored(self, request: Request) -> Reply | None:
-        if (reply := self._replies.get(request.key)) and self._is_new(request):
+        reply = self._replies.get(request.key) or self.unaddressed.get(request)
+        if reply and self._is_new(request):
             self.usage += reply.usage
         return reply
 
@@ -124,6 +127,7 @@ class Asker:
             typical_tokens=call.typical_tokens + target.reasoning_tokens // 8,
             temperature=target.temperature,
             reasoning_effort=target.reasoning_effort,
+            server=target.server,
         )
 
     def _with_images(self, request: Request, call: Call[Any]) -> Request:
@@ -141,22 +145,22 @@ class Asker:
             return part if isinstance(part, str) else part.model_copy(update={"size": self._sizes[part.blob]})
 
         turns = [Turn(speaker=turn.speaker, parts=tuple(map(sized, turn.parts))) for turn in request.turns]
-        return _changed(request, turns=turns)
+        return request.changed(turns=turns)
 
 
 def _repair(request: Request, reply: Reply, fault: str) -> Request:
     said = _quoted(reply)
     if reply.ending == "refused":
-        return _changed(request, attempt=2)
+        return request.changed(attempt=2)
     if reply.ending == "cut" and not said:  # all its room went on reasoning
-        return _changed(request, attempt=2, max_tokens=request.max_tokens + max(request.max_tokens, _THINKING_ROOM))
+        return request.changed(attempt=2, max_tokens=request.max_tokens + max(request.max_tokens, _THINKING_ROOM))
     form = "" if request.reply_schema is None else ", as one JSON object and nothing else"
     turns = (
         *request.turns,
         Turn(speaker="assistant", parts=(said or "(nothing)",)),
         Turn(speaker="user", parts=(f"That cannot be used: {fault.rstrip('.')}. Give your whole reply again{form}.",)),
     )
-    return _changed(request, attempt=2, turns=turns, max_tokens=request.max_tokens * (1 + (reply.ending == "cut")))
+    return request.changed(attempt=2, turns=turns, max_tokens=request.max_tokens * (1 + (reply.ending == "cut")))
 
 
 def _quoted(reply: Reply) -> str:
@@ -165,7 +169,3 @@ def _quoted(reply: Reply) -> str:
     if not text.startswith(("{", "```")) and (end := re.search("</think(?:ing)?>", text)):
         return as_text(text[end.end() :].strip()[:_QUOTED])
     return "" if text.startswith(("<think>", "<thinking>")) else as_text(text[:_QUOTED])
-
-
-def _changed(request: Request, **changes: object) -> Request:
-    return Request.model_validate({name: getattr(request, name) for name in Request.model_fields} | changes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import IO
 
 from vqaforge.models.chat.intake import Intake
@@ -30,6 +31,11 @@ class Backlog:
     def get(self, key: str) -> Request:
         self._file.seek(self.places[key])
         return Request.model_validate_json(self._file.readline())
+
+    @cached_property
+    def by_unaddressed_key(self) -> dict[str, str]:
+        """The key of each request, by the key that it has without its server's address."""
+        return {request.unaddressed.key: request.key for request in self}
 
     def sift(self) -> None:
         """Drop those that have a reply or have failed."""

@@ -22,6 +22,7 @@ from vqaforge.models.chat.settings import ModelSettings, Target
 from vqaforge.models.chat.spending import Spending
 from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.tokens import likely_input
+from vqaforge.models.chat.unaddressed import UnaddressedReplies
 from vqaforge.models.chat.usage import Usage, dollars
 from vqaforge.paths import user_path
 
@@ -83,9 +84,12 @@ class Dispatcher:
     def _round(self, requests: Iterable[Request], ledger: Ledger, backlog: Backlog) -> None:
         intake, batch = self._intake, self._spending.batch
         batches = Batches(ledger, intake, self._lanes)
+        unaddressed, had_batches = UnaddressedReplies(self._store, self._settings), bool(ledger.batches())
         batches.collect()
         with Live(intake, self._advanced) as live:
             for request in requests:
+                if had_batches and _is_in_older_batch(request, batches, unaddressed):
+                    request = request.unaddressed
                 target = self._target(request.role)
                 if intake.is_settled(request.key) or self._overflows(request, target):
                     self._advanced(1)
@@ -118,3 +122,8 @@ class Dispatcher:
         self._intake.fail(Ticket.of(request, self._settings, batch=False), fault)
         self._intake.check()
         return True
+
+
+def _is_in_older_batch(request: Request, batches: Batches, unaddressed: UnaddressedReplies) -> bool:
+    """Tell whether the request is out, or has just come back, under its name without an address."""
+    return bool(unaddressed.get(request) or (batches.holds(request.unaddressed.key) and unaddressed.claim(request)))

@@ -112,5 +112,12 @@ def explain(fault: Fault, role: Role, target: Target) -> VqaforgeError:
             + ("choose a setting that shows less." if role == "candidate" else "lower pairs.max_rows."),
         ),
     }
+    if fault.kind == "key" and target.withholds_key:
+        section = section_of(role) if target.apart else "models"
+        causes["key"] = (
+            f"wants a key, and was not sent the one in {target.key_env}, which is OpenAI's own",
+            f"Name the variable that holds this server's key: --set {section}.key_env=NAME. "
+            f"For a proxy that is to have OpenAI's key, that name is {target.key_env}.",
+        )
     cause, remedy = causes.get(fault.kind, ("fails", f"See to the server, {again}"))
     return VqaforgeError(f"The server of the {role} ({target.name} at {target.address}) {cause}: {fault}", remedy)

@@ -19,6 +19,7 @@ from vqaforge.models.chat.ledger import FOLDER, Ledger
 from vqaforge.models.chat.outputs import files_in, is_request_file, records_in
 from vqaforge.models.chat.secrets import without_key
 from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.unaddressed import UnaddressedReplies
 from vqaforge.models.chat.wire import Completion
 from vqaforge.paths import printable_name
 from vqaforge.store.disk import temporary_beside
@@ -31,6 +32,7 @@ class Folder:
 
     def __init__(self, path: Path, ledger: Ledger, intake: Intake, lanes: Lanes) -> None:
         self._path, self._ledger, self._intake, self._lanes = path, ledger, intake, lanes
+        self._unaddressed = UnaddressedReplies(intake.store, intake.settings)
 
     def exchange(self, backlog: Backlog) -> None:
         """Take in what is there, and write what is still missing. Raises `Paused` if anything is."""
@@ -63,6 +65,10 @@ class Folder:
             known = re.fullmatch(r"[0-9a-f]{64}", key)
             if known and intake.is_settled(key):
                 continue
+            if known and key not in backlog.places:
+                key = self._addressed(key, backlog)
+                if intake.is_settled(key):
+                    continue
             ticket = self._ticket(key, backlog) if known else None
             key_env = intake.settings.target(ticket.role).key_env if ticket else ""
             outcome = lines.outcome_of_line(record, key_env)
@@ -85,6 +91,11 @@ class Folder:
             intake.tell(f"{name}: {foreign:,} of its lines answer requests that this store did not write.")
         if stale:
             intake.tell(f"{name}: {stale:,} of its replies were set aside as unusable, and need new answers.")
+
+    def _addressed(self, key: str, backlog: Backlog) -> str:
+        """Return the key under which to keep a line of output, whose `custom_id` may leave out the server."""
+        ours = backlog.by_unaddressed_key.get(key)
+        return ours if ours and self._unaddressed.claim(backlog.get(ours)) else key
 
     def _was_taken(self, ticket: Ticket, completion: Completion, key_env: str) -> bool:
         return self._intake.replies.was_set_aside(ticket.key, without_key(completion.text, key_env))

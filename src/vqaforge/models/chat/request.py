@@ -34,7 +34,7 @@ class Turn(_Record):
 
 
 class Request(_Record):
-    """All that decides a reply. Change one by making another: its key is worked out once."""
+    """All that decides a reply. Change one only with `changed`, since its key is worked out once."""
 
     role: Role
     prompt: str
@@ -46,6 +46,7 @@ class Request(_Record):
     temperature: float | None = None
     reasoning_effort: str | None = None
     attempt: int = 1
+    server: str = ""  # which of the models of that name answers; see `Target.server`
 
     @cached_property
     def key(self) -> str:
@@ -55,7 +56,17 @@ class Request(_Record):
             for turn in self.turns
         ]
         limits = [self.max_tokens, self.temperature, self.reasoning_effort]
-        return digest(self.model, self.prompt, turns, self.reply_schema, limits, self.attempt)
+        asked = digest(self.model, self.prompt, turns, self.reply_schema, limits, self.attempt)
+        return digest(asked, self.server) if self.server else asked
+
+    @property
+    def unaddressed(self) -> Request:
+        """The same request to no particular server, which is how a store's older replies are named."""
+        return self.changed(server="")
+
+    def changed(self, **changes: object) -> Request:
+        """Return a copy with other values, and so with another key."""
+        return Request.model_validate({name: getattr(self, name) for name in Request.model_fields} | changes)
 
     @property
     def texts(self) -> list[str]:

@@ -8,6 +8,8 @@ import re
 from vqaforge.errors import UsageError
 
 KEY_SHAPE = re.compile(r"(?<![\w-])(?:sk-|gsk_|hf_|xai-|nvapi-|AIza)[\w*-]{16,}")
+# The prefixes of OpenAI's keys, and the word OpenAI in base64, which its keys of every age hold.
+_OPENAI_KEY = re.compile(r"sk-(?:proj|svcacct|admin|None)-|sk-.*T3BlbkFJ")
 _ECHO = re.compile(rf"{KEY_SHAPE.pattern}|(?<=Bearer )[\w*.~+/=-]{{12,}}|[\w-]{{1,20}}\*{{4,}}[\w-]*")
 
 
@@ -27,6 +29,11 @@ def read_key(variable: str) -> str:
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(f"{variable} holds spaces or characters that no key has.", "Set it to the key alone.")
     return key
+
+
+def is_openai_key(key: str) -> bool:
+    """Tell whether the key is plainly OpenAI's own. Many other services have keys that merely begin with `sk-`."""
+    return _OPENAI_KEY.match(key) is not None
 
 
 def without_key(text: str, variable: str, shortest: int = 12) -> str:

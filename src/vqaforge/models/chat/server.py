@@ -31,9 +31,10 @@ class Server:
 
     def __init__(self, target: Target) -> None:
         self._key_env = target.key_env
-        key = read_key(target.key_env)
+        key = "" if target.withholds_key else read_key(target.key_env)
         headers: dict[str, Any] = {}
-        if target.apart and not target.is_openai:  # the SDK takes these from the environment, for every address
+        # The SDK takes these from the environment, for every address.
+        if target.withholds_key or (target.apart and not target.is_openai):
             names = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
             headers = {name: openai.omit for name in ("OpenAI-Organization", "OpenAI-Project", *names) if name}
             headers = {name: value for name, value in headers.items() if name.lower() != "authorization"}

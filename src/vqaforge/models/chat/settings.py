@@ -5,19 +5,24 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, StringConstraints
 
+from vqaforge.digest import digest
 from vqaforge.errors import UsageError
 from vqaforge.models.chat.call import Role
-from vqaforge.models.chat.secrets import KEY_SHAPE, check_variable
+from vqaforge.models.chat.secrets import KEY_SHAPE, check_variable, is_openai_key, read_key
 
 OPENAI = "https://api.openai.com/v1"
+OPENAI_KEY = "OPENAI_API_KEY"
 LOCAL = "local:"
 _REASONERS = re.compile(r"(?:.*/)?(?:o\d|gpt-(?:[5-9]|oss)|gemini-(?:2\.5|[3-9])|.*-thinking)", re.IGNORECASE)
 _REASONING_ROOM = 4096
+_WEIGHTS = (".safetensors", ".bin")
 
 
 def check_address(address: str) -> str:
@@ -74,6 +79,7 @@ class RoleSettings(_Section):
 
     name: Name | None = None
     base_url: Address | None = None
+    same_as: Address | None = None
     key_env: Variable | None = None
     concurrency: Concurrency | None = None
     requests_per_minute: Amount | None = None
@@ -93,8 +99,11 @@ class Target:
     """One role's settings, with nothing left open."""
 
     name: str
-    base_url: str  # as the recipe has it; see `address`
+    address: str
+    # Whose replies these are. Two servers may give different models one name, so it is part of every request's key.
+    server: str
     key_env: str
+    key_is_named: bool  # the user has paired that variable with this address
     apart: bool  # its address is not that of [models]
     concurrency: int
     requests_per_minute: int
@@ -113,12 +122,13 @@ class Target:
         return self.name.startswith(LOCAL)
 
     @property
-    def address(self) -> str:
-        return self.base_url or _default_address()
-
-    @property
     def is_openai(self) -> bool:
         return (urlsplit(self.address).hostname or "").endswith("api.openai.com")
+
+    @property
+    def withholds_key(self) -> bool:
+        """Whether the variable holds a key of OpenAI's, which nobody has asked to send to this other server."""
+        return not (self.key_is_named or self.is_openai) and is_openai_key(read_key(self.key_env))
 
 
 class ModelSettings(_Section):
@@ -126,7 +136,8 @@ class ModelSettings(_Section):
 
     name: Name = ""
     base_url: Address = ""
-    key_env: Variable = "OPENAI_API_KEY"
+    same_as: Address = ""
+    key_env: Variable = "auto"
     concurrency: Concurrency = 16
     requests_per_minute: Amount = 0
     tokens_per_minute: Amount = 0
@@ -143,6 +154,13 @@ class ModelSettings(_Section):
     describer: RoleSettings = RoleSettings()
     writer: RoleSettings = RoleSettings()
     judge: RoleSettings = RoleSettings()
+    # Read once, so that a worker on another machine names the same server as the process that makes the calls.
+    _environment_url: str = PrivateAttr(default_factory=lambda: os.environ.get("OPENAI_BASE_URL", ""))
+
+    @property
+    def default_address(self) -> str:
+        """The server that is called where `base_url` names none."""
+        return check_address(self._environment_url) or OPENAI
 
     def name_of(self, role: Role) -> str:
         """The role's model, or "" if it has none."""
@@ -153,24 +171,29 @@ class ModelSettings(_Section):
         return self.target(role).replies == "text"
 
     def fingerprint(self, role: Role) -> dict[str, object]:
-        """All that changes the role's requests."""
+        """Return all that changes the role's replies."""
         target = self.target(role)
-        names = ("name", "reasoning_tokens", "reasoning_effort", "temperature", "image_side", "image_tiles")
+        names = ("name", "server", "reasoning_tokens", "reasoning_effort", "temperature", "image_side", "image_tiles")
         return {name: getattr(target, name) for name in names} | {"plain": self.is_plain(role)}
 
     def target(self, role: Role) -> Target:
         """The role's own settings laid over the shared ones."""
         own = self._own(role)
         values = {name: getattr(self, name) if value is None else value for name, value in own}
-        values |= {"name": self.name_of(role), "base_url": own.base_url or self.base_url}
-        values["apart"] = bool(own.base_url) and own.base_url != (self.base_url or _default_address())
+        shared = self.base_url or self.default_address
+        address = values.pop("base_url") or shared
+        values |= {"name": self.name_of(role), "address": address, "apart": address != shared}
         if values["apart"]:
-            values["key_env"] = own.key_env or ""
+            values |= {"key_env": own.key_env or "", "same_as": own.same_as}
+        values["server"] = values.pop("same_as") or address
+        values["key_is_named"] = values["key_env"] != "auto" or address == self.default_address
+        values["key_env"] = OPENAI_KEY if values["key_env"] == "auto" else values["key_env"]
         values |= {name: None for name in ("temperature", "reasoning_effort") if values[name] == "auto"}
         if values["reasoning_tokens"] == "auto":
             values["reasoning_tokens"] = _REASONING_ROOM if _REASONERS.match(values["name"]) else 0
         if values["name"].startswith(LOCAL):  # it decodes greedily, and cuts up images by itself
             values |= {"temperature": None, "reasoning_effort": None, "image_side": 4096, "image_tiles": 1}
+            values["server"] = weights_stamp(values["name"].removeprefix(LOCAL)) if role == "candidate" else ""
             values["replies"] = "text" if values["replies"] == "auto" else values["replies"]
         return Target(**values)
 
@@ -185,5 +208,9 @@ def section_of(role: Role) -> str:
     return f"models.{role}" if role in ModelSettings.model_fields else "models"
 
 
-def _default_address() -> str:
-    return check_address(os.environ.get("OPENAI_BASE_URL", "")) or OPENAI
+@cache
+def weights_stamp(model: str) -> str:
+    """Tell apart the checkpoints that are saved to one folder in turn. A model from the Hub has no stamp."""
+    stats = {path.name: path.stat() for path in Path(model).glob("*") if path.suffix in _WEIGHTS}
+    stamps = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items())
+    return f"weights {digest(stamps)[:12]}" if stamps else ""
