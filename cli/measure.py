@@ -53,7 +53,8 @@ def score(
     anls: Annotated[Literal["challenge", "paper"], typer.Option(help="Whose rule for ANLS.")] = "challenge",
     columns: Columns = None,
     reply_columns: Annotated[
-        list[str] | None, typer.Option("--reply-column", metavar="id|answer=NAME", help="Likewise in the predictions.")
+        list[str] | None,
+        typer.Option("--reply-column", metavar="id|answer=NAME", help="Name a column of the predictions."),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -155,7 +155,45 @@ def test_files_score_the_same_however_they_were_saved(tmp_path, way):
 def test_a_key_beside_the_prediction_is_not_scored_in_its_place(tmp_path):
     made = scored(tmp_path, replies=[row | {"model_output": "12"} for row in REPLIES])
     assert made.to_json()["counts"]["right"] == 1 and "column modeloutput" in made.notes[0]
-    assert "not from guess" in scored(tmp_path, replies=[row | {"guess": "12"} for row in REPLIES]).notes[0]
+    assert "not from notes" in scored(tmp_path, replies=[row | {"notes": "12"} for row in REPLIES]).notes[0]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["answer,llm_answer", "Answer,GPT-4o Response", "answer,answer_llava", "answer,guess", "answer,gpt-4o",
+     "answer,Modellantwort", "output,llava", "output,prediction", "text,answer", "response,extracted_answer"],
+)  # fmt: skip
+def test_a_sheet_whose_replies_could_be_in_two_columns_is_refused(tmp_path, header):
+    sheet = f'id,{header}\n7,zürich,Bern\n8,12,12\n9,"tea, rye",oats'.encode()
+    with pytest.raises(UsageError, match="--reply-column answer=NAME"):
+        scored(tmp_path, replies=sheet)
+    named = open_predictions(tmp_path / "model.json", (f"answer={header.split(',')[1]}",))
+    assert score(open_dataset(str(tmp_path / "gold.json")), named).to_json()["accuracy"] == 1 / 3
+
+
+@pytest.mark.parametrize(
+    "more", [{}, {"question": "?"}, {"model_id": "m", "answer_id": "x", "response_time": 3}, {"gt_answer": "y"}]
+)
+def test_replies_that_are_all_right_are_scored_if_no_other_column_could_hold_them(tmp_path, more):
+    perfect = [{"questionId": row["questionId"], "answer": row["answers"][0]} | more for row in GOLD]
+    assert scored(tmp_path, replies=perfect).to_json()["accuracy"] == 1
+
+
+def test_a_dataset_is_never_marked_against_itself(tmp_path):
+    gold = b"id,question,A,B,answer\n1,q,x,y,A\n2,r,x,y,B"
+    with pytest.raises(UsageError, match="seems to hold the keys"):
+        scored(tmp_path, gold, gold)
+    own = tmp_path / "gold.json"
+    with pytest.raises(UsageError, match="both the keys and the model's replies"):
+        score(open_dataset(str(own)), open_predictions(own, ("answer=answer",)))
+
+
+def test_replies_beside_a_column_of_true_answers_are_not_taken_for_the_keys(tmp_path):
+    (sheet := tmp_path / "run.csv").write_text("question,A,B,answer,ground_truth\nq,x,y,A,x\nr,x,y,A,y")
+    with pytest.raises(UsageError, match=r"(?s)line 3.*--column answer=groundtruth"):
+        open_dataset(str(sheet))
+    gold = open_dataset(str(sheet), columns=["answer=ground_truth"])
+    assert score(gold, open_predictions(sheet)).to_json()["accuracy"] == 0.5
 
 
 def test_an_empty_answer_keeps_its_place_where_there_are_no_ids(tmp_path):

@@ -55,6 +55,7 @@ class Dataset:
     entries: list[Entry]
     path: Path
     release: Release | None = None
+    key_column: str = ""  # the bare name of a file's column of right answers
 
     @property
     def is_choice(self) -> bool:

@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from vqaforge.errors import UsageError
 from vqaforge.evaluate.reading import find_columns, named_columns
+from vqaforge.evaluate.reply_column import REPLY_COLUMNS, check_reply_column, other_columns
 from vqaforge.evaluate.rows import Row, id_of, read_rows, text_of
 from vqaforge.evaluate.runs import PREDICTIONS, Run, open_run
 from vqaforge.paths import user_path
 
 _COLUMNS = {
     "id": "questionid id uid qid docid sampleid exampleid itemid index idx",
-    "answer": "prediction predictedanswer predanswer predicted pred modelanswer modelprediction modeloutput "
-    "modelresponse response reply output completion generatedtext generation text answer",
+    "answer": REPLY_COLUMNS,
 }
 
 
@@ -41,6 +41,9 @@ class Predictions:
     numbered: bool = False  # by their order, for want of ids
     notes: tuple[str, ...] = ()  # on how the file was read, where that may surprise
     run: Run | None = None  # which has asked only the questions that it has replies to
+    path: Path | None = None
+    column: str = ""  # of that file, from which the replies were taken
+    beside: tuple[str, ...] = ()  # the columns that put that choice in doubt, should the replies prove to be the keys
 
 
 def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predictions:
@@ -59,6 +62,9 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
             'Give [{"questionId": ..., "answer": ...}], or a sheet with that header, or --reply-column answer=NAME.'
         )
         raise UsageError(f"{path} has no column of answers, only: {names}.", remedy)
+    column, guessed = found["answer"], not run and "answer" not in given
+    if guessed:
+        check_reply_column(rows, column, path)
     replies: dict[tuple[str, int], Prediction] = {}
     for number, row in enumerate(rows):
         one = _prediction(row, found, number, path)
@@ -67,16 +73,14 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
             raise UsageError(f"{path}, {row.where}: question {one.id} has another answer above.", "Keep one of them.")
     label = run.label if run else re.sub(r"(?i)(\.(jsonl?|[ct]sv|txt|parquet|gz))+$", "", path.name)
     notes = ["it has no ids, so its answers go by their order"] * ("id" not in found)
-    others = rows[0].cells.keys() - found.values()
-    if "answer" not in given and "answer" in others:
-        notes.append(f"its answers are taken from the column {found['answer']}")
-    elif not given and found["answer"] == "answer" and not run and others - {"question", "rotation", "failed"}:
-        notes.append(f"its answers are taken from the column answer, not from {', '.join(sorted(others))}")
+    beside = other_columns(rows, column, found.get("id", "")) if guessed else ()
+    if beside or (guessed and column != "answer" and "answer" in rows[0].cells):
+        notes.append(f"its answers are taken from the column {column}, not from {', '.join(beside) or 'answer'}")
     if cut := sum(one.cut for one in replies.values()):
         notes.append(
             f"{cut:,} replies were cut off at the limit of tokens, and choose an option only if they begin with it"
         )
-    return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run)
+    return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run, path, column, beside)
 
 
 def with_servers(runs: Sequence[Predictions]) -> list[Predictions]:

@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.errors import UsageError
+from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name
 from vqaforge.evaluate.rows import Row, bare, id_of, list_of, read_rows, text_of
 from vqaforge.paths import user_path
@@ -24,7 +25,7 @@ COLUMNS = {
     "split": "split datasplit",
     "explanation": "explanation rationale",
 }
-_TAGS = {
+TAGS = {
     "topic": "topic category subject",
     "subtopic": "subtopic",
     "pair_type": "pairtype",
@@ -35,7 +36,10 @@ _TAGS = {
     "evidence": "evidencetypes evidence",
     "operation": "operations operationreasoning operation",
 }
-_OPTION = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt|answer)([0-9])")
+OPTION_COLUMN = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt|answer)([0-9])")
+_SURELY_KEYS = re.compile(
+    "(?:correct|right|true|gold|gt|expected|reference)(?:answer|option)s?|gold|gt|groundtruth|answerkey"
+)
 _NAME_THEM = "Name them, as in --column question=Frage. The others are " + ", ".join(COLUMNS) + "."
 
 
@@ -76,12 +80,12 @@ def find_columns(rows: Sequence[Row], usual: Mapping[str, str], given: Mapping[s
 
 class _Table:
     def __init__(self, path: Path, rows: list[Row], given: Mapping[str, str]) -> None:
-        self.path, self.rows = path, rows
+        self.path, self.rows, self.given = path, rows, given
         self.names = names = dict.fromkeys(name for row in rows for name in row.cells)
-        self.columns = find_columns(rows, COLUMNS | _TAGS, given, path)
+        self.columns = find_columns(rows, COLUMNS | TAGS, given, path)
         if "question" not in self.columns:
             raise UsageError(f"{path} has no column of questions, only: {', '.join(names)[:300]}.", _NAME_THEM)
-        lettered = sorted((match[1] or match[2], name) for name in names if (match := _OPTION.fullmatch(name)))
+        lettered = sorted((match[1] or match[2], name) for name in names if (match := OPTION_COLUMN.fullmatch(name)))
         self.lettered = [name for _, name in lettered] if len(lettered) > 1 else []
         self.form: Form = "table"
         if "tableids" in names and self.lettered:
@@ -92,16 +96,31 @@ class _Table:
 
     def dataset(self, split: str) -> Dataset:
         options = [self._options(row) for row in self.rows]
-        keys = self._keys(options) if any(options) else [list_of(self._cell(row, "answer")) for row in self.rows]
+        if self.columns.get("answer") == "answer" and "answer" not in self.given:
+            self._check_key_column(options)
+        keys = self._read_keys(options, self.columns["answer"]) if "answer" in self.columns else [[]] * len(options)
         entries = [self._entry(at, options[at], tuple(keys[at]), split) for at in range(len(self.rows))]
-        return Dataset(self.path.name, self.form, entries, self.path)
+        return Dataset(self.path.name, self.form, entries, self.path, key_column=self.columns.get("answer", ""))
+
+    def _check_key_column(self, options: list[tuple[str, ...]]) -> None:
+        """Beside a column such as `ground_truth`, one named `answer` may hold a model's replies, and not the keys."""
+        ours = self._read_keys(options, "answer")
+        for name in (name for name in self.names if _SURELY_KEYS.fullmatch(name)):
+            for row, key, other in zip(self.rows, ours, self._read_keys(options, name), strict=True):
+                if other and set(map(plain, key)).isdisjoint(map(plain, other)):
+                    cause = f"{self.path}, {row.where}: the columns answer and {name} give different keys."
+                    raise UsageError(cause, f"Name the column of the right answers, as in --column answer={name}.")
+
+    def _read_keys(self, options: list[tuple[str, ...]], column: str) -> list[list[str]]:
+        cells = [row.cells.get(column) for row in self.rows]
+        return self._letters(options, cells) if any(options) else list(map(list_of, cells))
 
     def _entry(self, at: int, options: tuple[str, ...], answers: tuple[str, ...], split: str) -> Entry:
         row = self.rows[at]
         id_ = id_of(self._cell(row, "id")) if "id" in self.columns else str(at)
         if not id_:
             raise UsageError(f"{self.path}, {row.where}: it has no {self.columns['id']}.", "Give every question one.")
-        tags = {name: tuple(list_of(self._cell(row, name))) for name in _TAGS if name in self.columns}
+        tags = {name: tuple(list_of(self._cell(row, name))) for name in TAGS if name in self.columns}
         if "operation" in tags:
             tags["operation"] = tags["operation"] or ("none",)
         if isinstance(document := self._cell(row, "document"), dict):
@@ -133,9 +152,9 @@ class _Table:
             raise UsageError(f"{self.path}, {row.where}: it has more than 26 options.", "Leave that question out.")
         return tuple(options)
 
-    def _keys(self, options: list[tuple[str, ...]]) -> list[list[str]]:
+    def _letters(self, options: list[tuple[str, ...]], cells: list[Any]) -> list[list[str]]:
         """A key is a letter, an option's text or its number: whichever reading fits most of the file."""
-        keys = [" ".join(list_of(self._cell(row, "answer"))).strip().casefold() for row in self.rows]
+        keys = [" ".join(list_of(cell)).strip().casefold() for cell in cells]
 
         def read(labels: Sequence[str] | None) -> list[list[str]]:
             places = (
@@ -153,10 +172,7 @@ class _Table:
         best = max(readings, key=lambda reading: sum(map(len, reading)))
         if any(best) and best is readings[2] and sum(map(len, readings[3])) == sum(map(len, best)):
             raise UsageError(f"The keys of {self.path} could count from 0 or from 1.", "Write them as letters.")
-        return [
-            _or_open(key, own, self._cell(row, "answer"))
-            for key, own, row in zip(best, options, self.rows, strict=True)
-        ]
+        return [_or_open(key, own, cell) for key, own, cell in zip(best, options, cells, strict=True)]
 
 
 def _or_open(key: list[str], options: tuple[str, ...], cell: Any) -> list[str]:

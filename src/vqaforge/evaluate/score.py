@@ -14,6 +14,8 @@ from vqaforge.errors import UsageError
 from vqaforge.evaluate.dataset import Dataset, Entry
 from vqaforge.evaluate.marking import Mark, Outcome, mark
 from vqaforge.evaluate.predictions import Prediction, Predictions
+from vqaforge.evaluate.reply_column import in_doubt
+from vqaforge.evaluate.rows import list_of
 from vqaforge.evaluate.statistics import clustered_interval, paired_difference
 
 Rule = Literal["challenge", "paper"]
@@ -135,6 +137,7 @@ def score(
             "Give the file with the keys first, and the predictions after it; or name the column: --column answer=NAME."
         )
         raise UsageError(f"{dataset.name} has no answers to score against.", remedy)
+    _check_not_the_key(dataset, predictions, marked)
     unknown = list(dict.fromkeys(one.id for one in replies.get(None, ())))
     notes = predictions.notes
     if predictions.run and dataset.release and predictions.run.release != dataset.name:
@@ -159,6 +162,28 @@ def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
 
 
 _NONE = Mark("missing")
+_AS_GOOD_AS_THE_KEY = 0.95  # a copy of the keys may differ from the dataset in a few that were corrected since
+
+
+def _check_not_the_key(dataset: Dataset, predictions: Predictions, marked: list[Marked]) -> None:
+    """Refuse replies that are the dataset's own keys, or that are so nearly perfect that they may be a copy of them."""
+    path, column = predictions.path, predictions.column
+    if path and column == dataset.key_column and path.samefile(dataset.path):
+        raise UsageError(
+            f"The column {column} of {path} would be both the keys and the model's replies.",
+            "Name the replies with --reply-column answer=NAME, or the keys with --column answer=NAME.",
+        )
+    given = [one.marks[0].outcome == "right" or _is_listed(one) for one in marked if one.replies]
+    if predictions.beside and given and fmean(given) >= _AS_GOOD_AS_THE_KEY:
+        raise in_doubt(f"The column {column} of {path} seems to hold the keys. Beside it are", predictions.beside)
+
+
+def _is_listed(one: Marked) -> bool:
+    """Tell whether the reply is the key in another form: a list of all the answers, or the option's number."""
+    reply, key = one.replies[0].reply, one.entry.key
+    if key is not None:
+        return reply in (str(key), str(key + 1))
+    return reply == ", ".join(one.entry.answers) or tuple(list_of(reply)) == one.entry.answers
 
 
 def _check_counting(dataset: Dataset, predictions: Predictions) -> None:
