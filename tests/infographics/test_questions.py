@@ -16,6 +16,7 @@ from vqaforge.recipe import load_recipe
 PAGE = page_of(
     "Showers 38%", "Toilets 24%", "Laundry 17%", "Kitchen 12%", "Garden 9%", "A dripping tap", "1,250 litres",
     "West Virginia and Virginia", "Ann Orla Venn", "not recycled", "iPhone 12", "iPhone 12 Pro", "WHO", "A+ A-", "No",
+    "7 Millionen", "más de 80", "640 million trips", "Change -6%", "Over 14 500 pipes",
 )  # fmt: skip
 CONTENT = (INFOGRAPHICS / "water.png").read_bytes()
 UNPRINTED = {"source": "non-extractive"}
@@ -64,6 +65,7 @@ def asked(server, model, tmp_path):
         (written("Which use is 17%?", "Laundry", source="question-span"), "image-span", "grounded", 1),
         (written("Who published it?", "WHO"), "image-span", "grounded", 1),
         (written("Which groups are rare?", "A+", "A-"), "multi-span", "grounded", 2),
+        (written("How many pipes?", "14 500"), "image-span", "grounded", 2),
         (written("Which reply is commonest?", "No"), "image-span", "grounded", 1),
         (written("Both together?", "62%", **COMPUTED), "non-extractive", "grounded", 2),
         (written("How many are over 3?", "3", **UNPRINTED, operations=["counting"]), "non-extractive", "judged", 0),
@@ -94,6 +96,12 @@ def test_an_answer_gets_the_kind_and_the_check_that_it_has_earned(asked, one, so
         (written("Which?", "Showers", "Toilets", "Laundry", "Kitchen", "Garden"), "bad-answer"),
         (written("Which?", "Garden", "garden"), "bad-answer"),
         (written("Which?"), "bad-answer"),
+        (written("How many trips?", "640"), "bad-answer"),
+        (written("What is the change?", "6%"), "span-not-found"),
+        (written("How many pipes?", "500"), "span-not-found"),
+        (written("How many pipes?", "14"), "span-not-found"),
+        (written("Both together?", "62 million", **COMPUTED), "wrong-arithmetic"),
+        (written("Twice?", "2500%", **UNPRINTED, printed=["1,250"], arithmetic="1250 + 1250"), "wrong-arithmetic"),
         (written(" ", "Garden"), "bad-wording"),
     ],
 )
@@ -104,6 +112,17 @@ def test_an_answer_that_is_not_borne_out_is_turned_away(asked, one, reason):
 def test_a_result_also_counts_without_its_unit_and_commas(asked):
     one = written("And in a week?", "8,750 litres", **UNPRINTED, printed=["1,250 litres"], arithmetic="1250 × 7")
     assert asked(one).answers == ("8,750 litres", "8,750", "8750")
+
+
+@pytest.mark.parametrize(("wording", "bare"), [("How many a week?", ()), ("How many million?", ("4,480", "4480"))])
+def test_a_result_counts_without_its_scale_only_if_the_question_names_that(asked, wording, bare):
+    one = written(wording, "4,480 million", **UNPRINTED, printed=["640 million"], arithmetic="640 × 7")
+    assert asked(one).answers == ("4,480 million", *bare)
+
+
+@pytest.mark.parametrize("reply", ["1250 million", "1,250%", "$1250"])
+def test_a_judge_s_answer_in_another_unit_is_no_right_answer(asked, reply):
+    assert asked(written("How much does it waste?", "1,250"), [reply]) == "judge-disagrees"
 
 
 def test_without_a_judge_only_grounded_answers_pass(asked):
@@ -149,7 +168,11 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
         ("45%", "45 percent", True),
         ("$1,200", "1200 dollars", True),
         ("2.5 million", "2,500,000", True),
-        ("2.5 million", "2.5", True),
+        ("2.5 million", "2.5M", True),
+        ("58 m", "58m", True),
+        ("58 m", "58 meters", True),
+        ("US$ 5", "$5", True),
+        ("38", "38%", True),
         ("2.50", "2.5", True),
         ("42", "42 days", True),
         ("18-24", "18 – 24", True),
@@ -159,6 +182,15 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
         ("Garden|Kitchen", "Kitchen and Garden", True),
         ("Garden|Kitchen", "Kitchen|Garden", True),
         ("45%", "46%", False),
+        ("2.5 million", "2.5", False),
+        *(("1250", f"1250{more}", False) for more in (" million", "k", " bn", "%", " percent", "‰", " €", " kg", "万")),
+        ("1250", "$1250", False),
+        ("₱45", "₺45", False),
+        ("A$45", "$45", False),
+        ("5 m", "5 million", False),
+        ("1/2", "1-2", False),
+        ("7 Millionen", "7", False),
+        ("más de 80", "80", False),
         ("45%", "$45", False),
         ("1,200", "1.2", False),
         ("2.5 million", "2.5 billion", False),
@@ -186,3 +218,22 @@ def test_the_trial_without_the_image_can_be_turned_off(asked, server):
 )
 def test_two_answers_agree_only_if_they_say_the_same(key, reply, agree):
     assert bool(matching(key.split("|"), reply.split("|"), PAGE, "How many days?")) == agree
+
+
+@pytest.mark.parametrize(
+    ("wording", "key", "reply", "agree"),
+    [
+        ("How many trips, in millions?", "2.5", "2.5 million", True),
+        ("How many million trips?", "2.5m", "2.5", True),
+        ("How many million trips?", "2.5", "2.5 billion", False),
+        ("How many of the 2 million trips?", "900", "900 million", False),
+        ("How many trips per thousand people?", "900", "900 thousand", False),
+        ("What percentage walks?", "45", "45%", True),
+        ("How many make up the 25%?", "45", "45%", False),
+        ("How many dollars is it?", "45", "$45", True),
+        ("How many tickets cost $5?", "45", "$45", False),
+        ("How many hours per day?", "4", "4 days", False),
+    ],
+)
+def test_a_unit_may_be_added_or_left_out_only_if_the_question_asks_for_it(wording, key, reply, agree):
+    assert bool(matching([key], [reply], PAGE, wording)) == agree

@@ -197,6 +197,7 @@ def test_a_release_of_each_format_is_revised_with_all_its_files(tmp_path, number
         ({}, "Nothing has been edited"),
         ({"edit": {"question": " \n"}}, "empty"),
         ({"edit": {"options": ["a", "A", "b", "c"]}}, "the same"),
+        ({"edit": {"options": ["2", "3", "2.0", "4"]}}, '"2" and "2.0" are the same'),
     ],
 )
 def test_an_edit_that_could_not_be_released_is_refused(few, vote, message):

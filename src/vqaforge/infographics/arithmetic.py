@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from vqaforge.errors import Rejected
+from vqaforge.infographics.amounts import amount_of, is_currency, names_scale, terms_of, units_asked
 from vqaforge.infographics.atoms import SCALES, atoms, numbers_in, values_of
 
 _ALLOWED = re.compile(r"[0-9.+\-*/() ]{1,300}")
@@ -56,6 +57,21 @@ def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answ
     if (shown := _shown(answer, result, foreign)) is None:
         raise Rejected("wrong-arithmetic", f"{arithmetic} is {float(result):.10g}, not {answer}")
     return shown
+
+
+def check_unit(arithmetic: str, printed: Sequence[str], wording: str, answer: str) -> None:
+    """Raise `Rejected` if the answer has a scale, a percent sign or a currency that nothing accounts for."""
+    amount, tree, asked = amount_of(answer), _parse(arithmetic), units_asked(wording)
+    sources = {term for text in printed for term in terms_of(text)}
+    is_scaled = _shown(numbers_in(answer)[0], abs(_evaluate(tree, {})), foreign=True) is None
+    invented = [scale for scale in amount.scales if not (is_scaled or names_scale(sources | asked, scale))]
+    if "%" in amount.words and "%" not in sources:
+        times_100 = any(value == 100 for value, _ in _literals(tree, set()))
+        invented += [] if times_100 or ("%" in asked and "/" not in arithmetic) else ["%"]
+    if currencies := set(filter(is_currency, sources)):
+        invented += [sign for sign in amount.words if is_currency(sign) and sign not in currencies | asked]
+    if invented:
+        raise Rejected("wrong-arithmetic", f"nothing in {arithmetic} gives {answer} its {invented[0]}")
 
 
 def _is_foreign(number: str, used: set[Fraction]) -> bool:

@@ -8,8 +8,9 @@ from fractions import Fraction
 from itertools import permutations
 
 from vqaforge.errors import OnReject, Rejected
-from vqaforge.infographics.arithmetic import check_arithmetic, tidy
-from vqaforge.infographics.atoms import atoms, holds, numbers_in
+from vqaforge.infographics.amounts import amount_of, names_scale, other_scales, units_asked
+from vqaforge.infographics.arithmetic import check_arithmetic, check_unit, tidy
+from vqaforge.infographics.atoms import SCALES, atoms, holds, is_number, numbers_in
 from vqaforge.infographics.locate import Page
 from vqaforge.infographics.records import AnswerSource, Ground, ImageQuestion, image_question_id
 from vqaforge.infographics.write import Proposal, Quotation
@@ -46,7 +47,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
         source = _source_of(proposal, arithmetic)
     variants = [proposal.spans]
     if computed := source == "non-extractive" and bool(arithmetic):
-        variants += _bare(proposal.spans[0], _result(proposal, arithmetic))
+        variants += _bare(proposal, _result(proposal, arithmetic))
         grounds = _find(proposal.printed, page, "number-not-found", digits_suffice=True)
     else:
         grounds = [] if proposal.assumed else _grounds(proposal, source, page)
@@ -79,11 +80,18 @@ def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
 def _result(proposal: Proposal, arithmetic: str) -> Fraction:
     if len(proposal.printed) > _MOST_NUMBERS:
         raise Rejected("bad-arithmetic", f"it has more than {_MOST_NUMBERS} numbers")
-    return check_arithmetic(arithmetic, [one.text for one in proposal.printed], proposal.question, proposal.spans[0])
+    printed = [one.text for one in proposal.printed]
+    result = check_arithmetic(arithmetic, printed, proposal.question, proposal.spans[0])
+    check_unit(arithmetic, printed, proposal.question, proposal.spans[0])
+    return result
 
 
-def _bare(result: str, value: Fraction) -> list[tuple[str]]:
-    """A result is as right without its unit, and without commas between its thousands."""
+def _bare(proposal: Proposal, value: Fraction) -> list[tuple[str]]:
+    """A result is as right without its unit and its commas, but without `million` only if the question says it."""
+    result, asked = proposal.spans[0], units_asked(proposal.question)
+    amount = amount_of(result)
+    if not all(names_scale(asked, scale) for scale in amount.scales) or set(amount.words) & other_scales() - asked:
+        return []
     plain = (number := _signed(result)).replace(",", "")
     return [(number,), (plain if plain.count(".") < 2 and "'" not in plain and Fraction(plain) == value else number,)]
 
@@ -139,7 +147,19 @@ def _grounds(proposal: Proposal, source: AnswerSource, page: Page) -> list[Groun
     quotations = [Quotation(span, labels.get(" ".join(atoms(span))) or proposal.question) for span in proposal.spans]
     if source == "question-span" and not all(page.places(span) for span in proposal.spans):
         return []  # a choice of colours or shapes
+    for span in proposal.spans:
+        _check_scale(span, proposal.question, page)
     return _find(quotations, page, "span-not-found")
+
+
+def _check_scale(span: str, wording: str, page: Page) -> None:
+    """Refuse the key `1250` where the image prints only `1250 million`, unless the question asks for millions."""
+    if not is_number(atoms(span)[-1]) or not (places := page.places(span)):
+        return
+    asked = units_asked(wording)
+    for scale in (scale for scale in SCALES if scale not in ("m", "b") and not names_scale(asked, scale)):
+        if len(page.places(f"{span} {scale}")) >= len(places):  # `m` and `b` may be metres and a label
+            raise Rejected("bad-answer", f"the image prints {span} {scale}, and the answer leaves out the scale")
 
 
 def _find(quotations: Sequence[Quotation], page: Page, reason: str, *, digits_suffice: bool = False) -> list[Ground]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vqaforge.errors import Rejected
 from vqaforge.infographics.agree import matching
+from vqaforge.infographics.atoms import numbers_in
 from vqaforge.infographics.ground import every_order
 from vqaforge.infographics.locate import Page
 from vqaforge.infographics.records import ImageQuestion
@@ -63,6 +64,8 @@ class Bench:
             return question, None
         reply = self._ask(WITHOUT_IMAGE, question, [], ())
         solved = any(matching(key, reply.parts, self.page, question.question) for key in (question.spans, variant))
+        numbers = numbers_in(", ".join(question.spans))
+        solved |= bool(numbers) and numbers == numbers_in(", ".join(reply.parts))  # a guess need not know the unit
         second = self._check("no-image", WITHOUT_IMAGE, reply, not solved)
         refusal = Rejected(NO_IMAGE, f"it answers {second.replies[0]} without it. {second.note}".strip())
         return question.model_copy(update={"checks": (check, second)}), refusal if solved else None

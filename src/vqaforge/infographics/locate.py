@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -13,7 +14,8 @@ from vqaforge.ocr.text import Box, Text
 Place = tuple[int, ...]  # words, by their index
 _MOST_PLACES = 200
 _MOST_STEPS = 50_000  # of one search, which a page of one repeated word would never end
-_LINE_GAP, _WORD_GAP = 1.2, 2.5  # in heights of the taller word
+_LINE_GAP, _WORD_GAP, _GROUP_GAP = 1.2, 2.5, 0.6  # in heights of the taller word
+_GROUPS = re.compile(r"\W?[0-9]{1,3} [0-9]{3}(?![0-9]|,[0-9]{3}).*")
 
 
 class Page:
@@ -38,7 +40,7 @@ class Page:
 
     def ground(self, phrase: str, label: str = "", taken: Sequence[Ground] = ()) -> Ground | None:
         """The place nearest to the label, and not one that is taken if there is another."""
-        if not (places := self.places(phrase)):
+        if not (places := [place for place in self.places(phrase) if not self._cuts_a_number(phrase, place)]):
             return None
         used = {one.words for one in taken if one.text == phrase}
         marks = [self.places(label)] if len(places) > 1 else []
@@ -59,6 +61,23 @@ class Page:
         spelled = _spelling([atom for at in ground.words for atom in atoms(words[at].text)])
         wanted = _spelling(atoms(ground.text))
         return bool(wanted) and wanted in spelled and ground.boxes == tuple(words[at].box for at in ground.words)
+
+    def _cuts_a_number(self, phrase: str, place: Place) -> bool:
+        """Tell whether the phrase leaves out a number's minus sign or some of its thousands, as `500` in `12 500`."""
+        pieces, first = atoms(phrase), atoms(self.text.words[place[0]].text)
+        if is_number(pieces[0]) and first[0] == "-" and pieces[0] in first[1:3]:
+            return True
+        return (pieces[0] == first[0] and self._are_one_number(place[0] - 1, place[0])) or (
+            is_number(pieces[-1]) and self._are_one_number(place[-1], place[-1] + 1)
+        )
+
+    def _are_one_number(self, at: int, following: int) -> bool:
+        """Tell whether two words are groups of digits with only a space between them."""
+        if at < 0 or following == len(self.text.words):
+            return False
+        left, right = self.text.words[at], self.text.words[following]
+        near = left.line == right.line and right.box[0] - left.box[2] <= _GROUP_GAP * (left.box[3] - left.box[1])
+        return near and _GROUPS.fullmatch(f"{left.text} {right.text}") is not None
 
     def _search(self, wanted: str) -> Iterator[Place]:
         stack: list[tuple[int, int, Place]] = [(index, 0, ()) for index in reversed(range(len(self._atoms)))]

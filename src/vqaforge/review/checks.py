@@ -7,6 +7,7 @@ from vqaforge.infographics.atoms import atoms
 from vqaforge.infographics.ground import MOST_SPANS, every_order
 from vqaforge.questions.proof.data import LETTERS
 from vqaforge.questions.question import Question, wording_key
+from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.review.actions import Decide, Edit, Refused, Reject, Sent, Verify, Vote, Write, one_line
 from vqaforge.review.board import Board
 from vqaforge.review.items import Catalogue, Item
@@ -41,8 +42,8 @@ def changes(catalogue: Catalogue, question: Question, edit: Edit | None) -> Edit
     )
     if edit.question == "" or (options and not all(options)):
         raise Refused("The question or an option is empty.", "Fill it in.")
-    if options and options != question.options and len({option.casefold() for option in options}) < len(LETTERS):
-        raise Refused("Two options are the same.", "Change one of them.")
+    if options and options != question.options and (equal := equal_options(options, question.options)):
+        raise Refused(f'The options "{equal[0]}" and "{equal[1]}" are the same.', "Change one of them.")
     if (
         edit.question
         and (wording := wording_key(edit.question)) != wording_key(question.question)

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from vqaforge.errors import Rejected
+from vqaforge.infographics.agree import matching
 from vqaforge.infographics.arithmetic import check_arithmetic
 from vqaforge.infographics.atoms import atoms, holds, numbers_in
 from vqaforge.infographics.ground import every_order
@@ -58,7 +59,9 @@ def reviewed(question: ImageQuestion, outcome: Outcome, votes: Sequence[Verify],
         fields["spans"] = outcome.answers[0]
     edited = tuple(fields)
     before = {name: getattr(question, name) for name in ("id", *edited)} if edited else {}
-    fields["answers"] = tuple(dict.fromkeys((*question.answers * keeps_key, *every_order(outcome.answers))))
+    # A log holds whether an answer agreed when it was given, so that is checked again before it counts as right.
+    given = [one for one in outcome.answers if outcome.decided or matching(question.spans, one, page, wording)]
+    fields["answers"] = tuple(dict.fromkeys((*question.answers * keeps_key, *every_order(given))))
     if not keeps_key or not _still_computes(question, wording):
         spans = fields.get("spans", question.spans)
         grounds = () if keeps_key else _grounds(wording, spans, (), page)

@@ -9,6 +9,7 @@ from typing import Any
 
 from vqaforge.infographics.records import ImageQuestion, ImageRecord
 from vqaforge.questions.question import Question, wording_key
+from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.review import choices, open_questions
 from vqaforge.review.actions import Decide, Reject, Verify, Vote, bodies
 from vqaforge.review.board import Board
@@ -25,6 +26,7 @@ _REASONS = {
     "decision": "it was dropped by decision",
     "undecided": "its reviewers disagree, and nobody has decided",
     "unreviewed": "only reviewed questions were asked for",
+    "equal-options": "its edit gives two options the same value",
     "duplicate": "another question has the same wording",
 }
 
@@ -69,6 +71,8 @@ class Sifting:
         question = self._after(item, before, outcome) if passed else before
         if outcome.status in ("dropped", "disputed"):
             self._reject(item, before, outcome.reason if outcome.status == "dropped" else "undecided")
+        elif item.kind == "choice" and outcome.edit and equal_options(question.options, before.options):
+            self._reject(item, before, "equal-options")
         elif only_reviewed and not passed and not item.settled:
             self._reject(item, before, "unreviewed")
         elif (wording := item.image + wording_key(question.question)) in wordings:

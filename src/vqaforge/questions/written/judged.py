@@ -12,6 +12,7 @@ from vqaforge.questions.draft import Keyed
 from vqaforge.questions.proof.data import LETTERS, Answer
 from vqaforge.questions.shortcuts import shortcut_credits
 from vqaforge.questions.written.brief import Brief, mentions
+from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.questions.written.replies import one_line
 
 _LONGEST_OPTION = 300
@@ -89,6 +90,8 @@ def _shuffled(brief: Brief, wording: str, options: list[str], answer: str) -> tu
     key = options[LETTERS.index(answer)]
     if any(map(_ABOUT_OTHERS.match, options)):
         raise Rejected("bad-options", "an option speaks of the others")
+    if equal := equal_options(options):
+        raise Rejected("bad-options", f"{equal[0]!r} and {equal[1]!r} are the same")
     if len(key) > 4 and [option for option in options if mentions(wording, option)] == [key]:
         raise Rejected("key-in-question", f"the wording contains the answer, {key!r}")
     shuffled = brief.rng(wording).sample(options, len(options))
