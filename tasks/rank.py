@@ -38,7 +38,7 @@ RANK = Stage(
     (PAIR,),
     settings=lambda recipe: (
         recipe.pairs.candidates_per_article,
-        recipe.pairs.reranker_url and recipe.pairs.reranker_scale,
+        recipe.pairs.reranker_url and (recipe.pairs.reranker_url, recipe.pairs.reranker_scale),
     ),
     code=("questions/shortlist.py", "models/reranker.py", "models/remote_reranker.py", "models/hub.py"),
 )
