@@ -1,5 +1,6 @@
-"""Replies as models write them. The options are the same throughout, and each list says what its replies choose."""
+"""What the marker makes of replies as models write them."""
 
+import re
 import time
 
 import pytest
@@ -79,12 +80,9 @@ def test_neither_reasoning_nor_an_end_token_changes_a_mark(form, thought, letter
     assert marked_open(form.format(thought, "North Peer") + end) == marked_open("North Peer")
 
 
-@given(
-    st.sampled_from([one for one in CHOOSE_C if "Ostwick" not in one and "A" not in one and "B" not in one]), LETTERS
-)
+@given(st.sampled_from([one for one in CHOOSE_C if re.findall(r"\b[ABD]\b|C|Ostwick", one) == ["C"]]), LETTERS)
 def test_every_letter_is_read_alike(reply, letter):
-    if reply.count("C") == 1 and "D" not in reply:
-        assert read(reply.replace("C", letter)) == letter
+    assert read(reply.replace("C", letter)) == letter
 
 
 @given(

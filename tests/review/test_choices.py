@@ -206,6 +206,13 @@ def test_an_edit_that_could_not_be_released_is_refused(few, vote, message):
         assert message in one.act("vote", 409, verdict="edit", **vote)["cause"] and person.desk.log.length() == 0
 
 
+def test_a_logged_edit_with_two_options_of_one_value_is_not_released(few, monkeypatch):
+    monkeypatch.setattr("vqaforge.review.checks.equal_options", lambda *_: None)  # so that the log takes it
+    with app_of(build := few(2), reviewers=1) as person:
+        person("one").vote(verdict="edit", edit={"options": ["2", "3", "2.0", "4"]})
+    assert reasons_of(revised(build)) == ["equal-options"]
+
+
 def test_two_questions_cannot_be_given_one_wording(few, proved):
     with app_of(build := few(3)) as person:
         first = (one := person("one")).take()

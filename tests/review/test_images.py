@@ -44,6 +44,13 @@ def test_a_written_question_is_answered_by_another_and_released(tmp_path):
     assert [one.id for one in revised(build, only_reviewed=True).questions()] == [indoors.id]
 
 
+def test_a_logged_answer_in_another_scale_does_not_become_a_right_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("vqaforge.review.checks.matching", lambda key, reply, *_: reply)  # so that the log takes it
+    with app_of(build := image_release(tmp_path)) as person:
+        answer_all(person("one"), {LEAST: None, TOGETHER: ["62 million %"], HOW_MANY: None})
+    assert by_start(revised(build))[TOGETHER].answers == ("62%", "62")
+
+
 def test_a_models_questions_gain_variants_or_are_dropped_or_disputed(tmp_path):
     with app_of(build := image_release(tmp_path)) as person:
         answer_all(one := person("one"), {LEAST: ["Showers"], TOGETHER: ["62 percent"], HOW_MANY: []})

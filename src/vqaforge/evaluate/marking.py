@@ -18,6 +18,7 @@ from vqaforge.questions.written.letter import chosen_letter
 Outcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s|(?<![:\n])\n")
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[mK]|\x00")
 _MOST_PARTS = 6
 
 
@@ -40,7 +41,7 @@ def mark(entry: Entry, prediction: Prediction) -> Mark:
     """Read a reply and score it. A model's reasoning and its end tokens are no part of its answer."""
     if prediction.failed:
         return Mark("failed")
-    reply = without_reasoning(prediction.reply)
+    reply = without_reasoning(_TERMINAL_CODES.sub("", prediction.reply))
     if entry.options:
         return _choice(entry, reply, prediction)
     if not (reply := _unwrapped(reply)):

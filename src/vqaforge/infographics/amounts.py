@@ -54,7 +54,7 @@ def terms_of(text: str) -> list[str]:
     if not any(map(is_currency, text)):  # `5 m` is a length, where `5m` and `$5 m` are millions
         text = re.sub(r"(?<=[0-9]) m\b", " metre", text)
     text = re.sub(r"(?i)per cent\b", "%", re.sub(r"\bUS ?(?=\$)", "", text))
-    terms = []
+    terms: list[str] = []
     for piece in re.split(r"([¢฿₠-₿])", text):  # not every currency sign is an atom
         terms += [piece] if is_currency(piece) else atoms(piece)
     terms = terms[1:] if len(terms) > 1 and terms[0] in _ARTICLES and not is_currency(terms[1]) else terms

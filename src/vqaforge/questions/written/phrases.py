@@ -38,23 +38,22 @@ _CLAUSE = r"[^.,;:!?\n§]"
 FINAL = re.compile(rf"⟦\Z|(?:final (?:answer|choice)|最终答案|最終的な答え)(?:,? ?(?:{_IS}|{_ADVERB})){{0,3}}{_LEAD}")
 STATED = re.compile(
     rf"(?:{_ANSWER}|\b{_CORRECT} (?:option|choice|one|letter|response|alternative)|正确的?选项"
-    rf"|\b(?:option|opción|opção|opzione|alternativa) {_CORRECT}|(?:\A|[\n\"])(?:choice|option|selection"
-    r"|letter)(?=\"?:))"
+    rf"|\b(?:option|opción|opção|opzione|alternativa) {_CORRECT}"
+    r"|(?:\A|[\n\"])(?:choice|option|selection|letter)(?=\"?:))"
     rf"(?: to (?:the|this|your) question)?(?:,? ?(?:{_IS}|{_CORRECT}|{_ADVERB}),?){{0,4}}{_LEAD}"
     rf"|\b(?:i|we)(?:'d|'ll|'m| am| would| will)? (?:choose|pick|select|go(?:ing)? with|opt for|say){_LEAD}"
     rf"|\b(?:richtig|korrekt) ist{_LEAD}|\Aassistant: \Z|\b(?:not|isn't) §,? but \Z"
     rf"|\bmy (?:choice|pick|(?:best )?guess)(?: {_IS})?{_LEAD}"
 )
 PRAISED = re.compile(
-    rf" ?(?:{_IS}|seems|looks)(?: {_ADVERB}){{0,2}} ?(?:{_CORRECT}\b(?= (?:answer|option|choice|one|match|because"
-    r"|since|as)"
-    rf"|[^ ]|\Z)|(?:my )?(?:{_ANSWER})|正确|对的)| the (?:{_CORRECT} )?(?:answer|choice)(?=\.|\Z)|正确|が正解"
-    r"|가 정답| ?[:(–—-] ?correct\b| ?[✓✔✅]"
+    rf" ?(?:{_IS}|seems|looks)(?: {_ADVERB}){{0,2}} ?"
+    rf"(?:{_CORRECT}\b(?= (?:answer|option|choice|one|match|because|since|as)|[^ ]|\Z)"
+    rf"|(?:my )?(?:{_ANSWER})\b|正确|对的)"
+    rf"| the (?:{_CORRECT} )?(?:answer|choice)(?=\.|\Z)|正确|が正解|가 정답| ?[:(–—-] ?correct\b| ?[✓✔✅]"
 )
 CONCLUDED = re.compile(
     r"(?:\b(?:so|thus|therefore|hence|conclusion|result|probably|(?:most )?likely|definitely|clearly|i think"
-    r"|i believe)"
-    rf",?|\b(?:it|that|this)(?: {_ADVERB})? ?{_IS}(?: {_ADVERB})?|所以|因此|[→⇒∴]|=>){_LEAD}"
+    rf"|i believe),?|\b(?:it|that|this)(?: {_ADVERB})? ?{_IS}(?: {_ADVERB})?|所以|因此|[→⇒∴]|=>){_LEAD}"
 )
 IMPLIED = re.compile(
     r"\b(?:is|was|are|be|giv(?:es?|ing)|yield(?:s|ing)?|gets?|leav(?:es?|ing)|match(?:es|ing)?|means|indicates?"
@@ -79,11 +78,10 @@ SUPPOSED = re.compile(
     r"|previous(?:ly| answer)|earlier(?= i| answer)|doubt|worst|no way|nobody|you said|student's|exclud\w+|eliminat\w+"
     r"|rule out|let's|let me|unlikely|least (?:likely|plausible)|runner-up|might|could|(?<!in )may|maybe|perhaps"
     r"|possibl\w+|some (?:say|think|would)|claims?|either|or|otherwise|for example|such as|nicht|falsche?|wenn|pas"
-    r"|mauvaise|si|não|incorrecta|errada|sbagliata|не|если"
-    r"|неверный|неправильный)\b|n't|错误|不|如果|假设|誤|오답)(?:(?!\b(?:so|but|then|therefore"
-    rf"|thus)\b){_CLAUSE})*:? ?⟦?\Z"
-    r"|(?:e\.g\.,?|like|format:?) \"[^\"§]*\Z|\b(?:at first(?: glance| sight)?|initially|first guess"
-    r"|naively)[,:][^.;\n§]*\Z"
+    r"|mauvaise|si|não|incorrecta|errada|sbagliata|не|если|неверный|неправильный)\b|n't|错误|不|如果|假设|誤|오답)"
+    rf"(?:(?!\b(?:so|but|then|therefore|thus)\b){_CLAUSE})*:? ?⟦?\Z"
+    r"|(?:e\.g\.,?|like|format:?) \"[^\"§]*\Z"
+    r"|\b(?:at first(?: glance| sight)?|initially|first guess|naively)[,:][^.;\n§]*\Z"
 )
 CONDITIONAL = re.compile(r"⟧?(?: is (?:correct|right|the answer))?(?:\?|,? (?:only )?(?:if|unless)\b)")
 JOINED = re.compile(rf"(?: \([^()]*\))?{_JOINT}§")
@@ -121,12 +119,13 @@ RECONSIDERED = re.compile(
 )
 CONTRASTED = re.compile(r"\b(?:but|however|though|although|yet|aber|mais|pero)\b[^.!?\n§]{0,60}\Z|但[^.\n§]{0,20}\Z")
 LESSER = re.compile(
-    rf"{_LATER} (?:\w+ ){{0,2}}(?:close|only|just|second|behind|not|never|\w+n't|tempting|the (?:fewest|least"
-    r"|lowest))\b"
+    rf"{_LATER} (?:\w+ ){{0,2}}(?:close|only|just|second|behind|not|never|\w+n't|tempting"
+    r"|the (?:fewest|least|lowest))\b"
 )
 COMPARED = re.compile(
     r"(?:\b(?:than|beats?|exceeds?|over|ahead of|followed by|compared|versus|vs\.?|unlike|above|below|behind|against"
-    rf"|others?|als|que)\b{_CLAUSE}{{0,40}}|[0-9]%?(?: \w+)? (?:for|in|at) ){_EARLIER}"
+    rf"|others|other (?:options|choices)|als|que)\b(?:(?!\b(?:is|be|it's|gives|shows|points)\b){_CLAUSE}){{0,40}}"
+    rf"|[0-9]%?(?: \w+)? (?:for|in|at) ){_EARLIER}"
 )
 ENDS_CLAUSE = re.compile(
     rf"{_LATER}(?!{_JOINT}§)(?:\Z|[.,;!?\n]| ?[(–—]| (?:because|since|then|if|for|in|it is)\b|です|입니다)"
@@ -137,8 +136,8 @@ RETRACTION = re.compile(
     r"|my (?:mistake|bad)|never ?mind|chang\w+ my (?:mind|answer)|let me re(?:consider|think|count|calculate|check)"
     r"|(?:that|this)(?:'s| is| was| would be| seems) (?:wrong|incorrect|a mistake|not (?:right|correct|it))"
     r"|(?:that|this) (?:can't be|cannot be|isn't) (?:right|correct)|or (?:maybe |perhaps )?not(?=[.?!]|\Z)"
-    r"|just kidding|i withdraw|i disagree|(?:that|this) doesn't (?:seem|look) right|that's an error|i can(?:'t"
-    r"|not) tell|none of the (?:above|options)|korrektur|warte|attendez|espera|исправление|подождите)\b"
+    r"|just kidding|i withdraw|i disagree|(?:that|this) doesn't (?:seem|look) right|that's an error"
+    r"|i can(?:'t|not) tell|none of the (?:above|options)|korrektur|warte|attendez|espera|исправление|подождите)\b"
     r"|(?:[.,!?\n–—-] ?|actually )(?:no|nope|nein|non|não|нет)(?= ?[,!–—]|\.(?! ?[0-9])|\Z)|不对|等等,|更正|訂正|いや"
 )
 CONFIRMATION = re.compile(r"\b(?:yes|confirmed|(?:that|it)(?:'s| is) (?:right|correct))\b")
