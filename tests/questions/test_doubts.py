@@ -63,6 +63,7 @@ def proved(made):
         (["Wen", "4,438,000"], "Wen", "outlier"),
         (["overall", "19,000"], "Askerud", "unsure-row"),
         (["Others", "19,000"], "Others", "unsure-row"),
+        (["Mixed team", "19,000"], "Mixed team", "unsure-row"),
         (["Wen", "Postponed"], "Askerud", None),
         (["Total", "64,700"], "Askerud", None),
         (["overall", "8,000"], "Askerud", None),
@@ -76,6 +77,16 @@ def test_a_doubt_refuses_the_keys_that_depend_on_it_and_no_others(row, key, reas
 def test_a_number_that_spans_two_rows_is_not_added_up_twice():
     rows = ["Wen", '<td rowspan="2">6000</td>'], ["Bo"]
     assert refusal("SELECT SUM(crowd) FROM a", sum(CROWDS) + 12_000, *rows) == "unread-cell"
+
+
+def test_a_blank_name_may_repeat_the_one_above():
+    assert refusal("SELECT crowd FROM a WHERE club = 'Ebb'", 8800, ["", 7000]) == "unread-cell"
+    assert refusal(NAMED, 9100, ["", 7000]) is None
+
+
+@pytest.mark.parametrize(("names", "noun"), [(["Peru", "Chile"], "country"), (["Slovak", "German"], "nationality")])
+def test_a_people_is_not_called_a_country(names, noun):
+    assert source(["Nationality", "Speakers"], [names[0], 40], [names[1], 70]).row_noun == noun
 
 
 def test_one_odd_cell_leaves_a_column_numeric_for_a_query():
@@ -98,6 +109,7 @@ def test_rules_ask_for_the_highest_only_where_it_is_certain(made, asked):
         ([41, 4438, 27, 25, 3936, 30], [4, 1]),
         ([12_500, 13.2, 9_800, 11_000], [1]),
         ([2_000_000, 150_000, 9_000, 1_200], []),
+        ([180, 1865, 225, 190, 205], [1]),
         ([40, 0, 35, 52], []),
         ([-40, 1, 35, 52], []),
     ],
@@ -163,6 +175,7 @@ def test_an_abbreviation_is_explained_only_where_the_numbers_bear_it_out():
     header, rows = ["Club", "P", "W", "L", "GF", "GA"], [["Tarn", 9, 6, 3, 20], ["Velmo", 9, 4, 5, 11]]
     assert meanings(header, [*rows[0], 12], [*rows[1], 17])["GA"] == "goals conceded"
     assert meanings(header, [*rows[0], "1.140"], [*rows[1], "0.647"]) == {"W": "wins", "L": "losses"}
+    assert meanings(["Opponent", *header[1:]], [*rows[0], 12], [*rows[1], 17]) == {}
     assert meanings(["Hall", "W", "L"], ["Tarn", 12, 30], ["Velmo", 20, 55]) == {}
     assert meanings(["Party", "TD", "GP"], ["Reed", 12, 30], ["Kelp", 20, 55]) == {}
 

@@ -38,6 +38,7 @@ _COUNT_OF_VOTES = _label(
 )
 _REMAINDER = _label(r"(?:all )?others?(?:\W.*)?|rest(?: of .*)?|remainder|misc\w*")
 _PART = _label(r"(?:of which|thereof|including|incl\.)\W.*")
+_MIXED_TEAM = _label(r"(?:mixed|world|combined|international)\b.{0,20} team")  # stands among nations, but is none
 _ELECTION = any_word("votes?|party|candidates?|seats|choice")
 _LONGEST_LABEL = 200
 _LONGEST_FOOTER = 2  # rows below a table's total
@@ -95,7 +96,7 @@ class _Sorter:
                 self._weigh_label(at, label)
             elif headings_stand_out and all_headings(self.body[at]):
                 self._leave_out(at, plainly=label is None or not self.sums.has_numbers(at))
-            elif _REMAINDER.fullmatch(text) or _PART.fullmatch(text):
+            elif any(words.fullmatch(text) for words in (_REMAINDER, _PART, _MIXED_TEAM)):
                 self.unsure.add(at)
 
     def by_arithmetic(self) -> None:

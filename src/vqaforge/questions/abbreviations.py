@@ -106,6 +106,9 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
 
 def meaning_of(field: Field, fields: Sequence[Field]) -> str | None:
     """What the header of one of a table's fields stands for, if that is known."""
+    # In a record by opponent, "goals conceded" would be taken for the opponent's own.
+    if any(one.column.role == "key" and lexicon.noun_of(one.header) == "opponent" for one in fields[:2]):
+        return None
     printed = (field.column.expansion or "").lower()
     candidates = [(holds, meanings[field.header]) for holds, meanings in _GLOSSARIES if field.header in meanings]
     group = _Group(field, fields) if candidates and field.numbers else None

@@ -125,6 +125,11 @@ class Field:
         return [row for row, cell in enumerate(self.cells) if cell.unread and self.typed]
 
     @cached_property
+    def blanks(self) -> list[int]:
+        """The rows whose cell is empty, or holds only a ditto mark."""
+        return [row for row, cell in enumerate(self.cells) if cell.text in ('"', "〃", "″") or cell == Cell("", None)]
+
+    @cached_property
     def shared(self) -> list[int]:
         """The rows whose number may be in a cell that spans several rows, and so be each one's or their sum."""
         if not self.column.merged or self.column.role != "measure":

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
+
+from babel import Locale
 
 from vqaforge.pages.markup import RAISED
 
@@ -176,6 +178,12 @@ def noun_of(header: str) -> str | None:
         if noun in PEOPLE or noun in WORKS or noun in _THINGS:
             return noun
     return None
+
+
+def are_countries(names: Collection[object]) -> bool:
+    """Whether most of the names are those of today's countries."""
+    countries = set(Locale("en").territories.values())
+    return sum(name in countries for name in names) * 2 >= len(names)
 
 
 def plural(noun: str) -> str:

@@ -93,6 +93,8 @@ class Source:
         if sum(bool(re.search(r" vs?\.? ", str(name))) for name in field.counts) * 2 > len(field.counts):
             return "match"  # `Tarn v Velmo`, whatever the header
         noun = lexicon.noun_of(field.header)
+        if noun == "country" and "national" in field.header and not lexicon.are_countries(field.counts):
+            return "nationality"  # `Slovak` is no country
         if (field.header == "title" or (noun is None and field.header.endswith("name"))) and field is self.subject:
             noun = self._noun_from_headings(works=field.header == "title") or noun
         if noun or field is not self.subject:
@@ -127,6 +129,7 @@ class Source:
         return Doubts(
             unread=tuple((row, field.id) for field in fields for row in (*field.unread, *field.shared)),
             outliers=tuple((row, field.id) for field in fields for row in field.outliers),
+            dittos=tuple((row, field.id) for field in fields if field is self.fields[0] for row in field.blanks),
             kept_rows=tuple(kept.index(at) for at in table.unsure_rows if at not in summary),
             omitted_rows=tuple(
                 tuple(value(field, at) for field in fields) for at in table.unsure_rows if at in summary

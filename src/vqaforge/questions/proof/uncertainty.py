@@ -13,7 +13,6 @@ from vqaforge.questions.proof.query import Query
 from vqaforge.questions.proof.sandbox import Sandbox
 
 Place = tuple[int, str]  # row from 0, column
-_WILD = 10  # times the nearest other value
 _MOST_OUTLIERS = 2  # at one end of a column
 _STAND_INS = 12  # values of its column that an uncertain cell is tried with
 
@@ -24,21 +23,28 @@ class Doubts:
 
     unread: tuple[Place, ...] = ()  # cells that may hold any value, such as `MAX`
     outliers: tuple[Place, ...] = ()
+    dittos: tuple[Place, ...] = ()  # blanks that may mean "as above"
     kept_rows: tuple[int, ...] = ()  # that may be totals
     omitted_rows: tuple[tuple[Value, ...], ...] = ()  # that a reader may take for entities
 
 
 def outlying_rows(numbers: Mapping[int, float]) -> list[int]:
-    """The rows whose size is ten times beyond the nearest other, and further from it than all the others spread."""
+    """The rows at one end of a column whose size is wildly out of line with all the others."""
     rows = sorted((row for row, number in numbers.items() if number), key=lambda row: abs(numbers[row]))
     sizes = [abs(numbers[row]) for row in rows]
     signed = min(numbers.values(), default=0) < 0  # among gains and losses, a value near zero is nothing strange
     for count in range(1, min(_MOST_OUTLIERS, len(rows) // 3) + 1):
-        if sizes[-count] / sizes[-count - 1] >= max(_WILD, sizes[-count - 1] / sizes[0]):
+        if _is_wild(sizes[-count] / sizes[-count - 1], sizes[:-count]):
             return rows[-count:]
-        if not signed and sizes[count] / sizes[count - 1] >= max(_WILD, sizes[-1] / sizes[count]):
+        if not signed and _is_wild(sizes[count] / sizes[count - 1], sizes[count:]):
             return rows[:count]
     return []
+
+
+def _is_wild(leap: float, others: list[float]) -> bool:
+    """One digit too many leaps by less than ten from the largest of the others, which shows where they lie close."""
+    spread = others[-1] / others[0]
+    return leap >= max(10, spread) or (len(others) > 3 and spread <= 2 and leap >= 5)
 
 
 def check_doubts(sql: str, sources: Sources, doubts: Mapping[str, Doubts], reads: Reads, key: Answer) -> None:
@@ -60,17 +66,22 @@ def _variants(data: Data, doubts: Doubts, reads: tuple[str, ...]) -> Iterator[tu
     cells = (("unread-cell", "unreadable", doubts.unread), ("outlier", "improbable", doubts.outliers))
     for reason, adjective, places in cells:
         for row, column in (place for place in places if place[1] in reads):
-            at = data.columns.index(column)
             for value in _stand_ins(data, row, column, extremes=reason == "unread-cell"):
-                changed = (*data.rows[row][:at], value, *data.rows[row][at + 1 :])
-                rows = (*data.rows[:row], changed, *data.rows[row + 1 :])
-                yield replace(data, rows=rows), reason, f"the {adjective} {column} in row {row + 1}"
+                yield _with_cell(data, row, column, value), reason, f"the {adjective} {column} in row {row + 1}"
+    for row, column in (place for place in doubts.dittos if place[1] in reads):
+        above = next((value for value in reversed(data.column(column)[:row]) if value is not None), None)
+        yield _with_cell(data, row, column, above), "unread-cell", f"the blank {column} in row {row + 1}"
     for row in doubts.kept_rows:
         rows = data.rows[:row] + data.rows[row + 1 :]
         yield replace(data, rows=rows), "unsure-row", f"whether row {row + 1} is a total or a remainder"
     for omitted in doubts.omitted_rows:
         label = next((value for value in omitted if isinstance(value, str)), "")
         yield replace(data, rows=(*data.rows, omitted)), "unsure-row", f"whether to count the row {label[:40]!r}"
+
+
+def _with_cell(data: Data, row: int, column: str, value: Value) -> Data:
+    cells = tuple(value if name == column else old for name, old in zip(data.columns, data.rows[row], strict=True))
+    return replace(data, rows=(*data.rows[:row], cells, *data.rows[row + 1 :]))
 
 
 def _stand_ins(data: Data, row: int, column: str, *, extremes: bool) -> list[Answer]:
