@@ -73,7 +73,7 @@ def _read_column(
     for at, (slot, value) in enumerate(zip(slots, typed.values, strict=True)):
         wide, unread = slot.width > width, at in typed.unread
         if typed.type != "text" and value is not None:
-            if slot.struck:
+            if slot.struck or (slot.has_icon and header.changes):  # an icon that we do not know may be its sign
                 value, unread = slot.text, True
             elif wide:  # a number across several columns may be any one's, or their sum
                 unread = typed.type in NUMERIC_TYPES and bool(re.match(r"\W*\d", slot.text))

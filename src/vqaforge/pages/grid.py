@@ -15,7 +15,7 @@ from vqaforge.pages.markup import cell_of, link_target, picture_text, text_of
 
 _SPAN = re.compile(r"\s*\+?0*([0-9]{1,9})")
 _EMPHASIS = re.compile(r"bold|background", re.IGNORECASE)
-_STRUCK = 's, del, strike, [style*="line-through"]'
+_STRUCK = 's, del, strike, [style*="line-through" i]'
 _WIDEST_SPAN = 1000  # browsers stop here
 
 
@@ -31,6 +31,7 @@ class Slot:
     link: str | None = None
     link_text: str | None = None
     picture: str | None = None  # the alternative text of an image that stands alone in the cell
+    has_icon: bool = False  # an image stands beside its text
     struck: bool = False  # all of its text is struck out
 
     @property
@@ -157,10 +158,11 @@ def _slot_of(node: LexborNode, slots: dict[int, Slot]) -> Slot | None:
 
 
 def _add_links_and_pictures(table: LexborNode, slots: dict[int, Slot]) -> None:
-    for node in table.css("a[href], img[alt]"):
+    for node in table.css("a[href], img"):
         if (slot := _slot_of(node, slots)) is None:
             continue
         if node.tag == "img":
+            slot.has_icon = bool(slot.text)
             if not slot.text and slot.picture is None:
                 slot.picture = picture_text(node) or None
         elif len(words := text_of(node)) > len(slot.link_text or "") and (target := link_target(node)):

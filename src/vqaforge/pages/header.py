@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from vqaforge.pages.units import CURRENCY, SCALE, SCALE_LETTERS, UNIT, scale_of
+from vqaforge.pages.units import CURRENCY, SCALE, SCALE_LETTERS, UNIT, is_currency, scale_of
 
 Clock = Literal["h:mm", "m:ss", "unknown"]
 
@@ -31,7 +31,7 @@ _CHANGE = re.compile(
 )
 _ACCOUNTS = any_word(
     r"profits?|loss(?:es)?|income|earnings|ebit(?:da)?|eps|net|surplus|deficit|balance|cash|equity|margin|returns?"
-    r"|financials?|finances|operating"
+    r"|financials?|finances|operating|variance|savings"
 )
 _AMOUNTS = any_word(
     r"population|pop|inhabitants|residents|people|visitors|visits|passengers|riders(?:hip)?|viewers(?:hip)?|audience"
@@ -50,7 +50,7 @@ _HOURS, _MINUTES, _SECONDS = "(?:hh?|hrs?|hours?)", "(?:mm?|mins?|minutes?)", "(
 _CLOCKS: dict[Clock | None, re.Pattern[str]] = {  # the first that matches decides
     None: re.compile(rf"\b{_HOURS} ?[:.] ?{_MINUTES} ?[:.] ?{_SECONDS}\b", re.IGNORECASE),
     "unknown": re.compile(rf"\b{_MINUTES} ?: ?{_SECONDS} ?:", re.IGNORECASE),  # hundredths after a second colon
-    "h:mm": re.compile(rf"\b{_HOURS} ?(?:[:.]|and) ?{_MINUTES}\b|\((?:in )?(?:h|hrs?|hours)\)", re.IGNORECASE),
+    "h:mm": re.compile(rf"\b{_HOURS} ?(?:[:.]|and) ?{_MINUTES}\b|\(h\)|\b(?:hrs|hours)\b", re.IGNORECASE),
     "m:ss": re.compile(rf"\b{_MINUTES} ?(?:[:.]|and) ?{_SECONDS}\b|\((?:in )?(?:mins?|minutes)\)", re.IGNORECASE),
 }
 
@@ -89,7 +89,9 @@ def read_header(headers: tuple[str, ...], caption: str = "") -> Header:
         dotted_clock=bool(re.search(r"(?<![\w.:])(?:hh?\.mm|mm?\.ss)(?![\w.:])", words)),
         places=names_a_rank(headers),
         changes=changes,
-        accounts=changes or bool(_ACCOUNTS.search(f"{words} {caption}")),
+        accounts=changes
+        or bool(_ACCOUNTS.search(f"{words} {caption}"))
+        or (is_currency(unit) and "result" in words.lower()),
         amounts=amounts,
     )
 

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 
 from vqaforge.pages.markup import cell_of, text_of
 
-_FRACTION = re.compile(r"(?:([-−+]?[0-9,]+)[ +]+)?([0-9]+) ?[⁄/] ?([0-9]+)")
+_FRACTION = re.compile(r"(?:([-−+]?[0-9,]+)[ +]+)?([0-9]+)(?: ?[⁄/] ?| )([0-9]+)")
 _TEX_FRACTION = re.compile(r"\{?\\[dt]?frac ?\{([0-9]+)\}\{([0-9]+)\}\}?")
 _TEX_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}", re.DOTALL)
 _ARROWS = {  # by the words in an icon's description, or in its file's name, which no wiki translates
@@ -22,6 +22,7 @@ _ARROWS = {  # by the words in an icon's description, or in its file's name, whi
     "▬": re.compile(r"\b(?:steady|unchanged|no ?change)\b"),
 }
 _ANY_ARROW = re.compile(r"crease|fall|rise|down|up(?![a-z])|uparrow|minus|plus|steady|change")
+_PICTURE_BETWEEN_DIGITS = re.compile(r"(?<=\d)(?:<[^<>]*>){0,6}<img[^<>]*>(?:<[^<>]*>){0,6}\d")
 _WIDEST_ICON = 32  # pixels
 _STYLES = {  # the plain HTML that looks the same
     re.compile(r"vertical-align: ?(?:super|text-top|top\b.*font-size|[0-9.]*[1-9][0-9]*(?:em|ex|%))"): "<sup>{}</sup>",
@@ -43,6 +44,10 @@ def spell_out(table: LexborNode) -> None:
     if "<img" in markup and _ANY_ARROW.search(markup.lower()):
         for icon in table.css("img"):
             _write_arrow(icon)
+    if "<img" in markup and _PICTURE_BETWEEN_DIGITS.search(markup):
+        for picture in table.css("img"):
+            if (cell := cell_of(picture)) and _PICTURE_BETWEEN_DIGITS.search(cell.html or ""):
+                picture.insert_before(" · ")
     for span in reversed(table.css("span[style], small[style]")) if "style" in markup else ():
         style = (span.attrs.get("style") or "").lower()
         if (plain := next((html for look, html in _STYLES.items() if look.search(style)), None)) and text_of(span):

@@ -124,7 +124,7 @@ def _span(cell: HtmlElement, attribute: str) -> int:
 
 def _text(element: HtmlElement) -> str:
     """Without what is struck out. Digits never run on from one element into another."""
-    if element.tag in ("s", "del", "strike") or "line-through" in element.get("style", ""):
+    if element.tag in ("s", "del", "strike") or "line-through" in element.get("style", "").lower():
         return _APART
     parts = [element.text or ""]
     for child in element:
