@@ -12,6 +12,7 @@ from vqaforge.errors import Rejected
 from vqaforge.pages.extract import count_sources
 from vqaforge.pages.page import Page
 from vqaforge.paths import printable_name
+from vqaforge.questions.question import Credit
 from vqaforge.sources.assets import OpenImage, with_images
 from vqaforge.sources.dates import why_too_old
 from vqaforge.sources.inputs import Inputs
@@ -67,7 +68,8 @@ class _Reader:
             keys.extend(self._fetch(inputs))
         self._flush()
         done = Done(StageReport(READ.name, READ.unit, 0, 0), results=DiskList(self._known[key] for key in keys))
-        done.articles.update((ref.key, ref) for ref in _newest(done.results, done.rejects.append))
+        titled = _newest((ref for ref in done.results if ref.digest), "title", done.rejects.append)
+        done.articles.update((ref.key, ref) for ref in _newest(titled, "page", done.rejects.append))
         done.report.kept = len(done.articles)
         done.report.cached = sum(ref.kept + ref.rejected for ref in done.results if ref.key not in self._new)
         return done
@@ -138,10 +140,12 @@ class _Reader:
         if key in self._known:
             return key
         # Two saved pages with one title and no address may well be two articles.
-        identity = document.key if document.url or document.revision else key
-        return self._add(
-            Result(key, document.title, READ.encode(page), 1, note=json.dumps([identity, document.revision or 0]))
+        title = document.key if document.url or document.revision else key
+        page_id = f"{document.language}:{Credit.of(document).identity}" if document.page_id else title
+        note = json.dumps(
+            {"title": title, "page": page_id, "revision": [document.revision or 0, document.revised or ""]}
         )
+        return self._add(Result(key, document.title, READ.encode(page), 1, note=note))
 
     def _add(self, result: Result) -> str:
         if result.key not in self._known:
@@ -158,12 +162,16 @@ class _Reader:
         self._pending, self._pending_bytes = {}, 0
 
 
-def _newest(results: Iterable[Ref], on_repeat: Callable[[Reject], None]) -> Iterator[Ref]:
-    """Dumps repeat pages. Of each article, keep the latest revision."""
-    best = DiskDict[tuple[int, str, Ref]]()
-    for ref in (ref for ref in results if ref.digest):
-        identity, revision = json.loads(ref.note)
-        if earlier := best.get(identity):
-            on_repeat(Reject(ref.article, "repeated-page", "only its latest revision is read", ref.article))
-        best[identity] = max(earlier or (-1, "", ref), (revision, ref.key, ref))
+def _newest(results: Iterable[Ref], by: str, on_repeat: Callable[[Reject], None]) -> Iterator[Ref]:
+    """Dumps repeat pages, and pages are renamed. Of those with one `title`, or one `page`, keep the latest revision."""
+    best = DiskDict[tuple[list[int | str], str, Ref]]()
+    for ref in results:
+        note = json.loads(ref.note)
+        newer = note["revision"], ref.key, ref
+        if earlier := best.get(note[by]):
+            older, newer = sorted((earlier, newer))
+            title, kept = older[-1].article, newer[-1].article
+            detail = "only its latest revision is read" + f", under the title {kept}" * (kept != title)
+            on_repeat(Reject(title, "repeated-page", detail, title))
+        best[note[by]] = newer
     return (ref for *_, ref in best.values())

@@ -73,7 +73,8 @@ class Recipe(Settings):
         """The sections that a build of this kind reads, as its manifest records them."""
         sections = _INFOGRAPHICS | _SHARED if kind == "infographics" else type(self).model_fields.keys() - _INFOGRAPHICS
         prompts = {name: Path(path).name for name, path in self.prompts.items()}  # no path of the machine
-        return self.model_dump(mode="json", include=sections) | {"prompts": prompts}
+        topics = self.topics.model_copy(update={"taxonomy": Path(self.topics.taxonomy).name})
+        return self.model_copy(update={"prompts": prompts, "topics": topics}).model_dump(mode="json", include=sections)
 
     def has(self, role: Role) -> bool:
         """Whether the role has a model."""

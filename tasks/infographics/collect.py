@@ -10,7 +10,6 @@ from os.path import commonpath
 from pathlib import Path
 
 from vqaforge.collect.access import Access
-from vqaforge.collect.addresses import without_password
 from vqaforge.collect.engines import is_search
 from vqaforge.collect.folders import storable
 from vqaforge.collect.found import Found, Origin
@@ -19,6 +18,7 @@ from vqaforge.collect.sources import is_local
 from vqaforge.digest import digest, digest_file
 from vqaforge.errors import Rejected
 from vqaforge.paths import printable_name, user_path
+from vqaforge.private import without_secrets
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
 from vqaforge.store.manifest import Input, Origins
@@ -94,7 +94,7 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
     if failed := sum(reasons[reason] for reason in PASSING):
         build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
-    live = tuple(one if is_search(one) else without_password(one) for one in sources if one not in paths)
+    live = tuple(one if is_search(one) else without_secrets(one) for one in sources if one not in paths)
     return Collected(Origins(inputs, live, (), limit), twins)
 
 

@@ -35,11 +35,6 @@ def web_address(text: str | None, base: str = "") -> str | None:
     return parts._replace(netloc=parts.netloc.lower(), path=parts.path or "/", fragment="").geturl()
 
 
-def without_password(url: str) -> str:
-    """An address that can be shown and stored."""
-    return re.sub(r"(?<=://)[^/?#]*@", "***@", url, count=1)
-
-
 def site_of(url: str) -> str:
     """The host, without `www.`."""
     return host_of(url).removeprefix("www.")

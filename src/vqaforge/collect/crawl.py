@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeGuard
 
 from vqaforge.collect.access import Access
-from vqaforge.collect.addresses import points_at_image, site_of, web_address, without_password
+from vqaforge.collect.addresses import points_at_image, site_of, web_address
 from vqaforge.collect.archives import archive_images
 from vqaforge.collect.fetch import PASSING, Download, Fetcher
 from vqaforge.collect.found import Found
@@ -24,6 +24,7 @@ from vqaforge.collect.settings import CollectSettings
 from vqaforge.collect.wanted import Entry, Later, Wanted, reject
 from vqaforge.collect.window import ahead
 from vqaforge.errors import Rejected
+from vqaforge.private import without_secrets
 
 MAX_COPIES = 4  # addresses tried for one image
 _NO_PAGE = re.compile(
@@ -64,7 +65,7 @@ class Crawler:
             if isinstance(entry, Wanted):
                 url, license_ = entry.urls[0], origin_of("", entry.said).license
                 if (entry.only_image or license_) and (refused := refusal(license_, self._settings.licenses)):
-                    entry = reject(without_password(url), refused)
+                    entry = reject(without_secrets(url), refused)
                 elif not self._is_new(step, url):
                     continue
             yield entry
@@ -81,7 +82,7 @@ class Crawler:
             try:
                 return _Got(entry, self._fetcher.fetch(url, entry.only_image))
             except Rejected as rejected:
-                faults.append(reject(without_password(url), Rejected(*rejected.args)))  # less the frames' contents
+                faults.append(reject(without_secrets(url), Rejected(*rejected.args)))  # less the frames' contents
                 if rejected.reason in PASSING or rejected.reason == "opted-out":
                     return faults[-1]
         return faults[0]

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from vqaforge.collect.addresses import has_scheme, lacks_scheme, points_at_image, web_address, without_password
+from vqaforge.collect.addresses import has_scheme, lacks_scheme, points_at_image, web_address
 from vqaforge.collect.folders import Disk
 from vqaforge.collect.origins import plain
 from vqaforge.collect.rows import GIVE_LIST, Row, read_parquet, read_rows
@@ -19,6 +19,7 @@ from vqaforge.collect.sniff import named_as_image
 from vqaforge.collect.wanted import Entry, Wanted, reject
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.paths import user_path
+from vqaforge.private import without_secrets
 from vqaforge.sources.titles import MAX_LIST_BYTES
 
 
@@ -72,7 +73,7 @@ def _path(cell: str) -> Path | None:
 
 
 def _fault(cell: str) -> Rejected:
-    shown = repr(without_password(plain(cell) or "")[:100])
+    shown = repr(without_secrets(plain(cell) or "")[:100])
     if not cell:
         return Rejected("no-address", "the row names no image; fill it in or remove it")
     if named_as_image(cell) and not has_scheme(cell):

@@ -6,10 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from vqaforge.collect.addresses import site_of, web_address, without_password
+from vqaforge.collect.addresses import site_of, web_address
 from vqaforge.collect.found import Found, Origin
 from vqaforge.collect.licenses import read_license, spdx
 from vqaforge.errors import Rejected
+from vqaforge.private import without_secrets
 
 Item = tuple[str, Found | Rejected]  # after its place, as the user would name it
 Said = Mapping[str, Any]  # any of url, page, title, author, license and license_url, as someone else wrote them
@@ -44,4 +45,4 @@ def plain(value: object) -> str | None:
 
 
 def _address(value: object) -> str | None:
-    return without_password(url) if isinstance(value, str) and (url := web_address(value)) else None
+    return without_secrets(url) if isinstance(value, str) and (url := web_address(value)) else None

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vqaforge.collect.access import ALLOW_PRIVATE, Access
-from vqaforge.collect.addresses import has_scheme, lacks_scheme, web_address, without_password
+from vqaforge.collect.addresses import has_scheme, lacks_scheme, web_address
 from vqaforge.collect.engines import check_search, is_search, searches_of
 from vqaforge.collect.folders import Disk, storable
 from vqaforge.collect.lists import check_list
@@ -15,6 +15,7 @@ from vqaforge.collect.settings import CollectSettings
 from vqaforge.collect.sniff import HEAD, Kind, kind_of, named_as_archive, named_as_image
 from vqaforge.errors import Rejected, UsageError
 from vqaforge.paths import user_path
+from vqaforge.private import without_secrets
 from vqaforge.sources.live import guard
 from vqaforge.sources.live.contact import GIVE_CONTACT, check_contact
 from vqaforge.sources.live.failures import Forbidden
@@ -77,7 +78,7 @@ def _check_address(source: str, access: Access) -> None:
     try:
         guard.Guard().check_form(url := web_address(source) or "")
     except Forbidden:
-        shown = without_password(source)[:100]
+        shown = without_secrets(source)[:100]
         raise UsageError(f"{shown!r} is not a plain http or https address.", ACCEPTED) from None
     if wikimedia_api(url) and not access.contact:
         raise UsageError("Fetching from Wikimedia requires the operator's contact.", GIVE_CONTACT)

@@ -14,7 +14,7 @@ from vqaforge.store.scratch import DiskDict
 
 _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _CHOSEN = ("select", "snapshot")  # stages at which a question's fate turns on the others', or on chance
-_INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url"}}
+_INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url", "page_id"}}
 
 
 class Change(NamedTuple):

@@ -8,8 +8,7 @@ from vqaforge.collect.found import Origin
 from vqaforge.dedup.hashes import Look
 from vqaforge.digest import digest
 from vqaforge.ocr.text import Box
-from vqaforge.questions.draft import Author
-from vqaforge.questions.question import Check, Record, Review, omitted
+from vqaforge.questions.question import Check, Record, Review, Writer, omitted
 
 AnswerSource = Literal["image-span", "question-span", "multi-span", "non-extractive"]
 EvidenceType = Literal["text", "figure", "table/list", "map", "visual/layout"]
@@ -66,7 +65,7 @@ class ImageQuestion(Record):
     arithmetic: str | None
     grounds: tuple[Ground, ...]  # each span, or each number of the arithmetic; none where `check` is `judged`
     explanation: str
-    written_by: Author | None = omitted()
+    written_by: Writer = omitted()
     checks: tuple[Check, ...] = omitted(())
     review: Review | None = omitted()
 

@@ -18,6 +18,7 @@ class Document:
     item: str | None = None  # on Wikidata, such as `Q42`
     api: str | None = None  # of the wiki that it was fetched from
     revised: str | None = None  # the day of its revision, as 2031-05-24
+    page_id: int | None = None  # its number on its wiki, which it keeps when it is renamed
 
     @property
     def english(self) -> bool:

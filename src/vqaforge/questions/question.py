@@ -4,20 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from vqaforge.digest import digest
 from vqaforge.pages.page import Document
+from vqaforge.private import without_folders
 from vqaforge.questions.draft import Author, Difficulty
 from vqaforge.questions.proof.data import LETTERS, Proof
+
+_HOST = re.compile(r"//([^/?#]+)")
 
 
 class Record(BaseModel):
     """A stored record. Fields that a later release adds are kept."""
 
     model_config = ConfigDict(frozen=True, extra="allow")
+
+
+def _public(author: Author | None) -> Author | None:
+    return author and replace(author, model=without_folders(author.model))
+
+
+# A model may be named by its path, which a release must not show.
+Writer = Annotated[Author | None, AfterValidator(_public)]
+ModelName = Annotated[str, AfterValidator(without_folders)]
 
 
 def omitted(default: Any = None) -> Any:
@@ -32,11 +45,18 @@ class Credit(Record):
     url: str | None
     revision: int | None
     license: str | None
+    page_id: int | None = omitted()
 
     @classmethod
     def of(cls, document: Document) -> Credit:
         """The part of a document that a release records."""
-        return cls(title=document.title, url=document.url, revision=document.revision, license=document.license)
+        return cls(**{name: getattr(document, name) for name in cls.model_fields})
+
+    @property
+    def identity(self) -> str:
+        """Its wiki and its page id, which outlast a change of title; or its title, where the id is not known."""
+        wiki = _HOST.search(self.url or "")
+        return f"{wiki[1].lower().replace('.m.', '.') if wiki else ''}#{self.page_id}" if self.page_id else self.title
 
 
 class EvidenceRef(Record):
@@ -74,7 +94,7 @@ class Check(Record):
     """One trial of a question by the judge."""
 
     name: str
-    model: str
+    model: ModelName
     prompt: str  # NAME@VERSION
     replies: tuple[str, ...]  # each try's: a letter of the question's own options, `unknown`, `yes` or `no`
     passed: bool
@@ -112,8 +132,8 @@ class Question(Record):
     evidence: tuple[EvidenceRef, ...]
     proof: Proof | None  # None where `check` is `judged` or `human`
     snapshot: SnapshotRef | None = omitted()
-    written_by: Author | None = omitted()  # None for rules
-    reworded_by: Author | None = omitted()
+    written_by: Writer = omitted()  # None for rules
+    reworded_by: Writer = omitted()
     original: str | None = omitted()  # the wording before that
     checks: tuple[Check, ...] = omitted(())
     judge_missed: bool = omitted(False)  # it is proved, and kept although the judge chose another option

@@ -12,6 +12,7 @@ from vqaforge.errors import VqaforgeError
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import PREDICTIONS, list_runs
 from vqaforge.evaluate.score import Score, leaderboard, score
+from vqaforge.private import public_text, without_folders
 from vqaforge.report.markup import Html, Section, card, clip, h, join, percent, spaced, table
 from vqaforge.report.plots import interval, span
 from vqaforge.report.subject import Subject
@@ -32,8 +33,8 @@ def scores_of(subject: Subject, store: Path | None, files: Sequence[Path]) -> li
             subject.gaps.append(f"The evaluation {folder.name}: it cannot be read. Give it to vqaforge score for why.")
     seen: Counter[str] = Counter()
     for at, one in enumerate(scores):
-        seen[one.name] += 1
-        scores[at] = replace(one, name=one.name + f" ({seen[one.name]})" * (seen[one.name] > 1))
+        seen[name := without_folders(public_text(one.name))] += 1
+        scores[at] = replace(one, name=name + f" ({seen[name]})" * (seen[name] > 1))
     return scores
 
 

@@ -71,7 +71,7 @@ class Exhibits:
                 body = _markup(shown_source(release, source)["table"], marks, count())
             except VqaforgeError:
                 body = None
-        kind = "rendered chart" if source.origin == "rendered" else source.kind
+        kind = "rendered chart" if source.origin == "rendered" else "redrawn " * source.redrawn + source.kind
         title = h("figcaption", h("code", source.name), " ", h("bdi", source.label), " ", h("small", kind))
         deciding = "; ".join(", ".join(map(str, lit["rows"][at])) for at in lit.get("usedRows", ()))
         credit = self._credits.get(source.picture or "")

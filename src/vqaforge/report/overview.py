@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from vqaforge.evaluate.audit import Audit
+from vqaforge.private import without_secrets
 from vqaforge.report.markup import Html, clip, tiles
 from vqaforge.report.subject import Subject
 
@@ -20,7 +21,7 @@ def description(subject: Subject) -> str:
     manifest = release.manifest
     what = "revision" if manifest.review else "release"
     of = "infographics" if release.of_images else "questions on tables and charts"
-    sources = clip(", ".join([*(one.name for one in manifest.inputs), *manifest.live]), 200)
+    sources = clip(", ".join([*(one.name for one in manifest.inputs), *map(without_secrets, manifest.live)]), 200)
     return f"A {what} of {of}, made on {manifest.created[:10]} by {manifest.generator}{sources and ' from '}{sources}."
 
 

@@ -11,7 +11,15 @@ from vqaforge.errors import Rejected
 from vqaforge.loose import field
 from vqaforge.pages.page import Document, Page
 from vqaforge.sources.dates import day_in, day_of
-from vqaforge.sources.html import categories_in, clean_title, item_id, language_of, under_headings, usual_license
+from vqaforge.sources.html import (
+    categories_in,
+    clean_title,
+    item_id,
+    language_of,
+    page_id_in,
+    under_headings,
+    usual_license,
+)
 
 
 def enterprise_page(record: Any, language: str) -> Page | Rejected:
@@ -33,6 +41,7 @@ def enterprise_page(record: Any, language: str) -> Page | Rejected:
         categories=tuple(name.partition(":")[2] or name for name in categories if name) or categories_in(html or ""),
         item=item_id(field(record, str, "main_entity", "identifier")),
         revised=day_of(field(record, str, "date_modified")) or day_in(html or ""),
+        page_id=field(record, int, "identifier") or page_id_in(html or ""),
     )
     if html:
         return Page(document, html)

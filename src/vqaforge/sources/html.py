@@ -41,8 +41,15 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
         categories=categories_in(html),
         item=_first(head, r'"wgWikibaseItemId":\s*"(Q[1-9][0-9]{0,11})"'),
         revised=day_in(html),
+        page_id=page_id_in(html),
     )
     return Page(document, html)
+
+
+def page_id_in(html: str) -> int | None:
+    """The page id that a skin's script or Parsoid's head states."""
+    found = _first(html[:_HEAD], r'"wgArticleId":\s*([1-9][0-9]{0,15})', r'"mw:pageId" content="([1-9][0-9]{0,15})"')
+    return int(found) if found else None
 
 
 def language_of(url: str | None) -> str | None:

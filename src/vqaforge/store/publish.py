@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
+from vqaforge.private import public_settings, public_text, without_secrets
 from vqaforge.store import files
 from vqaforge.store.blobs import Readable
 from vqaforge.store.cache import Reject
@@ -42,6 +43,11 @@ class Provenance:
     rejects: Iterable[tuple[str, Reject]]  # each after its stage, streamed
     parent: str | None = None  # by default, the dataset's latest version
     review: Revision | None = None
+
+    def public(self) -> dict[str, Any]:
+        """Those fields of the manifest in which a path of the machine or a secret could stand, without any."""
+        live = tuple(map(without_secrets, self.origins.live))
+        return {"recipe": public_settings(self.recipe), "models": public_settings(self.models), "live": live}
 
 
 class Written(NamedTuple):
@@ -103,13 +109,11 @@ def _write(
         counts=written.counts,
         cost=provenance.cost,
         files={},
-        recipe=provenance.recipe,
         inputs=origins.inputs,
-        live=origins.live,
         earlier=origins.earlier,
         limit=origins.limit,
-        models=provenance.models,
         stages=provenance.stages,
+        **provenance.public(),
     )
     (folder / "README.md").write_bytes(written.card(manifest).encode())
     checksums = {
@@ -136,7 +140,9 @@ def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: R
         """A question that the filter or a review refused stays whole, evidence and all, for review."""
         question, named = json.loads(reject.whole) if reject.whole else (None, {})
         write_blobs(folder, named, blobs)
-        return {"stage": stage, **reject._asdict(), "question": question}
+        names = {"item": without_secrets(reject.item), "article": without_secrets(reject.article)}
+        told = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
+        return names | told | {"question": question}
 
     rejects = iter(rejects)
     with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:

@@ -28,6 +28,11 @@ class Article:
     facts: Json  # the API's record of the page as it is today
 
     @property
+    def page_id(self) -> int | None:
+        """Its number on the wiki."""
+        return self.facts.get("pageid")
+
+    @property
     def revised(self) -> str | None:
         """The day of that revision."""
         stamps = (one.get("timestamp") for one in self.facts.get("revisions", ()) if one.get("revid") == self.revision)

@@ -59,9 +59,10 @@ class Revisions:
         """The kept page, with whatever it lacks fetched. Raises `Rejected`."""
         try:
             record = self._read(article.revision) or self._write(self._fetch(article, categories), text_asked=False)
-            if article.revised and not record.page.document.revised:  # kept by a version that took no dates
-                dated = replace(record.page, document=replace(record.page.document, revised=article.revised))
-                record = self._write(dated, record.text_asked)
+            kept = record.page.document  # perhaps by a version that took no dates or page ids
+            whole = replace(kept, revised=kept.revised or article.revised, page_id=kept.page_id or article.page_id)
+            if whole != kept:
+                record = self._write(replace(record.page, document=whole), record.text_asked)
             page = replace(record.page, text=None)
             if wanted(page):
                 page = (record if record.text_asked else self._add_text(page, article)).page
@@ -95,6 +96,7 @@ class Revisions:
             item=(facts.get("pageprops") or {}).get("wikibase_item"),
             api=wiki.api,
             revised=article.revised,
+            page_id=article.page_id,
         )
         return Page(document, self._html(article.revision))
 

@@ -45,6 +45,7 @@ class Wikis:
         self._kept, self._streak = Kept(folder / "pages"), Streak("pages")
         self._images = Images(web, Kept(folder / "images", compression=0))
         self._revisions: dict[Wiki, Revisions] = {}
+        self.unanswered = False  # whether a wiki that failed for now has cost credits or classes
 
     def pages(self, targets: Iterable[Target], *, depth: int, wanted: Wanted) -> Iterator[Entry]:
         """Each article once, after its name, in the order of the targets. Only `wanted` pages get their text."""
@@ -78,7 +79,8 @@ class Wikis:
         """The credits of those files that the document's wiki has."""
         try:
             files = find_files(self._home(document), names) if names else {}
-        except Rejected:
+        except Rejected as rejected:
+            self.unanswered |= rejected.reason == "download-failed"
             return {}
         return {name: file.credit for name, file in files.items()}
 
@@ -90,7 +92,8 @@ class Wikis:
                 return WIKIDATA_API
             if wiki.repository and not wikimedia_api(wiki.repository):
                 self._web.guard.check(wiki.repository)
-        except (Rejected, Forbidden, ApiError):
+        except (Rejected, Forbidden, ApiError) as error:
+            self.unanswered |= isinstance(error, Rejected) and error.reason == "download-failed"
             return None
         return wiki.repository and (wikimedia_api(wiki.repository) or wiki.repository)
 
