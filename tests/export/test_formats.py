@@ -7,14 +7,14 @@ from base64 import b64decode
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from export.made import OPTIONS, TITLE, URL, WORDING, exported, lines_of
+from export.made import OPTIONS, TITLE, URL, WORDING, edited, exported, lines_of
 from reviewing import KEPT
 
 from vqaforge.collect.rows import read_rows
 from vqaforge.evaluate.reading import open_dataset
 from vqaforge.evaluate.wording import asked, instruction
 from vqaforge.export import parquet
-from vqaforge.export.formats import export_release
+from vqaforge.export.formats import FORMATS, export_release
 from vqaforge.export.sheet import safe_cell
 from vqaforge.ocr.given import given_text
 from vqaforge.store.release import open_release
@@ -78,6 +78,41 @@ def test_our_own_reader_gets_the_questions_back(kind, format, file, request, tmp
     assert [(one.question, one.options, one.answers, one.split) for one in theirs.entries] == [
         (one.question, one.options, one.answers, one.split) for one in ours.entries
     ]
+
+
+def sheet_rows(folder):
+    return [{name: json.loads(row[name]) for name in MAKING} for row in sheet_of(folder / "questions.csv")]
+
+
+def by_source(sources):
+    return [{name: [source[name] for source in sources] for name in MAKING}]
+
+
+MAKING = {"origin": ["rendered", "page", "page"], "redrawn": [False, True, False], "legend_added": [False, False, True]}
+ROWS = {
+    "huggingface": lambda folder: by_source(pq.read_table(folder / "data")["sources"].to_pylist()[0]),
+    "croissant": lambda folder: by_source(pq.read_table(folder / "sources.parquet").to_pylist()),
+    "wikimixqa": lambda folder: by_source(json.loads((folder / "wikimixQA_MCQs.json").read_bytes())[0]["sources"]),
+    "lmms-eval": lambda folder: pq.read_table(folder / "data").to_pylist(),
+    "inspect": lambda folder: [one["metadata"] for one in lines_of(folder / "samples.jsonl")],
+    "chat": lambda folder: lines_of(folder / "sources" / "train.jsonl"),
+    "csv": sheet_rows,
+}
+
+
+@pytest.mark.parametrize("format", [name for name, one in FORMATS.items() if one.kind != "infographics"])
+def test_every_export_says_what_we_drew_or_changed(wiki, format, tmp_path):
+    def drawn(lines):
+        picture = lines[0]["evidence"][1]
+        ours = picture | {"picture": None}
+        return [lines[0] | {"evidence": [ours | {"origin": "rendered"}, ours | {"redrawn": True}, picture]}]
+
+    legend = {"legend": [{"colour": "red", "text": "Cod"}]}
+    release = edited(wiki, tmp_path / "drawn", "questions.jsonl", drawn)
+    release = edited(release, tmp_path / "legend", "figures.jsonl", lambda lines: [one | legend for one in lines])
+    [row] = ROWS[format](folder := exported(release, format, tmp_path))
+    assert {name: row[name] for name in MAKING} == MAKING
+    assert all(f"`{name}`" in (folder / "README.md").read_text("utf-8") for name in MAKING)
 
 
 def test_wikimixqa(wiki, tmp_path):

@@ -18,7 +18,8 @@ The tables are the work of each article's authors, who are listed in its history
 vqaforge drew, are adapted from them and carry the same licence."""
 _PICTURES = """## Pictures
 
-Each is its maker's work, under its own licence. Author and licence are as its source stated them."""
+Each is its maker's work, under its own licence. Author and licence are as its source stated them. README.md says
+how vqaforge has changed the pictures."""
 
 
 class Article(NamedTuple):

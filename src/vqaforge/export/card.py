@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.selection import Selection
 from vqaforge.markdown import escape, table
-from vqaforge.store.card import review_note
+from vqaforge.store.card import changes_note, review_note
 
 _CHECKS = {
     "exact": "proved by a query on data taken from the page",
@@ -17,7 +17,6 @@ _CHECKS = {
     "judged": "no proof: a model wrote the answer, and a model agreed",
     "human": "no proof: the answer rests on the reviewers",
 }
-_RENDERED = "Some tables are shown as a chart that vqaforge drew from them; those charts are not part of the article."
 
 
 class Written(NamedTuple):
@@ -49,6 +48,8 @@ def card(selection: Selection, attribution: Attribution, written: Written) -> st
         written.usage.strip(),
         *written.warnings,
         *(_questions(selection) if selection.counts else ()),
+        "## What vqaforge drew or changed",
+        changes_note(manifest),
         "## Sources and licences",
         f"Licences: {', '.join(map(escape, attribution.licenses))}. [ATTRIBUTION.md](ATTRIBUTION.md) credits every "
         "source; keep it with these files.",
@@ -66,7 +67,6 @@ def _questions(selection: Selection) -> list[str]:
     return [
         "## Questions",
         f"They were written by {' and '.join(map(escape, sorted(writers)))}. {review_note(selection.release.manifest)}",
-        "" if selection.of_images else _RENDERED,
         table(("Split", "Questions"), [(split, f"{count:,}") for split, count in selection.counts.items()]),
         table(("Check", "Questions", "Meaning"), trust),
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import write_lines, write_text
-from vqaforge.export.rows import Row
+from vqaforge.export.rows import Row, makings
 from vqaforge.export.selection import Selection
 from vqaforge.export.shown import key, prompt, system_turn
 from vqaforge.infographics.records import ImageQuestion
@@ -17,6 +17,7 @@ from vqaforge.questions.question import Question
 
 _USAGE = """Each split is a file of JSON Lines. A line has only `messages`: how to reply, the evidence with the
 question, and the answer. Images are in the line, as `data:` URLs. `SPLIT.ids.txt` has each line's id."""
+_SOURCES = " `sources/SPLIT.jsonl` says which of each line's sources vqaforge drew or changed."
 
 
 def write(selection: Selection, folder: Path, _: Attribution) -> Written:
@@ -26,7 +27,10 @@ def write(selection: Selection, folder: Path, _: Attribution) -> Written:
         lines = ({"messages": [system, *_turns(selection, one)]} for one in selection.questions(split))
         write_lines(folder / f"{split}.jsonl", lines)
         write_text(folder / f"{split}.ids.txt", "".join(f"{one.id}\n" for one in selection.questions(split)))
-    return Written(_USAGE)
+        if not selection.of_images:
+            made = ({"id": one.id} | makings(selection, one) for one in selection.questions(split))
+            write_lines(folder / "sources" / f"{split}.jsonl", made)
+    return Written(_USAGE + _SOURCES * (not selection.of_images))
 
 
 def _turns(selection: Selection, one: Question | ImageQuestion) -> list[Row]:

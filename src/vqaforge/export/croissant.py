@@ -17,7 +17,7 @@ from vqaforge.export.parquet import write_table
 from vqaforge.export.rows import Columns, Row
 from vqaforge.export.selection import Selection
 
-_TYPES = {"string": "sc:Text", "int64": "sc:Integer"}
+_TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
 _SPDX = re.compile(r"CC0-1\.0|CC-BY(?:-NC)?(?:-SA|-ND)?-\d\.\d")
 _ABOUT = {
     "questions": "A question a record.",

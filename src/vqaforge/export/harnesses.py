@@ -11,7 +11,7 @@ from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import template, write_lines, write_text
 from vqaforge.export.parquet import image_cell, write_shards
-from vqaforge.export.rows import Columns, Row, strings
+from vqaforge.export.rows import MAKINGS, Columns, Row, makings, strings
 from vqaforge.export.scorer import scoring_module
 from vqaforge.export.selection import Selection
 from vqaforge.export.shown import key, prompt, system_turn
@@ -61,8 +61,9 @@ inspect eval task.py --model MODEL  # in this folder. For one split, add: -T spl
 def write_lmms(selection: Selection, folder: Path, _: Attribution) -> Written:
     """A task for all the questions, and one for each split."""
     task = f"vqaforge_{selection.slug}"
+    columns = _COLUMNS | ({} if selection.of_images else MAKINGS)
     tasks = {
-        f"{task}_{split}": write_shards(folder, f"data/{split}", _COLUMNS, _docs(selection, split))
+        f"{task}_{split}": write_shards(folder, f"data/{split}", columns, _docs(selection, split))
         for split in selection.counts
     }
     metrics = {**({"anls": "true"} if selection.of_images else {}), "accuracy": "true", "unparsed": "false"}
@@ -95,6 +96,7 @@ def _docs(selection: Selection, split: str) -> Iterator[Row]:
         yield {
             **one.model_dump(include={"id", "split", "question", "check"}),
             **key(one),
+            **makings(selection, one),
             "prompt": [part.get("text", "") for part in parts],
             "images": [image_cell(selection, part["image"]) for part in parts if "image" in part],
         }
@@ -110,5 +112,6 @@ def _samples(selection: Selection, folder: Path) -> Iterator[Row]:
             for part in prompt(selection, one)
         ]
         metadata = key(one) | one.model_dump(include={"split", "check", "topic", "pair_type", "skill"})
+        metadata |= makings(selection, one)
         message = {"role": "user", "content": content}
         yield {"id": one.id, "input": [system, message], "target": metadata["answers"], "metadata": metadata}

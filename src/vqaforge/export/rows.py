@@ -11,7 +11,7 @@ from vqaforge.infographics.records import ImageQuestion, ImageRecord
 from vqaforge.questions.question import EvidenceRef, Question
 
 Row = dict[str, Any]
-# A column's type is `string`, `int64` or `image`; a list of one type; or a dictionary of them.
+# A column's type is `string`, `int64`, `bool` or `image`; a list of one type; or a dictionary of them.
 Columns = dict[str, Any]
 
 
@@ -38,7 +38,13 @@ OPEN: Columns = {
     **strings("check arithmetic image_id"),
     **_IMAGE_CREDIT,
 }
-SOURCE: Columns = strings("name kind origin label caption html markdown data picture page author license license_url")
+_MAKING: Columns = {"origin": "string", "redrawn": "bool", "legend_added": "bool"}
+MAKINGS: Columns = {name: [kind] for name, kind in _MAKING.items()}
+SOURCE: Columns = {
+    **strings("name kind"),
+    **_MAKING,
+    **strings("label caption html markdown data picture page author license license_url"),
+}
 IMAGE: Columns = {
     **strings("id split family name language"),
     "width": "int64",
@@ -71,7 +77,20 @@ def source_row(selection: Selection, one: Question, source: EvidenceRef) -> Row:
     if source.kind == "table":
         html = selection.read(source.file)
         row |= {"html": html.decode(), "markdown": table_markdown(html)}
-    return row | picture_credit(selection, one, source)
+    return row | making(selection, one, source) | picture_credit(selection, one, source)
+
+
+def making(selection: Selection, one: Question, source: EvidenceRef) -> Row:
+    """Whether vqaforge drew a source from a table or from a chart's numbers, or added a legend to its picture."""
+    figure = selection.figures.get((one.document.title, source.picture)) if source.picture else None
+    return {"origin": source.origin, "redrawn": source.redrawn, "legend_added": bool(figure and figure.legend)}
+
+
+def makings(selection: Selection, one: Question | ImageQuestion) -> Row:
+    """That for a format without a record of each source, as lists in the order of the sources."""
+    if isinstance(one, ImageQuestion):
+        return {}
+    return {name: [making(selection, one, source)[name] for source in one.evidence] for name in _MAKING}
 
 
 def picture_credit(selection: Selection, one: Question, source: EvidenceRef) -> Row:

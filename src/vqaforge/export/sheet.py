@@ -11,7 +11,7 @@ from pathlib import Path
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import create
-from vqaforge.export.rows import Row, question_row
+from vqaforge.export.rows import Row, makings, question_row
 from vqaforge.export.selection import Selection
 
 # Some programs skip spaces and invisible characters first, and some take the full-width signs too.
@@ -54,4 +54,5 @@ def _rows(selection: Selection, folder: Path) -> Iterator[Row]:
         files = [selection.copy(source.file, folder, "evidence") for source in one.evidence]
         del row["proof"], row["difficulty"]
         captions = [source.caption or source.label for source in one.evidence]
-        yield first | options | row | {"files": files, "captions": captions, "sql": one.proof and one.proof.sql}
+        sources = {"files": files, "captions": captions, "sql": one.proof and one.proof.sql}
+        yield first | options | row | sources | makings(selection, one)

@@ -7,7 +7,7 @@ from pathlib import Path
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import write_list
-from vqaforge.export.rows import Row, picture_credit
+from vqaforge.export.rows import Row, making, picture_credit
 from vqaforge.export.selection import Selection
 from vqaforge.questions.question import EvidenceRef, Question
 
@@ -47,7 +47,8 @@ def _item(selection: Selection, folder: Path, one: Question) -> Row:
 
 def _source(selection: Selection, folder: Path, one: Question, source: EvidenceRef) -> Row:
     return {
-        **source.model_dump(include={"name", "kind", "origin", "label", "caption", "picture"}),
+        **source.model_dump(include={"name", "kind", "label", "caption", "picture"}),
+        **making(selection, one, source),
         "file": selection.copy(source.file, folder, f"{source.kind}s"),
         "data": source.data and selection.copy(source.data, folder, "data"),
         **picture_credit(selection, one, source),

@@ -14,8 +14,9 @@ from vqaforge.store.manifest import Manifest
 _CARD = """# {name} ({version})
 
 {questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with two or three
-of an article's tables and charts. Some tables are shown as a chart that vqaforge drew from them (`origin: rendered`);
-those charts are not part of the article. A chart whose numbers are in the page is drawn again from them (`redrawn`).
+of an article's tables and charts.
+
+{changes}
 
 The questions were written by {writers}.{judge}
 {review}
@@ -54,6 +55,15 @@ _CHECKS = {
     "need only one source",
     "human": "no proof: the key rests on the reviewers",
 }
+_CHANGES = """Not every source is as its article shows it:
+
+- A chart with the `origin` `rendered` was drawn by vqaforge from one of the article's tables. The article lacks it.
+- A chart that is `redrawn` was drawn again by vqaforge from the numbers in the page, and looks otherwise there.
+- A page's own picture is converted to PNG. A legend that the page sets beside it is added below it (`legend` in a
+  release, `legend_added` in an export).
+- Tables are without their links, images and footnote marks."""
+_SNAPSHOT_CHANGES = "\n- Snapshots are laid out with vqaforge's own style sheet, and have blanks for missing images."
+_IMAGE_CHANGES = "The images are turned upright, and stored as JPEG or PNG. Their words were read by OCR."
 _IMAGES = """
 Each picture is under its own licence. Where that is unknown, find out the terms before you share this release.
 
@@ -79,6 +89,7 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
         writers=" and ".join(map(escape, manifest.counts["written_by"])),
         judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
         review=review_note(manifest),
+        changes=changes_note(manifest),
         checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
         name=escape(manifest.name),
         version=manifest.version,
@@ -90,6 +101,13 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
         images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
         more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
     )
+
+
+def changes_note(manifest: Manifest) -> str:
+    """What vqaforge has drawn or changed, so that none of it passes for the source's own."""
+    if manifest.kind == "infographics":
+        return _IMAGE_CHANGES
+    return _CHANGES + _SNAPSHOT_CHANGES * bool(manifest.counts.get("snapshot_slices"))
 
 
 def review_note(manifest: Manifest) -> str:
