@@ -22,6 +22,7 @@ from vqaforge.tasks.infographics.hash import HASH
 from vqaforge.tasks.infographics.ocr import ocr
 from vqaforge.tasks.infographics.release import release
 from vqaforge.tasks.infographics.screen import SCREEN
+from vqaforge.tasks.infographics.split import split_images
 from vqaforge.tasks.progress import Built, Forecast
 
 
@@ -49,12 +50,13 @@ def infographics(
         ocr(build)
         groups = dedup(build, collected, earlier)
         build.run(SCREEN)
+        places = split_images(build, groups, earlier)
         generate(build)
         filter_questions(build)
         if build.calls.spending.dry_run:
             return forecast(build)
         try:
-            return release(build, collected.origins, groups, earlier)
+            return release(build, collected.origins, groups, earlier, places)
         finally:
             show(build, groups, earlier)
 

@@ -77,8 +77,10 @@ def _stages(build: Build, inputs: Inputs, limit: int | None) -> Built | Forecast
     filter_questions(build)
     if build.calls.spending.dry_run:
         return forecast(build)
-    chosen, renderer = snapshot(build, select(build))
+    selected, splits = select(build)
+    chosen, renderer = snapshot(build, selected)
+    models = {"reranker": reranker, "figures": classifier, "renderer": renderer}
     try:
-        return release(build, chosen, origins, {"reranker": reranker, "figures": classifier, "renderer": renderer})
+        return release(build, chosen, splits, origins, models)
     finally:
         show(build, chosen)

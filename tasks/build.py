@@ -70,6 +70,7 @@ class Build:
         self.cache = Cache(store)
         self.services = Services(online, store, recipe.read, self.progress.doing)
         self.done: dict[str, Done] = {}
+        self.lacks: set[str] = set()  # what it should have had, and has gone on without
         self.tasks = Tasks(self.progress, self.warn)
         self.calls = Calls(store, recipe.models, spending, self.tasks, self.progress)
         self.check_lock: Callable[[], None] = lambda: None  # raises if the dataset has passed to another run
@@ -172,6 +173,11 @@ class Build:
         """Tell the user, in the terminal and in the run's log."""
         get_run_logger().warning("%s", message)
         self.progress.warn(message)
+
+    def go_without(self, what: str, why: str) -> None:
+        """Warn that the build goes on without something that it should have had. No gate passes it then."""
+        self.lacks.add(what)
+        self.warn(f"{why}\nThe build goes on without {what}.")
 
     def rejects(self, name: str) -> Iterator[Reject]:
         """All that a finished stage turned away."""

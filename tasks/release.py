@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from vqaforge.errors import VqaforgeError
@@ -29,6 +30,7 @@ _REMEDIES = {
     "outside-score-band": "Widen pairs.min_score and pairs.max_score.",
     "topic-quota": "Raise select.topic_quota.",
     "pair-type-quota": "Raise select.pair_type_quota.",
+    "split-leak": "Their sources are in other splits of earlier releases. Build under another --name.",
     "table-too-small": "Give more articles, or lower pairs.min_rows and pairs.min_characters.",
     "broken-line": "Check that the file is an Enterprise or WTabHTML dump, with one record a line.",
     "unknown-format": "Check the sources.",
@@ -46,22 +48,25 @@ _REMEDIES = {
 }
 
 
-def release(build: Build, chosen: set[str], origins: Origins, models: dict[str, Any]) -> Built:
+def release(
+    build: Build, chosen: set[str], splits: Mapping[str, str], origins: Origins, models: dict[str, Any]
+) -> Built:
     """Publish the chosen questions, or say which stage lost the last of them."""
     if not chosen:
         raise _nothing_left(build)
     figures = [content_hash(figure) for gallery in _galleries(build) for figure in gallery.figures]
-    contents = WikiContents(_questions(build, chosen), _galleries(build), origins.revisions)
-    return publish_build(build, version_of([*chosen, *figures]), contents, origins, models, len(chosen))
+    questions = [content_hash(one.question) for one in _questions(build, chosen, splits)]
+    contents = WikiContents(_questions(build, chosen, splits), _galleries(build), origins.revisions)
+    return publish_build(build, version_of([*questions, *figures]), contents, origins, models, len(chosen))
 
 
-def _questions(build: Build, chosen: set[str]) -> Iterator[Finished]:
+def _questions(build: Build, chosen: set[str], splits: Mapping[str, str]) -> Iterator[Finished]:
     stage, waiting = finished_by(build), set(chosen)
     for finished in build.load(stage, _in_order(build.done[stage.name].articles)):
         for one in finished:
             if (content := content_hash(one.question)) in waiting:
                 waiting.remove(content)
-                yield one
+                yield replace(one, question=one.question.model_copy(update={"split": splits[one.question.id]}))
 
 
 def _galleries(build: Build) -> Iterator[Gallery]:

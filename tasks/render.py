@@ -65,6 +65,6 @@ RENDER = Stage(
     wants=(PROVE, WRITE),
     needs_one=True,
     settings=lambda recipe: recipe.splits.model_dump(),
-    code=("questions", "images", "pages", "store/manifest.py"),
+    code=("questions", "images", "pages", "splits/draw.py", "store/manifest.py"),
     packages=("matplotlib", "pillow", "nh3", "lxml"),
 )

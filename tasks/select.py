@@ -1,16 +1,21 @@
-"""The select stage: the release's questions, chosen among those of every article."""
+"""The select stage: the release's questions, chosen among those of every article, and their splits."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 
 from vqaforge.digest import digest
-from vqaforge.errors import Rejected
+from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.questions.select import Candidate
 from vqaforge.questions.select import select as choose
+from vqaforge.splits.assign import Splitter
 from vqaforge.store.cache import Ref, Reject, Result
-from vqaforge.store.scratch import DiskList
+from vqaforge.store.manifest import content_hash
+from vqaforge.store.release import released_so_far
+from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.extract import EXTRACT
 from vqaforge.tasks.filter import offered_by
 from vqaforge.tasks.progress import StageReport
 from vqaforge.tasks.render import CANDIDATES
@@ -27,27 +32,59 @@ SELECT = Stage(
 )
 
 
-def select(build: Build) -> set[str]:
-    """The content hashes of the chosen questions."""
-    return _chosen(build.step(SELECT.name, lambda: _by_article(build, _select(build))))
+def select(build: Build) -> tuple[set[str], dict[str, str]]:
+    """The content hashes of the chosen questions, and their splits by their ids."""
+    parts, splits = DiskDict[list[Candidate]](), dict[str, str]()
+
+    def run() -> Done:
+        done = _select(build)
+        parts.update(_by_article(build, set(json.loads(next(iter(done.results)).note)["chosen"])))
+        verdicts = _assign_splits(build, parts)
+        for candidate in (one for part in parts.values() for one in part):
+            if isinstance(verdict := verdicts[candidate.id], Rejected):
+                done.rejects.append(_reject(candidate, verdict))
+            else:
+                splits[candidate.id] = verdict
+        done.report.kept = len(splits)
+        if build.recipe.snapshots.enabled:
+            done.articles = build.record(SELECT, kept()).articles
+            done.results.extend(done.articles.values())
+        return done
+
+    def kept() -> Iterator[tuple[str, list[str]]]:
+        for article, part in parts.items():
+            if contents := sorted(one.content for one in part if one.id in splits):
+                yield article, contents
+
+    build.step(SELECT.name, run)
+    return {content for _, contents in kept() for content in contents}, splits
 
 
-def _chosen(done: Done) -> set[str]:
-    return set(json.loads(next(iter(done.results)).note)["chosen"])
+def _by_article(build: Build, chosen: set[str]) -> Iterator[tuple[str, list[Candidate]]]:
+    for article, ref in build.done[offered_by(build).name].articles.by_key():
+        if part := {one.content: one for one in CANDIDATES.validate_json(ref.note) if one.content in chosen}:
+            chosen.difference_update(part)
+            yield article, list(part.values())
 
 
-def _by_article(build: Build, done: Done) -> Done:
-    """With each article's part of the choice, where snapshots will need that."""
-    if build.recipe.snapshots.enabled:
-        chosen = _chosen(done)
-        parts = DiskList[tuple[str, list[str]]]()
-        for article, ref in build.done[offered_by(build).name].articles.by_key():
-            if part := sorted(chosen.intersection(one.content for one in CANDIDATES.validate_json(ref.note))):
-                parts.append((article, part))
-                chosen.difference_update(part)
-        done.articles = build.record(SELECT, parts).articles
-        done.results.extend(done.articles.values())
-    return done
+def _assign_splits(build: Build, parts: DiskDict[list[Candidate]]) -> dict[str, str | Rejected]:
+    """This is never cached, since it depends on the dataset's earlier releases."""
+    splitter = Splitter(build.recipe.splits, whole_pages=build.recipe.snapshots.enabled)
+    loaded = build.load(offered_by(build), parts), build.load(EXTRACT, parts)
+    for part, offered, article in zip(parts.values(), *loaded, strict=True):
+        contents = {one.content for one in part}
+        chosen = [one for one in offered if content_hash(one.question) in contents]
+        files = {path: content for one in chosen for path, content in one.files.items()}
+        splitter.add([one.question for one in chosen], files.__getitem__, article.sources)
+
+    def on_error(error: VqaforgeError) -> None:
+        build.go_without("the splits of an earlier release", f"{error.cause} Restore the release, or delete it.")
+
+    return splitter.assign(released_so_far(build.store, build.name, on_error), on_error)
+
+
+def _reject(candidate: Candidate, why: Rejected) -> Reject:
+    return Reject(f"{candidate.article}#{candidate.part}", why.reason, why.detail, candidate.article)
 
 
 def _select(build: Build) -> Done:
@@ -67,7 +104,7 @@ def _select(build: Build) -> Done:
         rejects.clear()
 
     def on_reject(candidate: Candidate, why: Rejected) -> None:
-        rejects.append(Reject(f"{candidate.article}#{candidate.part}", why.reason, why.detail, candidate.article))
+        rejects.append(_reject(candidate, why))
         if len(rejects) == _PART:
             flush()
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from vqaforge.infographics.contents import ImageContents, Released
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.infographics.records import ImageQuestion, ImageRecord
-from vqaforge.infographics.splits import assign_splits
 from vqaforge.store.blobs import Blobs, Folder
 from vqaforge.store.manifest import Origins, version_of
 from vqaforge.tasks.build import Build
@@ -20,6 +18,7 @@ from vqaforge.tasks.infographics.generate import GENERATE, GROUND
 from vqaforge.tasks.infographics.hash import HASH
 from vqaforge.tasks.infographics.ocr import OCR
 from vqaforge.tasks.infographics.screen import SCREEN
+from vqaforge.tasks.infographics.split import Place
 from vqaforge.tasks.progress import Built
 from vqaforge.tasks.publish import kept_none, publish_build
 
@@ -30,7 +29,7 @@ _REMEDIES = {
 }
 
 
-def release(build: Build, origins: Origins, groups: Groups, earlier: Earlier) -> Built:
+def release(build: Build, origins: Origins, groups: Groups, earlier: Earlier, places: dict[str, Place]) -> Built:
     """Publish the images, with or without questions, or say which stage lost the last of them."""
     emptied = next((done.report for done in build.done.values() if not done.report.kept), None)
     if not (refs := build.done[SCREEN.name].articles):
@@ -44,7 +43,6 @@ def release(build: Build, origins: Origins, groups: Groups, earlier: Earlier) ->
             f"No questions: the release holds the images and their OCR, to write on in `vqaforge review`. {way}."
         )
     keys = sorted(refs, key=lambda key: (refs[key].article, key))
-    places = _places(build, [image.id for image in build.load(HASH, keys)], groups, earlier)
     version = version_of(one for image in _released(build, keys, places) for one in image.hashes())
     questions = build.done[build.last(GROUND, FILTER).name].report.kept if GENERATE.name in build.done else 0
     contents = ImageContents(_released(build, keys, places), groups.duplicates)
@@ -60,22 +58,7 @@ def questions_of(build: Build, keys: list[str]) -> Iterator[list[ImageQuestion]]
     return (next(loaded) if key in asked else [] for key in keys)
 
 
-def _places(build: Build, ids: list[str], groups: Groups, earlier: Earlier) -> dict[str, tuple[str, str]]:
-    """Each image's family, named by its least id, and its split."""
-    names: dict[str, str] = {}
-    families = {id_: names.setdefault(groups.families[id_], id_) for id_ in sorted(ids)}
-    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for id_, family in sorted(groups.families.items()):
-        if family in names and (split := earlier.split_of(id_)):
-            votes[names[family]][split] += 1
-    settled = {family: count.most_common(1)[0][0] for family, count in votes.items()}
-    if joined := sum(len(count) > 1 for count in votes.values()):
-        build.warn(f"{joined:,} families join images that earlier releases had in different splits. Some have moved.")
-    splits = assign_splits(families, settled, build.recipe.splits, build.recipe.seed)
-    return {id_: (family, splits[family]) for id_, family in families.items()}
-
-
-def _released(build: Build, keys: list[str], places: dict[str, tuple[str, str]]) -> Iterator[Released]:
+def _released(build: Build, keys: list[str], places: dict[str, Place]) -> Iterator[Released]:
     results = (build.load(COLLECT, keys), build.load(HASH, keys), build.load(OCR, keys), build.load(SCREEN, keys))
     for file, image, text, language, questions in zip(*results, questions_of(build, keys), strict=True):
         folder, (family, split) = Folder("ocr", Blobs(build.store)), places[image.id]

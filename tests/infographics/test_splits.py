@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.infographics.splits import assign_splits
+from vqaforge.infographics.splits import assign_splits, settle
 from vqaforge.recipe import load_recipe
 
 SHARES = load_recipe().splits
@@ -27,6 +27,20 @@ def test_settled_families_stay_and_new_ones_make_up_the_shares():
     after = assign_splits(families_of([1] * 100), before, SHARES, 0)
     assert after.items() >= before.items()
     assert Counter(after.values()) == {"train": 80, "validation": 10, "test": 10}
+
+
+def test_a_small_release_has_something_in_every_split():
+    assert assign_splits(families_of([3, 1, 1]), {}, SHARES, 0)["0"] == "train"
+    assert set(assign_splits(families_of([3, 1, 1]), {}, SHARES, 0).values()) == {"train", "validation", "test"}
+
+
+def test_a_new_image_that_ties_two_splits_is_left_out_and_nothing_moves():
+    families = {"old": "x", "older": "x", "tie": "x", "lone": "y", "kin": "y", "new": "z"}
+    released = {"old": "train", "older": "test", "lone": "test"}
+    apart = settle(families, released, lambda ids: {id_: id_ for id_ in ids})
+    assert apart == released | {"tie": None, "kin": "test"}
+    together = settle(families, released, lambda ids: dict.fromkeys(ids, "x"))
+    assert together == released | {"older": None, "tie": "train", "kin": "test"}
 
 
 def test_a_split_with_no_share_gets_nothing():

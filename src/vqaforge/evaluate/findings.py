@@ -6,13 +6,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from vqaforge.errors import VqaforgeError
 from vqaforge.evaluate.dataset import Dataset, Entry
 from vqaforge.infographics.atoms import atoms, holds, is_number
+from vqaforge.splits.clusters import Clusters, Source, read_grids, source_of
+from vqaforge.splits.grids import Grid
+from vqaforge.store.scratch import DiskDict
 
 # Words that can come and go without changing what is asked.
 _IDLE = frozenset(
@@ -20,6 +25,7 @@ _IDLE = frozenset(
     "according given provided shown listed based please there s".split()
 )
 _LONGEST_RUN = 200  # questions with one answer on one document that are compared with each other
+_NAMED = 4  # articles, of those that share a source
 
 
 class Finding(NamedTuple):
@@ -126,6 +132,29 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
             if len(splits := sorted({one.split for one in group})) > 1 and not told.issuperset(map(id, group)):
                 told.update(map(id, group))
                 yield Finding("split-leak", group, f"{getattr(group[0], what)} is in {' and '.join(splits)}")
+    for group in _on_one_source(dataset):
+        if len(splits := sorted({one.split for one in group})) > 1 and not told.issuperset(map(id, group)):
+            articles = sorted({f"{one.document} ({one.split})" for one in group})
+            more = f" and {len(articles) - _NAMED:,} more" * (len(articles) > _NAMED)
+            detail = f"one source is in {' and '.join(splits)}: {', '.join(articles[:_NAMED])}{more}"
+            yield Finding("split-leak", group, detail)
+
+
+def _on_one_source(dataset: Dataset) -> Iterator[tuple[Entry, ...]]:
+    """The questions of a wiki release that show the same table, chart or picture, or nearly."""
+    if not (release := dataset.release) or release.of_images:
+        return
+    entries, grids = {one.id: one for one in dataset.entries}, DiskDict[Grid]()
+    shown: defaultdict[Source, list[str]] = defaultdict(list)
+    for question in (one for one in release.questions() if one.id in entries):
+        for evidence in question.evidence:
+            shown[source_of(evidence)].append(question.id)
+            with suppress(VqaforgeError):  # a lost or damaged file is for `verify` to report
+                read_grids(grids, filter(None, [evidence.data]), release.read)
+    clusters, groups = Clusters(shown, grids), defaultdict[str, dict[str, Entry]](dict)
+    for source, ids in shown.items():
+        groups[clusters.of(source)].update((id_, entries[id_]) for id_ in ids)
+    yield from (tuple(group.values()) for group in groups.values())
 
 
 def _missing_evidence(dataset: Dataset, images: Path | None) -> Iterator[Finding]:

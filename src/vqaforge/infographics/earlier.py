@@ -10,7 +10,7 @@ from vqaforge.dedup.entry import Entry, entry_of
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.infographics.records import ImageRecord
 from vqaforge.recipe import Recipe
-from vqaforge.store.release import Release, latest_version, list_releases, open_release, why_withheld
+from vqaforge.store.release import Release, open_release, released_so_far
 
 
 class Known(NamedTuple):
@@ -25,10 +25,7 @@ class Earlier:
     """The dataset's own releases, if the recipe says so, and those that are named."""
 
     def __init__(self, store: Path, name: str, against: Sequence[str], recipe: Recipe) -> None:
-        own = list_releases(store, _refuse, name) if recipe.dedup.earlier else []
-        own = [release for release in own if why_withheld(release.path) != "held back"]
-        latest = latest_version(store / "releases" / name)
-        own.sort(key=lambda release: release.manifest.version == latest)
+        own = released_so_far(store, name, _refuse) if recipe.dedup.earlier else []
         others = [open_images(one, store) for one in against]
         self.labels = tuple(dict.fromkeys(release.label for release in (*own, *others)))
         self.images = {
@@ -41,10 +38,13 @@ class Earlier:
 
     def entries(self, but: Container[str]) -> Iterator[Entry]:
         """All of them that are not among these ids."""
-        for id_, (image, release, _) in self.images.items():
-            if id_ not in but:
-                size, suffix = release.file(image.file).stat().st_size, PurePosixPath(image.file).suffix
-                yield entry_of(id_, image.look, release.text(image), size, suffix, released=True)
+        return (self.entry(id_) for id_ in self.images if id_ not in but)
+
+    def entry(self, id_: str) -> Entry:
+        """One of them, as dedup takes it."""
+        image, release, _ = self.images[id_]
+        size, suffix = release.file(image.file).stat().st_size, PurePosixPath(image.file).suffix
+        return entry_of(id_, image.look, release.text(image), size, suffix, released=True)
 
     def split_of(self, id_: str) -> str | None:
         """The split that the dataset gave an image, unless the shares or the seed have changed since."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 
 from vqaforge.digest import seed_from
 from vqaforge.sections import SplitSettings
+from vqaforge.splits.draw import PRECEDENCE
 
 
 def assign_splits(
@@ -34,4 +35,33 @@ def assign_splits(
                 break
         splits[family] = chosen
         room[chosen] -= size
+    # Where the shares of a small release round to nothing, a split takes the smallest family that another can spare.
+    for name in (name for name in ("train", "test", "validation") if getattr(shares, name)):
+        if name not in (held := Counter(splits.values())):
+            spare = (family for family in draws if held[splits[family]] > 1)
+            if smallest := min(spare, key=lambda family: (sizes[family], draws[family]), default=None):
+                splits[smallest] = name
+    return splits
+
+
+def settle(
+    families: Mapping[str, str], released: Mapping[str, str], regroup: Callable[[list[str]], Mapping[str, str]]
+) -> dict[str, str | None]:
+    """The split of each image whose family has `released` ones, or None if it would leak wherever it went.
+
+    Where those are of several splits, `regroup` tells the families that they make without the new images.
+    """
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    for id_, family in sorted(families.items()):
+        members[family].append(id_)
+    splits: dict[str, str | None] = {}
+    for ids in members.values():
+        old = [id_ for id_ in ids if id_ in released]
+        parts = regroup(old) if len({released[id_] for id_ in old}) > 1 else dict.fromkeys(old, "")
+        owners: dict[str, str] = {}
+        for id_ in sorted(old, key=lambda id_: PRECEDENCE.index(released[id_])):
+            owner = owners.setdefault(parts.get(id_, id_), released[id_])
+            splits[id_] = owner if owner == released[id_] else None
+        if owned := set(owners.values()):
+            splits |= dict.fromkeys(set(ids) - set(old), owned.pop() if len(owned) == 1 else None)
     return splits

@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
-from vqaforge.digest import digest_bytes, seed_from
+from vqaforge.digest import digest_bytes
 from vqaforge.pages.evidence import evidence_html
 from vqaforge.pages.extract import Article
 from vqaforge.pages.page import Document
@@ -15,6 +15,7 @@ from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
 from vqaforge.questions.proof.shown import check_shown
 from vqaforge.questions.question import Credit, EvidenceRef, Question, question_id
 from vqaforge.sections import SplitSettings
+from vqaforge.splits.draw import drawn_split
 from vqaforge.store.blobs import Blobs
 
 
@@ -101,9 +102,8 @@ def check_cells(keyed: Keyed, article: Article) -> None:
 
 
 def split_of(document: Document, splits: SplitSettings) -> str:
-    """By the article's language and title alone, so that it stays put between releases."""
-    draw = seed_from("split", document.key) % 1_000_000 / 1_000_000
-    return "test" if draw < splits.test else "validation" if draw < splits.test + splits.validation else "train"
+    """The split that an article draws on its own. Selection may give it another, once it has seen every article."""
+    return drawn_split(Credit.of(document).identity, splits)
 
 
 def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:

@@ -24,7 +24,7 @@ from vqaforge.store.manifest import RELEASE_FORMAT, Kind, Manifest
 from vqaforge.store.transfer import MANIFEST, fetch_files, fetch_manifest
 
 R = TypeVar("R", bound=Record)
-Withheld = Literal["held back", "taken back"]  # by the gate, or by `promote` of an older one
+Withheld = Literal["held back", "taken back"]  # by a build, or by `promote` of an older one
 LATEST = "latest"  # a file beside a dataset's versions that names one of them
 
 
@@ -126,6 +126,10 @@ class Release:
             raise VqaforgeError(f"{name} is missing from the release {self.path}.", "Copy or build the release again.")
         return path
 
+    def read(self, name: str) -> bytes:
+        """The content of one of its files."""
+        return self.file(name).read_bytes()
+
     @property
     def _question_kind(self) -> type[Record]:
         return ImageQuestion if self.of_images else Question
@@ -189,6 +193,13 @@ def list_releases(store: Path, on_error: Callable[[VqaforgeError], None], name: 
     return sorted(releases, key=lambda release: (release.manifest.name, release.manifest.created))
 
 
+def released_so_far(store: Path, name: str, on_error: Callable[[VqaforgeError], None]) -> list[Release]:
+    """A dataset's releases without those that are held back, oldest first and the latest last."""
+    latest = latest_version(store / "releases" / name)
+    releases = (one for one in list_releases(store, on_error, name) if why_withheld(one.path) != "held back")
+    return sorted(releases, key=lambda release: release.manifest.version == latest)
+
+
 def check_kind(store: Path, name: str, kind: Kind) -> None:
     """A dataset's releases are all of one kind."""
     found = (one for folder in versions_of(store / "releases" / name) if (one := _readable(folder)))
@@ -225,11 +236,16 @@ def why_withheld(folder: Path) -> str | None:
 def promote(release: Release) -> None:
     """Make it the latest. A newer build that it displaces is not put back by the next gated run."""
     dataset = release.path.parent
-    if (latest := latest_release(dataset)) and latest.built != release.built:
-        if latest.manifest.created >= release.manifest.created:
-            withhold(dataset / latest.built, "taken back")
-        files.remove(_mark(dataset / release.built))
-    make_latest(dataset, release.manifest.version)
+    latest = latest_release(dataset)
+    if latest and latest.built != release.built and latest.manifest.created >= release.manifest.created:
+        withhold(dataset / latest.built, "taken back")
+    accept(release)
+
+
+def accept(release: Release) -> None:
+    """Let its dataset's name stand for a release. Neither it nor its build is withheld any more."""
+    files.remove(_mark(release.path.with_name(release.built)))
+    make_latest(release.path.parent, release.manifest.version)
 
 
 def latest_base(dataset: Path) -> str | None:

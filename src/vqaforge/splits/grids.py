@@ -1,0 +1,93 @@
+"""Telling whether two tables or charts show the same figures, whatever their captions, headers and looks."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product, zip_longest
+from typing import NamedTuple
+
+FEWEST_ROWS = 3
+_MOSTLY = 2 / 3
+_FEWEST_SIGNS = 8  # with fewer digits and names in common, two short columns may well agree by chance
+_DECORATION = re.compile(r"\(.*?\)|\[.*?\]|^[a-z*]\s?[-–]\s")  # as in `Tarn (C)` and `x - Tarn`
+_Column = dict[str, str]  # its cells, by the labels of their rows
+
+
+class Grid(NamedTuple):
+    """A source's cells in a plain spelling, by column."""
+
+    columns: tuple[tuple[str, ...], ...]
+    keys: tuple[int, ...]  # the columns whose cells can serve as the labels of the rows
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[object]]) -> Grid:
+        """The grid of some rows. A column that has nearly one value throughout says nothing, and is left out."""
+        columns = (tuple(map(_plain, column)) for column in zip_longest(*rows))
+        varied = tuple(dict.fromkeys(column for column in columns if _varies(column)))
+        distinct = [at for at, column in enumerate(varied) if len(set(column)) >= len(column) / 2]
+        named = [at for at in distinct if _are_names(varied[at])]
+        return cls(varied, tuple(sorted({*distinct[:1], *named[:2]})))
+
+    def facts(self) -> set[int]:
+        """A 32-bit hash of each cell together with each label of its row."""
+        cells = (cell for key in self.keys for column in self._by(key) for cell in column.items())
+        return {zlib.crc32(f"{label}\0{value}".encode()) for label, value in cells}
+
+    def repeats(self, other: Grid) -> bool:
+        """Whether half the rows of the shorter grid are in the other, and agree in half the narrower one's columns."""
+        for ours, theirs in product(self.keys, other.keys):
+            own, others = set(self.columns[ours]) - {""}, set(other.columns[theirs]) - {""}
+            shared = own & others
+            enough = len(shared) >= max(FEWEST_ROWS, min(len(own), len(others)) / 2)
+            if enough and _agree(list(self._by(ours)), list(other._by(theirs)), shared):
+                return True
+        return False
+
+    def _by(self, key: int) -> Iterator[_Column]:
+        for at, column in enumerate(self.columns):
+            if at != key:
+                yield {label: cell for label, cell in zip(self.columns[key], column, strict=True) if label and cell}
+
+
+def _agree(ours: list[_Column], theirs: list[_Column], labels: set[str]) -> bool:
+    """Columns are matched by their cells, since another article may head and order them otherwise."""
+    narrow, wide = sorted((ours, theirs), key=len)
+    others = [set(column.items()) for column in wide]
+    agreeing = {}
+    for at, column in enumerate(narrow):
+        cells = {cell for cell in column.items() if cell[0] in labels}
+        same = max((cells & other for other in others), key=len)
+        if len(same) >= max(FEWEST_ROWS, _MOSTLY * len(cells)) and len(values := {value for _, value in same}) > 1:
+            agreeing[at] = values
+    signs = sum(min(len(value), 3) for values in agreeing.values() for value in values) + sum(map(_is_name, labels))
+    # Every season of a league has the same clubs at the same grounds, so where there are numbers, they decide.
+    numeric = {at for at, column in enumerate(narrow) if not _are_names(column.values())}
+    if numeric:
+        mostly = len(agreeing) >= len(narrow) / 2 and len(numeric & agreeing.keys()) >= len(numeric) / 2
+    else:
+        mostly = len(agreeing) > len(narrow) / 2
+    return mostly and signs >= _FEWEST_SIGNS
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    text = unicodedata.normalize("NFKD", str(value or "")).casefold()
+    return "".join(filter(str.isalnum, _DECORATION.sub("", text)))
+
+
+def _varies(column: Sequence[str]) -> bool:
+    counts = Counter(filter(None, column))
+    return counts.total() >= FEWEST_ROWS and max(counts.values()) < 0.8 * counts.total()
+
+
+def _are_names(cells: Collection[str]) -> bool:
+    return sum(map(_is_name, cells)) > len(cells) / 2
+
+
+def _is_name(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
