@@ -8,9 +8,7 @@ from dataclasses import asdict
 from vqaforge.cli.options import store_option
 from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.models.chat.usage import Usage
-from vqaforge.review.log import log_path
-from vqaforge.store.disk import address_of, in_bucket, store_path
-from vqaforge.store.files import exists
+from vqaforge.store.disk import address_of, in_bucket
 from vqaforge.tasks.progress import Built, Forecast, StageReport, cost_of
 
 
@@ -23,7 +21,7 @@ def print_report(built: Built | None, stages: Sequence[StageReport], **more: obj
             "version": built and built.version,
             "questions": built.questions if built else 0,
             **({"images": built.images} if built and built.images is not None else {}),
-            **({"findings": built.findings} if built else {}),
+            **({"findings": built.findings, "latest": built.latest} if built else {}),
             "stages": [stage.to_json() for stage in stages],
             **({"spent": asdict(built.spent)} if built and any(stage.usage.calls for stage in stages) else {}),
             **more,
@@ -57,6 +55,8 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
     say(f"  {address_of(built.release)}")
+    if not built.latest:
+        name = f"{name}@{built.version}"
     if findings := ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items()):
         say(f"  The audit found {findings}: vqaforge audit {name}{where}")
     say("  The audit found nothing.\n" if built.questions and not findings else "")
@@ -67,8 +67,6 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
         say(f"Replay every proof:      vqaforge verify {name}{where}")
         say(f"Follow one article:      vqaforge why {name} TITLE{where}")
     say(f"{'Review in the browser:' if built.questions else 'Write questions:':<25}vqaforge review {name}{where}")
-    if exists(log_path(store_path(store), name)):
-        say(f"Apply earlier reviews:   vqaforge revise {name}{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
     say(f"Read the report:         vqaforge report {name}{where}")
 

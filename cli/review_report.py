@@ -64,7 +64,8 @@ def print_revision(revised: Revised, as_json: bool) -> None:
     """The new release, and how it differs from its build."""
     release, counts, manifest = revised.release, revised.counts, revised.release.manifest
     if not revised.latest:
-        print_error(f"The name {manifest.name} still stands for a later build.", "Revise that one too.", "warning")
+        remedy = f"Revise that one too, or accept this one: vqaforge promote {release.label}"
+        print_error(f"The name {manifest.name} still stands for another build.", remedy, "warning")
     if as_json:
         told = {"release": str(release.path), "version": manifest.version, "parent": manifest.parent}
         return print_json(

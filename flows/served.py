@@ -27,7 +27,7 @@ from vqaforge.paths import user_path
 from vqaforge.sources.inputs import is_path
 from vqaforge.sources.online import Online
 from vqaforge.store.disk import be_patient, store_path
-from vqaforge.store.release import why_withheld
+from vqaforge.store.release import find_release, why_withheld
 from vqaforge.tasks.gate import Gate
 from vqaforge.tasks.progress import Built
 
@@ -143,7 +143,7 @@ def _ending(run: Callable[[], Outcome]) -> State[Any]:
     told = f"{outcome.release.parent.name}@{outcome.version}, with {outcome.questions:,} questions"
     if outcome.changed:
         return Completed(message=f"Released {told}.")
-    if why := why_withheld(outcome.release):
+    if why := why_withheld(outcome.release.with_name(find_release(outcome.release).built)):
         return Completed(name=UNCHANGED, message=f"The latest stays: this run gave {told}, which was {why}.")
     return Completed(name=UNCHANGED, message=f"Nothing changed: {told}.")
 

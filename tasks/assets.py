@@ -40,7 +40,7 @@ def _assets(services: Services, work: Work, page: Page) -> dict[str, Held] | Non
     if services.wikis:
         downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
         results = downloader.obtain(page.document, needs)
-        work.again = downloader.failed
+        work.again = downloader.failed or services.wikis.unanswered
     held = {}
     for need, result in zip(needs, results, strict=True):
         if isinstance(result, Rejected):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 
 from prefect.artifacts import create_markdown_artifact
 
@@ -12,27 +13,26 @@ from vqaforge.evaluate.dataset import of_release
 from vqaforge.markdown import escape, table
 from vqaforge.store.release import Release
 from vqaforge.tasks.build import Build
-from vqaforge.tasks.gate import Gate
 
 _SHOWN = 50
 
 
-def audit_release(build: Build, release: Release, gate: Gate | None, latest: Release | None) -> dict[str, int]:
+def audit_release(build: Build, release: Release, objections: Callable[[Audit], list[str]]) -> dict[str, int]:
     """The number of findings of each kind. Raises if the gate holds the release back."""
 
     def run() -> dict[str, int]:
         found = audit(of_release(release, records=False))
         if found.dataset.entries:
             create_markdown_artifact(_page(found), key="audit", description="Faults and shortcuts in the release")
-        if gate and (objections := list(gate.objections(release, found, latest))):
+        if reasons := objections(found):
             raise VqaforgeError(
-                f"The gate holds {release.label} back: {'; '.join(objections)}.",
+                f"The gate holds {release.label} back: {'; '.join(reasons)}.",
                 f"It is stored, but is not the latest. Look with `vqaforge diff`, `audit` and `verify`; "
                 f"`vqaforge promote {release.label}` accepts it.",
             )
         return dict(Counter(finding.kind for finding in found.findings))
 
-    return build.tasks.call("audit and gate" if gate else "audit", run)
+    return build.tasks.call("audit and gate" if build.gate else "audit", run)
 
 
 def _page(found: Audit) -> str:

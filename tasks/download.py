@@ -14,7 +14,7 @@ from vqaforge.images.decode import decode_image
 from vqaforge.sources.online import Services
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.figures import FIGURES
-from vqaforge.tasks.stage import Stage, Work
+from vqaforge.tasks.stage import AGAIN, Stage, Work
 
 T = TypeVar("T")
 DOWNLOAD = Stage(
@@ -34,6 +34,9 @@ def run_online(build: Build, stage: Stage[T], run: Callable[..., T | None]) -> N
     """
     online = build.services.online
     build.run(replace(stage, run=partial(run, build.services)), [bool(online.contact), online.api], here=True)
+    done = build.done[stage.name]
+    if not done.report.reasons[PASSING] and any(ref.key.startswith(AGAIN) for ref in done.results):
+        build.go_without("the credits or the larger copies of some images", "A download failed.")
 
 
 def download(build: Build) -> None:
@@ -53,6 +56,6 @@ def _download(services: Services, work: Work, found: Candidates) -> Candidates |
     if services.wikis:
         downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
         found = downloader.complete(found, width_of, work.reject)
-        work.again = downloader.failed
+        work.again = downloader.failed or services.wikis.unanswered
     work.kept = len(found)
     return found or None

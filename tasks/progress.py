@@ -119,7 +119,8 @@ class Built:
     spent: Usage = field(default_factory=Usage)  # by this run
     images: int | None = None  # in a release of infographics
     findings: dict[str, int] = field(default_factory=dict)  # of its audit, by kind
-    changed: bool = True  # False if the dataset's name stood for this release, or its revision, already
+    changed: bool = True  # whether this build made the release the latest
+    latest: bool = True  # whether the dataset's name stands for it
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from vqaforge.errors import VqaforgeError
+from vqaforge.evaluate.audit import Audit
+from vqaforge.loose import field
 from vqaforge.models.chat.usage import Usage
 from vqaforge.models.prompt import load_prompts
+from vqaforge.private import without_folders
+from vqaforge.review.log import log_path
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
+from vqaforge.store.disk import address_of
 from vqaforge.store.manifest import Origins, StageCount
 from vqaforge.store.needs import needs_path, unfinished_path, write_needs
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, find_release, latest_release, make_latest, why_withheld, withhold
+from vqaforge.store.release import Release, accept, find_release, latest_release, latest_version, why_withheld, withhold
 from vqaforge.store.transfer import MANIFEST
 from vqaforge.tasks.audit import audit_release
 from vqaforge.tasks.build import Build, Done
 from vqaforge.tasks.changes import post_changes
 from vqaforge.tasks.progress import Built, StageReport
+from vqaforge.tasks.revise import revise_build
 
 
 def publish_build(
@@ -32,48 +38,84 @@ def publish_build(
     questions: int,
     images: int | None = None,
 ) -> Built:
-    """The release stage. It counts the questions, or the images of a release that has none."""
-    name = build.name
-    dataset, reports = build.store / "releases" / name, [done.report for done in build.done.values()]
-    unit, count = ("questions", questions) if questions else ("images", images or 0)
-    stages = tuple(StageCount(name=r.name, unit=r.unit, kept=r.kept, rejected=r.rejected) for r in reports)
-    usage = sum((report.usage for report in reports), Usage())
-    cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
+    """The release stage, and all that follows it: the review's decisions, the audit and the gate."""
+    dataset = build.store / "releases" / build.name
+    latest, before = latest_release(dataset), _last_built(dataset)
+    # The stage counts the questions, or the images of a release that has none.
+    report = StageReport("release", "questions" if questions else "images", questions or images or 0, 0)
+    build.step(report.name, lambda: _write(build, dataset / version, contents, origins, models, report))
+    built = find_release(dataset / version)
+    files.remove(unfinished_path(build.store, build.name))
 
-    before, folder = _last_built(dataset), dataset / version
-    changed = not before or before.built != version
-    if changed and build.gate and why_withheld(folder) == "taken back":
-        build.warn(f"The build gives {name}@{version} again, which was taken back. It does not become the latest.")
+    release, missed = revise_build(build, built, latest), _models_missed(models, latest)
+    if latest and not release and latest.built != version:
+        missed.append(f"the reviews behind {latest.label}, which {address_of(log_path(build.store, build.name))} lacks")
+        build.lacks.add(missed[-1])
+    release = release or (latest if latest and latest.built == version else built)
+    changed = not latest or latest.path != release.path
+    if changed and build.gate and why_withheld(built.path) == "taken back":
+        build.warn(f"The build gives {built.label} again, which was taken back. It does not become the latest.")
         changed = False
-    gate = build.gate if changed else None
+    if latest:
+        post_changes(build, latest, release)
+    stages = tuple(done.report for done in build.done.values())
 
-    def write() -> Done:
-        write_needs(needs_path(build.store, name, version), build.results())
-        if gate and not files.exists(folder / MANIFEST):
-            withhold(folder, "held back")
-        rejects = ((report.name, reject) for report in reports for reject in build.rejects(report.name))
-        provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
-        published, existed = publish(dataset, version, provenance, contents, Blobs(build.store), latest=False)
-        earlier = published.manifest
-        if (earlier.inputs, earlier.live, earlier.recipe) != (origins.inputs, origins.live, recipe):
-            build.warn(
-                f"An earlier build made these same {unit} as {name}@{version}, from other inputs or settings.\n"
-                "Its manifest and rejects, which `vqaforge why` reads, stay as they are.\n"
-                "Build under another --name to keep this build's."
-            )
-        return Done(StageReport("release", unit, count, count * existed))
+    def objections(found: Audit) -> list[str]:
+        if not (gate := build.gate):
+            return []
+        faults = gate.objections(release, found, before, built) if changed else ()
+        return [*gate.shortfalls(build.lacks, stages), *faults]
 
-    written = build.step("release", write).report
-    release = find_release(folder)
-    files.remove(unfinished_path(build.store, name))
-    if before:
-        post_changes(build, before, release)
-    findings = audit_release(build, release, gate, before)
+    findings = audit_release(build, release, objections)
+    if changed and missed and not build.gate:
+        build.warn(
+            f"{release.label} does not become the latest, since it was built without {' and '.join(missed)}.\n"
+            f"Build again when that is put right, or accept it: vqaforge promote {release.label}"
+        )
+        changed = False
     if changed:
         build.check_lock()
-        make_latest(dataset, version)
-    done = (*reports, written)
-    return Built(release.path, version, questions, done, build.calls.spent, images, findings, changed)
+        accept(release)
+    counts, spent = release.manifest.counts, build.calls.spent
+    outcome = release.manifest.version, counts["questions"], stages, spent, counts.get("images"), findings, changed
+    return Built(release.path, *outcome, latest=latest_version(dataset) == release.manifest.version)
+
+
+def _write(
+    build: Build, folder: Path, contents: Contents, origins: Origins, models: dict[str, Any], report: StageReport
+) -> Done:
+    """A new release is held back until the build accepts it, so that none counts as released by a build that failed."""
+    reports = [done.report for done in build.done.values()]
+    stages = tuple(StageCount(name=r.name, unit=r.unit, kept=r.kept, rejected=r.rejected) for r in reports)
+    usage = sum((one.usage for one in reports), Usage())
+    cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
+    write_needs(needs_path(build.store, build.name, folder.name), build.results())
+    if not files.exists(folder / MANIFEST):
+        withhold(folder, "held back")
+    rejects = ((one.name, reject) for one in reports for reject in build.rejects(one.name))
+    provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
+    published, existed = publish(folder.parent, folder.name, provenance, contents, Blobs(build.store), latest=False)
+    made = published.manifest
+    ours = made.model_copy(update=provenance.public() | {"inputs": origins.inputs})
+    if made != ours:
+        build.warn(
+            f"An earlier build made these same {report.unit} as {published.label}, from other inputs, settings or "
+            "models.\nIts manifest and rejects, which `vqaforge why` reads, stay as they are.\n"
+            "Build under another --name to keep this build's."
+        )
+    return Done(replace(report, cached=report.kept * existed))
+
+
+def _models_missed(models: dict[str, Any], latest: Release | None) -> list[str]:
+    """Those that this build asked for in vain, where the latest release had its own."""
+    theirs = latest.manifest.models if latest else {}
+    return [
+        without_folders(ours["requested"])
+        for role, ours in models.items()
+        if field(ours, str, "fallback")
+        and field(theirs, str, role, "used")
+        and not field(theirs, str, role, "fallback")
+    ]
 
 
 def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[str, str], usual: str) -> VqaforgeError:

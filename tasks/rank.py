@@ -7,6 +7,7 @@ from typing import Any
 
 from vqaforge.models.remote_reranker import score_remotely
 from vqaforge.models.reranker import NO_RERANKER, RerankerUnavailable, score_pairs
+from vqaforge.private import without_folders
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.shortlist import best_pairs, sigmoid, with_scores
 from vqaforge.tasks.build import Build
@@ -52,6 +53,7 @@ def rank(build: Build) -> dict[str, Any]:
         build.run(RANK, model)
     except RerankerUnavailable as error:
         build.warn(f"{error.cause}\nPairs are ranked by key overlap instead, and the manifest says so.")
+        build.lacks.add(f"the reranker {without_folders(model)}")
         build.run(RANK, NO_RERANKER)
         return {"requested": model, "used": None, "fallback": "key-overlap"}
     return {"requested": model, "used": None if model == NO_RERANKER else model, "fallback": None}

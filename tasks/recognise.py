@@ -8,6 +8,7 @@ from vqaforge.figures.candidates import Candidates
 from vqaforge.figures.gallery import Gallery, make_gallery
 from vqaforge.figures.recognise import classifier_models
 from vqaforge.models.figures import ENCODER, ClassifierUnavailable
+from vqaforge.private import without_folders
 from vqaforge.recipe import Recipe
 from vqaforge.tasks.build import Build
 from vqaforge.tasks.download import DOWNLOAD
@@ -51,6 +52,7 @@ def recognise(build: Build) -> dict[str, Any]:
         try:
             build.run(RECOGNISE, classifier)
         except ClassifierUnavailable as error:
+            build.lacks.add(f"the image classifier {without_folders(models[classifier] or classifier)}")
             classifier, instead = _INSTEAD[classifier]
             build.warn(f"{error.cause}\n{instead}, and the manifest says so.")
         else:

@@ -19,6 +19,8 @@ def look_up_classes(build: Build, taxonomy: Taxonomy) -> None:
     """Ask Wikidata, if there is one to ask. Its clients keep the answers."""
     if build.services.has_wikidata:
         build.step(WIKIDATA.name, lambda: build.record(WIKIDATA, _classes(build, taxonomy)))
+    if (wikis := build.services.wikis) and wikis.unanswered:
+        build.go_without("the classes of some articles", "A wiki did not answer.")
 
 
 def _classes(build: Build, taxonomy: Taxonomy) -> Iterator[tuple[str, list[list[str]]]]:

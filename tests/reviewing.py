@@ -74,10 +74,14 @@ def wiki_release(store, source, questions, refused=(), more=None):
     return _publish(store, source, contents, map(content_hash, [*questions, *figures]), refused, more or {})
 
 
-def image_release(store, images=1, asked=3, refused=0):
+def image_release(store, images=1, asked=3, refused=0, opening=""):
     """Copies of the poster on water. The first has its three questions, of which the filter refused the last ones."""
     source = open_release(KEPT / "format-4")
     [first], questions, more = source.images(), list(source.questions()), {}
+    for at, wording in enumerate([opening + one.question for one in questions]):
+        questions[at] = questions[at].model_copy(
+            update={"question": wording, "id": image_question_id(wording, first.id)}
+        )
     released = [Released(first, {first.file: first.file, first.ocr: first.ocr}, questions[:asked])]
     for number in range(1, images):
         picture = Image.open(source.file(first.file)).convert("RGB")
@@ -87,7 +91,6 @@ def image_release(store, images=1, asked=3, refused=0):
         more[file := f"evidence/{id_}.png"] = content.getvalue()
         record = first.model_copy(update={"id": id_, "file": file, "family": id_, "name": f"water-{number}.png"})
         released.append(Released(record, {file: file, first.ocr: first.ocr}, []))
-    assert all(one.id == image_question_id(one.question, first.id) for one in questions)
     hashes = [one for image in released for one in image.hashes()]
     return _publish(store, source, ImageContents(released, []), hashes, questions[3 - refused :], more)
 

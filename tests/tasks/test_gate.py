@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from reviewing import KEPT, reworded, wiki_release
 
@@ -7,6 +9,7 @@ from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.store.release import promote, why_withheld, withhold
 from vqaforge.tasks.gate import Gate
+from vqaforge.tasks.progress import StageReport
 
 WIKI = open_release(KEPT / "format-3")
 QUESTIONS = list(WIKI.questions())
@@ -32,6 +35,30 @@ def test_the_audit_s_findings_are_held_back(tmp_path):
     twin = reworded(WIKI, QUESTIONS[0], QUESTIONS[0].question.upper())
     release = wiki_release(tmp_path, WIKI, [*QUESTIONS[:3], twin])
     assert "flags 2 of 4" in objections(release)[-1] and objections(release, max_flagged=0.5, proofs=False) == []
+
+
+def test_one_leak_is_held_back_however_few_questions_it_touches(tmp_path):
+    sister = QUESTIONS[0].document.model_copy(update={"title": "Harbours of Orlavik"})
+    release = wiki_release(
+        tmp_path, WIKI, [QUESTIONS[0], reworded(WIKI, QUESTIONS[1], "?", document=sister, split="test")]
+    )
+    [objection] = objections(release, max_flagged=1)
+    assert "Harbours of Orlavik (test), Orlavik (train)" in objection
+    assert objections(release, max_flagged=1, leaks=False) == []
+
+
+@pytest.mark.parametrize("reason", ["error", "call-failed", "download-failed", "host-busy", "snapshot-timeout"])
+def test_a_run_that_lost_something_to_a_failure_is_held_back(reason):
+    stages = [StageReport("some", "images", 90, 0, Counter({reason: 1, "not-a-chart": 9}))]
+    assert list(Gate().shortfalls((), stages)) == [
+        f"the some stage lost 1 of 100 images to {reason}; gate.max_failed is 0"
+    ]
+    assert list(Gate(max_failed=0.01).shortfalls((), stages)) == []
+
+
+def test_what_reviewers_drop_is_no_fall(tmp_path):
+    revision, build = (wiki_release(tmp_path, WIKI, QUESTIONS[:count]) for count in (1, 3))
+    assert list(Gate().objections(revision, audit(of_release(revision)), build, build)) == []
 
 
 def test_a_shortcut_is_held_back(tmp_path):

@@ -176,6 +176,13 @@ class Action:
         return told | {"item": self.item, "subject": self.subject} | self.body.model_dump(mode="json")
 
 
+def is_objection(body: Body) -> bool:
+    """Whether an action may lead to a question's being dropped, disputed or edited."""
+    if isinstance(body, Vote):
+        return body.label != "correct"
+    return not body.agrees if isinstance(body, Verify) else isinstance(body, Decide)
+
+
 def bodies(actions: tuple[Action, ...], kind: type[B]) -> list[B]:
     """What these actions of one kind say."""
     return [action.body for action in actions if isinstance(action.body, kind)]

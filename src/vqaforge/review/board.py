@@ -26,7 +26,7 @@ class Board:
 
     def __init__(self, catalogue: Catalogue, history: Iterable[Action], plan: Plan) -> None:
         self.catalogue, self.needed = catalogue, plan.reviewers
-        self._listed = {key for key, label in plan.known.items() if label in ("wrong", "invalid")}
+        self.listed = plan.listed
         self.items = dict(catalogue.items)
         self.live: dict[str, tuple[Action, ...]] = {}  # for each item, its actions that were not undone
         self.asked: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)  # for each image, its questions' keys
@@ -59,14 +59,19 @@ class Board:
         """A question goes with its image."""
         if item.kind == "open" and (image := self.outcome(self.items[image_key(item.image)])).status == "dropped":
             return Outcome("dropped", f"image-{image.reason}")
-        if item.key in self._listed:
+        if item.kind != "image":
+            return self.outcome_of(item.key, item.answers)
+        questions = (self.items[key] for key in self.asked.get(item.image, ()))
+        return of_image(self.actions(item.key), {one.author for one in questions if not one.refused})
+
+    def outcome_of(self, key: str, answers: tuple[str, ...]) -> Outcome:
+        """What the votes on a question come to, whether or not this release has it."""
+        if key in self.listed:
             return Outcome("dropped", "listed")
-        if not (actions := self.actions(item.key)):
+        if not (actions := self.actions(key)):
             return _UNTOUCHED
-        if item.kind == "image":
-            questions = (self.items[key] for key in self.asked.get(item.image, ()))
-            return of_image(actions, {one.author for one in questions if not one.refused})
-        return of_choice(actions, self.needed) if item.kind == "choice" else of_open(actions, self.needed, item.answers)
+        of_images = self.catalogue.release.of_images
+        return of_open(actions, self.needed, answers) if of_images else of_choice(actions, self.needed)
 
     def snapshot(self) -> Board:
         """A copy that later actions leave alone."""

@@ -20,6 +20,7 @@ from vqaforge.review.actions import (
     Task,
     Undo,
     Write,
+    is_objection,
 )
 from vqaforge.review.board import Board
 from vqaforge.review.checks import checked
@@ -151,6 +152,8 @@ class Desk:
     def _add(self, reviewer: Reviewer, item: Item, body: Body, request: str | None) -> Action:
         with self.log.transaction():
             action = self.log.add(reviewer.name, self._version, item.key, item.id, body, request)
+            if is_objection(body) and item.kind != "image" and not item.author and not item.planted:
+                self.log.keep_question(item.key, self.catalogue.question(item).model_dump_json())
             keeps = isinstance(body, Answer | Write | Look)
             (self._queue.renew if keeps else self._queue.release)(reviewer.name, item.key)
         self._stuck.pop(reviewer.name, None)

@@ -53,6 +53,11 @@ def choice_key(question: Question) -> str:
     return digest(question.id, question.answer, [(one.file, one.caption) for one in question.evidence])[:24]
 
 
+def key_of(question: Question | ImageQuestion) -> str:
+    """The key of a question of either kind."""
+    return choice_key(question) if isinstance(question, Question) else open_key(question.id, question.spans)
+
+
 class Catalogue:
     """A release's items. Only a little of each question is held in memory."""
 
@@ -83,9 +88,9 @@ class Catalogue:
 
     def _add(self, question: Question | ImageQuestion, place: object, refused: str) -> None:
         if isinstance(question, Question):
-            item = Item(choice_key(question), "choice", question.id, place, (question.answer,), question.skill)
+            item = Item(key_of(question), "choice", question.id, place, (question.answer,), question.skill)
         else:
-            key, source = open_key(question.id, question.spans), question.answer_source
+            key, source = key_of(question), question.answer_source
             item = Item(key, "open", question.id, place, question.answers, source, image=question.image_id)
         settled = question.review is not None and question.review.outcome != "written"
         self.items.setdefault(item.key, replace(item, check=question.check, refused=refused, settled=settled))

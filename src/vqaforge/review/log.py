@@ -13,6 +13,7 @@ from typing import Any
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.review.actions import BODY, Action, Body
+from vqaforge.store.manifest import Revision
 
 FORMAT = 1
 _APPLICATION = 0x56514652  # VQFR
@@ -85,6 +86,18 @@ class Log:
     def set_fact(self, name: str, value: str) -> None:
         """Keep one."""
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def made(self, revision: Revision) -> bool:
+        """Whether this is the history that a revision was made from."""
+        return revision.log == self.fact("id") and revision.actions <= self.length()
+
+    def keep_question(self, item: str, line: str) -> None:
+        """Keep a question that someone objects to, so that its like is known after its release has been deleted."""
+        self.set_fact(f"question {item}", line)
+
+    def question(self, item: str) -> str | None:
+        """The line that `keep_question` has kept."""
+        return self.fact(f"question {item}")
 
     def add(self, reviewer: str, release: str, item: str, subject: str, body: Body, request: str | None) -> Action:
         """Append an action. `request` names it, so that one which is sent twice is taken once."""

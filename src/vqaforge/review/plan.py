@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from vqaforge.review.actions import Label
 from vqaforge.review.items import PLANTED, Catalogue, Item
@@ -22,6 +22,12 @@ class Plan(BaseModel, frozen=True):
     rejects: float = 0  # the share of the filter's that is mixed in
     known: dict[str, Expected] = {}  # what is known of each item that tests the reviewers
     lapse: float = 30  # minutes
+    inherited: dict[str, Expected] = Field(default={}, exclude=True)  # what was known in the dataset's other builds
+
+    @property
+    def listed(self) -> set[str]:
+        """The keys of the questions that are known to be wrong or invalid."""
+        return {key for key, label in (self.inherited | self.known).items() if label in ("wrong", "invalid")}
 
 
 def last_plan(log: Log, version: str) -> Plan:
@@ -29,8 +35,10 @@ def last_plan(log: Log, version: str) -> Plan:
     plans = [
         (of, Plan.model_validate_json(body)) for of, body in log.run("SELECT release, body FROM plans ORDER BY id")
     ]
-    own = next((plan for of, plan in reversed(plans) if of == version), Plan())
-    return own.model_copy(update={"reviewers": plans[-1][1].reviewers}) if plans else own
+    last = dict(plans)
+    own = last.pop(version, Plan())
+    inherited = {key: label for plan in last.values() for key, label in plan.known.items()}
+    return own.model_copy(update={"reviewers": plans[-1][1].reviewers, "inherited": inherited}) if plans else own
 
 
 def keep_plan(log: Log, version: str, plan: Plan) -> None:

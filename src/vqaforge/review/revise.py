@@ -25,7 +25,7 @@ from vqaforge.store.cache import Reject
 from vqaforge.store.files import exists
 from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest, why_withheld
+from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest, why_withheld, withhold
 from vqaforge.store.transfer import MANIFEST
 from vqaforge.store.verify import first_alteration
 from vqaforge.store.wiki_contents import WikiContents
@@ -36,8 +36,9 @@ class Revised(NamedTuple):
 
     release: Release
     counts: Counter[str]
+    rejects: list[Reject]
     existed: bool
-    latest: bool  # whether the dataset's name now stands for it
+    latest: bool = False  # whether the dataset's name now stands for it
 
 
 @dataclass(frozen=True)
@@ -47,25 +48,34 @@ class _Files:
     release: Release
 
     def get(self, name: str) -> bytes:
-        return self.release.file(name).read_bytes()
+        return self.release.read(name)
 
 
 def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
-    """Publish the build with every decision that bears on it. The same decisions give the same version."""
+    """Publish the build with every decision that bears on it, as the latest release unless a later build is."""
+    base = subject.base
+    dataset, version = subject.store / "releases" / base.manifest.name, base.manifest.version
+    revised = apply_decisions(subject, plan, only_reviewed=only_reviewed)
+    # Where every decision has been undone, the name goes back from the revision to its build.
+    if revised.release == base and (latest_base(dataset) != version or not exists(dataset / version / MANIFEST)):
+        raise _nothing_decided(base, revised.counts["begun"], plan)
+    if _is_current(dataset, subject):
+        make_latest(dataset, revised.release.manifest.version)
+    return revised._replace(latest=latest_version(dataset) == revised.release.manifest.version)
+
+
+def apply_decisions(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+    """Store the build's revision, unless no decision bears on the build. The same decisions give the same version."""
     base, log = subject.base, subject.log
     if fault := first_alteration(base):
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
     check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
     scope = Scope(catalogue := Catalogue(base), plan)
     board = Board(catalogue, log.actions(), plan)
-    sifting = Sifting(board, only_reviewed)
+    sifting = Sifting(board, subject, only_reviewed)
     contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
-    dataset = subject.store / "releases" / base.manifest.name
     if version_of(hashes) == base.manifest.version and not sifting.rejects:
-        if latest_base(dataset) != base.manifest.version or not exists(dataset / base.manifest.version / MANIFEST):
-            raise _nothing_decided(sifting, plan)
-        make_latest(dataset, base.manifest.version)  # every decision has been undone
-        return Revised(base, sifting.counts, True, True)
+        return Revised(base, sifting.counts, [], existed=True)
     if not sifting.kept and not (base.of_images and sifting.images):
         raise VqaforgeError("The review leaves nothing to release.", "`vqaforge votes` says what it has found.")
     found = results(board, scope, plan)
@@ -78,11 +88,12 @@ def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
         counts=dict(sifting.counts),
         results=json.loads(json.dumps(found)),
     )
-    version = version_of([*hashes, revision.left_out])
-    latest = _is_current(dataset, subject)
+    dataset, version = subject.store / "releases" / base.manifest.name, version_of([*hashes, revision.left_out])
+    if why_withheld(dataset / base.manifest.version) == "held back" and not exists(dataset / version / MANIFEST):
+        withhold(dataset / version, "held back")
     provenance = _provenance(base, sifting, subject.named.manifest.version, revision)
-    release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=latest)
-    return Revised(release, sifting.counts, existed, latest_version(dataset) == version)
+    release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=False)
+    return Revised(release, sifting.counts, sifting.rejects, existed)
 
 
 def _wiki(sifting: Sifting) -> tuple[Contents, list[str]]:
@@ -134,9 +145,9 @@ def _is_current(dataset: Path, subject: Subject) -> bool:
     return latest_version(dataset) in (None, *own) or latest_base(dataset) in own
 
 
-def _nothing_decided(sifting: Sifting, plan: Plan) -> VqaforgeError:
-    cause = f"The review has decided nothing on {sifting.board.catalogue.release.label} yet."
-    if begun := sifting.counts["begun"]:
+def _nothing_decided(base: Release, begun: int, plan: Plan) -> VqaforgeError:
+    cause = f"The review has decided nothing on {base.label} yet."
+    if begun:
         remedy = f"{begun:,} questions lack some of their {plan.reviewers} votes. --reviewers N settles them on fewer."
         return VqaforgeError(cause, remedy)
     return VqaforgeError(cause, "Run `vqaforge review` on it first.")

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from vqaforge.errors import Rejected
 from vqaforge.infographics.records import ImageQuestion, ImageRecord
 from vqaforge.questions.question import Question, wording_key
 from vqaforge.questions.written.equal_options import equal_options
@@ -15,6 +16,9 @@ from vqaforge.review.actions import Decide, Reject, Verify, Vote, bodies
 from vqaforge.review.board import Board
 from vqaforge.review.items import Item, image_key
 from vqaforge.review.outcome import Outcome
+from vqaforge.review.precedents import EDITED_BEFORE, Precedent, Precedents
+from vqaforge.review.rescue import splits_of_rescued
+from vqaforge.review.subject import Subject
 from vqaforge.store import cache
 
 STAGE = "review"
@@ -28,6 +32,7 @@ _REASONS = {
     "unreviewed": "only reviewed questions were asked for",
     "equal-options": "its edit gives two options the same value",
     "duplicate": "another question has the same wording",
+    EDITED_BEFORE: "reviewers edited it in another form, and their edit may not fit this one",
 }
 
 
@@ -41,18 +46,25 @@ def files_of(question: Question | ImageQuestion) -> dict[str, str]:
     return {name: name for name in names}
 
 
+def _passes(item: Item, outcome: Outcome) -> bool:
+    return outcome.status in ("valid", "edited") and not item.settled
+
+
 class Sifting:
     """Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed`."""
 
-    def __init__(self, board: Board, only_reviewed: bool) -> None:
+    def __init__(self, board: Board, subject: Subject, only_reviewed: bool) -> None:
         self.board, self._catalogue = board, board.catalogue
+        self._precedents, self._followed = Precedents(board, subject), dict[str, Precedent]()
         self.counts: Counter[str] = Counter()
         self.rejects: list[cache.Reject] = []
-        self.rescued: set[str] = set()  # the ids of the filter's rejects that come in
+        self.rescued: set[str] = set()  # the ids of the filter's rejects that reviewers have passed
         self.images = [image for image in self._catalogue.images.values() if self._keeps(image)]
         self.kept: dict[str, Any] = {}  # by key: the question, or None where it is as the release has it
         wordings: set[str] = set()
-        cases = [(one, board.outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
+        cases = [(one, self._outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
+        rescued = [self._before(item) for item, outcome in cases if item.refused and _passes(item, outcome)]
+        self._splits = {} if subject.base.of_images else splits_of_rescued(rescued, subject)
         # Of two with one wording, one that was passed stays; and then that which had the wording in the build.
         cases.sort(key=lambda case: (case[1].status == "open", bool(case[1].edit or case[0].refused or case[0].author)))
         for item, outcome in cases:
@@ -62,17 +74,30 @@ class Sifting:
         """Those that are kept, in the build's order."""
         return (self.kept[key] or self._before(item) for key, item in self.board.items.items() if key in self.kept)
 
+    def _outcome(self, item: Item) -> Outcome:
+        """Until reviewers have settled a question itself, what they held against its like stands."""
+        if (outcome := self.board.outcome(item)).status == "open" and (precedent := self._precedents.of(item)):
+            self._followed[item.key] = precedent
+            return precedent.outcome
+        return outcome
+
     def _sift(self, item: Item, outcome: Outcome, wordings: set[str], only_reviewed: bool) -> None:
-        passed = outcome.status in ("valid", "edited") and not item.settled
+        passed = _passes(item, outcome)
         self.counts["begun"] += outcome.status == "open" and outcome.votes > 0
         if item.refused and not passed:
             return
+        self.rescued.update([item.id] if item.refused else [])
         before = self._before(item)
+        split = self._splits.get(item.id) if item.refused else None
+        if isinstance(split, str):
+            before = before.model_copy(update={"split": split})
         question = self._after(item, before, outcome) if passed else before
         if outcome.status in ("dropped", "disputed"):
             self._reject(item, before, outcome.reason if outcome.status == "dropped" else "undecided")
         elif item.kind == "choice" and outcome.edit and equal_options(question.options, before.options):
             self._reject(item, before, "equal-options")
+        elif isinstance(split, Rejected):
+            self._reject(item, before, split.reason, split.detail)
         elif only_reviewed and not passed and not item.settled:
             self._reject(item, before, "unreviewed")
         elif (wording := item.image + wording_key(question.question)) in wordings:
@@ -84,7 +109,6 @@ class Sifting:
             self.counts[review.outcome if review and review.outcome != "written" else "unreviewed"] += 1
             self.counts.update(written=bool(item.author), rescued=bool(item.refused))
             self.counts.update(proofs_lost=bool(review and review.proof == "lost"))
-            self.rescued.update([item.id] if item.refused else [])
 
     def _before(self, item: Item) -> Any:
         if item.kind == "open":
@@ -106,11 +130,15 @@ class Sifting:
             self.rejects.append(cache.Reject(image.name, outcome.reason, detail, image.name))
         return outcome.status != "dropped"
 
-    def _reject(self, item: Item, question: Any, reason: str) -> None:
+    def _reject(self, item: Item, question: Any, reason: str, detail: str = "") -> None:
         self.counts[{"undecided": "disputed", "unreviewed": "left_out"}.get(reason, "dropped")] += 1
         within = self._catalogue.images[item.image].name if item.image else question.document.title
         whole = json.dumps([question.model_dump_json(), files_of(question)])
-        detail = self._noted(item.key, _REASONS.get(reason, "its image was rejected"))
+        detail = detail or _REASONS.get(reason, "its image was rejected")
+        if precedent := self._followed.get(item.key):
+            detail = self._noted(precedent.key, f"as question {precedent.question.id}, {detail}")
+        else:
+            detail = self._noted(item.key, detail)
         self.rejects.append(cache.Reject(f"{within}#{question.part}", reason, detail, within, whole))
 
     def _noted(self, key: str, detail: str) -> str:

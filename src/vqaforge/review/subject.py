@@ -44,7 +44,7 @@ def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[S
 def _base(named: Release, store: Path, log: Log) -> Release:
     """A revision is always made from its build, so that no decision is final. That takes the history that made it."""
     made = named.manifest.review
-    if made is None or made.log != log.fact("id") or made.actions > log.length():
+    if made is None or not log.made(made):
         return named
     folders = (named.path.parent / made.base, store / "releases" / named.manifest.name / made.base)
     found = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))

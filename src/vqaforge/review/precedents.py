@@ -1,0 +1,122 @@
+"""Decisions on questions that a build has in another form: with other options or words, or on an edited table."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
+
+from vqaforge.errors import VqaforgeError
+from vqaforge.infographics.records import ImageQuestion
+from vqaforge.questions.proof.data import LETTERS
+from vqaforge.questions.question import Question, wording_key
+from vqaforge.review.actions import Edit
+from vqaforge.review.board import Board
+from vqaforge.review.items import PLANTED, Item, image_key, key_of
+from vqaforge.review.outcome import Outcome
+from vqaforge.review.subject import Subject
+from vqaforge.store.release import Release, list_releases
+
+EDITED_BEFORE = "edited-before"
+
+
+class Precedent(NamedTuple):
+    """A question that reviewers dropped, disputed or edited, and what follows for its like."""
+
+    key: str
+    question: Any
+    outcome: Outcome
+
+
+class Precedents:
+    """An objection follows a question into its other forms. A pass does not, since the other form may be at fault."""
+
+    def __init__(self, board: Board, subject: Subject) -> None:
+        self._catalogue = board.catalogue
+        self._by_trait: defaultdict[Hashable, list[Precedent]] = defaultdict(list)
+        absent = (board.live.keys() | board.listed) - board.items.keys()
+        keys = {key for key in absent if not key.startswith((PLANTED, image_key("")))}
+        objected = {key for key in keys if _objects(board.outcome_of(key, ()))}
+        for key, question in _questions(objected, subject):
+            if _objects(outcome := board.outcome_of(key, getattr(question, "answers", ()))):
+                for trait in _traits(question):
+                    self._by_trait[trait].append(Precedent(key, question, outcome))
+
+    def of(self, item: Item) -> Precedent | None:
+        """What was decided on the like of one of the release's questions. A drop comes before an edit."""
+        if not self._by_trait or item.refused or item.author or item.settled:
+            return None
+        question = self._catalogue.question(item)
+        alike = (_carried(one, question) for trait in _traits(question) for one in self._by_trait.get(trait, ()))
+        return min(alike, key=lambda one: (one.outcome.status == "edited", one.key), default=None)
+
+
+def _objects(outcome: Outcome) -> bool:
+    return outcome.status not in ("open", "valid")
+
+
+def _traits(question: Question | ImageQuestion) -> Iterator[Hashable]:
+    """Two questions that have one of these in common are taken to ask the same."""
+    if isinstance(question, ImageQuestion):
+        yield question.image_id, wording_key(question.question)
+        yield question.image_id, question.answers[:1]
+        return
+    wordings = [wording_key(wording) for wording in (question.question, question.original) if wording]
+    sql = [" ".join(question.proof.sql.split())] if question.proof else []
+    # A model may put one question in other words and with another query, but the sources and the answer stay.
+    ending = [("answer", _key(question))] if question.written_by else []
+    labels = frozenset(one.label for one in question.evidence)
+    data = frozenset(one.data or one.file for one in question.evidence)
+    for article in {question.document.identity, question.document.title}:
+        yield from ((article, wording) for wording in wordings)
+        yield from ((article, labels, what) for what in (*sql, *ending))
+    yield from ((data, what) for what in (*wordings, *sql, *ending))
+
+
+def _carried(precedent: Precedent, question: Question | ImageQuestion) -> Precedent:
+    """An edit is made again where it is sure to fit. Elsewhere the fault that it mended may be back."""
+    before, outcome = precedent.question, precedent.outcome
+    if outcome.status != "edited" or (isinstance(question, ImageQuestion) and question.id == before.id):
+        return precedent
+    if isinstance(question, Question) and (edit := outcome.edit) and question.question == before.question:
+        if _content(question) == _content(before):  # only the order of the options, or a drawing, differs
+            whole = {"options": edit.options or before.options, "answer": edit.answer or before.answer}
+            return precedent._replace(outcome=outcome._replace(edit=edit.model_copy(update=whole)))
+        if edit == Edit(question=edit.question) and _key(question) == _key(before):
+            return precedent
+    return precedent._replace(outcome=Outcome("dropped", EDITED_BEFORE))
+
+
+def _key(question: Question) -> str:
+    return question.options[LETTERS.index(question.answer)]
+
+
+def _content(question: Question) -> tuple[object, ...]:
+    return _key(question), sorted(question.options), [one.data or one.file for one in question.evidence]
+
+
+def _questions(keys: set[str], subject: Subject) -> Iterator[tuple[str, Any]]:
+    """The log has each question that someone objected to. Those of an older log, and listed ones, are in releases."""
+    missing = set()
+    for key in keys:
+        if line := subject.log.question(key):
+            yield key, subject.base.parse_question(line)
+        else:
+            missing.add(key)
+    releases = list_releases(subject.store, lambda _: None, subject.base.manifest.name) if missing else []
+    for question in chain.from_iterable(map(_all_questions, reversed(releases))):
+        if (key := key_of(question)) in missing:
+            missing.remove(key)
+            yield key, question
+        if not missing:
+            return
+
+
+def _all_questions(release: Release) -> Iterator[Any]:
+    try:
+        yield from release.questions()
+        yield from (release.parse_question(row["question"]) for row in release.rejects() if row.get("question"))
+    except VqaforgeError as error:
+        remedy = "Earlier decisions are looked up in it. Restore that release, or delete its folder."
+        raise VqaforgeError(error.cause, remedy) from None
