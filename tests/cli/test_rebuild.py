@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from reviewing import app_of, reasons_of, revised
 
-from helpers import NO_RERANKER, SAMPLE, build, record, rejects_of, run, sample_body
+from helpers import INFOGRAPHICS, NO_RERANKER, SAMPLE, build, build_images, record, rejects_of, run, sample_body
 from vqaforge import open_release, verify
 
 
@@ -39,6 +39,20 @@ def test_a_build_keeps_the_decisions_and_the_splits(store, tmp_path):
     shutil.rmtree(store / "reviews")
     done = run("build", "wiki", SAMPLE, "--store", store, "--workers", 1)
     assert "without the reviews behind" in " ".join(done.stderr.split()) and open_release("wiki", store) == latest
+
+
+@pytest.mark.slow
+def test_a_build_on_another_machine_applies_the_reviews_of_infographics_in_a_bucket(s3):
+    s3.on("a")
+    water, orchards = INFOGRAPHICS / "water.png", INFOGRAPHICS / "orchards.png"
+    with app_of(open_release(build_images(s3.url, water)["release"])) as person:
+        (one := person("one")).take("write"), one.act("write", question="Who asks?", spans=["Nobody"])
+    s3.on("b")
+    report = build_images(s3.url, water, orchards, "--gate")
+    s3.on("c")
+    latest = open_release("infographics", s3.url)
+    assert (report["version"], report["images"]) == (latest.manifest.version, 2)
+    assert [one.question for one in latest.questions()] == ["Who asks?"]
 
 
 def test_a_build_without_its_reranker_does_not_become_the_latest_until_one_has_it(built, store, tmp_path):

@@ -64,6 +64,13 @@ def test_the_same_names_with_other_numbers_are_another_table():
     assert not are_one([[2030 + n, n % 3] for n in range(4)], [[2030 + n, n % 3, 40 + n] for n in range(4)])
 
 
+def test_two_groups_with_the_same_results_are_two_tables():
+    def group(clubs):
+        return [[at + 1, club, 3 - at, at, 7 - at, 2 + at, 9 - 3 * at] for at, club in enumerate(clubs)]
+
+    assert not are_one(group(CLUBS[:4]), group(CLUBS[4:8]))
+
+
 def test_among_many_seasons_each_finds_its_chart_with_few_comparisons(monkeypatch):
     compared, repeats = [], Grid.repeats
     monkeypatch.setattr(Grid, "repeats", lambda *pair: compared.append(1) or repeats(*pair))

@@ -19,7 +19,7 @@ from vqaforge.store.scratch import DiskDict
 # The names by which a source is known. Two sources that have one in common are the same.
 Source = tuple[str, ...]
 _SAMPLE = 32  # facts by which a grid is found
-_HOLDERS = 200  # grids that are looked at for one fact, however many have it
+_HOLDERS = 2000  # grids that are looked at for one fact, however many have it
 _MISSES = 8  # comparisons that may fail for one grid, before its search ends
 
 

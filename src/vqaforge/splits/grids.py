@@ -13,6 +13,7 @@ from typing import NamedTuple
 FEWEST_ROWS = 3
 _MOSTLY = 2 / 3
 _FEWEST_SIGNS = 8  # with fewer digits and names in common, two short columns may well agree by chance
+_SIGNS_AGAINST_NAMES = 40  # many groups of four teams have the same results, place by place
 _DECORATION = re.compile(r"\(.*?\)|\[.*?\]|^[a-z*]\s?[-–]\s")  # as in `Tarn (C)` and `x - Tarn`
 _Column = dict[str, str]  # its cells, by the labels of their rows
 
@@ -39,11 +40,13 @@ class Grid(NamedTuple):
 
     def repeats(self, other: Grid) -> bool:
         """Whether half the rows of the shorter grid are in the other, and agree in half the narrower one's columns."""
+        named = all(any(_are_names(grid.columns[key]) for key in grid.keys) for grid in (self, other))
         for ours, theirs in product(self.keys, other.keys):
             own, others = set(self.columns[ours]) - {""}, set(other.columns[theirs]) - {""}
             shared = own & others
             enough = len(shared) >= max(FEWEST_ROWS, min(len(own), len(others)) / 2)
-            if enough and _agree(list(self._by(ours)), list(other._by(theirs)), shared):
+            fewest = _SIGNS_AGAINST_NAMES if named and not _are_names(shared) else _FEWEST_SIGNS
+            if enough and _agree(list(self._by(ours)), list(other._by(theirs)), shared, fewest):
                 return True
         return False
 
@@ -53,7 +56,7 @@ class Grid(NamedTuple):
                 yield {label: cell for label, cell in zip(self.columns[key], column, strict=True) if label and cell}
 
 
-def _agree(ours: list[_Column], theirs: list[_Column], labels: set[str]) -> bool:
+def _agree(ours: list[_Column], theirs: list[_Column], labels: set[str], fewest_signs: int) -> bool:
     """Columns are matched by their cells, since another article may head and order them otherwise."""
     narrow, wide = sorted((ours, theirs), key=len)
     others = [set(column.items()) for column in wide]
@@ -70,7 +73,7 @@ def _agree(ours: list[_Column], theirs: list[_Column], labels: set[str]) -> bool
         mostly = len(agreeing) >= len(narrow) / 2 and len(numeric & agreeing.keys()) >= len(numeric) / 2
     else:
         mostly = len(agreeing) > len(narrow) / 2
-    return mostly and signs >= _FEWEST_SIGNS
+    return mostly and signs >= fewest_signs
 
 
 def _plain(value: object) -> str:

@@ -21,7 +21,8 @@ def test_a_page_is_filled_in(wiki, fetch):
     revision = wiki.add_page("Tarn/Öst", "<p>Ünï</p>", text="Lead.\n\n== Clubs ==\nTen.", **facts)
     [(name, page)] = fetch("tarn/Öst")
     categories = ("Leagues", "Sport: events")
-    assert page.document == Document(name, "en", wiki.url(name), revision, "CC-BY-SA-4.0", categories, "Q7", wiki.api)
+    told = name, "en", wiki.url(name), revision, "CC-BY-SA-4.0", categories, "Q7", wiki.api
+    assert page.document == Document(*told, page_id=1001)
     assert (name, page.text) == ("Tarn/Öst", "Lead.\n\nClubs\nTen.")
     assert "<p>Ünï</p>" in page.html
     assert [request.path for request in wiki.asked("html")] == [f"/w/rest.php/v1/revision/{revision}/html"]
