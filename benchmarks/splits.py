@@ -15,6 +15,7 @@ from random import Random
 from vqaforge.questions.question import Credit, EvidenceRef, Question
 from vqaforge.recipe import load_recipe
 from vqaforge.splits.assign import Splitter
+from vqaforge.splits.draw import drawn_split
 
 SISTERS = 10  # one article in so many shows half the rows of the table before it
 
@@ -27,7 +28,8 @@ def rows_of(seed: int) -> list[list[object]]:
 
 def measure(articles: int) -> None:
     """Print one line of figures."""
-    started, splitter = time.process_time(), Splitter(load_recipe().splits)
+    started, shares = time.process_time(), load_recipe().splits
+    splitter = Splitter(shares)
     for number in range(articles):
         first = rows_of(2 * number - 2)[:6] if number % SISTERS == 1 else rows_of(2 * number)
         files = {
@@ -36,7 +38,8 @@ def measure(articles: int) -> None:
         }
         evidence = [EvidenceRef.model_construct(file=name, data=name, table=at) for at, name in enumerate(files)]
         document = Credit(title=str(number), url=None, revision=None, license=None)
-        question = Question.model_construct(id=str(number), topic="Sport", document=document, evidence=evidence)
+        fields = {"id": str(number), "topic": "Sport", "split": drawn_split(str(number), shares)}
+        question = Question.model_construct(**fields, document=document, evidence=evidence)
         splitter.add([question], files.__getitem__)
     splits = splitter.assign((), print)
     apart = sum(splits[str(number)] != splits[str(number - 1)] for number in range(1, articles, SISTERS))

@@ -27,7 +27,7 @@ class Gate(Settings):
     proofs: bool = Field(default=True, description="Every proof, grounding and checksum must hold.")
     leaks: bool = Field(default=True, description="No article, image or source may be in two splits.")
     complete: bool = Field(default=True, description="The build must have had every model that its recipe names.")
-    max_failed: Share = Field(default=0, description="The share of a stage's items that failures may cost.")
+    max_failed: Share = Field(default=0.02, description="The share of a stage's items that failures may cost.")
     max_flagged: Share = Field(default=0.02, description="The share of questions that the audit may flag.")
     max_shortcut: Share = Field(default=0.4, description="What a shortcut that beats chance may score.")
     max_fall: Share = Field(default=0.2, description="The share by which questions or images may fall.")

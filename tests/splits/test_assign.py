@@ -15,6 +15,7 @@ from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.recipe import load_recipe
 from vqaforge.splits.assign import Splitter
+from vqaforge.splits.draw import drawn_split
 from vqaforge.store.release import open_release
 
 SHARES = load_recipe().splits
@@ -28,7 +29,7 @@ def rows(seed):
     return [[f"Club {letter}", rng.randrange(100, 999), rng.randrange(100, 999)] for letter in "abcdefgh"]
 
 
-def ask(title, *sources, split="train", topic="Sport", page_id=None):
+def ask(title, *sources, split=None, topic="Sport", page_id=None):
     """A question on some rows, or on pictures that are given by their names."""
     evidence = []
     for at, source in enumerate(sources, 1):
@@ -38,7 +39,7 @@ def ask(title, *sources, split="train", topic="Sport", page_id=None):
         fields = {"data": None, "picture": source} if isinstance(source, str) else {"data": data}
         evidence.append(MODEL.evidence[0].model_copy(update={"file": file, "table": at, **fields}))
     wording, document = f"{title}: {sources}", MODEL.document.model_copy(update={"title": title, "page_id": page_id})
-    fields = {"question": wording, "document": document, "split": split, "topic": topic}
+    fields = {"question": wording, "document": document, "split": split or drawn_split(title, SHARES), "topic": topic}
     return MODEL.model_copy(update=fields | {"id": digest_bytes(wording.encode())[:16], "evidence": tuple(evidence)})
 
 

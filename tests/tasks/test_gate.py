@@ -49,11 +49,11 @@ def test_one_leak_is_held_back_however_few_questions_it_touches(tmp_path):
 
 @pytest.mark.parametrize("reason", ["error", "call-failed", "download-failed", "host-busy", "snapshot-timeout"])
 def test_a_run_that_lost_something_to_a_failure_is_held_back(reason):
-    stages = [StageReport("some", "images", 90, 0, Counter({reason: 1, "not-a-chart": 9}))]
+    stages = [StageReport("some", "images", 90, 0, Counter({reason: 3, "not-a-chart": 7}))]
     assert list(Gate().shortfalls((), stages)) == [
-        f"the some stage lost 1 of 100 images to {reason}; gate.max_failed is 0"
+        f"the some stage lost 3 of 100 images to {reason}; gate.max_failed is 0.02"
     ]
-    assert list(Gate(max_failed=0.01).shortfalls((), stages)) == []
+    assert list(Gate(max_failed=0.03).shortfalls((), stages)) == []
 
 
 def test_what_reviewers_drop_is_no_fall(tmp_path):

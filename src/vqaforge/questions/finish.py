@@ -103,7 +103,7 @@ def check_cells(keyed: Keyed, article: Article) -> None:
 
 def split_of(document: Document, splits: SplitSettings) -> str:
     """The split that an article draws on its own. Selection may give it another, once it has seen every article."""
-    return drawn_split(Credit.of(document).identity, splits)
+    return drawn_split(document.key, splits)
 
 
 def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:

@@ -25,6 +25,7 @@ from vqaforge.store.scratch import DiskDict
 class _Article:
     credit: Credit
     topic: str
+    lot: str  # the split that its language and title draw
     sources: dict[str, list[Source]]  # of each question, by its id
     spare: list[str]  # the grids of the tables that no question rests on
     shown: dict[str, set[str]] = field(default_factory=dict)  # the clusters that each question shows
@@ -57,7 +58,7 @@ class Splitter:
         }
         used = {one.table for question in questions for one in question.evidence}
         spare = [name for number, name in wholes.items() if number not in used]
-        self._articles.append(_Article(questions[0].document, questions[0].topic, sources, spare))
+        self._articles.append(_Article(questions[0].document, questions[0].topic, questions[0].split, sources, spare))
 
     def assign(
         self, earlier: Iterable[Release], on_error: Callable[[VqaforgeError], None]
@@ -118,7 +119,8 @@ class Splitter:
         for article, split in self._splits.items():
             taken[split][article.topic] += 1
         topics = {name: Counter(article.topic for article in group) for name, group in groups.items()}
-        for name, split in draw_splits(topics, taken, self._shares).items():
+        lots = {name: group[0].lot for name, group in groups.items()}
+        for name, split in draw_splits(topics, lots, taken, self._shares).items():
             for article in groups[name]:
                 self._place(article, split)
 

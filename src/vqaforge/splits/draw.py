@@ -20,17 +20,19 @@ def drawn_split(name: str, shares: SplitSettings) -> str:
     return "test" if lot < shares.test else "validation" if lot < shares.test + shares.validation else "train"
 
 
-def draw_splits(groups: Mapping[str, _Topics], taken: Mapping[str, _Topics], shares: SplitSettings) -> dict[str, str]:
+def draw_splits(
+    groups: Mapping[str, _Topics], lots: Mapping[str, str], taken: Mapping[str, _Topics], shares: SplitSettings
+) -> dict[str, str]:
     """Each group's split, given the articles that each split has `taken` already.
 
-    Groups are drawn by lot. A split that then lacks a topic gets the smallest group that another split can spare.
+    A group goes where its lot says. A split that then lacks a topic gets the smallest group that another split can spare.
     """
     wanted = [name for name in ("train", "test", "validation") if getattr(shares, name)]
     held = {name: Counter(taken.get(name)) for name in wanted}
     articles = sum(topics.total() for topics in (*groups.values(), *taken.values()))
     splits = {}
     for name, topics in groups.items():
-        split = drawn_split(name, shares)
+        split = lots[name]
         # One group is not to make up most of a small split, whose score would then be that of one table.
         if topics.total() > max(1, getattr(shares, split) * articles / 2):
             split = max(wanted, key=lambda one: getattr(shares, one))
