@@ -103,8 +103,8 @@ def test_an_article_keeps_its_split_under_any_title_and_hands_it_to_its_sisters(
 
 def test_new_shares_ask_for_new_splits(released):
     shares = load_recipe("default", ["splits.train=0", "splits.validation=0", "splits.test=1"]).splits
-    one = ask("Old", rows(0))
-    assert splits(one, earlier=released(one), shares=shares) == ["test"]
+    one = ask("Old", rows(0), split=drawn_split("Old", shares))
+    assert splits(one, earlier=released(ask("Old", rows(0), split="train")), shares=shares) == ["test"]
 
 
 def test_an_article_that_joins_two_splits_loses_questions_and_nothing_moves(released):

@@ -25,7 +25,7 @@ def draw_splits(
 ) -> dict[str, str]:
     """Each group's split, given the articles that each split has `taken` already.
 
-    A group goes where its lot says. A split that then lacks a topic gets the smallest group that another split can spare.
+    A group goes where its lot says. A split that then lacks a topic gets the smallest group that another can spare.
     """
     wanted = [name for name in ("train", "test", "validation") if getattr(shares, name)]
     held = {name: Counter(taken.get(name)) for name in wanted}
