@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,10 @@ from helpers import INFOGRAPHICS, ROOT, SAMPLE, build, build_images, needs
 from services import Machines, program, s3_server
 
 os.environ.pop("VQAFORGE_CONTACT", None)  # with one, a build of real pages would fetch their images
+# A shell starts a background job with SIGINT ignored, and every command that a test starts would inherit that. A
+# handler is not inherited, so with one here those commands take Ctrl-C as they do in a terminal.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, lambda *_: None)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
