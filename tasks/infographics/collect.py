@@ -70,6 +70,7 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
             prefix = prefixes.get(source, "")
             if isinstance(found, Rejected):
                 name, detail = (_shorten(text, source) for text in (place, found.detail))
+                name = Path(name).name if Path(name).is_absolute() else name  # a list may give a file's full path
                 rejects.append(Reject(prefix + name, found.reason, detail, prefix + name))
                 continue
             origin = found.origin

@@ -74,6 +74,6 @@ def _released(build: Build, keys: list[str], places: dict[str, Place]) -> Iterat
             words=len(text.words),
             language=language or None,
             look=image.look,
-        )
+        ).published_from(folder.blobs.get(image.blob))
         asked = [question.model_copy(update={"split": split}) for question in questions]
         yield Released(record, folder.files | {image.file: image.blob}, asked)

@@ -73,7 +73,8 @@ class Material:
         if self.setting == "blind":
             return []
         if isinstance(question, ImageQuestion):
-            picture = [Picture(self._read(question.image))] * (self.setting != "ocr")
+            known_as = self._images[question.image_id].original_sha256
+            picture = [Picture(self._read(question.image), known_as=known_as)] * (self.setting != "ocr")
             return [*picture, *([self._words(question)] if self.setting != "image" else [])]
         if self.setting in WITH_TABLES:
             shown = (one for one in question.evidence if self.setting in ("oracle", f"only-{one.name}"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from vqaforge.digest import digest_bytes
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import write_list, write_text
@@ -60,7 +61,7 @@ def _listed(selection: Selection, image: ImageRecord) -> Row:
         "url": image.url,
         "image_local_name": Path(image.file).name,
         **{name: getattr(image, name) for name in fields},
-        "sha256": selection.release.manifest.files.get(image.file),
+        "sha256": digest_bytes(selection.read(image.file)),
     }
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 from vqaforge.errors import UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import split_name
+from vqaforge.images.metadata import without_metadata
 from vqaforge.store.release import Release
 from vqaforge.store.verify import first_alteration
 
@@ -56,13 +56,13 @@ class Selection:
         return self.release.file(name)
 
     def read(self, name: str) -> bytes:
-        """Its content."""
-        return self.path(name).read_bytes()
+        """Its content. A picture's metadata, which an older release may hold, is left out."""
+        return without_metadata(self.path(name).read_bytes())
 
     def copy(self, name: str, folder: Path, under: str) -> str:
         """Put it in a subfolder of the export, and give its path there. A release names its files by content."""
         source = self.path(name)
         if not (target := folder / under / source.name).exists():
             target.parent.mkdir(exist_ok=True)
-            shutil.copyfile(source, target)
+            target.write_bytes(self.read(name))
         return f"{under}/{source.name}"

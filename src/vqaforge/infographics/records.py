@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from vqaforge.collect.found import Origin
 from vqaforge.dedup.hashes import Look
-from vqaforge.digest import digest
+from vqaforge.digest import digest, digest_bytes
+from vqaforge.images.metadata import without_metadata
 from vqaforge.ocr.text import Box
 from vqaforge.questions.question import Check, Record, Review, Writer, omitted
 
@@ -18,7 +19,7 @@ Operation = Literal["counting", "arithmetic", "sorting"]
 class ImageRecord(Origin):
     """An infographic. Paths are relative to the release."""
 
-    id: str  # the start of its file's SHA-256
+    id: str  # the start of its file's SHA-256, or of `original_sha256` if it has one
     file: str
     ocr: str
     split: str
@@ -28,6 +29,13 @@ class ImageRecord(Origin):
     words: int
     language: str | None
     look: Look
+    original_sha256: str | None = omitted()  # of the file before its metadata was taken out; replies are kept under it
+
+    def published_from(self, content: bytes) -> ImageRecord:
+        """The record of this image in a release that is given this file, and leaves its metadata out."""
+        if without_metadata(content) == content:
+            return self
+        return self.model_copy(update={"original_sha256": digest_bytes(content)})
 
 
 class Duplicate(Origin):

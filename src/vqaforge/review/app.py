@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, Response
+from fastapi.responses import JSONResponse, Response
 from pydantic import Field
 
 from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.images.metadata import without_metadata
 from vqaforge.review import choices, reviewers, views
 from vqaforge.review.access import Access, Gate
 from vqaforge.review.actions import Answer, Edit, Gone, Message, Refused, Sent, Task
@@ -120,7 +121,8 @@ def _picture(desk: _Desk, _: _Who, name: str) -> Response:
     release, kind = desk.catalogue.release, _PICTURES.get(PurePosixPath(name).suffix)
     if not kind or name not in release.manifest.files:
         raise _Missing("The release has no such picture.")
-    return FileResponse(release.file(name), media_type=kind, headers={"cache-control": "private, max-age=86400"})
+    content = without_metadata(release.file(name).read_bytes())
+    return Response(content, media_type=kind, headers={"cache-control": "private, max-age=86400"})
 
 
 @_routes.get("/api/session")

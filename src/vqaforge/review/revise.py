@@ -112,7 +112,9 @@ def _images(sifting: Sifting) -> tuple[Contents, list[str]]:
     asked: defaultdict[str, list[Any]] = defaultdict(list)
     for question in sifting.questions():
         asked[question.image_id].append(question)
-    images = [Released(one, {one.file: one.file, one.ocr: one.ocr}, asked[one.id]) for one in sifting.images]
+    files = _Files(sifting.board.catalogue.release)
+    records = (one.published_from(files.get(one.file)) for one in sifting.images)
+    images = [Released(one, {one.file: one.file, one.ocr: one.ocr}, asked[one.id]) for one in records]
     duplicates = list(sifting.board.catalogue.release.duplicates())
     return ImageContents(images, duplicates), [one for image in images for one in image.hashes()]
 

@@ -111,7 +111,9 @@ class Asker:
         parts = tuple(
             as_text(part)
             if isinstance(part, str)
-            else Shown(blob=digest_bytes(part.content), scale=part.scale, side=side, tiles=tiles)
+            else Shown(
+                blob=digest_bytes(part.content), known_as=part.known_as, scale=part.scale, side=side, tiles=tiles
+            )
             for part in call.parts
             if part
         )

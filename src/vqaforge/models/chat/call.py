@@ -16,6 +16,7 @@ class Picture:
 
     content: bytes
     scale: float = 1.0  # of the size at which it would be sent otherwise
+    known_as: str | None = None  # the SHA-256 under which its replies are kept, if that is not its content's
 
 
 Part = str | Picture

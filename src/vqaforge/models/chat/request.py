@@ -20,10 +20,16 @@ class Shown(_Record):
     """An image by its hash among the store's blobs, and how it is to be sized."""
 
     blob: str
+    known_as: str | None = None  # stands for `blob` in the key: the hash of the same picture with its metadata
     scale: float
     side: int  # the longest side of a piece, before `scale`
     tiles: int  # the most pieces
     size: tuple[int, int] = (0, 0)  # of the source; it follows from the blob, and is filled in for counting tokens
+
+    @property
+    def key(self) -> tuple[str, float, int, int]:
+        """What it adds to a request's key."""
+        return self.known_as or self.blob, self.scale, self.side, self.tiles
 
 
 class Turn(_Record):
@@ -51,10 +57,7 @@ class Request(_Record):
     @cached_property
     def key(self) -> str:
         """The name of the reply in the store. Any change to this makes users pay for their replies again."""
-        turns = [
-            [turn.speaker, [p if isinstance(p, str) else [p.blob, p.scale, p.side, p.tiles] for p in turn.parts]]
-            for turn in self.turns
-        ]
+        turns = [[turn.speaker, [p if isinstance(p, str) else p.key for p in turn.parts]] for turn in self.turns]
         limits = [self.max_tokens, self.temperature, self.reasoning_effort]
         asked = digest(self.model, self.prompt, turns, self.reply_schema, limits, self.attempt)
         return digest(asked, self.server) if self.server else asked
