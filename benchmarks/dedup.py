@@ -19,7 +19,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
-from dedup_made import COPIES, VARIANTS, encoded
+from dedup_made import COPIES, VARIANTS, encoded, margin_words, turned
 from dedup_peer import phasher
 from PIL import Image
 
@@ -30,6 +30,7 @@ from vqaforge.ocr.obtain import text_of
 from vqaforge.recipe import load_recipe
 
 _FIELDS = ("path", "kind", "source")
+_EACH = 12  # turned copies, and variants with words in the margin
 _WIDEST = 2000  # wider posters cost minutes of OCR for each copy
 
 
@@ -56,6 +57,8 @@ def make(images: Path, folder: Path, store: Path, seed: int, copies: int, varian
             if variant := vary(prepared.image, text_of(prepared.content, settings, store), dice):
                 save(variant, vary.__name__, path)
                 break
+    for path, change in islice(zip(cycle(paths[len(paths) // 2 :]), cycle([turned, margin_words])), 2 * _EACH):
+        save(change(prepare(path.read_bytes()).image, dice), change.__name__, path)
     with (folder / "made.tsv").open("w", newline="") as file:
         csv.writer(file, delimiter="\t").writerows([_FIELDS, *rows])
 
@@ -69,7 +72,7 @@ def labels(corpus: Path, folder: Path) -> tuple[dict[str, str], dict[str, str]]:
     kinds = dict.fromkeys(groups, "real")
     with (folder / "made.tsv").open() as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            path, is_copy = str(folder / row["path"]), row["kind"] in [change.__name__ for change in COPIES]
+            path, is_copy = str(folder / row["path"]), row["kind"] in [one.__name__ for one in (*COPIES, turned)]
             groups[path], kinds[path] = groups[str(images / row["source"])] if is_copy else path, row["kind"]
     return groups, kinds
 

@@ -17,6 +17,7 @@ from vqaforge.ocr.text import Text, Word
 
 _FILTERS = (Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR)
 _MARKS = ("www.example.org", "© Example Media", "@dailycharts", "SAMPLE", "shared by infohub", "PREVIEW", "pinboard")
+_CAPTIONS = ("Girls only", "Adults", "Draft", "Northern region", "Before tax")
 
 
 def font(size: float, bold: bool = False) -> ImageFont.FreeTypeFont:
@@ -93,6 +94,25 @@ def combined(image: Image.Image, dice: Random) -> Image.Image:
     changes = [cropped, watermarked, bordered, rescaled, recompressed]
     for at in sorted(dice.sample(range(5), dice.choice([2, 3]))):
         image = changes[at](image, dice)
+    return image
+
+
+def turned(image: Image.Image, dice: Random) -> Image.Image:
+    """By one, two or three quarters, and most often rescaled or recompressed too."""
+    image = image.rotate(dice.choice([90, 180, 270]), expand=True)
+    return dice.choice([rescaled, recompressed, lambda image, _: image])(image, dice)
+
+
+def margin_words(image: Image.Image, dice: Random) -> Image.Image:
+    """Words that narrow what the image is about, at its foot, in a top corner, or on a strip that is added."""
+    words, size = dice.choice(_CAPTIONS), image.width * dice.uniform(0.02, 0.035)
+    image = ImageOps.expand(image, (0, 0, 0, dice.choice([0, 0, round(2 * size)])), "white")
+    x, y, anchor = dice.choice(
+        [(12, image.height - 8, "ld"), (image.width - 12, image.height - 8, "rd"), (12, 8, "la")]
+    )
+    dark = np.mean(image.getpixel((x, y))) < 128
+    ink = dice.choice(["white", "#ffd020", "#b0b0b0"] if dark else ["black", "#c02020", "#707070"])
+    ImageDraw.Draw(image).text((x, y), words, ink, font(size), anchor)
     return image
 
 

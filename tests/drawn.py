@@ -7,10 +7,12 @@ from pathlib import Path
 from random import Random
 
 import matplotlib
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from vqaforge.dedup.find import entry_of, find_duplicates
 from vqaforge.dedup.hashes import look_of
+from vqaforge.dedup.turns import turned_boxes
 from vqaforge.ocr.text import Text, Word
 from vqaforge.recipe import load_recipe
 
@@ -55,6 +57,16 @@ class Drawn:
 
     def bordered(self, width, fill="black"):
         return self.moved(ImageOps.expand(self.image, width, fill), 1, width, width)
+
+    def turned(self, degrees):
+        """Anticlockwise, with its words still read."""
+        boxes = turned_boxes(np.array([box for _, box in self.words]).reshape(-1, 4), self.image.size, degrees // 90)
+        words = tuple((word, box) for (word, _), box in zip(self.words, boxes.tolist(), strict=True))
+        return Drawn(self.image.rotate(degrees, expand=True), words)
+
+    def extended(self, edges, fill="white"):
+        """With a strip added on the left, at the top, on the right or at the foot."""
+        return self.moved(ImageOps.expand(self.image, edges, fill), 1, *edges[:2])
 
     def jpeg(self, quality):
         self.image.save(out := io.BytesIO(), "JPEG", quality=quality)

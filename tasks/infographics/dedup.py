@@ -10,20 +10,22 @@ from PIL import Image
 from vqaforge.collect.found import Origin
 from vqaforge.dedup.find import Copy, Outcome, entry_of, find_duplicates
 from vqaforge.digest import digest
-from vqaforge.images.decode import decode_image
+from vqaforge.images.copies import same_later_frames
+from vqaforge.images.decode import decode_image, has_frames
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.infographics.records import Duplicate
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
 from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.build import Build, Done
-from vqaforge.tasks.infographics.collect import COLLECT, IDENTICAL, Collected
+from vqaforge.tasks.infographics.collect import COLLECT, IDENTICAL, Collected, File
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.ocr import OCR
 from vqaforge.tasks.progress import StageReport
 from vqaforge.tasks.stage import Stage
 
-DUPLICATE, RELEASED = "duplicate", "released-before"
+DUPLICATE, RELEASED, SAME_COVER = "duplicate", "released-before", "same-cover"
+_SAME_COVER = "a release holds only a file's first frame, and this one's is that of {}; save its other frames as files"
 DEDUP = Stage("dedup", "images", Outcome, settings=lambda recipe: recipe.dedup.model_dump(), code=("dedup",))
 
 
@@ -60,12 +62,21 @@ def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups)
     groups.families = outcome.families
     done = Done(StageReport(DEDUP.name, DEDUP.unit, 0, len(refs) * cached), results=DiskList([result]))
 
+    def name_of(id_: str) -> str:
+        return files[keys[id_]].origin.name if id_ in keys else earlier.images[id_].record.name
+
+    def shares_only_cover(file: File, copy: Copy) -> bool:
+        blobs = Blobs(build.store)
+        if not has_frames(content := blobs.get(file.blob)):
+            return False
+        return copy.of not in keys or not same_later_frames(content, blobs.get(files[keys[copy.of]].blob))
+
     def record(origin: Origin, copy: Copy, blob: str) -> Duplicate:
         known = None if copy.of in keys else earlier.images[copy.of]
         duplicate = Duplicate(
             **origin.model_dump(),
             of=copy.of,
-            of_name=known.record.name if known else files[keys[copy.of]].origin.name,
+            of_name=name_of(copy.of),
             of_release=known.release.label if known else None,
             reason=copy.reason,
             detail=copy.detail,
@@ -77,6 +88,10 @@ def _dedup(build: Build, collected: Collected, earlier: Earlier, groups: Groups)
     for key, image in images.items():
         groups.blobs[image.id], same = image.blob, Copy(image.id, IDENTICAL, "the same image")
         copy = outcome.copies.get(image.id) or (None if keys.get(image.id) == key else same)
+        if copy and shares_only_cover(files[key], copy):
+            name = files[key].origin.name
+            done.rejects.append(Reject(name, SAME_COVER, _SAME_COVER.format(name_of(copy.of)), name))
+            continue
         if copy:
             one = record(files[key].origin, copy, image.blob)
             of = f"{one.of_name} in {one.of_release}" if one.of_release else one.of_name

@@ -87,6 +87,15 @@ def test_an_archive_and_the_papers_recipe(tmp_path):
     assert not (tmp_path / "store/ocr").exists()
 
 
+def test_files_that_share_only_a_cover_stay(tmp_path):
+    for name, headline in {"a.gif": "2021: 12%", "b.png": "2023: 78%", "c.tiff": "2023: 78%"}.items():
+        ONE.image.save(tmp_path / name, save_all=True, append_images=[poster(headline=headline).image])
+        (tmp_path / f"{name}.json").write_text(ONE.text().model_dump_json())
+    found = json.loads(run("dedup", ".", "--json", "--store", ".store", "--workers", 1, cwd=tmp_path).stdout)
+    assert [(one["path"], one["of"]) for one in found["duplicates"]] == [("./b.png", "./c.tiff")]
+    assert found["kept"] == ["./a.gif", "./c.tiff"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

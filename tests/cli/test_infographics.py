@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from drawn import poster
 from PIL import Image
 from posters import Poster
 from scripted import prompts_of
@@ -13,6 +14,7 @@ from scripted import prompts_of
 from helpers import INFOGRAPHICS, ROOT, build_images, recomputed, rejects_of, run
 from standin.openai_api import ChatServer
 from vqaforge import open_release, verify
+from vqaforge.digest import digest_file
 from vqaforge.infographics.records import ImageQuestion
 
 
@@ -101,3 +103,27 @@ def test_new_images_are_checked_against_the_earlier_release(pictured, store, tmp
 )
 def test_a_wrong_command_is_refused_before_anything_starts(pictured, arguments, message):
     assert message in run(*arguments, "--store", pictured[0], status=2).stderr
+
+
+def test_a_release_holds_nothing_private_and_shares_no_cover(store, tmp_path):
+    (folder := tmp_path / "private").mkdir()
+    exif, water = Image.Exif(), Image.open(INFOGRAPHICS / "water.png").convert("RGB")
+    exif[0x013B] = "Ann Lee"
+    exif.get_ifd(0x8825)[2] = (51.0, 30.0, 7.0)
+    water.save(folder / "photo.jpg", exif=exif, quality=95)
+    cover = poster()
+    for name, seed in {"a.gif": 1, "b.gif": 2}.items():
+        cover.image.save(folder / name, save_all=True, append_images=[poster(seed).image])
+        (folder / f"{name}.json").write_text(cover.text().model_dump_json())
+    (tmp_path / "huge.png").write_bytes(bytes(64 * 2**20 + 1))
+    (tmp_path / "list.txt").write_text(str(tmp_path / "huge.png"))
+    report = build_images(store, folder, tmp_path / "list.txt", "--name", "private", "--set", "screen.languages=[]")
+    release = open_release(report["release"])
+    photo = next(one for one in release.images() if one.name.endswith("photo.jpg"))
+    published = Image.open(release.file(photo.file))
+    assert not published.getexif() and published.tobytes() == Image.open(folder / "photo.jpg").tobytes()
+    assert not any(b"Ann Lee" in path.read_bytes() for path in release.path.rglob("*.*"))
+    assert verify(release) == [] and list(rejects_of(report, "collect")) == ["huge.png"]
+    assert rejects_of(report, "dedup") == {"private/b.gif": "same-cover"} and not list(release.duplicates())
+    # Ids and paid replies rest on the hash of the file as it came.
+    assert photo.original_sha256 == digest_file(folder / "photo.jpg") and photo.original_sha256.startswith(photo.id)

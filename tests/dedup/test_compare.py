@@ -8,6 +8,14 @@ from vqaforge.images.decode import decode_image
 
 ONE = poster()
 
+
+def bubbles(one):
+    layer = Image.new("RGBA", one.image.size)
+    for n in range(6):
+        ImageDraw.Draw(layer).circle((110 + 45 * n, 170 + 30 * n), 14, (200, 40, 40, 90))
+    return Drawn(Image.alpha_composite(one.image.convert("RGBA"), layer).convert("RGB"), one.words)
+
+
 COPIES = {
     "same pixels": (lambda: ONE, "same-pixels"),
     "half": (lambda: ONE.scaled(0.5).jpeg(80), "rescaled"),
@@ -21,13 +29,19 @@ COPIES = {
     "veil": (lambda: ONE.veiled().jpeg(85), "watermarked"),
     "red veil": (lambda: ONE.veiled("for members", (220, 20, 20, 120)), "watermarked"),
     "credit": (lambda: ONE.written((290, 535), "@charts2031", 15, "#c02020"), "watermarked"),
-    "credit over the footer": (lambda: ONE.written((120, 532), "daily infohub", 16, "#c02020"), "watermarked"),
+    "credit over the footer": (lambda: ONE.written((120, 532), "via infohub.net", 16, "#c02020"), "watermarked"),
     "label": (
-        lambda: ONE.painted((150, 528, 420, 560), "black").written((170, 534), "infohub", 16, "white"),
+        lambda: ONE.painted((150, 528, 420, 560), "black").written((170, 534), "© Infohub Media", 16, "white"),
         "watermarked",
     ),
     "all at once": (lambda: ONE.cropped(10, 10, 410, 520).veiled().bordered(20).scaled(0.75).jpeg(60), "cropped"),
     "misread digits": (lambda: ONE.scaled(0.6).misread(**{"41%": "47%", "2031": "2081"}), "rescaled"),
+    "stock mark": (lambda: ONE.written((330, 535), "SAMPLE", 15, "#c02020"), "watermarked"),
+    "sideways": (lambda: ONE.turned(90), "turned"),
+    "upside down, unread": (lambda: ONE.turned(180).unread(), "turned"),
+    "turned and small": (lambda: ONE.scaled(0.6).turned(270).jpeg(60), "turned"),
+    "turned and cropped": (lambda: ONE.cropped(0, 0, 420, 360).turned(180), "turned"),
+    "turned and bordered, unread": (lambda: ONE.bordered(40).turned(90).unread(), "turned"),
     "grey": (lambda: Drawn(ONE.image.convert("L").convert("RGB"), ONE.words), "greyscale"),
     "darker": (lambda: Drawn(ImageEnhance.Brightness(ONE.image).enhance(0.92), ONE.words).scaled(0.8), "rescaled"),
 }
@@ -49,6 +63,8 @@ DISTINCT = {
     "a bar's colour": lambda: poster(colours={2: "#c05621"}),
     "paler bars": lambda: poster(colours=dict.fromkeys((0, 1, 3, 5), "#5a8fc8")),
     "a dot added": lambda: ONE.painted((340, 200, 348, 208), BLUE, "ellipse"),
+    "one digit, turned": lambda: poster(headline="2018: 41%").turned(90),
+    "pale bubbles": lambda: bubbles(ONE),
     "a bar in the margin": lambda: ONE.painted((300, 530, 400, 550), BLUE),
 }
 
@@ -133,6 +149,50 @@ def test_odd_sizes_are_compared_without_a_fault(size):
 def test_a_number_in_the_margin_is_no_watermark(footers, read):
     images = {footer: poster(footer=footer) for footer in footers}
     assert not sort_out({name: one if read else one.unread() for name, one in images.items()}).copies
+
+
+CAPTIONS = {
+    "foot": lambda words: ONE.written((290, 535), words),
+    "pale": lambda words: ONE.written((290, 535), words, fill="#e4e4e4"),
+    "yellow": lambda words: ONE.written((290, 535), words, fill="#ffe000"),
+    "top corner": lambda words: ONE.written((345, 2), words, 12, "white"),
+    "very edge": lambda words: ONE.written((290, 549), words, 9),
+    "side": lambda words: ONE.turned(270).written((60, 402), words).turned(90),
+    "unread": lambda words: ONE.written((290, 535), words, read=False),
+    "label": lambda words: ONE.painted((0, 528, 420, 560), "black").written((170, 534), words, 16, "white"),
+    "after a site": lambda words: ONE.written((225, 535), f"infohub.net {words}"),
+    "after a copyright": lambda words: ONE.written((225, 535), f"© Infohub · {words}"),
+    "unread, after a site": lambda words: ONE.written((225, 535), "infohub.net").written((315, 535), words, read=False),
+    "under a veil": lambda words: ONE.veiled().written((290, 535), words, fill="#cdcdcd"),
+    "new strip below": lambda words: ONE.extended((0, 0, 0, 36)).written((16, 568), words),
+    "new strip above, unread": lambda words: ONE.extended((0, 36, 0, 0), "black").written(
+        (16, 8), words, fill="white", read=False
+    ),
+    "reposted": lambda words: ONE.written((290, 535), words).bordered(20).scaled(0.8).jpeg(70),
+}
+
+
+@pytest.mark.parametrize("kind", CAPTIONS)
+def test_other_words_in_a_margin_make_another_image(kind):
+    outcome = sort_out({"all": ONE, **{words: CAPTIONS[kind](words) for words in ("Girls only", "Draft")}})
+    assert not outcome.copies
+    assert len(set(outcome.families.values())) == 1
+
+
+def test_a_copy_keeps_to_the_image_with_its_own_caption():
+    girls, boys = (CAPTIONS["foot"](words) for words in ("Girls only", "Boys only"))
+    outcome = sort_out({"all": ONE, "girls": girls, "boys": boys, "copy": boys.scaled(0.7).turned(90).jpeg(80)})
+    assert {name: copy.of for name, copy in outcome.copies.items()} == {"copy": "boys"}
+
+
+@pytest.mark.parametrize("degrees", [90, 180])
+def test_the_upright_image_is_kept_though_the_turned_one_is_larger(degrees):
+    outcome = sort_out({"turned": ONE.turned(degrees), "upright": ONE.scaled(0.6).jpeg(80)})
+    assert {name: copy[:2] for name, copy in outcome.copies.items()} == {"turned": ("upright", "turned")}
+
+
+def test_a_turned_copy_of_a_released_image_is_found_by_its_stored_hashes():
+    assert sort_out({"new": ONE.turned(270).unread()}, earlier={"old": ONE}).copies["new"][:2] == ("old", "turned")
 
 
 def test_a_line_added_to_a_chart_is_no_watermark():

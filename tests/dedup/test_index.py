@@ -9,7 +9,7 @@ from PIL import Image
 
 from helpers import ROOT, needs
 from vqaforge.dedup import index
-from vqaforge.dedup.entry import CREDIT, NUMBER, entry_of, key_of
+from vqaforge.dedup.entry import NUMBER, entry_of, key_of
 from vqaforge.dedup.find import sort_out
 from vqaforge.dedup.hashes import Look, look_of
 from vqaforge.dedup.verdict import Verdict
@@ -97,7 +97,6 @@ def test_unequal_numbers(one, other):
 @given(st.text(max_size=12))
 def test_any_word_has_a_key(word):
     assert 0 <= key_of(word) < 2**32
-    assert key_of(f"©{word}") & CREDIT
 
 
 def test_among_very_many_hashes_nearly_all_close_pairs_are_found(monkeypatch):

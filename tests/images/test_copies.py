@@ -47,7 +47,7 @@ def test_a_rescaled_or_recompressed_image_is_a_copy(change):
 
 
 def test_every_copy_points_to_the_largest():
-    images = [scaled(chart(), 220), chart().rotate(180), scaled(chart(), 2400), chart()]
+    images = [scaled(chart(), 220), chart().transpose(Image.Transpose.FLIP_LEFT_RIGHT), scaled(chart(), 2400), chart()]
     assert find_copies(images) == {0: 2, 3: 2}
     assert find_copies([pickle.loads(pickle.dumps(fingerprint(image))) for image in images]) == {0: 2, 3: 2}
 
@@ -100,6 +100,29 @@ def test_a_thumbnail_that_two_originals_share_costs_neither():
 def test_a_copy_is_found_among_many_of_its_template():
     images = [scaled(chart(f"{year}: {year * 37 % 100}%", 40), 480) for year in range(2000, 2012)]
     assert find_copies([*images, images[9].copy()]) == {12: 9}
+
+
+def test_of_turned_copies_the_upright_one_stays():
+    images = [chart().rotate(90, expand=True), scaled(chart(), 640), through(scaled(chart(), 480).rotate(180), "JPEG")]
+    assert find_copies(images) == {0: 1, 2: 1}
+
+
+def test_words_in_the_margin_make_another_image():
+    images = [chart() for _ in range(3)]
+    for image, words in zip(images, ["Girls only", "Boys only"], strict=False):
+        ImageDraw.Draw(image).text((20, 575), words, "#999", ImageFont.truetype(FONT, 13))
+    assert find_copies(images) == {}
+
+
+@pytest.mark.parametrize("kind", ["GIF", "TIFF", "WEBP", "PNG"])
+def test_files_that_share_a_cover_are_copies_only_if_every_frame_is(kind):
+    def printed(*labels, width=480):
+        first, *rest = (scaled(chart(label, 48), width) for label in ("Cover", *labels))
+        first.save(out := io.BytesIO(), kind, save_all=True, append_images=rest, lossless=True)
+        return fingerprint(decode_image(out.getvalue()), out.getvalue())
+
+    files = [printed("41%", "52%"), printed("41%", "78%"), printed(), printed("41%", "78%", width=400)]
+    assert find_copies(files) == {3: 1}
 
 
 def test_no_images_have_no_copies():

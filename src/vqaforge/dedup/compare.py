@@ -11,9 +11,10 @@ from PIL import Image
 
 from vqaforge.dedup.align import Picture, Pixels, align, correction, grid, laid
 from vqaforge.dedup.entry import Entry, Words
-from vqaforge.dedup.faults import Side, weigh
-from vqaforge.dedup.mapping import Floats, Mapping, area, between, inside, overlap
-from vqaforge.dedup.marks import marked
+from vqaforge.dedup.faults import weigh
+from vqaforge.dedup.mapping import UNMOVED, Floats, Mapping, area, between, inside, overlap
+from vqaforge.dedup.margins import Side
+from vqaforge.dedup.marks import Marks, marked
 from vqaforge.dedup.spots import Difference, blurred
 from vqaforge.dedup.verdict import Verdict
 from vqaforge.dedup.words import Match, partners
@@ -21,6 +22,7 @@ from vqaforge.dedup.words import Match, partners
 _MOST_PIXELS = 5_000_000  # larger images are compared at this size
 _GLANCE = 400_000
 _SAME_INK = 12  # levels of 255 by which the mean colour of a word's box may differ
+_FAINT = 5  # levels of 255 between a pale word and its ground, once it is blurred
 _LEAST_SIDE = 24
 _RESEMBLING = 0.6  # a correlation
 _RELATED, _ALIKE = 0.2, 0.45  # shares of the corners that a family, and a copy, have in the same place
@@ -30,11 +32,11 @@ class Comparer:
     """Compares entries by their pixels, of which it keeps the last few."""
 
     def __init__(self, load: Callable[[str], Image.Image]) -> None:
-        self._picture = lru_cache(4)(lambda id: Picture(load(id)))
+        self._picture = lru_cache(4)(lambda id, turns: Picture(load(id).rotate(90 * turns, expand=True)))
 
     def __call__(self, one: Entry, other: Entry, match: Match) -> Verdict:
-        a, b = self._picture(one.id), self._picture(other.id)
-        if a.pixels.shape == b.pixels.shape and np.array_equal(a.pixels, b.pixels):
+        a, b = self._picture(one.id, one.turns), self._picture(other.id, other.turns)
+        if not one.turns and a.pixels.shape == b.pixels.shape and np.array_equal(a.pixels, b.pixels):
             return Verdict(True, (("same-pixels",), ("same-pixels",)))
         frames = between(a.frame.tolist(), b.frame.tolist())
         guesses = [*([match.mapping] if match.mapping else []), frames, between(one.look.core, other.look.core)]
@@ -82,7 +84,8 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
     difference = Difference(laid(a.pixels, first.mapping, size), fixed)
     spots, own = _spots(difference, first.words, second.words)
     _clear_rim(spots, difference, bordered=not same_frame)
-    marks = marked(difference, spots, own) if spots.any() else set()
+    _add_faint_words(spots, difference, own)
+    marks = marked(difference, spots, own) if spots.any() else Marks()
     return Verdict(True) if marks is None else weigh((first, second), window, marks, difference)
 
 
@@ -94,13 +97,22 @@ def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:
         np.rot90(spots, turns)[: plain.max(initial=-2) + 6] = False
 
 
+def _add_faint_words(spots: Pixels, difference: Difference, own: tuple[Words, Words]) -> None:
+    """A word that is read where the other image is blank is a difference, however pale it is or near the rim."""
+    for side, words in enumerate(own):
+        for box in words.boxes[words.sure]:
+            ours, theirs = (difference.contrasts[at][_window(box, box)] for at in (side, 1 - side))
+            if ours.size and (inked := ours > _FAINT + 4 * theirs).mean() > 0.2:
+                spots[_window(box, box)] |= inked
+
+
 def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Words, Words]]:
     """The pixels that differ, and the words that each image alone has.
 
     Where both surely have the same word, its type may be set otherwise. Where they surely differ, less is allowed.
     """
     strokes = difference.strokes
-    ones, others = partners(a, b, between((0, 0, 1, 1), (0, 0, 1, 1)), a.keys > 0, b.keys > 0)
+    ones, others = partners(a, b, UNMOVED, a.keys > 0, b.keys > 0)
     same = a.keys[ones] == b.keys[others]
     spots = np.maximum(blurred(strokes, 0.6), difference.patches) > 1
     if spots.any():

@@ -9,6 +9,7 @@ from vqaforge.dedup.entry import Entry, entry_of
 from vqaforge.dedup.hashes import look_of
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected
+from vqaforge.images.decode import has_frames
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.ocr.settings import OcrSettings
@@ -33,6 +34,7 @@ class Examined:
     entry: Entry
     file: Path  # an upright RGB JPEG or PNG
     pixels: str  # their digest
+    animated: bool  # the job's file has further frames or pages
     read: bool  # if not, the entry has no words, since another job read the same pixels
 
 
@@ -52,7 +54,8 @@ def examine(job: Job, settings: OcrSettings, store: Path) -> Examined | Rejected
         return rejected
     if prepared.content != content:
         (file := job.spare).write_bytes(prepared.content)
-    return Examined(entry_of(job.place, look_of(image), text, len(content), prepared.suffix), file, pixels, read)
+    entry = entry_of(job.place, look_of(image), text, len(content), prepared.suffix)
+    return Examined(entry, file, pixels, has_frames(content), read)
 
 
 def _claim(path: Path) -> bool:

@@ -2,73 +2,67 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
-from vqaforge.dedup.align import Picture, grid
-from vqaforge.dedup.entry import Entry, Words
-from vqaforge.dedup.mapping import Floats, Mapping, area, inside, overlap
+from vqaforge.dedup.align import grid
+from vqaforge.dedup.entry import Entry
+from vqaforge.dedup.mapping import Floats, area, overlap
+from vqaforge.dedup.margins import Margin, Side
+from vqaforge.dedup.marks import Marks
 from vqaforge.dedup.spots import Difference
 from vqaforge.dedup.verdict import Verdict
 
 _LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
-_MOST_EXTRA, _MOST_EXTRA_WORDS = 0.12, 4  # of a copy, that the kept image may lack
+_MOST_EXTRA = 0.12  # of a copy, that the kept image may lack if it is only a border or a credit
+_FEW_WORDS = 4
 _THUMBNAIL = 0.7  # of the other's scale
+_LEGIBLE = 0.8  # of the words that are surely read in the larger image
 _RIM = np.array([-6, -6, 6, 6])
 
 
-@dataclass(frozen=True)
-class Side:
-    """One of the two images, in the coordinates in which they are compared."""
-
-    entry: Entry
-    picture: Picture
-    mapping: Mapping
-
-    @property
-    def frame(self) -> Floats:
-        return self.mapping(self.picture.frame)
-
-    @property
-    def core(self) -> Floats:
-        return self.mapping(self.entry.look.core)
-
-    @property
-    def words(self) -> Words:
-        words = self.entry.words()
-        return words._replace(boxes=self.mapping(words.boxes))
-
-
-def weigh(sides: tuple[Side, Side], window: Floats, marks: set[int], difference: Difference) -> Verdict:
+def weigh(sides: tuple[Side, Side], window: Floats, marks: Marks, difference: Difference) -> Verdict:
     """`window` is where they agree, and `marks` says which are watermarked."""
     large = int(sides[1].mapping.zoom < sides[0].mapping.zoom)
     ratio = sides[large].mapping.zoom / sides[1 - large].mapping.zoom
     enlarged = ratio < 0.95 and not _shows_more(sides[large], sides[1 - large], window)
+    margins = [Margin(sides[at], sides[1 - at], window + _RIM, marks.veiled == at) for at in (0, 1)]
+    turned = _turned(sides[0].entry, sides[1].entry)
     faults = []
-    for at, side in enumerate(sides):
-        found = _framing(side, sides[1 - at], window + _RIM, at in marks)
+    for at in (0, 1):
+        found = _framing(margins[at], margins[1 - at], at in marks.stamped or marks.veiled == at)
         if found is not None:
+            found = {"turned": turned[at]} | found
             found |= {"enlarged": enlarged and at == large, "rescaled": ratio < 0.97 and at != large and not enlarged}
             softer = difference.blur * (1 if at else -1) > 0.008
             found |= {"greyscale": difference.grey == at, "recompressed": ratio >= 0.97 and softer}
         faults.append(() if found is None else tuple(name for name in found if found[name]) or ("resaved",))
-    return Verdict(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not enlarged else None)
+    # A small upright image is preferred to a large turned one for as long as it can be read as well.
+    read = [side.words.sure.sum() for side in sides]
+    excused = enlarged or (turned[large] and not turned[1 - large] and read[1 - large] >= _LEGIBLE * read[large])
+    return Verdict(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not excused else None)
 
 
-def _framing(side: Side, other: Side, window: Floats, mark: bool) -> dict[str, bool] | None:
-    """None if this one has content of its own."""
-    extra, lacking = (_outside(one.core, window) for one in (side, other))
-    ours, theirs = (_beyond(one.words, window) for one in (side, other))
+def _turned(one: Entry, other: Entry) -> tuple[bool, bool]:
+    """Which of the two is not upright, if one had to be turned to fit the other. Where no word tells, both may be."""
+    if one.turns == other.turns:
+        return False, False
+    return one.uprightness <= other.uprightness, other.uprightness <= one.uprightness
+
+
+def _framing(ours: Margin, theirs: Margin, mark: bool) -> dict[str, bool] | None:
+    """None if this one has content of its own, or if the other only adds a caption to it."""
+    side, other = ours.side, theirs.side
+    extra, lacking = (_outside(one.core, ours.window) for one in (side, other))
     longer, cut = _outside(side.core, other.frame + _RIM), _outside(other.core, side.frame + _RIM)
-    only_marks = mark and longer < 0.005  # a watermark goes on into the margins
-    if lacking > 1 - _LEAST_CROP or (ours.numbers.any() and not ours.credits.any()):
+    if lacking > 1 - _LEAST_CROP or theirs.is_caption:
         return None
-    if not only_marks and (extra > _MOST_EXTRA or len(ours.keys) > _MOST_EXTRA_WORDS):
+    if not (mark and longer < 0.005) and extra > _MOST_EXTRA:  # a watermark goes on into the margins
+        return None
+    if ours.has_content and not ours.veiled:
         return None
     return {
-        "cropped": cut > max(0.005, longer) or len(theirs.keys) > max(_MOST_EXTRA_WORDS, len(ours.keys)),
+        "cropped": cut > max(0.005, longer) or (len(theirs.words.keys) > _FEW_WORDS and not theirs.veiled),
         "watermarked": mark,
         "bordered": _outside(side.frame, other.frame) > 0.02 and longer <= max(0.005, cut),
     }
@@ -76,10 +70,6 @@ def _framing(side: Side, other: Side, window: Floats, mark: bool) -> dict[str, b
 
 def _outside(box: Floats, other: Floats) -> float:
     return 1 - area(overlap(box, other)) / area(box)
-
-
-def _beyond(words: Words, window: Floats) -> Words:
-    return words.only(words.sure & ~inside(words.centres, window))
 
 
 def _shows_more(large: Side, small: Side, window: Floats) -> bool:

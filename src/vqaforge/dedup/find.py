@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from PIL import Image
 
@@ -75,11 +76,12 @@ class _Sorter:
         return outcome
 
     def _place(self, at: int, proposed: dict[int, bool], first: bool) -> None:
-        entry, poorer, tries = self.entries[at], [], 0
+        poorer, tries = [], 0
         for place, (other, looks_alike) in enumerate(self._candidates(at, proposed)):
             if (place >= _TRIES or tries == _TRIES) and self._family(at) == self._family(other):
                 continue
-            if self._one_design(match := match_words(entry, self.entries[other])):
+            entry, match = self._facing(at, other, looks_alike)
+            if self._one_design(match):
                 self._join(at, other)
             related = self._family(at) == self._family(other)
             fixed = other < self.start or self.entries[other].released > entry.released
@@ -112,6 +114,19 @@ class _Sorter:
             self._reject(other, at, faults, similarity)
         for other, _, _ in poorer:
             self._free(other, at)
+
+    def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[Entry, Match]:
+        """One entry turned to face the same way as the other, by their words or else their looks, and their match."""
+        entry, fixed = self.entries[at], self.entries[other]
+        match = match_words(entry, fixed)
+        if match.in_place or not (looks_alike or match.share >= 0.3):
+            return entry, match
+        matches = [match, *(match_words(entry.turned(turns), fixed) for turns in (1, 2, 3))]
+        turns = max(range(4), key=lambda turns: matches[turns].placed)
+        if not matches[turns].in_place:
+            turns = self.proposals.turns(at, other) if looks_alike else 0
+        # The OCR can be sure of nonsense in a turned image, and reads 66 as 99, so there only the pixels can tell.
+        return entry.turned(turns), replace(matches[turns], differs=False) if turns else match
 
     def _candidates(self, at: int, proposed: dict[int, bool]) -> list[tuple[int, bool]]:
         """The kept images that those proposed are or repeat, the likeliest first."""

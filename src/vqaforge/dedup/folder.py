@@ -18,9 +18,12 @@ from vqaforge.collect.gather import collect
 from vqaforge.collect.sources import is_local, kind_of_file
 from vqaforge.dedup.ahead import compared_ahead
 from vqaforge.dedup.examine import Examined, Job, examine
-from vqaforge.dedup.find import Copy, Entry, sort_out
+from vqaforge.dedup.find import Compare, Copy, Entry, sort_out
+from vqaforge.dedup.verdict import Verdict
+from vqaforge.dedup.words import Match
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected, UsageError
+from vqaforge.images.copies import same_later_frames
 from vqaforge.images.decode import decode_image
 from vqaforge.ocr.obtain import check_engine
 from vqaforge.paths import user_path
@@ -39,6 +42,7 @@ class Survey:
     rejected: dict[str, Rejected] = field(default_factory=dict)
     families: list[list[str]] = field(default_factory=list)  # of two kept images or more
     files: dict[str, Path] = field(default_factory=dict)  # where the pixels are
+    animations: dict[str, Path] = field(default_factory=dict)  # the files that have further frames or pages
     entries: list[Entry] = field(default_factory=list)  # one for all the files that have the same bytes
 
     def load(self, place: str) -> Image.Image:
@@ -63,7 +67,7 @@ def survey(
             _take(_examined(jobs, recipe, store, pool, workers, doing), found)
             doing(f"comparing {len(found.entries):,} images")
             compare = compared_ahead(found.entries, recipe.dedup, found.files, pool)
-        outcome = sort_out(found.entries, recipe.dedup, compare)
+        outcome = sort_out(found.entries, recipe.dedup, _with_frames(compare, found.animations))
         for place, first in firsts.items():
             if first in found.rejected:
                 found.rejected[place] = found.rejected[first]
@@ -81,6 +85,17 @@ def survey(
         found.families = [family for family in families.values() if len(family) > 1]
         found.rejected = dict(sorted(found.rejected.items()))
         yield found
+
+
+def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
+    """The comparison of first frames, and then of the rest: files that only share a cover are a family."""
+
+    def compare_all(one: Entry, other: Entry, match: Match) -> Verdict:
+        verdict = compare(one, other, match)
+        files = (animations[at.id].read_bytes() if at.id in animations else b"" for at in (one, other))
+        return verdict if not any(verdict.faults) or same_later_frames(*files) else Verdict(True)
+
+    return compare_all
 
 
 def _list(
@@ -132,5 +147,7 @@ def _take(results: list[tuple[Job, Examined | Rejected]], found: Survey) -> None
         else:
             examined.append(result)
             found.files[job.place] = result.file
+            if result.animated:
+                found.animations[job.place] = job.file
     texts = {one.pixels: one.entry.text for one in examined if one.read}
     found.entries = [one.entry if one.read else replace(one.entry, text=texts.get(one.pixels, b"")) for one in examined]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.dedup.entry import Entry
+from vqaforge.dedup.turns import turned_codes
 
 Numbers = NDArray[np.int64]
 
@@ -26,9 +27,12 @@ def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
 
 
 def near_hashes(
-    codes: NDArray[np.uint8], bits: int, most: int = 12, start: int = 0
+    codes: NDArray[np.uint8], bits: int, most: int = 12, start: int = 0, turns: int = 0
 ) -> Iterator[tuple[Numbers, Numbers]]:
-    """Pairs within `bits`, a block at a time: each hash from `start` on, with the `most` nearest up to its block."""
+    """Pairs within `bits`, a block at a time: each hash from `start` on, with the `most` nearest up to its block.
+
+    With `turns`, the first of each pair is near the second once its image has had so many quarter turns.
+    """
     import faiss
 
     index: faiss.IndexBinary = faiss.IndexBinaryFlat(64)
@@ -40,7 +44,7 @@ def near_hashes(
     for at in range(start, len(codes), _BLOCK):
         block = codes[at : at + _BLOCK]
         index.add(block)
-        distances, others = index.search(block, min(most + 1, index.ntotal))
+        distances, others = index.search(turned_codes(block, turns), min(most + 1, index.ntotal))
         ones = np.broadcast_to(np.arange(at, at + len(block))[:, None], others.shape)
         near = (distances <= bits) & (others != ones)
         yield ones[near], others[near]

@@ -1,4 +1,4 @@
-"""Where the places of one image are in another. Copies are scaled and shifted, never turned."""
+"""Where the places of one image are in another. A turned copy is turned back before it is mapped."""
 
 from __future__ import annotations
 
@@ -42,6 +42,9 @@ class Mapping(NamedTuple):
     def plausible(self) -> bool:
         least, most = sorted(self.scale)
         return bool(least > 1 / _MOST_SCALE and most < _MOST_SCALE and most < _MOST_STRETCH * least)
+
+
+UNMOVED = Mapping(np.ones(2), np.zeros(2))
 
 
 def between(box: Sequence[float], other: Sequence[float]) -> Mapping:

@@ -1,15 +1,20 @@
-"""Telling a watermark from a change of content. A watermark only adds, and lies over the content or beside it."""
+"""Telling a watermark from a change of content.
+
+A watermark is either a stamp, whose words are a credit, or a veil of see-through lettering across the content. Whatever
+else is added makes another image, in the margin too: two words there can change what every number means.
+"""
 
 from __future__ import annotations
 
 from itertools import product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from vqaforge.dedup.align import Pixels
 from vqaforge.dedup.entry import Words
-from vqaforge.dedup.mapping import Floats, inside
+from vqaforge.dedup.mapping import Floats, area, inside
 from vqaforge.dedup.spots import Difference, grown, light
 
 Window = tuple[slice, slice]
@@ -19,23 +24,32 @@ _SPECKS = 30  # pixels
 _VEIL = 0.62  # the greatest opacity of a mark that lies over the content
 _MARGIN = 0.13  # of the image, in which a stamp lies
 _MOST_STAMPS = 3
+_BLANK = 6  # levels of 255 within five pixels, on ground where nothing is drawn
+_SOLID = 0.8  # of their convex hulls, that letters fill at most
 _NOVEL = 0.55  # of a mark's outline, that may follow the content's
 
 
-def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> set[int] | None:
-    """Which of the two images bear marks, if marks explain every spot. `words` are those that each alone has."""
+class Marks(NamedTuple):
+    """Which of the two images bear watermarks."""
+
+    stamped: frozenset[int] = frozenset()  # with a credit
+    veiled: int | None = None  # with see-through lettering across the content
+
+
+def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> Marks | None:
+    """The marks, if they explain every spot. `words` are those that each image alone has."""
     stamped, rest = _stamps(difference, spots, words)
     if not rest.any():
-        return stamped
+        return Marks(stamped)
     # One veil at most: text that is laid over each in turn is just other text.
     veiled = [side for side in (0, 1) if _is_veil(difference, rest, side, words)]
     if len(veiled) == 2:
         veiled = [_order(difference, _around(rest), rest)[0]]
-    return stamped | set(veiled if rest.sum() > _SPECKS else ()) if veiled else None
+    return Marks(stamped, veiled[0] if rest.sum() > _SPECKS else None) if veiled else None
 
 
-def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> tuple[set[int], Pixels]:
-    """The images with a credit or a logo in the margin, and the spots that remain."""
+def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> tuple[frozenset[int], Pixels]:
+    """The images that are stamped with a credit, and the spots that remain."""
     reach = max(3, round(0.02 * min(spots.shape)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(grown(spots, reach, reach // 2).astype(np.uint8))
     sides: list[int] = []
@@ -46,15 +60,15 @@ def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -
         window = np.s_[top : top + height, left : left + width]
         spot = spots[window] & (labels[window] == at)
         there = [one.only(_touching(one.boxes, box)) for one in words]
-        place = _place(box / (spots.shape[::-1] * 2))
-        if place == "wide" or (place == "within" and not any(one.credits.any() for one in there)):
+        shares = box / (spots.shape[::-1] * 2)
+        if not any(one.credits.any() for one in there) or area(shares) > _MARGIN:
             continue
         for side in _order(difference, window, spots):
-            if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, place):
+            if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, _is_low(shares)):
                 sides.append(side)
                 rest[window] &= ~spot
                 break
-    return set(sides), rest
+    return frozenset(sides), rest
 
 
 def _touching(boxes: Floats, box: Floats) -> Pixels:
@@ -72,47 +86,41 @@ def _order(difference: Difference, window: Window, spots: Pixels) -> tuple[int, 
     return (1, 0) if _followed(a, b, spots[window]) <= _followed(b, a, spots[window]) else (0, 1)
 
 
-def _place(box: Floats) -> str:
+def _is_low(box: Floats) -> bool:
+    """Whether a box, in shares of the image, lies at the foot or in a top corner, where credits are put."""
     left, top, right, bottom = box
     x, y = (left + right) / 2, (top + bottom) / 2
-    if bottom - top > 1.6 * _MARGIN or (bottom - top) * (right - left) > _MARGIN:
-        return "wide"
     corner = not 0.25 < x < 0.75 and min(left, 1 - right) < 0.05
-    return "margin" if y > 1 - _MARGIN or (y < _MARGIN and corner) else "within"
+    return bool(bottom - top <= 1.6 * _MARGIN and (y > 1 - _MARGIN or (y < _MARGIN and corner)))
 
 
-def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, words: list[Words], place: str) -> bool:
+def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, words: list[Words], low: bool) -> bool:
+    """Whether the spot is a credit and nothing else. `low` says that it is at the foot, or in a top corner."""
     new, lost = words[side], words[1 - side]
-    credit = bool((new.credits & ~np.isin(new.keys, lost.keys)).any())
-    if place != "margin" and not (credit and not lost.credits.any()):
+    credits = new.boxes[new.credits & ~np.isin(new.keys, lost.keys)] - np.array([window[1].start, window[0].start] * 2)
+    if not len(credits) or lost.credits.any():
         return False
     clean, stamped = difference.images[1 - side][window], difference.images[side][window]
-    rows, columns = np.nonzero(spot)
-    height, width = np.ptp(rows) + 1, np.ptp(columns) + 1
-    if width < 0.04 * min(difference.strokes.shape):  # a page's number, say
+    beside = spot.copy()
+    for box in credits:
+        beside[_window(box + np.array([-6, -3, 6, 3]))] = False
+    if _adds_lettering(difference, window, beside, side):
         return False
-    figures = (new.numbers & new.sure).any() and not credit
-    span = np.s_[:, columns.min() : columns.max() + 1]
-    label = place == "margin" and not figures and (len(new.keys) or not len(lost.keys)) and _is_lettered(stamped, spot)
-    if label and _is_new_ground((stamped - clean)[span], spot[span]):
-        return True  # it may hide what is under it
-    if difference.contrasts[1 - side][window][spot].mean() < 6:  # on blank ground
-        return not figures and _is_lettered(stamped - clean, spot)
-    if place == "margin" and not (new.numbers & new.sure).any():
-        logo = not len(lost.keys) and _is_lettered(stamped, spot) and not _is_lettered(clean, spot)
-        if logo or (credit and not lost.credits.any()):
-            return True
-    wordlike = bool(credit or width > (5 if figures else 2) * height)
-    return wordlike and _followed(clean, stamped, spot) < _NOVEL and _is_ink(difference, window, spot, side, 1)
+    # A mark that crosses a word makes the OCR misread it. Any other word that is new may change the meaning.
+    others = new.boxes[new.sure & ~new.credits]
+    if not all(_touching(lost.boxes, box).any() and _touching(new.boxes[new.credits], box).any() for box in others):
+        return False
+    if low or difference.contrasts[1 - side][window][spot].mean() < _BLANK:
+        return True  # at the foot, it may hide what is under it
+    return _followed(clean, stamped, spot) < _NOVEL and _is_ink(difference, window, spot, side, 1)
 
 
-def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
-    """Whether whole rows are evenly of another colour, as under a label, and not only the words in them."""
-    if len(rows := change[spot.mean(axis=1) > 0.95]) < 3:
-        return False
-    usual = np.median(rows, axis=1, keepdims=True)
-    amount = np.abs(usual).max(axis=2)[:, 0]
-    return bool(((amount > 8) & (np.median(np.abs(rows - usual).max(axis=2), axis=1) < 0.2 * amount)).sum() >= 3)
+def _adds_lettering(difference: Difference, window: Window, spot: Pixels, side: int) -> bool:
+    """Whether that image has strokes there, in either direction, where the other is blank."""
+    fresh = spot & ~grown(difference.contrasts[1 - side][window] > 2 * _BLANK, 2)
+    fresh &= difference.contrasts[side][window] > 30
+    image = difference.images[side][window]
+    return _is_lettered(image, fresh) or _is_lettered(np.ascontiguousarray(image.swapaxes(0, 1)), fresh.T)
 
 
 def _is_lettered(image: Pixels, spot: Pixels) -> bool:
@@ -130,16 +138,52 @@ def _is_veil(difference: Difference, spots: Pixels, side: int, words: tuple[Word
         in_words = inside(np.c_[columns, rows].astype(float), boxes).any()
         in_words |= _is_lettered(difference.images[1 - side], grown(spots, 24, 0))
         return not in_words and _is_ink(difference, window, spots[window], side, _VEIL)
-    repeated = np.unique(words[side].keys[~words[side].numbers], return_counts=True)[1].max(initial=0) >= 6
-    credit = words[side].credits.any() or repeated
+    if _has_caption(difference, spots, side, words):
+        return False
+    new = words[side]
+    credit = new.repeated.any() or (new.credits & ~_are_small(new.boxes, spots)).any()  # a small one is a stamp
     if max(np.ptp(columns), np.ptp(rows)) < (0.08 if credit else 0.25) * min(spots.shape):
         return False
     changed = np.maximum(difference.strokes[window], difference.patches[window]) > 1  # in words read alike, too
     crossing = (difference.contrasts[1 - side][window][changed] > 30).mean()
-    if not credit and (crossing < 0.03 or cv2.connectedComponents(spots.astype(np.uint8))[0] < 4):
+    if not credit and (crossing < 0.03 or not _is_strokes(spots)):
         return False
     clean, veiled = difference.images[1 - side][window], difference.images[side][window]
     return _followed(clean, veiled, spots[window]) < _NOVEL and _is_ink(difference, window, spots[window], side, _VEIL)
+
+
+def _has_caption(difference: Difference, spots: Pixels, side: int, words: tuple[Words, Words]) -> bool:
+    """Whether words are set along an edge or beside the content, where a veil would run across it."""
+    left, top, width, height = cv2.boundingRect(spots.astype(np.uint8))
+    shares = np.array([left, top, left + width, top + height]) / (spots.shape[::-1] * 2)
+    if min(*shares[2:], *(1 - shares[:2])) < 1.6 * _MARGIN:
+        return True
+    new, lost = words[side], words[1 - side]
+    change = np.abs(light(difference.images[0]) - light(difference.images[1])) * spots
+    depths = np.array([change[_window(box)].max(initial=0) for box in new.boxes])
+    beside = np.array([not _touching(lost.boxes, box).any() for box in new.boxes], bool)
+    # Scraps of a tiled mark are read as words of their own, but they are no darker than its other tiles.
+    deeper = depths > 1.3 * depths[new.repeated].max(initial=0)
+    return bool((new.sure & ~new.credits & _are_small(new.boxes, spots) & beside & deeper).any())
+
+
+def _are_small(boxes: Floats, image: Pixels) -> Pixels:
+    """Which words are of the size of a caption."""
+    return np.asarray((boxes[:, 2:] - boxes[:, :2]).min(axis=1) < _MARGIN / 2 * min(image.shape))
+
+
+def _window(box: Floats) -> Window:
+    left, top, right, bottom = box.clip(0).astype(int)
+    return np.s_[top:bottom, left:right]
+
+
+def _is_strokes(spots: Pixels) -> bool:
+    """Whether they are several, and mostly have the hollows of letters, which bars, dots and bubbles lack."""
+    outlines, _ = cv2.findContours(spots.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = np.zeros(spots.shape, np.uint8)
+    for outline in outlines:
+        cv2.fillConvexPoly(filled, cv2.convexHull(outline), 1)
+    return len(outlines) >= 3 and bool(spots.sum() < _SOLID * filled.sum())
 
 
 def _is_ink(difference: Difference, window: Window, spots: Pixels, side: int, opacity: float) -> bool:

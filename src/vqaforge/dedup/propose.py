@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from vqaforge.dedup.entry import Entry
+from vqaforge.dedup.hashes import SKETCH
 from vqaforge.dedup.index import Numbers, codes_of, near_hashes, shared_words
 from vqaforge.dedup.mapping import Floats
+from vqaforge.dedup.turns import turned_codes
 
 _FURTHER = 12  # bits that a crop may add, if the colours still lie alike
 _NEAR, _FAR = 0.6, 0.85  # correlations of the sketches that are asked of near hashes, and of further ones
+_PLAINLY = 0.1  # by which a turn must make two images more alike, in correlation and share of bits together
+# For each number of quarter turns, the cell of a sketch that comes to each place.
+_CELLS = np.array([np.rot90(np.arange(SKETCH**2).reshape(SKETCH, SKETCH), turns).ravel() for turns in range(4)])
+_PARTS = np.c_[np.zeros(4, int), 1 + (3 * _CELLS[..., None] + np.arange(3)).reshape(4, -1)]  # likewise, of a pattern
 
 
 class Proposals:
-    """Pairs by their hashes and by their words. Entries before `start` are not paired with each other."""
+    """Pairs by hashes and by words, whichever way up. Entries before `start` are not paired with each other."""
 
     def __init__(self, entries: Sequence[Entry], bits: int, start: int = 0) -> None:
         sketches = np.frombuffer(bytes.fromhex("".join(entry.look.sketch for entry in entries)), np.uint8)
         self._sketches = sketches.reshape(len(entries), -1, 3)
         found = [(*shared_words(entries, start=start), 0)]
         self._patterns = _patterns(self._sketches)
-        for hashes in ((entry.look.phash for entry in entries), (entry.look.core_hash for entry in entries)):
-            codes = codes_of(hashes)
-            for ones, others in near_hashes(codes, bits + _FURTHER, start=start):
-                near = np.unpackbits(codes[ones] ^ codes[others], axis=1).sum(axis=1) <= bits
-                alike = self._likeness(ones, others) >= np.where(near, _NEAR, _FAR)
+        self._codes = codes_of(one.look.phash for one in entries), codes_of(one.look.core_hash for one in entries)
+        for codes, turns in product(self._codes, range(4)):
+            for ones, others in near_hashes(codes, bits + _FURTHER, start=start, turns=turns):
+                near = _distances(codes[ones], codes[others], turns) <= bits
+                alike = self._likeness(ones, others, turns) >= np.where(near, _NEAR, _FAR)
                 found.append((ones[alike], others[alike], 1))
         # Each pair once, under its later entry, and as one of hashes if it is that too.
         pairs = np.unique(np.concatenate([np.maximum(a, b) << 32 | np.minimum(a, b) << 1 | by for a, b, by in found]))
@@ -39,13 +46,27 @@ class Proposals:
         return {(pair & 0xFFFFFFFF) >> 1: bool(pair & 1) for pair in pairs}
 
     def gaps(self, one: int, others: list[int]) -> Floats:
-        """The mean difference of one sketch from each of the others, from 0 to 1."""
-        gaps: Floats = np.abs(self._sketches[others] - self._sketches[one].astype(int)).mean(axis=(1, 2)) / 255
+        """The mean difference of one sketch, turned as fits best, from each of the others, from 0 to 1."""
+        differences = self._sketches[others][:, None] - self._sketches[one][_CELLS].astype(np.int16)
+        gaps: Floats = np.abs(differences).mean(axis=(2, 3)).min(axis=1) / 255
         return gaps
 
-    def _likeness(self, ones: Numbers, others: Numbers) -> np.typing.NDArray[np.float32]:
-        likeness: np.typing.NDArray[np.float32] = np.einsum("ij,ij->i", self._patterns[ones], self._patterns[others])
+    def turns(self, one: int, other: int) -> int:
+        """The quarter turns after which one looks most like the other."""
+        scores = self._patterns[one][_PARTS] @ self._patterns[other] + np.array([_PLAINLY, 0, 0, 0])
+        for turns in range(4):
+            scores[turns] -= min(_distances(codes[[one]], codes[[other]], turns)[0] for codes in self._codes) / 64
+        return int(scores.argmax())
+
+    def _likeness(self, ones: Numbers, others: Numbers, turns: int) -> np.typing.NDArray[np.float32]:
+        turned = self._patterns[ones][:, _PARTS[turns]]
+        likeness: np.typing.NDArray[np.float32] = np.einsum("ij,ij->i", turned, self._patterns[others])
         return likeness
+
+
+def _distances(codes: np.typing.NDArray[np.uint8], others: np.typing.NDArray[np.uint8], turns: int) -> Numbers:
+    """The bits in which each hash, once turned, differs from its partner."""
+    return np.asarray(np.unpackbits(turned_codes(codes, turns) ^ others, axis=1).sum(axis=1), np.int64)
 
 
 def _patterns(sketches: np.typing.NDArray[np.uint8]) -> np.typing.NDArray[np.float32]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 # How much each fault counts against keeping an image.
 _COSTS = {
+    "turned": 128,
     "cropped": 32,
     "greyscale": 24,
     "watermarked": 16,

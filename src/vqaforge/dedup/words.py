@@ -27,6 +27,11 @@ class Match:
     mapping: Mapping | None = None  # from the first image to the second, if shared words lie alike
     placed: int = 0  # words that occur once in each image, and in the same place
 
+    @property
+    def in_place(self) -> bool:
+        """Whether more words lie alike than chance would explain."""
+        return self.placed >= max(4, 0.2 * self.shared)
+
 
 class _Index(NamedTuple):
     """An entry's words, ready for matching."""

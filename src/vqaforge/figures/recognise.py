@@ -26,7 +26,7 @@ class Seen:
     kind: Literal["chart", "map", "other"]
     score: float  # the probability of that kind; 1 where a rule decides
     rule: str | None = None  # the rule that decided
-    copy_of: int | None = None  # the larger chart or map that it repeats
+    copy_of: int | None = None  # the chart or map that it repeats
     doubtful: bool = False  # the classifier says `other`, but it is a drawing, and so may be a diagram
 
 
@@ -69,7 +69,7 @@ def recognise(
             if drawings and seen.kind == "other" and max(image.size) >= _SMALLEST_DIAGRAM and is_drawing(image):
                 seen = Seen("chart", 1 - verdict.score, doubtful=True)
             if seen.kind != "other":
-                charts.append((len(results), seen, fingerprint(image)))
+                charts.append((len(results), seen, fingerprint(image, content)))
             results.append(seen)
     for copy, original in find_copies([prints for *_, prints in charts]).items():
         at, seen, _ = charts[copy]

@@ -6,11 +6,12 @@ import io
 import re
 import warnings
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from vqaforge.errors import Rejected
 from vqaforge.images.pdf import render_pdf
@@ -19,6 +20,7 @@ from vqaforge.images.svg import markup_text, render_svg
 
 MAX_IMAGE_BYTES = 64 * 2**20
 MAX_IMAGE_PIXELS = 80_000_000
+MAX_FRAMES = 1000
 # Not all that Pillow knows: its EPS reader runs Ghostscript, and others take almost any bytes for a header.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "TIFF", "BMP", "ICO", "JPEG2000", "PPM")
 _SIGNATURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]|II\*\0|MM\0\*", re.DOTALL)
@@ -53,6 +55,44 @@ def decode_for_release(data: bytes) -> Decoded:
     """As `decode_image`, but an SVG is as large as its print needs, a plain file's pixels are not rounded by its sRGB
     profile, and deep grey that uses few of its bits is brightened."""
     return _decode(data, None, for_release=True)
+
+
+def has_frames(data: bytes) -> bool:
+    """Whether an image that can be decoded shows more than its first frame, or may."""
+    try:
+        return next(later_frames(data), None) is not None
+    except Rejected:
+        return True
+
+
+def later_frames(data: bytes) -> Iterator[Image.Image]:
+    """The frames or pages after the first, as `decode_image` would give them. One that repeats the last is skipped.
+
+    The previews that a camera or a scanner adds to a picture are not frames. Raises `Rejected` at a damaged frame.
+    """
+    if not (_SIGNATURE.match(data) or _HEIF.match(data)) or (image := _open(data)).format in ("JPEG", "MPO"):
+        return
+    last = None
+    for number in range(MAX_FRAMES + 1):
+        try:
+            if not getattr(image, "is_animated", False):
+                return
+            image.seek(number)
+            if image.width * image.height > MAX_IMAGE_PIXELS:
+                raise Rejected("image-too-large", f"frame {number + 1} is over {MAX_IMAGE_PIXELS:,} pixels")
+            if getattr(image, "tag_v2", {}).get(ExifTags.Base.NewSubfileType, 0) & 1:
+                continue
+            frame = _on_white(ImageOps.exif_transpose(image), stretch=False)[0]
+        except EOFError:
+            return
+        except Rejected:
+            raise
+        except Exception as error:  # each of Pillow's decoders fails in ways of its own
+            raise Rejected("broken-image", f"frame {number + 1} is cut off or damaged ({error})") from None
+        if last is not None and frame != last:
+            yield frame
+        last = frame
+    raise Rejected("image-too-large", f"over the limit of {MAX_FRAMES:,} frames")
 
 
 def _decode(data: bytes, svg_width: int | None, *, for_release: bool) -> Decoded:
