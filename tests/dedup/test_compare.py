@@ -179,6 +179,10 @@ def test_other_words_in_a_margin_make_another_image(kind):
     assert len(set(outcome.families.values())) == 1
 
 
+def test_a_credit_in_the_place_of_a_caption_is_not_a_mark_on_it():
+    assert not sort_out({words: CAPTIONS["foot"](words) for words in ("Girls only", "© Infohub")}).copies
+
+
 def test_a_copy_keeps_to_the_image_with_its_own_caption():
     girls, boys = (CAPTIONS["foot"](words) for words in ("Girls only", "Boys only"))
     outcome = sort_out({"all": ONE, "girls": girls, "boys": boys, "copy": boys.scaled(0.7).turned(90).jpeg(80)})

@@ -13,7 +13,7 @@ from vqaforge.dedup.paper import paper_copies
 from vqaforge.dedup.propose import Proposals
 from vqaforge.dedup.settings import DedupSettings
 from vqaforge.dedup.verdict import Copy, Outcome, Verdict
-from vqaforge.dedup.words import Match, jaccards, match_words
+from vqaforge.dedup.words import Match, content_jaccards, match_words
 
 __all__ = ["Copy", "Entry", "Outcome", "entry_of", "find_duplicates", "sort_out"]
 
@@ -138,7 +138,8 @@ class _Sorter:
         if len(kept) < 2:
             return list(kept.items())
         others = list(kept)
-        gaps = self.proposals.gaps(at, others) - jaccards(self.entries[at], [self.entries[one] for one in others])
+        alike = content_jaccards(self.entries[at], [self.entries[one] for one in others])
+        gaps = self.proposals.gaps(at, others) - alike
         return [(other, kept[other]) for _, other in sorted(zip(gaps.tolist(), others, strict=True))]
 
     def _one_design(self, match: Match) -> bool:

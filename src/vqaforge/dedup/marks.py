@@ -110,9 +110,12 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
     others = new.boxes[new.sure & ~new.credits]
     if not all(_touching(lost.boxes, box).any() and _touching(new.boxes[new.credits], box).any() for box in others):
         return False
-    if low or difference.contrasts[1 - side][window][spot].mean() < _BLANK:
-        return True  # at the foot, it may hide what is under it
-    return _followed(clean, stamped, spot) < _NOVEL and _is_ink(difference, window, spot, side, 1)
+    if difference.contrasts[1 - side][window][spot].mean() < _BLANK:
+        return True
+    columns = spot.any(axis=0)
+    if low and _is_new_ground((stamped - clean)[:, columns], spot[:, columns]):
+        return True  # a label hides what is under it, whereas bare words that stand in the place of others do not
+    return (low or _followed(clean, stamped, spot) < _NOVEL) and _is_ink(difference, window, spot, side, 1)
 
 
 def _adds_lettering(difference: Difference, window: Window, spot: Pixels, side: int) -> bool:
@@ -121,6 +124,15 @@ def _adds_lettering(difference: Difference, window: Window, spot: Pixels, side: 
     fresh &= difference.contrasts[side][window] > 30
     image = difference.images[side][window]
     return _is_lettered(image, fresh) or _is_lettered(np.ascontiguousarray(image.swapaxes(0, 1)), fresh.T)
+
+
+def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
+    """Whether whole rows are evenly of another colour, as under a label, and not only the words in them."""
+    if len(rows := change[spot.mean(axis=1) > 0.95]) < 3:
+        return False
+    usual = np.median(rows, axis=1, keepdims=True)
+    amount = np.abs(usual).max(axis=2)[:, 0]
+    return bool(((amount > 8) & (np.median(np.abs(rows - usual).max(axis=2), axis=1) < 0.2 * amount)).sum() >= 3)
 
 
 def _is_lettered(image: Pixels, spot: Pixels) -> bool:
@@ -141,12 +153,13 @@ def _is_veil(difference: Difference, spots: Pixels, side: int, words: tuple[Word
     if _has_caption(difference, spots, side, words):
         return False
     new = words[side]
-    credit = new.repeated.any() or (new.credits & ~_are_small(new.boxes, spots)).any()  # a small one is a stamp
+    large = ~_are_small(new.boxes, spots)
+    credit = new.repeated.any() or (new.credits & large).any()  # a small one is a stamp
     if max(np.ptp(columns), np.ptp(rows)) < (0.08 if credit else 0.25) * min(spots.shape):
         return False
     changed = np.maximum(difference.strokes[window], difference.patches[window]) > 1  # in words read alike, too
     crossing = (difference.contrasts[1 - side][window][changed] > 30).mean()
-    if not credit and (crossing < 0.03 or not _is_strokes(spots)):
+    if not credit and (crossing < (0.01 if large.any() else 0.03) or not _is_strokes(spots)):
         return False
     clean, veiled = difference.images[1 - side][window], difference.images[side][window]
     return _followed(clean, veiled, spots[window]) < _NOVEL and _is_ink(difference, window, spots[window], side, _VEIL)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vqaforge.dedup.entry import Entry, Words
+from vqaforge.dedup.entry import CREDIT, WORD, Entry, Words
 from vqaforge.dedup.mapping import Floats, Mapping, fit, inside
 
 _ENOUGH = 12  # words, for their absence from the other image to mean something
@@ -45,8 +45,12 @@ class _Index(NamedTuple):
 
 def jaccards(one: Entry, others: list[Entry]) -> list[float]:
     """The similarity of one's set of words to that of each of the others."""
-    ours, sets = _keys(one), map(_keys, others)
-    return [(shared := len(ours & theirs)) / max(1, len(ours) + len(theirs) - shared) for theirs in sets]
+    return [_jaccard(_keys(one), _keys(other)) for other in others]
+
+
+def content_jaccards(one: Entry, others: list[Entry]) -> list[float]:
+    """As `jaccards`, but without credits, so that a watermarked copy is most like its own original."""
+    return [_jaccard(_content_keys(one), _content_keys(other)) for other in others]
 
 
 def match_words(one: Entry, other: Entry) -> Match:
@@ -88,6 +92,16 @@ def _placed(a: _Index, b: _Index, size: tuple[int, int], other_size: tuple[int, 
 def _strange(one: _Index, other: _Index) -> bool:
     """Whether the other image lacks most of the surely read words."""
     return len(one.sure) >= _ENOUGH and len(one.sure & other.keys) < 0.35 * len(one.sure)
+
+
+def _jaccard(ours: frozenset[int], theirs: frozenset[int]) -> float:
+    return (shared := len(ours & theirs)) / max(1, len(ours) + len(theirs) - shared)
+
+
+@lru_cache(256)
+def _content_keys(entry: Entry) -> frozenset[int]:
+    packed = np.frombuffer(entry.text, WORD)["key"]
+    return frozenset(entry.keys()[packed & CREDIT == 0].tolist())
 
 
 @lru_cache(256)
