@@ -57,6 +57,7 @@ def make(images: Path, folder: Path, store: Path, seed: int, copies: int, varian
             if variant := vary(prepared.image, text_of(prepared.content, settings, store), dice):
                 save(variant, vary.__name__, path)
                 break
+    dice.seed(seed)  # so that these do not depend on the numbers of the others
     for path, change in islice(zip(cycle(paths[len(paths) // 2 :]), cycle([turned, margin_words])), 2 * _EACH):
         save(change(prepare(path.read_bytes()).image, dice), change.__name__, path)
     with (folder / "made.tsv").open("w", newline="") as file:

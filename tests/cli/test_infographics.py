@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from drawn import poster
+from drawn import leaflet, poster
 from PIL import Image
 from posters import Poster
 from scripted import prompts_of
@@ -105,19 +105,20 @@ def test_a_wrong_command_is_refused_before_anything_starts(pictured, arguments, 
     assert message in run(*arguments, "--store", pictured[0], status=2).stderr
 
 
-def test_a_release_holds_nothing_private_and_shares_no_cover(store, tmp_path):
+def test_a_release_holds_nothing_private_and_shares_no_cover(tmp_path):
     (folder := tmp_path / "private").mkdir()
-    exif, water = Image.Exif(), Image.open(INFOGRAPHICS / "water.png").convert("RGB")
+    exif = Image.Exif()
     exif[0x013B] = "Ann Lee"
     exif.get_ifd(0x8825)[2] = (51.0, 30.0, 7.0)
-    water.save(folder / "photo.jpg", exif=exif, quality=95)
+    leaflet(1).image.save(folder / "photo.jpg", exif=exif, quality=95)
+    (folder / "photo.json").write_text(leaflet(1).text().model_dump_json())
     cover = poster()
     for name, seed in {"a.gif": 1, "b.gif": 2}.items():
         cover.image.save(folder / name, save_all=True, append_images=[poster(seed).image])
         (folder / f"{name}.json").write_text(cover.text().model_dump_json())
     (tmp_path / "huge.png").write_bytes(bytes(64 * 2**20 + 1))
     (tmp_path / "list.txt").write_text(str(tmp_path / "huge.png"))
-    report = build_images(store, folder, tmp_path / "list.txt", "--name", "private", "--set", "screen.languages=[]")
+    report = build_images(tmp_path / "store", folder, tmp_path / "list.txt", "--set", "screen.languages=[]")
     release = open_release(report["release"])
     photo = next(one for one in release.images() if one.name.endswith("photo.jpg"))
     published = Image.open(release.file(photo.file))

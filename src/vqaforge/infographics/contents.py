@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from vqaforge.images.metadata import without_metadata
 from vqaforge.infographics.card import dataset_card
 from vqaforge.infographics.records import Duplicate, ImageQuestion, ImageRecord, image_hash
 from vqaforge.store.blobs import Readable
@@ -46,6 +47,8 @@ class ImageContents:
             for image, files, asked in self.images:
                 images.write(image.model_dump_json() + "\n")
                 write_blobs(folder, files, blobs)
+                if image.original_sha256:
+                    (folder / image.file).write_bytes(without_metadata(blobs.get(files[image.file])))
                 families.add(image.family)
                 domains.add(image.domain)
                 for name in ("split", "language", "license"):

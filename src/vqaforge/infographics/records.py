@@ -29,13 +29,15 @@ class ImageRecord(Origin):
     words: int
     language: str | None
     look: Look
-    original_sha256: str | None = omitted()  # of the file before its metadata was taken out; replies are kept under it
+    # Only if metadata was taken out of its file: the hashes after and before. Paid replies are kept under the latter.
+    sha256: str | None = omitted()
+    original_sha256: str | None = omitted()
 
     def published_from(self, content: bytes) -> ImageRecord:
         """The record of this image in a release that is given this file, and leaves its metadata out."""
-        if without_metadata(content) == content:
+        if (bare := without_metadata(content)) == content:
             return self
-        return self.model_copy(update={"original_sha256": digest_bytes(content)})
+        return self.model_copy(update={"sha256": digest_bytes(bare), "original_sha256": digest_bytes(content)})
 
 
 class Duplicate(Origin):

@@ -25,7 +25,9 @@ def image_lines(release: Release) -> list[Lines]:
     def image(one: ImageRecord) -> None:
         if images.setdefault(one.id, one) is not one or one.id != PurePosixPath(one.file).stem:
             raise Rejected("wrong-id", "its id is listed twice, or is not the name of its file")
-        check_names(release, (one.file, one.ocr))
+        check_names(release, (one.ocr,) if one.sha256 else (one.file, one.ocr))
+        if one.sha256 and release.manifest.files.get(one.file) != one.sha256:
+            raise Rejected("checksum", f"{one.file} is not listed under the hash that its record gives")
         if (text := page_of(one.id).text).size != (one.width, one.height) or len(text.words) != one.words:
             raise Rejected("bad-record", "its OCR file has another size or other words")
         if splits.setdefault(one.family, one.split) != one.split:

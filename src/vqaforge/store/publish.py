@@ -17,7 +17,6 @@ import pyarrow.parquet as pq
 
 from vqaforge.digest import digest_file
 from vqaforge.errors import VqaforgeError
-from vqaforge.images.metadata import without_metadata
 from vqaforge.private import public_settings, public_text, without_secrets
 from vqaforge.store import files
 from vqaforge.store.blobs import Readable
@@ -129,11 +128,11 @@ def open_lines(path: Path) -> TextIO:
 
 
 def write_blobs(folder: Path, named: dict[str, str], blobs: Readable) -> None:
-    """Put each blob at its path in the release. A picture's metadata is left out."""
+    """Put each blob at its path in the release."""
     for name, blob in named.items():
         if not (path := folder / name).exists():
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(without_metadata(blobs.get(blob)))
+            path.write_bytes(blobs.get(blob))
 
 
 def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Readable) -> None:

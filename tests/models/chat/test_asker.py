@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from standin.openai_api import Said, text_of
 from standin.openai_runs import SCHEMA, call, calls, good, png
+from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected, VqaforgeError
 from vqaforge.models.chat.asker import Asker
 from vqaforge.models.chat.call import Awaited, BadReply, Picture
@@ -136,6 +137,7 @@ def test_a_key_covers_the_whole_request_and_no_more(run):
     others += [key(base_url="http://127.0.0.1:9/v1")]
     assert len({key(), *others}) == len(others) + 1
     assert key() == key(replies="json", prices={})
+    assert key() == key(call(1, Picture(png(2, 2), known_as=digest_bytes(DOTS))))
 
 
 def test_a_reply_of_format_1_is_read(run, store, server):
