@@ -36,6 +36,10 @@ COPIES = {
     ),
     "all at once": (lambda: ONE.cropped(10, 10, 410, 520).veiled().bordered(20).scaled(0.75).jpeg(60), "cropped"),
     "misread digits": (lambda: ONE.scaled(0.6).misread(**{"41%": "47%", "2031": "2081"}), "rescaled"),
+    "overprint, unread": (
+        lambda: Drawn(ONE.written((30, 535), "daily infohub", 12, "#c02020").image, ONE.words[:-6]),
+        "watermarked",
+    ),
     "stock mark": (lambda: ONE.written((330, 535), "SAMPLE", 15, "#c02020"), "watermarked"),
     "sideways": (lambda: ONE.turned(90), "turned"),
     "upside down, unread": (lambda: ONE.turned(180).unread(), "turned"),

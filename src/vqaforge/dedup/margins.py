@@ -69,7 +69,7 @@ class Margin:
         size, to_grid = grid(core, min(1, (_MOST_PIXELS / area(core)) ** 0.5))
         strength = cv2.cornerMinEigenVal(laid(self.side.picture.grey, self.side.mapping.then(to_grid), size), 3)
         peaks = (strength > _CORNER) & (strength == cv2.dilate(strength, np.ones((5, 5), np.uint8)))
-        corners, words = to_grid.inverse()(np.argwhere(peaks)[:, ::-1] + 0.5), self.side.words
+        corners, words = to_grid.inverse()(np.argwhere(peaks)[:, ::-1].astype(float) + 0.5), self.side.words
         for box in (self.window, *(words.boxes[words.credits] + np.array([-4, -4, 4, 4]))):
             corners = corners[~inside(corners, box)]
         return corners

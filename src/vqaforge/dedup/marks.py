@@ -61,7 +61,7 @@ def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -
         spot = spots[window] & (labels[window] == at)
         there = [one.only(_touching(one.boxes, box)) for one in words]
         shares = box / (spots.shape[::-1] * 2)
-        if not any(one.credits.any() for one in there) or area(shares) > _MARGIN:
+        if not any(len(one.keys) for one in there) or area(shares) > _MARGIN:
             continue
         for side in _order(difference, window, spots):
             if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, _is_low(shares)):
@@ -98,8 +98,10 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
     """Whether the spot is a credit and nothing else. `low` says that it is at the foot, or in a top corner."""
     new, lost = words[side], words[1 - side]
     credits = new.boxes[new.credits & ~np.isin(new.keys, lost.keys)] - np.array([window[1].start, window[0].start] * 2)
-    if not len(credits) or lost.credits.any():
+    if lost.credits.any():
         return False
+    if not len(credits):
+        return low and not new.sure.any() and _is_overprint(difference, window, spot, side, lost)
     clean, stamped = difference.images[1 - side][window], difference.images[side][window]
     beside = spot.copy()
     for box in credits:
@@ -116,6 +118,17 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
     if low and _is_new_ground((stamped - clean)[:, columns], spot[:, columns]):
         return True  # a label hides what is under it, whereas bare words that stand in the place of others do not
     return (low or _followed(clean, stamped, spot) < _NOVEL) and _is_ink(difference, window, spot, side, 1)
+
+
+def _is_overprint(difference: Difference, window: Window, spot: Pixels, side: int, under: Words) -> bool:
+    """Whether lettering is printed on top of other words. That spoils it for the OCR, and no caption is set so."""
+    rows, columns = np.nonzero(spot)
+    places = np.c_[columns + window[1].start, rows + window[0].start].astype(float)
+    if np.ptp(columns) < 2 * np.ptp(rows) or inside(places, under.boxes.T[..., None]).any(axis=0).mean() < 0.8:
+        return False
+    clean, stamped = difference.images[1 - side][window], difference.images[side][window]
+    lettered = _is_lettered(stamped - clean, spot) and _followed(clean, stamped, spot) < _NOVEL
+    return lettered and _is_ink(difference, window, spot, side, 1)
 
 
 def _adds_lettering(difference: Difference, window: Window, spot: Pixels, side: int) -> bool:

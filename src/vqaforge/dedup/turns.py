@@ -30,7 +30,7 @@ def turned_codes(codes: NDArray[np.uint8], turns: int) -> NDArray[np.uint8]:
     A turn transposes the cosine transform and negates its odd rows. A bit says whether a coefficient is above the
     median, which is near zero. So no image has to be decoded again, and the hashes in a release serve as they are.
     """
-    bits = np.unpackbits(codes, axis=1).reshape(-1, 8, 8)
+    bits: NDArray[Any] = np.unpackbits(codes, axis=1).reshape(-1, 8, 8)
     for _ in range(turns):
         bits = bits.transpose(0, 2, 1) ^ (np.arange(8, dtype=np.uint8)[:, None] & 1)
     return np.packbits(bits.reshape(-1, 64), axis=1)

@@ -10,7 +10,6 @@ from PIL import Image
 
 from vqaforge.digest import digest_bytes
 from vqaforge.errors import Rejected
-from vqaforge.images.metadata import without_metadata
 from vqaforge.loose import field, parse_json
 from vqaforge.ocr.aws import detect_text
 from vqaforge.ocr.blocks import lines_of
@@ -30,7 +29,7 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
     for tile, path in _requests(content, image.size, folder).items():
         lines = _kept(path, tile)
         if lines is None:
-            reply = detect_text(without_metadata(content if _fits(content, image.size) else _encoded(image.crop(tile))))
+            reply = detect_text(content if _fits(content, image.size) else _encoded(image.crop(tile)))
             reply.pop("ResponseMetadata", None)
             files.write_paid(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
             lines = _kept(path, tile)
