@@ -1,7 +1,8 @@
 import io
+from itertools import product
 
 import pytest
-from drawn import BLUE, Drawn, poster, sort_out
+from drawn import BLUE, Drawn, font, poster, sort_out
 from PIL import Image, ImageDraw, ImageEnhance
 
 from vqaforge.images.decode import decode_image
@@ -14,6 +15,15 @@ def bubbles(one):
     for n in range(6):
         ImageDraw.Draw(layer).circle((110 + 45 * n, 170 + 30 * n), 14, (200, 40, 40, 90))
     return Drawn(Image.alpha_composite(one.image.convert("RGBA"), layer).convert("RGB"), one.words)
+
+
+def tiled(one):
+    """Under a pale mark in rows, of which the OCR reads only a scrap."""
+    layer = Image.new("RGBA", one.image.size)
+    for x, y in product(range(10, 420, 150), range(100, 540, 85)):
+        ImageDraw.Draw(layer).text((x, y), "pinboard", (128, 128, 128, 110), font(18))
+    image = Image.alpha_composite(one.image.convert("RGBA"), layer).convert("RGB")
+    return Drawn(image, (*one.words, ("pinbo", (310, 355, 362, 377))))
 
 
 COPIES = {
@@ -40,6 +50,7 @@ COPIES = {
         lambda: Drawn(ONE.written((30, 535), "daily infohub", 12, "#c02020").image, ONE.words[:-6]),
         "watermarked",
     ),
+    "tiled": (lambda: tiled(ONE), "watermarked"),
     "stock mark": (lambda: ONE.written((330, 535), "SAMPLE", 15, "#c02020"), "watermarked"),
     "sideways": (lambda: ONE.turned(90), "turned"),
     "upside down, unread": (lambda: ONE.turned(180).unread(), "turned"),

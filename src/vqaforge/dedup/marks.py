@@ -23,9 +23,9 @@ _STEPS = np.array(list(product(range(-2, 3), repeat=3)), np.float32)
 _SPECKS = 30  # pixels
 _VEIL = 0.62  # the greatest opacity of a mark that lies over the content
 _MARGIN = 0.13  # of the image, in which a stamp lies
-_MOST_STAMPS = 3
+_MOST_STAMPS, _LEAST_TILES = 3, 8
 _BLANK = 6  # levels of 255 within five pixels, on ground where nothing is drawn
-_SOLID = 0.8  # of their convex hulls, that letters fill at most
+_SOLID = 0.9  # of their convex hulls, that letters fill at most
 _NOVEL = 0.55  # of a mark's outline, that may follow the content's
 
 
@@ -188,9 +188,12 @@ def _has_caption(difference: Difference, spots: Pixels, side: int, words: tuple[
     change = np.abs(light(difference.images[0]) - light(difference.images[1])) * spots
     depths = np.array([change[_window(box)].max(initial=0) for box in new.boxes])
     beside = np.array([not _touching(lost.boxes, box).any() for box in new.boxes], bool)
+    captions = new.sure & ~new.credits & ~new.repeated & _are_small(new.boxes, spots) & beside
     # Scraps of a tiled mark are read as words of their own, but they are no darker than its other tiles.
-    deeper = depths > 1.3 * depths[new.repeated].max(initial=0)
-    return bool((new.sure & ~new.credits & _are_small(new.boxes, spots) & beside & deeper).any())
+    pieces, _ = cv2.connectedComponents(grown(spots, max(3, round(0.02 * min(spots.shape)))).astype(np.uint8))
+    for box in new.boxes[captions]:
+        change[_window(box)] = 0
+    return bool((depths[captions] > (1.3 * change.max() if pieces > _LEAST_TILES else 0)).any())
 
 
 def _are_small(boxes: Floats, image: Pixels) -> Pixels:
