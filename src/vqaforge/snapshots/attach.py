@@ -13,8 +13,10 @@ from vqaforge.pages.extract import Article
 from vqaforge.pages.figures import place_of_picture
 from vqaforge.pages.page import Page
 from vqaforge.pages.place import Place
+from vqaforge.pages.table import Table
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.question import EvidenceRef, Question, SnapshotRef
+from vqaforge.snapshots.fonts import missing_glyphs
 from vqaforge.snapshots.renderers import Renderer
 from vqaforge.snapshots.take import take_snapshot
 from vqaforge.snapshots.text import page_text
@@ -40,6 +42,9 @@ class Photographer:
         """The question with its snapshot, in which each chart of its evidence stands in its source's place."""
         question = finished.question
         places = [self._place(evidence) for evidence in question.evidence]
+        for one in (one for one in question.evidence if one.kind == "table"):
+            if missing := missing_glyphs(_text_of(self.article.tables[one.table - 1])):
+                raise Rejected("source-not-shown", f"no installed font has {missing[:10]}: install one that does")
         charts = {place: one.file for place, one in zip(places, question.evidence, strict=True) if one.kind == "chart"}
         if (key := frozenset(charts.items())) not in self._taken:
             folder = Folder("snapshots", self.blobs)
@@ -88,3 +93,7 @@ class Photographer:
             whole_text=folder.add(page_text(self.page, tables=True).encode(), "txt"),
         )
         return files, snapshot.spans
+
+
+def _text_of(table: Table) -> str:
+    return "".join([*(column.name for column in table.columns), *(cell.text for row in table.rows for cell in row)])
