@@ -187,9 +187,35 @@ def test_w_under_points_is_not_wins():
     assert found == {"Matches / W": "wins", "Matches / L": "losses"}
 
 
-def test_the_page_has_the_last_word_on_its_abbreviations():
-    header = ["Club", "GF", '<abbr title="Games away">GA</abbr>']
-    assert meanings(header, ["Tarn", 6, 3], ["Velmo", 4, 5])["GA"] == "games away"
+def test_an_explanation_of_the_page_is_used_unless_something_contradicts_it():
+    def explained(**titles):
+        header = [f'<abbr title="{title}">{name}</abbr>' for name, title in titles.items()]
+        return meanings(["Club", *header], ["Tarn", 6, 3], ["Velmo", 4, 5])
+
+    assert explained(GF="Goals for", GA="Games away") == {"GF": "goals scored"}
+    assert explained(HB="Home bouts", AB="Away bouts") == {"HB": "home bouts", "AB": "away bouts"}
+    assert explained(L="Lost", T="Lost") == {}
+
+
+def test_rows_are_called_only_what_they_are():
+    rows = [[name, 3 + at] for at, name in enumerate(CLUBS)]
+    assert source(["Title", "Airplay"], *rows).row_noun == "title"
+    assert source(["Title", "Air date"], *rows).row_noun == "episode"
+    awards = ["<th>Striker of the month</th>", "<th>Coach of the month</th>"]
+    assert source(awards, ["<th>Player</th>"] * 2, *zip(CLUBS, CLUBS[::-1], strict=True)).row_noun == "entry"
+
+
+@pytest.mark.parametrize(("spelled", "asked"), [("Askerud Works", True), ("Askerud Rovers", False), ("Lions", False)])
+def test_a_group_is_not_added_up_where_a_member_may_stand_under_another_name(spelled, asked):
+    clubs = [*CLUBS[:2], "Askerud Works", *CLUBS[3:]]
+    listed = [spelled if club == clubs[2] else club for club in clubs]
+    scorers = zip(
+        (f"Player {c}" for c in "ABCDEFGHI"), [*listed, "Tarn"], [9, 17, 12, 20, 8, 15, 11, 14, 10], strict=True
+    )
+    grounds = table(["Club", "Capacity"], *zip(clubs, CROWDS, strict=True))
+    made = article(section("Grounds", grounds), section("Scorers", table(["Player", "Club", "Goals"], *scorers)))
+    sums = drafts(made, "questions.skills=['aggregate', 'filtered-extreme']", "questions.chart_share=0")
+    assert any("Askerud" in draft.explanation for draft in sums) == asked
 
 
 @pytest.mark.parametrize(

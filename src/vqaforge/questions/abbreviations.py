@@ -10,10 +10,10 @@ from vqaforge.questions.field import Field
 
 _MOST_ROWS = 0.8  # must fit an identity: points get docked, and pages have slips
 _SCORES = re.compile(r"\b(?:points|pts|sets?|goals|games|frames|legs|runs|tries|maps|rubbers|seats|bouts)\b")
-_SAME = {
-    "won": "wins", "lost": "losses", "drawn": "draws", "tied": "ties", "played": "games played",
-    "goals for": "goals scored", "goals against": "goals conceded",
-    "points for": "points scored", "points against": "points conceded",
+_OTHER_WORDS = {
+    "wins": ("won",), "losses": ("lost",), "draws": ("drawn",), "ties": ("tied", "drawn"), "games played": ("played",),
+    "goals scored": ("goals for",), "goals conceded": ("goals against",), "points scored": ("points for",),
+    "points conceded": ("points against",),
 }  # fmt: skip
 
 
@@ -109,14 +109,23 @@ def meaning_of(field: Field, fields: Sequence[Field]) -> str | None:
     # In a record by opponent, "goals conceded" would be taken for the opponent's own.
     if any(one.column.role == "key" and lexicon.noun_of(one.header) == "opponent" for one in fields[:2]):
         return None
-    printed = (field.column.expansion or "").lower()
+    printed = _printed(field)
     candidates = [(holds, meanings[field.header]) for holds, meanings in _GLOSSARIES if field.header in meanings]
     group = _Group(field, fields) if candidates and field.numbers else None
     borne_out = next((meaning for holds, meaning in candidates if group and holds(group)), None)
-    # Our words read better than the page's `Won` or `Goals for`, so they stay unless the page says something else.
-    if borne_out and (not printed or _SAME.get(printed, printed) == borne_out):
-        return borne_out
-    return printed if 3 < len(printed) <= 30 and printed != field.header else None
+    if borne_out:  # where the page says otherwise, one of us is wrong
+        return borne_out if _agree(printed, borne_out) else None
+    shared = any(one is not field and one.header != field.header and _printed(one) == printed for one in fields)
+    return printed if 3 < len(printed) <= 30 and printed != field.header and not shared else None
+
+
+def _printed(field: Field) -> str:
+    return (field.column.expansion or "").lower()
+
+
+def _agree(printed: str, meaning: str) -> bool:
+    """Whether the page's own explanation, if it has one, is ours in other words."""
+    return not printed or meaning in printed or any(words in printed for words in _OTHER_WORDS.get(meaning, ()))
 
 
 def counts_a_score(field: Field) -> bool:

@@ -116,7 +116,14 @@ class Join:
             for name in names.keys() - others.keys():
                 near |= {o for o in others if resembles(name, o) and not (names[name] and others[o] and o in names)}
                 near |= {o for o in others if names[name] and others[o] == names[name]}  # a nickname
-        return bool(near), near
+        # A club that was renamed keeps a word that no other name has, as `Tarn Works` and `Tarn Rovers` do.
+        uses = Counter(word for names in (ours, theirs) for name in names for word in words_of(name))
+        ours_alone, theirs_alone = (
+            {word for name in names.keys() - others.keys() for word in words_of(name) if uses[word] == 2}
+            for names, others in ((ours, theirs), (theirs, ours))
+        )
+        renamed = self.noun not in lexicon.PEOPLE | lexicon.WORKS and bool(ours_alone & theirs_alone)
+        return bool(near) or renamed, near
 
 
 def find_joins(a: Source, b: Source) -> list[Join]:

@@ -143,7 +143,7 @@ class Source:
 
     def _noun_from_headings(self, *, works: bool) -> str | None:
         """Under `Canals in Scotland` a `Name` is a canal's; in a table with an air date a `Title` is an episode's."""
-        if works and any("air" in header for header in self.headers):
+        if works and any(re.search(r"\bair(?:ed|date)?\b", header) for header in self.headers):
             return "episode"
         words = re.split(" (?:in|of|by) |[:(]", self.name.label.lower())[0].split()
         noun = lexicon.noun_of(words[-1]) if words and words[-1].endswith("s") else None
@@ -159,7 +159,9 @@ class Source:
             noun, differs = lexicon.noun_of(field.header), len(field.counts) >= 0.85 * self.size
             if field.is_entities and not field.column.merged and differs:
                 describes = coded and not noun and field.header != "name"  # a road's terminus, after its number
-                return None if describes or not field.distinct or lexicon.SIDES.fullmatch(field.header) else field
+                # With a `Player` under each of two awards, a row is about neither.
+                alone = field.distinct and (not noun or sum(one.header == field.header for one in self.fields) == 1)
+                return None if describes or not alone or lexicon.SIDES.fullmatch(field.header) else field
             coded = coded or (differs and field.column.role != "date")
             if field.header == "name" or noun in lexicon.PEOPLE or noun in lexicon.WORKS:
                 return None

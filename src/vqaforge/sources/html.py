@@ -104,7 +104,7 @@ def clean_title(title: str) -> str:
 
 def _title(head: str) -> str | None:
     title = _first(head, r"(?is)<title[^<>]{0,200}>(.{1,1000}?)</title", r"(?is)<h1[^<>]{0,500}>(.{1,1000}?)</h1")
-    return _SITE_SUFFIX.sub("", clean_title(re.sub(r"<[^<>]*>", "", title or ""))) or None
+    return _SITE_SUFFIX.sub("", clean_title(re.sub(r"<[^<>]*>|¶|&#182;|&para;", "", title or ""))) or None
 
 
 def _attributes(tag: str) -> dict[str, str]:

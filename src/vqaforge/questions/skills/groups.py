@@ -219,9 +219,13 @@ def groups(context: Context, join: Join, x: Field, y: Field, least: int, most: i
 
 
 def _all_found(join: Join, condition: Condition) -> bool:
-    """A person who seems to be missing from `b` may be there under another name, unless `b` is a later round."""
-    found = {i for i, _ in join.pairs}
-    return join.noun not in lexicon.PEOPLE or condition.rows <= found or one_contest(join.a, join.b, [join])
+    """Whether the members that seem to be missing from `b` surely are, and do not stand there under other names."""
+    if condition.rows <= {i for i, _ in join.pairs}:
+        return True
+    if join.noun in lexicon.PEOPLE:
+        return one_contest(join.a, join.b, [join])  # a later round has fewer of them
+    # In a list of scorers, a club that the league's table lacks may be one of its clubs.
+    return join.b_key is join.b.subject or set(join.b_names) - {None} <= set(join.a_names)
 
 
 def _precision(decimals: int) -> str:
