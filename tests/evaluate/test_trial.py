@@ -119,6 +119,14 @@ def test_an_input_that_is_too_long_fails_and_is_not_cut(evaluate, server, tmp_pa
     assert (told["failed"], told["accuracy"], told["wrong"]) == (1, 0, 0)
 
 
+def test_a_picture_that_ollama_drops_fails_its_question(evaluate, server):
+    server.context, server.truncates, server.ollama = 700, True, True
+    _, told = evaluate(POSTER, "image", limit=1)
+    assert (told["failed"], told["wrong"]) == (1, 0)
+    server.context = 8192
+    assert evaluate(POSTER, "image", limit=1)[1]["failed"] == 0
+
+
 def test_the_budget_and_a_folder_of_batches_hold(evaluate, server, tmp_path):
     with pytest.raises(Paused):
         evaluate(budget=0.0001)

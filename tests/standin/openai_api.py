@@ -21,6 +21,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from standin.handler import KeptAlive
 from standin.openai_batches import BatchDesk
+from standin.openai_ollama import tokens_read
 from standin.openai_rules import (
     Refusal,
     check_request,
@@ -59,7 +60,9 @@ class ChatServer:
     vision: bool = True
     usage: bool = True
     context: int | None = None  # in tokens
-    truncates: bool = False  # drops what is beyond the context, where others refuse
+    truncates: bool = False  # drops what is beyond the context as Ollama does, where others refuse
+    ollama: bool = False  # says that it is Ollama, and tells its context
+    image_tokens: int | None = None  # for any image, in place of a count by its size
     batch_api: bool = True
 
     def __post_init__(self):
@@ -108,11 +111,12 @@ class ChatServer:
     def answer(self, body):
         """The completion for a request."""
         self._check(body)
-        tokens_in = count_input(body)
-        if self.context and tokens_in > self.context and not self.truncates:
+        tokens_in = count_input(body, self.image_tokens)
+        if self.context and self.truncates:
+            tokens_in = tokens_read(body, self.context, self.image_tokens)
+        elif self.context and tokens_in > self.context:
             message = f"This model's maximum context length is {self.context} tokens."
             raise Refusal(400, message, "context_length_exceeded", "messages")
-        tokens_in = min(tokens_in, self.context or tokens_in)
         said = self.respond(body)
         said = said if isinstance(said, Said) else Said(said if isinstance(said, str) else json.dumps(said))
         content, ending, tokens_out = said.content, said.finish_reason, count_tokens(said.content or "")
@@ -126,6 +130,8 @@ class ChatServer:
         message = {"role": "assistant", "content": content, "refusal": said.refusal}
         completion = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": body["model"]}
         completion["choices"] = [{"index": 0, "message": message, "finish_reason": ending}]
+        if self.ollama:
+            completion["system_fingerprint"] = "fp_ollama"
         return completion | ({"usage": said.usage or usage} if self.usage else {})
 
     def _check(self, body):
@@ -158,6 +164,9 @@ class ChatServer:
             finally:
                 with self._lock:
                     self._flying -= 1
+        if self.ollama and (method, path) == ("GET", "/api/ps"):
+            loaded = {body["model"] + ":latest" * (":" not in body["model"]) for body in list(self.calls)}
+            return {"models": [{"name": name, "model": name, "context_length": self.context} for name in loaded]}
         if self.batch_api and path.startswith(("/v1/files", "/v1/batches")):
             return self.desk.route(method, path.removeprefix("/v1"), query, headers.get("Content-Type"), content)
         raise Refusal(404, f"Invalid URL ({method} {path})")

@@ -49,10 +49,12 @@ def first_tokens(text, count):
     return text[: list(_TOKEN.finditer(text))[count - 1].end()]
 
 
-def count_input(body):
+def count_input(body, image_tokens=None):
     total = count_tokens(text_of(body)) + 4 * len(body["messages"])
     for image in images_of(body):
-        if re.match(r"gpt-4o|gpt-4\.1$", body["model"]):
+        if image_tokens is not None:
+            total += image_tokens
+        elif re.match(r"gpt-4o|gpt-4\.1$", body["model"]):
             factor = min(1, 2048 / max(image.size), 768 / min(image.size))
             total += 85 + 170 * math.prod(math.ceil(side * factor / 512) for side in image.size)
         else:

@@ -140,7 +140,7 @@ def test_a_prompt_beyond_the_context_fails_alone(run, server, truncates):
     server.context, server.truncates = 2048, truncates
     some = [call(0, "tide " * 3000), call(1)]
     assert (first := run())(some) == ["call-failed", 1]
-    assert ("read only 2,048" if truncates else "context length") in first.results[0].detail
+    assert ("read only 1,026" if truncates else "context length") in first.results[0].detail
     asked = len(server.log)
     assert run(context_tokens=2048)(some) == ["call-failed", 1] and len(server.log) == asked
     server.context = None

@@ -16,6 +16,8 @@ from vqaforge.models.chat.reading import as_text, read_reply
 from vqaforge.models.chat.replies import Replies, Reply
 from vqaforge.models.chat.request import Request, Shown, Turn
 from vqaforge.models.chat.settings import ModelSettings, section_of
+from vqaforge.models.chat.tokens import least_image
+from vqaforge.models.chat.truncation import is_truncated
 from vqaforge.models.chat.unaddressed import UnaddressedReplies
 from vqaforge.models.chat.usage import Usage
 from vqaforge.store.blobs import Blobs
@@ -49,7 +51,7 @@ class Asker:
     def ask(self, call: Call[T]) -> T:
         """The parsed reply. Raises `Awaited` if it is not there yet, and `Rejected` if one repair did not help."""
         request = self._request(call)
-        while reply := self._stored(request):
+        while reply := self._stored(request, call):
             try:
                 return call.parse(read_reply(reply, request.reply_schema))
             except BadReply as error:
@@ -64,7 +66,7 @@ class Asker:
 
     def reply(self, call: Call[Any]) -> Reply:
         """The first reply as it came, unread and never repaired. Raises as `ask` does."""
-        if reply := self._stored(request := self._request(call)):
+        if reply := self._stored(request := self._request(call), call):
             return reply
         self._want(request, call)
         raise Awaited
@@ -84,8 +86,10 @@ class Asker:
             raise Awaited
         return results
 
-    def _stored(self, request: Request) -> Reply | None:
+    def _stored(self, request: Request, call: Call[Any]) -> Reply | None:
         reply = self._replies.get(request.key) or self.unaddressed.get(request)
+        if reply and is_truncated(reply, self._with_images(request, call) if least_image(request.model) else request):
+            return None
         if reply and self._is_new(request):
             self.usage += reply.usage
         return reply
@@ -133,7 +137,7 @@ class Asker:
         )
 
     def _with_images(self, request: Request, call: Call[Any]) -> Request:
-        """Images are decoded and stored only for a request that is to be sent."""
+        """Images are decoded and stored only for a request that is to be sent, or whose images are counted."""
         if not request.images:
             return request
         from vqaforge.images.decode import decode_image

@@ -91,6 +91,7 @@ class Dispatcher:
                 if had_batches and _is_in_older_batch(request, batches, unaddressed):
                     request = request.unaddressed
                 target = self._target(request.role)
+                intake.discard_truncated(request)
                 if intake.is_settled(request.key) or self._overflows(request, target):
                     self._advanced(1)
                 elif target.is_local:

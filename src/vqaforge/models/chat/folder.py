@@ -13,12 +13,14 @@ from vqaforge.loose import field
 from vqaforge.models.chat import lines
 from vqaforge.models.chat.backlog import Backlog
 from vqaforge.models.chat.faults import Fault
-from vqaforge.models.chat.intake import Intake, truncation
+from vqaforge.models.chat.intake import Intake
 from vqaforge.models.chat.lane import Lanes
 from vqaforge.models.chat.ledger import FOLDER, Ledger
 from vqaforge.models.chat.outputs import files_in, is_request_file, records_in
+from vqaforge.models.chat.replies import Reply
 from vqaforge.models.chat.secrets import without_key
 from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.truncation import falls_short, truncation
 from vqaforge.models.chat.unaddressed import UnaddressedReplies
 from vqaforge.models.chat.wire import Completion
 from vqaforge.paths import printable_name
@@ -78,10 +80,10 @@ class Folder:
                 foreign += 1
             elif isinstance(outcome, Fault):
                 faults[key] = ticket, outcome
-            elif not self._was_taken(ticket, outcome, key_env):
+            elif not (taken := self._taken(ticket, outcome, key_env)):
                 intake.accept(ticket, outcome)
-            elif fault := truncation(ticket, outcome):
-                faults[key] = ticket, fault
+            elif falls_short(taken, ticket.least_input, ticket.least_kept):
+                faults[key] = ticket, truncation(taken)
             else:
                 stale += key in backlog.places
         name = printable_name(path)
@@ -97,8 +99,10 @@ class Folder:
         ours = backlog.by_unaddressed_key.get(key)
         return ours if ours and self._unaddressed.claim(backlog.get(ours)) else key
 
-    def _was_taken(self, ticket: Ticket, completion: Completion, key_env: str) -> bool:
-        return self._intake.replies.was_set_aside(ticket.key, without_key(completion.text, key_env))
+    def _taken(self, ticket: Ticket, completion: Completion, key_env: str) -> Reply | None:
+        """The same reply, if it has been set aside. The same words after more of the prompt are another reply."""
+        reply = self._intake.replies.get_aside(ticket.key, without_key(completion.text, key_env))
+        return None if reply and completion.tokens and completion.tokens[0] > reply.input_tokens else reply
 
     def _ticket(self, key: str, backlog: Backlog) -> Ticket | None:
         if (ticket := self._ledger.ticket(key, FOLDER)) or key not in backlog.places:

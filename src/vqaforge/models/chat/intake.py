@@ -13,14 +13,14 @@ from vqaforge.models.chat.faults import Fault
 from vqaforge.models.chat.prices import cost, price_of
 from vqaforge.models.chat.purse import Purse
 from vqaforge.models.chat.replies import Replies, Reply
+from vqaforge.models.chat.request import Request
 from vqaforge.models.chat.secrets import without_key
 from vqaforge.models.chat.settings import ModelSettings
 from vqaforge.models.chat.ticket import Ticket
+from vqaforge.models.chat.truncation import falls_short, is_truncated, truncation
 from vqaforge.models.chat.watch import Watch
 from vqaforge.models.chat.wire import Completion
 from vqaforge.store import files
-
-_SMALLEST_CONTEXT = 1000  # a count below this is a server's way of counting, not a prompt cut short
 
 
 class Intake:
@@ -37,24 +37,30 @@ class Intake:
         self._tell, self._told = tell, set[str]()
         self._lock = threading.RLock()
 
-    def accept(self, ticket: Ticket, completion: Completion) -> bool:
-        """Take a paid reply. False if it counts against its model."""
+    def pay(self, ticket: Ticket, completion: Completion) -> Reply:
+        """Price a completion and count it as spent, without storing it."""
         tokens = completion.tokens or (ticket.most_input, ticket.most_output)
         price, usd = price_of(ticket.model, self.settings), None
         if price:
             usd = cost(price, *tokens, batch=ticket.batch, cached=completion.cached, written=completion.written)
             usd = usd if completion.tokens else max(usd, ticket.most_usd)
         text = without_key(completion.text, self.settings.target(ticket.role).key_env)
-        reply = Reply(ticket.model, ticket.prompt, text, completion.ending, *tokens, usd)
+        apart = 0 if completion.from_ollama else completion.cached + completion.written
+        reply = Reply(ticket.model, ticket.prompt, text, completion.ending, *tokens, usd, apart)
         self.purse.spend(reply.usage)
-        if fault := truncation(ticket, completion):
+        return reply
+
+    def accept(self, ticket: Ticket, completion: Completion, *, truncated: bool = False) -> bool:
+        """Take a paid reply, which a probe may have found `truncated`. False if it counts against its model."""
+        reply = self.pay(ticket, completion)
+        if truncated or falls_short(reply, ticket.least_input, ticket.least_kept):
             self.replies.set_aside(ticket.key, reply)
-            self.fail(ticket, fault)
+            self.fail(ticket, truncation(reply))
             return False
         self.replies.put(ticket.key, reply)
         with self._lock:
-            if tokens[0] > ticket.most_input and usd and self.purse.budget is not None:
-                wider = 2 * ticket.margin * tokens[0] / ticket.most_input
+            if reply.input_tokens > ticket.most_input and reply.usd and self.purse.budget is not None:
+                wider = 2 * ticket.margin * reply.input_tokens / ticket.most_input
                 self.margins[ticket.model] = max(self.margins[ticket.model], wider)
                 self.tell(f"{ticket.model} counts more input than was thought possible, so more is now reserved.")
             if not (usable := self._watch.replied(ticket, reply)):
@@ -62,6 +68,11 @@ class Intake:
             elif not self._in_batch:
                 self._mark_failures()
         return usable
+
+    def discard_truncated(self, request: Request) -> None:
+        """Set aside a stored reply whose count shows a loss, so that the request is sent again."""
+        if (reply := self.replies.get(request.key)) and is_truncated(reply, request):
+            self.replies.set_aside(request.key, reply)
 
     def fail(self, ticket: Ticket, fault: Fault) -> None:
         self.blame(ticket, fault)
@@ -140,10 +151,3 @@ class Intake:
 
     def _mark(self, key: str) -> Path:
         return self.store / "cache" / "failed-calls" / key[:2] / key
-
-
-def truncation(ticket: Ticket, completion: Completion) -> Fault | None:
-    """Whether the server dropped part of the prompt without saying so."""
-    if completion.tokens and _SMALLEST_CONTEXT < (read := completion.tokens[0]) < 0.9 * ticket.least_input:
-        return Fault("too-long", f"the server read only {read:,} tokens of at least {ticket.least_input:,}")
-    return None

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from vqaforge.errors import VqaforgeError
 from vqaforge.models.chat.faults import DIALECT, FATAL, PASSING, Fault, explain
 from vqaforge.models.chat.intake import Intake
+from vqaforge.models.chat.ollama import context_length, probe_of
 from vqaforge.models.chat.pace import Pace
 from vqaforge.models.chat.request import Request
 from vqaforge.models.chat.server import Server, wait_after
 from vqaforge.models.chat.settings import Target
 from vqaforge.models.chat.ticket import Ticket
 from vqaforge.models.chat.tokens import likely_input
+from vqaforge.models.chat.truncation import is_count
 from vqaforge.models.chat.wire import Completion, Dialect, body_of
 from vqaforge.store.blobs import Blobs
 
@@ -31,14 +35,19 @@ class Lane:
         self.proven = False  # a usable reply has come, so calls may overlap
         self._pace, self._intake, self._blobs = pace, intake, Blobs(intake.store)
         self._answers = 0
-        self._form_works = False
+        self._form_works = self._probes = False
         self._refused_caps, self._ignored_caps = set[bool](), set[bool]()
 
     @cached_property
     def server(self) -> Server:
         return Server(self.target)
 
+    @cached_property
+    def _ollama_context(self) -> int:
+        return context_length(self.server, self.target.name)
+
     def close(self) -> None:
+        self.__dict__.pop("_ollama_context", None)
         if server := self.__dict__.pop("server", None):
             server.close()
 
@@ -105,22 +114,42 @@ class Lane:
         while wait := self._pace.take(tokens):
             if intake.stopping.wait(wait):
                 return None
-        with intake.purse.holding(ticket.most_usd):
+        with intake.purse.holding(ticket.most_usd * (1 + self._probes)):
             if intake.stopping.is_set():
                 return None
-            outcome = self.server.chat(body)
+            outcome = self._chat(body, ticket)
             if isinstance(outcome, Fault):
-                if outcome.kind in ("timeout", "dropped") or outcome.status == 200:
-                    intake.purse.doubt(ticket.most_usd)
                 return outcome
             self._answers += 1
             self._form_works |= request.reply_schema is not None
             if dialect != known:
                 self.adopt(dialect)
             self.watch_cap(ticket, outcome, dialect)
-            if intake.accept(ticket, outcome):
+            truncated = self._probe(request, ticket, dialect, outcome)
+            if isinstance(truncated, Fault):
+                intake.pay(ticket, outcome)
+                return truncated
+            if intake.accept(ticket, outcome, truncated=truncated):
                 self.proven = True
         return None
+
+    def _chat(self, body: dict[str, Any], ticket: Ticket) -> Completion | Fault:
+        outcome = self.server.chat(body)
+        if isinstance(outcome, Fault) and (outcome.kind in ("timeout", "dropped") or outcome.status == 200):
+            self._intake.purse.doubt(ticket.most_usd)
+        return outcome
+
+    def _probe(self, request: Request, ticket: Ticket, dialect: Dialect, completion: Completion) -> bool | Fault:
+        """Whether Ollama dropped part of the prompt. It is asked only about one that may not have fitted."""
+        if not (completion.from_ollama and completion.tokens and is_count(completion.tokens[0], ticket.least_kept)):
+            return False
+        if ticket.most_input <= self._ollama_context:
+            return False
+        self._probes = True
+        probed = self._chat(body_of(probe_of(request), replace(dialect, new_cap=False), self._blobs), ticket)
+        if isinstance(probed, Fault):
+            return probed
+        return self._intake.pay(ticket, probed).input_tokens == completion.tokens[0]
 
     def _other(self, dialect: Dialect, fault: Fault, request: Request) -> Dialect | None:
         """Some servers refuse a schema without saying why. A dialect is kept only once it has worked."""

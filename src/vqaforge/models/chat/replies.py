@@ -28,6 +28,7 @@ class Reply:
     input_tokens: int
     output_tokens: int
     usd: float | None  # None if the model had no price
+    cached_apart: int = 0  # cached tokens, if its server may have left them out of `input_tokens`
 
     @property
     def usage(self) -> Usage:
@@ -51,17 +52,11 @@ class Replies:
 
     def get(self, key: str) -> Reply | None:
         """None if it is missing or damaged."""
-        try:
-            record = parse_json((files.read_paid(self._path(key)) or b"").decode())
-        except UnicodeError:
-            return None
-        if (version := field(record, int, "format") or 0) > REPLY_FORMAT:
-            raise VqaforgeError(f"The reply {self._path(key)} has format {version}.", "Upgrade vqaforge to read it.")
-        if version != REPLY_FORMAT or record.get("key") != key or record.get("ending") not in get_args(Ending):
-            return None
-        if not all(name in record and isinstance(record[name], kind) for name, kind in _TYPES.items()):
-            return None
-        return Reply(**{name: record[name] for name in _TYPES})
+        return self._decode(key, files.read_paid(self._path(key)))
+
+    def get_aside(self, key: str, text: str) -> Reply | None:
+        """The reply with that text, if it has been set aside."""
+        return self._decode(key, files.read(self._aside(key, text)))
 
     def put(self, key: str, reply: Reply) -> None:
         files.write_paid(self._path(key), _encode(key, reply))
@@ -71,8 +66,18 @@ class Replies:
         files.write(self._aside(key, reply.text), _encode(key, reply))
         files.remove(self._path(key))
 
-    def was_set_aside(self, key: str, text: str) -> bool:
-        return files.exists(self._aside(key, text))
+    def _decode(self, key: str, content: bytes | None) -> Reply | None:
+        try:
+            record = parse_json((content or b"").decode())
+        except UnicodeError:
+            return None
+        if (version := field(record, int, "format") or 0) > REPLY_FORMAT:
+            raise VqaforgeError(f"The reply {self._path(key)} has format {version}.", "Upgrade vqaforge to read it.")
+        if version != REPLY_FORMAT or record.get("key") != key or record.get("ending") not in get_args(Ending):
+            return None
+        if not all(name in record and isinstance(record[name], kind) for name, kind in _TYPES.items()):
+            return None
+        return Reply(**{name: record[name] for name in _TYPES}, cached_apart=field(record, int, "cached_apart") or 0)
 
     def _path(self, key: str) -> Path:
         return self.store.joinpath("replies", key[:2], f"{key}.json")

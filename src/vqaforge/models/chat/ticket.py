@@ -9,7 +9,7 @@ from vqaforge.models.chat.call import Role
 from vqaforge.models.chat.prices import highest_cost, price_of
 from vqaforge.models.chat.request import Request
 from vqaforge.models.chat.settings import ModelSettings
-from vqaforge.models.chat.tokens import least_input, most_input
+from vqaforge.models.chat.tokens import SMALLEST_CONTEXT, least_input, least_kept, most_input
 
 _END_MARKS = 8  # tokens that servers count beyond the cap
 
@@ -30,6 +30,7 @@ class Ticket:
     most_output: int
     most_usd: float  # 0 if the model has no price
     margin: float = 1.0
+    least_kept: int = SMALLEST_CONTEXT  # a ticket in a ledger may lack it
 
     @classmethod
     def of(cls, request: Request, settings: ModelSettings, *, batch: bool, margin: float = 1.0) -> Ticket:
@@ -38,4 +39,5 @@ class Ticket:
         price = price_of(request.model, settings)
         usd = highest_cost(price, *most, batch=batch) if price else 0.0
         names = request.key, request.role, request.prompt, request.model
-        return cls(*names, request.attempt, request.reply_schema, batch, least_input(request), *most, usd, margin)
+        least, kept = least_input(request), least_kept(request)
+        return cls(*names, request.attempt, request.reply_schema, batch, least, *most, usd, margin, kept)

@@ -20,6 +20,10 @@ _TILED = {
 }
 _OPENAI = re.compile(r"(?:.*/|ft:)?(?:(?:chat)?gpt-\d|o\d\b)")
 _ANY_IMAGE = 8192  # some open models blow up the smallest image to thousands of tokens
+# Models by their names in Ollama's library: the fewest tokens for an image, and whether a small one may have fewer.
+# Any other may count next to nothing, as Llama 3.2 Vision does.
+_LEAST_IMAGE = {r"gemma3": (256, False), r"(?:bak)?llava": (576, False), r"qwen2\.5vl|qwen3-vl": (900, True)}
+SMALLEST_CONTEXT = 1000
 
 
 def is_openai_model(model: str) -> bool:
@@ -27,8 +31,22 @@ def is_openai_model(model: str) -> bool:
 
 
 def least_input(request: Request) -> int:
-    """Tokenizers hardly ever join two words, or more than three digits."""
-    return sum(len(_WORDS.findall(text)) for text in request.texts)
+    sizes = (piece.size for shown in request.images for piece in layout(shown))
+    return _words(*request.texts) + sum(least_image(request.model, *size) for size in sizes)
+
+
+def least_kept(request: Request) -> int:
+    """A server that truncates keeps the system message and the last part, as far as they fit."""
+    system = [part for turn in request.turns if turn.speaker == "system" for part in turn.parts]
+    kept = [part for part in (*system, request.turns[-1].parts[-1]) if isinstance(part, str)]
+    return min(SMALLEST_CONTEXT, _words(*kept))
+
+
+def least_image(model: str, width: int = 1024, height: int = 1024) -> int:
+    for family, (tokens, by_size) in _LEAST_IMAGE.items():
+        if re.fullmatch(family, model.partition(":")[0]):
+            return min(tokens, (width // 32) * (height // 32)) if by_size else tokens
+    return 0
 
 
 def likely_input(request: Request) -> int:
@@ -41,6 +59,11 @@ def most_input(request: Request) -> int:
     """No token is shorter than a byte."""
     text = sum(len(text.encode()) + _PART for text in _texts(request))
     return _TEMPLATE + text + sum(most + _PART for _, most in _images(request))
+
+
+def _words(*texts: str) -> int:
+    """Tokenizers hardly ever join two words, or more than three digits."""
+    return sum(len(_WORDS.findall(text)) for text in texts)
 
 
 def _texts(request: Request) -> list[str]:

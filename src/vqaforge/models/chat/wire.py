@@ -56,6 +56,7 @@ class Completion:
     tokens: tuple[int, int] | None  # in and out, if the server says
     cached: int = 0
     written: int = 0
+    from_ollama: bool = False
 
 
 def body_of(request: Request, dialect: Dialect, blobs: Blobs) -> dict[str, Any]:
@@ -100,7 +101,8 @@ def completion_of(body: Any) -> Completion | None:
     tokens = count("prompt_tokens"), max(count("completion_tokens"), count("total_tokens") - count("prompt_tokens"))
     known = tokens[0] > 0 and (tokens[1] > 0 or not content)
     cache = count("prompt_tokens_details", "cached_tokens"), count("prompt_tokens_details", "cache_write_tokens")
-    return Completion(content or "", ending, tokens if known else None, *cache)
+    from_ollama = field(body, str, "system_fingerprint") == "fp_ollama"
+    return Completion(content or "", ending, tokens if known else None, *cache, from_ollama)
 
 
 def _content(parts: list[str | Shown], model: str, blobs: Blobs) -> str | list[dict[str, Any]]:
