@@ -69,9 +69,13 @@ def _draw_article(tab: Tab, page: Page, questions: list[Question], folder: Path)
             if not (folder / picture).exists():
                 element = content.query_selector_all(table.place.selector)[table.place.ordinal]
                 element.evaluate(REVEAL)
+                if not element.is_visible():  # such as a graph, which only a script draws
+                    print(f"{page.document.title}: a browser shows nothing for {source.label}")
+                    break
                 element.screenshot(path=folder / picture)
             lines.append(f"{picture}: {source.label} (under {' > '.join(table.section)})")
-        (folder / f"{questions[0].id[:4]}-{question.id}.txt").write_text("\n".join([*lines, ""]), "utf-8")
+        else:
+            (folder / f"{questions[0].id[:4]}-{question.id}.txt").write_text("\n".join([*lines, ""]), "utf-8")
 
 
 def mark(release: str, folder: Path) -> None:

@@ -168,7 +168,7 @@ def revised(release, only_reviewed=False):
     """The next release, which must verify."""
     with open_subject(str(release.path), None, create=False) as subject:
         made = revise(subject, last_plan(subject.log, subject.base.manifest.version), only_reviewed=only_reviewed)
-    assert verify(made.release) == []
+    assert (faults := verify(made.release)) == [], faults
     return made.release
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from reviewing import KEPT, app_of, reasons_of, revised, reworded, wiki_release
 
+from vqaforge.digest import digest_bytes
 from vqaforge.errors import VqaforgeError
 from vqaforge.questions.proof.data import Data
 from vqaforge.review.actions import Edit
@@ -123,8 +124,8 @@ def test_a_later_build_asks_only_about_what_is_new(tmp_path, demo, proved):
         while shown := (one := person("one")).take():
             one.act("vote", verdict="wrong" if shown["id"] == dropped.id else "correct")
     moved = same.model_copy(update={"document": same.document.model_copy(update={"revision": 10**9}), "topic": "New"})
-    first = redrawn.evidence[0]
-    more = {(other := f"evidence/other{Path(first.file).suffix}"): demo.file(first.file).read_bytes() + b"\n"}
+    content = demo.file(first := redrawn.evidence[0].file).read_bytes() + b"\n"
+    more = {(other := f"evidence/{digest_bytes(content)[:20]}{Path(first).suffix}"): content}
     redrawn = redrawn.model_copy(
         update={"evidence": (redrawn.evidence[0].model_copy(update={"file": other}), *redrawn.evidence[1:])}
     )
@@ -137,7 +138,7 @@ def test_a_later_build_asks_only_about_what_is_new(tmp_path, demo, proved):
     latest = revised(new)
     assert [one.review.outcome for one in latest.questions()] == ["valid"] * 4
     revised(old)
-    wiki_release(tmp_path, demo, [moved, dropped, rekeyed, redrawn, proved[4]])
+    wiki_release(tmp_path, demo, [moved, dropped, rekeyed, redrawn, proved[4]], more=more)
     assert latest_version(new.path.parent) == latest.manifest.version
 
 
