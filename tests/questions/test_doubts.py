@@ -11,6 +11,7 @@ from vqaforge.errors import Rejected
 from vqaforge.questions.comparable import shared_measures
 from vqaforge.questions.finish import check_cells
 from vqaforge.questions.generate import sources_of
+from vqaforge.questions.links import find_joins
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.proof.data import Data
 from vqaforge.questions.proof.shown import check_shown, shows
@@ -195,6 +196,12 @@ def test_an_explanation_of_the_page_is_used_unless_something_contradicts_it():
     assert explained(GF="Goals for", GA="Games away") == {"GF": "goals scored"}
     assert explained(HB="Home bouts", AB="Away bouts") == {"HB": "home bouts", "AB": "away bouts"}
     assert explained(L="Lost", T="Lost") == {}
+
+
+def test_a_club_is_not_joined_to_the_town_that_it_is_named_after():
+    grounds = source(["Club", "Town", "Capacity"], *zip(CLUBS, CLUBS, CROWDS, strict=True))
+    standings = source(["Club", "Pts"], *zip(CLUBS, POINTS, strict=True))
+    assert [join.a_key.header for join in find_joins(grounds, standings)] == ["club"]
 
 
 def test_rows_are_called_only_what_they_are():

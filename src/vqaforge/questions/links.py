@@ -155,6 +155,10 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
     if a_key is not a.subject and b_key is not b.subject and not _same_role(a, a_key, b, b_key):
         return False
     nouns = [a.noun(a_key), b.noun(b_key)]
+    # A club may be named after its town, but a column of towns beside its name lists no clubs.
+    aside = {noun for noun, source, key in zip(nouns, (a, b), (a_key, b_key), strict=True) if key is not source.subject}
+    if aside & lexicon.PLACES and {"team", "club"} & set(nouns):
+        return False
     # A record by opponent only adds up the games.
     if nouns == ["opponent", "opponent"] and a.is_games != b.is_games:
         return False
