@@ -37,7 +37,7 @@ def read_columns(
         header = [row[at] for row in structure.header]
         # Under one header, the arrows of a change may have a column of their own before its numbers.
         shares_header = at > 0 and bool(header) and structure.header[-1][at - 1] is header[-1]
-        arrows = [_arrow(row[at - 1]) if shares_header else "" for row in structure.body]
+        arrows = [_arrow(row[at - 1]) for row in structure.body] if shares_header else [""] * len(slots)
         column, column_cells = _read_column(header, slots, arrows, entities, caption or "", language)
         columns.append(column)
         cells.append(column_cells)
@@ -69,15 +69,18 @@ def _read_column(
         uniform=typed.uniform and not as_text,
         merged=len(set(filled)) < len(filled),
     )
-    cells = []
-    for at, (slot, value) in enumerate(zip(slots, typed.values, strict=True)):
-        wide, unread = slot.width > width, at in typed.unread
-        if typed.type != "text" and value is not None:
-            if slot.struck or (slot.has_icon and header.changes):  # an icon that we do not know may be its sign
-                value, unread = slot.text, True
-            elif wide:  # a number across several columns may be any one's, or their sum
-                unread = typed.type in NUMERIC_TYPES and bool(re.match(r"\W*\d", slot.text))
-        cells.append(Cell(slot.text, value, slot.link, slot.link_text, wide, unread))
+    cells = [
+        Cell(slot.text, value, slot.link, slot.link_text, slot.width > width)
+        for slot, value in zip(slots, typed.values, strict=True)
+    ]
+    for at, slot in enumerate(slots) if typed.type != "text" else ():
+        signed = slot.has_icon and header.changes  # by an icon that we do not know
+        if cells[at].value is not None and (slot.struck or signed):
+            cells[at] = cells[at]._replace(value=slot.text, unread=True)
+        elif slot.width > width:  # a number across several columns may be any one's, or their sum
+            cells[at] = cells[at]._replace(unread=typed.type in NUMERIC_TYPES and bool(re.match(r"\W*\d", slot.text)))
+        elif at in typed.unread:
+            cells[at] = cells[at]._replace(unread=True)
     return column, cells
 
 

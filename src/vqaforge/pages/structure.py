@@ -58,7 +58,7 @@ def _names(header: Grid) -> list[list[str]]:
 
 def _letters(slot: Slot) -> str:
     """Its text without the case, spacing and full stops in which two printings of one header differ."""
-    return "".join(one_line(slot.text).split()).replace(".", "").casefold()
+    return "".join((one_line(slot.text) if slot.heading else slot.text).split()).replace(".", "").casefold()
 
 
 def _numbers(row: list[Slot]) -> list[Slot]:
@@ -139,8 +139,9 @@ def _is_repeat(row: list[Slot], header: list[list[str]]) -> bool:
 def _starts_a_header(rows: Grid, at: int, header: list[list[str]], before: list[Slot]) -> bool:
     """Whether a row in the body names the columns anew. Bold numbers are a total, unless the header too has years."""
     row = rows[at]
-    last = next((slot.text for slot in reversed(row) if slot.text), "")
-    if at == len(rows) - 1 or (last[:1].isdigit() and not _PERIOD.fullmatch(last)):
+    # Most rows are told at once by a number. Only a cell that is a heading may begin with one, as `1st leg` does.
+    numbered = (slot for slot in row if slot.text[:1].isdigit() and not _PERIOD.fullmatch(slot.text))
+    if at == len(rows) - 1 or any(not slot.heading or slot is row[-1] for slot in numbered):
         return False
     cells, names = [slot for slot in dict.fromkeys(row) if slot.text], {name for line in header for name in line}
     if len(cells) < 2 or _is_summary(row):

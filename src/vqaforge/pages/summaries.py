@@ -5,7 +5,6 @@ Where these leave doubt, or a reader might judge otherwise, a row is also marked
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -130,17 +129,20 @@ class _Sorter:
             self.unsure.update(
                 row for row in rows if not self._is_ranked(row) and self._is_blank(row, self._rank_column)
             )
-        for row, others in ((rows[0], rows[1:]), (rows[-1], rows[:-1])):
-            # A total has no capital city and no candidate, so it lacks some words that all the others have.
-            described = [
-                all(self.body[at][column].text[:1].isalpha() for at in others) for column in range(len(self.body[row]))
-            ]
-            lacks_words = any(said and self._is_blank(row, column) for column, said in enumerate(described))
-            if self._is_ranked(row) or (sum(described) > 1 and not lacks_words and not self._stands_out(row, others)):
-                continue
-            # The first row of a sorted list often outweighs the rest, so there it takes a near sum.
-            if 0.97 <= self.sums.share(row, others) <= (1.03 if row == rows[0] and not lacks_words else math.inf):
-                self.unsure.add(row)
+        self.unsure.update(row for row in (rows[0], rows[-1]) if self._outweighs(row, rows))
+
+    def _outweighs(self, row: int, rows: list[int]) -> bool:
+        """Whether the first or the last row is large enough to be the total of a list that is cut short."""
+        others = [other for other in rows if other != row]
+        if self._is_ranked(row) or (share := self.sums.share(row, others)) < 0.97:
+            return False
+        # A total has no capital city and no candidate, so it lacks some words that all the others have.
+        columns = range(len(self.body[row]))
+        described = [column for column in columns if all(self.body[at][column].text[:1].isalpha() for at in others)]
+        if any(self._is_blank(row, column) for column in described):
+            return True
+        # The first row of a sorted list often outweighs the rest, so there it takes a near sum.
+        return (len(described) < 2 or self._stands_out(row, others)) and (row == rows[-1] or share <= 1.03)
 
     def _weigh_label(self, at: int, label: Slot) -> None:
         """`Total` may be an oil company, `Swing` a song, and `Total Eclipse` a film."""

@@ -89,6 +89,7 @@ class Sums:
         )
 
 
+@lru_cache(maxsize=1 << 16)
 def _number(text: str, comma: bool) -> float | None:
     if not text or text[0].isalpha() or (quantity := read_quantity(text)) is None:
         return None

@@ -21,8 +21,10 @@ _ARROWS = {  # by the words in an icon's description, or in its file's name, whi
     "▲": re.compile(r"\b(?:increased?|rise|up|plus|arrowup|uparrow)\b"),
     "▬": re.compile(r"\b(?:steady|unchanged|no ?change)\b"),
 }
-_ANY_ARROW = re.compile(r"crease|fall|rise|down|up(?![a-z])|uparrow|minus|plus|steady|change")
-_PICTURE_BETWEEN_DIGITS = re.compile(r"(?<=\d)(?:<[^<>]*>){0,6}<img[^<>]*>(?:<[^<>]*>){0,6}\d")
+_PICTURE_BY_DIGIT = re.compile(r"<img[^<>]*>(?:<[^<>]*>){0,6}\d")
+_ARROW_WORDS = ("crease", "fall", "rise", "down", "up.", "up_", 'up"', "arrow", "minus", "plus", "steady", "change")
+_PICTURE_BETWEEN_DIGITS = re.compile(r"\d(?:<[^<>]*>){0,6}<img[^<>]*>(?:<[^<>]*>){0,6}\d")
+_STYLED_SPAN = re.compile(r"<s(?:pan|mall) [^<>]*?(?i:vertical-align|display: ?[^n]|float|-left)")
 _WIDEST_ICON = 32  # pixels
 _STYLES = {  # the plain HTML that looks the same
     re.compile(r"vertical-align: ?(?:super|text-top|top\b.*font-size|[0-9.]*[1-9][0-9]*(?:em|ex|%))"): "<sup>{}</sup>",
@@ -41,14 +43,11 @@ def spell_out(table: LexborNode) -> None:
     if "frac" in markup:
         for fraction in table.css(".frac, .sfrac"):
             fraction.inner_html = escape(_fraction_text(fraction))
-    if "<img" in markup and _ANY_ARROW.search(markup.lower()):
-        for icon in table.css("img"):
-            _write_arrow(icon)
-    if "<img" in markup and _PICTURE_BETWEEN_DIGITS.search(markup):
+    pictures = " ".join(re.findall(r"<img[^<>]*", markup)).lower()
+    if any(word in pictures for word in _ARROW_WORDS) or _PICTURE_BY_DIGIT.search(markup):
         for picture in table.css("img"):
-            if (cell := cell_of(picture)) and _PICTURE_BETWEEN_DIGITS.search(cell.html or ""):
-                picture.insert_before(" · ")
-    for span in reversed(table.css("span[style], small[style]")) if "style" in markup else ():
+            _write_picture(picture)
+    for span in reversed(table.css("span[style], small[style]")) if _STYLED_SPAN.search(markup) else ():
         style = (span.attrs.get("style") or "").lower()
         if (plain := next((html for look, html in _STYLES.items() if look.search(style)), None)) and text_of(span):
             span.inner_html = plain.format(span.inner_html)
@@ -80,16 +79,20 @@ def _write_formula(formula: LexborNode) -> None:
     shown.decompose(recursive=False)
 
 
-def _write_arrow(icon: LexborNode) -> None:
-    """An arrow beside a number is part of the number."""
-    attributes, cell = icon.attributes, cell_of(icon)
-    width = attributes.get("width") or "0"
-    if cell is None or not re.search(r"\d", cell.text()) or not width.isdecimal() or int(width) > _WIDEST_ICON:
+def _write_picture(picture: LexborNode) -> None:
+    """An arrow beside a number is part of the number. Any other picture keeps the digits on its two sides apart."""
+    if (cell := cell_of(picture)) is None or not re.search(r"\d", cell.text()):
         return
-    file_name = unquote(attributes.get("src") or "").partition("?")[0].rpartition("/")[2]
-    names = attributes.get("alt"), file_name, icon.parent and icon.parent.attrs.get("title")
-    if arrow := next(filter(None, (arrow_named(name or "") for name in names)), None):
-        icon.replace_with(arrow)
+    attributes = picture.attributes
+    width, file_name = (
+        attributes.get("width") or "0",
+        (attributes.get("src") or "").partition("?")[0].rpartition("/")[2],
+    )
+    is_icon = width.isdecimal() and int(width) <= _WIDEST_ICON
+    if is_icon and (arrow := arrow_named(attributes.get("alt") or "") or arrow_named(unquote(file_name))):
+        picture.replace_with(arrow)
+    elif _PICTURE_BETWEEN_DIGITS.search(cell.html or ""):
+        picture.insert_before(" · ")
 
 
 def arrow_named(name: str) -> str | None:
