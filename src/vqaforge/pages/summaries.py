@@ -6,6 +6,7 @@ Where these leave doubt, or a reader might judge otherwise, a row is also marked
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -80,13 +81,10 @@ class _Sorter:
         self.labels = [self._label_of(row) for row in body]
         self.summary = {at for at, row in enumerate(body) if is_banner(row)}
         self.unsure: set[int] = set()
-
-    @property
-    def entities(self) -> list[int]:
-        return [at for at in range(len(self.body)) if at not in self.summary]
+        self.entities = [at for at in range(len(body)) if at not in self.summary]
 
     def by_label(self) -> None:
-        rows = self.entities
+        rows = self.entities[:]
         headings_stand_out = sum(all_headings(self.body[at]) for at in rows) * 2 < len(rows)
         for at in rows:
             label = self.labels[at]
@@ -114,7 +112,7 @@ class _Sorter:
 
     def by_place(self) -> None:
         """What stands below the table's total, outside its ranking, or at an end and as large as all the rest."""
-        rows = self.entities
+        rows = self.entities[:]
         if len(rows) < 4:
             return
         for footer in (rows[-size:] for size in range(1, _LONGEST_FOOTER + 1)):
@@ -124,7 +122,7 @@ class _Sorter:
                 for row in footer if found and len(found.parts) == len(above) else ():
                     self.unsure.add(row)
                     if self.sums.share(row, above) >= _RIVAL:
-                        self.summary.add(row)
+                        self._leave_out(row, plainly=False)
         if self._rank_column is not None:
             self.unsure.update(
                 row for row in rows if not self._is_ranked(row) and self._is_blank(row, self._rank_column)
@@ -149,19 +147,24 @@ class _Sorter:
         text = label.text
         in_italics = not names_a_summary(text) and label.node is not None and bool(label.node.css_first("i, em, cite"))
         titled = label.width == 1 and (label.link_text == text or in_italics or self._is_numbered(at, label))
-        if (_TOTAL.fullmatch(text) and not titled) or (_COUNT_OF_VOTES.fullmatch(text) and self._is_election):
+        total = _TOTAL.fullmatch(text)
+        if (total and not titled and text != "Total") or (_COUNT_OF_VOTES.fullmatch(text) and self._is_election):
             self._leave_out(at, plainly=True)
             return
         rows = self.entities
-        stands_out, found = self._stands_out(at, rows), self.sums.best(rows, rows.index(at))
+        stands_out, found = self._stands_out(at, rows), self.sums.best(rows, bisect_left(rows, at))
         adds_up = found is not None and (found.digits >= _CHANCE or len(found.parts) == len(rows) - 1)
-        if titled and not adds_up and not (stands_out and _TOTAL.fullmatch(text)):
+        if titled and not adds_up and not (stands_out and total):
             if stands_out or not (in_italics or self._is_ranked(at)):
                 self.unsure.add(at)
+        elif total:
+            self._leave_out(at, plainly=stands_out or found is not None or self.sums.is_largest(at))
         elif _WHOLE.fullmatch(text) or _COUNT_OF_VOTES.fullmatch(text):
             self._leave_out(at, plainly=stands_out)
-        elif adds_up or stands_out or not self._reads_as_name(text):
+        elif adds_up or not self._reads_as_name(text):
             self._leave_out(at, plainly=adds_up or stands_out or at == len(self.body) - 1)
+        elif stands_out:
+            self._leave_out(at, plainly=False)
         else:
             self.unsure.add(at)
 
@@ -175,6 +178,8 @@ class _Sorter:
         return found.exact and found.digits >= 1.5 and self._stands_out(row, found.parts)
 
     def _leave_out(self, row: int, *, plainly: bool) -> None:
+        if row not in self.summary:
+            del self.entities[bisect_left(self.entities, row)]
         self.summary.add(row)
         (self.unsure.discard if plainly else self.unsure.add)(row)
 

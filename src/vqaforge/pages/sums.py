@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from vqaforge.pages.grid import Grid
@@ -13,6 +15,8 @@ from vqaforge.pages.numbers import decimal_mark, read_quantity
 _NEAR = 0.005  # of a total: a page's own slips, and parts from another day
 _LEADS = 2  # columns in which a run of parts is looked for
 _FEW = 20  # up to this, sums agree by chance
+_MOST_TOTALS = 20  # a total of all rows is among this many of the largest, behind only other totals
+_MOST_RUNS = 40  # that are compared with one row, in one direction
 _LONGEST_RUN = 400  # rows
 
 
@@ -33,6 +37,16 @@ class Sums:
         columns = ([_number(slot.text, comma) for slot in slots] for slots in zip(*body, strict=True))
         numeric = [column for column in columns if column.count(None) * 2 < len(column)]
         self.columns = sorted(numeric, key=lambda column: -len(set(column)) * max(abs(n or 0) for n in column))
+        self._tops = [
+            heapq.nlargest(_MOST_TOTALS, range(len(body)), [n or 0 for n in c].__getitem__)
+            for c in self.columns[:_LEADS]
+        ]
+
+    def is_largest(self, row: int) -> bool:
+        """Whether no row has a larger number in the main column, or this row has none there."""
+        if not self.columns or (own := self.columns[0][row]) is None:
+            return True
+        return own >= (self.columns[0][self._tops[0][0]] or 0)
 
     def has_numbers(self, row: int) -> bool:
         """Whether the row has a number where most rows have one."""
@@ -50,19 +64,12 @@ class Sums:
         return min((own / rest if rest > _FEW else 0 for own, rest in sums), default=0)
 
     def _runs(self, rows: Sequence[int], at: int) -> Iterator[list[int]]:
-        for column in self.columns[:_LEADS]:
+        for column, tops in zip(self.columns, self._tops, strict=False):
             if not (total := column[rows[at]]) or total < 0:
                 continue
             for step in (1, -1):
-                so_far, end = 0.0, at + step
-                while 0 <= end < len(rows) and abs(end - at) < _LONGEST_RUN:
-                    if (so_far := so_far + (column[rows[end]] or 0)) > 1.02 * total:
-                        break
-                    if so_far >= 0.98 * total and abs(end - at) > 1:
-                        yield [rows[part] for part in range(at + step, end + step, step)]
-                    end += step
-            # No part is larger than its total, which few rows pass, so the sum of all is seldom worked out.
-            if all((column[row] or 0) <= total for row in rows):
+                yield from islice(_runs_near(total, column, rows, at, step), _MOST_RUNS)
+            if rows[at] in tops and all((column[row] or 0) <= total for row in rows):
                 yield [row for row in rows if row != rows[at]]
 
     def _compare(self, row: int, parts: list[int], *, whole: bool) -> Sum | None:
@@ -87,6 +94,19 @@ class Sums:
         return (
             Sum(parts, len(shares), digits, exact) if shares and misses * (1 if whole else 2) <= len(shares) else None
         )
+
+
+def _runs_near(
+    total: float, column: Sequence[float | None], rows: Sequence[int], at: int, step: int
+) -> Iterator[list[int]]:
+    """The runs of two or more rows, going down or up from `rows[at]`, that add up to nearly the total."""
+    so_far, end = 0.0, at + step
+    while 0 <= end < len(rows) and abs(end - at) < _LONGEST_RUN:
+        if (so_far := so_far + (column[rows[end]] or 0)) > 1.02 * total:
+            return
+        if so_far >= 0.98 * total and abs(end - at) > 1:
+            yield [rows[part] for part in range(at + step, end + step, step)]
+        end += step
 
 
 @lru_cache(maxsize=1 << 16)
