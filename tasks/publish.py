@@ -20,7 +20,15 @@ from vqaforge.store.disk import address_of
 from vqaforge.store.manifest import Origins, StageCount
 from vqaforge.store.needs import needs_path, unfinished_path, write_needs
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, accept, find_release, latest_release, latest_version, why_withheld, withhold
+from vqaforge.store.release import (
+    Release,
+    accept,
+    find_release,
+    held_back,
+    latest_release,
+    latest_version,
+    why_withheld,
+)
 from vqaforge.store.transfer import MANIFEST
 from vqaforge.tasks.audit import audit_release
 from vqaforge.tasks.build import Build, Done
@@ -90,11 +98,10 @@ def _write(
     usage = sum((one.usage for one in reports), Usage())
     cost, recipe = asdict(usage) | {"usd": round(usage.usd, 6)}, build.recipe.for_kind(contents.kind)
     write_needs(needs_path(build.store, build.name, folder.name), build.results())
-    if not files.exists(folder / MANIFEST):
-        withhold(folder, "held back")
     rejects = ((one.name, reject) for one in reports for reject in build.rejects(one.name))
     provenance = Provenance(recipe, origins, models | _roles(build), stages, cost, rejects)
-    published, existed = publish(folder.parent, folder.name, provenance, contents, Blobs(build.store), latest=False)
+    with held_back(folder):
+        published, existed = publish(folder.parent, folder.name, provenance, contents, Blobs(build.store), latest=False)
     made = published.manifest
     ours = made.model_copy(update=provenance.public() | {"inputs": origins.inputs})
     if made != ours:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -25,7 +26,15 @@ from vqaforge.store.cache import Reject
 from vqaforge.store.files import exists
 from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import Release, check_kind, latest_base, latest_version, make_latest, why_withheld, withhold
+from vqaforge.store.release import (
+    Release,
+    check_kind,
+    held_back,
+    latest_base,
+    latest_version,
+    make_latest,
+    why_withheld,
+)
 from vqaforge.store.transfer import MANIFEST
 from vqaforge.store.verify import first_alteration
 from vqaforge.store.wiki_contents import WikiContents
@@ -89,10 +98,10 @@ def apply_decisions(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Rev
         results=json.loads(json.dumps(found)),
     )
     dataset, version = subject.store / "releases" / base.manifest.name, version_of([*hashes, revision.left_out])
-    if why_withheld(dataset / base.manifest.version) == "held back" and not exists(dataset / version / MANIFEST):
-        withhold(dataset / version, "held back")
+    is_held = why_withheld(dataset / base.manifest.version) == "held back"
     provenance = _provenance(base, sifting, subject.named.manifest.version, revision)
-    release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=False)
+    with held_back(dataset / version) if is_held else nullcontext():
+        release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=False)
     return Revised(release, sifting.counts, sifting.rejects, existed)
 
 

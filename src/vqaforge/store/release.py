@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -226,6 +227,18 @@ def make_latest(dataset: Path, version: str) -> None:
 def withhold(folder: Path, why: Withheld) -> None:
     """Mark a release, which need not exist yet, until it is made the latest."""
     files.write(_mark(folder), why.encode())
+
+
+@contextmanager
+def held_back(folder: Path) -> Iterator[None]:
+    """Hold back a release that is written meanwhile, unless it exists already. If the writing fails, no mark stays."""
+    if not files.exists(folder / MANIFEST):
+        withhold(folder, "held back")
+    try:
+        yield
+    finally:
+        if not files.exists(folder / MANIFEST):
+            files.remove(_mark(folder))
 
 
 def why_withheld(folder: Path) -> str | None:
