@@ -91,9 +91,9 @@ class Sums:
                     # A run of any length comes within one part of any total, so only what is nearer counts.
                     digits += max(0, math.log10(abs(total) / (1 if whole else len(numbers)) / (2 * gap + unit)))
                 shares.append(share)
-        return (
-            Sum(parts, len(shares), digits, exact) if shares and misses * (1 if whole else 2) <= len(shares) else None
-        )
+        if not shares or misses * (1 if whole else 2) > len(shares):
+            return None
+        return Sum(parts, len(shares), digits, exact)
 
 
 def _runs_near(

@@ -84,10 +84,8 @@ def _write_picture(picture: LexborNode) -> None:
     if (cell := cell_of(picture)) is None or not re.search(r"\d", cell.text()):
         return
     attributes = picture.attributes
-    width, file_name = (
-        attributes.get("width") or "0",
-        (attributes.get("src") or "").partition("?")[0].rpartition("/")[2],
-    )
+    width = attributes.get("width") or "0"
+    file_name = (attributes.get("src") or "").partition("?")[0].rpartition("/")[2]
     is_icon = width.isdecimal() and int(width) <= _WIDEST_ICON
     if is_icon and (arrow := arrow_named(attributes.get("alt") or "") or arrow_named(unquote(file_name))):
         picture.replace_with(arrow)

@@ -92,13 +92,15 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
 
 def check_cells(keyed: Keyed, article: Article) -> None:
     """Reject a question if its query reads a number that its table does not show. A chart answers for its table."""
+    if keyed.proof is None:
+        return
+    sources = dict(zip("abc", keyed.evidence, strict=False))
     tables = {
         name: evidence_html(article.tables[source.table], article.document.language)
-        for name, source in zip("abc", keyed.evidence, strict=False)
+        for name, source in sources.items()
         if source.table < len(article.tables)
     }
-    if keyed.proof:
-        check_shown(keyed.proof.sql, dict(zip("abc", (one.data for one in keyed.evidence), strict=False)), tables)
+    check_shown(keyed.proof.sql, {name: source.data for name, source in sources.items()}, tables)
 
 
 def split_of(document: Document, splits: SplitSettings) -> str:

@@ -11,8 +11,8 @@ from vqaforge.pages.table import Value
 from vqaforge.questions.proof.data import Answer, Data, Reads, Sources
 from vqaforge.questions.proof.query import Query
 from vqaforge.questions.proof.sandbox import Sandbox
+from vqaforge.questions.proof.witnesses import Place
 
-Place = tuple[int, str]  # row from 0, column
 _MOST_OUTLIERS = 2  # at one end of a column
 _STAND_INS = 12  # values of its column that an uncertain cell is tried with
 
