@@ -40,7 +40,7 @@ lint: $(INSTALLED)
 typecheck: $(INSTALLED)
 	rm -rf build/typecheck && mkdir -p build/typecheck
 	cp -R src/vqaforge build/typecheck/
-	cp -R cli flows prompts tasks build/typecheck/vqaforge/
+	cp -R flows prompts tasks build/typecheck/vqaforge/
 	$(BIN)/mypy build/typecheck/vqaforge
 
 benchmark: $(INSTALLED)

@@ -23,10 +23,10 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from vqaforge import open_release
-from vqaforge.infographics.agree import matching
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.store.release import Release
+from vqaforge.infographics.questions.agree import matching
+from vqaforge.infographics.questions.locate import Page
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.reading import Release
 
 
 def _refused(release: Release) -> list[ImageQuestion]:

@@ -23,15 +23,14 @@ from functools import partial
 from math import isclose
 from pathlib import Path
 
-from vqaforge.errors import Rejected
-from vqaforge.figures.agreement import agree, line_up
-from vqaforge.figures.confirm import look_at
-from vqaforge.figures.ink import Ink
-from vqaforge.figures.reading import Reading, fold
-from vqaforge.figures.tabulate import PROMPTS, ReadChart, read_twice, settle
-from vqaforge.images.chart import Chart, ChartKind, Series
-from vqaforge.images.decode import decode_image
-from vqaforge.images.render import render_chart
+from vqaforge.charts.drawing.chart import Chart, ChartKind, Series
+from vqaforge.charts.drawing.render import render_chart
+from vqaforge.charts.reading.confirm import look_at
+from vqaforge.charts.reading.ink import Ink
+from vqaforge.charts.reading.reply import Reading, fold
+from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, agree, line_up, read_twice, settle
+from vqaforge.core.errors import Rejected
+from vqaforge.imaging.decode import decode_image
 
 PORTS = ("Orlavik", "Skerrow", "Gullhaven East", "Wexmoor", "Velmarch Province", "Erlenquell", "Tarn", "Port Ansel")
 TRADES = ("Exports", "Imports", "Transit trade")
@@ -144,11 +143,12 @@ def try_rule(title: str, charts: Iterable[tuple[str, bytes, Reading]]) -> None:
 
 
 def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
-    from vqaforge.models.chat.asker import Asker
-    from vqaforge.models.chat.call import Awaited
-    from vqaforge.models.chat.dispatch import Dispatcher, Spending
-    from vqaforge.models.chat.settings import ModelSettings
-    from vqaforge.models.prompt import load_prompts
+    from vqaforge.llm.asker import Asker
+    from vqaforge.llm.call import Awaited
+    from vqaforge.llm.dispatch import Dispatcher
+    from vqaforge.llm.prompts import load_prompts
+    from vqaforge.llm.settings import ModelSettings
+    from vqaforge.llm.spending import Spending
 
     settings, failed = ModelSettings(name=model), dict[str, str]()
     tally: Counter[str] = Counter()

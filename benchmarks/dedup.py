@@ -23,8 +23,8 @@ from dedup_made import COPIES, VARIANTS, encoded, margin_words, turned
 from dedup_peer import phasher
 from PIL import Image
 
-from vqaforge.dedup.find import find_duplicates
-from vqaforge.dedup.folder import survey
+from vqaforge.infographics.dedup.find import find_duplicates
+from vqaforge.infographics.dedup.folder import survey
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.obtain import text_of
 from vqaforge.recipe import load_recipe

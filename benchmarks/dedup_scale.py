@@ -19,12 +19,12 @@ from collections import defaultdict
 import numpy as np
 from dedup_peer import phasher
 
-from vqaforge.dedup.entry import NUMBER, SURE, WORD, Entry
-from vqaforge.dedup.find import Outcome, sort_out
-from vqaforge.dedup.hashes import SKETCH, Look
-from vqaforge.dedup.index import codes_of, near_hashes
-from vqaforge.dedup.verdict import Verdict
-from vqaforge.dedup.words import Match
+from vqaforge.imaging.hashes import SKETCH, Look
+from vqaforge.infographics.dedup.candidates import codes_of, near_hashes
+from vqaforge.infographics.dedup.entry import NUMBER, SURE, WORD, Entry
+from vqaforge.infographics.dedup.find import sort_out
+from vqaforge.infographics.dedup.verdict import Outcome, Verdict
+from vqaforge.infographics.dedup.words import Match
 from vqaforge.recipe import load_recipe
 
 _VOCABULARY = 300_000

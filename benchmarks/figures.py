@@ -22,10 +22,10 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "scripts"))
 
 from figure_head.training import Example, arguments, fit, made_up_examples, real_examples
 
-from vqaforge.images.copies import find_copies, fingerprint
-from vqaforge.images.decode import decode_image
-from vqaforge.images.screen import screen, screen_as_paper
-from vqaforge.models.figures import ENCODER, KINDS, Kind, classify
+from vqaforge.imaging.copies import find_copies, fingerprint
+from vqaforge.imaging.decode import decode_image
+from vqaforge.wiki.figures.candidates import screen, screen_as_paper
+from vqaforge.wiki.figures.classifier import ENCODER, KINDS, Kind, classify
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ from playwright.sync_api import Page as Tab
 from playwright.sync_api import sync_playwright
 
 from vqaforge import open_release
-from vqaforge.pages.extract import extract_article
-from vqaforge.pages.page import Page
-from vqaforge.questions.question import Question
-from vqaforge.sources.files import list_files
-from vqaforge.sources.read import read_pages
+from vqaforge.core.document import Page
+from vqaforge.release.question import Question
+from vqaforge.wiki.pages.extract import extract_article
+from vqaforge.wiki.sources.files import list_files
+from vqaforge.wiki.sources.read import read_pages
 
 # What MediaWiki's own style sheets do to a table. A dump has only those of its templates.
 SKIN = """

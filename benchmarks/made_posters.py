@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
-from vqaforge.export.textract import blocks_of
+from vqaforge.export.infographicvqa import blocks_of
 from vqaforge.ocr.read import read_text
 
 TOPICS = {

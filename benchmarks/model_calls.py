@@ -20,12 +20,12 @@ from pathlib import Path
 
 from openai import AsyncOpenAI
 
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import Call
-from vqaforge.models.chat.dispatch import Dispatcher
-from vqaforge.models.chat.request import Request
-from vqaforge.models.chat.settings import ModelSettings
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import Call
+from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.llm.request import Request
+from vqaforge.llm.settings import ModelSettings
+from vqaforge.llm.spending import Spending
 
 TARGET = 0.8
 MODEL = "gpt-4o-mini"

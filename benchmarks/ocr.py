@@ -29,12 +29,12 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.ocr.read import read_text
-from vqaforge.ocr.text import Box
 from vqaforge.recipe import load_recipe
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")  # rapidocr opens no SVG or PDF

@@ -30,11 +30,11 @@ from typing import Any
 import httpx
 import psutil
 
-from vqaforge.questions.question import question_id
+from vqaforge.release.question import question_id
+from vqaforge.release.reading import Release, open_release
 from vqaforge.review.actions import Vote
 from vqaforge.review.items import choice_key
 from vqaforge.review.log import Log, log_path
-from vqaforge.store.release import Release, open_release
 
 _ROUNDS = 200
 _PEER = """SELECT key FROM items WHERE votes < 3

@@ -18,9 +18,9 @@ from pathlib import Path
 
 from PIL import Image, ImageFilter
 
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
 from vqaforge.infographics.prepare import prepare
-from vqaforge.infographics.screen import screen
+from vqaforge.infographics.screen.rules import screen
 from vqaforge.ocr.obtain import text_of
 from vqaforge.ocr.text import Text
 from vqaforge.recipe import load_recipe

@@ -17,12 +17,12 @@ import imgkit
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.pages.locate import content_of
-from vqaforge.pages.page import Page
-from vqaforge.snapshots.renderers import Renderer, find_renderer
-from vqaforge.snapshots.take import take_snapshot
-from vqaforge.sources.files import list_files
-from vqaforge.sources.read import read_pages
+from vqaforge.core.document import Page
+from vqaforge.wiki.pages.locate import content_of
+from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
+from vqaforge.wiki.snapshots.take import take_snapshot
+from vqaforge.wiki.sources.files import list_files
+from vqaforge.wiki.sources.read import read_pages
 
 _LAST_ROW = 32_767  # wkhtmltoimage leaves all below it blank
 

@@ -25,9 +25,9 @@ import pandas as pd
 from measured import measure
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.pages.extract import extract_article
-from vqaforge.pages.page import Page
-from vqaforge.sources.read import read_pages
+from vqaforge.core.document import Page
+from vqaforge.wiki.pages.extract import extract_article
+from vqaforge.wiki.sources.read import read_pages
 
 Row = tuple[str, ...]
 

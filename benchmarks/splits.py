@@ -12,10 +12,10 @@ import time
 from collections import Counter
 from random import Random
 
-from vqaforge.questions.question import Credit, EvidenceRef, Question
+from vqaforge.questions.splits.assign import Splitter
 from vqaforge.recipe import load_recipe
-from vqaforge.splits.assign import Splitter
-from vqaforge.splits.draw import drawn_split
+from vqaforge.release.question import Credit, EvidenceRef, Question
+from vqaforge.release.splits import drawn_split
 
 SISTERS = 10  # one article in so many shows half the rows of the table before it
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from prefect import flow
 
-from vqaforge.collect.access import Access
 from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
+from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.spending import Spending
 from vqaforge.recipe import Recipe
-from vqaforge.sources.online import Online
 from vqaforge.store.disk import store_path
-from vqaforge.tasks.build import Build
-from vqaforge.tasks.gate import Gate
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.progress import Built, Forecast
 from vqaforge.tasks.infographics.artifacts import show
 from vqaforge.tasks.infographics.collect import collect_images
 from vqaforge.tasks.infographics.dedup import dedup
@@ -23,7 +22,8 @@ from vqaforge.tasks.infographics.ocr import ocr
 from vqaforge.tasks.infographics.release import release
 from vqaforge.tasks.infographics.screen import SCREEN
 from vqaforge.tasks.infographics.split import split_images
-from vqaforge.tasks.progress import Built, Forecast
+from vqaforge.tasks.shared.gate import Gate
+from vqaforge.wiki.online import Online
 
 
 @flow(name="infographics", flow_run_name=run_name)

@@ -14,17 +14,17 @@ from prefect.context import FlowRunContext
 from prefect.runtime import flow_run
 from prefect.states import Completed
 
-from vqaforge.errors import Damaged, Paused, VqaforgeError
+from vqaforge.core.errors import Damaged, Paused, VqaforgeError
+from vqaforge.core.workers import usual_workers
 from vqaforge.store import bucket
 from vqaforge.store.disk import settles_races
 from vqaforge.store.locks import Busy, hold, refuse
 from vqaforge.store.needs import forget_damaged
-from vqaforge.tasks.accounts import show_so_far
-from vqaforge.tasks.build import Build
-from vqaforge.tasks.cluster import Cluster
-from vqaforge.tasks.crew import Pool
-from vqaforge.tasks.progress import PAUSED, Built, Forecast
-from vqaforge.workers import usual_workers
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.executors import ProcessExecutor
+from vqaforge.tasks.engine.progress import PAUSED, Built, Forecast
+from vqaforge.tasks.engine.ray import RayExecutor
+from vqaforge.tasks.shared.artifacts import show_so_far
 
 SKIPPED = "Skipped"
 Stages = Callable[[], Built | Forecast]
@@ -43,7 +43,9 @@ def conduct(build: Build, workers: int | None, ray: str | None, stages: Stages) 
         with _store_in_log(build), _turn(build):
             if not settles_races(build.store):
                 build.warn("The S3 server ignores conditions on writes, so only one machine at a time may use it.")
-            with build.tasks.using(Cluster(ray, build.store, build.warn) if ray else Pool(workers or usual_workers())):
+            with build.tasks.using(
+                RayExecutor(ray, build.store, build.warn) if ray else ProcessExecutor(workers or usual_workers())
+            ):
                 return _mending(build, stages)
     except Busy as busy:
         return Completed(name=SKIPPED, message=f"Another run of {build.name} is already waiting its turn, on {busy}.")

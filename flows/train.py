@@ -11,18 +11,17 @@ import torch
 from prefect import flow, get_run_logger
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 
-from vqaforge.baselines.course import open_parts, read_examples
 from vqaforge.baselines.encoders import device
+from vqaforge.baselines.examples import TRAIN, open_parts, read_examples
 from vqaforge.baselines.loop import Phase
 from vqaforge.baselines.settings import Model, load_settings
-from vqaforge.baselines.splits import TRAIN
 from vqaforge.baselines.training import Student
-from vqaforge.errors import VqaforgeError
-from vqaforge.markdown import escape, table
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.markdown import escape, table
 from vqaforge.store.disk import store_path
 from vqaforge.store.locks import hold
-from vqaforge.tasks.progress import WATCHER, Progress
-from vqaforge.tasks.runner import Tasks
+from vqaforge.tasks.engine.progress import WATCHER, Progress
+from vqaforge.tasks.engine.runner import Tasks
 
 _LINES = 20  # in a phase's log
 

@@ -5,36 +5,36 @@ from __future__ import annotations
 from prefect import flow
 
 from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.spending import Spending
 from vqaforge.recipe import Recipe
-from vqaforge.sources.inputs import Inputs, sort_sources
-from vqaforge.sources.online import Online
 from vqaforge.store.disk import store_path
-from vqaforge.tasks.artifacts import show
-from vqaforge.tasks.build import Build
-from vqaforge.tasks.classify import give_topics
-from vqaforge.tasks.confirm import confirm
-from vqaforge.tasks.describe import describe
-from vqaforge.tasks.download import download
-from vqaforge.tasks.extract import EXTRACT
-from vqaforge.tasks.figures import figures
-from vqaforge.tasks.filter import filter_questions
-from vqaforge.tasks.gate import Gate
-from vqaforge.tasks.guess import guess
-from vqaforge.tasks.pair import PAIR
-from vqaforge.tasks.progress import Built, Forecast
-from vqaforge.tasks.prove import write_by_rule
-from vqaforge.tasks.rank import rank
-from vqaforge.tasks.read import read
-from vqaforge.tasks.recognise import recognise
-from vqaforge.tasks.release import release
-from vqaforge.tasks.render import RENDER
-from vqaforge.tasks.reword import reword
-from vqaforge.tasks.select import select
-from vqaforge.tasks.shortlist import shortlist
-from vqaforge.tasks.snapshot import snapshot
-from vqaforge.tasks.tabulate import tabulate
-from vqaforge.tasks.write import write
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.progress import Built, Forecast
+from vqaforge.tasks.shared.gate import Gate
+from vqaforge.tasks.wiki.artifacts import show
+from vqaforge.tasks.wiki.classify import give_topics
+from vqaforge.tasks.wiki.confirm import confirm
+from vqaforge.tasks.wiki.describe import describe
+from vqaforge.tasks.wiki.download import download
+from vqaforge.tasks.wiki.extract import EXTRACT
+from vqaforge.tasks.wiki.figures import figures
+from vqaforge.tasks.wiki.filter import filter_questions
+from vqaforge.tasks.wiki.guess import guess
+from vqaforge.tasks.wiki.pair import PAIR
+from vqaforge.tasks.wiki.prove import write_by_rule
+from vqaforge.tasks.wiki.rank import rank
+from vqaforge.tasks.wiki.read import read
+from vqaforge.tasks.wiki.recognise import recognise
+from vqaforge.tasks.wiki.release import release
+from vqaforge.tasks.wiki.render import RENDER
+from vqaforge.tasks.wiki.reword import reword
+from vqaforge.tasks.wiki.select import select
+from vqaforge.tasks.wiki.shortlist import shortlist
+from vqaforge.tasks.wiki.snapshot import snapshot
+from vqaforge.tasks.wiki.tabulate import tabulate
+from vqaforge.tasks.wiki.write import write
+from vqaforge.wiki.online import Online
+from vqaforge.wiki.sources.inputs import Inputs, sort_sources
 
 
 @flow(name="wiki", flow_run_name=run_name)

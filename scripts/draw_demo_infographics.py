@@ -13,7 +13,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from vqaforge.images.decode import decode_image
+from vqaforge.imaging.decode import decode_image
 
 FOLDER = Path(__file__).parent.parent / "src" / "vqaforge" / "data" / "infographics"
 WIDTH = 720

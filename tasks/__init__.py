@@ -1,1 +1,1 @@
-"""Prefect tasks: the stages, and the mechanism that shards, caches, counts and shows them."""
+"""The stages of the pipelines, and the engine that runs them as Prefect tasks."""

@@ -10,9 +10,10 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from vqaforge.dedup.find import entry_of, find_duplicates
-from vqaforge.dedup.hashes import look_of
-from vqaforge.dedup.turns import turned_boxes
+from vqaforge.imaging.hashes import look_of
+from vqaforge.infographics.dedup.entry import entry_of
+from vqaforge.infographics.dedup.find import find_duplicates
+from vqaforge.infographics.dedup.turns import turned_boxes
 from vqaforge.ocr.text import Text, Word
 from vqaforge.recipe import load_recipe
 

@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from services import prefect_url
-from vqaforge.pages.extract import extract_article
-from vqaforge.pages.page import Document, Page
+from vqaforge.core.document import Document, Page
 from vqaforge.questions.describe import describe_tables
 from vqaforge.questions.generate import write_drafts
 from vqaforge.questions.pairs import find_pairs
 from vqaforge.recipe import load_recipe
+from vqaforge.wiki.pages.extract import extract_article
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = Path(str(files("vqaforge") / "data" / "sample"))

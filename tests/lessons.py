@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits
 from PIL import Image
 from posters import page_of
 
-from vqaforge.export.textract import blocks_of
+from vqaforge.export.infographicvqa import blocks_of
 
 FILLER = ["and so on and so on"] * 6
 IMAGES = {

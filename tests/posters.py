@@ -4,7 +4,7 @@ import json
 
 from scripted import Scripted, tagged
 
-from vqaforge.infographics.locate import Page
+from vqaforge.infographics.questions.locate import Page
 from vqaforge.ocr.text import Text, Word
 
 

@@ -14,26 +14,26 @@ from fastapi.testclient import TestClient
 from PIL import Image
 
 from helpers import COMMAND, ROOT
-from vqaforge.digest import digest_bytes
-from vqaforge.figures.gallery import Gallery
+from vqaforge.core.digest import digest_bytes
 from vqaforge.infographics.contents import ImageContents, Released
-from vqaforge.infographics.records import image_question_id
+from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.question import Check, question_id
+from vqaforge.release.figures import Gallery
+from vqaforge.release.images import image_question_id
+from vqaforge.release.manifest import Origins, content_hash, version_of
+from vqaforge.release.publish import Provenance, publish
+from vqaforge.release.question import Check, question_id
+from vqaforge.release.reading import open_release
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
-from vqaforge.review.desk import Desk
 from vqaforge.review.items import Catalogue
 from vqaforge.review.plan import Plan, keep_plan, last_plan
 from vqaforge.review.revise import revise
-from vqaforge.review.sifting import files_of
+from vqaforge.review.revision_filter import files_of
+from vqaforge.review.service import ReviewService
 from vqaforge.review.subject import open_subject
 from vqaforge.store.cache import Reject
-from vqaforge.store.manifest import Origins, content_hash, version_of
-from vqaforge.store.publish import Provenance, publish
-from vqaforge.store.release import open_release
-from vqaforge.store.verify import verify
-from vqaforge.store.wiki_contents import WikiContents
+from vqaforge.verification import verify
 
 KEPT = ROOT / "tests" / "store"
 FAILED = Check(name="no-source", model="a-judge", prompt="judge@1", replies=("A",), passed=False)
@@ -154,7 +154,7 @@ def app_of(release, access=None, **plan):
     """A function that gives a reviewer by name, with the app running in this process."""
     with open_subject(str(release.path), None, create=True) as subject:
         keep_plan(subject.log, subject.base.manifest.version, Plan(**plan))
-        desk = Desk(Catalogue(subject.base), subject.log, Plan(**plan))
+        desk = ReviewService(Catalogue(subject.base), subject.log, Plan(**plan))
         with TestClient(create_app(desk, access or Access()), base_url="http://127.0.0.1:4300") as client:
 
             def person(name=None, token=None):

@@ -8,10 +8,10 @@ from contextlib import closing
 from itertools import permutations, product
 
 from standin.openai_rules import prompt_of
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import Awaited
-from vqaforge.models.chat.dispatch import Dispatcher
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import Awaited
+from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.llm.spending import Spending
 
 
 def prompts_of(calls):

@@ -62,7 +62,7 @@ def kill_all(process):
 @cache
 def prefect_url():
     """One server for all builds of this process that do not look at their store's own, which is slow to start."""
-    from vqaforge.flows.server import serve
+    from vqaforge.flows.hosting.server import serve
 
     atexit.register((stack := ExitStack()).close)
     home = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))

@@ -1,7 +1,8 @@
 import pytest
 
-from vqaforge.errors import UsageError
-from vqaforge.recipe import SKILLS, load_recipe
+from vqaforge.core.errors import UsageError
+from vqaforge.recipe import load_recipe
+from vqaforge.recipe.sections import SKILLS
 
 
 def test_the_paper_recipe_has_the_published_settings():

@@ -22,8 +22,8 @@ from figure_head.maps import data_map, landslide_map, plain_map
 from figure_head.others import other
 from figure_head.press import press_chart
 from figure_head.schemes import scheme, sparse
-from vqaforge.images.decode import decode_image
-from vqaforge.models.figures import HEAD_FORMAT, KINDS, LAYERS, Head, Kind, embed
+from vqaforge.imaging.decode import decode_image
+from vqaforge.wiki.figures.classifier import HEAD_FORMAT, KINDS, LAYERS, Head, Kind, embed
 
 _REAL_WEIGHT = 2.0  # of a real image against a made-up one
 _C = 0.01

@@ -9,23 +9,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vqaforge.errors import Rejected, VqaforgeError
-    from vqaforge.questions.proof.data import Data
-    from vqaforge.questions.proof.prover import prove
-    from vqaforge.store.release import open_release
-    from vqaforge.store.verify import verify
-    from vqaforge.tables import read_tables
+    from vqaforge.core.errors import Rejected, VqaforgeError
+    from vqaforge.proof.data import Data
+    from vqaforge.proof.prover import prove
+    from vqaforge.release.reading import open_release
+    from vqaforge.verification import verify
+    from vqaforge.wiki.articles import read_tables
 
 __all__ = ["Data", "Rejected", "VqaforgeError", "open_release", "prove", "read_tables", "verify"]
 
 _HOMES = {
-    "Data": "questions.proof.data",
-    "Rejected": "errors",
-    "VqaforgeError": "errors",
-    "open_release": "store.release",
-    "prove": "questions.proof.prover",
-    "read_tables": "tables",
-    "verify": "store.verify",
+    "Data": "proof.data",
+    "Rejected": "core.errors",
+    "VqaforgeError": "core.errors",
+    "open_release": "release.reading",
+    "prove": "proof.prover",
+    "read_tables": "wiki.articles",
+    "verify": "verification",
 }
 
 

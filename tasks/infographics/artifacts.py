@@ -8,17 +8,17 @@ from textwrap import shorten
 
 from PIL import Image, ImageDraw
 
-from vqaforge.images.decode import decode_image
+from vqaforge.core.markdown import escape, table
+from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.markdown import escape, table
+from vqaforge.release.images import ImageQuestion
 from vqaforge.store.blobs import Blobs
-from vqaforge.tasks.accounts import post, preview
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.infographics.dedup import Groups, picture
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.release import questions_of
 from vqaforge.tasks.infographics.screen import SCREEN
+from vqaforge.tasks.shared.artifacts import post, preview
 
 _SHEET, _GROUPS, _ACROSS, _ASKED = 48, 12, 4, 3  # images, groups, images in a row, images with questions
 _THUMBNAIL = (200, 300)

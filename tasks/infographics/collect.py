@@ -9,21 +9,23 @@ from dataclasses import dataclass, field
 from os.path import commonpath
 from pathlib import Path
 
-from vqaforge.collect.access import Access
-from vqaforge.collect.engines import is_search
-from vqaforge.collect.folders import storable
-from vqaforge.collect.found import Found, Origin
-from vqaforge.collect.gather import PASSING, collect
-from vqaforge.collect.sources import is_local
-from vqaforge.digest import digest, digest_file
-from vqaforge.errors import Rejected
-from vqaforge.paths import printable_name, user_path
-from vqaforge.private import without_secrets
+from vqaforge.core.digest import digest, digest_file
+from vqaforge.core.errors import Rejected
+from vqaforge.core.paths import printable_name, user_path
+from vqaforge.core.privacy import without_secrets
+from vqaforge.infographics.collect.access import Access
+from vqaforge.infographics.collect.fetch import PASSING
+from vqaforge.infographics.collect.folders import storable
+from vqaforge.infographics.collect.gather import collect
+from vqaforge.infographics.collect.origins import CollectedImage
+from vqaforge.infographics.collect.search import is_search
+from vqaforge.infographics.collect.sources import is_local
+from vqaforge.release.images import Origin
+from vqaforge.release.manifest import Input, Origins
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
-from vqaforge.store.manifest import Input, Origins
-from vqaforge.tasks.build import Build, Done
-from vqaforge.tasks.stage import Stage
+from vqaforge.tasks.engine.build import Build, Done
+from vqaforge.tasks.engine.stage import Stage
 
 IDENTICAL = "identical"
 
@@ -62,7 +64,7 @@ def collect_images(build: Build, sources: Sequence[str], access: Access, limit: 
     twins: dict[str, list[Origin]] = {}
     prefixes = _prefixes(paths)
 
-    def read(items: Iterable[tuple[str, Found | Rejected]]) -> Done:
+    def read(items: Iterable[tuple[str, CollectedImage | Rejected]]) -> Done:
         rejects = []
         for number, (place, found) in enumerate(items, 1):
             build.progress.advanced(COLLECT.name, number, None)

@@ -7,22 +7,23 @@ from functools import partial
 
 from PIL import Image
 
-from vqaforge.collect.found import Origin
-from vqaforge.dedup.find import Copy, Outcome, entry_of, find_duplicates
-from vqaforge.digest import digest
-from vqaforge.images.copies import same_later_frames
-from vqaforge.images.decode import decode_image, has_frames
+from vqaforge.core.digest import digest
+from vqaforge.imaging.copies import same_later_frames
+from vqaforge.imaging.decode import decode_image, has_frames
+from vqaforge.infographics.dedup.entry import entry_of
+from vqaforge.infographics.dedup.find import find_duplicates
+from vqaforge.infographics.dedup.verdict import Copy, Outcome
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.infographics.records import Duplicate
+from vqaforge.release.images import Duplicate, Origin
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
 from vqaforge.store.scratch import DiskList
-from vqaforge.tasks.build import Build, Done
+from vqaforge.tasks.engine.build import Build, Done
+from vqaforge.tasks.engine.progress import StageReport
+from vqaforge.tasks.engine.stage import Stage
 from vqaforge.tasks.infographics.collect import COLLECT, IDENTICAL, Collected, File
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.ocr import OCR
-from vqaforge.tasks.progress import StageReport
-from vqaforge.tasks.stage import Stage
 
 DUPLICATE, RELEASED, SAME_COVER = "duplicate", "released-before", "same-cover"
 _SAME_COVER = "a release holds only a file's first frame, and this one's is that of {}; save its other frames as files"

@@ -6,19 +6,19 @@ import json
 from collections.abc import Iterable
 from functools import partial
 
-from vqaforge.errors import VqaforgeError
-from vqaforge.infographics.judge import CANNOT_ANSWER, WITH_IMAGE, WITHOUT_IMAGE, Bench
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import ImageQuestion
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.infographics.questions.judge import CANNOT_ANSWER, WITH_IMAGE, WITHOUT_IMAGE, Bench
+from vqaforge.infographics.questions.locate import Page
 from vqaforge.ocr.text import Text
-from vqaforge.questions.written.filter import DISAGREES, OBJECTS
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import DISAGREES, OBJECTS
 from vqaforge.store.cache import Ref, Reject
 from vqaforge.store.scratch import DiskList
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import Stage, Work
 from vqaforge.tasks.infographics.generate import GROUND
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.ocr import OCR
-from vqaforge.tasks.stage import Stage, Work
 
 _ENOUGH_TO_TELL = 20  # questions
 

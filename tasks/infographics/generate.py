@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.infographics.ground import ground_all
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.infographics.write import Proposal, propose
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.infographics.questions.ground import ground_all
+from vqaforge.infographics.questions.locate import Page
+from vqaforge.infographics.questions.write import Proposal, propose
 from vqaforge.ocr.text import Text
 from vqaforge.recipe import Recipe
+from vqaforge.release.images import ImageQuestion
 from vqaforge.store.cache import Ref, Reject
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import Stage, Work
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.ocr import OCR
 from vqaforge.tasks.infographics.screen import SCREEN
-from vqaforge.tasks.stage import Stage, Work
 
 _PROMPT = "write_infographic"
 _HOPELESS = 8  # images without one usable reply

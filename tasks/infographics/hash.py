@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from vqaforge.dedup.hashes import Look, look_of
+from vqaforge.imaging.hashes import Look, look_of
 from vqaforge.infographics.prepare import prepare
+from vqaforge.tasks.engine.stage import Stage, Work
 from vqaforge.tasks.infographics.collect import COLLECT, File
-from vqaforge.tasks.stage import Stage, Work
 
 
 @dataclass(frozen=True)

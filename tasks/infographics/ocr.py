@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import Text
 from vqaforge.store.blobs import Blobs
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import Stage, Work
 from vqaforge.tasks.infographics.hash import HASH, Hashed
-from vqaforge.tasks.stage import Stage, Work
 
 
 def _arguments(image: Hashed, settings: OcrSettings, blobs: Blobs) -> tuple[bytes, OcrSettings, Path, bytes | None]:

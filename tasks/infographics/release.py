@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from vqaforge.infographics.contents import ImageContents, Released
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.infographics.records import ImageQuestion, ImageRecord
+from vqaforge.release.images import ImageQuestion, ImageRecord
+from vqaforge.release.manifest import Origins, version_of
 from vqaforge.store.blobs import Blobs, Folder
-from vqaforge.store.manifest import Origins, version_of
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.infographics.collect import COLLECT
 from vqaforge.tasks.infographics.dedup import RELEASED, Groups
 from vqaforge.tasks.infographics.filter import FILTER
@@ -19,8 +20,7 @@ from vqaforge.tasks.infographics.hash import HASH
 from vqaforge.tasks.infographics.ocr import OCR
 from vqaforge.tasks.infographics.screen import SCREEN
 from vqaforge.tasks.infographics.split import Place
-from vqaforge.tasks.progress import Built
-from vqaforge.tasks.publish import kept_none, publish_build
+from vqaforge.tasks.shared.release import kept_none, publish_build
 
 _REMEDIES = {
     RELEASED: "There is nothing new in the sources.",

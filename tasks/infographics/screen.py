@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from vqaforge.images.decode import decode_image
-from vqaforge.infographics.screen import screen
+from vqaforge.imaging.decode import decode_image
+from vqaforge.infographics.screen.rules import screen
 from vqaforge.ocr.text import Text
+from vqaforge.tasks.engine.stage import Stage, Work
 from vqaforge.tasks.infographics.dedup import DEDUP
 from vqaforge.tasks.infographics.hash import HASH, Hashed
 from vqaforge.tasks.infographics.ocr import OCR
-from vqaforge.tasks.stage import Stage, Work
 
 
 def _screen(work: Work, image: Hashed, text: Text) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from vqaforge.dedup.find import find_duplicates
+from vqaforge.infographics.dedup.find import find_duplicates
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.infographics.splits import assign_splits, settle
-from vqaforge.splits.draw import LEAK
+from vqaforge.release.splits import LEAK
 from vqaforge.store.cache import Reject
-from vqaforge.tasks.build import Build
+from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.infographics.dedup import Groups, picture
 from vqaforge.tasks.infographics.hash import HASH
 from vqaforge.tasks.infographics.screen import SCREEN

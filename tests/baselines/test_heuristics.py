@@ -12,9 +12,9 @@ from lessons import save_images, save_questions
 
 from helpers import ROOT, run
 from vqaforge.baselines.heuristics import baseline_table
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.anls import Replies, anls, plain
-from vqaforge.evaluate.reading import open_dataset
+from vqaforge.evaluate.open_dataset import open_dataset
 
 # Listed: cat 2, dog 2, hound 1, 45% 1. The cat is seen first.
 TRAIN = [("x", "One?", " Cat"), ("x", "Two?", "dog", "hound"), ("x", "Three?", "DOG "), ("x", "Four?", "45%", "cat")]

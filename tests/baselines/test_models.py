@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from lessons import ASKED, IMAGES, save_encoders, save_images, save_questions
 
 from helpers import ROOT
-from vqaforge.baselines.course import open_parts, read_examples
 from vqaforge.baselines.encoders import Pieces
+from vqaforge.baselines.examples import open_parts, read_examples
 from vqaforge.baselines.layoutlm import first_span, windows
 from vqaforge.baselines.phoc import WIDTH, phoc
 from vqaforge.baselines.settings import M4CSettings, load_settings
 from vqaforge.baselines.training import Student
-from vqaforge.errors import UsageError, VqaforgeError
-from vqaforge.models.reranker import score_pairs
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.questions.reranker import score_pairs
 
 KEYS = [answer for *_, answer in ASKED]
 

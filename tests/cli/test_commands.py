@@ -76,7 +76,7 @@ def test_the_demo_prints_the_funnel_two_questions_and_what_to_do_next(built, pic
     ("code", "absent"),
     [
         ("import vqaforge.cli.main", ("prefect", "torch", "pyarrow", "matplotlib", "pydantic")),
-        ("from vqaforge import *; import vqaforge.questions.generate, vqaforge.store.publish", ("prefect", "torch")),
+        ("from vqaforge import *; import vqaforge.questions.generate, vqaforge.release.publish", ("prefect", "torch")),
     ],
 )
 def test_heavy_imports_wait_until_they_are_needed(code, absent):

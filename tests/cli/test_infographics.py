@@ -14,8 +14,8 @@ from scripted import prompts_of
 from helpers import INFOGRAPHICS, ROOT, build_images, recomputed, rejects_of, run
 from standin.openai_api import ChatServer
 from vqaforge import open_release, verify
-from vqaforge.digest import digest_file
-from vqaforge.infographics.records import ImageQuestion
+from vqaforge.core.digest import digest_file
+from vqaforge.release.images import ImageQuestion
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from standin.openai_api import ChatServer
 from standin.openai_rules import prompt_of
 from standin.rerank import Reranker
 from vqaforge import open_release, verify
-from vqaforge.questions.question import Question
+from vqaforge.release.question import Question
 
 KEY = "sk-made-up-for-a-test-0123456789"
 PAGES = [SAMPLE / f"{name}.html" for name in ("gullhaven-airport", "harbour-league", "landkreis-erlenquell")]

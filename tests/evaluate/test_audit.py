@@ -10,7 +10,7 @@ from reviewing import KEPT
 
 from helpers import run
 from vqaforge.evaluate.audit import audit, joined
-from vqaforge.evaluate.reading import open_dataset
+from vqaforge.evaluate.open_dataset import open_dataset
 
 
 def choice(question, options="Tarn Velmo Orla Kelp", answer="A", **more):

@@ -5,9 +5,9 @@ import pytest
 from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_release
 
 from helpers import run
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.diff import Diff
-from vqaforge.store.release import open_release
+from vqaforge.release.reading import open_release
 
 
 def changes(old, new):

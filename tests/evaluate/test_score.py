@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from reviewing import KEPT
 
 from helpers import run
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.dataset import Entry
 from vqaforge.evaluate.marking import mark
+from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.evaluate.predictions import Prediction, open_predictions
-from vqaforge.evaluate.reading import open_dataset
 from vqaforge.evaluate.score import leaderboard, score
 from vqaforge.evaluate.statistics import clustered_interval, wilson
 

@@ -11,18 +11,18 @@ from scripted import text_of
 from helpers import needs, run
 from standin.openai_api import ChatServer, Said
 from standin.openai_runs import without_addresses
-from vqaforge.errors import Paused, UsageError, VqaforgeError
+from vqaforge.core.errors import Paused, UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.evaluate.material import Material, setting_of
 from vqaforge.evaluate.predictions import open_predictions
+from vqaforge.evaluate.run_model import ModelRun
 from vqaforge.evaluate.runs import open_run
 from vqaforge.evaluate.score import score
-from vqaforge.evaluate.trial import Trial
-from vqaforge.models.chat.dispatch import Dispatcher
-from vqaforge.models.chat.settings import ModelSettings, weights_stamp
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.llm.settings import ModelSettings, weights_stamp
+from vqaforge.llm.spending import Spending
 from vqaforge.recipe import load_recipe
-from vqaforge.store.release import open_release
+from vqaforge.release.reading import open_release
 
 WIKI, POSTER = open_release(KEPT / "format-3"), open_release(KEPT / "format-4")
 
@@ -38,7 +38,7 @@ def evaluate(server, tmp_path):
     def evaluate(release=WIKI, setting=None, tables="html", *overrides, rotate=False, limit=None, **spending):
         recipe = load_recipe("default", ['models.name="gpt-4o"', f'models.base_url="{server.url}"', *overrides])
         material = Material(release, setting_of(setting, release), tables, tmp_path)
-        trial = Trial(of_release(release), material, recipe, rotate, None, limit)
+        trial = ModelRun(of_release(release), material, recipe, rotate, None, limit)
         folder, scored = trial.complete(Dispatcher(tmp_path, recipe.models, Spending(**spending), lambda _: None))
         return folder, scored.to_json()
 

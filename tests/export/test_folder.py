@@ -10,10 +10,10 @@ from reviewing import KEPT, image_release
 from selectolax.lexbor import LexborHTMLParser
 
 from helpers import run
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.export import formats
 from vqaforge.export.formats import FORMATS, export_release, format_named
-from vqaforge.store.release import open_release
+from vqaforge.release.reading import open_release
 
 
 def fitting(kind):

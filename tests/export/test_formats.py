@@ -10,14 +10,14 @@ import yaml
 from export.made import OPTIONS, TITLE, URL, WORDING, edited, exported, lines_of
 from reviewing import KEPT
 
-from vqaforge.collect.rows import read_rows
-from vqaforge.evaluate.reading import open_dataset
+from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.evaluate.wording import asked, instruction
 from vqaforge.export import parquet
 from vqaforge.export.formats import FORMATS, export_release
 from vqaforge.export.sheet import safe_cell
+from vqaforge.infographics.collect.rows import read_rows
 from vqaforge.ocr.given import given_text
-from vqaforge.store.release import open_release
+from vqaforge.release.reading import open_release
 
 
 def sheet_of(path):

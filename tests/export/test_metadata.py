@@ -8,8 +8,8 @@ import pytest
 from export.made import exported
 from PIL import Image, PngImagePlugin
 
-from vqaforge.digest import digest_file
-from vqaforge.store.release import open_release
+from vqaforge.core.digest import digest_file
+from vqaforge.release.reading import open_release
 
 AUTHOR = "Ann Lee of Harbour Road"
 

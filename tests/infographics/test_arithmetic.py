@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.errors import Rejected
-from vqaforge.infographics.arithmetic import check_arithmetic, tidy
+from vqaforge.core.errors import Rejected
+from vqaforge.infographics.questions.arithmetic import check_arithmetic, tidy
 
 
 def reason(arithmetic, printed, answer, wording="How much?"):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from posters import page_of
 
-from vqaforge.infographics.atoms import atoms
+from vqaforge.infographics.questions.amounts import atoms
 
 
 @pytest.mark.parametrize(

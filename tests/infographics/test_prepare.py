@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageDraw, ImageFilter, PngImagePlugin
 
-from vqaforge.errors import Rejected
-from vqaforge.images.decode import decode_image
+from vqaforge.core.errors import Rejected
+from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.prepare import prepare
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

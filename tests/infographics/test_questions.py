@@ -6,11 +6,11 @@ from scripted import prompts_of, text_of, until_answered
 
 from helpers import INFOGRAPHICS
 from standin.openai_api import ChatServer
-from vqaforge.infographics.agree import matching
-from vqaforge.infographics.ground import ground_all
-from vqaforge.infographics.judge import Bench
-from vqaforge.infographics.write import propose
-from vqaforge.models.prompt import load_prompts
+from vqaforge.infographics.questions.agree import matching
+from vqaforge.infographics.questions.ground import ground_all
+from vqaforge.infographics.questions.judge import Bench
+from vqaforge.infographics.questions.write import propose
+from vqaforge.llm.prompts import load_prompts
 from vqaforge.recipe import load_recipe
 
 PAGE = page_of(

@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFilter
 
-from vqaforge.errors import Rejected, UsageError
-from vqaforge.infographics.screen import screen
-from vqaforge.infographics.screen_settings import LANGUAGES
+from vqaforge.core.errors import Rejected, UsageError
+from vqaforge.infographics.screen.rules import screen
 from vqaforge.ocr.text import Text, Word
 from vqaforge.recipe import load_recipe
+from vqaforge.recipe.infographics import LANGUAGES
 
 DEFAULT = load_recipe("default", []).screen
 ENGLISH = "How the town gets to work|41% of people take the bus every day|Cycling has doubled since 2015"

@@ -10,7 +10,7 @@ from PIL import Image
 
 from helpers import ROOT, needs
 from standin.textract import reply_of
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.recipe import load_recipe

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vqaforge.ocr.spelling import is_settled, spell
+from vqaforge.ocr.recognise import is_settled, spell
 
 ALPHABET = ["", *"abt12", " "]
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from helpers import ROOT, needs
 from standin.textract import reply_of
-from vqaforge.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.ocr import obtain
 from vqaforge.ocr.obtain import check_engine, has_text, text_of
 from vqaforge.recipe import load_recipe

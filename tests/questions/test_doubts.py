@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, grid, section, table
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.cell_check import check_shown, shows
+from vqaforge.proof.data import Data
+from vqaforge.proof.uncertainty import check_doubts, outlying_rows
 from vqaforge.questions.comparable import shared_measures
 from vqaforge.questions.finish import check_cells
 from vqaforge.questions.generate import sources_of
-from vqaforge.questions.links import find_joins
+from vqaforge.questions.joins import find_joins
 from vqaforge.questions.naming import Name, name_tables
-from vqaforge.questions.proof.data import Data
-from vqaforge.questions.proof.shown import check_shown, shows
-from vqaforge.questions.proof.uncertainty import check_doubts, outlying_rows
-from vqaforge.questions.settle import prove_draft
+from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
 

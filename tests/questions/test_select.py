@@ -3,13 +3,14 @@ from random import Random
 
 import pytest
 
-from vqaforge.pages.page import Document
+from vqaforge.core.document import Document
 from vqaforge.questions.finish import split_of
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.select import Candidate, select
 from vqaforge.questions.shortcuts import shortcut_credits, shortcut_scores
 from vqaforge.questions.shortlist import macro_mean, shortlist_pairs
-from vqaforge.recipe import SKILLS, load_recipe
+from vqaforge.recipe import load_recipe
+from vqaforge.recipe.sections import SKILLS
 
 
 def candidate(n, **fields):

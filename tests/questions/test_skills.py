@@ -7,15 +7,15 @@ from datetime import date
 import pytest
 
 from helpers import SAMPLE, article, drafts, section, table
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.query import Query
+from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.display import displays
 from vqaforge.questions.naming import name_tables
-from vqaforge.questions.proof.query import Query
-from vqaforge.questions.proof.sandbox import Sandbox
-from vqaforge.questions.settle import prove_draft
+from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.views import PLAIN_MARGIN
-from vqaforge.recipe import SKILLS
-from vqaforge.tables import read_articles
+from vqaforge.recipe.sections import SKILLS
+from vqaforge.wiki.articles import read_articles
 
 CLUBS = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 CROWDS = [9100, 4200, 14200, 7700, 3100, 12000, 5600, 8800]

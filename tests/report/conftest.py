@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.cli.describe import report
+from vqaforge.cli.report import report
 
 
 class Page:

@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 
 MARKUP = '</script></text>"><img/src=x/onerror=ran()><script>ran()</script>'
 

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.images.thumbnail import thumbnail
-from vqaforge.report.cloud import cloud
+from vqaforge.imaging.thumbnail import thumbnail
 from vqaforge.report.plots import histogram
+from vqaforge.report.word_plots import cloud
 from vqaforge.report.words import content_words, is_numeric, lda_topics, opening, without_article
 
 

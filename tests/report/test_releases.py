@@ -6,10 +6,10 @@ import shutil
 import pytest
 from reviewing import KEPT, image_release, reworded, wiki_release
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.runs import PREDICTIONS, Run, runs_folder
+from vqaforge.release.reading import open_release
 from vqaforge.report import gallery
-from vqaforge.store.release import open_release
 
 MARKUP = '</script></title>"><img src=x onerror=ran()><script>ran()</script>'
 

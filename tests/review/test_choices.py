@@ -7,15 +7,14 @@ from pathlib import Path
 import pytest
 from reviewing import KEPT, app_of, reasons_of, revised, reworded, wiki_release
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import VqaforgeError
-from vqaforge.questions.proof.data import Data
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.proof.data import Data
+from vqaforge.release.reading import latest_version, open_release
+from vqaforge.release.why import why
 from vqaforge.review.actions import Edit
-from vqaforge.review.cells import used_cells
-from vqaforge.review.choices import edited, provable_options
-from vqaforge.review.evidence import lit_cells, shown_source
-from vqaforge.store.release import latest_version, open_release
-from vqaforge.store.why import why
+from vqaforge.review.evidence import lit_cells, shown_source, used_cells
+from vqaforge.review.multiple_choice import edited, provable_options
 
 CORRECT, WRONG, INVALID = {"verdict": "correct"}, {"verdict": "wrong"}, {"verdict": "correct", "valid": False}
 ONE, OTHER = ({"verdict": "edit", "edit": {"question": wording}} for wording in ("One way?", "Another way?"))
@@ -208,7 +207,7 @@ def test_an_edit_that_could_not_be_released_is_refused(few, vote, message):
 
 
 def test_a_logged_edit_with_two_options_of_one_value_is_not_released(few, monkeypatch):
-    monkeypatch.setattr("vqaforge.review.checks.equal_options", lambda *_: None)  # so that the log takes it
+    monkeypatch.setattr("vqaforge.review.validation.equal_options", lambda *_: None)  # so that the log takes it
     with app_of(build := few(2), reviewers=1) as person:
         person("one").vote(verdict="edit", edit={"options": ["2", "3", "2.0", "4"]})
     assert reasons_of(revised(build)) == ["equal-options"]

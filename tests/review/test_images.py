@@ -45,7 +45,7 @@ def test_a_written_question_is_answered_by_another_and_released(tmp_path):
 
 
 def test_a_logged_answer_in_another_scale_does_not_become_a_right_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("vqaforge.review.checks.matching", lambda key, reply, *_: reply)  # so that the log takes it
+    monkeypatch.setattr("vqaforge.review.validation.matching", lambda key, reply, *_: reply)  # so that the log takes it
     with app_of(build := image_release(tmp_path)) as person:
         answer_all(person("one"), {LEAST: None, TOGETHER: ["62 million %"], HOW_MANY: None})
     assert by_start(revised(build))[TOGETHER].answers == ("62%", "62")

@@ -17,10 +17,10 @@ import pytest
 from reviewing import KEPT, app_of, revised, reworded, served, wiki_release
 
 from helpers import run
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.release.reading import open_release
 from vqaforge.review.log import Log
-from vqaforge.store.release import open_release
-from vqaforge.store.verify import verify
+from vqaforge.verification import verify
 
 
 @pytest.mark.slow

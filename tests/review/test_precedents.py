@@ -8,12 +8,11 @@ from contextlib import closing
 import pytest
 from reviewing import app_of, image_release, reasons_of, revised, reworded, wiki_release
 
-from vqaforge.digest import digest_bytes
-from vqaforge.questions.draft import Author
-from vqaforge.questions.question import question_id
+from vqaforge.core.digest import digest_bytes
+from vqaforge.release.question import Author, question_id
 from vqaforge.review.actions import Edit
-from vqaforge.review.choices import edited
 from vqaforge.review.items import key_of
+from vqaforge.review.multiple_choice import edited
 
 
 def reshuffled(demo, question):

@@ -8,15 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reviewing import app_of, image_release, reasons_of, revised, wiki_release
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.statistics import wilson
 from vqaforge.review.actions import Decide, Refused, Skip, Vote
-from vqaforge.review.desk import Desk
+from vqaforge.review.gold import choose_known
 from vqaforge.review.items import Catalogue
-from vqaforge.review.known import choose_known
 from vqaforge.review.log import Log
 from vqaforge.review.plan import Plan
 from vqaforge.review.reviewers import Reviewer
+from vqaforge.review.service import ReviewService
 
 
 @pytest.fixture
@@ -222,7 +222,7 @@ def test_after_any_steps_a_restart_changes_nothing_and_no_item_is_out_too_often(
     catalogue, plan = Catalogue(demo), Plan(reviewers=2, sample=3)
     log = Log(tmp_path_factory.mktemp("log") / "log.sqlite")
     log.run("PRAGMA synchronous = OFF")
-    desk, people = Desk(catalogue, log, plan), {name: Reviewer(name, True) for name in "xyz"}
+    desk, people = ReviewService(catalogue, log, plan), {name: Reviewer(name, True) for name in "xyz"}
     for number, (name, step) in enumerate(steps):
         try:
             if step == "undo":
@@ -237,7 +237,7 @@ def test_after_any_steps_a_restart_changes_nothing_and_no_item_is_out_too_often(
             (one.reviewer, one.item) for live in desk.board.live.values() for one in live if one.body.kind == "vote"
         ]
         assert len(out) == len(set(out)) and max(Counter(key for _, key in out).values(), default=0) <= 2
-    again = Desk(catalogue, log, plan)
+    again = ReviewService(catalogue, log, plan)
     assert again.board.live == desk.board.live
     assert [again.progress(one) for one in people.values()] == [desk.progress(one) for one in people.values()]
     log.close()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from helpers import ROOT, SAMPLE, needs
-from vqaforge.flows.timetable import read_timetable
+from vqaforge.flows.hosting.schedule_file import read_schedule
 
 pytestmark = pytest.mark.slow
 DOCKER = ROOT / "docker"
@@ -70,7 +70,7 @@ def test_the_example_schedule_is_read(tmp_path, uncommented):
     head, mark, rest = text.partition("# [datasets.")
     (tmp_path / "schedule.toml").write_text(head + f"\n{mark}{rest}".replace("\n# ", "\n") if uncommented else text)
     shutil.copytree(SAMPLE, tmp_path / "sample")
-    entries = read_timetable(str(tmp_path / "schedule.toml"), str(tmp_path / "store")).entries
+    entries = read_schedule(str(tmp_path / "schedule.toml"), str(tmp_path / "store")).entries
     assert {entry.name: [Path(source) for source in entry.parameters["sources"]] for entry in entries} == {
         "demo": [tmp_path / "sample"],
         **({"monthly": [tmp_path / "input" / "*.ndjson.gz"]} if uncommented else {}),

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import ROOT, build, run
 from vqaforge import open_release, verify
-from vqaforge.tables import read_articles
+from vqaforge.wiki.articles import read_articles
 
 pytestmark = pytest.mark.slow
 

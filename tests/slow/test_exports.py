@@ -13,9 +13,9 @@ from export.made import OPTIONS, TITLE, WORDING, exported, pixels
 from reviewing import KEPT, image_release
 
 from helpers import ROOT
-from vqaforge.digest import digest_file
+from vqaforge.core.digest import digest_file
 from vqaforge.evaluate.anls import anls
-from vqaforge.store.release import open_release
+from vqaforge.release.reading import open_release
 
 pytestmark = pytest.mark.slow
 HERE = ROOT / "tests" / "export"

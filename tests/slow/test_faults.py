@@ -32,7 +32,7 @@ import multiprocessing, os, signal, sys
 from pathlib import Path
 from prefect import flow
 from vqaforge.flows.runs import conduct
-from vqaforge.models.chat.spending import Spending
+from vqaforge.llm.spending import Spending
 from vqaforge.recipe import load_recipe
 from vqaforge.sources.online import Online
 from vqaforge.tasks.build import Build

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw
 
 from helpers import ROOT, run
-from vqaforge.images.decode import decode_image
-from vqaforge.models.figures import ENCODER, KINDS, ClassifierUnavailable, classify
+from vqaforge.imaging.decode import decode_image
+from vqaforge.wiki.figures.classifier import ENCODER, KINDS, ClassifierUnavailable, classify
 
 pytestmark = pytest.mark.slow
 IMAGENET = "google/vit-base-patch16-224"

@@ -6,14 +6,15 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from vqaforge.errors import Rejected
-from vqaforge.figures.tabulate import tabulate
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import Awaited
-from vqaforge.models.chat.dispatch import Dispatcher, Spending
-from vqaforge.models.chat.settings import ModelSettings
-from vqaforge.models.local import generate
-from vqaforge.models.prompt import load_prompts
+from vqaforge.charts.reading.tabulate import tabulate
+from vqaforge.core.errors import Rejected
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import Awaited
+from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.llm.local import generate
+from vqaforge.llm.prompts import load_prompts
+from vqaforge.llm.settings import ModelSettings
+from vqaforge.llm.spending import Spending
 
 pytestmark = pytest.mark.slow
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"

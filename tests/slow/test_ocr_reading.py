@@ -8,10 +8,9 @@ import pytest
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
-from vqaforge.ocr.engine import engine, network, run
+from vqaforge.ocr.engine import engine, network, quantised, run, without_denormals
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.ocr.read import read_text
-from vqaforge.ocr.rewrite import quantised, without_denormals
 from vqaforge.recipe import load_recipe
 
 pytestmark = pytest.mark.slow

@@ -13,8 +13,8 @@ from scripted import Scripted, prompts_of, tagged
 from helpers import NO_RERANKER, build, needs, rejects_of, run, section, table
 from standin.openai_api import ChatServer
 from vqaforge import open_release, verify
-from vqaforge.images.chart import Chart, Series
-from vqaforge.images.render import render_chart
+from vqaforge.charts.drawing.chart import Chart, Series
+from vqaforge.charts.drawing.render import render_chart
 
 pytestmark = pytest.mark.slow
 PORTS = ("Tarn", "Velmo", "Orla", "Kelp", "Dunmere", "Askerud", "Brisk")

@@ -13,9 +13,9 @@ from PIL import Image
 from helpers import CONTACT, NO_RERANKER, SAMPLE, build, needs, recomputed, record, rejects_of, run, sample_body, table
 from standin import StandIn
 from vqaforge import open_release, verify
+from vqaforge.charts.drawing.chart import Chart, Series
+from vqaforge.charts.drawing.render import render_chart
 from vqaforge.evaluate.material import Material
-from vqaforge.images.chart import Chart, Series
-from vqaforge.images.render import render_chart
 
 pytestmark = pytest.mark.slow
 OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)

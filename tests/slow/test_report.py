@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from reviewing import KEPT
 
 from helpers import needs, run
-from vqaforge.evaluate.reading import open_dataset
+from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.report.page import make_report
 
 pytestmark = pytest.mark.slow

@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from reviewing import image_release, reasons_of, revised, reworded, served, wiki_release
 
 from helpers import needs, run
-from vqaforge.digest import digest_bytes
-from vqaforge.store.release import open_release
+from vqaforge.core.digest import digest_bytes
+from vqaforge.release.reading import open_release
 
 pytestmark = pytest.mark.slow
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'

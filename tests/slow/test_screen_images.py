@@ -7,10 +7,10 @@ import pytest
 from PIL import Image, ImageFilter
 
 from helpers import needs
-from vqaforge.errors import Rejected
-from vqaforge.images.decode import decode_image
+from vqaforge.core.errors import Rejected
+from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.prepare import prepare
-from vqaforge.infographics.screen import screen
+from vqaforge.infographics.screen.rules import screen
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
 

@@ -16,16 +16,16 @@ import pytest
 from PIL import Image
 
 from helpers import needs, table
-from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.pages.page import Document, Page
-from vqaforge.pages.place import Place
-from vqaforge.snapshots.chromium import open_chromium
-from vqaforge.snapshots.document import Composed
-from vqaforge.snapshots.process import Deadline
-from vqaforge.snapshots.renderers import find_renderer
-from vqaforge.snapshots.take import take_snapshot
-from vqaforge.snapshots.webkit import open_webkit
-from vqaforge.sources.read import read_pages
+from vqaforge.core.document import Document, Page
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.table import Place
+from vqaforge.wiki.snapshots.chromium import open_chromium
+from vqaforge.wiki.snapshots.document import Composed
+from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.renderers import find_renderer
+from vqaforge.wiki.snapshots.take import take_snapshot
+from vqaforge.wiki.snapshots.webkit import open_webkit
+from vqaforge.wiki.sources.read import read_pages
 
 pytestmark = pytest.mark.slow
 RED, GREEN, BLUE, PINK = "#e01010", "#10a010", "#1010e0", "#e010e0"

@@ -8,13 +8,13 @@ from unittest.mock import patch
 from PIL import Image
 
 from standin.openai_api import text_of
-from vqaforge.errors import Rejected
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import Awaited, Call
-from vqaforge.models.chat.dispatch import Dispatcher
-from vqaforge.models.chat.request import Request
-from vqaforge.models.chat.settings import ModelSettings
-from vqaforge.models.chat.spending import Spending
+from vqaforge.core.errors import Rejected
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import Awaited, Call
+from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.llm.request import Request
+from vqaforge.llm.settings import ModelSettings
+from vqaforge.llm.spending import Spending
 
 SCHEMA = {
     "type": "object",

@@ -14,12 +14,12 @@ from services import Machines, Relay, until
 from standin.openai_api import ChatServer
 from standin.openai_runs import Run, calls, good
 from vqaforge import open_release, verify
-from vqaforge.errors import Paused, UsageError, VqaforgeError
+from vqaforge.core.errors import Paused, UsageError, VqaforgeError
+from vqaforge.release.reading import list_releases
 from vqaforge.review.log import Log, log_path
 from vqaforge.store import files, locks
 from vqaforge.store.bucket import Bucket
 from vqaforge.store.disk import address_of, create_store, settles_races, store_path
-from vqaforge.store.release import list_releases
 from vqaforge.store.shared_database import reconcile
 
 WIKI = open_release(KEPT / "format-3")
@@ -131,7 +131,7 @@ def test_reviews_changed_on_two_machines_are_both_kept(s3):
 
 
 def test_a_batch_that_is_out_is_taken_in_by_another_machine_and_paid_once(s3, monkeypatch):
-    monkeypatch.setattr("vqaforge.models.chat.batches.FIRST_POLL", 0.01)
+    monkeypatch.setattr("vqaforge.llm.batch.remote.FIRST_POLL", 0.01)
     with ChatServer(good) as server:
         server.desk.hold = True
         with pytest.raises(Paused, match="out with the Batch API"):

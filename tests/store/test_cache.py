@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.errors import Damaged
+from vqaforge.core.errors import Damaged
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Reject, Result, payloads_of

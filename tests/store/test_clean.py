@@ -5,11 +5,11 @@ from reviewing import KEPT, wiki_release
 
 from services import Machines
 from vqaforge import open_release
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.release.clean import clean
 from vqaforge.store import files, locks
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Reject, Result
-from vqaforge.store.clean import clean
 from vqaforge.store.needs import needs_path, write_needs, write_unfinished
 
 WIKI = open_release(KEPT / "format-3")

@@ -6,11 +6,11 @@ import pytest
 
 import vqaforge
 from vqaforge import VqaforgeError, open_release, verify
-from vqaforge.markdown import escape
+from vqaforge.core.markdown import escape
+from vqaforge.questions.contents import WikiContents
+from vqaforge.release.manifest import Manifest, Origins
+from vqaforge.release.publish import Provenance, publish
 from vqaforge.store.blobs import Blobs
-from vqaforge.store.manifest import Manifest, Origins
-from vqaforge.store.publish import Provenance, publish
-from vqaforge.store.wiki_contents import WikiContents
 
 KEPT = Path(__file__).parent
 

@@ -4,12 +4,12 @@ import pytest
 from reviewing import KEPT, reworded, wiki_release
 
 from vqaforge import open_release
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.store.release import promote, why_withheld, withhold
-from vqaforge.tasks.gate import Gate
-from vqaforge.tasks.progress import StageReport
+from vqaforge.release.reading import promote, why_withheld, withhold
+from vqaforge.tasks.engine.progress import StageReport
+from vqaforge.tasks.shared.gate import Gate
 
 WIKI = open_release(KEPT / "format-3")
 QUESTIONS = list(WIKI.questions())

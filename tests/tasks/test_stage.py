@@ -1,9 +1,9 @@
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
 from vqaforge.recipe import load_recipe
 from vqaforge.store.cache import Cache, Result
-from vqaforge.tasks.pair import PAIR
-from vqaforge.tasks.prove import PROVE
-from vqaforge.tasks.stage import Stage, result_key, work_shard
+from vqaforge.tasks.engine.stage import Stage, result_key, work_shard
+from vqaforge.tasks.wiki.pair import PAIR
+from vqaforge.tasks.wiki.prove import PROVE
 
 
 def test_a_crash_on_one_article_is_a_reject_that_is_never_reused(tmp_path):

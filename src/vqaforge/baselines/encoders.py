@@ -12,11 +12,11 @@ import torch
 import transformers
 from torch import Tensor
 
-from vqaforge.baselines.course import GRID, Sheet
+from vqaforge.baselines.examples import GRID, Sheet
 from vqaforge.baselines.settings import Training
-from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.images.decode import decode_image
-from vqaforge.models.hub import check_tokenizer, load_model
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.imaging.decode import decode_image
+from vqaforge.net.hub import check_tokenizer, load_model
 from vqaforge.store.disk import write_whole
 
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's colours

@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vqaforge.baselines.splits import to_learn, to_score
-from vqaforge.errors import VqaforgeError
+from vqaforge.baselines.examples import to_learn, to_score
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.html import counted
 from vqaforge.evaluate.anls import Replies
 from vqaforge.evaluate.dataset import Dataset, Entry, split_name
 from vqaforge.evaluate.images import Images
@@ -22,7 +23,6 @@ from vqaforge.evaluate.marking import every_order
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import list_runs, open_run
 from vqaforge.evaluate.score import score
-from vqaforge.report.markup import counted
 
 VOCABULARY = 5000
 _RUN_WORDS = 100

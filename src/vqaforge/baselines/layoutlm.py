@@ -11,11 +11,11 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from vqaforge.baselines.course import GRID, Example, Sheet
 from vqaforge.baselines.encoders import Pieces, Vision, padded, pretrained
+from vqaforge.baselines.examples import GRID, Example, Sheet
 from vqaforge.baselines.loop import Phase, steps_for
 from vqaforge.baselines.settings import LayoutLMSettings
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.marking import every_order
 

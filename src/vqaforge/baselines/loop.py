@@ -16,8 +16,8 @@ import torch
 from torch import Tensor, nn
 
 from vqaforge.baselines.settings import Training
-from vqaforge.digest import digest_bytes, seed_from
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.digest import digest_bytes, seed_from
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
 

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vqaforge.baselines import phoc
-from vqaforge.baselines.course import GRID, Example, Sheet
 from vqaforge.baselines.encoders import Pieces, Vision, padded, pretrained
+from vqaforge.baselines.examples import GRID, Example, Sheet
 from vqaforge.baselines.loop import Phase, steps_for
 from vqaforge.baselines.settings import M4CSettings
 from vqaforge.evaluate.anls import plain

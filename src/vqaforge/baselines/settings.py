@@ -8,9 +8,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from vqaforge.errors import UsageError
-from vqaforge.sections import Count, Quota, Settings
-from vqaforge.toml import parse_override, read_toml
+from vqaforge.core.errors import UsageError
+from vqaforge.core.records import Count, Quota, Settings
+from vqaforge.core.toml import parse_override, read_toml
 
 Model = Literal["layoutlm", "m4c"]
 Rate = Annotated[float, Field(gt=0, le=1)]

@@ -11,17 +11,16 @@ from typing import Any
 
 import torch
 
-from vqaforge.baselines.course import Example, Part
 from vqaforge.baselines.encoders import Vision, device
+from vqaforge.baselines.examples import TRAIN, Example, Part
 from vqaforge.baselines.layoutlm import LayoutLM
 from vqaforge.baselines.loop import CHECKPOINT_FORMAT, Trainer
 from vqaforge.baselines.m4c import M4C
 from vqaforge.baselines.settings import Model, Training
-from vqaforge.baselines.splits import TRAIN
-from vqaforge.digest import digest, seed_from
-from vqaforge.evaluate.keeping import keep_run
+from vqaforge.core.digest import digest, seed_from
 from vqaforge.evaluate.predictions import Prediction, Predictions
 from vqaforge.evaluate.runs import Run
+from vqaforge.evaluate.save_run import save_run
 from vqaforge.evaluate.score import score
 from vqaforge.export.rows import integer_id
 from vqaforge.store import files
@@ -94,7 +93,7 @@ class Student:
                 parameters=self._parameters,
             )
             lines = [{"questionId": one.id, "answer": one.reply} for one in replies]
-            keep_run(self.store, dataset, run, lines)
+            save_run(self.store, dataset, run, lines)
         return told
 
     def finish(self, splits: dict[str, Any]) -> dict[str, Any]:

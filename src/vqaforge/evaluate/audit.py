@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.dataset import Dataset, split_name
 from vqaforge.evaluate.findings import Finding, find_faults
 from vqaforge.evaluate.shortcuts import Shortcut, score_shortcuts

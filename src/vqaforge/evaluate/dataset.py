@@ -9,10 +9,10 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Literal
 
-from vqaforge.errors import UsageError
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.questions.question import Question
-from vqaforge.store.release import Release
+from vqaforge.core.errors import UsageError
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import Question
+from vqaforge.release.reading import Release
 
 Form = Literal["release", "wikimixqa", "infographicvqa", "table"]
 Tags = Mapping[str, tuple[str, ...]]

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import UsageError
-from vqaforge.store.release import Release
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import UsageError
+from vqaforge.release.reading import Release
 from vqaforge.store.scratch import DiskDict
 
 _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.evaluate.dataset import Dataset, Entry
-from vqaforge.infographics.atoms import atoms, holds, is_number
-from vqaforge.splits.clusters import Clusters, Source, read_grids, source_of
-from vqaforge.splits.grids import Grid
+from vqaforge.infographics.questions.amounts import atoms, holds, is_number
+from vqaforge.questions.splits.clusters import Clusters, Grid, Source, read_grids, source_of
 from vqaforge.store.scratch import DiskDict
 
 # Words that can come and go without changing what is asked.

@@ -9,13 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from PIL import Image
 
-from vqaforge.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.core.paths import user_path
 from vqaforge.evaluate.dataset import Dataset
-from vqaforge.images.decode import decode_image
-from vqaforge.infographics.records import ImageRecord
+from vqaforge.imaging.decode import decode_image
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.text import Text
-from vqaforge.paths import user_path
+from vqaforge.release.images import ImageRecord
 
 _OCR, _PICTURES = "*[oO][cC][rR]*/*.json", "*[iI][mM][aA][gG][eE]*/*"
 

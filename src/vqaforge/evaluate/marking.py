@@ -11,9 +11,9 @@ from vqaforge.evaluate.anls import anls, plain
 from vqaforge.evaluate.dataset import Entry
 from vqaforge.evaluate.predictions import Prediction
 from vqaforge.evaluate.wording import UNABLE
-from vqaforge.models.chat.call import BadReply
-from vqaforge.models.chat.reasoning import ANSWER_TAG, BOX, without_latex, without_reasoning
-from vqaforge.questions.written.letter import chosen_letter
+from vqaforge.llm.call import BadReply
+from vqaforge.llm.reading.letter import chosen_letter
+from vqaforge.llm.reading.reasoning import ANSWER_TAG, BOX, without_latex, without_reasoning
 
 Outcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())

@@ -11,21 +11,21 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.digest import digest
-from vqaforge.errors import Damaged, Rejected, UsageError
-from vqaforge.evaluate.tables import table_markdown
-from vqaforge.infographics.records import ImageQuestion, ImageRecord
-from vqaforge.markdown import table
-from vqaforge.models.chat.call import Part, Picture
-from vqaforge.models.prompt import quote
-from vqaforge.pages.page import Document, Page
-from vqaforge.questions.question import EvidenceRef, Question, SnapshotRef
+from vqaforge.core.digest import digest
+from vqaforge.core.document import Document, Page
+from vqaforge.core.errors import Damaged, Rejected, UsageError
+from vqaforge.core.markdown import table
+from vqaforge.llm.call import Part, Picture
+from vqaforge.llm.prompts import quote
 from vqaforge.questions.written.material import source_parts
-from vqaforge.snapshots.renderers import Renderer, find_renderer
-from vqaforge.snapshots.take import take_snapshot
+from vqaforge.release.images import ImageQuestion, ImageRecord
+from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
+from vqaforge.release.reading import Release
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
-from vqaforge.store.release import Release
+from vqaforge.tables.markdown import table_markdown
+from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
+from vqaforge.wiki.snapshots.take import take_snapshot
 
 Tables = Literal["html", "markdown", "picture"]
 WIKI = ("oracle", "blind", "wikidoc", "text", "only-a", "only-b")

@@ -14,8 +14,8 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vqaforge.errors import UsageError
-from vqaforge.sources.decode import decode
+from vqaforge.core.errors import UsageError
+from vqaforge.core.text import decode
 
 MOST_BYTES = 2**30
 _MOST_TITLE_ROWS = 10

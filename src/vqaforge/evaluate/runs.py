@@ -6,15 +6,15 @@ import re
 from pathlib import Path
 from typing import Any
 
-from vqaforge.digest import digest
-from vqaforge.errors import VqaforgeError
-from vqaforge.loose import field, parse_json
-from vqaforge.models.chat.settings import LOCAL
-from vqaforge.questions.question import Record
+from vqaforge.core.digest import digest
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.records import Record
+from vqaforge.llm.settings import LOCAL
+from vqaforge.release.reading import Release
+from vqaforge.release.transfer import fetch_files
 from vqaforge.store import files
 from vqaforge.store.disk import in_bucket
-from vqaforge.store.release import Release
-from vqaforge.store.transfer import fetch_files
 
 RUN_FORMAT = 1
 PREDICTIONS = "predictions.jsonl"

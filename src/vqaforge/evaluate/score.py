@@ -10,11 +10,10 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.dataset import Dataset, Entry
 from vqaforge.evaluate.marking import Mark, Outcome, mark
-from vqaforge.evaluate.predictions import Prediction, Predictions
-from vqaforge.evaluate.reply_column import in_doubt
+from vqaforge.evaluate.predictions import Prediction, Predictions, in_doubt
 from vqaforge.evaluate.rows import list_of
 from vqaforge.evaluate.statistics import clustered_interval, paired_difference
 

@@ -10,15 +10,15 @@ from statistics import fmean
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from vqaforge.errors import Rejected, VqaforgeError
+from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.dataset import Dataset, Entry
 from vqaforge.evaluate.statistics import clustered_interval, paired_difference
-from vqaforge.infographics.atoms import atoms
+from vqaforge.infographics.questions.amounts import atoms
+from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.display import number_shown
-from vqaforge.questions.proof.sandbox import Sandbox
 from vqaforge.questions.shortcuts import rank_credits, shortcut_credits
-from vqaforge.store.release import Release
+from vqaforge.release.reading import Release
 
 _LEVEL = 0.01  # for all the rules together
 _LEAST_QUESTIONS, _LEAST_LEAD = 30, 0.03

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from string import Template, ascii_uppercase
 
-from vqaforge.models.prompt import load_prompts
+from vqaforge.llm.prompts import load_prompts
 
 CHOICE, OPEN = "evaluate_choice", "evaluate_open"
 UNABLE = "Unable to determine"

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from vqaforge.core.markdown import escape, table
 from vqaforge.export.selection import Selection
-from vqaforge.markdown import escape, table
 
 UNKNOWN = "unknown"
 _ARTICLES = """## Articles

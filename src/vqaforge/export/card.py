@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from vqaforge.core.markdown import escape, table
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.selection import Selection
-from vqaforge.markdown import escape, table
-from vqaforge.store.card import changes_note, review_note
+from vqaforge.release.card import changes_note, review_note
 
 _CHECKS = {
     "exact": "proved by a query on data taken from the page",

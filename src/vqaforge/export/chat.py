@@ -9,11 +9,11 @@ from pathlib import Path
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import write_lines, write_text
+from vqaforge.export.prompts import key, prompt, system_turn
 from vqaforge.export.rows import Row, makings
 from vqaforge.export.selection import Selection
-from vqaforge.export.shown import key, prompt, system_turn
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.questions.question import Question
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import Question
 
 _USAGE = """Each split is a file of JSON Lines. A line has only `messages`: how to reply, the evidence with the
 question, and the answer. Images are in the line, as `data:` URLs. `SPLIT.ids.txt` has each line's id."""

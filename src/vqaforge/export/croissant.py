@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from mimetypes import guess_type
 from pathlib import Path
 
-from vqaforge.digest import digest_file
+from vqaforge.core.digest import digest_file
 from vqaforge.export import rows
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written, summary

@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.store.disk import temporary_beside
 
 _ANOTHER = "Give --out a folder that does not exist yet."

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from vqaforge.errors import UsageError
+from vqaforge.core.errors import UsageError
+from vqaforge.core.paths import user_path
 from vqaforge.export import chat, croissant, harnesses, huggingface, infographicvqa, sheet, wikimixqa
 from vqaforge.export.attribution import Attribution, attribution_of
 from vqaforge.export.card import Written, card
 from vqaforge.export.files import check_free, staged, write_text
 from vqaforge.export.selection import Selection
-from vqaforge.paths import user_path
-from vqaforge.store.release import Release
+from vqaforge.release.reading import Release
 
 
 class Format(NamedTuple):

@@ -11,11 +11,11 @@ from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import template, write_lines, write_text
 from vqaforge.export.parquet import image_cell, write_shards
+from vqaforge.export.prompts import key, prompt, system_turn
 from vqaforge.export.rows import MAKINGS, Columns, Row, makings, strings
 from vqaforge.export.scorer import scoring_module
 from vqaforge.export.selection import Selection
-from vqaforge.export.shown import key, prompt, system_turn
-from vqaforge.models.prompt import load_prompts
+from vqaforge.llm.prompts import load_prompts
 
 _COLUMNS: Columns = {
     **strings("id split question check document answer_source"),

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
-from vqaforge.digest import digest_bytes
+from vqaforge.core.digest import digest_bytes
 from vqaforge.export.attribution import Attribution
 from vqaforge.export.card import Written
 from vqaforge.export.files import write_list, write_text
 from vqaforge.export.rows import Row, integer_id
 from vqaforge.export.selection import Selection
 from vqaforge.export.sheet import write_sheet
-from vqaforge.export.textract import blocks_of
-from vqaforge.infographics.records import ImageQuestion, ImageRecord
+from vqaforge.ocr.text import Text, Word
+from vqaforge.release.images import ImageQuestion, ImageRecord
 
 # The words of the paper's file, where they are not ours.
 _THEIRS = {"validation": "val", "image-span": "single span", "question-span": "question span", "sorting": "comparison"}
@@ -24,6 +26,42 @@ _WITH_IMAGES = "The images are in `images/`, and their words in `ocr/`, as Textr
 _WITHOUT = """Neither the images nor their words are here: `urls.txt` has an address a line. `width`, `height` and
 `sha256` are those of the release's copy, which may have been turned, scaled or converted; what an address serves may
 have changed."""
+
+
+def blocks_of(text: Text) -> dict[str, list[Row]]:
+    """Places are shares of the image's sides, and confidences run to 100."""
+    lines, words = list[Row](), list[Row]()
+    for line in text.lines():
+        own = [_block("WORD", len(words) + at, [word], text.size) for at, word in enumerate(line)]
+        lines.append(_block("LINE", len(lines), line, text.size) | _children(own))
+        words += own
+    page = {"BlockType": "PAGE", "Geometry": _geometry(0.0, 0.0, 1.0, 1.0), "Id": "page-0"} | _children(lines)
+    return {"PAGE": [page], "LINE": lines, "WORD": words}
+
+
+def _block(kind: str, number: int, words: Sequence[Word], size: tuple[int, int]) -> Row:
+    lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
+    width, height = size
+    return {
+        "BlockType": kind,
+        "Confidence": round(100 * fmean(word.confidence for word in words), 2),
+        "Text": " ".join(word.text for word in words),
+        "Geometry": _geometry(min(lefts) / width, min(tops) / height, max(rights) / width, max(bottoms) / height),
+        "Id": f"{kind.lower()}-{number}",
+    }
+
+
+def _geometry(left: float, top: float, right: float, bottom: float) -> Row:
+    box = {"Width": right - left, "Height": bottom - top, "Left": left, "Top": top}
+    corners = ((left, top), (right, top), (right, bottom), (left, bottom))
+    return {
+        "BoundingBox": {name: round(share, 7) for name, share in box.items()},
+        "Polygon": [{"X": round(x, 7), "Y": round(y, 7)} for x, y in corners],
+    }
+
+
+def _children(blocks: Sequence[Row]) -> Row:
+    return {"Relationships": [{"Type": "CHILD", "Ids": [block["Id"] for block in blocks]}]}
 
 
 def write(selection: Selection, folder: Path, _: Attribution) -> Written:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from vqaforge.evaluate.tables import table_markdown
 from vqaforge.export.selection import Selection
-from vqaforge.infographics.records import ImageQuestion, ImageRecord
-from vqaforge.questions.question import EvidenceRef, Question
+from vqaforge.release.images import ImageQuestion, ImageRecord
+from vqaforge.release.question import EvidenceRef, Question
+from vqaforge.tables.markdown import table_markdown
 
 Row = dict[str, Any]
 # A column's type is `string`, `int64`, `bool` or `image`; a list of one type; or a dictionary of them.

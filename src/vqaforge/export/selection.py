@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import split_name
-from vqaforge.images.metadata import without_metadata
-from vqaforge.store.release import Release
-from vqaforge.store.verify import first_alteration
+from vqaforge.imaging.metadata import without_metadata
+from vqaforge.release.checks import first_alteration
+from vqaforge.release.reading import Release
 
 SPLITS = ("train", "validation", "test")
 _AGAIN = "`vqaforge verify` lists every fault. Copy or build the release again."

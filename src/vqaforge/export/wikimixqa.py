@@ -9,7 +9,7 @@ from vqaforge.export.card import Written
 from vqaforge.export.files import write_list
 from vqaforge.export.rows import Row, making, picture_credit
 from vqaforge.export.selection import Selection
-from vqaforge.questions.question import EvidenceRef, Question
+from vqaforge.release.question import EvidenceRef, Question
 
 _USAGE = """`wikimixQA_MCQs.json` has the fields of WikiMixQA's file. `table_ids` count the article's tables from 0,
 `charts` are files in `charts/`, and `qid` is null. Added to them are `id`, `split`, `revision`, `license`; `sources`,

@@ -1,1 +1,1 @@
-"""Infographics and their questions: screening, writing, grounding, judging and releasing."""
+"""What only the infographics pipeline needs: collecting, deduplicating and screening images, and questions on them."""

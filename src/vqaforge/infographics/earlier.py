@@ -6,11 +6,11 @@ from collections.abc import Container, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from vqaforge.dedup.entry import Entry, entry_of
-from vqaforge.errors import UsageError, VqaforgeError
-from vqaforge.infographics.records import ImageRecord
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.infographics.dedup.entry import Entry, entry_of
 from vqaforge.recipe import Recipe
-from vqaforge.store.release import Release, open_release, released_so_far
+from vqaforge.release.images import ImageRecord
+from vqaforge.release.reading import Release, open_release, released_so_far
 
 
 class Known(NamedTuple):

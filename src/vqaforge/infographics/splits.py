@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
-from vqaforge.digest import seed_from
-from vqaforge.sections import SplitSettings
-from vqaforge.splits.draw import PRECEDENCE
+from vqaforge.core.digest import seed_from
+from vqaforge.recipe.sections import SplitSettings
+from vqaforge.release.splits import PRECEDENCE
 
 
 def assign_splits(

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from vqaforge.errors import Rejected
-from vqaforge.infographics.arithmetic import check_arithmetic
-from vqaforge.infographics.ground import MOST_SPANS, every_order
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import ImageQuestion, ImageRecord, image_hash, image_question_id
-from vqaforge.store.lines import Lines, check_names, is_passed
-from vqaforge.store.release import Release
+from vqaforge.core.errors import Rejected
+from vqaforge.infographics.questions.arithmetic import check_arithmetic
+from vqaforge.infographics.questions.ground import MOST_SPANS, every_order
+from vqaforge.infographics.questions.locate import Page
+from vqaforge.release.checks import Lines, check_names, is_passed
+from vqaforge.release.images import ImageQuestion, ImageRecord, image_hash, image_question_id
+from vqaforge.release.reading import Release
 
 
 def image_lines(release: Release) -> list[Lines]:

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import AliasPath, BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_pascal
 
-from vqaforge.ocr.text import Box, Word
+from vqaforge.core.geometry import Box
+from vqaforge.ocr.text import Word
 
 _Share = Annotated[float, Field(ge=-1, le=2)]  # of the page's side; a box may stand a little outside it
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box
+from vqaforge.core.text import decode
 from vqaforge.ocr.blocks import lines_of
 from vqaforge.ocr.order import numbered
-from vqaforge.ocr.text import Box, Text
-from vqaforge.sources.decode import decode
+from vqaforge.ocr.text import Text
 
 _MOST_BYTES = 64 << 20
 _ANY_SIZE = (10_000, 10_000)  # Textract's boxes are shares of the page

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import Rejected
-from vqaforge.ocr.aws import client
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import Rejected
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.read import read_text
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import Text
-from vqaforge.ocr.textract import is_paid_for, textract_text
+from vqaforge.ocr.textract import client, is_paid_for, textract_text
 from vqaforge.store import files
 
 # Raise it when an engine's words change. Every image is then read again, though Textract is not asked again.

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vqaforge.ocr.text import Box, Word
+from vqaforge.core.geometry import Box
+from vqaforge.ocr.text import Word
 
 Line = list[Word]
 

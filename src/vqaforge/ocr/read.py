@@ -2,20 +2,48 @@
 
 from __future__ import annotations
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from vqaforge.ocr.engine import engine
+from vqaforge.ocr.engine import Floats, Pixels, engine, network, run, trace
 from vqaforge.ocr.order import in_reading_order, numbered
 from vqaforge.ocr.text import Text
+from vqaforge.ocr.tiles import spans
 
+_KEPT_WIDTH, _LEAST_SCALE = 0.7, 0.4
+_SHORT_SIDE, _MOST_ENLARGED, _MOST_PIXELS = 736, 3, 6e6  # a narrow image is enlarged to find its lines, within limits
+_TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multiples of the step
 _LEAST_CONFIDENCE = 0.5
+
+
+def shrunk(pixels: Pixels, side: int) -> Pixels:
+    """The image at `side` pixels long. A tall one keeps most of that as its width, and a huge one its small print."""
+    short, long = sorted(pixels.shape[:2])
+    scale = max(side / long, _KEPT_WIDTH * side / short, _LEAST_SCALE)
+    return _scaled(pixels, scale) if scale < 1 else pixels
+
+
+def find_lines(pixels: Pixels) -> list[Floats]:
+    """Each line's corners. The tiles' maps are joined before lines are traced, so no seam cuts or doubles one."""
+    short, long = sorted(pixels.shape[:2])
+    seen = _scaled(pixels, max(1, min(_SHORT_SIDE / short, _MOST_ENLARGED, (_MOST_PIXELS / short / long) ** 0.5)))
+    likely = np.empty(seen.shape[:2], np.float32)
+    for down in spans(seen.shape[0], _TILE, _OVERLAP, _STEP):
+        for across in spans(seen.shape[1], _TILE, _OVERLAP, _STEP):
+            [tile] = run(network("finder"), seen[down.whole, across.whole])
+            likely[down.own, across.own] = tile[down.within, across.within]
+    return trace(likely, pixels.shape)
+
+
+def _scaled(pixels: Pixels, scale: float) -> Pixels:
+    size = [max(1, round(int(side * scale) / _STEP)) * _STEP for side in pixels.shape[1::-1]]
+    return np.asarray(cv2.resize(pixels, size))
 
 
 def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
     """The words of an upright RGB image, in reading order. A shrunk image's doubtful lines are read at full size."""
     engine()  # says what to do if OpenCV, which the next two import, does not load
-    from vqaforge.ocr.detect import find_lines, shrunk
     from vqaforge.ocr.recognise import DOUBTFUL, LineReader, widths
 
     full = np.frombuffer(image.convert("RGB").tobytes("raw", "BGR"), np.uint8).reshape(image.height, image.width, 3)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vqaforge.sections import Settings
+from vqaforge.core.records import Settings
 
 
 class OcrSettings(Settings):

@@ -5,9 +5,8 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Literal
 
-from vqaforge.questions.question import Record
-
-Box = tuple[int, int, int, int]  # left, top, right, bottom, in the pixels of the upright image
+from vqaforge.core.geometry import Box
+from vqaforge.core.records import Record
 
 
 class Word(Record):

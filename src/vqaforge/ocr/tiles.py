@@ -6,7 +6,8 @@ from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
-from vqaforge.ocr.text import Box, Word
+from vqaforge.core.geometry import Box
+from vqaforge.ocr.text import Word
 
 _EDGE = 8  # a word within so many pixels of a cut may have lost a part
 

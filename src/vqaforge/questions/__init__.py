@@ -1,1 +1,1 @@
-"""Pairing sources, and writing, proving and choosing questions."""
+"""Multiple-choice questions on tables and charts from any source: pairing, writing, proving and choosing them."""

@@ -6,8 +6,8 @@ import re
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.field import Field
+from vqaforge.questions.joins import Join
 from vqaforge.questions.lexicon import Scope
-from vqaforge.questions.links import Join
 from vqaforge.questions.source import Source
 
 _DATING = re.compile(r"\b(?:census|est|estimated?|as of)\b")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from itertools import islice
 
-from vqaforge.errors import OnReject, Rejected
-from vqaforge.pages.extract import Article
-from vqaforge.pages.table import Table
+from vqaforge.core.document import Article
+from vqaforge.core.errors import OnReject, Rejected
+from vqaforge.core.table import Table
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.source import Source
-from vqaforge.sections import PairSettings
+from vqaforge.recipe.sections import PairSettings
 
 _NARROW = 10  # columns
 

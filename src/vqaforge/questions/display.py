@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from vqaforge.pages.numbers import read_duration, read_quantity
-from vqaforge.pages.table import Column
-from vqaforge.questions.proof.data import Answer
+from vqaforge.core.numbers import read_duration, read_quantity
+from vqaforge.core.table import Column
+from vqaforge.proof.data import Answer
 
 _SCALES = {"million": 6, "billion": 9, "trillion": 12}
 

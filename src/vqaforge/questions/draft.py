@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from vqaforge.images.chart import Chart
+from vqaforge.charts.drawing.chart import Chart
+from vqaforge.proof.data import Answer, Data, Proof
+from vqaforge.proof.uncertainty import Doubts
 from vqaforge.questions.display import Style
-from vqaforge.questions.proof.data import Answer, Data, Proof
-from vqaforge.questions.proof.uncertainty import Doubts
-from vqaforge.sections import PairType
+from vqaforge.recipe.sections import PairType
+from vqaforge.release.question import Author, Difficulty
 
 _APART = 0.015
 
@@ -46,15 +47,6 @@ class Evidence:
 def pair_type_of(kinds: Sequence[str]) -> PairType:
     """Three sources count as `table-chart` if they are of both kinds."""
     return "table-table" if "chart" not in kinds else "table-chart" if "table" in kinds else "chart-chart"
-
-
-@dataclass(frozen=True)
-class Difficulty:
-    """How much work a question is."""
-
-    steps: int  # look-ups, comparisons and sums, one after another
-    cells: int  # cells that must be read
-    margin: float | None  # lead of the deciding value over its nearest rival, as a share of the larger
 
 
 @dataclass(frozen=True)
@@ -103,14 +95,6 @@ class Draft:
         apart = abs(value - self.expected) >= _APART * abs(self.expected)
         as_round = abs(self.expected) < 1000 or (value % 100 == 0) == (self.expected % 100 == 0)
         return self.bounds[0] <= value <= self.bounds[1] and apart and as_round
-
-
-@dataclass(frozen=True)
-class Author:
-    """The model that wrote or reworded a question."""
-
-    model: str
-    prompt: str  # NAME@VERSION
 
 
 @dataclass(frozen=True)

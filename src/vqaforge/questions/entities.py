@@ -6,8 +6,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from vqaforge.pages.markup import RAISED
-from vqaforge.pages.table import Cell
+from vqaforge.core.numbers import RAISED
+from vqaforge.core.table import Cell
 
 # Where a game was played, a seeding, and the letters by which standings mark who qualified.
 _BEFORE = re.compile(r"^(?:(?:at|vs?\.?) |@ ?|(?:#|No\. ?)\d+ |\(\d+\) ?|[a-z]{1,3} ?[-–] ?(?=[A-Z])|[*†‡] ?)+")

@@ -7,13 +7,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from vqaforge.pages.header import names_a_rank
-from vqaforge.pages.table import NUMERIC_TYPES, Cell, Column, Value
+from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Value
+from vqaforge.proof.uncertainty import outlying_rows
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style
 from vqaforge.questions.entities import entity_name
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.proof.uncertainty import outlying_rows
+from vqaforge.tables.header import names_a_rank
 
 LONGEST_NAME = 50
 _LONGEST_HEADER = 45

@@ -6,17 +6,15 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
-from vqaforge.digest import digest_bytes
-from vqaforge.pages.evidence import evidence_html
-from vqaforge.pages.extract import Article
-from vqaforge.pages.page import Document
-from vqaforge.pages.topics import Subject
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.document import Article, Document, Subject
+from vqaforge.proof.cell_check import check_shown
 from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
-from vqaforge.questions.proof.shown import check_shown
-from vqaforge.questions.question import Credit, EvidenceRef, Question, question_id
-from vqaforge.sections import SplitSettings
-from vqaforge.splits.draw import drawn_split
+from vqaforge.recipe.sections import SplitSettings
+from vqaforge.release.question import Credit, EvidenceRef, Question, question_id
+from vqaforge.release.splits import drawn_split
 from vqaforge.store.blobs import Blobs
+from vqaforge.tables.evidence import evidence_html
 
 
 @dataclass(frozen=True)
@@ -114,6 +112,6 @@ def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:
         return blobs.get(source.picture.blob)
     if source.chart is None:
         return evidence_html(article.tables[source.table], article.document.language).encode()
-    from vqaforge.images.render import render_chart
+    from vqaforge.charts.drawing.render import render_chart
 
     return render_chart(source.chart)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import islice
 from random import Random
 
-from vqaforge.digest import seed_from
-from vqaforge.errors import OnReject, Rejected
-from vqaforge.pages.extract import Article
+from vqaforge.core.digest import seed_from
+from vqaforge.core.document import Article
+from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.pairs import Linked, Pair, pair_item
@@ -17,7 +17,7 @@ from vqaforge.questions.skills.context import Context
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
 from vqaforge.recipe import Recipe
-from vqaforge.sections import Skill
+from vqaforge.recipe.sections import Skill
 
 # Those that few articles allow come first, so that an article's cap does not crowd them out.
 WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {

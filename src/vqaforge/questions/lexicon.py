@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from vqaforge.pages.markup import RAISED
+from vqaforge.core.numbers import RAISED
 
 
 class Scope(Enum):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from vqaforge.pages.table import Table
+from vqaforge.core.table import Table
 
 _LONGEST_CAPTION = 70
 _LONGEST_CHART_TITLE = 120  # a chart is found by its title alone

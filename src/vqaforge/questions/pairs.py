@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from vqaforge.errors import OnReject, Rejected
-from vqaforge.pages.extract import Article
-from vqaforge.questions import links
+from vqaforge.core.document import Article
+from vqaforge.core.errors import OnReject, Rejected
+from vqaforge.questions import joins
 from vqaforge.questions.comparable import comparable_measures, shared_dates
 from vqaforge.questions.describe import table_item
 from vqaforge.questions.entities import words_of
@@ -51,9 +51,9 @@ class Linked:
         self.a, self.b = a, b
 
     @cached_property
-    def joins(self) -> list[links.Join]:
+    def joins(self) -> list[joins.Join]:
         """Their joins, best first."""
-        return links.find_joins(self.a, self.b)
+        return joins.find_joins(self.a, self.b)
 
     @cached_property
     def comparable(self) -> list[tuple[Field, Field]]:

@@ -7,13 +7,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from vqaforge.errors import OnReject, Rejected
-from vqaforge.figures.gallery import Gallery
-from vqaforge.figures.record import FigureRecord
-from vqaforge.figures.tabulate import ReadChart
-from vqaforge.pages.extract import Article
+from vqaforge.charts.reading.tabulate import ReadChart
+from vqaforge.core.document import Article
+from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.naming import Name, quoted
 from vqaforge.questions.source import Source
+from vqaforge.release.figures import FigureRecord, Gallery
 
 _LONGEST_LABEL = 120
 _OPENING_WORDS = 12

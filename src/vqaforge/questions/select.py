@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
 from vqaforge.questions.shortcuts import shortcut_scores
-from vqaforge.sections import SelectSettings
+from vqaforge.recipe.sections import SelectSettings
 
 BALANCED_FROM = 100  # in a smaller release, shares are mostly noise
 _RULE_JUDGED_FROM = 10  # questions to which a rule applies

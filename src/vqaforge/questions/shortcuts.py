@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from vqaforge.questions.proof.data import LETTERS, Answer, Reads, Sources
-from vqaforge.questions.proof.fairness import Order, orders
+from vqaforge.proof.data import LETTERS, Answer, Reads, Sources
+from vqaforge.proof.distractors import Order, orders
 
 Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
 _PICKS = {

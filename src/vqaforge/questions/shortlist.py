@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from vqaforge.errors import OnReject, Rejected
+from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.pairs import Pair, pair_item
 
 

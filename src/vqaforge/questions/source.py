@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from vqaforge.pages.table import Cell, Column, Table, Value
+from vqaforge.core.table import Cell, Column, Table, Value
+from vqaforge.proof.data import Data
+from vqaforge.proof.uncertainty import Doubts
 from vqaforge.questions import lexicon
 from vqaforge.questions.abbreviations import counts_a_score, meaning_of
 from vqaforge.questions.entities import entity_name, folded
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import Name
-from vqaforge.questions.proof.data import Data
-from vqaforge.questions.proof.uncertainty import Doubts
 
 
 class Source:

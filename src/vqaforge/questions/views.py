@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import pairwise
 from random import Random
 
-from vqaforge.errors import Rejected
-from vqaforge.images.chart import Chart, ChartKind, Series, kinds_like
-from vqaforge.images.limits import check_drawable
-from vqaforge.pages.table import Value
+from vqaforge.charts.drawing.chart import Chart, ChartKind, Series, kinds_like
+from vqaforge.charts.drawing.limits import check_drawable
+from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Evidence
 from vqaforge.questions.field import Field

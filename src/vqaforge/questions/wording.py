@@ -8,7 +8,7 @@ from random import Random
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
+from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View

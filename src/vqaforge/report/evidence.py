@@ -1,4 +1,4 @@
-"""A question's sources in the gallery, with what its answer rests on marked."""
+"""A question in the gallery: its sources with what the answer rests on marked, and why its key can be trusted."""
 
 from __future__ import annotations
 
@@ -6,16 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.geometry import Box
+from vqaforge.core.html import Html, clip, counted, h, join, table
 from vqaforge.evaluate.dataset import Entry
-from vqaforge.images.thumbnail import thumbnail
-from vqaforge.infographics.records import Ground, ImageQuestion
-from vqaforge.ocr.text import Box
-from vqaforge.questions.question import EvidenceRef, Question
-from vqaforge.report.markup import Html, clip, h, join
+from vqaforge.imaging.thumbnail import thumbnail
+from vqaforge.proof.data import Edit, Proof
+from vqaforge.release.images import Ground, ImageQuestion
+from vqaforge.release.question import EvidenceRef, Question
+from vqaforge.release.reading import Release
 from vqaforge.report.subject import Subject
 from vqaforge.review.evidence import lit_cells, shown_source
-from vqaforge.store.release import Release
 
 _CHART, _INFOGRAPHIC, _CLOSE_UP = (640, 640), (480, 1400), (420, 160)
 _QUALITY, _MOST_CLOSE_UPS = 60, 4
@@ -127,3 +128,38 @@ def _markup(node: Any, marks: Mapping[int, str], cells: Iterator[int]) -> Html:
     tag, attributes, children = node
     mark = marks.get(next(cells), "") if tag in ("td", "th") else ""
     return h(tag + mark, [_markup(child, marks, cells) for child in children], **attributes)
+
+
+def proof_of(entry: Entry, release: Release | None) -> Iterator[Html]:
+    """As much of that as it has."""
+    if entry.explanation:
+        yield h("p", clip(entry.explanation, 2000), dir="auto")
+    record = entry.record
+    if not release:
+        return
+    if isinstance(record, ImageQuestion) and record.arithmetic:
+        yield h("pre", record.arithmetic)
+    if isinstance(record, Question) and record.proof:
+        yield h("pre", record.proof.sql)
+        yield _witnesses(release, record, record.proof)
+    if record.checks:
+        trials = (f"{one.name} {'passed' if one.passed else 'failed'}" for one in record.checks)
+        yield h("p.note", f"Judged by {record.checks[0].model}: {', '.join(trials)}.")
+    if record.review:
+        yield h("p.note", f"Review: {record.review.outcome}, with {counted(record.review.votes, 'vote')}.")
+
+
+def _witnesses(release: Release, question: Question, proof: Proof) -> Html:
+    sources = {one.name: one for one in question.evidence}
+
+    def told(source: str, edit: Edit) -> Html:
+        row, column, value = edit
+        try:
+            before = f"{release.data(sources[source]).column(column)[row]} "
+        except (VqaforgeError, LookupError, ValueError, TypeError):  # `verify` says what is wrong with it
+            before = ""
+        return h("div.example", h("small", f"row {row}, {column}: "), f"{before}→ {value}")
+
+    rows = ((one.source, [told(one.source, edit) for edit in one.edits], one.option) for one in proof.witnesses)
+    title = h("summary", f"Witnesses ({len(proof.witnesses)}): edits to one source that make another option right")
+    return h("details", title, table(("Source", "Edits, with rows counted from 0", "Gives"), rows, (0, 1, 2)))

@@ -7,14 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
+from vqaforge.core.html import Html, Section, clip, counted, h, join, link
 from vqaforge.evaluate.dataset import Entry
 from vqaforge.evaluate.score import Marked, Score
-from vqaforge.images.thumbnail import thumbnail
-from vqaforge.questions.question import Question
+from vqaforge.imaging.thumbnail import thumbnail
+from vqaforge.release.question import Question
 from vqaforge.report.composition import Facets, image_facets, question_facets, tallies
-from vqaforge.report.evidence import Exhibits
-from vqaforge.report.markup import Html, Section, clip, counted, h, join, link
-from vqaforge.report.proofs import proof_of
+from vqaforge.report.evidence import Exhibits, proof_of
 from vqaforge.report.subject import SEED, Subject, shuffled
 
 MOST_ITEMS, MOST_BYTES = 200, 4_000_000

@@ -6,12 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from statistics import fmean
 
+from vqaforge.core.html import Html, Section, card, counted, grid, h, join, percent, tiles
 from vqaforge.evaluate.anls import plain
-from vqaforge.report.cloud import cloud
-from vqaforge.report.markup import Html, Section, card, counted, grid, h, join, percent, tiles
 from vqaforge.report.plots import bars, histogram
 from vqaforge.report.subject import Subject, shuffled
-from vqaforge.report.sunburst import RINGS, sunburst
+from vqaforge.report.word_plots import RINGS, cloud, sunburst
 from vqaforge.report.words import TOPICS, content_words, is_numeric, lda_topics, opening, without_article
 
 _MOST_TEXTS = 2000  # that LDA is fitted to

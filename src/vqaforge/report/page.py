@@ -9,18 +9,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vqaforge.core.html import Html, Section, card, h, join
 from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import Dataset
-from vqaforge.report.baselines import Baselines, baselines
 from vqaforge.report.composition import composition
-from vqaforge.report.evaluations import evaluations, scores_of
-from vqaforge.report.faults import faults
-from vqaforge.report.funnel import funnel
 from vqaforge.report.gallery import gallery
 from vqaforge.report.language import Language
-from vqaforge.report.markup import Html, Section, card, h, join
-from vqaforge.report.overview import description, overview
-from vqaforge.report.review import review
+from vqaforge.report.overview import description, funnel, overview
+from vqaforge.report.quality import faults, review
+from vqaforge.report.scores import Baselines, baselines, evaluations, scores_of
 from vqaforge.report.subject import Subject
 
 

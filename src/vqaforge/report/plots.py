@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, median
 
-from vqaforge.report.markup import Html, clip, h, percent
+from vqaforge.core.html import Html, clip, h, percent
 
 _MOST_BINS = 36
 _STEPS = [step * 10**power for power in range(12) for step in (1, 2, 5)]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from vqaforge.digest import digest
+from vqaforge.core.digest import digest
+from vqaforge.core.html import counted
 from vqaforge.evaluate.images import Images
-from vqaforge.report.markup import counted
 
 T = TypeVar("T")
 SEED = 0

@@ -9,10 +9,10 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
-from vqaforge.errors import VqaforgeError
-from vqaforge.infographics.ground import MOST_SPANS
-from vqaforge.infographics.records import AnswerSource, EvidenceType, Operation
-from vqaforge.ocr.text import Box
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.geometry import Box
+from vqaforge.infographics.questions.ground import MOST_SPANS
+from vqaforge.release.images import AnswerSource, EvidenceType, Operation
 
 Task = Literal["choice", "write", "verify", "decide"]
 Letter = Literal["A", "B", "C", "D"]

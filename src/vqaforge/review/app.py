@@ -10,17 +10,17 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from pydantic import Field
 
-from vqaforge.errors import UsageError, VqaforgeError
-from vqaforge.images.metadata import without_metadata
-from vqaforge.review import choices, reviewers, views
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.imaging.metadata import without_metadata
+from vqaforge.review import multiple_choice, reviewers, views
 from vqaforge.review.access import Access, Gate
 from vqaforge.review.actions import Answer, Edit, Gone, Message, Refused, Sent, Task
-from vqaforge.review.checks import changes
-from vqaforge.review.desk import Desk
 from vqaforge.review.items import Item
 from vqaforge.review.log import Unwritable
 from vqaforge.review.results import results
 from vqaforge.review.reviewers import Reviewer
+from vqaforge.review.service import ReviewService
+from vqaforge.review.validation import changes
 
 _PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
 _STATIC = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -61,7 +61,7 @@ class _Try(_On):
     edit: Edit
 
 
-def create_app(desk: Desk, access: Access) -> FastAPI:
+def create_app(desk: ReviewService, access: Access) -> FastAPI:
     """The app for one release."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.desk, app.state.access = desk, access
@@ -75,12 +75,12 @@ def create_app(desk: Desk, access: Access) -> FastAPI:
     return app
 
 
-def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
+def _desk(request: Request) -> ReviewService:
+    desk: ReviewService = request.app.state.desk
     return desk
 
 
-_Desk = Annotated[Desk, Depends(_desk)]
+_Desk = Annotated[ReviewService, Depends(_desk)]
 
 
 def _reviewer(
@@ -172,7 +172,7 @@ def _try(desk: _Desk, reviewer: _Who, sent: _Try) -> dict[str, Any]:
     """What an edit would do to the proof."""
     question = _revealed_question(desk, reviewer, sent.item)
     edit = changes(desk.catalogue, question, sent.edit) or Edit()
-    after, proof, why = choices.edited(question, edit, desk.catalogue.release)
+    after, proof, why = multiple_choice.edited(question, edit, desk.catalogue.release)
     return {
         "proof": proof,
         "why": why,
@@ -182,7 +182,9 @@ def _try(desk: _Desk, reviewer: _Who, sent: _Try) -> dict[str, Any]:
 
 @_routes.post("/api/options")
 def _options(desk: _Desk, reviewer: _Who, on: _On) -> dict[str, Any]:
-    return {"options": choices.provable_options(_revealed_question(desk, reviewer, on.item), desk.catalogue.release)}
+    return {
+        "options": multiple_choice.provable_options(_revealed_question(desk, reviewer, on.item), desk.catalogue.release)
+    }
 
 
 @_routes.get("/api/results")
@@ -192,14 +194,14 @@ def _results(desk: _Desk, reviewer: _Who) -> Response:
     return JSONResponse(found | {"reviewers": people, "progress": desk.progress(reviewer)})
 
 
-def _revealed_question(desk: Desk, reviewer: Reviewer, handle: str) -> Any:
+def _revealed_question(desk: ReviewService, reviewer: Reviewer, handle: str) -> Any:
     item, task = desk.handed(reviewer, views.key_of(desk, handle))
     if item.kind != "choice" or (task != "decide" and not desk.own(reviewer, item, "answer")):
         raise Refused("The key has not been shown to you yet.", "Answer the question first.")
     return desk.catalogue.question(item)
 
 
-def _screen(desk: Desk, reviewer: Reviewer, item: Item | None, task: Task, **more: object) -> Response:
+def _screen(desk: ReviewService, reviewer: Reviewer, item: Item | None, task: Task, **more: object) -> Response:
     """An item whose files are damaged is still named, so that it can be skipped."""
     try:
         shown = item and views.view(desk, reviewer, item, task)

@@ -2,19 +2,84 @@
 
 from __future__ import annotations
 
-from typing import Any
+from contextlib import closing
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from vqaforge.errors import Rejected, VqaforgeError
-from vqaforge.pages.evidence import clean_table
-from vqaforge.pages.limits import check_page
-from vqaforge.questions.proof.data import Data
-from vqaforge.questions.question import EvidenceRef, Question
-from vqaforge.review.cells import Used, find_cells, used_cells
-from vqaforge.store.release import Release
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.page_limits import check_page
+from vqaforge.core.table import Value
+from vqaforge.proof.data import Data, Sources
+from vqaforge.proof.sandbox import Sandbox
+from vqaforge.questions.source import column_ids
+from vqaforge.release.question import EvidenceRef, Question
+from vqaforge.release.reading import Release
+from vqaforge.tables.columns import caption_of, read_columns
+from vqaforge.tables.evidence import clean_table
+from vqaforge.tables.grid import build_grid
+from vqaforge.tables.markup import mark_layout
+from vqaforge.tables.structure import find_structures
 
 _DEEPEST = 40  # below that, only the text is shown
+
+
+class Used(NamedTuple):
+    """What a query does with one source."""
+
+    columns: tuple[str, ...]  # that it reads
+    rows: tuple[int, ...]  # that it cannot do without; or, where rows tie, each that is enough alone
+
+
+def used_cells(sql: str, sources: Sources) -> dict[str, Used]:
+    """For each source. Raises `Rejected` if the query does not run."""
+    with closing(Sandbox(sources)) as sandbox:
+        key, reads = sandbox.value(sql), sandbox.reads
+
+        def holds(source: str, row: int, alone: bool) -> bool:
+            with sandbox.without(source, row, others=alone):
+                try:
+                    return sandbox.value(sql) == key
+                except Rejected:
+                    return False
+
+        def rows(source: str, alone: bool) -> tuple[int, ...]:
+            every = takewhile(lambda _: not sandbox.exhausted, range(len(sources[source].rows)))
+            return tuple(row for row in every if holds(source, row, alone) == alone)
+
+        return {name: Used(reads[name], rows(name, False) or rows(name, True)) for name in sources}
+
+
+def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str, ...]) -> list[list[int]] | None:
+    """For each row of the data, the number of each column's `td` or `th`; None unless the table reads as the data.
+
+    The table's tree is altered.
+    """
+    numbers = {cell.mem_id: number for number, cell in enumerate(table.css("td, th"))}
+    mark_layout(table)
+    try:
+        [structure] = find_structures(build_grid(table), language)
+    except (Rejected, ValueError):
+        return None
+    entities = sorted(set(range(len(structure.body))) - set(structure.summary_rows))
+    if len(entities) != len(data.rows):
+        return None
+    described, body = read_columns(structure, caption_of(table, structure), language)
+    rows = [body[at] for at in entities]
+    places = column_ids(described, rows)
+    if not places.keys() >= set(columns):
+        return None
+    for name in columns:
+        if not all(_fits(row[places[name]].value, value) for row, value in zip(rows, data.column(name), strict=True)):
+            return None
+    slots = ([structure.body[at][places[name]] for name in columns] for at in entities)
+    return [[numbers[slot.node.mem_id] if slot.node else -1 for slot in row] for row in slots]
+
+
+def _fits(read: Value, stored: Value) -> bool:
+    """Names and dates are stored in other spellings, but a number is itself."""
+    return not (isinstance(read, int | float) and isinstance(stored, int | float)) or read == stored
 
 
 def shown_source(release: Release, source: EvidenceRef) -> dict[str, Any]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
-from vqaforge.digest import digest, seed_from
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Question, wording_key
-from vqaforge.store.release import Release
+from vqaforge.core.digest import digest, seed_from
+from vqaforge.infographics.questions.locate import Page
+from vqaforge.proof.data import LETTERS
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import Question, wording_key
+from vqaforge.release.reading import Release
 
 PLANTED = "planted:"  # before the key of a question that is shown with a wrong answer marked as right
 

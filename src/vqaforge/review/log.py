@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.release.manifest import Revision
 from vqaforge.review.actions import BODY, Action, Body
-from vqaforge.store.manifest import Revision
 
 FORMAT = 1
 _APPLICATION = 0x56514652  # VQFR

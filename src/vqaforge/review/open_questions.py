@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from vqaforge.errors import Rejected
-from vqaforge.infographics.agree import matching
-from vqaforge.infographics.arithmetic import check_arithmetic
-from vqaforge.infographics.atoms import atoms, holds, numbers_in
-from vqaforge.infographics.ground import every_order
-from vqaforge.infographics.locate import Page
-from vqaforge.infographics.records import AnswerSource, Ground, ImageQuestion, image_question_id
-from vqaforge.ocr.text import Box
-from vqaforge.questions.question import Review
+from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box
+from vqaforge.infographics.questions.agree import matching
+from vqaforge.infographics.questions.amounts import atoms, holds, numbers_in
+from vqaforge.infographics.questions.arithmetic import check_arithmetic
+from vqaforge.infographics.questions.ground import every_order
+from vqaforge.infographics.questions.locate import Page
+from vqaforge.release.images import AnswerSource, Ground, ImageQuestion, image_question_id
+from vqaforge.release.question import Review
 from vqaforge.review.actions import Verify, Write
 from vqaforge.review.items import Catalogue, Item
-from vqaforge.review.outcome import Outcome
+from vqaforge.review.state import Outcome
 
 
 def open_question(catalogue: Catalogue, item: Item) -> ImageQuestion:

@@ -7,16 +7,15 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from vqaforge.errors import VqaforgeError
-from vqaforge.infographics.records import ImageQuestion
-from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Question, wording_key
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.proof.data import LETTERS
+from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import Question, wording_key
+from vqaforge.release.reading import Release, list_releases
 from vqaforge.review.actions import Edit
-from vqaforge.review.board import Board
 from vqaforge.review.items import PLANTED, Item, image_key, key_of
-from vqaforge.review.outcome import Outcome
+from vqaforge.review.state import Outcome, ReviewState
 from vqaforge.review.subject import Subject
-from vqaforge.store.release import Release, list_releases
 
 EDITED_BEFORE = "edited-before"
 
@@ -32,7 +31,7 @@ class Precedent(NamedTuple):
 class Precedents:
     """An objection follows a question into its other forms. A pass does not, since the other form may be at fault."""
 
-    def __init__(self, board: Board, subject: Subject) -> None:
+    def __init__(self, board: ReviewState, subject: Subject) -> None:
         self._catalogue = board.catalogue
         self._by_trait: defaultdict[Hashable, list[Precedent]] = defaultdict(list)
         absent = (board.live.keys() | board.listed) - board.items.keys()

@@ -9,10 +9,10 @@ from itertools import chain
 from typing import get_args
 
 from vqaforge.review.actions import Refused, Task
-from vqaforge.review.board import Board
 from vqaforge.review.items import Item
 from vqaforge.review.log import Log
 from vqaforge.review.plan import Scope
+from vqaforge.review.state import ReviewState
 
 MOST_PENDING = 5  # images that a reviewer may hold
 _KNOWN_EVERY = 10
@@ -23,7 +23,7 @@ _ENDS = {"vote", "verify", "finish", "reject", "look"}  # after these an item is
 class Queue:
     """An index of the board, with the leases in the log. Its caller lets one thread in at a time."""
 
-    def __init__(self, board: Board, scope: Scope, log: Log, minutes: float) -> None:
+    def __init__(self, board: ReviewState, scope: Scope, log: Log, minutes: float) -> None:
         self._board, self._log, self._seconds = board, log, 60 * minutes
         self._known = dict.fromkeys(scope.known)
         self._images = {item.id for item in scope.images}

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 
 from vqaforge.evaluate.anls import anls
 from vqaforge.evaluate.statistics import fleiss_kappa, wilson
-from vqaforge.infographics.ground import every_order
+from vqaforge.infographics.questions.ground import every_order
 from vqaforge.review.actions import Action, Answer, Verify, Vote, bodies
-from vqaforge.review.board import Board
+from vqaforge.review.gold import is_right
 from vqaforge.review.items import PLANTED, Item
-from vqaforge.review.known import is_right
-from vqaforge.review.outcome import Outcome
 from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.state import Outcome, ReviewState
 
 
 class _Case(NamedTuple):
@@ -25,7 +24,7 @@ class _Case(NamedTuple):
     actions: tuple[Action, ...]
 
 
-def results(board: Board, scope: Scope, plan: Plan) -> dict[str, Any]:
+def results(board: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
     """All of it as JSON. The release's own questions, the filter's rejects and reviewers' questions are kept apart."""
     written = [item for item in board.items.values() if item.author]
     planned = [item for item in (board.items[one.key] for one in scope.questions) if not item.author]
@@ -112,7 +111,7 @@ def _open_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
     }
 
 
-def _accuracy(board: Board, cases: Sequence[_Case]) -> dict[str, Any]:
+def _accuracy(board: ReviewState, cases: Sequence[_Case]) -> dict[str, Any]:
     """Of blind answers against the key as it was. Each question counts once, however many answered it."""
     rights, nearness, count = [], [], 0
     for item, _, actions in cases:
@@ -133,14 +132,14 @@ def _accuracy(board: Board, cases: Sequence[_Case]) -> dict[str, Any]:
     }
 
 
-def _images(board: Board, scope: Scope) -> dict[str, Any]:
+def _images(board: ReviewState, scope: Scope) -> dict[str, Any]:
     outcomes = [board.outcome(item) for item in scope.images]
     counts = Counter(outcome.status for outcome in outcomes)
     rejected = Counter(outcome.reason for outcome in outcomes if outcome.status == "dropped")
     return {"planned": len(outcomes), "finished": counts["valid"], "disputed": counts["disputed"], "rejected": rejected}
 
 
-def _reviewers(board: Board, plan: Plan) -> list[dict[str, Any]]:
+def _reviewers(board: ReviewState, plan: Plan) -> list[dict[str, Any]]:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, item in board.items.items():
         for action in board.actions(key):

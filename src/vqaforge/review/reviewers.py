@@ -6,8 +6,8 @@ import secrets
 import unicodedata
 from typing import NamedTuple
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import UsageError
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import UsageError
 from vqaforge.review.actions import one_line
 from vqaforge.review.log import Log
 

@@ -11,22 +11,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vqaforge.digest import digest
-from vqaforge.errors import VqaforgeError
-from vqaforge.figures.gallery import Gallery
+from vqaforge.core.digest import digest
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.infographics.contents import ImageContents, Released
+from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import Finished
-from vqaforge.review.board import Board
-from vqaforge.review.items import Catalogue
-from vqaforge.review.plan import Plan, Scope
-from vqaforge.review.results import results
-from vqaforge.review.sifting import STAGE, Sifting, files_of
-from vqaforge.review.subject import Subject
-from vqaforge.store.cache import Reject
-from vqaforge.store.files import exists
-from vqaforge.store.manifest import Origins, Revision, StageCount, content_hash, version_of
-from vqaforge.store.publish import Contents, Provenance, publish
-from vqaforge.store.release import (
+from vqaforge.release.checks import first_alteration
+from vqaforge.release.figures import Gallery
+from vqaforge.release.manifest import Origins, Revision, StageCount, content_hash, version_of
+from vqaforge.release.publish import Contents, Provenance, publish
+from vqaforge.release.reading import (
     Release,
     check_kind,
     held_back,
@@ -35,9 +29,15 @@ from vqaforge.store.release import (
     make_latest,
     why_withheld,
 )
-from vqaforge.store.transfer import MANIFEST
-from vqaforge.store.verify import first_alteration
-from vqaforge.store.wiki_contents import WikiContents
+from vqaforge.release.transfer import MANIFEST
+from vqaforge.review.items import Catalogue
+from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.results import results
+from vqaforge.review.revision_filter import STAGE, RevisionFilter, files_of
+from vqaforge.review.state import ReviewState
+from vqaforge.review.subject import Subject
+from vqaforge.store.cache import Reject
+from vqaforge.store.files import exists
 
 
 class Revised(NamedTuple):
@@ -80,8 +80,8 @@ def apply_decisions(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Rev
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
     check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
     scope = Scope(catalogue := Catalogue(base), plan)
-    board = Board(catalogue, log.actions(), plan)
-    sifting = Sifting(board, subject, only_reviewed)
+    board = ReviewState(catalogue, log.actions(), plan)
+    sifting = RevisionFilter(board, subject, only_reviewed)
     contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
     if version_of(hashes) == base.manifest.version and not sifting.rejects:
         return Revised(base, sifting.counts, [], existed=True)
@@ -105,7 +105,7 @@ def apply_decisions(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Rev
     return Revised(release, sifting.counts, sifting.rejects, existed)
 
 
-def _wiki(sifting: Sifting) -> tuple[Contents, list[str]]:
+def _wiki(sifting: RevisionFilter) -> tuple[Contents, list[str]]:
     base = sifting.board.catalogue.release
     figures = list(base.figures())
     files = {name: name for figure in figures for name in (figure.file, figure.data) if name}
@@ -117,7 +117,7 @@ def _wiki(sifting: Sifting) -> tuple[Contents, list[str]]:
     return WikiContents(questions, [Gallery(figures, files)], tuple(pinned)), hashes
 
 
-def _images(sifting: Sifting) -> tuple[Contents, list[str]]:
+def _images(sifting: RevisionFilter) -> tuple[Contents, list[str]]:
     asked: defaultdict[str, list[Any]] = defaultdict(list)
     for question in sifting.questions():
         asked[question.image_id].append(question)
@@ -128,7 +128,7 @@ def _images(sifting: Sifting) -> tuple[Contents, list[str]]:
     return ImageContents(images, duplicates), [one for image in images for one in image.hashes()]
 
 
-def _provenance(base: Release, sifting: Sifting, parent: str, revision: Revision) -> Provenance:
+def _provenance(base: Release, sifting: RevisionFilter, parent: str, revision: Revision) -> Provenance:
     made = base.manifest
     origins = Origins(made.inputs, made.live, (), made.limit, made.earlier)
     lost = sum(bool(reject.whole) for reject in sifting.rejects)
@@ -137,7 +137,7 @@ def _provenance(base: Release, sifting: Sifting, parent: str, revision: Revision
     return Provenance(made.recipe, origins, made.models, stages, made.cost, rejects, parent, revision)
 
 
-def _earlier_rejects(base: Release, sifting: Sifting) -> Iterator[tuple[str, Reject]]:
+def _earlier_rejects(base: Release, sifting: RevisionFilter) -> Iterator[tuple[str, Reject]]:
     for row in base.rejects():
         whole = row.get("question") or ""
         if whole:

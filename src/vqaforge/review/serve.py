@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 
 import uvicorn
 
-from vqaforge.errors import UsageError, VqaforgeError
+from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
-from vqaforge.review.desk import Desk
 from vqaforge.review.log import Log
+from vqaforge.review.service import ReviewService
 from vqaforge.store.locks import held_elsewhere, hold
 from vqaforge.store.shared_database import reconcile
 
@@ -55,7 +55,7 @@ def check_served_here(log: Log) -> None:
         raise VqaforgeError(f"This dataset is under review on {host}.", "Run the command there, or stop that server.")
 
 
-def run(desk: Desk, access: Access, place: Place, ready: Callable[[], None]) -> None:
+def run(desk: ReviewService, access: Access, place: Place, ready: Callable[[], None]) -> None:
     """Until Ctrl-C. Connections wait from the time that the place is reserved."""
     config = uvicorn.Config(
         create_app(desk, access),

@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from vqaforge.errors import VqaforgeError
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.release.reading import Release, open_release
+from vqaforge.release.transfer import MANIFEST
 from vqaforge.review.log import Log, log_path
 from vqaforge.store import files
 from vqaforge.store.disk import address_of, check_name, store_of
-from vqaforge.store.release import Release, open_release
 from vqaforge.store.shared_database import reconcile
-from vqaforge.store.transfer import MANIFEST
 
 
 class Subject(NamedTuple):

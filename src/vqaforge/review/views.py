@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from vqaforge.questions.question import Question
+from vqaforge.release.question import Question
 from vqaforge.review import open_questions
 from vqaforge.review.actions import Answer, Reject, Task, Verify, Vote, Write, bodies
-from vqaforge.review.desk import Desk
 from vqaforge.review.evidence import lit_cells, shown_source
 from vqaforge.review.items import PLANTED, Item
 from vqaforge.review.reviewers import Reviewer
+from vqaforge.review.service import ReviewService
 
 _ONE_SOURCE = ("first-source", "second-source")
 
@@ -20,12 +20,12 @@ def handle_of(item: Item) -> str:
     return item.key.removeprefix(PLANTED)[::-1] if item.planted else item.key
 
 
-def key_of(desk: Desk, handle: str) -> str:
+def key_of(desk: ReviewService, handle: str) -> str:
     """The reverse."""
     return PLANTED + handle[::-1] if PLANTED + handle[::-1] in desk.catalogue.items else handle
 
 
-def view(desk: Desk, reviewer: Reviewer, item: Item, task: Task) -> dict[str, Any]:
+def view(desk: ReviewService, reviewer: Reviewer, item: Item, task: Task) -> dict[str, Any]:
     """All that the screen of a task shows of it."""
     shown: dict[str, Any] = {"key": handle_of(item), "id": item.id, "kind": item.kind}
     if item.kind == "choice":
@@ -52,7 +52,7 @@ def view(desk: Desk, reviewer: Reviewer, item: Item, task: Task) -> dict[str, An
     return shown
 
 
-def revealed(desk: Desk, reviewer: Reviewer, item: Item, question: Question) -> dict[str, Any]:
+def revealed(desk: ReviewService, reviewer: Reviewer, item: Item, question: Question) -> dict[str, Any]:
     """A multiple-choice question's key, with what supports it."""
     answers = bodies(tuple(desk.own(reviewer, item, "answer")), Answer)
     return {
@@ -64,7 +64,7 @@ def revealed(desk: Desk, reviewer: Reviewer, item: Item, question: Question) -> 
     }
 
 
-def _choice(desk: Desk, question: Question) -> dict[str, Any]:
+def _choice(desk: ReviewService, question: Question) -> dict[str, Any]:
     return {
         "question": question.question,
         "options": question.options,
@@ -74,13 +74,13 @@ def _choice(desk: Desk, question: Question) -> dict[str, Any]:
     }
 
 
-def _image(desk: Desk, image_id: str) -> dict[str, Any]:
+def _image(desk: ReviewService, image_id: str) -> dict[str, Any]:
     image, text = desk.catalogue.images[image_id], desk.catalogue.page(image_id).text
     words = [(word.text, word.box) for word in text.words]
     return {"file": image.file, "name": image.name, "width": image.width, "height": image.height, "words": words}
 
 
-def _questions_on(desk: Desk, reviewer: Reviewer, image: Item) -> dict[str, Any]:
+def _questions_on(desk: ReviewService, reviewer: Reviewer, image: Item) -> dict[str, Any]:
     """Their own in full. Of others' only the wording, which they may have to answer blind."""
     with desk.lock:
         items = [desk.board.items[key] for key in desk.board.asked.get(image.id, ())]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import Damaged
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import Damaged
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
 

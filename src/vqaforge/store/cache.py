@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from vqaforge.digest import digest, digest_bytes
-from vqaforge.errors import Damaged
+from vqaforge.core.digest import digest, digest_bytes
+from vqaforge.core.errors import Damaged
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
 from vqaforge.store.scratch import DiskDict, DiskList

@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from vqaforge.digest import digest
-from vqaforge.errors import UsageError, VqaforgeError
-from vqaforge.paths import user_path
+from vqaforge.core.digest import digest
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.core.paths import user_path
 from vqaforge.store.bucket import Bucket
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")

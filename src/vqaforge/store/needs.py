@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 
-from vqaforge.errors import Damaged
+from vqaforge.core.errors import Damaged
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Ref, Result

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from vqaforge.digest import digest_bytes
-from vqaforge.errors import VqaforgeError, explained
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import VqaforgeError, explained
 from vqaforge.store.bucket import ABSENT
 from vqaforge.store.disk import Place, in_bucket, write_whole
 

@@ -3,7 +3,7 @@ from scripted import Scripted, until_answered
 
 from helpers import article, section, table
 from standin.openai_api import ChatServer
-from vqaforge.models.prompt import load_prompts
+from vqaforge.llm.prompts import load_prompts
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.written.brief import Desk
 from vqaforge.questions.written.write import write_questions

@@ -5,10 +5,10 @@ import pytest
 from scripted import letter_of, prompts_of, tagged, until_answered
 
 from helpers import drafts
-from vqaforge.models.prompt import load_prompts
-from vqaforge.pages.topics import Subject
+from vqaforge.core.document import Subject
+from vqaforge.llm.prompts import load_prompts
 from vqaforge.questions.finish import finish
-from vqaforge.questions.settle import prove_draft
+from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.written.filter import rule
 from vqaforge.questions.written.judge import Hearing
 from vqaforge.questions.written.reword import reword

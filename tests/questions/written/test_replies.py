@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.errors import UsageError
-from vqaforge.models.chat.call import BadReply
-from vqaforge.models.prompt import load_prompts
-from vqaforge.questions.written.letter import chosen_letter
-from vqaforge.questions.written.replies import one_line, yes_or_no
+from vqaforge.core.errors import UsageError
+from vqaforge.llm.call import BadReply
+from vqaforge.llm.prompts import load_prompts
+from vqaforge.llm.reading.letter import chosen_letter
+from vqaforge.llm.reading.structured import one_line
+from vqaforge.questions.written.judge import yes_or_no
 from vqaforge.recipe import load_recipe
 
 OPTIONS = ("Imports", "A fall in wages", "A rise in exports", "Tolls")

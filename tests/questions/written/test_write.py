@@ -4,9 +4,9 @@ import pytest
 from scripted import tagged, text_of
 
 from helpers import section, table
-from vqaforge.errors import Rejected
-from vqaforge.questions.proof.prover import replay
-from vqaforge.questions.written.stated import check_literals, same_answer
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.prover import replay
+from vqaforge.questions.written.proved import check_literals, same_answer
 
 BRIDGE = {
     "question": "In the Harbour League, how many points does [a] give the club with the largest attendance in [b]?",

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from vqaforge.proof.data import Answer
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import resembles, words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
-from vqaforge.questions.proof.data import Answer
-from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.joins import Join
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import Pick, extremes, named_rows
 from vqaforge.questions.source import Source
 from vqaforge.questions.wording import ask_cell, capital, is_opponent, name_of, row_name, take, value_of
-from vqaforge.sections import Skill
+from vqaforge.recipe.sections import Skill
+from vqaforge.release.question import Difficulty
 
 _PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
 RELATED = 0.7  # two columns that run this closely together give each other's extremes away

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
 
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join, find_joins
-from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.joins import Join, find_joins
 from vqaforge.questions.skills.arithmetic import gap_style, minus, show_gap
 from vqaforge.questions.skills.bridges import RELATED, answer_fields, answer_pool, answer_style, explain_pick
 from vqaforge.questions.skills.comparisons import same_measures
@@ -28,6 +28,7 @@ from vqaforge.questions.wording import (
     take,
     value_of,
 )
+from vqaforge.release.question import Difficulty
 
 
 def chain(context: Context) -> Iterator[Draft]:

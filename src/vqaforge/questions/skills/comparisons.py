@@ -7,23 +7,17 @@ from collections.abc import Iterator
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest, shared_measures
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
+from vqaforge.questions.joins import Join
 from vqaforge.questions.lexicon import Scope
-from vqaforge.questions.links import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.arithmetic import gap_style, minus
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import share
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import (
-    comparative,
-    is_race_time,
-    listing,
-    name_of,
-    one_of,
-    value_of,
-)
+from vqaforge.questions.wording import comparative, is_race_time, listing, name_of, one_of, value_of
+from vqaforge.release.question import Difficulty
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _CHANGE_COLUMN = re.compile(r"±|\+/|swing|change", re.IGNORECASE)

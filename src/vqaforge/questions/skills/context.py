@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import TypeVar
 
-from vqaforge.pages.table import Value
+from vqaforge.core.table import Value
+from vqaforge.proof import shared_facts
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
+from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.pairs import Linked
-from vqaforge.questions.proof import facts
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter, View
 
@@ -65,7 +65,10 @@ class Context:
             for key in other.fields:
                 if (key.is_entities or key.is_period) and len(entities.intersection(key.counts)) * 2 > len(entities):
                     sides = ((join.a_names, x), (join.b_names, y))
-                    if all(facts.restated(f.names, other.plain_data, facts.align(n, key.names)) for n, f in sides):
+                    if all(
+                        shared_facts.restated(f.names, other.plain_data, shared_facts.align(n, key.names))
+                        for n, f in sides
+                    ):
                         return True
         return False
 

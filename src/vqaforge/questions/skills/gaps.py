@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.naming import quoted
@@ -16,15 +16,8 @@ from vqaforge.questions.skills.comparisons import same_entities
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import directions, literal
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import (
-    by_how_much,
-    capital,
-    is_race_time,
-    name_of,
-    row_name,
-    superlative,
-    value_of,
-)
+from vqaforge.questions.wording import by_how_much, capital, is_race_time, name_of, row_name, superlative, value_of
+from vqaforge.release.question import Difficulty
 
 
 @dataclass(frozen=True)

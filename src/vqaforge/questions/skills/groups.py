@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from statistics import fmean
 
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
-from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.joins import Join
 from vqaforge.questions.skills.arithmetic import count_pool, rounded
 from vqaforge.questions.skills.bridges import RELATED
 from vqaforge.questions.skills.conditions import Condition, conditions, filter_fields
@@ -21,6 +21,7 @@ from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import directions
 from vqaforge.questions.views import View
 from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, tied_to, value_of
+from vqaforge.release.question import Difficulty
 
 _UNLIKE_ALL = 0.06  # a group's mean that is nearer than this to the whole column's needs no group
 _MOST_TERMS = 6

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import Style, ordinal
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
-from vqaforge.questions.links import Join
-from vqaforge.questions.proof.facts import rank_correlation
+from vqaforge.questions.joins import Join
 from vqaforge.questions.skills.arithmetic import count_pool
 from vqaforge.questions.skills.bridges import RELATED, explain_pick, stands_out
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.skills.picks import extremes
 from vqaforge.questions.wording import capital, listing, name_of, one_of, superlative, take, value_of
+from vqaforge.release.question import Difficulty
 
 _DEEPEST_PLACE = 10
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from vqaforge.pages.table import Value
+from vqaforge.core.table import Value
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
-from vqaforge.questions.draft import Difficulty, Draft
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.skills.arithmetic import count_pool
@@ -17,6 +17,7 @@ from vqaforge.questions.skills.picks import Pick, directions, named_rows, share
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
 from vqaforge.questions.wording import capital, comparative, is_opponent, listing, name_of, row_name, value_of
+from vqaforge.release.question import Difficulty
 
 _MOST = 12  # rows to count
 

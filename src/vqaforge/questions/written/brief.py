@@ -9,19 +9,19 @@ from functools import cached_property
 from itertools import takewhile
 from random import Random
 
-from vqaforge.errors import Rejected
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import BadReply, Part
-from vqaforge.models.prompt import Prompt, Prompts, quote
-from vqaforge.pages.extract import Article
-from vqaforge.pages.numbers import locale_of
-from vqaforge.questions.draft import Author
+from vqaforge.core.document import Article
+from vqaforge.core.errors import Rejected
+from vqaforge.core.numbers import locale_of
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import BadReply, Part
+from vqaforge.llm.prompts import Prompt, Prompts, quote
+from vqaforge.llm.reading.structured import one_line
 from vqaforge.questions.entities import folded, words_of
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.skills.context import Context
 from vqaforge.questions.written.exhibits import Exhibit, name_sources
-from vqaforge.questions.written.replies import one_line
 from vqaforge.recipe import Recipe
+from vqaforge.release.question import Author
 from vqaforge.store.blobs import Blobs
 
 _LONGEST_QUESTION = 700

@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from vqaforge.errors import Rejected
-from vqaforge.figures.record import FigureRecord
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import BadReply, Picture
-from vqaforge.models.prompt import Prompts, quote
-from vqaforge.pages.table import Table
-from vqaforge.questions.written.replies import one_line, yes_or_no
+from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Table
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import BadReply, Picture
+from vqaforge.llm.prompts import Prompts, quote
+from vqaforge.llm.reading.structured import one_line
+from vqaforge.questions.written.judge import yes_or_no
+from vqaforge.release.figures import FigureRecord
 
 _MOST_ROWS = 40  # of a table that is described
 _LONGEST_CELL = 120

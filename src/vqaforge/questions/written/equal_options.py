@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from vqaforge.pages.dates import read_dates
-from vqaforge.pages.numbers import read_duration, read_quantity
+from vqaforge.core.numbers import read_duration, read_quantity
+from vqaforge.tables.dates import read_dates
 
 _SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _FRACTION = re.compile(r"(?:([0-9]{1,9}) )?([0-9]{1,9})[/⁄]([1-9][0-9]{0,8})")

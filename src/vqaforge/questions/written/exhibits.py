@@ -7,18 +7,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from vqaforge.errors import Rejected
-from vqaforge.models.chat.call import Part
-from vqaforge.models.prompt import quote
-from vqaforge.pages.extract import Article
-from vqaforge.pages.table import Value
+from vqaforge.core.document import Article
+from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Value
+from vqaforge.llm.call import Part
+from vqaforge.llm.prompts import quote
+from vqaforge.proof.data import Data
 from vqaforge.questions.draft import Evidence, PagePicture
 from vqaforge.questions.field import Field
 from vqaforge.questions.finish import shown
-from vqaforge.questions.links import Join
+from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.pictured import Pictured
-from vqaforge.questions.proof.data import Data
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter, View
 from vqaforge.questions.written.material import source_parts

@@ -8,17 +8,16 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from vqaforge.errors import Rejected
-from vqaforge.models.prompt import quote
+from vqaforge.core.errors import Rejected
+from vqaforge.llm.prompts import quote
+from vqaforge.proof.data import LETTERS
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Check
-from vqaforge.questions.written.judge import UNKNOWN, Hearing, Verdict
+from vqaforge.questions.written.judge import Hearing, Verdict
 from vqaforge.questions.written.reword import restore
-from vqaforge.sections import FilterSettings
+from vqaforge.recipe.sections import FilterSettings
+from vqaforge.release.question import DISAGREES, OBJECTS, UNKNOWN, Check
 
 T = TypeVar("T")
-DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
 NO_SOURCE = "no-source-needed"
 
 

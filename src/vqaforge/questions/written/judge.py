@@ -7,19 +7,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import Part
-from vqaforge.models.prompt import Prompts, quote
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import BadReply, Part
+from vqaforge.llm.prompts import Prompts, quote
+from vqaforge.llm.reading.letter import chosen_letter
+from vqaforge.proof.data import LETTERS
+from vqaforge.questions.entities import folded
 from vqaforge.questions.finish import Finished
-from vqaforge.questions.proof.data import LETTERS
-from vqaforge.questions.question import Check
-from vqaforge.questions.written.letter import chosen_letter
 from vqaforge.questions.written.material import source_parts
-from vqaforge.questions.written.replies import yes_or_no
+from vqaforge.release.question import LONGEST_NOTE, UNKNOWN, Check
 from vqaforge.store.blobs import Blobs
 
-UNKNOWN = "unknown"
-LONGEST_NOTE = 600
+
+def yes_or_no(text: str) -> bool:
+    """A reply that begins with one of the two."""
+    first = folded(text).removeprefix("answer ").partition(" ")[0]
+    if first not in ("yes", "no"):
+        raise BadReply("answer yes or no")
+    return first == "yes"
 
 
 class Verdict(NamedTuple):

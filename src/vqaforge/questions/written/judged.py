@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from vqaforge.errors import Rejected
-from vqaforge.models.chat.call import BadReply
-from vqaforge.pages.numbers import read_quantity
+from vqaforge.core.errors import Rejected
+from vqaforge.core.numbers import read_quantity
+from vqaforge.llm.call import BadReply
+from vqaforge.llm.reading.structured import one_line
+from vqaforge.proof.data import LETTERS, Answer
 from vqaforge.questions.draft import Keyed
-from vqaforge.questions.proof.data import LETTERS, Answer
 from vqaforge.questions.shortcuts import shortcut_credits
 from vqaforge.questions.written.brief import Brief, mentions
 from vqaforge.questions.written.equal_options import equal_options
-from vqaforge.questions.written.replies import one_line
 
 _LONGEST_OPTION = 300
 _PAPER = (("first-source", "a"), ("second-source", "b"), ("both-sources", "ab"))  # each skill, and what it needs

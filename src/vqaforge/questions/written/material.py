@@ -7,8 +7,8 @@ import re
 import nh3
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.models.chat.call import Part, Picture
-from vqaforge.models.prompt import quote
+from vqaforge.llm.call import Part, Picture
+from vqaforge.llm.prompts import quote
 
 _TAGS = {"table", "caption", "tr", "th", "td", "abbr", "br", "li", "s", "sub", "sup"}
 _SPANS = {"colspan", "rowspan"}

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from vqaforge.errors import Rejected
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.shape import Shape
 from vqaforge.questions.display import Style, decimals_of
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import resembles
 from vqaforge.questions.field import LONGEST_NAME, Field
-from vqaforge.questions.proof.shape import Shape
 from vqaforge.questions.skills.arithmetic import count_pool
 from vqaforge.questions.written.brief import mentions
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from vqaforge.errors import Rejected
-from vqaforge.models.chat.asker import Asker
-from vqaforge.models.chat.call import BadReply
-from vqaforge.models.prompt import Prompts, quote
-from vqaforge.questions.draft import Author
+from vqaforge.core.errors import Rejected
+from vqaforge.llm.asker import Asker
+from vqaforge.llm.call import BadReply
+from vqaforge.llm.prompts import Prompts, quote
+from vqaforge.llm.reading.structured import one_line
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.written.brief import mentions
-from vqaforge.questions.written.replies import one_line
+from vqaforge.release.question import Author
 
 _QUOTED = re.compile(r'"([^"]+)"')
 _NUMBER = re.compile(r"[0-9](?:[0-9,.]*[0-9])?")

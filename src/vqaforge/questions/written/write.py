@@ -7,18 +7,18 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from vqaforge.digest import seed_from
-from vqaforge.errors import OnReject, Rejected
+from vqaforge.core.digest import seed_from
+from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.draft import Keyed
 from vqaforge.questions.generate import context_of, sources_of
 from vqaforge.questions.pairs import Linked, Pair, pair_item
 from vqaforge.questions.pictured import Pictured
-from vqaforge.questions.question import ending_key, question_part, wording_key
 from vqaforge.questions.source import Source
 from vqaforge.questions.written.brief import Brief, Desk
 from vqaforge.questions.written.exhibits import exhibit_of
 from vqaforge.questions.written.judged import Turned, write_as_paper, write_judged
 from vqaforge.questions.written.proved import write_proved
+from vqaforge.release.question import ending_key, question_part, wording_key
 
 
 def write_questions(

@@ -1,0 +1,1 @@
+"""Running the flows: the Prefect server of a store, and schedules."""

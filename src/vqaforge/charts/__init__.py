@@ -1,0 +1,1 @@
+"""Drawing charts from tables, and reading pictures of charts into tables."""

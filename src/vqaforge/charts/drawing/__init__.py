@@ -1,0 +1,1 @@
+"""Laying out and painting the charts that stand in for tables."""

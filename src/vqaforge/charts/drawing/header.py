@@ -1,0 +1,49 @@
+"""What stands above the plot: the title and the legend."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from vqaforge.charts.drawing.chart import Chart
+from vqaforge.charts.drawing.geometry import Point
+from vqaforge.charts.drawing.scene import Scene, Shape
+from vqaforge.charts.drawing.style import Style
+from vqaforge.charts.drawing.text import MIDDLE, START, Block, Role, typeset
+
+MARGIN = 26
+_SWATCH = 34  # the room for a legend's sample, with the gap after it
+_ENTRY_GAP = 26
+
+
+def titled_scene(chart: Chart, style: Style) -> Scene:
+    """A new scene with the title at its top."""
+    scene = Scene(style.width, style.theme.background, height=MARGIN)
+    font = style.family.font(style.size + (6 if len(chart.title) < 70 else 4), bold=True)
+    add_heading(scene, typeset(chart.title, font, style.width - 2 * MARGIN - 8, style.align), "title", style)
+    return scene
+
+
+def add_heading(scene: Scene, block: Block, role: Role, style: Style) -> None:
+    x = MARGIN + style.align * (scene.width - 2 * MARGIN)
+    scene.texts.append(block.at((x, scene.height), style.align, START, role, style.theme.ink))
+    scene.height += block.height + 24
+
+
+def add_legend(scene: Scene, chart: Chart, style: Style, swatch: Callable[[int, Point], list[Shape]]) -> None:
+    """Name the series in a band of their own: in one row if they fit, else one under another."""
+    room = scene.width - 2 * MARGIN
+    names = [typeset(series.name, style.font, room - _SWATCH - 8, START) for series in chart.series]
+    widths = [_SWATCH + name.width for name in names]
+    in_a_row = sum(widths) + _ENTRY_GAP * (len(names) - 1)
+    stacked = in_a_row > room
+    x = MARGIN + style.align * (room - (max(widths) if stacked else in_a_row))
+    top = scene.height
+    for index, name in enumerate(names):
+        y = top + name.height / 2
+        scene.swatches += swatch(index, (x + 13, y))
+        scene.texts.append(name.at((x + _SWATCH, y), START, MIDDLE, "legend", style.theme.ink))
+        scene.height = top + name.height + 24
+        if stacked:
+            top += name.height + 12
+        else:
+            x += widths[index] + _ENTRY_GAP

@@ -1,0 +1,122 @@
+"""A chart's pixels: the colours of its legend, and the marks in those colours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from vqaforge.charts.reading.labels import Lettering, Text
+from vqaforge.ocr.words import Box
+
+Mask = NDArray[np.bool_]
+Colour = tuple[int, ...]
+
+ALIKE = 24  # colours whose channels differ by less are one colour
+_NEAR = 48  # the edge of a thin line is paler than its swatch
+
+
+class Ink:
+    """The picture beneath the lettering. Arrays are indexed by x, then y."""
+
+    def __init__(self, image: Image.Image, lettering: Lettering) -> None:
+        self.pixels = np.asarray(image.convert("RGB"), dtype=np.int16).transpose(1, 0, 2)
+        self.lettering = lettering
+        self.lettered = np.zeros(self.pixels.shape[:2], dtype=bool)
+        for word in lettering.words:
+            if len(word.text) > 1 or word.text.isdigit():  # OCR takes a line's markers for letters
+                self.lettered[window(word.box)] = True
+        inset = min(4, min(image.size) // 3)  # inside a frame
+        rim = [self.pixels[[inset, -1 - inset]], self.pixels[:, [inset, -1 - inset]]]
+        self.paper = commonest(np.concatenate([side.reshape(-1, 3) for side in rim]))
+        self.drawn = distance(self.pixels, self.paper) >= ALIKE
+
+    def cleared(self, box: Box) -> Ink:
+        """With the colour that fills the box, a plot's empty top, taken for paper too."""
+        ink = copy(self)
+        if (pixels := self.pixels[window(box)].reshape(-1, 3)).size:
+            panel = commonest(pixels)
+            if (distance(pixels, panel) < ALIKE).mean() > 0.7:
+                ink.drawn = self.drawn & (distance(self.pixels, panel) >= ALIKE)
+        return ink
+
+    def key_colour(self, name: Text) -> Colour | None:
+        """The colour of the swatch before a name, or of its own letters if they have one."""
+        line, place = min(name.tokens)
+        first, height = self.lettering.lines[line][place], self.lettering.height
+        top, bottom = first.middle(1) - 0.2 * height, first.middle(1) + 0.2 * height
+        for before, after, stroke in ((1.5, 0, 0.15), (2, 0.6, 0.25)):  # OCR's box may take in the swatch
+            area = window((first.box[0] - before * height, top, first.box[0] + after * height, bottom))
+            pixels, even = self.pixels[area], self.drawn[area].copy()
+            even[1:] &= np.abs(np.diff(pixels, axis=0)).max(axis=2, initial=0) < ALIKE / 2
+            if (solid := opened(even, max(3, round(stroke * height)), 1)).sum() >= 0.5 * height:
+                strength = distance(pixels, self.paper)
+                return commonest(pixels[solid & (strength >= 0.7 * np.percentile(strength[solid], 75))])
+        letters = self.pixels[window(name.box)].reshape(-1, 3)
+        if not letters.size:
+            return None
+        darkest = letters[np.argsort(distance(letters, self.paper))[-max(1, len(letters) // 20) :]]
+        colour = tuple(int(channel) for channel in np.median(darkest, axis=0))
+        return colour if max(colour) - min(colour) > _NEAR else None
+
+    def key_colours(self, names: Sequence[Text]) -> list[Colour]:
+        """A colour for each name. Empty unless each has one of its own."""
+        colours = [colour for name in names if (colour := self.key_colour(name))]
+        distinct = all(distance(np.array(colours[:at]), colours[at]).min() >= ALIKE for at in range(1, len(colours)))
+        return colours if distinct and len(colours) == len(names) else []
+
+    def masks(self, colours: Sequence[Colour]) -> list[Mask]:
+        """For each colour, the pixels that are near it, and nearer to no other."""
+        gaps = np.stack([distance(self.pixels, colour) for colour in colours])
+        least = gaps.min(axis=0)
+        return [self.drawn & (gap == least) & (gap < _NEAR) for gap in gaps]
+
+
+def window(box: Box) -> tuple[slice, slice]:
+    """The box as an index."""
+    left, top, right, bottom = (max(0, round(edge)) for edge in box)
+    return slice(left, right), slice(top, bottom)
+
+
+def distance(pixels: NDArray[Any], colour: Colour) -> NDArray[Any]:
+    """The largest difference in a channel."""
+    red, green, blue = (np.abs(pixels[..., at] - channel) for at, channel in enumerate(colour))
+    gaps: NDArray[Any] = np.maximum(np.maximum(red, green), blue)
+    return gaps
+
+
+def commonest(pixels: NDArray[Any]) -> Colour:
+    """The colour of most of a list of pixels, a JPEG's noise aside."""
+    bins = (pixels.astype(np.int32) // 8) @ np.array([1024, 32, 1])
+    return tuple(int(channel) for channel in np.median(pixels[bins == np.bincount(bins).argmax()], axis=0))
+
+
+def opened(mask: Mask, width: int, height: int) -> Mask:
+    """The part of the mask that rectangles of this size can cover: no letters, and no grid."""
+    for grow in (False, True):
+        for axis, size in enumerate((width, height)):
+            source, mask = np.moveaxis(mask, axis, 0), mask.copy()
+            target = np.moveaxis(mask, axis, 0)
+            for shift in range(1, size):
+                if grow:
+                    target[shift:] |= source[:-shift]
+                else:
+                    target[:-shift] &= source[shift:]
+                    target[-shift:] = False
+    return mask
+
+
+def runs(flags: Mask, gap: int = 0) -> list[tuple[int, int]]:
+    """Where each stretch of true flags starts and ends. Up to `gap` false ones do not end it."""
+    places = np.flatnonzero(flags)
+    parts = np.split(places, np.flatnonzero(np.diff(places) > gap + 1) + 1)
+    return [(int(part[0]), int(part[-1]) + 1) for part in parts if part.size]
+
+
+def longest(flags: Mask, gap: int = 0) -> tuple[int, int] | None:
+    """The longest of the runs."""
+    return max(runs(flags, gap), key=lambda run: run[1] - run[0], default=None)

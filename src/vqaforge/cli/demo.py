@@ -1,0 +1,67 @@
+"""`vqaforge demo`."""
+
+from __future__ import annotations
+
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from vqaforge.cli.options import Store
+from vqaforge.cli.output import say
+
+if TYPE_CHECKING:
+    from vqaforge.release.reading import Release
+
+
+def demo(store: Store = None) -> None:
+    """Build two small releases, from made-up articles and infographics that ship with vqaforge."""
+    from vqaforge.cli.build_summary import print_funnel, print_next_steps
+    from vqaforge.cli.job import Job
+    from vqaforge.flows.hosting.launch import server
+    from vqaforge.flows.request import Order
+    from vqaforge.infographics.collect.access import Access
+    from vqaforge.llm.spending import Spending
+    from vqaforge.recipe import load_recipe
+    from vqaforge.release.reading import open_release
+    from vqaforge.store.disk import create_store, store_path
+    from vqaforge.tasks.engine.progress import Built
+    from vqaforge.wiki.online import Online
+
+    data = files("vqaforge") / "data"
+    create_store(root := store_path(store))
+    orders = (Order(root, name, load_recipe(), Spending()) for name in ("demo-infographics", "demo"))
+    pictures, articles = (Job(order, store) for order in orders)
+    with server(root, "wiki"):
+        first = pictures.infographics([str(data / "infographics")], Access())
+        second = articles.wiki([str(data / "sample")], Online())
+    for job, built, show in ((pictures, first, _show_images), (articles, second, _show_questions)):
+        assert isinstance(built, Built)
+        print_funnel(built.stages)
+        show(open_release(built.release))
+        print_next_steps(built, job.order.name, store)
+
+
+def _show_images(release: Release) -> None:
+    say()
+    for copy in release.duplicates():
+        say(f"Left out:  {copy.name}, a {copy.reason} copy of {copy.of_name}")
+    families: dict[str, list[str]] = {}
+    for image in release.images():
+        families.setdefault(image.family, []).append(image.name)
+    for names in families.values():
+        if len(names) > 1:
+            say(f"Kept:      {' and '.join(names)}, of one template and so in one split")
+
+
+def _show_questions(release: Release) -> None:
+    questions = list(release.questions())
+    first = max(questions, key=lambda question: (question.pair_type == "table-chart", question.skill == "bridge"))
+    second = max(
+        questions, key=lambda one: (one.document != first.document, one.difficulty.steps if one.difficulty else 0)
+    )
+    for question in (first, second):
+        say(f"\n{question.question}", style="bold")
+        say("  " + "   ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)))
+        say(f"  Answer: {question.answer}. {question.explanation}")
+        say(f"  Proof: {question.proof.sql}", style="dim")
+        for evidence in question.evidence:
+            say(f"  {evidence.name}: {release.path / evidence.file}", style="dim")

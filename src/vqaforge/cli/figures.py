@@ -1,0 +1,46 @@
+"""`vqaforge figures`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vqaforge.cli.options import Json, Overrides, RecipeName
+from vqaforge.cli.output import print_error, print_json, say
+from vqaforge.core.errors import Rejected, VqaforgeError
+
+
+def figures(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Images, saved pages, ZIM dumps or folders.")],
+    recipe: RecipeName = "default",
+    overrides: Overrides = None,
+    as_json: Json = False,
+) -> None:
+    """Tell charts and data maps from other images."""
+    from vqaforge.recipe import load_recipe
+    from vqaforge.wiki.figures.recognise import why_unavailable
+    from vqaforge.wiki.figures.survey import survey
+
+    problems = printed = 0
+
+    def on_reject(place: str, rejected: Rejected) -> None:
+        nonlocal problems
+        problems += 1
+        print_error(f"{place}: {rejected}", label="warning")
+
+    settings = load_recipe(recipe, overrides or []).figures
+    if settings.classifier == "imagenet" and (fault := why_unavailable(settings)):
+        print_error(fault, "Pictures are sorted by vqaforge's own head instead.", "warning")
+        settings = settings.model_copy(update={"classifier": "head"})
+    for line in survey(paths, settings, on_reject):
+        printed += 1
+        if as_json:
+            print_json(line)
+        else:
+            note = f"copy of {line['copy_of']}" if "copy_of" in line else line.get("rule") or line.get("caption")
+            text = f"{line['kind']:5} {line['score']:.2f}  {line['path']}" + (f"  ({note[:80]})" if note else "")
+            say(text, style="dim" if line["kind"] == "other" else "")
+    if not printed:
+        raise VqaforgeError("No image could be read.", "See the warnings above." if problems else "There are none.")

@@ -1,0 +1,100 @@
+"""The `vqaforge` command."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+import threading
+from contextlib import suppress
+
+import typer
+
+from vqaforge.cli import (
+    baselines,
+    build,
+    clean,
+    dedup,
+    demo,
+    evaluate,
+    export,
+    figures,
+    measure,
+    releases,
+    report,
+    review,
+    schedule,
+    tables,
+    ui,
+)
+from vqaforge.cli.output import print_error
+from vqaforge.core.errors import Paused, UsageError, VqaforgeError, explained
+
+_EXIT_SECONDS = 15
+
+app = typer.Typer(
+    help="Build question-answering datasets from Wikipedia's tables and charts, and from infographics.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(build.app, name="build")
+for command in (
+    demo.demo,
+    tables.tables,
+    figures.figures,
+    dedup.dedup,
+    releases.verify,
+    releases.why,
+    releases.releases,
+    releases.promote,
+    measure.diff,
+    measure.audit,
+    evaluate.evaluate,
+    measure.score,
+    baselines.baselines,
+    baselines.train,
+    report.report,
+    export.export,
+    review.review,
+    review.invite,
+    review.votes,
+    review.revise,
+    schedule.schedule,
+    clean.clean,
+    ui.ui,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage, 3 paused."""
+    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+    try:
+        _run()
+    except SystemExit as end:
+        with suppress(OSError):
+            sys.stdout.flush()
+        # At exit Prefect offers each queued event to its server, for hours if that has gone.
+        limit = threading.Timer(_EXIT_SECONDS, os._exit, [int(end.code or 0)])
+        limit.daemon = True
+        limit.start()
+        raise
+
+
+def _run() -> None:
+    try:
+        app(build.with_batch_value(sys.argv[1:]), prog_name="vqaforge")
+    except Paused as paused:
+        print_error(paused.cause, paused.remedy, "paused")
+        sys.exit(3)
+    except VqaforgeError as error:
+        print_error(error.cause, error.remedy)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:  # the output went to `head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        print_error(*explained(error).args)
+        sys.exit(1)

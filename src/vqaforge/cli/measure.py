@@ -1,0 +1,104 @@
+"""Commands that measure a dataset or a model: `audit`, `score` and `diff`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import typer
+
+from vqaforge.cli.options import Json, Split, Store
+from vqaforge.cli.output import print_json, say
+from vqaforge.core.errors import UsageError
+
+Columns = Annotated[
+    list[str] | None, typer.Option("--column", metavar="OURS=THEIRS", help="Name a column, such as question=Frage.")
+]
+_DATASET = "A release, or a dataset as JSON, JSON Lines, CSV or Parquet."
+_SHOWN = 5  # of each kind
+
+
+def audit(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help=f"{_DATASET} Several files are its splits.")],
+    store: Store = None,
+    columns: Columns = None,
+    images: Annotated[str | None, typer.Option(metavar="DIR", help="Check that a file's images are there.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find duplicates, conflicting keys, leaks and shortcuts in a dataset. Exits 1 if there are any."""
+    from vqaforge.cli.scores import print_audit
+    from vqaforge.core.paths import user_path
+    from vqaforge.evaluate import audit as auditing
+    from vqaforge.evaluate.open_dataset import open_dataset
+
+    if images and not user_path(images).is_dir():
+        raise UsageError(f"--images {images} is not a folder.", "Give the folder that holds the dataset's images.")
+    dataset = auditing.joined([open_dataset(path, store, columns or ()) for path in dict.fromkeys(paths)])
+    found = auditing.audit(dataset, user_path(images) if images else None)
+    print_json(found.to_json()) if as_json else print_audit(found)
+    if found.findings:
+        raise typer.Exit(1)
+
+
+def score(
+    gold: Annotated[str, typer.Argument(help=_DATASET)],
+    predictions: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PREDICTIONS...", help="Files, or folders of `evaluate`. Default: all the release's."),
+    ] = None,
+    store: Store = None,
+    split: Split = None,
+    answered: Annotated[bool, typer.Option("--answered", help="Leave out questions without a prediction.")] = False,
+    anls: Annotated[Literal["challenge", "paper"], typer.Option(help="Whose rule for ANLS.")] = "challenge",
+    columns: Columns = None,
+    reply_columns: Annotated[
+        list[str] | None,
+        typer.Option("--reply-column", metavar="id|answer=NAME", help="Name a column of the predictions."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Score predictions: accuracy and ANLS with intervals. Several give a leaderboard."""
+    from vqaforge.cli.scores import print_leaderboard, print_score, warn_of_ids
+    from vqaforge.evaluate import score as scoring
+    from vqaforge.evaluate.open_dataset import open_dataset
+    from vqaforge.evaluate.predictions import open_predictions, with_servers
+    from vqaforge.evaluate.runs import list_runs
+    from vqaforge.store.disk import store_of
+
+    dataset = open_dataset(gold, store, columns or ())
+    stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
+    if not (paths := list(dict.fromkeys(predictions or map(str, stored)))):
+        raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
+    runs = with_servers([open_predictions(path, tuple(reply_columns or ())) for path in paths])
+    names = Counter(run.name for run in runs)
+    runs = [replace(run, name=path) if names[run.name] > 1 else run for run, path in zip(runs, paths, strict=True)]
+    scores = [scoring.score(dataset, run, anls, split=split, answered=answered) for run in runs]
+    for one in scores:
+        warn_of_ids(one)
+    if len(scores) == 1:
+        (print_json if as_json else print_score)(scores[0].to_json())
+    else:
+        (print_json if as_json else print_leaderboard)(scoring.leaderboard(scores))
+
+
+def diff(
+    old: Annotated[str, typer.Argument(help="A release's folder, NAME or NAME@VERSION.")],
+    new: Annotated[str, typer.Argument(help="Another.")],
+    store: Store = None,
+    as_json: Json = False,
+) -> None:
+    """Say which questions were added, removed and changed between two releases, and why."""
+    from vqaforge.evaluate.diff import Diff
+    from vqaforge.release.reading import find_release
+
+    found = Diff(find_release(old, store), find_release(new, store))
+    if as_json:
+        return print_json(found.to_json())
+    for number, line in enumerate(found.summary()):
+        say(line, style="" if number else "bold")
+    for (change, why), count in Counter((one.change, one.why) for one in found.changes).most_common():
+        say(f"\n{count:,} {change}: {why}", style="bold")
+        for one in [one for one in found.changes if (one.change, one.why) == (change, why)][:_SHOWN]:
+            say(f"  {one.id}  {one.document}  {'; '.join(filter(None, (', '.join(one.fields), one.detail)))}")
+    return None

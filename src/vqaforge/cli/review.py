@@ -1,0 +1,264 @@
+"""The commands of a review: `review`, `invite`, `votes` and `revise`."""
+
+from __future__ import annotations
+
+import math
+import signal
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from vqaforge.cli.options import Json, ReleaseName, Store, store_option
+from vqaforge.cli.output import (
+    console,
+    percent,
+    percent_range,
+    print_error,
+    print_json,
+    print_table,
+    print_warning,
+    say,
+)
+from vqaforge.core.errors import UsageError
+from vqaforge.review.revise import Revised
+from vqaforge.store.disk import address_of
+
+if TYPE_CHECKING:
+    from vqaforge.review.plan import Plan
+    from vqaforge.review.service import ReviewService
+    from vqaforge.review.subject import Subject
+
+Reviewers = Annotated[
+    int | None, typer.Option(min=1, max=99, metavar="N", help="Votes on each question. Default: as before, at first 1.")
+]
+Url = Annotated[str | None, typer.Option("--url", metavar="URL", help="The address at which reviewers reach the app.")]
+_CHANGES = {
+    "valid": "passed as they were",
+    "edited": "edited",
+    "proofs_lost": "of those lost their proof",
+    "written": "written by reviewers",
+    "rescued": "taken from the filter's rejects",
+    "unreviewed": "kept without a complete review",
+    "dropped": "dropped",
+    "disputed": "held back until they are decided",
+    "left_out": "left out for want of a review",
+    "rejected_images": "images rejected",
+    "disputed_images": "rejected images kept until they are decided",
+}
+_STATUSES = ("reviewed", "valid", "edited", "dropped", "disputed")
+
+
+def review(
+    release: ReleaseName,
+    store: Store = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 4300,
+    host: Annotated[str, typer.Option(help="Beyond loopback, each reviewer needs a link.")] = "127.0.0.1",
+    url: Url = None,
+    reviewers: Reviewers = None,
+    sample: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Review only N questions, at random; 0 for all.")
+    ] = None,
+    rejects: Annotated[
+        float | None, typer.Option(min=0, max=1, metavar="SHARE", help="Mix in this share of what the filter refused.")
+    ] = None,
+    known: Annotated[
+        str | None, typer.Option(metavar="N|FILE", help="Test reviewers on N proved questions, or on those listed.")
+    ] = None,
+    lapse: Annotated[
+        float | None, typer.Option(min=0.01, max=10_000, metavar="MINUTES", help="Idle time until an item goes back.")
+    ] = None,
+) -> None:
+    """Review and write questions in the browser, until Ctrl-C. A release's settings stay as they last were."""
+    from vqaforge.review import serve
+    from vqaforge.review.access import Access
+    from vqaforge.review.gold import choose_known
+    from vqaforge.review.items import Catalogue
+    from vqaforge.review.plan import keep_plan
+    from vqaforge.review.service import ReviewService
+    from vqaforge.review.subject import open_subject
+    from vqaforge.store.shared_database import kept_in_step
+
+    if math.isnan((rejects or 0) + (lapse or 0)) or not host:
+        raise UsageError("--rejects and --lapse take numbers, and --host an address.")
+    access = Access(host, url and serve.check_url(url))
+    with open_subject(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
+        catalogue = Catalogue(subject.base)
+        tests = choose_known(catalogue, known) if known else None
+        plan = _plan(subject, reviewers=reviewers, sample=sample, rejects=rejects, known=tests, lapse=lapse)
+        desk = ReviewService(catalogue, subject.log, plan)
+        keep_plan(subject.log, subject.base.manifest.version, plan)
+
+        def ready() -> None:
+            _introduce(subject, desk)
+            where = f"{subject.named.label}{store_option(store)}"
+            if store is None and "/" in release:
+                where = release
+            if access.by_token:
+                say(f"Each reviewer needs a link:  vqaforge invite {where} NAME")
+            say(f"Make the next release:       vqaforge revise {where}")
+            say(f"\nReview at {place.address} (Ctrl-C stops)", style="bold")
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last votes reach a bucket
+        with suppress(KeyboardInterrupt), kept_in_step(subject.log.path, print_warning):
+            serve.run(desk, access, place, ready)
+
+
+def invite(
+    release: ReleaseName,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The reviewers.")],
+    store: Store = None,
+    url: Url = None,
+    decides: Annotated[bool, typer.Option("--decides", help="Let them settle disputes too.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="End their links instead.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Make a link of their own for each reviewer. It ends any earlier one, and is shown only now."""
+    from vqaforge.review import reviewers
+    from vqaforge.review.serve import check_served_here, check_url
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=not revoke) as subject, subject.log.transaction():
+        check_served_here(subject.log)
+        if revoke:
+            links = dict.fromkeys(reviewers.revoke(subject.log, name) for name in dict.fromkeys(names))
+        elif address := check_url(url) if url else subject.log.fact("links"):
+            tokens = dict(reviewers.invite(subject.log, name, decides) for name in names)
+            links = {name: f"{address}#token={token}" for name, token in tokens.items()}
+        else:
+            remedy = "Start `vqaforge review` with --host or --url first, or give --url here."
+            raise UsageError("The address for the links is not known; on loopback a name is enough.", remedy)
+    if as_json:
+        return print_json([{"name": name, "link": link} for name, link in links.items()])
+    for name, link in links.items():
+        say(f"{name}: {link or 'the link is ended'}")
+    return None
+
+
+def votes(
+    release: ReleaseName,
+    store: Store = None,
+    reviewers: Reviewers = None,
+    history: Annotated[bool, typer.Option("--history", help="Print every action, as a line of JSON.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Say what the review has found: the valid share, agreement, and human accuracy."""
+    from vqaforge.review.items import Catalogue
+    from vqaforge.review.plan import Scope
+    from vqaforge.review.results import results
+    from vqaforge.review.state import ReviewState
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=False) as subject:
+        if history:
+            for action in subject.log.actions():
+                print_json(action.to_json())
+            return
+        plan = _plan(subject, reviewers=reviewers)
+        scope = Scope(catalogue := Catalogue(subject.base), plan)
+        found = results(ReviewState(catalogue, subject.log.actions(), plan), scope, plan)
+    (print_json if as_json else print_results)(found)
+
+
+def revise(
+    release: ReleaseName,
+    store: Store = None,
+    reviewers: Reviewers = None,
+    only_reviewed: Annotated[
+        bool, typer.Option("--only-reviewed", help="Leave out the questions that no review has passed.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Make the next release from the reviewers' decisions."""
+    from vqaforge.review.revise import revise as make
+    from vqaforge.review.subject import open_subject
+
+    with open_subject(release, store, create=False) as subject, console(stderr=True).status("proving edits, copying"):
+        revised = make(subject, _plan(subject, reviewers=reviewers), only_reviewed=only_reviewed)
+    print_revision(revised, as_json)
+
+
+def _plan(subject: Subject, **given: object) -> Plan:
+    from vqaforge.review.plan import last_plan
+
+    plan = last_plan(subject.log, subject.base.manifest.version)
+    return plan.model_copy(update={name: value for name, value in given.items() if value is not None})
+
+
+def _introduce(subject: Subject, desk: ReviewService) -> None:
+    plan, scope, board = desk.plan, desk.scope, desk.board
+    refused = sum(bool(item.refused) for item in scope.questions)
+    done = sum(board.outcome(board.items[item.key]).status != "open" for item in scope.questions)
+    sampled = f" of {scope.population:,}, at random (--sample 0 for all)" * (
+        len(scope.questions) - refused < scope.population
+    )
+    parts = [
+        f"{len(scope.images):,} images" * bool(scope.images),
+        f"{len(scope.questions) - refused:,} questions{sampled}" * bool(scope.questions),
+        f"{refused:,} of the filter's rejects" * bool(refused),
+        f"{len(plan.known):,} with known answers" * bool(plan.known),
+    ]
+    if subject.base != subject.named:
+        say(f"{subject.named.label} is a revision, so the review goes on with its build.")
+    say(f"{subject.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
+    each = "1 reviewer (--reviewers 3 for a majority)" if plan.reviewers == 1 else f"{plan.reviewers} reviewers"
+    say(f"Each question goes to {each}." + f" {done:,} have their votes already." * bool(done))
+    say(f"Every action is kept in {address_of(subject.log.path)}\n")
+    if plan.rejects and not refused:
+        print_error("--rejects mixes in nothing: that share of the filter's rejects is none.", label="warning")
+
+
+def print_results(found: dict[str, Any]) -> None:
+    """The figures of the results page."""
+    valid, human = found["valid"], found["human"]["all"]
+    sampled = f", a random sample of {found['population']:,}" * (found["planned"] < found["population"])
+    say(f"{found['release']}: {valid['reviewed']:,} of {found['planned']:,} questions reviewed{sampled}", style="bold")
+    groups = {"the release's": valid, "the filter's rejects": found["rejects"], "written in review": found["written"]}
+    groups |= {f"{by}: {name}": one for by, named in found["by"].items() for name, one in named.items()}
+    if rows := [
+        (name, percent(one["share"]), percent_range(one["interval"]), *(f"{one[status]:,}" for status in _STATUSES))
+        for name, one in groups.items()
+        if one["reviewed"]
+    ]:
+        say()
+        print_table(("Questions", "Valid share", "95% interval", *map(str.title, _STATUSES)), rows, right=range(1, 8))
+    say()
+    if images := found["images"]:
+        rejected = f"{sum(images['rejected'].values()):,} rejected, {found['written']['all']:,} questions written"
+        say(f"Images: {images['finished']:,} of {images['planned']:,} finished, {rejected}")
+    if human["answers"]:
+        nearness = "" if human["anls"] is None else f"; ANLS {human['anls']:.2f}"
+        share = f"{percent(human['accuracy'])} ({percent_range(human['interval'])})"
+        say(f"Human accuracy: {share} in {human['answers']:,} blind answers{nearness}")
+    for name, one in found["agreement"].items():
+        if one["value"] is not None:
+            measure = "ANLS" if one["measure"] == "anls" else "Fleiss' kappa"
+            say(f"Agreement on {name.replace('_', ' ')}: {measure} {one['value']:.2f}, on {one['items']:,} questions")
+    people = [
+        [one[name] for name in ("name", "votes", "written", "decisions")]
+        + ["{} of {}".format(*one[name]) if one[name][1] else "" for name in ("known_answers", "known_verdicts")]
+        for one in found["reviewers"]
+    ]
+    if people:
+        say()
+        header = ("Reviewer", "Votes", "Written", "Decisions", "Known answers", "Known verdicts")
+        print_table(header, people, right=range(1, 6))
+
+
+def print_revision(revised: Revised, as_json: bool) -> None:
+    """The new release, and how it differs from its build."""
+    release, counts, manifest = revised.release, revised.counts, revised.release.manifest
+    if not revised.latest:
+        remedy = f"Revise that one too, or accept this one: vqaforge promote {release.label}"
+        print_error(f"The name {manifest.name} still stands for another build.", remedy, "warning")
+    if as_json:
+        told = {"release": str(release.path), "version": manifest.version, "parent": manifest.parent}
+        return print_json(
+            told | {"questions": manifest.counts["questions"], **{name: counts[name] for name in _CHANGES}}
+        )
+    for name, meaning in _CHANGES.items():
+        if counts[name]:
+            say(f"{counts[name]:>9,} {meaning}")
+    known = " (made before, from the same decisions)" * revised.existed
+    say(f"\n{manifest.counts['questions']:,} questions in {release.label}{known}", style="bold")
+    return say(f"  {release.path}")

@@ -1,0 +1,1 @@
+"""What every other package stands on: errors, hashes, documents and tables, and reading the files that users supply."""

@@ -1,0 +1,70 @@
+"""An article: where it is from, its HTML as it was read, and its tables once they are parsed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from vqaforge.core.table import Table
+
+OTHER = "Other"
+
+
+@dataclass(frozen=True)
+class Document:
+    """An article's identity and terms."""
+
+    title: str
+    language: str
+    url: str | None = None
+    revision: int | None = None
+    license: str | None = None
+    categories: tuple[str, ...] = ()
+    item: str | None = None  # on Wikidata, such as `Q42`
+    api: str | None = None  # of the wiki that it was fetched from
+    revised: str | None = None  # the day of its revision, as 2031-05-24
+    page_id: int | None = None  # its number on its wiki, which it keeps when it is renamed
+
+    @property
+    def english(self) -> bool:
+        """Whether it is in English, simple or not."""
+        return self.language in ("en", "simple")
+
+    @property
+    def key(self) -> str:
+        """The same for every revision of the article, whichever way it was read."""
+        return f"{self.language}:{self.title}"
+
+
+@dataclass(frozen=True)
+class Page:
+    """An article before parsing."""
+
+    document: Document
+    html: str
+    text: str | None = None  # its prose, where the wiki gave it
+    images: dict[str, str] = field(default_factory=dict)  # those that came with it: a blob's hash by `Picture.key`
+    whole: bool = True  # False if the dump keeps only the article's tables
+
+
+@dataclass(frozen=True)
+class Article:
+    """An article's data tables, and the numbers of its charts."""
+
+    document: Document
+    tables: tuple[Table, ...]
+    infobox: tuple[str, ...] = ()  # the text of each of its rows
+    refused: tuple[tuple[str, str], ...] = ()  # the section of each table beyond the limits, and the limit
+    charts: tuple[Table, ...] = ()  # numbered on from the tables
+
+    @property
+    def sources(self) -> tuple[Table, ...]:
+        """All that a question can rest on, by index."""
+        return self.tables + self.charts
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A place in the taxonomy."""
+
+    topic: str = OTHER
+    subtopic: str = OTHER

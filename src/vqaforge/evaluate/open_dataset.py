@@ -1,0 +1,180 @@
+"""Opening a dataset: a release, either paper's JSON, or any table with named columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+from vqaforge.core.errors import UsageError
+from vqaforge.core.paths import user_path
+from vqaforge.evaluate.anls import plain
+from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name
+from vqaforge.evaluate.rows import Row, bare, id_of, list_of, read_rows, text_of
+from vqaforge.release.reading import open_release
+
+# Each in the order of preference.
+COLUMNS = {
+    "id": "questionid id uid uuid qid index",
+    "question": "question questiontext query prompt",
+    "options": "options choices",
+    "answer": "answers answer correctanswer correctoption answerkey key correct gold groundtruth target label",
+    "document": "imagelocalname imagename imagefile imagepath image imageid filename document docid title article url",
+    "split": "split datasplit",
+    "explanation": "explanation rationale",
+}
+TAGS = {
+    "topic": "topic category subject",
+    "subtopic": "subtopic",
+    "pair_type": "pairtype",
+    "skill": "skill",
+    "check": "check",
+    "chart_origin": "chartorigin",
+    "answer_source": "answersource answertype",
+    "evidence": "evidencetypes evidence",
+    "operation": "operations operationreasoning operation",
+}
+OPTION_COLUMN = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt|answer)([0-9])")
+_SURELY_KEYS = re.compile(
+    "(?:correct|right|true|gold|gt|expected|reference)(?:answer|option)s?|gold|gt|groundtruth|answerkey"
+)
+_NAME_THEM = "Name them, as in --column question=Frage. The others are " + ", ".join(COLUMNS) + "."
+
+
+def open_dataset(name: str, store: str | Path | None = None, columns: Sequence[str] = ()) -> Dataset:
+    """`columns` are `OURS=THEIRS`, for a file whose names are not the usual ones."""
+    path = user_path(name)
+    if path.name == "questions.jsonl" and (path.parent / "manifest.json").is_file():
+        return of_release(open_release(path.parent))
+    if not path.is_file() and path.suffix.lower() not in (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".gz"):
+        return of_release(open_release(name, store))
+    given = named_columns(columns, COLUMNS)
+    asked = {given["question"]} if "question" in given else set(COLUMNS["question"].split())
+    rows, beside = read_rows(path, lambda header: not asked.isdisjoint(header))
+    if not rows:
+        raise UsageError(f"{path} holds no questions.", "Check that it was written to its end.")
+    return _Table(path, rows, given).dataset(split_name(text_of(beside.get("datasetsplit"))))
+
+
+def named_columns(columns: Sequence[str], known: Collection[str]) -> dict[str, str]:
+    """What --column says."""
+    pairs = [one.partition("=") for one in columns]
+    if wrong := next((ours for ours, _, theirs in pairs if ours not in known or not bare(theirs)), None):
+        raise UsageError(f"--column {wrong} is not one of {', '.join(known)}, with = and the file's name for it.")
+    return {ours: bare(theirs) for ours, _, theirs in pairs}
+
+
+def find_columns(rows: Sequence[Row], usual: Mapping[str, str], given: Mapping[str, str], path: Path) -> dict[str, str]:
+    """The file's name for each of ours that it has."""
+    names = dict.fromkeys(name for row in rows for name in row.cells)
+    if absent := next((name for name in given.values() if name not in names), None):
+        raise UsageError(f"{path} has no column {absent}.", f"It has: {', '.join(names)}.")
+    if "qid" in names and len({id_of(row.cells.get("qid")) for row in rows}) < len(rows):
+        del names["qid"]  # WikiMixQA's is the article's
+    free = names.keys() - set(given.values())
+    found = {ours: next((name for name in theirs.split() if name in free), "") for ours, theirs in usual.items()}
+    return {ours: theirs for ours, theirs in (found | dict(given)).items() if theirs}
+
+
+class _Table:
+    def __init__(self, path: Path, rows: list[Row], given: Mapping[str, str]) -> None:
+        self.path, self.rows, self.given = path, rows, given
+        self.names = names = dict.fromkeys(name for row in rows for name in row.cells)
+        self.columns = find_columns(rows, COLUMNS | TAGS, given, path)
+        if "question" not in self.columns:
+            raise UsageError(f"{path} has no column of questions, only: {', '.join(names)[:300]}.", _NAME_THEM)
+        lettered = sorted((match[1] or match[2], name) for name in names if (match := OPTION_COLUMN.fullmatch(name)))
+        self.lettered = [name for _, name in lettered] if len(lettered) > 1 else []
+        self.form: Form = "table"
+        if "tableids" in names and self.lettered:
+            self.form = "wikimixqa"
+            self.columns["document"] = given.get("document", "title")
+        elif "imagelocalname" in names:
+            self.form = "infographicvqa"
+
+    def dataset(self, split: str) -> Dataset:
+        options = [self._options(row) for row in self.rows]
+        if self.columns.get("answer") == "answer" and "answer" not in self.given:
+            self._check_key_column(options)
+        keys = self._read_keys(options, self.columns["answer"]) if "answer" in self.columns else [[]] * len(options)
+        entries = [self._entry(at, options[at], tuple(keys[at]), split) for at in range(len(self.rows))]
+        return Dataset(self.path.name, self.form, entries, self.path, key_column=self.columns.get("answer", ""))
+
+    def _check_key_column(self, options: list[tuple[str, ...]]) -> None:
+        """Beside a column such as `ground_truth`, one named `answer` may hold a model's replies, and not the keys."""
+        ours = self._read_keys(options, "answer")
+        for name in (name for name in self.names if _SURELY_KEYS.fullmatch(name)):
+            for row, key, other in zip(self.rows, ours, self._read_keys(options, name), strict=True):
+                if other and set(map(plain, key)).isdisjoint(map(plain, other)):
+                    cause = f"{self.path}, {row.where}: the columns answer and {name} give different keys."
+                    raise UsageError(cause, f"Name the column of the right answers, as in --column answer={name}.")
+
+    def _read_keys(self, options: list[tuple[str, ...]], column: str) -> list[list[str]]:
+        cells = [row.cells.get(column) for row in self.rows]
+        return self._letters(options, cells) if any(options) else list(map(list_of, cells))
+
+    def _entry(self, at: int, options: tuple[str, ...], answers: tuple[str, ...], split: str) -> Entry:
+        row = self.rows[at]
+        id_ = id_of(self._cell(row, "id")) if "id" in self.columns else str(at)
+        if not id_:
+            raise UsageError(f"{self.path}, {row.where}: it has no {self.columns['id']}.", "Give every question one.")
+        tags = {name: tuple(list_of(self._cell(row, name))) for name in TAGS if name in self.columns}
+        if "operation" in tags:
+            tags["operation"] = tags["operation"] or ("none",)
+        if isinstance(document := self._cell(row, "document"), dict):
+            document = document.get("title") or document.get("path") or row.cells.get("imageid") or f"row {at}"
+        document = text_of(document).strip()
+        pictured = self.columns.get("document", "").startswith("image")
+        evidence = tuple(filter(None, [document])) if pictured else None
+        if self.form == "wikimixqa":
+            tables, charts = (list_of(row.cells.get(name)) for name in ("tableids", "charts"))
+            evidence = (*(f"{document}#table {number}" for number in tables), *charts)
+            tags["pair_type"] = ("table-chart" if tables and charts else "chart-chart" if charts else "table-table",)
+        question, own, why = (text_of(self._cell(row, name)) for name in ("question", "split", "explanation"))
+        return Entry(
+            id_, question, options, answers, document, split_name(own) or split, evidence, tags, why, row.cells
+        )
+
+    def _cell(self, row: Row, name: str) -> Any:
+        return row.cells.get(self.columns[name]) if name in self.columns else None
+
+    def _options(self, row: Row) -> tuple[str, ...]:
+        if "options" not in self.columns:
+            options = [text_of(row.cells.get(name)) for name in self.lettered]
+        elif len(options := list_of(self._cell(row, "options"))) == 1:
+            remedy = 'Write them as a JSON list, such as ["one", "two"], or in columns A, B, C and D.'
+            raise UsageError(f"{self.path}, {row.where}: its options are one text, not a list.", remedy)
+        while options and not options[-1].strip():
+            options.pop()
+        if len(options) > len(ascii_uppercase):
+            raise UsageError(f"{self.path}, {row.where}: it has more than 26 options.", "Leave that question out.")
+        return tuple(options)
+
+    def _letters(self, options: list[tuple[str, ...]], cells: list[Any]) -> list[list[str]]:
+        """A key is a letter, an option's text or its number: whichever reading fits most of the file."""
+        keys = [" ".join(list_of(cell)).strip().casefold() for cell in cells]
+
+        def read(labels: Sequence[str] | None) -> list[list[str]]:
+            places = (
+                [one.strip().casefold() for one in own] if labels is None else list(labels[: len(own)])
+                for own in options
+            )
+            cleaned = (
+                key if labels is None else id_of(re.sub(r"^(\(?\w[.)]) .+", r"\1", key)).strip("().") for key in keys
+            )
+            pairs = zip(cleaned, places, strict=True)
+            return [[ascii_uppercase[among.index(key)]] if key in among else [] for key, among in pairs]
+
+        numbers = [str(number) for number in range(27)]
+        readings = [read(ascii_uppercase.lower()), read(None), read(numbers), read(numbers[1:])]
+        best = max(readings, key=lambda reading: sum(map(len, reading)))
+        if any(best) and best is readings[2] and sum(map(len, readings[3])) == sum(map(len, best)):
+            raise UsageError(f"The keys of {self.path} could count from 0 or from 1.", "Write them as letters.")
+        return [_or_open(key, own, cell) for key, own, cell in zip(best, options, cells, strict=True)]
+
+
+def _or_open(key: list[str], options: tuple[str, ...], cell: Any) -> list[str]:
+    """A file of multiple-choice questions may hold some open ones."""
+    return key if options else list_of(cell)

@@ -1,1 +1,0 @@
-"""Pictures: the charts that stand in for tables."""

@@ -1,0 +1,1 @@
+"""Decoding, hashing and cleaning images of any format."""

@@ -1,0 +1,154 @@
+"""Downloading an address into the store, unless the store has it."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from urllib3 import HTTPHeaderDict
+
+from vqaforge.core.errors import Rejected
+from vqaforge.infographics.collect.access import Access
+from vqaforge.infographics.collect.http_client import HttpClient
+from vqaforge.infographics.collect.robots import Robots, directives, opt_out
+from vqaforge.infographics.collect.sniff import (
+    HEAD,
+    MAX_PAGE_BYTES,
+    Kind,
+    byte_limit,
+    check_pixels,
+    is_cut_off,
+    kind_of,
+    page_too_large,
+    too_large,
+)
+from vqaforge.net.failures import RESUME, TooLarge
+from vqaforge.net.wikimedia import host_of
+from vqaforge.recipe.infographics import CollectSettings
+from vqaforge.store.fetched import FetchCache
+
+PASSING = frozenset({"download-failed", "too-slow", "host-busy", "search-failed"})
+FOLDER = Path("fetched", "collected")  # in the store
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+@dataclass(frozen=True)
+class Download:
+    """A reply in the store. Its content stays there until its turn comes."""
+
+    asked: str
+    url: str  # after redirects
+    kind: Kind
+    charset: str | None
+    robots: list[str]  # the directives of its headers
+
+
+class Fetcher:
+    """May be called from many threads."""
+
+    def __init__(self, settings: CollectSettings, access: Access, store: Path) -> None:
+        self._settings, self._private = settings, access.allow_private
+        self._kept = FetchCache(store / FOLDER, compression=0)
+        self._polite = HttpClient(settings, access)
+        self._robots = Robots(self._polite)
+
+    def fetch(self, url: str, only_image: bool) -> Download:
+        """Raises `Rejected`. While a host is in trouble, what the store has of it is used, however old."""
+        facts = (self._kept.read(url) or ({}, b""))[0]
+        if facts and (facts["cut_off"] or facts["private"] > self._private):
+            facts = {}
+        # To ask whether a page has changed costs little, and it is where new images appear.
+        if not facts or is_stale(facts, self._settings) or (facts["kind"] == "page" and facts["validators"]):
+            try:
+                facts = self._download(url, only_image, facts)
+            except Rejected as rejected:
+                if not facts or rejected.reason not in PASSING:
+                    raise
+        _check_kind(facts["kind"], only_image)
+        return Download(url, facts["url"], facts["kind"], facts["charset"], facts["robots"])
+
+    def content(self, download: Download) -> bytes:
+        """What was sent."""
+        if kept := self._kept.read(download.asked):
+            return kept[1]
+        raise Rejected("download-failed", f"Its copy left the store during the run. {RESUME}")
+
+    def close(self) -> None:
+        """Stop whatever is under way."""
+        self._polite.close()
+
+    def _download(self, url: str, only_image: bool, old: dict[str, Any]) -> dict[str, Any]:
+        def before(address: str) -> Mapping[str, str]:
+            self._robots.check(address)
+            return old["validators"] if old and address == old["url"] else {}
+
+        try:
+            reply = self._polite.get(url, byte_limit(), _Watch(only_image), before)
+        except TooLarge:
+            raise too_large() from None
+        robots = directives(reply.headers.getlist("X-Robots-Tag"))
+        if reply.status == 304 and old and (kept := self._kept.read(url)):
+            facts, content = {**old, "robots": robots or old["robots"]}, kept[1]
+        elif reply.status == 200:
+            content, charset = (
+                reply.content,
+                re.search(r"(?i)charset=\W?([\w-]+)", reply.headers.get("Content-Type", "")),
+            )
+            facts = {
+                "url": reply.url,
+                "kind": kind_of(content),
+                "charset": charset and charset[1],
+                "robots": robots,
+                "validators": {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers},
+                "cut_off": is_cut_off(content),  # passed on to get its reason, and fetched again next time
+                "private": self._private,
+            }
+        else:
+            reason = "not-found" if reply.status in (404, 410) else "refused"
+            raise Rejected(reason, f"{host_of(reply.url)} answered {reply.status}; try the address in a browser")
+        _inspect(content, facts["robots"], only_image)
+        self._kept.write(url, {**facts, "at": time.time()}, content)
+        return facts
+
+
+def is_stale(facts: Mapping[str, Any], settings: CollectSettings) -> bool:
+    """Whether it is time to ask again for what is kept."""
+    return not 0 <= time.time() - facts["at"] < settings.refresh_days * 86400
+
+
+class _Watch:
+    """Ends a download as soon as it is known to be of no use."""
+
+    def __init__(self, only_image: bool) -> None:
+        self._only_image, self._next = only_image, HEAD
+
+    def __call__(self, headers: HTTPHeaderDict, content: bytearray) -> None:
+        if not content:
+            self._next = HEAD
+            if re.fullmatch(r"[0-9]{1,30}", stated := headers.get("Content-Length", "")) and int(stated) > byte_limit():
+                raise too_large()
+        elif len(content) >= self._next:
+            self._next = min(2 * len(content), MAX_PAGE_BYTES + 1) if len(content) <= MAX_PAGE_BYTES else byte_limit()
+            _inspect(bytes(content), directives(headers.getlist("X-Robots-Tag")), self._only_image)
+
+
+def _inspect(start: bytes, robots: list[str], only_image: bool) -> None:
+    _check_kind(kind := kind_of(start), only_image)
+    if kind != "page" and (marked := opt_out(robots)):  # a page that is marked may still lead to others
+        raise marked
+    if kind == "page" and len(start) > MAX_PAGE_BYTES:
+        raise page_too_large()
+    check_pixels(start)
+
+
+def _check_kind(kind: Kind, only_image: bool) -> None:
+    if kind == "page" and only_image:
+        raise Rejected("not-an-image", "an HTML page, most likely a server's error page; try the address in a browser")
+    if kind == "other" or (kind == "archive" and only_image):
+        raise Rejected(
+            "not-an-image", "its content is neither an image nor a page; if it is a list, save it and give that"
+        )

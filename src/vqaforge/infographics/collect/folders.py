@@ -1,0 +1,121 @@
+"""Images on the disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from vqaforge.core.errors import Rejected
+from vqaforge.core.paths import absolute
+from vqaforge.core.text import decode
+from vqaforge.infographics.collect.archives import archive_images
+from vqaforge.infographics.collect.members import Beside, is_hidden, may_be_image, read_image
+from vqaforge.infographics.collect.origins import Item, Said
+from vqaforge.infographics.collect.sniff import named_as_archive, named_as_image
+
+
+class File(NamedTuple):
+    """A file below a folder."""
+
+    path: Path
+    place: str
+    name: str
+    fault: Rejected | None = None
+
+
+class Disk:
+    """Reads each file and folder once in a run, however many names lead to it."""
+
+    def __init__(self) -> None:
+        self._beside = Beside[Path](self)
+        self._seen: set[str] = set()
+
+    def folder(self, path: Path, place: str) -> Iterator[Item]:
+        """The images below a folder, and those in its archives, in the order of their names."""
+        for file in self.walk(path, place):
+            if file.fault:
+                yield file.place, file.fault
+            else:
+                yield from (self.archive if named_as_archive(file.name) else self.image)(
+                    file.path, file.place, file.name
+                )
+
+    def walk(self, path: Path, place: str) -> Iterator[File]:
+        """The files below a folder that may be images or archives, and what cannot be read."""
+        top = absolute(path)
+        waiting = [(top, storable(place), storable(top.name))]
+        while waiting:
+            path, place, name = waiting.pop()
+            try:
+                if not path.is_dir():
+                    if self._is_wanted(path):
+                        yield File(path, place, name)
+                elif self._is_new(path.resolve()):
+                    below = sorted(one.name for one in path.iterdir() if not is_hidden(one.name))
+                    waiting += [(path / one, _join(place, one), _join(name, one)) for one in reversed(below)]
+            except OSError as error:
+                yield File(path, place, name, _unreadable(error))
+            except Rejected as rejected:
+                yield File(path, place, name, rejected)
+
+    def image(self, path: Path, place: str, name: str, said: Said | None = None) -> Iterator[Item]:
+        """A file that is taken for an image."""
+        if self._is_new(path := absolute(path)):
+            try:
+                yield place, self._beside.found(path, name, read_image(partial(self.read, path)), said)
+            except Rejected as rejected:
+                yield place, rejected
+
+    def archive(self, path: Path, place: str, name: str) -> Iterator[Item]:
+        """The images in an archive."""
+        if self._is_new(absolute(path)):
+            try:
+                with path.open("rb") as file:
+                    yield from archive_images(file, place, name)
+            except OSError as error:
+                yield place, _unreadable(error)
+
+    def names(self, folder: Path) -> list[str]:
+        """What a folder holds, as far as it can be seen."""
+        try:
+            return [one.name for one in folder.iterdir()]
+        except OSError:
+            return []
+
+    def read(self, path: Path, size: int) -> bytes:
+        """Up to `size` bytes of a regular file: a pipe would never end."""
+        try:
+            if not path.is_file():
+                raise Rejected("unreadable-file", "it is not a regular file, or is a link to nothing")
+            with path.open("rb") as file:
+                return file.read(min(size, path.stat().st_size))
+        except OSError as error:
+            raise _unreadable(error) from None
+
+    def _is_wanted(self, path: Path) -> bool:
+        if not path.is_file():
+            return named_as_image(path.name)
+        return named_as_archive(path.name) or may_be_image(path.name, partial(self.read, path))
+
+    def _is_new(self, path: Path) -> bool:
+        """A link to a file counts as a file of its own: dedup then names it as a copy."""
+        key = os.path.join(os.path.realpath(path.parent), path.name)  # noqa: PTH118
+        new = key not in self._seen
+        self._seen.add(key)
+        return new
+
+
+def storable(name: str) -> str:
+    """A name that may be in another encoding than the system's, as text."""
+    return name if name.isprintable() else "/".join(decode(os.fsencode(part)) for part in name.split("/"))
+
+
+def _join(above: str, name: str) -> str:
+    return f"{above.rstrip('/')}/{storable(name)}" if above else storable(name)
+
+
+def _unreadable(error: OSError) -> Rejected:
+    return Rejected("unreadable-file", f"{(error.strerror or str(error)).lower()}; check the file and its permissions")

@@ -1,0 +1,195 @@
+"""For each image, the few others that it is worth comparing with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vqaforge.imaging.hashes import SKETCH
+from vqaforge.infographics.dedup.entry import Entry
+from vqaforge.infographics.dedup.mapping import Floats
+from vqaforge.infographics.dedup.turns import turned_codes
+
+Numbers = NDArray[np.int64]
+_BLOCK = 2048  # hashes searched for at once
+_EXACT, _CELLS = 200_000, 1024  # among more hashes, each is looked for only in the cells nearest to it
+_SLICE = 2**21  # features handled at once
+_RAREST = 32  # shared features by which an image looks for others
+_CLASSES = 16  # of rarity: shared by 2 images, by 3 or 4, by 5 to 8, ...
+_LOW = np.uint64(2**32 - 1)
+_FURTHER = 12  # bits that a crop may add, if the colours still lie alike
+_NEAR, _FAR = 0.6, 0.85  # correlations of the sketches that are asked of near hashes, and of further ones
+_PLAINLY = 0.1  # by which a turn must make two images more alike, in correlation and share of bits together
+# For each number of quarter turns, the cell of a sketch that comes to each place.
+_TURNED_CELLS = np.array([np.rot90(np.arange(SKETCH**2).reshape(SKETCH, SKETCH), turns).ravel() for turns in range(4)])
+_PARTS = np.c_[
+    np.zeros(4, int), 1 + (3 * _TURNED_CELLS[..., None] + np.arange(3)).reshape(4, -1)
+]  # likewise, of a pattern
+
+
+def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
+    """Hashes of 16 hex digits, as faiss takes them."""
+    return np.frombuffer(bytes.fromhex("".join(hashes)), np.uint8).reshape(-1, 8)
+
+
+def near_hashes(
+    codes: NDArray[np.uint8], bits: int, most: int = 12, start: int = 0, turns: int = 0
+) -> Iterator[tuple[Numbers, Numbers]]:
+    """Pairs within `bits`, a block at a time: each hash from `start` on, with the `most` nearest up to its block.
+
+    With `turns`, the first of each pair is near the second once its image has had so many quarter turns.
+    """
+    import faiss
+
+    index: faiss.IndexBinary = faiss.IndexBinaryFlat(64)
+    if len(codes) > _EXACT:
+        index = faiss.IndexBinaryIVF(index, 64, _CELLS)
+        index.nprobe = _CELLS // 64
+        index.train(np.ascontiguousarray(codes[:: max(1, len(codes) // (64 * _CELLS))]))
+    index.add(codes[:start])
+    for at in range(start, len(codes), _BLOCK):
+        block = codes[at : at + _BLOCK]
+        index.add(block)
+        distances, others = index.search(turned_codes(block, turns), min(most + 1, index.ntotal))
+        ones = np.broadcast_to(np.arange(at, at + len(block))[:, None], others.shape)
+        near = (distances <= bits) & (others != ones)
+        yield ones[near], others[near]
+
+
+def shared_words(entries: Sequence[Entry], most: int = 6, start: int = 0) -> tuple[Numbers, Numbers]:
+    """Pairs that share rare words or runs of two words: each entry from `start` on, with `most` earlier ones.
+
+    This is prefix filtering. An image looks only under its rarest shared features, and there only at the first image
+    and the two before itself, so the work grows with the number of words and not with the square of a family's size.
+    """
+    postings = _postings(entries)
+    counts = np.zeros((len(entries), _CLASSES), np.int32)
+    for images, _, lengths, _ in _shared(postings):
+        np.add.at(counts.reshape(-1), images * _CLASSES + _rarity(lengths), np.int32(1))
+    # The share of each class that an image uses: all of the rarest ones, and as much of the next as there is room for.
+    shares = ((_RAREST - (counts.cumsum(axis=1) - counts)) / counts.clip(1)).astype(np.float32)
+    shares[:start] = 0
+    pairs, weights = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
+    for images, places, lengths, lots in _shared(postings):
+        used = np.flatnonzero(lots < shares[images, _rarity(lengths)])
+        for least, back in ((1, places[used]), (2, 1), (3, 2)):
+            wanted = places[used] >= least
+            pairs.append(images[used[wanted]] << 32 | images[(used - back)[wanted]])
+            weights.append((1 / lengths[used[wanted]]).astype(np.float32))
+    del postings
+    return _likeliest(np.concatenate(pairs), np.concatenate(weights), entries, most)
+
+
+def _postings(entries: Sequence[Entry]) -> NDArray[np.uint64]:
+    """Each feature above the number of an image that has it, sorted."""
+    postings, filled = np.empty(sum(len(entry.text) // 6 for entry in entries), np.uint64), 0
+    for at in range(0, len(entries), _BLOCK):
+        each = [entry.keys() for entry in entries[at : at + _BLOCK]]
+        keys = np.concatenate(each).astype(np.uint64)
+        images = np.repeat(np.arange(at, at + len(each), dtype=np.uint64), [len(one) for one in each])
+        runs = ((keys[:-1] << np.uint64(32) | keys[1:]) * np.uint64(0x9E3779B97F4A7C15)) & ~_LOW | images[1:]
+        found = np.sort(np.concatenate([keys << np.uint64(32) | images, runs[images[1:] == images[:-1]]]))
+        found = found[_starts(found)]
+        postings[filled : filled + len(found)] = found
+        filled += len(found)
+    postings[:filled].sort()
+    return postings[:filled]
+
+
+def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Numbers, NDArray[np.float32]]]:
+    """For each posting after the first of its feature, and that first: image, place in the list, its length, a lot."""
+    cuts = np.searchsorted(postings, postings[::_SLICE] & ~_LOW).tolist()
+    for start, end in pairwise(sorted({*cuts, len(postings)})):
+        features = (postings[start:end] >> np.uint64(32)).astype(np.uint32)
+        firsts = _starts(features)
+        lengths = np.diff(firsts, append=len(features))
+        shared = np.flatnonzero(np.repeat(lengths > 1, lengths))
+        firsts, lengths = firsts[lengths > 1], lengths[lengths > 1]
+        lots = ((features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)) / 2**16).astype(np.float32)
+        images = (postings[start:end][shared] & _LOW).astype(np.int64)
+        yield images, (shared - np.repeat(firsts, lengths)).astype(np.int64), np.repeat(lengths, lengths), lots
+
+
+def _likeliest(
+    pairs: Numbers, weights: NDArray[np.float32], entries: Sequence[Entry], most: int
+) -> tuple[Numbers, Numbers]:
+    order = pairs.argsort(kind="stable")
+    pairs = pairs[order]
+    firsts = _starts(pairs)
+    votes, scores = np.diff(firsts, append=len(pairs)), np.add.reduceat(weights[order], firsts)
+    ones, others = pairs[firsts] >> 32, pairs[firsts] & (2**32 - 1)
+    wordy = np.array([len(entry.text) >= 12 * 8 for entry in entries], bool)
+    enough = np.flatnonzero(votes >= np.where(wordy[ones] & wordy[others], 3, 1))
+    best = enough[np.lexsort((-scores[enough], ones[enough]))]
+    best = best[np.arange(len(best)) - np.searchsorted(ones[best], ones[best]) < most]
+    return ones[best], others[best]
+
+
+def _rarity(lengths: Numbers) -> Numbers:
+    return np.asarray(np.minimum(np.frexp((lengths - 1).astype(np.float32))[1] - 1, _CLASSES - 1), np.int64)
+
+
+def _starts(ordered: NDArray[np.generic]) -> Numbers:
+    """Where each run of equal values begins."""
+    new = np.ones(len(ordered), bool)
+    new[1:] = ordered[1:] != ordered[:-1]
+    return np.flatnonzero(new)
+
+
+class Proposals:
+    """Pairs by hashes and by words, whichever way up. Entries before `start` are not paired with each other."""
+
+    def __init__(self, entries: Sequence[Entry], bits: int, start: int = 0) -> None:
+        sketches = np.frombuffer(bytes.fromhex("".join(entry.look.sketch for entry in entries)), np.uint8)
+        self._sketches = sketches.reshape(len(entries), -1, 3)
+        found = [(*shared_words(entries, start=start), 0)]
+        self._patterns = _patterns(self._sketches)
+        self._codes = codes_of(one.look.phash for one in entries), codes_of(one.look.core_hash for one in entries)
+        for codes, turns in product(self._codes, range(4)):
+            for ones, others in near_hashes(codes, bits + _FURTHER, start=start, turns=turns):
+                near = _distances(codes[ones], codes[others], turns) <= bits
+                alike = self._likeness(ones, others, turns) >= np.where(near, _NEAR, _FAR)
+                found.append((ones[alike], others[alike], 1))
+        # Each pair once, under its later entry, and as one of hashes if it is that too.
+        pairs = np.unique(np.concatenate([np.maximum(a, b) << 32 | np.minimum(a, b) << 1 | by for a, b, by in found]))
+        self._pairs = pairs[np.diff(pairs >> 1, append=-1) != 0]
+        self._starts = np.searchsorted(self._pairs, np.arange(len(entries) + 1) << 32).tolist()
+
+    def of(self, at: int) -> dict[int, bool]:
+        """Entries before this one, and whether each looks like it."""
+        pairs = self._pairs[self._starts[at] : self._starts[at + 1]].tolist()
+        return {(pair & 0xFFFFFFFF) >> 1: bool(pair & 1) for pair in pairs}
+
+    def gaps(self, one: int, others: list[int]) -> Floats:
+        """The mean difference of one sketch, turned as fits best, from each of the others, from 0 to 1."""
+        differences = self._sketches[others][:, None] - self._sketches[one][_TURNED_CELLS].astype(np.int16)
+        gaps: Floats = np.abs(differences).mean(axis=(2, 3)).min(axis=1) / 255
+        return gaps
+
+    def turns(self, one: int, other: int) -> int:
+        """The quarter turns after which one looks most like the other."""
+        scores = self._patterns[one][_PARTS] @ self._patterns[other] + np.array([_PLAINLY, 0, 0, 0])
+        for turns in range(4):
+            scores[turns] -= min(_distances(codes[[one]], codes[[other]], turns)[0] for codes in self._codes) / 64
+        return int(scores.argmax())
+
+    def _likeness(self, ones: Numbers, others: Numbers, turns: int) -> np.typing.NDArray[np.float32]:
+        turned = self._patterns[ones][:, _PARTS[turns]]
+        likeness: np.typing.NDArray[np.float32] = np.einsum("ij,ij->i", turned, self._patterns[others])
+        return likeness
+
+
+def _distances(codes: np.typing.NDArray[np.uint8], others: np.typing.NDArray[np.uint8], turns: int) -> Numbers:
+    """The bits in which each hash, once turned, differs from its partner."""
+    return np.asarray(np.unpackbits(turned_codes(codes, turns) ^ others, axis=1).sum(axis=1), np.int64)
+
+
+def _patterns(sketches: np.typing.NDArray[np.uint8]) -> np.typing.NDArray[np.float32]:
+    """Unit vectors whose products are the sketches' correlations. A constant part makes two plain ones alike."""
+    patterns = np.full((len(sketches), sketches[0].size + 1), 10, np.float32)
+    patterns[:, 1:] = (sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32)).reshape(len(sketches), -1)
+    patterns /= np.sqrt(np.einsum("ij,ij->i", patterns, patterns))[:, None]
+    return patterns

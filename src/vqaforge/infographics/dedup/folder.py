@@ -1,0 +1,153 @@
+"""Dedup on its own, over folders. The user's files are only read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import Rejected, UsageError
+from vqaforge.core.paths import user_path
+from vqaforge.core.workers import worker_pool
+from vqaforge.imaging.copies import same_later_frames
+from vqaforge.imaging.decode import decode_image
+from vqaforge.infographics.collect.access import Access
+from vqaforge.infographics.collect.gather import collect
+from vqaforge.infographics.collect.sources import is_local, kind_of_file
+from vqaforge.infographics.dedup.entry import Entry
+from vqaforge.infographics.dedup.find import Compare, sort_out
+from vqaforge.infographics.dedup.parallel import Examined, Job, compared_ahead, examine
+from vqaforge.infographics.dedup.verdict import Copy, Verdict
+from vqaforge.infographics.dedup.words import Match
+from vqaforge.ocr.obtain import check_engine
+from vqaforge.recipe import Recipe
+
+Doing = Callable[[str], None]
+
+
+@dataclass
+class Survey:
+    """Every file is in one of `kept`, `copies` and `rejected`, by its path as the user gave it."""
+
+    kept: list[str] = field(default_factory=list)
+    copies: dict[str, Copy] = field(default_factory=dict)
+    rejected: dict[str, Rejected] = field(default_factory=dict)
+    families: list[list[str]] = field(default_factory=list)  # of two kept images or more
+    files: dict[str, Path] = field(default_factory=dict)  # where the pixels are
+    animations: dict[str, Path] = field(default_factory=dict)  # the files that have further frames or pages
+    entries: list[Entry] = field(default_factory=list)  # one for all the files that have the same bytes
+
+    def load(self, place: str) -> Image.Image:
+        return decode_image(self.files[place].read_bytes())
+
+
+@contextmanager
+def survey(
+    sources: Sequence[str], recipe: Recipe, store: Path, workers: int, doing: Doing = lambda _: None
+) -> Iterator[Survey]:
+    """Sort out the images in folders, archives and files. Their pixels can be loaded until the block ends."""
+    for source in sources:
+        path = user_path(source)
+        if not is_local(source) or (os.path.isfile(path) and kind_of_file(path) == "other"):  # noqa: PTH113
+            remedy = "`vqaforge build infographics` takes addresses, lists of them and searches."
+            raise UsageError(f"{source} is not a folder, an image or an archive.", remedy)
+    check_engine(recipe.ocr)
+    with TemporaryDirectory(prefix="vqaforge-") as spare:
+        found = Survey()
+        jobs, firsts = _list(sources, recipe, store, Path(spare), found, doing)
+        with worker_pool(max(1, min(workers, len(jobs)))) as pool:
+            _take(_examined(jobs, recipe, store, pool, workers, doing), found)
+            doing(f"comparing {len(found.entries):,} images")
+            compare = compared_ahead(found.entries, recipe.dedup, found.files, pool)
+        outcome = sort_out(found.entries, recipe.dedup, _with_frames(compare, found.animations))
+        for place, first in firsts.items():
+            if first in found.rejected:
+                found.rejected[place] = found.rejected[first]
+                continue
+            found.files[place] = found.files[first]
+            if first in outcome.copies:
+                found.copies[place] = outcome.copies[first]
+            elif first != place:
+                found.copies[place] = Copy(first, "identical", "the same bytes")
+            else:
+                found.kept.append(place)
+        families: dict[str, list[str]] = {}
+        for place in found.kept:
+            families.setdefault(outcome.families[place], []).append(place)
+        found.families = [family for family in families.values() if len(family) > 1]
+        found.rejected = dict(sorted(found.rejected.items()))
+        yield found
+
+
+def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
+    """The comparison of first frames, and then of the rest: files that only share a cover are a family."""
+
+    def compare_all(one: Entry, other: Entry, match: Match) -> Verdict:
+        verdict = compare(one, other, match)
+        files = (animations[at.id].read_bytes() if at.id in animations else b"" for at in (one, other))
+        return verdict if not any(verdict.faults) or same_later_frames(*files) else Verdict(True)
+
+    return compare_all
+
+
+def _list(
+    sources: Sequence[str], recipe: Recipe, store: Path, spare: Path, found: Survey, doing: Doing
+) -> tuple[list[Job], dict[str, str]]:
+    """A job for each distinct content, and for each file the first that has its bytes."""
+    jobs: dict[str, Job] = {}
+    firsts: dict[str, str] = {}
+    for place, item in collect(sources, recipe.collect, Access(), store):
+        if isinstance(item, Rejected):
+            found.rejected[place] = item
+            continue
+        doing(f"listing: {len(firsts) + 1:,} files")
+        key = digest_bytes(item.content)
+        if place in firsts and key not in jobs:  # an archive may hold two members of one name
+            place = f"{place} ({len(firsts)})"
+        if key not in jobs:
+            file, ocr = user_path(place), spare / f"{key}.json" if item.ocr else None
+            if not os.path.isfile(file) or file.stat().st_size != len(item.content):  # noqa: PTH113
+                (file := spare / f"{key}.member").write_bytes(item.content)
+            if ocr and item.ocr:
+                ocr.write_bytes(item.ocr)
+            jobs[key] = Job(place, file, len(item.content), ocr, spare / key)
+        firsts.setdefault(place, jobs[key].place)
+    return list(jobs.values()), firsts
+
+
+def _examined(
+    jobs: list[Job], recipe: Recipe, store: Path, pool: Executor, workers: int, doing: Doing
+) -> list[tuple[Job, Examined | Rejected]]:
+    """The largest first, so that no core is left alone with one at the end."""
+    waiting = iter(sorted(jobs, key=lambda job: -job.bytes))
+    running: dict[Future[Examined | Rejected], Job] = {}
+    results: list[tuple[Job, Examined | Rejected]] = []
+    while len(results) < len(jobs):
+        doing(f"reading: {len(results):,} of {len(jobs):,} images")
+        for job in islice(waiting, 2 * workers - len(running)):
+            running[pool.submit(examine, job, recipe.ocr, store)] = job
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            results.append((running.pop(future), future.result()))
+    return results
+
+
+def _take(results: list[tuple[Job, Examined | Rejected]], found: Survey) -> None:
+    examined = []
+    for job, result in results:
+        if isinstance(result, Rejected):
+            found.rejected[job.place] = result
+        else:
+            examined.append(result)
+            found.files[job.place] = result.file
+            if result.animated:
+                found.animations[job.place] = job.file
+    texts = {one.pixels: one.entry.text for one in examined if one.read}
+    found.entries = [one.entry if one.read else replace(one.entry, text=texts.get(one.pixels, b"")) for one in examined]

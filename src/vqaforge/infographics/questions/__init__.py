@@ -1,0 +1,1 @@
+"""Writing questions on an infographic, grounding their answers in its words, and judging them."""

@@ -1,0 +1,1 @@
+"""Deciding whether an image is an infographic that is worth a question."""

@@ -1,0 +1,1 @@
+"""Calling language and vision models: prompts, stored replies, budgets and batches."""

@@ -1,0 +1,176 @@
+"""How a stage asks a model: it reads stored replies, and notes the requests that have none."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.errors import Rejected, UsageError
+from vqaforge.llm.call import Awaited, BadReply, Call, Picture
+from vqaforge.llm.reading.structured import as_text, read_reply
+from vqaforge.llm.replies import Replies, Reply
+from vqaforge.llm.request import Request, Shown, Turn
+from vqaforge.llm.settings import ModelSettings, section_of
+from vqaforge.llm.tokens import is_truncated, least_image
+from vqaforge.llm.unaddressed import UnaddressedReplies
+from vqaforge.llm.usage import Usage
+from vqaforge.store.blobs import Blobs
+
+T = TypeVar("T")
+_REASONS = {"finished": "bad-reply", "cut": "reply-cut", "refused": "model-refused"}
+_QUOTED = 8000  # characters of a bad reply that its writer is shown
+_THINKING_ROOM = 4096
+
+
+class Asker:
+    """It calls no server, so it is safe in any process. `failed` is what `Dispatcher.fulfil` has returned."""
+
+    def __init__(
+        self,
+        store: Path,
+        settings: ModelSettings,
+        *,
+        failed: Mapping[str, str] = MappingProxyType({}),
+        dry_run: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.wanted: list[Request] = []
+        self.usage = Usage()  # of the stored replies that were read
+        self.again = False  # a call failed, so the result is not to be cached
+        self._replies, self._blobs, self._failed, self._dry_run = Replies(store), Blobs(store), failed, dry_run
+        self.unaddressed = UnaddressedReplies(store, settings, dry_run=dry_run)
+        self._met: set[str] = set()
+        self._sizes: dict[str, tuple[int, int]] = {}
+
+    def ask(self, call: Call[T]) -> T:
+        """The parsed reply. Raises `Awaited` if it is not there yet, and `Rejected` if one repair did not help."""
+        request = self._request(call)
+        while reply := self._stored(request, call):
+            try:
+                return call.parse(read_reply(reply, request.reply_schema))
+            except BadReply as error:
+                fault = as_text(str(error))[:1000]
+            if request.attempt > 1:
+                raise Rejected(_REASONS[reply.ending], f"{call.prompt}: {fault}")
+            request = _repair(request, reply, fault)
+        self._want(request, call)
+        if self._dry_run:
+            return call.guess
+        raise Awaited
+
+    def reply(self, call: Call[Any]) -> Reply:
+        """The first reply as it came, unread and never repaired. Raises as `ask` does."""
+        if reply := self._stored(request := self._request(call), call):
+            return reply
+        self._want(request, call)
+        raise Awaited
+
+    def each(self, jobs: Iterable[Callable[[], T]]) -> list[T | Rejected]:
+        """Run every job, so that all their requests are noted in one round. Raises `Awaited` if any job did."""
+        results: list[T | Rejected] = []
+        awaited = False
+        for job in jobs:
+            try:
+                results.append(job())
+            except Rejected as rejected:
+                results.append(rejected)
+            except Awaited:
+                awaited = True
+        if awaited:
+            raise Awaited
+        return results
+
+    def _stored(self, request: Request, call: Call[Any]) -> Reply | None:
+        reply = self._replies.get(request.key) or self.unaddressed.get(request)
+        if reply and is_truncated(reply, self._with_images(request, call) if least_image(request.model) else request):
+            return None
+        if reply and self._is_new(request):
+            self.usage += reply.usage
+        return reply
+
+    def _want(self, request: Request, call: Call[Any]) -> None:
+        if request.key in self._failed:
+            self.again = True
+            raise Rejected("call-failed", self._failed[request.key])
+        ready = self._with_images(request, call)
+        if self._is_new(request):
+            self.wanted.append(ready)
+
+    def _is_new(self, request: Request) -> bool:
+        new = request.key not in self._met
+        self._met.add(request.key)
+        return new
+
+    def _request(self, call: Call[Any]) -> Request:
+        target = self.settings.target(call.role)
+        if not target.name:
+            raise UsageError(f"The {call.role} has no model.", f"Pass --model, or set {section_of(call.role)}.name.")
+        side, tiles = target.image_side, target.image_tiles
+        parts = tuple(
+            as_text(part)
+            if isinstance(part, str)
+            else Shown(
+                blob=digest_bytes(part.content), known_as=part.known_as, scale=part.scale, side=side, tiles=tiles
+            )
+            for part in call.parts
+            if part
+        )
+        ours = (as_text(call.instructions),)
+        turns = [Turn(speaker="system", parts=ours)] if parts else []
+        return Request(
+            role=call.role,
+            prompt=call.prompt,
+            model=target.name,
+            turns=(*turns, Turn(speaker="user", parts=parts or ours)),
+            reply_schema=None if call.schema is None else json.dumps(call.schema, separators=(",", ":")),
+            max_tokens=call.max_tokens + target.reasoning_tokens,
+            typical_tokens=call.typical_tokens + target.reasoning_tokens // 8,
+            temperature=target.temperature,
+            reasoning_effort=target.reasoning_effort,
+            server=target.server,
+        )
+
+    def _with_images(self, request: Request, call: Call[Any]) -> Request:
+        """Images are decoded and stored only for a request that is to be sent, or whose images are counted."""
+        if not request.images:
+            return request
+        from vqaforge.imaging.decode import decode_image
+
+        for shown, picture in zip(request.images, (p for p in call.parts if isinstance(p, Picture)), strict=True):
+            if shown.blob not in self._sizes:
+                self._sizes[shown.blob] = decode_image(picture.content).size
+                self._blobs.put(picture.content)
+
+        def sized(part: str | Shown) -> str | Shown:
+            return part if isinstance(part, str) else part.model_copy(update={"size": self._sizes[part.blob]})
+
+        turns = [Turn(speaker=turn.speaker, parts=tuple(map(sized, turn.parts))) for turn in request.turns]
+        return request.changed(turns=turns)
+
+
+def _repair(request: Request, reply: Reply, fault: str) -> Request:
+    said = _quoted(reply)
+    if reply.ending == "refused":
+        return request.changed(attempt=2)
+    if reply.ending == "cut" and not said:  # all its room went on reasoning
+        return request.changed(attempt=2, max_tokens=request.max_tokens + max(request.max_tokens, _THINKING_ROOM))
+    form = "" if request.reply_schema is None else ", as one JSON object and nothing else"
+    turns = (
+        *request.turns,
+        Turn(speaker="assistant", parts=(said or "(nothing)",)),
+        Turn(speaker="user", parts=(f"That cannot be used: {fault.rstrip('.')}. Give your whole reply again{form}.",)),
+    )
+    return request.changed(attempt=2, turns=turns, max_tokens=request.max_tokens * (1 + (reply.ending == "cut")))
+
+
+def _quoted(reply: Reply) -> str:
+    """Return what a model is shown of its bad reply. Any change to this makes users pay for their repairs again."""
+    text = reply.text.strip().removeprefix("\ufeff")
+    if not text.startswith(("{", "```")) and (end := re.search("</think(?:ing)?>", text)):
+        return as_text(text[end.end() :].strip()[:_QUOTED])
+    return "" if text.startswith(("<think>", "<thinking>")) else as_text(text[:_QUOTED])

@@ -1,0 +1,1 @@
+"""Sending requests in batches, through a server's Batch API or through a folder."""

@@ -1,0 +1,133 @@
+"""What is out in batches or has been written to a folder, kept so that a later run can take in the replies."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.llm.pending import PendingRequest
+from vqaforge.llm.request_body import Dialect
+from vqaforge.store.disk import in_bucket
+from vqaforge.store.locks import hold
+from vqaforge.store.shared_database import is_behind, reconcile
+
+LEDGER_FORMAT = 1
+SETBACK_SECONDS = 7 * 86_400
+FOLDER = ""  # stands in a ticket's row where a batch's file would
+_TABLES = f"""
+CREATE TABLE IF NOT EXISTS batches (file PRIMARY KEY, address, model, dialect, created, lines, usd, id);
+CREATE TABLE IF NOT EXISTS tickets (key, file, ticket, PRIMARY KEY (key, file));
+CREATE TABLE IF NOT EXISTS setbacks (key PRIMARY KEY, tries, why, time);
+CREATE INDEX IF NOT EXISTS by_file ON tickets (file);
+PRAGMA user_version = {LEDGER_FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Out:
+    """A batch, from the moment that its file is uploaded."""
+
+    file: str  # the server's id for its input
+    address: str
+    model: str
+    dialect: Dialect
+    created: float
+    lines: int
+    usd: float  # the most that it can cost
+    id: str = ""  # until the server has confirmed it
+
+
+class Setback(NamedTuple):
+    """A request that batches have answered with an error. Unless it is remembered, runs that pause never get past."""
+
+    key: str
+    tries: int
+    why: str  # it was given up on; else ""
+
+
+class BatchState:
+    """The store's `batches.sqlite`."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._db, self._path = connection, path
+
+    def prepare(self) -> None:
+        with self._in_step():
+            self._db.executescript(_TABLES)
+
+    def batches(self) -> list[Out]:
+        with self._in_step() if is_behind(self._path) else nullcontext():
+            rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
+        return [Out(file, at, model, Dialect(**json.loads(dialect)), *rest) for file, at, model, dialect, *rest in rows]
+
+    def record(self, out: Out, tickets: Iterable[PendingRequest] = ()) -> None:
+        """Enter a batch, or bring it up to date."""
+        row = (*astuple(out)[:3], json.dumps(vars(out.dialect)), *astuple(out)[4:])
+        with self._in_step(), self._db:
+            self._db.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._add(out.file, tickets)
+
+    def add(self, file: str, tickets: Iterable[PendingRequest]) -> None:
+        with self._in_step(), self._db:
+            self._add(file, tickets)
+
+    def close(self, out: Out, setbacks: Iterable[Setback] = ()) -> None:
+        rows = [(*setback, time.time()) for setback in setbacks]
+        with self._in_step(), self._db:
+            self._db.executemany("INSERT OR REPLACE INTO setbacks VALUES (?, ?, ?, ?)", rows)
+            self._db.execute("DELETE FROM tickets WHERE file = ?", (out.file,))
+            self._db.execute("DELETE FROM batches WHERE file = ?", (out.file,))
+
+    def ticket(self, key: str, file: str) -> PendingRequest | None:
+        row = self._db.execute("SELECT ticket FROM tickets WHERE key = ? AND file = ?", (key, file)).fetchone()
+        return PendingRequest(**json.loads(row[0])) if row else None
+
+    def tickets(self, file: str) -> Iterator[PendingRequest]:
+        rows = self._db.execute("SELECT ticket FROM tickets WHERE file = ?", (file,))
+        return (PendingRequest(**json.loads(ticket)) for (ticket,) in rows)
+
+    def setback(self, key: str) -> Setback:
+        recent = "SELECT key, tries, why FROM setbacks WHERE key = ? AND time > ?"
+        return Setback(*self._db.execute(recent, (key, time.time() - SETBACK_SECONDS)).fetchone() or (key, 0, ""))
+
+    def files_with(self, key: str) -> set[str]:
+        """The batches in which a request is out."""
+        return {file for (file,) in self._db.execute("SELECT file FROM tickets WHERE key = ?", (key,))} - {FOLDER}
+
+    def _add(self, file: str, tickets: Iterable[PendingRequest]) -> None:
+        rows = ((ticket.key, file, json.dumps(vars(ticket))) for ticket in tickets)
+        self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _in_step(self) -> Iterator[None]:
+        """In a bucket, a change starts from what other machines have written, and is there before the run goes on."""
+        if not in_bucket(self._path) or not self._db.execute("PRAGMA database_list").fetchone()[2]:
+            yield
+            return
+        with hold(self._path.parent, "ledger"):
+            reconcile(self._path)
+            yield
+            reconcile(self._path)
+
+
+@contextmanager
+def open_batch_state(store: Path, *, create: bool) -> Iterator[BatchState]:
+    """A store that has never seen a batch gets no file, unless `create` is set."""
+    reconcile(path := store / "batches.sqlite")
+    try:
+        with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
+            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > LEDGER_FORMAT:
+                raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
+            ledger = BatchState(connection, path)
+            ledger.prepare()
+            yield ledger
+    except sqlite3.Error as error:
+        remedy = "If it is damaged, delete it; the requests of batches that are still out are then paid for again."
+        raise VqaforgeError(f"The record of batches, {path}, cannot be used: {error}.", remedy) from None

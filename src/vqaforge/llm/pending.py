@@ -1,0 +1,56 @@
+"""A request that has no reply yet: what it may cost, and what has to be remembered of it until the reply arrives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from vqaforge.llm.call import Role
+from vqaforge.llm.costs import cost, highest_cost, price_of
+from vqaforge.llm.request import Request, distinct
+from vqaforge.llm.settings import ModelSettings
+from vqaforge.llm.tokens import SMALLEST_CONTEXT, least_input, least_kept, likely_input, most_input
+from vqaforge.llm.usage import Usage
+
+_END_MARKS = 8  # tokens that servers count beyond the cap
+
+
+@dataclass(frozen=True)
+class PendingRequest:
+    """Enough to price, check and store its reply, even in a later run."""
+
+    key: str
+    role: Role
+    prompt: str
+    model: str
+    attempt: int
+    reply_schema: str | None
+    batch: bool
+    least_input: int
+    most_input: int
+    most_output: int
+    most_usd: float  # 0 if the model has no price
+    margin: float = 1.0
+    least_kept: int = SMALLEST_CONTEXT  # a ticket in a ledger may lack it
+
+    @classmethod
+    def of(cls, request: Request, settings: ModelSettings, *, batch: bool, margin: float = 1.0) -> PendingRequest:
+        """`margin` widens the bound on input for a server that has been seen to count more."""
+        most = math.ceil(most_input(request) * margin), request.max_tokens + _END_MARKS
+        price = price_of(request.model, settings)
+        usd = highest_cost(price, *most, batch=batch) if price else 0.0
+        names = request.key, request.role, request.prompt, request.model
+        least, kept = least_input(request), least_kept(request)
+        return cls(*names, request.attempt, request.reply_schema, batch, least, *most, usd, margin, kept)
+
+
+def estimate(requests: Iterable[Request], settings: ModelSettings, *, batch: bool) -> tuple[Usage, Usage]:
+    """The likely usage, and the most that a budget would reserve. A request counts once; repairs are not foreseen."""
+    likely = most = Usage()
+    for request in distinct(requests):
+        price, ticket = price_of(request.model, settings), PendingRequest.of(request, settings, batch=batch)
+        tokens = min(likely_input(request), ticket.most_input), min(request.typical_tokens, request.max_tokens)
+        likely += Usage(1, *tokens, cost(price, *tokens, batch=batch) if price else 0.0, int(not price))
+        most += Usage(1, ticket.most_input, ticket.most_output, ticket.most_usd, int(not price))
+    return likely, most

@@ -1,0 +1,105 @@
+"""How many tokens a request comes to, and whether a reply's count shows that the server dropped part of the prompt."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from vqaforge.llm.pictures import layout, tile_note
+from vqaforge.llm.replies import Reply
+from vqaforge.llm.request import Request
+from vqaforge.llm.settings import LOCAL
+
+_WORDS = re.compile(r"[A-Za-z]+|[0-9]{1,3}")
+_MARKS = re.compile(r"[^\w\s]{1,3}|[^\x00-\x7f]")
+_TEMPLATE, _PART = 256, 16  # the most that a chat template adds: once, and for each text or image
+# OpenAI's models that count tiles of 512 pixels: tokens for an image, and for each tile.
+_TILED = {
+    r"gpt-4o-mini": (2833, 5667),
+    r"gpt-4o|chatgpt-4o|gpt-4-turbo|gpt-4\.1(?!-mini|-nano)": (85, 170),
+    r"gpt-5(?:\.1)?(?![.\d]|-mini|-nano)": (70, 140),
+    r"o[13](?!-mini)": (75, 150),
+}
+_OPENAI = re.compile(r"(?:.*/|ft:)?(?:(?:chat)?gpt-\d|o\d\b)")
+_ANY_IMAGE = 8192  # some open models blow up the smallest image to thousands of tokens
+# Models by their names in Ollama's library: the fewest tokens for an image, and whether a small one may have fewer.
+# Any other may count next to nothing, as Llama 3.2 Vision does.
+_LEAST_IMAGE = {r"gemma3": (256, False), r"(?:bak)?llava": (576, False), r"qwen2\.5vl|qwen3-vl": (900, True)}
+SMALLEST_CONTEXT = 1000
+_LEEWAY = 0.9  # of a lower bound
+
+
+def is_openai_model(model: str) -> bool:
+    return bool(_OPENAI.match(model))
+
+
+def least_input(request: Request) -> int:
+    sizes = (piece.size for shown in request.images for piece in layout(shown))
+    return _words(*request.texts) + sum(least_image(request.model, *size) for size in sizes)
+
+
+def least_kept(request: Request) -> int:
+    """A server that truncates keeps the system message and the last part, as far as they fit."""
+    system = [part for turn in request.turns if turn.speaker == "system" for part in turn.parts]
+    kept = [part for part in (*system, request.turns[-1].parts[-1]) if isinstance(part, str)]
+    return min(SMALLEST_CONTEXT, _words(*kept))
+
+
+def least_image(model: str, width: int = 1024, height: int = 1024) -> int:
+    for family, (tokens, by_size) in _LEAST_IMAGE.items():
+        if re.fullmatch(family, model.partition(":")[0]):
+            return min(tokens, (width // 32) * (height // 32)) if by_size else tokens
+    return 0
+
+
+def likely_input(request: Request) -> int:
+    texts = _texts(request)
+    words = sum(1.15 * len(_WORDS.findall(text)) + len(_MARKS.findall(text)) for text in texts)
+    return round(words) + 4 * len(texts) + sum(likely for likely, _ in _images(request))
+
+
+def most_input(request: Request) -> int:
+    """No token is shorter than a byte."""
+    text = sum(len(text.encode()) + _PART for text in _texts(request))
+    return _TEMPLATE + text + sum(most + _PART for _, most in _images(request))
+
+
+def _words(*texts: str) -> int:
+    """Tokenizers hardly ever join two words, or more than three digits."""
+    return sum(len(_WORDS.findall(text)) for text in texts)
+
+
+def _texts(request: Request) -> list[str]:
+    return [text for text in (*request.texts, request.reply_schema, *map(tile_note, request.images)) if text]
+
+
+def _images(request: Request) -> list[tuple[int, int]]:
+    return [_image(request.model, *piece.size) for shown in request.images for piece in layout(shown)]
+
+
+def _image(model: str, width: int, height: int) -> tuple[int, int]:
+    def squares(side: int, factor: float = 1.0) -> int:
+        return math.ceil(width * factor / side) * math.ceil(height * factor / side)
+
+    if not is_openai_model(model):
+        return max(256, squares(28)), max(_ANY_IMAGE, squares(14))
+    for family, (base, tile) in _TILED.items():
+        if re.match(rf"(?:.*/|ft:)?(?:{family})", model):
+            factor = min(2048 / max(width, height), 768 / min(width, height))
+            return base + tile * squares(512, min(1.0, factor)), base + tile * squares(512, factor)
+    return round(squares(32) * (2.46 if "nano" in model else 1.62 if "mini" in model else 1.2)), 3 * squares(32)
+
+
+def is_count(tokens: int, kept: int) -> bool:
+    """Less than even a truncated prompt would keep is a server's way of counting, and shows nothing."""
+    return tokens >= _LEEWAY * kept
+
+
+def falls_short(reply: Reply, least: int, kept: int) -> bool:
+    """`least` and `kept` are the request's `least_input` and `least_kept`. A `local:` model never truncates."""
+    read = reply.input_tokens + reply.cached_apart
+    return not reply.model.startswith(LOCAL) and is_count(read, kept) and read < _LEEWAY * least
+
+
+def is_truncated(reply: Reply, request: Request) -> bool:
+    return falls_short(reply, least_input(request), least_kept(request))

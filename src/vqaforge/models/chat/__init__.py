@@ -1,1 +1,0 @@
-"""Calling language and vision models: stored replies, budgets and batches."""

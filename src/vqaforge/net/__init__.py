@@ -1,0 +1,1 @@
+"""Fetching over HTTP: guarded addresses, retries and rate limits."""

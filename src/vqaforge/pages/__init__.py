@@ -1,1 +1,0 @@
-"""From an article's HTML to typed tables."""

@@ -1,1 +1,0 @@
-"""Charts whose numbers are in the page."""

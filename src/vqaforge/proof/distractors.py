@@ -1,0 +1,77 @@
+"""Choosing wrong options so that no rule of thumb finds the right one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from random import Random
+
+import numpy as np
+
+from vqaforge.core.table import Value
+from vqaforge.proof.data import Answer, Reads, Sources
+
+Order = dict[Answer, float]
+_MOST_CANDIDATES = 12
+_ROUNDS = 12
+# An answer near one end of its column cannot come last from that end, but can always come second or third. To even
+# that out over a release, such an answer takes the end that it can reach more often.
+_LOPSIDED = np.array([1.7, 1, 1, 1.7])
+
+
+def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
+    """Each way to rank the values without answering the question: by themselves, or by one source alone."""
+    if all(isinstance(value, int | float) for value in values):
+        yield "size", {value: float(value) for value in values}
+    yield "length", {value: len(str(value)) for value in values}
+    for name, data in sources.items():
+        columns = {column: data.column(column) for column in reads[name]}
+        home = next((cells for cells in columns.values() if set(values) <= set(cells)), None)
+        if home is None:
+            continue
+        counts = Counter(home)
+        yield f"{name}.position", {value: home.index(value) for value in values}
+        yield f"{name}.frequency", {value: counts[value] for value in values}
+        for cells in columns.values():
+            beside: list[Value] = [cells[home.index(value)] for value in values]
+            numbers = [float(cell) for cell in beside if isinstance(cell, int | float)]
+            if cells is not home and len(numbers) == len(values):
+                yield f"{name}.measure", dict(zip(values, numbers, strict=True))
+                break
+
+
+def choose_wrong(
+    answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, sources: Sources, reads: Reads, rng: Random
+) -> list[Answer]:
+    """Three candidates, drawn so that the answer is as likely to come first, second, third or last in every order."""
+    sure = [value for value in candidates if value == tempting]
+    candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
+    triples = np.array(list(combinations(range(len(candidates)), 3)))
+    triples = triples[triples[:, 0] == 0] if sure else triples
+    shares = []
+    for _, order in orders([answer, *candidates], sources, reads):
+        keys = np.array([order[candidate] for candidate in candidates])
+        below, level = (keys < order[answer])[triples].sum(1), (keys == order[answer])[triples].sum(1)
+        places = np.arange(4)
+        # For each triple, the chance that the answer takes each place, ties being broken at random.
+        shares.append(((places >= below[:, None]) & (places <= (below + level)[:, None])) / (level + 1)[:, None])
+    weights = np.ones(len(triples))
+    for _ in range(_ROUNDS):  # iterative proportional fitting; size comes last, as every reader can see it
+        for share in reversed(shares):
+            reached = (share * weights[:, None]).sum(0)
+            aim = 1 if share.any(0).all() else _LOPSIDED
+            weights *= (share * aim / np.maximum(reached, 1e-12)).sum(1)
+            weights /= weights.sum()
+    [chosen] = rng.choices(range(len(triples)), weights.round(9).tolist())
+    return [candidates[at] for at in triples[chosen]]
+
+
+def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:
+    """Few enough to weigh every triple, and on both sides of the answer."""
+    shuffled = rng.sample(list(candidates), len(candidates))
+    if isinstance(answer, str):
+        return shuffled[:_MOST_CANDIDATES]
+    lower = [value for value in shuffled if not isinstance(value, str) and value < answer]
+    higher = [value for value in shuffled if value not in lower]
+    return [*lower[: _MOST_CANDIDATES // 2], *higher[: _MOST_CANDIDATES // 2]]

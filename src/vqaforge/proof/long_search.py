@@ -1,0 +1,124 @@
+"""A longer search for witnesses, for queries that were not written with the short one in mind."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import TypeVar
+
+from sqlglot import exp
+
+from vqaforge.core.table import Value
+from vqaforge.proof.data import Answer, Data
+from vqaforge.proof.sandbox import MAX_TOTAL_STEPS
+from vqaforge.proof.terms import number_of
+from vqaforge.proof.witnesses import MAX_EDITS, Edits, Place, Search
+
+T = TypeVar("T")
+_SHARE = MAX_TOTAL_STEPS // 10  # for one stage of the search of one source
+_MAX_SCOUTED = 1_500
+_SWEPT_CELLS, _SWEPT_VALUES = 4, 250
+_WALKS = 1_000
+_TARGETS = 40
+_RARE = 12  # rows: a value in more of them singles none out
+
+
+class LongSearch(Search):
+    """Starts from the rows that the query is likely to turn on, and can be asked to try much more."""
+
+    def explore(self) -> bool:
+        """Whether edits give another result. That they can leave no result at all does not count."""
+        super().explore()
+        if not self._useful and not self.found:
+            self.widen()
+        return bool(self._useful or self.found)
+
+    def widen(self) -> None:
+        """Try every value of the cells that matter most, then edits at random."""
+        for edits in self._within_share(self._sweeps()):
+            self._try(edits)
+        for edits in self._within_share(self._walk() for _ in range(_WALKS if self._places else 0)):
+            self._try(edits)
+
+    def solve(self, targets: Collection[Answer]) -> None:
+        """Reach numbers that other sources give, by changing one more cell of a witness that comes near."""
+        reached = {value: edits for value, edits in self.found.items() if not isinstance(value, str)}
+        places = [place for place in self._pivots if place[1] in self._ranges]
+        wanted = [value for value in targets if value not in self.found and not isinstance(value, str)]
+        if not places or not reached:
+            return
+        for target in self._within_share(self._rng.sample(wanted, min(len(wanted), _TARGETS))):
+            near = min(reached, key=lambda value: abs(value - target))
+            for row, name in self._rng.sample(places, min(len(places), 6)):
+                rest = tuple(edit for edit in reached[near] if edit[:2] != (row, name))
+                if target not in self.found and len(rest) < MAX_EDITS:
+                    self._interpolate(rest, (row, name), target)
+
+    def _scouted(self) -> Iterator[Place]:
+        telling = self._telling_values()
+        rows = {at for at, row in enumerate(self._sandbox.sources[self._source].rows) if not telling.isdisjoint(row)}
+        return self._within_share(sorted(self._places, key=lambda place: place[0] not in rows)[:_MAX_SCOUTED])
+
+    def _telling_values(self) -> set[Value]:
+        """The query's constants, its answer and the ends of each column, with the names in the same rows."""
+        values: set[Value] = {self._answer}
+        values |= {one.name if one.is_string else number_of(one) for one in self._query.tree.find_all(exp.Literal)}
+        tables = [data.only(self._sandbox.reads[name]) for name, data in self._sandbox.sources.items()]
+        for data in tables:
+            for name in filter(data.is_numeric, data.columns):
+                numbers = sorted(cell for cell in data.column(name) if isinstance(cell, int | float))
+                values |= {*numbers[:2], *numbers[-2:]}
+        values -= _common(tables)
+        rows = [row for data in tables for row in data.rows if not values.isdisjoint(row)]
+        return (values | {cell for row in rows for cell in row if isinstance(cell, str)}) - _common(tables)
+
+    def _sweeps(self) -> Iterator[Edits]:
+        for row, name in [place for place in self._pivots if place[1] in self._ranges][:_SWEPT_CELLS]:
+            allowed = self._ranges[name]
+            spread = (allowed.low + (allowed.high - allowed.low) * at / _SWEPT_VALUES for at in range(_SWEPT_VALUES))
+            numbers = dict.fromkeys(map(allowed.fit, spread))
+            yield from (((row, name, n),) for n in numbers if n is not None and n != self._columns[name][row])
+        for place in self._pivots[:_SWEPT_CELLS]:
+            partners = range(len(self._columns[place[1]]))
+            swaps = (self._swap(place, row) for row in self._rng.sample(partners, min(len(partners), _SWEPT_VALUES)))
+            yield from filter(None, swaps)
+
+    def _walk(self) -> Edits:
+        """A few random moves, half the time on top of a witness."""
+        rng = self._rng
+        edits = rng.choice(list(self.found.values())) if self.found and rng.random() < 0.5 else ()
+        for _ in range(rng.randint(1, MAX_EDITS)):
+            place = rng.choice(self._pivots if self._pivots and rng.random() < 0.6 else self._places)
+            moves = [*self._scouting_moves(place), self._rewrite(place) if place[1] in self._ranges else None]
+            move = rng.choice(moves) or ()
+            if len(edits) + len(move) <= MAX_EDITS and not {edit[:2] for edit in edits} & {edit[:2] for edit in move}:
+                edits += move
+        return edits
+
+    def _interpolate(self, rest: Edits, place: Place, target: float) -> None:
+        row, name = place
+        points = [(end, self._try((*rest, (row, name, end)))) for end in self._ends[name]]
+        if len(points) == 2:
+            (high, above), (low, below) = points
+            if isinstance(above, int | float) and isinstance(below, int | float) and above != below:
+                part = (target - below) / (above - below)
+                if 0 < part < 1 and (number := self._ranges[name].fit(low + part * (high - low))) is not None:
+                    self._try((*rest, (row, name, number)))
+
+    def _within_share(self, items: Iterable[T]) -> Iterator[T]:
+        end = self._sandbox.steps + _SHARE
+        return takewhile(lambda _: self._sandbox.steps < end, items)
+
+
+def search_further(searches: Sequence[LongSearch]) -> None:
+    """Widen each search, then steer each to what the others have found."""
+    for search in searches:
+        search.widen()
+    for search in searches:
+        search.solve(list(dict.fromkeys(value for other in searches for value in other.found)))
+
+
+def _common(tables: list[Data]) -> set[Value]:
+    counts = Counter(cell for data in tables for row in data.rows for cell in row)
+    return {None, *(cell for cell, count in counts.items() if count > _RARE)}

@@ -1,0 +1,114 @@
+"""Proving a released question again, with other options."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from random import Random
+
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources, Witness
+from vqaforge.proof.long_search import LongSearch
+from vqaforge.proof.prover import in_every_source, replay
+from vqaforge.proof.query import Query
+from vqaforge.proof.reading_errors import Spacing, check_reading
+from vqaforge.proof.sandbox import Sandbox
+from vqaforge.proof.witnesses import Edits
+
+_MOST_OFFERED = 6
+
+
+def reprove(proof: Proof, values: Sequence[Answer], answer: str, sources: Sources, errors: Errors | None) -> Proof:
+    """The same query's proof for these options and this key, or `Rejected`. Witnesses that still serve are kept."""
+    key = _key(proof)
+    if values[LETTERS.index(answer)] != key:
+        raise Rejected("wrong-key", f"the query gives {key}, not option {answer}")
+    found: dict[str, dict[Answer, Edits]] = {name: {} for name in sources}
+    for witness in proof.witnesses:
+        found[witness.source][proof.values[LETTERS.index(witness.option)]] = witness.edits
+    if new := [value for value in values if value not in proof.values]:
+        for name, more in _search_for(new, proof, sources, errors).items():
+            found[name] = more | found[name]
+    wrong = [(letter, value) for letter, value in zip(LETTERS, values, strict=True) if letter != answer]
+    for name, (_, value) in ((name, option) for name in sources for option in wrong):
+        if value not in found[name]:
+            raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {value}")
+    witnesses = tuple(Witness(name, found[name][value], letter) for name in sources for letter, value in wrong)
+    replay(again := Proof(proof.sql, tuple(values), witnesses), answer, sources, errors=errors)
+    return again
+
+
+def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list[Answer]:
+    """Wrong options that the proof lacks and that have a witness in every source. Numbers are near the key."""
+    key = _key(proof)
+    with _searches(proof, sources, errors, _plausible(proof, sources)) as (searches, spacing):
+        values = in_every_source(key, [*searches.values()], Random(0), spacing)
+    values = [value for value in values if not spacing or all(spacing.apart(value, old) for old in proof.values)]
+    nearest = sorted(values, key=lambda value: 0 if isinstance(value, str) else abs(value - float(key)))
+    return [value for value in nearest if value not in proof.values][:_MOST_OFFERED]
+
+
+def _search_for(
+    new: list[Answer], proof: Proof, sources: Sources, errors: Errors | None
+) -> dict[str, dict[Answer, Edits]]:
+    """First as `other_options` searches, so that all which it offers are found again; then for these alone."""
+    with _searches(proof, sources, errors, _plausible(proof, sources)) as (searches, spacing):
+        in_every_source(_key(proof), [*searches.values()], Random(0), spacing)
+        found = {name: search.found for name, search in searches.items()}
+    if all(value in one for one in found.values() for value in new):
+        return found
+    with _searches(proof, sources, errors, lambda _: True) as (searches, _):
+        for name, search in searches.items():
+            if not all(value in found[name] or search.aim(value) for value in new):
+                search.deepen(new)
+                search.widen()
+                search.solve(new)
+            found[name] = search.found | found[name]
+    return found
+
+
+@contextmanager
+def _searches(
+    proof: Proof, sources: Sources, errors: Errors | None, eligible: Callable[[Answer], bool]
+) -> Iterator[tuple[dict[str, LongSearch], Spacing | None]]:
+    sources = {name: replace(data, measures=_rewritten(proof, name, sources)) for name, data in sources.items()}
+    query, rng = Query(proof.sql), Random(0)
+    with closing(Sandbox(sources)) as sandbox:
+        key = query.first_answer(sandbox)
+        spacing = check_reading(query, sources, sandbox.reads, key, errors) if errors else None
+
+        def offered(value: Answer) -> bool:
+            return isinstance(value, str) == isinstance(key, str) and eligible(value)
+
+        searches = {name: LongSearch(sandbox, query, name, key, offered, rng) for name in sources}
+        for search in searches.values():
+            search.explore()
+        yield searches, spacing
+
+
+def _key(proof: Proof) -> Answer:
+    """The value that needs no witness."""
+    wrong = {witness.option for witness in proof.witnesses}
+    if len(right := [value for letter, value in zip(LETTERS, proof.values, strict=False) if letter not in wrong]) != 1:
+        raise Rejected("no-witness", "the proof did not hold before the edit")
+    return right[0]
+
+
+def _rewritten(proof: Proof, source: str, sources: Sources) -> tuple[str, ...]:
+    """A release does not say which columns are measures. Those are, in which the proof does more than swap cells."""
+    data, names = sources[source], set()
+    for witness in (one for one in proof.witnesses if one.source == source):
+        for name in {name for _, name, _ in witness.edits}:
+            edits = [(data.column(name)[row], value) for row, column, value in witness.edits if column == name]
+            if {old for old, _ in edits} != {value for _, value in edits}:
+                names.add(name)
+    return tuple(sorted(names))
+
+
+def _plausible(proof: Proof, sources: Sources) -> Callable[[Answer], bool]:
+    """Where the options are cells of one column, so must another be; where none is negative, nor may it be."""
+    columns = (set(data.column(name)) for data in sources.values() for name in data.columns)
+    pool = next((cells for cells in columns if cells.issuperset(proof.values)), None)
+    signed = any(not isinstance(value, str) and value < 0 for value in proof.values)
+    return lambda value: value in pool if pool else isinstance(value, str) or signed or value >= 0

@@ -1,1 +1,0 @@
-"""The prover: one for every question, whoever wrote it."""

@@ -1,0 +1,68 @@
+"""Checking a wiki release's figures, and each question's record and proof."""
+
+from __future__ import annotations
+
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.cell_check import check_shown
+from vqaforge.proof.data import LETTERS
+from vqaforge.proof.prover import replay
+from vqaforge.questions.display import displays
+from vqaforge.release.checks import Lines, check_names, is_passed
+from vqaforge.release.figures import FigureRecord
+from vqaforge.release.question import Question, question_id, wording_key
+from vqaforge.release.reading import Release
+
+
+def wiki_lines(release: Release) -> list[Lines]:
+    """How its files of lines are checked."""
+    seen: set[str] = set()
+
+    def figure(one: FigureRecord) -> None:
+        check_names(release, filter(None, (one.file, one.data)))
+
+    questions = Lines("questions.jsonl", Question, lambda one: _check_question(release, one, seen))
+    return [questions, Lines("figures.jsonl", FigureRecord, figure)] if release.manifest.format > 1 else [questions]
+
+
+def _check_question(release: Release, question: Question, seen: set[str]) -> None:
+    check_names(release, (path for one in question.evidence for path in (one.file, one.data) if path))
+    if snapshot := question.snapshot:
+        check_names(release, snapshot.files)
+        if not all(one.slices and set(one.slices) <= set(range(len(snapshot.slices))) for one in question.evidence):
+            raise Rejected("bad-slices", "a source lies in none of the snapshot's slices")
+    _check_proof(release, question)
+    if len({evidence.table for evidence in question.evidence}) < len(question.evidence):
+        raise Rejected("one-table", "two sources come from one table")
+    if len(question.options) != len(LETTERS) or len(set(question.options)) != len(LETTERS):
+        raise Rejected("bad-options", "it does not have four different options")
+    failed = [check.name for check in question.checks if not check.passed]
+    if failed != ["all-sources"] * (question.judge_missed and question.proof is not None) and not is_passed(question):
+        raise Rejected("failed-check", "its checks are not those of a question that passed the filter")
+    data = [release.manifest.files[evidence.data or evidence.file] for evidence in question.evidence]
+    if question.id != question_id(question.question, question.options, data):
+        raise Rejected("wrong-id", "its id is not the hash of its wording, options and data")
+    if (wording := wording_key(question.question)) in seen:
+        raise Rejected("duplicate", "an earlier question has the same wording")
+    seen.add(wording)
+
+
+def _check_proof(release: Release, question: Question) -> None:
+    if question.proof is None:
+        if not {"judged": question.checks, "human": is_passed(question)}.get(question.check):
+            raise Rejected("no-proof", "only a question that a judge or a review has passed may go without one")
+        return
+    errors = {one.name: one.errors or {} for one in question.evidence if one.picture}
+    if question.check != ("read" if errors else "exact"):
+        raise Rejected("wrong-check", f"its sources do not make it {question.check}")
+    try:
+        sources = {evidence.name: release.data(evidence) for evidence in question.evidence}
+        replay(question.proof, question.answer, sources, errors=errors or None)
+        tables = (one for one in question.evidence if one.kind == "table")
+        check_shown(
+            question.proof.sql, sources, {one.name: release.file(one.file).read_text("utf-8") for one in tables}
+        )
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+        raise Rejected("bad-data", f"a data file cannot be read: {error}") from error
+    values = question.proof.values
+    if len(question.options) != len(values) or not all(map(displays, question.options, values)):
+        raise Rejected("bad-options", f"the options do not display the values {list(values)}")

@@ -1,0 +1,177 @@
+"""A recipe: every setting that decides what a release holds."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from vqaforge.core.errors import UsageError
+from vqaforge.core.json_fields import field
+from vqaforge.core.paths import user_path
+from vqaforge.core.records import Settings
+from vqaforge.core.toml import parse_override, read_toml
+from vqaforge.llm.call import Role
+from vqaforge.llm.prompts import load_prompts
+from vqaforge.llm.settings import OPENAI_KEY, ModelSettings
+from vqaforge.ocr.settings import OcrSettings
+from vqaforge.recipe.infographics import AskingSettings, CollectSettings, DedupSettings, ScreenSettings
+from vqaforge.recipe.sections import (
+    FigureSettings,
+    FilterSettings,
+    PairSettings,
+    QuestionSettings,
+    ReadSettings,
+    SelectSettings,
+    SnapshotSettings,
+    SplitSettings,
+    TopicSettings,
+    WritingSettings,
+)
+from vqaforge.recipe.taxonomy import load_taxonomy
+
+RECIPE_FORMAT = 1
+SHIPPED = ("default", "paper")
+_INFOGRAPHICS = {"collect", "ocr", "dedup", "screen", "asking"}
+_SHARED = {"format", "seed", "splits", "models", "filter", "prompts"}
+
+
+class Recipe(Settings):
+    """Every setting of a build."""
+
+    format: Literal[1]
+    seed: int
+    read: ReadSettings
+    figures: FigureSettings
+    topics: TopicSettings
+    pairs: PairSettings
+    questions: QuestionSettings
+    select: SelectSettings
+    splits: SplitSettings
+    snapshots: SnapshotSettings
+    models: ModelSettings
+    writing: WritingSettings
+    filter: FilterSettings
+    prompts: dict[str, Annotated[str, Field(min_length=1)]]
+    collect: CollectSettings
+    ocr: OcrSettings
+    dedup: DedupSettings
+    screen: ScreenSettings
+    asking: AskingSettings
+
+    def for_kind(self, kind: str) -> dict[str, Any]:
+        """The sections that a build of this kind reads, as its manifest records them."""
+        sections = _INFOGRAPHICS | _SHARED if kind == "infographics" else type(self).model_fields.keys() - _INFOGRAPHICS
+        prompts = {name: Path(path).name for name, path in self.prompts.items()}  # no path of the machine
+        topics = self.topics.model_copy(update={"taxonomy": Path(self.topics.taxonomy).name})
+        return self.model_copy(update={"prompts": prompts, "topics": topics}).model_dump(mode="json", include=sections)
+
+    def has(self, role: Role) -> bool:
+        """Whether the role has a model."""
+        return bool(self.models.name_of(role))
+
+    @property
+    def writes(self) -> bool:
+        """Whether a model writes questions."""
+        return self.has("writer") and self.writing.per_pair > 0
+
+    @property
+    def confirms(self) -> bool:
+        """Whether pictures are shown to a model, to become sources."""
+        return self.writes and self.has("describer")
+
+    @property
+    def filters(self) -> bool:
+        """Whether a model judges them."""
+        return self.has("judge") and self.filter.method != "none"
+
+    @property
+    def allows_judged(self) -> bool:
+        """Whether a question may go without a proof."""
+        return self.writing.judged and self.filters
+
+    @model_validator(mode="after")
+    def _checked(self) -> Self:
+        """What no proof covers must go before a judge."""
+        if self.writes and self.writing.style == "paper" and not self.allows_judged:
+            raise UsageError(
+                "The paper's questions have no proof, so they need a judge.",
+                "Pass --judge, and leave writing.judged and filter.method on.",
+            )
+        if self.has("writer") and self.writing.reword and not (self.filters and self.filter.method == "blind"):
+            raise UsageError(
+                "A reworded question must be answered by the judge.",
+                'Pass --judge with filter.method = "blind", or turn writing.reword off.',
+            )
+        return self
+
+
+def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -> Recipe:
+    """A shipped recipe or a TOML file, laid over the defaults, then `section.key=value` overrides."""
+    settings = _merge(_read("default"), _read(recipe))
+    if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
+        raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
+    changes = [parse_override(override, "questions.per_article=4") for override in overrides]
+    address = field(settings, str, "models", "base_url")
+    moved = any(field(change, str, "models", "base_url") not in (None, address) for change in changes)
+    if moved and field(settings, str, "models", "key_env") == OPENAI_KEY:
+        settings["models"]["key_env"] = "auto"  # the file names that key for its own server, not for this one
+    for change in changes:
+        settings = _merge(settings, change)
+    try:
+        loaded = Recipe.model_validate(settings)
+    except ValidationError as error:
+        raise _explain(error) from None
+    load_prompts(loaded.prompts)
+    topics = load_taxonomy(loaded.topics.taxonomy).topics
+    if unknown := sorted(loaded.select.topic_quota.keys() - set(topics)):
+        raise UsageError(
+            f"The recipe's select.topic_quota cannot be {unknown[0]!r}.", f"The topics: {', '.join(topics)}."
+        )
+    return loaded
+
+
+def _read(recipe: str | Path) -> dict[str, Any]:
+    source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else user_path(recipe)
+    settings = read_toml(source, f"The recipe {recipe}", f"Give {' or '.join(SHIPPED)}, or the path of a TOML file.")
+    # The files that a recipe names lie beside that recipe, wherever the command is run.
+    for section, key in (
+        ("topics", "taxonomy"),
+        *(("prompts", name) for name in field(settings, dict, "prompts") or ()),
+    ):
+        if (path := field(settings, str, section, key)) and isinstance(source, Path):
+            settings[section][key] = str(source.parent / user_path(path))
+    return settings
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merge(base[key], value) if both_tables else value
+    return merged
+
+
+def _explain(error: ValidationError) -> UsageError:
+    first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"] if str(part).replace("-", "_").isidentifier())
+    key = key.removesuffix(".constrained-float")
+    if first["type"] != "extra_forbidden":
+        return UsageError(
+            f"The recipe's {key} cannot be {first['input']!r}.", f"{first['msg'].removeprefix('Value error, ')}."
+        )
+    known = [
+        f"{section}.{name}" if isinstance(values, dict) else section
+        for section, values in _read("default").items()
+        for name in (values if isinstance(values, dict) else [""])
+    ]
+    unknown = ".".join(map(str, first["loc"]))
+    if isinstance(first["input"], dict) and first["input"]:
+        unknown += f".{next(iter(first['input']))}"
+    close = difflib.get_close_matches(unknown, known, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
+    return UsageError(f"The recipe has an unknown key: {unknown}.", remedy)

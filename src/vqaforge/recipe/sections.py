@@ -1,0 +1,140 @@
+"""The sections of a recipe. Their defaults are in data/recipes/default.toml."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from vqaforge.core.records import Count, Quota, Settings, Share
+from vqaforge.llm.settings import Address, Variable
+
+PairType = Literal["table-table", "table-chart", "chart-chart"]
+Skill = Literal[
+    "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
+    "threshold", "chain"
+]  # fmt: skip
+SKILLS: tuple[Skill, ...] = get_args(Skill)
+
+
+def _day(value: object) -> object:
+    """TOML has no null, and pydantic would take a year for a count of seconds."""
+    if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
+        raise ValueError("Give a day, such as 2031-05-24")
+    return value or None
+
+
+class ReadSettings(Settings):
+    """Which articles are read."""
+
+    min_tables: Count
+    language: str
+    category_depth: Annotated[int, Field(ge=0, le=50)]
+    revised_after: Annotated[date | None, BeforeValidator(_day)] = None
+
+
+class FigureSettings(Settings):
+    """Which of an article's pictures are kept as charts."""
+
+    classifier: Literal["head", "imagenet", "none"]
+    imagenet_model: Annotated[str, Field(min_length=1)]
+    non_free: bool
+    required: bool
+    diagrams: bool
+    guess: Literal["none", "largest", "all"]
+
+
+class TopicSettings(Settings):
+    """How articles get their topics."""
+
+    taxonomy: str
+    required: bool
+
+
+class SnapshotSettings(Settings):
+    """Pictures of the whole article."""
+
+    enabled: bool
+    renderer: Literal["auto", "imgkit", "chromium"]
+    seconds: Annotated[float, Field(gt=0, le=3600)]
+
+
+class PairSettings(Settings):
+    """Which tables are paired, and which pairs are kept."""
+
+    min_rows: Count
+    max_rows: Annotated[int, Field(ge=1, le=1000)]
+    max_rows_beside_picture: Annotated[int, Field(ge=1, le=1000)]
+    max_columns: Count
+    min_characters: Quota
+    descriptions: Literal["rules", "model"]
+    linked_only: bool
+    candidates_per_article: Count
+    reranker: Annotated[str, Field(min_length=1)]
+    reranker_url: Address
+    reranker_key_env: Variable
+    reranker_scale: Literal["auto", "logit", "probability"]
+    min_score: Share | Literal["mean"]
+    max_score: Share
+    per_article: Count
+
+
+class QuestionSettings(Settings):
+    """Which questions are written."""
+
+    skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
+    per_article: Count
+    per_skill: Count
+    per_pair: Count
+    chart_share: Share
+
+
+class WritingSettings(Settings):
+    """What the writer does, in a build with a model."""
+
+    style: Literal["proved", "paper"]
+    per_pair: Annotated[int, Field(ge=0, le=5)]
+    judged: bool
+    rules: bool
+    reword: bool
+
+
+class FilterSettings(Settings):
+    """What the judge does, in a build with a model."""
+
+    method: Literal["blind", "paper", "none"]
+    tries: Annotated[int, Field(ge=0, le=4)]
+    reliable: Annotated[float, Field(gt=0, le=1)]
+    memory: bool
+    keep_missed: bool
+    max_missed: Share
+
+    @property
+    def shortcut_prompt(self) -> str:
+        """The prompt for the tries without every source."""
+        return "judge_shortcut" if self.memory else "judge_unaided"
+
+
+class SelectSettings(Settings):
+    """The make-up of the whole release."""
+
+    max_skill_share: Annotated[float, Field(gt=0, le=1)]
+    max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
+    equal_groups: bool
+    topic_quota: dict[str, Quota]
+    pair_type_quota: dict[PairType, Quota]
+
+
+class SplitSettings(Settings):
+    """The share of articles in each split."""
+
+    train: Share
+    validation: Share
+    test: Share
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if abs(self.train + self.validation + self.test - 1) > 1e-6:
+            raise ValueError("train, validation and test must add up to 1")
+        return self

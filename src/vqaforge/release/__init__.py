@@ -1,0 +1,1 @@
+"""Releases of both kinds: their records and manifest, and how they are written, found and read."""

@@ -1,0 +1,54 @@
+"""The parts of a dataset card that both kinds of release have, and that their exports repeat."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from vqaforge.core.markdown import escape, table
+from vqaforge.release.manifest import Manifest
+
+_CHANGES = """Not every source is as its article shows it:
+
+- A chart with the `origin` `rendered` was drawn by vqaforge from one of the article's tables. The article lacks it.
+- A chart that is `redrawn` was drawn again by vqaforge from the numbers in the page, and looks otherwise there.
+- A page's own picture is converted to PNG. A legend that the page sets beside it is added below it (`legend` in a
+  release, `legend_added` in an export).
+- Tables are without their links, images and footnote marks."""
+_SNAPSHOT_CHANGES = "\n- Snapshots are laid out with vqaforge's own style sheet, and have blanks for missing images."
+_IMAGE_CHANGES = "The images are turned upright, and stored as JPEG or PNG. Their words were read by OCR."
+
+
+def changes_note(manifest: Manifest) -> str:
+    """What vqaforge has drawn or changed, so that none of it passes for the source's own."""
+    if manifest.kind == "infographics":
+        return _IMAGE_CHANGES
+    return _CHANGES + _SNAPSHOT_CHANGES * bool(manifest.counts.get("snapshot_slices"))
+
+
+def review_note(manifest: Manifest) -> str:
+    """How much of the release people have checked, and what they found."""
+    if manifest.review is None:
+        return "No person has reviewed them."
+    counts, found = Counter(manifest.review.counts), manifest.review.results
+    note = (
+        f"This is a revision of {manifest.review.base}. Reviewers ({manifest.review.reviewers} in all, "
+        f"{found['votes_needed']} to a question) passed {counts['valid']:,}, edited {counts['edited']:,} and dropped "
+        f"{counts['dropped']:,}; those that stay have a `review`. Without a complete review: {counts['unreviewed']:,}."
+    )
+    if (valid := found["valid"])["share"] is None:
+        return note
+    low, high = valid["interval"]
+    return (
+        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {found['population']:,} questions, "
+        f"{valid['share']:.1%} were valid as generated (95% interval: {low:.1%} to {high:.1%})."
+    )
+
+
+def counts_table(manifest: Manifest, unit: str) -> str:
+    """Each of the manifest's tallies, as a row."""
+    rows = [
+        (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
+        for by, tally in manifest.counts.items()
+        if tally and isinstance(tally, dict)
+    ]
+    return table(("By", unit), rows)

@@ -1,0 +1,88 @@
+"""A release's manifest.json."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from vqaforge.core.digest import digest
+from vqaforge.core.records import Record, omitted
+
+Kind = Literal["wiki", "infographics"]
+# Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
+FORMATS: dict[Kind, int] = {"wiki": 3, "infographics": 4}
+RELEASE_FORMAT = REVISED_FORMAT = 5  # of either kind, with the decisions of a review
+
+
+class Input(Record):
+    """A file that the build read."""
+
+    name: str
+    bytes: int
+    sha256: str | None  # None if only its beginning was read
+
+
+@dataclass(frozen=True)
+class Origins:
+    """What a build read."""
+
+    inputs: tuple[Input, ...]
+    live: tuple[str, ...]  # the titles, addresses and categories that it was given
+    revisions: tuple[str, ...]  # the permanent address of each article that it fetched and kept
+    limit: int | None
+    earlier: tuple[str, ...] = ()  # the releases that its images were checked against, as NAME@VERSION
+
+
+class StageCount(Record):
+    """One line of the funnel: `kept + rejected` items went in."""
+
+    name: str
+    unit: str
+    kept: int
+    rejected: int
+
+
+class Revision(Record):
+    """The review that made a release out of a build."""
+
+    base: str  # the build's version
+    log: str  # the id of the reviews' file
+    actions: int  # how many of its actions there were
+    left_out: str  # a hash of what it rejected and why, which is part of the version
+    reviewers: int
+    counts: dict[str, int]  # how the release differs from the build
+    results: dict[str, Any]  # as `vqaforge votes --json` gives them, without the names
+
+
+class Manifest(Record):
+    """What a release is, and how it was made."""
+
+    format: int
+    kind: str
+    name: str
+    version: str
+    created: str
+    generator: str
+    parent: str | None  # the version that was the latest before it, or that was revised
+    recipe: dict[str, Any]
+    inputs: tuple[Input, ...]
+    live: tuple[str, ...] = ()
+    earlier: tuple[str, ...] = omitted(())
+    review: Revision | None = omitted()
+    limit: int | None
+    models: dict[str, Any]
+    counts: dict[str, Any]
+    stages: tuple[StageCount, ...]
+    cost: dict[str, float]
+    files: dict[str, str]  # SHA-256 of every other file
+
+
+def content_hash(line: Record | dict[str, Any]) -> str:
+    """A hash of all that the line of a question or a figure says. It names its files by their content."""
+    return digest(line.model_dump(mode="json") if isinstance(line, Record) else line)
+
+
+def version_of(content_hashes: Iterable[str]) -> str:
+    """A release's version."""
+    return digest(sorted(content_hashes))[:12]

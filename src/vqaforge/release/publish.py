@@ -1,0 +1,150 @@
+"""Writing a release, which appears whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import metadata
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, TextIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from vqaforge.core.digest import digest_file
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.privacy import public_settings, public_text, without_secrets
+from vqaforge.release.checks import first_alteration
+from vqaforge.release.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
+from vqaforge.release.reading import Release, latest_base, latest_version, make_latest, open_release
+from vqaforge.release.transfer import MANIFEST, send_release
+from vqaforge.store import files
+from vqaforge.store.blobs import Readable
+from vqaforge.store.cache import Reject
+from vqaforge.store.disk import address_of, in_bucket, temporary_beside
+
+_REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
+_ROW_GROUP = 10_000
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """How a release came about."""
+
+    recipe: dict[str, Any]
+    origins: Origins
+    models: dict[str, Any]
+    stages: tuple[StageCount, ...]
+    cost: dict[str, float]
+    rejects: Iterable[tuple[str, Reject]]  # each after its stage, streamed
+    parent: str | None = None  # by default, the dataset's latest version
+    review: Revision | None = None
+
+    def public(self) -> dict[str, Any]:
+        """Those fields of the manifest in which a path of the machine or a secret could stand, without any."""
+        live = tuple(map(without_secrets, self.origins.live))
+        return {"recipe": public_settings(self.recipe), "models": public_settings(self.models), "live": live}
+
+
+class Written(NamedTuple):
+    """What a release's contents leave to its manifest and its card."""
+
+    counts: dict[str, Any]
+    card: Callable[[Manifest], str]
+
+
+class Contents(Protocol):
+    """The files that make a release of one kind."""
+
+    kind: ClassVar[Kind]
+
+    def write(self, folder: Path, blobs: Readable) -> Written:
+        """Fill the folder."""
+
+
+def publish(
+    dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable, *, latest: bool = True
+) -> tuple[Release, bool]:
+    """Write a version unless it is there, and say whether it was. It becomes the latest, unless its revision is."""
+    folder = dataset / version
+    existed = files.exists(folder / MANIFEST) if in_bucket(folder) else folder.exists()
+    if not existed:
+        staging = temporary_beside(folder)
+        try:
+            (staging / "evidence").mkdir(parents=True)
+            _write(staging, dataset, version, provenance, contents, blobs)
+            send_release(staging, folder) if in_bucket(folder) else staging.rename(folder)
+        except OSError:
+            if not files.exists(folder / MANIFEST):  # else another build has just published the same version
+                raise
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    release = open_release(folder)
+    if existed and (fault := first_alteration(release)):
+        cause = f"The release {address_of(folder)} has been altered ({fault.item}: {fault.detail})."
+        raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
+    if latest and latest_base(dataset) != version:
+        make_latest(dataset, version)
+    return release, existed
+
+
+def _write(
+    folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable
+) -> None:
+    origins, written = provenance.origins, contents.write(folder, blobs)
+    _write_rejects(folder, provenance.rejects, blobs)
+    manifest = Manifest(
+        format=REVISED_FORMAT if provenance.review else FORMATS[contents.kind],
+        kind=contents.kind,
+        name=dataset.name,
+        version=version,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        generator=f"vqaforge {metadata.version('vqaforge')}",
+        parent=provenance.parent or latest_version(dataset),
+        review=provenance.review,
+        counts=written.counts,
+        cost=provenance.cost,
+        files={},
+        inputs=origins.inputs,
+        earlier=origins.earlier,
+        limit=origins.limit,
+        stages=provenance.stages,
+        **provenance.public(),
+    )
+    (folder / "README.md").write_bytes(written.card(manifest).encode())
+    checksums = {
+        path.relative_to(folder).as_posix(): digest_file(path) for path in sorted(folder.rglob("*")) if path.is_file()
+    }
+    (folder / MANIFEST).write_bytes(manifest.model_copy(update={"files": checksums}).model_dump_json(indent=1).encode())
+
+
+def open_lines(path: Path) -> TextIO:
+    """A new file of lines, the same on every system."""
+    return path.open("w", encoding="utf-8", newline="\n")
+
+
+def write_blobs(folder: Path, named: dict[str, str], blobs: Readable) -> None:
+    """Put each blob at its path in the release."""
+    for name, blob in named.items():
+        if not (path := folder / name).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(blobs.get(blob))
+
+
+def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Readable) -> None:
+    def row(stage: str, reject: Reject) -> dict[str, str | None]:
+        """A question that the filter or a review refused stays whole, evidence and all, for review."""
+        question, named = json.loads(reject.whole) if reject.whole else (None, {})
+        write_blobs(folder, named, blobs)
+        names = {"item": without_secrets(reject.item), "article": without_secrets(reject.article)}
+        told = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
+        return names | told | {"question": question}
+
+    rejects = iter(rejects)
+    with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:
+        while rows := [row(stage, reject) for stage, reject in islice(rejects, _ROW_GROUP)]:
+            writer.write_table(pa.Table.from_pylist(rows, _REJECTS))

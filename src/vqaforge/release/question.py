@@ -1,0 +1,174 @@
+"""A question as a release holds it: one line of questions.jsonl."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
+
+from vqaforge.core.digest import digest
+from vqaforge.core.document import Document
+from vqaforge.core.privacy import without_folders
+from vqaforge.core.records import Record, omitted
+from vqaforge.proof.data import LETTERS, Proof
+
+_HOST = re.compile(r"//([^/?#]+)")
+DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
+UNKNOWN = "unknown"
+LONGEST_NOTE = 600
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """How much work a question is."""
+
+    steps: int  # look-ups, comparisons and sums, one after another
+    cells: int  # cells that must be read
+    margin: float | None  # lead of the deciding value over its nearest rival, as a share of the larger
+
+
+@dataclass(frozen=True)
+class Author:
+    """The model that wrote or reworded a question."""
+
+    model: str
+    prompt: str  # NAME@VERSION
+
+
+def _public(author: Author | None) -> Author | None:
+    return author and replace(author, model=without_folders(author.model))
+
+
+# A model may be named by its path, which a release must not show.
+Writer = Annotated[Author | None, AfterValidator(_public)]
+ModelName = Annotated[str, AfterValidator(without_folders)]
+
+
+class Credit(Record):
+    """The article that a question comes from."""
+
+    title: str
+    url: str | None
+    revision: int | None
+    license: str | None
+    page_id: int | None = omitted()
+
+    @classmethod
+    def of(cls, document: Document) -> Credit:
+        """The part of a document that a release records."""
+        return cls(**{name: getattr(document, name) for name in cls.model_fields})
+
+    @property
+    def identity(self) -> str:
+        """Its wiki and its page id, which outlast a change of title; or its title, where the id is not known."""
+        wiki = _HOST.search(self.url or "")
+        return f"{wiki[1].lower().replace('.m.', '.') if wiki else ''}#{self.page_id}" if self.page_id else self.title
+
+
+class EvidenceRef(Record):
+    """One source of a question. Paths are relative to the release."""
+
+    name: str  # in the proof's SQL
+    kind: Literal["table", "chart"]
+    origin: Literal["page", "rendered"]
+    label: str
+    file: str
+    data: str | None  # None for a picture whose numbers are not known
+    table: int  # which of the article's tables, counted from 1; its charts, then its pictures, are numbered on
+    picture: str | None = omitted()  # the name of its file on the wiki, for one of the page's pictures
+    caption: str | None = omitted()  # a picture's, which is part of the evidence
+    errors: dict[str, float] | None = omitted()  # for each column read off a picture, how far it may be from the truth
+    redrawn: bool = omitted(False)  # one of the page's charts, drawn again from its numbers
+    slices: tuple[int, ...] | None = omitted()  # those of the snapshot in which it lies, counted from 0
+
+
+class SnapshotRef(Record):
+    """The whole article, as a reader of one question sees it. Paths are relative to the release."""
+
+    slices: tuple[str, ...]
+    text: str
+    images: str  # a JSON list of the author and licence of each image in it
+    whole_text: str | None = omitted()  # the text with the tables in their places
+
+    @property
+    def files(self) -> list[str]:
+        """All that it names."""
+        return list(filter(None, (*self.slices, self.text, self.images, self.whole_text)))
+
+
+class Check(Record):
+    """One trial of a question by the judge."""
+
+    name: str
+    model: ModelName
+    prompt: str  # NAME@VERSION
+    replies: tuple[str, ...]  # each try's: a letter of the question's own options, `unknown`, `yes` or `no`
+    passed: bool
+    note: str = omitted("")  # the judge's reason, where the trial failed
+
+
+class Review(Record):
+    """What people made of a question."""
+
+    outcome: Literal["valid", "edited", "written"]  # the last while nobody but its writer has answered it
+    votes: int
+    decided: bool = omitted(False)  # by one reviewer, after a dispute
+    refused: str = omitted("")  # the reason for which the filter had left it out
+    edited: tuple[str, ...] = omitted(())  # the fields that were changed
+    before: dict[str, Any] = omitted({})  # their former values, and the former id
+    proof: str = omitted("")  # after an edit: `kept`, `again` (proved anew) or `lost`
+
+
+class Question(Record):
+    """A multiple-choice question with its evidence, and its proof or its checks."""
+
+    id: str
+    split: str
+    pair_type: str
+    skill: str
+    topic: str
+    subtopic: str
+    check: str
+    difficulty: Difficulty | None
+    question: str
+    options: tuple[str, ...]
+    answer: Literal["A", "B", "C", "D"]
+    explanation: str
+    document: Credit
+    evidence: tuple[EvidenceRef, ...]
+    proof: Proof | None  # None where `check` is `judged` or `human`
+    snapshot: SnapshotRef | None = omitted()
+    written_by: Writer = omitted()  # None for rules
+    reworded_by: Writer = omitted()
+    original: str | None = omitted()  # the wording before that
+    checks: tuple[Check, ...] = omitted(())
+    judge_missed: bool = omitted(False)  # it is proved, and kept although the judge chose another option
+    review: Review | None = omitted()
+
+    @property
+    def part(self) -> str:
+        """How rejects name it within its article."""
+        return question_part([evidence.table for evidence in self.evidence], self.id)
+
+
+def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str]) -> str:
+    """A hash of the wording, the options and the evidence's data files, or its pictures where it has no data."""
+    return digest(wording, list(options), list(data_digests))[:16]
+
+
+def wording_key(wording: str) -> str:
+    """The same for two questions that differ only in case and spacing."""
+    return digest(re.sub(r"\s+", " ", wording).casefold())[:16]
+
+
+def ending_key(tables: Sequence[int], proof: Proof | None, answer: str) -> str | None:
+    """The same for two questions that are proved from the same sources to the same answer."""
+    return digest(sorted(tables), proof.values[LETTERS.index(answer)])[:16] if proof else None
+
+
+def question_part(tables: Sequence[int], id_: str) -> str:
+    """How rejects name a question or a draft within its article: by its tables, counted from 1, and its id."""
+    return f"tables {'+'.join(map(str, tables))} question {id_}"

@@ -1,0 +1,76 @@
+"""What a build did with an article, a table, an image or a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from vqaforge.release.reading import Release
+
+_TABLES = re.compile(r"#tables? ([0-9+]+)")
+_QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
+_PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
+
+
+class Outcome(NamedTuple):
+    """One thing that happened."""
+
+    item: str
+    stage: str
+    reason: str  # `released` for a question that is in the release
+    detail: str
+
+
+def why(release: Release, item: str) -> list[Outcome]:
+    """Every outcome for an article's title or URL, `TITLE#table N`, a question's id, or an input's or image's name.
+
+    If nothing has exactly that name, the outcomes of articles whose titles contain it.
+    """
+    part = _PART.fullmatch(item)
+    name, table = (part[1], part[2]) if part else (item, None)
+    name = _fold(unquote(name.partition("/wiki/")[2]) if "/wiki/" in name and not release.of_images else name)
+    exact, partial = [], []
+    for article, outcome in _outcomes(release):
+        tables = _TABLES.search(outcome.item)
+        if table and (tables is None or table not in tables[1].split("+")) and outcome.item != article:
+            continue
+        label = _fold(outcome.item)
+        question = _QUESTION.search(label)
+        is_id = len(name) >= 6 and question is not None and question[1].startswith(name)
+        is_id = is_id or label.partition("#image ")[2] == name.removeprefix("file:") != ""
+        is_id = is_id or (release.of_images and _names_image(name, _fold(article), outcome))
+        if name in (_fold(article), label) or is_id or (not article and label.startswith(f"{name}:")):
+            exact.append(outcome)
+        elif name and name in _fold(article):
+            partial.append(outcome)
+    return sorted(exact or partial, key=lambda outcome: outcome.reason != "released")
+
+
+def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
+    for row in release.rejects():
+        yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
+    names = {}
+    for image in release.images():
+        names[image.id] = image.name
+        yield image.name, Outcome(image.name, "release", "released", f"{image.file}, in {image.split}")
+    for question in release.questions():
+        title = names.get(question.image_id, question.image) if release.of_images else question.document.title
+        yield title, Outcome(f"{title}#{question.part}", "release", "released", question.question)
+        if (former := question.review and question.review.before.get("id")) and former != question.id:
+            item = f"{title}#{question.part.removesuffix(question.id)}{former}"
+            yield title, Outcome(item, "review", "edited", f"it is now question {question.id}")
+    for figure in release.figures():
+        title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
+        yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")
+
+
+def _names_image(name: str, image: str, outcome: Outcome) -> bool:
+    """By its file's name, a longer path to it, or its id."""
+    by_id = len(name) >= 6 and outcome.detail.startswith(f"evidence/{name.removeprefix('evidence/')}")
+    return by_id or (bool(image) and (image.endswith(f"/{name}") or name.endswith(f"/{image}")))
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.replace("_", " ").replace("–", "-").casefold().split())

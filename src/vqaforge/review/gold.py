@@ -1,0 +1,101 @@
+"""Questions whose answers are known, and which so show how well each reviewer does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from vqaforge.core.errors import UsageError
+from vqaforge.core.paths import user_path
+from vqaforge.core.text import decode
+from vqaforge.review.actions import Label, Vote
+from vqaforge.review.items import PLANTED, Catalogue, Item
+from vqaforge.review.plan import Expected
+
+_MOST_BYTES = 2**20
+_LABELS: dict[str, Label] = {
+    "": "correct",
+    "correct": "correct",
+    "valid": "correct",
+    "wrong": "wrong",
+    "edit": "edit",
+    "small edit": "edit",
+    "invalid": "invalid",
+    "not valid": "invalid",
+}
+_ID = re.compile("[0-9a-f]{6,16}")
+_FORM = "Give a question's id on each line, and after it correct, wrong, edit or invalid."
+
+
+def choose_known(catalogue: Catalogue, wanted: str) -> dict[str, Expected]:
+    """`wanted` is a number of proved or grounded questions, or a file that lists some with their verdicts."""
+    questions = sorted((one for one in catalogue.items.values() if one.kind != "image"), key=lambda one: one.key)
+    if not (wanted.isascii() and wanted.isdecimal()):
+        return dict(_listed(user_path(wanted), questions))
+    # From the end of the order, so that a question is met long after its twin, and not at all in a sample.
+    sure = [one for one in reversed(questions) if one.check in ("exact", "grounded") and not one.refused]
+    if int(wanted) > len(sure):
+        raise UsageError(f"Only {len(sure):,} questions are proved or grounded.", "Lower --known, or give it a file.")
+    return {
+        PLANTED + one.key if (plant := one.kind == "choice" and at % 2) else one.key: (
+            "wrong-key" if plant else "right-key"
+        )
+        for at, one in enumerate(sure[: int(wanted)])
+    }
+
+
+def is_right(vote: Vote, expected: Expected) -> bool:
+    """A proof tells only whether the key is right, so there nothing else is held against a vote."""
+    if expected in ("right-key", "wrong-key"):
+        return (vote.verdict == "wrong" or bool(vote.edit and vote.edit.answer)) == (expected == "wrong-key")
+    return vote.label == expected
+
+
+def _listed(path: Path, questions: list[Item]) -> Iterator[tuple[str, Label]]:
+    starts: dict[str, list[Item]] = {}
+    for question in questions:
+        starts.setdefault(question.id[:6], []).append(question)
+    seen: dict[str, Label] = {}
+    for where, id_, label in _rows(path):
+        found = [one for one in starts.get(id_[:6], ()) if one.id.startswith(id_)]
+        if len(found) != 1:
+            cause = f"{where}: {len(found) or 'no'} questions of the release have the id {id_}."
+            raise UsageError(cause, "Copy it whole from the review page or from questions.jsonl.")
+        if seen.setdefault(id_ := found[0].id, label) != label:
+            raise UsageError(f"{where}: {id_} is also listed as {seen[id_]}.", "Keep one of the two lines.")
+        yield found[0].key, label
+    if not seen:
+        raise UsageError(f"{path} lists no questions.", _FORM)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, str, Label]]:
+    """An id and a verdict may stand in any columns. Lines above the first id are headings."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.", "Give --known a number or a file.") from None
+    if len(content) > _MOST_BYTES:
+        raise UsageError(f"{path} is larger than 1 MiB.", _FORM)
+    begun = False
+    for number, line in enumerate(decode(content).splitlines(), 1):
+        line = re.sub("[\"'‘’“”`\ufeff\u200b\x1a\0]", "", line).casefold().strip()
+        cells = [
+            cell
+            for one in re.split(r"[\t,;|:=]|(?<=\b[0-9a-f]{6})\s|(?<=[0-9a-f]{7})\s", line)
+            if (cell := one.strip())
+        ]
+        if not cells or line.startswith(("#", "//")):
+            continue
+        where, at = f"{path}, line {number}", next((at for at, cell in enumerate(cells) if _ID.fullmatch(cell)), None)
+        if at is None:
+            if re.search(r"[0-9]e\+[0-9]", line):
+                raise UsageError(f"{where}: a spreadsheet has made a number of the id.", "Format its column as text.")
+            if begun or any(cell in _LABELS for cell in cells[1:]):
+                raise UsageError(f"{where} has no question's id.", _FORM)
+            continue
+        begun, rest = True, [" ".join(cell.replace("_", " ").split()) for cell in cells[:at] + cells[at + 1 :]]
+        if (word := next((cell for cell in rest if cell in _LABELS), None if rest else "")) is None:
+            raise UsageError(f"{where}: {rest[-1][:40]!r} is not a verdict.", _FORM)
+        yield where, cells[at], _LABELS[word]

@@ -1,0 +1,162 @@
+"""Which questions and images go into a revision, and in what form."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from vqaforge.core.errors import Rejected
+from vqaforge.questions.splits.assign import Splitter
+from vqaforge.questions.written.equal_options import equal_options
+from vqaforge.recipe.sections import SplitSettings
+from vqaforge.release.images import ImageQuestion, ImageRecord
+from vqaforge.release.question import Credit, Question, wording_key
+from vqaforge.release.reading import released_so_far
+from vqaforge.review import multiple_choice, open_questions
+from vqaforge.review.actions import Decide, Reject, Verify, Vote, bodies
+from vqaforge.review.items import Item, image_key
+from vqaforge.review.precedents import EDITED_BEFORE, Precedent, Precedents
+from vqaforge.review.state import Outcome, ReviewState
+from vqaforge.review.subject import Subject
+from vqaforge.store import cache
+
+STAGE = "review"
+_REASONS = {
+    "invalid": "most reviewers found it not valid",
+    "wrong": "most reviewers found its key wrong",
+    "cannot-answer": "most reviewers found no answer in the image",
+    "listed": "it is listed as wrong or invalid among the known questions",
+    "decision": "it was dropped by decision",
+    "undecided": "its reviewers disagree, and nobody has decided",
+    "unreviewed": "only reviewed questions were asked for",
+    "equal-options": "its edit gives two options the same value",
+    "duplicate": "another question has the same wording",
+    EDITED_BEFORE: "reviewers edited it in another form, and their edit may not fit this one",
+}
+
+
+def splits_of_rescued(questions: Sequence[Question], subject: Subject) -> dict[str, str | Rejected]:
+    """Each question's split, or why it can have none, by its id."""
+    if not questions:
+        return {}
+    base, articles = subject.base, defaultdict[Credit, list[Question]](list)
+    splitter = Splitter(SplitSettings.model_validate(base.manifest.recipe["splits"]))
+    for question in questions:
+        articles[question.document].append(question)
+    for own in articles.values():
+        splitter.add(own, base.read)
+    earlier = released_so_far(subject.store, base.manifest.name, lambda _: None)
+    return splitter.assign([*earlier, base], lambda _: None)  # the build has warned of any that cannot be read
+
+
+def files_of(question: Question | ImageQuestion) -> dict[str, str]:
+    """The files that a release must hold for it, besides an infographic's."""
+    if isinstance(question, ImageQuestion):
+        return {}
+    names = [name for one in question.evidence for name in (one.file, one.data) if name]
+    if snapshot := question.snapshot:
+        names += snapshot.files
+    return {name: name for name in names}
+
+
+def _passes(item: Item, outcome: Outcome) -> bool:
+    return outcome.status in ("valid", "edited") and not item.settled
+
+
+class RevisionFilter:
+    """Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed`."""
+
+    def __init__(self, board: ReviewState, subject: Subject, only_reviewed: bool) -> None:
+        self.board, self._catalogue = board, board.catalogue
+        self._precedents, self._followed = Precedents(board, subject), dict[str, Precedent]()
+        self.counts: Counter[str] = Counter()
+        self.rejects: list[cache.Reject] = []
+        self.rescued: set[str] = set()  # the ids of the filter's rejects that reviewers have passed
+        self.images = [image for image in self._catalogue.images.values() if self._keeps(image)]
+        self.kept: dict[str, Any] = {}  # by key: the question, or None where it is as the release has it
+        wordings: set[str] = set()
+        cases = [(one, self._outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
+        rescued = [self._before(item) for item, outcome in cases if item.refused and _passes(item, outcome)]
+        self._splits = {} if subject.base.of_images else splits_of_rescued(rescued, subject)
+        # Of two with one wording, one that was passed stays; and then that which had the wording in the build.
+        cases.sort(key=lambda case: (case[1].status == "open", bool(case[1].edit or case[0].refused or case[0].author)))
+        for item, outcome in cases:
+            self._sift(item, outcome, wordings, only_reviewed)
+
+    def questions(self) -> Iterator[Any]:
+        """Those that are kept, in the build's order."""
+        return (self.kept[key] or self._before(item) for key, item in self.board.items.items() if key in self.kept)
+
+    def _outcome(self, item: Item) -> Outcome:
+        """Until reviewers have settled a question itself, what they held against its like stands."""
+        if (outcome := self.board.outcome(item)).status == "open" and (precedent := self._precedents.of(item)):
+            self._followed[item.key] = precedent
+            return precedent.outcome
+        return outcome
+
+    def _sift(self, item: Item, outcome: Outcome, wordings: set[str], only_reviewed: bool) -> None:
+        passed = _passes(item, outcome)
+        self.counts["begun"] += outcome.status == "open" and outcome.votes > 0
+        if item.refused and not passed:
+            return
+        self.rescued.update([item.id] if item.refused else [])
+        before = self._before(item)
+        split = self._splits.get(item.id) if item.refused else None
+        if isinstance(split, str):
+            before = before.model_copy(update={"split": split})
+        question = self._after(item, before, outcome) if passed else before
+        if outcome.status in ("dropped", "disputed"):
+            self._reject(item, before, outcome.reason if outcome.status == "dropped" else "undecided")
+        elif item.kind == "choice" and outcome.edit and equal_options(question.options, before.options):
+            self._reject(item, before, "equal-options")
+        elif isinstance(split, Rejected):
+            self._reject(item, before, split.reason, split.detail)
+        elif only_reviewed and not passed and not item.settled:
+            self._reject(item, before, "unreviewed")
+        elif (wording := item.image + wording_key(question.question)) in wordings:
+            self._reject(item, before, "duplicate")
+        else:
+            wordings.add(wording)
+            self.kept[item.key] = question if passed else None
+            review = question.review
+            self.counts[review.outcome if review and review.outcome != "written" else "unreviewed"] += 1
+            self.counts.update(written=bool(item.author), rescued=bool(item.refused))
+            self.counts.update(proofs_lost=bool(review and review.proof == "lost"))
+
+    def _before(self, item: Item) -> Any:
+        if item.kind == "open":
+            return open_questions.open_question(self._catalogue, item)
+        return self._catalogue.question(item)
+
+    def _after(self, item: Item, question: Any, outcome: Outcome) -> Any:
+        if item.kind == "choice":
+            return multiple_choice.reviewed(question, outcome, self._catalogue.release, item.refused)
+        votes, page = bodies(self.board.actions(item.key), Verify), self._catalogue.page(item.image)
+        return open_questions.reviewed(question, outcome, votes, page, item.refused)
+
+    def _keeps(self, image: ImageRecord) -> bool:
+        outcome = self.board.outcome(self.board.items[key := image_key(image.id)])
+        self.counts["disputed_images"] += outcome.status == "disputed"
+        if outcome.status == "dropped":
+            self.counts["rejected_images"] += 1
+            detail = self._noted(key, "a reviewer rejected it")
+            self.rejects.append(cache.Reject(image.name, outcome.reason, detail, image.name))
+        return outcome.status != "dropped"
+
+    def _reject(self, item: Item, question: Any, reason: str, detail: str = "") -> None:
+        self.counts[{"undecided": "disputed", "unreviewed": "left_out"}.get(reason, "dropped")] += 1
+        within = self._catalogue.images[item.image].name if item.image else question.document.title
+        whole = json.dumps([question.model_dump_json(), files_of(question)])
+        detail = detail or _REASONS.get(reason, "its image was rejected")
+        if precedent := self._followed.get(item.key):
+            detail = self._noted(precedent.key, f"as question {precedent.question.id}, {detail}")
+        else:
+            detail = self._noted(item.key, detail)
+        self.rejects.append(cache.Reject(f"{within}#{question.part}", reason, detail, within, whole))
+
+    def _noted(self, key: str, detail: str) -> str:
+        said = (action.body for action in self.board.actions(key))
+        notes = [one.note for one in said if isinstance(one, Vote | Verify | Reject | Decide) and one.note]
+        return ": ".join(filter(None, (detail, "; ".join(notes))))

@@ -1,0 +1,49 @@
+"""What has been fetched, in the store."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from vqaforge.core.digest import digest
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.store import files
+
+FORMAT = 1
+
+
+class FetchCache:
+    """A file for each key: in gzip, whose checksum shows damage, a line of JSON and then the content."""
+
+    def __init__(self, folder: Path, compression: int = 6) -> None:
+        self._folder, self._compression = folder, compression
+
+    def read(self, key: object) -> tuple[dict[str, Any], bytes] | None:
+        """The facts and the content; None if the file is absent, damaged or of another format."""
+        try:
+            line, _, content = gzip.decompress(files.read(self._path(key)) or b"").partition(b"\n")
+            head = json.loads(line)
+            return (head["facts"], content) if head["format"] == FORMAT else None
+        except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
+            return None
+
+    def write(self, key: object, facts: dict[str, Any], content: bytes = b"") -> None:
+        """Keep them, in place of what the key had."""
+        line = json.dumps({"format": FORMAT, "facts": facts}).encode()
+        try:
+            files.write(self._path(key), gzip.compress(line + b"\n" + content, self._compression, mtime=0))
+        except OSError as error:
+            raise unwritable(self._folder, error) from None
+
+    def _path(self, key: object) -> Path:
+        name = digest(key)[:32]
+        return self._folder / name[:2] / f"{name}.gz"
+
+
+def unwritable(folder: Path, error: Exception) -> VqaforgeError:
+    """The error for a folder of the store that takes no more."""
+    reason = getattr(error, "strerror", None) or error
+    return VqaforgeError(f"{folder} cannot be written: {reason}.", "Make room, or give --store another folder.")

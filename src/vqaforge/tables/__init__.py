@@ -1,0 +1,1 @@
+"""From a table's HTML to a typed grid of cells."""

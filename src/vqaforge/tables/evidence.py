@@ -1,0 +1,80 @@
+"""A table as a page of its own: what its reader sees, and nothing that runs or reaches out."""
+
+from __future__ import annotations
+
+import re
+from html import escape
+
+import nh3
+from selectolax.lexbor import LexborHTMLParser
+
+from vqaforge.core.table import Table
+from vqaforge.tables.markup import picture_text
+
+_TAGS = {
+    "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "abbr", "b", "br", "dd", "del", "div", "dl", "dt",
+    "em", "font", "hr", "i", "li", "ol", "p", "s", "small", "span", "strike", "strong", "sub", "sup", "u", "ul",
+}  # fmt: skip
+_CELL = {"colspan", "rowspan", "scope", "align", "bgcolor", "style"}
+_ATTRIBUTES = {
+    "td": _CELL,
+    "th": _CELL,
+    "tr": _CELL,
+    "table": {"style"},
+    "span": {"style", "title"},
+    "div": {"style"},
+    "small": {"style"},
+    "b": {"style"},
+    "font": {"color"},
+    "abbr": {"title"},
+}
+_STYLES = {
+    "background", "background-color", "color", "font-style", "font-weight", "text-align", "text-decoration",
+    "text-decoration-line",
+}  # fmt: skip
+_FETCHES = re.compile(r"\\|(?<!rgb)(?<!rgba)(?<!hsl)\(", re.IGNORECASE)  # url(), image-set() and escapes of them
+_LONGEST_ICON = 32  # characters; a longer text describes a photograph
+_PAGE = """<!DOCTYPE html>
+<html lang="{language}">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+body {{ font: 14px/1.5 sans-serif; color: #202122; background: #fff; margin: 16px }}
+h1 {{ font-size: 16px }}
+table {{ border-collapse: collapse; background: #f8f9fa }}
+caption {{ font-weight: bold }}
+th, td {{ border: 1px solid #a2a9b1; padding: 3px 6px }}
+th:not([bgcolor]) {{ background: #eaecf0 }}
+</style>
+</head>
+<body>
+<h1>{title}</h1>
+{table}
+</body>
+</html>
+"""
+
+
+def evidence_html(table: Table, language: str) -> str:
+    """The table under its headings, without scripts, links or images."""
+    tree = LexborHTMLParser(table.markup)
+    for cell in tree.css("td, th"):
+        # A flag or a medal that stands alone is the cell's content.
+        if (image := cell.css_first("img[alt]")) and not cell.text().strip():
+            image.replace_with(text if len(text := picture_text(image)) <= _LONGEST_ICON else "")
+    cleaned = clean_table(tree.css("table")[0].html or "")
+    return _PAGE.format(language=escape(language), title=escape(" › ".join(table.section)), table=cleaned)
+
+
+def clean_table(html: str) -> str:
+    """Only the tags, attributes and styles that show a table."""
+    cleaned = nh3.clean(
+        html,
+        tags=_TAGS,
+        attributes=_ATTRIBUTES,
+        attribute_filter=lambda _, name, value: None if name == "style" and _FETCHES.search(value) else value,
+        filter_style_properties=_STYLES,
+    )
+    return re.sub(r'\n\s+|(?<=<span) style=""', lambda match: "\n" * match[0].startswith("\n"), cleaned)

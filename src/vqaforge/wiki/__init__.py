@@ -1,0 +1,1 @@
+"""What only the wiki pipeline needs: Wikipedia's dumps and APIs, its pages, their figures and their snapshots."""

@@ -1,0 +1,103 @@
+"""What each image in some files and folders is, for `vqaforge figures`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from vqaforge.core.digest import digest_bytes
+from vqaforge.core.document import Page
+from vqaforge.core.errors import OnReject, Rejected, VqaforgeError
+from vqaforge.core.paths import user_path
+from vqaforge.core.saved_pages import find_beside
+from vqaforge.imaging.decode import MAX_IMAGE_BYTES
+from vqaforge.recipe.sections import FigureSettings
+from vqaforge.wiki.figures.recognise import recognise
+from vqaforge.wiki.pages.figures import find_figures
+from vqaforge.wiki.sources.assets import with_images
+from vqaforge.wiki.sources.files import first_part, is_input
+from vqaforge.wiki.sources.read import read_pages
+
+Line = dict[str, Any]
+_IMAGES = {
+    ".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".svg", ".svgz", ".tif", ".tiff",
+    ".webp",
+}  # fmt: skip
+
+
+def survey(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject) -> Iterator[Line]:
+    """A line for each image. A page's figures come first, with their captions; then every other image file."""
+    documents, images = _sort(paths)
+    content: dict[str, bytes] = {}
+
+    def keep(image: bytes) -> str:
+        content[name := digest_bytes(image)] = image
+        return name
+
+    for path in documents:
+        for place, page in read_pages(path, attach=partial(with_images, keep=keep)):
+            try:
+                if isinstance(page, Rejected):
+                    raise page
+                for line in _page_lines(path, page, content, settings, on_reject):
+                    images.pop(Path(line["path"]).resolve(), None)
+                    yield line
+            except Rejected as rejected:
+                on_reject(place, rejected)
+            content.clear()
+    files = list(images.values())
+    contents = ((file.name, _read(file)) for file in files)
+    yield from _lines([{"path": str(file)} for file in files], contents, settings, on_reject)
+
+
+def _sort(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Path, Path]]:
+    documents, images = {}, {}
+    for path in (first_part(user_path(given)) for given in paths):
+        if not path.is_dir() and not path.is_file():
+            raise VqaforgeError(f"{path} does not exist.", "Give images, saved pages, a ZIM dump or a folder of them.")
+        folder = path if path.is_dir() else None
+        for file in sorted(folder.rglob("*")) if folder else [path]:
+            hidden = folder and any(part.startswith(".") for part in file.relative_to(folder).parts)
+            if is_input(file, folder or file.parent) and not (folder and "json" in file.name.lower()):
+                documents[file.resolve()] = file
+            elif not folder or (file.suffix.lower() in _IMAGES and file.is_file() and not hidden):
+                images[file.resolve()] = file
+    return list(documents.values()), images
+
+
+def _page_lines(
+    path: Path, page: Page, content: dict[str, bytes], settings: FigureSettings, on_reject: OnReject
+) -> Iterator[Line]:
+    figures, charts = find_figures(page)
+    held, title = [figure for figure in figures if figure.blob], page.document.title
+    if len(held) < len(figures):
+        on_reject(title, Rejected("image-skipped", f"{len(figures) - len(held)} of its figures are not in {path.name}"))
+    lines: list[Line] = []
+    for figure in held:
+        beside = next(filter(None, (find_beside(path, address) for address in figure.picture.sources)), None)
+        legend = [entry._asdict() for entry in figure.legend]
+        where = str(beside or f"{path}#{title}/{figure.picture.name}")
+        lines.append({"path": where, "source": title, "caption": figure.caption, "legend": legend})
+    yield from _lines(lines, ((one.picture.name, content[one.blob or ""]) for one in held), settings, on_reject)
+    for number, chart in enumerate((chart for chart in charts if chart.table or chart.svg), 1):
+        line = {"path": f"{path}#{title}/chart {number}", "kind": "chart", "score": 1.0, "source": title}
+        yield {**line, "caption": chart.table and chart.table.caption, "data": chart.table and chart.table.to_data()}
+
+
+def _lines(
+    lines: list[Line], images: Iterable[tuple[str, bytes]], settings: FigureSettings, on_reject: OnReject
+) -> Iterator[Line]:
+    for line, seen in zip(lines, recognise(images, settings), strict=True):
+        if isinstance(seen, Rejected):
+            on_reject(line["path"], seen)
+            continue
+        more = {"rule": seen.rule, "copy_of": None if seen.copy_of is None else lines[seen.copy_of]["path"]}
+        verdict = {"path": line["path"], "kind": seen.kind, "score": round(seen.score, 4)}
+        yield {**verdict, **line, **{name: value for name, value in more.items() if value}}
+
+
+def _read(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(MAX_IMAGE_BYTES + 1)

@@ -1,0 +1,87 @@
+"""From a page to its typed tables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from selectolax.lexbor import LexborHTMLParser
+
+from vqaforge.core.document import Article, Page
+from vqaforge.core.errors import Rejected
+from vqaforge.core.page_limits import MAX_PAGE_CELLS, check_page
+from vqaforge.core.table import Table
+from vqaforge.tables.columns import caption_of, read_columns
+from vqaforge.tables.grid import build_grid
+from vqaforge.tables.markup import mark_layout, remove_unseen
+from vqaforge.tables.plot import latest_points
+from vqaforge.tables.structure import Structure, find_structures
+from vqaforge.tables.typography import spell_out
+from vqaforge.wiki.pages.charts import count_charts, find_charts
+from vqaforge.wiki.pages.locate import Located, content_of, count_tables, infobox_rows, locate_tables
+
+
+def count_sources(page: Page) -> int:
+    """About how many tables and charts with numbers a page has, without parsing it."""
+    return count_tables(page.html) + count_charts(page.html)
+
+
+def extract_article(page: Page) -> Article:
+    """Read every data table of a page, and every chart whose numbers it holds."""
+    check_page(page.html)
+    content = content_of(LexborHTMLParser(page.html))
+    if content is None:
+        return Article(page.document, ())
+    plotted = [chart.table for chart in find_charts(page, content) if chart.table]
+    tables: list[Table] = []
+    refused, cells = [], 0
+    for found in list(locate_tables(content)):
+        try:
+            parts = _read_table(found, len(tables), page.document.language)
+        except Rejected as rejected:
+            refused.append((" > ".join(found.section) or "the lead", rejected.detail))
+            continue
+        for table in parts:
+            tables.append(table)
+            if (cells := cells + len(table.rows) * len(table.columns)) > MAX_PAGE_CELLS:
+                raise Rejected("page-too-large", f"the limit is {MAX_PAGE_CELLS:,} table cells")
+    charts = tuple(replace(latest_points(chart), index=index) for index, chart in enumerate(plotted, len(tables)))
+    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts)
+
+
+def _read_table(found: Located, first_index: int, language: str) -> list[Table]:
+    """One table for each header that the element has; none if it only lays out the page."""
+    node = found.node
+    spell_out(node)
+    remove_unseen(node)
+    markup = node.html or ""
+    if found.holds_table:  # marking the layout would alter the inner tables, which are yet to be read
+        node = LexborHTMLParser(markup).css("table")[0]
+    mark_layout(node)
+    structures = find_structures(build_grid(node), language)
+    if not structures or not (found.declared or _looks_like_data(structures[0])):
+        return []
+    caption = caption_of(node, structures[0])
+    return [
+        Table(
+            index,
+            caption,
+            found.section,
+            *read_columns(structure, caption, language),
+            summary_rows=tuple(structure.summary_rows),
+            unsure_rows=tuple(structure.unsure_rows),
+            regular=len(structures) == 1 and not found.holds_table,
+            markup=markup,
+            place=found.place,
+        )
+        for index, structure in enumerate(structures, first_index)
+    ]
+
+
+def _looks_like_data(structure: Structure) -> bool:
+    """A table without a class is layout (a bracket, a match report, columns of text) unless headed and well filled."""
+    if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 2):
+        return False
+    slots = [slot for row in structure.body for slot in row]
+    return sum(bool(slot.text) for slot in slots) * 2 >= len(slots) and sum(len(s.text) for s in slots) < 200 * len(
+        slots
+    )

@@ -1,0 +1,112 @@
+"""A page's article as a reader would open it: without the skin and the controls, and with nothing collapsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from vqaforge.core.document import Page
+from vqaforge.core.page_limits import check_page
+from vqaforge.wiki.pages.locate import content_of
+from vqaforge.wiki.snapshots.sanitise import HIDING, clean_style
+
+_CONTROLS = (
+    "script, noscript, template, style, link, meta, title, iframe, object, embed, audio, map, input, button, select, "
+    "textarea, nav, h1#firstHeading, h1.firstHeading, h1#section_0, #pcs > header, #pcs-footer-container, "
+    "#siteSub, #contentSub, #jump-to-nav, .mw-jump-link, #mw-navigation, #mw-head, #mw-panel, #column-one, #footer, "
+    "#catlinks, .printfooter, .mw-indicators, .topicon, .mw-editsection, .editsection, .magnify, .mw-empty-elt, "
+    ".mw-collapsible-toggle, .collapseButton, .NavToggle, .toctogglespan, .toctoggle, .mw-tmh-play, "
+    ".mwPlayerContainer, .mw-tmh-label, .mw-tmh-playtext, "
+    ".pcs-edit-section-link-container, .pcs-collapse-table-collapsed-container, .pcs-collapse-table-collapsed-bottom, "
+    ".pagelib_collapse_table_collapsed_container, .pagelib_collapse_table_collapsed_bottom, #coordinates, "
+    ".mwe-math-mathml-a11y, annotation, .cite-accessibility-label, .sr-only, .visualhide"
+)
+_CONTAINERS = (
+    "section, details, .mw-collapsible, .collapsible, .NavFrame, .NavContent, .mw-collapsible-content, "
+    ".collapsible-content, .collapsible-block, .pcs-collapse-table-content, .switcher-container > div"
+)
+_ROWS = 'table[class*="collaps"] > *, table[class*="collaps"] > * > tr'
+_DATA = (
+    "table.wikitable, table.sortable, table.infobox, .barbox, .PieChartTemplate, .smooth-pie-container, .smooth-pie, "
+    "div.chart, wiki-chart, .mw-graph"
+)
+_CLOSED = re.compile(r"(?<!\S)(?:mw-collapsed|collapsed|autocollapse)(?!\S)")
+_LENGTH = re.compile(r"height:[0-9.]+(?:px|r?em)")
+
+
+def parse_article(page: Page) -> LexborNode:
+    """The content of a fresh parse, in which places can be found."""
+    check_page(page.html)
+    return content_of(LexborHTMLParser(page.html)) or LexborHTMLParser("").css("body")[0]
+
+
+def remove_controls(content: LexborNode) -> None:
+    """Remove what is not the article, or does nothing in a picture. Inline SVG keeps its own styles."""
+    drawn = {node.mem_id for node in content.css("svg style")}
+    for node in content.css(_CONTROLS):
+        if node.mem_id not in drawn and node.mem_id != content.mem_id:
+            node.decompose(recursive=False)
+
+
+def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
+    """The element and those around it, inside the body."""
+    while node is not None and node.is_element_node and node.tag not in ("body", "html"):
+        yield node
+        node = node.parent
+
+
+def restyle(node: LexborNode, *added: str, without: Iterable[str] = ()) -> None:
+    """Change the declarations of an element's `style`."""
+    kept = [one for one in clean_style(node.attrs.get("style") or "") if one not in without]
+    node.attrs["style"] = ";".join([*kept, *added])
+
+
+def reveal(content: LexborNode, sources: Iterable[LexborNode]) -> set[int]:
+    """Open all that is collapsed or holds data. Gives the `mem_id`s of the elements that nothing may hide."""
+    shown = {node.mem_id: node for node in content.css(f"{_CONTAINERS}, {_ROWS}")}
+    shown |= _with_ancestors([*content.css(_DATA), *sources])
+    for node in shown.values():
+        attributes = node.attributes
+        if "hidden" in attributes:
+            del node.attrs["hidden"]
+        if attributes.get("style"):
+            restyle(node, without=HIDING)
+        if attributes.get("class"):
+            node.attrs["class"] = _CLOSED.sub("", attributes["class"] or "")
+        if node.tag == "details":
+            node.attrs["open"] = ""
+    around = [node.parent for node in [*content.css("table"), *content.css(_DATA)]]
+    scrolling = [node for node in content.css('[style*="overflow" i]') if "overflow:visible" in _style(node)]
+    for node in [*_with_ancestors(around).values(), *scrolling]:
+        if node.tag in ("div", "section", "center", "blockquote", "pre", "ul", "ol", "dl", "dd", "li"):
+            _unclip(node)
+    return set(shown)
+
+
+def _with_ancestors(nodes: Iterable[LexborNode | None]) -> dict[int, LexborNode]:
+    found: dict[int, LexborNode] = {}
+    for start in nodes:
+        for node in lineage(start):
+            if node.mem_id in found:
+                break
+            found[node.mem_id] = node
+    return found
+
+
+def _unclip(node: LexborNode) -> None:
+    """Let a box grow to what it holds. The stylesheet does the rest, by the attribute."""
+    if "data-open" in node.attrs:
+        return
+    node.attrs["data-open"] = ""
+    if style := _style(node):
+        added = [f"min-{one}" for one in style if _LENGTH.fullmatch(one)]
+        names = {one.partition(":")[0] for one in style}
+        if names & {"overflow", "overflow-x"} and names & {"width", "max-width"}:
+            added += ["min-width:-webkit-min-content"]
+        restyle(node, *added)
+
+
+def _style(node: LexborNode) -> tuple[str, ...]:
+    return clean_style(node.attrs.get("style") or "")

@@ -1,0 +1,52 @@
+"""Turning the paths that a user gives into files to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.paths import user_path
+from vqaforge.wiki.sources.zim import PART
+
+ACCEPTED = "Give a Wikimedia Enterprise, WTabHTML or Kiwix ZIM dump, saved pages, or a folder of them."
+PAGE_SUFFIXES = {".html", ".htm", ".xhtml", ".mht", ".mhtml"}
+SUFFIXES = {*PAGE_SUFFIXES, ".ndjson", ".jsonl", ".json", ".tar", ".tgz", ".zim", ".zimaa"}
+COMPRESSED = {".gz", ".bz2"}
+# A browser keeps a saved page's images, frames and scripts in NAME_files, or the same in the user's language.
+_ASSETS = re.compile(r".*(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_ficheiros|_bestanden|_pliki|_soubory)")
+
+
+def list_files(sources: Iterable[str | Path]) -> list[Path]:
+    """Each file named, and the pages and dumps below each folder named, once and in a fixed order."""
+    files: list[Path] = []
+    for source in sources:
+        path = first_part(user_path(source))
+        if path.is_dir():
+            found = sorted(file for file in path.rglob("*") if is_input(file, path))
+            if not found:
+                raise VqaforgeError(f"The folder {path} holds no pages or dumps.", ACCEPTED)
+            files += found
+        elif path.is_file():
+            files.append(path)
+        elif path.exists():
+            raise VqaforgeError(f"{path} is not a regular file.", "Save the stream to a file, and give that.")
+        else:
+            raise VqaforgeError(f"{source} does not exist.", ACCEPTED)
+    return list({file.resolve(): file for file in files}.values())
+
+
+def first_part(path: Path) -> Path:
+    """A split ZIM archive is read through its first part, whether it is named by that, by another, or as a whole."""
+    split = PART.fullmatch(path.suffix) or (path.suffix == ".zim" and not path.exists())
+    return first if split and (first := path.with_suffix(".zimaa")).is_file() else path
+
+
+def is_input(file: Path, root: Path) -> bool:
+    """Whether a file below a folder is named as a page or a dump."""
+    parts = file.relative_to(root).parts
+    if any(part.startswith(".") for part in parts) or any(map(_ASSETS.fullmatch, parts[:-1])):
+        return False
+    name = file.with_suffix("") if file.suffix.lower() in COMPRESSED else file
+    return name.suffix.lower() in SUFFIXES and file.is_file()

@@ -1,0 +1,115 @@
+"""A saved HTML page: who it is, in any of MediaWiki's markups."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape, unescape
+from urllib.parse import quote, unquote
+
+from vqaforge.core.document import Document, Page
+from vqaforge.wiki.sources.dates import day_in
+
+_HEAD = 200_000
+_ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_LICENSE = re.compile(r"creativecommons\.org/licenses/([a-z-]+)/([0-9]\.[0-9])")
+_SITE_SUFFIX = re.compile(r"\s[-–—]\s[^-–—]*(?:[Ww]iki|Вики|维基|維基|위키|ويكي|विकि)[^-–—]*$")
+_WIKIPEDIA = re.compile(r"//([a-z-]+)\.(?:m\.)?wikipedia\.org/")
+
+
+def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Page:
+    """Read title, address, revision, language, licence and categories without parsing the page."""
+    head = html[:_HEAD]
+    links = [_attributes(tag) for tag in re.findall(r"<link\b[^<>]{0,2000}>", head, re.IGNORECASE)]
+    addresses = (link.get("href", "") for link in links if link.get("rel") in ("canonical", "dc:isVersionOf"))
+    url = next((re.sub("^//", "https://", href) for href in addresses if re.match("(?:https?:)?//", href)), None)
+    title = _title(head) or clean_title(fallback_title.encode(errors="replace").decode())
+    language = _first(
+        head, r'"wgPageContentLanguage":\s*"([\w-]+)"', r"""(?i)<(?:html|body)\b[^<>]*?\slang\s*=\s*["']?([\w-]+)"""
+    )
+    language = (language or _first(url or html, _WIKIPEDIA.pattern) or fallback_language).split("-")[0].lower()
+    if url is None and '"wgPageName"' in head and re.search(r"(?i)<title>[^<]*wikipedia", head):
+        url = f"https://{language}.wikipedia.org/wiki/{quote(title.replace(' ', '_'))}"
+    revision = _first(head, r'"wgRevisionId":\s*([1-9][0-9]{0,15})', r"Special:Redirect/revision/([0-9]{1,16})")
+    terms = license_at(next((link.get("href", "") for link in links if link.get("rel") == "license"), ""))
+    document = Document(
+        title=title,
+        language=language,
+        url=url,
+        revision=int(revision) if revision else None,
+        license=terms or usual_license(url),
+        categories=categories_in(html),
+        item=_first(head, r'"wgWikibaseItemId":\s*"(Q[1-9][0-9]{0,11})"'),
+        revised=day_in(html),
+        page_id=page_id_in(html),
+    )
+    return Page(document, html)
+
+
+def page_id_in(html: str) -> int | None:
+    """The page id that a skin's script or Parsoid's head states."""
+    found = _first(html[:_HEAD], r'"wgArticleId":\s*([1-9][0-9]{0,15})', r'"mw:pageId" content="([1-9][0-9]{0,15})"')
+    return int(found) if found else None
+
+
+def language_of(url: str | None) -> str | None:
+    """The language of the Wikipedia that an address is on."""
+    return host[1].split("-")[0] if (host := _WIKIPEDIA.search(url or "")) else None
+
+
+def license_at(text: str) -> str | None:
+    """The first Creative Commons licence whose address is in the text."""
+    return f"CC-{terms[1].upper()}-{terms[2]}" if (terms := _LICENSE.search(text)) else None
+
+
+def usual_license(url: str | None) -> str | None:
+    """Wikipedia's licence, for a page of it that states none."""
+    return "CC-BY-SA-4.0" if language_of(url) else None
+
+
+def item_id(text: str | None) -> str | None:
+    """The text, if it names an item of Wikidata."""
+    return text if re.fullmatch("Q[1-9][0-9]{0,11}", text or "") else None
+
+
+def under_headings(tables: Iterable[tuple[Sequence[str], str]]) -> str:
+    """A page's HTML, from the headings above each of its tables and that table's HTML."""
+    parts: list[str] = []
+    last: Sequence[str] = ()
+    for headings, html in tables:
+        if headings != last:
+            shared = next((at for at, pair in enumerate(zip(headings, last, strict=False)) if len(set(pair)) > 1), None)
+            start = max(min(len(headings) - 1, len(last)), 0) if shared is None else shared
+            for level, heading in list(enumerate(headings[:5], 2))[start:]:
+                parts.append(f"<h{level}>{escape(heading)}</h{level}>")
+        parts.append(html)
+        last = headings
+    return "\n".join(parts)
+
+
+def categories_in(html: str) -> tuple[str, ...]:
+    """The categories that a page's HTML lists."""
+    tags = re.findall(r'<link rel="mw:PageProp/Category"[^<>]{0,2000}>', html)
+    names = [unquote(_attributes(tag).get("href", "")).partition(":")[2].partition("#")[0] for tag in tags]
+    if not names and (start := html.find('id="mw-normal-catlinks"')) >= 0:
+        listed = html[start : html.find("</ul>", start)]
+        names = [unescape(name) for name in re.findall(r"<li[^<>]*>\s*<a[^<>]*>([^<>]+)</a", listed)]
+    return tuple(dict.fromkeys(" ".join(name.replace("_", " ").split()) for name in names))
+
+
+def clean_title(title: str) -> str:
+    """On one line, without entities and control characters, and no longer than MediaWiki allows."""
+    return " ".join(re.sub(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f]", " ", unescape(title[:2000])).split())[:255]
+
+
+def _title(head: str) -> str | None:
+    title = _first(head, r"(?is)<title[^<>]{0,200}>(.{1,1000}?)</title", r"(?is)<h1[^<>]{0,500}>(.{1,1000}?)</h1")
+    return _SITE_SUFFIX.sub("", clean_title(re.sub(r"<[^<>]*>|¶|&#182;|&para;", "", title or ""))) or None
+
+
+def _attributes(tag: str) -> dict[str, str]:
+    return {name.lower(): unescape(double or single) for name, double, single in _ATTRIBUTE.findall(tag)}
+
+
+def _first(text: str, *patterns: str) -> str | None:
+    return next((match[1] for pattern in patterns if (match := re.search(pattern, text))), None)

@@ -1,0 +1,1 @@
+"""Looking up the classes from which an article's topic follows."""

@@ -1,0 +1,131 @@
+"""What a build tells whoever is watching. Light to import."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections import Counter
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from vqaforge.llm.usage import Usage, dollars
+
+PAUSED = "AwaitingRerun"  # the name of a paused run's final state
+FLUSH_SECONDS = 1.5  # the store's server writes task states once a second
+_LOG_SECONDS = 300
+
+
+@dataclass
+class StageReport:
+    """One line of the funnel."""
+
+    name: str
+    unit: str
+    kept: int
+    cached: int  # of the items that went in, those whose result was in the store
+    reasons: Counter[str] = field(default_factory=Counter)
+    seconds: float = 0.0
+    usage: Usage = field(default_factory=Usage)  # of the replies that its results rest on, whenever they were paid for
+
+    @property
+    def rejected(self) -> int:
+        """How many items were turned away."""
+        return self.reasons.total()
+
+    @property
+    def entered(self) -> int:
+        """How many items went in."""
+        return self.kept + self.rejected
+
+    def to_json(self) -> dict[str, Any]:
+        """As `vqaforge build --json` prints it."""
+        counts = {"in": self.entered, "kept": self.kept, "rejected": self.rejected, "cached": self.cached}
+        return {"name": self.name, **counts, "seconds": round(self.seconds, 3), "unit": self.unit}
+
+    def __str__(self) -> str:
+        return f"{self.name}: kept {self.kept:,} of {self.entered:,} {self.unit} in {self.seconds:.1f} s"
+
+
+def cost_of(usage: Usage) -> str:
+    """In words, which say so where a model has no price."""
+    if usage.unpriced:
+        return f"{dollars(usage.usd)} and {usage.unpriced:,} calls with no price" if usage.usd else "no price"
+    return dollars(usage.usd)
+
+
+class Progress:
+    """Listens to a build, and says nothing. The command line overrides it."""
+
+    def __init__(self) -> None:
+        self.items = "articles"  # what a stage works through
+        self.tasks = 0  # Prefect tasks begun so far
+        self.spent = Usage()  # by this run so far
+
+    def started(self, stage: str) -> None:
+        """A stage begins."""
+
+    def advanced(self, stage: str, done: int, total: int | None) -> None:
+        """So many items are through it."""
+
+    def answered(self, stage: str, calls: int, total: int) -> None:
+        """So many of a round's calls have their replies."""
+
+    def doing(self, what: str) -> None:
+        """What the build is busy with or waiting for, where that takes long."""
+
+    def finished(self, report: StageReport) -> None:
+        """A stage is over."""
+
+    def warn(self, message: str) -> None:
+        """Something that the user should know."""
+
+
+class LoggedProgress(Progress):
+    """For a run that nobody watches: in its log, now and then."""
+
+    def __init__(self, log: logging.Logger | logging.LoggerAdapter[logging.Logger]) -> None:
+        super().__init__()
+        self._log, self._told = log, time.monotonic()
+
+    def advanced(self, stage: str, done: int, total: int | None) -> None:
+        self._now_and_then(f"{stage}: {done:,}{f' of {total:,}' if total else ''} {self.items}")
+
+    def answered(self, stage: str, calls: int, total: int) -> None:
+        self._now_and_then(f"{stage}: {calls:,} of {total:,} calls")
+
+    def doing(self, what: str) -> None:
+        self._log.info("%s", what)
+
+    def _now_and_then(self, what: str) -> None:
+        if time.monotonic() > self._told + _LOG_SECONDS:
+            self._told = time.monotonic()
+            self.doing(what)
+
+
+# Not a parameter of the flow, which Prefect would store and offer in the UI.
+WATCHER: ContextVar[Progress | None] = ContextVar("watcher", default=None)
+
+
+@dataclass(frozen=True)
+class Built:
+    """The outcome of a build."""
+
+    release: Path
+    version: str
+    questions: int
+    stages: tuple[StageReport, ...]
+    spent: Usage = field(default_factory=Usage)  # by this run
+    images: int | None = None  # in a release of infographics
+    findings: dict[str, int] = field(default_factory=dict)  # of its audit, by kind
+    changed: bool = True  # whether this build made the release the latest
+    latest: bool = True  # whether the dataset's name stands for it
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """The outcome of a dry run: for each stage, its likely calls, and those calls if every reply ran to its limit."""
+
+    stages: tuple[StageReport, ...]
+    calls: dict[str, tuple[Usage, Usage]]

@@ -1,0 +1,1 @@
+"""The stages with which both pipelines end: release, review, diff and audit."""

@@ -1,0 +1,65 @@
+from datetime import date
+
+import pytest
+
+from vqaforge.core.errors import UsageError
+from vqaforge.flows.hosting import deployments as served
+from vqaforge.flows.hosting import scheduler
+from vqaforge.flows.hosting.schedule_file import read_schedule
+
+ONE = 'store = "store"\n[datasets.monthly]\nsources = ["dumps/*.ndjson"]\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "schedule.toml").write_text(text)
+        timetable = read_schedule(str(tmp_path / "schedule.toml"), None)
+        return timetable, list(scheduler.doubts(timetable))
+
+    return read
+
+
+def test_paths_are_the_file_s_and_a_pattern_is_matched_by_each_run(read, tmp_path):
+    (tmp_path / "small.toml").write_text("seed = 7")
+    more = 'recipe = "small.toml"\nrevised_after = 2031-05-24\ncron = ["0 3 2 * *", "@weekly"]\ngate.max_fall = 0.5\n'
+    settings = '[datasets.monthly.set]\n"read.min_tables" = 2\nselect.topic_quota = { Sport = 5 }\n'
+    timetable, [doubt] = read(ONE + more + settings)
+    [entry] = timetable.entries
+    assert timetable.store == tmp_path / "store" and "No file matches" in doubt.cause
+    assert entry.crons == ("0 3 2 * *", "0 0 * * 0") and entry.next_run().minute == 0
+    (tmp_path / "dumps").mkdir(), (tmp_path / "dumps" / "may [1].ndjson").write_text("{}")
+    given = served.wiki_parameters(dict(entry.checked(served.wiki.fn)))
+    recipe = given["recipe"]
+    assert given["sources"] == [str(tmp_path / "dumps" / "may [1].ndjson")] and given["gate"].max_fall == 0.5
+    assert (recipe.seed, recipe.read.min_tables, recipe.read.revised_after) == (7, 2, date(2031, 5, 24))
+    assert recipe.select.topic_quota == {"Sport": 5}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "a table for each dataset"),
+        ("format = 2\n" + ONE, "upgrade"),
+        ('[dataset.a]\nsources = "x"', "Did you mean datasets"),
+        ('store = "store"\n[datasets.a]\ncron = "@daily"', "datasets.a has no sources"),
+        ('store = "store"\n[datasets."a/b"]', "cannot name a dataset"),
+        (ONE + 'cron = "0 3 * *"', "five fields"),
+        (ONE + 'cron = "0 25 * * *"', "Bad hour"),
+        (ONE + 'cron = "0 0 30 2 *"', "cron cannot be"),
+        (ONE + 'timezone = "Mars/Olympus"', "timezone cannot be"),
+        (ONE + 'kind = "posters"', "wiki or infographics"),
+        (ONE + 'base-url = "x"', "Did you mean base_url"),
+        (ONE + "gate.max_fal = 0.1", "Did you mean gate.max_fall"),
+        (ONE + "gate.max_fall = 20", "gate.max_fall cannot be 20"),
+        (ONE + "limit = 0", "limit cannot be 0"),
+        (ONE + "revised_after = 2031", "revised_after cannot be"),
+        (ONE + 'kind = "infographics"\nwikidata = "none"', "unknown key: datasets.monthly.wikidata"),
+        (ONE + 'set = ["questions.per_artcle=2"]', "monthly: The recipe has an unknown key"),
+        (ONE + 'store = "other"', "top of the file"),
+    ],
+)
+def test_a_fault_in_the_file_is_named(read, text, message):
+    with pytest.raises(UsageError) as raised:
+        read(text)
+    assert message in str(raised.value)

@@ -1,0 +1,101 @@
+"""What a source is taken for, and lists of titles."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.wiki.online import Online
+from vqaforge.wiki.sources.inputs import sort_sources
+from vqaforge.wiki.sources.titles import read_titles
+
+TITLES = ["Málmö Süd", "Tarn, Velmo", '"Low Water" (song)', "Category:Quays"]
+TEXT = "\n".join(TITLES) + "\n"
+QUOTED = ["Málmö Süd", '"Tarn, Velmo"', '"""Low Water"" (song)"', "Category:Quays"]
+LISTS = {
+    "plain": ("a.txt", TEXT.encode()),
+    "no-suffix": ("titles", TEXT.encode()),
+    "bom-crlf": ("a.txt", TEXT.replace("\n", "\r\n").encode("utf-8-sig")),
+    "cr": ("a.txt", TEXT.replace("\n", "\r").encode()),
+    "utf-16": ("a.txt", TEXT.encode("utf-16")),
+    "utf-16-no-bom": ("a.txt", TEXT.encode("utf-16-le")),
+    "cp1252": ("a.txt", TEXT.encode("cp1252")),
+    "decomposed": ("a.txt", unicodedata.normalize("NFD", TEXT).encode()),
+    "untidy": ("a.list", ("# my <list>\n\n " + " \t\n\n".join(TITLES)).replace(" S", "\u00a0S").encode()),
+    "one-column": ("a.csv", "\n".join(QUOTED).encode()),
+    "headed": ("a.csv", "\n".join(["Title", *TITLES[:2], *QUOTED[2:]]).encode()),
+    "commas": ("a.csv", "\n".join(["id,title,views", *(f"1,{title},9" for title in QUOTED), ",,"]).encode()),
+    "semicolons": ("a.csv", "\n".join(["sep=;", "My list;", "n;Page title", *(f"1;{t}" for t in QUOTED)]).encode()),
+    "unquoted": ("a.csv", "\n".join(["Title", *TITLES]).encode()),
+    "broken-cell": ("a.csv", "\n".join(["url,note", *(f'{title},"two\nlines"' for title in QUOTED)]).encode()),
+    "padded": ("a.txt", TEXT.replace("\n", "\0\n").encode()),
+    "tabs": ("a.txt", "\r\n".join(["title\tviews", *(f"{title}\t9" for title in QUOTED)]).encode("utf-16")),
+}
+
+
+@pytest.mark.parametrize(("name", "content"), LISTS.values(), ids=LISTS)
+def test_a_list_of_titles_reads_the_same_however_it_was_saved(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    inputs = sort_sources([str(tmp_path / name)])
+    assert ([target.text for target in inputs.targets], inputs.files) == (TITLES, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "Tarn,12\nVelmo,9", "none is headed `title` or `url`"),
+        ("a.txt", "Tarn\nVelmo|Orla", "a.txt, line 2"),
+        ("a.txt", "Tarn\n<b>Velmo</b>", "a.txt, line 2"),
+        ("a.txt", "\n# nothing\n", "lists no articles"),
+    ],
+)
+def test_an_unclear_list_says_what_is_wrong(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(UsageError, match=message):
+        sort_sources([str(tmp_path / name)])
+
+
+def test_a_list_that_is_not_unicode_is_in_its_language_s_code_page_or_refused(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("Тарн\nВельмо".encode("cp1251"))
+    assert read_titles(path, "ru") == [(1, "Тарн"), (2, "Вельмо")]
+    with pytest.raises(UsageError, match="Save it as UTF-8"):
+        read_titles(path, "en")
+
+
+@given(st.text('ab,;\t"#\n\r title', max_size=30), st.sampled_from(["a.txt", "a.csv"]))
+def test_any_list_gives_entries_or_a_clear_error(tmp_path_factory, text, name):
+    (path := tmp_path_factory.getbasetemp() / name).write_text(text)
+    try:
+        assert all(entry and entry == entry.strip() for _, entry in read_titles(path))
+    except UsageError as error:
+        assert error.remedy
+
+
+@pytest.mark.parametrize("source", ["Tarn", "AC/DC", "Node.js", "Category:Quays", "https://example.org/wiki/A.html"])
+def test_what_is_no_path_names_an_article_and_needs_a_contact(source):
+    inputs = sort_sources([source])
+    assert inputs.named == [source]
+    with pytest.raises(UsageError, match="--contact"):
+        Online().check(inputs)
+
+
+@pytest.mark.parametrize("source", ["dump.ndjson.gz", "titles.txt", "./Tarn", "~/no-such-page", "tests/no-such-page"])
+def test_a_slip_in_a_path_is_not_looked_up_as_a_title(source):
+    with pytest.raises(VqaforgeError, match="does not exist"):
+        sort_sources([source])
+
+
+@pytest.mark.parametrize(
+    ("online", "message"),
+    [
+        (Online("ann@example.org", api="example.org"), "no web address"),
+        (Online(api="https://example.org/api.php"), "--contact"),
+        (Online(wikidata="latest-all.json.bz2"), "does not exist"),
+        (Online("ann@example.org\nX-Evil: 1"), "--contact"),
+    ],
+)
+def test_settings_for_the_network_are_checked_before_anything_starts(online, message):
+    with pytest.raises(VqaforgeError, match=message):
+        online.check(sort_sources([]))
