@@ -2,62 +2,62 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from prefect import flow
 
-from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
-from vqaforge.infographics.collect.access import Access
+from vqaforge.flows.common import Outcome, last_stages, run_name, run_stages
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.llm.spending import Spending
-from vqaforge.recipe import Recipe
-from vqaforge.store.disk import store_path
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.progress import Built, Forecast
-from vqaforge.tasks.infographics.artifacts import show
-from vqaforge.tasks.infographics.collect import collect_images
+from vqaforge.tasks.infographics.artifacts import show_samples
+from vqaforge.tasks.infographics.collect import collect
 from vqaforge.tasks.infographics.dedup import dedup
-from vqaforge.tasks.infographics.filter import filter_questions
-from vqaforge.tasks.infographics.generate import generate
-from vqaforge.tasks.infographics.hash import HASH
+from vqaforge.tasks.infographics.filter import judge, user_filter
+from vqaforge.tasks.infographics.generate import generate, ground
+from vqaforge.tasks.infographics.hash import decode_and_hash
 from vqaforge.tasks.infographics.ocr import ocr
 from vqaforge.tasks.infographics.release import release
-from vqaforge.tasks.infographics.screen import SCREEN
-from vqaforge.tasks.infographics.split import split_images
-from vqaforge.tasks.shared.gate import Gate
-from vqaforge.wiki.online import Online
+from vqaforge.tasks.infographics.request import InfographicsRequest
+from vqaforge.tasks.infographics.screen import screen
+from vqaforge.tasks.shared.user_filters import load_filters
 
 
-@flow(name="infographics", flow_run_name=run_name)
-def infographics(
-    sources: list[str],
-    store: str,
-    name: str,
-    recipe: Recipe,
-    limit: int | None = None,
-    workers: int | None = 1,
-    access: Access | None = None,
-    spending: Spending | None = None,
-    against: list[str] | None = None,
-    ray: str | None = None,
-    gate: Gate | None = None,
-) -> Outcome:
+@flow(name="infographics", flow_run_name=run_name, validate_parameters=False)
+def infographics(request: InfographicsRequest) -> Outcome:
     """Build a release of infographics with their OCR and, with a model, grounded questions."""
-    build = Build(store_path(store), name, recipe, Online(), spending or Spending(), gate, "images")
+    return run_stages(stages, request, "images")
 
-    def stages() -> Built | Forecast:
-        earlier = Earlier(build.store, name, against or (), recipe)
-        collected = collect_images(build, sources, access or Access(), limit)
-        build.run(HASH)
-        ocr(build)
-        groups = dedup(build, collected, earlier)
-        build.run(SCREEN)
-        places = split_images(build, groups, earlier)
-        generate(build)
-        filter_questions(build)
-        if build.calls.spending.dry_run:
-            return forecast(build)
-        try:
-            return release(build, collected.origins, groups, earlier, places)
-        finally:
-            show(build, groups, earlier)
 
-    return conduct(build, workers, ray, stages)
+def stages(build: Build, request: InfographicsRequest) -> Built | Forecast:
+    """Each line runs one stage, and its arguments are its edges in the graph."""
+    recipe = build.recipe
+    earlier = Earlier(build.store, build.name, request.against, recipe)
+
+    # 1. Collect images, and read their words.
+    files, twins, origins = collect(build, request.sources, request.access, request.limit)
+    images = decode_and_hash(build, files)
+    texts = ocr(build, images)
+
+    # 2. Leave out copies, and what is no legible infographic.
+    groups = dedup(build, files, twins, images, texts, earlier)
+    languages, placements = screen(build, images, texts, groups, earlier)
+
+    # 3. Write questions, ground their answers in the words, and filter them.
+    questions = None
+    if recipe.has("writer") and recipe.asking.per_image:
+        proposals = generate(build, images, among=languages)
+        questions = ground(build, images, texts, proposals)
+        for chosen in load_filters(request.filters):
+            questions = user_filter(build, images, questions, chosen)
+        questions = judge(build, images, texts, questions) if recipe.filters else questions
+    if build.dry_run:
+        return build.forecast()
+
+    # 4. Release.
+    try:
+        origins = replace(origins, earlier=earlier.labels)
+        built = release(build, files, images, texts, groups, languages, placements, questions, origins)
+        return last_stages(build, built, request.gate)
+    finally:
+        show_samples(build, images, groups, earlier, languages, questions)

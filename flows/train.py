@@ -8,7 +8,7 @@ from typing import Any, cast
 from uuid import UUID
 
 import torch
-from prefect import flow, get_run_logger
+from prefect import flow
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 
 from vqaforge.baselines.encoders import device
@@ -20,8 +20,7 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.markdown import escape, table
 from vqaforge.store.disk import store_path
 from vqaforge.store.locks import hold
-from vqaforge.tasks.engine.progress import WATCHER, Progress
-from vqaforge.tasks.engine.runner import Tasks
+from vqaforge.tasks.engine.task_runner import TaskRunner
 
 _LINES = 20  # in a phase's log
 
@@ -37,8 +36,8 @@ def train(
     columns: list[str] | None = None,
 ) -> dict[str, Any]:
     """Train on the training split, and answer the questions of every other."""
-    progress, root = WATCHER.get() or Progress(), store_path(store)
-    tasks, settings = Tasks(progress, progress.warn), load_settings(model, preset, overrides or ())
+    tasks, root = TaskRunner(), store_path(store)
+    progress, settings = tasks.progress, load_settings(model, preset, overrides or ())
     parts = open_parts(sources, root, images, columns or ())
 
     def watch(stage: str, items: str) -> partial[None]:
@@ -64,24 +63,20 @@ def train(
                 tasks.call("features", partial(student.look, examples, watch("features", "images")))
             for phase in student.phases:
                 watch(phase.name, "steps")
-                tasks.call(phase.name, partial(_fit, student, phase, progress))
+                tasks.call(phase.name, partial(_fit, student, phase, tasks))
             for split in (split for split in parts if split != TRAIN):
                 tasks.call("predict", partial(predict, split))
         except (torch.OutOfMemoryError, MemoryError):
             remedy = f"Pass a smaller --set at_once than {settings.at_once}; the batch stays as it is."
             raise VqaforgeError(f"The {device().type} has run out of memory.", remedy) from None
-        tasks.show(partial(_post, splits))
+        tasks.call("artifacts", partial(_post, splits))
         return student.finish(splits)
 
 
-def _fit(student: Student, phase: Phase, progress: Progress) -> None:
-    log, first = get_run_logger(), student.trainer.done.get(phase.name, 0)
+def _fit(student: Student, phase: Phase, tasks: TaskRunner) -> None:
+    progress, tell, first = tasks.progress, tasks.tell, student.trainer.done.get(phase.name, 0)
     bar = create_progress_artifact(100 * first / phase.steps, description=f"Steps of {phase.name}")
     losses, started = list[float](), time.monotonic()
-
-    def tell(line: str) -> None:
-        log.info("%s", line)
-        progress.doing(line)
 
     def on_step(done: int, total: int, loss: float) -> None:
         losses.append(loss)

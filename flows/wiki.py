@@ -4,83 +4,91 @@ from __future__ import annotations
 
 from prefect import flow
 
-from vqaforge.flows.runs import Outcome, conduct, forecast, run_name
-from vqaforge.llm.spending import Spending
-from vqaforge.recipe import Recipe
-from vqaforge.store.disk import store_path
+from vqaforge.flows.common import Outcome, last_stages, run_name, run_stages
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.progress import Built, Forecast
-from vqaforge.tasks.shared.gate import Gate
-from vqaforge.tasks.wiki.artifacts import show
-from vqaforge.tasks.wiki.classify import give_topics
+from vqaforge.tasks.shared.user_filters import load_filters
+from vqaforge.tasks.wiki.artifacts import show_samples
+from vqaforge.tasks.wiki.classify import classify
 from vqaforge.tasks.wiki.confirm import confirm
 from vqaforge.tasks.wiki.describe import describe
-from vqaforge.tasks.wiki.download import download
-from vqaforge.tasks.wiki.extract import EXTRACT
+from vqaforge.tasks.wiki.download import assets, download
+from vqaforge.tasks.wiki.extract import extract
 from vqaforge.tasks.wiki.figures import figures
-from vqaforge.tasks.wiki.filter import filter_questions
+from vqaforge.tasks.wiki.filter import judge, user_filter
+from vqaforge.tasks.wiki.generate import generate
 from vqaforge.tasks.wiki.guess import guess
-from vqaforge.tasks.wiki.pair import PAIR
-from vqaforge.tasks.wiki.prove import write_by_rule
+from vqaforge.tasks.wiki.pair import pair
+from vqaforge.tasks.wiki.prove import prove
 from vqaforge.tasks.wiki.rank import rank
 from vqaforge.tasks.wiki.read import read
 from vqaforge.tasks.wiki.recognise import recognise
 from vqaforge.tasks.wiki.release import release
-from vqaforge.tasks.wiki.render import RENDER
+from vqaforge.tasks.wiki.render import render
+from vqaforge.tasks.wiki.request import WikiRequest
 from vqaforge.tasks.wiki.reword import reword
 from vqaforge.tasks.wiki.select import select
 from vqaforge.tasks.wiki.shortlist import shortlist
 from vqaforge.tasks.wiki.snapshot import snapshot
 from vqaforge.tasks.wiki.tabulate import tabulate
+from vqaforge.tasks.wiki.wikidata import wikidata
 from vqaforge.tasks.wiki.write import write
-from vqaforge.wiki.online import Online
-from vqaforge.wiki.sources.inputs import Inputs, sort_sources
+from vqaforge.wiki.online import Services
+from vqaforge.wiki.sources.inputs import sort_sources
 
 
-@flow(name="wiki", flow_run_name=run_name)
-def wiki(
-    sources: list[str],
-    store: str,
-    name: str,
-    recipe: Recipe,
-    limit: int | None = None,
-    workers: int | None = 1,
-    online: Online | None = None,
-    spending: Spending | None = None,
-    ray: str | None = None,
-    gate: Gate | None = None,
-) -> Outcome:
+@flow(name="wiki", flow_run_name=run_name, validate_parameters=False)
+def wiki(request: WikiRequest) -> Outcome:
     """Build a release of proved questions from Wikipedia articles."""
-    build = Build(store_path(store), name, recipe, online or Online(), spending or Spending(), gate)
-    inputs = sort_sources(sources, recipe.read.language)
-    return conduct(build, workers, ray, lambda: _stages(build, inputs, limit))
+    return run_stages(stages, request, "articles")
 
 
-def _stages(build: Build, inputs: Inputs, limit: int | None) -> Built | Forecast:
-    origins = read(build, inputs, limit)
-    build.run(EXTRACT)
-    figures(build)
-    download(build)
-    classifier = recognise(build)
-    give_topics(build)
-    guess(build)
-    confirm(build)
-    tabulate(build)
-    describe(build)
-    build.run(PAIR)
-    reranker = rank(build)
-    shortlist(build)
-    write_by_rule(build)
-    write(build)
-    build.run(RENDER)
-    reword(build)
-    filter_questions(build)
-    if build.calls.spending.dry_run:
-        return forecast(build)
-    selected, splits = select(build)
-    chosen, renderer = snapshot(build, selected)
-    models = {"reranker": reranker, "figures": classifier, "renderer": renderer}
+def stages(build: Build, request: WikiRequest) -> Built | Forecast:
+    """Each line runs one stage, and its arguments are its edges in the graph."""
+    recipe = build.recipe
+    services = Services(request.online, build.store, recipe.read, build.progress.doing)
+
+    # 1. Collect articles, with their tables and charts.
+    pages, origins = read(build, sort_sources(request.sources, recipe.read.language), services, request.limit)
+    articles = extract(build, pages)
+    candidates = figures(build, pages, among=articles, online=bool(services.wikis))
+    downloaded = download(build, candidates, services)
+    galleries = recognise(build, downloaded)
+
+    # 2. Give them topics, and let a model look at their charts.
+    classes = wikidata(build, articles, services) if services.has_wikidata else None
+    subjects = classify(build, articles, galleries, classes)
+    wanted = guess(build, subjects, galleries) if recipe.guesses else subjects
+    confirmed = confirm(build, galleries, among=wanted) if recipe.confirms else None
+    readings = tabulate(build, confirmed) if confirmed and recipe.writing.style == "proved" else None
+
+    # 3. Pair the sources that belong together.
+    descriptions = describe(build, articles, confirmed, among=wanted)
+    paired = pair(build, articles, descriptions, confirmed, readings)
+    ranked = rank(build, paired)
+    pairs = shortlist(build, ranked, subjects)
+
+    # 4. Write questions, by rule and by model.
+    drafts = generate(build, articles, descriptions, pairs) if recipe.drafts else None
+    proved = prove(build, drafts) if drafts else None
+    written = write(build, articles, pairs, confirmed, readings) if recipe.writes else None
+    questions = render(build, articles, subjects, proved, written)
+    questions = reword(build, questions) if recipe.rewords else questions
+
+    # 5. Filter them.
+    for chosen in load_filters(request.filters):
+        questions = user_filter(build, questions, chosen)
+    questions = judge(build, questions) if recipe.filters else questions
+    if build.dry_run:
+        return build.forecast()
+
+    # 6. Choose among them, and release.
+    choices = select(build, questions, articles)
+    if recipe.snapshots.enabled:
+        images = assets(build, pages, choices, services)
+        questions = snapshot(build, pages, articles, questions, choices, images)
     try:
-        return release(build, chosen, splits, origins, models)
+        built = release(build, questions, choices, confirmed or galleries, subjects, origins)
+        return last_stages(build, built, request.gate)
     finally:
-        show(build, chosen)
+        show_samples(build, articles, confirmed or galleries, pairs, questions, choices)

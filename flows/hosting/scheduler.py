@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 from uuid import UUID
 
 import httpx
-from prefect import Flow, get_client
+from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.deployments.runner import RunnerDeployment
 from prefect.runner import Runner
@@ -20,42 +20,37 @@ from prefect.states import Crashed
 from prefect.types.entrypoint import EntrypointType
 
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.flows.hosting import deployments as served
+from vqaforge.flows.hosting import deployments
 from vqaforge.flows.hosting.schedule_file import Schedule, ScheduledDataset
 from vqaforge.store.locks import Busy, hold, refuse
 
-_FLOWS: dict[str, tuple[Flow[..., Any], Callable[[dict[str, Any]], object]]] = {
-    "wiki": (served.wiki, served.wiki_parameters),
-    "infographics": (served.infographics, served.infographics_parameters),
-}
 _RETRY_SECONDS = 5
 Warn = Callable[[VqaforgeError], None]
 
 
-def doubts(timetable: Schedule) -> Iterator[VqaforgeError]:
-    """Raise for a fault in the file. Yield what would fail a run now, and may have come right by its time."""
-    for entry in timetable.entries:
-        flow, parameters_of = _FLOWS[entry.kind]
-        given = dict(entry.checked(flow.fn))
+def doubts(schedule: Schedule) -> Iterator[VqaforgeError]:
+    """Raise for a fault in a recipe. Yield what would fail a run now, and may have come right by its time."""
+    for dataset in schedule.datasets:
+        request = dataset.request
         try:
-            served.order_of(given)
+            request.load_recipe()
         except VqaforgeError as error:
-            raise UsageError(f"{entry.name}: {error.cause}", error.remedy) from None
+            raise UsageError(f"{request.name}: {error.cause}", error.remedy) from None
         try:
-            parameters_of(given)
+            deployments.with_files_matched(request).checked()
         except VqaforgeError as error:
-            yield VqaforgeError(f"A run of {entry.name} would fail now. {error.cause}", error.remedy)
+            yield VqaforgeError(f"A run of {request.name} would fail now. {error.cause}", error.remedy)
 
 
-def serve(timetable: Schedule, ready: Callable[[], None], warn: Warn) -> None:
+def serve(schedule: Schedule, ready: Callable[[], None], warn: Warn) -> None:
     """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for."""
-    deployments = [_deployment(entry) for entry in timetable.entries]
+    deployed = [_deployment(dataset) for dataset in schedule.datasets]
     while True:
         _await_server(warn)
         runner = Runner(name="vqaforge", limit=None)
         try:
-            for entry, deployment in zip(timetable.entries, deployments, strict=True):
-                _end_dead_runs(cast("UUID", runner.add_deployment(deployment)), timetable.store, entry.name)
+            for dataset, deployment in zip(schedule.datasets, deployed, strict=True):
+                _end_dead_runs(cast("UUID", runner.add_deployment(deployment)), schedule.store, dataset.request.name)
             ready()
             return asyncio.run(runner.start())
         except Exception:
@@ -63,13 +58,13 @@ def serve(timetable: Schedule, ready: Callable[[], None], warn: Warn) -> None:
                 raise
 
 
-def _deployment(entry: ScheduledDataset) -> RunnerDeployment:
-    """With no limit on concurrency: Prefect ends a run whose slot it forgets in a restart. The store's lock serves."""
-    flow = _FLOWS[entry.kind][0]
+def _deployment(dataset: ScheduledDataset) -> RunnerDeployment:
+    """It has no limit on concurrency, since Prefect ends a run whose slot it forgets in a restart. A lock serves."""
+    flow = getattr(deployments, dataset.request.kind)
     deployment = flow.to_deployment(
-        entry.name,
-        schedules=[Cron(cron, timezone=entry.timezone) for cron in entry.crons],
-        parameters=entry.checked(flow.fn).model_dump(mode="json", exclude_none=True),
+        dataset.request.name,
+        schedules=[Cron(cron, timezone=dataset.timezone) for cron in dataset.crons],
+        parameters=dataset.request.model_dump(mode="json", exclude_none=True, exclude={"dry_run"}),
         tags=["vqaforge"],
         entrypoint_type=EntrypointType.MODULE_PATH,
     )

@@ -21,11 +21,11 @@ class Executor(Protocol):
 
     is_local: bool  # whether they are this machine's, and so are all lost with any one of them
 
-    def count(self) -> int:
-        """How many shards can run at once."""
+    def slots(self) -> int:
+        """Return how many shards can run at once."""
 
-    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
-        """Hand over a task."""
+    def submit(self, task: Task[..., Any], parameters: dict[str, Any]) -> PrefectFuture[Any]:
+        """Hand a task to a worker."""
 
     def is_loss(self, error: BaseException) -> bool:
         """Whether a task's error means that its worker died."""
@@ -44,15 +44,15 @@ class ProcessExecutor:
         self._stack = ExitStack()
         self._runner: ProcessPoolTaskRunner | None = None
 
-    def count(self) -> int:
+    def slots(self) -> int:
         return self._size
 
-    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
+    def submit(self, task: Task[..., Any], parameters: dict[str, Any]) -> PrefectFuture[Any]:
         self._runner = self._runner or self._stack.enter_context(
             ProcessPoolTaskRunner(max_workers=self._size, initializer=_start_worker)
         )
         with interrupts_held():
-            return self._runner.submit(task, parameters, after)
+            return self._runner.submit(task, parameters)
 
     def is_loss(self, error: BaseException) -> bool:
         return isinstance(error, BrokenExecutor)

@@ -21,7 +21,7 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.workers import WORKER_ENVIRONMENT
 from vqaforge.store import files
 from vqaforge.store.disk import address_of, store_path
-from vqaforge.tasks.engine.code_version import INSTALL_ALIKE, installation, unlike
+from vqaforge.tasks.engine.code_version import INSTALL_ALIKE, difference_from, installation
 
 # Where things are, and no secret: Ray shows a job's environment to all who reach its dashboard.
 _PASSED_ON = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "VQAFORGE_S3_PATIENCE", "DO_NOT_TRACK")
@@ -55,8 +55,8 @@ class RayExecutor:
             self._stack.close()
             raise
 
-    def count(self) -> int:
-        """As it is now. With no worker left, it waits a while for one to join."""
+    def slots(self) -> int:
+        """Count the cluster's CPUs. If it has none left, wait a while for a node to join."""
         import ray
 
         deadline, told = time.monotonic() + _PATIENCE_SECONDS, False
@@ -70,11 +70,11 @@ class RayExecutor:
             time.sleep(1)
         return cpus
 
-    def submit(self, task: Task[..., Any], parameters: dict[str, Any], after: list[Any]) -> PrefectFuture[Any]:
+    def submit(self, task: Task[..., Any], parameters: dict[str, Any]) -> PrefectFuture[Any]:
         from prefect_ray.context import remote_options
 
         with remote_options(num_cpus=1, max_retries=0):  # a loss is ours to handle, and to show
-            return self._runner.submit(task, parameters, [future.state for future in after])
+            return self._runner.submit(task, parameters)
 
     def is_loss(self, error: BaseException) -> bool:
         from ray.exceptions import RayError, RayTaskError
@@ -118,10 +118,10 @@ class RayExecutor:
             return None
 
 
-def _fault_of_node(store: str, probe: str, installed: dict[str, str], api: str) -> tuple[str, str] | None:
+def _fault_of_node(store: str, probe: str, installed: dict[str, str | None], api: str) -> tuple[str, str] | None:
     from prefect.client.orchestration import SyncPrefectClient
 
-    if fault := unlike(installed):
+    if fault := difference_from(installed):
         return fault
     remedy = "Give --store a bucket for which every node has credentials, or a folder that all mount at one path."
     try:

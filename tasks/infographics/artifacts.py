@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import groupby, islice
 from textwrap import shorten
+from typing import Any
 
 from PIL import Image, ImageDraw
 
@@ -14,35 +15,44 @@ from vqaforge.infographics.earlier import Earlier
 from vqaforge.release.images import ImageQuestion
 from vqaforge.store.blobs import Blobs
 from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.infographics.dedup import Groups, picture
-from vqaforge.tasks.infographics.hash import HASH, Hashed
+from vqaforge.tasks.infographics.files import Hashed
 from vqaforge.tasks.infographics.release import questions_of
-from vqaforge.tasks.infographics.screen import SCREEN
-from vqaforge.tasks.shared.artifacts import post, preview
+from vqaforge.tasks.shared.artifacts import Pages, preview, show
 
 _SHEET, _GROUPS, _ACROSS, _ASKED = 48, 12, 4, 3  # images, groups, images in a row, images with questions
 _THUMBNAIL = (200, 300)
 _Cell = tuple[Image.Image, str]  # with its caption
 
 
-def show(build: Build, groups: Groups, earlier: Earlier) -> None:
-    """Post the accounts, a contact sheet, the groups of copies, and samples of what was screened out and asked."""
+def show_samples(
+    build: Build,
+    images: Output[Hashed],
+    groups: Groups,
+    earlier: Earlier,
+    screened: Output[Any],
+    questions: Output[list[ImageQuestion]] | None,
+) -> None:
+    """Post the funnel, a contact sheet, the groups of copies, and samples of what was screened out and asked."""
 
-    def pages() -> None:
-        kept = sorted(build.done[SCREEN.name].articles)  # by a hash, so a fair sample
-        samples = {
-            "contact-sheet": ("A sample of the images that were kept", _sheet(build, kept)),
+    def pages() -> Pages:
+        kept = sorted(screened)  # by a hash, so a fair sample
+        return {
+            "contact-sheet": ("A sample of the images that were kept", _sheet(build, images, kept)),
             "duplicates": ("Images that were kept, each with its copies", _duplicates(build, groups, earlier)),
-            "screened-out": ("Samples of each reason to screen an image out", _screened(build)),
-            "infographic-questions": ("Sample questions, and the words that they rest on", _questions(build, kept)),
+            "screened-out": ("Samples of each reason to screen an image out", _screened(build, images)),
+            "infographic-questions": (
+                "Sample questions, and the words that they rest on",
+                _questions(build, images, questions, kept),
+            ),
         }
-        post(build, samples)
 
-    build.tasks.show(pages)
+    show(build, pages)
 
 
-def _open(build: Build, image: Hashed) -> Image.Image:
-    return decode_image(Blobs(build.store).get(image.blob))
+def _open(build: Build, images: Output[Hashed], key: str) -> Image.Image:
+    return decode_image(Blobs(build.store).get(next(images.load([key])).blob))
 
 
 def _small(image: Image.Image) -> Image.Image:
@@ -54,12 +64,10 @@ def _row(cells: list[_Cell]) -> str:
     return table([preview(image) for image, _ in cells], [[escape(caption[-160:]) for _, caption in cells]])
 
 
-def _sheet(build: Build, kept: list[str]) -> list[str]:
-    refs, shown = build.done[SCREEN.name].articles, kept[:_SHEET]
-    images = zip(shown, build.load(HASH, shown), strict=True)
-    cells = [(_small(_open(build, image)), refs[key].article.rpartition("/")[2]) for key, image in images]
+def _sheet(build: Build, images: Output[Hashed], kept: list[str]) -> list[str]:
+    cells = [(_small(_open(build, images, key)), images.title(key).rpartition("/")[2]) for key in kept[:_SHEET]]
     rows = [_row(cells[start : start + _ACROSS]) for start in range(0, len(cells), _ACROSS)]
-    return [f"{len(shown):,} of {len(kept):,} images.", *rows] if rows else []
+    return [f"{len(cells):,} of {len(kept):,} images.", *rows] if rows else []
 
 
 def _duplicates(build: Build, groups: Groups, earlier: Earlier) -> list[str]:
@@ -74,27 +82,29 @@ def _duplicates(build: Build, groups: Groups, earlier: Earlier) -> list[str]:
     return parts if found else []
 
 
-def _screened(build: Build) -> list[str]:
-    keys = {ref.article: key for key, ref in build.done[HASH.name].articles.items()}
+def _screened(build: Build, images: Output[Hashed]) -> list[str]:
+    keys = {ref.title: key for key, ref in images.refs.items()}
     cells: defaultdict[str, list[_Cell]] = defaultdict(list)
-    for reject in build.rejects(SCREEN.name):
+    for reject in build.rejects("screen"):
         if len(cells[reject.reason]) < _ACROSS:
-            image = _small(_open(build, next(build.load(HASH, [keys[reject.article]]))))
+            image = _small(_open(build, images, keys[reject.article]))
             cells[reject.reason].append(
                 (image, f"{reject.item.rpartition('/')[2][-40:]}: {shorten(reject.detail, 110)}")
             )
     return [part for reason, row in cells.items() for part in (f"### {reason}", _row(row))]
 
 
-def _questions(build: Build, kept: list[str]) -> list[str]:
+def _questions(
+    build: Build, images: Output[Hashed], asked: Output[list[ImageQuestion]] | None, kept: list[str]
+) -> list[str]:
     parts = []
-    asked = ((key, some) for key, some in zip(kept, questions_of(build, kept), strict=True) if some)
-    for key, questions in islice(asked, _ASKED):
-        image = _open(build, next(build.load(HASH, [key])))
+    shown = [*islice((key for key in kept if asked and key in asked), _ASKED)]
+    for key, questions in zip(shown, questions_of(asked, shown), strict=True):
+        image = _open(build, images, key)
         draw = ImageDraw.Draw(image)
         for box in (box for question in questions for ground in question.grounds for box in ground.boxes):
             draw.rectangle(box, outline="magenta", width=max(2, image.width // 300))
-        parts += [f"### {escape(build.done[HASH.name].articles[key].article)}", preview(image, (720, 2400))]
+        parts += [f"### {escape(images.title(key))}", preview(image, (720, 2400))]
         parts.append(table(("Question", "Answers", "Kind", "Check", "Rests on"), map(_question, questions)))
     return parts
 

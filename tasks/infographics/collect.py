@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from os.path import commonpath
 from pathlib import Path
 
@@ -16,89 +15,60 @@ from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.fetch import PASSING
 from vqaforge.infographics.collect.folders import storable
-from vqaforge.infographics.collect.gather import collect
-from vqaforge.infographics.collect.origins import CollectedImage
+from vqaforge.infographics.collect.gather import collect as gather
 from vqaforge.infographics.collect.search import is_search
 from vqaforge.infographics.collect.sources import is_local
 from vqaforge.release.images import Origin
 from vqaforge.release.manifest import Input, Origins
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
-from vqaforge.tasks.engine.build import Build, Done
-from vqaforge.tasks.engine.stage import Stage
-
-IDENTICAL = "identical"
-
-
-@dataclass(frozen=True)
-class File:
-    """A collected file. It and the OCR that came with it are blobs."""
-
-    origin: Origin
-    blob: str
-    ocr: str | None
-
-    @property
-    def rank(self) -> tuple[bool, bool, bool, int, str]:
-        """Of identical files, the one of which most is known comes first; then `a.png` before `a (1).png`."""
-        origin = self.origin
-        return not self.ocr, not origin.license, not origin.page, len(origin.name), origin.model_dump_json()
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.infographics.files import IDENTICAL, File
 
 
-@dataclass
-class Collected:
-    """What was read, and for each file that goes on, the others with the same bytes."""
+@stage("images")
+def collect(
+    run: StageRun, sources: Sequence[str], access: Access, limit: int | None
+) -> tuple[Output[File], dict[str, list[Origin]], Origins]:
+    """Put up to `limit` different files into the store.
 
-    origins: Origins
-    twins: dict[str, list[Origin]] = field(default_factory=dict)  # by the file's key in every stage
-
-
-COLLECT = Stage("collect", "images", File)
-
-
-def collect_images(build: Build, sources: Sequence[str], access: Access, limit: int | None) -> Collected:
-    """Up to `limit` different files."""
-    blobs, paths = Blobs(build.store), {source: user_path(source) for source in sources if is_local(source)}
-    files: defaultdict[str, list[File]] = defaultdict(list)
-    contents: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)  # of each folder
-    twins: dict[str, list[Origin]] = {}
-    prefixes = _prefixes(paths)
-
-    def read(items: Iterable[tuple[str, CollectedImage | Rejected]]) -> Done:
-        rejects = []
+    Return them, the origins of the other files with the same bytes as each, and a record of what was read.
+    """
+    build, paths = run.build, {source: user_path(source) for source in sources if is_local(source)}
+    blobs, prefixes = Blobs(build.store), _prefixes(paths)
+    alike: defaultdict[str, list[File]] = defaultdict(list)  # by their blob, which is their key in every stage
+    contents: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)  # of each source
+    with closing(gather(sources, run.recipe.collect, access, build.store, build.progress.doing)) as items:
         for number, (place, found) in enumerate(items, 1):
-            build.progress.advanced(COLLECT.name, number, None)
+            build.progress.advanced(run.name, number, None)
             source = max((one for one in paths if place.startswith(storable(one))), key=len, default="")
             prefix = prefixes.get(source, "")
             if isinstance(found, Rejected):
                 name, detail = (_shorten(text, source) for text in (place, found.detail))
                 name = Path(name).name if Path(name).is_absolute() else name  # a list may give a file's full path
-                rejects.append(Reject(prefix + name, found.reason, detail, prefix + name))
+                run.reject(Reject(prefix + name, found.reason, detail, prefix + name))
                 continue
             origin = found.origin
             if prefix and origin.name != origin.url:
                 origin = origin.model_copy(update={"name": prefix + origin.name})
             file = File(origin, blobs.put(found.content), blobs.put(found.ocr) if found.ocr else None)
-            files[file.blob].append(file)
+            alike[file.blob].append(file)
             contents[source].append((file.blob, len(found.content)))
-            if len(files) == limit:
+            if len(alike) == limit:
                 break
-        best = {}
-        for blob, same in files.items():
-            best[blob], *others = sorted(same, key=lambda file: file.rank)
-            twins[blob], detail = [one.origin for one in others], f"it has the bytes of {best[blob].origin.name}"
-            rejects += [Reject(origin.name, IDENTICAL, detail, origin.name) for origin in twins[blob]]
-        done = build.record(COLLECT, best.items(), {blob: file.origin.name for blob, file in best.items()})
-        done.rejects.extend(rejects)
-        return done
-
-    with closing(collect(sources, build.recipe.collect, access, build.store, build.progress.doing)) as items:
-        reasons = build.step(COLLECT.name, lambda: read(items)).report.reasons
-    if failed := sum(reasons[reason] for reason in PASSING):
+    best, twins = {}, {}
+    for blob, same in alike.items():
+        best[blob], *others = sorted(same, key=lambda file: file.rank)
+        twins[blob] = [one.origin for one in others]
+        for origin in twins[blob]:
+            run.reject(Reject(origin.name, IDENTICAL, f"it has the bytes of {best[blob].origin.name}", origin.name))
+    kept = run.record(File, ((blob, file.origin.name, file) for blob, file in best.items()))
+    if failed := sum(run.report.reasons[reason] for reason in PASSING):
         build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
     live = tuple(one if is_search(one) else without_secrets(one) for one in sources if one not in paths)
-    return Collected(Origins(inputs, live, (), limit), twins)
+    return kept, twins, Origins(inputs, live, (), limit)
 
 
 def _prefixes(paths: dict[str, Path]) -> dict[str, str]:

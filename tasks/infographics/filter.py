@@ -1,9 +1,8 @@
-"""The filter stage: the judge's two trials of each question. What it refuses is kept whole."""
+"""The stages that filter questions: the user's own, and the judge's trials. What the judge refuses is kept whole."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from functools import partial
 
 from vqaforge.core.errors import VqaforgeError
@@ -12,21 +11,58 @@ from vqaforge.infographics.questions.locate import Page
 from vqaforge.ocr.text import Text
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import DISAGREES, OBJECTS
-from vqaforge.store.cache import Ref, Reject
+from vqaforge.store.cache import Reject
 from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.infographics.generate import GROUND
-from vqaforge.tasks.infographics.hash import HASH, Hashed
-from vqaforge.tasks.infographics.ocr import OCR
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.infographics.files import Hashed
+from vqaforge.tasks.shared.user_filters import UserFilter
 
 _ENOUGH_TO_TELL = 20  # questions
+Questions = Output[list[ImageQuestion]]
 
 
-def _filter(work: Work, image: Hashed, text: Text, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
+@stage("questions", name="filter")
+def judge(run: StageRun, images: Output[Hashed], texts: Output[Text], questions: Questions) -> Questions:
+    settings = run.recipe.filter
+    return run.map(
+        _judge,
+        images,
+        texts,
+        questions,
+        settings=(settings.memory, bool(settings.tries)),
+        prompts=[WITH_IMAGE, WITHOUT_IMAGE],
+        check=partial(_check_judge, run.recipe.models.name_of("judge"), settings.max_missed),
+        shard_size=None,
+    )
+
+
+def user_filter(build: Build, images: Output[Hashed], questions: Questions, chosen: UserFilter) -> Questions:
+    """Run one of the user's own filters, as a stage that is named after it."""
+    return stage("questions", chosen.stage)(_user_filter)(build, images, questions, chosen)
+
+
+def _user_filter(run: StageRun, images: Output[Hashed], questions: Questions, chosen: UserFilter) -> Questions:
+    return run.map(partial(_apply, chosen), images, questions, settings=chosen.version, shard_size=None)
+
+
+def _apply(chosen: UserFilter, work: Work, image: Hashed, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
+    passed = []
+    for question in questions:
+        if refusal := chosen.refusal(question, lambda path: work.blobs.get({image.file: image.blob}[path])):
+            work.reject(question.part, refusal)
+        else:
+            passed.append(question)
+    work.kept = len(passed)
+    return passed or None
+
+
+def _judge(work: Work, image: Hashed, text: Text, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
     bench = Bench(work.blobs.get(image.blob), Page(text), work.asker, work.prompts, work.recipe.filter)
     passed = []
-    for question, refusal in work.each({one.part: partial(bench.rule, one) for one in questions}, str).values():
+    for question, refusal in work.ask_each({one.part: partial(bench.rule, one) for one in questions}, str).values():
         if refusal:
             work.reject(question.part, refusal, json.dumps([question.model_dump_json(), {}]))
         else:
@@ -35,31 +71,12 @@ def _filter(work: Work, image: Hashed, text: Text, questions: list[ImageQuestion
     return passed or None
 
 
-FILTER = Stage(
-    "filter",
-    "questions",
-    list[ImageQuestion],
-    _filter,
-    (HASH, OCR, GROUND),
-    prompts=(WITH_IMAGE, WITHOUT_IMAGE),
-    settings=lambda recipe: (recipe.filter.memory, bool(recipe.filter.tries)),
-    code=("infographics", "pages/numbers.py", "pages/units.py"),
-    light=True,
-)
-
-
-def filter_questions(build: Build) -> None:
-    """Stops after a few images if the two models seldom agree, before the rest is paid for."""
-
-    def watch(results: Iterable[Ref], rejects: DiskList[Reject]) -> None:
-        heard = len(rejects) + sum(ref.kept for ref in results)
-        missed = sum(one.reason in (DISAGREES, OBJECTS, CANNOT_ANSWER) for one in rejects)
-        if heard >= _ENOUGH_TO_TELL and missed > build.recipe.filter.max_missed * heard:
-            judge = build.recipe.models.name_of("judge")
-            raise VqaforgeError(
-                f"The judge, {judge}, misses or faults {missed:,} of {heard:,} questions.",
-                "Choose a stronger --judge or --model, or go on with --set filter.max_missed=1",
-            )
-
-    if build.recipe.filters and GROUND.name in build.done:
-        build.run(FILTER, watch=watch)
+def _check_judge(model: str, max_missed: float, passed: Questions, rejects: DiskList[Reject]) -> None:
+    """Stop the build if the writer and the judge seldom agree."""
+    heard = len(rejects) + passed.kept
+    missed = sum(one.reason in (DISAGREES, OBJECTS, CANNOT_ANSWER) for one in rejects)
+    if heard >= _ENOUGH_TO_TELL and missed > max_missed * heard:
+        raise VqaforgeError(
+            f"The judge, {model}, misses or faults {missed:,} of {heard:,} questions.",
+            "Choose a stronger --judge or --model, or go on with --set filter.max_missed=1",
+        )

@@ -2,48 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from vqaforge.imaging.hashes import Look, look_of
+from vqaforge.imaging.hashes import look_of
 from vqaforge.infographics.prepare import prepare
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.infographics.collect import COLLECT, File
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.infographics.files import File, Hashed
 
 
-@dataclass(frozen=True)
-class Hashed:
-    """An upright JPEG or PNG."""
-
-    blob: str
-    suffix: str
-    bytes: int
-    look: Look
-    given_ocr: str | None  # a blob
-
-    @property
-    def id(self) -> str:
-        """As in a release."""
-        return self.blob[:20]
-
-    @property
-    def file(self) -> str:
-        """Its path in a release."""
-        return f"evidence/{self.id}.{self.suffix}"
+@stage("images", name="hash")
+def decode_and_hash(run: StageRun, files: Output[File]) -> Output[Hashed]:
+    return run.map(_hash, files, shard_size=None)
 
 
 def _hash(work: Work, file: File) -> Hashed:
     prepared = prepare(work.blobs.get(file.blob))
     blob = work.blobs.put(prepared.content)
     return Hashed(blob, prepared.suffix, len(prepared.content), look_of(prepared.image), file.ocr)
-
-
-HASH = Stage(
-    "hash",
-    "images",
-    Hashed,
-    _hash,
-    (COLLECT,),
-    code=("images", "infographics/prepare.py", "infographics/blank.py", "dedup/hashes.py"),
-    packages=("pillow",),
-    light=True,
-)

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from vqaforge.infographics.contents import ImageContents, Released
-from vqaforge.infographics.earlier import Earlier
+from vqaforge.ocr.text import Text
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.manifest import Origins, version_of
+from vqaforge.release.reading import Release
 from vqaforge.store.blobs import Blobs, Folder
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.progress import Built
-from vqaforge.tasks.infographics.collect import COLLECT
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.infographics.dedup import RELEASED, Groups
-from vqaforge.tasks.infographics.filter import FILTER
-from vqaforge.tasks.infographics.generate import GENERATE, GROUND
-from vqaforge.tasks.infographics.hash import HASH
-from vqaforge.tasks.infographics.ocr import OCR
-from vqaforge.tasks.infographics.screen import SCREEN
-from vqaforge.tasks.infographics.split import Place
-from vqaforge.tasks.shared.release import kept_none, publish_build
+from vqaforge.tasks.infographics.files import File, Hashed
+from vqaforge.tasks.infographics.screen import Placement
+from vqaforge.tasks.shared.release import kept_none, write_release
 
 _REMEDIES = {
     RELEASED: "There is nothing new in the sources.",
@@ -29,51 +24,70 @@ _REMEDIES = {
 }
 
 
-def release(build: Build, origins: Origins, groups: Groups, earlier: Earlier, places: dict[str, Place]) -> Built:
-    """Publish the images, with or without questions, or say which stage lost the last of them."""
-    emptied = next((done.report for done in build.done.values() if not done.report.kept), None)
-    if not (refs := build.done[SCREEN.name].articles):
-        assert emptied
-        raise kept_none(build, emptied, "images", _REMEDIES, "Check the sources.")
-    if emptied:
+@stage("questions")
+def release(
+    run: StageRun,
+    collected: Output[File],
+    images: Output[Hashed],
+    texts: Output[Text],
+    groups: Groups,
+    languages: Output[str],
+    placements: dict[str, Placement],
+    questions: Output[list[ImageQuestion]] | None,
+    origins: Origins,
+) -> Release:
+    """Write the images, with or without questions, or say which stage lost the last of them."""
+    build, keys = run.build, sorted(languages, key=lambda key: (languages.title(key), key))
+
+    def released() -> Iterator[Released]:
+        results = collected.load(keys), images.load(keys), texts.load(keys), languages.load(keys)
+        for file, image, text, language, asked in zip(*results, questions_of(questions, keys), strict=True):
+            yield _released(file, image, text, language, asked, placements[image.id], Blobs(build.store))
+
+    if emptied := next((report for report in build.reports if not report.kept), None):
+        if not keys:
+            raise kept_none(build, emptied, "images", _REMEDIES, "Check the sources.")
         build.warn(str(kept_none(build, emptied, "questions", {}, "The release holds the images alone.")))
-    elif GENERATE.name not in build.done:
-        way = "asking.per_image is 0" if build.recipe.has("writer") else "With --model, a vision model writes them"
+    elif not questions:
+        way = "asking.per_image is 0" if run.recipe.has("writer") else "With --model, a vision model writes them"
         build.progress.doing(
             f"No questions: the release holds the images and their OCR, to write on in `vqaforge review`. {way}."
         )
-    keys = sorted(refs, key=lambda key: (refs[key].article, key))
-    version = version_of(one for image in _released(build, keys, places) for one in image.hashes())
-    questions = build.done[build.last(GROUND, FILTER).name].report.kept if GENERATE.name in build.done else 0
-    contents = ImageContents(_released(build, keys, places), groups.duplicates)
-    origins, models = replace(origins, earlier=earlier.labels), {"ocr": build.recipe.ocr.engine}
-    return publish_build(build, version, contents, origins, models, questions, len(keys))
+    count = questions.kept if questions else 0
+    run.report.unit, run.report.kept = ("questions", count) if count else ("images", len(keys))
+    build.models["ocr"] = run.recipe.ocr.engine
+    version = version_of(one for image in released() for one in image.hashes())
+    return write_release(run, version, ImageContents(released(), groups.duplicates), origins)
 
 
-def questions_of(build: Build, keys: list[str]) -> Iterator[list[ImageQuestion]]:
-    """Those that passed, for each of these images."""
-    stage = build.last(GROUND, FILTER) if GROUND.name in build.done else None
-    asked = build.done[stage.name].articles if stage else {}
-    loaded = build.load(stage, [key for key in keys if key in asked]) if stage else iter(())
-    return (next(loaded) if key in asked else [] for key in keys)
+def questions_of(questions: Output[list[ImageQuestion]] | None, keys: list[str]) -> Iterator[list[ImageQuestion]]:
+    """Stream the questions of each of these images, some of which have none."""
+    loaded = questions.load(key for key in keys if key in questions) if questions else iter(())
+    return (next(loaded) if questions and key in questions else [] for key in keys)
 
 
-def _released(build: Build, keys: list[str], places: dict[str, Place]) -> Iterator[Released]:
-    results = (build.load(COLLECT, keys), build.load(HASH, keys), build.load(OCR, keys), build.load(SCREEN, keys))
-    for file, image, text, language, questions in zip(*results, questions_of(build, keys), strict=True):
-        folder, (family, split) = Folder("ocr", Blobs(build.store)), places[image.id]
-        record = ImageRecord(
-            **file.origin.model_dump(),
-            id=image.id,
-            file=image.file,
-            ocr=folder.add(text.model_dump_json().encode(), "json"),
-            split=split,
-            family=family,
-            width=text.size[0],
-            height=text.size[1],
-            words=len(text.words),
-            language=language or None,
-            look=image.look,
-        ).published_from(folder.blobs.get(image.blob))
-        asked = [question.model_copy(update={"split": split}) for question in questions]
-        yield Released(record, folder.files | {image.file: image.blob}, asked)
+def _released(
+    file: File,
+    image: Hashed,
+    text: Text,
+    language: str,
+    questions: list[ImageQuestion],
+    placement: Placement,
+    blobs: Blobs,
+) -> Released:
+    folder = Folder("ocr", blobs)
+    record = ImageRecord(
+        **file.origin.model_dump(),
+        id=image.id,
+        file=image.file,
+        ocr=folder.add(text.model_dump_json().encode(), "json"),
+        split=placement.split,
+        family=placement.family,
+        width=text.size[0],
+        height=text.size[1],
+        words=len(text.words),
+        language=language or None,
+        look=image.look,
+    ).published_from(blobs.get(image.blob))
+    asked = [question.model_copy(update={"split": placement.split}) for question in questions]
+    return Released(record, folder.files | {image.file: image.blob}, asked)

@@ -1,38 +1,96 @@
-"""The last step of every build: the audit of its release. What it finds fails nothing but a gate."""
+"""The audit stage, the last of every build, which decides whether the release becomes its dataset's latest."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.json_fields import field
 from vqaforge.core.markdown import escape, table
-from vqaforge.evaluate.audit import Audit, audit
+from vqaforge.core.privacy import without_folders
+from vqaforge.evaluate.audit import Audit
+from vqaforge.evaluate.audit import audit as audit_dataset
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.release.reading import Release
-from vqaforge.tasks.engine.build import Build
+from vqaforge.release.reading import Release, accept, find_release, latest_release, latest_version, why_withheld
+from vqaforge.release.transfer import MANIFEST
+from vqaforge.review.log import log_path
+from vqaforge.store import files
+from vqaforge.store.disk import address_of
+from vqaforge.tasks.engine.progress import Built
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.shared.gate import Gate
+from vqaforge.tasks.shared.review import final_release
 
 _SHOWN = 50
 
 
-def audit_release(build: Build, release: Release, objections: Callable[[Audit], list[str]]) -> dict[str, int]:
-    """The number of findings of each kind. Raises if the gate holds the release back."""
-
-    def run() -> dict[str, int]:
-        found = audit(of_release(release, records=False))
-        if found.dataset.entries:
-            create_markdown_artifact(_page(found), key="audit", description="Faults and shortcuts in the release")
-        if reasons := objections(found):
+@stage()
+def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | None) -> Built:
+    """Raise if the gate holds the release back. Without a gate, what the audit finds fails nothing."""
+    build, dataset, release = run.build, built.path.parent, final_release(built, reviewed)
+    latest = latest_release(dataset)
+    missed, changed = _models_missed(build.models, latest), not latest or latest.path != release.path
+    if latest and latest.manifest.review and not reviewed and latest.built != built.manifest.version:
+        missed.append(f"the reviews behind {latest.label}, which {address_of(log_path(build.store, build.name))} lacks")
+        build.lacks.add(missed[-1])
+    if changed and gate and why_withheld(built.path) == "taken back":
+        build.warn(f"The build gives {built.label} again, which was taken back. It does not become the latest.")
+        changed = False
+    found = audit_dataset(of_release(release, records=False))
+    if found.dataset.entries:
+        create_markdown_artifact(_page(found), key="audit", description="Faults and shortcuts in the release")
+    if gate:
+        faults = gate.objections(release, found, _last_built(dataset), built) if changed else ()
+        if reasons := [*gate.shortfalls(build.lacks, build.reports), *faults]:
             raise VqaforgeError(
                 f"The gate holds {release.label} back: {'; '.join(reasons)}.",
                 f"It is stored, but is not the latest. Look with `vqaforge diff`, `audit` and `verify`; "
                 f"`vqaforge promote {release.label}` accepts it.",
             )
-        return dict(Counter(finding.kind for finding in found.findings))
+    elif changed and missed:
+        build.warn(
+            f"{release.label} does not become the latest, since it was built without {' and '.join(missed)}.\n"
+            f"Build again when that is put right, or accept it: vqaforge promote {release.label}"
+        )
+        changed = False
+    if changed:
+        build.check_lock()
+        accept(release)
+    return Built(
+        release=release.path,
+        version=release.manifest.version,
+        questions=release.manifest.counts["questions"],
+        stages=build.reports,
+        spent=build.calls.spent,
+        images=release.manifest.counts.get("images"),
+        findings=dict(Counter(finding.kind for finding in found.findings)),
+        changed=changed,
+        latest=latest_version(dataset) == release.manifest.version,
+    )
 
-    return build.tasks.call("audit and gate" if build.gate else "audit", run)
+
+def _models_missed(models: dict[str, Any], latest: Release | None) -> list[str]:
+    """Name the models that this build asked for in vain, where the latest release had its own."""
+    theirs = latest.manifest.models if latest else {}
+    return [
+        without_folders(ours["requested"])
+        for role, ours in models.items()
+        if field(ours, str, "fallback")
+        and field(theirs, str, role, "used")
+        and not field(theirs, str, role, "fallback")
+    ]
+
+
+def _last_built(dataset: Path) -> Release | None:
+    """Return the latest release or, if reviewers have revised it, its build, which is comparable to a new one."""
+    latest = latest_release(dataset)
+    if latest and (review := latest.manifest.review) and files.exists(dataset / review.base / MANIFEST):
+        return find_release(dataset / review.base)
+    return latest
 
 
 def _page(found: Audit) -> str:

@@ -1,4 +1,4 @@
-"""The artifact that says how a build's release differs from the latest before it."""
+"""The diff stage, which posts an artifact that says how the new release differs from the dataset's latest."""
 
 from __future__ import annotations
 
@@ -10,22 +10,21 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.markdown import escape, table
 from vqaforge.evaluate.diff import Diff
 from vqaforge.release.reading import Release
-from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.shared.review import final_release
 
 _SHOWN = 15  # of each kind
 
 
-def post_changes(build: Build, old: Release, new: Release) -> None:
+@stage()
+def diff(run: StageRun, old: Release, built: Release, reviewed: Release | None) -> None:
     """A damaged older release is no reason to fail the new one."""
-
-    def run() -> None:
-        try:
-            page = _page(Diff(old, new)) if old.path != new.path else f"Nothing changed: {escape(new.label)} stands."
-        except VqaforgeError as error:
-            page = escape(f"{new.label} cannot be compared with {old.label}. {error.cause}")
-        create_markdown_artifact(page, key="diff", description="What changed since the latest release")
-
-    build.tasks.call("diff", run)
+    new = final_release(built, reviewed)
+    try:
+        page = _page(Diff(old, new)) if old.path != new.path else f"Nothing changed: {escape(new.label)} stands."
+    except VqaforgeError as error:
+        page = escape(f"{new.label} cannot be compared with {old.label}. {error.cause}")
+    create_markdown_artifact(page, key="diff", description="What changed since the latest release")
 
 
 def _page(found: Diff) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from vqaforge.release.reading import Release
     from vqaforge.tasks.engine.progress import StageReport
 
-Share = Annotated[float, Field(ge=0, le=1)]
+from vqaforge.core.records import Share
+
 # The reject reasons that say nothing of the item, so that the next build tries it again.
 _FAILURES = frozenset(
     "error call-failed download-failed too-slow host-busy search-failed snapshot-timeout snapshot-failed".split()  # noqa: SIM905
@@ -22,18 +23,20 @@ _FAILURES = frozenset(
 
 
 class Gate(Settings):
-    """A share of 1 turns its check off."""
+    """The checks that a release must pass. A share of 1 turns its check off."""
 
     proofs: bool = Field(default=True, description="Every proof, grounding and checksum must hold.")
     leaks: bool = Field(default=True, description="No article, image or source may be in two splits.")
-    complete: bool = Field(default=True, description="The build must have had every model that its recipe names.")
+    complete: bool = Field(
+        default=True, description="The build must have had every model, download and review that it needs."
+    )
     max_failed: Share = Field(default=0.02, description="The share of a stage's items that failures may cost.")
     max_flagged: Share = Field(default=0.02, description="The share of questions that the audit may flag.")
     max_shortcut: Share = Field(default=0.4, description="What a shortcut that beats chance may score.")
     max_fall: Share = Field(default=0.2, description="The share by which questions or images may fall.")
 
     def shortfalls(self, lacks: Iterable[str], stages: Iterable[StageReport]) -> Iterator[str]:
-        """Each reason to hold back whatever a run has made. They are the run's, and not its release's."""
+        """Yield each reason to hold back whatever a run has made. They are the run's, and not its release's."""
         if self.complete:
             yield from (f"it was built without {what}" for what in sorted(lacks))
         for stage in stages:
@@ -45,7 +48,7 @@ class Gate(Settings):
     def objections(
         self, release: Release, found: Audit, latest: Release | None, built: Release | None = None
     ) -> Iterator[str]:
-        """Each reason to hold the release back. A revision's size is that of its build, `built`."""
+        """Yield each reason to hold the release back. A revision's size is that of its build, `built`."""
         from vqaforge.verification import verify
 
         if self.proofs and (faults := verify(release)):

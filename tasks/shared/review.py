@@ -2,44 +2,47 @@
 
 from __future__ import annotations
 
-from vqaforge.release.reading import Release
+from vqaforge.release.reading import Release, latest_release
 from vqaforge.review.log import log_path
 from vqaforge.review.plan import last_plan
 from vqaforge.review.revise import apply_decisions
 from vqaforge.review.revision_filter import STAGE
-from vqaforge.review.subject import Subject, open_subject
+from vqaforge.review.subject import open_subject
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
-from vqaforge.store.scratch import DiskList
-from vqaforge.tasks.engine.build import Build, Done
-from vqaforge.tasks.engine.progress import StageReport
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import StageRun, stage
 
 
-def revise_build(build: Build, built: Release, latest: Release | None) -> Release | None:
-    """The build's revision, or the build itself if no decision bears on it.
-
-    Returns None if the latest release was made from reviews that the store has lost.
-    """
-    made, path = latest and latest.manifest.review, log_path(build.store, build.name)
-    if not (path.exists() or files.exists(path)):
-        return None if made else built
+def has_reviews(build: Build, built: Release) -> bool:
+    """Whether the store has a log of reviews for the dataset, with all those that its latest release was made from."""
+    if not ((path := log_path(build.store, build.name)).exists() or files.exists(path)):
+        return False
+    latest = latest_release(built.path.parent)
     with open_subject(str(built.path), address_of(build.store), create=False) as subject:
-        return None if made and not subject.log.made(made) else _revision(build, subject, latest)
+        return not (latest and latest.manifest.review) or subject.log.made(latest.manifest.review)
 
 
-def _revision(build: Build, subject: Subject, latest: Release | None) -> Release:
-    """The options with which the latest release was revised hold on, so that nothing it left out comes back."""
-    release, plan, only_reviewed = subject.base, last_plan(subject.log, subject.base.built), False
-    if made := latest and latest.manifest.review:
-        plan = plan.model_copy(update={"reviewers": min(plan.reviewers, made.results["votes_needed"])})
-        only_reviewed = made.base == release.built and bool(made.counts.get("left_out"))
+@stage("questions", name=STAGE)
+def review(run: StageRun, built: Release) -> Release:
+    """Return the build's revision, or the build itself if no decision bears on it.
 
-    def run() -> Done:
-        nonlocal release
+    The options with which the latest release was revised still hold, so that nothing it left out comes back.
+    """
+    latest, only_reviewed = latest_release(built.path.parent), False
+    with open_subject(str(built.path), address_of(run.build.store), create=False) as subject:
+        plan = last_plan(subject.log, built.built)
+        if made := latest and latest.manifest.review:
+            plan = plan.model_copy(update={"reviewers": min(plan.reviewers, made.results["votes_needed"])})
+            only_reviewed = made.base == built.built and bool(made.counts.get("left_out"))
         revised = apply_decisions(subject, plan, only_reviewed=only_reviewed)
-        release, lost = revised.release, DiskList(reject for reject in revised.rejects if reject.whole)
-        kept = release.manifest.counts["questions"]
-        return Done(StageReport(STAGE, "questions", kept, (kept + len(lost)) * revised.existed), rejects=lost)
+        for reject in (reject for reject in revised.rejects if reject.whole):
+            run.reject(reject)
+    run.report.kept, run.reused = revised.release.manifest.counts["questions"], revised.existed
+    return revised.release
 
-    build.step(STAGE, run)
-    return release
+
+def final_release(built: Release, reviewed: Release | None) -> Release:
+    """Return the release that a build ends with. If the reviews are lost, the revision that they once made stands."""
+    latest = latest_release(built.path.parent)
+    return reviewed or (latest if latest and latest.built == built.manifest.version else built)

@@ -3,59 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+from vqaforge.core.document import Article
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.table import Table
 from vqaforge.proof.data import LETTERS
 from vqaforge.questions.finish import Finished
-from vqaforge.release.manifest import content_hash
+from vqaforge.questions.pairs import Pair
+from vqaforge.release.figures import Gallery
 from vqaforge.release.question import EvidenceRef
 from vqaforge.store.blobs import Blobs
 from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage
-from vqaforge.tasks.shared.artifacts import inline, post, preview
-from vqaforge.tasks.wiki.confirm import CONFIRM
-from vqaforge.tasks.wiki.extract import EXTRACT
-from vqaforge.tasks.wiki.recognise import RECOGNISE
-from vqaforge.tasks.wiki.render import RENDER
-from vqaforge.tasks.wiki.shortlist import SHORTLIST
-from vqaforge.tasks.wiki.snapshot import finished_by
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.shared.artifacts import Pages, inline, preview, show
+from vqaforge.tasks.wiki.select import Choices, chosen_among
 
 _ARTICLES = 8  # shown in each sample
 _ROWS = 6
-
-
-def show(build: Build, chosen: set[str]) -> None:
-    """Post the funnel, the reject reasons, and samples of what the stages made."""
-    build.tasks.show(lambda: _post(build, chosen))
-
-
-def _post(build: Build, chosen: set[str]) -> None:
-    def sample(stage: Stage[Any]) -> list[str]:
-        # Articles that gave questions make the best examples of every stage.
-        reached = build.done[stage.name].articles
-        return [*islice(build.done[RENDER.name].articles or reached, _ARTICLES)]
-
-    last, blobs = finished_by(build), Blobs(build.store)
-    articles = [*islice(build.done[last.name].articles, _ARTICLES)]
-    finished = [one for many in build.load(last, articles) for one in many if content_hash(one.question) in chosen]
-    by_skill = {(one.question.skill, one.question.check): one for one in finished}
-    charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
-    pages = {
-        "tables": [_table(a.document.title, a.sources[0]) for a in build.load(EXTRACT, sample(EXTRACT)[:4])],
-        "figures": _figures(build),
-        "snapshots": [_snapshot(one, blobs) for one in islice(by_skill.values(), 3) if one.question.snapshot],
-        "pairs": _pairs(build, sample(SHORTLIST)),
-        "charts": [
-            f"### {escape(source.label)}\n\n{_picture(one, source, blobs)}" for one, source in islice(charts, 6)
-        ],
-        "questions": [_question(one, blobs) for one in islice(reversed(by_skill.values()), 10)],
-    }
-    post(build, {key: (_DESCRIPTIONS[key], parts) for key, parts in pages.items()})
-
-
 _DESCRIPTIONS = {
     "tables": "Sample tables, as typed grids",
     "figures": "Samples of the articles' own charts and data maps",
@@ -66,19 +32,52 @@ _DESCRIPTIONS = {
 }
 
 
+def show_samples(
+    build: Build,
+    articles: Output[Article],
+    galleries: Output[Gallery],
+    pairs: Output[list[Pair]],
+    questions: Output[list[Finished]],
+    choices: Output[Choices],
+) -> None:
+    """Post the funnel, the reject reasons, and samples of what the stages made."""
+
+    def sample(output: Output[Any]) -> list[str]:
+        # Articles that gave questions make the best examples of every stage.
+        return [*islice(questions if questions.documents else output, _ARTICLES)]
+
+    def pages() -> Pages:
+        blobs, keys = Blobs(build.store), [*islice((key for key in questions if key in choices), _ARTICLES)]
+        finished = [*chain.from_iterable(map(chosen_among, questions.load(keys), choices.load(keys)))]
+        by_skill = {(one.question.skill, one.question.check): one for one in finished}
+        charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
+        samples = {
+            "tables": [_table(one.document.title, one.sources[0]) for one in articles.load(sample(articles)[:4])],
+            "figures": _figures(galleries, blobs),
+            "snapshots": [_snapshot(one, blobs) for one in islice(by_skill.values(), 3) if one.question.snapshot],
+            "pairs": _pairs(pairs, sample(pairs)),
+            "charts": [
+                f"### {escape(source.label)}\n\n{_picture(one, source, blobs)}" for one, source in islice(charts, 6)
+            ],
+            "questions": [_question(one, blobs) for one in islice(reversed(by_skill.values()), 10)],
+        }
+        return {key: (_DESCRIPTIONS[key], parts) for key, parts in samples.items()}
+
+    show(build, pages)
+
+
 def _table(title: str, grid: Table) -> str:
     header = [f"{escape(column.name)} ({column.type}, {column.role})" for column in grid.columns[:8]]
     rows = ([escape("" if cell.value is None else cell.value)[:120] for cell in row[:8]] for row in grid.rows[:_ROWS])
     return f"### {escape(' › '.join(filter(None, (title, *grid.section, grid.caption))))}\n\n{table(header, rows)}"
 
 
-def _figures(build: Build) -> list[str]:
+def _figures(galleries: Output[Gallery], blobs: Blobs) -> list[str]:
     parts = []
-    stage = build.last(RECOGNISE, CONFIRM)
-    for gallery in build.load(stage, [*islice(build.done[stage.name].articles, _ARTICLES)]):
+    for gallery in galleries.load(islice(galleries, _ARTICLES)):
         for figure in gallery.figures[:2]:
             heading = escape(f"{figure.document.title}: {figure.name or 'numbers in the page'} ({figure.kind})")
-            picture = preview(Blobs(build.store).get(gallery.files[figure.file])) if figure.file else ""
+            picture = preview(blobs.get(gallery.files[figure.file])) if figure.file else ""
             words = map(escape, (figure.caption or "", figure.description or "", f"Licence: {figure.license}"))
             parts.append("\n\n".join([f"### {heading}", picture, *words]))
     return parts
@@ -92,16 +91,14 @@ def _snapshot(finished: Finished, blobs: Blobs) -> str:
     return "\n\n".join([f"### {question.id}", escape(question.question), *pictures])
 
 
-def _pairs(build: Build, articles: list[str]) -> list[str]:
-    refs = build.done[SHORTLIST.name].articles
+def _pairs(pairs: Output[list[Pair]], keys: list[str]) -> list[str]:
     rows = [
-        tuple(
-            map(
-                escape, (refs[article].article, *pair.descriptions, pair.link, "" if pair.score is None else pair.score)
-            )
-        )
-        for article, pairs in zip(articles, build.load(SHORTLIST, articles), strict=True)
-        for pair in pairs[:2]
+        [
+            escape(cell)
+            for cell in (pairs.title(key), *pair.descriptions, pair.link, "" if pair.score is None else pair.score)
+        ]
+        for key, some in zip(keys, pairs.load(keys), strict=True)
+        for pair in some[:2]
     ]
     return [table(("Article", "First source", "Second source", "Tied by", "Score"), rows)] if rows else []
 

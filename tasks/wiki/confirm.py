@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from vqaforge.questions.written.describe import confirm_figure
 from vqaforge.release.figures import Gallery
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.classify import CLASSIFY
-from vqaforge.tasks.wiki.guess import GUESS
-from vqaforge.tasks.wiki.recognise import RECOGNISE
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+
+
+@stage("images")
+def confirm(run: StageRun, galleries: Output[Gallery], among: Output[Any]) -> Output[Gallery]:
+    return run.map(_confirm, galleries, among=among, prompts=["confirm_chart"], shard_size=None)
 
 
 def _confirm(work: Work, gallery: Gallery) -> Gallery | None:
@@ -19,27 +23,8 @@ def _confirm(work: Work, gallery: Gallery) -> Gallery | None:
         for at, figure in enumerate(gallery.figures)
         if figure.name and figure.file
     }
-    confirmed = work.each(jobs, lambda at: f"image {gallery.figures[at].name}")
+    confirmed = work.ask_each(jobs, lambda at: f"image {gallery.figures[at].name}")
     figures = [confirmed.get(at, one) for at, one in enumerate(gallery.figures) if at in confirmed or at not in jobs]
     work.kept = len(figures)
     files = {path: gallery.files[path] for figure in figures for path in (figure.file, figure.data) if path}
     return Gallery(figures, files) if figures else None
-
-
-CONFIRM = Stage(
-    "confirm",
-    "images",
-    Gallery,
-    _confirm,
-    (RECOGNISE,),
-    among=(CLASSIFY, GUESS),
-    prompts=("confirm_chart",),
-    code=("questions/written", "figures/record.py"),
-    light=True,
-)
-
-
-def confirm(build: Build) -> None:
-    """Only where a writer can ask about pictures."""
-    if build.recipe.confirms:
-        build.run(CONFIRM)

@@ -1,49 +1,57 @@
-"""The download stage: a legible picture of each figure, with its author and licence."""
+"""The download and assets stages, which fetch images with their authors and licences.
+
+Both run in the flow's own process, so that one client keeps to the wiki's rate limit.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
+from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import AGAIN, Stage, Work
-from vqaforge.tasks.wiki.figures import FIGURES
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.wiki.figures.candidates import Candidates
-from vqaforge.wiki.figures.download import PASSING, Downloader
+from vqaforge.wiki.figures.download import PASSING, Downloader, Held, Need
 from vqaforge.wiki.online import Services
+from vqaforge.wiki.pages.pictures import pictures_in
 
-T = TypeVar("T")
-DOWNLOAD = Stage(
-    "download",
-    "images",
-    Candidates,
-    needs=(FIGURES,),
-    settings=lambda recipe: (recipe.figures.classifier, recipe.figures.non_free),
-    code=("figures", "sources", "pages"),
-)
+_USUAL_WIDTH = 250  # of an image whose width the page does not state
 
 
-def run_online(build: Build, stage: Stage[T], run: Callable[..., T | None]) -> None:
-    """Run a stage in the flow's own process, so that one client keeps to the wiki's rate limit.
+@stage("images")
+def download(run: StageRun, candidates: Output[Candidates], services: Services) -> Output[Candidates, int]:
+    """Get a legible picture of each figure. An article's summary is its number of pictures."""
+    settings = run.recipe.figures.classifier, *_settings(run, services)
+    found = run.map(partial(_download, services), candidates, settings=settings, summary=_pictures, local=True)
+    _note_failures(run)
+    if failed := run.report.reasons[PASSING]:
+        run.build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
+    return found
 
-    `run` takes the run's `Services` before its `Work`.
-    """
-    online = build.services.online
-    build.run(replace(stage, run=partial(run, build.services)), [bool(online.contact), online.api], here=True)
-    done = build.done[stage.name]
-    if not done.report.reasons[PASSING] and any(ref.key.startswith(AGAIN) for ref in done.results):
-        build.go_without("the credits or the larger copies of some images", "A download failed.")
+
+@stage("images")
+def assets(run: StageRun, pages: Output[Page], among: Output[Any], services: Services) -> Output[dict[str, Held]]:
+    """Gather every image of the articles that get snapshots: from the input or, with a contact, from the wiki."""
+    held = run.map(partial(_assets, services), pages, among=among, settings=_settings(run, services), local=True)
+    _note_failures(run)
+    return held
 
 
-def download(build: Build) -> None:
-    """Download, and say how much failed for now."""
-    run_online(build, DOWNLOAD, _download)
-    if failed := build.done[DOWNLOAD.name].report.reasons[PASSING]:
-        build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
+def _settings(run: StageRun, services: Services) -> tuple[object, ...]:
+    return run.recipe.figures.non_free, bool(services.online.contact), services.online.api
+
+
+def _note_failures(run: StageRun) -> None:
+    if run.must_retry and not run.report.reasons[PASSING]:
+        run.build.go_without("the credits or the larger copies of some images", "A download failed.")
+
+
+def _pictures(found: Candidates) -> int:
+    return len(found.figures)
 
 
 def _download(services: Services, work: Work, found: Candidates) -> Candidates | None:
@@ -56,6 +64,27 @@ def _download(services: Services, work: Work, found: Candidates) -> Candidates |
     if services.wikis:
         downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
         found = downloader.complete(found, width_of, work.reject)
-        work.again = downloader.failed or services.wikis.unanswered
+        work.retry = downloader.failed or services.wikis.unanswered
     work.kept = len(found)
     return found or None
+
+
+def _assets(services: Services, work: Work, page: Page) -> dict[str, Held] | None:
+    needs = [
+        Need(picture, blob := page.images.get(key), None if blob else picture.width or _USUAL_WIDTH)
+        for key, picture in pictures_in(page.html).items()
+    ]
+    skipped = Rejected("image-skipped", "it is not in the input, so the snapshot has a blank in its place")
+    results = [Held(need.picture.name, need.blob) if need.blob else skipped for need in needs]
+    if services.wikis:
+        downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
+        results = downloader.obtain(page.document, needs)
+        work.retry = downloader.failed or services.wikis.unanswered
+    held = {}
+    for need, result in zip(needs, results, strict=True):
+        if isinstance(result, Rejected):
+            work.reject(f"image {need.picture.name}", result)
+        else:
+            held[need.picture.key] = result
+    work.kept = len(held)
+    return held or None

@@ -3,40 +3,30 @@
 from __future__ import annotations
 
 from dataclasses import replace
-
-from pydantic import TypeAdapter
+from functools import partial
 
 from vqaforge.core.document import Article, Document, Page
 from vqaforge.core.errors import Rejected
-from vqaforge.recipe import Recipe
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.read import READ
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.wiki.pages.extract import extract_article
 
-IDENTITY = TypeAdapter(Document)  # the stage's note on an article
+
+@stage("articles")
+def extract(run: StageRun, pages: Output[Page]) -> Output[Article, Document]:
+    # With a model, a picture can be a question's other source.
+    fewest = min(2, run.recipe.read.min_tables) if run.recipe.writes else 2
+    return run.map(partial(_extract, fewest=fewest), pages, summary=_identity)
 
 
-def _fewest(recipe: Recipe) -> int:
-    """With a model, a picture can be the other source."""
-    return min(2, recipe.read.min_tables) if recipe.writes else 2
-
-
-def _extract(work: Work, page: Page) -> Article:
+def _extract(work: Work, page: Page, *, fewest: int) -> Article:
     article = extract_article(page)
-    if len(article.sources) < _fewest(work.recipe):
+    if len(article.sources) < fewest:
         refused = "".join(f"; {section}: {reason}" for section, reason in article.refused)
         raise Rejected("too-few-tables", f"{len(article.sources)} of its tables hold data{refused}")
-    work.note = IDENTITY.dump_json(replace(article.document, categories=()), exclude_defaults=True).decode()
     return article
 
 
-EXTRACT = Stage(
-    "extract",
-    "articles",
-    Article,
-    _extract,
-    (READ,),
-    settings=_fewest,
-    code=("pages", "loose.py"),
-    packages=("selectolax", "babel"),
-)
+def _identity(article: Article) -> Document:
+    return replace(article.document, categories=())

@@ -1,84 +1,94 @@
-"""The filter stage: the judge's trials of each question. What it refuses is kept whole."""
+"""The stages that filter questions: the user's own, and the judge's trials. What the judge refuses is kept whole."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.written.filter import NO_SOURCE, rule
 from vqaforge.questions.written.judge import Hearing
+from vqaforge.recipe.sections import FilterSettings
 from vqaforge.release.question import DISAGREES, OBJECTS
-from vqaforge.store.cache import Ref, Reject
+from vqaforge.store.cache import Reject
 from vqaforge.store.scratch import DiskList
 from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.render import CANDIDATES, RENDER, offer
-from vqaforge.tasks.wiki.reword import REWORD
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.shared.user_filters import UserFilter
+from vqaforge.tasks.wiki.render import Questions, candidates
 
 _KNOWS_THEM = 4  # if it answers more than one in so many with no source
 _ENOUGH_TO_TELL = 20  # questions
 
 
-def _filter(work: Work, finished: list[Finished]) -> list[Finished] | None:
+@stage("questions", name="filter")
+def judge(run: StageRun, questions: Questions) -> Questions:
+    settings, model = run.recipe.filter, run.recipe.models.name_of("judge")
+    passed = run.map(
+        _judge,
+        questions,
+        settings=settings.model_dump(exclude={"max_missed"}),
+        prompts=["judge_enough", "judge_key"]
+        if settings.method == "paper"
+        else ["judge_answer", settings.shortcut_prompt],
+        summary=candidates,
+        check=partial(_check_judge, model, settings),
+        shard_size=None,
+    )
+    if settings.memory and (known := run.report.reasons[NO_SOURCE]) * _KNOWS_THEM > run.report.entered:
+        run.build.warn(
+            f"{model} answers {known:,} of {run.report.entered:,} questions with no source: it knows these articles.\n"
+            "Use newer articles. Where that does not matter, as in training data: --set filter.memory=false"
+        )
+    return passed
+
+
+def user_filter(build: Build, questions: Questions, chosen: UserFilter) -> Questions:
+    """Run one of the user's own filters, as a stage that is named after it."""
+    return stage("questions", chosen.stage)(_user_filter)(build, questions, chosen)
+
+
+def _user_filter(run: StageRun, questions: Questions, chosen: UserFilter) -> Questions:
+    return run.map(partial(_apply, chosen), questions, settings=chosen.version, summary=candidates, shard_size=None)
+
+
+def _apply(chosen: UserFilter, work: Work, finished: list[Finished]) -> list[Finished] | None:
+    passed = []
+    for one in finished:
+        if refusal := chosen.refusal(one.question, partial(one.content, blobs=work.blobs)):
+            work.reject(one.question.part, refusal)
+        else:
+            passed.append(one)
+    work.kept = len(passed)
+    return passed or None
+
+
+def _judge(work: Work, finished: list[Finished]) -> list[Finished] | None:
     hearings = (Hearing(one, work.asker, work.prompts, work.blobs) for one in finished)
     jobs = {at: partial(rule, hearing, work.recipe.filter) for at, hearing in enumerate(hearings)}
     passed = []
-    for one, refusal in work.each(jobs, lambda at: finished[at].question.part).values():
+    for one, refusal in work.ask_each(jobs, lambda at: finished[at].question.part).values():
         if refusal:
             files = one.blobs | {path: work.blobs.put(content) for path, content in one.files.items()}
             work.reject(one.question.part, refusal, json.dumps([one.question.model_dump_json(), files]))
         else:
             passed.append(one)
-    return offer(work, passed)
+    work.kept = len(passed)
+    return passed or None
 
 
-FILTER = Stage(
-    "filter",
-    "questions",
-    list[Finished],
-    _filter,
-    settings=lambda recipe: recipe.filter.model_dump(exclude={"max_missed"}),
-    code=("questions", "store/manifest.py"),
-    packages=("nh3",),
-    light=True,
-)
-
-
-def offered_by(build: Build) -> Stage[list[Finished]]:
-    """The stage among whose questions the release is chosen."""
-    return build.last(RENDER, FILTER)
-
-
-def filter_questions(build: Build) -> None:
-    """Stops after a few articles if the judge does no better than a guess, since it would pass questions by luck."""
-
-    settings, judge = build.recipe.filter, build.recipe.models.name_of("judge")
-
-    def watch(results: Iterable[Ref], rejects: DiskList[Reject]) -> None:
-        kept = [one for ref in results if ref.kept for one in CANDIDATES.validate_json(ref.note)]
-        heard, missed = len(rejects) + len(kept), sum(one.reason in (DISAGREES, OBJECTS) for one in rejects)
-        if any(one.ending is None for one in kept):  # these rest on the judge alone, so its other misses matter too
-            missed += sum(one.missed for one in kept)
-        if heard >= _ENOUGH_TO_TELL and missed > settings.max_missed * heard:
-            way = "writing.judged=false" if settings.keep_missed else "filter.keep_missed=true"
-            raise VqaforgeError(
-                f"The judge, {judge}, misses or faults {missed:,} of {heard:,} questions, as a guess would.",
-                f"Choose a stronger --judge, or rely on the proofs: --set {way}\n"
-                "If the questions are at fault, not the judge, go on with --set filter.max_missed=1",
-            )
-
-    if build.recipe.filters:
-        prompts = (
-            ("judge_enough", "judge_key") if settings.method == "paper" else ("judge_answer", settings.shortcut_prompt)
+def _check_judge(model: str, settings: FilterSettings, passed: Questions, rejects: DiskList[Reject]) -> None:
+    """Stop the build if the judge does no better than a guess, since it would pass questions by luck."""
+    kept = [one for _, some in passed.summaries() for one in some]
+    heard, missed = len(rejects) + len(kept), sum(one.reason in (DISAGREES, OBJECTS) for one in rejects)
+    if any(one.ending is None for one in kept):  # these rest on the judge alone, so its other misses matter too
+        missed += sum(one.missed for one in kept)
+    if heard >= _ENOUGH_TO_TELL and missed > settings.max_missed * heard:
+        way = "writing.judged=false" if settings.keep_missed else "filter.keep_missed=true"
+        raise VqaforgeError(
+            f"The judge, {model}, misses or faults {missed:,} of {heard:,} questions, as a guess would.",
+            f"Choose a stronger --judge, or rely on the proofs: --set {way}\n"
+            "If the questions are at fault, not the judge, go on with --set filter.max_missed=1",
         )
-        build.run(replace(FILTER, needs=(build.last(RENDER, REWORD),), prompts=prompts), watch=watch)
-        report = build.done[FILTER.name].report
-        if settings.memory and (known := report.reasons[NO_SOURCE]) * _KNOWS_THEM > report.entered:
-            build.warn(
-                f"{judge} answers {known:,} of {report.entered:,} questions with no source: it knows these articles.\n"
-                "Use newer articles. Where that does not matter, as in training data: --set filter.memory=false"
-            )

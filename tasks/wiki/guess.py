@@ -3,44 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import astuple
+from functools import partial
 
 from vqaforge.core.document import Subject
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.written.describe import names_a_chart
 from vqaforge.release.figures import Gallery
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.classify import CLASSIFY, subject_note
-from vqaforge.tasks.wiki.recognise import RECOGNISE
+from vqaforge.tasks.engine.output import Maybe, Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
 
 
-def _guess(work: Work, subject: Subject, gallery: Gallery | None) -> bool:
+@stage("articles")
+def guess(run: StageRun, subjects: Output[Subject, Subject], galleries: Output[Gallery]) -> Output[bool]:
+    """A subtopic is large if it has at least the mean number of articles."""
+    sizes, everywhere = Counter(subject for _, subject in subjects.summaries()), run.recipe.figures.guess == "all"
+    large = sorted(
+        (one for one, size in sizes.items() if everywhere or size * len(sizes) >= sizes.total()), key=astuple
+    )
+    return run.map(partial(_guess, large=large), subjects, Maybe(galleries), prompts=["guess_chart"], shard_size=None)
+
+
+def _guess(work: Work, subject: Subject, gallery: Gallery | None, *, large: list[Subject]) -> bool:
     names = [figure.name for figure in (gallery.figures if gallery else ())]
     # A chart whose numbers are in the page has no file, and needs no guess.
-    if subject_note(subject) not in work.given or None in names:
+    if subject not in large or None in names:
         return True
-    if not names or not names_a_chart(work.article, list(map(str, names)), work.asker, work.prompts):
+    if not names or not names_a_chart(work.title, list(map(str, names)), work.asker, work.prompts):
         raise Rejected("no-chart-name", f"no chart is seen in its file names: {', '.join(map(str, names))}")
     return True
-
-
-GUESS = Stage(
-    "guess",
-    "articles",
-    bool,
-    _guess,
-    (CLASSIFY,),
-    wants=(RECOGNISE,),
-    prompts=("guess_chart",),
-    code=("questions/written",),
-    light=True,
-)
-
-
-def guess(build: Build) -> None:
-    """The largest subtopics are those with at least the mean number of articles."""
-    if (scope := build.recipe.figures.guess) != "none" and build.recipe.has("describer"):
-        sizes = Counter(ref.note for ref in build.done[CLASSIFY.name].articles.values())
-        build.run(
-            GUESS, sorted(name for name, size in sizes.items() if scope == "all" or size * len(sizes) >= sizes.total())
-        )

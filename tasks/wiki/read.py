@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
+from typing import NamedTuple
 
 from vqaforge.core.digest import digest, digest_bytes, digest_file
 from vqaforge.core.document import Page
@@ -16,112 +16,110 @@ from vqaforge.release.question import Credit
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
 from vqaforge.store.scratch import DiskDict, DiskList
-from vqaforge.tasks.engine.build import Build, Done
-from vqaforge.tasks.engine.progress import StageReport
-from vqaforge.tasks.engine.stage import Stage
+from vqaforge.tasks.engine.output import Output, decode, encode
+from vqaforge.tasks.engine.stage import OnReject, StageRun, stage
 from vqaforge.wiki.live.targets import permalink
+from vqaforge.wiki.online import Services
 from vqaforge.wiki.pages.extract import count_sources
 from vqaforge.wiki.sources.assets import OpenImage, with_images
 from vqaforge.wiki.sources.dates import why_too_old
 from vqaforge.wiki.sources.inputs import Inputs
-from vqaforge.wiki.sources.read import Entry, read_pages
+from vqaforge.wiki.sources.read import read_pages
 from vqaforge.wiki.sources.zim import parts_of
 
-READ = Stage(
-    "read",
-    "articles",
-    Page,
-    settings=lambda recipe: (recipe.read.min_tables, recipe.read.language, str(recipe.read.revised_after)),
-    code=("sources", "pages"),
-)
 _PACK_PAGES = 48
 _PACK_BYTES = 32 * 2**20
 _PACK_REJECTS = 10_000
 
 
-def read(build: Build, inputs: Inputs, limit: int | None) -> Origins:
-    """Stream the sources into the store, up to `limit` articles with enough tables. Returns what was read."""
-    reader = _Reader(build, limit)
-    build.step(READ.name, lambda: reader.read(inputs))
-    return Origins(tuple(reader.inputs), tuple(inputs.named), tuple(reader.revisions), limit)
+class PageSummary(NamedTuple):
+    """What tells the revisions of one page from other pages."""
+
+    by_title: str
+    by_page_id: str
+    revision: tuple[int, str]  # its number and its day
+    whole: bool  # False if the dump keeps only the article's tables
+
+
+@stage("articles")
+def read(
+    run: StageRun, inputs: Inputs, services: Services, limit: int | None
+) -> tuple[Output[Page, PageSummary], Origins]:
+    """Stream up to `limit` articles with enough tables into the store. Return them, and a record of what was read."""
+    reader = _Reader(run, limit)
+    results = reader.read(inputs, services)
+    titled = _newest((ref for ref in results if ref.digest), lambda page: page.by_title, run.reject)
+    pages = DiskDict((ref.key, ref) for ref in _newest(titled, lambda page: page.by_page_id, run.reject))
+    run.count(
+        results, kept=len(pages), cached=sum(ref.kept + ref.rejected for ref in results if ref.key not in reader.new)
+    )
+    origins = Origins(tuple(reader.inputs), tuple(inputs.named), tuple(reader.revisions), limit)
+    return Output(pages, run.build.cache, Page, PageSummary), origins
 
 
 class _Reader:
-    """A page is cached by its content. So is a whole file's list of pages, so that a known file is not unpacked."""
+    """Caches each page by its content, and each file's list of pages, so that a known file is not unpacked again."""
 
-    def __init__(self, build: Build, limit: int | None) -> None:
+    def __init__(self, run: StageRun, limit: int | None) -> None:
         self.inputs: list[Input] = []
         self.revisions: list[str] = []
-        self._build, self._limit = build, limit
-        self._folder = READ.folder(build.recipe)
-        self._known, self._new = DiskDict[Ref](), DiskDict[bool]()
+        self.new = DiskDict[bool]()  # the keys of the results that were not in the cache
+        self._run, self._settings, self._limit = run, run.recipe.read, limit
+        self._folder = run.folder(self._settings.model_dump(exclude={"category_depth"}))
+        self._known = run.build.index(self._folder)
         self._pending: dict[str, Result] = {}
         self._pending_bytes = self._pages = self._records = 0
 
-    def read(self, inputs: Inputs) -> Done:
-        self._known = self._build.index(self._folder)
+    def read(self, inputs: Inputs, services: Services) -> DiskList[Ref]:
         keys = DiskList[str]()
         for path in inputs.files:
             if self._pages != self._limit:
                 keys.extend(self._read_file(path))
         if inputs.targets and self._pages != self._limit:
-            keys.extend(self._fetch(inputs))
+            for path in inputs.lists:
+                self._note_input(path, whole=True)
+            keys.extend(self._stream(services.pages(inputs.targets)))
         self._flush()
-        done = Done(StageReport(READ.name, READ.unit, 0, 0), results=DiskList(self._known[key] for key in keys))
-        titled = _newest((ref for ref in done.results if ref.digest), "title", done.rejects.append)
-        done.articles.update((ref.key, ref) for ref in _newest(titled, "page", done.rejects.append))
-        done.report.kept = len(done.articles)
-        done.report.cached = sum(ref.kept + ref.rejected for ref in done.results if ref.key not in self._new)
-        return done
+        return DiskList(self._known[key] for key in keys)
 
     def _read_file(self, path: Path) -> list[str]:
         checksums = [self._note_input(part, whole=not self._limit) for part in parts_of(path)]
         listing = digest("file", checksums, path.name)[:32]
-        keys: list[str] = json.loads(self._known[listing].note) if listing in self._known else []
+        keys: list[str] = decode(list[str], self._known[listing].summary) if listing in self._known else []
         if keys and all(key in self._known for key in keys):
             return [*keys, listing]
         before = self._records
-        keys = self._stream(read_pages(path, self._build.recipe.read.language, self._attach))
+        keys = self._stream(read_pages(path, self._settings.language, self._attach))
         # A single page is soon read again, and the images beside it are no part of its checksum.
         if all(checksums) and self._records > before + 1:
-            keys.append(self._add(Result(listing, "", note=json.dumps(keys))))
+            keys.append(self._add(Result(listing, "", summary=encode(list[str], keys).decode())))
         return keys
-
-    def _fetch(self, inputs: Inputs) -> list[str]:
-        for path in inputs.lists:
-            self._note_input(path, whole=True)
-        return self._stream(self._build.services.pages(inputs.targets))
 
     def _note_input(self, path: Path, *, whole: bool) -> str | None:
         checksum = digest_file(path) if whole else None
         self.inputs.append(Input(name=printable_name(path), bytes=path.stat().st_size, sha256=checksum))
         return checksum
 
-    def _is_wanted(self, page: Page) -> bool:
-        settings = self._build.recipe.read
-        return not why_too_old(page.document, settings.revised_after) and count_sources(page) >= settings.min_tables
+    def _why_unwanted(self, page: Page) -> Rejected | None:
+        if old := why_too_old(page.document, self._settings.revised_after):
+            return old
+        if (tables := count_sources(page)) < self._settings.min_tables:
+            return Rejected("too-few-tables", f"it has {tables}, and read.min_tables is {self._settings.min_tables}")
+        return None
 
     def _attach(self, page: Page, open_image: OpenImage) -> Page:
-        return with_images(page, open_image, Blobs(self._build.store).put) if self._is_wanted(page) else page
+        return page if self._why_unwanted(page) else with_images(page, open_image, Blobs(self._run.build.store).put)
 
-    def _stream(self, entries: Iterable[Entry]) -> list[str]:
-        settings = self._build.recipe.read
+    def _stream(self, entries: Iterable[tuple[str, Page | Rejected]]) -> list[str]:
         keys: list[str] = []
         rejects: list[Reject] = []
         for place, page in entries:
             self._records += 1
-            self._build.progress.advanced(READ.name, self._records, None)
+            self._run.build.progress.advanced(self._run.name, self._records, None)
             if isinstance(page, Rejected):
                 rejects.append(Reject(place, page.reason, page.detail))
-            elif old := why_too_old(page.document, settings.revised_after):
-                rejects.append(Reject(page.document.title, old.reason, old.detail, page.document.title))
-            elif (tables := count_sources(page)) < settings.min_tables:
-                title = page.document.title
-                rejects.append(
-                    Reject(
-                        title, "too-few-tables", f"it has {tables}, and read.min_tables is {settings.min_tables}", title
-                    )
-                )
+            elif why := self._why_unwanted(page):
+                rejects.append(Reject(page.document.title, why.reason, why.detail, page.document.title))
             else:
                 keys.append(self._add_page(page))
                 if self._pages == self._limit:
@@ -142,10 +140,10 @@ class _Reader:
         # Two saved pages with one title and no address may well be two articles.
         title = document.key if document.url or document.revision else key
         page_id = f"{document.language}:{Credit.of(document).identity}" if document.page_id else title
-        note = json.dumps(
-            {"title": title, "page": page_id, "revision": [document.revision or 0, document.revised or ""]}
+        summary = encode(
+            PageSummary, PageSummary(title, page_id, (document.revision or 0, document.revised or ""), page.whole)
         )
-        return self._add(Result(key, document.title, READ.encode(page), 1, note=note))
+        return self._add(Result(key, document.title, encode(Page, page), 1, summary=summary.decode()))
 
     def _add(self, result: Result) -> str:
         if result.key not in self._known:
@@ -157,21 +155,21 @@ class _Reader:
 
     def _flush(self) -> None:
         if self._pending:
-            for ref in self._build.cache.write(self._folder, list(self._pending.values())):
-                self._known[ref.key], self._new[ref.key] = ref, True
+            for ref in self._run.build.cache.write(self._folder, list(self._pending.values())):
+                self._known[ref.key], self.new[ref.key] = ref, True
         self._pending, self._pending_bytes = {}, 0
 
 
-def _newest(results: Iterable[Ref], by: str, on_repeat: Callable[[Reject], None]) -> Iterator[Ref]:
-    """Dumps repeat pages, and pages are renamed. Of those with one `title`, or one `page`, keep the latest revision."""
-    best = DiskDict[tuple[list[int | str], str, Ref]]()
+def _newest(results: Iterable[Ref], identity: Callable[[PageSummary], str], on_repeat: OnReject) -> Iterator[Ref]:
+    """Keep the latest revision of the pages with one identity, since dumps repeat pages and pages are renamed."""
+    best = DiskDict[tuple[tuple[int, str], str, Ref]]()
     for ref in results:
-        note = json.loads(ref.note)
-        newer = note["revision"], ref.key, ref
-        if earlier := best.get(note[by]):
+        page: PageSummary = decode(PageSummary, ref.summary)
+        newer = page.revision, ref.key, ref
+        if earlier := best.get(identity(page)):
             older, newer = sorted((earlier, newer))
-            title, kept = older[-1].article, newer[-1].article
+            title, kept = older[-1].title, newer[-1].title
             detail = "only its latest revision is read" + f", under the title {kept}" * (kept != title)
             on_repeat(Reject(title, "repeated-page", detail, title))
-        best[note[by]] = newer
+        best[identity(page)] = newer
     return (ref for *_, ref in best.values())

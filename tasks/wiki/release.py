@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,15 +11,13 @@ from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import Finished
 from vqaforge.release.figures import Gallery
 from vqaforge.release.manifest import Origins, content_hash, version_of
-from vqaforge.store.cache import Ref
-from vqaforge.store.scratch import DiskDict
+from vqaforge.release.reading import Release
+from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.progress import Built
-from vqaforge.tasks.shared.release import kept_none, publish_build
-from vqaforge.tasks.wiki.classify import CLASSIFY
-from vqaforge.tasks.wiki.confirm import CONFIRM
-from vqaforge.tasks.wiki.recognise import RECOGNISE
-from vqaforge.tasks.wiki.snapshot import finished_by
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.shared.release import kept_none, write_release
+from vqaforge.tasks.wiki.select import Choices, chosen_among
 
 _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
@@ -48,46 +46,49 @@ _REMEDIES = {
 }
 
 
+@stage("questions")
 def release(
-    build: Build, chosen: set[str], splits: Mapping[str, str], origins: Origins, models: dict[str, Any]
-) -> Built:
-    """Publish the chosen questions, or say which stage lost the last of them."""
-    if not chosen:
-        raise _nothing_left(build)
-    figures = [content_hash(figure) for gallery in _galleries(build) for figure in gallery.figures]
-    questions = [content_hash(one.question) for one in _questions(build, chosen, splits)]
-    contents = WikiContents(_questions(build, chosen, splits), _galleries(build), origins.revisions)
-    return publish_build(build, version_of([*questions, *figures]), contents, origins, models, len(chosen))
+    run: StageRun,
+    questions: Output[list[Finished]],
+    choices: Output[Choices],
+    galleries: Output[Gallery],
+    among: Output[Any],
+    origins: Origins,
+) -> Release:
+    """Write the chosen questions, or say which stage lost the last of them.
+
+    The release also holds the figures of every article `among` those that the recipe wants, with a question or not.
+    """
+
+    def released() -> Iterator[Finished]:
+        keys = DiskList(_by_title(questions, choices))
+        for finished, chosen in zip(questions.load(keys), choices.load(keys), strict=True):
+            for one in chosen_among(finished, chosen):
+                yield replace(one, question=one.question.model_copy(update={"split": chosen[one.question.id].split}))
+
+    def figures() -> Iterator[Gallery]:
+        return galleries.load(_by_title(galleries, among))
+
+    if not (hashes := [content_hash(one.question) for one in released()]):
+        raise _nothing_left(run.build)
+    run.report.kept = len(hashes)
+    run.build.models.setdefault("renderer", None)
+    version = version_of([*hashes, *(content_hash(figure) for gallery in figures() for figure in gallery.figures)])
+    return write_release(run, version, WikiContents(released(), figures(), origins.revisions), origins)
 
 
-def _questions(build: Build, chosen: set[str], splits: Mapping[str, str]) -> Iterator[Finished]:
-    stage, waiting = finished_by(build), set(chosen)
-    for finished in build.load(stage, _in_order(build.done[stage.name].articles)):
-        for one in finished:
-            if (content := content_hash(one.question)) in waiting:
-                waiting.remove(content)
-                yield replace(one, question=one.question.model_copy(update={"split": splits[one.question.id]}))
-
-
-def _galleries(build: Build) -> Iterator[Gallery]:
-    """Those of every article that the recipe wants, whether or not it gave a question."""
-    stage = build.last(RECOGNISE, CONFIRM)
-    articles = _in_order(build.done[stage.name].articles)
-    return build.load(stage, (article for article in articles if article in build.done[CLASSIFY.name].articles))
-
-
-def _in_order(articles: DiskDict[Ref]) -> Iterator[str]:
-    titled = DiskDict((f"{ref.article}\0{ref.digest}{key}", key) for key, ref in articles.items())
+def _by_title(output: Output[Any], among: Output[Any]) -> Iterator[str]:
+    titled = DiskDict((f"{ref.title}\0{ref.digest}{key}", key) for key, ref in output.refs.items() if key in among)
     return (key for _, key in titled.by_key())
 
 
 def _nothing_left(build: Build) -> VqaforgeError:
-    reports = [done.report for done in build.done.values() if done.report.unit != "images"]
+    reports = [report for report in build.reports if report.unit != "images"]
     # Rules and the writer work side by side, so the stage to blame is the last that had anything to lose.
     report = next((report for report in reversed(reports) if report.entered), reports[0])
     report = reports[reports.index(report) + 1] if report.kept else report
     error = kept_none(build, report, "questions", _REMEDIES, "Give more articles.")
-    if report.reasons and not build.recipe.writes and (figures := build.done[RECOGNISE.name].report.kept):
+    if report.reasons and not build.recipe.writes and (figures := build.accounts["recognise"].report.kept):
         more = f"The articles have {figures:,} charts and maps of their own: see `vqaforge figures` or `vqaforge ui`."
         return VqaforgeError(error.cause, f"{error.remedy}\n{more} With --model they get questions.")
     return error

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pydantic import TypeAdapter
-
 from vqaforge.core.document import Article, Subject
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.draft import Keyed, ProvedDraft
@@ -11,21 +9,45 @@ from vqaforge.questions.finish import Finished, finish
 from vqaforge.questions.select import Candidate
 from vqaforge.release.manifest import content_hash
 from vqaforge.release.question import ending_key, wording_key
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.classify import CLASSIFY
-from vqaforge.tasks.wiki.extract import EXTRACT
-from vqaforge.tasks.wiki.prove import PROVE, reject_draft
-from vqaforge.tasks.wiki.write import WRITE
+from vqaforge.tasks.engine.output import Maybe, Output, in_any
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.wiki.prove import reject_draft
 
-CANDIDATES = TypeAdapter(list[Candidate])  # the note on an article of this stage, and of the filter
+Questions = Output[list[Finished], list[Candidate]]
 
 
-def offer(work: Work, finished: list[Finished]) -> list[Finished] | None:
-    """A stage's result, with a note of all that selection needs to know of it."""
-    candidates = [
+@stage("questions")
+def render(
+    run: StageRun,
+    articles: Output[Article],
+    subjects: Output[Subject],
+    by_rule: Output[list[ProvedDraft]] | None,
+    by_model: Output[list[Keyed]] | None,
+) -> Questions:
+    inputs = articles, subjects, Maybe(by_rule), Maybe(by_model)
+    return run.map(_render, *inputs, among=in_any(by_rule, by_model), settings=run.recipe.splits, summary=candidates)
+
+
+def _render(
+    work: Work, article: Article, subject: Subject, by_rule: list[ProvedDraft] | None, by_model: list[Keyed] | None
+) -> list[Finished] | None:
+    finished = []
+    for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
+        try:
+            finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
+        except Rejected as rejected:
+            reject_draft(work, keyed, rejected)
+    work.kept = len(finished)
+    return finished or None
+
+
+def candidates(finished: list[Finished]) -> list[Candidate]:
+    """Summarise an article's questions by all that the select stage needs to know of them."""
+    return [
         Candidate(
             id=(question := one.question).id,
-            article=work.article,
+            article=question.document.title,
             part=question.part,
             wording=wording_key(question.question),
             content=content_hash(question),
@@ -39,31 +61,3 @@ def offer(work: Work, finished: list[Finished]) -> list[Finished] | None:
         )
         for one in finished
     ]
-    work.kept, work.note = len(finished), CANDIDATES.dump_json(candidates).decode()
-    return finished or None
-
-
-def _render(
-    work: Work, article: Article, subject: Subject, by_rule: list[ProvedDraft] | None, by_model: list[Keyed] | None
-) -> list[Finished] | None:
-    finished = []
-    for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
-        try:
-            finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
-        except Rejected as rejected:
-            reject_draft(work, keyed, rejected)
-    return offer(work, finished)
-
-
-RENDER = Stage(
-    "render",
-    "questions",
-    list[Finished],
-    _render,
-    (EXTRACT, CLASSIFY),
-    wants=(PROVE, WRITE),
-    needs_one=True,
-    settings=lambda recipe: recipe.splits.model_dump(),
-    code=("questions", "images", "pages", "splits/draw.py", "store/manifest.py"),
-    packages=("matplotlib", "pillow", "nh3", "lxml"),
-)

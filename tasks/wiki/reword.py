@@ -6,9 +6,14 @@ from functools import partial
 
 from vqaforge.questions.finish import Finished
 from vqaforge.questions.written.reword import reword as reword_question
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.render import RENDER
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.wiki.render import Questions, candidates
+
+
+@stage("questions")
+def reword(run: StageRun, questions: Questions) -> Questions:
+    return run.map(_reword, questions, prompts=["reword"], summary=candidates, shard_size=None)
 
 
 def _reword(work: Work, finished: list[Finished]) -> list[Finished]:
@@ -17,17 +22,6 @@ def _reword(work: Work, finished: list[Finished]) -> list[Finished]:
         for at, one in enumerate(finished)
         if not one.question.written_by
     }
-    reworded = work.each(jobs, lambda at: finished[at].question.part)
+    reworded = work.ask_each(jobs, lambda at: finished[at].question.part)
     work.kept = len(finished)
     return [reworded.get(at, one) for at, one in enumerate(finished)]
-
-
-REWORD = Stage(
-    "reword", "questions", list[Finished], _reword, (RENDER,), prompts=("reword",), code=("questions",), light=True
-)
-
-
-def reword(build: Build) -> None:
-    """If the recipe wants it."""
-    if build.recipe.writing.reword and build.recipe.has("writer"):
-        build.run(REWORD)

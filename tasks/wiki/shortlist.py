@@ -2,41 +2,32 @@
 
 from __future__ import annotations
 
-import json
+from functools import partial
+from typing import Any
 
+from vqaforge.core.document import Subject
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.shortlist import macro_mean, shortlist_pairs
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage, Work
-from vqaforge.tasks.wiki.classify import CLASSIFY
-from vqaforge.tasks.wiki.rank import RANK
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.shard import Work
+from vqaforge.tasks.engine.stage import StageRun, stage
 
 
-def _shortlist(work: Work, pairs: list[Pair]) -> list[Pair] | None:
-    settings = work.recipe.pairs
-    kept = shortlist_pairs(pairs, (work.given, settings.max_score), settings.per_article, work.reject)
+@stage("pairs")
+def shortlist(
+    run: StageRun, ranked: Output[list[Pair], list[float]], subjects: Output[Any, Subject]
+) -> Output[list[Pair]]:
+    """Keep each article's best pairs within the score band, whose low end may depend on every article."""
+    settings = run.recipe.pairs
+    if (floor := settings.min_score) == "mean":
+        floor = macro_mean(
+            (subjects.summary(key).topic, sum(scores), len(scores)) for key, scores in ranked.summaries() if scores
+        )
+    function = partial(_shortlist, band=(float(floor), settings.max_score), most=settings.per_article)
+    return run.map(function, ranked, shard_size=None)
+
+
+def _shortlist(work: Work, pairs: list[Pair], *, band: tuple[float, float], most: int) -> list[Pair] | None:
+    kept = shortlist_pairs(pairs, band, most, work.reject)
     work.kept = len(kept)
     return kept or None
-
-
-SHORTLIST = Stage(
-    "shortlist",
-    "pairs",
-    list[Pair],
-    _shortlist,
-    (RANK,),
-    settings=lambda recipe: (recipe.pairs.max_score, recipe.pairs.per_article),
-    code=("questions/shortlist.py",),
-    light=True,
-)
-
-
-def shortlist(build: Build) -> None:
-    """Keep each article's best pairs within the score band, whose low end may depend on every article."""
-    floor = build.recipe.pairs.min_score
-    if floor == "mean":
-        topics, ranked = build.done[CLASSIFY.name].articles, build.done[RANK.name].articles
-        floor = macro_mean(
-            (json.loads(topics[key].note)[0], json.loads(ref.note), ref.kept) for key, ref in ranked.items() if ref.note
-        )
-    build.run(SHORTLIST, floor)

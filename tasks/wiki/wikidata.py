@@ -4,33 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
-from vqaforge.recipe.taxonomy import Taxonomy
-from vqaforge.tasks.engine.build import Build
-from vqaforge.tasks.engine.stage import Stage
-from vqaforge.tasks.wiki.extract import EXTRACT, IDENTITY
+from vqaforge.core.document import Document
+from vqaforge.recipe.taxonomy import load_taxonomy
+from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.wiki.online import Services
 from vqaforge.wiki.wikidata.entities import classes_of
 
-WIKIDATA = Stage("wikidata", "articles", list[list[str]])
 _BATCH = 500
 
 
-def look_up_classes(build: Build, taxonomy: Taxonomy) -> None:
-    """Ask Wikidata, if there is one to ask. Its clients keep the answers."""
-    if build.services.has_wikidata:
-        build.step(WIKIDATA.name, lambda: build.record(WIKIDATA, _classes(build, taxonomy)))
-    if (wikis := build.services.wikis) and wikis.unanswered:
-        build.go_without("the classes of some articles", "A wiki did not answer.")
+@stage("articles")
+def wikidata(run: StageRun, articles: Output[Any, Document], services: Services) -> Output[list[list[str]]]:
+    """Look up each article's classes, and those above them. The Wikidata clients keep their answers in the store."""
+    found = _classes(run, articles, services)
+    classes = run.record(list[list[str]], ((key, articles.title(key), levels) for key, levels in found))
+    if services.wikis and services.wikis.unanswered:
+        run.build.go_without("the classes of some articles", "A wiki did not answer.")
+    return classes
 
 
-def _classes(build: Build, taxonomy: Taxonomy) -> Iterator[tuple[str, list[list[str]]]]:
-    articles = build.done[EXTRACT.name].articles
-    waiting, done = iter(articles.items()), 0
-    while batch := {key: IDENTITY.validate_json(ref.note) for key, ref in islice(waiting, _BATCH)}:
-        knows = {key: build.services.wikidata(document) for key, document in batch.items()}
-        for wikidata in dict.fromkeys(knows.values()):
-            keys = [key for key in batch if knows[key] is wikidata]
-            found = classes_of([batch[key] for key in keys], wikidata, taxonomy) if wikidata else [[] for _ in keys]
+def _classes(
+    run: StageRun, articles: Output[Any, Document], services: Services
+) -> Iterator[tuple[str, list[list[str]]]]:
+    taxonomy, waiting, done = load_taxonomy(run.recipe.topics.taxonomy), articles.summaries(), 0
+    while batch := dict(islice(waiting, _BATCH)):
+        clients = {key: services.wikidata(document) for key, document in batch.items()}
+        for client in dict.fromkeys(clients.values()):
+            keys = [key for key in batch if clients[key] is client]
+            found = classes_of([batch[key] for key in keys], client, taxonomy) if client else [[] for _ in keys]
             yield from zip(keys, found, strict=True)
         done += len(batch)
-        build.progress.advanced(WIKIDATA.name, done, len(articles))
+        run.build.progress.advanced(run.name, done, articles.documents)

@@ -2,122 +2,68 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+from inspect import Parameter, Signature
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from pydantic.fields import FieldInfo
 
 from vqaforge.cli import options
+from vqaforge.cli.progress import TerminalProgress
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.tasks.engine.progress import Built, Forecast
+from vqaforge.tasks.infographics.request import InfographicsRequest
+from vqaforge.tasks.shared.request import BuildRequest
+from vqaforge.tasks.wiki.request import WikiRequest
 
 app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
+# How the command line spells the fields of a request, where that is not plain from their names and types.
+_FLAGS = {"overrides": "--set", "filters": "--filter"}
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("sources", "overrides", "filters", "against"), list[str]),
+    **dict.fromkeys(("limit", "workers", "depth"), int),
+    **dict.fromkeys(("gate", "dry_run", "allow_private"), bool),
+    "budget": float,
+}
+_METAVARS = {
+    "store": "DIR|s3://…",
+    "recipe": "NAME|FILE",
+    "overrides": "KEY=VALUE",
+    "filters": "FILE:FUNCTION",
+    "ray": "ADDRESS",
+    "model": "NAME|local:ID",
+    "judge": "NAME",
+    "base_url": "URL",
+    "budget": "USD",
+    "batch": "[DIR]",
+    "api": "URL",
+    "revised_after": "DAY",
+    "wikidata": "FILE|URL|none",
+    "against": "RELEASE",
+}
 
 
-@app.command()
-def wiki(
-    sources: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SOURCE...", help="Dumps, saved pages, folders, titles, URLs, files of titles, or Category:Name."
-        ),
-    ],
-    store: options.Store = None,
-    name: options.Name = "wiki",
-    recipe: options.RecipeName = "default",
-    overrides: options.Overrides = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many articles with enough tables.")] = None,
-    workers: options.Workers = None,
-    ray: options.Ray = None,
-    gate: options.Gated = False,
-    contact: Annotated[
-        str | None,
-        typer.Option(
-            metavar="TEXT", envvar="VQAFORGE_CONTACT", help="Your e-mail address or web page. Needed to fetch anything."
-        ),
-    ] = None,
-    language: Annotated[str | None, typer.Option(help="The Wikipedia that titles are on: read.language.")] = None,
-    api: Annotated[str | None, typer.Option(metavar="URL", help="The api.php of another MediaWiki.")] = None,
-    depth: Annotated[int | None, typer.Option(min=0, help="Levels of subcategories: read.category_depth.")] = None,
-    revised_after: Annotated[
-        str | None, typer.Option(metavar="DAY", help="Only articles last revised after it: read.revised_after.")
-    ] = None,
-    wikidata: Annotated[
-        str | None,
-        typer.Option(metavar="FILE|URL|none", help="A dump or an API to take topics from. Default: the wiki's own."),
-    ] = None,
-    model: options.Model = None,
-    judge: options.Judge = None,
-    base_url: options.BaseUrl = None,
-    budget: options.Budget = None,
-    dry_run: options.DryRun = False,
-    batch: options.Batch = None,
-    as_json: options.Json = False,
-) -> None:
-    """Build a release of proved questions from Wikipedia articles."""
-    from vqaforge.cli.job import Job
-    from vqaforge.flows.request import Order, model_flags, recipe_of
-    from vqaforge.llm.spending import Spending
-    from vqaforge.store.disk import store_path
-    from vqaforge.tasks.shared.gate import Gate
-    from vqaforge.wiki.online import Online
+def run_build(request: BuildRequest, as_json: bool = False) -> Built | Forecast:
+    """Run a build with its progress in the terminal. If it ends early, say what it has cost."""
+    from vqaforge.cli.build_summary import print_report, print_spent
+    from vqaforge.flows.hosting.launch import run_flow
 
-    flags = {"read.language": language, "read.category_depth": depth, **model_flags(model, judge, base_url)}
-    settings = recipe_of(recipe, overrides, flags | {"read.revised_after": revised_after})
-    spending = Spending(budget, batch, dry_run)
-    order = Order(store_path(store), name, settings, spending, limit, workers, ray, Gate() if gate else None)
-    job = Job(order, store, as_json)
-    job.report(job.wiki(sources, Online(contact, api, wikidata)))
-
-
-@app.command()
-def infographics(
-    sources: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="SOURCE...", help="Folders, images, archives, lists of URLs, web pages or search:WORDS."
-        ),
-    ],
-    store: options.Store = None,
-    name: options.Name = "infographics",
-    recipe: options.RecipeName = "default",
-    overrides: options.Overrides = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Stop after collecting this many different files.")] = None,
-    workers: options.Workers = None,
-    ray: options.Ray = None,
-    gate: options.Gated = False,
-    contact: Annotated[
-        str | None,
-        typer.Option(
-            metavar="TEXT", envvar="VQAFORGE_CONTACT", help="Your e-mail address or web page. Wikimedia requires it."
-        ),
-    ] = None,
-    depth: Annotated[int | None, typer.Option(min=0, help="Links to follow within a site: collect.depth.")] = None,
-    allow_private: Annotated[
-        bool, typer.Option("--allow-private", help="Also fetch from this machine and its private network.")
-    ] = False,
-    against: Annotated[
-        list[str] | None, typer.Option(metavar="RELEASE", help="Leave out this release's images, and their copies.")
-    ] = None,
-    model: options.Model = None,
-    judge: options.Judge = None,
-    base_url: options.BaseUrl = None,
-    budget: options.Budget = None,
-    dry_run: options.DryRun = False,
-    batch: options.Batch = None,
-    as_json: options.Json = False,
-) -> None:
-    """Build a release of infographics with their OCR and, with --model, grounded questions."""
-    from vqaforge.cli.job import Job
-    from vqaforge.flows.request import Order, model_flags, recipe_of
-    from vqaforge.infographics.collect.access import Access
-    from vqaforge.llm.spending import Spending
-    from vqaforge.store.disk import store_path
-    from vqaforge.tasks.shared.gate import Gate
-
-    settings = recipe_of(recipe, overrides, {"collect.depth": depth, **model_flags(model, judge, base_url)})
-    spending = Spending(budget, batch, dry_run)
-    order = Order(store_path(store), name, settings, spending, limit, workers, ray, Gate() if gate else None)
-    job = Job(order, store, as_json)
-    job.report(job.infographics(sources, Access(contact, allow_private), against or ()))
+    request, progress = request.checked(), TerminalProgress()
+    try:
+        with progress.status:
+            request.reach(progress.doing)
+            outcome: Built | Forecast = run_flow(request.kind, request.store_path, progress, {"request": request})
+            return outcome
+    except VqaforgeError:
+        print_spent(progress.spent)
+        if as_json and progress.reports:
+            print_report(None, progress.reports, **({"spent": asdict(progress.spent)} if progress.spent.calls else {}))
+        raise
+    except KeyboardInterrupt:
+        print_spent(progress.spent)
+        raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
 
 
 def with_batch_value(arguments: list[str]) -> list[str]:
@@ -126,3 +72,44 @@ def with_batch_value(arguments: list[str]) -> list[str]:
         "--batch=" if argument == "--batch" and following.startswith("-") else argument
         for argument, following in pairwise([*arguments, "-"])
     ]
+
+
+def _add_command(kind: type[BuildRequest]) -> None:
+    """Give `build` a command whose options are the fields of a request."""
+
+    def command(as_json: bool, **given: Any) -> None:
+        from vqaforge.cli.build_summary import print_forecast, print_funnel, print_next_steps, print_report
+
+        request = kind.of({name: value for name, value in given.items() if value is not None}, _flag)
+        if isinstance(outcome := run_build(request, as_json), Forecast):
+            print_forecast(outcome, as_json)
+        elif as_json:
+            print_report(outcome, outcome.stages)
+        else:
+            print_funnel(outcome.stages)
+            print_next_steps(outcome, request.name, request.store)
+
+    parameters = [_parameter(name, field) for name, field in kind.model_fields.items()]
+    as_json = Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=options.Json)
+    command.__signature__ = Signature([*parameters, as_json])  # type: ignore[attr-defined]
+    command.__annotations__ = {}
+    app.command(kind.kind, help=kind.__doc__)(command)
+
+
+def _parameter(name: str, field: FieldInfo) -> Parameter:
+    kind = _TYPES.get(name, str)
+    if field.is_required():
+        argument = typer.Argument(metavar="SOURCE...", help=field.description)
+        return Parameter(name, Parameter.KEYWORD_ONLY, annotation=Annotated[kind, argument])
+    option = typer.Option(_flag(name), metavar=_METAVARS.get(name), help=field.description)
+    return Parameter(
+        name, Parameter.KEYWORD_ONLY, default=field.default or None, annotation=Annotated[kind | None, option]
+    )
+
+
+def _flag(name: str) -> str:
+    return _FLAGS.get(name, f"--{name.replace('_', '-')}")
+
+
+_add_command(WikiRequest)
+_add_command(InfographicsRequest)

@@ -5,8 +5,12 @@ from __future__ import annotations
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from vqaforge.cli.build import run_build
 from vqaforge.cli.options import Store
 from vqaforge.cli.output import say
+from vqaforge.tasks.engine.progress import Built
+from vqaforge.tasks.infographics.request import InfographicsRequest
+from vqaforge.tasks.wiki.request import WikiRequest
 
 if TYPE_CHECKING:
     from vqaforge.release.reading import Release
@@ -15,29 +19,23 @@ if TYPE_CHECKING:
 def demo(store: Store = None) -> None:
     """Build two small releases, from made-up articles and infographics that ship with vqaforge."""
     from vqaforge.cli.build_summary import print_funnel, print_next_steps
-    from vqaforge.cli.job import Job
     from vqaforge.flows.hosting.launch import server
-    from vqaforge.flows.request import Order
-    from vqaforge.infographics.collect.access import Access
-    from vqaforge.llm.spending import Spending
-    from vqaforge.recipe import load_recipe
     from vqaforge.release.reading import open_release
-    from vqaforge.store.disk import create_store, store_path
-    from vqaforge.tasks.engine.progress import Built
-    from vqaforge.wiki.online import Online
+    from vqaforge.store.disk import create_store
 
     data = files("vqaforge") / "data"
-    create_store(root := store_path(store))
-    orders = (Order(root, name, load_recipe(), Spending()) for name in ("demo-infographics", "demo"))
-    pictures, articles = (Job(order, store) for order in orders)
-    with server(root, "wiki"):
-        first = pictures.infographics([str(data / "infographics")], Access())
-        second = articles.wiki([str(data / "sample")], Online())
-    for job, built, show in ((pictures, first, _show_images), (articles, second, _show_questions)):
+    images = InfographicsRequest.of(
+        {"sources": str(data / "infographics"), "store": store, "name": "demo-infographics"}
+    )
+    articles = WikiRequest.of({"sources": str(data / "sample"), "store": store, "name": "demo"})
+    create_store(articles.store_path)
+    with server(articles.store_path, "wiki"):
+        first, second = run_build(images), run_build(articles)
+    for request, built, show in ((images, first, _show_images), (articles, second, _show_questions)):
         assert isinstance(built, Built)
         print_funnel(built.stages)
         show(open_release(built.release))
-        print_next_steps(built, job.order.name, store)
+        print_next_steps(built, request.name, store)
 
 
 def _show_images(release: Release) -> None:

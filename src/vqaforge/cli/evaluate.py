@@ -49,15 +49,15 @@ def evaluate(
     from vqaforge.evaluate.dataset import of_release
     from vqaforge.evaluate.material import Material, setting_of
     from vqaforge.evaluate.run_model import ModelRun
-    from vqaforge.flows.request import recipe_of
     from vqaforge.llm.pending import estimate
     from vqaforge.llm.spending import Spending
+    from vqaforge.recipe import load_recipe
     from vqaforge.release.reading import open_release
     from vqaforge.store.disk import address_of, check_name, create_store, store_of
     from vqaforge.tasks.engine.progress import Forecast
 
     opened, spending = open_release(release, store), Spending(budget, batch, dry_run)
-    settings = recipe_of(recipe, overrides, {"models.name": model, "models.base_url": base_url})
+    settings = load_recipe(recipe, overrides or (), {"models.name": model, "models.base_url": base_url})
     check_name(opened.manifest.name), check_name(opened.manifest.version)
     material = Material(opened, setting_of(setting, opened), tables, store_of(opened.path, store))
     trial = ModelRun(of_release(opened), material, settings, rotate, split, limit)

@@ -26,14 +26,10 @@ TrainingSet = Annotated[
     str | None,
     typer.Option("--train", metavar="GOLD", help="The baselines' training questions. Default: its own train split."),
 ]
-Name = Annotated[str, typer.Option(help="The dataset's name in the store.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Default: one a core, up to 8.")]
-Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the shards on this Ray cluster.")]
-Gated = Annotated[bool, typer.Option("--gate", help="Fail, and leave the latest release, if the new one looks bad.")]
 Model = Annotated[
     str | None, typer.Option(metavar="NAME|local:ID", help="The model that describes, writes and judges: models.name.")
 ]
-Judge = Annotated[str | None, typer.Option(metavar="NAME", help="Another model as judge: models.judge.name.")]
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server: models.base_url. Default: OpenAI.")
 ]

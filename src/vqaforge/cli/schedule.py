@@ -25,19 +25,24 @@ def schedule(
     from vqaforge.flows.hosting.schedule_file import read_schedule
     from vqaforge.store.disk import address_of
 
-    timetable = read_schedule(file, store)
-    server.configure(timetable.store, unattended=True)
+    plan = read_schedule(file, store)
+    server.configure(plan.store, unattended=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         url, wait = os.environ.get("PREFECT_API_URL"), None
         if not url and not check:
-            url, wait = stack.enter_context(server.serve(timetable.store, port=port, ui=True, on_restart=print_warning))
+            url, wait = stack.enter_context(server.serve(plan.store, port=port, ui=True, on_restart=print_warning))
             os.environ["PREFECT_API_URL"] = f"{url}/api"
         from vqaforge.flows.hosting import scheduler
 
-        doubts = list(scheduler.doubts(timetable))
+        doubts = list(scheduler.doubts(plan))
         rows = [
-            (one.name, one.kind, ", ".join(one.crons), f"{due:%Y-%m-%d %H:%M %Z}" if (due := one.next_run()) else "-")
-            for one in timetable.entries
+            (
+                one.request.name,
+                one.request.kind,
+                ", ".join(one.crons),
+                f"{due:%Y-%m-%d %H:%M %Z}" if (due := one.next_run()) else "-",
+            )
+            for one in plan.datasets
         ]
         print_table(("Dataset", "Kind", "Cron", "Next run"), rows)
         for doubt in doubts:
@@ -47,5 +52,5 @@ def schedule(
         if wait:
             wait()
         ui = os.environ.get("PREFECT_UI_URL") or (url or "").rstrip("/").removesuffix("/api")
-        told = f"\nBuilding into {address_of(timetable.store)}. Deployments and runs are at {ui}. Ctrl-C stops."
-        scheduler.serve(timetable, lambda: say(told), print_warning)
+        told = f"\nBuilding into {address_of(plan.store)}. Deployments and runs are at {ui}. Ctrl-C stops."
+        scheduler.serve(plan, lambda: say(told), print_warning)

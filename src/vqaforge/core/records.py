@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Quota = Annotated[int, Field(ge=0)]
+
+
+def _day(value: object) -> object:
+    """Take an empty text for no day, since TOML has no null. Refuse a year: pydantic would take it for seconds."""
+    if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
+        raise ValueError("Give a day, such as 2031-05-24")
+    return value or None
+
+
+Day = Annotated[date | None, BeforeValidator(_day)]
 
 
 class Record(BaseModel):

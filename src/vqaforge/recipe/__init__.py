@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -85,6 +86,21 @@ class Recipe(Settings):
         return self.writes and self.has("describer")
 
     @property
+    def drafts(self) -> bool:
+        """Whether rules write questions."""
+        return self.writing.rules or not self.writes
+
+    @property
+    def guesses(self) -> bool:
+        """Whether a model thins out articles by the names of their files."""
+        return self.figures.guess != "none" and self.has("describer")
+
+    @property
+    def rewords(self) -> bool:
+        """Whether a model rewords the questions that rules wrote."""
+        return self.writing.reword and self.has("writer")
+
+    @property
     def filters(self) -> bool:
         """Whether a model judges them."""
         return self.has("judge") and self.filter.method != "none"
@@ -102,7 +118,7 @@ class Recipe(Settings):
                 "The paper's questions have no proof, so they need a judge.",
                 "Pass --judge, and leave writing.judged and filter.method on.",
             )
-        if self.has("writer") and self.writing.reword and not (self.filters and self.filter.method == "blind"):
+        if self.rewords and not (self.filters and self.filter.method == "blind"):
             raise UsageError(
                 "A reworded question must be answered by the judge.",
                 'Pass --judge with filter.method = "blind", or turn writing.reword off.',
@@ -110,12 +126,20 @@ class Recipe(Settings):
         return self
 
 
-def load_recipe(recipe: str | Path = "default", overrides: Sequence[str] = ()) -> Recipe:
-    """A shipped recipe or a TOML file, laid over the defaults, then `section.key=value` overrides."""
+def load_recipe(
+    recipe: str | Path = "default", overrides: Sequence[str] = (), options: Mapping[str, object] = {}
+) -> Recipe:
+    """Lay a shipped recipe or a TOML file over the defaults, and then the `section.key=value` overrides.
+
+    `options` come last. They are values by the keys of their settings, and None where an option was not given.
+    """
+    given = (
+        f"{key}={json.dumps(one, ensure_ascii=False, default=str)}" for key, one in options.items() if one is not None
+    )
     settings = _merge(_read("default"), _read(recipe))
     if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
         raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
-    changes = [parse_override(override, "questions.per_article=4") for override in overrides]
+    changes = [parse_override(override, "questions.per_article=4") for override in (*overrides, *given)]
     address = field(settings, str, "models", "base_url")
     moved = any(field(change, str, "models", "base_url") not in (None, address) for change in changes)
     if moved and field(settings, str, "models", "key_env") == OPENAI_KEY:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from datetime import date
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from vqaforge.core.records import Count, Quota, Settings, Share
+from vqaforge.core.records import Count, Day, Quota, Settings, Share
 from vqaforge.llm.settings import Address, Variable
 
 PairType = Literal["table-table", "table-chart", "chart-chart"]
@@ -18,20 +17,13 @@ Skill = Literal[
 SKILLS: tuple[Skill, ...] = get_args(Skill)
 
 
-def _day(value: object) -> object:
-    """TOML has no null, and pydantic would take a year for a count of seconds."""
-    if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
-        raise ValueError("Give a day, such as 2031-05-24")
-    return value or None
-
-
 class ReadSettings(Settings):
     """Which articles are read."""
 
     min_tables: Count
     language: str
     category_depth: Annotated[int, Field(ge=0, le=50)]
-    revised_after: Annotated[date | None, BeforeValidator(_day)] = None
+    revised_after: Day = None
 
 
 class FigureSettings(Settings):

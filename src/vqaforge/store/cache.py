@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from vqaforge.core.digest import digest, digest_bytes
+from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Damaged
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
 from vqaforge.store.scratch import DiskDict, DiskList
 
-_INDEX = ["key", "article", "digest", "kept", "rejected", "note", "usage"]
+_INDEX = ["key", "title", "digest", "kept", "rejected", "summary", "usage"]
 _SCHEMA = pa.schema(
     [
         *((name, pa.int64() if name in ("kept", "rejected") else pa.string()) for name in _INDEX),
@@ -43,14 +43,14 @@ class Reject(NamedTuple):
 
 @dataclass
 class Result:
-    """What a stage made of one article."""
+    """What a stage made of one document, which is an article or an image."""
 
     key: str
-    article: str
+    title: str
     payload: bytes | None = None  # None if nothing goes on
     kept: int = 0
     rejects: list[Reject] = field(default_factory=list)
-    note: str = ""  # what the stages that see every article need to know, without loading the payload
+    summary: str = ""  # JSON of what the stages over the whole dataset need to know, without loading the payload
     usage: str = ""  # JSON of the model calls that it rests on
 
 
@@ -58,11 +58,11 @@ class Ref(NamedTuple):
     """Where a result is, and all of it that is small."""
 
     key: str
-    article: str
+    title: str
     digest: str  # of the payload; empty if there is none
     kept: int
     rejected: int
-    note: str
+    summary: str
     usage: str
     pack: str  # path below the cache
 
@@ -89,7 +89,7 @@ class Cache:
     def write(self, folder: str, results: Sequence[Result]) -> list[Ref]:
         """Store results as one file, named by its content, and their payloads as another."""
         rows = [
-            (r.key, r.article, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.note, r.usage)
+            (r.key, r.title, digest_bytes(r.payload) if r.payload else "", r.kept, len(r.rejects), r.summary, r.usage)
             for r in results
         ]
         content = _parquet([*zip(*rows, strict=True), [json.dumps(r.rejects) for r in results]], _SCHEMA)
@@ -147,14 +147,16 @@ class Cache:
             for pack, wanted in _by_pack(refs)
             for ref, cell in zip(wanted, _cells(self._table(pack, ["key", "rejects"]), "rejects", wanted), strict=True)
         }
-        return [Result(r.key, r.article, payloads.get(r), r.kept, rejects[r], r.note, r.usage) for r in refs]
+        return [Result(r.key, r.title, payloads.get(r), r.kept, rejects[r], r.summary, r.usage) for r in refs]
 
     def _table(self, pack: str, columns: list[str]) -> pa.Table:
         content = files.read(self.root / pack)
-        if content is None or digest_bytes(content)[:32] != PurePosixPath(pack).stem:
-            self.remove(pack)
-            raise Damaged(f"The cached file {address_of(self.root / pack)} is missing or damaged.")
-        return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+        if content is not None and digest_bytes(content)[:32] == PurePosixPath(pack).stem:
+            file = pq.ParquetFile(pa.BufferReader(content))
+            if file.schema_arrow.names == _SCHEMA.names:  # another version of vqaforge may have written other columns
+                return file.read(columns, use_threads=False)
+        self.remove(pack)
+        raise Damaged(f"The cached file {address_of(self.root / pack)} is missing or damaged.")
 
 
 def payloads_of(pack: str) -> str:
@@ -181,8 +183,3 @@ def _by_pack(refs: Iterable[Ref]) -> Iterator[tuple[str, list[Ref]]]:
 def _cells(table: pa.Table, column: str, wanted: Iterable[Ref]) -> list[Any]:
     rows = {key: row for row, key in enumerate(table["key"].to_pylist())}
     return [table[column][rows[ref.key]].as_py() for ref in wanted]
-
-
-def stage_folder(stage: str, *version_and_settings: object) -> str:
-    """The folder for one stage under one version and one set of the settings that affect it."""
-    return f"{stage}/{digest(*version_and_settings)[:16]}"

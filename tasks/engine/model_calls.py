@@ -1,0 +1,145 @@
+"""A build's model calls. Workers only say which replies they lack, and the flow's own process fetches those.
+
+That way one budget and one rate limit hold for all calls, however many workers there are.
+"""
+
+from __future__ import annotations
+
+import heapq
+import json
+import uuid
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
+from functools import cached_property, partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vqaforge.core.errors import VqaforgeError
+from vqaforge.llm.pending import estimate
+from vqaforge.llm.request import Request
+from vqaforge.llm.settings import ModelSettings
+from vqaforge.llm.spending import Spending
+from vqaforge.llm.usage import Usage
+from vqaforge.store import files
+from vqaforge.store.bucket import impatient
+from vqaforge.store.cache import Ref
+from vqaforge.store.disk import address_of
+
+if TYPE_CHECKING:
+    from vqaforge.llm.dispatch import Dispatcher
+    from vqaforge.tasks.engine.task_runner import TaskRunner
+
+_FIRST_WAVE = 10  # documents
+_MOST_ROUNDS = 40
+
+
+@dataclass(frozen=True)
+class Round:
+    """One pass over the documents that await replies. Its shards leave their requests in a folder of the store."""
+
+    number: int = 1
+    failed: dict[str, str] = field(default_factory=dict)  # why a request will get no reply in this run, by its key
+    dry_run: bool = False
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def folder(self, store: Path) -> Path:
+        return store / "cache" / f".requests-{self.id}"
+
+    def leave(self, store: Path, requests: Sequence[Request]) -> None:
+        """Hand a shard's requests to the flow."""
+        if requests:
+            lines = "".join(request.model_dump_json() + "\n" for request in requests)
+            name = f"{requests[0].key}-{uuid.uuid4().hex}-{len(requests)}.jsonl"
+            files.write(self.folder(store) / name, lines.encode())
+
+    def count(self, store: Path) -> int:
+        """Count the requests that were left, from the names of their files."""
+        return sum(int(path.stem.rpartition("-")[2]) for path in self._files(store))
+
+    def requests(self, store: Path) -> Iterator[Request]:
+        """Stream the requests that were left."""
+        for path in self._files(store):
+            yield from map(Request.model_validate_json, (files.read(path) or b"").splitlines())
+
+    def _files(self, store: Path) -> list[Path]:
+        folder = self.folder(store)
+        return sorted(folder / name for name, _ in files.below(folder) if name.endswith(".jsonl"))
+
+
+class ModelCalls:
+    """Runs a stage in rounds, and between them fetches the replies that its documents lack."""
+
+    def __init__(self, store: Path, settings: ModelSettings, spending: Spending, runner: TaskRunner) -> None:
+        self.spending = spending
+        self.prompts: set[str] = set()  # that the stages so far could send
+        self.forecast: dict[str, tuple[Usage, Usage]] = {}  # in a dry run: each stage's likely and highest usage
+        self._store, self._settings, self._runner, self._progress = store, settings, runner, runner.progress
+        self._failed: dict[str, str] = {}
+        self._stage, self._wanted, self._answered = "", 0, 0  # of the present round
+
+    @property
+    def spent(self) -> Usage:
+        """What this run has paid for."""
+        return self._progress.spent
+
+    def waves(self, keys: Collection[str]) -> list[set[str] | None]:
+        """Choose a few documents to go first, the same in a rerun. None stands for all of them.
+
+        A build in batches has no first wave, since that might take a day.
+        """
+        if self.spending.batch is not None or self.spending.dry_run or len(keys) <= 2 * _FIRST_WAVE:
+            return [None]
+        return [set(heapq.nsmallest(_FIRST_WAVE, keys)), None]
+
+    def in_rounds(self, stage: str, work: Callable[[Round], int]) -> None:
+        """Call `work`, which runs one round and returns how many documents still wait, until none does."""
+        for number in count(1):
+            round_ = Round(number, dict(self._failed), self.spending.dry_run)
+            try:
+                waiting = work(round_)
+                if round_.dry_run:
+                    batch = self.spending.batch is not None
+                    self.forecast[stage] = estimate(round_.requests(self._store), self._settings, batch=batch)
+                if not waiting:
+                    return
+                if number == _MOST_ROUNDS:
+                    remedy = f"Check that files can be kept in {address_of(self._store / 'replies')}."
+                    raise VqaforgeError(
+                        f"The {stage} stage still lacks replies after {number} rounds of calls.", remedy
+                    )
+                self._runner.call(f"{stage} calls {number}", partial(self._fetch, stage, round_), after=())
+            finally:
+                with suppress(VqaforgeError), impatient():
+                    files.remove_folder(round_.folder(self._store))
+
+    def _fetch(self, stage: str, round_: Round) -> None:
+        before = self.spent
+        self._stage, self._wanted, self._answered = stage, round_.count(self._store), 0
+        try:
+            self._failed |= self._dispatcher.fulfil(round_.requests(self._store))
+        finally:
+            self._progress.spent = self._dispatcher.spent
+            calls, usd = self.spent.calls - before.calls, self.spent.usd - before.usd
+            self._runner.log.info("%s: %d replies wanted, %d new, $%.4f", stage, self._wanted, calls, usd)
+
+    def _advance(self, calls: int) -> None:
+        self._answered += calls
+        self._progress.answered(self._stage, self._answered, self._wanted)
+
+    @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        from vqaforge.llm.dispatch import Dispatcher
+
+        return Dispatcher(self._store, self._settings, self.spending, self._runner.tell, self._advance)
+
+
+def encode_usage(usage: Usage) -> str:
+    """Write the usage of a result's model calls as the cache holds it."""
+    return json.dumps(astuple(usage)) if usage.calls else ""
+
+
+def usage_of(refs: Iterable[Ref]) -> Usage:
+    """Add up the model calls that these results rest on."""
+    return sum((Usage(*json.loads(ref.usage)) for ref in refs if ref.usage), Usage())

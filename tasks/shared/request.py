@@ -1,0 +1,214 @@
+"""What a build is asked to do. The command line, schedules and Python all fill in the same fields. Light to import."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+import socket
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, PlainSerializer, ValidationError
+from pydantic.json_schema import SkipJsonSchema
+
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.core.paths import absolute, user_path
+from vqaforge.core.records import Settings
+from vqaforge.tasks.shared.gate import Gate
+from vqaforge.tasks.shared.user_filters import UserFilter, load_filters
+
+if TYPE_CHECKING:
+    from vqaforge.llm.call import Role
+    from vqaforge.llm.spending import Spending
+    from vqaforge.recipe import Recipe
+
+
+def _text(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _listed(value: object) -> object:
+    """Let one item stand for a list of it, and nothing for an empty list."""
+    return [value] if isinstance(value, str | os.PathLike) or callable(value) else [] if value is None else value
+
+
+def _assignments(settings: object) -> object:
+    """Turn a table of settings into the `KEY=VALUE` that `--set` takes."""
+
+    def toml(value: object) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{toml(key)} = {toml(one)}" for key, one in value.items()) + "}"
+        return str(value) if isinstance(value, date) else json.dumps(value, ensure_ascii=False, default=str)
+
+    def lines(table: dict[str, Any]) -> Iterator[str]:
+        for key, value in table.items():
+            if isinstance(value, dict) and "." not in key:
+                yield from (f"{key}.{name}={toml(one)}" for name, one in value.items())
+            else:
+                yield f"{key}={toml(value)}"
+
+    return list(lines(settings)) if isinstance(settings, dict) else _listed(settings)
+
+
+def _packed(value: Any) -> object:
+    return UserFilter.of(value) if callable(value) else _text(value)
+
+
+def _gate(value: object) -> object:
+    return {} if value is True else value or None if isinstance(value, bool) else value
+
+
+PathText = Annotated[str, BeforeValidator(_text)]
+Paths = Annotated[list[PathText], BeforeValidator(_listed)]
+Overrides = Annotated[list[str], BeforeValidator(_assignments)]
+Filter = Annotated[
+    str | SkipJsonSchema[UserFilter], BeforeValidator(_packed), PlainSerializer(lambda one: getattr(one, "name", one))
+]
+
+
+class BuildRequest(Settings):
+    """The options that both kinds of build have. A field's description is its help, and its hint in the Prefect UI."""
+
+    kind: ClassVar[Literal["wiki", "infographics"]]
+    roles: ClassVar[Sequence[Role]]  # that its models can have
+    shorthands: ClassVar[Mapping[str, str]] = {  # the options that stand for settings of the recipe
+        "model": "models.name",
+        "judge": "models.judge.name",
+        "base_url": "models.base_url",
+    }
+
+    sources: Paths
+    store: PathText | None = Field(
+        None, description="Holds releases and cached work. Default: $VQAFORGE_STORE, else your data folder."
+    )
+    name: str
+    recipe: PathText = Field("default", description="default, paper, or a TOML file.")
+    overrides: Overrides = Field([], description="Change a setting of the recipe, as KEY=VALUE.")
+    filters: Annotated[list[Filter], BeforeValidator(_listed)] = Field(
+        [], description="A function of your own that rejects questions, as FILE.py:FUNCTION."
+    )
+    limit: int | None = None
+    workers: int | None = Field(None, ge=1, le=256, description="Processes. Default: one a core, up to 8.")
+    ray: str | None = Field(None, description="Run the shards on this Ray cluster.")
+    gate: Annotated[Gate | None, BeforeValidator(_gate)] = Field(
+        None, description="Fail, and leave the latest release, if the new one looks bad."
+    )
+    contact: str | None = Field(None, description="Your e-mail address or web page, which Wikimedia requires.")
+    model: str | None = Field(None, description="The model that describes, writes and judges: models.name.")
+    judge: str | None = Field(None, description="Another model as judge: models.judge.name.")
+    base_url: str | None = Field(None, description="An OpenAI-compatible server: models.base_url. Default: OpenAI.")
+    budget: float | None = Field(None, description="Pause rather than spend more US dollars on models in this run.")
+    dry_run: bool = Field(False, description="Give the calls, tokens and cost, and call no model.")
+    batch: Annotated[bool | str | None, BeforeValidator(_text)] = Field(
+        False, description="Use the Batch API; or write its requests to a folder, and read the outputs there."
+    )
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], spell: Callable[[str], str] = str, also: Sequence[str] = ()) -> Self:
+        """Make a request, or raise `UsageError`.
+
+        `spell` gives an option's name as its user would write it. `also` are other keys that the user may have meant.
+        """
+        try:
+            return cls.model_validate({"overrides" if key == "set" else key: one for key, one in options.items()})
+        except ValidationError as error:
+            fault = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+        key = ".".join(map(str, fault["loc"][: 1 + (fault["loc"][0] == "gate")]))
+        if fault["type"] == "missing":
+            raise UsageError(f"{spell(key)} is missing.", cls.model_fields[key].description or "")
+        if fault["type"] != "extra_forbidden":
+            remedy = f"{fault['msg'].removeprefix('Value error, ')}."
+            raise UsageError(f"{spell(key)} cannot be {fault['input']!r}.", remedy)
+        raise unknown_key(
+            key, spell(key), [*also, *cls.model_fields, "set", *(f"gate.{one}" for one in Gate.model_fields)]
+        )
+
+    @property
+    def store_path(self) -> Path:
+        from vqaforge.store.disk import store_path
+
+        return store_path(self.store)
+
+    @property
+    def operator(self) -> str | None:
+        """The contact that was given, or else the environment's."""
+        return self.contact or os.environ.get("VQAFORGE_CONTACT") or None
+
+    @property
+    def spending(self) -> Spending:
+        from vqaforge.llm.spending import Spending
+
+        batch = "" if self.batch is True else None if self.batch is False else self.batch
+        return Spending(self.budget, batch, self.dry_run)
+
+    def load_recipe(self) -> Recipe:
+        """Load the recipe, with the overrides and the options that stand for settings."""
+        from vqaforge.recipe import load_recipe
+
+        options = {key: getattr(self, name) for name, key in self.shorthands.items()}
+        return load_recipe(self.recipe, self.overrides, options)
+
+    def checked(self) -> Self:
+        """Raise for all that is sure to go wrong, before Prefect starts, and make the store.
+
+        The request that is returned has absolute paths, and its filters loaded.
+        """
+        from vqaforge.release.reading import check_kind
+        from vqaforge.store.disk import address_of, check_name, create_store
+
+        recipe, store, spending = self.load_recipe(), self.store_path, self.spending
+        check_name(self.name)
+        roles = [role for role in self.roles if recipe.has(role)]
+        if not roles and (spending.batch is not None or recipe.models.base_url):
+            raise UsageError("A server or a batch is named, but no model.", "Pass --model NAME too.")
+        spending.check(recipe.models, roles)
+        if self.ray:
+            if self.workers:
+                raise UsageError("--workers does not apply with --ray.", "Each CPU of the cluster is a worker.")
+            _check_ray(self.ray)
+        check_kind(store, self.name, self.kind)
+        self._check_sources(recipe)
+        sources = [str(absolute(user_path(one))) if self.is_path(one) else one for one in self.sources]
+        changes = {"store": address_of(store), "sources": sources, "filters": load_filters(self.filters)}
+        create_store(store)
+        return self.model_copy(update=changes)
+
+    def reach(self, tell: Callable[[str], None]) -> None:
+        """Try a source on the network, so that one that is out of reach is found out before Prefect starts."""
+
+    @staticmethod
+    def is_path(source: str) -> bool:
+        """Whether a source means a file or a folder."""
+        raise NotImplementedError
+
+    def _check_sources(self, recipe: Recipe) -> None:
+        raise NotImplementedError
+
+
+def unknown_key(key: str, spelled: str, known: Sequence[str]) -> UsageError:
+    close = difflib.get_close_matches(key.replace("-", "_"), known, n=1)
+    remedy = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
+    return UsageError(f"There is an unknown key: {spelled}.", remedy)
+
+
+def _check_ray(address: str) -> None:
+    """Check the address of a cluster, since Ray itself tries a wrong address for many minutes."""
+    if not find_spec("prefect_ray"):
+        raise UsageError("--ray needs prefect-ray.", "Install vqaforge with its extra: pip install '.[ray]'")
+    remedy = "Give HOST:PORT as `ray start --head` prints it, or auto for this machine's cluster."
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"ray://{address}")
+        if parts.scheme != "ray" or not parts.hostname or not parts.port:
+            raise ValueError(address)
+        socket.create_connection((parts.hostname, parts.port), 10).close()
+    except ValueError:
+        raise UsageError(f"--ray {address} is not the address of a cluster.", remedy) from None
+    except OSError as error:
+        raise VqaforgeError(f"No Ray cluster answers at {address}: {error.strerror or error}.", remedy) from None

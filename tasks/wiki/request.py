@@ -1,0 +1,69 @@
+"""What a wiki build is asked to do. Light to import."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from vqaforge.core.records import Day
+from vqaforge.tasks.shared.request import BuildRequest, Paths, PathText
+
+if TYPE_CHECKING:
+    from vqaforge.recipe import Recipe
+    from vqaforge.wiki.online import Online
+
+
+class WikiRequest(BuildRequest):
+    """Build a release of proved questions from Wikipedia articles."""
+
+    kind = "wiki"
+    roles = ("describer", "writer", "judge")
+    shorthands = {  # noqa: RUF012
+        **BuildRequest.shorthands,
+        "language": "read.language",
+        "depth": "read.category_depth",
+        "revised_after": "read.revised_after",
+    }
+
+    sources: Paths = Field(
+        min_length=1, description="Dumps, saved pages, folders, titles, URLs, files of titles, or Category:Name."
+    )
+    name: str = Field("wiki", description="The dataset's name in the store.")
+    limit: int | None = Field(None, ge=1, description="Stop after this many articles with enough tables.")
+    language: str | None = Field(None, description="The Wikipedia that titles are on: read.language.")
+    api: str | None = Field(None, description="The api.php of another MediaWiki.")
+    depth: int | None = Field(None, ge=0, description="Levels of subcategories: read.category_depth.")
+    revised_after: Day = Field(None, description="Only articles last revised after this day: read.revised_after.")
+    wikidata: PathText | None = Field(
+        None, description="A dump or an API to take topics from, or none. Default: the wiki's own."
+    )
+
+    @property
+    def online(self) -> Online:
+        from vqaforge.wiki.online import Online
+
+        return Online(self.operator, self.api, self.wikidata)
+
+    def reach(self, tell: Callable[[str], None]) -> None:
+        from vqaforge.wiki.online import Services
+        from vqaforge.wiki.sources.inputs import sort_sources
+
+        settings = self.load_recipe().read
+        if targets := sort_sources(self.sources, settings.language).targets:
+            next(Services(self.online, self.store_path, settings, tell).pages(targets[:1]), None)
+
+    @staticmethod
+    def is_path(source: str) -> bool:
+        from vqaforge.wiki.sources.inputs import is_path
+
+        return is_path(source)
+
+    def _check_sources(self, recipe: Recipe) -> None:
+        from vqaforge.wiki.snapshots.renderers import find_renderer
+        from vqaforge.wiki.sources.inputs import sort_sources
+
+        self.online.check(sort_sources(self.sources, recipe.read.language))
+        if recipe.snapshots.enabled:
+            find_renderer(recipe.snapshots.renderer)
