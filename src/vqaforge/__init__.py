@@ -1,4 +1,4 @@
-"""Question-answering datasets from Wikipedia's tables and charts, each question with a proof.
+"""Question-answering datasets from Wikipedia's tables and charts, and from infographics.
 
 The names in `__all__` are the public API. They are imported on first use, so that the command starts quickly.
 """
@@ -9,27 +9,51 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vqaforge.core.errors import Rejected, VqaforgeError
-    from vqaforge.proof.data import Data
-    from vqaforge.proof.prover import prove
-    from vqaforge.release.reading import open_release
-    from vqaforge.verification import verify
-    from vqaforge.wiki.articles import read_tables
+    from vqaforge.api.build import build_infographics as build_infographics
+    from vqaforge.api.build import build_wiki as build_wiki
+    from vqaforge.api.dedup import find_duplicates as find_duplicates
+    from vqaforge.api.measure import audit_dataset as audit_dataset
+    from vqaforge.api.measure import evaluate_model as evaluate_model
+    from vqaforge.api.measure import score_predictions as score_predictions
+    from vqaforge.api.publish import export_release as export_release
+    from vqaforge.api.publish import questions_table as questions_table
+    from vqaforge.api.publish import write_report as write_report
+    from vqaforge.core.errors import Paused as Paused
+    from vqaforge.core.errors import Rejected as Rejected
+    from vqaforge.core.errors import VqaforgeError as VqaforgeError
+    from vqaforge.proof.data import Data as Data
+    from vqaforge.proof.prover import prove as prove
+    from vqaforge.release.reading import open_release as open_release
+    from vqaforge.verification import verify as verify
+    from vqaforge.wiki.articles import read_tables as read_tables
 
-__all__ = ["Data", "Rejected", "VqaforgeError", "open_release", "prove", "read_tables", "verify"]
-
-_HOMES = {
-    "Data": "proof.data",
-    "Rejected": "core.errors",
-    "VqaforgeError": "core.errors",
-    "open_release": "release.reading",
-    "prove": "proof.prover",
-    "read_tables": "wiki.articles",
-    "verify": "verification",
+_MODULES = {
+    "Data": "vqaforge.proof.data",
+    "Paused": "vqaforge.core.errors",
+    "Rejected": "vqaforge.core.errors",
+    "VqaforgeError": "vqaforge.core.errors",
+    "audit_dataset": "vqaforge.api.measure",
+    "build_infographics": "vqaforge.api.build",
+    "build_wiki": "vqaforge.api.build",
+    "evaluate_model": "vqaforge.api.measure",
+    "export_release": "vqaforge.api.publish",
+    "find_duplicates": "vqaforge.api.dedup",
+    "open_release": "vqaforge.release.reading",
+    "prove": "vqaforge.proof.prover",
+    "questions_table": "vqaforge.api.publish",
+    "read_tables": "vqaforge.wiki.articles",
+    "score_predictions": "vqaforge.api.measure",
+    "verify": "vqaforge.verification",
+    "write_report": "vqaforge.api.publish",
 }
+__all__ = [*_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'vqaforge' has no attribute {name!r}")
-    return getattr(import_module(f"vqaforge.{_HOMES[name]}"), name)
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -24,6 +24,7 @@ _DISTRIBUTIONS = {
     "PIL": "pillow",
     "botocore": "boto3",
     "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
     "faiss": "faiss-cpu",
     "sklearn": "scikit-learn",
     "wikipediaapi": "wikipedia-api",

@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 import time
 from collections import Counter
+from collections.abc import Iterable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ class StageReport:
         return self.kept + self.rejected
 
     def to_json(self) -> dict[str, Any]:
-        """As `vqaforge build --json` prints it."""
+        """Describe it as `vqaforge build --json` prints it."""
         counts = {"in": self.entered, "kept": self.kept, "rejected": self.rejected, "cached": self.cached}
         return {"name": self.name, **counts, "seconds": round(self.seconds, 3), "unit": self.unit}
 
@@ -49,7 +50,7 @@ class StageReport:
 
 
 def cost_of(usage: Usage) -> str:
-    """In words, which say so where a model has no price."""
+    """Put a cost in words, which say so where a model has no price."""
     if usage.unpriced:
         return f"{dollars(usage.usd)} and {usage.unpriced:,} calls with no price" if usage.usd else "no price"
     return dollars(usage.usd)
@@ -129,3 +130,15 @@ class Forecast:
 
     stages: tuple[StageReport, ...]
     calls: dict[str, tuple[Usage, Usage]]
+
+    def to_json(self) -> dict[str, Any]:
+        """Describe it as `--dry-run --json` prints it."""
+        total = tuple(sum((both[at] for both in self.calls.values()), Usage()) for at in (0, 1))
+        lines = {**self.calls, "total": total}
+        estimate = {name: asdict(likely) | {"usd_at_limit": most.usd} for name, (likely, most) in lines.items()}
+        return unfinished_json(self.stages) | {"estimate": estimate}
+
+
+def unfinished_json(stages: Iterable[StageReport]) -> dict[str, Any]:
+    """Describe a build that has made no release, as `--json` prints it."""
+    return {"release": None, "version": None, "questions": 0, "stages": [stage.to_json() for stage in stages]}

@@ -11,10 +11,7 @@ from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.usage import Usage
 from vqaforge.release.manifest import Origins, StageCount
 from vqaforge.release.publish import Contents, Provenance, publish
-from vqaforge.release.reading import (
-    Release,
-    held_back,
-)
+from vqaforge.release.reading import Release, held_back
 from vqaforge.store import files
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.needs import needs_path, unfinished_path, write_needs

@@ -37,8 +37,8 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | os.PathLike) or callable(value) else [] if value is None else value
 
 
-def _assignments(settings: object) -> object:
-    """Turn a table of settings into the `KEY=VALUE` that `--set` takes."""
+def assignments(settings: Any) -> Any:
+    """Turn a table of settings into a list of the `KEY=VALUE` that `--set` takes."""
 
     def toml(value: object) -> str:
         if isinstance(value, dict):
@@ -60,12 +60,12 @@ def _packed(value: Any) -> object:
 
 
 def _gate(value: object) -> object:
-    return {} if value is True else value or None if isinstance(value, bool) else value
+    return {} if value is True else None if value is False else value
 
 
 PathText = Annotated[str, BeforeValidator(_text)]
 Paths = Annotated[list[PathText], BeforeValidator(_listed)]
-Overrides = Annotated[list[str], BeforeValidator(_assignments)]
+Overrides = Annotated[list[str], BeforeValidator(assignments)]
 Filter = Annotated[
     str | SkipJsonSchema[UserFilter], BeforeValidator(_packed), PlainSerializer(lambda one: getattr(one, "name", one))
 ]
@@ -143,8 +143,7 @@ class BuildRequest(Settings):
     def spending(self) -> Spending:
         from vqaforge.llm.spending import Spending
 
-        batch = "" if self.batch is True else None if self.batch is False else self.batch
-        return Spending(self.budget, batch, self.dry_run)
+        return Spending.of(self.budget, self.batch, self.dry_run)
 
     def load_recipe(self) -> Recipe:
         """Load the recipe, with the overrides and the options that stand for settings."""

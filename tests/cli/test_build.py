@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import psutil
@@ -63,10 +64,22 @@ def test_nothing_vanishes(built):
 
 def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(built):
     assert query(built[0], "SELECT state_type FROM flow_run") == [("COMPLETED",)]
-    tasks = query(built[0], "SELECT name, state_type, task_inputs FROM task_run")
-    assert {state for _, state, _ in tasks} == {"COMPLETED"}
-    assert {stage["name"] for stage in built[1]["stages"]} <= {name for name, *_ in tasks}
-    assert [name for name, _, inputs in tasks if not any(json.loads(inputs).values())] == ["read"]
+    tasks = query(built[0], "SELECT id, name, state_type, task_inputs, total_run_time FROM task_run")
+    assert {state for _, _, state, *_ in tasks} == {"COMPLETED"}
+    names = {id_: name for id_, name, *_ in tasks}
+    edges = {
+        name: {kind: {names[one["id"]] for one in some} for kind, some in json.loads(inputs).items() if some}
+        for _, name, _, inputs, _ in tasks
+    }
+    assert {stage["name"] for stage in built[1]["stages"]} <= edges.keys() and edges["read"] == {}
+    assert edges["generate"] == {"wait_for": {"extract", "describe", "shortlist"}}
+    assert edges["rank 1/1"] == {"__parents__": {"rank"}}
+    seconds = {
+        name: (datetime.fromisoformat(time) - datetime(1970, 1, 1)).total_seconds() for _, name, *_, time in tasks
+    }
+    assert seconds["rank"] >= seconds["rank 1/1"]
+    said = [message for (message,) in query(built[0], "SELECT message FROM log")]
+    assert sum("Finished in state" in one for one in said) <= 1 and any(one.startswith("rank: kept") for one in said)
     artifacts = {key for (key,) in query(built[0], "SELECT key FROM artifact")}
     assert artifacts == {"funnel", "rejects", "tables", "figures", "pairs", "charts", "questions", "audit"}
 

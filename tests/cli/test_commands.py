@@ -75,7 +75,7 @@ def test_the_demo_prints_the_funnel_two_questions_and_what_to_do_next(built, pic
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("import vqaforge.cli.main", ("prefect", "torch", "pyarrow", "matplotlib", "pydantic")),
+        ("import vqaforge.cli.main", ("prefect", "torch", "pyarrow", "matplotlib", "numpy")),
         ("from vqaforge import *; import vqaforge.questions.generate, vqaforge.release.publish", ("prefect", "torch")),
     ],
 )

@@ -3,8 +3,7 @@ from datetime import date
 import pytest
 
 from vqaforge.core.errors import UsageError
-from vqaforge.flows.hosting import deployments as served
-from vqaforge.flows.hosting import scheduler
+from vqaforge.flows.hosting import deployments, scheduler
 from vqaforge.flows.hosting.schedule_file import read_schedule
 
 ONE = 'store = "store"\n[datasets.monthly]\nsources = ["dumps/*.ndjson"]\n'
@@ -14,8 +13,8 @@ ONE = 'store = "store"\n[datasets.monthly]\nsources = ["dumps/*.ndjson"]\n'
 def read(tmp_path):
     def read(text):
         (tmp_path / "schedule.toml").write_text(text)
-        timetable = read_schedule(str(tmp_path / "schedule.toml"), None)
-        return timetable, list(scheduler.doubts(timetable))
+        schedule = read_schedule(str(tmp_path / "schedule.toml"), None)
+        return schedule, list(scheduler.doubts(schedule))
 
     return read
 
@@ -24,14 +23,14 @@ def test_paths_are_the_file_s_and_a_pattern_is_matched_by_each_run(read, tmp_pat
     (tmp_path / "small.toml").write_text("seed = 7")
     more = 'recipe = "small.toml"\nrevised_after = 2031-05-24\ncron = ["0 3 2 * *", "@weekly"]\ngate.max_fall = 0.5\n'
     settings = '[datasets.monthly.set]\n"read.min_tables" = 2\nselect.topic_quota = { Sport = 5 }\n'
-    timetable, [doubt] = read(ONE + more + settings)
-    [entry] = timetable.entries
-    assert timetable.store == tmp_path / "store" and "No file matches" in doubt.cause
+    schedule, [doubt] = read(ONE + more + settings)
+    [entry] = schedule.datasets
+    assert schedule.store == tmp_path / "store" and "No file matches" in doubt.cause
     assert entry.crons == ("0 3 2 * *", "0 0 * * 0") and entry.next_run().minute == 0
     (tmp_path / "dumps").mkdir(), (tmp_path / "dumps" / "may [1].ndjson").write_text("{}")
-    given = served.wiki_parameters(dict(entry.checked(served.wiki.fn)))
-    recipe = given["recipe"]
-    assert given["sources"] == [str(tmp_path / "dumps" / "may [1].ndjson")] and given["gate"].max_fall == 0.5
+    request = deployments.with_files_matched(entry.request).checked()
+    recipe = request.load_recipe()
+    assert request.sources == [str(tmp_path / "dumps" / "may [1].ndjson")] and request.gate.max_fall == 0.5
     assert (recipe.seed, recipe.read.min_tables, recipe.read.revised_after) == (7, 2, date(2031, 5, 24))
     assert recipe.select.topic_quota == {"Sport": 5}
 
@@ -63,3 +62,16 @@ def test_a_fault_in_the_file_is_named(read, text, message):
     with pytest.raises(UsageError) as raised:
         read(text)
     assert message in str(raised.value)
+
+
+def test_a_filter_lies_beside_the_file_and_the_gate_is_on(read, tmp_path):
+    (tmp_path / "mine.py").write_text("def short(question):\n    return len(question.question) < 200\n")
+    [dataset] = read(ONE + 'filters = "mine.py:short"')[0].datasets
+    assert dataset.request.filters == [f"{tmp_path / 'mine.py'}:short"] and dataset.request.gate.proofs
+
+
+def test_a_deployment_offers_each_option_with_its_help():
+    offered = deployments.wiki.parameters.properties
+    assert {"sources", "limit", "revised_after", "overrides", "filters", "gate", "batch"} <= offered.keys()
+    assert "dry_run" not in offered and "enough tables" in offered["limit"]["description"]
+    assert deployments.infographics.parameters.required == ["sources"]

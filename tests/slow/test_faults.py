@@ -31,14 +31,12 @@ DEADLY = """
 import multiprocessing, os, signal, sys
 from pathlib import Path
 from prefect import flow
-from vqaforge.flows.runs import conduct
 from vqaforge.llm.spending import Spending
 from vqaforge.recipe import load_recipe
-from vqaforge.sources.online import Online
-from vqaforge.tasks.build import Build
-from vqaforge.tasks.stage import Stage
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.stage import stage
 
-def double(work, number):
+def double(work, number) -> int:
     return die() if number == 1 else 2 * number
 
 def die():
@@ -51,15 +49,19 @@ def die():
         multiprocessing.current_process()._args[3][0]._wlock.acquire()
     os.kill(os.getpid(), signal.SIGTERM if before == 1 else signal.SIGKILL)
 
+@stage("items")
+def first(run):
+    return run.record(int, zip("abc", "ABC", range(3)))
+
+@stage("items")
+def second(run, numbers):
+    return run.map(double, numbers)
+
 @flow
 def deadly():
-    build = Build(Path(sys.argv[1]), "set", load_recipe(), Online(), Spending(), None)
-    first = Stage("first", "items", int)
-    def stages():
-        build.step("first", lambda: build.record(first, zip("abc", range(3)), dict(zip("abc", "ABC"))))
-        build.run(second := Stage("second", "items", int, double, (first,)))
-        print(list(build.load(second, "ac")), [one[:2] for one in build.rejects("second")])
-    conduct(build, 1, None, stages)
+    build = Build(Path(sys.argv[1]), "set", load_recipe(), Spending(), "items")
+    doubled = build.run(lambda: second(build, first(build)), workers=1)
+    print(list(doubled.load("ac")), [one[:2] for one in build.rejects("second")])
 
 if __name__ == "__main__":
     deadly()

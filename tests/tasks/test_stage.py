@@ -1,32 +1,156 @@
-from vqaforge.core.errors import Rejected
+"""The contract of a stage, on made-up numbers and a real Prefect server."""
+
+from functools import partial
+
+import pytest
+from prefect import flow
+from prefect.settings import PREFECT_API_URL, temporary_settings
+
+from services import prefect_url
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.llm.spending import Spending
 from vqaforge.recipe import load_recipe
-from vqaforge.store.cache import Cache, Result
-from vqaforge.tasks.engine.stage import Stage, result_key, work_shard
-from vqaforge.tasks.wiki.pair import PAIR
-from vqaforge.tasks.wiki.prove import PROVE
+from vqaforge.store.cache import Reject
+from vqaforge.tasks.engine.build import Build
+from vqaforge.tasks.engine.output import Maybe, in_any
+from vqaforge.tasks.engine.stage import stage
+
+CALLS = []
 
 
-def test_a_crash_on_one_article_is_a_reject_that_is_never_reused(tmp_path):
-    def halve(work, number):
-        if number == 3:
-            raise Rejected("odd")
-        return 12 // number
+@pytest.fixture
+def in_build(tmp_path):
+    """Run some stages in a flow. All builds of one test share a store."""
 
-    numbers = Stage("numbers", "articles", int)
-    stage, recipe, cache = Stage("halve", "articles", int, halve, (numbers,)), load_recipe(), Cache(tmp_path)
-    inputs = [
-        (ref,) for ref in cache.write("n", [Result(str(n), f"Article {n}", numbers.encode(n)) for n in (0, 3, 4)])
-    ]
-    refs = work_shard(stage, inputs, recipe, None, tmp_path)
-    assert [(reject.item, reject.reason) for reject in cache.rejects(refs)] == [
-        ("Article 0", "error"),
-        ("Article 3", "odd"),
-    ]
-    assert [stage.decode(payload) for _, payload in cache.payloads(refs[2:])] == [3]
-    assert [result_key(one) in cache.index(stage.folder(recipe)) for one in inputs] == [False, True, True]
+    def run(stages):
+        @flow
+        def numbers():
+            build = Build(tmp_path, "numbers", load_recipe(), Spending(), "numbers")
+            outcome.extend((build, build.run(lambda: stages(build), workers=1)))
+
+        CALLS.clear()
+        outcome = []
+        with temporary_settings({PREFECT_API_URL: prefect_url()}):
+            numbers()
+        return outcome
+
+    return run
 
 
-def test_only_the_settings_that_affect_a_stage_move_its_cache():
-    usual, other = load_recipe(), load_recipe("default", ["seed=1"])
-    assert PAIR.folder(usual) == PAIR.folder(other)
-    assert PROVE.folder(usual) != PROVE.folder(other)
+@stage("numbers")
+def source(run, numbers):
+    return run.record(int, ((f"key {number}", f"Number {number}", number) for number in numbers))
+
+
+@stage("numbers")
+def divide(run, numbers, *, dividend=12, settings=None):
+    return run.map(partial(_divide, dividend=dividend), numbers, settings=settings, summary=_is_even, local=True)
+
+
+def _divide(work, number, *, dividend) -> int:
+    CALLS.append(number)
+    if dividend % number:
+        raise Rejected("remainder")
+    work.retry = number == 6
+    return dividend // number
+
+
+def _is_even(number) -> bool:
+    return number % 2 == 0
+
+
+@stage("numbers")
+def largest(run, numbers):
+    def choose(on_reject) -> int:
+        CALLS.append("choose")
+        *others, best = sorted(numbers.load(numbers))
+        for other in others:
+            on_reject(Reject(str(other), "smaller"))
+        return best
+
+    run.report.kept = 1
+    return run.reduce(choose, numbers)
+
+
+def funnel(build):
+    return {one.name: (one.entered, one.kept, one.cached) for one in build.reports}
+
+
+def test_whatever_enters_is_kept_or_rejected_and_summaries_are_typed(in_build):
+    build, quotients = in_build(lambda build: divide(build, source(build, [4, 0, 5, 2])))
+    assert funnel(build)["divide"] == (4, 2, 0)
+    assert [one[:2] for one in build.rejects("divide")] == [("Number 0", "error"), ("Number 5", "remainder")]
+    assert list(quotients.load(["key 2", "key 4"])) == [6, 3]
+    assert dict(quotients.summaries()) == {"key 4": False, "key 2": True}
+
+
+def test_only_new_documents_crashes_and_retries_are_worked_on_again(in_build):
+    in_build(lambda build: divide(build, source(build, [4, 0, 5, 6])))
+    build, _ = in_build(lambda build: divide(build, source(build, [4, 0, 5, 6, 3])))
+    assert CALLS == [0, 6, 3]
+    assert funnel(build) == {"source": (5, 5, 4), "divide": (5, 3, 2)}
+
+
+@pytest.mark.parametrize(("change", "calls"), [({}, []), ({"dividend": 24}, [4]), ({"settings": "other"}, [4])])
+def test_settings_and_bound_arguments_decide_the_cache(in_build, change, calls):
+    in_build(lambda build: divide(build, source(build, [4])))
+    in_build(lambda build: divide(build, source(build, [4]), **change))
+    assert calls == CALLS
+
+
+def test_an_input_that_may_be_missing_is_none(in_build):
+    def describe(work, number, quotient, absent) -> str:
+        return f"{number} {quotient} {absent}"
+
+    @stage("numbers")
+    def join(run, numbers, quotients, among=None):
+        joined = run.map(describe, numbers, Maybe(quotients), Maybe(None), among=among, local=True)
+        return list(joined.load(joined))
+
+    def stages(build):
+        quotients = divide(build, numbers := source(build, [4, 5]))
+        return join(build, numbers, quotients), join(build, numbers, quotients, in_any(None, quotients, quotients))
+
+    assert in_build(stages)[1] == (["4 3 None", "5 None None"], ["4 3 None"])
+
+
+def test_work_on_the_whole_dataset_is_cached_with_its_rejects_until_an_input_changes(in_build):
+    in_build(lambda build: largest(build, source(build, [1, 9, 4])))
+    build, best = in_build(lambda build: largest(build, source(build, [4, 1, 9])))
+    assert (best, CALLS, funnel(build)["largest"]) == (9, [], (3, 1, 3))
+    assert [one.item for one in build.rejects("largest")] == ["1", "4"]
+    assert in_build(lambda build: largest(build, source(build, [4, 1, 10])))[1] == 10
+
+
+def test_a_damaged_result_is_made_again(in_build, tmp_path):
+    def stages(build):
+        return list(divide(build, source(build, [4])).load(["key 4"]))
+
+    in_build(stages)
+    next(tmp_path.glob("cache/divide/*/*.payloads.parquet")).write_bytes(b"damaged")
+    assert (in_build(stages)[1], CALLS) == ([3], [4])
+
+
+def test_a_check_sees_a_few_documents_and_can_spare_the_rest(in_build):
+    def refuse(output, rejects):
+        raise VqaforgeError(f"{output.documents + len(rejects)} are enough.")
+
+    @stage("numbers")
+    def cautious(run, numbers):
+        return run.map(partial(_divide, dividend=12), numbers, check=refuse, local=True)
+
+    with pytest.raises(VqaforgeError, match="10 are enough"):
+        in_build(lambda build: cautious(build, source(build, range(1, 31))))
+    assert len(CALLS) == 10
+
+
+def test_a_stage_that_crashes_on_most_documents_stops_the_build(in_build):
+    def crash(work, number) -> int:
+        return [][number]
+
+    @stage("numbers")
+    def broken(run, numbers):
+        return run.map(crash, numbers, local=True)
+
+    with pytest.raises(VqaforgeError, match="The broken stage failed on 6 of 6 numbers, such as Number 0: IndexError"):
+        in_build(lambda build: broken(build, source(build, range(6))))

@@ -8,8 +8,8 @@ import typer
 
 from vqaforge.cli.measure import Columns
 from vqaforge.cli.options import ImageFolder, Json, Overrides, Store, TrainingSet
-from vqaforge.cli.output import console, percent, print_error, print_json, print_table, say
 from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.terminal import console, percent, print_error, print_json, print_table, say
 
 
 def baselines(
@@ -59,9 +59,9 @@ def train(
     """Train LayoutLM or M4C on the training split, and write its answers to the others."""
     from vqaforge.baselines.examples import open_parts
     from vqaforge.baselines.settings import load_settings
-    from vqaforge.cli.progress import TerminalProgress
     from vqaforge.flows.hosting.launch import run_flow
     from vqaforge.store.disk import create_store, store_of, store_path
+    from vqaforge.terminal import TerminalProgress
 
     load_settings(model, preset, overrides or ())  # Prefect is slow to start, so mistakes are found out first
     questions = open_parts(sources, store_path(store), images, columns or ())["train"].questions

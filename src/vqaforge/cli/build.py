@@ -11,12 +11,12 @@ import typer
 from pydantic.fields import FieldInfo
 
 from vqaforge.cli import options
-from vqaforge.cli.progress import TerminalProgress
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.tasks.engine.progress import Built, Forecast
+from vqaforge.tasks.engine.progress import Forecast, unfinished_json
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest
 from vqaforge.tasks.wiki.request import WikiRequest
+from vqaforge.terminal import TerminalProgress, print_json
 
 app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
 # How the command line spells the fields of a request, where that is not plain from their names and types.
@@ -45,27 +45,6 @@ _METAVARS = {
 }
 
 
-def run_build(request: BuildRequest, as_json: bool = False) -> Built | Forecast:
-    """Run a build with its progress in the terminal. If it ends early, say what it has cost."""
-    from vqaforge.cli.build_summary import print_report, print_spent
-    from vqaforge.flows.hosting.launch import run_flow
-
-    request, progress = request.checked(), TerminalProgress()
-    try:
-        with progress.status:
-            request.reach(progress.doing)
-            outcome: Built | Forecast = run_flow(request.kind, request.store_path, progress, {"request": request})
-            return outcome
-    except VqaforgeError:
-        print_spent(progress.spent)
-        if as_json and progress.reports:
-            print_report(None, progress.reports, **({"spent": asdict(progress.spent)} if progress.spent.calls else {}))
-        raise
-    except KeyboardInterrupt:
-        print_spent(progress.spent)
-        raise VqaforgeError("Interrupted.", "Run the same command to go on from the last finished shard.") from None
-
-
 def with_batch_value(arguments: list[str]) -> list[str]:
     """Typer has no option whose value may be left out, so a bare `--batch` is given an empty one."""
     return [
@@ -74,20 +53,32 @@ def with_batch_value(arguments: list[str]) -> list[str]:
     ]
 
 
+def _build(request: BuildRequest, as_json: bool) -> None:
+    from vqaforge.api.build import run_build
+    from vqaforge.cli.build_summary import build_json, print_estimate, print_funnel, print_next_steps
+
+    progress = TerminalProgress()
+    try:
+        outcome = run_build(request.checked(), progress)
+    except VqaforgeError:
+        if as_json and progress.reports:
+            spent = {"spent": asdict(progress.spent)} if progress.spent.calls else {}
+            print_json(unfinished_json(progress.reports) | spent)
+        raise
+    if isinstance(outcome, Forecast):
+        print_json(outcome.to_json()) if as_json else print_estimate(outcome.to_json()["estimate"])
+    elif as_json:
+        print_json(build_json(outcome))
+    else:
+        print_funnel(outcome.stages)
+        print_next_steps(outcome, request.name, request.store)
+
+
 def _add_command(kind: type[BuildRequest]) -> None:
     """Give `build` a command whose options are the fields of a request."""
 
     def command(as_json: bool, **given: Any) -> None:
-        from vqaforge.cli.build_summary import print_forecast, print_funnel, print_next_steps, print_report
-
-        request = kind.of({name: value for name, value in given.items() if value is not None}, _flag)
-        if isinstance(outcome := run_build(request, as_json), Forecast):
-            print_forecast(outcome, as_json)
-        elif as_json:
-            print_report(outcome, outcome.stages)
-        else:
-            print_funnel(outcome.stages)
-            print_next_steps(outcome, request.name, request.store)
+        _build(kind.of({name: value for name, value in given.items() if value is not None}, _flag), as_json)
 
     parameters = [_parameter(name, field) for name, field in kind.model_fields.items()]
     as_json = Parameter("as_json", Parameter.KEYWORD_ONLY, default=False, annotation=options.Json)

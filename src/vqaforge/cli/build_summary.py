@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Any
 
 from vqaforge.cli.options import store_option
-from vqaforge.cli.output import print_json, print_table, say
 from vqaforge.llm.usage import Usage
 from vqaforge.store.disk import address_of, in_bucket
-from vqaforge.tasks.engine.progress import Built, Forecast, StageReport, cost_of
+from vqaforge.tasks.engine.progress import Built, StageReport, cost_of
+from vqaforge.terminal import print_table, say
 
 
-def print_report(built: Built | None, stages: Sequence[StageReport], **more: object) -> None:
-    """A build's outcome as JSON."""
-    print_json(
-        {
-            "release": built and str(built.release),
-            **({"address": address_of(built.release)} if built and in_bucket(built.release) else {}),
-            "version": built and built.version,
-            "questions": built.questions if built else 0,
-            **({"images": built.images} if built and built.images is not None else {}),
-            **({"findings": built.findings, "latest": built.latest} if built else {}),
-            "stages": [stage.to_json() for stage in stages],
-            **({"spent": asdict(built.spent)} if built and any(stage.usage.calls for stage in stages) else {}),
-            **more,
-        }
-    )
+def build_json(built: Built) -> dict[str, object]:
+    """Describe a finished build as `--json` prints it."""
+    return {
+        "release": str(built.release),
+        **({"address": address_of(built.release)} if in_bucket(built.release) else {}),
+        "version": built.version,
+        "questions": built.questions,
+        **({} if built.images is None else {"images": built.images}),
+        "findings": built.findings,
+        "latest": built.latest,
+        "stages": [stage.to_json() for stage in built.stages],
+        **({"spent": asdict(built.spent)} if any(stage.usage.calls for stage in built.stages) else {}),
+    }
 
 
 def print_funnel(stages: Sequence[StageReport]) -> None:
@@ -71,29 +70,13 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
     say(f"Read the report:         vqaforge report {name}{where}")
 
 
-def print_spent(spent: Usage) -> None:
-    """What a run that ends early has cost."""
-    if spent.calls:
-        say(f"This run made {spent.calls:,} model calls ({cost_of(spent)}).", stderr=True)
-
-
-def print_forecast(forecast: Forecast, as_json: bool) -> None:
-    """The calls that a dry run found to be missing, by stage."""
-    total = tuple(sum((both[at] for both in forecast.calls.values()), Usage()) for at in (0, 1))
-    lines = {**forecast.calls, "total": total}
-    if as_json:
-        estimate = {name: asdict(likely) | {"usd_at_limit": most.usd} for name, (likely, most) in lines.items()}
-        print_report(None, forecast.stages, estimate=estimate)
-        return
-    rows = [
-        (
-            name,
-            *(f"{n:,}" for n in (likely.calls, likely.input_tokens, likely.output_tokens)),
-            cost_of(likely),
-            cost_of(most),
-        )
-        for name, (likely, most) in lines.items()
-    ]
+def print_estimate(estimate: dict[str, dict[str, Any]]) -> None:
+    """Print the calls that a dry run found to be missing, by stage."""
+    rows = []
+    for name, line in estimate.items():
+        likely = Usage(**{key: value for key, value in line.items() if key != "usd_at_limit"})
+        counts = (f"{n:,}" for n in (likely.calls, likely.input_tokens, likely.output_tokens))
+        rows.append((name, *counts, cost_of(likely), cost_of(replace(likely, usd=line["usd_at_limit"]))))
     say()
     print_table(("Stage", "Calls", "Tokens in", "Tokens out", "Cost", "If replies run long"), rows, right=range(1, 6))
     say(

@@ -8,7 +8,7 @@ import typer
 from rich.filesize import decimal
 
 from vqaforge.cli.options import Json, Store
-from vqaforge.cli.output import console, print_json, print_table, say
+from vqaforge.terminal import console, print_json, print_table, say
 
 
 def clean(

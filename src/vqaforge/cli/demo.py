@@ -5,12 +5,11 @@ from __future__ import annotations
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from vqaforge.cli.build import run_build
 from vqaforge.cli.options import Store
-from vqaforge.cli.output import say
 from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.wiki.request import WikiRequest
+from vqaforge.terminal import TerminalProgress, say
 
 if TYPE_CHECKING:
     from vqaforge.release.reading import Release
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 def demo(store: Store = None) -> None:
     """Build two small releases, from made-up articles and infographics that ship with vqaforge."""
+    from vqaforge.api.build import run_build
     from vqaforge.cli.build_summary import print_funnel, print_next_steps
     from vqaforge.flows.hosting.launch import server
     from vqaforge.release.reading import open_release
@@ -30,7 +30,7 @@ def demo(store: Store = None) -> None:
     articles = WikiRequest.of({"sources": str(data / "sample"), "store": store, "name": "demo"})
     create_store(articles.store_path)
     with server(articles.store_path, "wiki"):
-        first, second = run_build(images), run_build(articles)
+        first, second = (run_build(request.checked(), TerminalProgress()) for request in (images, articles))
     for request, built, show in ((images, first, _show_images), (articles, second, _show_questions)):
         assert isinstance(built, Built)
         print_funnel(built.stages)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store
-from vqaforge.cli.output import print_error, print_json, say
+from vqaforge.terminal import print_json, say
 
 _FORMATS = (
     "huggingface, croissant, lmms-eval, inspect, chat, csv, wikimixqa, infographicvqa, paper (whichever of those two "
@@ -26,18 +26,12 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a release in the form that another tool reads, with its attribution."""
-    from vqaforge.export.formats import export_release
-    from vqaforge.release.reading import open_release
+    from vqaforge.api.publish import export_release
 
-    opened = open_release(release, store)
-    made = export_release(opened, format, out, split)
-    for warning in made.warnings:
-        print_error(warning, label="warning")
-    questions = sum(made.splits.values())
+    made = export_release(release, format, out=out, split=split, store=store)
     if as_json:
-        about = {"export": str(made.folder), "format": made.format, "version": opened.manifest.version}
-        counts = {"questions": questions, "splits": made.splits, "images": made.images}
-        return print_json(about | counts | {"warnings": made.warnings})
-    images = f" and {made.images:,} image{'s' * (made.images != 1)}" * bool(made.images)
-    say(f"Exported {questions:,} question{'s' * (questions != 1)}{images} of {opened.label} as {made.format}.")
-    return say(f"README.md says how to use it, in {made.folder}")
+        return print_json(made)
+    questions = f"{made['questions']:,} question{'s' * (made['questions'] != 1)}"
+    images = f" and {made['images']:,} image{'s' * (made['images'] != 1)}" * bool(made["images"])
+    say(f"Exported {questions}{images} of version {made['version']} as {made['format']}.")
+    return say(f"README.md says how to use it, in {made['export']}")

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, Overrides, RecipeName
-from vqaforge.cli.output import print_error, print_json, say
 from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.terminal import print_error, print_json, say
 
 
 def figures(

@@ -5,11 +5,11 @@ from __future__ import annotations
 import logging
 import os
 import sys
-import threading
 from contextlib import suppress
 
 import typer
 
+from vqaforge.api.child_process import limit_exit
 from vqaforge.cli import (
     baselines,
     build,
@@ -27,10 +27,8 @@ from vqaforge.cli import (
     tables,
     ui,
 )
-from vqaforge.cli.output import print_error
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError, explained
-
-_EXIT_SECONDS = 15
+from vqaforge.terminal import print_error
 
 app = typer.Typer(
     help="Build question-answering datasets from Wikipedia's tables and charts, and from infographics.",
@@ -76,10 +74,7 @@ def main() -> None:
     except SystemExit as end:
         with suppress(OSError):
             sys.stdout.flush()
-        # At exit Prefect offers each queued event to its server, for hours if that has gone.
-        limit = threading.Timer(_EXIT_SECONDS, os._exit, [int(end.code or 0)])
-        limit.daemon = True
-        limit.start()
+        limit_exit(int(end.code or 0))
         raise
 
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
 
 from vqaforge.cli.options import Json, Split, Store
-from vqaforge.cli.output import print_json, say
-from vqaforge.core.errors import UsageError
+from vqaforge.terminal import print_json, say
 
 Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="OURS=THEIRS", help="Name a column, such as question=Frage.")
@@ -27,15 +25,10 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Find duplicates, conflicting keys, leaks and shortcuts in a dataset. Exits 1 if there are any."""
+    from vqaforge.api.measure import run_audit
     from vqaforge.cli.scores import print_audit
-    from vqaforge.core.paths import user_path
-    from vqaforge.evaluate import audit as auditing
-    from vqaforge.evaluate.open_dataset import open_dataset
 
-    if images and not user_path(images).is_dir():
-        raise UsageError(f"--images {images} is not a folder.", "Give the folder that holds the dataset's images.")
-    dataset = auditing.joined([open_dataset(path, store, columns or ()) for path in dict.fromkeys(paths)])
-    found = auditing.audit(dataset, user_path(images) if images else None)
+    found = run_audit(paths, store, columns or (), images)
     print_json(found.to_json()) if as_json else print_audit(found)
     if found.findings:
         raise typer.Exit(1)
@@ -59,27 +52,20 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Score predictions: accuracy and ANLS with intervals. Several give a leaderboard."""
-    from vqaforge.cli.scores import print_leaderboard, print_score, warn_of_ids
-    from vqaforge.evaluate import score as scoring
-    from vqaforge.evaluate.open_dataset import open_dataset
-    from vqaforge.evaluate.predictions import open_predictions, with_servers
-    from vqaforge.evaluate.runs import list_runs
-    from vqaforge.store.disk import store_of
+    from vqaforge.api.measure import score_predictions
+    from vqaforge.cli.scores import print_leaderboard, print_score
 
-    dataset = open_dataset(gold, store, columns or ())
-    stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
-    if not (paths := list(dict.fromkeys(predictions or map(str, stored)))):
-        raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
-    runs = with_servers([open_predictions(path, tuple(reply_columns or ())) for path in paths])
-    names = Counter(run.name for run in runs)
-    runs = [replace(run, name=path) if names[run.name] > 1 else run for run, path in zip(runs, paths, strict=True)]
-    scores = [scoring.score(dataset, run, anls, split=split, answered=answered) for run in runs]
-    for one in scores:
-        warn_of_ids(one)
-    if len(scores) == 1:
-        (print_json if as_json else print_score)(scores[0].to_json())
-    else:
-        (print_json if as_json else print_leaderboard)(scoring.leaderboard(scores))
+    scored = score_predictions(
+        gold,
+        *predictions or (),
+        store=store,
+        split=split,
+        answered=answered,
+        anls=anls,
+        columns=columns or (),
+        reply_columns=reply_columns or (),
+    )
+    (print_json if as_json else print_score if "name" in scored else print_leaderboard)(scored)
 
 
 def diff(

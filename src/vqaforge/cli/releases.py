@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store
-from vqaforge.cli.output import print_json, print_table, print_warning, say
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.terminal import print_json, print_table, print_warning, say
 
 _MOST_LINES = 200
 _UNPROVED = ("judged", "human")

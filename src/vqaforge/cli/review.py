@@ -10,22 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, Store, store_option
-from vqaforge.cli.output import (
-    console,
-    percent,
-    percent_range,
-    print_error,
-    print_json,
-    print_table,
-    print_warning,
-    say,
-)
 from vqaforge.core.errors import UsageError
-from vqaforge.review.revise import Revised
 from vqaforge.store.disk import address_of
+from vqaforge.terminal import console, percent, percent_range, print_error, print_json, print_table, print_warning, say
 
 if TYPE_CHECKING:
     from vqaforge.review.plan import Plan
+    from vqaforge.review.revise import Revised
     from vqaforge.review.service import ReviewService
     from vqaforge.review.subject import Subject
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Store
-from vqaforge.cli.output import print_table, print_warning, say
+from vqaforge.terminal import print_table, print_warning, say
 
 
 def schedule(

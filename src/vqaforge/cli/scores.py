@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from vqaforge.cli.output import percent, percent_range, print_error, print_table, say
 from vqaforge.evaluate.audit import Audit
-from vqaforge.evaluate.score import Score
+from vqaforge.terminal import percent, percent_range, print_table, say
 
 _SHOWN, _MOST_GROUPS = 5, 12
 
@@ -27,21 +26,6 @@ def print_audit(found: Audit) -> None:
     if rows:
         say()
         print_table(("Best shortcuts", "Accuracy", "95% interval", "Chance", "Questions"), rows, right=range(1, 5))
-
-
-def warn_of_ids(scored: Score) -> None:
-    """Those that one side lacks, and whatever else was noticed in reading."""
-    for note in scored.notes:
-        print_error(f"{scored.name}: {note}.", label="warning")
-    missing = [one.entry.id for one in scored.marked if not one.replies]
-    for ids, what, remedy in (
-        (missing, "questions have no prediction, and count as wrong", "--split or --answered leaves them out."),
-        (scored.unknown, "predictions are for no question of the dataset", ""),
-        (scored.keyless, "questions have no key, and are left out", ""),
-    ):
-        if ids:
-            some = ", ".join(ids[:_SHOWN]) + ", ..." * (len(ids) > _SHOWN)
-            print_error(f"{scored.name}: {len(ids):,} {what} ({some}).", remedy, "warning")
 
 
 def print_score(told: dict[str, Any]) -> None:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from vqaforge.cli.options import Json
-from vqaforge.cli.output import print_error, print_json, print_table, say
 from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.terminal import print_error, print_json, print_table, say
 
 if TYPE_CHECKING:
     from vqaforge.core.table import Table

@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Store
-from vqaforge.cli.output import say
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.terminal import say
 
 
 def ui(store: Store = None, port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1.")] = 4200) -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 
+PathName = str | PathLike[str]  # a `Release` is one too, and stands for its folder
 
-def user_path(path: str | Path) -> Path:
+
+def user_path(path: PathName) -> Path:
     """With `~` expanded. As in a shell, `~name` of no user is just a name."""
     with suppress(RuntimeError):
         return Path(path).expanduser()

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name
 from vqaforge.evaluate.rows import Row, bare, id_of, list_of, read_rows, text_of
@@ -43,7 +43,7 @@ _SURELY_KEYS = re.compile(
 _NAME_THEM = "Name them, as in --column question=Frage. The others are " + ", ".join(COLUMNS) + "."
 
 
-def open_dataset(name: str, store: str | Path | None = None, columns: Sequence[str] = ()) -> Dataset:
+def open_dataset(name: str, store: PathName | None = None, columns: Sequence[str] = ()) -> Dataset:
     """`columns` are `OURS=THEIRS`, for a file whose names are not the usual ones."""
     path = user_path(name)
     if path.name == "questions.jsonl" and (path.parent / "manifest.json").is_file():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.export import chat, croissant, harnesses, huggingface, infographicvqa, sheet, wikimixqa
 from vqaforge.export.attribution import Attribution, attribution_of
 from vqaforge.export.card import Written, card
@@ -63,7 +63,7 @@ def format_named(name: str, release: Release) -> str:
     return found
 
 
-def export_release(release: Release, format: str, out: str | Path | None = None, split: str | None = None) -> Exported:
+def export_release(release: Release, format: str, out: PathName | None = None, split: str | None = None) -> Exported:
     """Write a new folder: `out`, or one in the current folder that is named after the release and the format."""
     chosen = FORMATS[name := format_named(format, release)]
     selection = Selection(release, split)

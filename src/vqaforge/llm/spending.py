@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import math
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.llm.api_keys import read_key
 from vqaforge.llm.call import Role
 from vqaforge.llm.costs import price_of
@@ -22,6 +23,13 @@ class Spending:
     budget: float | None = None  # US dollars for this run
     batch: str | None = None  # None calls live, "" uses the Batch API, anything else names a folder
     dry_run: bool = False
+
+    @classmethod
+    def of(cls, budget: float | None, batch: bool | PathName | None, dry_run: bool) -> Spending:
+        """Take `batch` as users give it, where True means the Batch API."""
+        return cls(
+            budget, "" if batch is True else None if batch is False or batch is None else os.fspath(batch), dry_run
+        )
 
     def check(self, settings: ModelSettings, roles: Iterable[Role]) -> None:
         """Raise `UsageError` for what is sure to go wrong later. Roles without a model are passed over."""

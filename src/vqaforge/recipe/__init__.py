@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.json_fields import field
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.records import Settings
 from vqaforge.core.toml import parse_override, read_toml
 from vqaforge.llm.call import Role
@@ -127,7 +127,7 @@ class Recipe(Settings):
 
 
 def load_recipe(
-    recipe: str | Path = "default", overrides: Sequence[str] = (), options: Mapping[str, object] = {}
+    recipe: PathName = "default", overrides: Sequence[str] = (), options: Mapping[str, object] = {}
 ) -> Recipe:
     """Lay a shipped recipe or a TOML file over the defaults, and then the `section.key=value` overrides.
 
@@ -159,7 +159,7 @@ def load_recipe(
     return loaded
 
 
-def _read(recipe: str | Path) -> dict[str, Any]:
+def _read(recipe: PathName) -> dict[str, Any]:
     source = files("vqaforge") / "data" / "recipes" / f"{recipe}.toml" if recipe in SHIPPED else user_path(recipe)
     settings = read_toml(source, f"The recipe {recipe}", f"Give {' or '.join(SHIPPED)}, or the path of a TOML file.")
     # The files that a recipe names lie beside that recipe, wherever the command is run.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.records import Record
 from vqaforge.ocr.text import Text
 from vqaforge.proof.data import Data
@@ -40,6 +41,12 @@ class Release:
 
     path: Path
     manifest: Manifest
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Release {self.label}: {self.manifest.counts.get('questions', 0):,} questions in {self.path}>"
 
     @property
     def label(self) -> str:
@@ -151,19 +158,20 @@ class Release:
                     raise VqaforgeError(cause, "Run `vqaforge verify` on the release.") from None
 
 
-def open_release(release: str | Path, store: str | Path | None = None) -> Release:
+def open_release(release: PathName, store: PathName | None = None) -> Release:
     """A release by its folder or its address in S3, or by `NAME` (the latest) or `NAME@VERSION` in the store."""
     found = find_release(release, store)
     fetch_files(found.path, found.manifest.files)
     return found
 
 
-def find_release(release: str | Path, store: str | Path | None = None) -> Release:
+def find_release(release: PathName, store: PathName | None = None) -> Release:
     """As `open_release`, but from a bucket a file is only fetched when `Release.file` is asked for it."""
-    folder = _copy_of(str(release)) if is_bucket(str(release)) else user_path(release).absolute()
+    release = os.fspath(release)
+    folder = _copy_of(release) if is_bucket(release) else user_path(release).absolute()
     if files.exists(folder / MANIFEST) or (folder / "questions.jsonl").is_file():
         return _read(folder)
-    name, _, version = str(release).partition("@")
+    name, _, version = release.partition("@")
     root = store_path(store)
     if is_bucket(name):
         root, dataset = folder.parent.parent, _copy_of(name)

@@ -20,7 +20,7 @@ from platformdirs import user_data_path
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.store.bucket import Bucket
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,79}")
@@ -34,9 +34,9 @@ class Place(NamedTuple):
     key: str
 
 
-def store_path(store: str | Path | None = None) -> Path:
+def store_path(store: PathName | None = None) -> Path:
     """The folder given, else `VQAFORGE_STORE`, else the user's data folder."""
-    chosen = str(store or os.environ.get("VQAFORGE_STORE") or user_data_path("vqaforge"))
+    chosen = os.fspath(store or os.environ.get("VQAFORGE_STORE") or user_data_path("vqaforge"))
     if is_bucket(chosen):
         return _working_folder(Bucket.at(chosen))
     if re.match(r"\w+:/", chosen) and not re.match(r"\w:/", chosen):
@@ -63,7 +63,7 @@ def address_of(path: Path) -> str:
     return "/".join((bucket.address, *path.relative_to(root).parts)) if bucket else str(path)
 
 
-def store_of(release: Path, store: str | Path | None = None) -> Path:
+def store_of(release: Path, store: PathName | None = None) -> Path:
     """The store for work on a release's folder: the one given, else the one that it lies in, else the usual one."""
     return release.parents[2] if store is None and release.parent.parent.name == "releases" else store_path(store)
 

@@ -1,0 +1,88 @@
+"""Calling a function in a fresh Python process, and showing what it prints.
+
+Builds and dedup start workers, handle signals and set Prefect's environment. In a process of their own they neither
+meet a notebook's event loop, nor run a script again that has no `if __name__ == "__main__"`.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from vqaforge.core.errors import VqaforgeError, explained
+
+T = TypeVar("T")
+_EXIT_SECONDS = 15
+
+
+def in_child_process(function: Callable[[], T]) -> T:
+    """Return what the function returns, or raise its `VqaforgeError`. The function must be picklable."""
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "call")).write_bytes(pickle.dumps(function))
+        command = [sys.executable, "-P", "-m", __name__, str(file)]
+        environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
+        with subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            env=environment,
+            start_new_session=True,
+        ) as child:
+            assert child.stdout
+            try:
+                for line in child.stdout:
+                    print(line, end="", file=sys.stderr, flush=True)
+            except KeyboardInterrupt:
+                child.send_signal(signal.SIGINT)
+                child.stdout.read()
+                raise
+        if not (ended := file.with_name("outcome")).exists():
+            cause = f"vqaforge's process ended with status {child.returncode}."
+            raise VqaforgeError(cause, "Call the function again; finished work is kept.")
+        outcome: T | VqaforgeError = pickle.loads(ended.read_bytes())
+    if isinstance(outcome, VqaforgeError):
+        raise outcome
+    return outcome
+
+
+def limit_exit(status: int) -> None:
+    """End the process soon in any case, since at exit Prefect offers its events for hours to a server that is gone."""
+    limit = threading.Timer(_EXIT_SECONDS, os._exit, [status])
+    limit.daemon = True
+    limit.start()
+
+
+def _main(file: Path) -> None:
+    def end_with_parent() -> None:
+        with suppress(OSError):
+            os.read(0, 1)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a parent that ignores it has passed that on
+    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+    try:
+        outcome = pickle.loads(file.read_bytes())()
+    except VqaforgeError as error:
+        outcome = error
+    except OSError as error:
+        outcome = explained(error)
+    file.with_name("outcome").write_bytes(pickle.dumps(outcome))
+    limit_exit(0)
+
+
+if __name__ == "__main__":
+    _main(Path(sys.argv[1]))

@@ -1,0 +1,151 @@
+"""Measuring a dataset or a model. Each function returns what its command prints with `--json`."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.core.paths import PathName, user_path
+from vqaforge.evaluate.audit import Audit, audit, joined
+from vqaforge.evaluate.dataset import of_release
+from vqaforge.evaluate.material import Material, setting_of
+from vqaforge.evaluate.open_dataset import open_dataset
+from vqaforge.evaluate.predictions import open_predictions, with_servers
+from vqaforge.evaluate.run_model import ModelRun
+from vqaforge.evaluate.runs import list_runs
+from vqaforge.evaluate.score import Score, leaderboard, score
+from vqaforge.llm.pending import estimate
+from vqaforge.llm.spending import Spending
+from vqaforge.llm.usage import Usage
+from vqaforge.recipe import Recipe, load_recipe
+from vqaforge.release.reading import open_release
+from vqaforge.store.disk import address_of, check_name, create_store, store_of
+from vqaforge.tasks.engine.progress import Forecast
+from vqaforge.tasks.shared.request import assignments
+from vqaforge.terminal import TerminalProgress, print_error, print_spent
+
+_SHOWN = 5  # ids in a warning
+
+
+def audit_dataset(
+    *paths: PathName, store: PathName | None = None, columns: Sequence[str] = (), images: PathName | None = None
+) -> dict[str, Any]:
+    """Find duplicates, conflicting keys, leaks and shortcuts in a release, or in a dataset's files."""
+    return run_audit(paths, store, columns, images).to_json()
+
+
+def run_audit(
+    paths: Sequence[PathName], store: PathName | None, columns: Sequence[str], images: PathName | None
+) -> Audit:
+    if not paths:
+        raise UsageError("There is nothing to audit.", "Give a release, or a dataset's files.")
+    if images and not user_path(images).is_dir():
+        raise UsageError(f"--images {images} is not a folder.", "Give the folder that holds the dataset's images.")
+    dataset = joined([open_dataset(path, store, columns) for path in dict.fromkeys(map(os.fspath, paths))])
+    return audit(dataset, user_path(images) if images else None)
+
+
+def score_predictions(
+    gold: PathName,
+    *predictions: PathName,
+    store: PathName | None = None,
+    split: str | None = None,
+    answered: bool = False,
+    anls: Literal["challenge", "paper"] = "challenge",
+    columns: Sequence[str] = (),
+    reply_columns: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Score one file of predictions, or rank several. With none, score all evaluations of the release."""
+    dataset = open_dataset(os.fspath(gold), store, columns)
+    stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
+    if not (paths := list(dict.fromkeys(map(os.fspath, predictions or stored)))):
+        raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
+    runs = with_servers([open_predictions(path, tuple(reply_columns)) for path in paths])
+    names = Counter(run.name for run in runs)
+    runs = [replace(run, name=path) if names[run.name] > 1 else run for run, path in zip(runs, paths, strict=True)]
+    scores = [score(dataset, run, anls, split=split, answered=answered) for run in runs]
+    for one in scores:
+        _warn_of_ids(one)
+    return scores[0].to_json() if len(scores) == 1 else leaderboard(scores)
+
+
+def evaluate_model(
+    release: PathName,
+    model: str,
+    *,
+    setting: str | None = None,
+    tables: Literal["html", "markdown", "picture"] = "html",
+    rotate: bool = False,
+    split: str | None = None,
+    limit: int | None = None,
+    store: PathName | None = None,
+    recipe: PathName = "default",
+    set: Sequence[str] | dict[str, Any] = (),
+    base_url: str | None = None,
+    budget: float | None = None,
+    batch: bool | PathName | None = False,
+    dry_run: bool = False,
+) -> dict[str, Any]:
+    """Put a release's questions to a model, keep its replies in the store, and score them."""
+    opened, spending = open_release(release, store), Spending.of(budget, batch, dry_run)
+    settings = load_recipe(recipe, assignments(set), {"models.name": model, "models.base_url": base_url})
+    check_name(opened.manifest.name), check_name(opened.manifest.version)
+    material = Material(opened, setting_of(setting, opened), tables, store_of(opened.path, store))
+    run = ModelRun(of_release(opened), material, settings, rotate, split, limit)
+    spending.check(settings.models, ["candidate"])
+    create_store(material.store)
+    if dry_run:
+        calls = estimate(run.wanted(dry_run=True), settings.models, batch=spending.batch is not None)
+        return Forecast((), {"evaluate": calls}).to_json()
+    folder, scored, spent = _complete(run, material.store, settings, spending)
+    _warn_of_ids(scored)
+    if run.assumed:
+        cause = f"The store's replies of {model} that name no server are taken for those of {run.run.server}."
+        remedy = f"If another server gave them, put its address in {address_of(run.assumed)}, and run this again."
+        print_error(cause, remedy, "warning")
+    if failures := Counter(reply.failed for one in scored.marked for reply in one.replies if reply.failed):
+        cause = f"{failures.total():,} of {len(run.turns):,} calls failed, and count as not right."
+        remedy = f"For example: {failures.most_common(1)[0][0]}\nThe same command tries them again."
+        print_error(cause, remedy, "warning")
+    return {"run": str(folder), **scored.to_json(), "spent": asdict(spent)}
+
+
+def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: Spending) -> tuple[Path, Score, Usage]:
+    from vqaforge.llm.dispatch import Dispatcher
+
+    progress, done = TerminalProgress("evaluate"), Counter[str]()
+
+    def advance(calls: int = 1) -> None:
+        done["calls"] += calls
+        progress.answered("evaluate", done["calls"], len(run.turns))
+
+    dispatcher = Dispatcher(store, recipe.models, spending, progress.doing, advance)
+    try:
+        with progress.status:
+            advance(0)
+            return *run.complete(dispatcher, advance), dispatcher.spent
+    except (VqaforgeError, KeyboardInterrupt) as error:
+        print_spent(dispatcher.spent)
+        if isinstance(error, VqaforgeError):
+            raise
+        raise VqaforgeError("Interrupted.", "Run the same command to go on; the replies so far are kept.") from None
+
+
+def _warn_of_ids(scored: Score) -> None:
+    """Name the ids that one side lacks, and whatever else was noticed in reading."""
+    for note in scored.notes:
+        print_error(f"{scored.name}: {note}.", label="warning")
+    missing = [one.entry.id for one in scored.marked if not one.replies]
+    for ids, what, remedy in (
+        (missing, "questions have no prediction, and count as wrong", "--split or --answered leaves them out."),
+        (scored.unknown, "predictions are for no question of the dataset", ""),
+        (scored.keyless, "questions have no key, and are left out", ""),
+    ):
+        if ids:
+            some = ", ".join(ids[:_SHOWN]) + ", ..." * (len(ids) > _SHOWN)
+            print_error(f"{scored.name}: {len(ids):,} {what} ({some}).", remedy, "warning")

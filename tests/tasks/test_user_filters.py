@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+import threading
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.tasks.shared.user_filters import UserFilter, load_filters
+
+QUESTION = SimpleNamespace(id="0123", question="Who won in 2031?")
+FILE = """
+from words import BANNED
+
+def is_polite(question):
+    return not BANNED & set(question.question.split()) and question.id not in {"a", "b", "c", "d"}
+"""
+
+
+def refusal(function):
+    refused = UserFilter.of(function).refusal(QUESTION, lambda path: path.encode())
+    return refused and (refused.reason, refused.detail)
+
+
+def version_in_new_process(folder, hash_seed):
+    code = "from vqaforge.tasks.shared.user_filters import *; print(load_filters(['mine.py:is_polite'])[0].version)"
+    environment = os.environ | {"PYTHONHASHSEED": str(hash_seed), "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.check_output([sys.executable, "-P", "-c", code], cwd=folder, env=environment)
+
+
+def test_a_filter_keeps_rejects_or_gives_a_reason():
+    def too_long(question):
+        return False
+
+    def explained(question, read):
+        raise Rejected("ugly", read("picture.png").decode())
+
+    assert refusal(lambda _: True) is refusal(lambda _: None) is refusal(lambda _: np.True_) is None
+    assert refusal(too_long) == ("too_long", "Who won in 2031?")
+    assert refusal(lambda _: "has-a-year")[0] == "has-a-year"
+    assert refusal(explained) == ("ugly", "picture.png")
+    assert refusal(partial(lambda question, most: len(question.question) < most, most=5))[0] == "lambda"
+
+
+@pytest.mark.parametrize(
+    ("function", "message"), [(lambda _: 1 / 0, "failed on question 0123"), (lambda _: 0, "returned 0")]
+)
+def test_a_broken_filter_stops_the_build(function, message):
+    with pytest.raises(VqaforgeError, match=message):
+        refusal(function)
+
+
+def test_the_version_follows_the_values_that_a_filter_uses_and_not_the_order_of_a_set(tmp_path):
+    (tmp_path / "mine.py").write_text(FILE)
+    (tmp_path / "words.py").write_text("BANNED = {'darn', 'drat', 'heck', 'bother'}")
+    first = version_in_new_process(tmp_path, 1)
+    assert version_in_new_process(tmp_path, 2) == first
+    (tmp_path / "words.py").write_text("BANNED = {'darn'}")
+    assert version_in_new_process(tmp_path, 1) != first
+
+
+def test_the_version_follows_a_closure():
+    def at_most(length):
+        return UserFilter.of(lambda question: len(question.question) <= length).version
+
+    assert at_most(5) == at_most(5) != at_most(6)
+
+
+def test_filters_of_one_name_get_stages_of_their_own():
+    filters = load_filters([UserFilter.of(lambda _: True), UserFilter.of(lambda _: False)])
+    assert [one.stage for one in filters] == ["filter-lambda", "filter-lambda-2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("mine.py", "does not name a filter"), ("gone.py:f", "cannot be loaded"), ("json:nothing", "has no function")],
+)
+def test_a_filter_that_is_not_there(name, message):
+    with pytest.raises(UsageError, match=message):
+        load_filters([name])
+
+
+def test_a_filter_that_cannot_travel():
+    lock = threading.Lock()
+    with pytest.raises(UsageError, match="cannot be sent"):
+        UserFilter.of(lambda question: lock.locked())
