@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vqaforge.core.errors import UsageError
-from vqaforge.infographics.collect.licenses import read_license, refusal, spdx
+from vqaforge.core.licenses import spdx
+from vqaforge.infographics.collect.licenses import read_license, refusal
 from vqaforge.infographics.collect.rows import read_rows
 
 A, B = "https://cdn.example/w_800,q_9/a.png", "https://cdn.example/b.jpg?size=1;2"

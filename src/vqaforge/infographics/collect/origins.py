@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.licenses import spdx
 from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.addresses import site_of, web_address
-from vqaforge.infographics.collect.licenses import read_license, spdx
+from vqaforge.infographics.collect.licenses import read_license
 from vqaforge.release.images import Origin
 
 Said = Mapping[str, Any]  # any of url, page, title, author, license and license_url, as someone else wrote them
@@ -29,11 +30,11 @@ class CollectedImage:
 Item = tuple[str, CollectedImage | Rejected]  # after its place, as the user would name it
 
 
-def origin_of(name: str, said: Said) -> Origin:
-    """With plain text, web addresses and an SPDX identifier, or nothing, in each field."""
-    url, page, terms = (_address(said.get(field)) for field in ("url", "page", "license_url"))
-    named = plain(said.get("license"))
-    version = plain(said.get("license_version"))  # as Openverse writes it
+def origin_of(name: str, metadata: Said) -> Origin:
+    """Clean what others wrote of an image, so each field has plain text, a web address, a licence or nothing."""
+    url, page, terms = (_address(metadata.get(field)) for field in ("url", "page", "license_url"))
+    named = plain(metadata.get("license"))
+    version = plain(metadata.get("license_version"))  # as Openverse writes it
     versioned = named and version and spdx(f"{named} {version}")
     license_, terms = read_license(versioned or named, terms)
     return Origin(
@@ -41,8 +42,8 @@ def origin_of(name: str, said: Said) -> Origin:
         url=url,
         page=page,
         domain=site_of(page or url or "") or None,
-        title=plain(said.get("title")),
-        author=plain(said.get("author")),
+        title=plain(metadata.get("title")),
+        author=plain(metadata.get("author")),
         license=license_,
         license_url=terms,
     )
@@ -65,7 +66,7 @@ class ImageRequest:
     """An image, or a page of them, on the web."""
 
     urls: tuple[str, ...]  # of the same image, the best first
-    said: Said = field(default_factory=dict)
+    metadata: Said = field(default_factory=dict)
     only_image: bool = True
 
 
