@@ -1,13 +1,13 @@
 import traceback
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from types import SimpleNamespace
 
 import pytest
 
 from standin import closed_port
 from standin.rerank import KINDS, Reranker, logit
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.net.client import HttpClient
 from vqaforge.questions import remote_reranker
 from vqaforge.questions.remote_reranker import score_remotely
 
@@ -26,8 +26,8 @@ def logits(pairs):
 
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
-    remote_reranker._find.cache_clear()  # a port may come round again
-    monkeypatch.setattr(remote_reranker, "time", SimpleNamespace(sleep=(slept := []).append))
+    remote_reranker._probe.cache_clear()  # a port may come round again
+    monkeypatch.setattr(HttpClient, "_sleep", (slept := []).append)
     return slept
 
 
@@ -85,6 +85,15 @@ def test_passing_faults_are_retried(waits):
         server.faults = ["drop", (429, b"", {"Retry-After": "1.5"}), (503, {"error": "Loading model"})]
         assert score_remotely(server.url, "ranker", PAIRS) == logits(PAIRS)
     assert waits == [0.5, 1.5, 6.0]
+
+
+def test_a_redirect_is_not_followed():
+    with Reranker("vllm") as server, Reranker("vllm") as other:
+        score_remotely(server.url, "ranker", PAIRS)
+        server.faults = [(307, b"", {"Location": f"{other.url}/rerank"})]
+        with pytest.raises(VqaforgeError, match="answered 307"):
+            score_remotely(server.url, "ranker", PAIRS)
+        assert other.log == []
 
 
 def test_a_server_that_is_down_ends_the_command(waits):

@@ -8,6 +8,14 @@ MAX_FAILURES_IN_A_ROW = 5
 RESUME = "Run the command again later; what has been fetched is kept."
 
 
+class Transient(Exception):
+    """Another try may succeed. `what` goes after the server's name; `busy` means that it turned the request back."""
+
+    def __init__(self, what: str, retry_after: float | None = None, busy: bool = False) -> None:
+        super().__init__(what)
+        self.what, self.retry_after, self.busy = what, retry_after, busy
+
+
 class Offline(VqaforgeError):
     """No connection can be made."""
 
@@ -28,6 +36,14 @@ class TooLarge(Failed):
     """The reply is beyond the limit."""
 
 
+class TooSlow(Failed):
+    """The reply took too long."""
+
+
+class TooManyRedirects(Failed):
+    """The redirects do not end."""
+
+
 class Forbidden(Failed):
     """The address is not one that a page or a reply may send us to."""
 
@@ -42,14 +58,14 @@ class ApiError(Failed):
     code = ""
 
 
-class Streak:
+class FailureStreak:
     """Counts the items that failed since the last one that did not."""
 
     def __init__(self, items: str) -> None:
         self._items, self._count = items, 0
 
-    def end(self) -> None:
-        """An item has arrived."""
+    def reset(self) -> None:
+        """Start counting afresh, because an item has arrived."""
         self._count = 0
 
     def reject(self, error: VqaforgeError, *, counts: bool = True) -> Rejected:

@@ -12,11 +12,12 @@ from urllib.parse import urlsplit
 from vqaforge.net.failures import Forbidden
 from vqaforge.net.wikimedia import host_of
 
+ALLOW_PRIVATE = "Pass --allow-private if this machine and its network may be reached."
 LOOKUP_SECONDS = 6.0
 _CARRY_IPV4 = (ip_network("64:ff9b::/96"), ip_network("::ffff:0:0/96"), ip_network("::/96"))
 
 
-class Private(Forbidden):
+class PrivateAddress(Forbidden):
     """The address is on this machine or its network."""
 
 
@@ -25,28 +26,19 @@ class Guard:
 
     def __init__(self, allow_private: bool = False) -> None:
         self._allow_private = allow_private
-        self._named: set[str] = set()
+        self._trusted: set[str] = set()
 
     def trust(self, url: str) -> None:
         """Allow this address's host, on any port, wherever it is."""
-        self._named.add(_ascii(host_of(url)))
+        self._trusted.add(_ascii(host_of(url)))
 
     def trusts(self, host: str) -> bool:
         """Whether the user named the host, or allowed all."""
-        return self._allow_private or _ascii(host) in self._named
-
-    def check_form(self, url: str) -> None:
-        """Refuse other schemes, credentials and what is no address."""
-        with suppress(ValueError):
-            parts = urlsplit(url)
-            plain = "@" not in parts.netloc and "\\" not in parts.netloc and parts.port != 0
-            if parts.scheme in ("http", "https") and parts.hostname and plain:
-                return
-        raise Forbidden(f"{url[:100]!r} is not a plain http or https address.")
+        return self._allow_private or _ascii(host) in self._trusted
 
     def check(self, url: str) -> None:
         """Refuse an address without connecting. A name that does not resolve here passes: a proxy may know it."""
-        self.check_form(url)
+        check_url(url)
         if not self.trusts(host := host_of(url)):
             with suppress(OSError):
                 self.resolve(host)
@@ -55,8 +47,18 @@ class Guard:
         """The host's IP addresses. Connect to these and not to the name, which could resolve otherwise next time."""
         addresses = _look_up(host)
         if not self.trusts(host) and not all(map(is_public, addresses)):
-            raise Private(f"{host} is a private address that was not named in the command.")
+            raise PrivateAddress(f"{host} is a private address that was not named in the command.")
         return addresses
+
+
+def check_url(url: str) -> None:
+    """Raise `Forbidden` for what is no address, has credentials, or has a scheme other than http and https."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        plain = "@" not in parts.netloc and "\\" not in parts.netloc and parts.port != 0
+        if parts.scheme in ("http", "https") and parts.hostname and plain:
+            return
+    raise Forbidden(f"{url[:100]!r} is not a plain http or https address.")
 
 
 def is_public(address: str) -> bool:
@@ -85,17 +87,17 @@ def _ascii(host: str) -> str:
 
 def _look_up(host: str) -> list[str]:
     """The system's resolver has no time limit of its own, so it runs in a thread that can be left behind."""
-    found: Future[list[str]] = Future()
+    addresses: Future[list[str]] = Future()
 
     def ask() -> None:
         try:
             records = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
-            found.set_result(list(dict.fromkeys(str(record[4][0]) for record in records)))
+            addresses.set_result(list(dict.fromkeys(str(record[4][0]) for record in records)))
         except (OSError, ValueError):
-            found.set_exception(OSError("its name cannot be resolved"))
+            addresses.set_exception(OSError("its name cannot be resolved"))
 
     Thread(target=ask, daemon=True).start()
     try:
-        return found.result(LOOKUP_SECONDS)
+        return addresses.result(LOOKUP_SECONDS)
     except TimeoutError:
         raise OSError("the name server does not answer") from None

@@ -13,9 +13,9 @@ T = TypeVar("T")
 
 
 def load_model(model: str, load: Callable[[bool], T], unavailable: Callable[[str], VqaforgeError]) -> T:
-    """What `load` returns, given whether to stay off the network. Any failure becomes `unavailable(reason)`."""
+    """Call `load`, telling it whether to stay off the network. Any failure is raised as `unavailable(reason)`."""
     try:
-        local = _find(model)
+        local = _is_local(model)
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -33,12 +33,12 @@ def load_model(model: str, load: Callable[[bool], T], unavailable: Callable[[str
 
 
 def check_tokenizer(tokenizer: Any) -> None:
-    """For a `load` to call. Where a tokenizer's files are absent, transformers makes one that knows no word."""
+    """Raise `OSError` for a tokenizer that knows no word, which transformers makes when its files are absent."""
     if len(tokenizer) <= len(tokenizer.get_added_vocab()) + 1:
         raise OSError("its tokenizer's files are missing")
 
 
-def _find(model: str) -> bool:
+def _is_local(model: str) -> bool:
     """Whether the model is on this machine. Fails at once, before torch is imported, if the hub lacks it too."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
 

@@ -22,7 +22,7 @@ _MAX_TEXT = 500
 
 @dataclass(frozen=True)
 class ImageCredit:
-    """In plain text. Whatever the wiki does not say is None."""
+    """An image's author and licence in plain text. Whatever the wiki does not say is None."""
 
     author: str | None = None
     license: str | None = None
@@ -32,19 +32,19 @@ class ImageCredit:
 
 
 def read_credit(metadata: Any, page: str | None) -> ImageCredit:
-    """From a file's `extmetadata`, whose values are HTML that the wiki's users wrote."""
+    """Read a file's `extmetadata`, whose values are HTML that the wiki's users wrote."""
     given = metadata if isinstance(metadata, dict) else {}
-    said = {name: _plain(given[name].get("value", "")) for name in FIELDS.split("|") if given.get(name)}
-    license_ = said.get("LicenseShortName") or said.get("UsageTerms") or None
-    url = re.sub("^//", "https://", said.get("LicenseUrl", ""))
+    fields = {name: _plain(given[name].get("value", "")) for name in FIELDS.split("|") if given.get(name)}
+    license_ = fields.get("LicenseShortName") or fields.get("UsageTerms") or None
+    url = re.sub("^//", "https://", fields.get("LicenseUrl", ""))
     terms = f"{license_ or ''} {url}"
     on_commons = bool(license_) and host_of(page or "") == "commons.wikimedia.org"  # which admits only free licences
     free = None
-    if said.get("NonFree", "").lower() not in ("", "false", "0", "no") or _RESTRICTED.search(terms):
+    if fields.get("NonFree", "").lower() not in ("", "false", "0", "no") or _RESTRICTED.search(terms):
         free = False
-    elif on_commons or _FREE.search(terms) or said.get("Copyrighted", "").lower() == "false":
+    elif on_commons or _FREE.search(terms) or fields.get("Copyrighted", "").lower() == "false":
         free = True
-    author = said.get("Artist") or said.get("Attribution") or None
+    author = fields.get("Artist") or fields.get("Attribution") or None
     return ImageCredit(author, license_, url if re.fullmatch(r"https?://\S+", url) else None, page, free)
 
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from threading import Event, Timer
 from typing import Any
 
@@ -14,33 +12,12 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 
-from vqaforge.net.failures import Failed, Forbidden, Offline, TooLarge
-from vqaforge.net.guard import Guard
+from vqaforge.net.failures import Failed, Forbidden, Offline, TooLarge, TooSlow, Transient
+from vqaforge.net.guard import Guard, check_url
+from vqaforge.net.messages import Reply, Request
 from vqaforge.net.wikimedia import host_of
 
-CONNECT_SECONDS = 6.0  # for all of a host's addresses together
-SILENCE_SECONDS = 70.0  # a wiki may take a minute to render a long page
-REQUEST_SECONDS = 180.0
 _MAX_ERROR_BYTES = 2**16
-Peek = Callable[[urllib3.HTTPHeaderDict, bytearray], None]  # sees a sound reply as it grows, and may raise
-
-
-@dataclass(frozen=True)
-class Reply:
-    """What a server sent. Of a redirect or an error, only the start of the body."""
-
-    url: str
-    status: int
-    headers: urllib3.HTTPHeaderDict
-    content: bytes
-
-
-class Dropped(Exception):
-    """The connection was made, and broke or fell silent."""
-
-
-class Late(Failed):
-    """The reply took too long."""
 
 
 class Transport:
@@ -55,27 +32,18 @@ class Transport:
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, self._adapter)
 
-    def send(
-        self,
-        url: str,
-        form: Mapping[str, str] | None,
-        limit: int,
-        *,
-        headers: Mapping[str, str] | None = None,
-        seconds: float | None = None,
-        peek: Peek = lambda *_: None,
-    ) -> Reply:
-        """GET, or POST if there is a form. `limit` is in bytes after decompression."""
-        seconds = REQUEST_SECONDS if seconds is None else seconds
-        self._guard.check_form(url)
+    def send(self, request: Request) -> Reply:
+        """Raises `Transient` if the connection was made, and then broke or fell silent."""
+        url, seconds = request.url, request.seconds
+        check_url(url)
         if select_proxy(url, get_environ_proxies(url)):
             self._guard.check(url)
-        late = self._adapter.late = Event()
-        watchdog = Timer(0 if self._closed else seconds, self._adapter.cut, [late])
+        timed_out = self._adapter.timed_out = Event()
+        watchdog = Timer(0 if self._closed else seconds, self._adapter.cut, [timed_out])
         watchdog.daemon = True
         watchdog.start()
         try:
-            reply = self._exchange(url, form, limit, headers, peek)
+            reply = self._exchange(request)
         except (requests.exceptions.ProxyError, requests.ConnectTimeout):
             raise _offline(host_of(url), "the proxy or the host does not accept the connection") from None
         except (ValueError, urllib3.exceptions.LocationValueError):
@@ -84,35 +52,41 @@ class Transport:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 remedy = "If your network has its own authority, set REQUESTS_CA_BUNDLE."
                 raise Failed(f"The certificate of {host_of(url)} cannot be verified.", remedy) from None
-            if not late.is_set():
-                raise Dropped from error
+            if not timed_out.is_set():
+                raise Transient("dropped the connection") from error
         finally:
             watchdog.cancel()
-        if late.is_set():
-            raise Late(f"{host_of(url)} took more than {seconds:g} s over one reply.", "Try again later.")
+        if timed_out.is_set():
+            raise TooSlow(f"{host_of(url)} took more than {seconds:g} s over one reply.", "Try again later.")
         return reply
 
     def close(self) -> None:
         """Drop the connections, also the one that another thread is reading or about to read."""
         self._closed = True
-        self._adapter.cut(self._adapter.late)
+        self._adapter.cut(self._adapter.timed_out)
         self._session.close()
 
-    def _exchange(
-        self, url: str, form: Mapping[str, str] | None, limit: int, headers: Mapping[str, str] | None, peek: Peek
-    ) -> Reply:
-        method, timeout = "POST" if form else "GET", (CONNECT_SECONDS, SILENCE_SECONDS)
-        with self._session.request(method, url, data=form, headers=headers, timeout=timeout, stream=True) as response:
-            content, sound = bytearray(), response.status_code == 200
-            if sound:
+    def _exchange(self, request: Request) -> Reply:
+        url, limit, peek = request.url, request.limit, request.peek
+        with self._session.request(
+            "POST" if request.form or request.json else "GET",
+            url,
+            data=request.form,
+            json=request.json,
+            headers=request.headers,
+            timeout=(request.connect_seconds, request.silence_seconds),
+            stream=True,
+        ) as response:
+            content, ok = bytearray(), response.status_code == 200
+            if ok:
                 peek(response.raw.headers, content)
             for chunk in response.iter_content(2**14):
                 content += chunk
-                if sound:
+                if ok:
                     peek(response.raw.headers, content)
-                if sound and len(content) > limit:
+                if ok and len(content) > limit:
                     raise TooLarge(f"A reply from {host_of(url)} is beyond the limit of {limit / 2**20:g} MiB.")
-                if not sound and len(content) >= _MAX_ERROR_BYTES:
+                if not ok and len(content) >= _MAX_ERROR_BYTES:
                     break
             return Reply(url, response.status_code, response.raw.headers, bytes(content))
 
@@ -129,7 +103,7 @@ class _Adapter(HTTPAdapter):
         super().__init__()
         self._guard = guard
         self._socket: socket.socket | None = None
-        self.late = Event()  # of the request under way
+        self.timed_out = Event()  # of the request under way
         self._pools = {
             "http": self._guarded(urllib3.HTTPConnectionPool),
             "https": self._guarded(urllib3.HTTPSConnectionPool),
@@ -142,8 +116,8 @@ class _Adapter(HTTPAdapter):
             manager.pool_classes_by_scheme = self._pools
         return manager
 
-    def cut(self, late: Event) -> None:
-        late.set()
+    def cut(self, timed_out: Event) -> None:
+        timed_out.set()
         if self._socket:
             with suppress(OSError, AttributeError):
                 self._socket.shutdown(socket.SHUT_RDWR)
@@ -153,34 +127,36 @@ class _Adapter(HTTPAdapter):
 
         class Connection(pool.ConnectionCls):  # type: ignore[misc]
             def _new_conn(self) -> Any:
-                return super()._new_conn() if self.proxy else _connect(adapter._guard, self.host, self.port)
+                return (
+                    super()._new_conn() if self.proxy else _connect(adapter._guard, self.host, self.port, self.timeout)
+                )
 
             def getresponse(self) -> Any:
                 adapter._socket = self.sock
-                if adapter.late.is_set():  # the time ran out before there was a connection to cut
-                    adapter.cut(adapter.late)
+                if adapter.timed_out.is_set():  # the time ran out before there was a connection to cut
+                    adapter.cut(adapter.timed_out)
                 return super().getresponse()
 
         return type(pool.__name__, (pool,), {"ConnectionCls": Connection})
 
 
-def _connect(guard: Guard, host: str, port: int) -> socket.socket:
+def _connect(guard: Guard, host: str, port: int, timeout: float) -> socket.socket:
     try:
         addresses = guard.resolve(host)
         # One of each family at least, since either may be the one that this network does not route.
         *others, last = dict.fromkeys([*addresses[:2], *{":" in one: one for one in addresses}.values()])
-        seconds = CONNECT_SECONDS / (len(others) + 1)
+        seconds = timeout / (len(others) + 1)
         for address in others:
             with suppress(OSError):
-                return _open(address, port, seconds)
-        return _open(last, port, seconds)
+                return _open(address, port, seconds, timeout)
+        return _open(last, port, seconds, timeout)
     except OSError as error:
         raise _offline(host, (error.strerror or str(error)).lower()) from None
 
 
-def _open(address: str, port: int, seconds: float) -> socket.socket:
+def _open(address: str, port: int, seconds: float, handshake_seconds: float) -> socket.socket:
     opened = socket.create_connection((address, port), seconds)
-    opened.settimeout(CONNECT_SECONDS)
+    opened.settimeout(handshake_seconds)
     opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return opened
 

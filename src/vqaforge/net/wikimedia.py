@@ -1,4 +1,4 @@
-"""Wikimedia's hosts, and the operator's contact that they require in every request."""
+"""Wikimedia's hosts, their rate limits, and the operator's contact that they require in every request."""
 
 from __future__ import annotations
 
@@ -17,11 +17,13 @@ _RENAMED = {"be-tarask": "be-x-old"}  # the host moved, and the site's id stayed
 GIVE_CONTACT = "Pass --contact with your email address or web page, or set VQAFORGE_CONTACT."
 MAX_CONTACT = 200
 _REACHABLE = re.compile(r"\w@\w|\w\.[^\W\d]{2}|https?://\S|\w:\w")  # an email, a site, or a wiki's `User:Name`
-WIDTHS = (20, 40, 60, 120, 250, 330, 500, 960, 1280, 1920, 3840)  # Wikimedia serves no others
+REQUEST_INTERVAL = 60 / 200  # Wikimedia allows an identified client 200 requests a minute, over all its hosts
+BYTES_A_SECOND = 25_000_000 / 8
+WIDTHS = (20, 40, 60, 120, 250, 330, 500, 960, 1280, 1920, 3840)  # of thumbnails; Wikimedia serves no others
 
 
 def host_of(url: str) -> str:
-    """In lower case and without the port; empty if the address has none."""
+    """An address's host in lower case and without the port; empty if it has none."""
     try:
         return (urlsplit(url).hostname or "").removesuffix(".")
     except ValueError:
@@ -54,7 +56,7 @@ def check_contact(text: str) -> str:
 
 
 def user_agent(contact: str | None) -> str:
-    """In the form that Wikimedia asks for. A header is ASCII, so other letters are percent-encoded."""
+    """The User-Agent in the form that Wikimedia asks for. A header is ASCII, so other letters are percent-encoded."""
     from importlib.metadata import version
 
     name = f"vqaforge/{version('vqaforge')}"

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
-import time
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 from typing import Literal
 
-import requests
-
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.net.client import HttpClient
+from vqaforge.net.failures import Failed, Transient
+from vqaforge.net.messages import Reply, Request
+from vqaforge.net.retry import is_transient, retry_after
 
 Scale = Literal["auto", "logit", "probability"]
 _CHUNK = 32  # TEI takes no more texts at once
 _MAX_CHARACTERS = 1_000  # of a text: more than the local reranker reads
 _WAITS = (0.5, 2.0, 6.0)  # seconds before each retry
 _MAX_WAIT = 60
-_TIMEOUT = (10, 120)
-_PASSING = (408, 429, 500, 502, 503, 504)
 _TOO_LONG = re.compile(r"too (large|long)|context (length|size)|maximum (model )?length|less than \d+ tokens", re.I)
 # Any reranker's logits for an answer and for nonsense reach beyond 0 to 1.
 _PROBE = ("Which city is the capital of France?", ["Paris is the capital of France.", "Knead the dough.", "7 31 4"])
@@ -40,43 +41,46 @@ class _Server:
     raw: bool  # whether to ask TEI for logits
 
 
-class _Refused(VqaforgeError):
+class _BadRequest(VqaforgeError):
     """The server does not take the request as it is."""
 
 
 def score_remotely(
     url: str, model: str, pairs: Sequence[tuple[str, str]], *, key_env: str = "", scale: Scale = "auto"
 ) -> list[float]:
-    """The model's logit for each pair. `key_env` names the environment variable that holds the server's key."""
+    """The model's logit for each pair. `key_env` names the environment variable that holds the server's key.
+
+    These calls are outside the budget. A server that keeps failing stops the build.
+    """
     if not pairs:
         return []
-    server = _find(url, model, key_env, scale)
+    server = _probe(url, model, key_env, scale)
     texts: dict[str, dict[str, None]] = defaultdict(dict)
     for query, text in pairs:
         texts[query][text] = None
     scores: dict[tuple[str, str], float] = {}
-    with requests.Session() as session:
-        for query, wanted in texts.items():
-            for start in range(0, len(wanted), _CHUNK):
-                chunk = list(wanted)[start : start + _CHUNK]
-                scores |= zip(((query, text) for text in chunk), _fitted(session, server, query, chunk), strict=True)
+    with closing(_RerankClient(server)) as client:
+        for query, candidates in texts.items():
+            for start in range(0, len(candidates), _CHUNK):
+                chunk = list(candidates)[start : start + _CHUNK]
+                scores |= zip(((query, text) for text in chunk), _score_fitting(client, query, chunk), strict=True)
     return [_logit(scores[query, text], server) for query, text in pairs]
 
 
 @cache
-def _find(url: str, model: str, key_env: str, scale: Scale) -> _Server:
-    """The path, dialect and scale of a server, by trying them on a fixed question."""
+def _probe(url: str, model: str, key_env: str, scale: Scale) -> _Server:
+    """Find the path, dialect and scale of a server, by trying them on a fixed question."""
     refusals = []
-    with requests.Session() as session:
-        for path, tei in product(_paths(url), (False, True)):
-            server = _Server(path, model, key_env, scale, tei, raw=scale != "probability")
-            try:
-                scores = _ask(session, server, *_PROBE)
-            except _Refused as refused:
-                refusals.append(refused)
-                continue
-            seen: Scale = "probability" if all(0 <= score <= 1 for score in scores) else "logit"
-            return replace(server, scale=seen if scale == "auto" else scale)
+    for path, tei in product(_paths(url), (False, True)):
+        server = _Server(path, model, key_env, scale, tei, raw=scale != "probability")
+        try:
+            with closing(_RerankClient(server)) as client:
+                scores = client.score(*_PROBE)
+        except _BadRequest as refused:
+            refusals.append(refused)
+            continue
+        seen: Scale = "probability" if all(0 <= score <= 1 for score in scores) else "logit"
+        return replace(server, scale=seen if scale == "auto" else scale)
     raise refusals[0]
 
 
@@ -93,64 +97,63 @@ def _paths(url: str) -> list[str]:
     return [f"{url}/rerank", f"{root}/v1/rerank" if url == root else f"{root}/rerank"]
 
 
-def _fitted(
-    session: requests.Session, server: _Server, query: str, texts: list[str], most: int = _MAX_CHARACTERS
-) -> list[float]:
-    """Scores, of fewer or shorter texts at a time if the server needs that."""
+def _score_fitting(client: _RerankClient, query: str, texts: list[str], most: int = _MAX_CHARACTERS) -> list[float]:
+    """Score the texts, sending fewer or shorter ones at a time if the server needs that."""
     try:
-        return _ask(session, server, query[:most], [text[:most] for text in texts])
-    except _Refused as refused:
+        return client.score(query[:most], [text[:most] for text in texts])
+    except _BadRequest as refused:
         if "allowed batch size" in refused.cause and (half := len(texts) // 2):
             parts = (texts[:half], texts[half:])
-            return [score for part in parts for score in _fitted(session, server, query, part, most)]
+            return [score for part in parts for score in _score_fitting(client, query, part, most)]
         if _TOO_LONG.search(refused.cause) and most > 100:
-            return _fitted(session, server, query, texts, most // 2)
+            return _score_fitting(client, query, texts, most // 2)
         raise
 
 
-def _ask(session: requests.Session, server: _Server, query: str, texts: list[str]) -> list[float]:
-    body: dict[str, object] = {"model": server.model, "query": query, "documents": texts, "top_n": len(texts)}
-    if server.tei:
-        body = {"query": query, "texts": texts, "raw_scores": server.raw, "truncate": True}
-    reply = _post(session, server, body)
-    try:
-        parsed = reply.json()
-        results = parsed if isinstance(parsed, list) else parsed["results"]
-        scores = {one["index"]: one["relevance_score" if "relevance_score" in one else "score"] for one in results}
-        ordered = [scores[index] for index in range(len(texts))]
-        if len(results) == len(texts) and all(
-            type(score) in (int, float) and math.isfinite(score) for score in ordered
-        ):
-            return [float(score) for score in ordered]
-    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
-        pass
-    raise _Refused(f"The reranker at {server.url} did not give one score a text: {_said(reply, server)}", _CHECK_URL)
+class _RerankClient(HttpClient):
+    """The server is the user's own, so it may be private and is not paced. No redirect is followed."""
 
+    def __init__(self, server: _Server) -> None:
+        super().__init__(None)
+        self.guard.trust(server.url)
+        self._server, self._name = server, f"The reranker at {server.url}"
 
-def _post(session: requests.Session, server: _Server, body: dict[str, object]) -> requests.Response:
-    def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
-        request.headers.update({"Authorization": f"Bearer {_key(server)}"} if server.key_env else {})
-        return request
-
-    for wait in (*_WAITS, None):
-        asked = ""
+    def score(self, query: str, texts: list[str]) -> list[float]:
+        server = self._server
+        body: dict[str, object] = {"model": server.model, "query": query, "documents": texts, "top_n": len(texts)}
+        if server.tei:
+            body = {"query": query, "texts": texts, "raw_scores": server.raw, "truncate": True}
+        headers = {"Authorization": f"Bearer {_key(server)}"} if server.key_env else {}
         try:
-            reply = session.post(server.url, json=body, auth=sign, timeout=_TIMEOUT, allow_redirects=False)
-        except (requests.RequestException, ValueError) as error:
-            fault = f"does not answer ({type(error).__name__})"
-        else:
-            if reply.status_code == 200:
-                return reply
-            fault, asked = f"answered {reply.status_code}: {_said(reply, server)}", reply.headers.get("Retry-After", "")
-            if reply.status_code in (401, 403):
-                cause = f"The reranker at {server.url} {'refused the' if server.key_env else 'wants a'} key."
-                raise VqaforgeError(cause, "Set pairs.reranker_key_env to the name of a variable that holds its key.")
-            if reply.status_code not in _PASSING or (reply.status_code == 500 and _TOO_LONG.search(fault)):
-                raise _Refused(f"The reranker at {server.url} {fault}", _CHECK_URL)
-        if wait is not None:
-            time.sleep(min(float(asked), _MAX_WAIT) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", asked) else wait)
-    remedy = "Start the server or correct pairs.reranker_url, then run again."
-    raise VqaforgeError(f"After {len(_WAITS) + 1} tries, the reranker at {server.url} {fault}", remedy)
+            reply = self.send(Request(server.url, headers=headers, json=body, connect_seconds=10, silence_seconds=120))
+        except Failed as error:
+            raise VqaforgeError(f"{self._name} cannot be used. {error.cause}", error.remedy or _CHECK_URL) from None
+        with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
+            parsed = json.loads(reply.content.decode("utf-8-sig", "replace"))
+            results = parsed if isinstance(parsed, list) else parsed["results"]
+            scores = {one["index"]: one["relevance_score" if "relevance_score" in one else "score"] for one in results}
+            ordered = [scores[index] for index in range(len(texts))]
+            if len(results) == len(texts) and all(type(one) in (int, float) and math.isfinite(one) for one in ordered):
+                return [float(score) for score in ordered]
+        raise _BadRequest(f"{self._name} did not give one score a text: {_excerpt(reply, server)}", _CHECK_URL)
+
+    def _inspect(self, reply: Reply) -> None:
+        if reply.status == 200:
+            return
+        if reply.status in (401, 403):
+            cause = f"{self._name} {'refused the' if self._server.key_env else 'wants a'} key."
+            raise VqaforgeError(cause, "Set pairs.reranker_key_env to the name of a variable that holds its key.")
+        fault = f"answered {reply.status}: {_excerpt(reply, self._server)}"
+        if not is_transient(reply.status) or (reply.status == 500 and _TOO_LONG.search(fault)):
+            raise _BadRequest(f"{self._name} {fault}", _CHECK_URL)
+        raise Transient(fault, retry_after(reply.headers))
+
+    def _wait_after(self, url: str, error: Exception, tries: int) -> float:
+        fault = error if isinstance(error, Transient) else Transient("does not answer")
+        if tries > len(_WAITS):
+            remedy = "Start the server or correct pairs.reranker_url, then run again."
+            raise VqaforgeError(f"After {tries} tries, the reranker at {url} {fault.what}", remedy) from None
+        return _WAITS[tries - 1] if fault.retry_after is None else min(fault.retry_after, _MAX_WAIT)
 
 
 def _key(server: _Server) -> str:
@@ -161,7 +164,7 @@ def _key(server: _Server) -> str:
     return key
 
 
-def _said(reply: requests.Response, server: _Server) -> str:
+def _excerpt(reply: Reply, server: _Server) -> str:
     text = reply.content[:10_000].decode(errors="replace")
     return " ".join((text.replace(_key(server), "[key]") if server.key_env else text).split())[:300] or "(nothing)"
 

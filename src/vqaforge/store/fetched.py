@@ -1,4 +1,4 @@
-"""What has been fetched, in the store."""
+"""The store's cache of pages, images and replies that were fetched from the web."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ FORMAT = 1
 
 
 class FetchCache:
-    """A file for each key: in gzip, whose checksum shows damage, a line of JSON and then the content."""
+    """Keeps a file for each key: a line of JSON and then the content, in gzip, whose checksum shows damage."""
 
     def __init__(self, folder: Path, compression: int = 6) -> None:
         self._folder, self._compression = folder, compression
 
     def read(self, key: object) -> tuple[dict[str, Any], bytes] | None:
-        """The facts and the content; None if the file is absent, damaged or of another format."""
+        """A key's facts and content; None if its file is absent, damaged or of another format."""
         try:
             line, _, content = gzip.decompress(files.read(self._path(key)) or b"").partition(b"\n")
             head = json.loads(line)
@@ -31,7 +31,7 @@ class FetchCache:
             return None
 
     def write(self, key: object, facts: dict[str, Any], content: bytes = b"") -> None:
-        """Keep them, in place of what the key had."""
+        """Store facts and content, in place of what the key had."""
         line = json.dumps({"format": FORMAT, "facts": facts}).encode()
         try:
             files.write(self._path(key), gzip.compress(line + b"\n" + content, self._compression, mtime=0))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from vqaforge.core.document import Document
-    from vqaforge.net.client import Web
+    from vqaforge.net.api_client import ApiClient
     from vqaforge.recipe.sections import ReadSettings
     from vqaforge.wiki.live.targets import Target
     from vqaforge.wiki.live.wikis import Wikis
@@ -29,7 +29,7 @@ _GIVE_CONTACT = "Pass --contact you@example.org or set VQAFORGE_CONTACT: Wikimed
 
 @dataclass(frozen=True)
 class Online:
-    """Without a contact, nothing is fetched."""
+    """The servers that a build may use. Without a contact, nothing is fetched."""
 
     contact: str | None = None
     api: str | None = None  # of the MediaWiki that titles are on
@@ -37,7 +37,7 @@ class Online:
 
     @property
     def wikidata_dump(self) -> Path | None:
-        """The dump, if one is named."""
+        """The path of the Wikidata dump, if one is named."""
         named = self.wikidata not in (None, NO_WIKIDATA) and "://" not in (self.wikidata or "")
         return user_path(self.wikidata or "") if named else None
 
@@ -64,7 +64,7 @@ class Online:
 
 
 class Services:
-    """The wikis and Wikidata of one run, which share one polite client."""
+    """The wikis and Wikidata of one run, which share one HTTP client and so one pace."""
 
     def __init__(self, online: Online, store: Path, settings: ReadSettings, tell: Callable[[str], None]) -> None:
         self.online, self._folder, self._settings, self._tell = online, store / "fetched", settings, tell
@@ -72,12 +72,12 @@ class Services:
 
     @cached_property
     def wikis(self) -> Wikis | None:
-        """None without a contact."""
+        """The live wikis, or None without a contact."""
         if not self.online.contact:
             return None
         from vqaforge.wiki.live.wikis import Wikis
 
-        return Wikis(self._web, self._folder, api=self.online.api, language=self._settings.language)
+        return Wikis(self._client, self._folder, api=self.online.api, language=self._settings.language)
 
     def pages(self, targets: Sequence[Target]) -> Iterator[Entry]:
         """The articles, fetched as they are taken. Those with enough tables come with their text."""
@@ -85,7 +85,7 @@ class Services:
 
         assert self.wikis
         depth, fewest = self._settings.category_depth, self._settings.min_tables
-        return self.wikis.pages(targets, depth=depth, wanted=lambda page: count_sources(page) >= fewest)
+        return self.wikis.pages(targets, depth=depth, needs_text=lambda page: count_sources(page) >= fewest)
 
     @property
     def has_wikidata(self) -> bool:
@@ -93,7 +93,7 @@ class Services:
         return self.online.wikidata != NO_WIKIDATA and bool(self.online.wikidata or self.online.contact)
 
     def wikidata(self, document: Document) -> Wikidata | None:
-        """The one that knows this article."""
+        """The Wikidata, live or from a dump, that knows this article."""
         where = self.online.wikidata or (self.wikis.wikidata_api(document) if self.wikis else None)
         if where and where not in self._wikidata:
             self._wikidata[where] = self._open_wikidata(where)
@@ -108,14 +108,14 @@ class Services:
         from vqaforge.wiki.wikidata.live import LiveWikidata
 
         if where == self.online.wikidata:
-            self._web.trust(where)
-        return LiveWikidata(self._web, where, self._folder)
+            self._client.guard.trust(where)
+        return LiveWikidata(self._client, where, self._folder)
 
     @cached_property
-    def _web(self) -> Web:
-        from vqaforge.net.client import Web
+    def _client(self) -> ApiClient:
+        from vqaforge.net.api_client import ApiClient
 
-        return Web(self.online.contact or "", self._tell)
+        return ApiClient(self.online.contact or "", self._tell)
 
 
 def _is_web_address(text: str) -> bool:

@@ -7,9 +7,9 @@ from PIL import Image
 from standin.searches import Searches
 from standin.site import Site
 from vqaforge.core.errors import Rejected
-from vqaforge.infographics.collect import http_client
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.gather import collect
+from vqaforge.net import retry
 from vqaforge.recipe import load_recipe
 
 
@@ -25,7 +25,7 @@ def names(monkeypatch):
         return real(host.replace("localhost", "127.0.0.1"), *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
-    monkeypatch.setattr(http_client, "FIRST_WAIT", 0.001)
+    monkeypatch.setattr(retry, "FIRST_WAIT", 0.001)
     monkeypatch.setenv("no_proxy", "*")
     for engine in ("COMMONS", "OPENVERSE", "BRAVE"):
         monkeypatch.setenv(f"VQAFORGE_{engine}_API", "http://search.invalid/")

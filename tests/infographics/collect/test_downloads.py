@@ -9,13 +9,12 @@ import pytest
 
 from standin import closed_port
 from standin.site import Site, after, drip, in_turn, raw, reply
-from vqaforge.core import threads
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging import decode
-from vqaforge.infographics.collect import http_client
+from vqaforge.infographics.collect import crawl
 from vqaforge.infographics.collect.fetch import PASSING
 from vqaforge.infographics.collect.sniff import check_pixels
-from vqaforge.net import guard
+from vqaforge.net import crawl_client, guard
 from vqaforge.store import fetched as kept
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -122,7 +121,7 @@ def test_retry_after_is_obeyed(site, outcomes, picture):
     assert site.log[2].at - site.log[1].at >= 0.2
 
 
-@pytest.mark.parametrize(("wait", "most"), [("86400", 2), ("0", http_client.TRIES * 2 * threads.FIRST_WINDOW)])
+@pytest.mark.parametrize(("wait", "most"), [("86400", 2), ("0", crawl_client.TRIES * 2 * crawl.FIRST_WINDOW)])
 def test_a_host_that_turns_us_back_is_left_alone(wait, most, site, outcomes):
     urls = [site.add(f"/{n}.png", b"", {"Retry-After": wait}, 429) for n in range(40)]
     assert set(outcomes(*urls).values()) == {"host-busy"}
@@ -142,10 +141,10 @@ def test_closing_stops_the_downloads(shown, site, start, picture):
         items.close()
         assert ended.wait(20)
     for thread in threading.enumerate():
-        if thread.name == "collect":
+        if thread.name == "thread_map":
             thread.join(20)
             assert not thread.is_alive()
-    assert len(site.log) <= 2 + threads.FIRST_WINDOW
+    assert len(site.log) <= 2 + crawl.FIRST_WINDOW
 
 
 def test_a_rerun_fetches_only_what_changed(site, gather, picture):

@@ -4,8 +4,8 @@ import pytest
 
 from standin import StandIn
 from vqaforge.core.errors import Rejected
-from vqaforge.net.client import Web
-from vqaforge.net.pace import Clock
+from vqaforge.net.api_client import ApiClient
+from vqaforge.net.retry import Clock
 from vqaforge.wiki.live.targets import parse_target
 from vqaforge.wiki.live.wikis import Wikis
 
@@ -45,8 +45,8 @@ def clock(waits):
 
 @pytest.fixture
 def web(clock, wiki):
-    made = Web("ann@example.org", clock=clock)
-    made.trust(wiki.api)
+    made = ApiClient("ann@example.org", clock=clock)
+    made.guard.trust(wiki.api)
     return made
 
 
@@ -55,7 +55,7 @@ def run(wiki, tmp_path, clock):
     """A new run over the same store."""
 
     def start(api=wiki.api, language="en"):
-        return Wikis(Web("ann@example.org", clock=clock), tmp_path / "fetched", api=api, language=language)
+        return Wikis(ApiClient("ann@example.org", clock=clock), tmp_path / "fetched", api=api, language=language)
 
     return start
 
@@ -64,8 +64,8 @@ def run(wiki, tmp_path, clock):
 def fetch(run):
     """In a new run, each name with its page or the reason why it has none."""
 
-    def pages(*texts, depth=0, wanted=lambda _: True, **options):
-        found = run(**options).pages(map(parse_target, texts), depth=depth, wanted=wanted)
+    def pages(*texts, depth=0, needs_text=lambda _: True, **options):
+        found = run(**options).pages(map(parse_target, texts), depth=depth, needs_text=needs_text)
         return [(name, page.reason if isinstance(page, Rejected) else page) for name, page in found]
 
     return pages

@@ -8,7 +8,7 @@ from PIL import Image
 from standin import closed_port
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.net.client import Web
+from vqaforge.net.api_client import ApiClient
 from vqaforge.wiki.live.images import WantedImage
 from vqaforge.wiki.wikidata.live import LiveWikidata
 
@@ -101,7 +101,7 @@ def test_page_after_page_failing_is_an_error(wiki, fetch):
 def test_every_library_sends_the_contact(wiki, everything):
     everything()
     assert {request.kind for request in wiki.log} == {*API, "image"}
-    assert {request.headers["User-Agent"] for request in wiki.log} == {Web("ann@example.org").user_agent}
+    assert {request.headers["User-Agent"] for request in wiki.log} == {ApiClient("ann@example.org").user_agent}
 
 
 @pytest.mark.parametrize("base", [closed_port, lambda: "https://wiki.example"])
@@ -127,5 +127,5 @@ def test_bare_titles_go_to_the_languages_wikipedia(fetch, names):
 def test_the_network_going_away_before_the_text(wiki, fetch, waits):
     wiki.add_page("Tarn")
     with pytest.raises(VqaforgeError, match="no network connection"):
-        fetch("Tarn", wanted=lambda _: wiki.close() or True)
+        fetch("Tarn", needs_text=lambda _: wiki.close() or True)
     assert sum(waits) < 2

@@ -70,7 +70,7 @@ def test_titles_go_fifty_at_a_time_however_long(wiki, fetch):
     for name in names:
         wiki.add_page(name, categories=["A", "B", "C"])
     wiki.list_limit = 70
-    found = fetch(*names, wanted=lambda _: False)
+    found = fetch(*names, needs_text=lambda _: False)
     assert titles(found) == names
     assert {page.document.categories for _, page in found} == {("A", "B", "C")}
     assert [request.parameters["titles"].count("|") + 1 for request in wiki.asked("lookup")] == [50, 50, 20]
@@ -105,7 +105,7 @@ def test_a_category_is_walked_only_as_far_as_it_is_used(wiki, run):
     wiki.add_category("Below", parents=["Big"])
     for n in range(200):
         wiki.add_page(f"Page {n}", categories=["Big"])
-    pages = run().pages([parse_target("Category:Big")], depth=3, wanted=lambda _: True)
+    pages = run().pages([parse_target("Category:Big")], depth=3, needs_text=lambda _: True)
     assert len(list(islice(pages, 3))) == len(wiki.asked("html")) == 3
     assert len(wiki.asked("members")) == 1
 
@@ -126,10 +126,10 @@ def test_a_rerun_fetches_only_what_changed(wiki, fetch):
 
 def test_text_is_fetched_only_when_wanted(wiki, fetch):
     wiki.add_page("A")
-    unwanted = fetch("A", wanted=lambda _: False)
+    unwanted = fetch("A", needs_text=lambda _: False)
     assert (unwanted[0][1].text, wiki.asked("text")) == (None, [])
     assert fetch("A")[0][1].text == "Words."
-    assert fetch("A", wanted=lambda _: False) == unwanted
+    assert fetch("A", needs_text=lambda _: False) == unwanted
     assert len(wiki.asked("html")) == 1
 
 
@@ -140,7 +140,7 @@ def test_the_text_of_a_page_without_a_lead(wiki, fetch):
 
 def test_the_text_of_a_later_revision_is_not_taken(wiki, fetch):
     wiki.add_page("A", "<p>Old.</p>")
-    [(_, page)] = fetch("A", wanted=lambda _: wiki.edit("A", "<p>New.</p>", text="New."))
+    [(_, page)] = fetch("A", needs_text=lambda _: wiki.edit("A", "<p>New.</p>", text="New."))
     assert "Old." in page.html
     assert page.text is None
 

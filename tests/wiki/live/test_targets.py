@@ -98,8 +98,7 @@ def test_wikimedia_hosts(url, api, site):
 
 
 def test_the_light_modules_load_no_client():
-    modules = (
-        "vqaforge.wiki.live.targets, vqaforge.net.client, vqaforge.net.image_credit, vqaforge.wiki.wikidata.entities"
-    )
+    light = "wiki.live.targets net.api_client net.crawl_client net.retry net.image_credit wiki.wikidata.entities"
+    modules = ", ".join(f"vqaforge.{name}" for name in light.split())
     code = f"import sys, {modules}; print({{'requests', 'httpx', 'pywikibot'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

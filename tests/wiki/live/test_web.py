@@ -11,10 +11,11 @@ from helpers import needs
 from standin import closed_port
 from vqaforge.core.document import Document
 from vqaforge.core.errors import UsageError
-from vqaforge.net import guard, transport
-from vqaforge.net.client import Web
+from vqaforge.net import guard
+from vqaforge.net.api_client import ApiClient
 from vqaforge.net.failures import ApiError, Failed, Forbidden, Offline, Refused, TooLarge
-from vqaforge.net.pace import retry_after
+from vqaforge.net.messages import Request
+from vqaforge.net.retry import backoff, retry_after
 from vqaforge.net.wikimedia import check_contact
 from vqaforge.wiki.live.targets import parse_target
 from vqaforge.wiki.live.wikis import Wikis
@@ -38,17 +39,17 @@ def test_what_is_no_contact(text):
     [(" ann@example.org\n", "ann@example.org"), ("User:李 {Zoë}", "User:%E6%9D%8E {Zo%C3%AB}"), ("example.org",) * 2],
 )
 def test_the_user_agent(contact, sent, wiki):
-    (web := Web(contact)).trust(wiki.api)
+    (web := ApiClient(contact)).guard.trust(wiki.api)
     web.api(wiki.api, {"action": "query"})
     name, _, rest = wiki.log[0].headers["User-Agent"].partition(" ")
     assert (name.partition("/")[0], rest) == ("vqaforge", f"({sent})")
 
 
 def test_all_libraries_share_one_pace(wiki, clock, waits, tmp_path):
-    web = Web("ann@example.org", clock=clock, pace_loopback=True)
+    web = ApiClient("ann@example.org", clock=clock, pace_loopback=True)
     wiki.add_page("Tarn")
     wikis = Wikis(web, tmp_path, api=wiki.api, language="en")
-    list(wikis.pages([parse_target("Tarn")], depth=0, wanted=lambda _: True))
+    list(wikis.pages([parse_target("Tarn")], depth=0, needs_text=lambda _: True))
     LiveWikidata(web, wiki.wikidata, tmp_path).entities(["Q7"])
     assert {"html", "text", "wikidata"} <= {request.kind for request in wiki.log}
     assert waits == pytest.approx([60 / 200] * (len(wiki.log) - 1))
@@ -59,7 +60,7 @@ def test_all_libraries_share_one_pace(wiki, clock, waits, tmp_path):
 
 def test_a_host_other_than_loopback_is_paced(wiki, web, waits, monkeypatch):
     monkeypatch.setattr(guard, "_look_up", lambda _: ["127.0.0.1"])
-    web.trust(url := route(wiki).replace("127.0.0.1", "wiki.example"))
+    web.guard.trust(url := route(wiki).replace("127.0.0.1", "wiki.example"))
     assert [web.get(url, 9).status for _ in range(3)] == [200] * 3
     assert waits == pytest.approx([0.3, 0.3])
 
@@ -67,14 +68,25 @@ def test_a_host_other_than_loopback_is_paced(wiki, web, waits, monkeypatch):
 @pytest.mark.parametrize(
     ("value", "seconds"),
     [("12", 12), ("0.25", 0.25), ("Sat, 01 Mar 2031 10:01:30 GMT", 90), ("Sat, 01 Mar 2031 09:00:00 GMT", 0)]
-    + [(odd, 0) for odd in ("", "-5", "nan", "soon")],
+    + [(odd, None) for odd in ("", "-5", "nan", "soon")],
 )
 def test_retry_after(value, seconds):
     assert retry_after({"Retry-After": value, "Date": "Sat, 01 Mar 2031 10:00:00 GMT"}) == seconds
 
 
+def test_backoff_doubles_up_to_its_limit():
+    assert [backoff(tries, 8) for tries in (1, 2, 3, 5, 6, 5000)] == [0.5, 1, 2, 8, 8, 8]
+
+
+def test_an_api_behind_a_redirect_is_retried_where_it_ends(wiki, web, waits):
+    wiki.fail("maxlag", retry_after=5)
+    moved = route(wiki, 301, Location=f"{wiki.api}?action=query&meta=siteinfo&format=json&maxlag=5")
+    assert "general" in web.api(moved, {})["query"]
+    assert waits == [5]
+
+
 def test_waits_are_reported(wiki, clock):
-    (web := Web("ann@example.org", (said := []).append, clock=clock)).trust(wiki.api)
+    (web := ApiClient("ann@example.org", (said := []).append, clock=clock)).guard.trust(wiki.api)
     wiki.fail(429, retry_after=120)
     web.api(wiki.api, {"action": "query"})
     assert said == ["127.0.0.1 answered 429; trying again in 120 s"]
@@ -106,16 +118,15 @@ def test_limits_of_size_and_redirects(wiki, web):
 
 
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n"])
-def test_a_reply_that_never_ends(start, wiki, web, monkeypatch):
+def test_a_reply_that_never_ends(start, wiki, web):
     def drip(handler):
         handler.wfile.write(start)
         while not threading.Event().wait(0.02):
             handler.wfile.write(b".")
 
-    monkeypatch.setattr(transport, "REQUEST_SECONDS", 0.5)
     wiki.routes["/slow"] = drip
     with pytest.raises(Failed, match="took more than"):
-        web.get(f"{wiki.base}/slow", 10**6)
+        web.follow(Request(f"{wiki.base}/slow", seconds=0.5))
 
 
 def test_a_silent_name_server_or_host_is_no_network(web, wiki, monkeypatch):
@@ -139,7 +150,7 @@ def test_only_named_private_hosts_are_reached(wiki, web):
             with pytest.raises(Forbidden):
                 web.get(start, 99)
     assert {request.path for request in wiki.log} == {"/here"}
-    web.trust(unnamed)
+    web.guard.trust(unnamed)
     assert web.get(unnamed, 99).content == b"private"
 
 
@@ -155,13 +166,13 @@ def test_a_proxy_is_used_and_does_not_lift_the_guard(wiki, monkeypatch, tmp_path
     for name, value in {"no_proxy": "", "NO_PROXY": "", "http_proxy": wiki.base, "NETRC": tmp_path / "netrc"}.items():
         monkeypatch.setenv(name, str(value))
     route(wiki, body=b"relayed")
-    assert Web("ann@example.org").get("http://wiki.example/here", 99).content == b"relayed"
+    assert ApiClient("ann@example.org").get("http://wiki.example/here", 99).content == b"relayed"
     with pytest.raises(Forbidden):
-        Web("ann@example.org").get(f"{wiki.media}/here", 99)
+        ApiClient("ann@example.org").get(f"{wiki.media}/here", 99)
     assert ["Authorization" in request.headers for request in wiki.log] == [False]
     monkeypatch.setenv("http_proxy", closed_port())
     with pytest.raises(Offline):
-        Web("ann@example.org").get("http://wiki.example/here", 99)
+        ApiClient("ann@example.org").get("http://wiki.example/here", 99)
 
 
 def test_https_is_verified(wiki, web, monkeypatch, tmp_path):
@@ -172,7 +183,7 @@ def test_https_is_verified(wiki, web, monkeypatch, tmp_path):
     (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem, tmp_path / "key")
     wiki.use_tls(context)
     wiki.add_entity("Q7", "Tarn", sitelinks={"enwiki": "Tärn & Co+"})
-    web.trust(api := wiki.wikidata.replace("http://127.0.0.1", "https://localhost"))
+    web.guard.trust(api := wiki.wikidata.replace("http://127.0.0.1", "https://localhost"))
     with pytest.raises(Failed, match="certificate of localhost cannot be verified"):
         LiveWikidata(web, api, tmp_path).entities(["Q7"])
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))

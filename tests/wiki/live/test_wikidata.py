@@ -105,10 +105,10 @@ def test_pywikibot_leaves_the_user_alone(wiki, tmp_path):
     before = {*home.rglob("*"), *work.rglob("*")}
     code = f"""
 import pathlib, sys, warnings
-from vqaforge.net.client import Web
+from vqaforge.net.api_client import ApiClient
 from vqaforge.wiki.wikidata.live import LiveWikidata
 shown = warnings.showwarning
-(web := Web("ann@example.org")).trust({wiki.wikidata!r})
+(web := ApiClient("ann@example.org")).guard.trust({wiki.wikidata!r})
 found = LiveWikidata(web, {wiki.wikidata!r}, pathlib.Path({str(tmp_path / "store")!r})).entities(["Q2", "Q9999999999"])
 print(found["Q2"].label, "pywikibot" in sys.modules, warnings.showwarning is shown)
 """

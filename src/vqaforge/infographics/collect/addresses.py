@@ -24,7 +24,7 @@ def lacks_scheme(text: str) -> bool:
 
 
 def web_address(text: str | None, base: str = "") -> str | None:
-    """In full and without its fragment; None unless it is http or https."""
+    """An address in full and without its fragment; None unless it is http or https."""
     text = re.sub(r"[\t\r\n]", "", text or "").strip().encode(errors="replace").decode()
     try:
         parts = urlsplit(urljoin(base, text))
@@ -36,7 +36,7 @@ def web_address(text: str | None, base: str = "") -> str | None:
 
 
 def site_of(url: str) -> str:
-    """The host, without `www.`."""
+    """An address's host, without `www.`."""
     return host_of(url).removeprefix("www.")
 
 

@@ -13,7 +13,6 @@ from urllib3 import HTTPHeaderDict
 
 from vqaforge.core.errors import Rejected
 from vqaforge.infographics.collect.access import Access
-from vqaforge.infographics.collect.http_client import HttpClient
 from vqaforge.infographics.collect.robots import Robots, directives, opt_out
 from vqaforge.infographics.collect.sniff import (
     HEAD,
@@ -26,13 +25,14 @@ from vqaforge.infographics.collect.sniff import (
     page_too_large,
     too_large,
 )
+from vqaforge.net.crawl_client import CrawlClient
 from vqaforge.net.failures import RESUME, TooLarge
 from vqaforge.net.wikimedia import host_of
 from vqaforge.recipe.infographics import CollectSettings
 from vqaforge.store.fetched import FetchCache
 
 PASSING = frozenset({"download-failed", "too-slow", "host-busy", "search-failed"})
-FOLDER = Path("fetched", "collected")  # in the store
+CACHE_FOLDER = Path("fetched", "collected")  # in the store
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -40,7 +40,7 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class Download:
     """A reply in the store. Its content stays there until its turn comes."""
 
-    asked: str
+    requested_url: str
     url: str  # after redirects
     kind: Kind
     charset: str | None
@@ -48,20 +48,25 @@ class Download:
 
 
 class Fetcher:
-    """May be called from many threads."""
+    """Downloads addresses into the store, within the sites' robots.txt. Threads may share one."""
 
     def __init__(self, settings: CollectSettings, access: Access, store: Path) -> None:
         self._settings, self._private = settings, access.allow_private
-        self._kept = FetchCache(store / FOLDER, compression=0)
-        self._polite = HttpClient(settings, access)
-        self._robots = Robots(self._polite)
+        self._cache = FetchCache(store / CACHE_FOLDER, compression=0)
+        self._client = CrawlClient(
+            access.contact or None, allow_private=access.allow_private, delay=settings.delay, seconds=settings.seconds
+        )
+        self._robots = Robots(self._client)
 
     def fetch(self, url: str, only_image: bool) -> Download:
-        """Raises `Rejected`. While a host is in trouble, what the store has of it is used, however old."""
-        facts = (self._kept.read(url) or ({}, b""))[0]
+        """Download an address unless the store has it, or raise `Rejected`. No failure is stored.
+
+        A stored copy is reused for `refresh_days`, and however old while its host is in trouble.
+        """
+        facts = (self._cache.read(url) or ({}, b""))[0]
         if facts and (facts["cut_off"] or facts["private"] > self._private):
             facts = {}
-        # To ask whether a page has changed costs little, and it is where new images appear.
+        # A page with an ETag or a date is checked on every run: that costs little, and new images appear there.
         if not facts or is_stale(facts, self._settings) or (facts["kind"] == "page" and facts["validators"]):
             try:
                 facts = self._download(url, only_image, facts)
@@ -72,32 +77,30 @@ class Fetcher:
         return Download(url, facts["url"], facts["kind"], facts["charset"], facts["robots"])
 
     def content(self, download: Download) -> bytes:
-        """What was sent."""
-        if kept := self._kept.read(download.asked):
-            return kept[1]
+        """Read a download's bytes back from the store."""
+        if cached := self._cache.read(download.requested_url):
+            return cached[1]
         raise Rejected("download-failed", f"Its copy left the store during the run. {RESUME}")
 
     def close(self) -> None:
-        """Stop whatever is under way."""
-        self._polite.close()
+        """Stop the downloads that are under way."""
+        self._client.close()
 
     def _download(self, url: str, only_image: bool, old: dict[str, Any]) -> dict[str, Any]:
-        def before(address: str) -> Mapping[str, str]:
+        def headers_for(address: str) -> Mapping[str, str]:
             self._robots.check(address)
             return old["validators"] if old and address == old["url"] else {}
 
         try:
-            reply = self._polite.get(url, byte_limit(), _Watch(only_image), before)
+            reply = self._client.get(url, byte_limit(), _EarlyCheck(only_image), headers_for)
         except TooLarge:
             raise too_large() from None
         robots = directives(reply.headers.getlist("X-Robots-Tag"))
-        if reply.status == 304 and old and (kept := self._kept.read(url)):
-            facts, content = {**old, "robots": robots or old["robots"]}, kept[1]
+        if reply.status == 304 and old and (cached := self._cache.read(url)):
+            facts, content = {**old, "robots": robots or old["robots"]}, cached[1]
         elif reply.status == 200:
-            content, charset = (
-                reply.content,
-                re.search(r"(?i)charset=\W?([\w-]+)", reply.headers.get("Content-Type", "")),
-            )
+            content = reply.content
+            charset = re.search(r"(?i)charset=\W?([\w-]+)", reply.headers.get("Content-Type", ""))
             facts = {
                 "url": reply.url,
                 "kind": kind_of(content),
@@ -111,16 +114,16 @@ class Fetcher:
             reason = "not-found" if reply.status in (404, 410) else "refused"
             raise Rejected(reason, f"{host_of(reply.url)} answered {reply.status}; try the address in a browser")
         _inspect(content, facts["robots"], only_image)
-        self._kept.write(url, {**facts, "at": time.time()}, content)
+        self._cache.write(url, {**facts, "at": time.time()}, content)
         return facts
 
 
 def is_stale(facts: Mapping[str, Any], settings: CollectSettings) -> bool:
-    """Whether it is time to ask again for what is kept."""
+    """Whether a stored reply is older than `refresh_days`."""
     return not 0 <= time.time() - facts["at"] < settings.refresh_days * 86400
 
 
-class _Watch:
+class _EarlyCheck:
     """Ends a download as soon as it is known to be of no use."""
 
     def __init__(self, only_image: bool) -> None:

@@ -28,7 +28,7 @@ def collect(
     store: Path,
     doing: Callable[[str], None] = lambda _: None,
 ) -> Generator[Item, None, None]:
-    """Each image or reject, after its place. Closing it stops the downloads; only they touch the store."""
+    """Yield each image or reject with its place, in a fixed order. Closing the generator stops the downloads."""
     check_sources(sources, access, settings)
     disk = Disk()
 

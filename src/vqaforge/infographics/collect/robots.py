@@ -13,7 +13,7 @@ from protego import Protego
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.text import decode
-from vqaforge.infographics.collect.http_client import HttpClient
+from vqaforge.net.crawl_client import CrawlClient
 from vqaforge.net.failures import RESUME, TooLarge
 
 AGENT = "vqaforge"
@@ -23,7 +23,7 @@ _WITH_VALUE = re.compile(r"max-[\w-]+|unavailable_after")
 
 
 @dataclass
-class _Site:
+class _SiteRules:
     lock: Lock = field(default_factory=Lock)
     rules: Protego | Rejected | None = None
 
@@ -31,12 +31,15 @@ class _Site:
 class Robots:
     """Asks each site for its rules once in a run."""
 
-    def __init__(self, polite: HttpClient) -> None:
-        self._polite, self._lock = polite, Lock()
-        self._site = lru_cache(4096)(lambda _: _Site())
+    def __init__(self, client: CrawlClient) -> None:
+        self._client, self._lock = client, Lock()
+        self._site = lru_cache(4096)(lambda _: _SiteRules())
 
     def check(self, url: str) -> None:
-        """Raise `Rejected` if the rules forbid an address, or cannot be had."""
+        """Raise `Rejected` if the rules forbid an address, or cannot be had.
+
+        Call it at every redirect. A 4xx for robots.txt allows everything, and a 5xx or 429 allows nothing.
+        """
         address = "{}://{}/robots.txt".format(*urlsplit(url)[:2])
         with self._lock:
             site = self._site(address)
@@ -55,7 +58,7 @@ class Robots:
             seen[0] = content
 
         try:
-            reply = self._polite.get(address, MAX_ROBOTS_BYTES, peek)
+            reply = self._client.get(address, MAX_ROBOTS_BYTES, peek)
             if reply.status >= 500:
                 raise Rejected("download-failed", f"It answered {reply.status}. {RESUME}")
             content = reply.content if reply.status == 200 else b""
@@ -66,13 +69,13 @@ class Robots:
                 return Rejected(rejected.reason, f"{address} must be read first. {rejected.detail}")
             content = b""
         rules = Protego.parse(decode(content))
-        self._polite.slow_down(address, rules.crawl_delay(AGENT) or 0)
+        self._client.slow_down(address, rules.crawl_delay(AGENT) or 0)
         return rules
 
 
 def directives(values: Iterable[str]) -> list[str]:
-    """Those of X-Robots-Tag headers or meta tags that bind us. `otherbot:` binds the rest of its line to another."""
-    found = set()
+    """The directives in X-Robots-Tag headers or meta tags that bind us. `otherbot:` takes the rest of its line."""
+    binding = set()
     for value in values:
         ours = True
         for part in re.split("[,;]", value.lower()):
@@ -80,11 +83,11 @@ def directives(values: Iterable[str]) -> list[str]:
             if named and not _WITH_VALUE.fullmatch(named[1]):
                 ours, part = named[1] in (AGENT, "*", "robots"), named[2]
             if ours and ":" not in part:
-                found |= set(part.split()) & {*_OPT_OUTS, "nofollow"}
-    return sorted(found)
+                binding |= set(part.split()) & {*_OPT_OUTS, "nofollow"}
+    return sorted(binding)
 
 
-def opt_out(given: Collection[str]) -> Rejected | None:
+def opt_out(robots: Collection[str]) -> Rejected | None:
     """The reject for what is marked as not to be collected."""
-    marks = ", ".join(sorted(_OPT_OUTS.intersection(given)))
+    marks = ", ".join(sorted(_OPT_OUTS.intersection(robots)))
     return Rejected("opted-out", f"the site marks it {marks}; ask its owner for the image") if marks else None

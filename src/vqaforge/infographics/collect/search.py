@@ -17,11 +17,12 @@ from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.core.json_fields import field, parse_json
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.addresses import web_address
-from vqaforge.infographics.collect.fetch import FOLDER, is_stale
+from vqaforge.infographics.collect.fetch import CACHE_FOLDER, is_stale
 from vqaforge.infographics.collect.origins import Entry, ImageRequest, Said, plain, reject
-from vqaforge.net.client import MAX_API_BYTES, Web
+from vqaforge.net.api_client import ApiClient
 from vqaforge.net.failures import RESUME, Busy, Failed, Offline, Refused
 from vqaforge.net.image_credit import FIELDS, read_credit
+from vqaforge.net.messages import Request
 from vqaforge.net.wikimedia import GIVE_CONTACT, WIDTHS
 from vqaforge.recipe.infographics import ENGINES, CollectSettings, Engine
 from vqaforge.store.fetched import FetchCache
@@ -66,7 +67,7 @@ def is_search(source: str) -> bool:
 
 
 def searches_of(source: str, settings: CollectSettings) -> list[Search]:
-    """One for the engine that the source names, else one for each of the recipe's."""
+    """A source is one search on the engine that it names, or else one on each of the recipe's engines."""
     words = source.partition(":")[2].encode(errors="replace").decode()
     first, colon, rest = words.partition(":")
     if colon and first.strip().lower() in ("google", "bing"):
@@ -97,32 +98,34 @@ def check_search(search: Search, access: Access, settings: CollectSettings) -> N
 
 
 def search_entries(
-    search: Search, settings: CollectSettings, access: Access, store: Path, doing: Callable[[str], None]
+    search: Search, settings: CollectSettings, access: Access, store: Path, on_progress: Callable[[str], None]
 ) -> Iterator[Entry]:
     """The results in the engine's order, asked for a page at a time. A key that is refused ends the run."""
-    kept, count = FetchCache(store / FOLDER), 0
+    cache, count = FetchCache(store / CACHE_FOLDER), 0
 
     def ask(parameters: Mapping[str, object]) -> dict[str, Any]:
-        old = kept.read(key := ["search", search.api, parameters])
+        old = cache.read(key := ["search", search.api, parameters])
         if old and not is_stale(old[0], settings):
             return dict(json.loads(old[1]))
-        doing(f"searching {search.engine} for {search.words}")
+        on_progress(f"searching {search.engine} for {search.words}")
         try:
-            answer = web.api(search.api, parameters) if search.engine == "commons" else _get(web, search, parameters)
+            answer = (
+                client.api(search.api, parameters) if search.engine == "commons" else _get(client, search, parameters)
+            )
         except (Busy, Failed, Offline):
             if old:
                 return dict(json.loads(old[1]))
             raise
-        kept.write(key, {"at": time.time()}, json.dumps(answer).encode())
+        cache.write(key, {"at": time.time()}, json.dumps(answer).encode())
         return answer
 
-    with closing(Web(access.contact or None, doing)) as web:
-        web.trust(search.api)
+    with closing(ApiClient(access.contact or None, on_progress)) as client:
+        client.guard.trust(search.api)
         results = {"commons": _commons, "openverse": _openverse, "brave": _brave}[search.engine]
         try:
-            for count, said in enumerate(islice(results(ask, search, settings.results), settings.results), 1):
-                if url := web_address(field(said, str, "url"), search.api):
-                    yield ImageRequest((url,), said)
+            for count, metadata in enumerate(islice(results(ask, search, settings.results), settings.results), 1):
+                if url := web_address(field(metadata, str, "url"), search.api):
+                    yield ImageRequest((url,), metadata)
                 else:
                     yield reject(f"{search}, result {count}", Rejected("no-address", "the engine gave none"))
         except (Busy, Failed, Offline) as error:
@@ -133,8 +136,8 @@ def search_entries(
         yield reject(str(search), Rejected("no-results", "try fewer or other words"))
 
 
-def _get(web: Web, search: Search, parameters: Mapping[str, object]) -> dict[str, Any]:
-    """No word of the server's is passed on but with the key struck out."""
+def _get(client: ApiClient, search: Search, parameters: Mapping[str, object]) -> dict[str, Any]:
+    """Ask Openverse or Brave. The key is struck out of any message of the server's that is passed on."""
     name, key = KEYS[search.engine], search.key
     keys = {"X-Subscription-Token": key} if search.engine == "brave" else {"Authorization": f"Bearer {key}"}
     refused = VqaforgeError(
@@ -142,7 +145,7 @@ def _get(web: Web, search: Search, parameters: Mapping[str, object]) -> dict[str
     )
     try:
         address = f"{search.api}{'&' if '?' in search.api else '?'}{urlencode(parameters)}"
-        reply = web.get(address, MAX_API_BYTES, {"Accept": "application/json", **(keys if key else {})})
+        reply = client.follow(Request(address, headers={"Accept": "application/json", **(keys if key else {})}))
     except Refused:
         raise refused from None
     except Failed as error:
@@ -152,38 +155,38 @@ def _get(web: Web, search: Search, parameters: Mapping[str, object]) -> dict[str
         return dict(answer)
     if "TOKEN" in (field(answer, str, "error", "code") or ""):  # Brave answers a wrong key with 422
         raise refused
-    said = field(answer, str, "detail") or field(answer, str, "error", "detail") or "no results in its reply"
+    detail = field(answer, str, "detail") or field(answer, str, "error", "detail") or "no results in its reply"
     raise Failed(
-        f"{search.engine} answered {reply.status}: {plain(said.replace(key, '***') if key else said)!r}.", RESUME
+        f"{search.engine} answered {reply.status}: {plain(detail.replace(key, '***') if key else detail)!r}.", RESUME
     )
 
 
-def _commons(ask: _Ask, search: Search, wanted: int) -> Iterator[Said]:
-    asked = {
-        "action": "query", "formatversion": 2, "generator": "search", "gsrnamespace": 6, "gsrlimit": min(wanted, 50),
+def _commons(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
+    parameters = {
+        "action": "query", "formatversion": 2, "generator": "search", "gsrnamespace": 6, "gsrlimit": min(limit, 50),
         "gsrsearch": search.words if "filetype:" in search.words else f"filetype:bitmap {search.words}",
         "prop": "imageinfo", "iiprop": "url|size|mime|extmetadata", "iiurlwidth": WIDTHS[-1],
         "iiextmetadatafilter": FIELDS, "iiextmetadatalanguage": "en",
     }  # fmt: skip
     pages: dict[str, dict[str, Any]] = {}
-    further: list[dict[str, Any]] = [{}]
-    while len(further) <= _COMMONS_DEPTH // 10:
-        answer = ask({**asked, **further[-1]})
+    continuations: list[dict[str, Any]] = [{}]
+    while len(continuations) <= _COMMONS_DEPTH // 10:
+        answer = ask({**parameters, **continuations[-1]})
         for page in field(answer, list, "query", "pages") or ():  # one may come again, with what it lacked
             if title := field(page, str, "title"):
                 pages.setdefault(title, {}).update(page)
         more = field(answer, dict, "continue")
-        last = not more or more in further or (field(more, int, "gsroffset") or 0) >= _COMMONS_DEPTH
+        last = not more or more in continuations or (field(more, int, "gsroffset") or 0) >= _COMMONS_DEPTH
         if last or "batchcomplete" in answer:
             yield from map(_commons_file, sorted(pages.values(), key=lambda page: field(page, int, "index") or 0))
             pages = {}
         if last:
             return
-        further.append(more)
+        continuations.append(more)
 
 
 def _commons_file(page: dict[str, Any]) -> Said:
-    """The original, unless it is wider than the widest thumbnail or is not a plain bitmap."""
+    """Take the original file, unless it is wider than the widest thumbnail or is not a plain bitmap."""
     info = next(iter(field(page, list, "imageinfo") or ()), None)
     credit = read_credit(field(info, dict, "extmetadata"), field(info, str, "descriptionurl"))
     original = field(info, str, "mime") in _BITMAPS and (field(info, int, "width") or 0) <= WIDTHS[-1]
@@ -192,19 +195,19 @@ def _commons_file(page: dict[str, Any]) -> Said:
     return {**vars(credit), "url": url, "title": title}
 
 
-def _openverse(ask: _Ask, search: Search, wanted: int) -> Iterator[Said]:
+def _openverse(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
     size = 40 if search.key else 20  # both divide the depth
     for page in range(1, _OPENVERSE_DEPTH // size + 1):
         answer = ask({"q": search.words, "page": page, "page_size": size})
         for one in answer["results"]:
-            said = one if isinstance(one, dict) else {}
-            yield {**said, "page": said.get("foreign_landing_url"), "author": said.get("creator")}
+            metadata = one if isinstance(one, dict) else {}
+            yield {**metadata, "page": metadata.get("foreign_landing_url"), "author": metadata.get("creator")}
         if not answer["results"] or page >= (field(answer, int, "page_count") or 0):
             return
 
 
-def _brave(ask: _Ask, search: Search, wanted: int) -> Iterator[Said]:
-    for one in ask({"q": search.words, "count": min(wanted, _BRAVE_DEPTH)})["results"]:
+def _brave(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
+    for one in ask({"q": search.words, "count": min(limit, _BRAVE_DEPTH)})["results"]:
         yield {
             "url": field(one, str, "properties", "url"),
             "page": field(one, str, "url"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.privacy import without_secrets
-from vqaforge.infographics.collect.access import ALLOW_PRIVATE, Access
+from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, web_address
 from vqaforge.infographics.collect.folders import Disk, storable
 from vqaforge.infographics.collect.lists import check_list
@@ -45,7 +45,7 @@ def check_sources(sources: Sequence[str], access: Access, settings: CollectSetti
 
 
 def kind_of_file(path: Path) -> Kind:
-    """By its content; a damaged file by its name, so that it gets its reason. Any other is taken for a list."""
+    """Tell a file's kind by its content, or by its name if it is damaged. An `other` file is read as a list."""
     try:
         kind = kind_of(Disk().read(path, HEAD))
     except Rejected as rejected:
@@ -75,7 +75,7 @@ def _check_path(source: str) -> None:
 
 def _check_address(source: str, access: Access) -> None:
     try:
-        guard.Guard().check_form(url := web_address(source) or "")
+        guard.check_url(url := web_address(source) or "")
     except Forbidden:
         shown = without_secrets(source)[:100]
         raise UsageError(f"{shown!r} is not a plain http or https address.", ACCEPTED) from None
@@ -86,4 +86,4 @@ def _check_address(source: str, access: Access) -> None:
     except ValueError:  # a name, which is judged when it is looked up
         private = guard.is_loopback(host_of(url))
     if private and not access.allow_private:
-        raise UsageError(f"{host_of(url)} is not on the open internet.", ALLOW_PRIVATE)
+        raise UsageError(f"{host_of(url)} is not on the open internet.", guard.ALLOW_PRIVATE)

@@ -10,18 +10,18 @@ from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
-from vqaforge.net.client import Web
+from vqaforge.core.licenses import license_at
+from vqaforge.net.api_client import ApiClient
 from vqaforge.net.failures import RESUME, Failed, NoApi
 
 BATCH = 50
 FILE, CATEGORY = 6, 14  # namespaces
 Json = dict[str, Any]
 _T = TypeVar("_T")
-_COMMONS = re.compile(r"creativecommons\.org/(?:licenses/([a-z-]+)|publicdomain/zero)/([0-9]\.[0-9])")
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteInfo:
     """What a wiki says of itself."""
 
     language: str
@@ -54,19 +54,19 @@ class Listing:
 
 
 class Wiki:
-    """Makes no request until it is asked something."""
+    """One wiki's Action API. Creating it makes no request."""
 
-    def __init__(self, web: Web, api: str) -> None:
-        self.web, self.api = web, api
+    def __init__(self, client: ApiClient, api: str) -> None:
+        self.client, self.api = client, api
 
     @cached_property
-    def site(self) -> Site:
-        """Asked once in a run."""
+    def site(self) -> SiteInfo:
+        """The wiki's language, licence and namespaces, which are asked for once in a run."""
         query = next(self.query({"meta": "siteinfo", "siprop": "general|namespaces|rightsinfo"}))
         if not isinstance(general := query.get("general"), dict):
             raise NoApi(f"{self.api} is not a MediaWiki API.", "Give the address of the wiki's api.php.")
-        content = {space["id"] for space in listed(query.get("namespaces")) if flag(space, "content")}
-        return Site(
+        content = {space["id"] for space in as_list(query.get("namespaces")) if flag(space, "content")}
+        return SiteInfo(
             language=general.get("lang") or "en",
             license=_license(query.get("rightsinfo") or {}),
             article_path=(general.get("articlepath") or "/wiki/$1").partition("$1")[0],
@@ -76,62 +76,62 @@ class Wiki:
 
     @cached_property
     def repository(self) -> str | None:
-        """The API of the Wikibase that holds its items."""
+        """The API of the Wikibase that holds this wiki's items."""
         url = next(self.query({"meta": "wikibase"})).get("wikibase", {}).get("repo", {}).get("url")
         return self.absolute(f"{url['base']}{url.get('scriptpath') or ''}/api.php") if url else None
 
     def absolute(self, address: str | None) -> str | None:
-        """An address from one of its replies, which may lack the scheme or the host."""
-        return web_address(self.api, address)
+        """Complete an address from one of the wiki's replies, which may lack the scheme or the host."""
+        return absolute_url(self.api, address)
 
     def query(self, parameters: Mapping[str, object]) -> Iterator[Json]:
         """Each part of a query's answer, asked for when the one before has been used. A part may be empty."""
-        onward: Json = {"continue": ""}
+        continuation: Json = {"continue": ""}
         asked = set()
         while True:
-            answer = self.web.api(self.api, {"action": "query", "formatversion": 2, **parameters, **onward})
+            answer = self.client.api(self.api, {"action": "query", "formatversion": 2, **parameters, **continuation})
             yield answer.get("query") or {}
-            before_2013 = {name: at for part in listed(answer.get("query-continue")) for name, at in part.items()}
-            onward = answer.get("continue") or before_2013
-            if not onward or "iistart" in onward:  # which leads on to a file's earlier versions
+            before_2013 = {name: at for part in as_list(answer.get("query-continue")) for name, at in part.items()}
+            continuation = answer.get("continue") or before_2013
+            if not continuation or "iistart" in continuation:  # which leads on to a file's earlier versions
                 return
-            if str(onward) in asked:
+            if str(continuation) in asked:
                 raise Failed(f"{self.api} gives the same part of a list again and again.", RESUME)
-            asked.add(str(onward))
+            asked.add(str(continuation))
 
     def look_up(self, by: str, keys: Iterable[object], parameters: Mapping[str, object]) -> Listing:
         """Pages by `titles`, `pageids` or `revids`, with the parts of each merged."""
-        found = Listing({}, {}, {}, set())
+        listing = Listing({}, {}, {}, set())
         for batch in batches(dict.fromkeys(keys)):
             for part in self.query({**parameters, by: "|".join(map(str, batch))}):
                 for step in (*part.get("normalized", ()), *part.get("converted", ())):
-                    found.renamed[step["from"]] = step["to"]
-                found.redirects.update((step["from"], step["to"]) for step in part.get("redirects", ()))
-                found.elsewhere.update(link["title"] for link in part.get("interwiki", ()))
-                for page in listed(part.get("pages")):
+                    listing.renamed[step["from"]] = step["to"]
+                listing.redirects.update((step["from"], step["to"]) for step in part.get("redirects", ()))
+                listing.elsewhere.update(link["title"] for link in part.get("interwiki", ()))
+                for page in as_list(part.get("pages")):
                     if "title" in page:
-                        _merge(found.pages.setdefault(page["title"], {}), page)
-        return found
+                        _merge(listing.pages.setdefault(page["title"], {}), page)
+        return listing
 
 
 def batches(items: Iterable[_T]) -> Iterator[list[_T]]:
-    """As many at a time as one request may name."""
+    """Group the items, as many at a time as one request may name."""
     rest = iter(items)
     while batch := list(islice(rest, BATCH)):
         yield batch
 
 
-def listed(value: Any) -> list[Json]:
-    """A list that old versions give as an object."""
+def as_list(value: Any) -> list[Json]:
+    """Read a list, which old versions of MediaWiki give as an object."""
     return list(value.values() if isinstance(value, dict) else value or ())
 
 
 def flag(record: Json, name: str) -> bool:
-    """Old versions write true as an empty string, and leave false out."""
+    """Read a boolean. Old versions of MediaWiki write true as an empty string, and leave false out."""
     return record.get(name, False) is not False
 
 
-def web_address(base: str, address: str | None) -> str | None:
+def absolute_url(base: str, address: str | None) -> str | None:
     """An address made absolute; None unless it is http or https."""
     try:
         url = urljoin(base, address.strip()) if address else ""
@@ -146,6 +146,5 @@ def _merge(page: Json, part: Json) -> None:
 
 
 def _license(rights: Json) -> str | None:
-    if terms := _COMMONS.search(rights.get("url") or ""):
-        return f"CC-{terms[1].upper()}-{terms[2]}" if terms[1] else f"CC0-{terms[2]}"
-    return " ".join((rights.get("text") or rights.get("url") or "").split())[:200] or None
+    url = rights.get("url") or ""
+    return license_at(url, cc0=True) or " ".join((rights.get("text") or url).split())[:200] or None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import logging
 import os
@@ -14,48 +15,59 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+import requests
+from requests.adapters import BaseAdapter
+
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.net.client import Web
+from vqaforge.net.api_client import ApiClient
 from vqaforge.store.disk import write_whole
 from vqaforge.store.fetched import unwritable
 
 
 class Repository:
-    """A Wikibase as a pywikibot site."""
+    """A Wikibase as a pywikibot site. pywikibot is kept from the user's files and terminal."""
 
-    def __init__(self, web: Web, api: str, folder: Path) -> None:
+    def __init__(self, client: ApiClient, api: str, folder: Path) -> None:
         _import_pywikibot(folder)
-        self._web, self._api, self._site = web, api, _site(api)
+        self._site = _site(api)
+        self._session = requests.Session()
+        self._session.trust_env = False  # or it would read ~/.netrc
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, _ClientAdapter(client, api))
 
     def load(self, which: dict[str, str], *parts: str) -> dict[str, Any]:
         """The entities of one `wbgetentities` call."""
         from pywikibot.comms import http
 
         try:
-            with _replaced(http, "session", SimpleNamespace(request=self._relay)):
+            with _replaced(http, "session", self._session):  # pywikibot's documented way to take another session
                 return dict(self._site.loadcontent(which, *parts))
-        except _Carried as carried:
-            raise carried.args[0] from None
+        except ConnectionError as wrapper:
+            raise wrapper.args[0] from None
 
-    def _relay(self, method: str, url: str, data: str | None = None, **_: object) -> Any:
-        import requests
 
+class _ClientAdapter(BaseAdapter):
+    """Sends pywikibot's requests through our client, so they keep to the address guard and the shared pace."""
+
+    def __init__(self, client: ApiClient, api: str) -> None:
+        self._client, self._api = client, api
+
+    def send(self, request: requests.PreparedRequest, *_: Any, **__: Any) -> requests.Response:
+        parameters = dict(parse_qsl(str(request.body or urlsplit(request.url or "").query)))
         try:
-            answer = self._web.api(self._api, dict(parse_qsl(data or urlsplit(url).query)))
+            answer = self._client.api(self._api, parameters)
+            if "entities" not in answer:
+                raise VqaforgeError(f"{self._api} is not a Wikibase API.", "Check the address.")
         except Exception as error:
-            raise _Carried(error) from None
-        if "entities" not in answer:
-            raise _Carried(VqaforgeError(f"{self._api} is not a Wikibase API.", "Check the address."))
+            raise ConnectionError(error) from None  # pywikibot would retry most other kinds for minutes
         response = requests.Response()
-        response.status_code, response.url = 200, url
-        response.request = requests.Request(method, url).prepare()
+        response.status_code, response.url, response.request = 200, self._api, request
         response.headers["Content-Type"] = "application/json; charset=utf-8"
-        response._content = json.dumps({"entities": answer["entities"] or {}, "success": 1}).encode()
+        response.raw = io.BytesIO(json.dumps({"entities": answer["entities"] or {}, "success": 1}).encode())
         return response
 
-
-class _Carried(ConnectionError):
-    """Takes our error out through pywikibot, which would retry any other kind for minutes."""
+    def close(self) -> None:
+        """The connections are the client's, so there is nothing to close."""
 
 
 def _site(api: str) -> Any:
@@ -77,7 +89,7 @@ def _site(api: str) -> Any:
 
 
 def _import_pywikibot(folder: Path) -> None:
-    """On import it reads the command line, runs the first user-config.py that it finds, and takes over warnings."""
+    """On import pywikibot reads the command line, runs the first user-config.py that it finds, and takes warnings."""
     if "pywikibot" in sys.modules:
         return
     try:

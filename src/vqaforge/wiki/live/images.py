@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.saved_pages import MAX_IMAGE_BYTES
-from vqaforge.net.client import Web
-from vqaforge.net.failures import Failed, Forbidden, Refused, Streak, TooLarge
+from vqaforge.net.api_client import ApiClient
+from vqaforge.net.failures import Failed, FailureStreak, Forbidden, Refused, TooLarge
 from vqaforge.net.image_credit import FIELDS, ImageCredit, read_credit
 from vqaforge.net.wikimedia import WIDTHS, host_of
 from vqaforge.store.fetched import FetchCache
-from vqaforge.wiki.live.api import Json, Wiki, web_address
+from vqaforge.wiki.live.api import Json, Wiki, absolute_url
 from vqaforge.wiki.live.targets import plain_title
 
 _BITMAPS = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -25,7 +25,7 @@ _IMAGE = re.compile(
 
 
 @dataclass(frozen=True)
-class File:
+class WikiFile:
     """A file at one width."""
 
     credit: ImageCredit
@@ -34,11 +34,11 @@ class File:
 
 
 def standard_width(needed: int) -> int:
-    """The least that is enough."""
+    """The narrowest standard width of a thumbnail that is at least as wide as needed."""
     return next((width for width in WIDTHS if width >= needed), WIDTHS[-1])
 
 
-def find_files(wiki: Wiki, names: Collection[str], width: int | None = None) -> dict[str, File]:
+def find_files(wiki: Wiki, names: Collection[str], width: int | None = None) -> dict[str, WikiFile]:
     """The files that the wiki or its shared repository has, by name. `width` is a standard one."""
     files = {}
     narrower: dict[int, list[str]] = {}
@@ -54,27 +54,27 @@ def find_files(wiki: Wiki, names: Collection[str], width: int | None = None) -> 
 
 def _image_info(wiki: Wiki, names: Collection[str], width: int | None) -> dict[str, Json]:
     titles = {name: title for name in names if (title := plain_title(f"File:{name}"))}
-    asked = {
+    parameters = {
         "prop": "imageinfo",
         "iiprop": "url|size|mime|sha1|timestamp|extmetadata",
         "iiextmetadatafilter": FIELDS,
         "iiextmetadatalanguage": "en",
         "redirects": 1,
     }
-    listing = wiki.look_up("titles", titles.values(), {**asked, "iiurlwidth": width} if width else asked)
+    listing = wiki.look_up("titles", titles.values(), {**parameters, "iiurlwidth": width} if width else parameters)
     # A file on Commons is `missing` on the wiki that shows it, and yet has its `imageinfo`.
     pages = {name: listing.pages.get(listing.resolve(title) or "", {}) for name, title in titles.items()}
     return {name: page["imageinfo"][0] for name, page in pages.items() if (page.get("imageinfo") or [{}])[0].get("url")}
 
 
-def _file(wiki: Wiki, info: Json, width: int | None) -> File:
+def _file(wiki: Wiki, info: Json, width: int | None) -> WikiFile:
     credit = read_credit(info.get("extmetadata"), wiki.absolute(info.get("descriptionurl")))
     content = info.get("sha1") or f"{info['url']} {info.get('timestamp')} {info.get('size')}"
     thumbnail = info.get("thumburl") or ""
     small = info.get("mime") in _BITMAPS and (info.get("width") or 0) <= (width or 0)
     if width and not small and thumbnail and "/fileicon" not in thumbnail:
-        return File(credit, wiki.absolute(thumbnail), (content, width))
-    return File(credit, wiki.absolute(info["url"]) if info.get("mime") in (*_BITMAPS, _SVG) else None, (content, 0))
+        return WikiFile(credit, wiki.absolute(thumbnail), (content, width))
+    return WikiFile(credit, wiki.absolute(info["url"]) if info.get("mime") in (*_BITMAPS, _SVG) else None, (content, 0))
 
 
 @dataclass(frozen=True)
@@ -94,28 +94,31 @@ class FetchedImage:
     credit: ImageCredit
 
 
-class Images:
+class ImageFetcher:
     """Fetches each file once for each content and width."""
 
-    def __init__(self, web: Web, kept: FetchCache) -> None:
-        self._web, self._kept, self._streak = web, kept, Streak("images")
+    def __init__(self, client: ApiClient, cache: FetchCache) -> None:
+        self._client, self._cache, self._streak = client, cache, FailureStreak("images")
 
     def fetch(
-        self, wiki: Wiki, base: str, wanted: Sequence[WantedImage], non_free: bool
+        self, wiki: Wiki, base: str, images: Sequence[WantedImage], non_free: bool
     ) -> list[FetchedImage | Rejected]:
-        """Each image, or why not. `base` is the address of the page."""
+        """Fetch each image, or give its reject. `base` is the address of the page.
+
+        A file can be replaced under its name, so the wiki is first asked for each file's checksum.
+        """
         names: dict[int, list[str]] = {}
-        for image in wanted:
+        for image in images:
             if image.name:
                 names.setdefault(standard_width(image.width), []).append(image.name)
         try:
             files = {width: find_files(wiki, some, width) for width, some in names.items()}
         except Failed as error:
-            return [self._streak.reject(error)] * len(wanted)
+            return [self._streak.reject(error)] * len(images)
         results: list[FetchedImage | Rejected] = []
-        for image in wanted:
-            url = web_address(base, image.url)
-            unnamed = File(ImageCredit(), url, (url or "", 0))
+        for image in images:
+            url = absolute_url(base, image.url)
+            unnamed = WikiFile(ImageCredit(), url, (url or "", 0))
             file = files[standard_width(image.width)].get(image.name) if image.name else unnamed
             try:
                 results.append(self._image(file, non_free))
@@ -123,24 +126,24 @@ class Images:
                 results.append(rejected)
         return results
 
-    def _image(self, file: File | None, non_free: bool) -> FetchedImage:
+    def _image(self, file: WikiFile | None, non_free: bool) -> FetchedImage:
         if file is None:
             raise Rejected("missing-image", "the wiki has no file of this name")
         if file.credit.free is False and not non_free:
             raise Rejected("non-free", file.credit.license or "")
         if file.url is None:
             raise Rejected("missing-image", "there is no picture of it at an http or https address")
-        if kept := self._kept.read(file.key):
-            content = kept[1]
+        if cached := self._cache.read(file.key):
+            content = cached[1]
         else:
             content = self._download(file.url, file.key)
-            self._kept.write(file.key, {"url": file.url}, content)
-        self._streak.end()
+            self._cache.write(file.key, {"url": file.url}, content)
+        self._streak.reset()
         return FetchedImage(content, file.credit)
 
     def _download(self, url: str, key: object) -> bytes:
         try:
-            reply = self._web.get(url, MAX_IMAGE_BYTES)
+            reply = self._client.get(url, MAX_IMAGE_BYTES)
             if reply.status in (404, 410):
                 raise Rejected("missing-image", f"{host_of(url)} answered {reply.status}")
             if reply.status != 200 or not _IMAGE.match(reply.content[:4096]):
@@ -151,7 +154,7 @@ class Images:
             raise Rejected("forbidden-address", error.cause) from None
         except (Failed, Refused) as error:
             # A rerun asks for little but what failed before, and that must not look like an outage.
-            known = self._kept.read(["failed", key]) is not None
-            self._kept.write(["failed", key], {})
-            raise self._streak.reject(error, counts=not known) from None
+            failed_before = self._cache.read(["failed", key]) is not None
+            self._cache.write(["failed", key], {})
+            raise self._streak.reject(error, counts=not failed_before) from None
         return reply.content

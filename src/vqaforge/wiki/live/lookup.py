@@ -21,7 +21,7 @@ _FACTS = {
 
 
 @dataclass(frozen=True)
-class Article:
+class ArticleRevision:
     """A revision to fetch."""
 
     title: str
@@ -30,12 +30,12 @@ class Article:
 
     @property
     def page_id(self) -> int | None:
-        """Its number on the wiki."""
+        """The page's number on the wiki."""
         return self.facts.get("pageid")
 
     @property
     def revised(self) -> str | None:
-        """The day of that revision."""
+        """The day on which the revision was made."""
         stamps = (one.get("timestamp") for one in self.facts.get("revisions", ()) if one.get("revid") == self.revision)
         return day_of(next(stamps, None))
 
@@ -47,20 +47,22 @@ class Category:
     title: str
 
 
-Meaning = Article | Category | Rejected
+Resolved = ArticleRevision | Category | Rejected
 
 
-def look_up(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Meaning]:
+def look_up(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Resolved]:
     """What each target is on this wiki."""
-    found = _revisions(wiki, [target for target in targets if target.revision])
+    resolved = _revisions(wiki, [target for target in targets if target.revision])
     rest = [target for target in targets if not target.revision]
     numbered = wiki.look_up("pageids", (target.page_id for target in rest if target.page_id), {})
     names = {page.get("pageid"): title for title, page in numbered.pages.items()}
     titles = {target: names.get(target.page_id) if target.page_id else _title(wiki, target) for target in rest}
     listing = wiki.look_up("titles", filter(None, titles.values()), {**_FACTS, "redirects": 1, "converttitles": 1})
     for target, title in titles.items():
-        found[target] = _meaning(wiki, listing, title) if title else Rejected("missing-page", "no page has this number")
-    return found
+        resolved[target] = (
+            _resolve(wiki, listing, title) if title else Rejected("missing-page", "no page has this number")
+        )
+    return resolved
 
 
 def _title(wiki: Wiki, target: Target) -> str | None:
@@ -72,7 +74,7 @@ def _title(wiki: Wiki, target: Target) -> str | None:
     return target.title
 
 
-def _meaning(wiki: Wiki, listing: Listing, asked: str) -> Meaning:
+def _resolve(wiki: Wiki, listing: Listing, asked: str) -> Resolved:
     title = listing.resolve(asked)
     page = listing.pages.get(title or "", {})
     if title is None or flag(page, "redirect"):
@@ -87,21 +89,21 @@ def _meaning(wiki: Wiki, listing: Listing, asked: str) -> Meaning:
         return Rejected("missing-page", f"the wiki has no page {title}")
     if "disambiguation" in (page.get("pageprops") or ()):
         return Rejected("disambiguation", f"{title} only lists articles of that name")
-    return Article(title, page["lastrevid"], page)
+    return ArticleRevision(title, page["lastrevid"], page)
 
 
-def _revisions(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Meaning]:
+def _revisions(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Resolved]:
     """A pinned revision stands even if its page has since become a redirect or a disambiguation."""
     asked = {**_FACTS, "rvprop": "ids|timestamp|sha1"}
     listing = wiki.look_up("revids", (target.revision for target in targets), asked)
-    found: dict[int | None, Meaning] = {
-        revision["revid"]: _outside(wiki, page) or Article(title, revision["revid"], page)
+    resolved: dict[int | None, Resolved] = {
+        revision["revid"]: _outside(wiki, page) or ArticleRevision(title, revision["revid"], page)
         for title, page in listing.pages.items()
         for revision in page.get("revisions", ())
         if not flag(revision, "sha1hidden")
     }
     gone = Rejected("missing-page", "the revision does not exist, or has been deleted or hidden")
-    return {target: found.get(target.revision, gone) for target in targets}
+    return {target: resolved.get(target.revision, gone) for target in targets}
 
 
 def _outside(wiki: Wiki, page: Json) -> Rejected | None:
@@ -111,7 +113,7 @@ def _outside(wiki: Wiki, page: Json) -> Rejected | None:
 
 
 def members(wiki: Wiki, category: str, depth: int) -> Iterator[str]:
-    """Titles in the wiki's order, level by level, asked for as they are used. Each category is listed once."""
+    """Yield a category's articles level by level, asking as they are used. Each subcategory is listed once."""
     waiting, seen = deque([(category, 0)]), {category}
     while waiting:
         title, level = waiting.popleft()

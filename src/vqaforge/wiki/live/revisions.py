@@ -13,21 +13,25 @@ from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.core.text import decode
-from vqaforge.net.failures import ApiError, Failed, Streak, TooLarge
+from vqaforge.net.failures import ApiError, Failed, FailureStreak, TooLarge
 from vqaforge.store.fetched import FetchCache
-from vqaforge.wiki.live.api import Json, Wiki, flag, listed
-from vqaforge.wiki.live.lookup import Article
+from vqaforge.wiki.live.api import Json, Wiki, as_list, flag
+from vqaforge.wiki.live.lookup import ArticleRevision
 
 if TYPE_CHECKING:
     import httpx
 
 _LEAD = "\0\n\n"  # given a page with no lead, wikipedia-api repeats all of it as one
-Wanted = Callable[[Page], bool]
+NeedsText = Callable[[Page], bool]
 _GONE = ("nosuchrevid", "missingtitle", "permissiondenied", "missingcontent")
 
 
-class Texts:
-    """wikipedia-api knows only Wikipedia's address and not `maxlag`, so its requests are handed to our client."""
+class TextExtracts:
+    """Articles as plain text, by wikipedia-api.
+
+    That library knows only Wikipedia's address and not `maxlag`, so its httpx transport hands each request to our
+    client, which also keeps it to the address guard and the shared pace.
+    """
 
     def __init__(self, wiki: Wiki) -> None:
         import httpx
@@ -37,24 +41,24 @@ class Texts:
         self._offered = True  # until the wiki shows that it lacks TextExtracts
         self._page: Json = {}
         self._client = wikipediaapi.Wikipedia(
-            wiki.web.user_agent,
+            wiki.client.user_agent,
             extra_api_params={"prop": "extracts|info"},  # in one reply, so that no edit comes between the two
             max_retries=0,
-            transport=httpx.MockTransport(self._relay),
+            transport=httpx.MockTransport(self._send),
         )
 
-    def of(self, title: str, revision: int) -> str | None:
-        """None if the wiki gives no texts, or if the article has been edited: only the latest text can be had."""
+    def text(self, title: str, revision: int) -> str | None:
+        """An article's text. It is None without TextExtracts, and after an edit: only the latest text can be had."""
         if not self._offered:
             return None
         text = self._client.page(title).text.lstrip("\0\n")
         return text if text and self._page.get("lastrevid") == revision else None
 
-    def _relay(self, request: httpx.Request) -> httpx.Response:
+    def _send(self, request: httpx.Request) -> httpx.Response:
         import httpx
 
-        answer = self._wiki.web.api(self._wiki.api, dict(request.url.params))
-        self._page = next(iter(listed((answer.get("query") or {}).get("pages"))), {})
+        answer = self._wiki.client.api(self._wiki.api, dict(request.url.params))
+        self._page = next(iter(as_list((answer.get("query") or {}).get("pages"))), {})
         if "extract" in self._page:
             extract = _LEAD + str(self._page["extract"]).lstrip()
             return httpx.Response(200, text=json.dumps({"query": {"pages": {"1": {"extract": extract}}}}))
@@ -63,49 +67,55 @@ class Texts:
 
 
 @dataclass(frozen=True)
-class _Record:
+class _CachedPage:
     page: Page
     text_asked: bool
 
 
 class Revisions:
-    """The pages of one wiki."""
+    """Fetches and stores the pages of one wiki.
 
-    def __init__(self, wiki: Wiki, kept: FetchCache, streak: Streak) -> None:
-        self._wiki, self._kept, self._streak = wiki, kept, streak
+    The HTML is Parsoid's on Wikimedia's wikis and that of `action=parse` elsewhere. A page has plain text only if the
+    wiki has TextExtracts and the revision is the latest, and an item only if the wiki has Wikibase.
+    """
+
+    def __init__(self, wiki: Wiki, cache: FetchCache, streak: FailureStreak) -> None:
+        self._wiki, self._cache, self._streak = wiki, cache, streak
 
     def has(self, revision: int) -> bool:
         """Whether the revision is kept, and sound."""
         return self._read(revision) is not None
 
-    def kept(self, revision: int, wanted: Wanted) -> Page | None:
+    def cached(self, revision: int, needs_text: NeedsText) -> Page | None:
         """The revision as it was first fetched, with no request."""
         if (record := self._read(revision)) is None:
             return None
         bare = replace(record.page, text=None)
-        return record.page if wanted(bare) else bare
+        return record.page if needs_text(bare) else bare
 
-    def categories(self, articles: Iterable[Article]) -> dict[str, tuple[str, ...]]:
+    def categories(self, articles: Iterable[ArticleRevision]) -> dict[str, tuple[str, ...]]:
         """The categories that readers see, by title, of those articles that are not kept."""
         titles = [article.title for article in articles if not self.has(article.revision)]
-        asked = {"prop": "categories", "clshow": "!hidden", "clprop": "hidden", "cllimit": 500}
+        parameters = {"prop": "categories", "clshow": "!hidden", "clprop": "hidden", "cllimit": 500}
         return {
             title: tuple(
                 one["title"].partition(":")[2] for one in page.get("categories", ()) if not flag(one, "hidden")
             )
-            for title, page in self._wiki.look_up("titles", titles, asked).pages.items()
+            for title, page in self._wiki.look_up("titles", titles, parameters).pages.items()
         }
 
-    def page(self, article: Article, categories: tuple[str, ...], wanted: Wanted) -> Page:
+    def page(self, article: ArticleRevision, categories: tuple[str, ...], needs_text: NeedsText) -> Page:
         """The kept page, with whatever it lacks fetched. Raises `Rejected`."""
         try:
             record = self._read(article.revision) or self._write(self._fetch(article, categories), text_asked=False)
-            kept = record.page.document  # perhaps by a version that took no dates or page ids
-            whole = replace(kept, revised=kept.revised or article.revised, page_id=kept.page_id or article.page_id)
-            if whole != kept:
+            stored = record.page.document  # perhaps by a version that took no dates or page ids
+            whole = replace(
+                stored, revised=stored.revised or article.revised, page_id=stored.page_id or article.page_id
+            )
+            if whole != stored:
                 record = self._write(replace(record.page, document=whole), record.text_asked)
             page = replace(record.page, text=None)
-            if wanted(page):
+            if needs_text(page):
                 page = (record if record.text_asked else self._add_text(page, article)).page
         except TooLarge:
             raise page_too_large() from None
@@ -113,19 +123,19 @@ class Revisions:
             if isinstance(error, ApiError) and error.code in _GONE:
                 raise Rejected("missing-page", "the revision has been deleted or hidden") from None
             raise self._streak.reject(error) from None
-        self._streak.end()
+        self._streak.reset()
         return page
 
     @cached_property
-    def _texts(self) -> Texts:
-        return Texts(self._wiki)
+    def _texts(self) -> TextExtracts:
+        return TextExtracts(self._wiki)
 
-    def _add_text(self, page: Page, article: Article) -> _Record:
+    def _add_text(self, page: Page, article: ArticleRevision) -> _CachedPage:
         latest = article.facts.get("lastrevid") == article.revision
-        text = self._texts.of(article.title, article.revision) if latest else None
+        text = self._texts.text(article.title, article.revision) if latest else None
         return self._write(replace(page, text=text), text_asked=True)
 
-    def _fetch(self, article: Article, categories: tuple[str, ...]) -> Page:
+    def _fetch(self, article: ArticleRevision, categories: tuple[str, ...]) -> Page:
         wiki, facts = self._wiki, article.facts
         document = Document(
             title=article.title,
@@ -142,14 +152,14 @@ class Revisions:
         return Page(document, self._html(article.revision))
 
     def _html(self, revision: int) -> str:
-        """Parsoid's where the readers get that, as in the dumps. Elsewhere it may not know the wiki's extensions."""
+        """Take Parsoid's HTML where readers get it, as in the dumps. Elsewhere Parsoid may lack the extensions."""
         wiki = self._wiki
         if wiki.site.parsoid:
-            reply = wiki.web.get(urljoin(wiki.api, f"rest.php/v1/revision/{revision}/html"), MAX_PAGE_BYTES)
+            reply = wiki.client.get(urljoin(wiki.api, f"rest.php/v1/revision/{revision}/html"), MAX_PAGE_BYTES)
             if reply.status == 200 and "html" in reply.headers.get("Content-Type", "") and reply.content:
                 return decode(reply.content)
-        asked = {"action": "parse", "oldid": revision, "prop": "text", "formatversion": 2}
-        answer = wiki.web.api(wiki.api, {**asked, "disableeditsection": 1, "disablelimitreport": 1})
+        parameters = {"action": "parse", "oldid": revision, "prop": "text", "formatversion": 2}
+        answer = wiki.client.api(wiki.api, {**parameters, "disableeditsection": 1, "disablelimitreport": 1})
         html = answer.get("parse", {}).get("text")
         html = html.get("*") if isinstance(html, dict) else html
         if not isinstance(html, str):
@@ -158,14 +168,14 @@ class Revisions:
             raise page_too_large()
         return content.decode()
 
-    def _read(self, revision: int) -> _Record | None:
-        if (found := self._kept.read((self._wiki.api, revision))) is None:
+    def _read(self, revision: int) -> _CachedPage | None:
+        if (cached := self._cache.read((self._wiki.api, revision))) is None:
             return None
-        facts, html = found
+        facts, html = cached
         document = Document(**{**facts["document"], "categories": tuple(facts["document"]["categories"])})
-        return _Record(Page(document, html.decode(), facts["text"]), facts["text_asked"])
+        return _CachedPage(Page(document, html.decode(), facts["text"]), facts["text_asked"])
 
-    def _write(self, page: Page, text_asked: bool) -> _Record:
+    def _write(self, page: Page, text_asked: bool) -> _CachedPage:
         facts = {"document": asdict(page.document), "text": page.text, "text_asked": text_asked}
-        self._kept.write((self._wiki.api, page.document.revision), facts, page.html.encode())
-        return _Record(page, text_asked)
+        self._cache.write((self._wiki.api, page.document.revision), facts, page.html.encode())
+        return _CachedPage(page, text_asked)

@@ -34,11 +34,11 @@ class Wikidata(Protocol):
         """The id of each document's item: its own if it has one, else the one that links to its title."""
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:
-        """Those that exist, under the ids asked for."""
+        """The entities that exist, under the ids asked for."""
 
 
 def read_entity(record: dict[str, Any]) -> Entity:
-    """From Wikibase's JSON, in which an empty object may be written as a list."""
+    """Read Wikibase's JSON, in which an empty object may be written as a list."""
     labels = (field(record, object, "labels", language) for language in ("en", "mul"))
     texts = (label.get("value") if isinstance(label, dict) else label for label in labels)
     label = next((text for text in texts if text and isinstance(text, str)), None)
@@ -63,17 +63,17 @@ def _classes(record: dict[str, Any], name: str) -> tuple[str, ...]:
 def classes_of(documents: Sequence[Document], wikidata: Wikidata, taxonomy: Taxonomy) -> list[list[list[str]]]:
     """For each document the ids and labels of its P31 classes, then those of each P279 level. One batch a level."""
     items = wikidata.items(documents)
-    known = wikidata.entities({item for item in items if item})
-    ahead = [list(known[item].instance_of) if item in known else [] for item in items]
+    loaded = wikidata.entities({item for item in items if item})
+    frontier = [list(loaded[item].instance_of) if item in loaded else [] for item in items]
     levels: list[list[list[str]]] = [[] for _ in documents]
     for _ in range(taxonomy.climb + 1):
-        known |= wikidata.entities({id_ for ids in ahead for id_ in ids} - known.keys())
-        for at, ids in enumerate(ahead):
+        loaded |= wikidata.entities({id_ for ids in frontier for id_ in ids} - loaded.keys())
+        for at, ids in enumerate(frontier):
             if not ids:
                 continue
-            entities = [known[id_] for id_ in ids if id_ in known]
+            entities = [loaded[id_] for id_ in ids if id_ in loaded]
             levels[at].append([*ids, *(entity.label for entity in entities if entity.label)])
             seen = {name for level in levels[at] for name in level}  # subclasses run in circles too
             above = dict.fromkeys(id_ for entity in entities for id_ in entity.subclass_of if id_ not in seen)
-            ahead[at] = [] if subject_of(levels[at][-1], taxonomy) else list(above)[:_WIDEST_LEVEL]
+            frontier[at] = [] if subject_of(levels[at][-1], taxonomy) else list(above)[:_WIDEST_LEVEL]
     return levels

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from vqaforge.core.document import Document
-from vqaforge.net.client import Web
+from vqaforge.net.api_client import ApiClient
 from vqaforge.net.failures import ApiError, TooLarge
 from vqaforge.store.fetched import FetchCache
 from vqaforge.wiki.live.api import batches
@@ -18,17 +18,17 @@ from vqaforge.wiki.live.bot import Repository
 from vqaforge.wiki.live.targets import check_address
 from vqaforge.wiki.wikidata.entities import ITEM, Entity, read_entity, sitelink
 
-KEPT_DAYS = 30
+CACHE_DAYS = 30
 _UNKNOWN_SITE = ("param-missing", "badvalue", "unknown_sites", "not-recognized-siteid")
 
 
 class LiveWikidata:
-    """Answers, also that there is no such item, are kept in `folder`. A private `api` needs `web.trust` first."""
+    """Caches every answer in `folder`, also that there is no such item. A private `api` must be trusted first."""
 
-    def __init__(self, web: Web, api: str, folder: Path, now: Callable[[], float] = time.time) -> None:
+    def __init__(self, client: ApiClient, api: str, folder: Path, now: Callable[[], float] = time.time) -> None:
         check_address(api)
-        self._web, self._api, self._folder, self._now = web, api.partition("?")[0], folder, now
-        self._kept = FetchCache(folder / "wikidata")
+        self._client, self._api, self._folder, self._now = client, api.partition("?")[0], folder, now
+        self._cache = FetchCache(folder / "wikidata")
 
     def items(self, documents: Sequence[Document]) -> list[str | None]:
         """The id of each document's item: its own if it has one, else the one that links to its title."""
@@ -36,30 +36,30 @@ class LiveWikidata:
         titles: dict[str, list[str]] = {}
         for site, title in filter(None, links):
             titles.setdefault(site, []).append(title)
-        found = {site: self._answers(site, some, partial(self._ask_titles, site)) for site, some in titles.items()}
-        return [found[link[0]].get(link[1]) if link else one.item for one, link in zip(documents, links, strict=True)]
+        answers = {site: self._answers(site, some, partial(self._ask_titles, site)) for site, some in titles.items()}
+        return [answers[link[0]].get(link[1]) if link else one.item for one, link in zip(documents, links, strict=True)]
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:
-        """Those that exist, under the ids asked for; an id that was merged into another gives that one's entity."""
-        found = self._answers("", sorted(filter(ITEM.fullmatch, ids)), self._ask_ids)
-        return {id_: Entity(one[0], tuple(one[1]), tuple(one[2])) for id_, one in found.items() if one}
+        """The entities that exist, under the ids asked for. An id that was merged into another gives that entity."""
+        answers = self._answers("", sorted(filter(ITEM.fullmatch, ids)), self._ask_ids)
+        return {id_: Entity(one[0], tuple(one[1]), tuple(one[2])) for id_, one in answers.items() if one}
 
     @cached_property
     def _repository(self) -> Repository:
-        return Repository(self._web, self._api, self._folder / "pywikibot")
+        return Repository(self._client, self._api, self._folder / "pywikibot")
 
     def _answers(self, kind: str, keys: Iterable[str], ask: Callable[[list[str]], dict[str, Any]]) -> dict[str, Any]:
         answers, unknown = {}, []
         for key in dict.fromkeys(keys):
-            kept = self._kept.read((self._api, kind, key))
-            if kept and 0 <= self._now() - kept[0]["time"] < KEPT_DAYS * 86_400:
-                answers[key] = kept[0]["answer"]
+            cached = self._cache.read((self._api, kind, key))
+            if cached and 0 <= self._now() - cached[0]["time"] < CACHE_DAYS * 86_400:
+                answers[key] = cached[0]["answer"]
             else:
                 unknown.append(key)
         for batch in batches(unknown):
             for key, answer in ask(batch).items():
                 answers[key] = answer
-                self._kept.write((self._api, kind, key), {"time": self._now(), "answer": answer})
+                self._cache.write((self._api, kind, key), {"time": self._now(), "answer": answer})
         return answers
 
     def _ask_titles(self, site: str, titles: list[str]) -> dict[str, Any]:
