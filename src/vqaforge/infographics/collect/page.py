@@ -14,12 +14,12 @@ from pathlib import Path
 from bs4 import BeautifulSoup, Tag
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.licenses import spdx
 from vqaforge.core.page_limits import MAX_IMAGES, check_page
 from vqaforge.core.saved_pages import embedded_image, find_beside
 from vqaforge.core.text import decode, marked_encoding
 from vqaforge.infographics.collect.addresses import points_at_image, web_address
 from vqaforge.infographics.collect.folders import Disk, storable
-from vqaforge.infographics.collect.licenses import spdx
 from vqaforge.infographics.collect.origins import CollectedImage, Item, Said, origin_of, plain
 from vqaforge.infographics.collect.robots import AGENT, directives, opt_out
 from vqaforge.infographics.collect.sniff import MAX_PAGE_BYTES, page_too_large

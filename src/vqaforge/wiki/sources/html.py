@@ -8,11 +8,11 @@ from html import escape, unescape
 from urllib.parse import quote, unquote
 
 from vqaforge.core.document import Document, Page
+from vqaforge.core.licenses import license_at
 from vqaforge.wiki.sources.dates import day_in
 
 _HEAD = 200_000
 _ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_LICENSE = re.compile(r"creativecommons\.org/licenses/([a-z-]+)/([0-9]\.[0-9])")
 _SITE_SUFFIX = re.compile(r"\s[-–—]\s[^-–—]*(?:[Ww]iki|Вики|维基|維基|위키|ويكي|विकि)[^-–—]*$")
 _WIKIPEDIA = re.compile(r"//([a-z-]+)\.(?:m\.)?wikipedia\.org/")
 
@@ -55,11 +55,6 @@ def page_id_in(html: str) -> int | None:
 def language_of(url: str | None) -> str | None:
     """The language of the Wikipedia that an address is on."""
     return host[1].split("-")[0] if (host := _WIKIPEDIA.search(url or "")) else None
-
-
-def license_at(text: str) -> str | None:
-    """The first Creative Commons licence whose address is in the text."""
-    return f"CC-{terms[1].upper()}-{terms[2]}" if (terms := _LICENSE.search(text)) else None
 
 
 def usual_license(url: str | None) -> str | None:

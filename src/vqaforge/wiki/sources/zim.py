@@ -15,11 +15,12 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.licenses import license_at
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.core.saved_pages import MAX_IMAGE_BYTES
 from vqaforge.core.text import decode
 from vqaforge.wiki.sources.assets import Attach
-from vqaforge.wiki.sources.html import clean_title, language_of, license_at, page_from_html
+from vqaforge.wiki.sources.html import clean_title, language_of, page_from_html
 
 MAGIC = b"ZIM\x04"
 PART = re.compile(r"\.zim[a-z]{2}", re.IGNORECASE)
