@@ -7,18 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, grid, section, table
+from vqaforge.core.document import Subject
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.cell_check import check_shown, shows
 from vqaforge.proof.data import Data
 from vqaforge.proof.uncertainty import check_doubts, outlying_rows
 from vqaforge.questions.comparable import shared_measures
-from vqaforge.questions.finish import check_cells
+from vqaforge.questions.finish import finish
 from vqaforge.questions.generate import sources_of
 from vqaforge.questions.joins import find_joins
 from vqaforge.questions.naming import Name, name_tables
 from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
+from vqaforge.recipe.sections import SplitSettings
+from vqaforge.store.blobs import Blobs
 
 CLUBS = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 CROWDS = [9100, 4200, 14200, 7700, 3100, 12000, 5600, 8800]
@@ -158,13 +161,14 @@ def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number,
     assert not shows(form.format(number), float(number) + 7)
 
 
-def test_a_misread_cell_stops_its_question_before_release():
+def test_a_misread_cell_stops_its_question_before_release(tmp_path):
     made = league(CROWDS)
     keyed = next(proved(made)).keyed()
-    check_cells(keyed, made)
+    rest = Subject(), SplitSettings(), Blobs(tmp_path)
+    assert finish(keyed, made, *rest).question.check == "exact"
     tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)
     with pytest.raises(Rejected) as caught:
-        check_cells(keyed, replace(made, tables=tables))
+        finish(keyed, replace(made, tables=tables), *rest)
     assert caught.value.reason == "cell-not-shown"
 
 

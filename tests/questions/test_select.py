@@ -4,13 +4,13 @@ from random import Random
 import pytest
 
 from vqaforge.core.document import Document
-from vqaforge.questions.finish import split_of
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.select import Candidate, select
 from vqaforge.questions.shortcuts import shortcut_credits, shortcut_scores
 from vqaforge.questions.shortlist import macro_mean, shortlist_pairs
 from vqaforge.recipe import load_recipe
 from vqaforge.recipe.sections import SKILLS
+from vqaforge.release.splits import drawn_split
 
 
 def candidate(n, **fields):
@@ -79,6 +79,8 @@ def test_the_band_binds_scored_pairs_and_shared_keys_come_first():
 
 def test_an_article_keeps_its_split_through_revisions():
     splits = load_recipe().splits
-    before = [split_of(Document(f"Article {n}", "en", revision=1), splits) for n in range(2000)]
-    assert before == [split_of(Document(f"Article {n}", "en", "https://example.org", 2), splits) for n in range(2000)]
+    before = [drawn_split(Document(f"Article {n}", "en", revision=1).key, splits) for n in range(2000)]
+    assert before == [
+        drawn_split(Document(f"Article {n}", "en", "https://example.org", 2).key, splits) for n in range(2000)
+    ]
     assert Counter(before) == pytest.approx({"train": 1600, "validation": 200, "test": 200}, abs=45)

@@ -16,6 +16,7 @@ from vqaforge.core.units import CURRENCY, SCALE, SCALE_LETTERS, UNIT, is_currenc
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"  # Unicode has no others
 Number = int | float
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 
 # Daggers, raised notes, and the tags of sport: qualified, records, bests. None of them changes the value.
 # A raised number alone may be an exponent, so it is a note only after `%` or a bracket.

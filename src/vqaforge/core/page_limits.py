@@ -1,4 +1,4 @@
-"""Limits on pages and tables, checked before the work that they bound."""
+"""Limits on a web page's HTML, checked before it is parsed."""
 
 from __future__ import annotations
 
@@ -11,11 +11,7 @@ MAX_NESTING = 2_000
 MAX_ATTRIBUTES = 2_000  # of one tag
 MAX_TABLE_NESTING = 20
 MAX_TABLES = 5_000  # of any kind, in one page
-MAX_ROWS = 20_000
-MAX_COLUMNS = 500
-MAX_CELLS = 500_000  # in one table, spans expanded
-MAX_PAGE_CELLS = 2_000_000
-MAX_TABLE_TEXT = 32 * 2**20  # characters in one table, spans expanded
+MAX_IMAGES = 5_000  # of one page
 
 # HTML parsing is quadratic in depth. With fewer tags than this it is quick however they nest.
 _FEW_TAGS = 20_000
@@ -27,7 +23,6 @@ _NEVER_CLOSED = frozenset(
     "area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr "  # noqa: SIM905
     "circle ellipse line mspace path polygon polyline rect stop use".split()
 )
-MAX_IMAGES = 5_000  # of one page
 
 
 def check_page(html: str) -> None:

@@ -3,14 +3,37 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 CURRENCY = r"(?:[A-Z]{0,3}\$|[£€¥₹₩₽₱₺₪฿]|Rs\.?|USD|EUR|GBP|JPY|CHF|INR|AUD|CAD|NZD|CNY|SEK|NOK|DKK)"
-_SCALES = {  # powers of ten
-    "thousands?": 3, "lakhs?|lacs": 5, "millions?|mil|mln|mio|(?-i:mn|Mn)": 6, "crores?|(?-i:cr|Cr)": 7,
-    "billions?|bn|bln|mrd": 9, "trillions?|(?-i:tn)": 12,
-}  # fmt: skip
-SCALE = rf"(?i:(?:{'|'.join(_SCALES)})\b\.?)"
-SCALE_LETTERS = {"k": 3, "K": 3, "m": 6, "M": 6, "b": 9, "B": 9}  # each is also a unit, or the letter of a seat
+
+
+class ScaleWord(NamedTuple):
+    """A word that multiplies the number before it, and its short forms."""
+
+    word: str
+    power: int  # of ten
+    letter: str = ""  # it may also be a unit, or the letter of a seat
+    abbreviation: str = ""
+    variants: tuple[str, ...] = ()  # rarer forms: a table's cell is read with them, but an open answer is not
+
+
+SCALE_WORDS = (
+    ScaleWord("thousand", 3, "k"),
+    ScaleWord("lakh", 5, variants=("lacs",)),
+    ScaleWord("million", 6, "m", "mn", ("mil", "mln", "mio")),
+    ScaleWord("crore", 7, variants=("cr",)),
+    ScaleWord("billion", 9, "b", "bn", ("bln", "mrd")),
+    ScaleWord("trillion", 12, variants=("tn",)),
+)
+_CASED = {"mn": "(?-i:mn|Mn)", "cr": "(?-i:cr|Cr)", "tn": "(?-i:tn)"}  # `MN`, `CR` and `TN` are other things
+_POWERS = {
+    _CASED.get(form, form): scale.power
+    for scale in SCALE_WORDS
+    for form in filter(None, (f"{scale.word}s?", *scale.variants, scale.abbreviation))
+}
+SCALE = rf"(?i:(?:{'|'.join(_POWERS)})\b\.?)"
+SCALE_LETTERS = {letter: scale.power for scale in SCALE_WORDS for letter in scale.letter + scale.letter.upper()}
 
 # Each unit's spellings, with its dimension and the power of ten that it is of the dimension's base.
 _METRIC = {
@@ -40,7 +63,7 @@ def is_currency(unit: str | None) -> bool:
 
 def scale_of(word: str) -> int:
     """The power of ten that a match of `SCALE` stands for."""
-    return next(power for words, power in _SCALES.items() if re.fullmatch(words, word.rstrip("."), re.IGNORECASE))
+    return next(power for form, power in _POWERS.items() if re.fullmatch(form, word.rstrip("."), re.IGNORECASE))
 
 
 def power_between(unit: str, other: str) -> int | None:

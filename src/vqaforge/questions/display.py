@@ -10,9 +10,10 @@ from typing import Literal
 
 from vqaforge.core.numbers import read_duration, read_quantity
 from vqaforge.core.table import Column
+from vqaforge.core.units import SCALE_WORDS
 from vqaforge.proof.data import Answer
 
-_SCALES = {"million": 6, "billion": 9, "trillion": 12}
+_SCALES = {scale.word: scale.power for scale in SCALE_WORDS if scale.power in (6, 9, 12)}
 
 
 @dataclass(frozen=True)

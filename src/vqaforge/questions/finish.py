@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
 from vqaforge.core.digest import digest_bytes
-from vqaforge.core.document import Article, Document, Subject
+from vqaforge.core.document import Article, Subject
 from vqaforge.proof.cell_check import check_shown
 from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
 from vqaforge.recipe.sections import SplitSettings
@@ -41,8 +41,14 @@ class Finished:
 
 def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettings, blobs: Blobs) -> Finished:
     """Draw the charts, clean the tables and name everything by its content."""
-    check_cells(keyed, article)
-    document = article.document
+    document, sources = article.document, dict(zip("abc", keyed.evidence, strict=False))
+    tables = {
+        name: evidence_html(article.tables[source.table], document.language)
+        for name, source in sources.items()
+        if source.table < len(article.tables)
+    }
+    if keyed.proof:  # a chart that is drawn from a table is checked against that table
+        check_shown(keyed.proof.sql, {name: source.data for name, source in sources.items()}, tables)
     files: dict[str, bytes] = {}
 
     def add(content: bytes, suffix: str) -> str:
@@ -50,15 +56,21 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
         return path
 
     def refer(name: str, source: Evidence) -> EvidenceRef:
-        picture, of_table = source.picture, source.table < len(article.tables)
+        picture, of_table = source.picture, name in tables
         data = json.dumps(source.data.to_json(), ensure_ascii=False).encode()
+        if picture:
+            file = picture.file
+        elif source.chart:
+            file = add(shown(source, article, blobs), "png")
+        else:
+            file = add(tables[name].encode(), "html")
         return EvidenceRef(
             name=name,
             kind=source.kind,
             origin="rendered" if source.chart and of_table else "page",
             redrawn=not of_table and not picture,
             label=source.label,
-            file=picture.file if picture else add(shown(source, article, blobs), "png" if source.chart else "html"),
+            file=file,
             data=add(data, "json") if source.data.columns else None,
             table=source.table + 1,
             picture=picture.name if picture else None,
@@ -69,7 +81,7 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
     pictures = {source.picture.file: source.picture.blob for source in keyed.evidence if source.picture}
     question = Question(
         id="",
-        split=split_of(document, splits),
+        split=drawn_split(document.key, splits),  # selection may change it, once it has seen every article
         pair_type=pair_type_of([source.kind for source in keyed.evidence]),
         skill=keyed.skill,
         topic=subject.topic,
@@ -81,29 +93,11 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
         answer=cast("Literal['A', 'B', 'C', 'D']", keyed.answer),
         explanation=keyed.explanation,
         document=Credit.of(document),
-        evidence=tuple(map(refer, "abc", keyed.evidence)),
+        evidence=tuple(refer(name, source) for name, source in sources.items()),
         proof=keyed.proof,
         written_by=keyed.author,
     )
     return Finished(question, files, pictures, keyed.shortcuts).changed()
-
-
-def check_cells(keyed: Keyed, article: Article) -> None:
-    """Reject a question if its query reads a number that its table does not show. A chart answers for its table."""
-    if keyed.proof is None:
-        return
-    sources = dict(zip("abc", keyed.evidence, strict=False))
-    tables = {
-        name: evidence_html(article.tables[source.table], article.document.language)
-        for name, source in sources.items()
-        if source.table < len(article.tables)
-    }
-    check_shown(keyed.proof.sql, {name: source.data for name, source in sources.items()}, tables)
-
-
-def split_of(document: Document, splits: SplitSettings) -> str:
-    """The split that an article draws on its own. Selection may give it another, once it has seen every article."""
-    return drawn_split(document.key, splits)
 
 
 def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:

@@ -10,9 +10,13 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborNode
 
 from vqaforge.core.errors import Rejected
-from vqaforge.core.page_limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_TEXT
 from vqaforge.tables.markup import cell_of, link_target, picture_text, text_of
 
+# Limits on one table, checked before the work that they bound. Cells and characters count with spans expanded.
+MAX_ROWS = 20_000
+MAX_COLUMNS = 500
+MAX_CELLS = 500_000
+MAX_TABLE_TEXT = 32 * 2**20
 _SPAN = re.compile(r"\s*\+?0*([0-9]{1,9})")
 _EMPHASIS = re.compile(r"bold|background", re.IGNORECASE)
 _STRUCK = 's, del, strike, [style*="line-through" i]'

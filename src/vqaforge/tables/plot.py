@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isfinite
 
-from vqaforge.core.page_limits import MAX_COLUMNS, MAX_ROWS
 from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Form, Place, Table
+from vqaforge.tables.grid import MAX_COLUMNS, MAX_ROWS
 from vqaforge.tables.roles import role_of
 from vqaforge.tables.summaries import names_no_entity
 from vqaforge.tables.values import TypedColumn, type_column

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from babel import Locale
 
-from vqaforge.core.numbers import normalise, read_quantity
+from vqaforge.core.numbers import NUMBER_WORDS, normalise, read_quantity
+from vqaforge.core.units import SCALE_WORDS
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces: each character stands alone
 _ATOM = re.compile(
@@ -22,12 +23,10 @@ _ATOM = re.compile(
 _FRACTION = re.compile(r"([0-9]{0,9}) ?([¼-¾⅐-⅞])")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _IN_UNITS = re.compile(r"(?i)(?<=[a-z])[²³₂]|\b(?:[ck]?m|ft)[23]\b|\bco2e?\b")
-SCALES = {"k": 3, "thousand": 3, "lakh": 5, "m": 6, "mn": 6, "million": 6, "crore": 7}  # powers of ten
-SCALES |= {"b": 9, "bn": 9, "billion": 9, "trillion": 12}
+SCALES = {form: one.power for one in SCALE_WORDS for form in (one.letter, one.abbreviation, one.word) if form}
 _PLAIN_SIGNS = str.maketrans({"−": "-", "–": "-", "&": " and ", "’": "'"})
 _GROUPED = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?: [0-9]{3})+(?![0-9])")
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SPELLED = {word: str(n) for n, word in enumerate(_SMALL)}
+_SPELLED = {word: str(n) for n, word in enumerate(NUMBER_WORDS)}
 _SAME = {"percent": "%", "percentage": "%", "dollar": "$", "usd": "$", "euro": "€", "eur": "€", "gbp": "£"}
 _SAME |= {"rupee": "₹", "inr": "₹", "rs": "₹", "yen": "¥", "grey": "gray"}
 _SAME |= {"meter": "metre", "liter": "litre", "kilometer": "km", "kilometre": "km", "kilogram": "kg"}
@@ -136,7 +135,8 @@ def is_currency(term: str) -> bool:
 @cache
 def other_scales() -> frozenset[str]:
     """Return the words that multiply a number, beyond those of `SCALES`: `dozen`, `Millionen`, `万` and the like."""
-    words = {"hundred", "dozen", "‰", "mil", "mln", "bln", "tn", "trn", "mm", "cr", "lac"}
+    words = {"hundred", "dozen", "‰", "trn", "mm"}
+    words.update(term for scale in SCALE_WORDS for form in scale.variants for term in terms_of(form))
     for language in _LANGUAGES:
         for form in Locale.parse(language).compact_decimal_formats.values():
             patterns = (pattern.pattern for by_size in form.values() for pattern in by_size.values())

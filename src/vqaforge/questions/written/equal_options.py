@@ -8,10 +8,9 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from vqaforge.core.numbers import read_duration, read_quantity
+from vqaforge.core.numbers import NUMBER_WORDS, read_duration, read_quantity
 from vqaforge.tables.dates import read_dates
 
-_SPELLED = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _FRACTION = re.compile(r"(?:([0-9]{1,9}) )?([0-9]{1,9})[/⁄]([1-9][0-9]{0,8})")
 _IN_WORDS = re.compile(r"(.*[0-9]) ([^\W\d]+(?: [^\W\d]+)*)")
 # Each unit as a multiple of another.
@@ -63,7 +62,7 @@ def _quantity(option: str) -> tuple[float, str] | None:
     text = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", option.strip().rstrip("."))
     text = re.sub("(?i)thousand|[mb]illion", lambda scale: scale[0].lower(), text)
     first, space, rest = text.partition(" ")
-    text = f"{_SPELLED.index(first.lower())}{space}{rest}" if first.lower() in _SPELLED else text
+    text = f"{NUMBER_WORDS.index(first.lower())}{space}{rest}" if first.lower() in NUMBER_WORDS else text
     if fraction := _FRACTION.fullmatch(unicodedata.normalize("NFKC", text)):
         return int(fraction[1] or 0) + int(fraction[2]) / int(fraction[3]), ""
     if (seconds := read_duration(text)) is not None:

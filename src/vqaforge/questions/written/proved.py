@@ -11,6 +11,7 @@ from typing import Any
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.numbers import read_duration, read_quantity
+from vqaforge.core.units import SCALE_WORDS
 from vqaforge.llm.call import Part
 from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Answer, Proof
@@ -31,7 +32,7 @@ from vqaforge.release.question import Difficulty
 _SPELLED_OUT = 12  # up to this, a number may be written as a word
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
 _NUMBERS = (re.compile(r"\d(?:[\d.,:]*\d)?"), re.compile(r"\d{1,3}(?:\s\d{3})+"))
-_SCALE = re.compile(r"\d\s?(?:thousand|[mb]illion|trillion|lakh|crore|bn|[kKmM])\b")
+_SCALE = re.compile(rf"\d\s?(?:{'|'.join(scale.word for scale in SCALE_WORDS)}|bn|[kKmM])\b")
 Written = dict[str, Any]  # one item of the reply
 _LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re.IGNORECASE)
 _FEW = 3  # different values in a column

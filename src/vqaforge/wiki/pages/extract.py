@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.core.document import Article, Page
 from vqaforge.core.errors import Rejected
-from vqaforge.core.page_limits import MAX_PAGE_CELLS, check_page
+from vqaforge.core.page_limits import check_page
 from vqaforge.core.table import Table
 from vqaforge.tables.columns import caption_of, read_columns
 from vqaforge.tables.grid import build_grid
@@ -18,6 +18,8 @@ from vqaforge.tables.structure import Structure, find_structures
 from vqaforge.tables.typography import spell_out
 from vqaforge.wiki.pages.charts import count_charts, find_charts
 from vqaforge.wiki.pages.locate import Located, content_of, count_tables, infobox_rows, locate_tables
+
+MAX_PAGE_CELLS = 2_000_000  # in all of a page's tables, spans expanded
 
 
 def count_sources(page: Page) -> int:
@@ -82,6 +84,5 @@ def _looks_like_data(structure: Structure) -> bool:
     if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 2):
         return False
     slots = [slot for row in structure.body for slot in row]
-    return sum(bool(slot.text) for slot in slots) * 2 >= len(slots) and sum(len(s.text) for s in slots) < 200 * len(
-        slots
-    )
+    filled, characters = sum(bool(slot.text) for slot in slots), sum(len(slot.text) for slot in slots)
+    return filled * 2 >= len(slots) and characters < 200 * len(slots)
