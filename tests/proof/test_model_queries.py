@@ -12,7 +12,7 @@ from proof.test_prover import check
 from helpers import article
 from vqaforge import Rejected, prove
 from vqaforge.proof.prover import replay
-from vqaforge.questions.naming import Name
+from vqaforge.questions.naming import TableName
 from vqaforge.questions.source import Source
 
 JOIN = "FROM a JOIN b ON a.club = b.team"
@@ -112,7 +112,9 @@ def real_pairs(corpus):
     """From each article, two tables about the same entities."""
     with gzip.open(corpus / "enwiki-sample.ndjson.gz") as lines:
         for line in lines:
-            tables = [Source(one, Name("")) for one in article(json.loads(line)["article_body"]["html"]).tables[:8]]
+            tables = [
+                Source(one, TableName("")) for one in article(json.loads(line)["article_body"]["html"]).tables[:8]
+            ]
             for a, b in combinations([one for one in tables if one.size >= 6 and one.subject and one.measures], 2):
                 if len(set(a.plain_data.column(a.subject.id)) & set(b.plain_data.column(b.subject.id))) >= 6:
                     yield a, b

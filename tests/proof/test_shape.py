@@ -2,7 +2,7 @@ import pytest
 from proof.league import league
 
 from vqaforge import Rejected
-from vqaforge.proof.shape import Shape, shape_of
+from vqaforge.proof.shape import ResultShape, shape_of
 
 JOIN = "FROM a JOIN b ON a.club = b.team"
 EBB = f"{JOIN} WHERE club = 'Ebb'"
@@ -13,7 +13,9 @@ def test_a_shape_tells_all_about_a_result():
     sql = "SELECT ROUND(ABS((SELECT price FROM b WHERE team = 'Ebb') - (SELECT MAX(pts) FROM a WHERE pts < 60.5)), 1)"
     shape = shape_of(sql, league())
     assert {name: set(columns) for name, columns in shape.reads.items()} == {"a": {"pts"}, "b": {"team", "price"}}
-    assert shape == Shape(43.5, shape.reads, "difference", (("b", "price"), ("a", "pts")), 1, True, 3, ("Ebb", 60.5))
+    assert shape == ResultShape(
+        43.5, shape.reads, "difference", (("b", "price"), ("a", "pts")), 1, True, 3, ("Ebb", 60.5)
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from helpers import column, grid, table
 from vqaforge.core.numbers import read_quantity
-from vqaforge.tables.header import Header
+from vqaforge.tables.header import HeaderHints
 from vqaforge.tables.values import type_column
 
 
@@ -117,7 +117,7 @@ def test_numbers_as_a_language_writes_them_are_read_back(numbers, language):
 
 @given(st.lists(st.text("0123456789.,:−+%$ ()'/²٣hmkT\n▼½⁄", max_size=12), min_size=1, max_size=5), st.booleans())
 def test_any_cells_get_a_value_each_and_text_is_never_altered(cells, places):
-    values = type_column(cells, range(len(cells)), "en", Header(places=places, changes=places, accounts=places))
+    values = type_column(cells, range(len(cells)), "en", HeaderHints(places=places, changes=places, accounts=places))
     assert len(values.values) == len(cells)
     assert values.type == "date" or all(v == c for v, c in zip(values.values, cells, strict=True) if isinstance(v, str))
 
@@ -125,7 +125,7 @@ def test_any_cells_get_a_value_each_and_text_is_never_altered(cells, places):
 @pytest.mark.parametrize(
     ("word", "value"),
     [("Thousands", 2e3), ("lacs", 2e5), ("Mn", 2e6), ("Mio.", 2e6), ("Cr", 2e7), ("bn", 2e9), ("tn", 2e12)]
-    + [(capitals, None) for capitals in ("MN", "CR", "TN")],
+    + [("MN", None), ("TN", None), ("CR", 2)],  # CR marks a championship record
 )
 def test_a_scale_word_is_read_in_any_case_unless_its_capitals_mean_something_else(word, value):
     quantity = read_quantity(f"2 {word}")

@@ -11,7 +11,7 @@ OTHER = "Other"
 
 @dataclass(frozen=True)
 class Document:
-    """An article's identity and terms."""
+    """An article's identity and licence."""
 
     title: str
     language: str
@@ -26,12 +26,12 @@ class Document:
 
     @property
     def english(self) -> bool:
-        """Whether it is in English, simple or not."""
+        """Simple English counts as English."""
         return self.language in ("en", "simple")
 
     @property
     def key(self) -> str:
-        """The same for every revision of the article, whichever way it was read."""
+        """An id that is the same for every revision of the article, whichever way it was read."""
         return f"{self.language}:{self.title}"
 
 
@@ -58,13 +58,13 @@ class Article:
 
     @property
     def sources(self) -> tuple[Table, ...]:
-        """All that a question can rest on, by index."""
+        """The tables and charts that a question can use, in the order of their indexes."""
         return self.tables + self.charts
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A place in the taxonomy."""
+    """An article's topic and subtopic in the taxonomy."""
 
     topic: str = OTHER
     subtopic: str = OTHER

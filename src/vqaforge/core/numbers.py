@@ -72,14 +72,14 @@ class Quantity(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """The text with digits of any script as ASCII digits, and without trailing marks."""
+    """Turn the digits of any script into ASCII digits, and drop trailing marks such as daggers."""
     if _FOREIGN.search(text):
         text = "".join(str(unicodedata.decimal(c)) if c.isdecimal() else c for c in text.translate(_SYMBOLS))
     return _MARKS.sub("", text) if text[-1:] in _MARK_ENDS else text
 
 
 def read_quantity(text: str, *, amount: bool = False) -> Quantity | None:
-    """`−1,234.5 km`, `$3 million`, `6½`, `4,5 %` or `2nd` as a quantity; None for anything else.
+    """Read `−1,234.5 km`, `$3 million`, `6½`, `4,5 %` or `2nd` as a quantity. Anything else gives None.
 
     In an `amount`, as in money, a letter after the digits is a scale: `1.2m` is then no length.
     """
@@ -122,7 +122,7 @@ def _read_quantity(text: str, amount: bool) -> Quantity | None:
 
 
 def _with_fraction(match: re.Match[str], rest: str) -> Quantity | None:
-    """`rest` follows the fraction, and may be its unit."""
+    """Read a number that ends in a fraction. `rest` follows the fraction, and may be its unit."""
     written = match["glyph"] or match["small"] or f"{match['above']}/{match['below']}"
     above, below = map(int, re.split("[⁄/]", unicodedata.normalize("NFKC", written)))
     if not 0 < above < below or (one := read_quantity(f"1{rest}")) is None or one.with_point != 1:
@@ -133,7 +133,7 @@ def _with_fraction(match: re.Match[str], rest: str) -> Quantity | None:
 
 
 def shifted(number: Number, power: int) -> Number:
-    """The number times a power of ten, without the noise of binary fractions."""
+    """Multiply a number by a power of ten, without the noise of binary fractions."""
     exact = Decimal(repr(number)).scaleb(power)
     return number if not power else int(exact) if exact == int(exact) and abs(exact) < 2**63 else float(exact)
 
@@ -147,13 +147,13 @@ def _number(digits: str, sign: int, power: int) -> Number | None:
 
 
 def read_shared_place(text: str) -> Quantity | None:
-    """`T3`, `=4` or `#1`: a number only in a column of places."""
+    """Read `T3`, `=4` or `#1`, which is a number only in a column of ranks."""
     match = _SHARED_PLACE.fullmatch(text)
     return Quantity(place := int(match[1] or match[2]), place) if match else None
 
 
 def read_duration(text: str, *, hours_first: bool = False) -> Number | None:
-    """Seconds in `1:23.45`, `2:03:04` or `4h 05' 06"`; None for anything else. `2:15` may have `hours_first`."""
+    """Read `1:23.45`, `2:03:04` or `4h 05' 06"` as seconds. With `hours_first`, `2:15` is hours and minutes."""
     if len(text) > _MAX_LENGTH:
         return None
     text = normalise(text)
@@ -169,7 +169,7 @@ def read_duration(text: str, *, hours_first: bool = False) -> Number | None:
 
 @cache
 def locale_of(language: str) -> Locale | None:
-    """The conventions of a wiki's language, where they are known."""
+    """Return the locale of a wiki's language code, if it is known."""
     base = language.replace("_", "-").split("-")[0].lower()
     try:
         return Locale.parse({"simple": "en", "no": "nb"}.get(base, base))
@@ -179,6 +179,6 @@ def locale_of(language: str) -> Locale | None:
 
 @cache
 def decimal_mark(language: str) -> str | None:
-    """`.` or `,` as the language writes 1.5; None for an unknown language."""
+    """Return `.` or `,` as the language writes 1.5, or None for an unknown language."""
     locale = locale_of(language)
     return None if locale is None else "," if get_decimal_symbol(locale) == "," else "."

@@ -44,7 +44,6 @@ def check_page(html: str) -> None:
 
 
 def page_too_large() -> Rejected:
-    """The reject for a page beyond the limit."""
     return Rejected("page-too-large", f"the limit is {MAX_PAGE_BYTES // 2**20} MiB of HTML")
 
 

@@ -22,7 +22,7 @@ class Place:
     ordinal: int
 
     def find(self, content: LexborNode) -> LexborNode:
-        """The element, in a fresh parse of the same page."""
+        """Find the element again in a fresh parse of the same page."""
         return content.css(self.selector)[self.ordinal]
 
 
@@ -53,7 +53,6 @@ class Column:
 
     @property
     def name(self) -> str:
-        """The headers, joined."""
         return " / ".join(self.headers)
 
 
@@ -75,16 +74,16 @@ class Table:
 
     @property
     def data_rows(self) -> list[tuple[Cell, ...]]:
-        """The body without its summary rows."""
+        """The rows of the body that are not summary rows."""
         summary = set(self.summary_rows)
         return [row for index, row in enumerate(self.rows) if index not in summary]
 
     def to_data(self) -> dict[str, Any]:
-        """Its names and values alone."""
+        """Return the column names and the cells' values, and nothing else."""
         return {"columns": [c.name for c in self.columns], "rows": [[cell.value for cell in row] for row in self.rows]}
 
     def to_json(self) -> dict[str, Any]:
-        """The table as `vqaforge tables --json` prints it, less its source."""
+        """Return the table as `vqaforge tables --json` prints it, without its source."""
         return {
             "caption": self.caption,
             "section": list(self.section),

@@ -57,17 +57,16 @@ UNIT = "|".join(sorted(_SPELLINGS, key=lambda spelling: (-len(spelling), spellin
 
 
 def is_currency(unit: str | None) -> bool:
-    """Whether the unit is one of money."""
     return bool(unit and re.fullmatch(CURRENCY, unit))
 
 
 def scale_of(word: str) -> int:
-    """The power of ten that a match of `SCALE` stands for."""
+    """Return the power of ten that a match of `SCALE` stands for."""
     return next(power for form, power in _POWERS.items() if re.fullmatch(form, word.rstrip("."), re.IGNORECASE))
 
 
 def power_between(unit: str, other: str) -> int | None:
-    """The power of ten that turns a number of `unit` into one of `other`; None if none does."""
+    """Return the power of ten that turns a number of `unit` into one of `other`, or None if none does."""
     (dimension, power), (other_dimension, other_power) = _size(unit), _size(other)
     return power - other_power if dimension == other_dimension else None
 

@@ -1,7 +1,8 @@
 """A second opinion on a table's numbers: does its HTML show those that a query reads?
 
-This shares no code with `vqaforge.pages`, not even the HTML parser, so that one fault cannot fool both. It does not
-work out what a cell means. It only asks whether the digits on view could be the value, and says no if it cannot tell.
+This shares no code with `vqaforge.tables` or `vqaforge.core.numbers`, not even the HTML parser, so that one fault
+cannot fool both. It does not work out what a cell means. It only asks whether the digits on view could be the value,
+and says no if it cannot tell.
 """
 
 from __future__ import annotations
@@ -40,12 +41,12 @@ def check_shown(sql: str, sources: Sources, tables: Mapping[str, str]) -> None:
         sandbox.rows(sql)
         reads = sandbox.reads
     for name, html in tables.items():
-        wanted = [column for column in reads[name] if sources[name].is_numeric(column)]
-        columns = _columns(html) if wanted else []
-        for column in wanted:
+        numeric = [column for column in reads[name] if sources[name].is_numeric(column)]
+        columns = _columns(html) if numeric else []
+        for column in numeric:
             numbers = [value for value in sources[name].column(column) if isinstance(value, int | float)]
-            if (found := max((_found_in_order(numbers, texts) for texts in columns), default=0)) < len(numbers):
-                raise Rejected("cell-not-shown", f"source {name} does not show {numbers[found]} under {column}")
+            if (matched := max((_found_in_order(numbers, texts) for texts in columns), default=0)) < len(numbers):
+                raise Rejected("cell-not-shown", f"source {name} does not show {numbers[matched]} under {column}")
 
 
 def shows(text: str, value: float) -> bool:
@@ -86,7 +87,7 @@ def _meanings(text: str, first: re.Match[str]) -> Iterator[float]:
 
 
 def _found_in_order(numbers: list[float], texts: list[str]) -> int:
-    """How many of the numbers the cells show, from the first on. Headers and totals stand between them."""
+    """Count how many of the numbers the cells show, from the first on. Headers and totals may intervene."""
     cells = iter(texts)
     return next((at for at, number in enumerate(numbers) if not any(shows(t, number) for t in cells)), len(numbers))
 
@@ -123,7 +124,7 @@ def _span(cell: HtmlElement, attribute: str) -> int:
 
 
 def _text(element: HtmlElement) -> str:
-    """Without what is struck out. Digits never run on from one element into another."""
+    """Return a cell's text without what is struck out. Digits never run on from one element into another."""
     if element.tag in ("s", "del", "strike") or "line-through" in element.get("style", "").lower():
         return _APART
     parts = [element.text or ""]

@@ -20,12 +20,10 @@ class Data:
     measures: tuple[str, ...] | None = None  # numbers that a witness may rewrite; None means every numeric column
 
     def column(self, name: str) -> list[Value]:
-        """One column's values."""
         at = self.columns.index(name)
         return [row[at] for row in self.rows]
 
     def is_numeric(self, name: str) -> bool:
-        """Whether the column holds numbers."""
         return isinstance(next((value for value in self.column(name) if value is not None), None), int | float)
 
     def is_measure(self, name: str) -> bool:
@@ -33,12 +31,12 @@ class Data:
         return self.is_numeric(name) and (self.measures is None or name in self.measures)
 
     def only(self, names: tuple[str, ...]) -> Data:
-        """The same rows with fewer columns."""
+        """Return the same rows with these columns alone."""
         measures = self.measures and tuple(name for name in self.measures if name in names)
         return Data(names, tuple(zip(*map(self.column, names), strict=True)), measures)
 
     def to_json(self) -> dict[str, object]:
-        """The data file of a release."""
+        """Return the content of a release's data file."""
         return {"columns": self.columns, "rows": self.rows}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.names import Names, Term, is_aggregate, tables_of
+from vqaforge.proof.names import NameResolver, Term, is_aggregate, tables_of
 from vqaforge.proof.probes import (
     Probe,
     constant_per_group,
@@ -19,11 +19,11 @@ from vqaforge.proof.probes import (
     written_out,
 )
 from vqaforge.proof.sandbox import Sandbox
-from vqaforge.proof.terms import extremes, is_choice, is_label, origins, shown
+from vqaforge.proof.terms import extremes, is_case, is_label, origins, sql_excerpt
 
 
-def tie_probes(names: Names) -> Iterator[Probe]:
-    """Ties that a sum, a DISTINCT or a second pick would hide."""
+def tie_probes(names: NameResolver) -> Iterator[Probe]:
+    """Yield probes for ties that a sum, a DISTINCT or a second pick would hide."""
     for node, left, right in names.comparisons():
         if isinstance(node, exp.EQ | exp.In | exp.Join):
             for term in (left, right):
@@ -37,8 +37,8 @@ def tie_probes(names: Names) -> Iterator[Probe]:
                 yield constant_per_group(select, loose)
 
 
-def row_probes(names: Names) -> Iterator[Probe]:
-    """Rows that a join loses, repeats or leaves blank."""
+def row_probes(names: NameResolver) -> Iterator[Probe]:
+    """Yield probes for rows that a join loses, repeats or leaves blank."""
     for select in names.tree.find_all(exp.Select):
         if select.args.get("limit") and (order := select.args.get("order")):
             key = order.expressions[0].this
@@ -49,11 +49,11 @@ def row_probes(names: Names) -> Iterator[Probe]:
             continue
         if isinstance(node, exp.Sum | exp.Avg):
             yield from _no_repeats(names, holder, node.this, node)
-        elif isinstance(node, exp.Max | exp.Min) and not any(map(is_choice, names.behind(node.this))):
+        elif isinstance(node, exp.Max | exp.Min) and not any(map(is_case, names.behind(node.this))):
             yield from _no_blank(holder, node, inner=node.this)
 
 
-def _sole_extreme(names: Names, term: Term) -> Iterator[Probe]:
+def _sole_extreme(names: NameResolver, term: Term) -> Iterator[Probe]:
     """`x = (SELECT MAX(x) ...)` means one row, unless x is such as a year."""
     for extreme in extremes(names, term):
         select, columns = extreme.parent_select, origins(names, extreme)
@@ -62,7 +62,7 @@ def _sole_extreme(names: Names, term: Term) -> Iterator[Probe]:
             rows = unlimited(select).select(exp.Var(this=f"{value} AS _value"), append=False).sql("sqlite")
             first = f"SELECT COUNT(*) AS _rows FROM ({rows}) WHERE _value IS NOT NULL GROUP BY _value ORDER BY _value"
             sql = f"SELECT 1 FROM ({first} {'DESC' if isinstance(extreme, exp.Max) else ''} LIMIT 1) WHERE _rows > 1"
-            why = f"several rows share the {shown(extreme)}: ask about a value that one row holds alone"
+            why = f"several rows share the {sql_excerpt(extreme)}: ask about a value that one row holds alone"
             yield _no_rows(standalone(sql, select), "tie", why)
 
 
@@ -73,14 +73,13 @@ def _no_blank(select: exp.Select, key: exp.Expr, inner: exp.Expr | None = None) 
         value = (inner or key).sql("sqlite")
         blank = f"COUNT({value}) < COUNT(*)" if inner else f"({value}) IS NULL"
         rows = unlimited(select).select(exp.Var(this=f"{blank} AS _blank")).sql("sqlite")
-        remedy = (
-            f"add {shown(inner or key)} IS NOT NULL and ask only about rows that give it, or pick by another column"
-        )
+        term = sql_excerpt(inner or key)
+        remedy = f"add {term} IS NOT NULL and ask only about rows that give it, or pick by another column"
         why = f"some of the rows to pick from have no value: {remedy}"
         yield _no_rows(standalone(f"SELECT 1 FROM ({rows}) WHERE _blank", select), "missing-value", why)
 
 
-def _best_is_joined(names: Names, select: exp.Select, key: exp.Expr) -> Iterator[Probe]:
+def _best_is_joined(names: NameResolver, select: exp.Select, key: exp.Expr) -> Iterator[Probe]:
     """Joining and then sorting gives the runner-up, if the other source lacks the leader."""
     table, spelled = _sole_table(names, select, key), written_out(names, select, key)
     if table is None or not select.args.get("joins") or select.args.get("group") or spelled.find(exp.AggFunc):
@@ -95,12 +94,12 @@ def _best_is_joined(names: Names, select: exp.Select, key: exp.Expr) -> Iterator
     alone.set("joins", None)
     own, other = (f"SELECT * FROM ({one.sql('sqlite')})" for one in (alone, joined))
     remedy = "ask about another row, or say 'among those in both' and restrict with IN (SELECT ...)"
-    why = f"the join drops a row that leads by {shown(spelled)}, since the other source lacks it: {remedy}"
+    why = f"the join drops a row that leads by {sql_excerpt(spelled)}, since the other source lacks it: {remedy}"
     sql = f"SELECT 1 FROM ({own} EXCEPT {other}) WHERE EXISTS ({other})"
     yield _no_rows(standalone(sql, select), "unmatched-row", why)
 
 
-def _no_repeats(names: Names, select: exp.Select, value: exp.Expr, total: exp.Expr) -> Iterator[Probe]:
+def _no_repeats(names: NameResolver, select: exp.Select, value: exp.Expr, total: exp.Expr) -> Iterator[Probe]:
     """A sum of one table's cells must meet each of its rows once."""
     if (table := _sole_table(names, select, value)) is None:
         return
@@ -112,7 +111,8 @@ def _no_repeats(names: Names, select: exp.Select, value: exp.Expr, total: exp.Ex
         twin.replace(exp.Var(this=f"{numbered} AS `{table.alias_or_name}`"))
         probe.set("group", exp.Group(expressions=[*(key.copy() for key in keys), exp.column("_row")]))
         probe.set("having", exp.Having(this=exp.Var(this=f"COUNT({value.sql('sqlite')}) > 1")))
-        why = f"the join repeats rows, so {shown(total)} counts some twice: select them with IN (SELECT ...) instead"
+        remedy = "select them with IN (SELECT ...) instead"
+        why = f"the join repeats rows, so {sql_excerpt(total)} counts some twice: {remedy}"
         yield _no_rows(standalone(probe, select), "repeated-rows", why)
     for column in value.find_all(exp.Column):
         for term in names.definitions(column):
@@ -121,7 +121,7 @@ def _no_repeats(names: Names, select: exp.Select, value: exp.Expr, total: exp.Ex
                 yield from () if merged or inner is select else _no_repeats(names, inner, term.unalias(), total)
 
 
-def _sole_table(names: Names, select: exp.Select, value: exp.Expr) -> exp.Expr | None:
+def _sole_table(names: NameResolver, select: exp.Select, value: exp.Expr) -> exp.Expr | None:
     """The one entry of a SELECT's FROM clause that a value comes from."""
     tables = []
     for column in value.find_all(exp.Column):

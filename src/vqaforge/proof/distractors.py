@@ -21,7 +21,7 @@ _LOPSIDED = np.array([1.7, 1, 1, 1.7])
 
 
 def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
-    """Each way to rank the values without answering the question: by themselves, or by one source alone."""
+    """Yield each way to rank the values without answering the question: by themselves, or by one source alone."""
     if all(isinstance(value, int | float) for value in values):
         yield "size", {value: float(value) for value in values}
     yield "length", {value: len(str(value)) for value in values}
@@ -44,7 +44,7 @@ def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator
 def choose_wrong(
     answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, sources: Sources, reads: Reads, rng: Random
 ) -> list[Answer]:
-    """Three candidates, drawn so that the answer is as likely to come first, second, third or last in every order."""
+    """Draw three candidates so that the answer is as likely to come first, second, third or last in every order."""
     sure = [value for value in candidates if value == tempting]
     candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
     triples = np.array(list(combinations(range(len(candidates)), 3)))
@@ -68,7 +68,7 @@ def choose_wrong(
 
 
 def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:
-    """Few enough to weigh every triple, and on both sides of the answer."""
+    """Keep few enough candidates to weigh every triple, on both sides of the answer."""
     shuffled = rng.sample(list(candidates), len(candidates))
     if isinstance(answer, str):
         return shuffled[:_MOST_CANDIDATES]

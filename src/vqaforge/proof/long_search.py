@@ -13,7 +13,7 @@ from vqaforge.core.table import Value
 from vqaforge.proof.data import Answer, Data
 from vqaforge.proof.sandbox import MAX_TOTAL_STEPS
 from vqaforge.proof.terms import number_of
-from vqaforge.proof.witnesses import MAX_EDITS, Edits, Place, Search
+from vqaforge.proof.witnesses import MAX_EDITS, CellRef, Edits, WitnessSearch
 
 T = TypeVar("T")
 _SHARE = MAX_TOTAL_STEPS // 10  # for one stage of the search of one source
@@ -24,15 +24,15 @@ _TARGETS = 40
 _RARE = 12  # rows: a value in more of them singles none out
 
 
-class LongSearch(Search):
-    """Starts from the rows that the query is likely to turn on, and can be asked to try much more."""
+class LongSearch(WitnessSearch):
+    """A search that starts from the rows that the query is likely to turn on, and can try much more on demand."""
 
     def explore(self) -> bool:
-        """Whether edits give another result. That they can leave no result at all does not count."""
+        """Tell whether some edits give another result. Edits that leave no result at all do not count."""
         super().explore()
-        if not self._useful and not self.found:
+        if not self._useful and not self.witnesses:
             self.widen()
-        return bool(self._useful or self.found)
+        return bool(self._useful or self.witnesses)
 
     def widen(self) -> None:
         """Try every value of the cells that matter most, then edits at random."""
@@ -43,19 +43,19 @@ class LongSearch(Search):
 
     def solve(self, targets: Collection[Answer]) -> None:
         """Reach numbers that other sources give, by changing one more cell of a witness that comes near."""
-        reached = {value: edits for value, edits in self.found.items() if not isinstance(value, str)}
+        reached = {value: edits for value, edits in self.witnesses.items() if not isinstance(value, str)}
         places = [place for place in self._pivots if place[1] in self._ranges]
-        wanted = [value for value in targets if value not in self.found and not isinstance(value, str)]
+        missing = [value for value in targets if value not in self.witnesses and not isinstance(value, str)]
         if not places or not reached:
             return
-        for target in self._within_share(self._rng.sample(wanted, min(len(wanted), _TARGETS))):
+        for target in self._within_share(self._rng.sample(missing, min(len(missing), _TARGETS))):
             near = min(reached, key=lambda value: abs(value - target))
             for row, name in self._rng.sample(places, min(len(places), 6)):
                 rest = tuple(edit for edit in reached[near] if edit[:2] != (row, name))
-                if target not in self.found and len(rest) < MAX_EDITS:
+                if target not in self.witnesses and len(rest) < MAX_EDITS:
                     self._interpolate(rest, (row, name), target)
 
-    def _scouted(self) -> Iterator[Place]:
+    def _scouted(self) -> Iterator[CellRef]:
         telling = self._telling_values()
         rows = {at for at, row in enumerate(self._sandbox.sources[self._source].rows) if not telling.isdisjoint(row)}
         return self._within_share(sorted(self._places, key=lambda place: place[0] not in rows)[:_MAX_SCOUTED])
@@ -85,9 +85,9 @@ class LongSearch(Search):
             yield from filter(None, swaps)
 
     def _walk(self) -> Edits:
-        """A few random moves, half the time on top of a witness."""
+        """Make a few random moves, half the time on top of a witness."""
         rng = self._rng
-        edits = rng.choice(list(self.found.values())) if self.found and rng.random() < 0.5 else ()
+        edits = rng.choice(list(self.witnesses.values())) if self.witnesses and rng.random() < 0.5 else ()
         for _ in range(rng.randint(1, MAX_EDITS)):
             place = rng.choice(self._pivots if self._pivots and rng.random() < 0.6 else self._places)
             moves = [*self._scouting_moves(place), self._rewrite(place) if place[1] in self._ranges else None]
@@ -96,7 +96,7 @@ class LongSearch(Search):
                 edits += move
         return edits
 
-    def _interpolate(self, rest: Edits, place: Place, target: float) -> None:
+    def _interpolate(self, rest: Edits, place: CellRef, target: float) -> None:
         row, name = place
         points = [(end, self._try((*rest, (row, name, end)))) for end in self._ends[name]]
         if len(points) == 2:
@@ -116,7 +116,7 @@ def search_further(searches: Sequence[LongSearch]) -> None:
     for search in searches:
         search.widen()
     for search in searches:
-        search.solve(list(dict.fromkeys(value for other in searches for value in other.found)))
+        search.solve(list(dict.fromkeys(value for other in searches for value in other.witnesses)))
 
 
 def _common(tables: list[Data]) -> set[Value]:

@@ -11,7 +11,7 @@ from vqaforge.core.table import Value
 from vqaforge.proof.data import Sources
 
 
-class Origin(NamedTuple):
+class SourceColumn(NamedTuple):
     """A column of a source."""
 
     source: str
@@ -21,22 +21,22 @@ class Origin(NamedTuple):
         return f"{self.source}.{self.column}"
 
 
-Term = Origin | exp.Expr
+Term = SourceColumn | exp.Expr
 Outputs = list[tuple[str, list[Term]]]  # each column's name and what gives it: several things, in a UNION
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Is, exp.NullSafeEQ, exp.NullSafeNEQ)
 _WRAPPERS = (exp.Paren, exp.Alias, exp.Subquery, exp.Filter, exp.Ordered)
 
 
-class Names:
-    """Follows the names of one query. What it cannot place stands for nothing."""
+class NameResolver:
+    """Resolves the names of one query to columns and expressions. A name that it cannot resolve gives nothing."""
 
     def __init__(self, tree: exp.Select, sources: Sources) -> None:
         self.tree, self.sources = tree, sources
         self._ctes = {cte.alias.lower(): cte for cte in tree.find_all(exp.CTE)}
         self._outputs: dict[int, Outputs] = {}
 
-    def cells(self, origin: Origin) -> list[Value]:
-        """A column's values, less the missing."""
+    def cells(self, origin: SourceColumn) -> list[Value]:
+        """Return a column's values, without the missing ones."""
         return [cell for cell in self.sources[origin.source].column(origin.column) if cell is not None]
 
     def outputs(self, node: exp.Expr) -> Outputs:
@@ -48,13 +48,13 @@ class Names:
 
     def table_of(self, column: exp.Column) -> exp.Expr | None:
         """The entry of a FROM clause that a column comes from."""
-        name, wanted = column.name.lower(), column.table.lower()
+        name, qualifier = column.name.lower(), column.table.lower()
         candidates = (table for select in _scopes(column) for table in tables_of(select))
-        named = (table for table in candidates if wanted in ("", table.alias_or_name.lower()))
+        named = (table for table in candidates if qualifier in ("", table.alias_or_name.lower()))
         return next((table for table in named if name in dict(self.outputs(table))), None)
 
     def behind(self, term: Term) -> list[Term]:
-        """The columns of sources, constants or computations that a term is, seen through all names."""
+        """Resolve a term through all its aliases, to source columns, constants or computations."""
         if isinstance(term, exp.Column):
             inner = self.definitions(term)
         elif isinstance(term, _WRAPPERS):
@@ -68,7 +68,7 @@ class Names:
         return [end for one in inner for end in self.behind(one)]
 
     def definitions(self, column: exp.Column) -> list[Term]:
-        """What a name stands for, one step back."""
+        """Resolve a name by one step."""
         name, select, table = column.name.lower(), column.parent_select, self.table_of(column)
         clause = column.find_ancestor(exp.Where, exp.Group, exp.Having, exp.Order, exp.Join, exp.Select)
         if (
@@ -83,7 +83,7 @@ class Names:
         return next(terms for one, terms in self.outputs(table) if one == name) if table else []
 
     def comparisons(self) -> Iterator[tuple[exp.Expr, Term, Term]]:
-        """Each two things that the query compares or joins on, after the node that does so."""
+        """Yield each node that compares or joins two things, with those two things."""
         for node in self.tree.walk(bfs=False):
             pairs: list[tuple[Term, Term]] = []
             if isinstance(node, (*COMPARISONS, exp.Like)):
@@ -117,7 +117,7 @@ class Names:
             given, own = [name.lower() for name in cte.alias_column_names], self.outputs(cte.this)
             return list(zip(given, (terms for _, terms in own), strict=False)) if given else own
         if isinstance(node, exp.Table) and (data := self.sources.get(node.name.lower())):
-            return [(column, [Origin(node.name.lower(), column)]) for column in data.columns]
+            return [(column, [SourceColumn(node.name.lower(), column)]) for column in data.columns]
         outputs: Outputs = []
         for column in node.selects if isinstance(node, exp.Select) else ():
             if isinstance(column, exp.Star | exp.Column) and column.is_star:
@@ -143,12 +143,12 @@ def tables_of(select: exp.Expr) -> list[exp.Expr]:
 
 
 def is_aggregate(node: Term) -> bool:
-    """Whether it sums up rows. MAX(x, y) does not."""
+    """Tell whether a node aggregates rows. `MAX(x, y)` does not."""
     return isinstance(node, exp.AggFunc) and not node.expressions
 
 
 def is_constant(term: Term) -> bool:
-    """Whether it is the same whatever the data."""
+    """Tell whether a term is the same whatever the data."""
     return isinstance(term, exp.Expr) and not term.find(exp.Column, exp.AggFunc, exp.Table)
 
 

@@ -16,14 +16,14 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)  # it warns of each stateme
 MAX_SQL_LENGTH = 4_000
 _MAX_PARSED = 10_000  # nodes, with those that the parser builds and drops: it backtracks
 _MAX_SIZE = 5_000  # nodes, with every WITH name and alias written out as the planner does
-_MAX_TABLES = 100  # tables and SELECTs, likewise
+_MAX_TABLES = 100  # tables and SELECTs, counted in the same way
 _MAX_DEPTH = 100
 _MAX_TYPES = 8
 _TOO_LARGE = "the query is too large or too deeply nested: write it with fewer joins, subqueries and WITH names"
 
 
 def parse(sql: str) -> exp.Select:
-    """The tree of one SELECT of modest size."""
+    """Parse one SELECT of modest size, or raise `Rejected`."""
     if len(sql) > MAX_SQL_LENGTH:
         raise Rejected("bad-sql", f"the query is longer than {MAX_SQL_LENGTH:,} characters: shorten it")
     with parser_faults():
@@ -46,7 +46,7 @@ def parse(sql: str) -> exp.Select:
 
 @contextmanager
 def parser_faults() -> Iterator[None]:
-    """On odd text, sqlglot raises exceptions of any kind."""
+    """Turn sqlglot's failures into `Rejected`. On odd text it raises exceptions of any kind."""
     try:
         yield
     except Rejected:

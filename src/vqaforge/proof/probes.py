@@ -9,7 +9,7 @@ from functools import cache
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.names import Names, is_aggregate
+from vqaforge.proof.names import NameResolver, is_aggregate
 from vqaforge.proof.parse import parser_faults
 from vqaforge.proof.sandbox import Sandbox
 
@@ -42,15 +42,15 @@ def guarded(value: str, fault: str) -> str:
 
 
 def unlimited(select: exp.Select) -> exp.Select:
-    """A copy that returns all its rows, in any order."""
+    """Copy a SELECT so that it returns all its rows, in any order."""
     probe = select.copy()
     for clause in ("order", "limit", "offset", "distinct"):
         probe.set(clause, None)
     return probe
 
 
-def written_out(names: Names, select: exp.Select, key: exp.Expr) -> exp.Expr:
-    """A key of ORDER BY or GROUP BY without positions and aliases, as it could be selected."""
+def written_out(names: NameResolver, select: exp.Select, key: exp.Expr) -> exp.Expr:
+    """Spell out a key of ORDER BY or GROUP BY without positions and aliases, so that it can be selected."""
     if key.is_int and 0 < int(key.name) <= len(select.selects) and not select.is_star:
         return select.selects[int(key.name) - 1].unalias().copy()
     copy = exp.Paren(this=key.copy())
@@ -62,8 +62,8 @@ def written_out(names: Names, select: exp.Select, key: exp.Expr) -> exp.Expr:
     return inner
 
 
-def pick_probes(names: Names) -> Iterator[Probe]:
-    """For each place where the query takes one row of several, a check that it is not left to chance."""
+def pick_probes(names: NameResolver) -> Iterator[Probe]:
+    """Yield a probe for each place where the query takes one row of several, which must not be left to chance."""
     selects = list(names.tree.find_all(exp.Select))
     for select in selects:
         if bare := _bare_columns(select):
@@ -85,8 +85,8 @@ class _Ranking:
     key: str
 
     def __call__(self, sandbox: Sandbox) -> None:
-        found = [row[self.at] for row in _rows(sandbox, self.sql, self.end + 1)]
-        keys = [float(f"{key:.12g}") if isinstance(key, float) else key for key in found]
+        raw_keys = [row[self.at] for row in _rows(sandbox, self.sql, self.end + 1)]
+        keys = [float(f"{key:.12g}") if isinstance(key, float) else key for key in raw_keys]
         if None in keys[: self.end]:
             raise Rejected("null-wins", f"a missing value sorts first: add WHERE {self.key} IS NOT NULL")
         for cut in (self.offset, self.end):
@@ -122,7 +122,7 @@ def loose_columns(select: exp.Select, part: exp.Expr) -> list[exp.Expr]:
 
 
 def constant_per_group(select: exp.Select, columns: list[exp.Expr]) -> Probe:
-    """Such a column comes from any one row, so all rows of a group must agree on it."""
+    """Check that all rows of a group agree on these ungrouped columns, which SQLite takes from any one row."""
     texts = list(dict.fromkeys(column.sql("sqlite") for column in columns))
     varies = " OR ".join(f"MIN({c}) <> MAX({c}) OR COUNT({c}) NOT IN (0, COUNT(*))" for c in texts)
     sql = standalone(unlimited(select).select(exp.Var(this=varies), copy=False), select)
@@ -142,7 +142,7 @@ def _bare_columns(select: exp.Select) -> list[exp.Expr]:
     return [c for at, part in enumerate(select.selects, 1) if at not in places for c in loose_columns(select, part)]
 
 
-def _ranking(names: Names, select: exp.Select) -> _Ranking:
+def _ranking(names: NameResolver, select: exp.Select) -> _Ranking:
     limit, offset = (_whole_number(select.args.get(clause)) for clause in ("limit", "offset"))
     order = select.args.get("order")
     key = written_out(names, select, order.expressions[0].this) if order else exp.Literal.number(0)

@@ -13,10 +13,10 @@ from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Reads, Sources, 
 from vqaforge.proof.distractors import choose_wrong
 from vqaforge.proof.long_search import LongSearch, search_further
 from vqaforge.proof.query import Query
-from vqaforge.proof.reading_errors import Spacing, check_reading
+from vqaforge.proof.reading_errors import OptionSpacing, check_reading
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.shared_facts import check_facts
-from vqaforge.proof.witnesses import Search, check_believable
+from vqaforge.proof.witnesses import WitnessSearch, check_believable
 
 _AIMS = 8  # numbers to solve for on each side of the answer
 _PER_SIDE = 4
@@ -66,15 +66,15 @@ def prove(
                 return False
             return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
 
-        kind = LongSearch if strict else Search
-        searches = {name: kind(sandbox, query, name, answer, offered, rng) for name in sources}
+        search_class = LongSearch if strict else WitnessSearch
+        searches = {name: search_class(sandbox, query, name, answer, offered, rng) for name in sources}
         for name, search in searches.items():
             if not search.explore():
                 raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer: {_NEED_BOTH}")
-        candidates = in_every_source(answer, list(searches.values()), rng, spacing)
-        if len(candidates) < _PLENTY and (thorough := [s for s in searches.values() if isinstance(s, LongSearch)]):
-            search_further(thorough)
-            candidates = in_every_source(answer, list(searches.values()), rng, spacing)
+        candidates = shared_results(answer, list(searches.values()), rng, spacing)
+        if len(candidates) < _PLENTY and (long_searches := [s for s in searches.values() if isinstance(s, LongSearch)]):
+            search_further(long_searches)
+            candidates = shared_results(answer, list(searches.values()), rng, spacing)
     if len(candidates) < 3 and spacing:
         why = "fewer than three other answers lie far enough apart to tell by eye: ask about numbers that vary more"
         raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
@@ -83,7 +83,7 @@ def prove(
     values = [answer, *choose_wrong(answer, candidates, tempting, sources, reads, rng)]
     rng.shuffle(values)
     witnesses = tuple(
-        Witness(name, search.found[value], letter)
+        Witness(name, search.witnesses[value], letter)
         for name, search in searches.items()
         for letter, value in zip(LETTERS, values, strict=True)
         if value != answer
@@ -111,19 +111,21 @@ def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None
         raise Rejected("too-close-to-read", f"the options {list(proof.values)} are too close to tell apart by eye")
 
 
-def in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing: Spacing | None) -> list[Answer]:
-    """The results that every source can give, with a few on each side of the answer where that is possible."""
+def shared_results(
+    answer: Answer, searches: list[WitnessSearch], rng: Random, spacing: OptionSpacing | None
+) -> list[Answer]:
+    """Find the results that edits to each source can give, with a few on each side of the answer if possible."""
 
     def sides() -> list[list[Answer]]:
-        proposed = list(dict.fromkeys(value for search in searches for value in search.found))
+        proposed = list(dict.fromkeys(value for search in searches for value in search.witnesses))
         rng.shuffle(proposed)
         # A source with few results is the hardest to steer, so the others aim at what it has.
-        proposed.sort(key=lambda value: min(len(search.found) for search in searches if value in search.found))
+        proposed.sort(key=lambda value: min(len(search.witnesses) for search in searches if value in search.witnesses))
         lower = [value for value in proposed if value < answer]  # type: ignore[operator]
         return [proposed] if isinstance(answer, str) else [lower, [value for value in proposed if value not in lower]]
 
     def common(values: list[Answer]) -> list[Answer]:
-        shared = [value for value in values if all(value in search.found for search in searches)]
+        shared = [value for value in values if all(value in search.witnesses for search in searches)]
         if spacing is None:
             return shared
         spaced: list[Answer] = []
@@ -132,27 +134,27 @@ def in_every_source(answer: Answer, searches: list[Search], rng: Random, spacing
                 spaced.append(value)
         return spaced
 
-    def wanted(side: list[Answer]) -> list[Answer]:
+    def targets(side: list[Answer]) -> list[Answer]:
         taken = common(side)
         return [v for v in side if v not in taken and (not spacing or all(spacing.apart(v, t) for t in taken))]
 
     for attempt in range(3):
         for side in sides():
-            for value in wanted(side)[:_AIMS]:
+            for value in targets(side)[:_AIMS]:
                 if len(common(side)) < _PER_SIDE:
                     all(search.aim(value) for search in searches)
         thin = [side for side in sides() if len(common(side)) < (5 if isinstance(answer, str) else 3)]
         if not thin or attempt == 2 or (attempt == 1 and sum(len(common(side)) for side in sides()) >= 3):
             break
         for search in searches:
-            search.deepen({value for other in searches if other is not search for value in other.found})
+            search.deepen({value for other in searches if other is not search for value in other.witnesses})
     return [value for side in sides() for value in common(side)]
 
 
-def _too_few(answer: Answer, searches: dict[str, Search], shared: int) -> str:
-    name = min(searches, key=lambda name: len(searches[name].found))
+def _too_few(answer: Answer, searches: dict[str, WitnessSearch], shared: int) -> str:
+    name = min(searches, key=lambda name: len(searches[name].witnesses))
     why = f"only {shared} other answers are possible in every source, and three are needed"
-    if len(searches[name].found) < 3:
+    if len(searches[name].witnesses) < 3:
         return f"{why}: {name} hardly changes the answer, so let it choose among more rows or values"
     remedy = "let it be one of many names" if isinstance(answer, str) else "round it more coarsely, or look up one cell"
     return f"{why}: each source moves the answer to other values, so {remedy}"

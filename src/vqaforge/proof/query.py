@@ -7,14 +7,14 @@ from functools import cached_property
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.case_checks import choice_probes
+from vqaforge.proof.case_checks import case_probes
 from vqaforge.proof.data import Answer
 from vqaforge.proof.data_checks import row_probes, tie_probes
-from vqaforge.proof.names import Names, Origin, is_aggregate
+from vqaforge.proof.names import NameResolver, SourceColumn, is_aggregate
 from vqaforge.proof.parse import parse, parser_faults
 from vqaforge.proof.probes import Probe, pick_probes
 from vqaforge.proof.sandbox import Sandbox
-from vqaforge.proof.sql_checks import check_slips, joined_columns
+from vqaforge.proof.sql_checks import check_sql, joined_columns
 
 _COMPARISONS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 
@@ -25,7 +25,9 @@ class Query:
     def __init__(self, sql: str, *, strict: bool = False) -> None:
         self.sql, self.strict = sql, strict
         self.tree = parse(sql)
-        self.joins: list[tuple[Origin, Origin]] = []  # columns matched across sources; known only when strict
+        self.joins: list[
+            tuple[SourceColumn, SourceColumn]
+        ] = []  # columns matched across sources; known only when strict
         self._probes: list[Probe] | None = None
 
     @property
@@ -61,20 +63,20 @@ class Query:
             return tree.sql("sqlite", copy=False)
 
     def first_answer(self, sandbox: Sandbox) -> Answer:
-        """The answer after every check. If it is strict, later answers are checked for hidden ties too."""
+        """Run every check and return the answer. For a strict query, later answers are checked for hidden ties too."""
         self._check_names(sandbox)
         if ignored := [name for name, columns in sandbox.reads.items() if not columns]:
             why = f"the query reads nothing of {' or '.join(ignored)}: make the answer turn on cells of every source"
             raise Rejected("one-source-settles", why)
         if self.strict:
             with parser_faults():
-                names = Names(self.tree, sandbox.sources)
-                check_slips(names)
+                names = NameResolver(self.tree, sandbox.sources)
+                check_sql(names)
                 self.joins = joined_columns(names)
                 self._probes = [*pick_probes(names), *tie_probes(names)]
-                doubts = [*choice_probes(names), *row_probes(names)]
+                strict_probes = [*case_probes(names), *row_probes(names)]
             self.check_picks(sandbox)
-            for probe in doubts:
+            for probe in strict_probes:
                 probe(sandbox)
         return self.answer(sandbox)
 
@@ -82,7 +84,7 @@ class Query:
         """Reject a choice of rows that is left to chance."""
         if self._probes is None:
             with parser_faults():
-                self._probes = list(pick_probes(Names(self.tree, sandbox.sources)))
+                self._probes = list(pick_probes(NameResolver(self.tree, sandbox.sources)))
         for probe in self._probes:
             probe(sandbox)
 
@@ -97,16 +99,16 @@ class Query:
         return value
 
     def _check_names(self, sandbox: Sandbox) -> None:
-        """SQLite reads an unknown `"name"` as a string."""
+        """Reject unknown column names, since SQLite reads an unknown `"name"` as a string."""
         for cte in self.tree.find_all(exp.CTE):
             if cte.alias.lower() in sandbox.sources:
                 raise Rejected("forbidden-sql", f"WITH {cte.alias} hides the source of that name: call it otherwise")
-        known = {column for data in sandbox.sources.values() for column in data.columns}
-        known |= {alias.alias.lower() for alias in self.tree.find_all(exp.Alias)}
-        known |= {column.name.lower() for alias in self.tree.find_all(exp.TableAlias) for column in alias.columns}
+        identifiers = {column for data in sandbox.sources.values() for column in data.columns}
+        identifiers |= {alias.alias.lower() for alias in self.tree.find_all(exp.Alias)}
+        identifiers |= {column.name.lower() for alias in self.tree.find_all(exp.TableAlias) for column in alias.columns}
         quoted = [name for name in self.tree.find_all(exp.Identifier) if name.quoted]
         for column in self.tree.find_all(exp.Column):
-            if not column.is_star and column.name.lower() not in known:
+            if not column.is_star and column.name.lower() not in identifiers:
                 raise sandbox.fault(f"no such column: {column.name}")
         # A name of another source is known, yet may be out of reach. In backticks it is an error there.
         strict = list(self.sql)

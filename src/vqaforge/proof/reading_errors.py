@@ -35,8 +35,11 @@ class _Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Spacing:
-    """How far apart options must be, where the result is made of read numbers."""
+class OptionSpacing:
+    """How far apart options must be where the result is made of numbers read off a picture.
+
+    Any two options differ by three times the most that a misreading moved the result, and by 5% of the larger.
+    """
 
     spread: float  # the most that misreading moves the result
 
@@ -47,8 +50,8 @@ class Spacing:
         return abs(one - other) >= max(_CLEARLY * self.spread, _LEAST_SHARE * max(abs(one), abs(other))) > 0
 
 
-def check_reading(query: Query, sources: Sources, reads: Reads, answer: Answer, errors: Errors) -> Spacing | None:
-    """Reject a key that a misreading could change. None if the result is not made of read numbers."""
+def check_reading(query: Query, sources: Sources, reads: Reads, answer: Answer, errors: Errors) -> OptionSpacing | None:
+    """Reject a key that a misreading could change. Return None if the result is not made of read numbers."""
     cells = list(_read_cells(sources, reads, errors))
     if len(cells) > _MAX_CELLS:
         raise Rejected("too-close-to-read", f"the query uses over {_MAX_CELLS} numbers of a picture: use fewer series")
@@ -79,7 +82,7 @@ class _Misreader:
             base, self._unrounded = answer, query.sql
         self._base = base
 
-    def spacing(self) -> Spacing | None:
+    def spacing(self) -> OptionSpacing | None:
         made_of_read = any(self._slope(at, sign) for at in range(len(self._cells)) for sign in (1, -1))
         spread = 0.0
         for shift in self._misreadings():
@@ -91,10 +94,10 @@ class _Misreader:
         if spread and spread >= abs(float(self._answer)):
             why = f"the result, {self._answer}, could be misread by {spread:.3g}: ask about numbers further apart"
             raise Rejected("too-close-to-read", why)
-        return Spacing(spread) if made_of_read else None
+        return OptionSpacing(spread) if made_of_read else None
 
     def _misreadings(self) -> Iterator[Shift]:
-        """Each cell alone, then against all others; cells that push the same way, together; then draws."""
+        """Yield misreadings: each cell alone, cells that push the same way, one against all, then random ones."""
         errors = {at: self._cells[at].error for at in self._doubted}
         if not errors:
             return

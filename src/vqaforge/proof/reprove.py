@@ -10,9 +10,9 @@ from random import Random
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources, Witness
 from vqaforge.proof.long_search import LongSearch
-from vqaforge.proof.prover import in_every_source, replay
+from vqaforge.proof.prover import replay, shared_results
 from vqaforge.proof.query import Query
-from vqaforge.proof.reading_errors import Spacing, check_reading
+from vqaforge.proof.reading_errors import OptionSpacing, check_reading
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.witnesses import Edits
 
@@ -20,30 +20,30 @@ _MOST_OFFERED = 6
 
 
 def reprove(proof: Proof, values: Sequence[Answer], answer: str, sources: Sources, errors: Errors | None) -> Proof:
-    """The same query's proof for these options and this key, or `Rejected`. Witnesses that still serve are kept."""
+    """Prove the same query for these options and this key, or raise `Rejected`. Witnesses that still serve are kept."""
     key = _key(proof)
     if values[LETTERS.index(answer)] != key:
         raise Rejected("wrong-key", f"the query gives {key}, not option {answer}")
-    found: dict[str, dict[Answer, Edits]] = {name: {} for name in sources}
+    edits_for: dict[str, dict[Answer, Edits]] = {name: {} for name in sources}
     for witness in proof.witnesses:
-        found[witness.source][proof.values[LETTERS.index(witness.option)]] = witness.edits
+        edits_for[witness.source][proof.values[LETTERS.index(witness.option)]] = witness.edits
     if new := [value for value in values if value not in proof.values]:
         for name, more in _search_for(new, proof, sources, errors).items():
-            found[name] = more | found[name]
+            edits_for[name] = more | edits_for[name]
     wrong = [(letter, value) for letter, value in zip(LETTERS, values, strict=True) if letter != answer]
     for name, (_, value) in ((name, option) for name in sources for option in wrong):
-        if value not in found[name]:
+        if value not in edits_for[name]:
             raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {value}")
-    witnesses = tuple(Witness(name, found[name][value], letter) for name in sources for letter, value in wrong)
-    replay(again := Proof(proof.sql, tuple(values), witnesses), answer, sources, errors=errors)
-    return again
+    witnesses = tuple(Witness(name, edits_for[name][value], letter) for name in sources for letter, value in wrong)
+    replay(new_proof := Proof(proof.sql, tuple(values), witnesses), answer, sources, errors=errors)
+    return new_proof
 
 
 def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list[Answer]:
-    """Wrong options that the proof lacks and that have a witness in every source. Numbers are near the key."""
+    """Suggest wrong options that the proof lacks and that have a witness in every source, the nearest first."""
     key = _key(proof)
     with _searches(proof, sources, errors, _plausible(proof, sources)) as (searches, spacing):
-        values = in_every_source(key, [*searches.values()], Random(0), spacing)
+        values = shared_results(key, [*searches.values()], Random(0), spacing)
     values = [value for value in values if not spacing or all(spacing.apart(value, old) for old in proof.values)]
     nearest = sorted(values, key=lambda value: 0 if isinstance(value, str) else abs(value - float(key)))
     return [value for value in nearest if value not in proof.values][:_MOST_OFFERED]
@@ -52,26 +52,26 @@ def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list
 def _search_for(
     new: list[Answer], proof: Proof, sources: Sources, errors: Errors | None
 ) -> dict[str, dict[Answer, Edits]]:
-    """First as `other_options` searches, so that all which it offers are found again; then for these alone."""
+    """Search as `other_options` does, so that all that it offers is found again, and then for the new values alone."""
     with _searches(proof, sources, errors, _plausible(proof, sources)) as (searches, spacing):
-        in_every_source(_key(proof), [*searches.values()], Random(0), spacing)
-        found = {name: search.found for name, search in searches.items()}
-    if all(value in one for one in found.values() for value in new):
-        return found
+        shared_results(_key(proof), [*searches.values()], Random(0), spacing)
+        edits_for = {name: search.witnesses for name, search in searches.items()}
+    if all(value in one for one in edits_for.values() for value in new):
+        return edits_for
     with _searches(proof, sources, errors, lambda _: True) as (searches, _):
         for name, search in searches.items():
-            if not all(value in found[name] or search.aim(value) for value in new):
+            if not all(value in edits_for[name] or search.aim(value) for value in new):
                 search.deepen(new)
                 search.widen()
                 search.solve(new)
-            found[name] = search.found | found[name]
-    return found
+            edits_for[name] = search.witnesses | edits_for[name]
+    return edits_for
 
 
 @contextmanager
 def _searches(
     proof: Proof, sources: Sources, errors: Errors | None, eligible: Callable[[Answer], bool]
-) -> Iterator[tuple[dict[str, LongSearch], Spacing | None]]:
+) -> Iterator[tuple[dict[str, LongSearch], OptionSpacing | None]]:
     sources = {name: replace(data, measures=_rewritten(proof, name, sources)) for name, data in sources.items()}
     query, rng = Query(proof.sql), Random(0)
     with closing(Sandbox(sources)) as sandbox:
@@ -88,7 +88,7 @@ def _searches(
 
 
 def _key(proof: Proof) -> Answer:
-    """The value that needs no witness."""
+    """Return the proof's key, which is the one value without a witness."""
     wrong = {witness.option for witness in proof.witnesses}
     if len(right := [value for letter, value in zip(LETTERS, proof.values, strict=False) if letter not in wrong]) != 1:
         raise Rejected("no-witness", "the proof did not hold before the edit")
@@ -96,7 +96,7 @@ def _key(proof: Proof) -> Answer:
 
 
 def _rewritten(proof: Proof, source: str, sources: Sources) -> tuple[str, ...]:
-    """A release does not say which columns are measures. Those are, in which the proof does more than swap cells."""
+    """Infer a source's measures, which a release does not record: the columns that a witness does more than swap."""
     data, names = sources[source], set()
     for witness in (one for one in proof.witnesses if one.source == source):
         for name in {name for _, name, _ in witness.edits}:

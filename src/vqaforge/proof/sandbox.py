@@ -68,7 +68,6 @@ class Sandbox:
         self._db.set_progress_handler(self._tick, _STEPS_PER_TICK)
 
     def close(self) -> None:
-        """Free the database."""
         self._db.close()
 
     @property
@@ -78,7 +77,7 @@ class Sandbox:
 
     @property
     def steps(self) -> int:
-        """The steps that all queries have taken."""
+        """The steps of SQLite's virtual machine that all queries so far have taken."""
         return self._ticks * _STEPS_PER_TICK
 
     @property
@@ -86,7 +85,7 @@ class Sandbox:
         """Whether the steps allowed for one proof are spent. Raises if its time is, since time does not repeat."""
         if self._late():
             raise Rejected("step-limit", _TOO_SLOW)
-        return self._ticks * _STEPS_PER_TICK > MAX_TOTAL_STEPS
+        return self.steps > MAX_TOTAL_STEPS
 
     def rows(self, sql: str, most: int = 2) -> list[Any]:
         """The first rows of a query's result."""
@@ -97,11 +96,8 @@ class Sandbox:
                 self._allow(width)
             try:
                 return self._cursor.execute(sql).fetchmany(most)
-            except (
-                sqlite3.Error,
-                ValueError,
-                MemoryError,
-            ) as error:  # the last is SQLite's word for too long a program
+            except (sqlite3.Error, ValueError, MemoryError) as error:
+                # SQLite reports a program that is too long as a MemoryError.
                 if self._ticks > self._deadline or self._late() or isinstance(error, MemoryError):
                     raise Rejected("step-limit", _TOO_SLOW) from error
                 if "too big" not in str(error):
@@ -121,7 +117,7 @@ class Sandbox:
         return False
 
     def value(self, sql: str) -> Answer:
-        """The one value that a query returns."""
+        """Return a query's one value, or raise `Rejected` if it has none or several."""
         rows = self.rows(sql)
         if not rows or rows[0][0] is None:
             remedy = "check that the row it looks for is in each source, spelled the same, and that its cell is filled"
@@ -137,7 +133,7 @@ class Sandbox:
         return value  # type: ignore[no-any-return]
 
     def fault(self, message: str) -> Rejected:
-        """One of SQLite's errors, with what to do about it."""
+        """Turn one of SQLite's errors into a reject that says what to do about it."""
         message = message[:200]
         if message.startswith(("no such column", "no such table")):
             tables = "; ".join(f"{name}({', '.join(data.columns)})" for name, data in self.sources.items())

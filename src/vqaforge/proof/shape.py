@@ -10,23 +10,23 @@ from typing import Literal
 from sqlglot import exp
 
 from vqaforge.proof.data import Answer, Reads, Sources
-from vqaforge.proof.names import Names, Origin, Term, is_aggregate, is_constant
+from vqaforge.proof.names import NameResolver, SourceColumn, Term, is_aggregate, is_constant
 from vqaforge.proof.parse import parser_faults
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.terms import ARITHMETIC, extremes, ingredients, is_flag, number_of, operands, origins
 
-Kind = Literal["cell", "count", "sum", "mean", "difference", "ratio", "other"]
+ResultKind = Literal["cell", "count", "sum", "mean", "difference", "ratio", "other"]
 _SEEN_THROUGH = (exp.Round, exp.Abs, exp.Cast, exp.Nullif, exp.Max, exp.Min)
 
 
 @dataclass(frozen=True)
-class Shape:
+class ResultShape:
     """A query's result, and how it comes about."""
 
     value: Answer
     reads: Reads
-    kind: Kind
+    kind: ResultKind
     columns: tuple[tuple[str, str], ...]  # source and column whose values make it up: one for a cell, none for a count
     decimals: int | None  # of an outer ROUND
     absolute: bool  # under an outer ABS
@@ -34,19 +34,19 @@ class Shape:
     literals: tuple[Answer, ...]  # the constants that cells are compared with
 
 
-def shape_of(sql: str, sources: Sources, *, strict: bool = True) -> Shape:
+def shape_of(sql: str, sources: Sources, *, strict: bool = True) -> ResultShape:
     """Run a query once, or raise `Rejected` as `prove` would. It looks for no witness."""
     query = Query(sql, strict=strict)
     with closing(Sandbox(sources)) as sandbox:
         value = query.first_answer(sandbox)
         reads = sandbox.reads
     with parser_faults():
-        names = Names(query.tree, sources)
+        names = NameResolver(query.tree, sources)
         outer = list(_outer(names, query.tree))
         rounding = next((node for node in outer if isinstance(node, exp.Round)), None)
         columns = tuple((source, column) for source, column in origins(names, query.tree))
         kind = _kind(names, query.tree)
-        return Shape(
+        return ResultShape(
             value=value,
             reads=reads,
             kind="other" if kind == "cell" and len(columns) != 1 else kind,
@@ -58,20 +58,20 @@ def shape_of(sql: str, sources: Sources, *, strict: bool = True) -> Shape:
         )
 
 
-def _outer(names: Names, term: Term) -> Iterator[Term]:
+def _outer(names: NameResolver, term: Term) -> Iterator[Term]:
     for end in names.behind(term)[:1]:
         yield end
         if isinstance(end, _SEEN_THROUGH):
             yield from _outer(names, end.this)
 
 
-def _kind(names: Names, *terms: Term) -> Kind:
+def _kind(names: NameResolver, *terms: Term) -> ResultKind:
     kinds = {_kind_of_end(names, end) for term in terms for end in names.behind(term)}
     return kinds.pop() if len(kinds) == 1 else "other"
 
 
-def _kind_of_end(names: Names, end: Term) -> Kind:
-    if isinstance(end, Origin):
+def _kind_of_end(names: NameResolver, end: Term) -> ResultKind:
+    if isinstance(end, SourceColumn):
         return "cell"
     if isinstance(end, exp.Count) or is_flag(end):
         return "count"
@@ -85,7 +85,7 @@ def _kind_of_end(names: Names, end: Term) -> Kind:
     return _kind_of_arithmetic(names, end) if isinstance(end, ARITHMETIC) else "other"
 
 
-def _kind_of_arithmetic(names: Names, node: exp.Binary) -> Kind:
+def _kind_of_arithmetic(names: NameResolver, node: exp.Binary) -> ResultKind:
     sides = [side for side in operands(node) if not is_constant(side)]
     kinds = [_kind(names, side) for side in sides]
     if len(sides) == 2:
@@ -105,7 +105,7 @@ def _kind_of_arithmetic(names: Names, node: exp.Binary) -> Kind:
     return "mean" if isinstance(node, exp.Div) and added and number == added + 1 else "other"
 
 
-def _steps(names: Names) -> int:
+def _steps(names: NameResolver) -> int:
     made = {id(one): one for one in ingredients(names, names.tree) if isinstance(one, ARITHMETIC)}
     steps = sum(not any(map(is_constant, operands(node))) for node in made.values())
     # Finding the row of a MAX is one pick with it.
@@ -120,13 +120,13 @@ def _steps(names: Names) -> int:
     return steps
 
 
-def _literals(names: Names) -> Iterator[Answer]:
+def _literals(names: NameResolver) -> Iterator[Answer]:
     for node, *sides in names.comparisons():
         ends = [end for side in sides for end in names.behind(side)]
         if all(map(is_constant, ends)) or any(isinstance(end, exp.StrPosition) for end in ends):
             continue
         for end in ends:
-            if isinstance(end, Origin) or not is_constant(end):
+            if isinstance(end, SourceColumn) or not is_constant(end):
                 continue
             parts = [end] if number_of(end) is not None else end.find_all(exp.Literal, bfs=False)
             for part in parts:

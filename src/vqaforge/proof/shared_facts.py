@@ -12,13 +12,15 @@ from vqaforge.core.table import Value
 from vqaforge.proof.data import Data, Reads, Sources
 
 RowPairs = Sequence[tuple[int, int]]  # rows of two sources that are about the same entity
-Place = tuple[str, str]  # source, column
+ColumnRef = tuple[str, str]  # source, column
 _AGREEMENT = 0.7
 _SAME_ORDER = 0.9
 _REMEDY = "one source would be enough, so use another column"
 
 
-def check_facts(sources: Sources, reads: Reads, ordered: set[str], joins: Sequence[tuple[Place, Place]] = ()) -> None:
+def check_facts(
+    sources: Sources, reads: Reads, ordered: set[str], joins: Sequence[tuple[ColumnRef, ColumnRef]] = ()
+) -> None:
     """Reject a query that reads from one source what another gives as well. `joins` are the columns that it matches."""
     for name, other_name in permutations(sources, 2):
         data, other = sources[name], sources[other_name]
@@ -60,7 +62,7 @@ def _may_be_key(data: Data, column: str, read: Sequence[str]) -> bool:
 
 
 def align(keys: Sequence[Value], other_keys: Sequence[Value]) -> list[tuple[int, int]]:
-    """Pairs of rows with the same key, where at least one side has it only once."""
+    """Pair the rows that have the same key, where at least one side has it only once."""
     counts, other_counts = Counter(keys), Counter(other_keys)
     rows: dict[Value, list[int]] = {}
     for row, key in enumerate(other_keys):

@@ -11,19 +11,19 @@ from vqaforge.core.table import Value
 from vqaforge.proof.data import Answer, Data, Reads, Sources
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
-from vqaforge.proof.witnesses import Place
+from vqaforge.proof.witnesses import CellRef
 
 _MOST_OUTLIERS = 2  # at one end of a column
-_STAND_INS = 12  # values of its column that an uncertain cell is tried with
+_TRIAL_VALUES = 12  # values of its column that an uncertain cell is tried with
 
 
 @dataclass(frozen=True)
-class Doubts:
+class Uncertainty:
     """What a source's data may have wrong."""
 
-    unread: tuple[Place, ...] = ()  # cells that may hold any value, such as `MAX`
-    outliers: tuple[Place, ...] = ()
-    dittos: tuple[Place, ...] = ()  # blanks that may mean "as above"
+    unread: tuple[CellRef, ...] = ()  # cells that may hold any value, such as `MAX`
+    outliers: tuple[CellRef, ...] = ()
+    dittos: tuple[CellRef, ...] = ()  # blanks that may mean "as above"
     kept_rows: tuple[int, ...] = ()  # that may be totals
     omitted_rows: tuple[tuple[Value, ...], ...] = ()  # that a reader may take for entities
 
@@ -42,16 +42,18 @@ def outlying_rows(numbers: Mapping[int, float]) -> list[int]:
 
 
 def _is_wild(leap: float, others: list[float]) -> bool:
-    """One digit too many leaps by less than ten from the largest of the others, which shows where they lie close."""
+    """Tell whether a leap in size is suspect. One digit too many may leap by less than ten, if the others lie close."""
     spread = others[-1] / others[0]
     return leap >= max(10, spread) or (len(others) > 3 and spread <= 2 and leap >= 5)
 
 
-def check_doubts(sql: str, sources: Sources, doubts: Mapping[str, Doubts], reads: Reads, key: Answer) -> None:
+def check_uncertainty(
+    sql: str, sources: Sources, uncertainty: Mapping[str, Uncertainty], reads: Reads, key: Answer
+) -> None:
     """Run the query on each other way to take a source, and raise `Rejected` unless it always gives the key."""
     query = Query(sql)
     for name, data in sources.items():
-        for variant, reason, what in _variants(data, doubts[name], reads[name]):
+        for variant, reason, what in _variants(data, uncertainty[name], reads[name]):
             with closing(Sandbox({**sources, name: variant})) as sandbox:
                 try:
                     holds = query.answer(sandbox) == key
@@ -61,20 +63,20 @@ def check_doubts(sql: str, sources: Sources, doubts: Mapping[str, Doubts], reads
                 raise Rejected(reason, f"the answer depends on {what} of {name}: ask what does not involve it")
 
 
-def _variants(data: Data, doubts: Doubts, reads: tuple[str, ...]) -> Iterator[tuple[Data, str, str]]:
-    """Each with the reason for a refusal, and what was changed."""
-    cells = (("unread-cell", "unreadable", doubts.unread), ("outlier", "improbable", doubts.outliers))
+def _variants(data: Data, uncertainty: Uncertainty, reads: tuple[str, ...]) -> Iterator[tuple[Data, str, str]]:
+    """Yield each other way to take the data, with a reject reason and a description of what was changed."""
+    cells = (("unread-cell", "unreadable", uncertainty.unread), ("outlier", "improbable", uncertainty.outliers))
     for reason, adjective, places in cells:
         for row, column in (place for place in places if place[1] in reads):
-            for value in _stand_ins(data, row, column, extremes=reason == "unread-cell"):
+            for value in _trial_values(data, row, column, extremes=reason == "unread-cell"):
                 yield _with_cell(data, row, column, value), reason, f"the {adjective} {column} in row {row + 1}"
-    for row, column in (place for place in doubts.dittos if place[1] in reads):
+    for row, column in (place for place in uncertainty.dittos if place[1] in reads):
         above = next((value for value in reversed(data.column(column)[:row]) if value is not None), None)
         yield _with_cell(data, row, column, above), "unread-cell", f"the blank {column} in row {row + 1}"
-    for row in doubts.kept_rows:
+    for row in uncertainty.kept_rows:
         rows = data.rows[:row] + data.rows[row + 1 :]
         yield replace(data, rows=rows), "unsure-row", f"whether row {row + 1} is a total or a remainder"
-    for omitted in doubts.omitted_rows:
+    for omitted in uncertainty.omitted_rows:
         label = next((value for value in omitted if isinstance(value, str)), "")
         yield replace(data, rows=(*data.rows, omitted)), "unsure-row", f"whether to count the row {label[:40]!r}"
 
@@ -84,10 +86,10 @@ def _with_cell(data: Data, row: int, column: str, value: Value) -> Data:
     return replace(data, rows=(*data.rows[:row], cells, *data.rows[row + 1 :]))
 
 
-def _stand_ins(data: Data, row: int, column: str, *, extremes: bool) -> list[Answer]:
+def _trial_values(data: Data, row: int, column: str, *, extremes: bool) -> list[Answer]:
     """Values from all over the rest of the column, and perhaps one beyond either end."""
     others = sorted({value for at, value in enumerate(data.column(column)) if at != row and value is not None})
-    spread = [*others[:: max(1, len(others) // _STAND_INS)], *others[-1:]]
+    spread = [*others[:: max(1, len(others) // _TRIAL_VALUES)], *others[-1:]]
     if not extremes or not others:
         return spread
     low, high = others[0], others[-1]

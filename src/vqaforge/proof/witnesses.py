@@ -19,7 +19,7 @@ from vqaforge.proof.sandbox import Sandbox
 MAX_EDITS = 6
 _DAY = re.compile(r"[12][0-9]{3}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])")
 Edits = tuple[Edit, ...]
-Place = tuple[int, str]  # row, column
+CellRef = tuple[int, str]  # row, column
 _MAX_SCOUTED = 300
 _MAX_GROWN = 5
 _MAX_NARROWINGS = 12
@@ -27,7 +27,7 @@ _MAX_PIVOTS = 5
 _ENOUGH = 24  # other results, for a fair choice of three
 
 
-class Range(NamedTuple):
+class ValueRange(NamedTuple):
     """The numbers that a cell of a measure could believably hold."""
 
     low: float
@@ -37,8 +37,8 @@ class Range(NamedTuple):
     dates: bool  # the numbers are days, written YYYYMMDD
 
     @classmethod
-    def of(cls, values: Sequence[Value]) -> Range:
-        """A quarter beyond the column's own range, at its own precision."""
+    def of(cls, values: Sequence[Value]) -> ValueRange:
+        """Allow a quarter beyond a column's own range, at its own precision."""
         numbers = [value for value in values if isinstance(value, int | float)]
         low, high = min(numbers), max(numbers)
         slack = (high - low) / 4
@@ -58,13 +58,13 @@ class Range(NamedTuple):
 
     @property
     def ends(self) -> list[int | float]:
-        """The highest and the lowest."""
+        """The highest and the lowest number that fit."""
         unit = self.step if self.decimals is None else 10**-self.decimals
         fitted = (self.fit(self.high - unit / 2), self.fit(self.low + unit / 2))
         return [end for end in fitted if end is not None]
 
     def fit(self, number: float) -> int | float | None:
-        """The number at the column's precision; None if it is out of range."""
+        """Round a number to the column's precision. Return None if it is out of range."""
         rounded = (
             round(number / self.step) * self.step if self.decimals is None else round(float(number), self.decimals)
         )
@@ -89,14 +89,18 @@ def check_believable(data: Data, edits: Sequence[Edit], keys: Collection[str]) -
         if isinstance(value, str) or name in keys:
             removed[name, old] += 1
             added[name, value] += 1
-        elif value not in (cells := data.column(name)) and Range.of(cells).fit(value) != value:
+        elif value not in (cells := data.column(name)) and ValueRange.of(cells).fit(value) != value:
             raise Rejected("bad-witness", f"{value} is out of keeping with column {name}")
     if removed != added:
         raise Rejected("bad-witness", "text and keys may only be swapped")
 
 
-class Search:
-    """A seeded, bounded search of one source. `found` maps each other result to the edits that give it."""
+class WitnessSearch:
+    """A seeded, bounded search for witnesses in one source. `witnesses` maps each other result to its edits.
+
+    A ratio of small whole numbers from two sources has witnesses only if it is rounded coarsely, since otherwise edits
+    to the two sources cannot reach the same wrong values.
+    """
 
     def __init__(
         self,
@@ -107,26 +111,26 @@ class Search:
         eligible: Callable[[Answer], bool],
         rng: Random,
     ) -> None:
-        self.found: dict[Answer, Edits] = {}
+        self.witnesses: dict[Answer, Edits] = {}
         self._sandbox, self._query, self._source = sandbox, query, source
         self._answer, self._eligible, self._rng = answer, eligible, rng
         data = sandbox.sources[source]
         self._columns = {name: data.column(name) for name in sandbox.reads[source]}
         measures = [name for name in self._columns if data.is_measure(name) and name not in query.key_columns]
-        self._ranges = {name: Range.of(self._columns[name]) for name in measures}
+        self._ranges = {name: ValueRange.of(self._columns[name]) for name in measures}
         self._ends = {name: allowed.ends for name, allowed in self._ranges.items()}
         self._places = [
             (row, name) for name, cells in self._columns.items() for row, v in enumerate(cells) if v is not None
         ]
         rng.shuffle(self._places)
-        self._pivots: list[Place] = []  # cells on which the result turns, the most telling first
+        self._pivots: list[CellRef] = []  # cells on which the result turns, the most telling first
         self._useful: list[tuple[Edits, Answer]] = []  # single moves that changed the result, and to what
         self._grown: set[Answer] = set()
         self._missed: set[Answer] = set()
 
     def explore(self) -> bool:
         """Find the cells on which the result turns, then vary them. False if there are none."""
-        hits: Counter[Place] = Counter()
+        hits: Counter[CellRef] = Counter()
         for place in self._scouted():
             for edits in self._scouting_moves(place):
                 if (result := self._try(edits)) != self._answer:
@@ -138,7 +142,7 @@ class Search:
         self._pivots = sorted(hits, key=lambda place: (-hits[place], crowd[place[1]]))
         for place in self._pivots[:_MAX_PIVOTS]:
             for edits in self._moves(place):
-                if len(self.found) < _ENOUGH:
+                if len(self.witnesses) < _ENOUGH:
                     self._try(edits)
         return bool(hits)
 
@@ -148,12 +152,12 @@ class Search:
         `elsewhere` holds results that other sources can give, which are the ones worth reaching.
         """
         for _ in range(_MAX_GROWN):
-            frontier = [v for v, edits in self.found.items() if v not in self._grown and len(edits) < MAX_EDITS]
+            frontier = [v for v, edits in self.witnesses.items() if v not in self._grown and len(edits) < MAX_EDITS]
             if not frontier:
                 return
-            start = min(frontier, key=lambda value: (value not in elsewhere, -len(self.found[value])))
+            start = min(frontier, key=lambda value: (value not in elsewhere, -len(self.witnesses[value])))
             self._grown.add(start)
-            base, known = self.found[start], len(self.found)
+            base, count_before = self.witnesses[start], len(self.witnesses)
             touched = {edit[:2] for edit in base}
             places = self._rng.sample(self._places, min(len(self._places), 24))
             fresh = (move for place in places for move in self._scouting_moves(place))
@@ -161,14 +165,14 @@ class Search:
             for move in chain(proven, fresh):
                 if len(base) + len(move) <= MAX_EDITS and touched.isdisjoint(edit[:2] for edit in move):
                     self._try(base + move)
-                    if len(self.found) > known and next(reversed(self.found)) in elsewhere:
+                    if len(self.witnesses) > count_before and next(reversed(self.witnesses)) in elsewhere:
                         break
 
     def aim(self, target: Answer) -> bool:
         """Look for a witness of one number, between a cell's own value and one that overshoots."""
         answer = self._answer
-        if target in self.found or target in self._missed or isinstance(target, str) or isinstance(answer, str):
-            return target in self.found
+        if target in self.witnesses or target in self._missed or isinstance(target, str) or isinstance(answer, str):
+            return target in self.witnesses
         self._missed.add(target)
         overshoots = [
             (edits[0], result)
@@ -192,14 +196,14 @@ class Search:
                 near, far = (
                     ((number, reached), far) if (reached < target) == (answer < target) else (near, (number, reached))
                 )
-            if target in self.found:
+            if target in self.witnesses:
                 return True
         return False
 
-    def _scouted(self) -> Iterable[Place]:
+    def _scouted(self) -> Iterable[CellRef]:
         return self._places[:_MAX_SCOUTED]
 
-    def _scouting_moves(self, place: Place) -> Iterator[Edits]:
+    def _scouting_moves(self, place: CellRef) -> Iterator[Edits]:
         row, name = place
         values = self._columns[name]
         if name in self._ranges:  # the ends of the range win a superlative or cross a threshold
@@ -207,36 +211,43 @@ class Search:
         else:
             yield from filter(None, (self._swap(place, self._rng.randrange(len(values))) for _ in range(2)))
 
-    def _moves(self, place: Place) -> Iterator[Edits]:
+    def _moves(self, place: CellRef) -> Iterator[Edits]:
         partners = list(range(len(self._columns[place[1]])))
         self._rng.shuffle(partners)
         yield from filter(None, (self._swap(place, partner) for partner in partners[:40]))
         if place[1] in self._ranges:
             yield from filter(None, (self._rewrite(place) for _ in range(20)))
 
-    def _swap(self, place: Place, partner: int) -> Edits | None:
+    def _swap(self, place: CellRef, partner: int) -> Edits | None:
         row, name = place
         ours, theirs = self._columns[name][row], self._columns[name][partner]
         return (
             None if ours is None or theirs is None or ours == theirs else ((row, name, theirs), (partner, name, ours))
         )
 
-    def _rewrite(self, place: Place) -> Edits | None:
+    def _rewrite(self, place: CellRef) -> Edits | None:
         row, name = place
         allowed = self._ranges[name]
         number = allowed.fit(self._rng.uniform(allowed.low, allowed.high))
         return None if number is None or number == self._columns[name][row] else ((row, name, number),)
 
     def _try(self, edits: Edits) -> Answer | None:
-        """The result under the edits, or None if there is no sound one. Keeps what it finds."""
+        """Run the query under the edits, and record them if they are a witness.
+
+        Return None if there is no sound result.
+        """
         if self._sandbox.exhausted:
             return self._answer
         self._sandbox.write(self._source, edits)
         try:
             result = self._sandbox.value(self._query.sql)
-            known = self.found.get(result)
-            if result != self._answer and (known is None or len(edits) < len(known)) and self._eligible(result):
-                self.found[self._query.answer(self._sandbox)] = edits
+            best_edits = self.witnesses.get(result)
+            if (
+                result != self._answer
+                and (best_edits is None or len(edits) < len(best_edits))
+                and self._eligible(result)
+            ):
+                self.witnesses[self._query.answer(self._sandbox)] = edits
         except Rejected:
             return None
         finally:

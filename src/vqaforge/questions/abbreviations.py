@@ -22,17 +22,17 @@ class _Group:
 
     def __init__(self, field: Field, fields: Sequence[Field]) -> None:
         above = field.column.headers[:-1]
-        self.field, self.headers = field, field.beside
+        self.field, self.headers = field, field.table_headers
         self.columns = {one.header: one.numbers for one in reversed(fields) if one.column.headers[:-1] == above}
 
     def counts(self, *headers: str) -> bool:
-        """Whether it has these columns, and they hold whole numbers."""
+        """Tell whether the group has all these columns, and they hold whole numbers."""
         return all(
             (numbers := self.columns.get(header)) and all(n == int(n) for n in numbers.values()) for header in headers
         )
 
     def beside(self, words: str) -> bool:
-        """Whether its table has any of these headers."""
+        """Tell whether the table has any of these headers, which are separated by spaces."""
         return not self.headers.isdisjoint(words.split())
 
     def holds(self, identity: Callable[..., bool], *headers: str) -> bool:
@@ -105,7 +105,7 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
 
 
 def meaning_of(field: Field, fields: Sequence[Field]) -> str | None:
-    """What the header of one of a table's fields stands for, if that is known."""
+    """Return what a field's abbreviated header stands for, if the page says so or the table bears it out."""
     # In a record by opponent, "goals conceded" would be taken for the opponent's own.
     if any(one.column.role == "key" and lexicon.noun_of(one.header) == "opponent" for one in fields[:2]):
         return None

@@ -66,7 +66,7 @@ _REVISIONS = "| `revisions.txt` | the revisions that were fetched; give it to `v
 
 
 def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequence[FigureRecord], pinned: bool) -> str:
-    """What the release holds, and whose work it rests on."""
+    """Write a release's README.md, which says what it holds and whose work it rests on."""
     sources = [
         (_link(credit.title, credit.url), credit.revision or "", escape(credit.license or "not stated"))
         for credit in sorted(dict.fromkeys([*credits, *(one.document for one in figures)]), key=lambda one: one.title)

@@ -14,14 +14,14 @@ _DATING = re.compile(r"\b(?:census|est|estimated?|as of)\b")
 
 
 def shared_measures(a: Source, b: Source) -> list[tuple[Field, Field]]:
-    """Measures that stand under the same headers, in the same unit, in both sources."""
+    """Pair the measures that stand under the same headers, in the same unit, in both sources."""
     theirs = {_signature(field): field for field in b.measures}
     ours = (field for field in a.measures if field.header not in lexicon.GAMES_PLAYED)
     return [(field, theirs[_signature(field)]) for field in ours if _signature(field) in theirs]
 
 
 def comparable_measures(a: Source, b: Source, joins: list[Join]) -> list[tuple[Field, Field]]:
-    """The shared measures of which any value in one source may be set against any in the other."""
+    """Pair the shared measures of which any value in one source may be compared with any in the other."""
     alike = len(a.headers & b.headers) >= 0.8 * max(len(a.headers), len(b.headers))
     if not same_kind(a, b):
         return []
@@ -52,10 +52,10 @@ def same_kind(a: Source, b: Source) -> bool:
 
 
 def shared_dates(a: Source, b: Source) -> list[tuple[Field, Field]]:
-    """Columns of years or whole dates that stand under the same header in both sources."""
+    """Pair the columns of years or whole dates that stand under the same header in both sources."""
 
     def dates(source: Source) -> dict[tuple[str, str], Field]:
-        fields = (f for f in source.fields if f.column.role == "date" and f.nameable and "birth" not in f.header)
+        fields = (f for f in source.fields if f.column.role == "date" and f.is_nameable and "birth" not in f.header)
         whole = (field for field in fields if len(field.ordinals) >= 3)
         return {(field.header, field.column.type): field for field in whole}
 
@@ -73,7 +73,10 @@ def one_contest(a: Source, b: Source, joins: list[Join]) -> bool:
 
 
 def _signature(field: Field) -> tuple[object, ...]:
-    """Words in brackets count too, since they may be a unit that we do not know. A date there does not."""
+    """Return what two columns must share to be one measure.
+
+    Words in brackets count too, since they may be a unit that we do not know. A date there does not.
+    """
     column = field.column
     bracketed = " ".join(re.findall(r"\((.*?)\)", column.name.lower()))
     words = set() if column.unit or column.scale else set(re.findall(r"[^\W\d]+", _DATING.sub("", bracketed)))
@@ -81,14 +84,14 @@ def _signature(field: Field) -> tuple[object, ...]:
 
 
 def _copied(x: Field, y: Field) -> bool:
-    """One column is largely an extract of the other. Small counts coincide without that."""
+    """Tell whether one column is largely an extract of the other. Small counts coincide without that."""
     ours, theirs = set(x.numbers.values()), set(y.numbers.values())
     telling = max(ours) - min(ours) > 50 or x.style.decimals > 0
     return telling and len(ours & theirs) > 0.6 * min(len(ours), len(theirs))
 
 
 def _similar_size(x: Field, y: Field) -> bool:
-    """The two ranges meet, so the tables count over a like number of games or distance."""
+    """Tell whether two ranges meet, which suggests that they count over a like number of games or distance."""
     ours, theirs = x.numbers.values(), y.numbers.values()
     return (
         min(ours) <= max(theirs)

@@ -19,7 +19,7 @@ from vqaforge.store.blobs import Readable
 
 @dataclass(frozen=True)
 class WikiContents:
-    """What it holds, streamed."""
+    """The questions and figures of a wiki release, which are streamed as they are written."""
 
     kind: ClassVar[Kind] = "wiki"
     questions: Iterable[Finished]
@@ -27,7 +27,6 @@ class WikiContents:
     revisions: tuple[str, ...]
 
     def write(self, folder: Path, blobs: Readable) -> Written:
-        """Fill the folder."""
         rendered = set[str]()
         tallies = {name: Counter[str]() for name in ("split", "pair_type", "skill", "topic", "check")}
         credits: dict[Credit, None] = {}

@@ -7,7 +7,7 @@ from itertools import islice
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.core.table import Table
-from vqaforge.questions.naming import Name, name_tables
+from vqaforge.questions.naming import TableName, name_tables
 from vqaforge.questions.source import Source
 from vqaforge.recipe.sections import PairSettings
 
@@ -17,7 +17,7 @@ _NARROW = 10  # columns
 def describe_tables(
     article: Article, settings: PairSettings, on_reject: OnReject, *, pictures: bool = False
 ) -> dict[int, str]:
-    """The description of each table that is fit to be a source, by its index.
+    """Describe each table that is fit to be a source, by its index, and reject the others.
 
     With `pictures`, that includes long and narrow tables, since a map or a chart often goes with a list of countries.
     """
@@ -33,11 +33,11 @@ def describe_tables(
 
 
 def table_item(index: int) -> str:
-    """How rejects name a table: counted from 1, as `vqaforge tables` does."""
+    """Name a table in rejects, counting from 1 as `vqaforge tables` does."""
     return f"table {index + 1}"
 
 
-def _check_fit(table: Table, name: Name | None, settings: PairSettings, pictures: bool) -> None:
+def _check_fit(table: Table, name: TableName | None, settings: PairSettings, pictures: bool) -> None:
     """Reject a table that cannot be a source."""
     rows = len(table.rows) - len(table.summary_rows)
     if not table.regular or not any(column.headers for column in table.columns):
@@ -53,7 +53,7 @@ def _check_fit(table: Table, name: Name | None, settings: PairSettings, pictures
 
 
 def _describe(source: Source) -> str:
-    """A source in a line: caption, section, headers and some keys."""
+    """Describe a source in one line, by its caption, section, headers and some keys."""
     table = source.table
     headers = list(dict.fromkeys(field.column.headers[-1] for field in source.fields if field.column.headers))
     key = source.subject or next((field for field in source.fields if field.is_entities), None)

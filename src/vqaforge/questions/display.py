@@ -30,7 +30,7 @@ class Style:
 
     @classmethod
     def of(cls, column: Column, texts: Sequence[str], numbers: Sequence[float]) -> Style:
-        """The way a column prints its numbers."""
+        """Infer the style in which a column prints its numbers."""
         decimals = min(6, max((decimals_of(number) for number in numbers), default=0))
         if column.type == "duration":
             return cls("clock", decimals)
@@ -48,7 +48,7 @@ class Style:
         )
 
     def show(self, value: Answer) -> str:
-        """The value as an option or a chart's label."""
+        """Write a value as an option or as a chart's label."""
         if isinstance(value, str):
             return value
         if self.form == "ordinal":
@@ -63,12 +63,11 @@ class Style:
 
 
 def decimals_of(number: float) -> int:
-    """How many decimals a number needs."""
     return 0 if number == int(number) else -int(Decimal(repr(number)).as_tuple().exponent)
 
 
 def ordinal(number: int) -> str:
-    """1st, 2nd, 3rd, 11th."""
+    """Write a number as `1st`, `2nd`, `3rd` or `11th`."""
     return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
@@ -89,6 +88,6 @@ def displays(option: str, value: Answer) -> bool:
 
 
 def number_shown(option: str) -> int | float | None:
-    """The number that an English reader takes it for, if any."""
+    """Return the number that an English reader takes an option for, if any."""
     quantity = read_quantity(option)
     return quantity.with_point if quantity else read_duration(option)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.proof.data import Answer, Data, Proof
-from vqaforge.proof.uncertainty import Doubts
+from vqaforge.proof.uncertainty import Uncertainty
 from vqaforge.questions.display import Style
 from vqaforge.recipe.sections import PairType
 from vqaforge.release.question import Author, Difficulty
@@ -36,7 +36,7 @@ class Evidence:
     data: Data  # without columns, for a picture whose numbers are not known
     chart: Chart | None = None
     picture: PagePicture | None = None
-    doubts: Doubts = Doubts()  # noqa: RUF009
+    uncertainty: Uncertainty = Uncertainty()  # noqa: RUF009
 
     @property
     def kind(self) -> Literal["table", "chart"]:
@@ -45,13 +45,16 @@ class Evidence:
 
 
 def pair_type_of(kinds: Sequence[str]) -> PairType:
-    """Three sources count as `table-chart` if they are of both kinds."""
+    """Name the kinds of a question's sources. Three sources count as `table-chart` if they are of both kinds."""
     return "table-table" if "chart" not in kinds else "table-chart" if "table" in kinds else "chart-chart"
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A query with its wording. Its sources are `a`, `b` and `c`, in the order of `evidence`."""
+    """A question that is not proved yet and has no options: its query, its wording and its explanation.
+
+    The query calls its sources `a`, `b` and `c`, in the order of `evidence`.
+    """
 
     skill: str
     question: str
@@ -71,13 +74,11 @@ class Draft:
         return {name: evidence.data for name, evidence in zip("abc", self.evidence, strict=False)}
 
     @property
-    def doubts(self) -> dict[str, Doubts]:
-        """What is uncertain in each source, by its name in the query."""
-        return {name: evidence.doubts for name, evidence in zip("abc", self.evidence, strict=False)}
+    def uncertainty(self) -> dict[str, Uncertainty]:
+        return {name: evidence.uncertainty for name, evidence in zip("abc", self.evidence, strict=False)}
 
     @property
     def pair_type(self) -> PairType:
-        """The kinds of its sources."""
         return pair_type_of([evidence.kind for evidence in self.evidence])
 
     @property
@@ -86,7 +87,7 @@ class Draft:
         return {n: one.picture.errors for n, one in zip("abc", self.evidence, strict=False) if one.picture} or None
 
     def offers(self, value: Answer) -> bool:
-        """Whether a value may be a wrong option."""
+        """Tell whether a value may be offered as a wrong option."""
         if self.pool is not None:
             return value in self.pool
         if self.bounds is None or isinstance(value, str) or isinstance(self.expected, str):
@@ -124,7 +125,7 @@ class ProvedDraft:
     shortcuts: dict[str, float]  # what each rule of thumb scores on it
 
     def keyed(self, author: Author | None = None) -> Keyed:
-        """All of it that a release records."""
+        """Keep only what a release records of the question."""
         draft = self.draft
         told = draft.skill, draft.question, self.options, self.answer, draft.explanation, draft.evidence
         return Keyed(*told, self.shortcuts, draft.difficulty, self.proof, author)

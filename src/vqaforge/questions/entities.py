@@ -20,7 +20,7 @@ _FILLERS = frozenset({"fc", "f", "c", "afc", "the", "of", "and", "party", "de"})
 
 
 def entity_name(cell: Cell) -> str | None:
-    """The cell's text without decoration; None if it is blank or runs across columns."""
+    """Return a cell's text without seedings and marks, or None if it is blank or runs across columns."""
     if cell.wide or not isinstance(cell.value, str):
         return None
     return _undecorated(cell.value)
@@ -41,14 +41,14 @@ def _undecorated(text: str) -> str | None:
 
 @lru_cache(maxsize=1 << 15)
 def folded(name: str) -> str:
-    """A name without case, accents and punctuation."""
+    """Drop a name's case, accents and punctuation, for comparing."""
     letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
     return " ".join(re.findall(r"\w+", letters))
 
 
 @lru_cache(maxsize=1 << 15)
 def words_of(name: str) -> frozenset[str]:
-    """The words that tell a name from others."""
+    """Return the words that tell a name from others, which `FC` and `the` do not."""
     return frozenset(folded(name).split()) - _FILLERS
 
 

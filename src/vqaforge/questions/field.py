@@ -26,35 +26,38 @@ _SEASON = re.compile(r"[12][0-9]{3}[-–/][0-9]{2,4}")
 
 @dataclass(eq=False)
 class Field:
-    """A column, over the rows that are entities."""
+    """A column of a source, without its summary rows. Rows are counted from 0."""
 
     id: str  # its name in SQL
     column: Column
     cells: tuple[Cell, ...]
-    distinct: bool  # no other column has its headers, so a question can name it
-    beside: frozenset[str]  # the plain headers of its table
+    has_unique_header: bool  # no other column has its headers, so a question can name it
+    table_headers: frozenset[str]  # the plain headers of all columns of its table
     meaning: str | None = None  # what an abbreviated header stands for
 
     @property
     def sql(self) -> str:
-        """Its identifier, quoted."""
+        """The column's name in a query, quoted."""
         return f'"{self.id}"'
 
     @cached_property
     def header(self) -> str:
-        """The innermost header, plain."""
+        """The innermost header, in lower case and without units or punctuation. The lexicon is looked up by this."""
         return lexicon.plain(self.column.headers[-1]) if self.column.headers else ""
 
     @cached_property
     def phrase(self) -> str:
-        """As a question quotes it: `"GD" (goal difference)`, `"Goals" (under "League")`."""
+        """The header as a question quotes it: `"GD" (goal difference)`, `"Goals" (under "League")`."""
         *parents, header = self.column.headers or ("",)
         asides = [self.meaning, f"under {quoted(' / '.join(parents))}" if parents else None]
         return quoted(header) + (f" ({', '.join(filter(None, asides))})" if any(asides) else "")
 
     @cached_property
-    def counted(self) -> str | None:
-        """What it counts, to follow a number: `"Goals"`, or `wins ("W")`."""
+    def count_noun(self) -> str | None:
+        """The plural noun that can follow one of its numbers, such as `"Goals"` or `wins ("W")`.
+
+        None if it counts nothing.
+        """
         if not (self.measure and self.measure.additive) or self.style.decimals or self.column.unit:
             return None
         if "(" in self.column.name or not _PLURAL.fullmatch(self.meaning or self.header):
@@ -62,10 +65,10 @@ class Field:
         return self._spelled_out
 
     @cached_property
-    def figure(self) -> str:
-        """As a singular noun: `"Attendance"`, `number of "Goals"`, `"FG%" figure`."""
-        if self.counted:
-            return f"number of {self.counted}"
+    def value_noun(self) -> str:
+        """A singular noun for one of its values: `"Attendance"`, `number of "Goals"`, `"FG%" figure`."""
+        if self.count_noun:
+            return f"number of {self.count_noun}"
         if self.is_time:
             return self.phrase if re.search("time|length|duration", self.header) else f"{self.phrase} time"
         if (
@@ -92,26 +95,26 @@ class Field:
         return self.column.type == "duration" or (in_seconds and bool(lexicon.TIMES.fullmatch(self.header)))
 
     @cached_property
-    def nameable(self) -> bool:
+    def is_nameable(self) -> bool:
         """Whether quoting the header tells a reader which column is meant."""
-        return self.distinct and 0 < len(self.column.name) <= _LONGEST_HEADER
+        return self.has_unique_header and 0 < len(self.column.name) <= _LONGEST_HEADER
 
     @cached_property
-    def typed(self) -> bool:
+    def is_typed(self) -> bool:
         """Whether the data holds numbers or ISO dates for it, rather than the printed text."""
         return self.column.uniform and self.column.type != "text"
 
     @cached_property
     def values(self) -> list[Value]:
-        """The column in a proof's data: one type, or null."""
+        """The column as a query sees it, with values of one type or None."""
         values = list(map(self.value_in, self.cells))
         if any(isinstance(value, float) for value in values):
             return [None if value is None else float(value) for value in values]
         return values
 
     def value_in(self, cell: Cell) -> Value:
-        """What a cell of its column is in a proof's data."""
-        if not self.typed:
+        """Return the value that a query sees for a cell of this column."""
+        if not self.is_typed:
             return None if cell.value is None else cell.text or str(cell.value)
         if cell.unread:
             return None
@@ -122,7 +125,7 @@ class Field:
     @cached_property
     def unread(self) -> list[int]:
         """The rows that are null in a proof's data, although their cells may hold a value."""
-        return [row for row, cell in enumerate(self.cells) if cell.unread and self.typed]
+        return [row for row, cell in enumerate(self.cells) if cell.unread and self.is_typed]
 
     @cached_property
     def blanks(self) -> list[int]:
@@ -130,7 +133,7 @@ class Field:
         return [row for row, cell in enumerate(self.cells) if cell.text in ('"', "〃", "″") or cell == Cell("", None)]
 
     @cached_property
-    def shared(self) -> list[int]:
+    def merged_rows(self) -> list[int]:
         """The rows whose number may be in a cell that spans several rows, and so be each one's or their sum."""
         if not self.column.merged or self.column.role != "measure":
             return []
@@ -148,7 +151,7 @@ class Field:
 
     @cached_property
     def ordinals(self) -> dict[int, float]:
-        """What rows are compared by: their number, or their date as YYYYMMDD, which a witness can change."""
+        """The number by which each row is compared. A date is YYYYMMDD here, so that a witness can change it."""
         if self.column.role != "date":
             return self.numbers
         # Beside spans such as `1986–90`, a single year can still be the one to compare others with.
@@ -160,14 +163,14 @@ class Field:
         }
 
     @cached_property
-    def complete(self) -> bool:
-        """No blank or dash that a reader might take for zero. `DNF` is no such blank."""
+    def is_complete(self) -> bool:
+        """Whether it has no blank or dash that a reader might take for zero. `DNF` is no such blank."""
         return all(cell.value is not None or cell.wide for cell in self.cells)
 
     @cached_property
     def names(self) -> list[Value]:
         """The entity that each row names."""
-        return self.values if self.typed else [entity_name(cell) for cell in self.cells]
+        return self.values if self.is_typed else [entity_name(cell) for cell in self.cells]
 
     @cached_property
     def counts(self) -> Counter[Value]:
@@ -181,13 +184,13 @@ class Field:
 
     @cached_property
     def style(self) -> Style:
-        """How its numbers are printed."""
+        """The way in which the table prints the column's numbers."""
         return Style.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
 
     @cached_property
     def _askable_numbers(self) -> bool:
         column, numbers = self.column, self.numbers
-        sound = self.nameable and column.type in NUMERIC_TYPES and not column.merged
+        sound = self.is_nameable and column.type in NUMERIC_TYPES and not column.merged
         return sound and len(numbers) >= 0.6 * len(self.cells) and len(set(numbers.values())) >= 3
 
     @cached_property
@@ -212,14 +215,14 @@ class Field:
 
     @cached_property
     def is_rank(self) -> bool:
-        """Whether it holds places to ask about."""
+        """Whether it holds ranks, such as finishing places, that can be asked about."""
         said = names_a_rank(self.column.headers) or self.header in ("pl", "p")
         return self.column.role == "rank" and said and self._askable_numbers
 
     @cached_property
     def is_period(self) -> bool:
         """Whether it holds the year or season that each row is about."""
-        if self.column.role != "date" or not self.nameable or self.header not in ("year", "season"):
+        if self.column.role != "date" or not self.is_nameable or self.header not in ("year", "season"):
             return False
         known = [name for name in self.names if name is not None]
         return all(isinstance(name, int) or _SEASON.fullmatch(str(name)) for name in known)

@@ -27,11 +27,11 @@ class Finished:
     shortcuts: dict[str, float] = field(default_factory=dict)  # what each rule of thumb scores on it
 
     def content(self, path: str, blobs: Blobs) -> bytes:
-        """One of its files."""
+        """Return the bytes of one of the question's files."""
         return self.files[path] if path in self.files else blobs.get(self.blobs[path])
 
     def changed(self, **fields: Any) -> Finished:
-        """With other values in some of the question's fields, and the id that goes with them."""
+        """Copy the question with other values in some fields, and with the id that goes with them."""
         question = self.question.model_copy(update=fields)
         paths = [source.data or source.file for source in question.evidence]
         digests = [self.blobs.get(path) or digest_bytes(self.files[path]) for path in paths]
@@ -40,7 +40,10 @@ class Finished:
 
 
 def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettings, blobs: Blobs) -> Finished:
-    """Draw the charts, clean the tables and name everything by its content."""
+    """Draw the charts, clean the tables and name every file by its content.
+
+    Raises `Rejected` if the query reads a number that its table does not show.
+    """
     document, sources = article.document, dict(zip("abc", keyed.evidence, strict=False))
     tables = {
         name: evidence_html(article.tables[source.table], document.language)
@@ -61,7 +64,7 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
         if picture:
             file = picture.file
         elif source.chart:
-            file = add(shown(source, article, blobs), "png")
+            file = add(evidence_file(source, article, blobs), "png")
         else:
             file = add(tables[name].encode(), "html")
         return EvidenceRef(
@@ -100,8 +103,8 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
     return Finished(question, files, pictures, keyed.shortcuts).changed()
 
 
-def shown(source: Evidence, article: Article, blobs: Blobs) -> bytes:
-    """The file that a source's reader gets."""
+def evidence_file(source: Evidence, article: Article, blobs: Blobs) -> bytes:
+    """Return the file that shows a source to its reader: a picture, a drawn chart or a table's HTML."""
     if source.picture:
         return blobs.get(source.picture.blob)
     if source.chart is None:

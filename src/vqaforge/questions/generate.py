@@ -10,17 +10,17 @@ from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.draft import Draft
-from vqaforge.questions.naming import Name, name_tables
-from vqaforge.questions.pairs import Linked, Pair, pair_item
+from vqaforge.questions.naming import TableName, name_tables
+from vqaforge.questions.pairs import LinkedSources, Pair, pair_item
 from vqaforge.questions.skills import bridges, chains, comparisons, gaps, groups, ranks, thresholds
-from vqaforge.questions.skills.context import Context
+from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter
 from vqaforge.recipe import Recipe
 from vqaforge.recipe.sections import Skill
 
 # Those that few articles allow come first, so that an article's cap does not crowd them out.
-WRITERS: dict[Skill, Callable[[Context], Iterator[Draft]]] = {
+WRITERS: dict[Skill, Callable[[SkillContext], Iterator[Draft]]] = {
     "bridge": bridges.bridge,
     "chain": chains.chain,
     "change": comparisons.change,
@@ -42,7 +42,7 @@ _MAX_OTHER_ROWS = 1_000
 def write_drafts(
     article: Article, fit: Collection[int], pairs: Sequence[Pair], recipe: Recipe, on_reject: OnReject
 ) -> list[Draft]:
-    """Drafts in the order in which to prove them: one of each skill, then a second of each.
+    """Write drafts in the order in which to prove them: one of each skill, then a second of each.
 
     `fit` holds the indexes of the tables that may be sources.
     """
@@ -52,14 +52,14 @@ def write_drafts(
         return []
     settings, seed = recipe.questions, recipe.seed
     sources = sources_of(article)
-    linked = {pair: Linked(sources[pair.a], sources[pair.b]) for pair in pairs}
+    linked = {pair: LinkedSources(sources[pair.a], sources[pair.b]) for pair in pairs}
 
-    def context(pair: Pair, skill: Skill) -> Context:
+    def context(pair: Pair, skill: Skill) -> SkillContext:
         rng = Random(seed_from(seed, article.document.key, pair.descriptions, skill))
         return context_of(article, linked[pair], sources, fit, rng, settings.chart_share)
 
     def can_be_shown(draft: Draft) -> bool:
-        """One of the page's charts has no table to fall back on."""
+        """A page's own chart that cannot be drawn has no table to fall back on."""
         return all(evidence.chart or evidence.table < len(article.tables) for evidence in draft.evidence)
 
     by_skill = []
@@ -68,9 +68,9 @@ def write_drafts(
             # Each skill starts at another pair, so that the questions spread over the article.
             rotated = [*pairs[turn % len(pairs) :], *pairs[: turn % len(pairs)]]
             streams = (filter(can_be_shown, write(context(pair, skill))) for pair in rotated)
-            drafts = _distinct(_in_turn(streams), max(1, settings.per_pair // 2))
+            drafts = _distinct(_round_robin(streams), max(1, settings.per_pair // 2))
             by_skill.append(iter(list(islice(drafts, settings.per_skill + _SPARE))))
-    written = list(_in_turn(by_skill))
+    written = list(_round_robin(by_skill))
     for pair in pairs:
         if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
             on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question; tied by {pair.link}"))
@@ -78,22 +78,27 @@ def write_drafts(
 
 
 def sources_of(article: Article) -> dict[int, Source]:
-    """The article's tables, and its charts with numbers, by index."""
+    """Return the article's tables, and its charts with numbers, as sources by index."""
     names = name_tables(article.sources)
     return {
-        table.index: Source(table, names.get(table.index, Name("")))
+        table.index: Source(table, names.get(table.index, TableName("")))
         for table in article.sources
         if len(table.rows) <= _MAX_OTHER_ROWS
     }
 
 
 def context_of(
-    article: Article, pair: Linked, sources: Mapping[int, Source], fit: Collection[int], rng: Random, chart_share: float
-) -> Context:
-    """A pair among the sources nearest to it."""
+    article: Article,
+    pair: LinkedSources,
+    sources: Mapping[int, Source],
+    fit: Collection[int],
+    rng: Random,
+    chart_share: float,
+) -> SkillContext:
+    """Set a pair among the article's other sources, the nearest first."""
     a, b = pair.a.table.index, pair.b.table.index
     rest = sorted(sources.keys() - {a, b}, key=lambda index: (abs(index - a), index))
-    return Context(
+    return SkillContext(
         title=article.document.title,
         pair=pair,
         others=[sources[index] for index in rest[:_MAX_OTHERS]],
@@ -103,7 +108,7 @@ def context_of(
     )
 
 
-def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
+def _round_robin(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
     waiting = list(streams)
     while waiting:
         stream = waiting.pop(0)
@@ -113,7 +118,7 @@ def _in_turn(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
 
 
 def _distinct(drafts: Iterator[Draft], most: int) -> Iterator[Draft]:
-    """Of one skill on the same tables, only a few, and not two with one answer: more would be near copies."""
+    """Keep a few of a skill's drafts on the same tables, and no two with one answer: more would be near copies."""
     answers: dict[frozenset[int], set[object]] = {}
     for draft in drafts:
         seen = answers.setdefault(frozenset(evidence.table for evidence in draft.evidence), set())

@@ -14,13 +14,17 @@ from vqaforge.questions.entities import folded, is_linked_whole, resembles, word
 from vqaforge.questions.field import Field
 from vqaforge.questions.source import Source
 
-MIN_SHARED = 3
+MIN_SHARED = 3  # entities that two columns must share to be joined
+_MAX_CORRELATION = 0.7
 _SEVERAL = re.compile(r" (?:&|and|/) |\n")
 
 
 @dataclass(eq=False)
 class Join:
-    """Two columns that list the same entities. `a_names` and `b_names` spell each entity one way."""
+    """Two key columns, of sources `a` and `b`, that list the same entities.
+
+    `a_names` and `b_names` give the entity in each row, spelled the same way on both sides.
+    """
 
     a: Source
     a_key: Field
@@ -31,39 +35,39 @@ class Join:
 
     @cached_property
     def flipped(self) -> Join:
-        """The same join, from the other side."""
+        """The same join with `a` and `b` exchanged."""
         return Join(self.b, self.b_key, self.b_names, self.a, self.a_key, self.a_names)
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
-        """Rows of `a` and `b` about one entity."""
+        """Each row of `a` with a row of `b` that is about the same entity."""
         return shared_facts.align(self.a_names, self.b_names)
 
     @cached_property
-    def target(self) -> dict[int, int]:
+    def row_in_b(self) -> dict[int, int]:
         """For each row of `a`, the only row of `b` about its entity, if a reader could not pick another."""
         counts = Counter(self.b_names)
         return {
             i: j
             for i, j in self.pairs
-            if counts[self.b_names[j]] == 1 and self.a_key.is_name(i) and self.a_names[i] not in self._doubtful[1]
+            if counts[self.b_names[j]] == 1 and self.a_key.is_name(i) and self.a_names[i] not in self._near_misses[1]
         }
 
     @cached_property
     def one_to_one(self) -> dict[int, int]:
-        """The part of `target` in which the entity has one row of `a` too."""
+        """The part of `row_in_b` in which the entity has only one row of `a` too."""
         counts = Counter(self.a_names)
-        return {i: j for i, j in self.target.items() if counts[self.a_names[i]] == 1}
+        return {i: j for i, j in self.row_in_b.items() if counts[self.a_names[i]] == 1}
 
     @cached_property
-    def clear(self) -> bool:
+    def is_unambiguous(self) -> bool:
         """Whether every reader would find the same entities in both: no near misses, no `Independent`."""
         together = self.noun in lexicon.PEOPLE and any(_SEVERAL.search(str(n)) for n in (*self.a_names, *self.b_names))
-        return not self._doubtful[0] and not together and all(self.a_key.is_name(i) for i, _ in self.pairs)
+        return not self._near_misses[0] and not together and all(self.a_key.is_name(i) for i, _ in self.pairs)
 
     @cached_property
     def noun(self) -> str:
-        """What the shared entities are."""
+        """The singular noun for the shared entities, such as `club`. It is `entry` if none is known."""
         nouns = [self.a.noun(self.a_key), self.b.noun(self.b_key)]
         return next(
             (noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry"
@@ -78,6 +82,14 @@ class Join:
     def leads_to_rows(self) -> bool:
         """Whether an entity of `a` is a sound way to rows of `b`. A person's country is known without the table."""
         return self.b_key is self.b.subject or (self.b.row_noun != "entry" and self.noun not in lexicon.COUNTRIES)
+
+    @property
+    def shared_count(self) -> int:
+        return len({self.a_names[row] for row, _ in self.pairs})
+
+    def correlates(self, x: Field, y: Field) -> bool:
+        """Tell whether `x` in `a` and `y` in `b` rank the entities so alike that one reveals the other's extremes."""
+        return abs(shared_facts.rank_correlation(x.values, y.values, self.pairs)) > _MAX_CORRELATION
 
     def only_in_a(self, field: Field) -> bool:
         """Whether this column of `a` is about the shared entities, and `b` does not give it as well."""
@@ -108,7 +120,7 @@ class Join:
         return self.only_in_a(field) and not shared_facts.same_order(field.values, self.b.plain_data, self.pairs)
 
     @cached_property
-    def _doubtful(self) -> tuple[bool, set[Value]]:
+    def _near_misses(self) -> tuple[bool, set[Value]]:
         """Whether any unmatched name resembles one across the join, and the matched names that it resembles."""
         ours, theirs = _links(self.a_key, self.a_names), _links(self.b_key, self.b_names)
         near: set[Value] = set()
@@ -127,20 +139,22 @@ class Join:
 
 
 def find_joins(a: Source, b: Source) -> list[Join]:
-    """The joins between two sources, the one with most shared entities first."""
+    """Find the joins between two sources, the one with the most shared entities first."""
     joins = []
     for a_key in _key_fields(a):
         for b_key in _key_fields(b):
             if _may_join(a, a_key, b, b_key) and (join := _join(a, a_key, b, b_key)):
                 joins.append(join)
     by_name = [join for join in joins if not join.is_coincidence]
-    return sorted(by_name or joins, key=lambda join: -len({join.a_names[i] for i, _ in join.pairs}))
+    return sorted(by_name or joins, key=lambda join: -join.shared_count)
 
 
 def _key_fields(source: Source) -> list[Field]:
-    """The subject, periods, and columns whose header says what they name."""
+    """List the columns that may be joined on: the subject, periods, and those whose header says what they name."""
     named = (
-        f for f in source.fields if f.is_entities and f.nameable and (lexicon.noun_of(f.header) or f.header == "name")
+        f
+        for f in source.fields
+        if f.is_entities and f.is_nameable and (lexicon.noun_of(f.header) or f.header == "name")
     )
     return list(dict.fromkeys([*filter(None, [source.subject]), *(f for f in source.fields if f.is_period), *named]))
 
@@ -177,7 +191,7 @@ def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
 
 
 def _same_role(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
-    """Parties with a candidate each in two elections, or teams with a pick each in two rounds of a draft."""
+    """Tell whether both list parties with a candidate each in an election, or teams with a pick each in a draft."""
     draft = a.noun(a_key) in ("team", "club") and a.is_draft
     fielded = a_key.header == b_key.header and (draft or a.noun(a_key) == "party")
     return fielded and all(s.subject and len(key.counts) >= 0.7 * s.size for s, key in ((a, a_key), (b, b_key)))
@@ -196,7 +210,7 @@ def _join(a: Source, a_key: Field, b: Source, b_key: Field) -> Join | None:
 
 
 def _respell(key: Field, model: Field) -> list[Value]:
-    """A column's names as the model column spells them, where case, accents or a shared link show them the same."""
+    """Spell a column's names as the model column does, where case, accents or a shared link show them the same."""
     by_fold = {folded(name): name for name in model.counts if isinstance(name, str)}
     by_link: dict[str, set[str]] = {}
     for cell, name in zip(model.cells, model.names, strict=True):

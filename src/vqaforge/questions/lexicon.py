@@ -141,7 +141,7 @@ ROUND = re.compile(
 
 @lru_cache(maxsize=1 << 14)
 def plain(header: str) -> str:
-    """A header in lower case, without units in brackets and punctuation."""
+    """Put a header in lower case, and drop its punctuation and any unit in brackets."""
     words = re.sub(rf"\([^()%]*\)|\[[^\[\]]*\]|[.:*†‡{RAISED}]", " ", header.replace("Nᵒ", "No").lower())
     return " ".join(words.split())
 
@@ -165,7 +165,7 @@ def _measure(header: str) -> Measure | None:
 
 @lru_cache(maxsize=1 << 12)
 def noun_of(header: str) -> str | None:
-    """What a column with this header lists: `Winning driver` lists drivers."""
+    """Return the noun for what a column with this header lists: `Winning driver` gives `driver`."""
     words = re.findall(
         r"[a-z]+", re.split(r" (?:of|in|by|for|from|to|with) |[/,]", plain(header).removeprefix("name of "))[0]
     )
@@ -187,7 +187,6 @@ def are_countries(names: Collection[object]) -> bool:
 
 
 def plural(noun: str) -> str:
-    """The plural of a noun of this lexicon."""
     if noun in ("person", "series"):
         return "people" if noun == "person" else noun
     return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("ch", "sh")) else "s")

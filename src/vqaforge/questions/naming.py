@@ -27,8 +27,8 @@ _TALLY = re.compile(r"(?:: ?| \()\d{1,3}(?:[-–]\d{1,3}\b.*|\)| \(.*| (?:titles
 
 
 @dataclass(frozen=True)
-class Name:
-    """A caption or heading, with whatever else it takes to single the table out."""
+class TableName:
+    """How a question refers to a table: by a caption or heading, and whatever else singles it out."""
 
     label: str
     under: str | None = None  # a heading above it
@@ -37,11 +37,11 @@ class Name:
 
     @property
     def title(self) -> str:
-        """As a chart's title, and as the label of the evidence."""
+        """The name as a chart's title, and as the label of the evidence."""
         return f"{self.under}: {self.label}" if self.under else self.label
 
     def phrase(self, kind: str) -> str:
-        """As a question puts it: `the "Final" table under "100 metres"`."""
+        """Write the name as a question puts it: `the "Final" table under "100 metres"`."""
         if kind == "chart":
             return (
                 f"the chart titled {quoted(self.title)}" if _is_table(self.title) else f"the {quoted(self.title)} chart"
@@ -59,12 +59,12 @@ class Name:
 
 
 def quoted(text: str) -> str:
-    """In double quotes, with any inside it made single."""
+    """Put a text in double quotes, and make any quotes inside it single."""
     return '"' + re.sub('["“”]', "'", text) + '"'
 
 
-def name_tables(tables: Sequence[Table]) -> dict[int, Name]:
-    """A name for each table that can be given one, by the table's index."""
+def name_tables(tables: Sequence[Table]) -> dict[int, TableName]:
+    """Name each table that can be told from all the others, by the table's index."""
     tables = list(filter(_holds_data, tables))
     rivals: dict[str, list[Table]] = {}
     for table in tables:
@@ -82,8 +82,8 @@ def _holds_data(table: Table) -> bool:
     return not _LEGEND.fullmatch(headers[0]) or any(column.role == "measure" for column in table.columns)
 
 
-def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
-    def namesakes(name: Name) -> list[Table]:
+def _name(table: Table, rivals: dict[str, list[Table]]) -> TableName | None:
+    def namesakes(name: TableName) -> list[Table]:
         others = [o for o in rivals.get(_fold(name.label), ()) if o is not table and _is_rival(o, table, name.label)]
         return [other for other in others if name.under is None or name.under in map(_short, other.section)]
 
@@ -95,7 +95,7 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> Name | None:
         taken = {_fold(header) for other in namesakes(name) for column in other.columns for header in column.headers}
         for column in sorted(table.columns, key=lambda column: column.role != "key"):
             if column.headers and len(header := column.headers[-1]) > 2 and _fold(header) not in taken:
-                return Name(name.label, name.under, header, column is table.columns[0] and " " in header)
+                return TableName(name.label, name.under, header, column is table.columns[0] and " " in header)
     return None
 
 
@@ -107,7 +107,7 @@ def _is_rival(other: Table, table: Table, label: str) -> bool:
     return sum(column.name in headers for column in other.columns) * 2 >= len(table.columns)
 
 
-def _candidates(table: Table) -> Iterator[Name]:
+def _candidates(table: Table) -> Iterator[TableName]:
     section, caption = list(map(_short, table.section)), _short(table.caption or "")
     headings = [heading for heading in section if len(heading) <= _LONGEST_HEADING]
     labels: list[tuple[str, list[str]]] = []
@@ -118,13 +118,13 @@ def _candidates(table: Table) -> Iterator[Name]:
     labels = [(label, above) for label, above in labels if not _SAYS_NOTHING.fullmatch(label)]
     for label, above in labels:
         if not above or not _NEEDS_CONTEXT.fullmatch(label):
-            yield Name(label)
+            yield TableName(label)
     for label, above in labels:
-        yield from (Name(label, heading) for heading in reversed(above))
+        yield from (TableName(label, heading) for heading in reversed(above))
 
 
 def _is_titled_chart(table: Table) -> bool:
-    """Such a chart goes by its title, and leaves the heading to a table beside it."""
+    """A chart with a title goes by that, and leaves the heading to a table beside it."""
     return table.form != "table" and 0 < len(table.caption or "") <= _LONGEST_CHART_TITLE
 
 
@@ -133,7 +133,7 @@ def _is_table(label: str) -> bool:
 
 
 def _short(label: str) -> str:
-    """Without the tally that editors add: `October: 6–5 (Home: 4–2)` is `October`."""
+    """Drop the tally that editors add: `October: 6–5 (Home: 4–2)` is `October`."""
     return _TALLY.sub("", label).rstrip(": ") or label
 
 

@@ -20,7 +20,7 @@ from vqaforge.questions.naming import name_tables
 from vqaforge.questions.source import Source
 
 if TYPE_CHECKING:
-    from vqaforge.questions.pictured import Pictured
+    from vqaforge.questions.pictured import PictureSource
 
 MAX_COMPARISONS = 3_000  # pairs of tables looked at in one article, neighbours first
 _WORDS_THAT_TIE = 3
@@ -44,15 +44,15 @@ class Pair:
     pictured: bool = False  # one of them is a picture of the page's, which only a model can ask about
 
 
-class Linked:
-    """Two sources, and all that ties them."""
+class LinkedSources:
+    """Two sources, and the keys, measures and dates that they share."""
 
     def __init__(self, a: Source, b: Source) -> None:
         self.a, self.b = a, b
 
     @cached_property
     def joins(self) -> list[joins.Join]:
-        """Their joins, best first."""
+        """The joins between the two sources, the best first."""
         return joins.find_joins(self.a, self.b)
 
     @cached_property
@@ -67,10 +67,10 @@ class Linked:
         return [(x, y) for x, y, ours, theirs in spans if min(ours) < max(theirs) and min(theirs) < max(ours)]
 
     def strength(self) -> tuple[float, str]:
-        """A pair's overlap and link."""
+        """Return how strongly the two are tied and by what, as a `Pair`'s `overlap` and `link`."""
         size = min(self.a.size, self.b.size, 12) / 12
         for join in self.joins:
-            shared = len({join.a_names[row] for row, _ in join.pairs})
+            shared = join.shared_count
             numeric = sum(any(map(side.only_in_a, side.a.measures)) for side in (join, join.flipped))
             if shared >= 4 or numeric == 2:
                 overlap = 1 + numeric + min(shared, 20) / 20
@@ -87,10 +87,10 @@ def find_pairs(
     descriptions: Mapping[int, str],
     linked_only: bool,
     on_reject: OnReject,
-    pictures: Collection[Pictured] = (),
+    pictures: Collection[PictureSource] = (),
     max_rows: float = math.inf,
 ) -> list[Pair]:
-    """The candidate pairs among the described tables and the pictures, strongest first.
+    """Find the candidate pairs among the described tables and the pictures, the strongest first.
 
     A table over `max_rows` is paired with pictures only. A source in no pair goes to `on_reject`.
     """
@@ -98,12 +98,12 @@ def find_pairs(
     sources = [Source(article.sources[index], names[index]) for index in descriptions]
     pairs = []
     for a, b in islice(_neighbours_first([one for one in sources if one.size <= max_rows]), MAX_COMPARISONS):
-        overlap, link = Linked(a, b).strength()
+        overlap, link = LinkedSources(a, b).strength()
         first, second = a.table.index, b.table.index
         pairs.append(Pair(first, second, (descriptions[first], descriptions[second]), link, overlap))
     if pictures:
-        tables = [_Side(s.table.index, descriptions[s.table.index], s.table.section, s) for s in sources]
-        seen = [_Side(one.index, one.description, one.figure.section, one.source()) for one in pictures]
+        tables = [_PairSide(s.table.index, descriptions[s.table.index], s.table.section, s) for s in sources]
+        seen = [_PairSide(one.index, one.description, one.figure.section, one.source()) for one in pictures]
         meetings = ((other, side) for at, side in enumerate(seen) for other in (*tables, *seen[:at]))
         title = words_of(article.document.title)
         pairs += [_with_picture(a, b, title) for a, b in islice(meetings, MAX_COMPARISONS)]
@@ -115,8 +115,8 @@ def find_pairs(
 
 
 @dataclass
-class _Side:
-    """A source, which may have no numbers."""
+class _PairSide:
+    """A table or a picture that may be paired with a picture. A picture may have no numbers."""
 
     index: int
     description: str
@@ -132,9 +132,9 @@ class _Side:
         return frozenset(word for text in texts for word in words_of(text) if len(word) > 3) - _OF_ANY_FIGURE
 
 
-def _with_picture(a: _Side, b: _Side, title: frozenset[str]) -> Pair:
-    """Tied as tables are where its numbers are known, and else by words or by standing in one section."""
-    overlap, link = Linked(a.source, b.source).strength() if a.source and b.source else (0.0, "nothing")
+def _with_picture(a: _PairSide, b: _PairSide, title: frozenset[str]) -> Pair:
+    """Pair a picture as a table if its numbers are known, and else by shared words or a shared section."""
+    overlap, link = LinkedSources(a.source, b.source).strength() if a.source and b.source else (0.0, "nothing")
     shared, beside = sorted((a.words & b.words) - title), bool(a.section) and a.section[:1] == b.section[:1]
     if not overlap and (len(shared) >= _WORDS_THAT_TIE or beside):
         overlap = 0.1 + 0.2 * beside + min(len(shared), 12) / 20
@@ -143,7 +143,6 @@ def _with_picture(a: _Side, b: _Side, title: frozenset[str]) -> Pair:
 
 
 def pair_item(pair: Pair) -> str:
-    """How rejects name a pair."""
     return f"tables {pair.a + 1}+{pair.b + 1}"
 
 

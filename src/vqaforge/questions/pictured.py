@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
-from vqaforge.questions.naming import Name, quoted
+from vqaforge.questions.naming import TableName, quoted
 from vqaforge.questions.source import Source
 from vqaforge.release.figures import FigureRecord, Gallery
 
@@ -19,8 +19,8 @@ _OPENING_WORDS = 12
 
 
 @dataclass(frozen=True)
-class Pictured:
-    """A picture that the describer has confirmed."""
+class PictureSource:
+    """A picture that the describer has confirmed as a chart, a map or a diagram."""
 
     index: int  # numbered on from the article's other sources
     figure: FigureRecord
@@ -31,18 +31,18 @@ class Pictured:
 
     @property
     def description(self) -> str:
-        """For the reranker."""
+        """The text that the reranker scores."""
         return f"{self.label}. {self.figure.description}"
 
     def source(self) -> Source | None:
-        """Its numbers, ready to be asked about."""
-        return Source(replace(self.read.table, index=self.index), Name(self.label)) if self.read else None
+        """Return the picture's numbers as a source, if they were read."""
+        return Source(replace(self.read.table, index=self.index), TableName(self.label)) if self.read else None
 
 
 def pictured_sources(
     article: Article, gallery: Gallery | None, readings: Mapping[str, ReadChart] | None, on_reject: OnReject
-) -> dict[int, Pictured]:
-    """The pictures that a reader could find and make out, by index. `readings` are by the figure's file."""
+) -> dict[int, PictureSource]:
+    """Return the pictures that a reader could find and make out, by index. `readings` are by the figure's file."""
     figures = [figure for figure in (gallery.figures if gallery else ()) if figure.name and figure.file]
     names = [_names(figure) for figure in figures]
     uses = Counter(phrase for options in names for _, phrase in options)
@@ -56,7 +56,7 @@ def pictured_sources(
             on_reject(f"image {figure.name}", Rejected("image-unnamed", "no title, caption or heading singles it out"))
         else:
             read = (readings or {}).get(figure.file)
-            sources[index] = Pictured(index, figure, gallery.files[figure.file], *name, read)
+            sources[index] = PictureSource(index, figure, gallery.files[figure.file], *name, read)
     return sources
 
 

@@ -9,7 +9,7 @@ from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS
 from vqaforge.proof.prover import prove
-from vqaforge.proof.uncertainty import check_doubts
+from vqaforge.proof.uncertainty import check_uncertainty
 from vqaforge.questions.display import displays
 from vqaforge.questions.draft import Draft, ProvedDraft
 from vqaforge.questions.entities import folded
@@ -18,7 +18,7 @@ from vqaforge.recipe.sections import QuestionSettings
 
 
 def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft:
-    """A draft with its options and proof. `strict` is for a query that a model wrote."""
+    """Give a draft its options and proof, or raise `Rejected`. `strict` is for a query that a model wrote."""
     sources = draft.sources
     proved = prove(
         draft.sql,
@@ -32,7 +32,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
     values = proved.proof.values
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:
         raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
-    check_doubts(draft.sql, sources, draft.doubts, proved.reads, key)
+    check_uncertainty(draft.sql, sources, draft.uncertainty, proved.reads, key)
     options = tuple(map(draft.style.show, values))
     if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(
         map(displays, options, values)
@@ -46,13 +46,13 @@ def prove_drafts(
     drafts: Sequence[Draft], settings: QuestionSettings, seed: int, on_reject: Callable[[Draft, Rejected], None]
 ) -> list[ProvedDraft]:
     """Prove drafts in order. Those beyond the caps are rejected unproved."""
-    kept: list[ProvedDraft] = []
+    accepted: list[ProvedDraft] = []
     skills: Counter[str] = Counter()
     pairs: Counter[frozenset[int]] = Counter()
     taken: set[object] = set()
     for draft in drafts:
         try:
-            if len(kept) >= settings.per_article:
+            if len(accepted) >= settings.per_article:
                 raise Rejected("article-cap", f"the article has {settings.per_article} questions")
             if skills[draft.skill] >= settings.per_skill:
                 raise Rejected("article-cap", f"the article has {settings.per_skill} of this skill")
@@ -62,10 +62,10 @@ def prove_drafts(
             steps = {(tables, draft.explanation.partition(". ")[0]), draft.explanation.rpartition(". ")[2]}
             if steps & taken:
                 raise Rejected("duplicate", "another question starts from, or ends at, the same cells")
-            kept.append(prove_draft(draft, seed))
+            accepted.append(prove_draft(draft, seed))
             pairs[tables] += 1
             taken |= steps
             skills[draft.skill] += 1
         except Rejected as rejected:
             on_reject(draft, rejected)
-    return kept
+    return accepted

@@ -21,7 +21,7 @@ class RerankerUnavailable(VqaforgeError):
 
 
 def score_pairs(model: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """The model's logit for each pair. Scores shift with the batch, so pass one article's pairs at a time."""
+    """Return the model's logit for each pair. Scores shift with the batch, so pass one article's pairs at a time."""
     encoder = _load(model)
     import torch
 

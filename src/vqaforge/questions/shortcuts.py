@@ -21,7 +21,7 @@ _PICKS = {
 def shortcut_credits(
     options: Sequence[str], values: Sequence[Answer], answer: str, sources: Sources, reads: Reads
 ) -> dict[str, float]:
-    """What each rule scores on one question. A rule that leaves several options level picks among them at random."""
+    """Score each rule of thumb on one question. A rule that leaves options level picks among them at random."""
     credits = {f"always-{letter}": float(letter == answer) for letter in LETTERS}
     ranked: dict[str, Order] = dict(orders(values, sources, reads))
     ranked["length"] = {value: len(option) for value, option in zip(values, options, strict=True)}
@@ -33,7 +33,7 @@ def shortcut_credits(
 
 
 def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float]:
-    """What the rules of one kind score, which rank the options by these marks. None applies if all are level."""
+    """Score the rules of one kind, which rank the options by these marks. None applies if all are level."""
     if len(set(marks)) == 1:
         return {}
     below, level = sum(mark < marks[key] for mark in marks), marks.count(marks[key])
@@ -41,7 +41,7 @@ def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float
 
 
 def shortcut_scores(questions: Iterable[Credits]) -> dict[str, tuple[float, int]]:
-    """For each rule, its accuracy and the number of questions to which it applies."""
+    """Return each rule's accuracy, and the number of questions to which it applies."""
     totals: dict[str, list[float]] = {}
     for credits in questions:
         for rule, credit in credits.items():

@@ -13,27 +13,27 @@ from vqaforge.questions.pairs import Pair, pair_item
 
 
 def shortlist_pairs(pairs: Sequence[Pair], band: tuple[float, float], cap: int, on_reject: OnReject) -> list[Pair]:
-    """The best of an article's ranked pairs. The band is on the scale of 0 to 1, and binds only scored pairs."""
-    kept = []
+    """Keep the best of an article's ranked pairs. The band is from 0 to 1, and binds only scored pairs."""
+    in_band = []
     for pair in pairs:
         if pair.score is None or band[0] <= sigmoid(pair.score) <= band[1]:
-            kept.append(pair)
+            in_band.append(pair)
         else:
             detail = f"{sigmoid(pair.score):.3f} is not from {band[0]:.3f} to {band[1]:.3f}"
             on_reject(pair_item(pair), Rejected("outside-score-band", detail))
     # Shared keys allow every skill and a shared measure only some, so the reranker orders each kind in turn.
-    kept.sort(key=lambda pair: (-math.ceil(pair.overlap), -(pair.overlap if pair.score is None else pair.score)))
-    return best_pairs(kept, cap, on_reject)
+    in_band.sort(key=lambda pair: (-math.ceil(pair.overlap), -(pair.overlap if pair.score is None else pair.score)))
+    return best_pairs(in_band, cap, on_reject)
 
 
 def best_pairs(ranked: Sequence[Pair], cap: int, on_reject: OnReject) -> list[Pair]:
-    """The first pairs up to the cap. Those with a picture have a cap of their own, or tables would crowd them out."""
+    """Keep the first pairs up to the cap. Those with a picture have their own cap, or tables would crowd them out."""
     kinds = ([pair for pair in ranked if pair.pictured == pictured] for pictured in (False, True))
     return [pair for kind in kinds for pair in _spread(kind, cap, on_reject)]
 
 
 def _spread(ranked: Sequence[Pair], cap: int, on_reject: OnReject) -> list[Pair]:
-    """No source a fourth time while there are others to take."""
+    """Keep pairs up to the cap, using no source a fourth time while there are others to take."""
     uses: Counter[int] = Counter()
     spread, rest = [], []
     for pair in ranked:
@@ -49,17 +49,16 @@ def _spread(ranked: Sequence[Pair], cap: int, on_reject: OnReject) -> list[Pair]
 
 
 def with_scores(pairs: Sequence[Pair], scores: Sequence[float]) -> list[Pair]:
-    """The pairs with the reranker's logits, rounded below the noise between machines."""
+    """Give the pairs the reranker's logits, rounded below the noise between machines."""
     return [replace(pair, score=round(score, 2)) for pair, score in zip(pairs, scores, strict=True)]
 
 
 def sigmoid(logit: float) -> float:
-    """A logit on the scale of 0 to 1."""
     return 1 / (1 + math.exp(-max(logit, -50)))
 
 
 def macro_mean(articles: Iterable[tuple[str, float, int]]) -> float:
-    """The mean over topics of each topic's mean score, from each article's topic, sum of scores and number of pairs."""
+    """Average each topic's mean score over the topics, given each article's topic, sum of scores and pair count."""
     topics: dict[str, list[tuple[float, int]]] = {}
     for topic, total, count in articles:
         topics.setdefault(topic, []).append((total, count))

@@ -9,18 +9,18 @@ from functools import cached_property
 
 from vqaforge.core.table import Cell, Column, Table, Value
 from vqaforge.proof.data import Data
-from vqaforge.proof.uncertainty import Doubts
+from vqaforge.proof.uncertainty import Uncertainty
 from vqaforge.questions import lexicon
 from vqaforge.questions.abbreviations import counts_a_score, meaning_of
 from vqaforge.questions.entities import entity_name, folded
 from vqaforge.questions.field import Field
-from vqaforge.questions.naming import Name
+from vqaforge.questions.naming import TableName
 
 
 class Source:
-    """A named table, ready to be asked about."""
+    """A named table with its columns as fields, ready to be asked about."""
 
-    def __init__(self, table: Table, name: Name) -> None:
+    def __init__(self, table: Table, name: TableName) -> None:
         self.table, self.name = table, name
         rows = table.data_rows
         self.size = len(rows)
@@ -38,7 +38,7 @@ class Source:
 
     @cached_property
     def measures(self) -> list[Field]:
-        """The measures to ask about."""
+        """The columns of quantities that can be asked about."""
         return [field for field in self.fields if field.measure and not self._says_little(field)]
 
     @cached_property
@@ -61,7 +61,7 @@ class Source:
 
     @property
     def is_draft(self) -> bool:
-        """Whether each row is a team's pick."""
+        """Whether each row is a team's pick in a draft of players."""
         return any("pick" in header for header in self.headers)
 
     @cached_property
@@ -81,13 +81,13 @@ class Source:
 
     @cached_property
     def row_noun(self) -> str:
-        """What to call one row."""
+        """The singular noun for one row, such as `club` or `game`. It is `entry` if none is known."""
         if self.is_games:
             return "bout" if "method" in self.headers else "match" if "surface" in self.headers else "game"
         return self.noun(self.subject) if self.subject else "entry"
 
     def noun(self, field: Field) -> str:
-        """What to call one of the things that a column lists."""
+        """Return the singular noun for the things that a column lists, or `entry` if none is known."""
         if field.is_period:
             return field.header
         if sum(bool(re.search(r" vs?\.? ", str(name))) for name in field.counts) * 2 > len(field.counts):
@@ -108,29 +108,32 @@ class Source:
         return "entry"
 
     def data(self, spellings: Mapping[Field, Sequence[Value]] | None = None) -> Data:
-        """Its data for a proof. `spellings` gives the columns that a query matches by name."""
+        """Return the data that a query runs on.
+
+        `spellings` replaces the values of the columns that it matches by name.
+        """
         spellings = spellings or {}
         columns = [spellings.get(field, field.values) for field in self.fields]
         numeric = [f for f in self.fields if f.column.type == "date" or (f.numbers and f not in spellings)]
         measures = tuple(field.id for field in numeric if field.column.role in ("measure", "date"))
         return Data(tuple(field.id for field in self.fields), tuple(zip(*columns, strict=True)), measures)
 
-    def doubts(self, data: Data) -> Doubts:
-        """What its table leaves uncertain about this data, which may have fewer columns or other spellings."""
+    def uncertainty(self, data: Data) -> Uncertainty:
+        """Say what the table leaves uncertain about this data, which may have fewer columns or other spellings."""
         fields = [field for name in data.columns for field in self.fields if field.id == name]
         table, summary = self.table, set(self.table.summary_rows)
-        kept = [at for at in range(len(table.rows)) if at not in summary]
+        entity_rows = [at for at in range(len(table.rows)) if at not in summary]
 
         def value(field: Field, at: int) -> Value:
             cell = table.rows[at][self.places[field]]
-            found = entity_name(cell) if field.is_entities else field.value_in(cell)
-            return found if isinstance(found, str) != data.is_numeric(field.id) else None
+            content = entity_name(cell) if field.is_entities else field.value_in(cell)
+            return content if isinstance(content, str) != data.is_numeric(field.id) else None
 
-        return Doubts(
-            unread=tuple((row, field.id) for field in fields for row in (*field.unread, *field.shared)),
+        return Uncertainty(
+            unread=tuple((row, field.id) for field in fields for row in (*field.unread, *field.merged_rows)),
             outliers=tuple((row, field.id) for field in fields for row in field.outliers),
             dittos=tuple((row, field.id) for field in fields if field is self.fields[0] for row in field.blanks),
-            kept_rows=tuple(kept.index(at) for at in table.unsure_rows if at not in summary),
+            kept_rows=tuple(entity_rows.index(at) for at in table.unsure_rows if at not in summary),
             omitted_rows=tuple(
                 tuple(value(field, at) for field in fields) for at in table.unsure_rows if at in summary
             ),
@@ -138,7 +141,7 @@ class Source:
 
     @cached_property
     def plain_data(self) -> Data:
-        """Its data with every entity under its undecorated name, for comparing sources."""
+        """The data with every entity under its undecorated name, for comparing sources."""
         return self.data({field: field.names for field in self.fields if field.is_entities})
 
     def _noun_from_headings(self, *, works: bool) -> str | None:
@@ -160,7 +163,9 @@ class Source:
             if field.is_entities and not field.column.merged and differs:
                 describes = coded and not noun and field.header != "name"  # a road's terminus, after its number
                 # With a `Player` under each of two awards, a row is about neither.
-                alone = field.distinct and (not noun or sum(one.header == field.header for one in self.fields) == 1)
+                alone = field.has_unique_header and (
+                    not noun or sum(one.header == field.header for one in self.fields) == 1
+                )
                 return None if describes or not alone or lexicon.SIDES.fullmatch(field.header) else field
             coded = coded or (differs and field.column.role != "date")
             if field.header == "name" or noun in lexicon.PEOPLE or noun in lexicon.WORKS:
@@ -168,7 +173,7 @@ class Source:
         return None
 
     def _says_little(self, field: Field) -> bool:
-        """Measures that follow from something else in the row."""
+        """Tell whether a measure follows from something else in its row."""
         if self.is_games:  # points in a game log are the season's so far
             return field.measure is None or field.measure.scope is not lexicon.Scope.ANYWHERE
         if field.header == "age":  # one person's age, year by year
@@ -178,7 +183,7 @@ class Source:
 
 
 def column_ids(columns: Sequence[Column], rows: Sequence[tuple[Cell, ...]]) -> dict[str, int]:
-    """Each column's place, by its name in SQL. Empty ones have none, nor has the second half of a wide one."""
+    """Map each column's name in SQL to its index. Empty columns are left out, as is the second half of a wide one."""
     visible: list[int] = []
     last = None
     for at, (column, cells) in enumerate(zip(columns, zip(*rows, strict=True), strict=False)):

@@ -14,7 +14,7 @@ from vqaforge.release.reading import Release
 
 
 def wiki_lines(release: Release) -> list[Lines]:
-    """How its files of lines are checked."""
+    """List a wiki release's JSON Lines files, each with the check for one of its records."""
     seen: set[str] = set()
 
     def figure(one: FigureRecord) -> None:

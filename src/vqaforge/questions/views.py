@@ -31,7 +31,7 @@ _COMPANIONS = (
 
 @dataclass
 class View:
-    """A source as one question shows it."""
+    """A source as one question shows it: as its table, or as a chart of some columns."""
 
     source: Source
     spellings: Mapping[Field, Sequence[Value]]
@@ -40,17 +40,16 @@ class View:
 
     @property
     def name(self) -> str:
-        """How the question calls it."""
+        """The phrase by which the question refers to the source."""
         return self.source.name.phrase("chart" if self.chart else "table")
 
     @cached_property
     def evidence(self) -> Evidence:
-        """The record of it."""
         data = self.source.data(self.spellings)
         if self.chart:
             data = data.only(tuple(field.id for field in self.shown))
         return Evidence(
-            self.source.table.index, self.source.name.title, data, self.chart, None, self.source.doubts(data)
+            self.source.table.index, self.source.name.title, data, self.chart, None, self.source.uncertainty(data)
         )
 
 
@@ -69,7 +68,7 @@ class Presenter:
         *,
         lead: float = 0.0,
     ) -> View:
-        """Show the columns that a question needs.
+        """Show the columns that a question needs, as the table or, by chance, as a chart if one can be drawn.
 
         `lead` is the gap that the reader must see, when only comparing marks; 0 where values must be read.
         """
@@ -90,9 +89,9 @@ class Presenter:
         if not labelled or not all(map(_can_plot, series)) or (len(series) > 1 and not _one_scale(*series[:2])):
             return view
         names = view.spellings.get(key, key.names)
-        if None in names or (key.typed and not key.is_period and not key.complete):
+        if None in names or (key.is_typed and not key.is_period and not key.is_complete):
             return view
-        categories = tuple(c.text if key.typed else str(n) for c, n in zip(key.cells, names, strict=True))
+        categories = tuple(c.text if key.is_typed else str(n) for c, n in zip(key.cells, names, strict=True))
         if len(series) == 1 and self.rng.random() < 0.5:
             series += _companions(source, series[0])[:1]
             series.sort(key=source.fields.index)
@@ -135,7 +134,7 @@ def _axis_name(source: Source, key: Field) -> str:
 
 def _label_columns(source: Source) -> list[Field]:
     """Columns that tell every row from the others."""
-    fields = [f for f in source.fields if source.is_games and f.header in _SEQUENCES and f.nameable]
+    fields = [f for f in source.fields if source.is_games and f.header in _SEQUENCES and f.is_nameable]
     return [field for field in ([source.subject] if source.subject else fields) if len(field.counts) == source.size]
 
 
@@ -143,7 +142,7 @@ def _in_order(key: Field) -> bool:
     if len({b - a for a, b in pairwise(key.numbers.values())}) > 1 and key.is_period:
         return False  # a line would space uneven years evenly
     names = [name.zfill(12) for name in map(str, key.names)]
-    return names == sorted(names) and (key.typed or key.is_period)
+    return names == sorted(names) and (key.is_typed or key.is_period)
 
 
 def _can_plot(field: Field) -> bool:
@@ -157,7 +156,7 @@ def _one_scale(first: Field, second: Field) -> bool:
 
 
 def _companions(source: Source, field: Field) -> list[Field]:
-    """Measures that a chart would show beside this one."""
+    """List the measures that a chart would show beside this one, such as losses beside wins."""
     return [
         other
         for other in source.measures

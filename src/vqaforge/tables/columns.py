@@ -29,7 +29,7 @@ def caption_of(table: LexborNode, structure: Structure) -> str | None:
 def read_columns(
     structure: Structure, caption: str | None, language: str
 ) -> tuple[tuple[Column, ...], tuple[tuple[Cell, ...], ...]]:
-    """What each column holds, and the body's rows with their values."""
+    """Work out what each column holds, and return the columns with the body's rows of typed cells."""
     summary = set(structure.summary_rows)
     entities = [at for at in range(len(structure.body)) if at not in summary] or list(range(len(structure.body)))
     columns, cells = [], []

@@ -18,7 +18,7 @@ _MAX_LENGTH = 45
 
 
 def read_dates(texts: Sequence[str], language: str) -> list[str | None]:
-    """Each text as `1982-07-08`, `1982-07` or `--07-08` (no year), or None.
+    """Read each text as `1982-07-08`, `1982-07` or `--07-08` (no year), or as None.
 
     `03/04/2020` is read only if the column or the language settles which number is the day.
     """

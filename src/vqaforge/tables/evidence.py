@@ -58,7 +58,7 @@ th:not([bgcolor]) {{ background: #eaecf0 }}
 
 
 def evidence_html(table: Table, language: str) -> str:
-    """The table under its headings, without scripts, links or images."""
+    """Make a page of a table under its headings, without scripts, links or images, so nothing runs or is fetched."""
     tree = LexborHTMLParser(table.markup)
     for cell in tree.css("td, th"):
         # A flag or a medal that stands alone is the cell's content.
@@ -69,7 +69,7 @@ def evidence_html(table: Table, language: str) -> str:
 
 
 def clean_table(html: str) -> str:
-    """Only the tags, attributes and styles that show a table."""
+    """Keep only the tags, attributes and styles that show a table."""
     cleaned = nh3.clean(
         html,
         tags=_TAGS,

@@ -55,7 +55,7 @@ _Placed = tuple[int, Slot, int]  # column, cell, rows covered
 
 
 def build_grid(table: LexborNode) -> Grid:
-    """The table's rows, all of one length, with spans expanded."""
+    """Lay out a table's rows, all of one length, with spans expanded."""
     slots: dict[int, Slot] = {}
     placed: list[list[_Placed]] = []
     for group in _row_groups(table):

@@ -55,7 +55,7 @@ _CLOCKS: dict[Clock | None, re.Pattern[str]] = {  # the first that matches decid
 }
 
 
-class Header(NamedTuple):
+class HeaderHints(NamedTuple):
     """How the numbers under a header are to be read."""
 
     unit: str | None = None
@@ -74,15 +74,15 @@ def names_a_rank(headers: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def read_header(headers: tuple[str, ...], caption: str = "") -> Header:
-    """What the headers say, outermost first. The table's caption may add a scale, or say that these are accounts."""
+def read_header(headers: tuple[str, ...], caption: str = "") -> HeaderHints:
+    """Read a column's headers, outermost first. The caption may add a scale, or say that these are accounts."""
     words = " ".join(headers)
     amounts, changes = bool(_AMOUNTS.search(words)), bool(_CHANGE.search(words))
     unit, scale = _unit(headers), _scale(words)
     if unit == "m" and amounts:
         unit, scale = None, 6
     stated = (clock for clock, written in _CLOCKS.items() if written.search(words))
-    return Header(
+    return HeaderHints(
         unit=unit,
         scale=scale or (_scale(caption) if unit != "%" else 0),
         clock=next(stated, "unknown" if _JOURNEY.search(words) else None),
@@ -97,7 +97,7 @@ def read_header(headers: tuple[str, ...], caption: str = "") -> Header:
 
 
 def _unit(headers: Sequence[str]) -> str | None:
-    """That of the innermost header which states one."""
+    """Return the unit of the innermost header that states one."""
     for header in reversed(headers):
         asides = (match[1] or match[2] or "" for match in _ASIDE.finditer(header))
         for text in (*asides, header if len(headers) > 1 and not header.isupper() else ""):

@@ -9,7 +9,7 @@ from vqaforge.tables.markup import mark_layout, text_of
 
 
 def markdown_of(table: LexborNode) -> str:
-    """Its caption and its rows. A cell that spans several places is written in each. The table's tree is altered."""
+    """Write a table's caption and rows as Markdown, repeating a cell over its span. This alters the table's tree."""
     mark_layout(table)
     caption = [" ".join(text_of(child).split()) + "\n" for child in table.iter() if child.tag == "caption"]
     grid = build_grid(table)
@@ -23,6 +23,6 @@ def _cell(slot: Slot) -> str:
 
 
 def table_markdown(html: bytes) -> str:
-    """Under its headings."""
+    """Write an evidence page's table as Markdown, under its headings."""
     page = LexborHTMLParser(html)
     return "\n\n".join(filter(None, (*(one.text() for one in page.css("h1")), markdown_of(page.css("table")[0]))))

@@ -35,7 +35,7 @@ class Plot:
     def of_points(
         cls, form: Form, title: str | None, axes: tuple[str, str], points: Iterable[tuple[object, object, object]]
     ) -> Plot | None:
-        """From each point's series, category and number in a specification. None if two points share a place."""
+        """Build a plot from each point's series, category and number. Return None if two points share a place."""
         series: dict[str, dict[str, str]] = {}
         categories: dict[str, None] = {}
         for name, x, y in points:
@@ -50,7 +50,7 @@ class Plot:
 
 
 def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str) -> Table | None:
-    """The chart as a source. None unless it has a series of numbers."""
+    """Turn a plot into a typed table. Return None unless it has a series of numbers."""
     if not 2 <= len(plot.categories) <= MAX_ROWS:
         return None
     rows, language = range(len(plot.categories)), language if plot.printed else "en"
@@ -73,7 +73,7 @@ def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str
 
 
 def latest_points(chart: Table) -> Table:
-    """Of a long series over time, as much as can be drawn with every value printed. Its title then says how much."""
+    """Cut a long series over time to as much as can be drawn with every value printed, and say so in its title."""
     if chart.columns[0].role != "date" or len(chart.data_rows) <= _MOST_DRAWN:
         return chart
     rows = sorted(chart.data_rows, key=lambda row: str(row[0].value))[-_MOST_DRAWN:]
@@ -87,7 +87,7 @@ def _cells(texts: Sequence[str], typed: TypedColumn) -> list[Cell]:
 
 
 def _title(plot: Plot) -> str | None:
-    """A graph seldom has one, but a reader would call it by what it plots."""
+    """Name a plot that has no title after what it plots, as a reader would."""
     names = [name for name, _ in plot.series]
     if plot.printed:
         return None
@@ -107,7 +107,7 @@ def _text(value: object) -> str:
 
 
 def _number(value: object) -> str:
-    """Without an exponent, or the noise of binary fractions. Empty for anything but a number."""
+    """Write a number without an exponent or the noise of binary fractions. Anything else gives an empty string."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return ""
     try:

@@ -21,7 +21,7 @@ from vqaforge.core.numbers import (
 )
 from vqaforge.core.table import Value
 from vqaforge.core.units import CURRENCY, is_currency, power_between
-from vqaforge.tables.header import Header
+from vqaforge.tables.header import HeaderHints
 
 _DOWN, _UP, _LEVEL = "▼▽▾↓↘⬇🔻", "▲△▴↑↗⬆🔺", "▬→"
 _ARROW = re.compile(rf"^[{_DOWN}{_UP}{_LEVEL}]\s*|\s*[{_DOWN}{_UP}{_LEVEL}]$")
@@ -32,8 +32,8 @@ _FAR = 1_000  # a number with a word of scale, and the bare numbers beside it, a
 _OUTVOTED = 5  # cells that follow the page's language, for each that may be a slip
 
 
-class Parsed(NamedTuple):
-    """A column as one type."""
+class ParsedColumn(NamedTuple):
+    """A column's cells, read as one type."""
 
     values: Sequence[Value]  # None for a cell that is not of the type
     inexact: set[int]  # cells whose value is rough, or not all that they say
@@ -41,8 +41,11 @@ class Parsed(NamedTuple):
     scale: int = 0
 
 
-def read_numbers(texts: Sequence[str], voters: Sequence[int], language: str, header: Header) -> Parsed:
-    """The cells as numbers in the header's unit and scale; where it states none, in those of most cells."""
+def read_numbers(texts: Sequence[str], voters: Sequence[int], language: str, header: HeaderHints) -> ParsedColumn:
+    """Read the cells as numbers in the header's unit and scale or, where it states none, in those of most cells.
+
+    Only the cells at `voters` decide the unit, the scale and the decimal mark.
+    """
     bare_texts = list(texts)
     falling, bracketed = _strip_signs(bare_texts)
     lettered = sum(bool(_LETTER_SCALE.search(text)) for text in texts if text[-1:] in "kMBn")
@@ -51,22 +54,24 @@ def read_numbers(texts: Sequence[str], voters: Sequence[int], language: str, hea
         read_quantity(text, amount=amount) or (read_shared_place(text) if header.places else None)
         for text in bare_texts
     ]
-    found = [quantity for at in voters if (quantity := quantities[at])]
-    numbers = _settle_marks(quantities, found, language)
+    voting = [quantity for at in voters if (quantity := quantities[at])]
+    numbers = _settle_marks(quantities, voting, language)
     inexact = {at for at, quantity in enumerate(quantities) if quantity and not quantity.plain}
     if falling or bracketed:
         _apply_signs(numbers, texts, voters, falling, bracketed, header)
     unit, scale = header.unit, header.scale
     if any(quantity and quantity.unit for quantity in quantities):
-        unit = _common_unit(found, header.unit)
+        unit = _common_unit(voting, header.unit)
         inexact |= _convert(numbers, quantities, unit, header.unit)
     if any(quantity and quantity.scaled for quantity in quantities):
         scale = _rescale(numbers, quantities, voters, header.scale)
-    return Parsed(numbers, inexact, unit, scale)
+    return ParsedColumn(numbers, inexact, unit, scale)
 
 
-def read_durations(texts: Sequence[str], voters: Sequence[int], numbers: Parsed, header: Header) -> Parsed | None:
-    """The cells as seconds; None if they are all plain numbers, or none is a time."""
+def read_durations(
+    texts: Sequence[str], voters: Sequence[int], numbers: ParsedColumn, header: HeaderHints
+) -> ParsedColumn | None:
+    """Read the cells as seconds. Return None if they are all plain numbers, or none is a time."""
     if header.dotted_clock:
         texts = [text.replace(".", ":", 1) if re.fullmatch(r"\d+\.\d\d", text) else text for text in texts]
     elif all(numbers.values[at] is not None for at in voters):
@@ -85,7 +90,7 @@ def read_durations(texts: Sequence[str], voters: Sequence[int], numbers: Parsed,
             seconds[at] = number if plain and isinstance(number, float) and header.clock != "h:mm" else None
         elif re.fullmatch(r"\d+:\d\d", text) and not header.clock and with_hours and time * 20 < min(with_hours):
             seconds[at] = None  # `2:15` beside `2:14:30` may well be hours and minutes
-    return Parsed(seconds, numbers.inexact, "s")
+    return ParsedColumn(seconds, numbers.inexact, "s")
 
 
 def _strip_signs(texts: list[str]) -> tuple[set[int], set[int]]:
@@ -108,7 +113,7 @@ def _apply_signs(
     voters: Sequence[int],
     falling: set[int],
     bracketed: set[int],
-    header: Header,
+    header: HeaderHints,
 ) -> None:
     """An arrow or brackets are a minus only under a header that allows it, and only if no cell has a real one.
 
@@ -175,11 +180,11 @@ def _common_unit(quantities: Sequence[Quantity], stated: str | None) -> str | No
     return max(units, key=units.__getitem__, default=stated)
 
 
-def _power(unit: str, wanted: str, stated: str | None) -> int | None:
+def _power(unit: str, target: str, stated: str | None) -> int | None:
     """Under a header that names a dollar, `$` is that dollar."""
-    if stated and re.search(r"\$|D$", stated) and {unit, wanted} <= {"$", stated}:
+    if stated and re.search(r"\$|D$", stated) and {unit, target} <= {"$", stated}:
         return 0
-    return power_between(unit, wanted)
+    return power_between(unit, target)
 
 
 def _convert(

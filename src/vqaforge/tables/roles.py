@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 def role_of(headers: Sequence[str], column: TypedColumn, texts: Sequence[str], values: Sequence[Value]) -> Role:
-    """The role of a column, from its headers and the text and value of its entities' cells."""
+    """Decide what a column is for, from its headers and its entities' cells. Only a measure has a "highest"."""
     header = headers[-1] if headers else ""
     if column.type == "date":
         return "date"

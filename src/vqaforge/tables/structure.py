@@ -28,7 +28,7 @@ class Structure:
 
 
 def find_structures(grid: Grid, language: str) -> list[Structure]:
-    """A grid's title, header and body, and one more of each wherever a different header stands among its rows."""
+    """Split a grid into title, header and body, and again wherever a different header stands among its rows."""
     rows = [row for row in grid if any(slot.text or slot.picture for slot in row)]
     titles: list[str] = []
     while len(rows) > 1 and len(titles) < 3 and is_banner(rows[0]):
@@ -57,7 +57,7 @@ def _names(header: Grid) -> list[list[str]]:
 
 
 def _letters(slot: Slot) -> str:
-    """Its text without the case, spacing and full stops in which two printings of one header differ."""
+    """Drop the case, spacing and full stops in which two printings of one header differ."""
     return "".join((one_line(slot.text) if slot.heading else slot.text).split()).replace(".", "").casefold()
 
 

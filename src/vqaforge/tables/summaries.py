@@ -68,14 +68,19 @@ def all_headings(row: Sequence[Slot]) -> bool:
 
 
 def find_summaries(header: Grid, body: Grid, language: str) -> tuple[list[int], list[int]]:
-    """The rows of the body that are not entities, and the rows of either kind that are unsure."""
-    sorter = _Sorter(header, body, language)
-    for step in (sorter.by_label, sorter.by_arithmetic, sorter.by_place):
+    """Return the rows of the body that are not entities, and the rows of either kind that are unsure.
+
+    A label that may be a name, such as `Total Eclipse`, also needs a matching sum or a look of its own. One column
+    often adds up by chance, so arithmetic alone needs a second column, a cue in the layout or about six agreeing
+    digits, and it never makes a ranked row a total.
+    """
+    finder = _SummaryFinder(header, body, language)
+    for step in (finder.by_label, finder.by_arithmetic, finder.by_place):
         step()
-    return sorted(sorter.summary), sorted(sorter.unsure)
+    return sorted(finder.summary), sorted(finder.unsure)
 
 
-class _Sorter:
+class _SummaryFinder:
     def __init__(self, header: Grid, body: Grid, language: str) -> None:
         self.header, self.body, self.sums = header, body, Sums(body, language)
         self.labels = [self._label_of(row) for row in body]
@@ -111,15 +116,15 @@ class _Sorter:
                 return
 
     def by_place(self) -> None:
-        """What stands below the table's total, outside its ranking, or at an end and as large as all the rest."""
+        """Doubt rows below the table's total, outside its ranking, or at an end and as large as all the rest."""
         rows = self.entities[:]
         if len(rows) < 4:
             return
         for footer in (rows[-size:] for size in range(1, _LONGEST_FOOTER + 1)):
             total, above = footer[0] - 1, rows[: -len(footer)]
             if total in self.summary and footer[-1] == len(self.body) - 1:
-                found = self.sums.best([*above, total], len(above))
-                for row in footer if found and len(found.parts) == len(above) else ():
+                best_sum = self.sums.best([*above, total], len(above))
+                for row in footer if best_sum and len(best_sum.parts) == len(above) else ():
                     self.unsure.add(row)
                     if self.sums.share(row, above) >= _RIVAL:
                         self._leave_out(row, plainly=False)
@@ -152,13 +157,13 @@ class _Sorter:
             self._leave_out(at, plainly=True)
             return
         rows = self.entities
-        stands_out, found = self._stands_out(at, rows), self.sums.best(rows, bisect_left(rows, at))
-        adds_up = found is not None and (found.digits >= _CHANCE or len(found.parts) == len(rows) - 1)
+        stands_out, best_sum = self._stands_out(at, rows), self.sums.best(rows, bisect_left(rows, at))
+        adds_up = best_sum is not None and (best_sum.digits >= _CHANCE or len(best_sum.parts) == len(rows) - 1)
         if titled and not adds_up and not (stands_out and total):
             if stands_out or not (in_italics or self._is_ranked(at)):
                 self.unsure.add(at)
         elif total:
-            self._leave_out(at, plainly=stands_out or found is not None or self.sums.is_largest(at))
+            self._leave_out(at, plainly=stands_out or best_sum is not None or self.sums.is_largest(at))
         elif _WHOLE.fullmatch(text) or _COUNT_OF_VOTES.fullmatch(text):
             self._leave_out(at, plainly=stands_out)
         elif adds_up or not self._reads_as_name(text):
@@ -168,14 +173,14 @@ class _Sorter:
         else:
             self.unsure.add(at)
 
-    def _proves(self, row: int, found: Sum, rows: list[int]) -> bool:
+    def _proves(self, row: int, best_sum: Sum, rows: list[int]) -> bool:
         """One column agrees by chance too often, so it takes a second, a cue in the layout, or many digits."""
-        if found.digits >= (_TELLING if found.columns > 1 else _CERTAIN):
+        if best_sum.digits >= (_TELLING if best_sum.columns > 1 else _CERTAIN):
             return True
-        of_all = len(found.parts) == len(rows) - 1 > 2 and row in (rows[0], rows[-1])
-        if of_all and found.digits >= 1 and found.exact:
-            return row == rows[-1] or found.columns > 1 or found.digits >= 2
-        return found.exact and found.digits >= 1.5 and self._stands_out(row, found.parts)
+        of_all = len(best_sum.parts) == len(rows) - 1 > 2 and row in (rows[0], rows[-1])
+        if of_all and best_sum.digits >= 1 and best_sum.exact:
+            return row == rows[-1] or best_sum.columns > 1 or best_sum.digits >= 2
+        return best_sum.exact and best_sum.digits >= 1.5 and self._stands_out(row, best_sum.parts)
 
     def _leave_out(self, row: int, *, plainly: bool) -> None:
         if row not in self.summary:

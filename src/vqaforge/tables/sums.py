@@ -55,8 +55,8 @@ class Sums:
     def best(self, rows: Sequence[int], at: int) -> Sum | None:
         """How `rows[at]` best adds up the run of `rows` just above it, the run just below it, or all the others."""
         compared = (self._compare(rows[at], run, whole=len(run) == len(rows) - 1) for run in self._runs(rows, at))
-        found = filter(None, compared)
-        return max(found, key=lambda one: (one.digits, len(one.parts)), default=None)
+        sums = filter(None, compared)
+        return max(sums, key=lambda one: (one.digits, len(one.parts)), default=None)
 
     def share(self, row: int, others: Sequence[int]) -> float:
         """A row's size against that of the others together, in the column where it is least; 0 for small numbers."""
@@ -119,6 +119,6 @@ def _number(text: str, comma: bool) -> float | None:
 
 @lru_cache(maxsize=1 << 14)
 def _last_unit(number: float) -> float:
-    """What its last digit that is not a nought counts: 100 for 4,200, and 0.1 for 3.5."""
+    """Return the place value of a number's last digit that is not a nought: 100 for 4,200, and 0.1 for 3.5."""
     whole, _, decimals = f"{abs(number):.6f}".rstrip("0").partition(".")
     return 10.0 ** (-len(decimals) if decimals else len(whole) - len(whole.rstrip("0")))

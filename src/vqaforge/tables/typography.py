@@ -1,7 +1,4 @@
-"""Rewriting what a table says through styles, icons and formulas as plain HTML.
-
-Cells are read from the result and the evidence is made from it, so both say what the page shows.
-"""
+"""Rewriting what a table says through styles, icons and formulas as plain HTML."""
 
 from __future__ import annotations
 
@@ -34,7 +31,10 @@ _STYLES = {  # the plain HTML that looks the same
 
 
 def spell_out(table: LexborNode) -> None:
-    """Rewrite fractions, formulas, arrow icons, and spans that a style raises or sets apart."""
+    """Rewrite fractions, formulas, arrow icons, and spans that a style raises or sets apart, as plain HTML.
+
+    Cells are read from the result and the evidence is made from it, so both say what the page shows.
+    """
     # Matching a selector costs far more than searching the markup for the word that it needs.
     markup = table.html or ""
     if "<math" in markup:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from vqaforge.core.table import ColumnType, Value
 from vqaforge.core.units import is_currency
 from vqaforge.tables.dates import read_dates
-from vqaforge.tables.header import Header
-from vqaforge.tables.quantities import Parsed, read_durations, read_numbers
+from vqaforge.tables.header import HeaderHints
+from vqaforge.tables.quantities import ParsedColumn, read_durations, read_numbers
 
 _BLANKS = frozenset(
     {"", "-", "--", "---", "–", "––", "—", "——", "―", "−", "‒", "‐", "－", "?", "…", "...", "N/A", "n/a"}
@@ -36,7 +36,12 @@ class TypedColumn(NamedTuple):
     uniform: bool = True
 
 
-def type_column(texts: Sequence[str], voters: Sequence[int], language: str, header: Header = Header()) -> TypedColumn:  # noqa: B008
+def type_column(
+    texts: Sequence[str],
+    voters: Sequence[int],
+    language: str,
+    header: HeaderHints = HeaderHints(),  # noqa: B008
+) -> TypedColumn:
     """Type a column. Only the cells at `voters` decide; summary rows are then read to match."""
     values: list[Value] = [None if text in _BLANKS else text for text in texts]
     filled = [at for at in voters if values[at] is not None]
@@ -44,13 +49,13 @@ def type_column(texts: Sequence[str], voters: Sequence[int], language: str, head
     if not with_digits or len(with_digits) * 3 < len(filled):
         return TypedColumn("text", values)
 
-    def fits(parsed: Parsed) -> bool:
+    def fits(parsed: ParsedColumn) -> bool:
         count = sum(parsed.values[at] is not None for at in with_digits)
         # Words such as DNF may stand among numbers, but a few numbers among names are names.
         others = {texts[at] for at in filled if parsed.values[at] is None}
         return count * 2 >= len(with_digits) and count >= len(others)
 
-    def typed(kind: ColumnType, parsed: Parsed) -> TypedColumn:
+    def typed(kind: ColumnType, parsed: ParsedColumn) -> TypedColumn:
         left = [at for at, value in enumerate(parsed.values) if value is None and values[at] is not None]
         unread = parsed.inexact | {at for at in left if not _NO_RESULT.fullmatch(texts[at])}
         uniform = len(unread.intersection(with_digits)) <= _MOST_UNREAD * len(with_digits)
@@ -62,7 +67,7 @@ def type_column(texts: Sequence[str], voters: Sequence[int], language: str, head
         return typed("duration", durations)
     if fits(numbers) and not header.dotted_clock:
         return typed("percent" if numbers.unit == "%" else "money" if is_currency(numbers.unit) else "number", numbers)
-    if fits(dates := Parsed(read_dates(texts, language), set())):
+    if fits(dates := ParsedColumn(read_dates(texts, language), set())):
         forms = {date and len(str(date)) + str(date).count("-") for date in (dates.values[at] for at in with_digits)}
         return typed("date", dates)._replace(uniform=len(forms) == 1)
     return TypedColumn("text", values)

@@ -2,7 +2,7 @@ import pytest
 
 from vqaforge.charts.drawing.fonts import SANS
 from vqaforge.charts.drawing.geometry import Box
-from vqaforge.charts.drawing.render import audit
+from vqaforge.charts.drawing.render import check_layout
 from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Slice, Stroke
 from vqaforge.charts.drawing.text import MIDDLE, typeset
 
@@ -33,8 +33,8 @@ def scene(texts=None, height=200, **parts):
 )
 def test_faults_are_found(parts, fault):
     with pytest.raises(Crowded, match=fault):
-        audit(scene(**parts))
+        check_layout(scene(**parts))
 
 
 def test_a_text_may_sit_within_the_bounds_of_a_line_or_a_pie():
-    audit(scene(marks=[Stroke(((0, 200), (200, 0)), "#000000"), Slice((130, 130), 85, 0, 360, "#000000")]))
+    check_layout(scene(marks=[Stroke(((0, 200), (200, 0)), "#000000"), Slice((130, 130), 85, 0, 360, "#000000")]))

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, section, table
-from vqaforge.questions.naming import Name, name_tables
+from vqaforge.questions.naming import TableName, name_tables
 from vqaforge.questions.proving import prove_draft
 from vqaforge.wiki.pages.charts import count_charts
 
@@ -175,7 +175,7 @@ def test_totals_and_remainders_are_no_entities_and_a_pie_without_them_is_drawn_a
 
 def test_a_graph_goes_by_what_it_plots_and_leaves_the_heading_to_the_table_beside_it():
     made = article(section("Fishing", table(["Year", "Boats"], [2030, 4], [2031, 6]), graph(VEGA)))
-    assert name_tables(made.sources) == {0: Name("Fishing"), 1: Name("Tonnes")}
+    assert name_tables(made.sources) == {0: TableName("Fishing"), 1: TableName("Tonnes")}
 
 
 def test_questions_on_a_page_s_charts_show_them_as_charts_and_are_proved():

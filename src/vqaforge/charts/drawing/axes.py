@@ -10,7 +10,7 @@ from vqaforge.charts.drawing.chart import Chart, Series
 from vqaforge.charts.drawing.geometry import Box, Point
 from vqaforge.charts.drawing.header import MARGIN
 from vqaforge.charts.drawing.scene import Crowded, Scene, Stroke
-from vqaforge.charts.drawing.style import Style
+from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, measure, typeset, wrap
 
 TICK = 5
@@ -26,14 +26,14 @@ class Scale:
     ticks: tuple[tuple[float, str], ...]
 
     def offset(self, value: float) -> float:
-        """Pixels from the low end."""
+        """Return a value's distance in pixels from the low end."""
         return (value - self.low) / (self.high - self.low) * self.length
 
 
 def fit_scale(
     series: Sequence[Series], length: float, spacing: float, room: tuple[float, float], *, from_zero: bool
 ) -> Scale:
-    """An axis of that length, with ticks at least about `spacing` apart and `room` left beyond the data's ends."""
+    """Fit an axis of that length, with ticks about `spacing` apart or more and `room` beyond the data's ends."""
     values = [value for one in series for value in one.values]
     whole = all(value == round(value) for value in values)
     least, most = _extent([*values, 0.0] if from_zero else values)
@@ -98,14 +98,14 @@ class Frame:
         return self.box.left + along, self.box.bottom - self.scale.offset(value)
 
 
-def add_side_name(scene: Scene, name: str, height: float, style: Style) -> int:
+def add_side_name(scene: Scene, name: str, height: float, style: ChartStyle) -> int:
     """Write the name of the left axis, and return where the room to its right begins."""
     block = typeset(name, style.axis_font, height).turned()
     scene.texts.append(block.at((MARGIN, scene.height + height / 2), START, MIDDLE, "axis", style.theme.ink))
     return MARGIN + block.width + (_NAME_GAP if block.width else 0)
 
 
-def add_foot(scene: Scene, name: str, frame: Frame, label_height: int, style: Style) -> None:
+def add_bottom_name(scene: Scene, name: str, frame: Frame, label_height: int, style: ChartStyle) -> None:
     """Write the name of the bottom axis under its labels, and end the canvas there."""
     box = frame.box
     block = typeset(name, style.axis_font, box.right - box.left)
@@ -114,12 +114,12 @@ def add_foot(scene: Scene, name: str, frame: Frame, label_height: int, style: St
     scene.height = top + block.height + MARGIN
 
 
-def tick_width(scale: Scale, style: Style) -> int:
+def tick_width(scale: Scale, style: ChartStyle) -> int:
     return round(max(measure(label, style.font) for _, label in scale.ticks))
 
 
-def add_value_axis(scene: Scene, frame: Frame, style: Style) -> None:
-    """Tick numbers, gridlines and spines."""
+def add_value_axis(scene: Scene, frame: Frame, style: ChartStyle) -> None:
+    """Add the tick numbers, gridlines and spines."""
     theme, (left, top, right, bottom) = style.theme, frame.box
     for value, label in frame.scale.ticks:
         x, y = frame.point(0, value)
@@ -140,8 +140,8 @@ def add_value_axis(scene: Scene, frame: Frame, style: Style) -> None:
     scene.axes += [Stroke(spine, theme.axis) for spine in spines[: style.spines]]
 
 
-def add_categories(scene: Scene, frame: Frame, labels: Sequence[Block], style: Style) -> None:
-    """A tick and a label for each category."""
+def add_categories(scene: Scene, frame: Frame, labels: Sequence[Block], style: ChartStyle) -> None:
+    """Add a tick and a label for each category."""
     theme, box = style.theme, frame.box
     for index, label in enumerate(labels):
         x, y = frame.point(index, 0)
@@ -153,8 +153,8 @@ def add_categories(scene: Scene, frame: Frame, labels: Sequence[Block], style: S
             scene.texts.append(label.at((x, box.bottom + LABEL_GAP), MIDDLE, START, "category", theme.ink))
 
 
-def level_labels(chart: Chart, slot: float, style: Style) -> list[Block]:
-    """The categories written level, each within its slot."""
+def horizontal_labels(chart: Chart, slot: float, style: ChartStyle) -> list[Block]:
+    """Set the categories horizontally, each within its slot, or raise `Crowded`."""
     width = slot - 10
     for category in chart.categories:
         lines = wrap(category, style.font, width)

@@ -7,19 +7,19 @@ import math
 from vqaforge.charts.drawing.axes import (
     LABEL_GAP,
     Frame,
+    add_bottom_name,
     add_categories,
-    add_foot,
     add_side_name,
     add_value_axis,
     fit_scale,
-    level_labels,
+    horizontal_labels,
     tick_width,
 )
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.geometry import Box, Point
 from vqaforge.charts.drawing.header import MARGIN, add_legend, titled_scene
 from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Shape, Stroke
-from vqaforge.charts.drawing.style import Style
+from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, MIDDLE, START, measure, typeset
 
 _VALUE_GAP = 7
@@ -28,7 +28,7 @@ _MIN_LENGTH = 2  # so that a small value is never mistaken for none
 _ZERO_RADIUS = 4
 
 
-def standing_bars(chart: Chart, style: Style) -> Scene:
+def vertical_bars(chart: Chart, style: ChartStyle) -> Scene:
     scene = _scene(chart, style)
     height = style.plot_height
     scale = fit_scale(chart.series, height, 42, _room(chart, style.font.size), from_zero=True)
@@ -38,15 +38,15 @@ def standing_bars(chart: Chart, style: Style) -> Scene:
     thickness = _thickness(chart, frame, style)
     if thickness < 12 or _value_width(chart, style) + 6 > (frame.slot if len(chart.series) == 1 else thickness):
         raise Crowded("the bars are too thin for their values")
-    labels = level_labels(chart, frame.slot, style)
+    labels = horizontal_labels(chart, frame.slot, style)
     add_value_axis(scene, frame, style)
     add_categories(scene, frame, labels, style)
     _add_bars(scene, chart, frame, style)
-    add_foot(scene, chart.key_name, frame, max(label.height for label in labels), style)
+    add_bottom_name(scene, chart.key_name, frame, max(label.height for label in labels), style)
     return scene
 
 
-def lying_bars(chart: Chart, style: Style) -> Scene:
+def horizontal_bars(chart: Chart, style: ChartStyle) -> Scene:
     scene = _scene(chart, style)
     count = len(chart.categories)
     # Wrapping makes every row taller, which only a short chart can afford.
@@ -72,11 +72,11 @@ def lying_bars(chart: Chart, style: Style) -> Scene:
     add_value_axis(scene, frame, style)
     add_categories(scene, frame, labels, style)
     _add_bars(scene, chart, frame, style)
-    add_foot(scene, _value_name(chart), frame, style.size - 3, style)
+    add_bottom_name(scene, _value_name(chart), frame, style.size - 3, style)
     return scene
 
 
-def _scene(chart: Chart, style: Style) -> Scene:
+def _scene(chart: Chart, style: ChartStyle) -> Scene:
     def swatch(index: int, centre: Point) -> list[Shape]:
         x, y = centre
         return [Bar(Box(x - 12, y - 7, x + 12, y + 7), style.colours[index])]
@@ -91,7 +91,7 @@ def _value_name(chart: Chart) -> str:
     return chart.series[0].name if len(chart.series) == 1 else ""
 
 
-def _value_width(chart: Chart, style: Style) -> float:
+def _value_width(chart: Chart, style: ChartStyle) -> float:
     if not chart.show_values:
         return 0
     return max(measure(label, style.font) for series in chart.series for label in series.labels)
@@ -104,15 +104,15 @@ def _room(chart: Chart, value_extent: float) -> tuple[float, float]:
     return room if min(values) < 0 else 0, room if max(values) >= 0 else 0
 
 
-def _share(chart: Chart, style: Style) -> float:
+def _share(chart: Chart, style: ChartStyle) -> float:
     return style.bar_share if len(chart.series) == 1 else 0.8
 
 
-def _thickness(chart: Chart, frame: Frame, style: Style) -> int:
+def _thickness(chart: Chart, frame: Frame, style: ChartStyle) -> int:
     return min(int(frame.slot * _share(chart, style) / len(chart.series)), _MAX_THICKNESS)
 
 
-def _add_bars(scene: Scene, chart: Chart, frame: Frame, style: Style) -> None:
+def _add_bars(scene: Scene, chart: Chart, frame: Frame, style: ChartStyle) -> None:
     thickness = _thickness(chart, frame, style)
     half = (thickness - 1) / 2  # leaves a hairline between the bars of a group
     shortest = _MIN_LENGTH * (frame.scale.high - frame.scale.low) / frame.scale.length

@@ -31,6 +31,6 @@ class Chart:
 
 
 def kinds_like(form: str, series: int) -> list[ChartKind]:
-    """The ways to draw one of the page's own charts again, its own way first."""
+    """List the ways to draw one of the page's own charts again, its own way first."""
     bars: ChartKind = "bar" if series == 1 else "grouped-bar"
     return ["line", bars] if form == "line" else ["pie", bars] if form == "pie" else [bars]

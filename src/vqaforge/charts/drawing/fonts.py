@@ -90,7 +90,7 @@ def advance(font: Font, char: str) -> float:
 
 @lru_cache(maxsize=2048)
 def ink(font: Font, line: str) -> tuple[Image.Image, int]:
-    """The line as a coverage mask, and how many of its rows lie above the baseline."""
+    """Return the line as a coverage mask, and how many of its rows lie above the baseline."""
     if not _FIGURES.issuperset(line):
         return _shaped(font, line)
     # Shaping is the dearest step of a chart. Most of its texts are numbers, which need none.
@@ -106,7 +106,7 @@ def ink(font: Font, line: str) -> tuple[Image.Image, int]:
 
 @cache
 def _figure(font: Font, char: str) -> tuple[NDArray[np.uint8], int, int]:
-    """One character's mask, its rows above the baseline, and its distance from the pen."""
+    """Return one character's mask, its rows above the baseline, and its distance from the pen."""
     mask, rise = _shaped(font, char)
     with _LOCK:
         return np.asarray(mask), rise, _sized(font).load_char(ord(char), _HINTING).horiBearingX // 64

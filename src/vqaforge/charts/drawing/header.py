@@ -7,29 +7,29 @@ from collections.abc import Callable
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.geometry import Point
 from vqaforge.charts.drawing.scene import Scene, Shape
-from vqaforge.charts.drawing.style import Style
-from vqaforge.charts.drawing.text import MIDDLE, START, Block, Role, typeset
+from vqaforge.charts.drawing.style import ChartStyle
+from vqaforge.charts.drawing.text import MIDDLE, START, Block, TextRole, typeset
 
 MARGIN = 26
 _SWATCH = 34  # the room for a legend's sample, with the gap after it
 _ENTRY_GAP = 26
 
 
-def titled_scene(chart: Chart, style: Style) -> Scene:
-    """A new scene with the title at its top."""
+def titled_scene(chart: Chart, style: ChartStyle) -> Scene:
+    """Start a scene with the chart's title at its top."""
     scene = Scene(style.width, style.theme.background, height=MARGIN)
     font = style.family.font(style.size + (6 if len(chart.title) < 70 else 4), bold=True)
     add_heading(scene, typeset(chart.title, font, style.width - 2 * MARGIN - 8, style.align), "title", style)
     return scene
 
 
-def add_heading(scene: Scene, block: Block, role: Role, style: Style) -> None:
+def add_heading(scene: Scene, block: Block, role: TextRole, style: ChartStyle) -> None:
     x = MARGIN + style.align * (scene.width - 2 * MARGIN)
     scene.texts.append(block.at((x, scene.height), style.align, START, role, style.theme.ink))
     scene.height += block.height + 24
 
 
-def add_legend(scene: Scene, chart: Chart, style: Style, swatch: Callable[[int, Point], list[Shape]]) -> None:
+def add_legend(scene: Scene, chart: Chart, style: ChartStyle, swatch: Callable[[int, Point], list[Shape]]) -> None:
     """Name the series in a band of their own: in one row if they fit, else one under another."""
     room = scene.width - 2 * MARGIN
     names = [typeset(series.name, style.font, room - _SWATCH - 8, START) for series in chart.series]

@@ -8,20 +8,20 @@ from itertools import pairwise
 from vqaforge.charts.drawing.axes import (
     LABEL_GAP,
     Frame,
+    add_bottom_name,
     add_categories,
-    add_foot,
     add_side_name,
     add_value_axis,
     fit_scale,
-    level_labels,
+    horizontal_labels,
     tick_width,
 )
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.geometry import Box, Point
 from vqaforge.charts.drawing.header import MARGIN, add_legend, titled_scene
 from vqaforge.charts.drawing.scene import Crowded, Marker, Scene, Shape, Stroke
-from vqaforge.charts.drawing.style import Style, text_shade
-from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, Text, typeset
+from vqaforge.charts.drawing.style import ChartStyle, text_shade
+from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, PlacedText, typeset
 
 # Each spot is an offset from the point and the label's alignment on it: centred first, then to one side.
 _Spot = tuple[float, float, float, float]
@@ -39,12 +39,12 @@ _PANEL_GAP = 26
 
 def place_values(
     lines: Sequence[Sequence[Point]], values: Sequence[Sequence[Block]], colours: Sequence[str], plot: Box
-) -> list[Text]:
+) -> list[PlacedText]:
     """Give each value the first spot that is free of lines, markers and other values."""
     segments = [segment for line in lines for segment in pairwise(line)]
     points = [point for line in lines for point in line]
     inside = plot.grown(-2)
-    placed: list[Text] = []
+    placed: list[PlacedText] = []
     for number, (line, blocks, colour) in enumerate(zip(lines, values, colours, strict=True)):
         for index, ((x, y), block) in enumerate(zip(line, blocks, strict=True)):
             own = number * len(line) + index
@@ -77,7 +77,7 @@ def _spots(lines: Sequence[Sequence[Point]], number: int, index: int) -> list[_S
     return (_BELOW + _ABOVE if below else _ABOVE + _BELOW) + _ASIDE
 
 
-def line_chart(chart: Chart, style: Style, *, panels: bool = False, upright: bool = False) -> Scene:
+def line_chart(chart: Chart, style: ChartStyle, *, panels: bool = False, upright: bool = False) -> Scene:
     """Lay the lines out. With `upright` the printed values read upwards, which takes less width."""
     scene = titled_scene(chart, style)
     several = len(chart.series) > 1
@@ -101,11 +101,11 @@ def line_chart(chart: Chart, style: Style, *, panels: bool = False, upright: boo
 
     labels = _category_labels(chart, frame.slot, style)
     add_categories(scene, frame, labels, style)
-    add_foot(scene, chart.key_name, frame, max(label.height for label in labels), style)
+    add_bottom_name(scene, chart.key_name, frame, max(label.height for label in labels), style)
     return scene
 
 
-def _add_plot(scene: Scene, chart: Chart, style: Style, frame: Frame, values: dict[int, list[Block]]) -> None:
+def _add_plot(scene: Scene, chart: Chart, style: ChartStyle, frame: Frame, values: dict[int, list[Block]]) -> None:
     if frame.slot < style.size + 6:
         raise Crowded("the points are too close together")
     add_value_axis(scene, frame, style)
@@ -123,7 +123,7 @@ def _add_plot(scene: Scene, chart: Chart, style: Style, frame: Frame, values: di
         scene.texts += place_values(list(lines.values()), list(values.values()), colours, frame.box)
 
 
-def _marker(chart: Chart, style: Style, number: int, centre: Point) -> Marker:
+def _marker(chart: Chart, style: ChartStyle, number: int, centre: Point) -> Marker:
     # Each series' markers are smaller than the last one's, and the first of three is open, so that equal values
     # do not hide each other.
     colour, count = style.colours[number], len(chart.series)
@@ -131,15 +131,15 @@ def _marker(chart: Chart, style: Style, number: int, centre: Point) -> Marker:
     return Marker(centre, radius, style.markers[number], colour, None if count > 1 and number == 0 else colour)
 
 
-def _swatch(chart: Chart, style: Style, number: int, centre: Point) -> list[Shape]:
+def _swatch(chart: Chart, style: ChartStyle, number: int, centre: Point) -> list[Shape]:
     x, y = centre
     line = Stroke(((x - 13, y), (x + 13, y)), style.colours[number], style.line_width)
     return [line, _marker(chart, style, number, centre)]
 
 
-def _category_labels(chart: Chart, slot: float, style: Style) -> list[Block]:
+def _category_labels(chart: Chart, slot: float, style: ChartStyle) -> list[Block]:
     try:
-        return level_labels(chart, slot, style)
+        return horizontal_labels(chart, slot, style)
     except Crowded:
         length = 220 if slot > 4 * style.font.size else 480
         return [typeset(category, style.font, length, END).turned() for category in chart.categories]

@@ -26,6 +26,7 @@ _POLYGONS: dict[MarkerShape, tuple[int, float, float]] = {
 
 
 def paint(scene: Scene) -> bytes:
+    """Paint a scene as a PNG, straight through matplotlib's Agg renderer: no figure, no artists, no rcParams."""
     canvas = _Canvas(scene)
     canvas.fill(0, 0, scene.width, scene.height, scene.background)
     for line in scene.grid:
@@ -55,7 +56,7 @@ class _Canvas:
         self.pixels = np.asarray(self._renderer.buffer_rgba())  # type: ignore[no-untyped-call]
 
     def fill(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
-        """Whole pixels, for sharp edges."""
+        """Fill a rectangle on whole pixels, so that its edges are sharp."""
         pixel = np.frombuffer(bytes.fromhex(f"{colour[1:]}ff"), np.uint32)
         self.pixels.view(np.uint32)[round(top) : round(bottom), round(left) : round(right)] = pixel
 

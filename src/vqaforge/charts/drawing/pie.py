@@ -11,7 +11,7 @@ from vqaforge.charts.drawing.fonts import visible
 from vqaforge.charts.drawing.geometry import Point, on_circle
 from vqaforge.charts.drawing.header import MARGIN, add_heading, titled_scene
 from vqaforge.charts.drawing.scene import Crowded, Scene, Slice, Stroke
-from vqaforge.charts.drawing.style import Style
+from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, START, typeset
 
 _ELBOW = 16  # how far a leader runs straight out from the rim
@@ -20,7 +20,7 @@ _LABEL_GAP = 18
 _VALUE_GAP = 9
 
 
-def pie_chart(chart: Chart, style: Style, *, turn: float = 0) -> Scene:
+def pie_chart(chart: Chart, style: ChartStyle, *, turn: float = 0) -> Scene:
     """Slices run clockwise, starting `turn` degrees after twelve o'clock."""
     scene = titled_scene(chart, style)
     (series,) = chart.series
@@ -40,11 +40,11 @@ def pie_chart(chart: Chart, style: Style, *, turn: float = 0) -> Scene:
     heights = [name.height + (_VALUE_GAP + values[i].height if values else 0) for i, name in enumerate(names)]
 
     # Heights are from the pie's centre until the labels' extent says where that centre can go.
-    wanted = [on_circle((0, 0), radius + _ELBOW, angle)[1] for angle in middles]
+    ideal = [on_circle((0, 0), radius + _ELBOW, angle)[1] for angle in middles]
     levels: dict[int, float] = {}
     for side in (START, END):
-        column = sorted((i for i, align in enumerate(aligns) if align == side), key=wanted.__getitem__)
-        levels.update(zip(column, _spread([wanted[i] for i in column], [heights[i] for i in column]), strict=True))
+        column = sorted((i for i, align in enumerate(aligns) if align == side), key=ideal.__getitem__)
+        levels.update(zip(column, _spread([ideal[i] for i in column], [heights[i] for i in column]), strict=True))
     above = max(radius + _ELBOW, *(heights[i] / 2 - level for i, level in levels.items()))
     below = max(radius + _ELBOW, *(heights[i] / 2 + level for i, level in levels.items()))
     centre = (scene.width / 2, scene.height + above)
@@ -64,9 +64,9 @@ def pie_chart(chart: Chart, style: Style, *, turn: float = 0) -> Scene:
     return scene
 
 
-def _spread(wanted: Sequence[float], heights: Sequence[int]) -> list[float]:
+def _spread(ideal: Sequence[float], heights: Sequence[int]) -> list[float]:
     """Move labels apart, away from the pie's equator, so that their leaders bend away from the rim."""
-    levels = list(wanted)
+    levels = list(ideal)
     pivot = min(range(len(levels)), key=lambda i: abs(levels[i]), default=0)
     for i in range(pivot + 1, len(levels)):
         levels[i] = max(levels[i], levels[i - 1] + (heights[i - 1] + heights[i]) / 2 + _LABEL_GAP)
@@ -76,7 +76,7 @@ def _spread(wanted: Sequence[float], heights: Sequence[int]) -> list[float]:
 
 
 def _distance(point: Point, a: Point, b: Point) -> float:
-    """From the point to the segment between a and b."""
+    """Measure from the point to the segment between `a` and `b`."""
     dx, dy = b[0] - a[0], b[1] - a[1]
     share = min(max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy), 0), 1)
     return math.dist(point, (a[0] + share * dx, a[1] + share * dy))

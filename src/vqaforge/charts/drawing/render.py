@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-from vqaforge.charts.drawing.bars import lying_bars, standing_bars
+from vqaforge.charts.drawing.bars import horizontal_bars, vertical_bars
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.drawing.limits import UNREADABLE, check_drawable
@@ -15,7 +15,7 @@ from vqaforge.charts.drawing.lines import line_chart
 from vqaforge.charts.drawing.paint import paint
 from vqaforge.charts.drawing.pie import pie_chart
 from vqaforge.charts.drawing.scene import Crowded, Scene, Shape, Slice, Stroke
-from vqaforge.charts.drawing.style import Style, choose_style
+from vqaforge.charts.drawing.style import ChartStyle, choose_style
 from vqaforge.core.errors import Rejected
 
 MAX_HEIGHT = 1400
@@ -23,7 +23,7 @@ _EDGE = 4
 _TEXT_GAP = 2
 
 
-def audit(scene: Scene) -> None:
+def check_layout(scene: Scene) -> None:
     """Raise Crowded if a text is clipped or touches anything, or if the legend covers a mark."""
     if scene.height > MAX_HEIGHT:
         raise Crowded(f"the chart would be {scene.height} pixels high")
@@ -65,18 +65,18 @@ def _touches(shape: Shape, box: Box) -> bool:
 
 
 def render_chart(chart: Chart) -> bytes:
-    """The chart as a PNG, the same bytes every time. Raises Rejected if it cannot be drawn legibly."""
+    """Draw the chart as a PNG, with the same bytes every time. Raise `Rejected` if it would be illegible."""
     return paint(lay_out(chart))
 
 
 def lay_out(chart: Chart) -> Scene:
-    """The first layout that passes the audit."""
+    """Return the first layout in which nothing is clipped or overlaps."""
     check_drawable(chart)
     fault = ""
     for layout in _layouts(chart, choose_style(chart)):
         try:
             scene = layout()
-            audit(scene)
+            check_layout(scene)
         except Crowded as crowded:
             fault = str(crowded)
         else:
@@ -84,7 +84,7 @@ def lay_out(chart: Chart) -> Scene:
     raise Rejected(UNREADABLE, fault)
 
 
-def _layouts(chart: Chart, style: Style) -> Iterator[Callable[[], Scene]]:
+def _layouts(chart: Chart, style: ChartStyle) -> Iterator[Callable[[], Scene]]:
     roomy = replace(style, width=1100, plot_height=480, size=14)
     if chart.kind == "pie":
         yield partial(pie_chart, chart, style)
@@ -99,7 +99,7 @@ def _layouts(chart: Chart, style: Style) -> Iterator[Callable[[], Scene]]:
         yield partial(line_chart, chart, roomy, panels=panels, upright=True)
     else:
         if not style.horizontal:
-            yield partial(standing_bars, chart, style)
-            yield partial(standing_bars, chart, replace(style, width=1040, size=14))
-        yield partial(lying_bars, chart, style)
-        yield partial(lying_bars, chart, roomy)
+            yield partial(vertical_bars, chart, style)
+            yield partial(vertical_bars, chart, replace(style, width=1040, size=14))
+        yield partial(horizontal_bars, chart, style)
+        yield partial(horizontal_bars, chart, roomy)

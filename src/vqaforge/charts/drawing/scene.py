@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from vqaforge.charts.drawing.geometry import Box, Point
-from vqaforge.charts.drawing.text import Text
+from vqaforge.charts.drawing.text import PlacedText
 
 MarkerShape = Literal["circle", "square", "diamond", "triangle"]
 
@@ -65,4 +65,4 @@ class Scene:
     marks: list[Shape] = field(default_factory=list)  # the data
     axes: list[Stroke] = field(default_factory=list)  # spines, ticks and leaders
     swatches: list[Shape] = field(default_factory=list)  # the legend's samples
-    texts: list[Text] = field(default_factory=list)
+    texts: list[PlacedText] = field(default_factory=list)

@@ -51,7 +51,7 @@ THEMES = (
 
 
 @dataclass(frozen=True)
-class Style:
+class ChartStyle:
     theme: Theme
     colours: Palette
     family: Family
@@ -77,7 +77,7 @@ class Style:
         return self.family.font(self.size + 1, bold=self.bold_axis_names)
 
 
-def choose_style(chart: Chart) -> Style:
+def choose_style(chart: Chart) -> ChartStyle:
     """The style for the chart's seed, in a family that has all of the chart's characters."""
     rng = random.Random(chart.seed)
     theme = rng.choice(THEMES)
@@ -85,7 +85,7 @@ def choose_style(chart: Chart) -> Style:
     needed = characters(chart)
     families = [family for family in (SANS, SANS, SANS, SERIF, SERIF, TIMES, TIMES, MONO) if needed <= alphabet(family)]
     shapes: list[MarkerShape] = ["circle", "square", "diamond", "triangle"]
-    return Style(
+    return ChartStyle(
         theme=theme,
         colours=(*rng.sample(palette[:3], 3), *palette[3:]),
         family=rng.choice(families),

@@ -14,7 +14,7 @@ from PIL import Image
 from vqaforge.charts.drawing.fonts import Font, advance, ink, visible
 from vqaforge.charts.drawing.geometry import Box, Point
 
-Role = Literal["title", "axis", "legend", "category", "tick", "value"]
+TextRole = Literal["title", "axis", "legend", "category", "tick", "value"]
 
 # Alignments, as the share of a block that lies before its anchor.
 START, MIDDLE, END = 0.0, 0.5, 1.0
@@ -26,11 +26,11 @@ _LEADING = 1.2
 
 
 @dataclass(frozen=True)
-class Text:
+class PlacedText:
     """Words at their place on the canvas."""
 
     content: str
-    role: Role
+    role: TextRole
     colour: str
     mask: Image.Image
     box: Box  # tight around the ink
@@ -38,7 +38,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Block:
-    """Set lines that have no place yet.
+    """Typeset lines that have no place on the canvas yet.
 
     Its size runs from the top of the capitals to the last baseline, so that labels line up whatever their
     accents and descenders.
@@ -51,7 +51,7 @@ class Block:
     overhang: tuple[int, int]  # where the mask starts, from the block's top left corner
 
     def turned(self) -> Block:
-        """The same words, reading upwards."""
+        """Rotate the block so that it reads upwards."""
         x, y = self.overhang
         mask = self.mask.transpose(Image.Transpose.ROTATE_90)
         return Block(self.content, self.height, self.width, mask, (y, self.width - x - self.mask.width))
@@ -62,8 +62,8 @@ class Block:
         top = round(anchor[1] - down * self.height) + self.overhang[1]
         return Box(left, top, left + self.mask.width, top + self.mask.height)
 
-    def at(self, anchor: Point, across: float, down: float, role: Role, colour: str) -> Text:
-        return Text(self.content, role, colour, self.mask, self.box(anchor, across, down))
+    def at(self, anchor: Point, across: float, down: float, role: TextRole, colour: str) -> PlacedText:
+        return PlacedText(self.content, role, colour, self.mask, self.box(anchor, across, down))
 
 
 def measure(text: str, font: Font) -> float:
@@ -72,7 +72,7 @@ def measure(text: str, font: Font) -> float:
 
 
 def wrap(text: str, font: Font, width: float) -> list[str]:
-    """As few lines as fit the width, of even length. A word that is wider stays whole and sticks out."""
+    """Break a text into as few lines as fit the width, of even length. A wider word stays whole and sticks out."""
     words = [(word, measure(word, font)) for word in _BREAK.split(visible(text)) if word]
     space = advance(font, " ")
 
@@ -97,7 +97,7 @@ def wrap(text: str, font: Font, width: float) -> list[str]:
 
 @lru_cache(maxsize=512)  # a fallback layout sets the same words again
 def typeset(text: str, font: Font, width: float = math.inf, align: float = MIDDLE) -> Block:
-    """The text, wrapped to the width."""
+    """Rasterise a text, wrapped to the width."""
     lines = [visible(text)] if math.isinf(width) else wrap(text, font, width)
     return _set(visible(text), [line for line in lines if line], font, align)
 

@@ -36,7 +36,10 @@ _LANGUAGES = ("ar", "bn", "de", "es", "fr", "hi", "id", "it", "ja", "ko", "nl", 
 
 
 def atoms(text: str) -> list[str]:
-    """Without case, accents, spacing and punctuation. `45%` is two atoms, and `4.5` never one with `45`."""
+    """Split a text into the words, numbers and signs by which it is compared.
+
+    Case, accents, spacing and punctuation are dropped. `45%` is two atoms, and `4.5` never equals `45`.
+    """
     text = _FRACTION.sub(lambda match: f" {int(match[1] or 0) + round(unicodedata.numeric(match[2]), 3)} ", text)
     text = _RAISED.sub(r" \g<0> ", text)
     plain = unicodedata.normalize("NFKD", normalise(text + " ").translate(_PLAIN_SIGNS).casefold())
@@ -44,29 +47,29 @@ def atoms(text: str) -> list[str]:
 
 
 def is_number(atom: str) -> bool:
-    """Whether the atom is made of digits."""
+    """Tell whether an atom is made of digits."""
     return "0" <= atom[-1] <= "9"
 
 
 def values_of(atom: str) -> list[Fraction]:
-    """What a number can mean: `1.200` is 1.2, as in English, and 1200 in other languages. English comes first."""
+    """List what a number can mean, the English reading first: `1.200` is 1.2 in English and 1200 elsewhere."""
     quantity = read_quantity(atom.lstrip("0").zfill(1) if atom.isdigit() else atom)
     both = (quantity.with_point, quantity.with_comma) if quantity else ()
     return list(dict.fromkeys(Fraction(str(value)) for value in both if value is not None))
 
 
 def numbers_in(text: str) -> list[str]:
-    """Its numbers, without their signs. `12 500` is one, and `m²` none."""
+    """List a text's numbers without their signs. `12 500` is one number, and `m²` has none."""
     return [atom for atom in atoms(ungrouped(_IN_UNITS.sub(" ", text))) if is_number(atom)]
 
 
 def ungrouped(text: str) -> str:
-    """Without the spaces between thousands."""
+    """Remove the spaces between thousands."""
     return _GROUPED.sub(lambda match: match[0].replace(" ", ""), " ".join(text.split()))
 
 
 def holds(whole: str, part: str) -> bool:
-    """Whether the part's atoms stand in the whole, in a row."""
+    """Tell whether the part's atoms stand in the whole, one after another."""
     return bool(atoms(part)) and f" {' '.join(atoms(part))} " in f" {' '.join(atoms(whole))} "
 
 
@@ -128,7 +131,6 @@ def names_scale(asked: set[str], scale: str) -> bool:
 
 
 def is_currency(term: str) -> bool:
-    """Tell whether the term is a currency's sign."""
     return len(term) == 1 and unicodedata.category(term) == "Sc"
 
 

@@ -36,22 +36,22 @@ _MOST_DEPTH = 40
 
 
 def tidy(arithmetic: str) -> str:
-    """In the signs of a keyboard."""
+    """Rewrite `×`, `÷` and dashes as ASCII operators."""
     return " ".join(arithmetic.translate(_SIGNS).split())
 
 
 def check_arithmetic(arithmetic: str, printed: Sequence[str], wording: str, answer: str) -> Fraction:
-    """The answer's number. Raises `Rejected` unless it follows from every printed number and no invented one.
+    """Return the answer's number, or raise `Rejected` unless it follows from every printed number and no invented one.
 
     Beside those the arithmetic may use the question's own numbers, a whole (1 or 100), and, as a factor or divisor
     only, a conversion of units or how many numbers there are.
     """
     tree = _parse(arithmetic)
     readings = [_values(numbers_in(text)) for text in printed]
-    known = set().union(*readings) | _values(numbers_in(wording))
-    literals = _literals(tree, known)
+    given = set().union(*readings) | _values(numbers_in(wording))
+    literals = _literals(tree, given)
     for value, scales in literals:
-        if value not in known | _WHOLES and not (scales and value in _FACTORS | {Fraction(len(printed))}):
+        if value not in given | _WHOLES and not (scales and value in _FACTORS | {Fraction(len(printed))}):
             raise Rejected("number-not-found", f"{float(value):g} in {arithmetic} is not among the printed numbers")
     result = _evaluate(tree, {})
     if len(literals) < 2 or not printed:
@@ -106,16 +106,16 @@ def _parse(arithmetic: str) -> ast.expr:
         raise Rejected("bad-arithmetic", f"{arithmetic[:100]} is not plain numbers joined by + - * / ( )") from None
 
 
-def _literals(node: ast.expr, known: set[Fraction]) -> list[tuple[Fraction, bool]]:
-    """Each number, and whether it multiplies or divides something that has a known number in it."""
+def _literals(node: ast.expr, given: set[Fraction]) -> list[tuple[Fraction, bool]]:
+    """List each number, and whether it multiplies or divides something that has a known number in it."""
     match node:
         case ast.Constant(value=str(digits)) if _NUMBER.fullmatch(digits):
             return [(Fraction(digits), False)]
         case ast.UnaryOp(op=ast.USub() | ast.UAdd()):
-            return _literals(node.operand, known)
+            return _literals(node.operand, given)
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            left, right = _literals(node.left, known), _literals(node.right, known)
-            scales = isinstance(node.op, ast.Mult | ast.Div) and any(value in known for value, _ in left + right)
+            left, right = _literals(node.left, given), _literals(node.right, given)
+            scales = isinstance(node.op, ast.Mult | ast.Div) and any(value in given for value, _ in left + right)
             return [(value, old or (scales and len(side) == 1)) for side in (left, right) for value, old in side]
         case _:
             raise Rejected("bad-arithmetic", "only + - * / and brackets are worked out")
@@ -134,7 +134,7 @@ def _evaluate(node: ast.expr, changed: Mapping[Fraction, Fraction]) -> Fraction:
 
 
 def _shown(answer: str, result: Fraction, foreign: bool) -> Fraction | None:
-    """The answer's one number, if it is the result, rounded to the decimals that it has, and perhaps in millions.
+    """Return the answer's one number if it is the result, rounded to its decimals and perhaps in millions.
 
     `2,500` can be two and a half only where the image writes its numbers that way.
     """

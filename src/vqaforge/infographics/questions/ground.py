@@ -34,22 +34,26 @@ _AUXILIARY = re.compile(r"(?i)(?:is|are|was|were|do|does|did|has|have|had|can|co
 def ground_all(
     proposals: Iterable[Proposal], page: Page, image_id: str, image: str, judged: bool, on_reject: OnReject
 ) -> list[ImageQuestion]:
-    """Those that can be grounded, each once."""
-    kept: list[ImageQuestion] = []
+    """Ground each proposal, and reject those that fail or repeat another's wording."""
+    questions: list[ImageQuestion] = []
     for proposal in proposals:
         try:
             question = ground(proposal, page, image_id, image, judged=judged)
-            if any(atoms(one.question) == atoms(question.question) for one in kept):
+            if any(atoms(one.question) == atoms(question.question) for one in questions):
                 raise Rejected("duplicate", "another question has the same wording")
-            kept.append(question)
+            questions.append(question)
         except Rejected as why:
             part = f"question {image_question_id(proposal.question, image_id)}"
             on_reject(part, Rejected(why.reason, f"{why.detail}. {proposal.question[:_LONGEST_QUESTION]}"))
-    return kept
+    return questions
 
 
 def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged: bool) -> ImageQuestion:
-    """The question with its boxes, or `Rejected`. Only with `judged` may an answer go without any."""
+    """Find the boxes of a question's answer, or raise `Rejected`. Only with `judged` may an answer have none.
+
+    Grounding shows that an answer is printed, or follows from what is printed. Whether it answers the question rests on
+    the judge.
+    """
     source, arithmetic = proposal.source, tidy(proposal.arithmetic)
     if not proposal.assumed:
         _check_form(proposal, page)
@@ -82,7 +86,7 @@ def ground(proposal: Proposal, page: Page, image_id: str, image: str, *, judged:
 
 
 def every_order(variants: Iterable[Sequence[str]]) -> tuple[str, ...]:
-    """The answers that count, as InfographicVQA lists them: lower-cased, and the spans joined in every order."""
+    """List the accepted answers as InfographicVQA does: lower-cased, with the spans joined in every order."""
     return tuple(dict.fromkeys(", ".join(order).lower() for spans in variants for order in permutations(spans)))
 
 
@@ -123,7 +127,7 @@ def _check_form(proposal: Proposal, page: Page) -> None:
 
 
 def _source_of(proposal: Proposal, arithmetic: str) -> AnswerSource:
-    """What the answer is, whatever the writer calls it."""
+    """Work out what kind of answer it is, whatever the writer calls it."""
     asked = [_is_in(proposal.question, span) for span in proposal.spans]
     if proposal.source == "non-extractive" and len(asked) == 1 and (arithmetic or not asked[0] or _is_count(proposal)):
         return "non-extractive"
@@ -147,7 +151,7 @@ def _is_count(proposal: Proposal) -> bool:
 
 
 def _grounds(proposal: Proposal, source: AnswerSource, page: Page) -> list[Ground]:
-    """Those of an answer that is not computed."""
+    """Find the boxes of an answer that is not computed."""
     if source == "non-extractive":
         if numbers_in(proposal.spans[0]) and not _is_count(proposal):
             raise Rejected("no-arithmetic", f"{proposal.spans[0]} is neither printed, computed nor a count")
@@ -176,9 +180,8 @@ def _find(quotations: Sequence[Quotation], page: Page, reason: str, *, digits_su
     for one in quotations:
         found = page.ground(one.text, one.label, grounds)
         if not found and digits_suffice and len(numbers := numbers_in(one.text)) == 1 and len(numbers[0]) > 1:
-            found = page.ground(
-                _signed(one.text), one.label, grounds
-            )  # its unit is printed apart, or too small to read
+            # Its unit may be printed apart, or too small to read.
+            found = page.ground(_signed(one.text), one.label, grounds)
         if not found:
             raise Rejected(reason, f"the OCR words do not hold {one.text}")
         grounds.append(found)

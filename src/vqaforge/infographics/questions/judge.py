@@ -27,7 +27,7 @@ _MEANS = {
 _LONGEST_PART = 300
 
 
-class _Reply(NamedTuple):
+class _JudgeAnswer(NamedTuple):
     parts: tuple[str, ...]  # none if it cannot answer
     steps: str = ""
     flaw: str = ""
@@ -35,7 +35,7 @@ class _Reply(NamedTuple):
 
 @dataclass(frozen=True)
 class Bench:
-    """The judge, with one infographic before it."""
+    """The judge model, ready to answer questions on one infographic."""
 
     content: bytes
     page: Page
@@ -44,7 +44,7 @@ class Bench:
     settings: FilterSettings
 
     def rule(self, question: ImageQuestion) -> tuple[ImageQuestion, Rejected | None]:
-        """The question with its checks and the judge's way of writing the answer, and why it is refused, if it is."""
+        """Return the question with its checks and the judge's spelling of the answer, and any reason to reject it."""
         reply = self._ask(WITH_IMAGE, question, [Picture(self.content)], question.spans)
         variant = matching(question.spans, reply.parts, self.page, question.question)
         check = self._check("with-image", WITH_IMAGE, reply, bool(variant) and not reply.flaw)
@@ -68,18 +68,18 @@ class Bench:
         refusal = Rejected(NO_IMAGE, f"it answers {second.replies[0]} without it. {second.note}".strip())
         return question.model_copy(update={"checks": (check, second)}), refusal if solved else None
 
-    def _ask(self, prompt: str, question: ImageQuestion, shown: list[Part], guess: tuple[str, ...]) -> _Reply:
-        """Nothing that is sent depends on the key."""
+    def _ask(self, prompt: str, question: ImageQuestion, shown: list[Part], guess: tuple[str, ...]) -> _JudgeAnswer:
+        """Put the question to the judge. Nothing that is sent depends on the key."""
 
-        def read(reply: dict[str, Any]) -> _Reply:
+        def read(reply: dict[str, Any]) -> _JudgeAnswer:
             flaw = "" if reply.get("sound", True) else reply["flaw"].strip() or "it gives no reason"
-            return _Reply(_parts(reply["answer"]), reply["steps"], flaw)
+            return _JudgeAnswer(_parts(reply["answer"]), reply["steps"], flaw)
 
-        plain = (lambda text: _Reply(_parts([text.strip().rstrip(".")]))) if self._plain else None
+        plain = (lambda text: _JudgeAnswer(_parts([text.strip().rstrip(".")]))) if self._plain else None
         parts, means = [*shown, quote("question", question.question)], _MEANS[self.settings.memory]
-        return self.asker.ask(self.prompts[prompt].call(parts, read, _Reply(guess), plain=plain, means=means))
+        return self.asker.ask(self.prompts[prompt].call(parts, read, _JudgeAnswer(guess), plain=plain, means=means))
 
-    def _check(self, name: str, prompt: str, reply: _Reply, passed: bool) -> Check:
+    def _check(self, name: str, prompt: str, reply: _JudgeAnswer, passed: bool) -> Check:
         return Check(
             name=name,
             model=self.asker.settings.name_of("judge"),

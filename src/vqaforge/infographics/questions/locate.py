@@ -12,7 +12,7 @@ from vqaforge.infographics.questions.amounts import atoms, is_number
 from vqaforge.ocr.text import Text
 from vqaforge.release.images import Ground
 
-Place = tuple[int, ...]  # words, by their index
+Occurrence = tuple[int, ...]  # words, by their index
 _MOST_PLACES = 200
 _MOST_STEPS = 50_000  # of one search, which a page of one repeated word would never end
 _LINE_GAP, _WORD_GAP, _GROUP_GAP = 1.2, 2.5, 0.6  # in heights of the taller word
@@ -20,7 +20,7 @@ _GROUPS = re.compile(r"\W?[0-9]{1,3} [0-9]{3}(?![0-9]|,[0-9]{3}).*")
 
 
 class Page:
-    """An image's words, ready to be searched.
+    """An image's OCR words, ready to be searched for phrases.
 
     A phrase is found only letter for letter and digit for digit, from the start of a word or number to the end of one:
     `5%` is not in `45%`, nor `men` in `women`. Each word must stand beside or under the one before.
@@ -35,12 +35,12 @@ class Page:
         self._lines = {words[0].line: _union([word.box for word in words]) for words in text.lines()}
         self._after: dict[int, list[int]] = {}
 
-    def places(self, phrase: str) -> list[Place]:
-        """Everywhere that it stands, in reading order."""
+    def places(self, phrase: str) -> list[Occurrence]:
+        """Find every occurrence of a phrase, in reading order."""
         return list(islice(dict.fromkeys(self._search(_spelling(atoms(phrase)))), _MOST_PLACES))
 
     def ground(self, phrase: str, label: str = "", taken: Sequence[Ground] = ()) -> Ground | None:
-        """The place nearest to the label, and not one that is taken if there is another."""
+        """Choose the occurrence of a phrase that is nearest to the label, avoiding those `taken` if it can."""
         if not (places := [place for place in self.places(phrase) if not self._cuts_a_number(phrase, place)]):
             return None
         used = {one.words for one in taken if one.text == phrase}
@@ -48,22 +48,22 @@ class Page:
         if marks == [[]]:  # the label is misread, or not a quotation
             marks = [found for word in label.split() if len(word) > 3 and (found := self.places(word))]
 
-        def distance(place: Place) -> float:
+        def distance(place: Occurrence) -> float:
             return sum(min(_gap(self._box(place), self._box(mark)) for mark in found) for found in marks)
 
         best = min(places, key=lambda place: (place in used, distance(place)))
         return Ground(text=phrase, words=best, boxes=tuple(self.text.words[at].box for at in best))
 
     def bears_out(self, ground: Ground) -> bool:
-        """Whether those words have those boxes, and spell that text."""
+        """Tell whether the words that a ground names have its boxes and spell its text."""
         words = self.text.words
         if not all(0 <= at < len(words) for at in ground.words):
             return False
         spelled = _spelling([atom for at in ground.words for atom in atoms(words[at].text)])
-        wanted = _spelling(atoms(ground.text))
-        return bool(wanted) and wanted in spelled and ground.boxes == tuple(words[at].box for at in ground.words)
+        target = _spelling(atoms(ground.text))
+        return bool(target) and target in spelled and ground.boxes == tuple(words[at].box for at in ground.words)
 
-    def _cuts_a_number(self, phrase: str, place: Place) -> bool:
+    def _cuts_a_number(self, phrase: str, place: Occurrence) -> bool:
         """Tell whether the phrase leaves out a number's minus sign or some of its thousands, as `500` in `12 500`."""
         pieces, first = atoms(phrase), atoms(self.text.words[place[0]].text)
         if is_number(pieces[0]) and first[0] == "-" and pieces[0] in first[1:3]:
@@ -80,17 +80,17 @@ class Page:
         near = left.line == right.line and right.box[0] - left.box[2] <= _GROUP_GAP * (left.box[3] - left.box[1])
         return near and _GROUPS.fullmatch(f"{left.text} {right.text}") is not None
 
-    def _search(self, wanted: str) -> Iterator[Place]:
-        stack: list[tuple[int, int, Place]] = [(index, 0, ()) for index in reversed(range(len(self._atoms)))]
+    def _search(self, target: str) -> Iterator[Occurrence]:
+        stack: list[tuple[int, int, Occurrence]] = [(index, 0, ()) for index in reversed(range(len(self._atoms)))]
         for _ in range(len(stack) + _MOST_STEPS):
-            if not stack or not wanted:
+            if not stack or not target:
                 return
             index, done, place = stack.pop()
             atom, word = self._atoms[index]
-            if not wanted.startswith(piece := _spelling([atom]), done):
+            if not target.startswith(piece := _spelling([atom]), done):
                 continue
             place, done = (place if place[-1:] == (word,) else (*place, word)), done + len(piece)
-            if done == len(wanted):
+            if done == len(target):
                 yield place
             elif self._atoms[index + 1 : index + 2] and self._atoms[index + 1][1] == word:
                 stack.append((index + 1, done, place))
@@ -98,7 +98,7 @@ class Page:
                 stack += [(self._firsts[at], done, place) for at in self._following(word) if at not in place]
 
     def _following(self, at: int) -> list[int]:
-        """The next word of its line; or, from a line's end, the start of one that lies just under or beside it."""
+        """List the words that can come next: the next of the line, or else the start of a line under or beside it."""
         if at not in self._after:
             words, line = self.text.words, self.text.words[at].line
             rest = (other for other in range(at + 1, len(words)) if other in self._firsts)
@@ -112,7 +112,7 @@ class Page:
                 self._after[at] = [other for other in near if other != at]
         return self._after[at]
 
-    def _box(self, place: Place) -> Box:
+    def _box(self, place: Occurrence) -> Box:
         return _union([self.text.words[at].box for at in place])
 
 
@@ -135,6 +135,6 @@ def _union(boxes: Sequence[Box]) -> Box:
 
 
 def _gap(a: Box, b: Box) -> float:
-    """Between their edges, a box in the same row or column counting as nearer."""
+    """Measure between two boxes' edges. A box in the same row or column counts as nearer."""
     across, down = max(0, a[0] - b[2], b[0] - a[2]), max(0, a[1] - b[3], b[1] - a[3])
     return math.hypot(across, down) * (1 if across and down else 0.25)

@@ -43,7 +43,11 @@ class Proposal:
 
 
 def propose(content: bytes, count: int, judged: bool, asker: Asker, prompt: Prompt) -> list[Proposal]:
-    """Up to `count` questions. With `judged`, some may be counts or about what is only drawn."""
+    """Ask the writer for up to `count` questions on an image.
+
+    The writer is not shown the OCR, which is to check it. With `judged`, some questions may be counts or about what is
+    only drawn.
+    """
     author = Author(asker.settings.name_of("writer"), prompt.id)
 
     def read(reply: dict[str, Any]) -> list[Proposal]:

@@ -9,18 +9,18 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.wording import gap_unit
 
 
-def rounded(number: float, decimals: int) -> float | None:
-    """Rounded; None at or near a half, where a reader's own rounding on the way would tip it."""
+def round_if_clear(number: float, decimals: int) -> float | None:
+    """Round a number, or return None at or near a half, where a reader's own rounding on the way would tip it."""
     return None if abs(abs(number) * 10**decimals % 1 - 0.5) < 0.06 else round(float(number), decimals)
 
 
 def count_pool(count: int, least: int, most: int) -> tuple[int, ...]:
-    """The counts near the right one."""
+    """Return the counts that may be offered beside the right one."""
     return tuple(range(max(least, count - 4), min(most, count + 4) + 1))
 
 
 def gap_style(x: Field, y: Field) -> Style:
-    """How to write a difference between two values of one measure."""
+    """Return the style in which to write a difference between two values of one measure."""
     decimals = max(x.style.decimals, y.style.decimals)
     if gap_unit(x):
         return Style(decimals=decimals)
@@ -28,10 +28,10 @@ def gap_style(x: Field, y: Field) -> Style:
 
 
 def show_gap(x: Field, y: Field, gap: float) -> str:
-    """A difference, as an explanation gives it."""
+    """Write a difference with its unit, for an explanation."""
     return f"{gap_style(x, y).show(gap)} {gap_unit(x)}".strip()
 
 
-def minus(left: str, right: str, decimals: int) -> str:
-    """A subtraction in SQL, free of floating-point dust."""
+def sql_difference(left: str, right: str, decimals: int) -> str:
+    """Write a subtraction in SQL, rounded so that it has no floating-point noise."""
     return f"ROUND({left} - {right}, {decimals})" if decimals else f"{left} - {right}"

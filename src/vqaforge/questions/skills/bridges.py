@@ -14,54 +14,61 @@ from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import resembles, words_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
-from vqaforge.questions.skills.context import Context
-from vqaforge.questions.skills.picks import Pick, extremes, named_rows
+from vqaforge.questions.skills.context import SkillContext
+from vqaforge.questions.skills.picks import RowPick, pick_extremes, pick_named_rows
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import ask_cell, capital, is_opponent, name_of, row_name, take, value_of
+from vqaforge.questions.wording import (
+    ask_cell,
+    ask_to_find,
+    capitalised,
+    cell_text,
+    is_opponent,
+    joined_entity,
+    row_name,
+)
 from vqaforge.recipe.sections import Skill
 from vqaforge.release.question import Difficulty
 
 _PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
-RELATED = 0.7  # two columns that run this closely together give each other's extremes away
 
 
-def bridge(context: Context) -> Iterator[Draft]:
-    """The entity is the one with the highest or lowest of a measure."""
+def bridge(context: SkillContext) -> Iterator[Draft]:
+    """Ask what `b` gives for the entity that has the highest or lowest value of a measure in `a`."""
     for join in context.joins():
         for x in context.shuffled(join.a.measures):
-            for pick in context.shuffled(extremes(join.a, x)):
-                if pick.row in join.target and join.order_only_in_a(x):
+            for pick in context.shuffled(pick_extremes(join.a, x)):
+                if pick.row in join.row_in_b and join.order_only_in_a(x):
                     yield from _first_draft(context, "bridge", join, pick)
 
 
-def lookup(context: Context) -> Iterator[Draft]:
-    """The entity is the one in a row that the question names."""
-    for join in filter(_takes_the_table, context.joins()):
+def lookup(context: SkillContext) -> Iterator[Draft]:
+    """Ask what `b` gives for the entity in a row of `a` that the question names, such as by its date or rank."""
+    for join in filter(_needs_the_table, context.joins()):
         for x in context.shuffled(field for field in join.a.fields if field is not join.a_key):
             if x is join.a.subject and not (join.a.is_draft or join.a.row_noun in lexicon.WORKS):
                 continue
-            picks = [pick for pick in named_rows(join.a, x) if pick.row in join.target]
+            picks = [pick for pick in pick_named_rows(join.a, x) if pick.row in join.row_in_b]
             if len(picks) >= 4 and join.order_only_in_a(x):
                 # The first or last row of `b` would be first or last among any four options.
-                picks.sort(key=lambda pick: join.target[pick.row])
+                picks.sort(key=lambda pick: join.row_in_b[pick.row])
                 pick = context.rng.choice(picks[1:-1] if len(picks) > 5 else picks)
                 if not words_of(str(x.names[pick.row])) & words_of(str(join.a_names[pick.row])):
                     yield from _first_draft(context, "lookup", join, pick)
 
 
-def _takes_the_table(join: Join) -> bool:
+def _needs_the_table(join: Join) -> bool:
     """Whether only `a` ties a row to its entity. A player's club is known, and standings show a race's winner."""
     a, key = join.a, join.a_key
     return key is a.subject or is_opponent(a, key) or a.is_draft or a.row_noun in lexicon.WORKS
 
 
 def answer_fields(source: Source, key: Field) -> list[Field]:
-    """The columns of which one cell makes a good answer."""
+    """List the columns, other than the key, of which one cell makes a good answer."""
     texts = (
         f
         for f in source.fields
         if f.is_entities
-        and f.nameable
+        and f.is_nameable
         and not _PREPOSITION.search(f.header)
         and not lexicon.COMMON_KNOWLEDGE.fullmatch(f.header)
     )
@@ -69,7 +76,7 @@ def answer_fields(source: Source, key: Field) -> list[Field]:
 
 
 def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
-    """The cells that may be offered beside this one; None if it makes a poor answer."""
+    """Return the cells of a column that may be offered beside this row's, or None if it makes a poor answer."""
     answer = field.names[row]
     if answer is None or not field.is_name(row) or field.counts[answer] > 1:  # a wrong row must not give it
         return None
@@ -83,9 +90,9 @@ def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
     return tuple(name for name in pool if not resembles(str(name), answer) and ("(" in str(name)) == ("(" in answer))
 
 
-def stands_out(join: Join, pick: Pick, y: Field) -> bool:
+def is_guessable(join: Join, pick: RowPick, y: Field) -> bool:
     """Whether a reader of `b` alone would guess the extreme's row: the best at one thing is often best at another."""
-    row = join.target[pick.row]
+    row = join.row_in_b[pick.row]
     highest = pick.field.numbers[pick.row] == max(pick.field.numbers.values())
     for twin in join.b.fields:  # the same superlative, taken there
         if twin.header == pick.field.header and twin.numbers.get(row) == (max if highest else min)(
@@ -101,26 +108,26 @@ def stands_out(join: Join, pick: Pick, y: Field) -> bool:
 
 
 def answer_style(field: Field) -> Style:
-    """How to write the cells of a column as options."""
+    """Return the style in which to write a column's cells as options."""
     return field.style if field.numbers else Style()
 
 
-def explain_pick(join: Join, pick: Pick, where: str) -> str:
-    """The first step of an explanation."""
-    entity = name_of(join.a, join.a_key, join.a_names[pick.row])
-    value = f", {value_of(pick.field, pick.row)}," if pick.lead else ""
+def explain_pick(join: Join, pick: RowPick, where: str) -> str:
+    """Write an explanation's first sentence, which says what entity the pick finds in the source called `where`."""
+    entity = joined_entity(join, pick.row)
+    value = f", {cell_text(pick.field, pick.row)}," if pick.lead else ""
     if join.a_key is join.a.subject:
         return f"In {where}, {pick.phrase}{value} is {entity}."
     return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."
 
 
-def _nearest_to_twin(join: Join, pick: Pick, y: Field) -> float | None:
+def _nearest_to_twin(join: Join, pick: RowPick, y: Field) -> float | None:
     """The value of `y` closest to the entity's own under the same header in `a`, such as its time in another round."""
     twin = next((field for field in join.a.fields if field.header == y.header and pick.row in field.numbers), None)
     if twin is None or not y.numbers:
         return None
     return min(
-        (y.numbers[j] for j in join.target.values() if j in y.numbers), key=lambda n: abs(n - twin.numbers[pick.row])
+        (y.numbers[j] for j in join.row_in_b.values() if j in y.numbers), key=lambda n: abs(n - twin.numbers[pick.row])
     )
 
 
@@ -140,9 +147,9 @@ def _is_worth_asking(join: Join, x: Field, y: Field) -> bool:
     return True
 
 
-def _is_given_away(context: Context, join: Join, pick: Pick, y: Field) -> bool:
+def _is_given_away(context: SkillContext, join: Join, pick: RowPick, y: Field) -> bool:
     """Whether anything short of the two steps leads to the answer."""
-    x, row = pick.field, join.target[pick.row]
+    x, row = pick.field, join.row_in_b[pick.row]
     answer, entity = y.names[row], str(join.a_names[pick.row])
     beside = [other.numbers.get(row) for other in join.b.measures if other is not y]
     return (
@@ -150,36 +157,39 @@ def _is_given_away(context: Context, join: Join, pick: Pick, y: Field) -> bool:
         or (isinstance(answer, str) and bool(words_of(answer) & (words_of(entity) | words_of(pick.phrase))))
         or any(twin.header == x.header and twin.names[row] == x.names[pick.row] for twin in join.b.fields)
         or not join.flipped.only_in_a(y)
-        or abs(rank_correlation(x.values, y.values, join.pairs)) > RELATED
-        or (pick.lead > 0 and stands_out(join, pick, y))
-        or context.in_infobox(entity, value_of(y, row))
+        or join.correlates(x, y)
+        or (pick.lead > 0 and is_guessable(join, pick, y))
+        or context.in_infobox(entity, cell_text(y, row))
         or context.stated_elsewhere(join, x, y)
     )
 
 
-def _first_draft(context: Context, skill: Skill, join: Join, pick: Pick) -> Iterator[Draft]:
+def _first_draft(context: SkillContext, skill: Skill, join: Join, pick: RowPick) -> Iterator[Draft]:
+    """Yield at most one draft, on the first column of `b` that makes a sound answer for the picked entity."""
     if not join.leads_to_rows:
         return
-    x, row, entity = pick.field, join.target[pick.row], str(join.a_names[pick.row])
+    x, row, entity = pick.field, join.row_in_b[pick.row], str(join.a_names[pick.row])
     for y in sorted(context.shuffled(answer_fields(join.b, join.b_key)), key=lambda field: not field.measure):
         pool, answer = answer_pool(y, row), y.names[row]
         if pool is None or answer is None or not _is_worth_asking(join, x, y):
             continue
-        others = {y.names[j] for j in join.target.values()}.intersection(pool) - {answer}
+        others = {y.names[j] for j in join.row_in_b.values()}.intersection(pool) - {answer}
         if len(others) < 3 or _is_given_away(context, join, pick, y):
             continue
         slip = (
-            y.names[join.target[pick.runner_up]] if pick.runner_up in join.target else _nearest_to_twin(join, pick, y)
+            y.names[join.row_in_b[pick.runner_up]]
+            if pick.runner_up in join.row_in_b
+            else _nearest_to_twin(join, pick, y)
         )
         a, b = context.views(join, [x], [y], (pick.lead, 0))
-        first, reference = take(join, pick.phrase, a, context.rng)
+        first, reference = ask_to_find(join, pick.phrase, a, context.rng)
         yield Draft(
             skill=skill,
-            sql=f"SELECT {y.sql} FROM b WHERE {join.b_key.sql} = (SELECT {join.a_key.sql} FROM a {pick.clause})",
+            sql=f"SELECT {y.sql} FROM b WHERE {join.b_key.sql} = {pick.subquery(join.a_key)}",
             question=context.question(f"{first} {ask_cell(join.b, join.b_key, y, reference, b, context.rng)}"),
             evidence=(a.evidence, b.evidence),
             expected=answer,
-            explanation=f"{explain_pick(join, pick, a.name)} {capital(b.name)} gives {value_of(y, row)} as the "
+            explanation=f"{explain_pick(join, pick, a.name)} {capitalised(b.name)} gives {cell_text(y, row)} as the "
             f"{y.phrase} for {row_name(join.b, row) if y is not join.b.subject else entity}.",
             difficulty=Difficulty(2, pick.cells + 3, pick.margin),
             style=answer_style(y),

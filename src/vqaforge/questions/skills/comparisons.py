@@ -12,22 +12,27 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.skills.arithmetic import gap_style, minus
-from vqaforge.questions.skills.context import Context
-from vqaforge.questions.skills.picks import share
+from vqaforge.questions.skills.arithmetic import gap_style, sql_difference
+from vqaforge.questions.skills.context import SkillContext
+from vqaforge.questions.skills.picks import relative_gap
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import comparative, is_race_time, listing, name_of, one_of, value_of
+from vqaforge.questions.wording import cell_text, comparative, entity_noun, is_race_time, join_with_and, joined_entity
 from vqaforge.release.question import Difficulty
 
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _CHANGE_COLUMN = re.compile(r"±|\+/|swing|change", re.IGNORECASE)
 
 
-def change(context: Context) -> Iterator[Draft]:
-    """Which entity rose or fell most from one source to the other."""
+def change(context: SkillContext) -> Iterator[Draft]:
+    """Ask which entity rose or fell most from one source to the other."""
     for join, x, y in same_entities(context):
         shared = join.one_to_one
-        if len(shared) < 4 or len(shared) != len(join.pairs) or not join.clear or not _comes_first(join.a, join.b):
+        if (
+            len(shared) < 4
+            or len(shared) != len(join.pairs)
+            or not join.is_unambiguous
+            or not _comes_first(join.a, join.b)
+        ):
             continue
         if (
             _prints_change(join)
@@ -47,19 +52,18 @@ def change(context: Context) -> Iterator[Draft]:
             if ends_top or x.numbers[best] == (min if rise else max)(x.numbers[i] for i in shared):
                 continue
             a, b = context.views(join, [x], [y])
-            nouns = lexicon.plural(one_of(join))
+            nouns = lexicon.plural(entity_noun(join))
             first, second = _periods(join)
             if is_race_time(x):
                 ask = f"{'slowed down' if rise else 'improved'} the most in {x.phrase} from {first} to {second}"
             elif _dated(join.a, join.b) or one_contest(join.a, join.b, [join]):
-                ask = (
-                    f"had the largest {'rise' if rise else 'drop'} in {x.counted or x.phrase} from {first} to {second}"
-                )
+                move = "rise" if rise else "drop"
+                ask = f"had the largest {move} in {x.count_noun or x.phrase} from {first} to {second}"
             else:
                 more, less = (second, first) if rise else (first, second)
                 ask = f"has {comparative(x, True)} in {more} than in {less} by the widest margin"
             steps = [
-                f"{name_of(join.a, join.a_key, join.a_names[i])} from {value_of(x, i)} to {value_of(y, shared[i])} "
+                f"{joined_entity(join, i)} from {cell_text(x, i)} to {cell_text(y, shared[i])} "
                 f"({'+' * (moves[i] > 0)}{style.show(moves[i])})"
                 for i in order[:3]
                 if (moves[i] > 0) == rise
@@ -67,23 +71,23 @@ def change(context: Context) -> Iterator[Draft]:
             yield Draft(
                 skill="change",
                 sql=f"SELECT a.{join.a_key.sql} FROM a JOIN b ON a.{join.a_key.sql} = b.{join.b_key.sql} "
-                f"ORDER BY {minus(f'b.{y.sql}', f'a.{x.sql}', style.decimals)}{' DESC' * rise} LIMIT 1",
+                f"ORDER BY {sql_difference(f'b.{y.sql}', f'a.{x.sql}', style.decimals)}{' DESC' * rise} LIMIT 1",
                 question=context.question(
                     f"compare {a.name} with {b.name}. Of the {nouns} listed in both, which one {ask}?"
                 ),
                 evidence=(a.evidence, b.evidence),
                 expected=join.a_names[best] or "",
                 explanation=f"{len(shared)} {nouns} are in both. The largest "
-                f"{'rises' if rise else 'drops'}, in order: {listing(steps)}.",
-                difficulty=Difficulty(3, 4 * len(shared), share(moves[best] - moves[runner_up], moves[best])),
+                f"{'rises' if rise else 'drops'}, in order: {join_with_and(steps)}.",
+                difficulty=Difficulty(3, 4 * len(shared), relative_gap(moves[best] - moves[runner_up], moves[best])),
                 pool=tuple(name for i in shared if (name := join.a_names[i]) is not None),
                 tempting=join.a_names[runner_up],
             )
             break
 
 
-def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]:
-    """Measures that both sources give for the entities that they are about, and that mean the same in both."""
+def same_measures(context: SkillContext, join: Join) -> Iterator[tuple[Field, Field]]:
+    """Yield the measures that both sources give for the joined entities, and that mean the same in both."""
     parties = join.noun == "party"  # an election's table is about its parties as much as its candidates
     if not parties and (join.a_key is not join.a.subject or join.b_key is not join.b.subject):
         return
@@ -106,8 +110,8 @@ def same_measures(context: Context, join: Join) -> Iterator[tuple[Field, Field]]
             yield x, y
 
 
-def same_entities(context: Context) -> Iterator[tuple[Join, Field, Field]]:
-    """Those measures for the pair's best join, from both sides."""
+def same_entities(context: SkillContext) -> Iterator[tuple[Join, Field, Field]]:
+    """Yield the measures that mean the same in both sources, for the pair's best join from each side."""
     return ((join, x, y) for join in context.joins()[:2] for x, y in same_measures(context, join))
 
 
@@ -125,7 +129,7 @@ def _dated(a: Source, b: Source) -> bool:
 
 
 def _periods(join: Join) -> list[str]:
-    """Short names for two sources that the question has named already."""
+    """Return short names for two sources that the question has named already."""
     names = [join.a.name, join.b.name]
     if _dated(join.a, join.b) and len(_years(join.a)) == len(_years(join.b)) == 1:
         return _years(join.a) + _years(join.b)
@@ -134,7 +138,7 @@ def _periods(join: Join) -> list[str]:
 
 
 def _comes_first(a: Source, b: Source) -> bool:
-    """By the years in their names, or else by their place in the article."""
+    """Tell whether `a` precedes `b`, by the years in their names or else by their place in the article."""
     if _dated(a, b):
         return _years(a) < _years(b)
     return a.table.index < b.table.index

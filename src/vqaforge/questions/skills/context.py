@@ -12,7 +12,7 @@ from vqaforge.proof import shared_facts
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.pairs import Linked
+from vqaforge.questions.pairs import LinkedSources
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter, View
 
@@ -20,11 +20,11 @@ T = TypeVar("T")
 
 
 @dataclass
-class Context:
-    """One pair of an article, and the article around it."""
+class SkillContext:
+    """What a skill works with: one pair of sources, and the article around it."""
 
     title: str
-    pair: Linked
+    pair: LinkedSources
     others: Sequence[Source]  # the article's other tables
     partners: Sequence[Source]  # those of them that a question may use as a third source
     infobox: Sequence[str]
@@ -32,30 +32,34 @@ class Context:
 
     @property
     def rng(self) -> Random:
-        """The random numbers of this pair and skill."""
+        """The random numbers of this pair and skill, which are seeded."""
         return self.presenter.rng
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
-        """The items in a seeded order."""
+        """Return the items in a seeded order."""
         listed = list(items)
         self.rng.shuffle(listed)
         return listed
 
     def joins(self) -> list[Join]:
-        """The pair's two best joins, each from both sides."""
+        """Return the pair's two best joins, each from both sides."""
         return [side for join in self.pair.joins[:2] for side in self.shuffled((join, join.flipped))]
 
     def views(
         self, join: Join, in_a: Sequence[Field], in_b: Sequence[Field], leads: tuple[float, float] = (0, 0)
     ) -> tuple[View, View]:
-        """Both sides of a join, showing the keys and these columns."""
+        """Decide how to show both sides of a join, each with its key and these columns.
+
+        `leads` holds, for each side, the gap between two values that a reader must be able to see in a chart. It is 0
+        where the values themselves must be read.
+        """
         return (
             self.presenter.view(join.a, [join.a_key, *in_a], {join.a_key: join.a_names, **_names(in_a)}, lead=leads[0]),
             self.presenter.view(join.b, [join.b_key, *in_b], {join.b_key: join.b_names, **_names(in_b)}, lead=leads[1]),
         )
 
     def question(self, text: str) -> str:
-        """A question, set in its article."""
+        """Complete a question's wording by naming the article before it."""
         return f"In the article {quoted(self.title)}, {text}"
 
     def stated_elsewhere(self, join: Join, x: Field, y: Field) -> bool:

@@ -7,20 +7,27 @@ from dataclasses import dataclass, replace
 from itertools import product
 from statistics import fmean
 
-from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
-from vqaforge.questions.skills.arithmetic import count_pool, rounded
-from vqaforge.questions.skills.bridges import RELATED
-from vqaforge.questions.skills.conditions import Condition, conditions, filter_fields
-from vqaforge.questions.skills.context import Context
-from vqaforge.questions.skills.picks import directions
+from vqaforge.questions.skills.arithmetic import count_pool, round_if_clear
+from vqaforge.questions.skills.conditions import Condition, conditions_on, filter_fields
+from vqaforge.questions.skills.context import SkillContext
+from vqaforge.questions.skills.picks import safe_directions
 from vqaforge.questions.views import View
-from vqaforge.questions.wording import capital, listing, name_of, one_of, row_name, superlative, tied_to, value_of
+from vqaforge.questions.wording import (
+    capitalised,
+    cell_text,
+    entity_noun,
+    join_with_and,
+    joined_entity,
+    relation_phrase,
+    row_name,
+    superlative,
+)
 from vqaforge.release.question import Difficulty
 
 _UNLIKE_ALL = 0.06  # a group's mean that is nearer than this to the whole column's needs no group
@@ -38,7 +45,7 @@ class Group:
 
     @property
     def sql(self) -> str:
-        """A test on the rows of `b`."""
+        """The WHERE condition that selects the group's rows of `b`."""
         join, condition = self.join, self.condition
         return f"{join.b_key.sql} IN (SELECT {join.a_key.sql} FROM a WHERE {condition.field.sql} {condition.test})"
 
@@ -48,33 +55,34 @@ class Group:
         return len({self.join.b_names[row] for row in self.rows}) < len(self.condition.rows)
 
     def ask(self, what: str, a: View, b: View, ending: str = "") -> str:
-        """`what` is the figure wanted, such as `highest "Pts"`."""
-        join, nouns = self.join, lexicon.plural(one_of(self.join))
+        """Word a question on the group. `what` is the figure that is asked for, such as `highest "Pts"`."""
+        join, nouns = self.join, lexicon.plural(entity_noun(self.join))
         first = f"consider the {nouns} with {self.condition.phrase} in {a.name}."
         if join.b_key is not join.b.subject:
-            which = tied_to(join.b, join.b_key, f"any of those {nouns}")
+            which = relation_phrase(join.b, join.b_key, f"any of those {nouns}")
             return f"{first} In {b.name}, what is the {what} of the {lexicon.plural(join.b.row_noun)} {which}{ending}?"
         if self.partial:
             return f"{first} Among those that also appear in {b.name}, what is the {what} shown there{ending}?"
         return f"{first} According to {b.name}, what is the {what} of those {nouns}{ending}?"
 
     def explain(self, y: Field, a: View, b: View) -> str:
-        """Who is in the group, and their values."""
+        """Say who is in the group, and list their values of `y`."""
         join = self.join
-        members = [name_of(join.a, join.a_key, join.a_names[row]) for row in sorted(self.condition.rows)]
+        members = [joined_entity(join, row) for row in sorted(self.condition.rows)]
         named = row_name if join.b.subject else lambda _, row: str(join.b_names[row])
-        values = [f"{value_of(y, row)} for {named(join.b, row)}" for row in self.rows]
+        values = [f"{cell_text(y, row)} for {named(join.b, row)}" for row in self.rows]
         return (
-            f"In {a.name}, {listing(members)} have {self.condition.phrase}. {capital(b.name)} gives {listing(values)}."
+            f"In {a.name}, {join_with_and(members)} have {self.condition.phrase}. "
+            f"{capitalised(b.name)} gives {join_with_and(values)}."
         )
 
 
-def filtered_extreme(context: Context) -> Iterator[Draft]:
-    """The highest or lowest value in the group."""
+def filtered_extreme(context: SkillContext) -> Iterator[Draft]:
+    """Ask for the highest or lowest value in `b` among the entities that pass a condition in `a`."""
     for join, x, y in column_pairs(context):
         if x.header == y.header and x.measure:  # the cut itself would hint at the answer
             continue
-        for group, highest in product(groups(context, join, x, y, 3, 10), context.shuffled(directions(y))):
+        for group, highest in product(find_groups(context, join, x, y, 3, 10), context.shuffled(safe_directions(y))):
             best = (max if highest else min)(y.numbers[row] for row in group.rows)
             beyond = {n for n in y.numbers.values() if (n > best if highest else n < best)}
             if len(beyond) < 2 or y.counts[best] > 1:  # else the same superlative, taken in b alone, all but finds it
@@ -84,7 +92,7 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
             yield Draft(
                 skill="filtered-extreme",
                 sql=f"SELECT {'MAX' if highest else 'MIN'}({y.sql}) FROM b WHERE {group.sql}",
-                question=context.question(group.ask(f"{word} {y.figure}", a, b)),
+                question=context.question(group.ask(f"{word} {y.value_noun}", a, b)),
                 evidence=(a.evidence, b.evidence),
                 expected=best,
                 explanation=f"{group.explain(y, a, b)} The {word} is {y.style.show(best)}.",
@@ -95,13 +103,13 @@ def filtered_extreme(context: Context) -> Iterator[Draft]:
             break
 
 
-def aggregate(context: Context) -> Iterator[Draft]:
-    """The sum or the mean over the group."""
+def aggregate(context: SkillContext) -> Iterator[Draft]:
+    """Ask for the sum or the mean in `b` over the entities that pass a condition in `a`."""
     for join, x, y in column_pairs(context):
         additive = bool(y.measure and y.measure.additive) and y.header not in lexicon.GAMES_PLAYED
         if not additive and y.header not in ("age", "weight", "wt", "height", "elevation", "income"):
             continue
-        for group in groups(context, join, x, y, 2, _MOST_TERMS):
+        for group in find_groups(context, join, x, y, 2, _MOST_TERMS):
             numbers = [y.numbers[row] for row in group.rows]
             total = round(sum(numbers), y.style.decimals)
             if len(set(numbers) - {0}) < 2 or min(numbers) < 0:
@@ -109,15 +117,15 @@ def aggregate(context: Context) -> Iterator[Draft]:
             style, sums = replace(y.style, signed=False), f"These add up to {y.style.show(total)}"
             if additive and (len(numbers) < 3 or style.scale or context.rng.random() < 0.65):
                 sql = f"ROUND(SUM({y.sql}), {style.decimals})" if style.decimals else f"SUM({y.sql})"
-                what, ending, answer = f"combined {y.figure}", "", total
+                what, ending, answer = f"combined {y.value_noun}", "", total
             else:
                 decimals = 0 if total > 1000 * len(numbers) else max(1, style.decimals)
-                if len(numbers) < 3 or (mean := rounded(total / len(numbers), decimals)) is None:
+                if len(numbers) < 3 or (mean := round_if_clear(total / len(numbers), decimals)) is None:
                     continue
                 if abs(mean - fmean(y.numbers.values())) < _UNLIKE_ALL * mean:
                     continue
                 style, answer, sql = replace(style, decimals=decimals), mean, f"ROUND(AVG({y.sql}), {decimals})"
-                what, ending = f"mean {y.figure}", f", {_precision(decimals)}"
+                what, ending = f"mean {y.value_noun}", f", {_precision(decimals)}"
                 sums += f", and {y.style.show(total)} / {len(numbers)} is {style.show(mean)}"
             a, b = context.views(join, [x], [y], (group.condition.gap, 0))
             yield Draft(
@@ -134,8 +142,8 @@ def aggregate(context: Context) -> Iterator[Draft]:
             break
 
 
-def count(context: Context) -> Iterator[Draft]:
-    """How many entities pass a condition in each source."""
+def count(context: SkillContext) -> Iterator[Draft]:
+    """Ask how many entities pass a condition in each of the two sources."""
     for join, x, y in column_pairs(context):
         shared = join.one_to_one
         if (
@@ -145,7 +153,9 @@ def count(context: Context) -> Iterator[Draft]:
             or not join.flipped.order_only_in_a(y)
         ):
             continue
-        for first, second in product(conditions(join.a, x, context.rng)[:6], conditions(join.b, y, context.rng)[:6]):
+        for first, second in product(
+            conditions_on(join.a, x, context.rng)[:6], conditions_on(join.b, y, context.rng)[:6]
+        ):
             in_a, in_b = first.rows & shared.keys(), {i for i, j in shared.items() if j in second.rows}
             both = sorted(in_a & in_b)
             if (
@@ -155,8 +165,8 @@ def count(context: Context) -> Iterator[Draft]:
             ):
                 continue
             a, b = context.views(join, [x], [y], (first.gap, second.gap))
-            nouns = lexicon.plural(one_of(join))
-            names = listing(name_of(join.a, join.a_key, join.a_names[row]) for row in both)
+            nouns = lexicon.plural(entity_noun(join))
+            names = join_with_and(joined_entity(join, row) for row in both)
             yield Draft(
                 skill="count",
                 sql=f"SELECT COUNT(*) FROM b WHERE {y.sql} {second.test} AND {Group(join, first, []).sql}",
@@ -179,10 +189,10 @@ def count(context: Context) -> Iterator[Draft]:
             break
 
 
-def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
-    """A column of `a` to filter on and a measure of `b`, neither of which tells much of the other."""
+def column_pairs(context: SkillContext) -> Iterator[tuple[Join, Field, Field]]:
+    """Yield a join, a column of `a` to filter on and a measure of `b`, neither of which tells much of the other."""
     for join in context.joins():
-        if not join.clear or join.a_key is not join.a.subject or not join.a_key.unique or len(join.pairs) < 5:
+        if not join.is_unambiguous or join.a_key is not join.a.subject or not join.a_key.unique or len(join.pairs) < 5:
             continue
         if join.b.size < 6 or not join.leads_to_rows or (join.b_key is not join.b.subject and join.b_key.is_period):
             continue
@@ -190,9 +200,8 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
             # Under other codes or for its own rows, `b` may have the very column that defines the group.
             if x.header in join.b.headers and (not x.numbers or join.b_key is not join.b.subject):
                 continue
-            unrelated = abs(rank_correlation(x.values, y.values, join.pairs)) <= RELATED
             if (
-                unrelated
+                not join.correlates(x, y)
                 and join.order_only_in_a(x)
                 and join.flipped.only_in_a(y)
                 and not context.stated_elsewhere(join, x, y)
@@ -200,9 +209,9 @@ def column_pairs(context: Context) -> Iterator[tuple[Join, Field, Field]]:
                 yield join, x, y
 
 
-def groups(context: Context, join: Join, x: Field, y: Field, least: int, most: int) -> Iterator[Group]:
-    """Groups of a size to work with, whose members all have a value, and that leave some shared entities out."""
-    for condition in conditions(join.a, x, context.rng):
+def find_groups(context: SkillContext, join: Join, x: Field, y: Field, least: int, most: int) -> Iterator[Group]:
+    """Yield groups of `least` to `most` rows that all have a value of `y`, and that leave some shared entities out."""
+    for condition in conditions_on(join.a, x, context.rng):
         rows = sorted(j for i, j in join.pairs if i in condition.rows)
         sized = (
             least <= len(rows) <= min(most, len(join.pairs) - 2, 0.6 * len(join.pairs) + 0.5)

@@ -11,42 +11,48 @@ from vqaforge.questions.display import ordinal
 from vqaforge.questions.field import Field
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import extreme, indefinite, is_opponent, name_of, value_of
+from vqaforge.questions.wording import cell_text, entity_phrase, extreme_phrase, is_opponent, with_article
 
 _NUMBERING = re.compile(r"(?:overall )?pick(?: #| no)?|overall|week|round|game|lane|bib|draw")
 
 
-def literal(value: object) -> str:
-    """A value in SQL."""
+def sql_literal(value: object) -> str:
     return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)
 
 
-def share(gap: float, *numbers: float) -> float:
-    """A gap as a share of the largest number involved."""
+def relative_gap(gap: float, *numbers: float) -> float:
+    """Express a gap as a share of the largest of the numbers."""
     return round(abs(gap) / (max(map(abs, numbers)) or 1), 3)
 
 
 @dataclass(frozen=True)
-class Pick:
+class RowPick:
     """One row, singled out by one column."""
 
     field: Field
     row: int
-    phrase: str  # the club with the highest "Pts"
+    phrase: str  # as a question puts it: the club with the highest "Pts"
     clause: str  # what follows FROM in SQL
     lead: float = 0.0  # over the runner-up, if the row is an extreme
-    cells: int = 1
+    cells: int = 1  # that a reader looks at to find the row
     runner_up: int | None = None
+
+    def subquery(self, field: Field) -> str:
+        """Return the SQL that reads a column of the picked row, which is in source `a`."""
+        return f"(SELECT {field.sql} FROM a {self.clause})"
 
     @property
     def margin(self) -> float | None:
-        """The lead, as a share."""
+        """The lead over the runner-up as a share of the larger number, or None if the row is no extreme."""
         numbers = self.field.numbers
-        return None if self.runner_up is None else share(self.lead, numbers[self.row], numbers[self.runner_up])
+        return None if self.runner_up is None else relative_gap(self.lead, numbers[self.row], numbers[self.runner_up])
 
 
-def directions(field: Field) -> list[bool]:
-    """Which extremes are safe to ask for: a blank could be taken for the lowest, and an unread cell for either."""
+def safe_directions(field: Field) -> list[bool]:
+    """List the extremes that are safe to ask for, as True for the highest and False for the lowest.
+
+    A blank could be taken for the lowest, and an unread cell for either.
+    """
     if field.unread:
         return []
     if field.is_time:
@@ -56,40 +62,40 @@ def directions(field: Field) -> list[bool]:
     )
 
 
-def extremes(source: Source, field: Field) -> Iterator[Pick]:
-    """The rows with the highest and the lowest value, where no other row equals them."""
-    for highest in directions(field):
+def pick_extremes(source: Source, field: Field) -> Iterator[RowPick]:
+    """Pick the rows with the highest and the lowest value, where no other row equals them."""
+    for highest in safe_directions(field):
         first, second, *_ = sorted(field.numbers, key=field.numbers.__getitem__, reverse=highest)
         if lead := abs(field.numbers[first] - field.numbers[second]):
-            known = "" if len(field.numbers) == source.size else f"WHERE {field.sql} IS NOT NULL "
-            clause = f"{known}ORDER BY {field.sql}{' DESC' * highest} LIMIT 1"
-            phrase = f"the {source.row_noun} with the {extreme(field, highest)}"
-            yield Pick(field, first, phrase, clause, lead, len(field.numbers), second)
+            not_null = "" if len(field.numbers) == source.size else f"WHERE {field.sql} IS NOT NULL "
+            clause = f"{not_null}ORDER BY {field.sql}{' DESC' * highest} LIMIT 1"
+            phrase = f"the {source.row_noun} with the {extreme_phrase(field, highest)}"
+            yield RowPick(field, first, phrase, clause, lead, len(field.numbers), second)
 
 
-def named_rows(source: Source, field: Field) -> Iterator[Pick]:
-    """The rows that this column alone identifies: by name, date, number or place."""
+def pick_named_rows(source: Source, field: Field) -> Iterator[RowPick]:
+    """Pick each row that this column alone identifies, by a name, a date, a number or a rank."""
     for row, name in enumerate(field.names):
         if name is None or field.counts[name] > 1 or not field.is_name(row):
             continue
         if phrase := _row_phrase(source, field, row):
-            yield Pick(field, row, phrase, f"WHERE {field.sql} = {literal(name)}")
+            yield RowPick(field, row, phrase, f"WHERE {field.sql} = {sql_literal(name)}")
 
 
 def _row_phrase(source: Source, field: Field, row: int) -> str | None:
-    noun, shown = source.row_noun, value_of(field, row)
+    noun, shown = source.row_noun, cell_text(field, row)
     if field is source.subject:
         if field.is_period:
             return f"the {noun} {shown}" if noun == "year" else f"the {shown} {noun}"
-        name = name_of(source, field, field.names[row])
+        name = entity_phrase(source, field, field.names[row])
         return (
             f"the {noun} {name}"
             if noun == "party" or (name.startswith('"') and noun not in ("entry", "title"))
             else name
         )
-    if not field.nameable or field.column.merged:
+    if not field.is_nameable or field.column.merged:
         return None
-    if source.is_games and field.header == "date" and field.typed:
+    if source.is_games and field.header == "date" and field.is_typed:
         return f"the {noun} on {shown}"
     if field.is_entities and is_opponent(source, field):
         return f"the {noun} against {shown}"
@@ -105,5 +111,5 @@ def _row_phrase(source: Source, field: Field, row: int) -> str | None:
         if field.header in lexicon.PLACINGS and len(field.column.headers) == 1:
             return f"the {noun} in {place} place" + f" ({header})" * (field.header != "place")
     if numbered or (field.is_rank and field.numbers.get(row, 0) > 3):  # the podium is in the article's lead
-        return f"the {noun} with {indefinite(field.figure)} of {shown}"
+        return f"the {noun} with {with_article(field.value_noun)} of {shown}"
     return None

@@ -24,7 +24,7 @@ from vqaforge.store.scratch import DiskDict
 class _Article:
     credit: Credit
     topic: str
-    lot: str  # the split that its language and title draw
+    drawn_split: str  # the split that its language and title draw
     sources: dict[str, list[Source]]  # of each question, by its id
     spare: list[str]  # the grids of the tables that no question rests on
     shown: dict[str, set[str]] = field(default_factory=dict)  # the clusters that each question shows
@@ -32,7 +32,7 @@ class _Article:
 
 
 class Splitter:
-    """Takes each article's questions, and then assigns them all. The order in which they come makes no difference."""
+    """Collects each article's questions, and then assigns splits to all. The order of the articles does not matter."""
 
     def __init__(self, shares: SplitSettings, *, whole_pages: bool = False) -> None:
         """With `whole_pages` a question shows every table of its article, as it does in a snapshot."""
@@ -41,7 +41,7 @@ class Splitter:
         self._articles: list[_Article] = []
         self._owners: dict[str, str] = {}  # the split that alone may show a cluster
         self._splits: dict[_Article, str] = {}
-        self._verdicts: dict[str, str | Rejected] = {}
+        self._assignments: dict[str, str | Rejected] = {}
 
     def add(self, questions: Sequence[Question], read: Callable[[str], bytes], tables: Sequence[Table] = ()) -> None:
         """Take one article's questions. Its `tables` tie a chart of one column to a chart of another."""
@@ -62,7 +62,10 @@ class Splitter:
     def assign(
         self, earlier: Iterable[Release], on_error: Callable[[VqaforgeError], None]
     ) -> dict[str, str | Rejected]:
-        """Each question's split, or why it can have none, by its id. No article of an `earlier` release moves."""
+        """Return each question's split, or why it can have none, by its id.
+
+        No article of an `earlier` release moves.
+        """
         (history := History(self._shares, self._grids)).read(earlier, on_error)
         self._articles.sort(key=lambda article: (article.credit.identity, min(article.sources)))
         self._tie(history)
@@ -82,10 +85,13 @@ class Splitter:
             else:
                 free[group[0].credit.identity] = group
         self._draw(free)
-        return self._verdicts
+        return self._assignments
 
     def _tie(self, history: History) -> None:
-        """Articles of one title are tied too, since a release tells articles apart by their titles."""
+        """Find the clusters that each article is tied to.
+
+        One title is a tie too, since a release tells articles by title.
+        """
         sources = {source for article in self._articles for own in article.sources.values() for source in own}
         clusters, names, self._owners = history.owners(sources)
         for article in self._articles:
@@ -118,8 +124,8 @@ class Splitter:
         for article, split in self._splits.items():
             taken[split][article.topic] += 1
         topics = {name: Counter(article.topic for article in group) for name, group in groups.items()}
-        lots = {name: group[0].lot for name, group in groups.items()}
-        for name, split in draw_splits(topics, lots, taken, self._shares).items():
+        drawn_splits = {name: group[0].drawn_split for name, group in groups.items()}
+        for name, split in draw_splits(topics, drawn_splits, taken, self._shares).items():
             for article in groups[name]:
                 self._place(article, split)
 
@@ -127,10 +133,10 @@ class Splitter:
         for id_, clusters in article.shown.items():
             if rivals := self._rivals(clusters, split):
                 where = "several splits" if NO_SPLIT in rivals else " and ".join(sorted(rivals))
-                self._verdicts[id_] = Rejected(LEAK, f"its article is in {split}, and one of its sources in {where}")
+                self._assignments[id_] = Rejected(LEAK, f"its article is in {split}, and one of its sources in {where}")
             else:
                 self._owners.update(dict.fromkeys(clusters, split))
-                self._verdicts[id_] = self._splits[article] = split
+                self._assignments[id_] = self._splits[article] = split
 
     def _rivals(self, clusters: set[str], split: str) -> set[str]:
         return {self._owners.get(cluster, split) for cluster in clusters} - {split}

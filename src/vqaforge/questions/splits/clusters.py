@@ -31,7 +31,9 @@ _Column = dict[str, str]  # its cells, by the labels of their rows
 # The names by which a source is known. Two sources that have one in common are the same.
 Source = tuple[str, ...]
 _SAMPLE = 32  # facts by which a grid is found
-_HOLDERS = 2000  # grids that are looked at for one fact, however many have it
+# At most this many grids are looked at for one fact. So a table whose every cell is in more grids than this may be
+# missed, unless its data is exactly the same as another's.
+_HOLDERS = 2000
 _MISSES = 8  # comparisons that may fail for one grid, before its search ends
 
 
@@ -43,7 +45,7 @@ class Grid(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[object]]) -> Grid:
-        """The grid of some rows. A column that has nearly one value throughout says nothing, and is left out."""
+        """Build the grid of some rows. A column that has nearly one value throughout says nothing, and is left out."""
         columns = (tuple(map(_plain, column)) for column in zip_longest(*rows))
         varied = tuple(dict.fromkeys(column for column in columns if _varies(column)))
         distinct = [at for at, column in enumerate(varied) if len(set(column)) >= len(column) / 2]
@@ -114,7 +116,7 @@ def _is_name(cell: str) -> bool:
 
 
 def source_of(evidence: EvidenceRef) -> Source:
-    """A release names its files by their content, and a wiki has one picture of each name."""
+    """Return a source's names. A release names its files by their content, and a wiki has one picture of each name."""
     return tuple(filter(None, (evidence.file, evidence.data, evidence.picture and f"File:{evidence.picture}")))
 
 
@@ -147,15 +149,15 @@ class Clusters:
                 self._sets.merge(name, other)
 
     def of(self, source: Source) -> str:
-        """The name of a source's cluster."""
+        """Return the name of a source's cluster."""
         return str(self._sets[source[0]])
 
     def like(self, grid: Grid) -> set[str]:
-        """The clusters whose figures a grid repeats. It does not join them."""
-        found: set[str] = set()
-        for name in self._repeated(grid, lambda other: self._sets[other] in found):
-            found.add(self._sets[name])
-        return found
+        """Return the clusters whose figures a grid repeats, without adding the grid to them."""
+        clusters: set[str] = set()
+        for name in self._repeated(grid, lambda other: self._sets[other] in clusters):
+            clusters.add(self._sets[name])
+        return clusters
 
     def _repeated(self, grid: Grid, is_known: Callable[[str], bool]) -> Iterator[str]:
         misses = 0
@@ -168,7 +170,7 @@ class Clusters:
                 return
 
     def _candidates(self, grid: Grid) -> Iterator[str]:
-        """The grids that have some of its facts, those with the most first."""
+        """Yield the grids that share some facts with this one, those with the most first."""
         lowest = np.fromiter(grid.facts(), np.uint64) << np.uint64(32)
         starts, ends = self._index.searchsorted(lowest), self._index.searchsorted(lowest | 0xFFFFFFFF, "right")
         held = starts < ends

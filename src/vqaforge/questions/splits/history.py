@@ -18,7 +18,12 @@ NO_SPLIT = ""  # the owner of a source that repeats those of several splits
 
 
 class History:
-    """Releases with other shares do not count, since new shares ask for new splits."""
+    """The splits in which a dataset's earlier releases had their articles and their sources.
+
+    Releases with other shares do not count, since new shares ask for new splits. A source that was released in several
+    splits belongs to `train` if that is among them, and else to `validation`. A new source that repeats sources of
+    several splits belongs to none, so its questions are rejected as `split-leak`.
+    """
 
     def __init__(self, shares: SplitSettings, grids: DiskDict[Grid]) -> None:
         self._shares, self._grids = shares, grids
@@ -40,7 +45,7 @@ class History:
         return self._articles.get(article.identity) or self._articles.get(article.title)
 
     def owners(self, sources: set[Source]) -> tuple[Clusters, dict[Source, str], dict[str, str]]:
-        """The clusters of these sources and the released ones, the cluster of each source, and who owns which.
+        """Return the clusters of these and the released sources, each source's cluster, and each cluster's split.
 
         A new source does not join released ones of different splits. They stay apart, and it has `NO_SPLIT`.
         """
@@ -60,7 +65,7 @@ class History:
         return clusters, names, owners
 
     def _parts(self, released: list[Source]) -> dict[Source, str]:
-        """The owner of each, judged without the new sources that may link them."""
+        """Return the split of each released source, judged without the new sources that may link them."""
         apart, splits = Clusters(released, self._grids), defaultdict[str, set[str]](set)
         for source in released:
             splits[apart.of(source)] |= self._released_in(source)

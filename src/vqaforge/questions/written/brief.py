@@ -18,8 +18,8 @@ from vqaforge.llm.prompts import Prompt, Prompts, quote
 from vqaforge.llm.reading.structured import one_line
 from vqaforge.questions.entities import folded, words_of
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.skills.context import Context
-from vqaforge.questions.written.exhibits import Exhibit, name_sources
+from vqaforge.questions.skills.context import SkillContext
+from vqaforge.questions.written.exhibits import PromptSource, name_sources
 from vqaforge.recipe import Recipe
 from vqaforge.release.question import Author
 from vqaforge.store.blobs import Blobs
@@ -34,7 +34,7 @@ _LETTER = re.compile(
 
 @dataclass(frozen=True)
 class Desk:
-    """What the writing of one article's questions draws on."""
+    """The writer model, with all that it needs to write one article's questions."""
 
     article: Article
     recipe: Recipe
@@ -44,55 +44,59 @@ class Desk:
 
     @property
     def english(self) -> bool:
-        """Whether the article is."""
         return self.article.document.english
 
     @property
     def language(self) -> str:
-        """Its name, from our own list, since it goes into the instructions."""
-        locale = None if self.english else locale_of(self.article.document.language)
+        """The name of the article's language. It goes into the instructions, so it comes from our own list."""
+        locale = locale_of(self.article.document.language)
         return "English" if self.english else (locale and locale.english_name) or "the language of the sources"
 
     def author(self, prompt: Prompt) -> Author:
-        """The writer, under this prompt."""
         return Author(self.asker.settings.name_of("writer"), prompt.id)
 
 
 @dataclass
-class Brief:
-    """A pair's sources, in the order `a`, `b`."""
+class WriterRequest:
+    """One pair of sources that is put to the writer, in the order `a`, `b`."""
 
-    desk: Desk
-    exhibits: tuple[Exhibit, Exhibit]
-    context: Context | None  # None unless both have data
+    writer: Desk
+    prompt_sources: tuple[PromptSource, PromptSource]
+    context: SkillContext | None  # None unless both have data
 
     @cached_property
     def material(self) -> list[Part]:
-        """All that the writer is shown."""
-        desk = self.desk
-        parts: list[Part] = [quote("article", desk.article.document.title)]
-        for name, exhibit in zip("ab", self.exhibits, strict=True):
-            parts += exhibit.parts(name, desk.article, desk.blobs, with_data=self.context is not None)
+        """The parts of the request that show the article's title and the two sources."""
+        writer = self.writer
+        parts: list[Part] = [quote("article", writer.article.document.title)]
+        for name, prompt_source in zip("ab", self.prompt_sources, strict=True):
+            parts += prompt_source.parts(name, writer.article, writer.blobs, with_data=self.context is not None)
         return parts
 
     def rng(self, wording: str) -> Random:
-        """One question's own random numbers."""
-        return Random(f"{self.desk.recipe.seed} {wording}")
+        """Return random numbers that depend only on the seed and on one question's wording."""
+        return Random(f"{self.writer.recipe.seed} {wording}")
 
-    def wording(self, text: str, exhibits: Sequence[Exhibit], needed: str = "ab") -> str:
-        """A question as it is released: it names its article, and each source that it needs."""
-        wording = name_sources(_line(text, "question", _LONGEST_QUESTION), exhibits, english=self.desk.english)
-        for name, exhibit in zip("ab", exhibits, strict=True):
-            if name in needed and f"[{name}]" not in text.lower() and not mentions(wording, exhibit.evidence.label):
+    def wording(self, text: str, prompt_sources: Sequence[PromptSource], needed: str = "ab") -> str:
+        """Turn the writer's text into the released question, which names its article and each source that it needs."""
+        wording = name_sources(_line(text, "question", _LONGEST_QUESTION), prompt_sources, english=self.writer.english)
+        for name, prompt_source in zip("ab", prompt_sources, strict=True):
+            if (
+                name in needed
+                and f"[{name}]" not in text.lower()
+                and not mentions(wording, prompt_source.evidence.label)
+            ):
                 raise Rejected("source-not-named", f"write [{name}] where the question draws on source {name}")
-        title = self.desk.article.document.title
+        title = self.writer.article.document.title
         subject = words_of(re.sub(r"^List of |\(.*\)$", "", title))
         named = mentions(wording, title) or len(subject & words_of(wording)) > _NAMED * len(subject)
         return wording if named else f"{quoted(title)}: {wording}"
 
-    def explanation(self, text: str, exhibits: Sequence[Exhibit]) -> str:
-        """Without the clauses that name an option by a letter that it no longer has."""
-        line = name_sources(_line(text, "explanation", _LONGEST_EXPLANATION), exhibits, english=self.desk.english)
+    def explanation(self, text: str, prompt_sources: Sequence[PromptSource]) -> str:
+        """Name the sources in an explanation, and drop clauses that cite an option's letter, which may change."""
+        line = name_sources(
+            _line(text, "explanation", _LONGEST_EXPLANATION), prompt_sources, english=self.writer.english
+        )
         sentences = []
         for sentence in re.split(r"(?<=[.!?]) ", line):
             clauses = re.split(r"(?=[,;] (?:so|hence|thus|which|making)\b)", sentence)

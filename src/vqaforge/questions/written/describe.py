@@ -26,7 +26,7 @@ _KINDS = re.compile(
 
 
 def describe_table(title: str, table: Table, ours: str, asker: Asker, prompts: Prompts) -> str:
-    """The model's description of a table. `ours` stands in for it in a dry run."""
+    """Have the model describe a table. `ours` stands in for its reply in a dry run."""
 
     def read(text: str) -> str:
         return one_line(text, "the description", _LONGEST_DESCRIPTION)
@@ -54,7 +54,7 @@ def names_a_chart(title: str, names: Sequence[str], asker: Asker, prompts: Promp
 
 
 def confirm_figure(figure: FigureRecord, png: bytes, asker: Asker, prompts: Prompts) -> FigureRecord:
-    """The figure with what the model sees in it, unless that is no chart."""
+    """Add to a figure what the model sees in it, or raise `Rejected` if that is no chart, map or diagram."""
 
     def read(reply: dict[str, Any]) -> FigureRecord | None:
         if reply["kind"] == "other":

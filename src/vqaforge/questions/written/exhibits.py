@@ -15,22 +15,22 @@ from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Data
 from vqaforge.questions.draft import Evidence, PagePicture
 from vqaforge.questions.field import Field
-from vqaforge.questions.finish import shown
+from vqaforge.questions.finish import evidence_file
 from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.pictured import Pictured
+from vqaforge.questions.pictured import PictureSource
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import Presenter, View
 from vqaforge.questions.written.material import source_parts
 from vqaforge.store.blobs import Blobs
 
 Spellings = Mapping[Field, Sequence[Value]]
-_MARK = r"(?:\b(?:the |source |table |chart |map )+)?\[{name}\](?: (?:table|chart|map)\b)?"
+_PLACEHOLDER = r"(?:\b(?:the |source |table |chart |map )+)?\[([ab])\](?: (?:table|chart|map)\b)?"
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """One source of a pair."""
+class PromptSource:
+    """One source of a pair, as the writer is shown it."""
 
     evidence: Evidence
     phrase: str  # how an English question calls it
@@ -38,9 +38,9 @@ class Exhibit:
     spellings: Spellings = field(default_factory=dict)
 
     def parts(self, name: str, article: Article, blobs: Blobs, *, with_data: bool) -> list[Part]:
-        """What its reader sees, and perhaps the data that a query would run on."""
+        """Return what the source's reader sees and, `with_data`, the data that a query would run on."""
         evidence, picture = self.evidence, self.evidence.picture
-        content = shown(evidence, article, blobs)
+        content = evidence_file(evidence, article, blobs)
         parts = source_parts(name, evidence.label, picture.caption if picture else None, evidence.kind, content)
         if with_data and self.source:
             headers = {one.id: _header(one) for one in self.source.fields if one.id in evidence.data.columns}
@@ -49,16 +49,18 @@ class Exhibit:
             parts.append(quote("data", {"table": name, "columns": columns, **errors, "rows": evidence.data.rows}))
         return parts
 
-    def as_chart(self, columns: Sequence[str], presenter: Presenter) -> Exhibit:
-        """A table drawn as a chart of these columns, if it can be and the dice say so."""
+    def as_chart(self, columns: Sequence[str], presenter: Presenter) -> PromptSource:
+        """Redraw a table as a chart of these columns, if it can be drawn and chance says so."""
         if self.source is None or self.evidence.kind != "table":
             return self
         view = presenter.view(self.source, [one for one in self.source.fields if one.id in columns], self.spellings)
         return _of_view(view) if view.chart else self
 
 
-def exhibit_of(source: Source | None, picture: Pictured | None, join: Join | None, rng: Random) -> Exhibit:
-    """`join` leads from this source to the other, whose spelling of their common names it takes."""
+def prompt_source_of(
+    source: Source | None, picture: PictureSource | None, join: Join | None, rng: Random
+) -> PromptSource:
+    """Prepare a source for the writer. `join` leads from it to the other source, and respells their common names."""
     spellings: dict[Field, Sequence[Value]] = {f: f.names for f in (source.fields if source else ()) if f.is_entities}
     if join:
         spellings[join.a_key] = join.a_names
@@ -74,10 +76,11 @@ def exhibit_of(source: Source | None, picture: Pictured | None, join: Join | Non
     raise Rejected("chart-unreadable", f"the chart {quoted(source.name.title)} cannot be drawn legibly")
 
 
-def name_sources(text: str, exhibits: Sequence[Exhibit], *, english: bool) -> str:
-    """With each source's name in the place of `[a]` and `[b]`."""
+def name_sources(text: str, prompt_sources: Sequence[PromptSource], *, english: bool) -> str:
+    """Replace `[a]` and `[b]` in the writer's text with the names of the sources."""
     phrases = {
-        name: one.phrase if english else quoted(one.evidence.label) for name, one in zip("ab", exhibits, strict=True)
+        name: one.phrase if english else quoted(one.evidence.label)
+        for name, one in zip("ab", prompt_sources, strict=True)
     }
 
     if phrases["a"] == phrases["b"]:
@@ -88,24 +91,24 @@ def name_sources(text: str, exhibits: Sequence[Exhibit], *, english: bool) -> st
         begins = re.search(r"(?:^|[.?!] )$", text[: match.start()])
         return words[0].upper() + words[1:] if begins else words
 
-    return re.sub(_MARK.format(name="([ab])"), phrase, text, flags=re.IGNORECASE)
+    return re.sub(_PLACEHOLDER, phrase, text, flags=re.IGNORECASE)
 
 
-def _of_view(view: View) -> Exhibit:
-    return Exhibit(view.evidence, view.name, view.source, view.spellings)
+def _of_view(view: View) -> PromptSource:
+    return PromptSource(view.evidence, view.name, view.source, view.spellings)
 
 
-def _of_picture(picture: Pictured, source: Source | None, spellings: Spellings) -> Exhibit:
+def _of_picture(picture: PictureSource, source: Source | None, spellings: Spellings) -> PromptSource:
     figure = picture.figure
     assert figure.name and figure.file
     page = PagePicture(figure.name, figure.file, picture.blob, figure.caption, {})
     if source is None or picture.read is None:
-        return Exhibit(Evidence(picture.index, picture.label, Data((), ()), picture=page), picture.phrase)
+        return PromptSource(Evidence(picture.index, picture.label, Data((), ()), picture=page), picture.phrase)
     errors = dict(zip(map(id, source.table.columns), picture.read.errors, strict=True))
     page = replace(page, errors={one.id: errors[id(one.column)] for one in source.fields if one.column.plotted})
     data = source.data(spellings)
-    evidence = Evidence(picture.index, picture.label, data, picture=page, doubts=source.doubts(data))
-    return Exhibit(evidence, picture.phrase, source, spellings)
+    evidence = Evidence(picture.index, picture.label, data, picture=page, uncertainty=source.uncertainty(data))
+    return PromptSource(evidence, picture.phrase, source, spellings)
 
 
 def _header(one: Field) -> str:

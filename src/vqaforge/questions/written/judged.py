@@ -12,7 +12,7 @@ from vqaforge.llm.reading.structured import one_line
 from vqaforge.proof.data import LETTERS, Answer
 from vqaforge.questions.draft import Keyed
 from vqaforge.questions.shortcuts import shortcut_credits
-from vqaforge.questions.written.brief import Brief, mentions
+from vqaforge.questions.written.brief import WriterRequest, mentions
 from vqaforge.questions.written.equal_options import equal_options
 
 _LONGEST_OPTION = 300
@@ -23,54 +23,57 @@ _ABOUT_OTHERS = re.compile(
 )
 
 
-class Turned(NamedTuple):
-    """A question that goes no further."""
+class RejectedQuestion(NamedTuple):
+    """A question of the writer's that is rejected, and why."""
 
     wording: str
     why: Rejected
 
 
-def write_judged(brief: Brief) -> list[Keyed | Turned]:
-    """Questions on a pair with a picture whose numbers are not known."""
-    return _write(brief, "write_judged", [_PAPER[2]] * brief.desk.recipe.writing.per_pair)
+def write_judged(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
+    """Write questions on a pair with a picture whose numbers are not known."""
+    return _write(request, "write_judged", [_PAPER[2]] * request.writer.recipe.writing.per_pair)
 
 
-def write_as_paper(brief: Brief) -> list[Keyed | Turned]:
-    """WikiMixQA's three: one on each source, and one on both."""
-    return _write(brief, "write_paper", list(_PAPER))
+def write_as_paper(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
+    """Write WikiMixQA's three questions: one on each source, and one on both."""
+    return _write(request, "write_paper", list(_PAPER))
 
 
-def stand_ins(brief: Brief, count: int) -> list[Keyed]:
-    """What a dry run shows the judge: as much text as real questions on the pair would be."""
-    evidence = tuple(exhibit.evidence for exhibit in brief.exhibits)
-    names = " and ".join(exhibit.phrase for exhibit in brief.exhibits)
-    wording = f"In {brief.desk.article.document.title}, what would a reader of {names} be asked to work out"
+def dry_run_questions(request: WriterRequest, count: int) -> list[Keyed]:
+    """Make up questions for a dry run, which show the judge as much text as real ones on the pair would."""
+    evidence = tuple(prompt_source.evidence for prompt_source in request.prompt_sources)
+    names = " and ".join(prompt_source.phrase for prompt_source in request.prompt_sources)
+    wording = f"In {request.writer.article.document.title}, what would a reader of {names} be asked to work out"
     return [
         Keyed("both-sources", f"{wording}, in question {n}?", tuple("1234"), "A", "", evidence, {})
         for n in range(count)
     ]
 
 
-def _write(brief: Brief, name: str, kinds: list[tuple[str, str]]) -> list[Keyed | Turned]:
-    desk, prompt = brief.desk, brief.desk.prompts[name]
+def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> list[Keyed | RejectedQuestion]:
+    writer, prompt = request.writer, request.writer.prompts[name]
 
     def read(reply: dict[str, Any]) -> list[dict[str, Any]] | None:
         return [item | {"options": _options(item["options"])} for item in reply["questions"]]
 
-    written = desk.asker.ask(prompt.call(brief.material, read, None, count=len(kinds), language=desk.language))
+    written = writer.asker.ask(prompt.call(request.material, read, None, count=len(kinds), language=writer.language))
     if written is None:
-        return [*stand_ins(brief, len(kinds))]
-    results: list[Keyed | Turned] = []
+        return [*dry_run_questions(request, len(kinds))]
+    results: list[Keyed | RejectedQuestion] = []
     for item, (skill, needed) in zip(written, kinds, strict=False):
         try:
-            wording = brief.wording(item["question"], brief.exhibits, "" if name == "write_paper" else needed)
-            options, answer = _shuffled(brief, wording, item["options"], item["answer"])
-            told = brief.explanation(item["explanation"], brief.exhibits), tuple(e.evidence for e in brief.exhibits)
+            wording = request.wording(item["question"], request.prompt_sources, "" if name == "write_paper" else needed)
+            options, answer = _shuffled(request, wording, item["options"], item["answer"])
+            told = (
+                request.explanation(item["explanation"], request.prompt_sources),
+                tuple(e.evidence for e in request.prompt_sources),
+            )
             results.append(
-                Keyed(skill, wording, options, answer, *told, _shortcuts(options, answer), author=desk.author(prompt))
+                Keyed(skill, wording, options, answer, *told, _shortcuts(options, answer), author=writer.author(prompt))
             )
         except Rejected as rejected:
-            results.append(Turned(item["question"], rejected))
+            results.append(RejectedQuestion(item["question"], rejected))
     return results
 
 
@@ -85,8 +88,8 @@ def _options(texts: list[str]) -> list[str]:
     return options
 
 
-def _shuffled(brief: Brief, wording: str, options: list[str], answer: str) -> tuple[tuple[str, ...], str]:
-    """Models favour a letter for the key."""
+def _shuffled(request: WriterRequest, wording: str, options: list[str], answer: str) -> tuple[tuple[str, ...], str]:
+    """Check the options and shuffle them, since models favour a letter for the key."""
     key = options[LETTERS.index(answer)]
     if any(map(_ABOUT_OTHERS.match, options)):
         raise Rejected("bad-options", "an option speaks of the others")
@@ -94,12 +97,12 @@ def _shuffled(brief: Brief, wording: str, options: list[str], answer: str) -> tu
         raise Rejected("bad-options", f"{equal[0]!r} and {equal[1]!r} are the same")
     if len(key) > 4 and [option for option in options if mentions(wording, option)] == [key]:
         raise Rejected("key-in-question", f"the wording contains the answer, {key!r}")
-    shuffled = brief.rng(wording).sample(options, len(options))
+    shuffled = request.rng(wording).sample(options, len(options))
     return tuple(shuffled), LETTERS[shuffled.index(key)]
 
 
 def _shortcuts(options: tuple[str, ...], answer: str) -> dict[str, float]:
-    """The rules that need no data: a letter, length and size."""
+    """Score the rules of thumb that need no data: a fixed letter, length and size."""
     numbers = [q.with_point for option in options if (q := read_quantity(option)) and q.with_point is not None]
     values: list[Answer] = [*numbers] if len(set(numbers)) == len(options) else [*options]
     return shortcut_credits(options, values, answer, {}, {})

@@ -15,7 +15,7 @@ _SPANS = {"colspan", "rowspan"}
 
 
 def source_parts(name: str, label: str, caption: str | None, kind: str, content: bytes) -> list[Part]:
-    """`content` is an evidence file: a table's HTML, or a chart's picture."""
+    """Turn an evidence file, which is a table's HTML or a chart's picture, into the parts of a model request."""
     about = {"name": name, "label": label, **({"caption": caption} if caption else {})}
     if kind != "table":
         return [quote("source", about), Picture(content)]
@@ -25,7 +25,7 @@ def source_parts(name: str, label: str, caption: str | None, kind: str, content:
 
 
 def _bare(table: str) -> str:
-    """Without styles, which are most of the tokens. Text stays escaped, so no tag in it can end the table."""
+    """Strip a table's styles, which are most of its tokens. Text stays escaped, so no tag in it can end the table."""
     spaced = re.sub(r"</(?:p|div|dd|dt)>", r" \g<0>", table)
     html = nh3.clean(spaced, tags=_TAGS, attributes={"*": set(), "td": _SPANS, "th": _SPANS, "abbr": {"title"}})
     html = re.sub(r"\s*</t[dhr]>\s*", "", " ".join(html.replace("&nbsp;", " ").split()))

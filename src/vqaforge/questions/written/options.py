@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.shape import Shape
+from vqaforge.proof.shape import ResultShape
 from vqaforge.questions.display import Style, decimals_of
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import resembles
@@ -18,8 +18,8 @@ _SPREAD = {"sum": (0.6, 1.45), "mean": (0.6, 1.45)}  # of the answer: others hav
 _SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 
 
-def with_options(draft: Draft, shape: Shape, fields: Mapping[tuple[str, str], Field], *, english: bool) -> Draft:
-    """The draft with its style, and its pool or bounds."""
+def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, str], Field], *, english: bool) -> Draft:
+    """Give a draft the style of its options, and the pool or bounds from which wrong ones are drawn."""
     value, origins = shape.value, [fields[place] for place in shape.columns]
     if shape.kind == "cell" or isinstance(value, str):
         if len(origins) != 1 and isinstance(value, str):
@@ -38,7 +38,7 @@ def with_options(draft: Draft, shape: Shape, fields: Mapping[tuple[str, str], Fi
 
 
 def _of_cell(draft: Draft, source: str, column: str, field: Field) -> Draft:
-    """Other cells of its column, since a value that stands nowhere in a source is ruled out by that source alone."""
+    """Offer other cells of the answer's column, since a source alone rules out a value that stands nowhere in it."""
     answer = draft.expected
     cells = dict.fromkeys(cell for cell in draft.sources[source].column(column) if cell is not None)
     if not isinstance(answer, str):
@@ -49,11 +49,11 @@ def _of_cell(draft: Draft, source: str, column: str, field: Field) -> Draft:
         raise Rejected("key-in-question", f"the wording contains the answer, {answer!r}")
     short = (name for name in map(str, cells) if len(name) <= 2 * LONGEST_NAME and "\n" not in name)
     # Dates resemble each other, but are not taken for each other.
-    distinct = (name for name in short if field.typed or not resembles(name, answer))
+    distinct = (name for name in short if field.is_typed or not resembles(name, answer))
     return replace(draft, pool=tuple(name for name in distinct if len(name) <= 2 or not mentions(draft.question, name)))
 
 
-def _style(shape: Shape, value: float, origins: list[Field]) -> Style:
+def _style(shape: ResultShape, value: float, origins: list[Field]) -> Style:
     styles = [field.style for field in origins]
     printed = max((style.decimals for style in styles), default=0)
     decimals = max(printed if shape.decimals is None else shape.decimals, decimals_of(value))
@@ -69,7 +69,7 @@ def _style(shape: Shape, value: float, origins: list[Field]) -> Style:
 
 
 def _bounds(kind: str, value: float, unit: float) -> tuple[float, float]:
-    """On the answer's side of zero, and of one for a ratio, since the wording tells a reader that much."""
+    """Keep options on the answer's side of zero, and of one for a ratio, since the wording tells a reader that much."""
     size = abs(value)
     low, high = (size * factor for factor in _SPREAD.get(kind, (0.45, 2)))
     if size < _SMALL * unit:

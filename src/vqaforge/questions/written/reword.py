@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[0-9](?:[0-9,.]*[0-9])?")
 
 
 def reword(finished: Finished, asker: Asker, prompts: Prompts) -> Finished:
-    """The question in the writer's words, or as it was if those lose a name or a number."""
+    """Have the writer reword a question that rules wrote. It stays as it was if a name or a number would be lost."""
     question, prompt = finished.question, prompts["reword"]
     before = question.question
 
@@ -39,8 +39,3 @@ def reword(finished: Finished, asker: Asker, prompts: Prompts) -> Finished:
         return finished
     author = Author(asker.settings.name_of("writer"), prompt.id)
     return finished if after == before else finished.changed(question=after, original=before, reworded_by=author)
-
-
-def restore(finished: Finished) -> Finished:
-    """A reworded question as it was."""
-    return finished.changed(question=finished.question.original, original=None, reworded_by=None)

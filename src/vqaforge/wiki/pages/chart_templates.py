@@ -19,18 +19,18 @@ _CAPTIONS = ".smooth-pie-caption, .thumbcaption"
 
 
 def read_pie(node: LexborNode) -> Plot | None:
-    """The shares in a pie's legend, if every slice has one."""
+    """Read the shares in a pie template's legend, if every slice has one."""
     slices = [_SLICE.fullmatch(entry.text[:_LONGEST_SLICE]) for entry in legend_of(node)]
-    found = [match for match in slices if match and match[1] and not _INEXACT.search(match.string[: match.start(2)])]
-    if not found or len(found) < len(slices):
+    exact = [match for match in slices if match and match[1] and not _INEXACT.search(match.string[: match.start(2)])]
+    if not exact or len(exact) < len(slices):
         return None
     caption = next(filter(None, map(caption_of, reversed(node.css(_CAPTIONS)))), None)
     title = caption and re.split(r"(?<=[a-z)0-9]{3})\.(?:\s|$)", caption)[0]
-    return Plot("pie", title, "", "", [match[1] for match in found], [("", [match[2] for match in found])])
+    return Plot("pie", title, "", "", [match[1] for match in exact], [("", [match[2] for match in exact])])
 
 
 def read_bar_box(node: LexborNode) -> Plot | None:
-    """Rows of a label, a bar and the bar's value."""
+    """Read a bar template whose rows each hold a label, a bar and the bar's value."""
     title, key_name, names = None, "", ["", ""]
     categories: list[str] = []
     values: list[list[str]] = []
@@ -54,7 +54,7 @@ def read_bar_box(node: LexborNode) -> Plot | None:
 
 
 def read_bar_chart(node: LexborNode) -> Plot | None:
-    """Standing bars, each with its series and value as a tooltip, over labels that are placed by the pixel."""
+    """Read vertical bars, each with its series and value as a tooltip, over labels placed by the pixel."""
     labels = [
         (left, seen_text(label))
         for label in node.css('div[style*="text-align:center"][style*="absolute"]')

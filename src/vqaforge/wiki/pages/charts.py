@@ -25,7 +25,7 @@ _SIGNS = ("<wiki-chart", "mw-graph", "barbox", '"chart', "PieChart", "smooth-pie
 
 
 def read_wiki_chart(node: LexborNode) -> Plot | None:
-    """The series of a line, area, bar or pie chart."""
+    """Read the series of a line, area, bar or pie chart from its ECharts specification."""
     texts = [node.attrs.get(name) or "" for name in ("data-mw-chart", "data-chart")]
     options = (field(parse_json(text) or parse_json(unquote(text)), dict, "spec") for text in texts)
     spec: dict[str, Any] = next(filter(None, options), {})
@@ -69,21 +69,25 @@ class PageChart(NamedTuple):
 
 
 def count_charts(html: str) -> int:
-    """How many such charts a page has, judged from the start tags alone, without parsing it."""
+    """Count a page's charts that hold numbers, from the start tags alone and without parsing it."""
     return html.count("<wiki-chart") + sum(html.count(f'class="{name}') for name in _CLASSES)
 
 
 def find_charts(page: Page, content: LexborNode) -> Iterator[PageChart]:
-    """Each chart that is no mere picture, in the page's order. The content is left as it is."""
+    """Yield each chart that is no mere picture, in the page's order. The content is left as it is."""
     if not any(sign in page.html for sign in _SIGNS):
         return
     specs = graph_specs(page.html)
-    found: dict[int, tuple[int, LexborNode]] = {}
+    charts: dict[int, tuple[int, LexborNode]] = {}
     for ordinal, node in enumerate(content.css(_CHARTS)):
-        if len(found) < MAX_CHARTS and _is_chart(node) and not any(above.mem_id in found for above in ancestors(node)):
-            found.setdefault(node.mem_id, (ordinal, node))
-    sections = sections_of(content, _CHARTS, found.keys())
-    for key, (ordinal, node) in found.items():
+        if (
+            len(charts) < MAX_CHARTS
+            and _is_chart(node)
+            and not any(above.mem_id in charts for above in ancestors(node))
+        ):
+            charts.setdefault(node.mem_id, (ordinal, node))
+    sections = sections_of(content, _CHARTS, charts.keys())
+    for key, (ordinal, node) in charts.items():
         plot, place = _read(node, specs), Place(_CHARTS, ordinal)
         table = plot_table(plot, sections[key], place, page.document.language) if plot else None
         yield PageChart(node, sections[key], table)

@@ -17,7 +17,7 @@ from vqaforge.tables.plot import latest_points
 from vqaforge.tables.structure import Structure, find_structures
 from vqaforge.tables.typography import spell_out
 from vqaforge.wiki.pages.charts import count_charts, find_charts
-from vqaforge.wiki.pages.locate import Located, content_of, count_tables, infobox_rows, locate_tables
+from vqaforge.wiki.pages.locate import LocatedTable, content_of, count_tables, infobox_rows, locate_tables
 
 MAX_PAGE_CELLS = 2_000_000  # in all of a page's tables, spans expanded
 
@@ -36,11 +36,11 @@ def extract_article(page: Page) -> Article:
     plotted = [chart.table for chart in find_charts(page, content) if chart.table]
     tables: list[Table] = []
     refused, cells = [], 0
-    for found in list(locate_tables(content)):
+    for located in list(locate_tables(content)):
         try:
-            parts = _read_table(found, len(tables), page.document.language)
+            parts = _read_table(located, len(tables), page.document.language)
         except Rejected as rejected:
-            refused.append((" > ".join(found.section) or "the lead", rejected.detail))
+            refused.append((" > ".join(located.section) or "the lead", rejected.detail))
             continue
         for table in parts:
             tables.append(table)
@@ -50,30 +50,30 @@ def extract_article(page: Page) -> Article:
     return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts)
 
 
-def _read_table(found: Located, first_index: int, language: str) -> list[Table]:
-    """One table for each header that the element has; none if it only lays out the page."""
-    node = found.node
+def _read_table(located: LocatedTable, first_index: int, language: str) -> list[Table]:
+    """Read one table for each header that the element has, or none if it only lays out the page."""
+    node = located.node
     spell_out(node)
     remove_unseen(node)
     markup = node.html or ""
-    if found.holds_table:  # marking the layout would alter the inner tables, which are yet to be read
+    if located.holds_table:  # marking the layout would alter the inner tables, which are yet to be read
         node = LexborHTMLParser(markup).css("table")[0]
     mark_layout(node)
     structures = find_structures(build_grid(node), language)
-    if not structures or not (found.declared or _looks_like_data(structures[0])):
+    if not structures or not (located.declared or _looks_like_data(structures[0])):
         return []
     caption = caption_of(node, structures[0])
     return [
         Table(
             index,
             caption,
-            found.section,
+            located.section,
             *read_columns(structure, caption, language),
             summary_rows=tuple(structure.summary_rows),
             unsure_rows=tuple(structure.unsure_rows),
-            regular=len(structures) == 1 and not found.holds_table,
+            regular=len(structures) == 1 and not located.holds_table,
             markup=markup,
-            place=found.place,
+            place=located.place,
         )
         for index, structure in enumerate(structures, first_index)
     ]

@@ -14,7 +14,7 @@ from vqaforge.core.document import Page
 from vqaforge.core.page_limits import check_page
 from vqaforge.core.table import Place, Table
 from vqaforge.wiki.pages.charts import find_charts
-from vqaforge.wiki.pages.legends import Entry, ancestors, caption_of, legend_of
+from vqaforge.wiki.pages.legends import LegendEntry, ancestors, caption_of, legend_of
 from vqaforge.wiki.pages.locate import content_of, in_navigation, sections_of
 from vqaforge.wiki.pages.pictures import IMAGES, Picture, picture_of
 
@@ -33,7 +33,7 @@ class Figure:
 
     picture: Picture
     caption: str | None
-    legend: tuple[Entry, ...]
+    legend: tuple[LegendEntry, ...]
     section: tuple[str, ...]
     blob: str | None  # the copy that came with the page
 
@@ -48,27 +48,27 @@ class DrawnChart:
 
 
 def find_figures(page: Page) -> tuple[list[Figure], list[DrawnChart]]:
-    """The pictures, each once, and the charts that are no pictures; both in the page's order."""
+    """Return a page's pictures, each once, and its charts that are no pictures, both in the page's order."""
     check_page(page.html)
     content = content_of(LexborHTMLParser(page.html))
     if content is None:
         return [], []
     charts = list(find_charts(page, content))
-    known = {chart.node.mem_id for chart in charts if chart.table}
+    tabulated = {chart.node.mem_id for chart in charts if chart.table}
     large = {node.mem_id: (node, picture) for node in content.css(IMAGES) if (picture := _large(node))}
-    found: dict[str, tuple[LexborNode, Picture]] = {}
+    pictures: dict[str, tuple[LexborNode, Picture]] = {}
     for node, picture in large.values():
-        if len(found) == MAX_FIGURES:
+        if len(pictures) == MAX_FIGURES:
             break
         above = [node, *ancestors(node)]
-        aside = any(one.mem_id in known or _NOT_A_FIGURE.search(one.attrs.get("class") or "") for one in above)
+        aside = any(one.mem_id in tabulated or _NOT_A_FIGURE.search(one.attrs.get("class") or "") for one in above)
         if not aside and not in_navigation(node):
-            found.setdefault(picture.name if picture.on_wiki else picture.key, (node, picture))
-    sections = sections_of(content, IMAGES, {node.mem_id for node, _ in found.values()})
+            pictures.setdefault(picture.name if picture.on_wiki else picture.key, (node, picture))
+    sections = sections_of(content, IMAGES, {node.mem_id for node, _ in pictures.values()})
     holds = Counter(above.mem_id for node, _ in large.values() for above in islice(ancestors(node), _MOST_LEVELS))
     figures = [
         Figure(picture, *_words(node, holds), sections[node.mem_id], page.images.get(picture.key))
-        for node, picture in found.values()
+        for node, picture in pictures.values()
     ]
     drawn = [DrawnChart(c.section, c.table, svg.html if (svg := c.node.css_first("svg")) else None) for c in charts]
     return figures, drawn
@@ -91,10 +91,10 @@ def _large(node: LexborNode) -> Picture | None:
     return picture if picture and min(picture.width or ICON, 2 * (picture.height or ICON)) >= ICON else None
 
 
-def _words(image: LexborNode, holds: Counter[int]) -> tuple[str | None, tuple[Entry, ...]]:
+def _words(image: LexborNode, holds: Counter[int]) -> tuple[str | None, tuple[LegendEntry, ...]]:
     """The nearest caption and the nearest legend. `holds` counts the large images in each element."""
     caption: str | None = None
-    legend: tuple[Entry, ...] = ()
+    legend: tuple[LegendEntry, ...] = ()
     outermost = image
     for node in islice(ancestors(image), _MOST_LEVELS):
         classes = node.attrs.get("class") or ""
@@ -140,5 +140,5 @@ def _legends_after(frame: LexborNode) -> Iterator[LexborNode]:
         node = node.next
 
 
-def _joined_legend(nodes: Iterator[LexborNode]) -> tuple[Entry, ...]:
+def _joined_legend(nodes: Iterator[LexborNode]) -> tuple[LegendEntry, ...]:
     return tuple(entry for node in nodes for entry in legend_of(node))

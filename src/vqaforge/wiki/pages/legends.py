@@ -24,15 +24,15 @@ _NO_COLOUR = {"transparent", "none", "inherit", "initial"}
 _LINE_ENDS = {"br", "div", "p", "li", "ul", "ol", "dl", "table"}
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """One line of a legend."""
 
     colour: str  # as CSS writes it, or `pattern`
     text: str
 
 
-def legend_of(node: LexborNode) -> tuple[Entry, ...]:
-    """Each patch of colour below the node that words follow."""
+def legend_of(node: LexborNode) -> tuple[LegendEntry, ...]:
+    """Read each patch of colour below the node that words follow."""
     return _split(copy_of(node))[1]
 
 
@@ -42,12 +42,12 @@ def caption_of(node: LexborNode) -> str | None:
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    """From its parent up to the body."""
+    """Yield the elements above a node, from its parent up to the body."""
     while (parent := node.parent) is not None and parent.tag not in ("body", "html"):
         yield (node := parent)
 
 
-def _split(root: LexborNode) -> tuple[str, tuple[Entry, ...]]:
+def _split(root: LexborNode) -> tuple[str, tuple[LegendEntry, ...]]:
     """The words that are no legend, and the legend. An entry in a group begins with the group's heading."""
     entries = _take_entries(root)
     *leads, rest = text_of(root).split(_ENTRY)
@@ -61,11 +61,11 @@ def _split(root: LexborNode) -> tuple[str, tuple[Entry, ...]]:
         if last:
             heading = last.rstrip(": ") if len(last) <= _LONGEST_HEADING else ""
             words += [before] if heading else [before, last]
-        grouped.append(Entry(entry.colour, f"{heading}: {entry.text}" if heading else entry.text))
+        grouped.append(LegendEntry(entry.colour, f"{heading}: {entry.text}" if heading else entry.text))
     return " ".join([*words, rest]), tuple(grouped[:MAX_ENTRIES])
 
 
-def _take_entries(root: LexborNode) -> list[Entry]:
+def _take_entries(root: LexborNode) -> list[LegendEntry]:
     patches = {node.mem_id: (node, colour) for node in root.css("span, td, font") if (colour := _colour(node))}
     for node, _ in patches.values():  # some hide their own text, and would be removed with what is unseen
         node.attrs["style"] = ""
@@ -80,7 +80,7 @@ def _take_entries(root: LexborNode) -> list[Entry]:
         text = " ".join("".join(word.text() for word in words).replace(BREAK, " ").split())
         text = re.sub(r"^(?:[:=]|[–—-] )", "", text).strip(" ,;:")  # a dash before a digit is a minus
         if text:
-            entries.append(Entry(colour, text))
+            entries.append(LegendEntry(colour, text))
             patch.insert_before(_ENTRY)
             for done in (patch, *words):
                 done.decompose(recursive=False)

@@ -26,7 +26,7 @@ _LONGEST_LABEL = 90
 _FIRST_ROW_EMPHASIS = "th, tr:first-child b, tr:first-child strong, tr:first-child[bgcolor], tr:first-child[style]"
 
 
-class Located(NamedTuple):
+class LocatedTable(NamedTuple):
     """A table element and its place in the article."""
 
     node: LexborNode
@@ -49,7 +49,7 @@ def content_of(tree: LexborHTMLParser) -> LexborNode | None:
     return tree.css_first("#mw-content-text") or tree.body
 
 
-def locate_tables(content: LexborNode) -> Iterator[Located]:
+def locate_tables(content: LexborNode) -> Iterator[LocatedTable]:
     """Every table that may hold data, in the page's order."""
     path: list[tuple[int, str]] = []
     classless = content.css_first("table.wikitable") is None  # then any table may be the data
@@ -64,15 +64,15 @@ def locate_tables(content: LexborNode) -> Iterator[Located]:
             holds_table = any(inner.mem_id != node.mem_id for inner in node.css("table"))
             if declared or (not holds_table and (classless or node.css_first(_FIRST_ROW_EMPHASIS))):
                 section = (*(text for _, text in path), *_lead_ins(node))
-                yield Located(node, place, tuple(dict.fromkeys(filter(None, section))), declared, holds_table)
+                yield LocatedTable(node, place, tuple(dict.fromkeys(filter(None, section))), declared, holds_table)
 
 
-def sections_of(content: LexborNode, selector: str, wanted: Collection[int]) -> dict[int, tuple[str, ...]]:
+def sections_of(content: LexborNode, selector: str, node_ids: Collection[int]) -> dict[int, tuple[str, ...]]:
     """The headings above some of a selector's matches, by their `mem_id`."""
     path: list[tuple[int, str]] = []
     sections = {}
-    for node in content.css(f"{', '.join(_HEADINGS)}, {selector}") if wanted else ():
-        if node.mem_id in wanted:
+    for node in content.css(f"{', '.join(_HEADINGS)}, {selector}") if node_ids else ():
+        if node.mem_id in node_ids:
             sections[node.mem_id] = tuple(dict.fromkeys(text for _, text in path if text))
         elif node.tag in _HEADINGS:
             path = _below(path, node, seen_text)

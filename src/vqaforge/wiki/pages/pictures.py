@@ -36,7 +36,7 @@ class Picture:
 
     @property
     def key(self) -> str:
-        """Tells it from the page's other images."""
+        """The address that tells it from the page's other images."""
         return self.sources[-1]
 
 

@@ -23,7 +23,7 @@ class _Matcher(NamedTuple):
 
 
 def classify(document: Document, classes: Classes, taxonomy: Taxonomy) -> Subject:
-    """By the nearest class that a rule names; else by the title; else by most categories; else `Other`."""
+    """Find the topic by the nearest class that a rule names, else by the title, else by most categories."""
     rules = _matchers(taxonomy)
     by_class = next(filter(None, (subject_of(level, taxonomy) for level in classes)), None)
     by_title = next((rule.subject for rule in rules if rule.title.search(document.title)), None)

@@ -13,7 +13,7 @@ from vqaforge.core.json_fields import field, parse_json
 from vqaforge.core.table import Form
 from vqaforge.tables.plot import Plot
 
-_FORMS: dict[str, Form] = {"line": "line", "area": "line", "rect": "bar", "arc": "pie", "pie": "pie"}
+_VEGA_FORMS: dict[str, Form] = {"line": "line", "area": "line", "rect": "bar", "arc": "pie", "pie": "pie"}
 _LAYOUT_ONLY = {"pie", "stack", "facet", "sort"}  # any other transform draws something else than the values
 
 
@@ -28,7 +28,7 @@ def graph_specs(html: str) -> dict[str, Any]:
 
 
 def read_graph(node: LexborNode, specs: dict[str, Any]) -> Plot | None:
-    """The series of a line, area, bar or pie graph whose values are in the page."""
+    """Read a graph of the retired Graph extension, from its Vega specification or the template call that made it."""
     source = parse_json(node.attrs.get("data-mw") or "")
     spec = specs.get(node.attrs.get("data-graph-id") or "") or parse_json(field(source, str, "body", "extsrc") or "")
     if isinstance(spec, dict):
@@ -42,7 +42,7 @@ def _from_spec(spec: dict[str, Any]) -> Plot | None:
     sets = [one for one in field(spec, list, "data") or () if field(one, list, "values")]
     marks = field(spec, list, "marks") or []
     marks = marks + [inner for mark in marks for inner in field(mark, list, "marks") or ()]
-    form = next((_FORMS[kind] for mark in marks if (kind := field(mark, str, "type")) in _FORMS), None)
+    form = next((_VEGA_FORMS[kind] for mark in marks if (kind := field(mark, str, "type")) in _VEGA_FORMS), None)
     if not sets or form is None:
         return None
     steps = (step for holder in (sets[0], *(field(mark, dict, "from") for mark in marks)) for step in _steps(holder))
@@ -67,7 +67,7 @@ def _series_name(name: object) -> object:
 
 
 def _from_call(parameters: dict[str, str]) -> Plot | None:
-    form = _FORMS.get(parameters.get("type", "line").removeprefix("stacked"))
+    form = _VEGA_FORMS.get(parameters.get("type", "line").removeprefix("stacked"))
     names = sorted(filter(re.compile("y[0-9]{0,3}").fullmatch, parameters), key=lambda name: int(name[1:] or 0))
     if form is None or any(
         "{{" in parameters[name] or "<" in parameters[name] for name in {"x", *names} & {*parameters}
