@@ -124,8 +124,18 @@ def test_any_cells_get_a_value_each_and_text_is_never_altered(cells, places):
 
 @pytest.mark.parametrize(
     ("word", "value"),
-    [("Thousands", 2e3), ("lacs", 2e5), ("Mn", 2e6), ("Mio.", 2e6), ("Cr", 2e7), ("bn", 2e9), ("tn", 2e12)]
-    + [("MN", None), ("TN", None), ("CR", 2)],  # CR marks a championship record
+    [
+        ("Thousands", 2e3),
+        ("lacs", 2e5),
+        ("Mn", 2e6),
+        ("Mio.", 2e6),
+        ("Cr", 2e7),
+        ("bn", 2e9),
+        ("tn", 2e12),
+        ("MN", None),
+        ("TN", None),
+        ("CR", 2),  # CR marks a championship record
+    ],
 )
 def test_a_scale_word_is_read_in_any_case_unless_its_capitals_mean_something_else(word, value):
     quantity = read_quantity(f"2 {word}")
