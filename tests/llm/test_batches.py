@@ -99,7 +99,7 @@ def test_runs_that_never_wait_get_past_requests_that_always_fail(run, server, mo
     assert results == [0, "call-failed", 10, "call-failed"]
     server.respond = good
     assert run()(calls(2)) == [0, 1]
-    monkeypatch.setattr("vqaforge.llm.batch.state.SETBACK_SECONDS", 0)
+    monkeypatch.setattr("vqaforge.llm.batch.state.ATTEMPTS_KEPT_SECONDS", 0)
     assert run(batch="")([call(11)]) == [11]
 
 

@@ -10,7 +10,7 @@ from standin.openai_api import images_of, text_of
 from standin.openai_runs import call, png
 from vqaforge.llm.call import Picture
 from vqaforge.llm.pictures import layout
-from vqaforge.llm.request import Shown
+from vqaforge.llm.request import ImagePart
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_transparency_is_laid_on_white(run, server):
 
 @given(st.integers(1, 60_000), st.integers(1, 60_000), st.integers(256, 4096), st.integers(1, 64))
 def test_tiles_cover_the_image_and_overlap_within_the_limits(width, height, side, tiles):
-    pieces = layout(Shown(blob="", scale=1, side=side, tiles=tiles, size=(width, height)))
+    pieces = layout(ImagePart(blob="", scale=1, side=side, tiles=tiles, size=(width, height)))
     assert len(pieces) <= tiles and all(min(piece.size) >= 1 and max(piece.size) <= side for piece in pieces)
     assert (*pieces[0].box[:2], *pieces[-1].box[2:]) == (0, 0, width, height)
     axis = int(height >= width)

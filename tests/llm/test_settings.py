@@ -111,7 +111,7 @@ def test_spending_is_checked_without_a_call(spending, fields, words):
 
 
 def test_stages_import_nothing_heavy():
-    modules = ", ".join(f"vqaforge.llm.{name}" for name in ("asker", "spending", "pending"))
+    modules = ", ".join(f"vqaforge.llm.{name}" for name in ("asker", "costs", "pending"))
     code = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"openai", "PIL", "numpy", "jsonschema", "vqaforge.recipe"} & set(loaded)

@@ -1,4 +1,4 @@
-"""API keys: read from the environment when a call is made, and struck from whatever a server says."""
+"""API keys, which are read from the environment when a call is made and removed from whatever a server says."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _ECHO = re.compile(rf"{KEY_SHAPE.pattern}|(?<=Bearer )[\w*.~+/=-]{{12,}}|[\w-]{{
 
 
 def check_variable(name: str) -> str:
-    """The name of an environment variable. Errors never repeat it, since it may be the key itself."""
+    """Check the name of an environment variable. Errors never repeat it, since it may be the key itself."""
     if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,79}|[A-Za-z_][A-Za-z0-9_]{0,19}", name):
         raise UsageError(
             "A model's key_env is not the name of an environment variable.",
@@ -24,7 +24,7 @@ def check_variable(name: str) -> str:
 
 
 def read_key(variable: str) -> str:
-    """The key in that variable, or ""."""
+    """Return the key in that environment variable, or "" if it is not set."""
     key = os.environ.get(variable, "").strip() if variable else ""
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(f"{variable} holds spaces or characters that no key has.", "Set it to the key alone.")
@@ -37,13 +37,13 @@ def is_openai_key(key: str) -> bool:
 
 
 def without_key(text: str, variable: str, shortest: int = 12) -> str:
-    """The text with that variable's key struck out. A short key is a placeholder, and may be a word of the text."""
+    """Remove the variable's key from the text. A short key stays: it is a placeholder, and may be a real word."""
     key = os.environ.get(variable, "").strip() if variable else ""
     return text.replace(key, "[key]") if len(key) >= shortest else text
 
 
 def quotable(text: str, variable: str) -> str:
-    """A server's words as one short line, without the key or anything like one."""
+    """Return a server's message as one short line, without the key or anything that looks like one."""
     text = _ECHO.sub("[key]", without_key(text, variable, 6)[:2000])
     line = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return line if len(line) <= 300 else f"{line[:300]}…"

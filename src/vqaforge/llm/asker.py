@@ -14,7 +14,7 @@ from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.llm.call import Awaited, BadReply, Call, Picture
 from vqaforge.llm.reading.structured import as_text, read_reply
 from vqaforge.llm.replies import Replies, Reply
-from vqaforge.llm.request import Request, Shown, Turn
+from vqaforge.llm.request import ImagePart, Request, Turn
 from vqaforge.llm.settings import ModelSettings, section_of
 from vqaforge.llm.tokens import is_truncated, least_image
 from vqaforge.llm.unaddressed import UnaddressedReplies
@@ -28,7 +28,10 @@ _THINKING_ROOM = 4096
 
 
 class Asker:
-    """It calls no server, so it is safe in any process. `failed` is what `Dispatcher.fulfil` has returned."""
+    """Answers a stage's calls from stored replies, and collects the requests that have none.
+
+    It calls no server, so it is safe in any process. `failed` is what `Dispatcher.fulfil` has returned.
+    """
 
     def __init__(
         self,
@@ -44,11 +47,14 @@ class Asker:
         self.again = False  # a call failed, so the result is not to be cached
         self._replies, self._blobs, self._failed, self._dry_run = Replies(store), Blobs(store), failed, dry_run
         self.unaddressed = UnaddressedReplies(store, settings, dry_run=dry_run)
-        self._met: set[str] = set()
+        self._seen: set[str] = set()
         self._sizes: dict[str, tuple[int, int]] = {}
 
     def ask(self, call: Call[T]) -> T:
-        """The parsed reply. Raises `Awaited` if it is not there yet, and `Rejected` if one repair did not help."""
+        """Return the parsed reply.
+
+        Raises `Awaited` if it is not stored yet, and `Rejected` if one repair did not help.
+        """
         request = self._request(call)
         while reply := self._stored(request, call):
             try:
@@ -57,17 +63,17 @@ class Asker:
                 fault = as_text(str(error))[:1000]
             if request.attempt > 1:
                 raise Rejected(_REASONS[reply.ending], f"{call.prompt}: {fault}")
-            request = _repair(request, reply, fault)
-        self._want(request, call)
+            request = _repair_request(request, reply, fault)
+        self._note_missing(request, call)
         if self._dry_run:
             return call.guess
         raise Awaited
 
     def reply(self, call: Call[Any]) -> Reply:
-        """The first reply as it came, unread and never repaired. Raises as `ask` does."""
+        """Return the first reply as it came, neither parsed nor repaired. Raises as `ask` does."""
         if reply := self._stored(request := self._request(call), call):
             return reply
-        self._want(request, call)
+        self._note_missing(request, call)
         raise Awaited
 
     def each(self, jobs: Iterable[Callable[[], T]]) -> list[T | Rejected]:
@@ -93,7 +99,7 @@ class Asker:
             self.usage += reply.usage
         return reply
 
-    def _want(self, request: Request, call: Call[Any]) -> None:
+    def _note_missing(self, request: Request, call: Call[Any]) -> None:
         if request.key in self._failed:
             self.again = True
             raise Rejected("call-failed", self._failed[request.key])
@@ -102,8 +108,8 @@ class Asker:
             self.wanted.append(ready)
 
     def _is_new(self, request: Request) -> bool:
-        new = request.key not in self._met
-        self._met.add(request.key)
+        new = request.key not in self._seen
+        self._seen.add(request.key)
         return new
 
     def _request(self, call: Call[Any]) -> Request:
@@ -114,19 +120,19 @@ class Asker:
         parts = tuple(
             as_text(part)
             if isinstance(part, str)
-            else Shown(
+            else ImagePart(
                 blob=digest_bytes(part.content), known_as=part.known_as, scale=part.scale, side=side, tiles=tiles
             )
             for part in call.parts
             if part
         )
-        ours = (as_text(call.instructions),)
-        turns = [Turn(speaker="system", parts=ours)] if parts else []
+        instructions = (as_text(call.instructions),)
+        turns = [Turn(speaker="system", parts=instructions)] if parts else []
         return Request(
             role=call.role,
             prompt=call.prompt,
             model=target.name,
-            turns=(*turns, Turn(speaker="user", parts=parts or ours)),
+            turns=(*turns, Turn(speaker="user", parts=parts or instructions)),
             reply_schema=None if call.schema is None else json.dumps(call.schema, separators=(",", ":")),
             max_tokens=call.max_tokens + target.reasoning_tokens,
             typical_tokens=call.typical_tokens + target.reasoning_tokens // 8,
@@ -141,28 +147,28 @@ class Asker:
             return request
         from vqaforge.imaging.decode import decode_image
 
-        for shown, picture in zip(request.images, (p for p in call.parts if isinstance(p, Picture)), strict=True):
-            if shown.blob not in self._sizes:
-                self._sizes[shown.blob] = decode_image(picture.content).size
+        for image, picture in zip(request.images, (p for p in call.parts if isinstance(p, Picture)), strict=True):
+            if image.blob not in self._sizes:
+                self._sizes[image.blob] = decode_image(picture.content).size
                 self._blobs.put(picture.content)
 
-        def sized(part: str | Shown) -> str | Shown:
+        def sized(part: str | ImagePart) -> str | ImagePart:
             return part if isinstance(part, str) else part.model_copy(update={"size": self._sizes[part.blob]})
 
         turns = [Turn(speaker=turn.speaker, parts=tuple(map(sized, turn.parts))) for turn in request.turns]
         return request.changed(turns=turns)
 
 
-def _repair(request: Request, reply: Reply, fault: str) -> Request:
-    said = _quoted(reply)
+def _repair_request(request: Request, reply: Reply, fault: str) -> Request:
+    quoted = _quoted(reply)
     if reply.ending == "refused":
         return request.changed(attempt=2)
-    if reply.ending == "cut" and not said:  # all its room went on reasoning
+    if reply.ending == "cut" and not quoted:  # all its room went on reasoning
         return request.changed(attempt=2, max_tokens=request.max_tokens + max(request.max_tokens, _THINKING_ROOM))
     form = "" if request.reply_schema is None else ", as one JSON object and nothing else"
     turns = (
         *request.turns,
-        Turn(speaker="assistant", parts=(said or "(nothing)",)),
+        Turn(speaker="assistant", parts=(quoted or "(nothing)",)),
         Turn(speaker="user", parts=(f"That cannot be used: {fault.rstrip('.')}. Give your whole reply again{form}.",)),
     )
     return request.changed(attempt=2, turns=turns, max_tokens=request.max_tokens * (1 + (reply.ending == "cut")))

@@ -24,7 +24,7 @@ Part = str | Picture
 
 @dataclass(frozen=True)
 class Call(Generic[T]):
-    """One question to a model, and how to read the reply."""
+    """One question to a model, with the way to parse its reply."""
 
     role: Role
     prompt: str  # its name, for messages

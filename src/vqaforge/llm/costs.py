@@ -14,7 +14,10 @@ _FREE = Price(input=0, output=0)
 
 
 def price_of(model: str, settings: ModelSettings) -> Price | None:
-    """The recipe's price, else ours. A dated name falls back on the undated one, and on nothing looser."""
+    """Return the recipe's price for the model, or else the shipped one. The two are never merged.
+
+    A dated name falls back on the undated one, and on nothing looser.
+    """
     if model.startswith(LOCAL):
         return _FREE
     names = (model, _DATE.sub("", model))
@@ -22,7 +25,7 @@ def price_of(model: str, settings: ModelSettings) -> Price | None:
 
 
 def cost(price: Price, tokens_in: int, tokens_out: int, *, batch: bool, cached: int = 0, written: int = 0) -> float:
-    """`cached` and `written` are the parts of the input that were read from and written to the prompt cache."""
+    """Return the cost in dollars. `cached` and `written` are the input read from and written to the prompt cache."""
     cached = 0 if batch or price.cached is None else min(cached, tokens_in)  # not every model adds the two discounts
     written = 0 if price.cache_write is None else min(written, tokens_in - cached)
     paid_in = (tokens_in - cached - written) * price.input
@@ -33,7 +36,7 @@ def cost(price: Price, tokens_in: int, tokens_out: int, *, batch: bool, cached: 
 
 
 def highest_cost(price: Price, tokens_in: int, tokens_out: int, *, batch: bool) -> float:
-    """Whatever the prompt cache does."""
+    """Return the most that a call can cost, whatever the prompt cache does."""
     cases = ((0, 0), (tokens_in, 0), (0, tokens_in))
     return max(cost(price, tokens_in, tokens_out, batch=batch, cached=read, written=put) for read, put in cases)
 

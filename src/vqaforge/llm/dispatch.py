@@ -9,14 +9,14 @@ from pathlib import Path
 from vqaforge.core.errors import Paused
 from vqaforge.core.paths import user_path
 from vqaforge.llm.batch.backlog import Backlog
-from vqaforge.llm.batch.folder import Folder
-from vqaforge.llm.batch.remote import Batches
+from vqaforge.llm.batch.folder import BatchFolder
+from vqaforge.llm.batch.remote import RemoteBatches
 from vqaforge.llm.batch.state import BatchState, open_batch_state
 from vqaforge.llm.budget import Budget
 from vqaforge.llm.call import Role
 from vqaforge.llm.client import ModelClients
 from vqaforge.llm.errors import Fault
-from vqaforge.llm.live import Live
+from vqaforge.llm.live import LiveCalls
 from vqaforge.llm.pending import PendingRequest
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request import Request, distinct
@@ -28,7 +28,11 @@ from vqaforge.llm.usage import Usage, dollars
 
 
 class Dispatcher:
-    """One for a run. `advanced` is given the number of distinct requests newly settled, in the calling thread."""
+    """Gets the replies that one run needs.
+
+    `tell` receives messages for the user. `advanced` is called, in the caller's thread, with the number of distinct
+    requests that have just been answered or given up.
+    """
 
     def __init__(
         self,
@@ -39,15 +43,15 @@ class Dispatcher:
         advanced: Callable[[int], None] = lambda _: None,
     ) -> None:
         self._store, self._settings, self._spending, self._advanced = store, settings, spending, advanced
-        self._intake = ReplyHandler(store, settings, Budget(spending.budget), tell)
-        self._lanes = ModelClients(self._intake)
+        self._handler = ReplyHandler(store, settings, Budget(spending.budget), tell)
+        self._clients = ModelClients(self._handler)
         self._targets: dict[Role, Target] = {}
         self._interrupted = False
 
     @property
     def spent(self) -> Usage:
-        """The replies that this run has received."""
-        return self._intake.purse.spent
+        """The usage of the replies that this run has received."""
+        return self._handler.budget.spent
 
     def fulfil(self, requests: Iterable[Request]) -> dict[str, str]:
         """Store a reply for each request, and return by key why some have none.
@@ -56,56 +60,58 @@ class Dispatcher:
         """
         if self._spending.dry_run:
             raise ValueError("A dry run calls nothing.")
-        intake, doubtful = self._intake, self._intake.purse.doubtful
+        handler, unconfirmed = self._handler, self._handler.budget.unconfirmed
         if self._interrupted:
             self.stop()
         self._store.mkdir(parents=True, exist_ok=True)
         try:
             with (
-                open_batch_state(self._store, create=self._spending.batch is not None) as ledger,
+                open_batch_state(self._store, create=self._spending.batch is not None) as state,
                 tempfile.TemporaryFile(dir=self._store) as file,
             ):
-                self._round(distinct(requests), ledger, Backlog(file, intake, self._advanced))
-            intake.check()
+                self._round(distinct(requests), state, Backlog(file, handler, self._advanced))
+            handler.raise_if_stopped()
         finally:
-            self._lanes.close()
-            failures = intake.end_round()
-            if intake.purse.doubtful > doubtful:
-                intake.tell(f"Calls that went unanswered may have cost up to {dollars(intake.purse.doubtful)} more.")
+            self._clients.close()
+            failures = handler.end_round()
+            if handler.budget.unconfirmed > unconfirmed:
+                handler.tell(
+                    f"Calls that went unanswered may have cost up to {dollars(handler.budget.unconfirmed)} more."
+                )
         return failures
 
     def stop(self) -> None:
-        """From any thread: make `fulfil` raise `Paused`, once the calls in flight are stored."""
+        """Make `fulfil` raise `Paused` once the calls in flight are stored. Any thread may call this."""
         self._interrupted = True
-        self._intake.stop(Paused("The run was interrupted.", "Run the same command again; replies so far are kept."))
+        self._handler.stop(Paused("The run was interrupted.", "Run the same command again; replies so far are kept."))
 
-    def _round(self, requests: Iterable[Request], ledger: BatchState, backlog: Backlog) -> None:
-        intake, batch = self._intake, self._spending.batch
-        batches = Batches(ledger, intake, self._lanes)
-        unaddressed, had_batches = UnaddressedReplies(self._store, self._settings), bool(ledger.batches())
+    def _round(self, requests: Iterable[Request], state: BatchState, backlog: Backlog) -> None:
+        handler, batch = self._handler, self._spending.batch
+        batches = RemoteBatches(state, handler, self._clients)
+        unaddressed, had_batches = UnaddressedReplies(self._store, self._settings), bool(state.batches())
         batches.collect()
-        with Live(intake, self._advanced) as live:
+        with LiveCalls(handler, self._advanced) as live:
             for request in requests:
                 if had_batches and _is_in_older_batch(request, batches, unaddressed):
                     request = request.unaddressed
                 target = self._target(request.role)
-                intake.discard_truncated(request)
-                if intake.is_settled(request.key) or self._overflows(request, target):
+                handler.discard_truncated(request)
+                if handler.is_settled(request.key) or self._overflows(request, target):
                     self._advanced(1)
                 elif target.is_local:
                     live.run_here(request)
                 elif batch is None and not batches.holds(request.key):
-                    live.send(request, self._lanes[target])
+                    live.send(request, self._clients[target])
                 else:
                     backlog.add(request)
         if batch == "":
-            return batches.see_through(backlog)
+            return batches.send_and_wait(backlog)
         batches.wait(backlog)
         if batch:
-            return Folder(user_path(batch), ledger, intake, self._lanes).exchange(backlog)
-        with Live(intake, self._advanced) as live:  # what an earlier run's batches left unanswered
+            return BatchFolder(user_path(batch), state, handler, self._clients).exchange(backlog)
+        with LiveCalls(handler, self._advanced) as live:  # what an earlier run's batches left unanswered
             for request in backlog:
-                live.send(request, self._lanes[self._target(request.role)])
+                live.send(request, self._clients[self._target(request.role)])
         return None
 
     def _target(self, role: Role) -> Target:
@@ -118,11 +124,11 @@ class Dispatcher:
         if not target.context_tokens or (needed := likely_input(request) + request.max_tokens) <= target.context_tokens:
             return False
         fault = Fault("too-long", f"it needs about {needed:,} tokens, and context_tokens is {target.context_tokens:,}")
-        self._intake.fail(PendingRequest.of(request, self._settings, batch=False), fault)
-        self._intake.check()
+        self._handler.fail(PendingRequest.of(request, self._settings, batch=False), fault)
+        self._handler.raise_if_stopped()
         return True
 
 
-def _is_in_older_batch(request: Request, batches: Batches, unaddressed: UnaddressedReplies) -> bool:
-    """Tell whether the request is out, or has just come back, under its name without an address."""
+def _is_in_older_batch(request: Request, batches: RemoteBatches, unaddressed: UnaddressedReplies) -> bool:
+    """Tell whether a batch holds the request, or has just answered it, under its key without an address."""
     return bool(unaddressed.get(request) or (batches.holds(request.unaddressed.key) and unaddressed.claim(request)))

@@ -15,7 +15,7 @@ from vqaforge.llm.replies import Reply
 from vqaforge.llm.request_body import Completion, completion_of
 from vqaforge.llm.settings import Target, section_of
 
-Kind = Literal[
+FaultKind = Literal[
     "quota", "key", "model", "images", "address", "option",  # no request can succeed
     "form", "cap", "system",  # another dialect may
     "busy", "server", "down", "dropped", "timeout",  # another try may
@@ -23,10 +23,10 @@ Kind = Literal[
 ]  # fmt: skip
 FATAL = ("quota", "key", "model", "images", "address", "option")
 DIALECT = ("form", "cap", "system")
-PASSING = ("busy", "server", "down", "dropped", "timeout")
+TRANSIENT = ("busy", "server", "down", "dropped", "timeout")
 _NO = r"(?:not|n't) (?:currently |yet )?(?:support|enabled|allowed|permitted|a valid)|unsupported|unrecogni|unknown"
-# The first that matches decides. Wording, since statuses do not tell: llama.cpp gives 500 for some of these.
-_SIGNS: tuple[tuple[Kind, str], ...] = (
+# The first pattern that matches decides. The status alone is not enough: llama.cpp gives 500 for some of these.
+_SIGNS: tuple[tuple[FaultKind, str], ...] = (
     ("quota", r"insufficient[_ ](?:quota|balance|credits)|credit[_ ]balance|spend_limit_exceeded|billing_(?:hard|not)"),
     ("key", r"invalid_api_key|api_key_invalid|(?:incorrect|invalid|a valid) api key|api key (?:not valid|expired)"),
     ("too-long", r"context[_ ](?:length|size|window)|maximum model length|request too large|input token count"),
@@ -45,16 +45,16 @@ _SIGNS: tuple[tuple[Kind, str], ...] = (
     ),
     ("model", r"\bmodels?\b.{0,120}(?:not found|does not exist)"),
 )
-_STATUSES: dict[int, Kind] = {401: "key", 402: "quota", 403: "key", 404: "address", 405: "address", 407: "address"}
+_STATUSES: dict[int, FaultKind] = {401: "key", 402: "quota", 403: "key", 404: "address", 405: "address", 407: "address"}
 _STATUSES |= {408: "timeout", 409: "server", 413: "too-long", 429: "busy", 501: "address", 504: "timeout"}
 _STATUSES |= {524: "timeout"}
 
 
 @dataclass(frozen=True)
 class Fault:
-    """A call that brought no completion."""
+    """The reason why a call brought no completion."""
 
-    kind: Kind
+    kind: FaultKind
     message: str  # fit to print
     status: int = 0
     wait: float | None = None  # seconds, if the server says
@@ -64,7 +64,7 @@ class Fault:
 
 
 def outcome_of(status: int, body: Any, key_env: str, wait: float | None = None) -> Completion | Fault:
-    """`body` is the JSON of the answer, or its text if it is none."""
+    """Read a server's response. `body` is its JSON, or its text if it is not JSON."""
     if status == 200 and (completion := completion_of(body)):
         if field(body["choices"][0], str, "finish_reason") in ("error", "abort"):
             return Fault("server", "the server broke off its reply", status)
@@ -75,11 +75,11 @@ def outcome_of(status: int, body: Any, key_env: str, wait: float | None = None) 
 
 
 def fault_of(status: int, body: Any, key_env: str, wait: float | None = None) -> Fault:
-    """Sort an error by its words, else by its status."""
+    """Classify an error by its wording, or else by its status."""
     error = body[0] if isinstance(body, list) and body else body
     error = (error.get("error") or error) if isinstance(error, dict) else error
-    said = field(error, str, "message") or field(error, str, "detail") or error or "no explanation"
-    message = quotable(re.sub(r"<[^<>]*>", " ", said) if isinstance(said, str) else json.dumps(said), key_env)
+    detail = field(error, str, "message") or field(error, str, "detail") or error or "no explanation"
+    message = quotable(re.sub(r"<[^<>]*>", " ", detail) if isinstance(detail, str) else json.dumps(detail), key_env)
     # Some servers go on to quote the request, whose words must not count.
     words = " ".join(field(error, str, name) or "" for name in ("code", "type", "param"))
     words = f"{words} {message.partition('messages = ')[0]}".lower()
@@ -92,7 +92,7 @@ def fault_of(status: int, body: Any, key_env: str, wait: float | None = None) ->
 
 
 def explain(fault: Fault, role: Role, target: Target) -> VqaforgeError:
-    """The error that ends a run."""
+    """Return the error, with its remedy, that ends a run after this fault."""
     variable = target.key_env or f"a variable that {section_of(role)}.key_env names"
     again = "then run the command again; replies so far are kept."
     causes: dict[str, tuple[str, str]] = {

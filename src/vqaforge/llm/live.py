@@ -1,4 +1,4 @@
-"""Live calls: one first, then many at once; and calls to a model in this process."""
+"""Live calls, to a server in threads or to a model in this process."""
 
 from __future__ import annotations
 
@@ -14,100 +14,107 @@ from vqaforge.core.errors import Paused, Rejected
 from vqaforge.llm.client import ModelClient
 from vqaforge.llm.errors import Fault
 from vqaforge.llm.pending import PendingRequest
-from vqaforge.llm.pictures import cut
+from vqaforge.llm.pictures import cut_tiles
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request import Request
 from vqaforge.llm.request_body import Completion
 from vqaforge.llm.settings import LOCAL
 from vqaforge.store.blobs import Blobs
 
-_THREADS = 3 * 512  # never reached: threads start as they are needed, and the lanes bound the need
+_THREADS = 3 * 512  # never reached: threads start as they are needed, and each client limits its own calls
 
 
-class Live:
-    """The calls of one round. Leaving it waits for those in flight, so that what is paid for is stored."""
+class LiveCalls:
+    """The live calls of one round. Leaving the block waits for those in flight, so that what is paid for is stored."""
 
-    def __init__(self, intake: ReplyHandler, advanced: Callable[[int], None]) -> None:
-        self._intake, self._advanced = intake, advanced
+    def __init__(self, handler: ReplyHandler, advanced: Callable[[int], None]) -> None:
+        self._handler, self._advanced = handler, advanced
         self._pool = ThreadPoolExecutor(_THREADS, "model-call")
-        self._flying = Counter[ModelClient]()
-        self._landed: SimpleQueue[tuple[ModelClient, bool]] = SimpleQueue()
+        self._in_flight = Counter[ModelClient]()
+        self._finished: SimpleQueue[tuple[ModelClient, bool]] = SimpleQueue()
 
-    def __enter__(self) -> Live:
+    def __enter__(self) -> LiveCalls:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
             if error:
-                self._intake.stop(error)
-                if not isinstance(error, Exception) and self._flying.total():
-                    self._intake.tell("Waiting for the calls in flight, so that their replies are kept.")
-            while not error and self._flying.total():
-                self._land()
+                self._handler.stop(error)
+                if not isinstance(error, Exception) and self._in_flight.total():
+                    self._handler.tell("Waiting for the calls in flight, so that their replies are kept.")
+            while not error and self._in_flight.total():
+                self._wait_for_one()
         except BaseException as interruption:
-            self._intake.stop(interruption)
+            self._handler.stop(interruption)
             raise
         finally:
             self._pool.shutdown()
         if not error or isinstance(error, Paused):
-            self._intake.check()
+            self._handler.raise_if_stopped()
 
-    def send(self, request: Request, lane: ModelClient) -> None:
-        """Start a call, once its lane has room."""
-        while not self._landed.empty() or self._flying[lane] >= (lane.target.concurrency if lane.proven else 1):
-            self._land()
-        self._intake.check()
-        self._pool.submit(contextvars.copy_context().run, self._work, request, lane)
-        self._flying[lane] += 1
+    def send(self, request: Request, client: ModelClient) -> None:
+        """Start a call once its client has room. A client makes one call at a time until it has had a usable reply."""
+        while not self._finished.empty() or self._in_flight[client] >= (
+            client.target.concurrency if client.proven else 1
+        ):
+            self._wait_for_one()
+        self._handler.raise_if_stopped()
+        self._pool.submit(contextvars.copy_context().run, self._work, request, client)
+        self._in_flight[client] += 1
 
     def run_here(self, request: Request) -> None:
-        """A `local:` model answers in the calling thread."""
-        self._intake.check()
-        self._advanced(self._claimed(request, lambda: _generate(request, self._intake)))
+        """Have a `local:` model answer in the calling thread."""
+        self._handler.raise_if_stopped()
+        self._advanced(self._call_once(request, lambda: _generate(request, self._handler)))
 
-    def _land(self) -> None:
-        lane, settled = self._landed.get()
-        self._flying[lane] -= 1
+    def _wait_for_one(self) -> None:
+        client, settled = self._finished.get()
+        self._in_flight[client] -= 1
         self._advanced(settled)
 
-    def _work(self, request: Request, lane: ModelClient) -> None:
+    def _work(self, request: Request, client: ModelClient) -> None:
         settled = 0
         try:
-            settled = self._claimed(request, lambda: lane.call(request))
+            settled = self._call_once(request, lambda: client.call(request))
         except BaseException as error:
-            self._intake.stop(error)
+            self._handler.stop(error)
         finally:
-            self._landed.put((lane, bool(settled)))
+            self._finished.put((client, bool(settled)))
 
-    def _claimed(self, request: Request, call: Callable[[], None]) -> int:
-        """Under a lock that dies with its process, so that two builds on one store do not both pay. 1 if settled."""
-        intake = self._intake
-        lock = FileLock(intake.store / "cache" / "claims" / request.key[:3])
-        while not intake.stopping.is_set():
+    def _call_once(self, request: Request, call: Callable[[], None]) -> int:
+        """Make a call under a file lock, so that two builds on one store do not both pay for it.
+
+        Returns 1 if the request is settled, and 0 otherwise. The lock dies with its process.
+        """
+        handler = self._handler
+        lock = FileLock(handler.store / "cache" / "claims" / request.key[:3])
+        while not handler.stopping.is_set():
             try:
                 lock.acquire(timeout=0.5, poll_interval=0.02)
             except Timeout:
                 continue
             try:
-                if not intake.is_settled(request.key):
+                if not handler.is_settled(request.key):
                     call()
             except Rejected as rejected:  # an image that cannot be shown, or a prompt beyond a local model
                 fault = Fault("too-long" if rejected.reason == "prompt-too-long" else "invalid", str(rejected))
-                intake.fail(PendingRequest.of(request, intake.settings, batch=False), fault)
+                handler.fail(PendingRequest.of(request, handler.settings, batch=False), fault)
             finally:
                 lock.release()
-            return int(not intake.stopping.is_set() or intake.is_settled(request.key))
+            return int(not handler.stopping.is_set() or handler.is_settled(request.key))
         return 0
 
 
-def _generate(request: Request, intake: ReplyHandler) -> None:
+def _generate(request: Request, handler: ReplyHandler) -> None:
     from vqaforge.llm import local
 
-    blobs = Blobs(intake.store)
+    blobs = Blobs(handler.store)
     turns = [
-        (turn.speaker, [part if isinstance(part, str) else cut(part, blobs)[0] for part in turn.parts])
+        (turn.speaker, [part if isinstance(part, str) else cut_tiles(part, blobs)[0] for part in turn.parts])
         for turn in request.turns
     ]
-    made = local.generate(request.model.removeprefix(LOCAL), turns, request.max_tokens)
-    completion = Completion(made.text, "finished" if made.finished else "cut", (made.input_tokens, made.output_tokens))
-    intake.accept(PendingRequest.of(request, intake.settings, batch=False), completion)
+    generated = local.generate(request.model.removeprefix(LOCAL), turns, request.max_tokens)
+    completion = Completion(
+        generated.text, "finished" if generated.finished else "cut", (generated.input_tokens, generated.output_tokens)
+    )
+    handler.accept(PendingRequest.of(request, handler.settings, batch=False), completion)

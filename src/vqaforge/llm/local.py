@@ -28,8 +28,6 @@ _ONE_AT_A_TIME = Lock()
 
 @dataclass(frozen=True)
 class Generated:
-    """A model's reply."""
-
     text: str
     input_tokens: int
     output_tokens: int
@@ -37,10 +35,10 @@ class Generated:
 
 
 def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
-    """The greedy reply to turns of `system`, `user` and `assistant`. The model is loaded once.
+    """Return the greedy reply to turns of `system`, `user` and `assistant`. The model is loaded once.
 
-    If a system turn's last line is `Begin your reply with: WORDS`, the reply is begun for the model, which a small
-    one needs if it is to write anything but prose.
+    If a system turn's last line is `Begin your reply with: WORDS`, the reply is begun for the model, which a small one
+    needs if it is to write anything but prose.
     """
     turns, opening = _without_opening(turns)
     with _ONE_AT_A_TIME:
@@ -60,8 +58,8 @@ def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
         start = 1 if model.config.is_encoder_decoder else length
 
         def stop(ids: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
-            said = ids[0, start:].tolist()
-            stuck = loops(said) or counts_on(processor.tokenizer.decode(said[-_LONGEST_LOOP * 2 :]))
+            tokens = ids[0, start:].tolist()
+            stuck = loops(tokens) or counts_on(processor.tokenizer.decode(tokens[-_LONGEST_LOOP * 2 :]))
             return torch.tensor([stuck], device=ids.device)
 
         try:
@@ -85,28 +83,29 @@ def generate(model_id: str, turns: Turns, max_tokens: int) -> Generated:
 
 
 def messages(turns: Turns, reserved: Sequence[str]) -> list[dict[str, Any]]:
-    """The turns as a chat template takes them, with a space put into each `reserved` token that a text spells out.
+    """Return the turns as a chat template takes them, with a space put into each `reserved` token in their text.
 
-    Instructions go to the end of the first user turn: some templates have no system turn.
+    Instructions go to the end of the first user turn. Some templates have no system turn, and SmolVLM follows
+    instructions only when they come after the picture.
     """
     spelled = re.compile("|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in reserved) or "(?!)")
-    waiting = [part for role, parts in turns if role == "system" for part in parts]
-    made = []
+    instructions = [part for role, parts in turns if role == "system" for part in parts]
+    result = []
     for role, parts in [turn for turn in turns if turn[0] != "system"] or [("user", ())]:
         if role == "user":
-            parts, waiting = [*parts, *waiting], []
+            parts, instructions = [*parts, *instructions], []
         content: list[dict[str, str]] = []
         for is_text, run in groupby(parts, key=lambda part: isinstance(part, str)):
             if is_text:
                 content.append({"type": "text", "text": spelled.sub(r"\g<0> ", "\n\n".join(map(str, run)))})
             else:
                 content += [{"type": "image"} for _ in run]
-        made.append({"role": role, "content": content})
-    return made
+        result.append({"role": role, "content": content})
+    return result
 
 
 def loops(tokens: Sequence[int]) -> bool:
-    """Whether the tokens end in one stretch, said over and over."""
+    """Tell whether the tokens end in one sequence that is repeated over and over."""
     for period in range(1, min(_LONGEST_LOOP, len(tokens) // _LOOP_TURNS) + 1):
         span = max(period * _LOOP_TURNS, _LOOP_TOKENS)
         if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:
@@ -115,7 +114,7 @@ def loops(tokens: Sequence[int]) -> bool:
 
 
 def counts_on(text: str) -> bool:
-    """Whether the last whole lines differ only in their first number, as when a table runs on into future years."""
+    """Tell whether the last lines differ only in their first number, as when a table runs on into future years."""
     lines = [re.sub(r"\d+", "#", line, count=1) for line in text.split("\n")[-_SAME_LINES - 1 : -1]]
     return len(lines) == _SAME_LINES and len(set(lines)) == 1 and "#" in lines[0]
 

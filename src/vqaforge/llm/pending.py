@@ -18,7 +18,7 @@ _END_MARKS = 8  # tokens that servers count beyond the cap
 
 @dataclass(frozen=True)
 class PendingRequest:
-    """Enough to price, check and store its reply, even in a later run."""
+    """All that is needed to price, check and store a request's reply, even in a later run."""
 
     key: str
     role: Role
@@ -32,11 +32,11 @@ class PendingRequest:
     most_output: int
     most_usd: float  # 0 if the model has no price
     margin: float = 1.0
-    least_kept: int = SMALLEST_CONTEXT  # a ticket in a ledger may lack it
+    least_kept: int = SMALLEST_CONTEXT  # an older batches.sqlite lacks it
 
     @classmethod
     def of(cls, request: Request, settings: ModelSettings, *, batch: bool, margin: float = 1.0) -> PendingRequest:
-        """`margin` widens the bound on input for a server that has been seen to count more."""
+        """Work out a request's bounds. `margin` widens that on input, for a server that has been seen to count more."""
         most = math.ceil(most_input(request) * margin), request.max_tokens + _END_MARKS
         price = price_of(request.model, settings)
         usd = highest_cost(price, *most, batch=batch) if price else 0.0
@@ -46,11 +46,14 @@ class PendingRequest:
 
 
 def estimate(requests: Iterable[Request], settings: ModelSettings, *, batch: bool) -> tuple[Usage, Usage]:
-    """The likely usage, and the most that a budget would reserve. A request counts once; repairs are not foreseen."""
+    """Return the likely usage, and the most that a budget would reserve.
+
+    A request counts once. Repairs and second tries are not foreseen.
+    """
     likely = most = Usage()
     for request in distinct(requests):
-        price, ticket = price_of(request.model, settings), PendingRequest.of(request, settings, batch=batch)
-        tokens = min(likely_input(request), ticket.most_input), min(request.typical_tokens, request.max_tokens)
+        price, pending = price_of(request.model, settings), PendingRequest.of(request, settings, batch=batch)
+        tokens = min(likely_input(request), pending.most_input), min(request.typical_tokens, request.max_tokens)
         likely += Usage(1, *tokens, cost(price, *tokens, batch=batch) if price else 0.0, int(not price))
-        most += Usage(1, ticket.most_input, ticket.most_output, ticket.most_usd, int(not price))
+        most += Usage(1, pending.most_input, pending.most_output, pending.most_usd, int(not price))
     return likely, most

@@ -20,8 +20,8 @@ from vqaforge.core.toml import read_toml
 from vqaforge.llm.call import Call, Part, Role
 
 T = TypeVar("T")
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)]
-_REPLACEABLE = ("format", "instructions", "plain", "max_tokens")
+_PromptText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)]
+_REPLACEABLE = {"instructions", "plain", "max_tokens"}
 
 
 class Prompt(BaseModel):
@@ -32,20 +32,20 @@ class Prompt(BaseModel):
     format: Literal[1]
     name: str
     role: Role
-    instructions: Text
-    plain: Text | None = None  # for a model that cannot write JSON
+    instructions: _PromptText
+    plain: _PromptText | None = None  # for a model that cannot write JSON
     reply: str  # the JSON schema of the reply
     max_tokens: Annotated[int, Field(ge=1, le=100_000)]
     typical_tokens: int
 
     @property
     def version(self) -> str:
-        """A hash of all that the model is told."""
+        """A hash of everything that the model is told."""
         return digest(self.instructions, self.plain, json.loads(self.reply), self.max_tokens)[:12]
 
     @property
     def id(self) -> str:
-        """As a question records it."""
+        """The name and version, as a question records them."""
         return f"{self.name}@{self.version}"
 
     def call(
@@ -57,7 +57,10 @@ class Prompt(BaseModel):
         plain: Callable[[str], T] | None = None,
         **values: object,
     ) -> Call[T]:
-        """`plain` reads the reply of a model that writes only text. `values` are ours, never a page's: `$count`."""
+        """Make a call of the prompt. `plain` parses the reply of a model that writes only text.
+
+        `values` fill placeholders such as `$count`. They must never come from a page.
+        """
         words, schema = self.instructions, json.loads(self.reply)
         if plain and self.plain:
             words, schema, parse = self.plain, None, plain
@@ -67,7 +70,7 @@ class Prompt(BaseModel):
         )
 
     def call_for_text(self, parts: Sequence[Part], **values: object) -> Call[str]:
-        """For a prompt whose reply is always plain text."""
+        """Make a call whose reply is always plain text."""
         return replace(self.call(parts, str, "", plain=None, **values), schema=None)
 
 
@@ -75,13 +78,13 @@ Prompts = Mapping[str, Prompt]
 
 
 def quote(name: str, value: object) -> str:
-    """Material from a page or a model, as JSON between tags that nothing in it can close."""
+    """Wrap material from a page or a model as JSON, between tags that nothing in it can close."""
     text = json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
     return f"<{name}>{text}</{name}>"
 
 
 def load_prompts(replacements: Mapping[str, str] | None = None) -> dict[str, Prompt]:
-    """Every prompt by its name, those that a recipe replaces laid over ours."""
+    """Return every prompt by its name, with a recipe's replacements laid over the shipped ones."""
     prompts = dict(_shipped())
     for name, path in (replacements or {}).items():
         if name not in prompts:
@@ -92,30 +95,30 @@ def load_prompts(replacements: Mapping[str, str] | None = None) -> dict[str, Pro
 
 @cache
 def _shipped() -> dict[str, Prompt]:
-    found = {file.name.removesuffix(".toml"): file for file in files("vqaforge.prompts").iterdir()}
+    by_name = {file.name.removesuffix(".toml"): file for file in files("vqaforge.prompts").iterdir()}
     return {
         name: Prompt(name=name, **tomllib.loads(file.read_text("utf-8")))
-        for name, file in sorted(found.items())
+        for name, file in sorted(by_name.items())
         if file.name.endswith(".toml")
     }
 
 
-def _replaced(ours: Prompt, path: str) -> Prompt:
+def _replaced(shipped: Prompt, path: str) -> Prompt:
     what = f"The prompt {path}"
-    remedy = f"Give prompts.{ours.name} a TOML file with `instructions`, and perhaps `plain` and `max_tokens`."
+    remedy = f"Give prompts.{shipped.name} a TOML file with `instructions`, and perhaps `plain` and `max_tokens`."
     fields = read_toml(user_path(path), what, remedy)
-    if isinstance(fields.get("format"), int) and fields["format"] > ours.format:
+    if isinstance(fields.get("format"), int) and fields["format"] > shipped.format:
         raise UsageError(f"{what} has format {fields['format']}.", "Upgrade vqaforge to read it.")
     try:
-        theirs = Prompt.model_validate(ours.model_dump() | fields)
-        same_reply = json.loads(theirs.reply) == json.loads(ours.reply)
+        custom = Prompt.model_validate(shipped.model_dump() | fields)
+        same_reply = json.loads(custom.reply) == json.loads(shipped.reply)
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{what} has a wrong or unknown `{first['loc'][0]}`: {first['msg']}.", remedy) from None
     except ValueError:
         same_reply = False
-    if not same_reply or (theirs.name, theirs.role) != (ours.name, ours.role):
-        raise UsageError(f"{what} changes the role or the reply of {ours.name}, which vqaforge relies on.", remedy)
-    if not fields.keys() & set(_REPLACEABLE[1:]):
+    if not same_reply or (custom.name, custom.role) != (shipped.name, shipped.role):
+        raise UsageError(f"{what} changes the role or the reply of {shipped.name}, which vqaforge relies on.", remedy)
+    if not fields.keys() & _REPLACEABLE:
         raise UsageError(f"{what} changes nothing.", remedy)
-    return theirs
+    return custom

@@ -1,4 +1,4 @@
-"""Paid replies, a file each, kept for good."""
+"""Paid replies, which the store keeps for good, each in a file of its own."""
 
 from __future__ import annotations
 
@@ -47,22 +47,22 @@ class Replies:
 
     @property
     def aside(self) -> Path:
-        """Where replies go that are to be asked for again."""
+        """The folder of replies that are to be asked for again."""
         return self.store / "replies" / "aside"
 
     def get(self, key: str) -> Reply | None:
-        """None if it is missing or damaged."""
+        """Return the reply, or None if it is missing or damaged."""
         return self._decode(key, files.read_paid(self._path(key)))
 
     def get_aside(self, key: str, text: str) -> Reply | None:
-        """The reply with that text, if it has been set aside."""
+        """Return the reply with that text, if it has been set aside."""
         return self._decode(key, files.read(self._aside(key, text)))
 
     def put(self, key: str, reply: Reply) -> None:
         files.write_paid(self._path(key), _encode(key, reply))
 
     def set_aside(self, key: str, reply: Reply) -> None:
-        """Keep it where no stage reads it."""
+        """Move a reply to where no stage reads it."""
         files.write(self._aside(key, reply.text), _encode(key, reply))
         files.remove(self._path(key))
 

@@ -1,4 +1,4 @@
-"""What has to be remembered of a request while it is out."""
+"""A request to a model, and the key under which its reply is stored."""
 
 from __future__ import annotations
 
@@ -12,35 +12,32 @@ from vqaforge.core.digest import digest
 from vqaforge.llm.call import Role
 
 
-class _Record(BaseModel):
+class _Frozen(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Shown(_Record):
-    """An image by its hash among the store's blobs, and how it is to be sized."""
+class ImagePart(_Frozen):
+    """An image in a request: its hash among the store's blobs, and how it is to be sized."""
 
     blob: str
     known_as: str | None = None  # stands for `blob` in the key: the hash of the same picture with its metadata
     scale: float
-    side: int  # the longest side of a piece, before `scale`
-    tiles: int  # the most pieces
+    side: int  # the longest side of a tile, before `scale`
+    tiles: int  # the most tiles
     size: tuple[int, int] = (0, 0)  # of the source; it follows from the blob, and is filled in for counting tokens
 
     @property
     def key(self) -> tuple[str, float, int, int]:
-        """What it adds to a request's key."""
         return self.known_as or self.blob, self.scale, self.side, self.tiles
 
 
-class Turn(_Record):
-    """One message."""
-
+class Turn(_Frozen):
     speaker: Literal["system", "user", "assistant"]
-    parts: tuple[str | Shown, ...]
+    parts: tuple[str | ImagePart, ...]
 
 
-class Request(_Record):
-    """All that decides a reply. Change one only with `changed`, since its key is worked out once."""
+class Request(_Frozen):
+    """Everything that decides a reply. Copy one only with `changed`, since its key is cached."""
 
     role: Role
     prompt: str
@@ -76,14 +73,14 @@ class Request(_Record):
         return [part for turn in self.turns for part in turn.parts if isinstance(part, str)]
 
     @property
-    def images(self) -> list[Shown]:
-        return [part for turn in self.turns for part in turn.parts if isinstance(part, Shown)]
+    def images(self) -> list[ImagePart]:
+        return [part for turn in self.turns for part in turn.parts if isinstance(part, ImagePart)]
 
 
 def distinct(requests: Iterable[Request]) -> Iterator[Request]:
-    """Each request the first time that it comes, with only a number kept of it."""
-    met: set[int] = set()
+    """Yield each request once. Only a number is kept of each, since there may be millions."""
+    seen: set[int] = set()
     for request in requests:
-        if (number := int(request.key[:30], 16)) not in met:
-            met.add(number)
+        if (number := int(request.key[:30], 16)) not in seen:
+            seen.add(number)
             yield request

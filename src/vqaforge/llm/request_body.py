@@ -11,7 +11,7 @@ from typing import Any, Literal
 from vqaforge.core.json_fields import field
 from vqaforge.llm.pictures import data_urls, tile_note
 from vqaforge.llm.replies import Ending
-from vqaforge.llm.request import Request, Shown
+from vqaforge.llm.request import ImagePart, Request
 from vqaforge.llm.settings import Target
 from vqaforge.llm.tokens import is_openai_model
 from vqaforge.store.blobs import Blobs
@@ -19,7 +19,7 @@ from vqaforge.store.blobs import Blobs
 _Form = Literal["schema", "json", "none"]
 _FIRST: dict[str, _Form] = {"auto": "schema", "schema": "schema", "json": "json", "text": "none"}
 _ENDINGS: dict[str, Ending] = {"length": "cut", "max_tokens": "cut", "model_length": "cut", "content_filter": "refused"}
-# What strict mode takes. The rest of a schema is checked here only.
+# The keywords that OpenAI's strict mode takes. The rest of a schema is checked only when the reply is read.
 _STRICT_WORDS = {"type", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "const", "$ref"}
 _STRICT_WORDS |= {"$defs", "title", "description", "pattern", "minItems", "maxItems", "multipleOf"}
 _STRICT_WORDS |= {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
@@ -35,11 +35,12 @@ class Dialect:
 
     @classmethod
     def first(cls, target: Target) -> Dialect:
+        """Return the dialect to try first."""
         reasons = is_openai_model(target.name) and not re.search(r"gpt-[34]", target.name)
         return cls(_FIRST[target.replies], target.is_openai or reasons)
 
     def without(self, feature: str, target: Target) -> Dialect | None:
-        """What to try next when a server refuses its `form`, its `cap` or its `system` message."""
+        """Return the dialect to try when a server refuses this one's `form`, `cap` or `system` message."""
         if feature == "form" and self.form != "none" and target.replies != "schema":
             return replace(self, form="json" if self.form == "schema" else "none")
         if feature == "system" and self.system:
@@ -49,7 +50,7 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Completion:
-    """A reply as it arrives."""
+    """A server's reply, before it is priced and stored."""
 
     text: str
     ending: Ending
@@ -60,7 +61,7 @@ class Completion:
 
 
 def body_of(request: Request, dialect: Dialect, blobs: Blobs) -> dict[str, Any]:
-    """The JSON for /chat/completions."""
+    """Return the JSON to post to /chat/completions."""
     turns = [(turn.speaker, list(turn.parts)) for turn in request.turns]
     body: dict[str, Any] = {"model": request.model, "messages": []}
     body["max_completion_tokens" if dialect.new_cap else "max_tokens"] = request.max_tokens
@@ -68,7 +69,10 @@ def body_of(request: Request, dialect: Dialect, blobs: Blobs) -> dict[str, Any]:
     body |= {name: value for name, value in options.items() if value is not None}
     if request.reply_schema and dialect.form == "schema":
         name = re.sub(r"[^A-Za-z0-9_-]", "_", request.prompt)[:64] or "reply"
-        body["response_format"] = {"type": "json_schema", "json_schema": {"name": name, **_sent(request.reply_schema)}}
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": name, **_schema_to_send(request.reply_schema)},
+        }
     elif request.reply_schema and dialect.form == "json":
         body["response_format"] = {"type": "json_object"}
         if not any("json" in text.lower() for text in request.texts):  # JSON mode insists on the word
@@ -80,7 +84,7 @@ def body_of(request: Request, dialect: Dialect, blobs: Blobs) -> dict[str, Any]:
 
 
 def completion_of(body: Any) -> Completion | None:
-    """None if the JSON is no chat completion."""
+    """Read a response's JSON, or return None if it is not a chat completion."""
     choice = next(iter(field(body, list, "choices") or []), None)
     if (message := field(choice, dict, "message")) is None:
         return None
@@ -99,13 +103,13 @@ def completion_of(body: Any) -> Completion | None:
 
     # Gemini leaves its thinking out of completion_tokens, though it bills it.
     tokens = count("prompt_tokens"), max(count("completion_tokens"), count("total_tokens") - count("prompt_tokens"))
-    known = tokens[0] > 0 and (tokens[1] > 0 or not content)
+    counted = tokens[0] > 0 and (tokens[1] > 0 or not content)
     cache = count("prompt_tokens_details", "cached_tokens"), count("prompt_tokens_details", "cache_write_tokens")
     from_ollama = field(body, str, "system_fingerprint") == "fp_ollama"
-    return Completion(content or "", ending, tokens if known else None, *cache, from_ollama)
+    return Completion(content or "", ending, tokens if counted else None, *cache, from_ollama)
 
 
-def _content(parts: list[str | Shown], model: str, blobs: Blobs) -> str | list[dict[str, Any]]:
+def _content(parts: list[str | ImagePart], model: str, blobs: Blobs) -> str | list[dict[str, Any]]:
     if len(texts := [part for part in parts if isinstance(part, str)]) == len(parts):
         return "\n\n".join(texts)
     detail = {"detail": "high"} if is_openai_model(model) else {}
@@ -113,13 +117,13 @@ def _content(parts: list[str | Shown], model: str, blobs: Blobs) -> str | list[d
     for part in parts:
         if text := part if isinstance(part, str) else tile_note(part):
             content.append({"type": "text", "text": text})
-        if isinstance(part, Shown):
+        if isinstance(part, ImagePart):
             content += [{"type": "image_url", "image_url": {"url": url, **detail}} for url in data_urls(part, blobs)]
     return content
 
 
 @lru_cache(maxsize=256)
-def _sent(schema: str) -> dict[str, Any]:
+def _schema_to_send(schema: str) -> dict[str, Any]:
     whole = json.loads(schema)
     try:
         if whole.get("type") == "object" and "anyOf" not in whole:
@@ -138,11 +142,11 @@ def _strict(node: Any) -> dict[str, Any]:
     closed = node.get("additionalProperties") is False and {*node.get("required", ())} == {*node.get("properties", ())}
     if "object" in kinds and not closed:
         raise ValueError("an open object")
-    kept = {word: value for word, value in node.items() if word in _STRICT_WORDS}
-    for word in kept.keys() & {"properties", "$defs"}:
-        kept[word] = {name: _strict(child) for name, child in kept[word].items()}
-    if "items" in kept:
-        kept["items"] = _strict(kept["items"])
-    if "anyOf" in kept:
-        kept["anyOf"] = [_strict(child) for child in kept["anyOf"]]
-    return kept
+    strict = {word: value for word, value in node.items() if word in _STRICT_WORDS}
+    for word in strict.keys() & {"properties", "$defs"}:
+        strict[word] = {name: _strict(child) for name, child in strict[word].items()}
+    if "items" in strict:
+        strict["items"] = _strict(strict["items"])
+    if "anyOf" in strict:
+        strict["anyOf"] = [_strict(child) for child in strict["anyOf"]]
+    return strict

@@ -27,7 +27,7 @@ _NEVER_SENT = ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProto
 
 
 class Server:
-    """Safe to share between threads. It never retries: a retry may cost money, which is the caller's to allow."""
+    """A connection that threads may share. It never retries: a retry may cost money, so the caller must allow it."""
 
     def __init__(self, target: Target) -> None:
         self._key_env = target.key_env
@@ -50,19 +50,19 @@ class Server:
         )
 
     def chat(self, body: Mapping[str, Any]) -> Completion | Fault:
-        """Sent and read as bytes: the SDK's typed layer costs time, and takes any JSON for a completion."""
+        """Post a chat request as bytes. The SDK's typed layer costs time, and takes any JSON for a completion."""
         content = json.dumps(body).encode()
         answer = self.attempt(lambda: self.client.post("/chat/completions", cast_to=bytes, content=content))
         if isinstance(answer, Fault):
             return answer
-        return outcome_of(200, _loose(answer.decode(errors="replace")), self._key_env)
+        return outcome_of(200, _json_or_text(answer.decode(errors="replace")), self._key_env)
 
     def attempt(self, call: Callable[[], T]) -> T | Fault:
         try:
             return call()
         except openai.APIStatusError as error:
             response = error.response
-            return fault_of(error.status_code, _loose(response.text), self._key_env, _wait(response.headers))
+            return fault_of(error.status_code, _json_or_text(response.text), self._key_env, _wait(response.headers))
         except openai.APIConnectionError as error:
             cause = error.__cause__ or error
             message = quotable(str(cause) or type(cause).__name__, self._key_env)
@@ -75,13 +75,13 @@ class Server:
 
 
 def wait_after(fault: Fault, tries: int) -> float:
-    """Seconds before the next try."""
+    """Return the seconds to wait before the next try."""
     return (
         fault.wait if fault.wait is not None else min(30.0, FIRST_WAIT * 2.0 ** (tries - 1)) * random.uniform(1, 1.25)
     )
 
 
-def _loose(text: str) -> Any:
+def _json_or_text(text: str) -> Any:
     return parse_json(text.removeprefix("\ufeff")) or text[:10_000]
 
 

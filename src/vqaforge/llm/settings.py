@@ -26,7 +26,7 @@ _WEIGHTS = (".safetensors", ".bin")
 
 
 def check_address(address: str) -> str:
-    """A server's address in one spelling. Errors never repeat it, since it may hold a key."""
+    """Return a server's address in a normal form. Errors never repeat it, since it may hold a key."""
     if not (address := address.strip()):
         return ""
     if re.search(r"[@?#]", address) or KEY_SHAPE.search(address):
@@ -36,10 +36,10 @@ def check_address(address: str) -> str:
         )
     try:
         parts = urlsplit(address)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        sound = False
-    if not sound or " " in address or not address.isprintable():
+        valid = False
+    if not valid or " " in address or not address.isprintable():
         raise UsageError("A model's address is not an HTTP address.", "For example: http://localhost:8000/v1")
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/chat/completions')}"
 
@@ -50,8 +50,8 @@ Variable = Annotated[str, AfterValidator(check_variable)]
 Concurrency = Annotated[int, Field(ge=1, le=512)]
 Amount = Annotated[int, Field(ge=0)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-Form = Literal["auto", "schema", "json", "text"]
-Room = Annotated[int, Field(ge=0, le=200_000)] | Literal["auto"]
+ReplyForm = Literal["auto", "schema", "json", "text"]
+ReasoningTokens = Annotated[int, Field(ge=0, le=200_000)] | Literal["auto"]
 Temperature = Annotated[float, Field(ge=0, le=2)] | Literal["auto"]
 Effort = Literal["auto", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Side = Annotated[int, Field(ge=256, le=8192)]
@@ -75,7 +75,7 @@ class Price(_Section):
 
 
 class RoleSettings(_Section):
-    """What differs for one role."""
+    """The settings in which one role differs from [models]."""
 
     name: Name | None = None
     base_url: Address | None = None
@@ -85,8 +85,8 @@ class RoleSettings(_Section):
     requests_per_minute: Amount | None = None
     tokens_per_minute: Amount | None = None
     timeout: Seconds | None = None
-    replies: Form | None = None
-    reasoning_tokens: Room | None = None
+    replies: ReplyForm | None = None
+    reasoning_tokens: ReasoningTokens | None = None
     reasoning_effort: Effort | None = None
     temperature: Temperature | None = None
     image_side: Side | None = None
@@ -96,7 +96,7 @@ class RoleSettings(_Section):
 
 @dataclass(frozen=True)
 class Target:
-    """One role's settings, with nothing left open."""
+    """One role's settings, with every default and "auto" resolved."""
 
     name: str
     address: str
@@ -109,7 +109,7 @@ class Target:
     requests_per_minute: int
     tokens_per_minute: int
     timeout: float
-    replies: Form
+    replies: ReplyForm
     reasoning_tokens: int
     reasoning_effort: str | None
     temperature: float | None
@@ -143,8 +143,8 @@ class ModelSettings(_Section):
     tokens_per_minute: Amount = 0
     timeout: Seconds = 300.0
     batch_wait: Annotated[float, Field(ge=0, le=7 * 86_400)] = 3600.0
-    replies: Form = "auto"
-    reasoning_tokens: Room = "auto"
+    replies: ReplyForm = "auto"
+    reasoning_tokens: ReasoningTokens = "auto"
     reasoning_effort: Effort = "auto"
     temperature: Temperature = "auto"
     image_side: Side = 1536
@@ -163,11 +163,11 @@ class ModelSettings(_Section):
         return check_address(self._environment_url) or OPENAI
 
     def name_of(self, role: Role) -> str:
-        """The role's model, or "" if it has none."""
+        """Return the role's model, or "" if it has none."""
         return self._own(role).name or self.name
 
     def is_plain(self, role: Role) -> bool:
-        """Whether the role's model is asked for plain text where a prompt allows it."""
+        """Tell whether the role's model is asked for plain text where a prompt allows it."""
         return self.target(role).replies == "text"
 
     def fingerprint(self, role: Role) -> dict[str, object]:
@@ -177,7 +177,7 @@ class ModelSettings(_Section):
         return {name: getattr(target, name) for name in names} | {"plain": self.is_plain(role)}
 
     def target(self, role: Role) -> Target:
-        """The role's own settings laid over the shared ones."""
+        """Lay the role's own settings over the shared ones."""
         own = self._own(role)
         values = {name: getattr(self, name) if value is None else value for name, value in own}
         shared = self.base_url or self.default_address
@@ -204,7 +204,7 @@ class ModelSettings(_Section):
 
 
 def section_of(role: Role) -> str:
-    """Where a recipe has the role's own settings."""
+    """Return the name of the recipe's section that holds the role's own settings."""
     return f"models.{role}" if role in ModelSettings.model_fields else "models"
 
 

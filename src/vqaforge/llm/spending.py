@@ -18,7 +18,7 @@ from vqaforge.llm.settings import LOCAL, ModelSettings, section_of
 
 @dataclass(frozen=True)
 class Spending:
-    """The flags --budget, --batch and --dry-run."""
+    """The flags --budget, --batch and --dry-run. They never change a release, so they are no part of a recipe."""
 
     budget: float | None = None  # US dollars for this run
     batch: str | None = None  # None calls live, "" uses the Batch API, anything else names a folder

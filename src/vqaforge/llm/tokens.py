@@ -34,12 +34,12 @@ def is_openai_model(model: str) -> bool:
 
 
 def least_input(request: Request) -> int:
-    sizes = (piece.size for shown in request.images for piece in layout(shown))
+    sizes = (tile.size for image in request.images for tile in layout(image))
     return _words(*request.texts) + sum(least_image(request.model, *size) for size in sizes)
 
 
 def least_kept(request: Request) -> int:
-    """A server that truncates keeps the system message and the last part, as far as they fit."""
+    """Return the fewest tokens that a server reads even if it truncates: the system message and the last part."""
     system = [part for turn in request.turns if turn.speaker == "system" for part in turn.parts]
     kept = [part for part in (*system, request.turns[-1].parts[-1]) if isinstance(part, str)]
     return min(SMALLEST_CONTEXT, _words(*kept))
@@ -59,13 +59,13 @@ def likely_input(request: Request) -> int:
 
 
 def most_input(request: Request) -> int:
-    """No token is shorter than a byte."""
+    """Return an upper bound on the input tokens. No token is shorter than a byte."""
     text = sum(len(text.encode()) + _PART for text in _texts(request))
     return _TEMPLATE + text + sum(most + _PART for _, most in _images(request))
 
 
 def _words(*texts: str) -> int:
-    """Tokenizers hardly ever join two words, or more than three digits."""
+    """Return a lower bound on the tokens. Tokenizers hardly ever join two words, or more than three digits."""
     return sum(len(_WORDS.findall(text)) for text in texts)
 
 
@@ -74,7 +74,7 @@ def _texts(request: Request) -> list[str]:
 
 
 def _images(request: Request) -> list[tuple[int, int]]:
-    return [_image(request.model, *piece.size) for shown in request.images for piece in layout(shown)]
+    return [_image(request.model, *tile.size) for image in request.images for tile in layout(image)]
 
 
 def _image(model: str, width: int, height: int) -> tuple[int, int]:
@@ -90,15 +90,20 @@ def _image(model: str, width: int, height: int) -> tuple[int, int]:
     return round(squares(32) * (2.46 if "nano" in model else 1.62 if "mini" in model else 1.2)), 3 * squares(32)
 
 
-def is_count(tokens: int, kept: int) -> bool:
-    """Less than even a truncated prompt would keep is a server's way of counting, and shows nothing."""
+def is_credible_count(tokens: int, kept: int) -> bool:
+    """Tell whether a server's count is credible. One below what even a truncated prompt keeps shows nothing."""
     return tokens >= _LEEWAY * kept
 
 
 def falls_short(reply: Reply, least: int, kept: int) -> bool:
-    """`least` and `kept` are the request's `least_input` and `least_kept`. A `local:` model never truncates."""
+    """Tell whether the server read fewer tokens than the prompt must have. A `local:` model never truncates.
+
+    `least` and `kept` are the request's `least_input` and `least_kept`. A loss goes unseen if what is left still
+    reaches `least`, which allows nothing for non-Latin text or for the images of models that `_LEAST_IMAGE` does not
+    list. A prompt that fits but leaves no room for its reply is caught only by `models.context_tokens`.
+    """
     read = reply.input_tokens + reply.cached_apart
-    return not reply.model.startswith(LOCAL) and is_count(read, kept) and read < _LEEWAY * least
+    return not reply.model.startswith(LOCAL) and is_credible_count(read, kept) and read < _LEEWAY * least
 
 
 def is_truncated(reply: Reply, request: Request) -> bool:

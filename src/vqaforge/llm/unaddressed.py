@@ -1,8 +1,4 @@
-"""Stored replies whose names say which model was asked, but not at which server.
-
-They have been paid for, so they are used, but for one server only. That is the server at which the store's releases
-say the model was called. Where no release says, it is the first server for which one of them is wanted.
-"""
+"""Stored replies whose keys say which model was asked, but not at which server."""
 
 from __future__ import annotations
 
@@ -24,7 +20,12 @@ OWNER_FORMAT = 1
 
 
 class UnaddressedReplies:
-    """Finds such replies, and records in `replies/servers` whose they are. A dry run records nothing."""
+    """Finds older replies, whose keys say which model was asked but not at which server.
+
+    They have been paid for, so they are used, but for one server only. That is the server at which the store's releases
+    say the model was called. Where no release says, it is the first server for which one of them is wanted. The choice
+    is recorded in `replies/servers`, except in a dry run.
+    """
 
     def __init__(self, store: Path, settings: ModelSettings, *, dry_run: bool = False) -> None:
         self._store, self._settings, self._dry_run = store, settings, dry_run
@@ -40,7 +41,7 @@ class UnaddressedReplies:
         """Tell whether the model's replies are those of the request's server, which gets them if no other has."""
         name = request.model, request.role
         if name not in self._owners:
-            self._owners[name] = self.owners(*name) or self._settle(request)
+            self._owners[name] = self.owners(*name) or self._assign_owners(request)
         return request.server in self._owners[name]
 
     def owners(self, model: str, role: Role) -> list[str]:
@@ -53,7 +54,7 @@ class UnaddressedReplies:
             raise VqaforgeError(f"{address_of(path)} is damaged, or of a later format.", remedy)
         return list(servers)
 
-    def _settle(self, request: Request) -> list[str]:
+    def _assign_owners(self, request: Request) -> list[str]:
         released = _released_addresses(self._store, request.model, request.role)
         servers = sorted({address or self._settings.default_address for address in released}) or [request.server]
         if not self._dry_run:
@@ -71,11 +72,11 @@ def _released_addresses(store: Path, model: str, role: Role) -> frozenset[str]:
     """Return the model's `base_url` in each release that was built on replies without an address."""
     if role == "candidate":  # a model under test takes no part in a build
         return frozenset()
-    found = set()
+    addresses = set()
     for release in (version for name in files.folders(store / "releases") for version in files.folders(name)):
         manifest = parse_json((files.read(release / "manifest.json") or b"").decode(errors="replace"))
         shared = field(manifest, dict, "recipe", "models") or {}
         models = shared | {name: value for name, value in (field(shared, dict, role) or {}).items() if value}
         if models.get("name") == model and "same_as" not in shared:  # that setting came with the addresses
-            found.add(field(models, str, "base_url") or "")
-    return frozenset(found)
+            addresses.add(field(models, str, "base_url") or "")
+    return frozenset(addresses)

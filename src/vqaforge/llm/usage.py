@@ -26,7 +26,7 @@ class Usage:
 
 
 def dollars(usd: float) -> str:
-    """An amount for a message, with enough digits to tell it from nothing."""
+    """Format an amount for a message, with enough digits to tell it from zero."""
     if usd >= 1 or round(usd, 2) == usd:
         return f"${usd:,.2f}"
     return f"${usd:.4f}" if usd >= 0.001 else f"${usd:.8f}".rstrip("0")

@@ -6,10 +6,10 @@ import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import IO, Any
 
-from vqaforge.core import json_fields
+from vqaforge.core.json_fields import field, parse_json
 from vqaforge.llm.client import ModelClient, ModelClients
 from vqaforge.llm.errors import Fault, fault_of, outcome_of
 from vqaforge.llm.pending import PendingRequest
@@ -24,61 +24,61 @@ ENDPOINT = "/v1/chat/completions"
 
 
 @dataclass
-class Parcel:
-    """One input file, for one model."""
+class InputFile:
+    """One file of requests, all for the same model."""
 
-    lane: ModelClient
+    client: ModelClient
     dialect: Dialect
     file: IO[bytes]
-    tickets: list[PendingRequest] = field(default_factory=list)
+    requests: list[PendingRequest]
     usd: float = 0.0
 
 
 class Packer:
-    """Packs as many requests as the budget allows. The caller counts a parcel in the purse before taking the next."""
+    """Packs as many requests as the budget allows. The caller adds each file to the budget before taking the next."""
 
-    def __init__(self, intake: ReplyHandler, lanes: ModelClients, max_lines: int) -> None:
-        self._intake, self._lanes, self._max_lines = intake, lanes, max_lines
+    def __init__(self, handler: ReplyHandler, clients: ModelClients, max_lines: int) -> None:
+        self._handler, self._clients, self._max_lines = handler, clients, max_lines
         self.unaffordable: float | None = None  # the most that the first request left out can cost
 
-    def parcels(self, requests: Iterable[Request]) -> Iterator[Parcel]:
-        intake, blobs = self._intake, Blobs(self._intake.store)
-        filling: dict[ModelClient, Parcel] = {}
+    def pack(self, requests: Iterable[Request]) -> Iterator[InputFile]:
+        handler, blobs = self._handler, Blobs(self._handler.store)
+        filling: dict[ModelClient, InputFile] = {}
         with ExitStack() as files:
             for request in requests:
-                ticket = PendingRequest.of(request, intake.settings, batch=True, margin=intake.margins[request.model])
-                if not intake.purse.fits(sum(parcel.usd for parcel in filling.values()) + ticket.most_usd):
-                    self.unaffordable = ticket.most_usd
+                pending = PendingRequest.of(
+                    request, handler.settings, batch=True, margin=handler.margins[request.model]
+                )
+                if not handler.budget.fits(sum(input_file.usd for input_file in filling.values()) + pending.most_usd):
+                    self.unaffordable = pending.most_usd
                     break
-                lane = self._lanes[intake.settings.target(request.role)]
-                body = body_of(request, lane.dialect, blobs)
+                client = self._clients[handler.settings.target(request.role)]
+                body = body_of(request, client.dialect, blobs)
                 line = _line({"custom_id": request.key, "method": "POST", "url": ENDPOINT, "body": body})
                 if len(line) > MAX_BYTES:
-                    intake.fail(ticket, Fault("too-long", "the request is larger than a batch's file may be"))
+                    handler.fail(pending, Fault("too-long", "the request is larger than a batch's file may be"))
                     continue
-                full = filling.get(lane)
-                if full and (len(full.tickets) >= self._max_lines or full.file.tell() + len(line) > MAX_BYTES):
+                full = filling.get(client)
+                if full and (len(full.requests) >= self._max_lines or full.file.tell() + len(line) > MAX_BYTES):
                     with full.file:
-                        yield filling.pop(lane)
-                if lane not in filling:
-                    file = files.enter_context(tempfile.TemporaryFile(dir=intake.store))
-                    filling[lane] = Parcel(lane, lane.dialect, file)
-                filling[lane].file.write(line)
-                filling[lane].tickets.append(ticket)
-                filling[lane].usd += ticket.most_usd
+                        yield filling.pop(client)
+                if client not in filling:
+                    file = files.enter_context(tempfile.TemporaryFile(dir=handler.store))
+                    filling[client] = InputFile(client, client.dialect, file, [])
+                filling[client].file.write(line)
+                filling[client].requests.append(pending)
+                filling[client].usd += pending.most_usd
             yield from filling.values()
 
 
 def outcome_of_line(record: Any, key_env: str) -> Completion | Fault | None:
-    """What a line of an output or error file says; None if it is no such line."""
-    response = json_fields.field(record, dict, "response") or {}
+    """Read a line of an output or error file, or return None if it is no such line."""
+    response = field(record, dict, "response") or {}
     body = response.get("body", response if "choices" in response else None)
-    if body := (json_fields.parse_json(body) or body) if isinstance(body, str) else body:
-        return outcome_of(json_fields.field(response, int, "status_code") or 200, body, key_env)
+    if body := (parse_json(body) or body) if isinstance(body, str) else body:
+        return outcome_of(field(response, int, "status_code") or 200, body, key_env)
     if isinstance(record, dict) and record.get("error"):
-        status = (
-            json_fields.field(response, int, "status_code") or json_fields.field(record, int, "error", "code") or 500
-        )
+        status = field(response, int, "status_code") or field(record, int, "error", "code") or 500
         return fault_of(status, record, key_env)
     return None
 

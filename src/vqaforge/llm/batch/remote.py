@@ -14,10 +14,10 @@ from vqaforge.llm.batch import lines
 from vqaforge.llm.batch.api import BatchApi
 from vqaforge.llm.batch.backlog import Backlog
 from vqaforge.llm.batch.lines import outcome_of_line
-from vqaforge.llm.batch.state import BatchState, Out, Setback
+from vqaforge.llm.batch.state import BatchState, FailedAttempts, RemoteBatch
 from vqaforge.llm.call import Role
 from vqaforge.llm.client import ModelClient, ModelClients
-from vqaforge.llm.errors import DIALECT, FATAL, PASSING, Fault, explain, fault_of
+from vqaforge.llm.errors import DIALECT, FATAL, TRANSIENT, Fault, explain, fault_of
 from vqaforge.llm.pending import PendingRequest
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request_body import Completion
@@ -29,166 +29,177 @@ FIRST_POLL, LAST_POLL = 1.0, 60.0
 _FINAL = ("completed", "failed", "expired", "cancelled")
 
 
-def take_in(
-    out: Out, batch: object, api: BatchApi, lane: ModelClient, ledger: BatchState, intake: ReplyHandler
-) -> list[Setback]:
-    """Store its replies. A request that is then neither stored nor failed goes into the next batch."""
+def _store_results(
+    batch: RemoteBatch, info: object, api: BatchApi, client: ModelClient, state: BatchState, handler: ReplyHandler
+) -> list[FailedAttempts]:
+    """Store the replies of a batch that has ended. A request that is neither stored nor failed goes into the next."""
     faults: dict[str, Fault] = {}
-    with intake.batch():
-        for file in filter(None, (field(batch, str, name) for name in ("output_file_id", "error_file_id"))):
+    with handler.batch():
+        for file in filter(None, (field(info, str, name) for name in ("output_file_id", "error_file_id"))):
             for record in map(parse_json, api.download(file)):
-                ticket = ledger.ticket(field(record, str, "custom_id") or "", out.file)
-                outcome = outcome_of_line(record, lane.target.key_env)
-                if ticket and isinstance(outcome, Completion) and not intake.is_settled(ticket.key):
-                    lane.watch_cap(ticket, outcome, out.dialect)
-                    intake.accept(ticket, outcome)
-                elif ticket and isinstance(outcome, Fault):
-                    faults[ticket.key] = outcome
-        if field(batch, str, "status") != "completed":  # what is left was never tried
+                pending = state.request(field(record, str, "custom_id") or "", batch.file)
+                outcome = outcome_of_line(record, client.target.key_env)
+                if pending and isinstance(outcome, Completion) and not handler.is_settled(pending.key):
+                    client.check_output_limit(pending, outcome, batch.dialect)
+                    handler.accept(pending, outcome)
+                elif pending and isinstance(outcome, Fault):
+                    faults[pending.key] = outcome
+        if field(info, str, "status") != "completed":  # what is left was never tried
             return []
-        return list(_setbacks(out, faults, lane, ledger, intake))
+        return list(_failed_attempts(batch, faults, client, state, handler))
 
 
-def _setbacks(
-    out: Out, faults: dict[str, Fault], lane: ModelClient, ledger: BatchState, intake: ReplyHandler
-) -> Iterator[Setback]:
-    for ticket in ledger.tickets(out.file):
-        if intake.replies.get(ticket.key):
+def _failed_attempts(
+    batch: RemoteBatch, faults: dict[str, Fault], client: ModelClient, state: BatchState, handler: ReplyHandler
+) -> Iterator[FailedAttempts]:
+    for pending in state.requests(batch.file):
+        if handler.replies.get(pending.key):
             continue
-        fault, tries = faults.get(ticket.key, _UNANSWERED), ledger.setback(ticket.key).tries + 1
-        if other := lane.after(out.dialect, fault.kind):
-            lane.adopt(other)
+        fault, tries = faults.get(pending.key, _UNANSWERED), state.failed_attempts(pending.key).tries + 1
+        if other := client.fallback_dialect(batch.dialect, fault.kind):
+            client.adopt(other)
             continue
-        if not intake.is_settled(ticket.key):
-            _unanswered(ticket, fault, tries, lane, intake)
-        yield Setback(ticket.key, tries, intake.failure(ticket.key))
+        if not handler.is_settled(pending.key):
+            _unanswered(pending, fault, tries, client, handler)
+        yield FailedAttempts(pending.key, tries, handler.failure(pending.key))
 
 
-def _unanswered(ticket: PendingRequest, fault: Fault, tries: int, lane: ModelClient, intake: ReplyHandler) -> None:
+def _unanswered(pending: PendingRequest, fault: Fault, tries: int, client: ModelClient, handler: ReplyHandler) -> None:
     if fault.kind in FATAL or fault.kind in DIALECT:
-        intake.stop(explain(fault, ticket.role, lane.target))
+        handler.stop(explain(fault, pending.role, client.target))
     if tries == 1:  # later batches hold the hard cases only
-        intake.blame(ticket, fault)
-    if tries >= _TRIES or fault.kind not in PASSING:
-        intake.give_up(ticket.key, f"{ticket.prompt}: {fault}")
+        handler.count_fault(pending, fault)
+    if tries >= _TRIES or fault.kind not in TRANSIENT:
+        handler.give_up(pending.key, f"{pending.prompt}: {fault}")
 
 
-class Batches:
-    """The batches of a store, for one round."""
+class RemoteBatches:
+    """Sends and collects a store's batches, for one round."""
 
-    def __init__(self, ledger: BatchState, intake: ReplyHandler, lanes: ModelClients) -> None:
-        self._ledger, self._intake, self._lanes = ledger, intake, lanes
-        self._lock = partial(hold, intake.store, "batches")  # against other builds
+    def __init__(self, state: BatchState, handler: ReplyHandler, clients: ModelClients) -> None:
+        self._state, self._handler, self._clients = state, handler, clients
+        self._lock = partial(hold, handler.store, "batches")  # against other builds
         self._deadline: float | None = None
         self._max_lines, self._queue_is_full = lines.MAX_LINES, False
-        self._mine: dict[str, Out] = {}  # those at an address that this run has, by file
+        self._in_flight: dict[str, RemoteBatch] = {}  # those at an address that this run has, by file
 
     def holds(self, key: str) -> bool:
-        return bool(self._mine and self._ledger.files_with(key) & self._mine.keys())
+        return bool(self._in_flight and self._state.files_with(key) & self._in_flight.keys())
 
     def collect(self) -> None:
-        """Take in every batch that has ended."""
-        if self._ledger.batches():
+        """Store the replies of every batch that has ended."""
+        if self._state.batches():
             with self._lock():
-                for out in self._ledger.batches():
-                    if found := self._api(out):
-                        self._look_at(out, *found)
+                for batch in self._state.batches():
+                    if connection := self._api(batch):
+                        self._poll(batch, *connection)
                     else:
-                        self._intake.tell(f"The batch {out.id} is out at {out.address}, which this run does not use.")
-        self._count()
-        self._intake.check()
+                        self._handler.tell(
+                            f"The batch {batch.id} is out at {batch.address}, which this run does not use."
+                        )
+        self._refresh()
+        self._handler.raise_if_stopped()
 
-    def see_through(self, backlog: Backlog) -> None:
-        """Send what the budget allows and wait, until nothing is left. Raises `Paused`."""
-        for key in backlog.places:
-            if why := self._ledger.setback(key).why:
-                self._intake.give_up(key, why)
+    def send_and_wait(self, backlog: Backlog) -> None:
+        """Send what the budget allows and wait, until the backlog is empty. Raises `Paused`.
+
+        Batches of earlier runs count against this run's budget, both while they are out and when they are collected. A
+        batch that fails, or is cancelled while the run waits, stops the run.
+        """
+        for key in backlog.offsets:
+            if why := self._state.failed_attempts(key).why:
+                self._handler.give_up(key, why)
         while backlog:
-            packer = lines.Packer(self._intake, self._lanes, self._max_lines)
+            packer = lines.Packer(self._handler, self._clients, self._max_lines)
             with self._lock():
-                self._count()
-                backlog.sift()
-                for parcel in packer.parcels(request for request in backlog if not self.holds(request.key)):
-                    self._send(parcel)
+                self._refresh()
+                backlog.drop_settled()
+                for input_file in packer.pack(request for request in backlog if not self.holds(request.key)):
+                    self._send(input_file)
                     if self._queue_is_full:
                         break
             if not self.wait(backlog) and packer.unaffordable is not None:
-                raise self._intake.purse.pause(packer.unaffordable)
+                raise self._handler.budget.exceeded(packer.unaffordable)
 
     def wait(self, backlog: Backlog) -> bool:
-        """Until none of the backlog is out; False if none was. Raises `Paused` after `batch_wait` seconds."""
-        awaited = {file for key in backlog.places for file in self._ledger.files_with(key)} & self._mine.keys()
+        """Wait until no batch holds any of the backlog, and tell whether any did.
+
+        Raises `Paused` after `batch_wait` seconds.
+        """
+        awaited = {file for key in backlog.offsets for file in self._state.files_with(key)} & self._in_flight.keys()
         if awaited and not self._deadline:
-            self._deadline = time.monotonic() + self._intake.settings.batch_wait
+            self._deadline = time.monotonic() + self._handler.settings.batch_wait
         pause = FIRST_POLL
-        while out := [self._mine[file] for file in sorted(awaited & self._mine.keys())]:
-            names = ", ".join(one.id for one in out[:3]) + ", …" * (len(out) > 3)
-            what = f"{sum(one.lines for one in out):,} requests are out with the Batch API ({names})"
+        while running := [self._in_flight[file] for file in sorted(awaited & self._in_flight.keys())]:
+            names = ", ".join(batch.id for batch in running[:3]) + ", …" * (len(running) > 3)
+            what = f"{sum(batch.lines for batch in running):,} requests are out with the Batch API ({names})"
             if (left := (self._deadline or 0) - time.monotonic()) <= 0:
                 raise Paused(f"{what}.", "Run the same command again later to take in the replies; allow 24 hours.")
-            self._intake.tell(f"{what}. It is safe to stop, and to run the same command later.")
-            self._intake.stopping.wait(min(pause, left))
+            self._handler.tell(f"{what}. It is safe to stop, and to run the same command later.")
+            self._handler.stopping.wait(min(pause, left))
             pause = min(LAST_POLL, pause * 1.5)
             self.collect()
-        backlog.sift()
+        backlog.drop_settled()
         return bool(awaited)
 
-    def _count(self) -> None:
-        self._mine = {out.file: out for out in self._ledger.batches() if self._api(out)}
-        self._intake.purse.in_batches = sum(out.usd for out in self._mine.values())
+    def _refresh(self) -> None:
+        self._in_flight = {batch.file: batch for batch in self._state.batches() if self._api(batch)}
+        self._handler.budget.in_batches = sum(batch.usd for batch in self._in_flight.values())
 
-    def _api(self, out: Out) -> tuple[BatchApi, ModelClient] | None:
-        targets = {role: self._intake.settings.target(role) for role in get_args(Role)}
-        for role, target in sorted(targets.items(), key=lambda item: item[1].name != out.model):
-            if target.name and not target.is_local and target.address == out.address:
-                return BatchApi(self._lanes[target], role, self._intake), self._lanes[target]
+    def _api(self, batch: RemoteBatch) -> tuple[BatchApi, ModelClient] | None:
+        targets = {role: self._handler.settings.target(role) for role in get_args(Role)}
+        for role, target in sorted(targets.items(), key=lambda item: item[1].name != batch.model):
+            if target.name and not target.is_local and target.address == batch.address:
+                return BatchApi(self._clients[target], role, self._handler), self._clients[target]
         return None
 
-    def _send(self, parcel: lines.Parcel) -> None:
-        self._intake.check()
-        api, target = BatchApi(parcel.lane, parcel.tickets[0].role, self._intake), parcel.lane.target
-        file = api.upload(parcel.file)
-        out = Out(file, target.address, target.name, parcel.dialect, time.time(), len(parcel.tickets), parcel.usd)
-        self._ledger.record(out, parcel.tickets)
-        if isinstance(made := api.create(out), VqaforgeError):  # surely not created
-            self._ledger.close(out)
-            raise made
-        self._ledger.record(replace(out, id=made))
-        self._count()
+    def _send(self, input_file: lines.InputFile) -> None:
+        self._handler.raise_if_stopped()
+        api, target = BatchApi(input_file.client, input_file.requests[0].role, self._handler), input_file.client.target
+        file = api.upload(input_file.file)
+        batch = RemoteBatch(
+            file, target.address, target.name, input_file.dialect, time.time(), len(input_file.requests), input_file.usd
+        )
+        self._state.record(batch, input_file.requests)
+        if isinstance(created := api.create(batch), VqaforgeError):  # surely not created
+            self._state.close(batch)
+            raise created
+        self._state.record(replace(batch, id=created))
+        self._refresh()
 
-    def _look_at(self, out: Out, api: BatchApi, lane: ModelClient) -> None:
-        if not out.id and (found := api.find(out)):
-            self._ledger.record(out := replace(out, id=found))
-        batch = api.retrieve(out.id) if out.id else None
-        status, setbacks = field(batch, str, "status"), []
-        if batch and status not in _FINAL:
+    def _poll(self, batch: RemoteBatch, api: BatchApi, client: ModelClient) -> None:
+        if not batch.id and (batch_id := api.find(batch)):
+            self._state.record(batch := replace(batch, id=batch_id))
+        info = api.retrieve(batch.id) if batch.id else None
+        status, failures = field(info, str, "status"), []
+        if info and status not in _FINAL:
             return
-        if batch:
-            setbacks = take_in(out, batch, api, lane, self._ledger, self._intake)
-        elif out.id:
-            self._intake.stop(_gone(out))
+        if info:
+            failures = _store_results(batch, info, api, client, self._state, self._handler)
+        elif batch.id:
+            self._handler.stop(_gone(batch))
         if status == "failed":
-            self._failed(out, field(batch, list, "errors", "data") or [], lane)
+            self._failed(batch, field(info, list, "errors", "data") or [], client)
         elif status == "cancelled" and self._deadline:  # while this run waited: someone wants the spending to stop
             remedy = "Its replies so far are kept. Run the command again to send the rest."
-            self._intake.stop(VqaforgeError(f"The batch {out.id} was cancelled.", remedy))
-        self._ledger.close(out, [] if self._intake.stopping.is_set() else setbacks)
-        api.delete(out.file)
+            self._handler.stop(VqaforgeError(f"The batch {batch.id} was cancelled.", remedy))
+        self._state.close(batch, [] if self._handler.stopping.is_set() else failures)
+        api.delete(batch.file)
 
-    def _failed(self, out: Out, errors: list[object], lane: ModelClient) -> None:
+    def _failed(self, batch: RemoteBatch, errors: list[object], client: ModelClient) -> None:
         codes = [field(error, str, "code") for error in errors]
-        if "token_limit_exceeded" in codes and out.lines > 1:
-            self._max_lines, self._queue_is_full = min(self._max_lines, out.lines // 2), True
-            self._intake.tell("The account's queue of batches is full, so smaller ones are sent, one at a time.")
+        if "token_limit_exceeded" in codes and batch.lines > 1:
+            self._max_lines, self._queue_is_full = min(self._max_lines, batch.lines // 2), True
+            self._handler.tell("The account's queue of batches is full, so smaller ones are sent, one at a time.")
         else:
-            fault = fault_of(400, errors, lane.target.key_env)
+            fault = fault_of(400, errors, client.target.key_env)
             remedy = "Put that right and run the command again, or run it without --batch."
-            self._intake.stop(VqaforgeError(f"The batch {out.id} of {out.model} failed: {fault.message}", remedy))
+            self._handler.stop(VqaforgeError(f"The batch {batch.id} of {batch.model} failed: {fault.message}", remedy))
 
 
-def _gone(out: Out) -> VqaforgeError:
+def _gone(batch: RemoteBatch) -> VqaforgeError:
     return VqaforgeError(
-        f"{out.address} no longer knows the batch {out.id}, with its {out.lines:,} requests.",
+        f"{batch.address} no longer knows the batch {batch.id}, with its {batch.lines:,} requests.",
         "Run the command again to send them anew. If it belongs to another key, first fetch its output file "
         "into a folder, and run with --batch DIR.",
     )

@@ -18,21 +18,21 @@ from vqaforge.store.disk import in_bucket
 from vqaforge.store.locks import hold
 from vqaforge.store.shared_database import is_behind, reconcile
 
-LEDGER_FORMAT = 1
-SETBACK_SECONDS = 7 * 86_400
-FOLDER = ""  # stands in a ticket's row where a batch's file would
+STATE_FORMAT = 1
+ATTEMPTS_KEPT_SECONDS = 7 * 86_400
+FOLDER = ""  # the `file` of a request that was written to a folder
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS batches (file PRIMARY KEY, address, model, dialect, created, lines, usd, id);
 CREATE TABLE IF NOT EXISTS tickets (key, file, ticket, PRIMARY KEY (key, file));
 CREATE TABLE IF NOT EXISTS setbacks (key PRIMARY KEY, tries, why, time);
 CREATE INDEX IF NOT EXISTS by_file ON tickets (file);
-PRAGMA user_version = {LEDGER_FORMAT};
+PRAGMA user_version = {STATE_FORMAT};
 """
 
 
 @dataclass(frozen=True)
-class Out:
-    """A batch, from the moment that its file is uploaded."""
+class RemoteBatch:
+    """A batch of the Batch API, from the moment that its file is uploaded."""
 
     file: str  # the server's id for its input
     address: str
@@ -41,15 +41,15 @@ class Out:
     created: float
     lines: int
     usd: float  # the most that it can cost
-    id: str = ""  # until the server has confirmed it
+    id: str = ""  # empty until the server has confirmed it
 
 
-class Setback(NamedTuple):
-    """A request that batches have answered with an error. Unless it is remembered, runs that pause never get past."""
+class FailedAttempts(NamedTuple):
+    """How often batches have answered a request with an error. Without it, a run that pauses would retry for ever."""
 
     key: str
     tries: int
-    why: str  # it was given up on; else ""
+    why: str  # the reason for giving up on it, or "" while it is still tried
 
 
 class BatchState:
@@ -62,47 +62,52 @@ class BatchState:
         with self._in_step():
             self._db.executescript(_TABLES)
 
-    def batches(self) -> list[Out]:
+    def batches(self) -> list[RemoteBatch]:
         with self._in_step() if is_behind(self._path) else nullcontext():
             rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
-        return [Out(file, at, model, Dialect(**json.loads(dialect)), *rest) for file, at, model, dialect, *rest in rows]
+        return [
+            RemoteBatch(file, at, model, Dialect(**json.loads(dialect)), *rest)
+            for file, at, model, dialect, *rest in rows
+        ]
 
-    def record(self, out: Out, tickets: Iterable[PendingRequest] = ()) -> None:
-        """Enter a batch, or bring it up to date."""
-        row = (*astuple(out)[:3], json.dumps(vars(out.dialect)), *astuple(out)[4:])
+    def record(self, batch: RemoteBatch, requests: Iterable[PendingRequest] = ()) -> None:
+        """Insert or update a batch, with its requests."""
+        row = (*astuple(batch)[:3], json.dumps(vars(batch.dialect)), *astuple(batch)[4:])
         with self._in_step(), self._db:
             self._db.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-            self._add(out.file, tickets)
+            self._add(batch.file, requests)
 
-    def add(self, file: str, tickets: Iterable[PendingRequest]) -> None:
+    def add(self, file: str, requests: Iterable[PendingRequest]) -> None:
         with self._in_step(), self._db:
-            self._add(file, tickets)
+            self._add(file, requests)
 
-    def close(self, out: Out, setbacks: Iterable[Setback] = ()) -> None:
-        rows = [(*setback, time.time()) for setback in setbacks]
+    def close(self, batch: RemoteBatch, failures: Iterable[FailedAttempts] = ()) -> None:
+        rows = [(*failure, time.time()) for failure in failures]
         with self._in_step(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO setbacks VALUES (?, ?, ?, ?)", rows)
-            self._db.execute("DELETE FROM tickets WHERE file = ?", (out.file,))
-            self._db.execute("DELETE FROM batches WHERE file = ?", (out.file,))
+            self._db.execute("DELETE FROM tickets WHERE file = ?", (batch.file,))
+            self._db.execute("DELETE FROM batches WHERE file = ?", (batch.file,))
 
-    def ticket(self, key: str, file: str) -> PendingRequest | None:
+    def request(self, key: str, file: str) -> PendingRequest | None:
         row = self._db.execute("SELECT ticket FROM tickets WHERE key = ? AND file = ?", (key, file)).fetchone()
         return PendingRequest(**json.loads(row[0])) if row else None
 
-    def tickets(self, file: str) -> Iterator[PendingRequest]:
+    def requests(self, file: str) -> Iterator[PendingRequest]:
         rows = self._db.execute("SELECT ticket FROM tickets WHERE file = ?", (file,))
-        return (PendingRequest(**json.loads(ticket)) for (ticket,) in rows)
+        return (PendingRequest(**json.loads(pending)) for (pending,) in rows)
 
-    def setback(self, key: str) -> Setback:
+    def failed_attempts(self, key: str) -> FailedAttempts:
         recent = "SELECT key, tries, why FROM setbacks WHERE key = ? AND time > ?"
-        return Setback(*self._db.execute(recent, (key, time.time() - SETBACK_SECONDS)).fetchone() or (key, 0, ""))
+        return FailedAttempts(
+            *self._db.execute(recent, (key, time.time() - ATTEMPTS_KEPT_SECONDS)).fetchone() or (key, 0, "")
+        )
 
     def files_with(self, key: str) -> set[str]:
-        """The batches in which a request is out."""
+        """Return the input files of the running batches that hold a request."""
         return {file for (file,) in self._db.execute("SELECT file FROM tickets WHERE key = ?", (key,))} - {FOLDER}
 
-    def _add(self, file: str, tickets: Iterable[PendingRequest]) -> None:
-        rows = ((ticket.key, file, json.dumps(vars(ticket))) for ticket in tickets)
+    def _add(self, file: str, requests: Iterable[PendingRequest]) -> None:
+        rows = ((pending.key, file, json.dumps(vars(pending))) for pending in requests)
         self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
 
     @contextmanager
@@ -119,15 +124,15 @@ class BatchState:
 
 @contextmanager
 def open_batch_state(store: Path, *, create: bool) -> Iterator[BatchState]:
-    """A store that has never seen a batch gets no file, unless `create` is set."""
+    """Open the store's record of batches. A store that has never had one gets no file, unless `create` is set."""
     reconcile(path := store / "batches.sqlite")
     try:
         with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
-            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > LEDGER_FORMAT:
+            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > STATE_FORMAT:
                 raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
-            ledger = BatchState(connection, path)
-            ledger.prepare()
-            yield ledger
+            state = BatchState(connection, path)
+            state.prepare()
+            yield state
     except sqlite3.Error as error:
         remedy = "If it is damaged, delete it; the requests of batches that are still out are then paid for again."
         raise VqaforgeError(f"The record of batches, {path}, cannot be used: {error}.", remedy) from None

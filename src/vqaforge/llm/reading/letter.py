@@ -51,13 +51,13 @@ _LINE_END = re.compile(r"\.?(?:\n|\Z)")
 def chosen_letter(text: str, options: Sequence[str], unable: re.Pattern[str] = _UNKNOWN) -> str | None:
     """Return the chosen option's letter, or None for the words of being `unable` to choose. Raises `BadReply`."""
     finder, plain = OptionFinder(options, unable), plain_reply(text.strip()[-_LONGEST_READ:])
-    letter = finder.exactly(text) or finder.exactly(plain) or _Reading(*finder.mentions(plain)).choice()
+    letter = finder.exactly(text) or finder.exactly(plain) or _Claims(*finder.mentions(plain)).choice()
     if letter not in (UNABLE_TO_CHOOSE, *finder.letters):
         raise BadReply(f"reply with one letter: {', '.join(finder.letters[:-1])} or {finder.letters[-1]}")
     return None if letter == UNABLE_TO_CHOOSE else letter
 
 
-class _Reading:
+class _Claims:
     """The mentions of options in one reply, weighed against each other."""
 
     def __init__(self, mentions: list[Mention], outline: str) -> None:

@@ -80,7 +80,7 @@ class OptionFinder:
     """Finds the options of one question in replies. `unable` matches the words for being unable to choose."""
 
     def __init__(self, options: Sequence[str], unable: re.Pattern[str]) -> None:
-        self.letters, self._unable = ascii_uppercase[: len(options)], unable
+        self.letters = ascii_uppercase[: len(options)]
         self._verbatim = [_spelling(option) for option in options]
         self._plain = [_spelling(plain_reply(option)) for option in options]
         texts = sorted((text for text in self._plain if text[1:] or text.isdigit()), key=len, reverse=True)
@@ -108,16 +108,18 @@ class OptionFinder:
             places.append(len(outline))
             outline, end = outline + "§", span.end
         outline += text[end:].lower()
-        found = []
+        mentions = []
         for span, at in zip(spans, places, strict=True):
             numeric = not span.lettered and re.match(r"\W{0,2}[0-9]", text[span.start : span.end]) is not None
             context = outline[max(0, at - _CONTEXT) : at], outline[at + 1 : at + _CONTEXT]
-            found.append(Mention(span.letter, span.lettered, numeric, span.bracketed, span.worded, *context, at))
-        return found, outline
+            mentions.append(Mention(span.letter, span.lettered, numeric, span.bracketed, span.worded, *context, at))
+        return mentions, outline
 
     def _with_text(self, spelling: str, among: Sequence[str]) -> str | None:
-        found = [letter for letter, option in zip(self.letters, among, strict=True) if spelling and option == spelling]
-        return CONTRADICTION if found[1:] else found[0] if found else None
+        letters = [
+            letter for letter, option in zip(self.letters, among, strict=True) if spelling and option == spelling
+        ]
+        return CONTRADICTION if letters[1:] else letters[0] if letters else None
 
     def _joined(self, text: str) -> Iterator[_Span]:
         """Make one mention of a letter and the text beside it, as in `B. Velmo` and `Velmo (B)`."""

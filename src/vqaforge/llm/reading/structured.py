@@ -29,7 +29,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def read_reply(reply: Reply, schema: str | None) -> Any:
-    """The JSON that fits the schema, or without one the text. Raises `BadReply`."""
+    """Return the JSON that fits the schema, or the text if there is no schema. Raises `BadReply`."""
     if reply.ending == "refused":
         raise BadReply(f"the model refused: {as_text(reply.text)[:200].strip() or 'it gave no reason'}")
     try:
@@ -48,7 +48,7 @@ def read_reply(reply: Reply, schema: str | None) -> Any:
 
 
 def as_text(text: str) -> str:
-    """With what no file or server takes replaced."""
+    """Replace the characters that no file or server takes: NUL and lone surrogates."""
     return _NOT_TEXT.sub("\ufffd", text)
 
 
@@ -68,7 +68,7 @@ def _find(text: str, schema: str) -> Any:
 
 
 def _objects(text: str) -> Iterator[str]:
-    """The outermost objects only, so that a piece of a broken one is never taken for the answer."""
+    """Yield only the outermost objects, so that a piece of a broken one is never taken for the answer."""
     end = 0
     for _ in range(_MAX_OBJECTS):
         if not (start := _OBJECT.search(text, end)):
@@ -127,7 +127,7 @@ def _validator(schema: str) -> Draft202012Validator:
 
 
 def one_line(text: str, what: str, most: int) -> str:
-    """A model's text as one line without controls. It must be neither empty nor longer than `most`."""
+    """Return a model's text as one line without control characters. Raises `BadReply` if it is empty or too long."""
     kept = (c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cs"))
     line = " ".join("".join(kept).split())
     if not line or len(line) > most:
