@@ -115,4 +115,4 @@ def test_only_commands_and_its_own_flow_import_the_package():
     sources = (path for folder in ("src", "tasks", "flows", "cli") for path in (ROOT / folder).rglob("*.py"))
     importing = {path for path in sources if re.search(r"vqaforge(\.| import )baselines", path.read_text("utf-8"))}
     outside = {path.relative_to(ROOT).as_posix() for path in importing if path.parent.name != "baselines"}
-    assert outside == {"cli/baselines.py", "cli/describe.py", "flows/train.py"}
+    assert outside == {"src/vqaforge/cli/baselines.py", "src/vqaforge/cli/report.py", "flows/train.py"}

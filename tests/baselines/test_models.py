@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from lessons import ASKED, IMAGES, save_encoders, save_images, save_questions
 
 from helpers import ROOT
-from vqaforge.baselines.encoders import Pieces
+from vqaforge.baselines.encoders import WordPieces
 from vqaforge.baselines.examples import open_parts, read_examples
 from vqaforge.baselines.layoutlm import first_span, windows
-from vqaforge.baselines.phoc import WIDTH, phoc
+from vqaforge.baselines.phoc import PHOC_WIDTH, phoc
 from vqaforge.baselines.settings import M4CSettings, load_settings
 from vqaforge.baselines.training import Student
 from vqaforge.core.errors import UsageError, VqaforgeError
@@ -45,7 +45,7 @@ def files(tmp_path):
 
 
 @pytest.fixture
-def student(tiny, files, tmp_path):
+def trained(tiny, files, tmp_path):
     def make(model, *overrides, store="store", on_step=quiet):
         settings = load_settings(model, "small", [*tiny[model], *overrides])
         parts = open_parts(files, tmp_path, None, ())
@@ -60,34 +60,34 @@ def student(tiny, files, tmp_path):
 
 
 @pytest.mark.parametrize("overrides", [(), ("visual=true", "pretrain_epochs=3")])
-def test_layoutlm_learns_spans_in_any_window(student, overrides):
-    made, answers = student("layoutlm", *overrides)
+def test_layoutlm_learns_spans_in_any_window(trained, overrides):
+    made, answers = trained("layoutlm", *overrides)
     assert answers == ["12", "40", "Port Ellen", "95", "7", "Tarn Trust", ""]
     # Two windows a question; three for the longest question on the image of 45 tokens, which leaves room for 26.
     assert made.network.facts == {"questions_with_span": 6, "windows": 13}
     assert made.trainer.done == {**({"pretrain": 3} if overrides else {}), "train": 300}
 
 
-def test_pretraining_learns_to_fill_in_words(student):
+def test_pretraining_learns_to_fill_in_words(trained):
     losses = []
-    student(
+    trained(
         "layoutlm", "pretrain_epochs=60", "pretrain_rate=0.01", "steps=1", on_step=lambda *step: losses.append(step[2])
     )
     assert sum(losses[-11:-1]) / 10 < losses[0] / 2
 
 
 @pytest.mark.parametrize("overrides", [("visual=false",), ("vocabulary=0",)])
-def test_m4c_learns_to_choose_words_and_to_point(student, overrides):
-    _, answers = student("m4c", *overrides)
+def test_m4c_learns_to_choose_words_and_to_point(trained, overrides):
+    _, answers = trained("m4c", *overrides)
     if "vocabulary=0" in overrides:
         assert answers == ["12", "40", "Port Ellen", "95", "7", "Tarn Trust", ""]
     else:
         assert [answer.lower() for answer in answers] == KEYS
 
 
-def test_a_step_of_m4c_sees_no_later_one_and_no_padding(student):
-    network = student("m4c", "steps=1")[0].network
-    alone, together = network._see(network.examples[-1:]), network._see(network.examples)
+def test_a_step_of_m4c_sees_no_later_one_and_no_padding(trained):
+    network = trained("m4c", "steps=1")[0].network
+    alone, together = network._encode(network.examples[-1:]), network._encode(network.examples)
     first, second = (network._scores(alone, torch.tensor([[0, 4, last]])) for last in (5, 6))
     assert torch.allclose(first[:, :2], second[:, :2], atol=1e-5) and not torch.allclose(first[:, 2], second[:, 2])
     padded = network._scores(together, torch.tensor([[0, 4, 5]] * len(ASKED)))
@@ -95,22 +95,22 @@ def test_a_step_of_m4c_sees_no_later_one_and_no_padding(student):
 
 
 @pytest.mark.parametrize(("model", "more"), [("layoutlm", "pretrain_epochs=4"), ("m4c", "at_once=3")])
-def test_a_training_that_is_stopped_again_and_again_ends_as_an_unbroken_one(student, model, more):
+def test_a_training_that_is_stopped_again_and_again_ends_as_an_unbroken_one(trained, model, more):
     def stop(done, *_):
         steps.append(done)
         if done % 3 == 0:
             raise KeyboardInterrupt
 
-    whole, resumed, steps = student(model, more, "steps=8", store="whole")[0], None, []
+    whole, resumed, steps = trained(model, more, "steps=8", store="whole")[0], None, []
     while not resumed:
         try:
-            resumed, _ = student(model, more, "steps=8", "checkpoint_seconds=0", on_step=stop)
+            resumed, _ = trained(model, more, "steps=8", "checkpoint_seconds=0", on_step=stop)
         except KeyboardInterrupt:
             assert len(steps) < 20
     assert len(steps) == sum(whole.trainer.done.values()) and resumed.name == whole.name
     ours, theirs = resumed.network.state_dict(), whole.network.state_dict()
     assert all(torch.equal(ours[name], theirs[name]) for name in theirs)
-    other = student(model, more, "steps=8", "seed=1")[0].network.state_dict()
+    other = trained(model, more, "steps=8", "seed=1")[0].network.state_dict()
     assert not all(torch.equal(other[name], theirs[name]) for name in theirs)
 
 
@@ -125,19 +125,19 @@ def test_a_training_of_format_1_is_found_and_answers(tiny, files, tmp_path, monk
     assert [answer.lower() for answer in kept.answer(examples, quiet)] == KEYS
 
 
-def test_a_damaged_checkpoint_is_not_used_or_overwritten(student):
-    path = student("m4c", "steps=1")[0].folder / "checkpoint"
+def test_a_damaged_checkpoint_is_not_used_or_overwritten(trained):
+    path = trained("m4c", "steps=1")[0].folder / "checkpoint"
     content = bytearray(path.read_bytes())
     content[len(content) // 2] ^= 1
     path.write_bytes(content)
     with pytest.raises(VqaforgeError, match="checkpoint is damaged"):
-        student("m4c", "steps=1")
+        trained("m4c", "steps=1")
     assert path.read_bytes() == content
 
 
-def test_predictions_are_in_the_challenges_format_even_without_keys(student, files, tmp_path):
+def test_predictions_are_in_the_challenges_format_even_without_keys(trained, files, tmp_path):
     hidden = save_questions(tmp_path / "test.json", [one[:2] for one in ASKED[:2]])
-    made, parts = student("m4c", "steps=1")[0], open_parts([*files, hidden], tmp_path, None, ())
+    made, parts = trained("m4c", "steps=1")[0], open_parts([*files, hidden], tmp_path, None, ())
     told = made.hand_in("test", parts["test"], ["12", "é"])
     written = json.loads((made.folder / "test-predictions.json").read_text())
     assert written == [{"questionId": 1, "answer": "12"}, {"questionId": 2, "answer": "é"}] and told["anls"] is None
@@ -156,23 +156,23 @@ def test_predictions_are_in_the_challenges_format_even_without_keys(student, fil
         ("m4c", lambda at: save_questions(at / "train.json", ASKED, "test"), (), "no training questions"),
     ],
 )
-def test_bad_input_is_explained(student, tmp_path, model, spoil, overrides, message):
+def test_bad_input_is_explained(trained, tmp_path, model, spoil, overrides, message):
     spoil(tmp_path)
     with pytest.raises(VqaforgeError, match=message):
-        student(model, "steps=1", *overrides)
+        trained(model, "steps=1", *overrides)
 
 
-def test_an_encoder_of_another_kind_is_refused(student, tiny):
+def test_an_encoder_of_another_kind_is_refused(trained, tiny):
     with pytest.raises(VqaforgeError, match="it is a bert, not a layoutlm"):
-        student("layoutlm", f"encoder={encoder(tiny, 'm4c')}")
-    pieces = Pieces(encoder(tiny, "m4c"))
+        trained("layoutlm", f"encoder={encoder(tiny, 'm4c')}")
+    pieces = WordPieces(encoder(tiny, "m4c"))
     assert pieces.of_question("[SEP]", 20).count(pieces.tokenizer.sep_token_id) == 1
 
 
-def test_an_encoder_without_its_tokenizer_is_not_trained_on_unknown_words(student, tiny, tmp_path):
+def test_an_encoder_without_its_tokenizer_is_not_trained_on_unknown_words(trained, tiny, tmp_path):
     shutil.copytree(encoder(tiny, "m4c"), tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
     with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
-        student("m4c", f"encoder={tmp_path / 'bare'}")
+        trained("m4c", f"encoder={tmp_path / 'bare'}")
     with pytest.raises(VqaforgeError, match="tokenizer's files are missing"):
         score_pairs(str(tmp_path / "bare"), [("buses", "ferries")])
 
@@ -215,7 +215,7 @@ def test_phoc():
     def regions(word, letter):
         return [region for region in range(14) if phoc(word)[36 * region + ord(letter) - ord("a")]]
 
-    assert WIDTH == 604 and not phoc("%").any() and (phoc("Cat!") == phoc("cat")).all()
+    assert PHOC_WIDTH == 604 and not phoc("%").any() and (phoc("Cat!") == phoc("cat")).all()
     # Halves are 0 and 1, thirds 2 to 4, quarters 5 to 8, fifths 9 to 13. The middle of three is half in two regions.
     assert regions("cat", "c") == [0, 2, 5, 9] and regions("cat", "a") == [0, 1, 3, 6, 7, 11]
     assert list(phoc("then")[504:].nonzero()[0]) == [0, 1, 51, 58]  # th, he; he, en

@@ -12,8 +12,8 @@ import torch
 import transformers
 from torch import Tensor
 
-from vqaforge.baselines.examples import GRID, Sheet
-from vqaforge.baselines.settings import Training
+from vqaforge.baselines.examples import GRID, OcrPage
+from vqaforge.baselines.settings import TrainingSettings
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.imaging.decode import decode_image
 from vqaforge.net.hub import check_tokenizer, load_model
@@ -23,12 +23,12 @@ _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's c
 
 
 def device() -> torch.device:
-    """A GPU if there is one."""
+    """Return the GPU if there is one, and the CPU otherwise."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 def pretrained(kind: Any, name: str, layers: int | None = None, **options: object) -> Any:
-    """A network of that class of the transformers library, cut to its first layers."""
+    """Load a network of the transformers class `kind`, cut to its first `layers`."""
 
     def load(local: bool) -> Any:
         config = transformers.AutoConfig.from_pretrained(name, local_files_only=local)
@@ -41,55 +41,61 @@ def pretrained(kind: Any, name: str, layers: int | None = None, **options: objec
     return load_model(name, load, lambda why: _unavailable(name, why))
 
 
-class Pieces:
-    """An encoder's tokenizer. `[SEP]` in a text is five characters like any others."""
+class WordPieces:
+    """An encoder's tokenizer, for which `[SEP]` in a text is five characters like any others."""
 
     def __init__(self, name: str) -> None:
         def load(local: bool) -> Any:
-            found = transformers.AutoTokenizer.from_pretrained(name, local_files_only=local, split_special_tokens=True)
-            check_tokenizer(found)
-            return found
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                name, local_files_only=local, split_special_tokens=True
+            )
+            check_tokenizer(tokenizer)
+            return tokenizer
 
         self.tokenizer = load_model(name, load, lambda why: _unavailable(name, why))
-        self._known: dict[str, list[int]] = {}
+        self._cache: dict[str, list[int]] = {}
 
     def of_words(self, words: Sequence[str], most: int) -> list[list[int]]:
-        """Each word has at least one."""
-        if new := list(set(words) - self._known.keys()):
-            found = self.tokenizer(new, add_special_tokens=False, verbose=False)["input_ids"]
-            self._known.update(zip(new, found, strict=True))
-        return [self._known[word][:most] or [self.tokenizer.unk_token_id] for word in words]
+        """Return each word's token ids: at least one, and at most `most`."""
+        if new := list(set(words) - self._cache.keys()):
+            ids = self.tokenizer(new, add_special_tokens=False, verbose=False)["input_ids"]
+            self._cache.update(zip(new, ids, strict=True))
+        return [self._cache[word][:most] or [self.tokenizer.unk_token_id] for word in words]
 
     def of_question(self, question: str, most: int) -> list[int]:
-        """Between the marks of its start and end."""
+        """Return a question's token ids, between the tokens that mark its start and end."""
         return list(self.tokenizer(question, truncation=True, max_length=most)["input_ids"])
 
 
-class Vision:
-    """A frozen ResNet's view of each image: as a whole, and under each word. The features are kept in `folder`."""
+class VisualEncoder:
+    """A frozen ResNet's features of each image and of each word on it, cached in `folder`.
 
-    def __init__(self, settings: Training, folder: Path) -> None:
+    The image's feature is the last stage averaged over the image, and a word's is the stage before, averaged over its
+    box. There are no detected objects, which did worse in the paper than one feature of the whole image.
+    """
+
+    def __init__(self, settings: TrainingSettings, folder: Path) -> None:
         self._side, self._folder = settings.visual_side, folder
         self._network = pretrained(transformers.ResNetModel, settings.visual_encoder).eval().to(device())
         self.word_width, self.image_width = self._network.config.hidden_sizes[-2:]
 
-    def features(self, sheet: Sheet) -> tuple[Tensor, Tensor]:
-        """Of the image, and a row for each word; all of length 1."""
-        path, size = self._folder / sheet.key, self.image_width + self.word_width * len(sheet.words)
+    def features(self, page: OcrPage) -> tuple[Tensor, Tensor]:
+        """Return the image's feature, and a row for each word's. All have length 1."""
+        path, size = self._folder / page.key, self.image_width + self.word_width * len(page.words)
         content = path.read_bytes() if path.is_file() else b""
         if len(content) != 2 * size:
-            write_whole(path, content := self._look(sheet).half().numpy().tobytes())
+            write_whole(path, content := self._extract(page).half().numpy().tobytes())
         flat = torch.from_numpy(np.frombuffer(content, np.float16).astype(np.float32))
-        return flat[: self.image_width], flat[self.image_width :].view(len(sheet.words), self.word_width)
+        return flat[: self.image_width], flat[self.image_width :].view(len(page.words), self.word_width)
 
     @torch.no_grad()
-    def _look(self, sheet: Sheet) -> Tensor:
-        assert sheet.picture
+    def _extract(self, page: OcrPage) -> Tensor:
+        assert page.picture
         try:
-            image = decode_image(sheet.picture.read_bytes())
+            image = decode_image(page.picture.read_bytes())
         except Rejected as rejected:
             remedy = "Replace it, or pass --set visual=false."
-            raise VqaforgeError(f"{sheet.picture} cannot be read: {rejected}.", remedy) from None
+            raise VqaforgeError(f"{page.picture} cannot be read: {rejected}.", remedy) from None
         scale = self._side / math.sqrt(image.width * image.height)
         small = image.resize((max(32, round(image.width * scale)), max(32, round(image.height * scale))))
         pixels = torch.from_numpy((np.asarray(small) / 255 - _MEAN) / _SPREAD).float().permute(2, 0, 1)
@@ -97,13 +103,13 @@ class Vision:
         *_, fine, coarse = (one[0].cpu() for one in stages)
         parts = [
             coarse,
-            *(fine[:, _cells(box[1::2], fine.shape[1]), _cells(box[::2], fine.shape[2])] for box in sheet.boxes),
+            *(fine[:, _cells(box[1::2], fine.shape[1]), _cells(box[::2], fine.shape[2])] for box in page.boxes),
         ]
         return torch.cat([torch.nn.functional.normalize(part.mean((1, 2)), dim=0) for part in parts])
 
 
 def padded(rows: Sequence[Any], fill: float = 0) -> Tensor:
-    """Lists or tensors of several lengths as one tensor, on the device."""
+    """Stack lists or tensors of different lengths into one tensor on the device."""
     tensors = [torch.as_tensor(row) for row in rows]
     return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=fill).to(device())
 

@@ -20,41 +20,40 @@ GRID = 1000  # boxes are in thousandths of the image
 
 
 def by_split(dataset: Dataset) -> dict[str, Dataset]:
-    """Its parts, under their usual names. A file that names none has the one part ''."""
+    """Divide a dataset by split, under the usual names. A file that names no splits has the one split ''."""
     if dataset.is_choice:
         remedy = "`vqaforge audit` scores the shortcuts of multiple-choice questions."
         raise UsageError(f"{dataset.name} has options, and these baselines are for open questions on images.", remedy)
     return {name: dataset.only(name) for name in dict.fromkeys(split_name(one.split) for one in dataset.entries)}
 
 
-def keyed(dataset: Dataset) -> Dataset:
-    """Without the questions that have no answer."""
+def with_answers(dataset: Dataset) -> Dataset:
     return replace(dataset, entries=[one for one in dataset.entries if any(map(str.strip, one.answers))])
 
 
 def to_score(gold: Dataset, split: str | None) -> Dataset:
-    """The split that is named, else the test or the validation split, else all that is not for training."""
-    parts = by_split(keyed(gold))
+    """Choose the questions to score: the named split, else test or validation, else all that is not for training."""
+    parts = by_split(with_answers(gold))
     if not parts:
         raise UsageError(f"{gold.name} has no questions with answers.", "Give a release or a file that has some.")
     if split or (split := next((name for name in ("test", "validation") if name in parts), None)):
-        return keyed(gold).only(split)
+        return with_answers(gold).only(split)
     held_out = [entry for name, part in parts.items() if name != TRAIN for entry in part.entries]
     return replace(gold, entries=held_out) if held_out else parts[TRAIN]
 
 
 def to_learn(gold: Dataset, train: Dataset | None) -> Dataset | None:
-    """The training split of `train`, else all of it; without `train`, the training split of `gold`, if it has one."""
+    """Choose the training questions: the training split of `train`, or all of it; or else that of `gold`."""
     if train is None:
-        return by_split(keyed(gold)).get(TRAIN)
-    if not (parts := by_split(keyed(train))):
+        return by_split(with_answers(gold)).get(TRAIN)
+    if not (parts := by_split(with_answers(train))):
         raise UsageError(f"{train.name} has no questions with answers.", "Give --train the training questions.")
-    return parts.get(TRAIN) or keyed(train)
+    return parts.get(TRAIN) or with_answers(train)
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """One image."""
+class OcrPage:
+    """One image's OCR words and their boxes."""
 
     words: tuple[str, ...]
     boxes: tuple[Box, ...]
@@ -63,22 +62,23 @@ class Sheet:
 
 
 class Example(NamedTuple):
-    """A question with its image."""
-
     entry: Entry
-    sheet: Sheet
+    page: OcrPage
 
 
-class Part(NamedTuple):
-    """A split."""
+class SplitData(NamedTuple):
+    """One split's questions, and where their images are."""
 
     questions: Dataset
     images: Images
 
 
-def open_parts(sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]) -> dict[str, Part]:
-    """By split. Of files that name none, the first is for training and the others go by their own names."""
-    parts: dict[str, Part] = {}
+def open_parts(sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]) -> dict[str, SplitData]:
+    """Open the sources by split.
+
+    Of files that name no split, the first is for training and the rest go by their names.
+    """
+    parts: dict[str, SplitData] = {}
     for number, source in enumerate(sources):
         dataset = open_dataset(source, store, columns)
         if dataset.release and len(sources) > 1:
@@ -91,7 +91,7 @@ def open_parts(sources: Sequence[str], store: Path, images: str | None, columns:
             if repeated := [id_ for id_, count in Counter(one.id for one in part.entries).items() if count > 1]:
                 cause = f"{dataset.name} has several questions with the id {repeated[0]}."
                 raise UsageError(cause, "Give each its own.")
-            parts[split] = Part(keyed(part) if split == TRAIN else part, files)
+            parts[split] = SplitData(with_answers(part) if split == TRAIN else part, files)
     if TRAIN not in parts or not parts[TRAIN].questions.entries:
         remedy = "Give a release that has some, or files, as in: train.json val.json test.json."
         raise UsageError(f"There are no training questions with answers in {', '.join(sources)}.", remedy)
@@ -101,31 +101,33 @@ def open_parts(sources: Sequence[str], store: Path, images: str | None, columns:
     return parts
 
 
-def read_examples(part: Part, visual: bool, advance: Callable[[int, int], None] = lambda *_: None) -> list[Example]:
-    """Its questions, whose texts any tokenizer takes."""
+def read_examples(
+    part: SplitData, visual: bool, advance: Callable[[int, int], None] = lambda *_: None
+) -> list[Example]:
+    """Pair a split's questions with their images' OCR, in text that any tokenizer takes."""
     documents = dict.fromkeys(one.document for one in part.questions.entries)
-    sheets: dict[str, Sheet] = {}
+    pages: dict[str, OcrPage] = {}
     for number, document in enumerate(documents, 1):
-        if sheet := _sheet(part.images, document, visual):
-            sheets[document] = sheet
+        if page := _read_page(part.images, document, visual):
+            pages[document] = page
         advance(number, len(documents))
-    if absent := [name for name in documents if name not in sheets]:
+    if absent := [name for name in documents if name not in pages]:
         cause, remedy = part.images.lack_of_ocr(absent, len(documents))
         raise VqaforgeError(f"{part.questions.name}: {cause}", remedy)
     return [
-        Example(replace(one, question=_whole(one.question)), sheets[one.document]) for one in part.questions.entries
+        Example(replace(one, question=_encodable(one.question)), pages[one.document]) for one in part.questions.entries
     ]
 
 
-def _sheet(images: Images, document: str, visual: bool) -> Sheet | None:
+def _read_page(images: Images, document: str, visual: bool) -> OcrPage | None:
     if (text := images.text(document)) is None:
         return None
     if (picture := images.path(document) if visual else None) is None and visual:
         remedy = "Give --images the folder that holds it, or pass --set visual=false."
         raise VqaforgeError(f"The image {document} is missing.", remedy)
-    words = tuple(_whole(word.text) for word in text.words)
+    words = tuple(_encodable(word.text) for word in text.words)
     boxes = tuple(_on_grid(word.box, text.size) for word in text.words)
-    return Sheet(words, boxes, picture, digest(words, boxes, picture and digest_file(picture)))
+    return OcrPage(words, boxes, picture, digest(words, boxes, picture and digest_file(picture)))
 
 
 def _on_grid(box: Box, size: tuple[int, int]) -> Box:
@@ -133,6 +135,6 @@ def _on_grid(box: Box, size: tuple[int, int]) -> Box:
     return min(left, right), min(top, bottom), max(left, right), max(top, bottom)
 
 
-def _whole(text: str) -> str:
-    """JSON can hold half of a character."""
+def _encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON can hold and tokenizers refuse."""
     return text.encode(errors="replace").decode()

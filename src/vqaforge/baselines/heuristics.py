@@ -38,8 +38,8 @@ _ABOUT = {
 
 
 @dataclass
-class Table:
-    """Each baseline's `accuracy` and `anls`, with what it is `about`."""
+class BaselineTable:
+    """Each baseline's `accuracy` and `anls`, and what it is `about`."""
 
     method: str
     rows: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -53,12 +53,16 @@ def baseline_table(
     store: Path | None = None,
     split: str | None = None,
     vocabulary: int = VOCABULARY,
-) -> Table:
-    """With the models that were trained on a release, if `store` is given."""
+) -> BaselineTable:
+    """Score the heuristics and upper bounds, and, if `store` is given, the models trained on a release.
+
+    A bound's ANLS is that of the nearest candidate, so it is a ceiling for a model's ANLS. The paper gives bounds in
+    accuracy only.
+    """
     asked, learned = to_score(gold, split), to_learn(gold, train)
     splits = sorted({split_name(one.split) for one in asked.entries})
     named = f" ({', '.join(splits)})" * all(splits)
-    table = Table(f"On {counted(len(asked.entries), 'question')} of {gold.name}{named}")
+    table = BaselineTable(f"On {counted(len(asked.entries), 'question')} of {gold.name}{named}")
     marks: dict[str, Marks] = {}
     if learned:
         table.method += f", from the answers to {len(learned.entries):,} of {learned.name}"
@@ -84,12 +88,15 @@ def _from_answers(asked: Sequence[Entry], learned: Sequence[Entry], vocabulary: 
     answers, counts = zip(*Counter(filter(None, listed)).most_common(), strict=True)  # ties stay in the order seen
     replies, weights = Replies(answers), np.array(counts) / sum(counts)
     worth = (replies.worth(every_order(one)) for one in asked)
-    found = np.array([(weights @ each, each[0], each[:vocabulary].max(axis=0)) for each in worth])
-    return dict(zip(("random-answer", "majority", "vocabulary-bound"), found.swapaxes(0, 1), strict=True))
+    marks = np.array([(weights @ each, each[0], each[:vocabulary].max(axis=0)) for each in worth])
+    return dict(zip(("random-answer", "majority", "vocabulary-bound"), marks.swapaxes(0, 1), strict=True))
 
 
 def _from_ocr(asked: Sequence[Entry], images: Images, notes: list[str]) -> dict[str, Marks]:
-    """Nothing unless every image has its OCR, since the rows of one table must be of the same questions."""
+    """Score the baselines that need OCR.
+
+    They are left out unless every image has it, so that all rows are comparable.
+    """
     places: defaultdict[str, list[int]] = defaultdict(list)
     for at, one in enumerate(asked):
         places[one.document].append(at)
@@ -121,7 +128,7 @@ def _trained(gold: Dataset, store: Path, splits: list[str]) -> Iterator[tuple[st
         try:
             if (run := open_run(folder)).prompt or [run.split] != splits:
                 continue
-            told = score(gold, open_predictions(folder)).to_json()
+            scores = score(gold, open_predictions(folder)).to_json()
         except VqaforgeError:  # `score` and `report` say which runs are damaged
             continue
-        yield run.model, {"accuracy": told["accuracy"], "anls": told["anls"], "about": "what it was trained to"}
+        yield run.model, {"accuracy": scores["accuracy"], "anls": scores["anls"], "about": "what it was trained to"}

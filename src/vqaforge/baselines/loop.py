@@ -15,7 +15,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from vqaforge.baselines.settings import Training
+from vqaforge.baselines.settings import TrainingSettings
 from vqaforge.core.digest import digest_bytes, seed_from
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.store import files
@@ -27,7 +27,7 @@ OnStep = Callable[[int, int, float], None]  # takes the steps done, their total 
 
 @dataclass(frozen=True)
 class Phase:
-    """So many steps on one kind of example."""
+    """A number of training steps on one kind of example."""
 
     name: str
     items: Sequence[Any]
@@ -35,18 +35,21 @@ class Phase:
     groups: list[dict[str, Any]]  # the parameters, with their rates
     batch: int
     steps: int
-    pace: Callable[[int], float]  # the share of the rates that holds at a step
+    rate_schedule: Callable[[int], float]  # the share of the rates that holds at a step
 
 
 def steps_for(items: int, batch: int, epochs: int) -> int:
-    """How many that many passes take."""
     return math.ceil(epochs * items / batch)
 
 
 class Trainer:
-    """Takes a network through its phases, from where its checkpoint left off."""
+    """Takes a network through its phases, from where its checkpoint left off.
 
-    def __init__(self, network: nn.Module, settings: Training, checkpoint: Path) -> None:
+    A checkpoint is a `torch.save` of the weights, and within a phase the optimizer, followed by its SHA-256 in hex. On
+    a CPU with the same number of threads, a resumed training ends with exactly the weights of an unbroken one.
+    """
+
+    def __init__(self, network: nn.Module, settings: TrainingSettings, checkpoint: Path) -> None:
         self._network, self._settings, self._path = network, settings, checkpoint
         self.done: dict[str, int] = {}  # steps, by phase
         self._moments: dict[str, Any] | None = None  # the optimizer's, within a phase
@@ -54,7 +57,7 @@ class Trainer:
             self._restore(content)
 
     def fit(self, phase: Phase, on_step: OnStep) -> None:
-        """Do the steps that are left."""
+        """Run the steps of the phase that are left."""
         if (first := self.done.get(phase.name, 0)) == phase.steps:
             return
         optimizer = torch.optim.AdamW([dict(group) for group in phase.groups], weight_decay=0, fused=True)
@@ -65,7 +68,7 @@ class Trainer:
         saved = time.monotonic()
         for step in range(first, phase.steps):
             for group, given in zip(optimizer.param_groups, phase.groups, strict=True):
-                group["lr"] = given["lr"] * phase.pace(step)
+                group["lr"] = given["lr"] * phase.rate_schedule(step)
             loss = self._gradients(phase, step)
             optimizer.step()
             self.done[phase.name] = step + 1

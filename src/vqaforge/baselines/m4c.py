@@ -14,10 +14,10 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vqaforge.baselines import phoc
-from vqaforge.baselines.encoders import Pieces, Vision, padded, pretrained
-from vqaforge.baselines.examples import GRID, Example, Sheet
+from vqaforge.baselines.encoders import VisualEncoder, WordPieces, padded, pretrained
+from vqaforge.baselines.examples import GRID, Example, OcrPage
 from vqaforge.baselines.loop import Phase, steps_for
+from vqaforge.baselines.phoc import PHOC_WIDTH, phoc
 from vqaforge.baselines.settings import M4CSettings
 from vqaforge.evaluate.anls import plain
 
@@ -26,8 +26,8 @@ _QUESTION_PIECES, _WORD_PIECES, _DROPOUT = 32, 16, 0.1
 _DROPS = (14 / 24, 19 / 24)  # the rate falls to a tenth at each of these shares of the steps
 
 
-class Seen(NamedTuple):
-    """A batch, embedded: the question, the image and its words in a row."""
+class EncodedBatch(NamedTuple):
+    """A batch of embedded inputs, each the question, the image and its words in one sequence."""
 
     states: Tensor
     present: Tensor  # False for padding
@@ -35,9 +35,12 @@ class Seen(NamedTuple):
 
 
 class M4C(nn.Module):
-    """A choice is a number: a mark, a word of the vocabulary, or after those a word of the image."""
+    """The M4C network.
 
-    def __init__(self, settings: M4CSettings, examples: Sequence[Example], vision: Vision | None) -> None:
+    Each step chooses a number: a special token, a word of the vocabulary, or a word of the image.
+    """
+
+    def __init__(self, settings: M4CSettings, examples: Sequence[Example], vision: VisualEncoder | None) -> None:
         super().__init__()
         self.settings, self.examples, self.vision, width = settings, examples, vision, settings.width
         counts = Counter(word for one in examples for answer in one.entry.answers for word in plain(answer).split())
@@ -49,12 +52,12 @@ class M4C(nn.Module):
         self.bert = pretrained(
             transformers.BertModel, settings.encoder, settings.encoder_layers, add_pooling_layer=False
         )
-        self.pieces, inner = Pieces(settings.encoder), self.bert.config.hidden_size
+        self.pieces, inner = WordPieces(settings.encoder), self.bert.config.hidden_size
         table = self.bert.get_input_embeddings().requires_grad_(not settings.frozen_words)
         self.word_vectors = nn.EmbeddingBag.from_pretrained(table.weight.detach().clone())
         self.question = nn.Identity() if inner == width else nn.Linear(inner, width)
         self.image = _normed(vision.image_width, width) if vision else None
-        self.word = _normed(inner + phoc.WIDTH + (vision.word_width if vision else 0), width)
+        self.word = _normed(inner + PHOC_WIDTH + (vision.word_width if vision else 0), width)
         self.box = _normed(4, width)
         self.chosen_norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.step, self.kind = nn.Embedding(settings.answer_steps, width), nn.Embedding(2, width)
@@ -68,7 +71,6 @@ class M4C(nn.Module):
         self.query, self.key = nn.Linear(width, width), nn.Linear(width, width)
 
     def phases(self) -> list[Phase]:
-        """There is one."""
         settings = self.settings
         steps = settings.steps or steps_for(len(self.examples), settings.batch, settings.epochs)
         fresh = [one for name, one in self.named_parameters() if not name.startswith("bert.")]
@@ -77,32 +79,32 @@ class M4C(nn.Module):
             {"params": list(self.bert.parameters()), "lr": settings.rate * settings.encoder_rate},
         ]
 
-        def pace(step: int) -> float:
+        def rate_schedule(step: int) -> float:
             warmth = min(1, 0.2 + 0.8 * step / settings.warmup) if settings.warmup else 1
             return warmth * 0.1 ** sum(step >= share * steps for share in _DROPS)
 
-        return [Phase("train", self.examples, self._loss, groups, settings.batch, steps, pace)]
+        return [Phase("train", self.examples, self._loss, groups, settings.batch, steps, rate_schedule)]
 
     def answer(self, examples: Sequence[Example]) -> list[str]:
-        """Greedily. An answer has at least one word, if there is any to choose."""
-        seen = self._see(examples)
+        """Decode the answers greedily. An answer has at least one word, if there is any to choose."""
+        encoded = self._encode(examples)
         chosen = padded([[_BEGIN]] * len(examples))
         while chosen.shape[1] <= self.settings.answer_steps and not (chosen == _END).any(1).all():
-            scores = self._scores(seen, chosen)[:, -1]
+            scores = self._scores(encoded, chosen)[:, -1]
             scores[:, [_BEGIN, _UNKNOWN]] = -math.inf
             scores[:, _END] -= 1e3 * (chosen.shape[1] == 1)
             chosen = torch.cat([chosen, scores.argmax(1, keepdim=True)], 1)
         answers = []
         for one, numbers in zip(examples, chosen[:, 1:].tolist(), strict=True):
-            words, end = [*self.vocabulary, *one.sheet.words], [*numbers, _END].index(_END)
+            words, end = [*self.vocabulary, *one.page.words], [*numbers, _END].index(_END)
             answers.append(" ".join(words[number - _MARKS] for number in numbers[:end]))
         return answers
 
     def _loss(self, batch: Sequence[Example]) -> Tensor:
-        """Each step is given a right choice before it. A word that stands in several places is right in all."""
+        """Return the loss with teacher forcing. A word that stands in several places is right in all of them."""
         steps = [self._right_choices(one) for one in batch]
         before = [[_BEGIN, *(each[_draw(len(each))] for each in own[:-1])] for own in steps]
-        scores = self._scores(self._see(batch), padded(before))
+        scores = self._scores(self._encode(batch), padded(before))
         right = [(at, step, number) for at, own in enumerate(steps) for step, each in enumerate(own) for number in each]
         targets = torch.zeros_like(scores)
         targets[tuple(torch.tensor(right).T)] = 1
@@ -110,58 +112,61 @@ class M4C(nn.Module):
         return losses[padded([[True] * len(own) for own in steps])].mean()
 
     def _right_choices(self, example: Example) -> list[list[int]]:
-        """For each step of one of its answers."""
+        """Draw one of the example's answers, and return the choices that are right at each of its steps."""
         answers = [words for answer in example.entry.answers if (words := plain(answer).split())]
-        tokens = [plain(word) for word in example.sheet.words[: self.settings.ocr_tokens]]
-        known = [one for one in answers if all(word in self.numbers or word in tokens for word in one)] or answers
+        tokens = [plain(word) for word in example.page.words[: self.settings.ocr_tokens]]
+        reachable = [one for one in answers if all(word in self.numbers or word in tokens for word in one)] or answers
         steps = []
-        for word in known[_draw(len(known))]:
+        for word in reachable[_draw(len(reachable))]:
             places = [self.fixed + at for at, token in enumerate(tokens) if token == word]
             steps.append([self.numbers[word], *places] if word in self.numbers else places or [_UNKNOWN])
         return [*steps, [_END]][: self.settings.answer_steps]
 
-    def _see(self, batch: Sequence[Example]) -> Seen:
+    def _encode(self, batch: Sequence[Example]) -> EncodedBatch:
         questions = [self.pieces.of_question(one.entry.question, _QUESTION_PIECES) for one in batch]
         asked = padded([[True] * len(row) for row in questions])
         parts = [(self.question(self.bert(padded(questions), asked).last_hidden_state), asked)]
-        wholes, words, boxes = zip(*(self._features(one.sheet) for one in batch), strict=True)
+        wholes, words, boxes = zip(*(self._features(one.page) for one in batch), strict=True)
         if self.image:
             parts.append((self.dropout(self.image(padded(wholes)))[:, None], asked[:, :1]))
         present = padded([torch.ones(len(own), dtype=torch.bool) for own in words])
         parts.append((self.dropout(self.word(padded(words)) + self.box(padded(boxes))), present))
         states, masks = (torch.cat(each, 1) for each in zip(*parts, strict=True))
-        return Seen(states, masks, present.shape[1])
+        return EncodedBatch(states, masks, present.shape[1])
 
-    def _features(self, sheet: Sheet) -> tuple[Tensor | None, Tensor, Tensor]:
-        """Of the image; and of each word its vector, PHOC and appearance, and its box."""
-        words, weights = sheet.words[: self.settings.ocr_tokens], self.word_vectors.weight
+    def _features(self, page: OcrPage) -> tuple[Tensor | None, Tensor, Tensor]:
+        """Return the image's feature, each word's vector, PHOC and appearance in one row, and the words' boxes."""
+        words, weights = page.words[: self.settings.ocr_tokens], self.word_vectors.weight
         pieces = self.pieces.of_words(words, _WORD_PIECES)
         ids, starts = [id_ for each in pieces for id_ in each], list(accumulate(map(len, pieces), initial=0))[:-1]
         vectors = self.word_vectors(
             *(torch.tensor(one, dtype=torch.long, device=weights.device) for one in (ids, starts))
         )
-        letters = torch.from_numpy(np.array([phoc.phoc(word) for word in words], np.float32).reshape(-1, phoc.WIDTH))
-        whole, looks = self.vision.features(sheet) if self.vision else (None, torch.zeros(len(words), 0))
+        letters = torch.from_numpy(np.array([phoc(word) for word in words], np.float32).reshape(-1, PHOC_WIDTH))
+        whole, looks = self.vision.features(page) if self.vision else (None, torch.zeros(len(words), 0))
         parts = (functional.normalize(vectors.cpu()), functional.normalize(letters), looks[: len(words)])
-        return whole, torch.cat(parts, 1), torch.tensor(sheet.boxes[: len(words)]).reshape(-1, 4) / GRID
+        return whole, torch.cat(parts, 1), torch.tensor(page.boxes[: len(words)]).reshape(-1, 4) / GRID
 
-    def _scores(self, seen: Seen, before: Tensor) -> Tensor:
-        """Of every choice at each step. A step sees the question, the image and the steps so far; nothing sees more."""
-        (count, steps), known = before.shape, seen.states.shape[1]
-        words, (of_fixed, of_word, of_step) = slice(known - seen.words, known), self.chosen_norms
+    def _scores(self, encoded: EncodedBatch, before: Tensor) -> Tensor:
+        """Score every choice at each step.
+
+        A step attends to the inputs and the steps so far, and no input to a step.
+        """
+        (count, steps), inputs = before.shape, encoded.states.shape[1]
+        words, (of_fixed, of_word, of_step) = slice(inputs - encoded.words, inputs), self.chosen_norms
         pointing = before >= self.fixed
         rows = torch.arange(count, device=before.device)[:, None]
         fixed = of_fixed(self.classifier.weight[before.clamp(max=self.fixed - 1)])
-        pointed = of_word(seen.states[rows, (before - self.fixed + words.start).clamp(0, known - 1)])
+        pointed = of_word(encoded.states[rows, (before - self.fixed + words.start).clamp(0, inputs - 1)])
         place = self.dropout(of_step(self.step.weight[:steps] + self.kind(pointing.long())))
-        states = torch.cat([seen.states, torch.where(pointing[..., None], pointed, fixed) + place], 1)
-        order = torch.arange(known + steps, device=before.device).clamp(min=known - 1)
-        later, absent = order > order[:, None], functional.pad(~seen.present, (0, steps))
+        states = torch.cat([encoded.states, torch.where(pointing[..., None], pointed, fixed) + place], 1)
+        order = torch.arange(inputs + steps, device=before.device).clamp(min=inputs - 1)
+        later, absent = order > order[:, None], functional.pad(~encoded.present, (0, steps))
         for layer in self.layers:
             states = layer(states, later, absent)
-        decoded = states[:, known:]
+        decoded = states[:, inputs:]
         pointers = self.query(decoded) @ self.key(states[:, words]).mT / math.sqrt(self.settings.width)
-        return torch.cat([self.classifier(decoded), pointers.masked_fill(~seen.present[:, None, words], -1e4)], 2)
+        return torch.cat([self.classifier(decoded), pointers.masked_fill(~encoded.present[:, None, words], -1e4)], 2)
 
 
 def _normed(inputs: int, width: int) -> nn.Module:

@@ -20,12 +20,16 @@ _REGIONS = [
     for level in levels
     for at in range(level)
 ]
-WIDTH = sum(len(units) for units, _, _ in _REGIONS)
+PHOC_WIDTH = sum(len(units) for units, _, _ in _REGIONS)
 
 
 @lru_cache(maxsize=100_000)
 def phoc(word: str) -> NDArray[np.bool_]:
-    """For each half, third, quarter and fifth, the letters that lie at least half in it; for each half, the pairs."""
+    """Return a word's PHOC (Almazán et al., 2014), which says which letters stand in which part of it.
+
+    For each half, third, quarter and fifth, it marks the letters that lie at least half in it. For each half, it also
+    marks common pairs of letters.
+    """
     word = re.sub("[^a-z0-9]", "", word.lower())
     bits: list[bool] = []
     for units, level, region in _REGIONS:

@@ -1,4 +1,4 @@
-"""What a training is set to. The values are in data/baselines.toml."""
+"""The settings of a training. Their values are in data/baselines.toml."""
 
 from __future__ import annotations
 
@@ -14,18 +14,18 @@ from vqaforge.core.toml import parse_override, read_toml
 
 Model = Literal["layoutlm", "m4c"]
 Rate = Annotated[float, Field(gt=0, le=1)]
-Source = Annotated[str, Field(min_length=1)]
+ModelName = Annotated[str, Field(min_length=1)]
 
 
-class Training(Settings):
-    """What both models have."""
+class TrainingSettings(Settings):
+    """The settings that both models have."""
 
     seed: Quota
-    encoder: Source
+    encoder: ModelName
     encoder_layers: Count
     frozen_words: bool
     visual: bool
-    visual_encoder: Source
+    visual_encoder: ModelName
     visual_side: Annotated[int, Field(ge=32, le=4096)]
     steps: Quota
     epochs: Count
@@ -37,9 +37,7 @@ class Training(Settings):
     checkpoint_seconds: Quota
 
 
-class LayoutLMSettings(Training):
-    """LayoutLM's own."""
-
+class LayoutLMSettings(TrainingSettings):
     window: Annotated[int, Field(ge=32)]
     overlap: Quota
     pretrain_epochs: Quota
@@ -54,9 +52,7 @@ class LayoutLMSettings(Training):
         return self
 
 
-class M4CSettings(Training):
-    """M4C's own."""
-
+class M4CSettings(TrainingSettings):
     layers: Annotated[int, Field(ge=1, le=48)]
     heads: Count
     width: Annotated[int, Field(ge=8, le=4096)]
@@ -72,8 +68,8 @@ class M4CSettings(Training):
         return self
 
 
-def load_settings(model: Model, preset: str, overrides: Sequence[str] = ()) -> Training:
-    """The paper's sizes, then the preset's, then `key=value` overrides."""
+def load_settings(model: Model, preset: str, overrides: Sequence[str] = ()) -> TrainingSettings:
+    """Start from the paper's settings, and apply the preset's and then the `key=value` overrides."""
     shipped = read_toml(files("vqaforge") / "data" / "baselines.toml", "baselines.toml", "Install vqaforge again.")
     values = shipped["both"]["paper"] | shipped[model]["paper"] | shipped["both"][preset] | shipped[model][preset]
     for override in overrides:

@@ -11,12 +11,12 @@ from typing import Any
 
 import torch
 
-from vqaforge.baselines.encoders import Vision, device
-from vqaforge.baselines.examples import TRAIN, Example, Part
+from vqaforge.baselines.encoders import VisualEncoder, device
+from vqaforge.baselines.examples import TRAIN, Example, SplitData
 from vqaforge.baselines.layoutlm import LayoutLM
 from vqaforge.baselines.loop import CHECKPOINT_FORMAT, Trainer
 from vqaforge.baselines.m4c import M4C
-from vqaforge.baselines.settings import Model, Training
+from vqaforge.baselines.settings import Model, TrainingSettings
 from vqaforge.core.digest import digest, seed_from
 from vqaforge.evaluate.predictions import Prediction, Predictions
 from vqaforge.evaluate.runs import Run
@@ -31,36 +31,35 @@ _NETWORKS: dict[Model, Any] = {"layoutlm": LayoutLM, "m4c": M4C}
 
 
 class Student:
-    """The same settings and training examples always lead to the same folder, and so resume."""
+    """One training of one model. The same settings and examples always lead to the same folder, so it resumes."""
 
-    def __init__(self, model: Model, settings: Training, store: Path, examples: Sequence[Example]) -> None:
+    def __init__(self, model: Model, settings: TrainingSettings, store: Path, examples: Sequence[Example]) -> None:
         self.model, self.settings, self.store, self._examples = model, settings, store, examples
         self._parameters = settings.model_dump(exclude={"checkpoint_seconds"})
-        learned = [(one.entry.question, one.entry.answers, one.sheet.key) for one in examples]
-        self.name = f"{model}-{digest(self._parameters, learned)[:8]}"
+        content = [(one.entry.question, one.entry.answers, one.page.key) for one in examples]
+        self.name = f"{model}-{digest(self._parameters, content)[:8]}"
         self.folder = store / "trainings" / self.name
 
     def load(self) -> None:
-        """Make the network, and take up its checkpoint if it has one."""
-        self._vision = Vision(self.settings, self.folder / "features") if self.settings.visual else None
+        """Make the network, and restore its checkpoint if it has one."""
+        self._vision = VisualEncoder(self.settings, self.folder / "features") if self.settings.visual else None
         torch.manual_seed(seed_from(self.settings.seed))
         self.network = _NETWORKS[self.model](self.settings, self._examples, self._vision).to(device())
         self.phases = self.network.phases()
         self.trainer = Trainer(self.network, self.settings, self.folder / "checkpoint")
 
     def look(self, examples: Mapping[str, Sequence[Example]], advance: Advance) -> None:
-        """Work out the visual features first, so that a damaged image is not found only after the training."""
+        """Extract the visual features first, so that a damaged image is not found only after the training."""
         trained = all(self.trainer.done.get(phase.name) == phase.steps for phase in self.phases)
         needed = (own for split, own in examples.items() if not (trained and split == TRAIN))
-        sheets = dict.fromkeys(one.sheet for own in needed for one in own)
-        for number, sheet in enumerate(sheets if self._vision else (), 1):
+        pages = dict.fromkeys(one.page for own in needed for one in own)
+        for number, page in enumerate(pages if self._vision else (), 1):
             assert self._vision
-            self._vision.features(sheet)
-            advance(number, len(sheets))
+            self._vision.features(page)
+            advance(number, len(pages))
 
     @torch.no_grad()
     def answer(self, examples: Sequence[Example], advance: Advance) -> list[str]:
-        """The model's answer to each."""
         self.network.eval()
         answers: list[str] = []
         while part := examples[len(answers) : len(answers) + self.settings.at_once]:
@@ -68,17 +67,17 @@ class Student:
             advance(len(answers), len(examples))
         return answers
 
-    def hand_in(self, split: str, part: Part, answers: Sequence[str]) -> dict[str, Any]:
+    def hand_in(self, split: str, part: SplitData, answers: Sequence[str]) -> dict[str, Any]:
         """Write a split's answers as the challenge takes them. On a release they also become an evaluation."""
         dataset, release = part.questions, part.questions.release
         replies = [Prediction(one.id, answer) for one, answer in zip(dataset.entries, answers, strict=True)]
         ids = (integer_id(one.id) if release else dataset.shown_id(one.id) for one in replies)
         listed = [{"questionId": id_, "answer": answer} for id_, answer in zip(ids, answers, strict=True)]
         path = self._write(f"{re.sub('[^a-z0-9]+', '-', split.lower())[:60]}-predictions.json", listed)
-        told: dict[str, Any] = {"predictions": str(path), "questions": len(replies), "accuracy": None, "anls": None}
+        result: dict[str, Any] = {"predictions": str(path), "questions": len(replies), "accuracy": None, "anls": None}
         if any(one.answers for one in dataset.entries):
             scored = score(dataset, Predictions(self.name, replies)).to_json()
-            told |= {name: scored[name] for name in ("accuracy", "anls", "intervals")}
+            result |= {name: scored[name] for name in ("accuracy", "anls", "intervals")}
         if release:
             check_name(release.manifest.name), check_name(release.manifest.version)
             run = Run(
@@ -94,7 +93,7 @@ class Student:
             )
             lines = [{"questionId": one.id, "answer": one.reply} for one in replies]
             save_run(self.store, dataset, run, lines)
-        return told
+        return result
 
     def finish(self, splits: dict[str, Any]) -> dict[str, Any]:
         """Write the record, which is also what the command prints."""
