@@ -22,17 +22,15 @@ Each is its maker's work, under its own licence. Author and licence are as its s
 how vqaforge has changed the pictures."""
 
 
-class Article(NamedTuple):
-    """One that a question comes from."""
-
+class ArticleCredit(NamedTuple):
     title: str
     url: str
     revision: str
     license: str
 
 
-class Picture(NamedTuple):
-    """An infographic, or a picture from an article."""
+class PictureCredit(NamedTuple):
+    """The credit of an infographic, or of a picture from an article."""
 
     name: str
     file: str  # its name in the export, if it has a file of its own
@@ -45,19 +43,19 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Attribution:
-    """Every work, once."""
+    """Every work that an export rests on, each listed once."""
 
-    articles: list[Article]
-    pictures: list[Picture]
+    articles: list[ArticleCredit]
+    pictures: list[PictureCredit]
 
     @property
     def licenses(self) -> list[str]:
-        """Each that applies to some part, `unknown` among them."""
+        """The licences that apply to some part of the export, which may include `unknown`."""
         return sorted({one.license for one in self.articles} | {one.license for one in self.pictures})
 
     @property
     def cautions(self) -> list[str]:
-        """What to settle before the export is shared."""
+        """Warnings on what to settle before the export is shared."""
         counts = {
             "Articles with no known licence": sum(one.license == UNKNOWN for one in self.articles),
             "Pictures with no known licence": sum(one.license == UNKNOWN for one in self.pictures),
@@ -66,7 +64,7 @@ class Attribution:
         return [f"{what}: {n:,}. Find out their terms before you share this export." for what, n in counts.items() if n]
 
     def markdown(self, label: str) -> str:
-        """The file."""
+        """Return the text of ATTRIBUTION.md."""
         parts = [f"# Attribution for {escape(label)}", "Keep this file with the export.", *self.cautions]
         if self.articles:
             articles = [(_link(one.title, one.url), one.revision, escape(one.license)) for one in self.articles]
@@ -77,14 +75,16 @@ class Attribution:
 
 
 def attribution_of(selection: Selection, *, snapshots: bool) -> Attribution:
-    """With `snapshots`, the export shows whole articles, and so every image in them."""
-    articles, pictures, shown = set[Article](), set[Picture](), set[str]()
+    """Collect the credits. With `snapshots`, the export shows whole articles, and so every image in them."""
+    articles, pictures, shown = set[ArticleCredit](), set[PictureCredit](), set[str]()
     for image in selection.images.values():
         name = f"{image.title} ({image.name})" if image.title else image.name
         pictures.add(_picture(image.model_dump() | {"name": name, "source": image.page or image.url}, image.file))
     for one in () if selection.of_images else selection.questions():
         credit = one.document
-        articles.add(Article(credit.title, credit.url or "", str(credit.revision or ""), credit.license or UNKNOWN))
+        articles.add(
+            ArticleCredit(credit.title, credit.url or "", str(credit.revision or ""), credit.license or UNKNOWN)
+        )
         for source in (source for source in one.evidence if source.picture):
             figure = selection.figures.get((credit.title, source.picture))
             pictures.add(_picture(figure.model_dump() if figure else {"name": source.picture}, source.file))
@@ -97,15 +97,15 @@ def attribution_of(selection: Selection, *, snapshots: bool) -> Attribution:
     return Attribution(sorted(articles), sorted(pictures))
 
 
-def _picture(credit: Mapping[str, Any], file: str = "") -> Picture:
+def _picture(credit: Mapping[str, Any], file: str = "") -> PictureCredit:
     address, terms = (credit.get(name) or "" for name in ("source", "license_url"))
     author, license_ = (credit.get(name) or UNKNOWN for name in ("author", "license"))
-    return Picture(
+    return PictureCredit(
         credit["name"], file.rpartition("/")[2], address, author, license_, terms, credit.get("free") is False
     )
 
 
-def _cells(one: Picture) -> tuple[str, ...]:
+def _cells(one: PictureCredit) -> tuple[str, ...]:
     terms = _link(one.license, one.license_url) + " (non-free)" * one.non_free
     return _link(one.name, one.address), escape(one.file), escape(one.author), terms
 

@@ -19,8 +19,8 @@ _CHECKS = {
 }
 
 
-class Written(NamedTuple):
-    """What a format has to say of the files that it wrote."""
+class FormatNotes(NamedTuple):
+    """What a format adds to the README.md of its export."""
 
     usage: str  # Markdown
     header: str = ""  # YAML
@@ -28,25 +28,25 @@ class Written(NamedTuple):
 
 
 def summary(selection: Selection) -> str:
-    """What the export holds, in a sentence."""
+    """Say in one sentence what the export holds."""
     count = sum(selection.counts.values())
     if selection.of_images:
         return f"{len(selection.images):,} infographics, with {f'{count:,}' if count else 'no'} questions on them."
     return f"{count:,} multiple-choice questions on the tables and charts of wiki articles."
 
 
-def card(selection: Selection, attribution: Attribution, written: Written) -> str:
-    """What it is, how to load it, how far to trust it, and on what terms."""
+def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> str:
+    """Return the README.md: what the export is, how to load it, how far to trust it, and its licences."""
     manifest = selection.release.manifest
     part = f"the split `{selection.split}` of " if selection.split else ""
     origin = f"It is {part}the release {escape(selection.release.label)}, built by {escape(manifest.generator)}."
     parts = [
-        written.header and f"---\n{written.header}---",
+        notes.header and f"---\n{notes.header}---",
         f"# {escape(manifest.name)} ({escape(manifest.version)})",
         f"{summary(selection)} {origin}",
         "## Use",
-        written.usage.strip(),
-        *written.warnings,
+        notes.usage.strip(),
+        *notes.warnings,
         *(_questions(selection) if selection.counts else ()),
         "## What vqaforge drew or changed",
         changes_note(manifest),

@@ -11,10 +11,10 @@ from pathlib import Path
 from vqaforge.core.digest import digest_file
 from vqaforge.export import rows
 from vqaforge.export.attribution import Attribution
-from vqaforge.export.card import Written, summary
+from vqaforge.export.card import FormatNotes, summary
 from vqaforge.export.files import template, write_text
 from vqaforge.export.parquet import write_table
-from vqaforge.export.rows import Columns, Row
+from vqaforge.export.rows import Columns, JsonRow
 from vqaforge.export.selection import Selection
 
 _TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
@@ -36,9 +36,9 @@ records = mlcroissant.Dataset("path/to/this/folder/croissant.json").records("{fi
 Before you publish it, add the `url` and `creator` that Croissant asks for to `croissant.json`."""
 
 
-def write(selection: Selection, folder: Path, attribution: Attribution) -> Written:
-    """A record set for each table, and one for the pictures."""
-    tables: dict[str, tuple[Columns, Iterator[Row]]] = {}
+def write_croissant(selection: Selection, folder: Path, attribution: Attribution) -> FormatNotes:
+    """Write a record set for each table, and one for the pictures."""
+    tables: dict[str, tuple[Columns, Iterator[JsonRow]]] = {}
     if selection.counts:
         questions = (rows.question_row(selection, one) for one in selection.questions())
         tables["questions"] = rows.question_columns(selection), questions
@@ -69,36 +69,38 @@ def write(selection: Selection, folder: Path, attribution: Attribution) -> Writt
         "recordSet": [_node("cr:RecordSet", name, description=_ABOUT[name], field=own) for name, own in sets.items()],
     }
     write_text(folder / "croissant.json", json.dumps(metadata, indent=1) + "\n")
-    return Written(_USAGE.format(first=next(iter(sets)), sets="\n".join(f"- `{one}`: {_ABOUT[one]}" for one in sets)))
+    return FormatNotes(
+        _USAGE.format(first=next(iter(sets)), sets="\n".join(f"- `{one}`: {_ABOUT[one]}" for one in sets))
+    )
 
 
-def _images(selection: Selection, folder: Path) -> Iterator[Row]:
+def _images(selection: Selection, folder: Path) -> Iterator[JsonRow]:
     for image in selection.images.values():
         yield rows.image_row(selection, image) | {"file": Path(selection.copy(image.file, folder, "pictures")).name}
 
 
-def _sources(selection: Selection, folder: Path) -> Iterator[Row]:
+def _sources(selection: Selection, folder: Path) -> Iterator[JsonRow]:
     for one in selection.questions():
         for source in one.evidence:
             file = Path(selection.copy(source.file, folder, "pictures")).name if source.kind == "chart" else None
             yield {"question_id": one.id, "file": file} | rows.source_row(selection, one, source)
 
 
-def _node(kind: str, id_: str, **fields: object) -> Row:
+def _node(kind: str, id_: str, **fields: object) -> JsonRow:
     return {"@type": kind, "@id": id_, "name": id_.rpartition("/")[2], **fields}
 
 
-def _file(path: Path) -> Row:
+def _file(path: Path) -> JsonRow:
     fields = {"contentUrl": path.name, "encodingFormat": "application/x-parquet", "sha256": digest_file(path)}
     return _node("cr:FileObject", path.name, **fields)
 
 
-def _field(table: str, name: str, kind: str | list[str]) -> Row:
+def _field(table: str, name: str, kind: str | list[str]) -> JsonRow:
     source = {"fileObject": {"@id": f"{table}.parquet"}, "extract": {"column": name}}
     typed = {"dataType": _TYPES[kind]} if isinstance(kind, str) else {"dataType": _TYPES[kind[0]], "repeated": True}
     return _node("cr:Field", f"{table}/{name}", **typed, source=source)
 
 
-def _picture(name: str, kind: str, part: str) -> Row:
+def _picture(name: str, kind: str, part: str) -> JsonRow:
     source = {"fileSet": {"@id": "picture-files"}, "extract": {"fileProperty": part}}
     return _node("cr:Field", f"pictures/{name}", dataType=kind, source=source)

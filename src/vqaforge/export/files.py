@@ -17,7 +17,7 @@ _ANOTHER = "Give --out a folder that does not exist yet."
 
 
 def check_free(out: Path, release: Path) -> None:
-    """`out` is resolved. It must be new, or an empty folder that a rename can replace."""
+    """Raise unless the resolved path `out` is new, or an empty folder that a rename can replace."""
     if out.is_relative_to(release):
         raise UsageError(f"{out} is inside the release, which never changes.", "Give --out a folder elsewhere.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -28,7 +28,7 @@ def check_free(out: Path, release: Path) -> None:
 
 @contextmanager
 def staged(out: Path) -> Iterator[Path]:
-    """A hidden folder that becomes `out` if all goes well. A rename fails rather than replace a folder with files."""
+    """Yield a hidden folder that becomes `out` if all goes well. The rename never replaces a folder with files."""
     staging = temporary_beside(out)
     try:
         staging.mkdir(parents=True)
@@ -42,25 +42,24 @@ def staged(out: Path) -> Iterator[Path]:
 
 
 def create(path: Path, encoding: str = "utf-8") -> TextIO:
-    """A new text file, the same on every system."""
+    """Open a new text file, whose bytes are the same on every system."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.open("x", encoding=encoding, newline="")
 
 
 def write_text(path: Path, text: str) -> None:
-    """A new file."""
     with create(path) as file:
         file.write(text)
 
 
 def write_lines(path: Path, records: Iterable[object]) -> None:
-    """JSON Lines in ASCII, so that no reader takes a character of the text for the end of a line."""
+    """Write JSON Lines in ASCII, so that no reader takes a character of the text for the end of a line."""
     with create(path) as file:
         file.writelines(json.dumps(record) + "\n" for record in records)
 
 
 def write_list(path: Path, records: Iterable[object], head: Mapping[str, str] | None = None) -> None:
-    """A JSON list, streamed; with `head`, it is the `data` of an object that has those fields too."""
+    """Stream a JSON list. With `head`, the list is the `data` of an object that has those fields too."""
     with create(path) as file:
         file.write(json.dumps({**head, "data": []}).removesuffix("]}") if head else "[")
         file.writelines(f"{',' * bool(at)}\n{json.dumps(record)}" for at, record in enumerate(records))
@@ -68,5 +67,5 @@ def write_list(path: Path, records: Iterable[object], head: Mapping[str, str] | 
 
 
 def template(name: str) -> str:
-    """Code that an export ships. No text of a release is ever put into it."""
+    """Read a file that exports ship. No text of a release is ever put into one."""
     return (files("vqaforge.export") / "templates" / f"{name}.in").read_text("utf-8")

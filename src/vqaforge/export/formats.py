@@ -8,41 +8,43 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import PathName, user_path
-from vqaforge.export import chat, croissant, harnesses, huggingface, infographicvqa, sheet, wikimixqa
+from vqaforge.core.paths import user_path
 from vqaforge.export.attribution import Attribution, attribution_of
-from vqaforge.export.card import Written, card
+from vqaforge.export.card import FormatNotes, card
+from vqaforge.export.chat import write_chat
+from vqaforge.export.croissant import write_croissant
 from vqaforge.export.files import check_free, staged, write_text
+from vqaforge.export.harnesses import write_inspect, write_lmms
+from vqaforge.export.huggingface import write_huggingface
+from vqaforge.export.infographicvqa import write_infographicvqa, write_urls
 from vqaforge.export.selection import Selection
+from vqaforge.export.sheet import write_spreadsheet
+from vqaforge.export.wikimixqa import write_wikimixqa
 from vqaforge.release.reading import Release
 
 
 class Format(NamedTuple):
-    """One form of export."""
-
-    write: Callable[[Selection, Path, Attribution], Written]
+    write: Callable[[Selection, Path, Attribution], FormatNotes]
     aliases: str = ""  # in lower case, without marks
-    kind: str | None = None  # of release, if it takes only one
+    kind: str | None = None  # the only kind of release that it takes, if there is one
     images_suffice: bool = False  # it can hold infographics that have no questions yet
-    snapshots: bool = False  # it includes them
+    snapshots: bool = False  # it includes the snapshots of articles
 
 
 FORMATS = {
-    "huggingface": Format(huggingface.write, "hf hub parquet datasets", images_suffice=True, snapshots=True),
-    "croissant": Format(croissant.write, "mlcroissant jsonld", images_suffice=True),
-    "lmms-eval": Format(harnesses.write_lmms, "lmms"),
-    "inspect": Format(harnesses.write_inspect, "inspectai"),
-    "chat": Format(chat.write, "chatjsonl jsonl openai messages sft finetune finetuning"),
-    "wikimixqa": Format(wikimixqa.write, "wikimix", "wiki", snapshots=True),
-    "infographicvqa": Format(infographicvqa.write, "infovqa infographicsvqa", "infographics", images_suffice=True),
-    "urls": Format(infographicvqa.write_urls, "url urllist", "infographics", images_suffice=True),
-    "csv": Format(sheet.write, "spreadsheet"),
+    "huggingface": Format(write_huggingface, "hf hub parquet datasets", images_suffice=True, snapshots=True),
+    "croissant": Format(write_croissant, "mlcroissant jsonld", images_suffice=True),
+    "lmms-eval": Format(write_lmms, "lmms"),
+    "inspect": Format(write_inspect, "inspectai"),
+    "chat": Format(write_chat, "chatjsonl jsonl openai messages sft finetune finetuning"),
+    "wikimixqa": Format(write_wikimixqa, "wikimix", "wiki", snapshots=True),
+    "infographicvqa": Format(write_infographicvqa, "infovqa infographicsvqa", "infographics", images_suffice=True),
+    "urls": Format(write_urls, "url urllist", "infographics", images_suffice=True),
+    "csv": Format(write_spreadsheet, "spreadsheet"),
 }
 
 
 class Exported(NamedTuple):
-    """What was written."""
-
     folder: Path
     format: str
     splits: dict[str, int]  # questions in each
@@ -51,16 +53,16 @@ class Exported(NamedTuple):
 
 
 def format_named(name: str, release: Release) -> str:
-    """The format that a name stands for, if it can hold this release."""
+    """Resolve a format's name or alias. Raises `UsageError` unless the format can hold this release."""
     bare, kind = re.sub(r"[\W_]", "", name.lower()), release.manifest.kind
     if bare == "paper":
         return "infographicvqa" if release.of_images else "wikimixqa"
     fitting = [own for own, one in FORMATS.items() if one.kind in (None, kind)]
-    found = next((own for own, one in FORMATS.items() if bare in (own.replace("-", ""), *one.aliases.split())), None)
-    if found is None or found not in fitting:
-        cause = f"{found} cannot hold a release of the kind {kind}." if found else f"There is no format {name!r}."
+    match = next((own for own, one in FORMATS.items() if bare in (own.replace("-", ""), *one.aliases.split())), None)
+    if match is None or match not in fitting:
+        cause = f"{match} cannot hold a release of the kind {kind}." if match else f"There is no format {name!r}."
         raise UsageError(cause, f"Give --format one of: {', '.join(fitting)}.")
-    return found
+    return match
 
 
 def export_release(release: Release, format: str, out: PathName | None = None, split: str | None = None) -> Exported:
@@ -76,7 +78,7 @@ def export_release(release: Release, format: str, out: PathName | None = None, s
     check_free(target, release.path)
     attribution = attribution_of(selection, snapshots=chosen.snapshots)
     with staged(target) as folder:
-        written = chosen.write(selection, folder, attribution)
+        notes = chosen.write(selection, folder, attribution)
         write_text(folder / "ATTRIBUTION.md", attribution.markdown(release.label))
-        write_text(folder / "README.md", card(selection, attribution, written))
-    return Exported(target, name, selection.counts, len(selection.images), [*written.warnings, *attribution.cautions])
+        write_text(folder / "README.md", card(selection, attribution, notes))
+    return Exported(target, name, selection.counts, len(selection.images), [*notes.warnings, *attribution.cautions])

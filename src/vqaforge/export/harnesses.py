@@ -8,11 +8,11 @@ from pathlib import Path
 
 from vqaforge.evaluate.wording import CHOICE, OPEN
 from vqaforge.export.attribution import Attribution
-from vqaforge.export.card import Written
+from vqaforge.export.card import FormatNotes
 from vqaforge.export.files import template, write_lines, write_text
 from vqaforge.export.parquet import image_cell, write_shards
-from vqaforge.export.prompts import key, prompt, system_turn
-from vqaforge.export.rows import MAKINGS, Columns, Row, makings, strings
+from vqaforge.export.prompts import answer_key, system_turn, user_parts
+from vqaforge.export.rows import PROVENANCE_LISTS, Columns, JsonRow, provenance_lists, strings
 from vqaforge.export.scorer import scoring_module
 from vqaforge.export.selection import Selection
 from vqaforge.llm.prompts import load_prompts
@@ -58,10 +58,10 @@ inspect eval task.py --model MODEL  # in this folder. For one split, add: -T spl
 """
 
 
-def write_lmms(selection: Selection, folder: Path, _: Attribution) -> Written:
-    """A task for all the questions, and one for each split."""
+def write_lmms(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
+    """Write one lmms-eval task for all the questions, and one for each split."""
     task = f"vqaforge_{selection.slug}"
-    columns = _COLUMNS | ({} if selection.of_images else MAKINGS)
+    columns = _COLUMNS | ({} if selection.of_images else PROVENANCE_LISTS)
     tasks = {
         f"{task}_{split}": write_shards(folder, f"data/{split}", columns, _docs(selection, split))
         for split in selection.counts
@@ -76,42 +76,42 @@ def write_lmms(selection: Selection, folder: Path, _: Attribution) -> Written:
         write_text(folder / f"{name}.yaml", _YAML.format(task=name, shards=json.dumps(shards), **fields))
     write_text(folder / "utils.py", template("utils.py"))
     write_text(folder / "scoring.py", scoring_module())
-    return Written(_LMMS.format(task=task, others=", ".join(f"`{name}`" for name in tasks)) + _SCORED)
+    return FormatNotes(_LMMS.format(task=task, others=", ".join(f"`{name}`" for name in tasks)) + _SCORED)
 
 
-def write_inspect(selection: Selection, folder: Path, _: Attribution) -> Written:
-    """The samples are in Inspect's own form, so that another task can load them too."""
+def write_inspect(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
+    """Write an Inspect task. The samples are in Inspect's own form, so that another task can load them too."""
     write_lines(folder / "samples.jsonl", _samples(selection, folder))
     write_text(folder / "task.py", template("task.py").replace("TASK_NAME", f"vqaforge_{selection.slug}"))
     write_text(folder / "scoring.py", scoring_module())
-    return Written(_INSPECT.format(split=[*selection.counts][-1]) + _SCORED)
+    return FormatNotes(_INSPECT.format(split=[*selection.counts][-1]) + _SCORED)
 
 
-def _docs(selection: Selection, split: str) -> Iterator[Row]:
-    """Many of lmms-eval's models take no system turn, so its words end the prompt."""
+def _docs(selection: Selection, split: str) -> Iterator[JsonRow]:
+    """Yield lmms-eval's rows. Many of its models take no system turn, so the instruction ends the prompt."""
     instruction = system_turn(selection)["content"]
-    for one in selection.questions(split):
-        parts = list(prompt(selection, one))
+    for question in selection.questions(split):
+        parts = list(user_parts(selection, question))
         parts[-1]["text"] += f"\n\n{instruction}"
         yield {
-            **one.model_dump(include={"id", "split", "question", "check"}),
-            **key(one),
-            **makings(selection, one),
+            **question.model_dump(include={"id", "split", "question", "check"}),
+            **answer_key(question),
+            **provenance_lists(selection, question),
             "prompt": [part.get("text", "") for part in parts],
             "images": [image_cell(selection, part["image"]) for part in parts if "image" in part],
         }
 
 
-def _samples(selection: Selection, folder: Path) -> Iterator[Row]:
+def _samples(selection: Selection, folder: Path) -> Iterator[JsonRow]:
     system = system_turn(selection)
-    for one in selection.questions():
+    for question in selection.questions():
         content = [
             {"type": "image", "image": selection.copy(part["image"], folder, "images")}
             if "image" in part
             else {"type": "text", **part}
-            for part in prompt(selection, one)
+            for part in user_parts(selection, question)
         ]
-        metadata = key(one) | one.model_dump(include={"split", "check", "topic", "pair_type", "skill"})
-        metadata |= makings(selection, one)
+        metadata = answer_key(question) | question.model_dump(include={"split", "check", "topic", "pair_type", "skill"})
+        metadata |= provenance_lists(selection, question)
         message = {"role": "user", "content": content}
-        yield {"id": one.id, "input": [system, message], "target": metadata["answers"], "metadata": metadata}
+        yield {"id": question.id, "input": [system, message], "target": metadata["answers"], "metadata": metadata}

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from vqaforge.export import rows
 from vqaforge.export.attribution import UNKNOWN, Attribution
-from vqaforge.export.card import Written
+from vqaforge.export.card import FormatNotes
 from vqaforge.export.parquet import image_cell, write_shards
-from vqaforge.export.rows import Columns, Row
+from vqaforge.export.rows import Columns, JsonRow
 from vqaforge.export.selection import Selection
 
 _HUB_LICENSE = re.compile(r"cc0-1\.0|cc-by-(?:2\.[05]|[34]\.0)|cc-by-(?:sa|nc|nc-sa|nc-nd)-[34]\.0|cc-by-nd-4\.0|mit")
@@ -33,8 +33,11 @@ _IMAGES = (
 )
 
 
-def write(selection: Selection, folder: Path, attribution: Attribution) -> Written:
-    """Infographics have a configuration `images` too, which is the default where there are no questions."""
+def write_huggingface(selection: Selection, folder: Path, attribution: Attribution) -> FormatNotes:
+    """Write the shards.
+
+    Infographics also get a configuration `images`, which is the default if there are no questions.
+    """
     configs: dict[str, dict[str, str]] = {}
     columns = _columns(selection)
     for split in selection.counts:
@@ -44,33 +47,37 @@ def write(selection: Selection, folder: Path, attribution: Attribution) -> Writt
         write_shards(folder, f"images/{split}", {"image": "image"} | rows.IMAGE | _WORDS, _images(selection, split))
         configs.setdefault("images", {})[split] = f"images/{split}-*.parquet"
     usage = (_OPEN if selection.counts else "A") + _IMAGES if selection.of_images else _WIKI
-    return Written(_LOAD + usage, _header(selection, attribution, configs))
+    return FormatNotes(_LOAD + usage, _header(selection, attribution, configs))
 
 
 def _columns(selection: Selection) -> Columns:
     if selection.of_images:
         return {"image": "image"} | rows.OPEN
-    snapshots = _SNAPSHOT if any(one.snapshot for one in selection.questions()) else {}
+    snapshots = _SNAPSHOT if any(question.snapshot for question in selection.questions()) else {}
     return rows.CHOICE | {"images": ["image"], "sources": [rows.SOURCE | {"image": "int64"}]} | snapshots
 
 
-def _questions(selection: Selection, split: str) -> Iterator[Row]:
-    for one in selection.questions(split):
-        row = rows.question_row(selection, one)
+def _questions(selection: Selection, split: str) -> Iterator[JsonRow]:
+    for question in selection.questions(split):
+        row = rows.question_row(selection, question)
         if selection.of_images:
-            yield row | {"image": image_cell(selection, one.image)}
+            yield row | {"image": image_cell(selection, question.image)}
             continue
-        charts = [source for source in one.evidence if source.kind == "chart"]
+        charts = [source for source in question.evidence if source.kind == "chart"]
         places = {source.name: at for at, source in enumerate(charts)}
         yield row | {
             "images": [image_cell(selection, source.file) for source in charts],
-            "sources": [rows.source_row(selection, one, it) | {"image": places.get(it.name)} for it in one.evidence],
-            "page_images": [image_cell(selection, name) for name in one.snapshot.slices] if one.snapshot else [],
-            "page_text": one.snapshot and selection.read(one.snapshot.text).decode(),
+            "sources": [
+                rows.source_row(selection, question, it) | {"image": places.get(it.name)} for it in question.evidence
+            ],
+            "page_images": [image_cell(selection, name) for name in question.snapshot.slices]
+            if question.snapshot
+            else [],
+            "page_text": question.snapshot and selection.read(question.snapshot.text).decode(),
         }
 
 
-def _images(selection: Selection, split: str) -> Iterator[Row]:
+def _images(selection: Selection, split: str) -> Iterator[JsonRow]:
     for image in (image for image in selection.images.values() if image.split == split):
         words = selection.release.text(image).words
         ocr = {"words": [word.text for word in words], "boxes": [word.box for word in words]}
@@ -78,7 +85,7 @@ def _images(selection: Selection, split: str) -> Iterator[Row]:
 
 
 def _header(selection: Selection, attribution: Attribution, configs: dict[str, dict[str, str]]) -> str:
-    """A licence that the Hub may not know is `other`, so no text of a page gets into the YAML."""
+    """Return the card's YAML. A licence that the Hub may not know is `other`, so no text of a page gets into it."""
     names = (name.lower() for name in attribution.licenses)
     licenses = sorted({name if name == UNKNOWN or _HUB_LICENSE.fullmatch(name) else "other" for name in names})
     tasks = ["visual-question-answering", *(() if selection.of_images else ("table-question-answering",))]

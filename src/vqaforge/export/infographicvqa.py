@@ -9,16 +9,21 @@ from statistics import fmean
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.export.attribution import Attribution
-from vqaforge.export.card import Written
+from vqaforge.export.card import FormatNotes
 from vqaforge.export.files import write_list, write_text
-from vqaforge.export.rows import Row, integer_id
+from vqaforge.export.rows import JsonRow, integer_id
 from vqaforge.export.selection import Selection
-from vqaforge.export.sheet import write_sheet
+from vqaforge.export.sheet import write_csv
 from vqaforge.ocr.text import Text, Word
 from vqaforge.release.images import ImageQuestion, ImageRecord
 
-# The words of the paper's file, where they are not ours.
-_THEIRS = {"validation": "val", "image-span": "single span", "question-span": "question span", "sorting": "comparison"}
+# InfographicVQA's terms, where they differ from ours.
+_PAPER_TERMS = {
+    "validation": "val",
+    "image-span": "single span",
+    "question-span": "question span",
+    "sorting": "comparison",
+}
 _QUESTIONS = """Each split's questions are in a file of InfographicVQA's form, such as `val.json`. `questionId` is the
 first 13 hex digits of the question's id in the release, as a number. `images.csv` lists every image with its split and
 credit. """
@@ -28,9 +33,9 @@ _WITHOUT = """Neither the images nor their words are here: `urls.txt` has an add
 have changed."""
 
 
-def blocks_of(text: Text) -> dict[str, list[Row]]:
-    """Places are shares of the image's sides, and confidences run to 100."""
-    lines, words = list[Row](), list[Row]()
+def blocks_of(text: Text) -> dict[str, list[JsonRow]]:
+    """Return OCR as Textract's blocks. Positions are shares of the image's sides, and confidences run to 100."""
+    lines, words = list[JsonRow](), list[JsonRow]()
     for line in text.lines():
         own = [_block("WORD", len(words) + at, [word], text.size) for at, word in enumerate(line)]
         lines.append(_block("LINE", len(lines), line, text.size) | _children(own))
@@ -39,7 +44,7 @@ def blocks_of(text: Text) -> dict[str, list[Row]]:
     return {"PAGE": [page], "LINE": lines, "WORD": words}
 
 
-def _block(kind: str, number: int, words: Sequence[Word], size: tuple[int, int]) -> Row:
+def _block(kind: str, number: int, words: Sequence[Word], size: tuple[int, int]) -> JsonRow:
     lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
     width, height = size
     return {
@@ -51,7 +56,7 @@ def _block(kind: str, number: int, words: Sequence[Word], size: tuple[int, int])
     }
 
 
-def _geometry(left: float, top: float, right: float, bottom: float) -> Row:
+def _geometry(left: float, top: float, right: float, bottom: float) -> JsonRow:
     box = {"Width": right - left, "Height": bottom - top, "Left": left, "Top": top}
     corners = ((left, top), (right, top), (right, bottom), (left, bottom))
     return {
@@ -60,40 +65,43 @@ def _geometry(left: float, top: float, right: float, bottom: float) -> Row:
     }
 
 
-def _children(blocks: Sequence[Row]) -> Row:
+def _children(blocks: Sequence[JsonRow]) -> JsonRow:
     return {"Relationships": [{"Type": "CHILD", "Ids": [block["Id"] for block in blocks]}]}
 
 
-def write(selection: Selection, folder: Path, _: Attribution) -> Written:
-    """With the images and their OCR."""
+def write_infographicvqa(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
+    """Write InfographicVQA's JSON, with the images and their OCR."""
     for image in selection.images.values():
         selection.copy(image.file, folder, "images")
         write_text(folder / "ocr" / _ocr_name(image), json.dumps(blocks_of(selection.release.text(image))))
     _write_lists(selection, folder, ocr=True)
-    return Written(_QUESTIONS + _WITH_IMAGES)
+    return FormatNotes(_QUESTIONS + _WITH_IMAGES)
 
 
-def write_urls(selection: Selection, folder: Path, _: Attribution) -> Written:
-    """For images that may not be passed on."""
+def write_urls(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
+    """Write InfographicVQA's JSON with only the addresses of the images, for those that may not be passed on."""
     urls = [image.url for image in selection.images.values() if image.url]
     write_text(folder / "urls.txt", "".join(f"{url}\n" for url in urls))
     _write_lists(selection, folder, ocr=False)
     lost = f"Images without an address: {len(selection.images) - len(urls):,} of {len(selection.images):,}."
     warning = f"{lost} Nobody can fetch them from this export; `--format infographicvqa` includes them."
-    return Written(_QUESTIONS + _WITHOUT, warnings=(warning,) if len(urls) < len(selection.images) else ())
+    return FormatNotes(_QUESTIONS + _WITHOUT, warnings=(warning,) if len(urls) < len(selection.images) else ())
 
 
 def _write_lists(selection: Selection, folder: Path, *, ocr: bool) -> None:
-    write_sheet(folder / "images.csv", (_listed(selection, image) for image in selection.images.values()))
+    write_csv(folder / "images.csv", (_listed(selection, image) for image in selection.images.values()))
     for split in selection.image_splits:
-        head = {"dataset_name": selection.release.manifest.name, "dataset_split": _theirs(split)}
-        items = (_item(one, selection.images[one.image_id], ocr) for one in selection.questions(split))
+        head = {"dataset_name": selection.release.manifest.name, "dataset_split": _paper_term(split)}
+        items = (
+            _infographicvqa_item(question, selection.images[question.image_id], ocr)
+            for question in selection.questions(split)
+        )
         write_list(
-            folder / f"{_theirs(split)}.json", items, head | {"dataset_version": selection.release.manifest.version}
+            folder / f"{_paper_term(split)}.json", items, head | {"dataset_version": selection.release.manifest.version}
         )
 
 
-def _listed(selection: Selection, image: ImageRecord) -> Row:
+def _listed(selection: Selection, image: ImageRecord) -> JsonRow:
     fields = ("split", "page", "title", "author", "license", "license_url", "width", "height")
     return {
         "url": image.url,
@@ -103,18 +111,18 @@ def _listed(selection: Selection, image: ImageRecord) -> Row:
     }
 
 
-def _item(one: ImageQuestion, image: ImageRecord, ocr: bool) -> Row:
+def _infographicvqa_item(question: ImageQuestion, image: ImageRecord, ocr: bool) -> JsonRow:
     return {
-        "questionId": integer_id(one.id),
-        "question": one.question,
+        "questionId": integer_id(question.id),
+        "question": question.question,
         "image_local_name": Path(image.file).name,
         "image_url": image.url,
         **({"ocr_output_file": _ocr_name(image)} if ocr else {}),
-        "answers": one.answers,
-        "answer_type": [_theirs(one.answer_source)],
-        "evidence": one.evidence_types,
-        "operation/reasoning": [_theirs(operation) for operation in one.operations],
-        "data_split": _theirs(one.split),
+        "answers": question.answers,
+        "answer_type": [_paper_term(question.answer_source)],
+        "evidence": question.evidence_types,
+        "operation/reasoning": [_paper_term(operation) for operation in question.operations],
+        "data_split": _paper_term(question.split),
     }
 
 
@@ -122,5 +130,5 @@ def _ocr_name(image: ImageRecord) -> str:
     return f"{Path(image.file).stem}.json"
 
 
-def _theirs(word: str) -> str:
-    return _THEIRS.get(word, word)
+def _paper_term(word: str) -> str:
+    return _PAPER_TERMS.get(word, word)

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from vqaforge.export.rows import Columns, Row
+from vqaforge.export.rows import Columns, JsonRow
 from vqaforge.export.selection import Selection
 
 SHARD_BYTES = 500_000_000
@@ -19,13 +19,13 @@ GROUP_BYTES = 32_000_000
 GROUP_ROWS = 100  # the Hub's viewer reads a whole group to show a row
 
 
-def image_cell(selection: Selection, name: str) -> Row:
-    """The value of an `image` column."""
+def image_cell(selection: Selection, name: str) -> JsonRow:
+    """Return the value of an `image` column for one of the release's files."""
     return {"bytes": selection.read(name), "path": Path(name).name}
 
 
-def write_shards(folder: Path, stem: str, columns: Columns, rows: Iterable[Row]) -> list[str]:
-    """The paths of the shards, `STEM-00000-of-00002.parquet` and so on, from the folder."""
+def write_shards(folder: Path, stem: str, columns: Columns, rows: Iterable[JsonRow]) -> list[str]:
+    """Write `STEM-00000-of-00002.parquet` and so on, and return their paths relative to the folder."""
     schema, groups, shards = _schema(columns), _groups(rows), list[Path]()
     (folder / stem).parent.mkdir(parents=True, exist_ok=True)
     for first in groups:
@@ -37,19 +37,19 @@ def write_shards(folder: Path, stem: str, columns: Columns, rows: Iterable[Row])
     return names
 
 
-def write_table(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
-    """One file, whatever its size."""
+def write_table(path: Path, columns: Columns, rows: Iterable[JsonRow]) -> None:
+    """Write all the rows to one file, whatever its size."""
     _write(path, _schema(columns), _groups(rows))
 
 
-def _write(path: Path, schema: pa.Schema, groups: Iterable[list[Row]]) -> None:
+def _write(path: Path, schema: pa.Schema, groups: Iterable[list[JsonRow]]) -> None:
     with path.open("xb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for group in groups:
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 
-def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    group, size = list[Row](), 0
+def _groups(rows: Iterable[JsonRow]) -> Iterator[list[JsonRow]]:
+    group, size = list[JsonRow](), 0
     for row in rows:
         group.append(row)
         if (size := size + _size(row)) >= GROUP_BYTES or len(group) == GROUP_ROWS:
@@ -59,7 +59,7 @@ def _groups(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield group
 
 
-def _up_to(groups: Iterator[list[Row]], most: int) -> Iterator[list[Row]]:
+def _up_to(groups: Iterator[list[JsonRow]], most: int) -> Iterator[list[JsonRow]]:
     for group in groups:
         yield group
         if (most := most - _size(group)) <= 0:
@@ -86,7 +86,7 @@ def _type(kind: Any) -> pa.DataType:
 
 
 def _feature(kind: Any) -> Any:
-    """Lists are spelled as they were before `datasets` 4, since later versions read that too."""
+    """Describe a column for `datasets`. Lists are spelled as before version 4, since later versions read that too."""
     if isinstance(kind, list):
         return [_feature(kind[0])] if isinstance(kind[0], dict) else {"feature": _feature(kind[0]), "_type": "Sequence"}
     if isinstance(kind, dict):

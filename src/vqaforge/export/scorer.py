@@ -11,20 +11,20 @@ from importlib import import_module
 
 from vqaforge.export.files import template
 
-_PLACE = "# LIFTED\n"
+_PLACEHOLDER = "# LIFTED\n"
 _REPLACED = {"Levenshtein"}  # the template has its own, so that the module needs only the standard library
 
 
 def scoring_module() -> str:
-    """The source of `scoring.py`."""
-    found: dict[str, str] = {}
-    _lift("vqaforge.evaluate.marking", "mark", found, set())
-    imports = sorted({code for code in found.values() if code.startswith(("import ", "from "))})
-    definitions = dict.fromkeys(code for code in found.values() if code not in imports)
-    return template("scoring.py").replace(_PLACE, "\n\n\n".join(["\n".join(imports), *definitions]) + "\n")
+    """Return the source of `scoring.py`, lifted out of our own marking code so that the two cannot differ."""
+    lifted: dict[str, str] = {}
+    _lift("vqaforge.evaluate.marking", "mark", lifted, set())
+    imports = sorted({code for code in lifted.values() if code.startswith(("import ", "from "))})
+    definitions = dict.fromkeys(code for code in lifted.values() if code not in imports)
+    return template("scoring.py").replace(_PLACEHOLDER, "\n\n\n".join(["\n".join(imports), *definitions]) + "\n")
 
 
-def _lift(module: str, name: str, found: dict[str, str], seen: set[tuple[str, str]]) -> None:
+def _lift(module: str, name: str, lifted: dict[str, str], seen: set[tuple[str, str]]) -> None:
     """Add a module's definition of a name, after all that it uses. A name that it does not define is a local one."""
     if (module, name) in seen or name in _REPLACED:
         return None
@@ -33,7 +33,7 @@ def _lift(module: str, name: str, found: dict[str, str], seen: set[tuple[str, st
     if (node := definitions.get(name)) is None:
         return None
     if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("vqaforge."):
-        return _lift(str(node.module), name, found, seen)
+        return _lift(str(node.module), name, lifted, seen)
     if isinstance(node, ast.Import | ast.ImportFrom):
         origin = str(node.module) if isinstance(node, ast.ImportFrom) else name
         if origin.partition(".")[0] not in sys.stdlib_module_names:
@@ -41,10 +41,10 @@ def _lift(module: str, name: str, found: dict[str, str], seen: set[tuple[str, st
         code = f"from {origin} import {name}" if isinstance(node, ast.ImportFrom) else f"import {name}"
     else:
         for used in _names(node):
-            _lift(module, used, found, seen)
+            _lift(module, used, lifted, seen)
         start = min(one.lineno for one in (node, *getattr(node, "decorator_list", ())))
         code = "\n".join(source[start - 1 : node.end_lineno])
-    if found.setdefault(name, code) != code:
+    if lifted.setdefault(name, code) != code:
         raise ImportError(f"marking uses two things named {name}")
     return None
 
@@ -64,7 +64,7 @@ def _definitions(module: str) -> tuple[list[str], dict[str, ast.stmt]]:
 
 
 def _names(node: ast.AST) -> Iterator[str]:
-    """Those that it reads when it runs, so none from annotations."""
+    """Yield the names that a node reads when it runs, which leaves out its annotations."""
     if isinstance(node, ast.Name):
         yield node.id
     for field, value in ast.iter_fields(node):

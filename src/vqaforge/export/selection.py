@@ -19,7 +19,7 @@ _AGAIN = "`vqaforge verify` lists every fault. Copy or build the release again."
 
 
 class Selection:
-    """All of a release, or one split. Questions are streamed; the lines of images and figures are held."""
+    """All of a release, or one split. Questions are streamed, and the records of images and figures are in memory."""
 
     def __init__(self, release: Release, split: str | None = None) -> None:
         self.release, self.of_images = release, release.of_images
@@ -46,21 +46,23 @@ class Selection:
         return re.sub(r"[^a-z0-9]+", "_", self.release.manifest.name.lower())
 
     def questions(self, split: str | None = None) -> Iterator[Any]:
-        """Those of one split, or all."""
         return (one for one in self.release.questions() if one.split in self.counts and split in (None, one.split))
 
     def path(self, name: str) -> Path:
-        """A file of the release that a checksum vouches for."""
+        """Return the path of one of the release's files, which must have a checksum in the manifest."""
         if name not in self.release.manifest.files:
             raise VqaforgeError(f"The manifest of {self.release.path} has no checksum for {name}.", _AGAIN)
         return self.release.file(name)
 
     def read(self, name: str) -> bytes:
-        """Its content. A picture's metadata, which an older release may hold, is left out."""
+        """Read one of the release's files. A picture's metadata, which an older release may hold, is left out."""
         return without_metadata(self.path(name).read_bytes())
 
     def copy(self, name: str, folder: Path, under: str) -> str:
-        """Put it in a subfolder of the export, and give its path there. A release names its files by content."""
+        """Copy a file to a subfolder of the export, and return its path there.
+
+        Files of one name have the same content.
+        """
         source = self.path(name)
         if not (target := folder / under / source.name).exists():
             target.parent.mkdir(exist_ok=True)
