@@ -152,22 +152,22 @@ class Person:
 @contextmanager
 def app_of(release, access=None, **plan):
     """A function that gives a reviewer by name, with the app running in this process."""
-    with open_subject(str(release.path), None, create=True) as subject:
-        keep_plan(subject.log, subject.base.manifest.version, Plan(**plan))
-        desk = ReviewService(Catalogue(subject.base), subject.log, Plan(**plan))
-        with TestClient(create_app(desk, access or Access()), base_url="http://127.0.0.1:4300") as client:
+    with open_subject(str(release.path), None, create=True) as target:
+        keep_plan(target.log, target.base.manifest.version, Plan(**plan))
+        service = ReviewService(Catalogue(target.base), target.log, Plan(**plan))
+        with TestClient(create_app(service, access or Access()), base_url="http://127.0.0.1:4300") as client:
 
             def person(name=None, token=None):
                 return Person(client, name, token)
 
-            person.desk, person.client = desk, client
+            person.service, person.client = service, client
             yield person
 
 
 def revised(release, only_reviewed=False):
     """The next release, which must verify."""
-    with open_subject(str(release.path), None, create=False) as subject:
-        made = revise(subject, last_plan(subject.log, subject.base.manifest.version), only_reviewed=only_reviewed)
+    with open_subject(str(release.path), None, create=False) as target:
+        made = revise(target, last_plan(target.log, target.base.manifest.version), only_reviewed=only_reviewed)
     assert (faults := verify(made.release)) == [], faults
     return made.release
 

@@ -41,7 +41,7 @@ def test_foreign_hosts_and_other_sites_are_refused(poster, headers, status):
         assert (
             response.status_code == status and "frame-ancestors 'none'" in response.headers["content-security-policy"]
         )
-        assert bool(person.desk.log.run("SELECT * FROM leases")) == (status == 200)
+        assert bool(person.service.log.run("SELECT * FROM leases")) == (status == 200)
 
 
 def test_a_link_on_another_site_opens_the_page_alone(poster):
@@ -60,7 +60,7 @@ def test_only_loopback_goes_without_links(host, by_token):
 
 def test_beyond_loopback_each_reviewer_needs_their_own_link(poster):
     with app_of(poster, PROXIED) as person:
-        log, [image] = person.desk.log, poster.images()
+        log, [image] = person.service.log, poster.images()
         (_, old), (_, new), (_, lead) = (reviewers.invite(log, name, name == "lead") for name in ("one", "One", "lead"))
         for stranger in (person("lead"), person(token=old), person(token="x")):
             assert {stranger.get(path).status_code for path in ("/api/results", f"/files/{image.file}")} == {401}
@@ -113,4 +113,4 @@ def test_a_bad_request_is_refused_and_leaves_no_trace(poster, body, status):
     with app_of(poster) as person:
         headers = {"X-Reviewer": "one", "Content-Type": "application/json"}
         assert person.client.post("/api/act", content=body, headers=headers).status_code == status
-        assert person.desk.log.length() == 0
+        assert person.service.log.length() == 0

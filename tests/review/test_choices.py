@@ -12,8 +12,8 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.proof.data import Data
 from vqaforge.release.reading import latest_version, open_release
 from vqaforge.release.why import why
-from vqaforge.review.actions import Edit
-from vqaforge.review.evidence import lit_cells, shown_source, used_cells
+from vqaforge.review.actions import QuestionEdit
+from vqaforge.review.evidence import highlighted_cells, shown_source, used_cells
 from vqaforge.review.multiple_choice import edited, provable_options
 
 CORRECT, WRONG, INVALID = {"verdict": "correct"}, {"verdict": "wrong"}, {"verdict": "correct", "valid": False}
@@ -166,15 +166,15 @@ def test_a_new_key_loses_the_proof_and_the_explanation(few, proved):
 def test_offered_and_reordered_options_are_proved_again_and_others_are_not(demo, proved):
     offered = 0
     for question in proved[::4]:
-        turned = Edit(options=question.options[::-1], answer="DCBA"["ABCD".index(question.answer)])
+        turned = QuestionEdit(options=question.options[::-1], answer="DCBA"["ABCD".index(question.answer)])
         assert edited(question, turned, demo).question.proof.values == question.proof.values[::-1]
         for option in provable_options(question, demo)[:1]:
-            after = edited(question, Edit(options=with_option(question, wrong_letter(question), option)), demo)
+            after = edited(question, QuestionEdit(options=with_option(question, wrong_letter(question), option)), demo)
             assert (after.proof, after.question.check) == ("again", "exact"), after.why
             offered += 1
     assert offered > len(proved[::4]) / 2
     for option in ("Nowhere", "987,654,321,000"):
-        after = edited(proved[0], Edit(options=with_option(proved[0], wrong_letter(proved[0]), option)), demo)
+        after = edited(proved[0], QuestionEdit(options=with_option(proved[0], wrong_letter(proved[0]), option)), demo)
         assert (after.proof, after.question.check) == ("lost", "human") and option.replace(",", "") in after.why
 
 
@@ -203,7 +203,7 @@ def test_a_release_of_each_format_is_revised_with_all_its_files(tmp_path, number
 def test_an_edit_that_could_not_be_released_is_refused(few, vote, message):
     with app_of(few()) as person:
         (one := person("one")).take()
-        assert message in one.act("vote", 409, verdict="edit", **vote)["cause"] and person.desk.log.length() == 0
+        assert message in one.act("vote", 409, verdict="edit", **vote)["cause"] and person.service.log.length() == 0
 
 
 def test_a_logged_edit_with_two_options_of_one_value_is_not_released(few, monkeypatch):
@@ -270,9 +270,9 @@ def texts_of(tree):
 
 def test_the_cells_that_a_proof_uses_are_found_in_each_table(demo, proved):
     for question in proved:
-        lit = lit_cells(demo, question)
+        lit = highlighted_cells(demo, question)
         assert all(lit[one.name].get("used" if one.kind == "table" else "usedRows") for one in question.evidence)
     question = next(one for one in proved if 'most "Employees"' in one.question and one.skill == "bridge")
-    cells, lit = texts_of(shown_source(demo, question.evidence[0])["table"]), lit_cells(demo, question)
+    cells, lit = texts_of(shown_source(demo, question.evidence[0])["table"]), highlighted_cells(demo, question)
     assert [cells[at] for at in sorted(lit["a"]["used"])] == ["2027", "1,126"] and len(lit["a"]["read"]) == 24
     assert [lit["b"]["rows"][at][-1] for at in lit["b"]["usedRows"]] == [3_247_509]

@@ -77,7 +77,7 @@ def test_twenty_reviewers_lose_nothing_when_the_server_is_killed(tmp_path, demo,
 def test_an_action_that_cannot_be_written_is_not_acknowledged_and_can_be_sent_again(few):
     with app_of(few(2)) as person:
         (one := person("one")).take()
-        log = person.desk.log
+        log = person.service.log
         log.run("PRAGMA query_only = ON")
         assert "cannot be used" in one.act("vote", 503, request="r", verdict="wrong")["cause"]
         log.run("PRAGMA query_only = OFF")

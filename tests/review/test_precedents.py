@@ -10,13 +10,13 @@ from reviewing import app_of, image_release, reasons_of, revised, reworded, wiki
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.release.question import Author, question_id
-from vqaforge.review.actions import Edit
+from vqaforge.review.actions import QuestionEdit
 from vqaforge.review.items import key_of
 from vqaforge.review.multiple_choice import edited
 
 
 def reshuffled(demo, question):
-    edit = Edit(options=question.options[::-1], answer="DCBA"["ABCD".index(question.answer)])
+    edit = QuestionEdit(options=question.options[::-1], answer="DCBA"["ABCD".index(question.answer)])
     return edited(question, edit, demo).question, {}
 
 

@@ -52,7 +52,7 @@ def test_a_request_that_is_sent_twice_is_taken_once(few):
         assert one.act("vote", request="r", verdict="wrong") == one.act("vote", request="r", verdict="wrong")
         one.vote()
         assert one.post("undo", request="u") == one.post("undo", request="u")
-        assert [action.body.kind for action in person.desk.log.actions()] == ["vote", "vote", "undo"]
+        assert [action.body.kind for action in person.service.log.actions()] == ["vote", "vote", "undo"]
 
 
 def test_undo_goes_back_step_by_step_and_keeps_the_item_for_its_reviewer(few):
@@ -222,22 +222,22 @@ def test_after_any_steps_a_restart_changes_nothing_and_no_item_is_out_too_often(
     catalogue, plan = Catalogue(demo), Plan(reviewers=2, sample=3)
     log = Log(tmp_path_factory.mktemp("log") / "log.sqlite")
     log.run("PRAGMA synchronous = OFF")
-    desk, people = ReviewService(catalogue, log, plan), {name: Reviewer(name, True) for name in "xyz"}
+    service, people = ReviewService(catalogue, log, plan), {name: Reviewer(name, True) for name in "xyz"}
     for number, (name, step) in enumerate(steps):
         try:
             if step == "undo":
-                desk.undo(people[name], str(number))
-            elif (item := desk.take(people[name], "decide" if step == "decide" else "choice")) and step != "take":
+                service.undo(people[name], str(number))
+            elif (item := service.take(people[name], "decide" if step == "decide" else "choice")) and step != "take":
                 body = {"skip": Skip(), "decide": Decide(keep=True)}.get(step) or Vote(verdict=step)
-                desk.act(people[name], item.key, body, str(number))
+                service.act(people[name], item.key, body, str(number))
         except Refused:
             pass
-        out = [(one.name, item.key) for one in people.values() for item in desk.held(one, "choice")]
+        out = [(one.name, item.key) for one in people.values() for item in service.held(one, "choice")]
         out += [
-            (one.reviewer, one.item) for live in desk.board.live.values() for one in live if one.body.kind == "vote"
+            (one.reviewer, one.item) for live in service.board.live.values() for one in live if one.body.kind == "vote"
         ]
         assert len(out) == len(set(out)) and max(Counter(key for _, key in out).values(), default=0) <= 2
     again = ReviewService(catalogue, log, plan)
-    assert again.board.live == desk.board.live
-    assert [again.progress(one) for one in people.values()] == [desk.progress(one) for one in people.values()]
+    assert again.board.live == service.board.live
+    assert [again.progress(one) for one in people.values()] == [service.progress(one) for one in people.values()]
     log.close()

@@ -110,7 +110,7 @@ def test_reviews_go_on_from_another_machine(s3):
     with app_of(wiki_release(s3.on("a"), WIKI, QUESTIONS)) as person:
         (one := person("one")).take(), one.act("answer", letter="A")
     with app_of(open_release("set", s3.on("b"))) as person:
-        assert person.desk.log.length() == 1
+        assert person.service.log.length() == 1
 
 
 def test_reviews_changed_on_two_machines_are_both_kept(s3):

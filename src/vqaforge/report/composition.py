@@ -16,9 +16,9 @@ from vqaforge.evaluate.dataset import Entry
 from vqaforge.release.images import ImageRecord
 from vqaforge.release.reading import Release
 from vqaforge.report.plots import bars
-from vqaforge.report.subject import Subject
+from vqaforge.report.subject import ReportContext
 
-Row = dict[str, object]
+TopicRow = dict[str, object]
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _MOST_TOPICS = 50
 _OF_RELEASE = (
@@ -31,27 +31,27 @@ Facets = Mapping[str, Sequence[str]]
 _MOST_BARS = 15
 
 
-def by_topic(subject: Subject) -> Html | None:
-    """A row for each topic, and one for all."""
-    dataset, groups = subject.dataset, defaultdict(list)
+def by_topic(context: ReportContext) -> Html | None:
+    """Return a table with a row for each topic and one for all, or None if the questions have no topics."""
+    dataset, groups = context.dataset, defaultdict(list)
     for entry in dataset.entries:
         for topic in entry.tags.get("topic", ()):
             groups[topic].append(entry)
     if not groups:
         if dataset.entries:
-            subject.gaps.append("Statistics by topic: its questions have no topics.")
+            context.gaps.append("Statistics by topic: its questions have no topics.")
         return None
-    more: Callable[[Sequence[Entry]], Row] | None = None
+    more: Callable[[Sequence[Entry]], TopicRow] | None = None
     if dataset.release:
-        more, note = _Measures(subject, dataset.release).of, _OF_RELEASE
+        more, note = _ReleaseMeasures(context, dataset.release).of, _OF_RELEASE
     elif dataset.form == "wikimixqa":
-        more, note = _named, _OF_FILE
-        subject.gaps.append("Images, rows and tokens by topic: the file names its tables and charts, but holds none.")
+        more, note = _file_measures, _OF_FILE
+        context.gaps.append("Images, rows and tokens by topic: the file names its tables and charts, but holds none.")
     else:
         note = ""
-        subject.gaps.append("Images, charts, tables, rows and tokens by topic: the file holds none of them.")
+        context.gaps.append("Images, charts, tables, rows and tokens by topic: the file holds none of them.")
 
-    def row(topic: object, entries: Sequence[Entry]) -> Row:
+    def row(topic: object, entries: Sequence[Entry]) -> TopicRow:
         documents = len({one.document for one in entries} - {""}) or None
         return {"Topic": topic, "Questions": len(entries), "Documents": documents} | (more(entries) if more else {})
 
@@ -61,19 +61,19 @@ def by_topic(subject: Subject) -> Html | None:
     return card("By topic", table(list(rows[0]), (list(one.values()) for one in rows)), note=note)
 
 
-def _named(entries: Sequence[Entry]) -> Row:
+def _file_measures(entries: Sequence[Entry]) -> TopicRow:
     sources = {name for one in entries for name in one.evidence or ()}
     tables = sum("#table " in name for name in sources)
     return {"Charts": len(sources) - tables, "Tables": tables}
 
 
-class _Measures:
-    def __init__(self, subject: Subject, release: Release) -> None:
+class _ReleaseMeasures:
+    def __init__(self, context: ReportContext, release: Release) -> None:
         self.size = cache(partial(_size, release))
-        self.paged = any(one.record.snapshot for one in subject.dataset.entries)
+        self.paged = any(one.record.snapshot for one in context.dataset.entries)
         self.images: defaultdict[str, set[str]] | None = None
         if release.manifest.format == 1:
-            subject.gaps.append("Images by topic: a release of format 1 does not record them.")
+            context.gaps.append("Images by topic: a release of format 1 does not record them.")
             return
         self.images = defaultdict(set)
         for reject in release.rejects():
@@ -82,12 +82,12 @@ class _Measures:
         for figure in release.figures():
             self.images[figure.document.title].update(filter(None, [figure.name]))
 
-    def of(self, entries: Sequence[Entry]) -> Row:
+    def of(self, entries: Sequence[Entry]) -> TopicRow:
         sources = {(one.document, own.table, own.kind): own for one in entries for own in one.record.evidence}.values()
         tables = [one.file for one in sources if one.kind == "table"]
         sizes = [size for file in tables if (size := self.size(file))]
         articles = {one.document for one in entries}
-        row: Row = {
+        row: TopicRow = {
             "Images": None if self.images is None else sum(len(self.images[title]) for title in articles),
             "Own charts": sum(one.kind == "chart" and one.origin == "page" for one in sources),
             "Rendered charts": sum(one.origin == "rendered" for one in sources),
@@ -102,13 +102,13 @@ class _Measures:
 
 
 def _size(release: Release, file: str) -> tuple[int, int] | None:
-    """The rows and tokens of a table or a text; None if it is lost, which the audit reports."""
+    """Count the rows and tokens of a table or a text. Returns None if the file is lost, which the audit reports."""
     try:
         text = release.file(file).read_text("utf-8", errors="replace")
     except VqaforgeError:
         return None
-    found = LexborHTMLParser(text).css_first("table") if file.endswith(".html") else None
-    return len(found.css("tr")) if found else 0, len(_TOKEN.findall(found.text(separator=" ") if found else text))
+    node = LexborHTMLParser(text).css_first("table") if file.endswith(".html") else None
+    return len(node.css("tr")) if node else 0, len(_TOKEN.findall(node.text(separator=" ") if node else text))
 
 
 def _mean(values: Iterable[int]) -> str | None:
@@ -116,18 +116,18 @@ def _mean(values: Iterable[int]) -> str | None:
 
 
 def question_facets(entry: Entry) -> dict[str, Sequence[str]]:
-    """Its types, by which questions are counted and filtered."""
+    """Return the types by which a question is counted and filtered."""
     return {spaced(name): own for name, own in entry.tags.items()} | ({"split": [entry.split]} if entry.split else {})
 
 
 def image_facets(image: ImageRecord) -> dict[str, Sequence[str]]:
-    """Likewise."""
-    told = {"split": image.split, "language": image.language, "licence": image.license, "domain": image.domain}
-    return {name: [value or "unknown"] for name, value in told.items()}
+    """Return the types by which an image is counted and filtered."""
+    facets = {"split": image.split, "language": image.language, "licence": image.license, "domain": image.domain}
+    return {name: [value or "unknown"] for name, value in facets.items()}
 
 
 def tallies(items: Iterable[Facets]) -> dict[str, Counter[str]]:
-    """How many items have each value of each facet."""
+    """Count the items that have each value of each facet."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for facets in items:
         for name, values in facets.items():
@@ -136,18 +136,18 @@ def tallies(items: Iterable[Facets]) -> dict[str, Counter[str]]:
     return dict(counts)
 
 
-def composition(subject: Subject) -> Section | None:
-    """None if it has neither types nor images."""
-    entries = subject.dataset.entries
+def composition(context: ReportContext) -> Section | None:
+    """Return the section on types and topics, or None if the dataset has neither types nor images."""
+    entries = context.dataset.entries
     keys = ({"key": one.answers} for one in entries if one.options)
     counts = tallies([*map(question_facets, entries), *keys])
     if entries and not any(one.tags for one in entries):
-        subject.gaps.append("Shares of each type: the file gives its questions no types.")
+        context.gaps.append("Shares of each type: the file gives its questions no types.")
     cards = [(len(own), _shares(f"Questions by {name}", own, len(entries))) for name, own in counts.items()]
     cards.sort(key=lambda one: -one[0])  # so that neighbours are of a height
-    images = tallies(map(image_facets, subject.records.values()))
-    cards += [(0, _shares(f"Images by {name}", own, len(subject.records))) for name, own in images.items()]
-    topics = by_topic(subject)
+    images = tallies(map(image_facets, context.records.values()))
+    cards += [(0, _shares(f"Images by {name}", own, len(context.records))) for name, own in images.items()]
+    topics = by_topic(context)
     return Section("Composition", join(topics, grid(one for _, one in cards))) if cards else None
 
 

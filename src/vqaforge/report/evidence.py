@@ -15,38 +15,40 @@ from vqaforge.proof.data import Edit, Proof
 from vqaforge.release.images import Ground, ImageQuestion
 from vqaforge.release.question import EvidenceRef, Question
 from vqaforge.release.reading import Release
-from vqaforge.report.subject import Subject
-from vqaforge.review.evidence import lit_cells, shown_source
+from vqaforge.report.subject import ReportContext
+from vqaforge.review.evidence import highlighted_cells, shown_source
 
 _CHART, _INFOGRAPHIC, _CLOSE_UP = (640, 640), (480, 1400), (420, 160)
 _QUALITY, _MOST_CLOSE_UPS = 60, 4
 _LOST = "It is absent or cannot be shown."
 
 
-class Exhibits:
-    """Each picture is in the page once, in `pictures`, however many questions show it."""
+class SourceRenderer:
+    """Renders the sources of questions. Each picture is in `pictures` once, however many questions show it."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, context: ReportContext) -> None:
+        self.context = context
         self.pictures: list[Html] = []
-        self._known: dict[str, tuple[int, tuple[int, int]] | None] = {}
-        release = subject.dataset.release
+        self._placed: dict[str, tuple[int, tuple[int, int]] | None] = {}
+        release = context.dataset.release
         self._credits = {one.name: one for one in (release.figures() if release else ()) if one.name}
 
     def of(self, entry: Entry) -> Html:
-        """All its sources; of someone else's file, the names of those that are not to be had."""
-        record, release = entry.record, self.subject.dataset.release
+        """Render a question's sources. For a file that is no release, those that cannot be had are only named."""
+        record, release = entry.record, self.context.dataset.release
         if release and isinstance(record, Question):
             try:
-                lit = lit_cells(release, record)
+                highlights = highlighted_cells(release, record)
             except VqaforgeError:
-                lit = {}
-            return h("div.sources", (self._source(release, one, lit.get(one.name, {})) for one in record.evidence))
+                highlights = {}
+            return h(
+                "div.sources", (self._source(release, one, highlights.get(one.name, {})) for one in record.evidence)
+            )
         if isinstance(record, ImageQuestion):
             boxes = [box for ground in record.grounds for box in ground.boxes]
             whole = self._picture(record.image, _INFOGRAPHIC, "The infographic", boxes) or h("p.note", _LOST)
             return h("div.sources", h("figure", h("div.frame", whole, tabindex=0)), self._grounds(record))
-        box = _INFOGRAPHIC if self.subject.of_images else _CHART
+        box = _INFOGRAPHIC if self.context.of_images else _CHART
         shown = {name: self._picture(name, box, name) for name in entry.evidence or ()}
         absent = [name.rpartition("#")[2] for name, one in shown.items() if not one and name != entry.document]
         figures = [h("figure", h("div.frame", one, tabindex=0)) for one in shown.values() if one]
@@ -54,55 +56,57 @@ class Exhibits:
         return join(h("div.sources", figures) if figures else None, named)
 
     def gap(self) -> str | None:
-        """What could not be shown, of all that was asked for so far."""
-        pictures = [known for name, known in self._known.items() if "#table " not in name]
+        """Say what could not be shown of the sources rendered so far, or return None."""
+        pictures = [placed for name, placed in self._placed.items() if "#table " not in name]
         lost = pictures.count(None)
-        if not self.subject.are_given:
+        if not self.context.are_given:
             remedy = " Give --images the folder of its pictures." * bool(pictures)
             return f"Evidence in the gallery: the file holds none.{remedy}"
         return f"Pictures in the gallery: {lost:,} of {len(pictures):,} are absent or damaged." if lost else None
 
-    def _source(self, release: Release, source: EvidenceRef, lit: Mapping[str, Any]) -> Html:
+    def _source(self, release: Release, source: EvidenceRef, highlights: Mapping[str, Any]) -> Html:
         body: Html | None
         if source.kind == "chart":
             body = self._picture(source.file, _CHART, source.label)
         else:
-            marks = dict.fromkeys(lit.get("read", ()), ".read") | dict.fromkeys(lit.get("used", ()), ".used")
+            marks = dict.fromkeys(highlights.get("read", ()), ".read") | dict.fromkeys(
+                highlights.get("used", ()), ".used"
+            )
             try:
                 body = _markup(shown_source(release, source)["table"], marks, count())
             except VqaforgeError:
                 body = None
         kind = "rendered chart" if source.origin == "rendered" else "redrawn " * source.redrawn + source.kind
         title = h("figcaption", h("code", source.name), " ", h("bdi", source.label), " ", h("small", kind))
-        deciding = "; ".join(", ".join(map(str, lit["rows"][at])) for at in lit.get("usedRows", ()))
+        deciding = "; ".join(", ".join(map(str, highlights["rows"][at])) for at in highlights.get("usedRows", ()))
         credit = self._credits.get(source.picture or "")
         notes = (
             source.caption != source.label and source.caption,
             credit and f"{credit.name}, by {credit.author or 'an unknown author'}; licence: {credit.license}",
-            deciding and f"The proof rests on ({', '.join(lit['columns'])}): {deciding}",
+            deciding and f"The proof rests on ({', '.join(highlights['columns'])}): {deciding}",
         )
         frame = h(f"div.frame.{source.kind}", body, tabindex=0) if body else h("p.note", _LOST)
         return h("figure", title, frame, (h("p.note", clip(one, 300)) for one in notes if one))
 
     def _picture(self, name: str, box: tuple[int, int], label: str, marks: Sequence[Box] = ()) -> Html | None:
-        if name not in self._known:
-            image = self.subject.picture(name)
-            self._known[name] = (len(self.pictures), image.size) if image else None
+        if name not in self._placed:
+            image = self.context.picture(name)
+            self._placed[name] = (len(self.pictures), image.size) if image else None
             if image:
                 address, size = thumbnail(image, box, quality=_QUALITY), {"width": image.width, "height": image.height}
                 self.pictures.append(h("image", id=f"picture-{len(self.pictures)}", href=address, **size))
-        if not (known := self._known[name]):
+        if not (placed := self._placed[name]):
             return None
-        number, (width, height) = known
+        number, (width, height) = placed
         rings = (h("rect.used", x=x, y=y, width=right - x, height=bottom - y) for x, y, right, bottom in marks)
         shown = round(width * min(1, box[0] / width, box[1] / height))
         place = {"viewBox": f"0 0 {width} {height}", "width": shown}
         return h("svg", h("use", href=f"#picture-{number}"), rings, role="img", aria_label=label, **place)
 
     def _grounds(self, question: ImageQuestion) -> Html | None:
-        """Closer, since the whole is too small to read."""
+        """Show close-ups of where the answer is printed, since the whole image is too small to read."""
         grounds = [one for one in question.grounds if one.boxes][:_MOST_CLOSE_UPS]
-        if not grounds or not (image := self.subject.picture(question.image)):
+        if not grounds or not (image := self.context.picture(question.image)):
             return None
 
         def close_up(ground: Ground) -> Html:
@@ -114,7 +118,7 @@ class Exhibits:
 
 
 def _around(boxes: Sequence[Box], size: tuple[int, int]) -> Box:
-    """With some lines' room on each side, and never outside the image or empty."""
+    """Return a box around the boxes with some lines' room on each side, which is inside the image and not empty."""
     line = max(8, boxes[0][3] - boxes[0][1])
     left, top = (max(0, min(size[at] - 1, *(box[at] - line * (4, 1)[at] for box in boxes))) for at in (0, 1))
     right, bottom = (min(size[at], max(box[at + 2] + line * (4, 1)[at] for box in boxes)) for at in (0, 1))
@@ -122,7 +126,7 @@ def _around(boxes: Sequence[Box], size: tuple[int, int]) -> Box:
 
 
 def _markup(node: Any, marks: Mapping[int, str], cells: Iterator[int]) -> Html:
-    """Of a cleaned table's tree. `marks` has a class for some cells, by their number."""
+    """Render a cleaned table's tree. `marks` has a CSS class for some cells, by their number."""
     if isinstance(node, str):
         return join(node)
     tag, attributes, children = node
@@ -131,7 +135,7 @@ def _markup(node: Any, marks: Mapping[int, str], cells: Iterator[int]) -> Html:
 
 
 def proof_of(entry: Entry, release: Release | None) -> Iterator[Html]:
-    """As much of that as it has."""
+    """Render the reasons to trust a question's key: its explanation, proof, checks and review, where it has them."""
     if entry.explanation:
         yield h("p", clip(entry.explanation, 2000), dir="auto")
     record = entry.record
@@ -152,7 +156,7 @@ def proof_of(entry: Entry, release: Release | None) -> Iterator[Html]:
 def _witnesses(release: Release, question: Question, proof: Proof) -> Html:
     sources = {one.name: one for one in question.evidence}
 
-    def told(source: str, edit: Edit) -> Html:
+    def describe(source: str, edit: Edit) -> Html:
         row, column, value = edit
         try:
             before = f"{release.data(sources[source]).column(column)[row]} "
@@ -160,6 +164,6 @@ def _witnesses(release: Release, question: Question, proof: Proof) -> Html:
             before = ""
         return h("div.example", h("small", f"row {row}, {column}: "), f"{before}→ {value}")
 
-    rows = ((one.source, [told(one.source, edit) for edit in one.edits], one.option) for one in proof.witnesses)
+    rows = ((one.source, [describe(one.source, edit) for edit in one.edits], one.option) for one in proof.witnesses)
     title = h("summary", f"Witnesses ({len(proof.witnesses)}): edits to one source that make another option right")
     return h("details", title, table(("Source", "Edits, with rows counted from 0", "Gives"), rows, (0, 1, 2)))

@@ -11,30 +11,31 @@ from vqaforge.core.html import Html, Section, clip, counted, h, join, link
 from vqaforge.evaluate.dataset import Entry
 from vqaforge.evaluate.score import Marked, Score
 from vqaforge.imaging.thumbnail import thumbnail
+from vqaforge.release.images import ImageRecord
 from vqaforge.release.question import Question
 from vqaforge.report.composition import Facets, image_facets, question_facets, tallies
-from vqaforge.report.evidence import Exhibits, proof_of
-from vqaforge.report.subject import SEED, Subject, shuffled
+from vqaforge.report.evidence import SourceRenderer, proof_of
+from vqaforge.report.subject import SEED, ReportContext, shuffled
 
 MOST_ITEMS, MOST_BYTES = 200, 4_000_000
 _THUMBNAIL, _MOST_ANSWERS = (220, 300), 4
 
 
-def gallery(subject: Subject, scores: Sequence[Score]) -> tuple[Section | None, int]:
-    """Also the number of items in it."""
-    exhibits, asked = Exhibits(subject), bool(subject.dataset.entries)
+def gallery(context: ReportContext, scores: Sequence[Score]) -> tuple[Section | None, int]:
+    """Return the gallery, or None if it would be empty, and the number of items in it."""
+    sources, asked = SourceRenderer(context), bool(context.dataset.entries)
     items: list[tuple[Facets, Html]] = []
     size = 0
-    for facets, body in _questions(subject, scores, exhibits) if asked else _images(subject):
+    for facets, body in _questions(context, scores, sources) if asked else _images(context):
         items.append((facets, h("article.card", body, data_facets=json.dumps(facets))))
         size += len(body)
-        if len(items) == MOST_ITEMS or size + sum(map(len, exhibits.pictures)) > MOST_BYTES:
+        if len(items) == MOST_ITEMS or size + sum(map(len, sources.pictures)) > MOST_BYTES:
             break
     if not items:
         return None, 0
-    if gap := exhibits.gap():
-        subject.gaps.append(gap)
-    total = len(subject.dataset.entries or subject.records)
+    if gap := sources.gap():
+        context.gaps.append(gap)
+    total = len(context.dataset.entries or context.records)
     every = counted(total, "question" if asked else "image")
     note = (
         f"All {every}, in random order." if len(items) == total else f"A random sample of {len(items)} of the {every}"
@@ -42,12 +43,12 @@ def gallery(subject: Subject, scores: Sequence[Score]) -> tuple[Section | None, 
     note += f" (seed {SEED}). The filters search only these; all else on this page counts every one." * (
         len(items) < total
     )
-    if any(isinstance(one.record, Question) and one.record.proof for one in subject.dataset.entries):
+    if any(isinstance(one.record, Question) and one.record.proof for one in context.dataset.entries):
         note += " The cells that a proof reads are tinted, and those that decide it are ringed."
     body = join(
         h("p.note", note),
         _filters([facets for facets, _ in items]),
-        h("svg.hoard", h("defs", exhibits.pictures), aria_hidden="true"),
+        h("svg.hoard", h("defs", sources.pictures), aria_hidden="true"),
         h("div" if asked else "div.wall", (one for _, one in items), id="items", data_step=10 if asked else 40),
         h("button", "Show more", id="more", type="button", hidden=True),
     )
@@ -65,12 +66,14 @@ def _filters(items: Sequence[Facets]) -> Html:
     return h("div.card.filters", search, menus, h("output", aria_live="polite"), id="filters", hidden=True)
 
 
-def _questions(subject: Subject, scores: Sequence[Score], exhibits: Exhibits) -> Iterator[tuple[Facets, Html]]:
+def _questions(
+    context: ReportContext, scores: Sequence[Score], sources: SourceRenderer
+) -> Iterator[tuple[Facets, Html]]:
     replies: defaultdict[str, dict[str, Marked]] = defaultdict(dict)
     for run in scores:
         for marked in run.marked:
             replies[marked.entry.id][run.name] = marked
-    for entry in shuffled(subject.dataset.entries, lambda one: one.id):
+    for entry in shuffled(context.dataset.entries, lambda one: one.id):
         facets, own = question_facets(entry), replies[entry.id]
         types = {one: name for name, values in facets.items() for one in values if one != "none"}
         chips = [h("span", clip(one, 60), title=name) for one, name in types.items()]
@@ -78,10 +81,10 @@ def _questions(subject: Subject, scores: Sequence[Score], exhibits: Exhibits) ->
             h("div.chips", chips),
             h("h3", clip(entry.question, 2000), dir="auto"),
             _answers(entry),
-            exhibits.of(entry),
-            proof_of(entry, subject.dataset.release),
+            sources.of(entry),
+            proof_of(entry, context.dataset.release),
             h("ul.replies", (_reply(name, one) for name, one in own.items())) if own else None,
-            h("p.note", _credit(subject, entry), " ", h("code", f"#{clip(entry.id, 60)}")),
+            h("p.note", _credit(context, entry), " ", h("code", f"#{clip(entry.id, 60)}")),
         )
         yield facets | {f"run: {name}": [mark.outcome for mark in one.marks] for name, one in own.items()}, body
 
@@ -99,29 +102,35 @@ def _answers(entry: Entry) -> Html:
 
 
 def _reply(run: str, marked: Marked) -> Html:
-    said = marked.marks[0].parsed or (marked.replies[0].reply if marked.replies else "")
+    answer = marked.marks[0].parsed or (marked.replies[0].reply if marked.replies else "")
     outcomes = (h("b.good" if one.outcome == "right" else "b.bad", one.outcome, " ") for one in marked.marks)
-    return h("li", h("small", run), " ", h("bdi", clip(said, 200)), " ", outcomes)
+    return h("li", h("small", run), " ", h("bdi", clip(answer, 200)), " ", outcomes)
 
 
-def _credit(subject: Subject, entry: Entry) -> Html:
+def _credit(context: ReportContext, entry: Entry) -> Html:
     record = entry.record
     if isinstance(record, Question):
-        return _named(entry.document, record.document.url, record.document.license)
-    if image := subject.records.get(entry.document):
-        return _named(image.title or image.name, image.page or image.url, image.author, image.license)
-    return _named(entry.document, record.get("url") if isinstance(record, dict) else None)
+        return _credit_line(entry.document, record.document.url, record.document.license)
+    if image := context.records.get(entry.document):
+        return _image_credit(image)
+    return _credit_line(entry.document, record.get("url") if isinstance(record, dict) else None)
 
 
-def _named(name: str, url: object, *terms: str | None) -> Html:
+def _image_credit(image: ImageRecord) -> Html:
+    return _credit_line(image.title or image.name, image.page or image.url, image.author, image.license)
+
+
+def _credit_line(name: str, url: object, *terms: str | None) -> Html:
     parts = [link(clip(name, 120), url), *(clip(one, 120) for one in terms if one)]
     return join((" · " * bool(at), h("bdi", part)) for at, part in enumerate(parts))
 
 
-def _images(subject: Subject) -> Iterator[tuple[Facets, Html]]:
-    for image in shuffled(subject.records.values(), lambda one: one.id):
-        picture = subject.picture(image.file)
+def _images(context: ReportContext) -> Iterator[tuple[Facets, Html]]:
+    for image in shuffled(context.records.values(), lambda one: one.id):
+        picture = context.picture(image.file)
         shown = picture and h("img", src=thumbnail(picture, _THUMBNAIL, top=True, quality=60), alt="")
-        name = _named(image.title or image.name, image.page or image.url, image.author, image.license)
-        told = h("span.size", f"{image.width} × {image.height}, {counted(image.words, 'word')}")
-        yield image_facets(image), join(h("div", shown or "It is absent or cannot be shown."), h("p.note", name, told))
+        size = h("span.size", f"{image.width} × {image.height}, {counted(image.words, 'word')}")
+        yield (
+            image_facets(image),
+            join(h("div", shown or "It is absent or cannot be shown."), h("p.note", _image_credit(image), size)),
+        )

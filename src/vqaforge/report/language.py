@@ -9,7 +9,7 @@ from statistics import fmean
 from vqaforge.core.html import Html, Section, card, counted, grid, h, join, percent, tiles
 from vqaforge.evaluate.anls import plain
 from vqaforge.report.plots import bars, histogram
-from vqaforge.report.subject import Subject, shuffled
+from vqaforge.report.subject import ReportContext, shuffled
 from vqaforge.report.word_plots import RINGS, cloud, sunburst
 from vqaforge.report.words import TOPICS, content_words, is_numeric, lda_topics, opening, without_article
 
@@ -17,21 +17,21 @@ _MOST_TEXTS = 2000  # that LDA is fitted to
 _CLOUDS = "Without numbers and English stop words."
 
 
-class Language:
-    """A question's answer is the first that it lists, or the text of its right option."""
+class WordStatistics:
+    """Statistics of a dataset's words. A question's answer is the first that it lists, or its right option's text."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject, entries = subject, subject.dataset.entries
+    def __init__(self, context: ReportContext) -> None:
+        self.context, entries = context, context.dataset.entries
         self.questions = [plain(one.question) for one in entries]
         self.answers = [plain(one.right[0]) for one in entries if one.answers]
-        self.ocr = subject.ocr()
+        self.ocr = context.ocr()
         texts = {"questions": self.questions, "answers": self.answers, "ocr": list(self.ocr.values())}
         self.lengths = {name: [len(text.split()) for text in own] for name, own in texts.items()}
         if entries and not self.answers:
-            subject.gaps.append("Statistics of answers, and shortcuts: the file has no answers.")
+            context.gaps.append("Statistics of answers, and shortcuts: the file has no answers.")
 
     def figures(self) -> dict[str, float | None]:
-        """The paper's table; None for what is not known."""
+        """Return the figures of InfographicVQA's table, with None for those that are not known."""
         means = {name: fmean(own) if own else None for name, own in self.lengths.items()}
         return {
             "unique_questions": len(set(self.questions)) / len(self.questions) if self.questions else None,
@@ -42,17 +42,17 @@ class Language:
         }
 
     def section(self) -> Section | None:
-        """None if there are no words at all."""
+        """Return the section on words, or None if the dataset has none."""
         if not self.questions and not self.ocr:
             return None
         shown = {
             name: None if value is None else percent(value) if name.startswith("unique") else f"{value:,.1f}"
             for name, value in self.figures().items()
         }
-        some = f" (of {counted(len(self.ocr), 'image')})" * (len(self.ocr) < len(self.subject.documents))
+        some = f" (of {counted(len(self.ocr), 'image')})" * (len(self.ocr) < len(self.context.documents))
         labels = ("unique questions", "unique answers", "words a question", "words an answer")
         top = tiles(zip((*labels, f"OCR tokens an image{some}"), shown.values(), strict=True))
-        answer = "the text of the right option" if self.subject.dataset.is_choice else "the first that is listed"
+        answer = "the text of the right option" if self.context.dataset.is_choice else "the first that is listed"
         note = f"Case is ignored, and words are counted between spaces. A question's answer is {answer}."
         parts = (grid(self._lengths()), grid(self._commonest()), grid(self._pictures()), self._topics())
         return Section("Words", join(h("p.note", note) if self.questions else None, top, parts))
@@ -84,17 +84,17 @@ class Language:
             if counts := Counter(word for text in texts for word in content_words(text)):
                 clouds.append(card(title, cloud(counts, title), note=_CLOUDS))
             elif texts:
-                self.subject.gaps.append(f"The cloud of {title.lower()}: there are only numbers and stop words.")
+                self.context.gaps.append(f"The cloud of {title.lower()}: there are only numbers and stop words.")
         if clouds:
             yield h("div.stack", clouds)
 
     def _topics(self) -> Html | None:
-        noun = self.subject.document
-        by_ocr = bool(self.ocr) and 2 * len(self.ocr) >= len(self.subject.documents)
+        noun = self.context.document
+        by_ocr = bool(self.ocr) and 2 * len(self.ocr) >= len(self.context.documents)
         texts = self.ocr if by_ocr else self._asked()
         sample = shuffled(texts, str)[:_MOST_TEXTS]
         if not (topics := lda_topics([texts[name] for name in sample])):
-            self.subject.gaps.append("LDA topics: there are too few texts that share words.")
+            self.context.gaps.append("LDA topics: there are too few texts that share words.")
             return None
         source = f"the OCR of each {noun}" if by_ocr else f"the questions and answers on each {noun}, for want of OCR"
         note = f"Fitted to {source}: {counted(len(sample), 'text')}"
@@ -106,6 +106,6 @@ class Language:
 
     def _asked(self) -> Mapping[str, str]:
         texts: defaultdict[str, list[str]] = defaultdict(list)
-        for one in self.subject.dataset.entries:
+        for one in self.context.dataset.entries:
             texts[one.document or f"#{one.id}"] += [one.question, *one.right[:1]]
         return {name: " ".join(own) for name, own in texts.items()}

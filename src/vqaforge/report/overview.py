@@ -8,7 +8,7 @@ from vqaforge.core.html import Html, Section, card, clip, h, join, percent, tabl
 from vqaforge.core.privacy import without_secrets
 from vqaforge.evaluate.audit import Audit
 from vqaforge.release.manifest import StageCount
-from vqaforge.report.subject import Subject
+from vqaforge.report.subject import ReportContext
 
 _FORMS = {
     "wikimixqa": "A file in the form of WikiMixQA's.",
@@ -17,10 +17,10 @@ _FORMS = {
 }
 
 
-def description(subject: Subject) -> str:
-    """Its kind, and where it came from."""
-    if not (release := subject.dataset.release):
-        return _FORMS[subject.dataset.form]
+def description(context: ReportContext) -> str:
+    """Say in one sentence what kind of dataset it is, and where it came from."""
+    if not (release := context.dataset.release):
+        return _FORMS[context.dataset.form]
     manifest = release.manifest
     what = "revision" if manifest.review else "release"
     of = "infographics" if release.of_images else "questions on tables and charts"
@@ -28,19 +28,19 @@ def description(subject: Subject) -> str:
     return f"A {what} of {of}, made on {manifest.created[:10]} by {manifest.generator}{sources and ' from '}{sources}."
 
 
-def overview(subject: Subject, found: Audit, runs: int) -> Html:
-    """Only the figures that apply to it."""
-    entries, release = subject.dataset.entries, subject.dataset.release
+def overview(context: ReportContext, audited: Audit, runs: int) -> Html:
+    """Render the headline figures, leaving out those that do not apply to the dataset."""
+    entries, release = context.dataset.entries, context.dataset.release
     proved = sum(one.record.check in ("exact", "read", "grounded") for one in entries) if release else 0
     cost = release.manifest.cost if release else {}
     priced = cost.get("calls", 0) > cost.get("unpriced", 0)
     return tiles(
         [
             ("questions", len(entries)),
-            (f"{subject.document}s", len(subject.documents) or None),
+            (f"{context.document}s", len(context.documents) or None),
             ("copies left out", release.manifest.counts.get("duplicates") if release else None),
-            ("grounded" if subject.of_images else "with a proof", proved if release and entries else None),
-            ("audit findings", len(found.findings) if entries else None),
+            ("grounded" if context.of_images else "with a proof", proved if release and entries else None),
+            ("audit findings", len(audited.findings) if entries else None),
             ("evaluations", runs or None),
             ("calls to models", int(cost.get("calls", 0)) or None),
             ("for the calls with a known price", f"${cost.get('usd', 0):,.2f}" if priced else None),
@@ -48,10 +48,10 @@ def overview(subject: Subject, found: Audit, runs: int) -> Html:
     )
 
 
-def funnel(subject: Subject) -> Section | None:
-    """Only a release has one."""
-    if not (release := subject.dataset.release):
-        subject.gaps.append("The funnel, reject reasons, proofs and a review: only a release records them.")
+def funnel(context: ReportContext) -> Section | None:
+    """Return the section on what each stage kept and rejected, or None if the dataset is not a release."""
+    if not (release := context.dataset.release):
+        context.gaps.append("The funnel, reject reasons, proofs and a review: only a release records them.")
         return None
     counts: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], Html] = {}

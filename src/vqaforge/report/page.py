@@ -14,11 +14,11 @@ from vqaforge.evaluate.audit import audit
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.report.composition import composition
 from vqaforge.report.gallery import gallery
-from vqaforge.report.language import Language
+from vqaforge.report.language import WordStatistics
 from vqaforge.report.overview import description, funnel, overview
-from vqaforge.report.quality import faults, review
+from vqaforge.report.quality import audit_section, review_section
 from vqaforge.report.scores import Baselines, baselines, evaluations, scores_of
-from vqaforge.report.subject import Subject
+from vqaforge.report.subject import ReportContext
 
 
 class Report(NamedTuple):
@@ -35,36 +35,39 @@ def make_report(
     images: Path | None = None,
     floor: Baselines | None = None,
 ) -> Report:
-    """`store` is where a release's evaluations are; `images` the folder of the pictures of someone else's file."""
-    subject = Subject(dataset, images)
+    """Make the report.
+
+    `store` holds a release's evaluations, and `images` the pictures of a file that is no release.
+    """
+    context = ReportContext(dataset, images)
     if not dataset.entries:
-        subject.gaps.append("Statistics of questions and answers, the audit and evaluations: it has no questions.")
-    scores = scores_of(subject, store, predictions)
-    found, language = audit(dataset, images), Language(subject)
-    sample, shown = gallery(subject, scores)
+        context.gaps.append("Statistics of questions and answers, the audit and evaluations: it has no questions.")
+    scores = scores_of(context, store, predictions)
+    audited, language = audit(dataset, images), WordStatistics(context)
+    sample, shown = gallery(context, scores)
     sections = [
-        funnel(subject),
-        composition(subject),
+        funnel(context),
+        composition(context),
         language.section(),
-        faults(found),
-        review(subject),
-        baselines(subject, floor),
-        evaluations(subject, scores),
+        audit_section(audited),
+        review_section(context),
+        baselines(context, floor),
+        evaluations(context, scores),
         sample,
     ]
-    gaps = card("What this page cannot show", h("ul.gaps", map(_gap, subject.gaps))) if subject.gaps else None
-    first = Section("Overview", join(overview(subject, found, len(scores)), gaps))
+    gaps = card("What this page cannot show", h("ul.gaps", map(_gap, context.gaps))) if context.gaps else None
+    first = Section("Overview", join(overview(context, audited, len(scores)), gaps))
     summary = {
         "questions": len(dataset.entries),
-        "documents": len(subject.documents),
+        "documents": len(context.documents),
         "statistics": language.figures(),
-        "findings": len(found.findings),
+        "findings": len(audited.findings),
         "baselines": list(floor.rows) if floor else [],
         "evaluations": [one.name for one in scores],
         "gallery": shown,
-        "not_shown": subject.gaps,
+        "not_shown": context.gaps,
     }
-    return Report(_page(subject, [first, *filter(None, sections)]), summary)
+    return Report(_page(context, [first, *filter(None, sections)]), summary)
 
 
 def _gap(gap: str) -> Html:
@@ -72,7 +75,7 @@ def _gap(gap: str) -> Html:
     return h("li", h("b", what), ": ", why)
 
 
-def _page(subject: Subject, sections: Sequence[Section]) -> str:
+def _page(context: ReportContext, sections: Sequence[Section]) -> str:
     static = files("vqaforge.report") / "static"
     style, script = (Html((static / name).read_text("utf-8")) for name in ("report.css", "gallery.js"))
     # Style attributes set the length of bars and the colours of Wikipedia's cells; they can load nothing.
@@ -85,12 +88,12 @@ def _page(subject: Subject, sections: Sequence[Section]) -> str:
         h("meta", charset="utf-8"),
         h("meta", http_equiv="Content-Security-Policy", content=policy),
         h("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        h("title", f"{subject.dataset.name}: report"),
+        h("title", f"{context.dataset.name}: report"),
         h("style", style),
     )
     body = h(
         "body",
-        h("header", h("h1", subject.dataset.name), h("p.note", description(subject))),
+        h("header", h("h1", context.dataset.name), h("p.note", description(context))),
         h("nav", h("div", (h("a", one.title, href=f"#{one.title.lower()}") for one in sections))),
         h("main", (h("section", h("h2", one.title), one.body, id=one.title.lower()) for one in sections)),
         h("script", script),

@@ -12,23 +12,23 @@ from vqaforge.evaluate.audit import Audit
 from vqaforge.evaluate.findings import Finding
 from vqaforge.release.manifest import Revision
 from vqaforge.report.plots import bars, interval, span
-from vqaforge.report.subject import Subject
+from vqaforge.report.subject import ReportContext
 
 _MOST_FINDINGS, _MOST_IDS, _FIRST_RULES, _FEW = 25, 6, 10, 12
 _HEADER = ("Rule", "Questions", "Accuracy", "95% interval", "Chance", "")
 _STATUSES = ("reviewed", "valid", "edited", "dropped", "disputed")
 
 
-def faults(found: Audit) -> Section | None:
-    """None without questions."""
-    if not found.dataset.entries:
+def audit_section(audit: Audit) -> Section | None:
+    """Return the section on the audit, or None if the dataset has no questions."""
+    if not audit.dataset.entries:
         return None
     kinds: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in found.findings:
+    for finding in audit.findings:
         kinds[finding.kind].append(finding)
-    listed = [_kind(kind, own, len(found.findings) <= _FEW) for kind, own in kinds.items()]
+    listed = [_kind(kind, own, len(audit.findings) <= _FEW) for kind, own in kinds.items()]
     findings = card("Findings", listed or h("p.good", "Nothing found."))
-    return Section("Audit", join(findings, _shortcuts(found) if found.shortcuts else None))
+    return Section("Audit", join(findings, _shortcuts(audit) if audit.shortcuts else None))
 
 
 def _kind(kind: str, findings: list[Finding], opened: bool) -> Html:
@@ -43,7 +43,7 @@ def _kind(kind: str, findings: list[Finding], opened: bool) -> Html:
     return h("details", title, table(("Detail", "Questions"), rows, (0, 1)), rest, open=opened)
 
 
-def _shortcuts(found: Audit) -> Html:
+def _shortcuts(audit: Audit) -> Html:
     rows = [
         (
             join(h("code", name), one.beats_chance and h("b.bad", " beats chance")),
@@ -53,7 +53,7 @@ def _shortcuts(found: Audit) -> Html:
             percent(one.chance),
             interval(one.accuracy, one.interval, one.chance),
         )
-        for name, one in found.shortcuts.items()
+        for name, one in audit.shortcuts.items()
     ]
     rest = rows[_FIRST_RULES:]
     more = h("details", h("summary", f"{len(rest)} more"), table(_HEADER, rest, (0, 5))) if rest else None
@@ -62,9 +62,9 @@ def _shortcuts(found: Audit) -> Html:
     return card("Shortcuts", table(_HEADER, rows[:_FIRST_RULES], (0, 5)), more, note=note)
 
 
-def review(subject: Subject) -> Section | None:
-    """None unless it is a revision."""
-    release = subject.dataset.release
+def review_section(context: ReportContext) -> Section | None:
+    """Return the section on the review, or None if the dataset is not a revision."""
+    release = context.dataset.release
     if not release or not release.manifest.review:
         return None
     try:
@@ -75,24 +75,28 @@ def review(subject: Subject) -> Section | None:
 
 
 def _results(revision: Revision) -> Html:
-    found = revision.results
-    valid, human = found["valid"], found["human"]["all"]
-    sampled = f" They were a random sample of {found['population']:,}." * (found["planned"] < found["population"])
+    results = revision.results
+    valid, human = results["valid"], results["human"]["all"]
+    sampled = f" They were a random sample of {results['population']:,}." * (results["planned"] < results["population"])
     note = f"The review was of the build {revision.base}. Only questions whose votes were all in are counted.{sampled}"
     figures = [
-        ("questions reviewed", f"{valid['reviewed']:,} of {found['planned']:,}"),
+        ("questions reviewed", f"{valid['reviewed']:,} of {results['planned']:,}"),
         ("reviewers", revision.reviewers),
-        ("votes a question", found["votes_needed"]),
+        ("votes a question", results["votes_needed"]),
         ("valid as generated", percent(valid["share"])),
         (f"human accuracy ({span(human['interval'])})", percent(human["accuracy"]) if human["answers"] else None),
         ("human ANLS", None if human["anls"] is None else f"{human['anls']:.3f}"),
     ]
-    return join(h("p.note", note), tiles(figures), _shares(found), grid(_details(revision)))
+    return join(h("p.note", note), tiles(figures), _shares(results), grid(_details(revision)))
 
 
-def _shares(found: dict[str, Any]) -> Html | None:
-    groups = {"the build's": found["valid"], "the filter's rejects": found["rejects"], "written": found["written"]}
-    groups |= {f"{spaced(by)}: {name}": one for by, named in found["by"].items() for name, one in named.items()}
+def _shares(results: dict[str, Any]) -> Html | None:
+    groups = {
+        "the build's": results["valid"],
+        "the filter's rejects": results["rejects"],
+        "written": results["written"],
+    }
+    groups |= {f"{spaced(by)}: {name}": one for by, named in results["by"].items() for name, one in named.items()}
     rows = [
         (name, *map(one.get, _STATUSES), percent(one["share"]), span(ends), interval(one["share"], ends))
         for name, one in groups.items()
@@ -103,20 +107,20 @@ def _shares(found: dict[str, Any]) -> Html | None:
 
 
 def _details(revision: Revision) -> Iterator[Html]:
-    found = revision.results
+    results = revision.results
     if changes := [(spaced(name), count) for name, count in revision.counts.items() if count]:
         yield card("What the revision did", table(("Outcome", "Count"), changes))
     if agreement := [
         (spaced(name), "ANLS" if one["measure"] == "anls" else "Fleiss' kappa", f"{one['value']:.2f}", one["items"])
-        for name, one in found["agreement"].items()
+        for name, one in results["agreement"].items()
         if one["value"] is not None
     ]:
         yield card("Agreement", table(("On", "Measure", "Value", "Questions"), agreement, (0, 1)))
-    images = found["images"]["rejected"] if found["images"] else {}
-    for title, told in (
-        ("Votes", found["votes"]),
-        ("Dropped questions", found["dropped"]),
+    images = results["images"]["rejected"] if results["images"] else {}
+    for title, tally in (
+        ("Votes", results["votes"]),
+        ("Dropped questions", results["dropped"]),
         ("Rejected images", images),
     ):
-        if counts := +Counter[str](told):
+        if counts := +Counter[str](tally):
             yield card(title, bars(counts, counts.total()))

@@ -15,46 +15,46 @@ from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import PREDICTIONS, list_runs
 from vqaforge.evaluate.score import Score, leaderboard, score
 from vqaforge.report.plots import interval, span
-from vqaforge.report.subject import Subject
+from vqaforge.report.subject import ReportContext
 
 _OUTCOMES = ("wrong", "unable", "unparsed", "failed", "missing")
 _MOST_GROUPS, _FIRST_PAIRS = 30, 10
 
 
 class Baselines(NamedTuple):
-    """As `vqaforge baselines` prints them."""
+    """The table that `vqaforge baselines` prints."""
 
     rows: Mapping[str, Mapping[str, Any]]
     method: str
     notes: Sequence[str]  # on what is left out or may mislead
 
 
-def baselines(subject: Subject, found: Baselines | None) -> Section | None:
-    """None without any."""
-    if found is None:
+def baselines(context: ReportContext, floor: Baselines | None) -> Section | None:
+    """Return the section on baselines, or None if there are none."""
+    if floor is None:
         return None
-    if not found.rows:
-        subject.gaps.append(f"Baselines: {' '.join(found.notes)}")
+    if not floor.rows:
+        context.gaps.append(f"Baselines: {' '.join(floor.notes)}")
         return None
     rows = (
         (name, row["about"], f"{row['anls']:.3f}", interval(row["anls"], (row["anls"],) * 2), percent(row["accuracy"]))
-        for name, row in found.rows.items()
+        for name, row in floor.rows.items()
     )
     body = table(("Baseline", "Answers with", "ANLS", "", "Accuracy"), rows, (0, 1, 3))
-    notes = (h("p.note", note) for note in found.notes)
-    return Section("Baselines", card("Baselines and upper bounds", body, notes, note=found.method))
+    notes = (h("p.note", note) for note in floor.notes)
+    return Section("Baselines", card("Baselines and upper bounds", body, notes, note=floor.method))
 
 
-def scores_of(subject: Subject, store: Path | None, files: Sequence[Path]) -> list[Score]:
-    """Of the files given, and of the release's runs in the store. Each has a name of its own."""
-    dataset = subject.dataset
+def scores_of(context: ReportContext, store: Path | None, files: Sequence[Path]) -> list[Score]:
+    """Score the given files of predictions and the release's runs in the store, each under a distinct name."""
+    dataset = context.dataset
     given = {(path.parent if path.name == PREDICTIONS else path).resolve(): path for path in files}
     scores = [score(dataset, open_predictions(path)) for path in given.values()]
     for folder in list_runs(store, dataset.release) if store and dataset.release else ():
         try:
             scores += [] if folder.resolve() in given else [score(dataset, open_predictions(folder))]
         except VqaforgeError:
-            subject.gaps.append(f"The evaluation {folder.name}: it cannot be read. Give it to vqaforge score for why.")
+            context.gaps.append(f"The evaluation {folder.name}: it cannot be read. Give it to vqaforge score for why.")
     seen: Counter[str] = Counter()
     for at, one in enumerate(scores):
         seen[name := without_folders(public_text(one.name))] += 1
@@ -62,20 +62,20 @@ def scores_of(subject: Subject, store: Path | None, files: Sequence[Path]) -> li
     return scores
 
 
-def evaluations(subject: Subject, scores: Sequence[Score]) -> Section | None:
-    """None without any."""
+def evaluations(context: ReportContext, scores: Sequence[Score]) -> Section | None:
+    """Return the section on evaluations, or None if there are none."""
     if not scores:
-        if subject.dataset.entries:
-            how = "Run vqaforge evaluate, or give" if subject.dataset.release else "Give"
-            subject.gaps.append(f"Evaluations: there are none. {how} --predictions.")
+        if context.dataset.entries:
+            how = "Run vqaforge evaluate, or give" if context.dataset.release else "Give"
+            context.gaps.append(f"Evaluations: there are none. {how} --predictions.")
         return None
-    board = leaderboard(scores)
-    form = ".3f" if board["measure"] == "anls" else ".1%"
-    return Section("Evaluations", join(_ranks(board, form), _pairs(board, form), _breakdowns(board, form)))
+    ranking = leaderboard(scores)
+    form = ".3f" if ranking["measure"] == "anls" else ".1%"
+    return Section("Evaluations", join(_ranks(ranking, form), _pairs(ranking, form), _breakdowns(ranking, form)))
 
 
-def _ranks(board: dict[str, Any], form: str) -> Html:
-    measure, by_anls = board["measure"], board["measure"] == "anls"
+def _ranks(ranking: dict[str, Any], form: str) -> Html:
+    measure, by_anls = ranking["measure"], ranking["measure"] == "anls"
     header = ("Run", "Questions", "ANLS" if by_anls else "Accuracy", "95% interval", "", *["Accuracy"] * by_anls)
 
     def row(run: dict[str, Any]) -> tuple[object, ...]:
@@ -88,14 +88,14 @@ def _ranks(board: dict[str, Any], form: str) -> Html:
     note += " ANLS is by the challenge's convention." * by_anls
     strays = (
         h("p.note", f"{run['name']}: left out, for ids that the dataset lacks: {len(run['unknown']):,}.")
-        for run in board["runs"]
+        for run in ranking["runs"]
         if run["unknown"]
     )
-    ranks = table((*header, *map(str.title, _OUTCOMES)), map(row, board["runs"]), (0, 4))
+    ranks = table((*header, *map(str.title, _OUTCOMES)), map(row, ranking["runs"]), (0, 4))
     return card("Leaderboard", ranks, strays, note=note)
 
 
-def _pairs(board: dict[str, Any], form: str) -> Html | None:
+def _pairs(ranking: dict[str, Any], form: str) -> Html | None:
     rows = [
         (
             _name(one["first"]),
@@ -105,22 +105,22 @@ def _pairs(board: dict[str, Any], form: str) -> Html | None:
             span(one["interval"], f"+{form}"),
             "< 0.001" if one["p"] < 0.001 else f"{one['p']:.3f}",
         )
-        for one in board["comparisons"]
+        for one in ranking["comparisons"]
     ]
     body = table(("Run", "Against", "Questions", "Difference", "95% interval", "p"), rows, (0, 1))
     body = h("details", h("summary", f"{len(rows):,} pairs"), body) if len(rows) > _FIRST_PAIRS else body
     return card("Paired comparisons", body, note="On the questions that both were asked.") if rows else None
 
 
-def _breakdowns(board: dict[str, Any], form: str) -> Iterator[Html]:
-    runs, measure = board["runs"], board["measure"]
+def _breakdowns(ranking: dict[str, Any], form: str) -> Iterator[Html]:
+    runs, measure = ranking["runs"], ranking["measure"]
 
     def cell(one: dict[str, Any] | None) -> Html | None:
         if one is None:
             return None
         ends = one["intervals"][measure]
-        told = f"{span(ends, form)}, on {one['questions']:,}"
-        return h("span.score", format(one[measure], form), interval(one[measure], ends), title=told)
+        tooltip = f"{span(ends, form)}, on {one['questions']:,}"
+        return h("span.score", format(one[measure], form), interval(one[measure], ends), title=tooltip)
 
     for tag in dict.fromkeys(tag for run in runs for tag in run["by"]):
         groups = [run["by"].get(tag, {}) for run in runs]

@@ -16,8 +16,8 @@ SEED = 0
 
 
 @dataclass
-class Subject(Images):
-    """Each section adds to `gaps` what it had to leave out, and why."""
+class ReportContext(Images):
+    """The dataset that a report is about, with its files. Each section adds to `gaps` what it left out, and why."""
 
     gaps: list[str] = field(default_factory=list)
 
@@ -29,21 +29,21 @@ class Subject(Images):
 
     @property
     def document(self) -> str:
-        """What its questions are on."""
+        """The noun for what its questions are about: image, article or document."""
         return "image" if self.of_images else "document" if self.dataset.form == "table" else "article"
 
     @cached_property
     def documents(self) -> list[str]:
-        """Its articles or images, with or without questions."""
+        """The names of its articles or images, with or without questions."""
         return list(self.records or dict.fromkeys(one.document for one in self.dataset.entries if one.document))
 
     def ocr(self) -> dict[str, str]:
-        """The words of each image that has them, with a space between two."""
+        """Return the OCR of each image that has it, as words separated by spaces."""
         if not self.of_images:
             self.gaps.append("OCR tokens and their word cloud: only a dataset of infographics has OCR.")
             return {}
-        found = ((name, self.text(name)) for name in self.documents)
-        texts = {name: " ".join(word.text for word in text.words) for name, text in found if text}
+        read = ((name, self.text(name)) for name in self.documents)
+        texts = {name: " ".join(word.text for word in text.words) for name, text in read if text}
         if not self.are_given:
             remedy = "Give --images a folder that holds its OCR files."
             self.gaps.append(f"OCR tokens and their word cloud: the file holds no OCR. {remedy}")
@@ -54,5 +54,5 @@ class Subject(Images):
 
 
 def shuffled(items: Iterable[T], name: Callable[[T], str]) -> list[T]:
-    """In an order that depends only on the seed and their names, so that any start of it is a random sample."""
+    """Sort by a seeded hash of each item's name, so that any prefix of the result is a random sample."""
     return sorted(items, key=lambda item: digest(SEED, ascii(name(item))))

@@ -12,18 +12,18 @@ from vqaforge.core.html import Html, clip, h, percent
 _WIDTH, _HEIGHT, _MOST_WORDS = 560, 340, 90
 _SMALLEST, _LARGEST, _COLOURS = 13, 50, 8
 _SPIRAL = [(1.65 * step * 0.07 * math.cos(step / 5), step * 0.07 * math.sin(step / 5)) for step in range(3200)]
-Place = tuple[float, float, float, float]  # the centre, and half of the width and of the height
+_WordBox = tuple[float, float, float, float]  # the centre, and half of the width and of the height
 RINGS = 4
 _HOLE, _RING = 34, 66
 _LEAST_DRAWN = 0.004  # of the circle
-_LETTER, _COLOURS = 12, 8
+_LETTER = 12  # the height of a label
 
 
 def cloud(counts: Counter[str], label: str) -> Html:
-    """A word's height grows with the root of its count."""
+    """Draw a word cloud, in which a word's height grows with the square root of its count."""
     ranked = sorted(counts.items(), key=lambda one: (-one[1], one[0]))[:_MOST_WORDS]
     low, high = math.sqrt(ranked[-1][1]), math.sqrt(ranked[0][1])
-    taken: list[Place] = []
+    taken: list[_WordBox] = []
     words = []
     for at, (word, count) in enumerate(ranked):
         shown = clip(word, 24)
@@ -46,7 +46,7 @@ def _ems(word: str) -> float:
     )
 
 
-def _free(across: float, down: float, taken: list[Place]) -> Place | None:
+def _free(across: float, down: float, taken: list[_WordBox]) -> _WordBox | None:
     for x, y in _SPIRAL:
         inside = abs(x) + across <= _WIDTH / 2 and abs(y) + down <= _HEIGHT / 2
         if inside and not any(abs(x - a) < across + w and abs(y - b) < down + d for a, b, w, d in reversed(taken)):
@@ -55,7 +55,7 @@ def _free(across: float, down: float, taken: list[Place]) -> Place | None:
 
 
 def sunburst(questions: Sequence[Sequence[str]]) -> Html:
-    """Each question is given as its words. Rare openings are left blank."""
+    """Draw how the questions begin, each given as its words. Rare openings are left blank."""
     reach = _HOLE + RINGS * _RING + 2
     parts = _sectors(questions, (), 0.0, len(questions), None)
     box = f"{-reach} {-reach} {2 * reach} {2 * reach}"
@@ -82,7 +82,7 @@ def _sectors(
 
 
 def _outline(inner: float, start: float, end: float) -> str:
-    """Each edge in two arcs, since one cannot close a circle."""
+    """Return a sector's path. Each edge is two arcs, since one cannot close a circle."""
 
     def point(radius: float, turn: float) -> str:
         return f"{radius * math.sin(math.tau * turn):.1f} {-radius * math.cos(math.tau * turn):.1f}"

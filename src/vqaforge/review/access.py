@@ -1,4 +1,4 @@
-"""Which requests are let in. No cookie is used, so another site's page has nothing to ride on."""
+"""Which requests are let in. No cookie is used, so another site cannot act in a reviewer's name."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Access:
 
     @property
     def by_token(self) -> bool:
-        """Whether it can be reached from beyond this machine."""
+        """Whether reviewers need a token, which they do if the app can be reached from beyond this machine."""
         try:
             return bool(self.url) or not ipaddress.ip_address(self.host).is_loopback
         except ValueError:
@@ -41,13 +41,13 @@ class Access:
 
     @property
     def names(self) -> frozenset[str]:
-        """Those that a request may give as its host, besides the address that it arrived at."""
+        """The host names that a request may give, besides the address that it arrived at."""
         public = {socket.gethostname(), urlsplit(self.url or "").hostname or self.host} if self.by_token else ()
         return _LOCAL | {name.lower() for name in (self.host, *public)}
 
 
-class Gate:
-    """Middleware that refuses foreign hosts, other sites' requests and large bodies, and guards each response."""
+class AccessMiddleware:
+    """Refuses foreign hosts, other sites' requests and large bodies, and adds security headers to each response."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access, self._names = app, access, access.names

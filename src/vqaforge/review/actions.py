@@ -30,7 +30,7 @@ class Gone(Refused):
 
 
 def one_line(text: str) -> str:
-    """What was typed or pasted, without line breaks, control characters or spare spaces."""
+    """Return typed or pasted text without line breaks, control characters or spare spaces."""
     return " ".join(_CONTROLS.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
@@ -39,13 +39,13 @@ Long = Annotated[str, Field(max_length=2000), AfterValidator(one_line)]
 Spans = Annotated[tuple[Short, ...], Field(max_length=MOST_SPANS)]
 
 
-class Message(BaseModel):
-    """Something that a browser sends."""
+class ClientMessage(BaseModel):
+    """The base class of everything that a browser sends."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Edit(Message):
+class QuestionEdit(ClientMessage):
     """The fields of a question that change."""
 
     question: Long | None = None
@@ -54,30 +54,30 @@ class Edit(Message):
     explanation: Long | None = None
 
 
-class Answer(Message):
-    """A choice made before the key was shown; none if the reviewer only asked for the key."""
+class BlindAnswer(ClientMessage):
+    """A choice made before the key was shown. It has no letter if the reviewer only asked for the key."""
 
     kind: Literal["answer"] = "answer"
     letter: Letter | Literal["unknown"] | None = None
 
 
-class Vote(Message):
+class Vote(ClientMessage):
     """A verdict on a multiple-choice question."""
 
     kind: Literal["vote"] = "vote"
     valid: bool = True
     verdict: Literal["correct", "wrong", "edit"]
-    edit: Edit | None = None
+    edit: QuestionEdit | None = None
     flagged: Annotated[tuple[Letter, ...], Field(max_length=4)] = ()  # implausible options that it does not rewrite
     note: Long = ""
 
     @property
     def label(self) -> Label:
-        """Both of its marks in one word."""
+        """The vote's `valid` and `verdict` in one word."""
         return self.verdict if self.valid else "invalid"
 
 
-class Write(Message):
+class Write(ClientMessage):
     """A new question on an image."""
 
     kind: Literal["write"] = "write"
@@ -87,14 +87,14 @@ class Write(Message):
     boxes: Annotated[tuple[Box | None, ...], Field(max_length=MOST_SPANS)] = ()
 
 
-class Finish(Message):
-    """An image has its questions."""
+class Finish(ClientMessage):
+    """The reviewer has written all their questions on an image."""
 
     kind: Literal["finish"] = "finish"
 
 
-class Reject(Message):
-    """An image is unfit."""
+class RejectImage(ClientMessage):
+    """The reviewer finds an image unfit for the dataset."""
 
     kind: Literal["reject"] = "reject"
     reason: ImageFault
@@ -102,7 +102,7 @@ class Reject(Message):
     asked: bool = False  # whether the release had questions on it then; set by the server
 
 
-class Verify(Message):
+class Verify(ClientMessage):
     """A blind answer to a question on an image, with its types. No spans mean that it cannot be answered."""
 
     kind: Literal["verify"] = "verify"
@@ -114,38 +114,38 @@ class Verify(Message):
     agrees: bool = False  # with the key; set by the server, and kept so that later rules do not change a decision
 
 
-class Decide(Message):
+class Decide(ClientMessage):
     """The last word on a dispute."""
 
     kind: Literal["decide"] = "decide"
     keep: bool
-    edit: Edit | None = None
+    edit: QuestionEdit | None = None
     answers: Annotated[tuple[Spans, ...], Field(max_length=20)] = ()  # that count, on an image; the first is the key
     note: Long = ""
 
 
-class Skip(Message):
-    """An item is given back for others."""
+class Skip(ClientMessage):
+    """The reviewer gives an item back for others to take."""
 
     kind: Literal["skip"] = "skip"
 
 
-class Look(Message):
+class ViewVotes(ClientMessage):
     """The reviewer has been shown the others' votes, and so can no longer vote."""
 
     kind: Literal["look"] = "look"
 
 
-class Undo(Message):
-    """An earlier action no longer counts."""
+class Undo(ClientMessage):
+    """The reviewer takes back an earlier action."""
 
     kind: Literal["undo"] = "undo"
     of: int
 
 
-Sent = Answer | Vote | Write | Finish | Reject | Verify | Decide | Skip
-Body = Sent | Look | Undo
-BODY: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
+SentAction = BlindAnswer | Vote | Write | Finish | RejectImage | Verify | Decide | Skip
+Body = SentAction | ViewVotes | Undo
+BODY_ADAPTER: TypeAdapter[Body] = TypeAdapter(Annotated[Body, Field(discriminator="kind")])
 TASKS: dict[str, Task] = {
     "answer": "choice",
     "vote": "choice",
@@ -155,12 +155,12 @@ TASKS: dict[str, Task] = {
     "verify": "verify",
     "decide": "decide",
 }
-B = TypeVar("B", bound=Message)
+B = TypeVar("B", bound=ClientMessage)
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """A line of the history."""
+    """One entry of the review log."""
 
     id: int
     at: str
@@ -171,18 +171,18 @@ class Action:
     body: Body
 
     def to_json(self) -> dict[str, object]:
-        """As `vqaforge votes --history` prints it."""
-        told = {"id": self.id, "at": self.at, "reviewer": self.reviewer, "release": self.release}
-        return told | {"item": self.item, "subject": self.subject} | self.body.model_dump(mode="json")
+        """Return the action as `vqaforge votes --history` prints it."""
+        head = {"id": self.id, "at": self.at, "reviewer": self.reviewer, "release": self.release}
+        return head | {"item": self.item, "subject": self.subject} | self.body.model_dump(mode="json")
 
 
 def is_objection(body: Body) -> bool:
-    """Whether an action may lead to a question's being dropped, disputed or edited."""
+    """Tell whether an action may lead to a question's being dropped, disputed or edited."""
     if isinstance(body, Vote):
         return body.label != "correct"
     return not body.agrees if isinstance(body, Verify) else isinstance(body, Decide)
 
 
 def bodies(actions: tuple[Action, ...], kind: type[B]) -> list[B]:
-    """What these actions of one kind say."""
+    """Return the bodies of the actions that are of one kind."""
     return [action.body for action in actions if isinstance(action.body, kind)]

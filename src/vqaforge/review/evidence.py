@@ -25,15 +25,15 @@ from vqaforge.tables.structure import find_structures
 _DEEPEST = 40  # below that, only the text is shown
 
 
-class Used(NamedTuple):
-    """What a query does with one source."""
+class UsedCells(NamedTuple):
+    """The part of one source that a query uses."""
 
     columns: tuple[str, ...]  # that it reads
     rows: tuple[int, ...]  # that it cannot do without; or, where rows tie, each that is enough alone
 
 
-def used_cells(sql: str, sources: Sources) -> dict[str, Used]:
-    """For each source. Raises `Rejected` if the query does not run."""
+def used_cells(sql: str, sources: Sources) -> dict[str, UsedCells]:
+    """Return, for each source, what the query uses of it. Raises `Rejected` if the query does not run."""
     with closing(Sandbox(sources)) as sandbox:
         key, reads = sandbox.value(sql), sandbox.reads
 
@@ -48,13 +48,13 @@ def used_cells(sql: str, sources: Sources) -> dict[str, Used]:
             every = takewhile(lambda _: not sandbox.exhausted, range(len(sources[source].rows)))
             return tuple(row for row in every if holds(source, row, alone) == alone)
 
-        return {name: Used(reads[name], rows(name, False) or rows(name, True)) for name in sources}
+        return {name: UsedCells(reads[name], rows(name, False) or rows(name, True)) for name in sources}
 
 
 def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str, ...]) -> list[list[int]] | None:
-    """For each row of the data, the number of each column's `td` or `th`; None unless the table reads as the data.
+    """Return, for each row of the data, the number of each column's `td` or `th`. The table's tree is altered.
 
-    The table's tree is altered.
+    Returns None unless the table reads as the data.
     """
     numbers = {cell.mem_id: number for number, cell in enumerate(table.css("td, th"))}
     mark_layout(table)
@@ -78,21 +78,27 @@ def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str,
 
 
 def _fits(read: Value, stored: Value) -> bool:
-    """Names and dates are stored in other spellings, but a number is itself."""
+    """Tell whether a cell matches the data.
+
+    Only numbers are compared, as names and dates are stored in other spellings.
+    """
     return not (isinstance(read, int | float) and isinstance(stored, int | float)) or read == stored
 
 
 def shown_source(release: Release, source: EvidenceRef) -> dict[str, Any]:
-    """What its reader sees, and nothing of its data."""
-    told = {"name": source.name, "kind": source.kind, "label": source.label, "caption": source.caption}
+    """Return a source as its reader sees it, without the data behind it."""
+    shown = {"name": source.name, "kind": source.kind, "label": source.label, "caption": source.caption}
     if source.kind == "chart":
-        return told | {"file": source.file}
+        return shown | {"file": source.file}
     table, heading, _ = _table(release, source)
-    return told | {"table": _tree(table, 0), "heading": heading}
+    return shown | {"table": _tree(table, 0), "heading": heading}
 
 
-def lit_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]:
-    """For each source, its cells that the proof reads and those that decide; for a chart, those rows of its data."""
+def highlighted_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]:
+    """Return, for each source, the cells that the proof reads and those that decide it.
+
+    A chart gets rows of its data.
+    """
     if not question.proof:
         return {}
     try:
@@ -100,10 +106,10 @@ def lit_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]
         used = used_cells(question.proof.sql, sources)
     except (Rejected, ValueError, KeyError, TypeError):  # `verify` says what is wrong; the reviewer can do without
         return {}
-    return {one.name: _lit(release, one, sources[one.name], used[one.name]) for one in question.evidence}
+    return {one.name: _highlights(release, one, sources[one.name], used[one.name]) for one in question.evidence}
 
 
-def _lit(release: Release, source: EvidenceRef, data: Data, used: Used) -> dict[str, Any]:
+def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCells) -> dict[str, Any]:
     if source.kind == "table":
         table, _, language = _table(release, source)
         if cells := find_cells(table, language, data, used.columns):
@@ -113,7 +119,7 @@ def _lit(release: Release, source: EvidenceRef, data: Data, used: Used) -> dict[
 
 
 def _table(release: Release, source: EvidenceRef) -> tuple[LexborNode, str, str]:
-    """Cleaned again, since the release may be anyone's. Also its heading and its language."""
+    """Return a table with its heading and language. It is cleaned again, since the release may be anyone's."""
     html = release.file(source.file).read_text("utf-8", errors="replace")
     try:
         check_page(html)
@@ -128,7 +134,7 @@ def _table(release: Release, source: EvidenceRef) -> tuple[LexborNode, str, str]
 
 
 def _tree(node: LexborNode, depth: int) -> Any:
-    """Text, or a tag with its attributes and children."""
+    """Return a node as its text, or as a list of its tag, attributes and children."""
     if node.tag == "-text" or depth > _DEEPEST:
         return node.text()
     return [node.tag, node.attributes, [_tree(child, depth + 1) for child in node.iter(include_text=True)]]

@@ -24,7 +24,7 @@ class Item:
     kind: Literal["choice", "image", "open"]
     id: str
     place: Any = None  # where its line starts in questions.jsonl; else the question, or the action that wrote it
-    answers: tuple[str, ...] = ()  # that are right
+    answers: tuple[str, ...] = ()  # the right ones
     skill: str = ""  # on an image, the answer's source
     check: str = ""
     image: str = ""  # the id of the image that it is on
@@ -34,27 +34,26 @@ class Item:
 
     @property
     def planted(self) -> bool:
-        """Whether it is only a test of the reviewer."""
+        """Whether the item is a copy of a question with a wrong key, which only tests the reviewer."""
         return self.key.startswith(PLANTED)
 
 
 def image_key(image_id: str) -> str:
-    """An image's id is a hash of its file."""
+    """Return an image's key. Its id is already a hash of its file."""
     return f"image:{image_id}"
 
 
 def open_key(question_id: str, spans: tuple[str, ...]) -> str:
-    """The id covers the wording and the image."""
+    """Return an open question's key. Its id already covers the wording and the image."""
     return digest(question_id, spans)[:24]
 
 
 def choice_key(question: Question) -> str:
-    """The id covers the wording, the options and the data. Files are named by their content."""
+    """Return a multiple-choice question's key. Its id covers the wording, options and data; file names are hashes."""
     return digest(question.id, question.answer, [(one.file, one.caption) for one in question.evidence])[:24]
 
 
 def key_of(question: Question | ImageQuestion) -> str:
-    """The key of a question of either kind."""
     return choice_key(question) if isinstance(question, Question) else open_key(question.id, question.spans)
 
 
@@ -65,7 +64,7 @@ class Catalogue:
         self.release = release
         self.images = {image.id: image for image in release.images()}
         self.items = {image_key(id_): Item(image_key(id_), "image", id_, image=id_) for id_ in self.images}
-        self.wordings: set[str] = set()  # a hash of each that the release has
+        self.wordings: set[str] = set()  # a hash of each question's wording
         for place, question in release.placed_questions():
             self.wordings.add(wording_key(question.question))
             self._add(question, place, "")
@@ -75,7 +74,7 @@ class Catalogue:
         self.page = lru_cache(64)(self._page)
 
     def question(self, item: Item) -> Any:
-        """The whole of one that the release holds or has refused, as it is shown."""
+        """Return an item's whole question as the reviewer is shown it, whether the release holds or has refused it."""
         question = self.release.question_at(item.place) if isinstance(item.place, int) else item.place
         if item.planted:
             others = LETTERS.replace(question.answer, "")
@@ -83,7 +82,7 @@ class Catalogue:
         return question
 
     def plant(self, key: str) -> None:
-        """Add a question's twin with a wrong key."""
+        """Add a copy of a question that has a wrong key."""
         self.items[PLANTED + key] = replace(self.items[key], key=PLANTED + key)
 
     def _add(self, question: Question | ImageQuestion, place: object, refused: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.release.manifest import Revision
-from vqaforge.review.actions import BODY, Action, Body
+from vqaforge.review.actions import BODY_ADAPTER, Action, Body
 
 FORMAT = 1
 _APPLICATION = 0x56514652  # VQFR
@@ -39,12 +39,15 @@ class Unwritable(VqaforgeError):
 
 
 def log_path(store: Path, name: str) -> Path:
-    """Where a dataset's reviews are. All its releases share them."""
+    """Return the file of a dataset's reviews, which all its releases share."""
     return store / "reviews" / f"{name}.sqlite"
 
 
 class Log:
-    """Safe for threads, and for several processes. A transaction is on the disk when it ends."""
+    """A dataset's reviews, in a SQLite file that threads and processes may share.
+
+    Actions are only ever added, and a transaction is on the disk when it ends.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path, self._lock = path, threading.RLock()
@@ -58,18 +61,17 @@ class Log:
             raise
 
     def close(self) -> None:
-        """Leave everything in the one file."""
+        """Close the database, which leaves everything in its one file."""
         with self._lock:
             self._db.close()
 
     def run(self, sql: str, *values: object) -> list[Any]:
-        """The rows of one statement."""
+        """Execute one statement and return its rows."""
         with self._lock, self._explained():
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of its statements are kept, or none."""
         with self._lock:
             self.run("BEGIN IMMEDIATE")
             try:
@@ -80,23 +82,25 @@ class Log:
                     self.run("ROLLBACK")
 
     def fact(self, name: str) -> str | None:
-        """`id` tells this file from another of its name; `address` and `links` are where it was last served."""
+        """Read a named value.
+
+        `id` tells this file from others of its name; `address` and `links` say where it was served.
+        """
         return next((value for (value,) in self.run("SELECT value FROM facts WHERE name = ?", name)), None)
 
     def set_fact(self, name: str, value: str) -> None:
-        """Keep one."""
         self.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
 
     def made(self, revision: Revision) -> bool:
-        """Whether this is the history that a revision was made from."""
+        """Tell whether a revision was made from this log."""
         return revision.log == self.fact("id") and revision.actions <= self.length()
 
     def keep_question(self, item: str, line: str) -> None:
-        """Keep a question that someone objects to, so that its like is known after its release has been deleted."""
+        """Keep a question that someone objects to, so that its variants are recognised after its release is deleted."""
         self.set_fact(f"question {item}", line)
 
     def question(self, item: str) -> str | None:
-        """The line that `keep_question` has kept."""
+        """Return the JSON that `keep_question` has kept."""
         return self.fact(f"question {item}")
 
     def add(self, reviewer: str, release: str, item: str, subject: str, body: Body, request: str | None) -> Action:
@@ -108,28 +112,27 @@ class Log:
             return Action(self.run("SELECT last_insert_rowid()")[0][0], *fields, body)
 
     def actions(self) -> Iterator[Action]:
-        """The whole history, oldest first."""
+        """Yield the whole history, oldest first."""
         last = 0
         while rows := self.run(f"{_ACTIONS} WHERE id > ? ORDER BY id LIMIT ?", last, _PAGE):
             yield from map(self._action, rows)
             last = rows[-1][0]
 
     def action(self, id_: int) -> Action:
-        """One of them."""
         return self._action(self.run(f"{_ACTIONS} WHERE id = ?", id_)[0])
 
     def requested(self, reviewer: str, request: str) -> Action | None:
-        """The action that a request has already made."""
+        """Return the action that a request has already made, if any."""
         rows = self.run(f"{_ACTIONS} WHERE reviewer = ? AND request = ?", reviewer, request)
         return self._action(rows[0]) if rows else None
 
     def length(self) -> int:
-        """The number of its last action."""
+        """Return the id of the last action."""
         return int(self.run("SELECT coalesce(max(id), 0) FROM actions")[0][0])
 
     def _action(self, row: tuple[int, str, str, str, str, str, str]) -> Action:
         try:
-            return Action(*row[:6], BODY.validate_json(row[6]))
+            return Action(*row[:6], BODY_ADAPTER.validate_json(row[6]))
         except ValueError:
             raise VqaforgeError(
                 f"Action {row[0]} in {self.path} is damaged.", "Restore the file from a copy."
@@ -162,5 +165,5 @@ class Log:
 
 
 def now() -> str:
-    """The time, as the history gives it."""
+    """Return the time in the form that the log stores."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -12,24 +12,24 @@ from vqaforge.proof.reprove import other_options, reprove
 from vqaforge.questions.display import Style, displays, number_shown
 from vqaforge.release.question import Question, Review, question_id
 from vqaforge.release.reading import Release
-from vqaforge.review.actions import Edit, one_line
-from vqaforge.review.state import Outcome
+from vqaforge.review.actions import QuestionEdit, one_line
+from vqaforge.review.state import ReviewOutcome
 
 _AROUND_NUMBER = re.compile(r"[-+]?(\D*).*?(?: (million|billion|trillion))?(\D*)")
 
 
 class Edited(NamedTuple):
-    """A question after an edit."""
+    """A question after an edit, and what became of its proof."""
 
     question: Question
     proof: Literal["", "kept", "again", "lost"]  # empty if it had none
-    why: str = ""  # it was lost
+    why: str = ""  # the reason, if the proof was lost
 
 
-def reviewed(question: Question, outcome: Outcome, release: Release, why: str) -> Question:
-    """A question that was kept, with the record of its review. `why` the filter refused it, if it did."""
+def reviewed_choice(question: Question, outcome: ReviewOutcome, release: Release, why: str) -> Question:
+    """Return a kept question with its edit and its review. `why` is the filter's reason, if it had refused it."""
     after, proof, _ = edited(question, outcome.edit, release) if outcome.edit else Edited(question, "")
-    changed = tuple(name for name in Edit.model_fields if getattr(after, name) != getattr(question, name))
+    changed = tuple(name for name in QuestionEdit.model_fields if getattr(after, name) != getattr(question, name))
     review = Review(
         outcome="edited" if changed else "valid",
         votes=outcome.votes,
@@ -43,8 +43,11 @@ def reviewed(question: Question, outcome: Outcome, release: Release, why: str) -
     return after.model_copy(update={"review": review, "check": check})
 
 
-def edited(question: Question, edit: Edit, release: Release) -> Edited:
-    """With its new id, and with a proof only if one holds for its new key and options."""
+def edited(question: Question, edit: QuestionEdit, release: Release) -> Edited:
+    """Apply an edit. The question gets a new id, and keeps a proof only if one holds for its new key and options.
+
+    An explanation of the old key is removed, unless the reviewer rewrote it.
+    """
     typed = zip(question.options, edit.options or question.options, strict=True)
     options = tuple(old if one_line(old) == one_line(new) else new for old, new in typed)
     answer, wording = edit.answer or question.answer, edit.question or question.question
@@ -56,7 +59,7 @@ def edited(question: Question, edit: Edit, release: Release) -> Edited:
         if question.proof:
             try:
                 values = tuple(_value(option, question.proof) for option in options)
-                proof = reprove(question.proof, values, answer, *_sources(question, release))
+                proof = reprove(question.proof, values, answer, *_proof_inputs(question, release))
                 fields, state = fields | {"proof": proof, "check": question.check}, "again"
             except Rejected as rejected:
                 state, why = "lost", rejected.detail
@@ -69,18 +72,18 @@ def edited(question: Question, edit: Edit, release: Release) -> Edited:
 
 
 def provable_options(question: Question, release: Release) -> list[str]:
-    """Other wrong options under which the proof would hold, written as the present ones are."""
+    """Return other wrong options under which the proof would hold, written as the present ones are."""
     if not question.proof:
         return []
     try:
-        values = other_options(question.proof, *_sources(question, release))
+        values = other_options(question.proof, *_proof_inputs(question, release))
     except Rejected:
         return []
     style = _style(question.options, question.proof.values)
     return [shown for value in values if displays(shown := style.show(value), value)]
 
 
-def _sources(question: Question, release: Release) -> tuple[Sources, Errors | None]:
+def _proof_inputs(question: Question, release: Release) -> tuple[Sources, Errors | None]:
     errors = {one.name: one.errors or {} for one in question.evidence if one.picture}
     return {one.name: release.data(one) for one in question.evidence}, errors or None
 

@@ -19,11 +19,11 @@ from vqaforge.release.images import AnswerSource, Ground, ImageQuestion, image_q
 from vqaforge.release.question import Review
 from vqaforge.review.actions import Verify, Write
 from vqaforge.review.items import Catalogue, Item
-from vqaforge.review.state import Outcome
+from vqaforge.review.state import ReviewOutcome
 
 
 def open_question(catalogue: Catalogue, item: Item) -> ImageQuestion:
-    """The record of a question before anyone has answered it, whoever wrote it."""
+    """Return an open question as it was before review, whether a model or a reviewer wrote it."""
     image = catalogue.images[item.image]
     if not isinstance(written := item.place, Write):
         question: ImageQuestion = catalogue.question(item)
@@ -37,7 +37,7 @@ def open_question(catalogue: Catalogue, item: Item) -> ImageQuestion:
         check="human",
         question=written.question,
         answers=item.answers,
-        answer_source=_source(written.question, written.spans, grounds),
+        answer_source=_answer_source(written.question, written.spans, grounds),
         evidence_types=(),
         operations=(),
         spans=written.spans,
@@ -48,8 +48,10 @@ def open_question(catalogue: Catalogue, item: Item) -> ImageQuestion:
     )
 
 
-def reviewed(question: ImageQuestion, outcome: Outcome, votes: Sequence[Verify], page: Page, why: str) -> ImageQuestion:
-    """A question that was kept, with the answers and types that its reviewers gave. `why` the filter refused it."""
+def reviewed_open(
+    question: ImageQuestion, outcome: ReviewOutcome, votes: Sequence[Verify], page: Page, why: str
+) -> ImageQuestion:
+    """Return a kept question with its reviewers' answers and types. `why` is the filter's reason, if it refused it."""
     keeps_key = not outcome.decided or any(", ".join(one).lower() in question.answers for one in outcome.answers)
     fields: dict[str, Any] = {}
     if outcome.edit and outcome.edit.question:
@@ -57,8 +59,8 @@ def reviewed(question: ImageQuestion, outcome: Outcome, votes: Sequence[Verify],
     wording = fields.get("question", question.question)
     if not keeps_key:
         fields["spans"] = outcome.answers[0]
-    edited = tuple(fields)
-    before = {name: getattr(question, name) for name in ("id", *edited)} if edited else {}
+    changed = tuple(fields)
+    before = {name: getattr(question, name) for name in ("id", *changed)} if changed else {}
     # A log holds whether an answer agreed when it was given, so that is checked again before it counts as right.
     given = [one for one in outcome.answers if outcome.decided or matching(question.spans, one, page, wording)]
     fields["answers"] = tuple(dict.fromkeys((*question.answers * keeps_key, *every_order(given))))
@@ -67,18 +69,18 @@ def reviewed(question: ImageQuestion, outcome: Outcome, votes: Sequence[Verify],
         grounds = () if keeps_key else _grounds(wording, spans, (), page)
         check = "grounded" if grounds and question.check != "human" else "human"
         fields |= {"grounds": grounds, "arithmetic": None, "check": check, "checks": ()}
-        fields |= {} if keeps_key else {"explanation": "", "answer_source": _source(wording, spans, grounds)}
+        fields |= {} if keeps_key else {"explanation": "", "answer_source": _answer_source(wording, spans, grounds)}
     elif why and question.check == "judged":  # it was not the judge who passed it
         fields["check"] = "human"
     right = [vote for vote in votes if vote.spans and ", ".join(vote.spans).lower() in fields["answers"]]
     fields |= _types(right, computed=bool(fields.get("arithmetic", question.arithmetic)))
     proof = "" if question.check != "grounded" or "grounds" not in fields else "again" if fields["grounds"] else "lost"
     review = Review(
-        outcome="edited" if edited else "valid",
+        outcome="edited" if changed else "valid",
         votes=outcome.votes,
         decided=outcome.decided,
         refused=why,
-        edited=edited,
+        edited=changed,
         before=before,
         proof=proof,
     )
@@ -86,7 +88,7 @@ def reviewed(question: ImageQuestion, outcome: Outcome, votes: Sequence[Verify],
 
 
 def _types(votes: Sequence[Verify], *, computed: bool) -> dict[str, Any]:
-    """Those that at least half of the reviewers who had the answer right have set."""
+    """Return the types set by at least half of the reviewers who had the answer right."""
     if not votes:
         return {}
     evidence = Counter(one for vote in votes for one in vote.evidence)
@@ -101,7 +103,7 @@ def _types(votes: Sequence[Verify], *, computed: bool) -> dict[str, Any]:
 
 
 def _still_computes(question: ImageQuestion, wording: str) -> bool:
-    """Arithmetic may use a number that the old wording gave."""
+    """Tell whether the arithmetic holds for a new wording. It may use a number that only the old one gave."""
     try:
         if question.arithmetic:
             check_arithmetic(question.arithmetic, [one.text for one in question.grounds], wording, question.spans[0])
@@ -111,7 +113,10 @@ def _still_computes(question: ImageQuestion, wording: str) -> bool:
 
 
 def _grounds(wording: str, spans: Sequence[str], boxes: Sequence[Box | None], page: Page) -> tuple[Ground, ...]:
-    """Where each span is printed; none unless all are. A number that was typed may be a count, so it is not sought."""
+    """Find where each span is printed, or return () unless all are.
+
+    A typed number may be a count, so it is not sought.
+    """
     grounds: list[Ground] = []
     for span, box in zip_longest(spans, boxes[: len(spans)]):
         typed_count = box is None and len(spans) == 1 and numbers_in(span) == atoms(span) and len(span) < 3
@@ -120,13 +125,13 @@ def _grounds(wording: str, spans: Sequence[str], boxes: Sequence[Box | None], pa
         if box:
             words = min(places, key=lambda place: math.dist(page.text.words[place[0]].box, box))
             grounds.append(Ground(text=span, words=words, boxes=tuple(page.text.words[at].box for at in words)))
-        elif found := page.ground(span, wording, grounds):
-            grounds.append(found)
+        elif ground := page.ground(span, wording, grounds):
+            grounds.append(ground)
     return tuple(grounds)
 
 
-def _source(wording: str, spans: Sequence[str], grounds: Sequence[Ground]) -> AnswerSource:
-    """A guess, until the second stage sets it."""
+def _answer_source(wording: str, spans: Sequence[str], grounds: Sequence[Ground]) -> AnswerSource:
+    """Guess where an answer comes from. The reviewers who verify it set the real value."""
     if holds(wording, "or") and all(holds(wording, span) for span in spans):
         return "question-span"
     if len(spans) > 1:

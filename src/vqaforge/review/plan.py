@@ -15,14 +15,14 @@ Expected = Label | Literal["right-key", "wrong-key"]
 
 
 class Plan(BaseModel, frozen=True):
-    """The settings of one start of the app."""
+    """The settings with which the review app was started."""
 
-    reviewers: int = 1  # of each question
-    sample: int = 0  # of so many questions; 0 is all
-    rejects: float = 0  # the share of the filter's that is mixed in
-    known: dict[str, Expected] = {}  # what is known of each item that tests the reviewers
-    lapse: float = 30  # minutes
-    inherited: dict[str, Expected] = Field(default={}, exclude=True)  # what was known in the dataset's other builds
+    reviewers: int = 1  # for each question
+    sample: int = 0  # the number of questions to review; 0 means all
+    rejects: float = 0  # the share of the filter's rejects that is mixed in
+    known: dict[str, Expected] = {}  # the expected vote on each gold question, which tests the reviewers
+    lapse: float = 30  # minutes until an idle reviewer's item goes to others
+    inherited: dict[str, Expected] = Field(default={}, exclude=True)  # `known` of the dataset's other builds
 
     @property
     def listed(self) -> set[str]:
@@ -31,7 +31,7 @@ class Plan(BaseModel, frozen=True):
 
 
 def last_plan(log: Log, version: str) -> Plan:
-    """That under which a version was last served. The number of reviewers is the whole dataset's."""
+    """Return the plan under which a version was last served. The number of reviewers is the whole dataset's."""
     plans = [
         (of, Plan.model_validate_json(body)) for of, body in log.run("SELECT release, body FROM plans ORDER BY id")
     ]
@@ -42,7 +42,6 @@ def last_plan(log: Log, version: str) -> Plan:
 
 
 def keep_plan(log: Log, version: str, plan: Plan) -> None:
-    """Record it."""
     log.run("INSERT INTO plans (at, release, body) VALUES (?, ?, ?)", now(), version, plan.model_dump_json())
 
 
@@ -67,7 +66,7 @@ class Scope:
 
 
 def _mixed(*lists: list[Item]) -> list[Item]:
-    """Each list spread evenly over the whole."""
+    """Interleave the lists, so that each is spread evenly over the result."""
     placed: Iterable[tuple[float, Item]] = (
         ((at + 0.5) / len(one), item) for one in lists for at, item in enumerate(one)
     )

@@ -12,38 +12,41 @@ from vqaforge.proof.data import LETTERS
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import Question, wording_key
 from vqaforge.release.reading import Release, list_releases
-from vqaforge.review.actions import Edit
+from vqaforge.review.actions import QuestionEdit
 from vqaforge.review.items import PLANTED, Item, image_key, key_of
-from vqaforge.review.state import Outcome, ReviewState
+from vqaforge.review.state import ReviewOutcome, ReviewState
 from vqaforge.review.subject import Subject
 
 EDITED_BEFORE = "edited-before"
 
 
 class Precedent(NamedTuple):
-    """A question that reviewers dropped, disputed or edited, and what follows for its like."""
+    """A question that reviewers dropped, disputed or edited, and the outcome that its variants inherit."""
 
     key: str
     question: Any
-    outcome: Outcome
+    outcome: ReviewOutcome
 
 
 class Precedents:
-    """An objection follows a question into its other forms. A pass does not, since the other form may be at fault."""
+    """Carries objections over to a question's variants in a later build: other options or words, or an edited table.
 
-    def __init__(self, board: ReviewState, subject: Subject) -> None:
-        self._catalogue = board.catalogue
+    A pass is not carried over, since the variant may have a fault of its own.
+    """
+
+    def __init__(self, state: ReviewState, target: Subject) -> None:
+        self._catalogue = state.catalogue
         self._by_trait: defaultdict[Hashable, list[Precedent]] = defaultdict(list)
-        absent = (board.live.keys() | board.listed) - board.items.keys()
+        absent = (state.live.keys() | state.listed) - state.items.keys()
         keys = {key for key in absent if not key.startswith((PLANTED, image_key("")))}
-        objected = {key for key in keys if _objects(board.outcome_of(key, ()))}
-        for key, question in _questions(objected, subject):
-            if _objects(outcome := board.outcome_of(key, getattr(question, "answers", ()))):
+        objected = {key for key in keys if _is_objection(state.outcome_of(key, ()))}
+        for key, question in _questions_by_key(objected, target):
+            if _is_objection(outcome := state.outcome_of(key, getattr(question, "answers", ()))):
                 for trait in _traits(question):
                     self._by_trait[trait].append(Precedent(key, question, outcome))
 
     def of(self, item: Item) -> Precedent | None:
-        """What was decided on the like of one of the release's questions. A drop comes before an edit."""
+        """Return what was decided on a variant of the item. A drop outranks an edit."""
         if not self._by_trait or item.refused or item.author or item.settled:
             return None
         question = self._catalogue.question(item)
@@ -51,12 +54,12 @@ class Precedents:
         return min(alike, key=lambda one: (one.outcome.status == "edited", one.key), default=None)
 
 
-def _objects(outcome: Outcome) -> bool:
+def _is_objection(outcome: ReviewOutcome) -> bool:
     return outcome.status not in ("open", "valid")
 
 
 def _traits(question: Question | ImageQuestion) -> Iterator[Hashable]:
-    """Two questions that have one of these in common are taken to ask the same."""
+    """Yield a question's traits. Two questions that have one in common are taken to ask the same."""
     if isinstance(question, ImageQuestion):
         yield question.image_id, wording_key(question.question)
         yield question.image_id, question.answers[:1]
@@ -64,7 +67,7 @@ def _traits(question: Question | ImageQuestion) -> Iterator[Hashable]:
     wordings = [wording_key(wording) for wording in (question.question, question.original) if wording]
     sql = [" ".join(question.proof.sql.split())] if question.proof else []
     # A model may put one question in other words and with another query, but the sources and the answer stay.
-    ending = [("answer", _key(question))] if question.written_by else []
+    ending = [("answer", _right_option(question))] if question.written_by else []
     labels = frozenset(one.label for one in question.evidence)
     data = frozenset(one.data or one.file for one in question.evidence)
     for article in {question.document.identity, question.document.title}:
@@ -74,7 +77,7 @@ def _traits(question: Question | ImageQuestion) -> Iterator[Hashable]:
 
 
 def _carried(precedent: Precedent, question: Question | ImageQuestion) -> Precedent:
-    """An edit is made again where it is sure to fit. Elsewhere the fault that it mended may be back."""
+    """Carry an edit over where it is sure to fit. Elsewhere drop the question, as the mended fault may be back."""
     before, outcome = precedent.question, precedent.outcome
     if outcome.status != "edited" or (isinstance(question, ImageQuestion) and question.id == before.id):
         return precedent
@@ -82,28 +85,28 @@ def _carried(precedent: Precedent, question: Question | ImageQuestion) -> Preced
         if _content(question) == _content(before):  # only the order of the options, or a drawing, differs
             whole = {"options": edit.options or before.options, "answer": edit.answer or before.answer}
             return precedent._replace(outcome=outcome._replace(edit=edit.model_copy(update=whole)))
-        if edit == Edit(question=edit.question) and _key(question) == _key(before):
+        if edit == QuestionEdit(question=edit.question) and _right_option(question) == _right_option(before):
             return precedent
-    return precedent._replace(outcome=Outcome("dropped", EDITED_BEFORE))
+    return precedent._replace(outcome=ReviewOutcome("dropped", EDITED_BEFORE))
 
 
-def _key(question: Question) -> str:
+def _right_option(question: Question) -> str:
     return question.options[LETTERS.index(question.answer)]
 
 
 def _content(question: Question) -> tuple[object, ...]:
-    return _key(question), sorted(question.options), [one.data or one.file for one in question.evidence]
+    return _right_option(question), sorted(question.options), [one.data or one.file for one in question.evidence]
 
 
-def _questions(keys: set[str], subject: Subject) -> Iterator[tuple[str, Any]]:
-    """The log has each question that someone objected to. Those of an older log, and listed ones, are in releases."""
+def _questions_by_key(keys: set[str], target: Subject) -> Iterator[tuple[str, Any]]:
+    """Look up questions by key. The log has those that someone objected to; the rest are sought in releases."""
     missing = set()
     for key in keys:
-        if line := subject.log.question(key):
-            yield key, subject.base.parse_question(line)
+        if line := target.log.question(key):
+            yield key, target.base.parse_question(line)
         else:
             missing.add(key)
-    releases = list_releases(subject.store, lambda _: None, subject.base.manifest.name) if missing else []
+    releases = list_releases(target.store, lambda _: None, target.base.manifest.name) if missing else []
     for question in chain.from_iterable(map(_all_questions, reversed(releases))):
         if (key := key_of(question)) in missing:
             missing.remove(key)

@@ -15,17 +15,17 @@ from vqaforge.review.plan import Scope
 from vqaforge.review.state import ReviewState
 
 MOST_PENDING = 5  # images that a reviewer may hold
-_KNOWN_EVERY = 10
+_GOLD_EVERY = 10
 FIRST_TASK: dict[str, Task] = {"choice": "choice", "image": "write", "open": "verify"}
 _ENDS = {"vote", "verify", "finish", "reject", "look"}  # after these an item is not offered to that reviewer again
 
 
 class Queue:
-    """An index of the board, with the leases in the log. Its caller lets one thread in at a time."""
+    """An index of the items that still need reviewers. Leases are in the log. Only one thread may use it at a time."""
 
-    def __init__(self, board: ReviewState, scope: Scope, log: Log, minutes: float) -> None:
-        self._board, self._log, self._seconds = board, log, 60 * minutes
-        self._known = dict.fromkeys(scope.known)
+    def __init__(self, state: ReviewState, scope: Scope, log: Log, minutes: float) -> None:
+        self._state, self._log, self._seconds = state, log, 60 * minutes
+        self._gold = dict.fromkeys(scope.known)
         self._images = {item.id for item in scope.images}
         self._covered = dict.fromkeys(item.key for item in chain(scope.questions, scope.images))
         self._waiting: dict[Task, dict[str, int]] = {task: {} for task in get_args(Task)}  # how many each lacks
@@ -33,20 +33,20 @@ class Queue:
         self._ended: defaultdict[str, set[str]] = defaultdict(set)  # for each reviewer
         self._skipped: defaultdict[str, set[str]] = defaultdict(set)
         self._open: dict[tuple[str, Task], dict[str, None]] = {}  # what waits and a reviewer has not ended, once asked
-        self.refresh(dict.fromkeys(chain(self._covered, self._known, board.items)))
+        self.refresh(dict.fromkeys(chain(self._covered, self._gold, state.items)))
 
     def refresh(self, keys: Iterable[str], actor: str | None = None) -> None:
-        """Follow the board on these items. `actor` may have undone all that they did with one."""
+        """Update the index for these items. `actor` is named since they may have undone all that they did on one."""
         for key in keys:
-            item = self._board.items.get(key)
-            task, lacks, counted = self._state(item) if item else (None, 0, ())
+            item = self._state.items.get(key)
+            task, lacks, counted = self._needs(item) if item else (None, 0, ())
             for one, waiting in self._waiting.items():
                 if one == task:
                     waiting[key] = lacks
                 else:
                     waiting.pop(key, None)
                 (self._all[one].add if one in counted else self._all[one].discard)(key)
-            actions, author = self._board.actions(key), item.author if item else None
+            actions, author = self._state.actions(key), item.author if item else None
             for reviewer in filter(None, {actor, author, *(action.reviewer for action in actions)}):
                 kinds = [action.body.kind for action in actions if action.reviewer == reviewer]
                 ended = reviewer == author or not _ENDS.isdisjoint(kinds)
@@ -59,7 +59,10 @@ class Queue:
                     open_.pop(key, None)
 
     def take(self, reviewer: str, task: Task, *, more: bool = False, skipped: bool = False) -> Item | None:
-        """What the reviewer last took, if they still hold it; else, or with `more`, a new item."""
+        """Return the item that the reviewer last took and still holds.
+
+        With `more`, or if there is none, lease a new one.
+        """
         held = self.held(reviewer, task)
         if held and not more:
             self.renew(reviewer, held[-1].key)
@@ -70,31 +73,30 @@ class Queue:
         for key in self._candidates(reviewer, task, skipped):
             if key not in mine and self._has_room(key, task, taken):
                 self.lease(reviewer, key, task)
-                return self._board.items[key]
+                return self._state.items[key]
         return None
 
     def held(self, reviewer: str, task: Task) -> list[Item]:
-        """Their items that have not lapsed and are still wanted, in the order in which they were taken."""
+        """Return the reviewer's items that have not lapsed and still need work, oldest lease first."""
         sql = "SELECT item FROM leases WHERE reviewer = ? AND task = ? AND until > ? ORDER BY rowid"
         keys = [key for (key,) in self._log.run(sql, reviewer, task, time.time())]
-        return [self._board.items[key] for key in keys if key in self._waiting[task] or self._is_test(key, task)]
+        return [self._state.items[key] for key in keys if key in self._waiting[task] or self._is_gold(key, task)]
 
     def handed(self, reviewer: str, key: str) -> Task | None:
-        """The task for which they were given an item. It may have lapsed."""
+        """Return the task for which the reviewer was given an item, even if the lease has lapsed."""
         rows = self._log.run("SELECT task FROM leases WHERE reviewer = ? AND item = ?", reviewer, key)
         return rows[0][0] if rows else None
 
     def has_room(self, key: str, task: Task) -> bool:
-        """Whether one more reviewer may have it."""
+        """Tell whether one more reviewer may take the item."""
         return self._has_room(key, task, self._taken(task))
 
     def lease(self, reviewer: str, key: str, task: Task) -> None:
-        """Give it to them."""
         until = time.time() + self._seconds
         self._log.run("INSERT OR REPLACE INTO leases VALUES (?, ?, ?, ?)", reviewer, key, task, until)
 
     def renew(self, reviewer: str, key: str) -> None:
-        """Start its time afresh. One that has lapsed is theirs again, if nobody has taken their place."""
+        """Restart a lease. One that has lapsed is granted again, unless someone else has taken its place."""
         if (task := self.handed(reviewer, key)) is None:
             return
         held = [item.key for item in self.held(reviewer, task)]
@@ -103,51 +105,53 @@ class Queue:
             self._log.run(sql, time.time() + self._seconds, reviewer, key)
 
     def release(self, reviewer: str, key: str) -> None:
-        """Take it back."""
         self._log.run("DELETE FROM leases WHERE reviewer = ? AND item = ?", reviewer, key)
 
     def progress(self, reviewer: str, task: Task) -> dict[str, int]:
-        """How many items a task has, how many of them are complete, and how the others stand for this reviewer."""
+        """Count a task's items: all, the complete ones, and those that are left to this reviewer or skipped by them."""
         open_, total = self._open_to(reviewer, task), len(self._all[task])
         skipped = sum(key in open_ for key in self._skipped[reviewer])
         complete = total - len(self._waiting[task])
         return {"total": total, "complete": complete, "left": len(open_) - skipped, "skipped": skipped}
 
     def _open_to(self, reviewer: str, task: Task) -> dict[str, None]:
-        """Kept for each reviewer, so that one who is far ahead does not wait while their votes are passed over."""
+        """Return the items open to a reviewer.
+
+        They are cached, so that one who is far ahead does not wait for a scan.
+        """
         if (reviewer, task) not in self._open:
             self._open[reviewer, task] = open_ = dict.fromkeys(self._waiting[task])
             for key in () if task == "decide" else self._ended[reviewer]:
                 open_.pop(key, None)
         return self._open[reviewer, task]
 
-    def _state(self, item: Item) -> tuple[Task | None, int, tuple[Task, ...]]:
-        """The task that it waits for, how many reviewers it lacks, and the tasks in whose totals it counts."""
+    def _needs(self, item: Item) -> tuple[Task | None, int, tuple[Task, ...]]:
+        """Return the task that an item waits for, how many reviewers it lacks, and the tasks that count it."""
         covered = item.key in self._covered or (bool(item.author) and item.image in self._images)
         first: tuple[Task, ...] = (FIRST_TASK[item.kind],) if covered else ()
         if item.planted or item.settled:
             return None, 0, ()
-        outcome = self._board.outcome(item)
+        outcome = self._state.outcome(item)
         if outcome.status == "disputed":
             return "decide", 1, (*first, "decide")
         if outcome.status == "open" and first:
-            return first[0], 1 if item.kind == "image" else self._board.needed - outcome.votes, first
+            return first[0], 1 if item.kind == "image" else self._state.needed - outcome.votes, first
         return None, 0, (*first, "decide") if outcome.decided else first
 
     def _candidates(self, reviewer: str, task: Task, skipped: bool) -> Iterator[str]:
         ended, passed, open_ = self._ended[reviewer], self._skipped[reviewer], self._open_to(reviewer, task)
-        tests = [key for key in self._known if self._is_test(key, task)]
-        unseen = [key for key in tests if key not in ended and key not in passed]
-        due = _KNOWN_EVERY * (len(tests) - len(unseen)) + 2 <= len(ended)
+        gold = [key for key in self._gold if self._is_gold(key, task)]
+        unseen = [key for key in gold if key not in ended and key not in passed]
+        due = _GOLD_EVERY * (len(gold) - len(unseen)) + 2 <= len(ended)
         again = sorted(key for key in passed if key in open_) if skipped else ()
         return chain(again, unseen[:due], (key for key in open_ if key not in passed), unseen)
 
-    def _is_test(self, key: str, task: Task) -> bool:
-        """Those go to everyone."""
-        return key in self._known and FIRST_TASK[self._board.items[key].kind] == task
+    def _is_gold(self, key: str, task: Task) -> bool:
+        """Tell whether an item is a gold question, which goes to every reviewer."""
+        return key in self._gold and FIRST_TASK[self._state.items[key].kind] == task
 
     def _has_room(self, key: str, task: Task, taken: Counter[str]) -> bool:
-        return self._is_test(key, task) or taken[key] < self._waiting[task].get(key, 0)
+        return self._is_gold(key, task) or taken[key] < self._waiting[task].get(key, 0)
 
     def _taken(self, task: Task) -> Counter[str]:
         rows = self._log.run("SELECT item FROM leases WHERE task = ? AND until > ?", task, time.time())

@@ -11,31 +11,31 @@ from typing import Any, NamedTuple
 from vqaforge.evaluate.anls import anls
 from vqaforge.evaluate.statistics import fleiss_kappa, wilson
 from vqaforge.infographics.questions.ground import every_order
-from vqaforge.review.actions import Action, Answer, Verify, Vote, bodies
+from vqaforge.review.actions import Action, BlindAnswer, Verify, Vote, bodies
 from vqaforge.review.gold import is_right
 from vqaforge.review.items import PLANTED, Item
 from vqaforge.review.plan import Plan, Scope
-from vqaforge.review.state import Outcome, ReviewState
+from vqaforge.review.state import ReviewOutcome, ReviewState
 
 
 class _Case(NamedTuple):
     item: Item
-    outcome: Outcome
+    outcome: ReviewOutcome
     actions: tuple[Action, ...]
 
 
-def results(board: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
-    """All of it as JSON. The release's own questions, the filter's rejects and reviewers' questions are kept apart."""
-    written = [item for item in board.items.values() if item.author]
-    planned = [item for item in (board.items[one.key] for one in scope.questions) if not item.author]
-    cases = [_Case(item, board.outcome(item), board.actions(item.key)) for item in (*planned, *written)]
+def results(state: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
+    """Return the results as JSON, with the release's questions, the filter's rejects and written questions apart."""
+    written = [item for item in state.items.values() if item.author]
+    planned = [item for item in (state.items[one.key] for one in scope.questions) if not item.author]
+    cases = [_Case(item, state.outcome(item), state.actions(item.key)) for item in (*planned, *written)]
     complete = [case for case in cases if case.outcome.status != "open"]
     released = [case for case in complete if not case.item.refused and not case.item.author]
-    meant = [case for case in complete if not case.item.refused]
-    of_images = board.catalogue.release.of_images
+    unrefused = [case for case in complete if not case.item.refused]
+    of_images = state.catalogue.release.of_images
     return {
-        "release": board.catalogue.release.label,
-        "votes_needed": board.needed,
+        "release": state.catalogue.release.label,
+        "votes_needed": state.needed,
         "population": scope.population,
         "planned": sum(not item.refused for item in planned),
         "votes": dict(Counter(label for case in complete for label in _labels(case)).most_common()),
@@ -49,16 +49,19 @@ def results(board: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
         "written": _share([case for case in complete if case.item.author]) | {"all": len(written)},
         "agreement": _open_agreement(complete) if of_images else _choice_agreement(complete),
         "human": {
-            "all": _accuracy(board, meant),
-            "valid": _accuracy(board, [case for case in meant if case.outcome.status == "valid"]),
+            "all": _accuracy(state, unrefused),
+            "valid": _accuracy(state, [case for case in unrefused if case.outcome.status == "valid"]),
         },
-        "images": _images(board, scope) if of_images else None,
-        "reviewers": _reviewers(board, plan),
+        "images": _images(state, scope) if of_images else None,
+        "reviewers": _reviewers(state, plan),
     }
 
 
 def _share(cases: Sequence[_Case]) -> dict[str, Any]:
-    """The interval's low end takes every dispute as lost, and its high end as won."""
+    """Count outcomes and the valid share.
+
+    Its interval takes every dispute as lost at the low end, as won at the high.
+    """
     counts = Counter(case.outcome.status for case in cases)
     valid, disputed, settled = counts["valid"], counts["disputed"], len(cases) - counts["disputed"]
     return {
@@ -92,12 +95,12 @@ def _choice_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
     return {
         "valid": _kappa(cases, lambda case: [vote.valid for vote in bodies(case.actions, Vote)]),
         "verdict": _kappa(cases, lambda case: [vote.verdict for vote in bodies(case.actions, Vote)]),
-        "answer": _kappa(cases, lambda case: [one.letter for one in bodies(case.actions, Answer) if one.letter]),
+        "answer": _kappa(cases, lambda case: [one.letter for one in bodies(case.actions, BlindAnswer) if one.letter]),
     }
 
 
 def _open_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
-    """A reviewer who wrote a question has given an answer to it too."""
+    """Measure agreement on open questions. A reviewer who wrote a question has given an answer to it too."""
     scores = []
     for item, _, actions in cases:
         answers = [one.spans for one in bodies(actions, Verify) if one.spans]
@@ -111,45 +114,49 @@ def _open_agreement(cases: Sequence[_Case]) -> dict[str, Any]:
     }
 
 
-def _accuracy(board: ReviewState, cases: Sequence[_Case]) -> dict[str, Any]:
-    """Of blind answers against the key as it was. Each question counts once, however many answered it."""
-    rights, nearness, count = [], [], 0
+def _accuracy(state: ReviewState, cases: Sequence[_Case]) -> dict[str, Any]:
+    """Score blind answers against the original key. Each question counts once, however many answered it.
+
+    On images, an answer matches by the judge's rules, and ANLS follows the challenge's rule. "Can't tell" and "can't
+    answer" count as wrong.
+    """
+    rights, similarities, count = [], [], 0
     for item, _, actions in cases:
-        told = {action.reviewer for action in board.actions(PLANTED + item.key)}
-        blind = tuple(action for action in actions if action.reviewer not in told)
-        letters = [one.letter in item.answers for one in bodies(blind, Answer) if one.letter]
+        saw_planted = {action.reviewer for action in state.actions(PLANTED + item.key)}
+        blind = tuple(action for action in actions if action.reviewer not in saw_planted)
+        letters = [one.letter in item.answers for one in bodies(blind, BlindAnswer) if one.letter]
         replies = [", ".join(one.spans) for one in bodies(blind, Verify)]
         if hits := letters or [one.agrees for one in bodies(blind, Verify)]:
             rights.append(fmean(hits))
             count += len(hits)
         if replies:
-            nearness.append(fmean(anls(reply, item.answers) for reply in replies))
+            similarities.append(fmean(anls(reply, item.answers) for reply in replies))
     return {
         "answers": count,
         "accuracy": fmean(rights) if rights else None,
         "interval": wilson(sum(rights), len(rights)) if rights else None,
-        "anls": fmean(nearness) if nearness else None,
+        "anls": fmean(similarities) if similarities else None,
     }
 
 
-def _images(board: ReviewState, scope: Scope) -> dict[str, Any]:
-    outcomes = [board.outcome(item) for item in scope.images]
+def _images(state: ReviewState, scope: Scope) -> dict[str, Any]:
+    outcomes = [state.outcome(item) for item in scope.images]
     counts = Counter(outcome.status for outcome in outcomes)
     rejected = Counter(outcome.reason for outcome in outcomes if outcome.status == "dropped")
     return {"planned": len(outcomes), "finished": counts["valid"], "disputed": counts["disputed"], "rejected": rejected}
 
 
-def _reviewers(board: ReviewState, plan: Plan) -> list[dict[str, Any]]:
+def _reviewers(state: ReviewState, plan: Plan) -> list[dict[str, Any]]:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for key, item in board.items.items():
-        for action in board.actions(key):
+    for key, item in state.items.items():
+        for action in state.actions(key):
             tally = tallies[action.reviewer]
             tally[action.body.kind] += 1
             if (expected := plan.known.get(key)) is None:
                 continue
             keyed = expected in ("correct", "right-key", "wrong-key")
             match action.body:
-                case Answer(letter=letter) if letter and keyed:
+                case BlindAnswer(letter=letter) if letter and keyed:
                     tally.update(answers=1, right_answers=letter in item.answers)
                 case Verify(agrees=agrees) if keyed:
                     tally.update(answers=1, right_answers=agrees)

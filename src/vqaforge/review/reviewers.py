@@ -15,15 +15,13 @@ _LONGEST_NAME = 60
 
 
 class Reviewer(NamedTuple):
-    """Someone who is let in."""
-
     name: str
-    decides: bool  # disputes, and sees everyone's accuracy
+    decides: bool  # may decide disputes, and see everyone's accuracy
 
 
 def by_name(log: Log, name: str) -> Reviewer:
-    """Names that differ only in case or spacing are one reviewer. Whoever is at this machine may decide."""
-    name, key = _named(name)
+    """Find or add a reviewer, ignoring case and spacing in the name. Whoever is at this machine may decide disputes."""
+    name, key = _name_and_key(name)
     if not (rows := log.run("SELECT name FROM reviewers WHERE key = ?", key)):
         log.run("INSERT OR IGNORE INTO reviewers VALUES (?, ?, NULL, 0)", key, name)
         return by_name(log, name)
@@ -31,21 +29,20 @@ def by_name(log: Log, name: str) -> Reviewer:
 
 
 def by_token(log: Log, token: str) -> Reviewer | None:
-    """The reviewer whose link has this token."""
     rows = log.run("SELECT name, decides FROM reviewers WHERE token = ?", _hashed(token))
     return Reviewer(rows[0][0], bool(rows[0][1])) if rows else None
 
 
 def invite(log: Log, name: str, decides: bool) -> tuple[str, str]:
-    """The name as it is kept, and a new token, which ends their earlier one. Only its hash is kept."""
+    """Return the name as stored and a new token, which replaces any earlier one. Only the token's hash is stored."""
     token, name = secrets.token_urlsafe(24), by_name(log, name).name
     log.run("UPDATE reviewers SET token = ?, decides = ? WHERE name = ?", _hashed(token), decides, name)
     return name, token
 
 
 def revoke(log: Log, name: str) -> str:
-    """End a reviewer's link, and free what they hold. What they have done still counts. Returns the name as kept."""
-    if not (rows := log.run("SELECT name FROM reviewers WHERE key = ? AND token IS NOT NULL", _named(name)[1])):
+    """End a reviewer's link and leases, and return their name as stored. What they have done still counts."""
+    if not (rows := log.run("SELECT name FROM reviewers WHERE key = ? AND token IS NOT NULL", _name_and_key(name)[1])):
         names = ", ".join(one for (one,) in log.run("SELECT name FROM reviewers WHERE token IS NOT NULL"))
         raise UsageError(f"{name} has no link.", f"These have one: {names or 'nobody'}.")
     [[name]] = rows
@@ -54,7 +51,7 @@ def revoke(log: Log, name: str) -> str:
     return str(name)
 
 
-def _named(name: str) -> tuple[str, str]:
+def _name_and_key(name: str) -> tuple[str, str]:
     name = one_line(name.encode(errors="replace").decode())
     key = "".join(c for c in unicodedata.normalize("NFKC", name).casefold() if unicodedata.category(c) != "Cf")
     if not key.strip() or len(name) > _LONGEST_NAME:

@@ -52,7 +52,7 @@ class Revised(NamedTuple):
 
 @dataclass(frozen=True)
 class _Files:
-    """A release's files, in the place of the cache's blobs."""
+    """Serves a release's files to `publish`, in place of the cache's blobs."""
 
     release: Release
 
@@ -60,97 +60,97 @@ class _Files:
         return self.release.read(name)
 
 
-def revise(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+def revise(target: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
     """Publish the build with every decision that bears on it, as the latest release unless a later build is."""
-    base = subject.base
-    dataset, version = subject.store / "releases" / base.manifest.name, base.manifest.version
-    revised = apply_decisions(subject, plan, only_reviewed=only_reviewed)
+    base = target.base
+    dataset, version = target.store / "releases" / base.manifest.name, base.manifest.version
+    revised = apply_decisions(target, plan, only_reviewed=only_reviewed)
     # Where every decision has been undone, the name goes back from the revision to its build.
     if revised.release == base and (latest_base(dataset) != version or not exists(dataset / version / MANIFEST)):
         raise _nothing_decided(base, revised.counts["begun"], plan)
-    if _is_current(dataset, subject):
+    if _is_current(dataset, target):
         make_latest(dataset, revised.release.manifest.version)
     return revised._replace(latest=latest_version(dataset) == revised.release.manifest.version)
 
 
-def apply_decisions(subject: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+def apply_decisions(target: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
     """Store the build's revision, unless no decision bears on the build. The same decisions give the same version."""
-    base, log = subject.base, subject.log
+    base, log = target.base, target.log
     if fault := first_alteration(base):
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
-    check_kind(subject.store, base.manifest.name, "infographics" if base.of_images else "wiki")
+    check_kind(target.store, base.manifest.name, "infographics" if base.of_images else "wiki")
     scope = Scope(catalogue := Catalogue(base), plan)
-    board = ReviewState(catalogue, log.actions(), plan)
-    sifting = RevisionFilter(board, subject, only_reviewed)
-    contents, hashes = _images(sifting) if base.of_images else _wiki(sifting)
-    if version_of(hashes) == base.manifest.version and not sifting.rejects:
-        return Revised(base, sifting.counts, [], existed=True)
-    if not sifting.kept and not (base.of_images and sifting.images):
+    state = ReviewState(catalogue, log.actions(), plan)
+    selection = RevisionFilter(state, target, only_reviewed)
+    contents, hashes = _image_contents(selection) if base.of_images else _wiki_contents(selection)
+    if version_of(hashes) == base.manifest.version and not selection.rejects:
+        return Revised(base, selection.counts, [], existed=True)
+    if not selection.kept and not (base.of_images and selection.images):
         raise VqaforgeError("The review leaves nothing to release.", "`vqaforge votes` says what it has found.")
-    found = results(board, scope, plan)
+    summary = results(state, scope, plan)
     revision = Revision(
         base=base.manifest.version,
         log=log.fact("id") or "",
-        actions=board.length,
-        left_out=digest(sorted(reject[:3] for reject in sifting.rejects)),
-        reviewers=len(found.pop("reviewers")),
-        counts=dict(sifting.counts),
-        results=json.loads(json.dumps(found)),
+        actions=state.length,
+        left_out=digest(sorted(reject[:3] for reject in selection.rejects)),
+        reviewers=len(summary.pop("reviewers")),
+        counts=dict(selection.counts),
+        results=json.loads(json.dumps(summary)),
     )
-    dataset, version = subject.store / "releases" / base.manifest.name, version_of([*hashes, revision.left_out])
+    dataset, version = target.store / "releases" / base.manifest.name, version_of([*hashes, revision.left_out])
     is_held = why_withheld(dataset / base.manifest.version) == "held back"
-    provenance = _provenance(base, sifting, subject.named.manifest.version, revision)
+    provenance = _provenance(base, selection, target.named.manifest.version, revision)
     with held_back(dataset / version) if is_held else nullcontext():
         release, existed = publish(dataset, version, provenance, contents, _Files(base), latest=False)
-    return Revised(release, sifting.counts, sifting.rejects, existed)
+    return Revised(release, selection.counts, selection.rejects, existed)
 
 
-def _wiki(sifting: RevisionFilter) -> tuple[Contents, list[str]]:
-    base = sifting.board.catalogue.release
+def _wiki_contents(selection: RevisionFilter) -> tuple[Contents, list[str]]:
+    base = selection.state.catalogue.release
     figures = list(base.figures())
     files = {name: name for figure in figures for name in (figure.file, figure.data) if name}
     pinned = (
         base.file("revisions.txt").read_text("utf-8").splitlines() if "revisions.txt" in base.manifest.files else ()
     )
-    questions = (Finished(question, {}, files_of(question)) for question in sifting.questions())
-    hashes = [content_hash(one) for one in chain(sifting.questions(), figures)]
+    questions = (Finished(question, {}, files_of(question)) for question in selection.questions())
+    hashes = [content_hash(one) for one in chain(selection.questions(), figures)]
     return WikiContents(questions, [Gallery(figures, files)], tuple(pinned)), hashes
 
 
-def _images(sifting: RevisionFilter) -> tuple[Contents, list[str]]:
+def _image_contents(selection: RevisionFilter) -> tuple[Contents, list[str]]:
     asked: defaultdict[str, list[Any]] = defaultdict(list)
-    for question in sifting.questions():
+    for question in selection.questions():
         asked[question.image_id].append(question)
-    files = _Files(sifting.board.catalogue.release)
-    records = (one.published_from(files.get(one.file)) for one in sifting.images)
+    files = _Files(selection.state.catalogue.release)
+    records = (one.published_from(files.get(one.file)) for one in selection.images)
     images = [Released(one, {one.file: one.file, one.ocr: one.ocr}, asked[one.id]) for one in records]
-    duplicates = list(sifting.board.catalogue.release.duplicates())
+    duplicates = list(selection.state.catalogue.release.duplicates())
     return ImageContents(images, duplicates), [one for image in images for one in image.hashes()]
 
 
-def _provenance(base: Release, sifting: RevisionFilter, parent: str, revision: Revision) -> Provenance:
-    made = base.manifest
-    origins = Origins(made.inputs, made.live, (), made.limit, made.earlier)
-    lost = sum(bool(reject.whole) for reject in sifting.rejects)
-    stages = (*made.stages, StageCount(name=STAGE, unit="questions", kept=len(sifting.kept), rejected=lost))
-    rejects = chain(_earlier_rejects(base, sifting), ((STAGE, reject) for reject in sifting.rejects))
-    return Provenance(made.recipe, origins, made.models, stages, made.cost, rejects, parent, revision)
+def _provenance(base: Release, selection: RevisionFilter, parent: str, revision: Revision) -> Provenance:
+    manifest = base.manifest
+    origins = Origins(manifest.inputs, manifest.live, (), manifest.limit, manifest.earlier)
+    lost = sum(bool(reject.whole) for reject in selection.rejects)
+    stages = (*manifest.stages, StageCount(name=STAGE, unit="questions", kept=len(selection.kept), rejected=lost))
+    rejects = chain(_earlier_rejects(base, selection), ((STAGE, reject) for reject in selection.rejects))
+    return Provenance(manifest.recipe, origins, manifest.models, stages, manifest.cost, rejects, parent, revision)
 
 
-def _earlier_rejects(base: Release, sifting: RevisionFilter) -> Iterator[tuple[str, Reject]]:
+def _earlier_rejects(base: Release, selection: RevisionFilter) -> Iterator[tuple[str, Reject]]:
     for row in base.rejects():
         whole = row.get("question") or ""
         if whole:
             question = base.parse_question(whole)
-            if question.id in sifting.rescued:
+            if question.id in selection.rescued:
                 continue
             whole = json.dumps([whole, files_of(question)])
         yield row["stage"], Reject(row["item"], row["reason"], row["detail"], row["article"], whole)
 
 
-def _is_current(dataset: Path, subject: Subject) -> bool:
-    """Revising last month's build must not take the dataset's name from this month's, nor get past the gate."""
-    own = (subject.named.manifest.version, subject.base.manifest.version)
+def _is_current(dataset: Path, target: Subject) -> bool:
+    """Tell whether the revision may become the latest release. That of an older or withheld build may not."""
+    own = (target.named.manifest.version, target.base.manifest.version)
     if why_withheld(dataset / own[1]):
         return False
     return latest_version(dataset) in (None, *own) or latest_base(dataset) in own

@@ -14,13 +14,14 @@ from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import Credit, Question, wording_key
 from vqaforge.release.reading import released_so_far
-from vqaforge.review import multiple_choice, open_questions
-from vqaforge.review.actions import Decide, Reject, Verify, Vote, bodies
+from vqaforge.review.actions import Decide, RejectImage, Verify, Vote, bodies
 from vqaforge.review.items import Item, image_key
+from vqaforge.review.multiple_choice import reviewed_choice
+from vqaforge.review.open_questions import open_question, reviewed_open
 from vqaforge.review.precedents import EDITED_BEFORE, Precedent, Precedents
-from vqaforge.review.state import Outcome, ReviewState
+from vqaforge.review.state import ReviewOutcome, ReviewState
 from vqaforge.review.subject import Subject
-from vqaforge.store import cache
+from vqaforge.store.cache import Reject
 
 STAGE = "review"
 _REASONS = {
@@ -37,22 +38,22 @@ _REASONS = {
 }
 
 
-def splits_of_rescued(questions: Sequence[Question], subject: Subject) -> dict[str, str | Rejected]:
-    """Each question's split, or why it can have none, by its id."""
+def splits_of_rescued(questions: Sequence[Question], target: Subject) -> dict[str, str | Rejected]:
+    """Assign splits to the filter's rejects that reviewers passed. Returns, by id, the split or why there is none."""
     if not questions:
         return {}
-    base, articles = subject.base, defaultdict[Credit, list[Question]](list)
+    base, articles = target.base, defaultdict[Credit, list[Question]](list)
     splitter = Splitter(SplitSettings.model_validate(base.manifest.recipe["splits"]))
     for question in questions:
         articles[question.document].append(question)
     for own in articles.values():
         splitter.add(own, base.read)
-    earlier = released_so_far(subject.store, base.manifest.name, lambda _: None)
+    earlier = released_so_far(target.store, base.manifest.name, lambda _: None)
     return splitter.assign([*earlier, base], lambda _: None)  # the build has warned of any that cannot be read
 
 
 def files_of(question: Question | ImageQuestion) -> dict[str, str]:
-    """The files that a release must hold for it, besides an infographic's."""
+    """Return the files that a release must hold for a question. An infographic's are listed with its image."""
     if isinstance(question, ImageQuestion):
         return {}
     names = [name for one in question.evidence for name in (one.file, one.data) if name]
@@ -61,42 +62,45 @@ def files_of(question: Question | ImageQuestion) -> dict[str, str]:
     return {name: name for name in names}
 
 
-def _passes(item: Item, outcome: Outcome) -> bool:
+def _passes(item: Item, outcome: ReviewOutcome) -> bool:
     return outcome.status in ("valid", "edited") and not item.settled
 
 
 class RevisionFilter:
-    """Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed`."""
+    """Decides which questions and images go into a revision, and applies their edits.
 
-    def __init__(self, board: ReviewState, subject: Subject, only_reviewed: bool) -> None:
-        self.board, self._catalogue = board, board.catalogue
-        self._precedents, self._followed = Precedents(board, subject), dict[str, Precedent]()
+    Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed` is set.
+    """
+
+    def __init__(self, state: ReviewState, target: Subject, only_reviewed: bool) -> None:
+        self.state, self._catalogue = state, state.catalogue
+        self._precedents, self._followed = Precedents(state, target), dict[str, Precedent]()
         self.counts: Counter[str] = Counter()
-        self.rejects: list[cache.Reject] = []
+        self.rejects: list[Reject] = []
         self.rescued: set[str] = set()  # the ids of the filter's rejects that reviewers have passed
         self.images = [image for image in self._catalogue.images.values() if self._keeps(image)]
         self.kept: dict[str, Any] = {}  # by key: the question, or None where it is as the release has it
         wordings: set[str] = set()
-        cases = [(one, self._outcome(one)) for one in board.items.values() if one.kind != "image" and not one.planted]
+        cases = [(one, self._outcome(one)) for one in state.items.values() if one.kind != "image" and not one.planted]
         rescued = [self._before(item) for item, outcome in cases if item.refused and _passes(item, outcome)]
-        self._splits = {} if subject.base.of_images else splits_of_rescued(rescued, subject)
+        self._splits = {} if target.base.of_images else splits_of_rescued(rescued, target)
         # Of two with one wording, one that was passed stays; and then that which had the wording in the build.
         cases.sort(key=lambda case: (case[1].status == "open", bool(case[1].edit or case[0].refused or case[0].author)))
         for item, outcome in cases:
-            self._sift(item, outcome, wordings, only_reviewed)
+            self._keep_or_reject(item, outcome, wordings, only_reviewed)
 
     def questions(self) -> Iterator[Any]:
-        """Those that are kept, in the build's order."""
-        return (self.kept[key] or self._before(item) for key, item in self.board.items.items() if key in self.kept)
+        """Yield the questions that are kept, in the build's order."""
+        return (self.kept[key] or self._before(item) for key, item in self.state.items.items() if key in self.kept)
 
-    def _outcome(self, item: Item) -> Outcome:
-        """Until reviewers have settled a question itself, what they held against its like stands."""
-        if (outcome := self.board.outcome(item)).status == "open" and (precedent := self._precedents.of(item)):
+    def _outcome(self, item: Item) -> ReviewOutcome:
+        """Return an item's outcome. Until reviewers have settled it, an objection to one of its variants stands."""
+        if (outcome := self.state.outcome(item)).status == "open" and (precedent := self._precedents.of(item)):
             self._followed[item.key] = precedent
             return precedent.outcome
         return outcome
 
-    def _sift(self, item: Item, outcome: Outcome, wordings: set[str], only_reviewed: bool) -> None:
+    def _keep_or_reject(self, item: Item, outcome: ReviewOutcome, wordings: set[str], only_reviewed: bool) -> None:
         passed = _passes(item, outcome)
         self.counts["begun"] += outcome.status == "open" and outcome.votes > 0
         if item.refused and not passed:
@@ -127,22 +131,22 @@ class RevisionFilter:
 
     def _before(self, item: Item) -> Any:
         if item.kind == "open":
-            return open_questions.open_question(self._catalogue, item)
+            return open_question(self._catalogue, item)
         return self._catalogue.question(item)
 
-    def _after(self, item: Item, question: Any, outcome: Outcome) -> Any:
+    def _after(self, item: Item, question: Any, outcome: ReviewOutcome) -> Any:
         if item.kind == "choice":
-            return multiple_choice.reviewed(question, outcome, self._catalogue.release, item.refused)
-        votes, page = bodies(self.board.actions(item.key), Verify), self._catalogue.page(item.image)
-        return open_questions.reviewed(question, outcome, votes, page, item.refused)
+            return reviewed_choice(question, outcome, self._catalogue.release, item.refused)
+        votes, page = bodies(self.state.actions(item.key), Verify), self._catalogue.page(item.image)
+        return reviewed_open(question, outcome, votes, page, item.refused)
 
     def _keeps(self, image: ImageRecord) -> bool:
-        outcome = self.board.outcome(self.board.items[key := image_key(image.id)])
+        outcome = self.state.outcome(self.state.items[key := image_key(image.id)])
         self.counts["disputed_images"] += outcome.status == "disputed"
         if outcome.status == "dropped":
             self.counts["rejected_images"] += 1
-            detail = self._noted(key, "a reviewer rejected it")
-            self.rejects.append(cache.Reject(image.name, outcome.reason, detail, image.name))
+            detail = self._with_notes(key, "a reviewer rejected it")
+            self.rejects.append(Reject(image.name, outcome.reason, detail, image.name))
         return outcome.status != "dropped"
 
     def _reject(self, item: Item, question: Any, reason: str, detail: str = "") -> None:
@@ -151,12 +155,12 @@ class RevisionFilter:
         whole = json.dumps([question.model_dump_json(), files_of(question)])
         detail = detail or _REASONS.get(reason, "its image was rejected")
         if precedent := self._followed.get(item.key):
-            detail = self._noted(precedent.key, f"as question {precedent.question.id}, {detail}")
+            detail = self._with_notes(precedent.key, f"as question {precedent.question.id}, {detail}")
         else:
-            detail = self._noted(item.key, detail)
-        self.rejects.append(cache.Reject(f"{within}#{question.part}", reason, detail, within, whole))
+            detail = self._with_notes(item.key, detail)
+        self.rejects.append(Reject(f"{within}#{question.part}", reason, detail, within, whole))
 
-    def _noted(self, key: str, detail: str) -> str:
-        said = (action.body for action in self.board.actions(key))
-        notes = [one.note for one in said if isinstance(one, Vote | Verify | Reject | Decide) and one.note]
+    def _with_notes(self, key: str, detail: str) -> str:
+        actions = (action.body for action in self.state.actions(key))
+        notes = [one.note for one in actions if isinstance(one, Vote | Verify | RejectImage | Decide) and one.note]
         return ": ".join(filter(None, (detail, "; ".join(notes))))

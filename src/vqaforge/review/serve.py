@@ -23,16 +23,16 @@ from vqaforge.store.shared_database import reconcile
 _EVERYWHERE = ("0.0.0.0", "::")
 
 
-class Place(NamedTuple):
-    """Where the app is served."""
+class Listener(NamedTuple):
+    """The socket on which the app listens, and its address."""
 
     bound: socket.socket
     address: str  # to give to reviewers
 
 
 @contextmanager
-def reserved(access: Access, port: int, log: Log) -> Iterator[Place]:
-    """One server at a time hands out a dataset's items."""
+def reserved(access: Access, port: int, log: Log) -> Iterator[Listener]:
+    """Bind the port and lock the dataset, since only one server at a time may hand out its items."""
 
     def busy(_host: str) -> None:
         cause = f"This dataset is already under review, at {log.fact('address')}."
@@ -45,20 +45,20 @@ def reserved(access: Access, port: int, log: Log) -> Iterator[Place]:
         log.set_fact("address", address)
         if access.by_token:
             log.set_fact("links", address)
-        yield Place(bound, address)
+        yield Listener(bound, address)
         reconcile(log.path)
 
 
 def check_served_here(log: Log) -> None:
-    """Two machines cannot change one file in a bucket."""
+    """Raise if another machine serves this review. Two machines cannot change one file in a bucket."""
     if host := held_elsewhere(*_lock_of(log)):
         raise VqaforgeError(f"This dataset is under review on {host}.", "Run the command there, or stop that server.")
 
 
-def run(desk: ReviewService, access: Access, place: Place, ready: Callable[[], None]) -> None:
-    """Until Ctrl-C. Connections wait from the time that the place is reserved."""
+def run(service: ReviewService, access: Access, listener: Listener, ready: Callable[[], None]) -> None:
+    """Serve the app until Ctrl-C. Connections have been queueing since the port was bound."""
     config = uvicorn.Config(
-        create_app(desk, access),
+        create_app(service, access),
         log_level="error",
         ws="none",
         proxy_headers=False,
@@ -68,11 +68,11 @@ def run(desk: ReviewService, access: Access, place: Place, ready: Callable[[], N
     )
     gc.freeze()  # else each full collection walks a large release's items, and a reviewer waits for it
     ready()
-    uvicorn.Server(config).run([place.bound])
+    uvicorn.Server(config).run([listener.bound])
 
 
 def check_url(url: str) -> str:
-    """An address at which reviewers reach the app, ending in a slash."""
+    """Check the address at which reviewers reach the app, and return it with a closing slash."""
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not any(parts[3:]):

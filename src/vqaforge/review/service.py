@@ -9,16 +9,16 @@ from typing import Any
 from vqaforge.review.actions import (
     TASKS,
     Action,
-    Answer,
+    BlindAnswer,
     Body,
     Decide,
     Gone,
-    Look,
     Refused,
-    Sent,
+    SentAction,
     Skip,
     Task,
     Undo,
+    ViewVotes,
     Write,
     is_objection,
 )
@@ -34,7 +34,7 @@ _FINAL = ("answer", "look", "undo")  # what has been seen cannot be unseen
 
 
 class ReviewService:
-    """One release under review. Any thread may call it."""
+    """Hands out one release's items and records actions on them. Any thread may call it."""
 
     def __init__(self, catalogue: Catalogue, log: Log, plan: Plan) -> None:
         self.catalogue, self.log, self.plan = catalogue, log, plan
@@ -51,27 +51,26 @@ class ReviewService:
             self._remember(action)
 
     def take(self, reviewer: Reviewer, task: Task, *, more: bool = False, skipped: bool = False) -> Item | None:
-        """The reviewer's next item. Only of images can they take `more` while they hold one."""
+        """Return the reviewer's next item. Only when writing on images can they take `more` while they hold one."""
         if task not in self.tasks_of(reviewer):
             raise Refused("That task is not open to you.", "Reload the page.")
         with self.lock:
             item = self._queue.take(reviewer.name, task, more=more and task == "write", skipped=skipped)
             if item and task == "decide" and not self.own(reviewer, item, "look"):
-                self._add(reviewer, item, Look(), None)
+                self._add(reviewer, item, ViewVotes(), None)
             return item
 
     def held(self, reviewer: Reviewer, task: Task) -> list[Item]:
-        """The items that they have taken and that have not lapsed."""
+        """Return the items that the reviewer has taken and that have not lapsed."""
         with self.lock:
             return self._queue.held(reviewer.name, task)
 
     def renew(self, reviewer: Reviewer, key: str) -> None:
-        """They are still at work on it."""
         with self.lock:
             self._queue.renew(reviewer.name, key)
 
     def handed(self, reviewer: Reviewer, key: str) -> tuple[Item, Task]:
-        """An item that they were given, and what for. Work on one that has lapsed is still taken."""
+        """Return an item that the reviewer was given, and its task. Work on one that has lapsed is still accepted."""
         with self.lock:
             if (item := self.board.items.get(key)) is None:
                 raise Gone("That item has been withdrawn, or is not in this release.")
@@ -80,20 +79,20 @@ class ReviewService:
                 raise Gone("You do not hold that item, perhaps because it is done in another tab.")
             return item, task
 
-    def act(self, reviewer: Reviewer, key: str, body: Sent, request: str) -> Action:
-        """Take an action, once however often its request arrives."""
+    def act(self, reviewer: Reviewer, key: str, body: SentAction, request: str) -> Action:
+        """Record an action. A request that arrives several times is recorded once."""
         with self.lock:
             if earlier := self.log.requested(reviewer.name, request):
                 return earlier
             item, task = self.handed(reviewer, key)
             if TASKS.get(body.kind, task) != task:
                 raise Refused(f"The item was not given to you to {body.kind}.", "Reload the page.")
-            if isinstance(body, Answer) and (answered := self.own(reviewer, item, "answer")):
+            if isinstance(body, BlindAnswer) and (answered := self.own(reviewer, item, "answer")):
                 return answered[0]
             return self._add(reviewer, item, checked(self.board, item, body), request)
 
     def undo(self, reviewer: Reviewer, request: str, which: int | None = None) -> tuple[Item, Task, Body]:
-        """Take back one of their actions, by default the last. Its item is theirs again, to go on from what it said."""
+        """Take back one of the reviewer's actions, by default the last, and lease its item to them again."""
         with self.lock:
             if (earlier := self.log.requested(reviewer.name, request)) and isinstance(earlier.body, Undo):
                 return *self.handed(reviewer, earlier.item), self.log.action(earlier.body.of).body
@@ -117,19 +116,18 @@ class ReviewService:
                 self._queue.lease(reviewer.name, item.key, task)
             del mine[action.id]
             self._done[reviewer.name, action.body.kind] -= 1
-            self._follow(undone)
+            self._apply(undone)
             return item, task, action.body
 
     def own(self, reviewer: Reviewer, item: Item, kind: str) -> list[Action]:
-        """Their actions of one kind on an item."""
+        """Return the reviewer's actions of one kind on an item."""
         return [one for one in self.board.actions(item.key) if one.reviewer == reviewer.name and one.body.kind == kind]
 
     def tasks_of(self, reviewer: Reviewer) -> tuple[Task, ...]:
-        """Those that they may take part in."""
         return (*self.tasks, "decide") if reviewer.decides else self.tasks
 
     def progress(self, reviewer: Reviewer) -> dict[Task, dict[str, Any]]:
-        """How far each of their tasks has come, and how much of it they did."""
+        """Return how far each of the reviewer's tasks has come, and how much of it they did."""
         with self.lock:
             return {
                 task: self._queue.progress(reviewer.name, task) | {"mine": self._count(reviewer, task)}
@@ -137,7 +135,7 @@ class ReviewService:
             }
 
     def snapshot(self) -> ReviewState:
-        """The board as it stands, to be read at leisure."""
+        """Return a copy of the state that can be read without the lock."""
         with self.lock:
             return self.board.snapshot()
 
@@ -154,11 +152,11 @@ class ReviewService:
             action = self.log.add(reviewer.name, self._version, item.key, item.id, body, request)
             if is_objection(body) and item.kind != "image" and not item.author and not item.planted:
                 self.log.keep_question(item.key, self.catalogue.question(item).model_dump_json())
-            keeps = isinstance(body, Answer | Write | Look)
+            keeps = isinstance(body, BlindAnswer | Write | ViewVotes)
             (self._queue.renew if keeps else self._queue.release)(reviewer.name, item.key)
         self._stuck.pop(reviewer.name, None)
         self._remember(action)
-        self._follow(action)
+        self._apply(action)
         return action
 
     def _remember(self, action: Action) -> None:
@@ -166,7 +164,7 @@ class ReviewService:
             self._undoable[action.reviewer][action.id] = action
             self._done[action.reviewer, action.body.kind] += 1
 
-    def _follow(self, action: Action) -> None:
+    def _apply(self, action: Action) -> None:
         self._queue.refresh(self.board.apply(action), action.reviewer)
 
     def _task_after_undo(self, reviewer: Reviewer, item: Item, action: Action) -> Task:
@@ -191,7 +189,7 @@ class ReviewService:
         return item in self.held(reviewer, task) or self._queue.has_room(item.key, task)
 
     def _spare_image(self, reviewer: Reviewer, item: Item) -> Item | None:
-        """One to give back, if the reviewer would otherwise hold too many."""
+        """Choose an image to give back, if the reviewer would otherwise hold too many."""
         held = [one for one in self.held(reviewer, "write") if one.key != item.key]
         if len(held) < MOST_PENDING:
             return None

@@ -17,7 +17,7 @@ from vqaforge.store.shared_database import reconcile
 
 
 class Subject(NamedTuple):
-    """What a command works on."""
+    """The release that a review command was given, with its build, its store and its dataset's log."""
 
     named: Release
     base: Release  # the build that it was revised from, or else itself
@@ -27,7 +27,7 @@ class Subject(NamedTuple):
 
 @contextmanager
 def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[Subject]:
-    """Without `create`, the dataset must have been under review."""
+    """Open a release and its dataset's log. Without `create`, the log must exist."""
     named = open_release(release, store)
     name, root = check_name(named.manifest.name), store_of(named.path, store)
     reconcile(path := log_path(root, name))
@@ -42,10 +42,13 @@ def open_subject(release: str, store: str | None, *, create: bool) -> Iterator[S
 
 
 def _base(named: Release, store: Path, log: Log) -> Release:
-    """A revision is always made from its build, so that no decision is final. That takes the history that made it."""
-    made = named.manifest.review
-    if made is None or not log.made(made):
+    """Return the build that a release was revised from, if this log made it, or else the release itself.
+
+    A revision is always made from the build, so that no decision is final.
+    """
+    revision = named.manifest.review
+    if revision is None or not log.made(revision):
         return named
-    folders = (named.path.parent / made.base, store / "releases" / named.manifest.name / made.base)
-    found = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))
-    return next((one for one in found if one.manifest.version == made.base), named)
+    folders = (named.path.parent / revision.base, store / "releases" / named.manifest.name / revision.base)
+    builds = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))
+    return next((one for one in builds if one.manifest.version == revision.base), named)

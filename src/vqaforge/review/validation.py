@@ -8,33 +8,43 @@ from vqaforge.infographics.questions.ground import MOST_SPANS, every_order
 from vqaforge.proof.data import LETTERS
 from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.release.question import Question, wording_key
-from vqaforge.review.actions import Decide, Edit, Refused, Reject, Sent, Verify, Vote, Write, one_line
+from vqaforge.review.actions import (
+    Decide,
+    QuestionEdit,
+    Refused,
+    RejectImage,
+    SentAction,
+    Verify,
+    Vote,
+    Write,
+    one_line,
+)
 from vqaforge.review.items import Catalogue, Item
 from vqaforge.review.open_questions import open_question
 from vqaforge.review.state import ReviewState
 
 
-def checked(board: ReviewState, item: Item, body: Sent) -> Sent:
-    """Raises `Refused` for what could not go into a release."""
+def checked(state: ReviewState, item: Item, body: SentAction) -> SentAction:
+    """Return an action as it is to be stored. Raises `Refused` for what could not go into a release."""
     match body:
         case Vote():
-            return _vote(board.catalogue, item, body)
+            return _vote(state.catalogue, item, body)
         case Write():
-            return _write(board, item, body)
+            return _write(state, item, body)
         case Verify():
-            return _verify(board, item, body)
+            return _verify(state, item, body)
         case Decide():
-            return _decide(board, item, body)
-        case Reject(reason="other", note=""):
+            return _decide(state, item, body)
+        case RejectImage(reason="other", note=""):
             raise Refused("The reason is missing.", "Say in a few words what is wrong with the image.")
-        case Reject():
-            questions = (board.items[key] for key in board.asked.get(item.id, ()))
+        case RejectImage():
+            questions = (state.items[key] for key in state.asked.get(item.id, ()))
             return body.model_copy(update={"asked": any(not one.author and not one.refused for one in questions)})
     return body
 
 
-def changes(catalogue: Catalogue, question: Question, edit: Edit | None) -> Edit | None:
-    """Only what differs from the question, so that two reviewers' edits can be compared."""
+def changes(catalogue: Catalogue, question: Question, edit: QuestionEdit | None) -> QuestionEdit | None:
+    """Reduce an edit to what differs from the question, so that two reviewers' edits can be compared."""
     if edit is None:
         return None
     options = edit.options and tuple(
@@ -50,13 +60,13 @@ def changes(catalogue: Catalogue, question: Question, edit: Edit | None) -> Edit
         and wording in catalogue.wordings
     ):
         raise Refused("Another question has that wording.", "Word it otherwise, or mark this one Wrong.")
-    changed = Edit(
+    changed = QuestionEdit(
         question=None if edit.question == one_line(question.question) else edit.question,
         options=None if options == question.options else edit.options,
         answer=None if edit.answer == question.answer else edit.answer,
         explanation=None if edit.explanation == one_line(question.explanation) else edit.explanation,
     )
-    return None if changed == Edit() else changed
+    return None if changed == QuestionEdit() else changed
 
 
 def _vote(catalogue: Catalogue, item: Item, vote: Vote) -> Vote:
@@ -71,45 +81,45 @@ def _vote(catalogue: Catalogue, item: Item, vote: Vote) -> Vote:
     return vote.model_copy(update={"edit": edit, "flagged": flagged})
 
 
-def _write(board: ReviewState, image: Item, written: Write) -> Write:
+def _write(state: ReviewState, image: Item, written: Write) -> Write:
     if not atoms(written.question):
         raise Refused("The question is empty.", "Write it first.")
     _check_spans(written.spans)
-    _check_new(board, image.id, written.question)
+    _check_new(state, image.id, written.question)
     return written
 
 
-def _verify(board: ReviewState, item: Item, reply: Verify) -> Verify:
+def _verify(state: ReviewState, item: Item, reply: Verify) -> Verify:
     if not reply.spans:
         return Verify(note=reply.note)
     _check_spans(reply.spans)
     if not reply.source or not reply.evidence:
         raise Refused("The types are not set.", "Choose the answer's source, and at least one kind of evidence.")
-    question, page = open_question(board.catalogue, item), board.catalogue.page(item.image)
+    question, page = open_question(state.catalogue, item), state.catalogue.page(item.image)
     parts = matching(question.spans, reply.spans, page, question.question)
     agrees = bool(parts) or ", ".join(reply.spans).lower() in question.answers
     types = {name: tuple(sorted(set(getattr(reply, name)))) for name in ("evidence", "operations")}
     return reply.model_copy(update={"spans": parts or reply.spans, "agrees": agrees, **types})
 
 
-def _decide(board: ReviewState, item: Item, decision: Decide) -> Decide:
+def _decide(state: ReviewState, item: Item, decision: Decide) -> Decide:
     if not decision.keep or item.kind == "image":
         return Decide(keep=decision.keep, note=decision.note)
     if item.kind == "choice":
         return Decide(
-            keep=True, edit=changes(board.catalogue, board.catalogue.question(item), decision.edit), note=decision.note
+            keep=True, edit=changes(state.catalogue, state.catalogue.question(item), decision.edit), note=decision.note
         )
     if not decision.answers:
         raise Refused("No answer is chosen.", "Choose those that count, or drop the question.")
     for spans in decision.answers:
         _check_spans(spans)
-    before = open_question(board.catalogue, item).question
+    before = open_question(state.catalogue, item).question
     wording = decision.edit.question if decision.edit and decision.edit.question != one_line(before) else None
     if wording is not None and not atoms(wording):
         raise Refused("The question is empty.", "Fill it in.")
     if wording and atoms(wording) != atoms(before):
-        _check_new(board, item.image, wording)
-    return decision.model_copy(update={"edit": Edit(question=wording) if wording else None})
+        _check_new(state, item.image, wording)
+    return decision.model_copy(update={"edit": QuestionEdit(question=wording) if wording else None})
 
 
 def _check_spans(spans: tuple[str, ...]) -> None:
@@ -119,7 +129,7 @@ def _check_spans(spans: tuple[str, ...]) -> None:
         raise Refused("The answer repeats a part.", "Give each part once.")
 
 
-def _check_new(board: ReviewState, image_id: str, wording: str) -> None:
-    for item in (board.items[key] for key in board.asked.get(image_id, ())):
-        if not item.refused and atoms(open_question(board.catalogue, item).question) == atoms(wording):
+def _check_new(state: ReviewState, image_id: str, wording: str) -> None:
+    for item in (state.items[key] for key in state.asked.get(image_id, ())):
+        if not item.refused and atoms(open_question(state.catalogue, item).question) == atoms(wording):
             raise Refused("This image already has that question.", "Ask something else.")
