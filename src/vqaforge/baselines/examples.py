@@ -74,10 +74,7 @@ class SplitData(NamedTuple):
 
 
 def open_parts(sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]) -> dict[str, SplitData]:
-    """Open the sources by split.
-
-    Of files that name no split, the first is for training and the rest go by their names.
-    """
+    """Open the sources by split. Of files that name none, the first is for training and the rest go by file name."""
     parts: dict[str, SplitData] = {}
     for number, source in enumerate(sources):
         dataset = open_dataset(source, store, columns)

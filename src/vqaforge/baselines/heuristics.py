@@ -93,10 +93,7 @@ def _from_answers(asked: Sequence[Entry], learned: Sequence[Entry], vocabulary: 
 
 
 def _from_ocr(asked: Sequence[Entry], images: Images, notes: list[str]) -> dict[str, Marks]:
-    """Score the baselines that need OCR.
-
-    They are left out unless every image has it, so that all rows are comparable.
-    """
+    """Score the baselines that need OCR, but only if every image has it, so that all rows are comparable."""
     places: defaultdict[str, list[int]] = defaultdict(list)
     for at, one in enumerate(asked):
         places[one.document].append(at)

@@ -35,10 +35,7 @@ class EncodedBatch(NamedTuple):
 
 
 class M4C(nn.Module):
-    """The M4C network.
-
-    Each step chooses a number: a special token, a word of the vocabulary, or a word of the image.
-    """
+    """The network. Each step chooses a number: a special token, a word of the vocabulary or a word of the image."""
 
     def __init__(self, settings: M4CSettings, examples: Sequence[Example], vision: VisualEncoder | None) -> None:
         super().__init__()
@@ -148,10 +145,7 @@ class M4C(nn.Module):
         return whole, torch.cat(parts, 1), torch.tensor(page.boxes[: len(words)]).reshape(-1, 4) / GRID
 
     def _scores(self, encoded: EncodedBatch, before: Tensor) -> Tensor:
-        """Score every choice at each step.
-
-        A step attends to the inputs and the steps so far, and no input to a step.
-        """
+        """Score every choice at each step. A step sees the inputs and the steps so far, and no input sees a step."""
         (count, steps), inputs = before.shape, encoded.states.shape[1]
         words, (of_fixed, of_word, of_step) = slice(inputs - encoded.words, inputs), self.chosen_norms
         pointing = before >= self.fixed

@@ -34,10 +34,7 @@ _IMAGES = (
 
 
 def write_huggingface(selection: Selection, folder: Path, attribution: Attribution) -> FormatNotes:
-    """Write the shards.
-
-    Infographics also get a configuration `images`, which is the default if there are no questions.
-    """
+    """Write the shards. Infographics also get a configuration `images`, the default if there are no questions."""
     configs: dict[str, dict[str, str]] = {}
     columns = _columns(selection)
     for split in selection.counts:

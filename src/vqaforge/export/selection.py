@@ -59,10 +59,7 @@ class Selection:
         return without_metadata(self.path(name).read_bytes())
 
     def copy(self, name: str, folder: Path, under: str) -> str:
-        """Copy a file to a subfolder of the export, and return its path there.
-
-        Files of one name have the same content.
-        """
+        """Copy a file, once, to a subfolder of the export and return its path there. Files are named by content."""
         source = self.path(name)
         if not (target := folder / under / source.name).exists():
             target.parent.mkdir(exist_ok=True)

@@ -17,10 +17,7 @@ with the `file` and `data` of each; and, where the release has snapshots, `slice
 
 
 def write_wikimixqa(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
-    """Write WikiMixQA's JSON, with the tables and charts beside it.
-
-    One file holds all the splits, as the paper's does.
-    """
+    """Write WikiMixQA's JSON with its tables and charts. One file holds all the splits, as the paper's does."""
     write_list(
         folder / "wikimixQA_MCQs.json",
         (_wikimixqa_item(selection, folder, question) for question in selection.questions()),

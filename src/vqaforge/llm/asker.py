@@ -51,10 +51,7 @@ class Asker:
         self._sizes: dict[str, tuple[int, int]] = {}
 
     def ask(self, call: Call[T]) -> T:
-        """Return the parsed reply.
-
-        Raises `Awaited` if it is not stored yet, and `Rejected` if one repair did not help.
-        """
+        """Return the parsed reply. Raises `Awaited` until it is stored, and `Rejected` if a repair fails."""
         request = self._request(call)
         while reply := self._stored(request, call):
             try:

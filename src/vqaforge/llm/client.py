@@ -77,10 +77,7 @@ class ModelClient:
             server.close()
 
     def call(self, request: Request) -> None:
-        """Try a request until it has a reply or has failed, unless the run is stopping.
-
-        Raises errors that end the run.
-        """
+        """Try a request until it is answered, has failed or the run stops. Raises the errors that end a run."""
         handler, tries, answers = self._handler, Counter[str](), self._answers
         dialect = established = self.dialect
         refused: dict[Dialect, Fault] = {}

@@ -37,10 +37,7 @@ class FailureRate(Generic[T]):
         return [outcome for outcome in self.recent if outcome is not None]
 
     def record(self, outcome: T | None, *, mild: bool = False) -> None:
-        """Add an outcome.
-
-        `mild` marks failures that neighbours may well share, such as the long tables of one article.
-        """
+        """Add an outcome. A `mild` failure is one that neighbours may share, as one article's long tables do."""
         self.recent.append(outcome)
         self._has_worked |= outcome is None
         self._severe += outcome is not None and not mild
@@ -87,10 +84,7 @@ class ReplyMonitor:
         self._calls[pending.role].record(fault, mild=fault.kind == "too-long")
 
     def reason_to_stop(self) -> VqaforgeError | None:
-        """Return the error with which to stop, if any.
-
-        A failing model's unusable replies are set aside to be asked again.
-        """
+        """Return the error to stop with, if any, and set a failing model's unusable replies aside for a rerun."""
         if self._whole:
             for role in self._calls:
                 self._calls[role].conclude()

@@ -46,10 +46,7 @@ class PendingRequest:
 
 
 def estimate(requests: Iterable[Request], settings: ModelSettings, *, batch: bool) -> tuple[Usage, Usage]:
-    """Return the likely usage, and the most that a budget would reserve.
-
-    A request counts once. Repairs and second tries are not foreseen.
-    """
+    """Return the likely usage and the most that a budget would reserve, without repairs or second tries."""
     likely = most = Usage()
     for request in distinct(requests):
         price, pending = price_of(request.model, settings), PendingRequest.of(request, settings, batch=batch)

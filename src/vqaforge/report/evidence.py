@@ -41,9 +41,8 @@ class SourceRenderer:
                 highlights = highlighted_cells(release, record)
             except VqaforgeError:
                 highlights = {}
-            return h(
-                "div.sources", (self._source(release, one, highlights.get(one.name, {})) for one in record.evidence)
-            )
+            sources = (self._source(release, one, highlights.get(one.name, {})) for one in record.evidence)
+            return h("div.sources", sources)
         if isinstance(record, ImageQuestion):
             boxes = [box for ground in record.grounds for box in ground.boxes]
             whole = self._picture(record.image, _INFOGRAPHIC, "The infographic", boxes) or h("p.note", _LOST)
@@ -69,9 +68,8 @@ class SourceRenderer:
         if source.kind == "chart":
             body = self._picture(source.file, _CHART, source.label)
         else:
-            marks = dict.fromkeys(highlights.get("read", ()), ".read") | dict.fromkeys(
-                highlights.get("used", ()), ".used"
-            )
+            marks = dict.fromkeys(highlights.get("read", ()), ".read")
+            marks |= dict.fromkeys(highlights.get("used", ()), ".used")
             try:
                 body = _markup(shown_source(release, source)["table"], marks, count())
             except VqaforgeError:

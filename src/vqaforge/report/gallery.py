@@ -37,12 +37,11 @@ def gallery(context: ReportContext, scores: Sequence[Score]) -> tuple[Section | 
         context.gaps.append(gap)
     total = len(context.dataset.entries or context.records)
     every = counted(total, "question" if asked else "image")
-    note = (
-        f"All {every}, in random order." if len(items) == total else f"A random sample of {len(items)} of the {every}"
-    )
-    note += f" (seed {SEED}). The filters search only these; all else on this page counts every one." * (
-        len(items) < total
-    )
+    if len(items) == total:
+        note = f"All {every}, in random order."
+    else:
+        note = f"A random sample of {len(items)} of the {every} (seed {SEED}). "
+        note += "The filters search only these; all else on this page counts every one."
     if any(isinstance(one.record, Question) and one.record.proof for one in context.dataset.entries):
         note += " The cells that a proof reads are tinted, and those that decide it are ringed."
     body = join(

@@ -35,10 +35,7 @@ def make_report(
     images: Path | None = None,
     floor: Baselines | None = None,
 ) -> Report:
-    """Make the report.
-
-    `store` holds a release's evaluations, and `images` the pictures of a file that is no release.
-    """
+    """Make the report. `store` holds a release's evaluations, and `images` the pictures of any other dataset."""
     context = ReportContext(dataset, images)
     if not dataset.entries:
         context.gaps.append("Statistics of questions and answers, the audit and evaluations: it has no questions.")

@@ -78,10 +78,7 @@ def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str,
 
 
 def _fits(read: Value, stored: Value) -> bool:
-    """Tell whether a cell matches the data.
-
-    Only numbers are compared, as names and dates are stored in other spellings.
-    """
+    """Compare a cell with the data. Only numbers count, since names and dates are stored in other spellings."""
     return not (isinstance(read, int | float) and isinstance(stored, int | float)) or read == stored
 
 
@@ -95,10 +92,7 @@ def shown_source(release: Release, source: EvidenceRef) -> dict[str, Any]:
 
 
 def highlighted_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]:
-    """Return, for each source, the cells that the proof reads and those that decide it.
-
-    A chart gets rows of its data.
-    """
+    """Return each source's cells that the proof reads and those that decide it, or for a chart, rows of its data."""
     if not question.proof:
         return {}
     try:

@@ -82,10 +82,7 @@ class Log:
                     self.run("ROLLBACK")
 
     def fact(self, name: str) -> str | None:
-        """Read a named value.
-
-        `id` tells this file from others of its name; `address` and `links` say where it was served.
-        """
+        """Read a value: `id` tells this file from others of its name, `address` and `links` where it was served."""
         return next((value for (value,) in self.run("SELECT value FROM facts WHERE name = ?", name)), None)
 
     def set_fact(self, name: str, value: str) -> None:

@@ -113,10 +113,7 @@ def _still_computes(question: ImageQuestion, wording: str) -> bool:
 
 
 def _grounds(wording: str, spans: Sequence[str], boxes: Sequence[Box | None], page: Page) -> tuple[Ground, ...]:
-    """Find where each span is printed, or return () unless all are.
-
-    A typed number may be a count, so it is not sought.
-    """
+    """Locate each span, or return () unless all are printed. A typed number may be a count, so it is not sought."""
     grounds: list[Ground] = []
     for span, box in zip_longest(spans, boxes[: len(spans)]):
         typed_count = box is None and len(spans) == 1 and numbers_in(span) == atoms(span) and len(span) < 3

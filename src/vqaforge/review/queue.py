@@ -15,6 +15,7 @@ from vqaforge.review.plan import Scope
 from vqaforge.review.state import ReviewState
 
 MOST_PENDING = 5  # images that a reviewer may hold
+TOO_MANY_HELD = (f"You hold {MOST_PENDING} images.", "Finish, reject or give back one of them first.")
 _GOLD_EVERY = 10
 FIRST_TASK: dict[str, Task] = {"choice": "choice", "image": "write", "open": "verify"}
 _ENDS = {"vote", "verify", "finish", "reject", "look"}  # after these an item is not offered to that reviewer again
@@ -59,16 +60,13 @@ class Queue:
                     open_.pop(key, None)
 
     def take(self, reviewer: str, task: Task, *, more: bool = False, skipped: bool = False) -> Item | None:
-        """Return the item that the reviewer last took and still holds.
-
-        With `more`, or if there is none, lease a new one.
-        """
+        """Return the reviewer's latest held item, or lease a new one if they hold none or ask for `more`."""
         held = self.held(reviewer, task)
         if held and not more:
             self.renew(reviewer, held[-1].key)
             return held[-1]
         if len(held) >= MOST_PENDING:
-            raise Refused(f"You hold {MOST_PENDING} images.", "Finish, reject or give back one of them first.")
+            raise Refused(*TOO_MANY_HELD)
         taken, mine = self._taken(task), {item.key for item in held}
         for key in self._candidates(reviewer, task, skipped):
             if key not in mine and self._has_room(key, task, taken):
@@ -115,10 +113,7 @@ class Queue:
         return {"total": total, "complete": complete, "left": len(open_) - skipped, "skipped": skipped}
 
     def _open_to(self, reviewer: str, task: Task) -> dict[str, None]:
-        """Return the items open to a reviewer.
-
-        They are cached, so that one who is far ahead does not wait for a scan.
-        """
+        """Return the items open to a reviewer. They are cached, so that one who is far ahead waits for no scan."""
         if (reviewer, task) not in self._open:
             self._open[reviewer, task] = open_ = dict.fromkeys(self._waiting[task])
             for key in () if task == "decide" else self._ended[reviewer]:

@@ -58,10 +58,7 @@ def results(state: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
 
 
 def _share(cases: Sequence[_Case]) -> dict[str, Any]:
-    """Count outcomes and the valid share.
-
-    Its interval takes every dispute as lost at the low end, as won at the high.
-    """
+    """Count the outcomes. The valid share's interval takes disputes as lost at its low end, and won at its high."""
     counts = Counter(case.outcome.status for case in cases)
     valid, disputed, settled = counts["valid"], counts["disputed"], len(cases) - counts["disputed"]
     return {

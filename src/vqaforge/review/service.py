@@ -25,7 +25,7 @@ from vqaforge.review.actions import (
 from vqaforge.review.items import Catalogue, Item
 from vqaforge.review.log import Log
 from vqaforge.review.plan import Plan, Scope
-from vqaforge.review.queue import FIRST_TASK, MOST_PENDING, Queue
+from vqaforge.review.queue import FIRST_TASK, MOST_PENDING, TOO_MANY_HELD, Queue
 from vqaforge.review.reviewers import Reviewer
 from vqaforge.review.state import ReviewState
 from vqaforge.review.validation import checked
@@ -195,4 +195,4 @@ class ReviewService:
             return None
         if spare := next((one for one in reversed(held) if not self.own(reviewer, one, "write")), None):
             return spare
-        raise Refused(f"You hold {MOST_PENDING} images.", "Finish, reject or give back one of them first.")
+        raise Refused(*TOO_MANY_HELD)

@@ -9,6 +9,7 @@ from typing import IO, Any, TypeVar
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.json_fields import field, parse_json
+from vqaforge.llm.batch.lines import ENDPOINT
 from vqaforge.llm.batch.state import RemoteBatch
 from vqaforge.llm.call import Role
 from vqaforge.llm.client import MAX_WAIT, ModelClient
@@ -38,15 +39,12 @@ class BatchApi:
         return self._id(self._or_raise(self._retried(upload)))
 
     def create(self, batch: RemoteBatch) -> str | VqaforgeError:
-        """Return the new batch's id, or the server's refusal.
-
-        After a lost response, look for the batch before retrying.
-        """
+        """Return the new batch's id, or the refusal. After a lost response, look for the batch before retrying."""
         server = self._client.server
 
         def create() -> bytes:
             return server.client.batches.with_raw_response.create(
-                input_file_id=batch.file, endpoint="/v1/chat/completions", completion_window="24h"
+                input_file_id=batch.file, endpoint=ENDPOINT, completion_window="24h"
             ).content
 
         tries = 0

@@ -122,10 +122,7 @@ class RemoteBatches:
                 raise self._handler.budget.exceeded(packer.unaffordable)
 
     def wait(self, backlog: Backlog) -> bool:
-        """Wait until no batch holds any of the backlog, and tell whether any did.
-
-        Raises `Paused` after `batch_wait` seconds.
-        """
+        """Wait for the backlog's batches, and tell whether it had any. Raises `Paused` after `batch_wait` seconds."""
         awaited = {file for key in backlog.offsets for file in self._state.files_with(key)} & self._in_flight.keys()
         if awaited and not self._deadline:
             self._deadline = time.monotonic() + self._handler.settings.batch_wait
