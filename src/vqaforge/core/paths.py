@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -24,3 +25,9 @@ def absolute(path: Path) -> Path:
 def printable_name(path: Path) -> str:
     """The file's name, which may be in another encoding than the system's, as text that can be stored."""
     return path.name.encode(errors="replace").decode()
+
+
+def storable(name: str) -> str:
+    """Write the bytes of a file's name that are not UTF-8 as `%E9`, so that different names stay different."""
+    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) - 0xDC00:02X}", name)

@@ -1,58 +1,47 @@
-"""Bytes to text, however the file was saved."""
+"""Bytes to text. Nothing is guessed: a user's file is UTF-8, and a web page is in the encoding that it declares."""
 
 from __future__ import annotations
 
 import codecs
 import re
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_DECLARED = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-MAX_LIST_BYTES = 256 * 2**20
+from vqaforge.core.errors import UsageError
+
+SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, as "CSV UTF-8").'
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def marked_encoding(head: bytes) -> str | None:
-    """The encoding that a file's first bytes give away."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[1] == head[3] == 0 != head[0]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[0] == head[2] == 0 != head[1]:
-        return "utf-16-be"
-    return None
+def decode_text(data: bytes, name: str) -> str:
+    """Decode UTF-8, with or without a byte-order mark. Anything else is a `UsageError` about the file `name`."""
+    if is_utf16(data):
+        raise UsageError(f"{name} is not UTF-8 text: it is UTF-16 or binary.", SAVE_AS_UTF8)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line, byte = error.object.count(b"\n", 0, error.start) + 1, error.object[error.start]
+        raise UsageError(f"{name} is not UTF-8 text: line {line:,} has the byte 0x{byte:02X}.", SAVE_AS_UTF8) from None
 
 
-def decode(data: bytes) -> str:
-    """Decode by byte order mark, else as UTF-8, else as declared, else as detected."""
-    if encoding := marked_encoding(data):
-        return data.decode(encoding, "replace")
-    text = data.decode("utf-8", "replace")
-    # A few damaged characters among many sound ones leave a file UTF-8.
-    damaged = text.count("\ufffd") - data.count("\ufffd".encode())
-    if not damaged or len(data) - len(text) > 4 * damaged:
-        return text
-    declared = _DECLARED.search(data[:4096])
-    name = declared[1].decode().lower() if declared else ""
-    if name and not name.startswith("utf"):
-        try:
-            return data.decode("cp1252" if name in ("iso-8859-1", "latin1", "us-ascii") else name)
-        except (LookupError, UnicodeError):
-            pass
-    return data.decode(_detect(data), "replace")
+def is_utf16(head: bytes) -> bool:
+    """Without a byte-order mark, UTF-16 can be valid UTF-8, but it has null bytes within its first lines."""
+    return head.startswith(_UTF16_MARKS) or bool(re.search(rb"\0[^\0\r\n\x1a]", head[:200]))
 
 
-def _detect(data: bytes) -> str:
-    # Western text has an accented letter here and there; other scripts have runs of high bytes.
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    if sum(map(len, runs)) < 1.8 * len(runs) or len(runs) < 8:
-        return "cp1252"
-    from charset_normalizer import from_bytes
+def decode_html(data: bytes, charset: str | None = None) -> str:
+    """Decode a page by its byte-order mark, else the server's `charset`, else its `<meta>` tag, else as UTF-8.
 
-    best = from_bytes(re.sub(rb"<[^<>]*>", b" ", data)).best()
-    return best.encoding if best else "cp1252"
+    As in a browser, bytes that are invalid in that encoding become U+FFFD.
+    """
+    from selectolax.lexbor import LexborHTMLParser
+
+    # The parser has no argument for a server's charset, but it obeys the first declaration that it meets.
+    overrides = charset and re.fullmatch(r"[\w.:-]{1,40}", charset, re.ASCII)
+    meta = f"<meta charset={charset}>" if overrides and not data.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)) else ""
+    # Inside <plaintext> no tree is built, which for a page that has not passed its limits could take minutes.
+    parser = LexborHTMLParser(meta.encode() + data, encoding=True, is_fragment=True, fragment_tag="plaintext")
+    return parser.raw_html.decode(errors="replace").removeprefix(meta)
+
+
+def charset_of(content_type: str) -> str | None:
+    """Return the charset that a Content-Type header states."""
+    return stated[1] if (stated := re.search(r"(?i)charset=\W?([\w-]+)", content_type)) else None

@@ -7,13 +7,13 @@ from importlib.resources.abc import Traversable
 from typing import Any
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.text import decode
+from vqaforge.core.text import decode_text
 
 
 def read_toml(source: Traversable, what: str, remedy: str) -> dict[str, Any]:
-    """A file's settings, however it was saved. `what` names it in errors, and `remedy` serves if it cannot be read."""
+    """Parse a TOML file. `what` names it in errors, and `remedy` is the advice if it cannot be opened."""
     try:
-        return tomllib.loads(decode(source.read_bytes()).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(decode_text(source.read_bytes(), what).replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise UsageError(f"{what} cannot be read: {error.strerror}.", remedy) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

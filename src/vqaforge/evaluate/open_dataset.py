@@ -9,10 +9,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import PathName, user_path
+from vqaforge.core.paths import user_path
+from vqaforge.core.rows import Row, column_key
 from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name
-from vqaforge.evaluate.rows import Row, bare, id_of, list_of, read_rows, text_of
+from vqaforge.evaluate.rows import id_of, list_of, read_table, text_of
 from vqaforge.release.reading import open_release
 
 # Each in the order of preference.
@@ -51,19 +52,19 @@ def open_dataset(name: str, store: PathName | None = None, columns: Sequence[str
     if not path.is_file() and path.suffix.lower() not in (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".gz"):
         return of_release(open_release(name, store))
     given = named_columns(columns, COLUMNS)
-    asked = {given["question"]} if "question" in given else set(COLUMNS["question"].split())
-    rows, beside = read_rows(path, lambda header: not asked.isdisjoint(header))
+    required = {given["question"]} if "question" in given else set(COLUMNS["question"].split())
+    rows, fields = read_table(path, required)
     if not rows:
         raise UsageError(f"{path} holds no questions.", "Check that it was written to its end.")
-    return _Table(path, rows, given).dataset(split_name(text_of(beside.get("datasetsplit"))))
+    return _Table(path, rows, given).dataset(split_name(text_of(fields.get("datasetsplit"))))
 
 
 def named_columns(columns: Sequence[str], known: Collection[str]) -> dict[str, str]:
     """What --column says."""
     pairs = [one.partition("=") for one in columns]
-    if wrong := next((ours for ours, _, theirs in pairs if ours not in known or not bare(theirs)), None):
+    if wrong := next((ours for ours, _, theirs in pairs if ours not in known or not column_key(theirs)), None):
         raise UsageError(f"--column {wrong} is not one of {', '.join(known)}, with = and the file's name for it.")
-    return {ours: bare(theirs) for ours, _, theirs in pairs}
+    return {ours: column_key(theirs) for ours, _, theirs in pairs}
 
 
 def find_columns(rows: Sequence[Row], usual: Mapping[str, str], given: Mapping[str, str], path: Path) -> dict[str, str]:

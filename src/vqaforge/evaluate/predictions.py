@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
+from vqaforge.core.rows import Row
 from vqaforge.evaluate.open_dataset import COLUMNS, OPTION_COLUMN, TAGS, find_columns, named_columns
-from vqaforge.evaluate.rows import Row, id_of, read_rows, text_of
+from vqaforge.evaluate.rows import id_of, read_table, text_of
 from vqaforge.evaluate.runs import PREDICTIONS, Run, open_run
 
 # Bare names of the replies' column, in the order of preference.
@@ -113,8 +114,8 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
     run = open_run(folder) if folder and (path.is_dir() or (folder / "run.json").is_file()) else None
     path = path / PREDICTIONS if path.is_dir() else path
     given = named_columns(columns, _COLUMNS)
-    wanted = {given["answer"]} if "answer" in given else set(_COLUMNS["answer"].split())
-    rows, _ = read_rows(path, lambda header: not wanted.isdisjoint(header))
+    required = {given["answer"]} if "answer" in given else set(_COLUMNS["answer"].split())
+    rows, _ = read_table(path, required)
     found = find_columns(rows, _COLUMNS, given, path)
     if "answer" not in found:
         names = ", ".join(rows[0].cells)[:300] if rows else "nothing"

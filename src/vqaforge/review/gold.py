@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
-from vqaforge.core.text import decode
+from vqaforge.core.rows import RowFormat, find_header, read_rows
 from vqaforge.review.actions import Label, Vote
 from vqaforge.review.items import PLANTED, Catalogue, Item
 from vqaforge.review.plan import Expected
 
-_MOST_BYTES = 2**20
 _LABELS: dict[str, Label] = {
     "": "correct",
     "correct": "correct",
@@ -69,18 +69,17 @@ def _listed(path: Path, questions: list[Item]) -> Iterator[tuple[str, Label]]:
         raise UsageError(f"{path} lists no questions.", _FORM)
 
 
+def _is_header(keys: list[str]) -> bool:
+    return ("id" in keys or "questionid" in keys) and not any(map(_ID.fullmatch, keys))
+
+
 def _rows(path: Path) -> Iterator[tuple[str, str, Label]]:
     """An id and a verdict may stand in any columns. Lines above the first id are headings."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}.", "Give --known a number or a file.") from None
-    if len(content) > _MOST_BYTES:
-        raise UsageError(f"{path} is larger than 1 MiB.", _FORM)
+    form = RowFormat(partial(find_header, _is_header), is_list=True, value_column="value", max_bytes=2**20)
     begun = False
-    for number, line in enumerate(decode(content).splitlines(), 1):
-        line = re.sub("[\"'‘’“”`\ufeff\u200b\x1a\0]", "", line).casefold().strip()
+    for row in read_rows(path, str(path), form)[0]:
+        line = row.text or "\t".join(str(cell) for cell in row.cells.values() if cell is not None)
+        line = re.sub("[\"'‘’“”`\u200b\x1a]", "", line).casefold().strip()
         cells = [
             cell
             for one in re.split(r"[\t,;|:=]|(?<=\b[0-9a-f]{6})\s|(?<=[0-9a-f]{7})\s", line)
@@ -88,7 +87,7 @@ def _rows(path: Path) -> Iterator[tuple[str, str, Label]]:
         ]
         if not cells or line.startswith(("#", "//")):
             continue
-        where, at = f"{path}, line {number}", next((at for at, cell in enumerate(cells) if _ID.fullmatch(cell)), None)
+        where, at = f"{path}, {row.where}", next((at for at, cell in enumerate(cells) if _ID.fullmatch(cell)), None)
         if at is None:
             if re.search(r"[0-9]e\+[0-9]", line):
                 raise UsageError(f"{where}: a spreadsheet has made a number of the id.", "Format its column as text.")

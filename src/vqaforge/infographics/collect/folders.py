@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqaforge.core.errors import Rejected
-from vqaforge.core.paths import absolute
-from vqaforge.core.text import decode
+from vqaforge.core.paths import absolute, storable
 from vqaforge.infographics.collect.archives import archive_images
 from vqaforge.infographics.collect.members import Beside, is_hidden, may_be_image, read_image
 from vqaforge.infographics.collect.origins import Item, Said
@@ -106,11 +105,6 @@ class Disk:
         new = key not in self._seen
         self._seen.add(key)
         return new
-
-
-def storable(name: str) -> str:
-    """A name that may be in another encoding than the system's, as text."""
-    return name if name.isprintable() else "/".join(decode(os.fsencode(part)) for part in name.split("/"))
 
 
 def _join(above: str, name: str) -> str:

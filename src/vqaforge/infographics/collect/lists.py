@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gzip
 import os
-import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,18 +12,17 @@ from urllib.request import url2pathname
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.privacy import without_secrets
-from vqaforge.core.text import MAX_LIST_BYTES
 from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, points_at_image, web_address
 from vqaforge.infographics.collect.folders import Disk
 from vqaforge.infographics.collect.origins import Entry, ImageRequest, plain, reject
-from vqaforge.infographics.collect.rows import GIVE_LIST, Row, read_parquet, read_rows
+from vqaforge.infographics.collect.rows import GIVE_LIST, read_list
 from vqaforge.infographics.collect.sniff import named_as_image
 
 
 def list_entries(disk: Disk, path: Path, place: str) -> Iterator[Entry]:
     """A row's image is the file that it names, if that is there; else its address; else its page."""
-    for at, row in _rows(path, place):
-        written = [_bare(row[name]) for name in ("file", "url") if name in row]
+    for at, row in read_list(path, place):
+        written = [_without_quotes(row[name]) for name in ("file", "url") if name in row]
         full = (f"https://{one.lstrip('/')}" if lacks_scheme(one) else one for one in reversed(written))
         url = next(filter(None, map(web_address, full)), None)
         if file := next((one for one in map(_path, written) if one and os.path.isfile(path.parent / one)), None):  # noqa: PTH113
@@ -39,28 +36,14 @@ def list_entries(disk: Disk, path: Path, place: str) -> Iterator[Entry]:
 
 def check_list(path: Path, place: str) -> None:
     """Raise `UsageError` unless the file names something to collect."""
-    for _, row in _rows(path, place):
-        cells = [_bare(row.get(name, "")) for name in ("url", "file", "page")]
+    for _, row in read_list(path, place):
+        cells = [_without_quotes(row.get(name, "")) for name in ("url", "file", "page")]
         if any(has_scheme(cell) or lacks_scheme(cell) or named_as_image(cell) for cell in cells):
             return
     raise UsageError(f"{place} lists no addresses or images.", GIVE_LIST)
 
 
-def _rows(path: Path, place: str) -> Iterator[Row]:
-    try:
-        with path.open("rb") as file:
-            if (start := file.read(4)) == b"PAR1":
-                return read_parquet(path)
-        with (gzip.open if start.startswith(b"\x1f\x8b") else open)(path, "rb") as file:
-            data = file.read(MAX_LIST_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise UsageError(f"{place} cannot be read: {error}.", "Check the file and its permissions.") from None
-    if len(data) > MAX_LIST_BYTES:
-        raise UsageError(f"{place} is larger than {MAX_LIST_BYTES // 2**20} MiB.", "Split it, or save it as Parquet.")
-    return read_rows(data, place)
-
-
-def _bare(cell: str) -> str:
+def _without_quotes(cell: str) -> str:
     """Less the marks around it."""
     return cell.strip("<>\"'“”‘’\u200b\u00a0 ")
 

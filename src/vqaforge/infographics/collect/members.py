@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.infographics.collect.origins import CollectedImage, Said, origin_of
-from vqaforge.infographics.collect.rows import read_rows
+from vqaforge.infographics.collect.rows import read_list
 from vqaforge.infographics.collect.sniff import HEAD, byte_limit, kind_of, named_as_image, too_large
 
 METADATA = ("metadata.csv", "metadata.jsonl")
@@ -46,7 +46,7 @@ def may_be_image(name: str, read: Read) -> bool:
     """
     if name in METADATA:
         try:
-            if not sum("file" in row for _, row in read_rows(read(4 * byte_limit()), name)):
+            if not sum("file" in row for _, row in read_list(read(4 * byte_limit()), name)):
                 raise UsageError(f"{name} has no file_name column.")
         except UsageError as error:
             raise Rejected("bad-metadata", f"{error.cause} The images go on without its credits") from None
@@ -112,7 +112,7 @@ class Beside(Generic[_P]):
         for name in METADATA:
             if name in self._listing(folder).names:
                 with suppress(UsageError, Rejected):  # `may_be_image` reports it
-                    for _, row in read_rows(self._tree.read(folder / name, 4 * byte_limit()), name):
+                    for _, row in read_list(self._tree.read(folder / name, 4 * byte_limit()), name):
                         credits.setdefault(_key(row.get("file", "").replace("\\", "/").removeprefix("./")), row)
         return credits
 

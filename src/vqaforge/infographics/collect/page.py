@@ -16,10 +16,12 @@ from bs4 import BeautifulSoup, Tag
 from vqaforge.core.errors import Rejected
 from vqaforge.core.licenses import spdx
 from vqaforge.core.page_limits import MAX_IMAGES, check_page
+from vqaforge.core.paths import storable
 from vqaforge.core.saved_pages import embedded_image, find_beside
-from vqaforge.core.text import decode, marked_encoding
+from vqaforge.core.text import decode_html
 from vqaforge.infographics.collect.addresses import points_at_image, web_address
-from vqaforge.infographics.collect.folders import Disk, storable
+from vqaforge.infographics.collect.folders import Disk
+from vqaforge.core.licenses import spdx
 from vqaforge.infographics.collect.origins import CollectedImage, Item, Said, origin_of, plain
 from vqaforge.infographics.collect.robots import AGENT, directives, opt_out
 from vqaforge.infographics.collect.sniff import MAX_PAGE_BYTES, page_too_large
@@ -111,8 +113,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     """`charset` is the server's word, and goes before the page's own. A saved page has no `url`."""
     if len(content) > MAX_PAGE_BYTES:
         raise page_too_large()
-    declared = f"<!-- charset={charset} -->".encode() if charset and not marked_encoding(content) else b""
-    check_page(html := decode(declared + content).encode(errors="replace").decode())
+    check_page(html := decode_html(content, charset))
     if html.count("<") > MAX_TAGS:
         raise Rejected("page-too-large", f"the limit is {MAX_TAGS:,} tags; list its images instead")
     with warnings.catch_warnings(action="ignore"):  # that it looks like XML, or like an address

@@ -5,12 +5,12 @@ from __future__ import annotations
 import io
 import re
 import struct
-import zlib
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, cast
 
+from vqaforge.core.compression import READ_ERRORS, decompressed, is_compressed
 from vqaforge.core.errors import Rejected
-from vqaforge.core.text import marked_encoding
+from vqaforge.core.text import decode_html
 
 Kind = Literal["image", "page", "archive", "other"]
 HEAD = 2**14  # bytes that are enough to tell
@@ -35,14 +35,14 @@ _ARCHIVE_NAME = re.compile(r"\.(?:zip|cbz|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz|zs
 def kind_of(head: bytes) -> Kind:
     """SVG and PDF count as images."""
     head = head[:HEAD]
-    if head.startswith(b"\x1f\x8b"):
-        with suppress(zlib.error):
-            head = zlib.decompressobj(wbits=31).decompress(head, HEAD)
+    if is_compressed(head) and not _ARCHIVE.match(head):
+        with suppress(*READ_ERRORS):  # `read1` stops before it would find that the rest is missing
+            head = cast("io.BufferedIOBase", decompressed(io.BytesIO(head), head)).read1(HEAD)
     if _ARCHIVE.match(head):
         return "archive"
     if _IMAGE.match(head):
         return "image"
-    text = head.decode(marked_encoding(head) or "latin-1", "ignore").lstrip("\ufeff \t\r\n")
+    text = decode_html(head).lstrip("\ufeff \t\r\n")
     if _SVG.match(text):
         return "image"
     if text.startswith("<") and (_HTML.search(text) or text.startswith("<!--")):

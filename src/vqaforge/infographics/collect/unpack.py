@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import bz2
-import gzip
-import lzma
 import os
 import re
 import stat
@@ -18,15 +15,15 @@ from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 
+from vqaforge.core.compression import decompressed
 from vqaforge.core.errors import Rejected
-from vqaforge.core.text import decode
+from vqaforge.core.paths import storable
 from vqaforge.infographics.collect.members import METADATA, Read
 from vqaforge.infographics.collect.sniff import HEAD, byte_limit, too_large
 
 MAX_MEMBERS = 250_000
 MAX_DEPTH = 100
 MAX_RATIO, ANY_RATIO_BYTES = 200, 2**30  # an archive may unpack to so many times its size, or else to so much
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 _REPACK = "repack it as a plain zip or tar"
 
 
@@ -41,15 +38,15 @@ def list_members(file: IO[bytes], opened: ExitStack) -> Iterator[Member]:
     """A zip's by name; a tar's in its own order, the only one in which it reads quickly. Raises `Rejected`."""
     most = max(ANY_RATIO_BYTES, MAX_RATIO * file.seek(0, os.SEEK_END))
     file.seek(0)
-    start = file.read(4)
+    start = file.read(8)
     file.seek(0)
-    if start in (b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"):
+    if start[:4] in (b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd"):
         raise Rejected("broken-archive", f"7z, RAR and Zstandard are not read; {_REPACK}")
     with _reading():
-        if start in (b"PK\x03\x04", b"PK\x05\x06"):
+        if start[:4] in (b"PK\x03\x04", b"PK\x05\x06"):
             members = _zip(opened.enter_context(zipfile.ZipFile(file)), most)
         else:
-            stream = opened.enter_context(_OPENERS[start[:2]](file)) if start[:2] in _OPENERS else file
+            stream = decompressed(file, start)
             aside = opened.enter_context(SpooledTemporaryFile(2**25))  # noqa: SIM115
             members = _tar(_Bounded(stream, most), aside)
         for count, member in enumerate(members):
@@ -107,7 +104,7 @@ def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
     last: dict[tarfile.TarInfo, bytes] = {}
     archive = tarfile.TarFile(fileobj=stream, encoding="utf-8")
     for info in archive:
-        path = _path(decode(info.name.encode(errors="surrogateescape")))
+        path = _path(storable(info.name))
         if info.size < 0:
             raise tarfile.ReadError("a negative size")
         if info.offset_data + info.size > stream.most:

@@ -1,84 +1,44 @@
-"""Reading the output files that users put in a batch folder, however they were saved."""
+"""Reading the output files that users put in a batch folder."""
 
 from __future__ import annotations
 
-import gzip
-import io
-import json
-import re
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from vqaforge.core.json_fields import field, parse_json
-from vqaforge.core.text import decode, marked_encoding
+from vqaforge.core.compression import READ_ERRORS, decompressed
+from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import BrokenRecord, read_records
+from vqaforge.core.paths import printable_name
+from vqaforge.core.text import SAVE_AS_UTF8
 
-MAX_LINE = 2**28  # characters; no line of a batch is longer than its file may be
-MAX_WHOLE = 2**26  # of a file that is not one record a line
-_MAX_STRANGE = 100
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff]*")
-_NEXT_RECORD = re.compile(r"\n ?[ \t]?\{")
+MAX_LINE_BYTES = 2**28  # no line of a batch is longer than its file may be
+_MAX_FOREIGN_RECORDS = 100  # after so many without a `custom_id` it is some other file, and perhaps a huge one
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Its files and those one folder down, where an archive unpacks; not hidden ones."""
-    found = (*folder.glob("[!.]*"), *folder.glob("[!._]*/[!.]*"))
-    return sorted(path for path in found if path.is_file())
+    """List the visible files in a folder, and one folder down, where an archive unpacks."""
+    paths = (*folder.glob("[!.]*"), *folder.glob("[!._]*/[!.]*"))
+    return sorted(path for path in paths if path.is_file())
 
 
 def is_request_file(path: Path) -> bool:
-    """Whether it holds requests, and no output has been saved over it or added to it."""
+    """Tell whether a file holds only requests, so that no output has been saved over it or added to it."""
     return all(field(record, dict, "body") and "response" not in record for _, record in records_in(path))
 
 
-def records_in(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each record with the number of its line; None for what is not JSON. An array or indented JSON will do too."""
-    found = False
-    for count, (number, record) in enumerate(_all_records(path), 1):
-        yield number, record
-        found = found or bool(field(record, str, "custom_id"))
-        if count >= _MAX_STRANGE and not found:  # some other file, perhaps a huge one
-            return
-
-
-def _all_records(path: Path) -> Iterator[tuple[int, Any]]:
-    lines, number = _lines(path), 0
-    try:
-        for number, line in enumerate(lines, 1):
-            if line.strip("\ufeff \t\r\n") in ("{", "[", "[{"):
-                rest, size = [line], 0
-                while size < MAX_WHOLE and (more := next(lines, None)) is not None:
-                    rest.append(more)
-                    size += len(more)
-                yield from _records("".join(rest), number)
-            elif isinstance(record := parse_json(line), dict):
-                yield number, record
-            else:
-                yield from _records(line, number)
-    except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError):
-        yield number + 1, None
-
-
-def _records(text: str, number: int) -> Iterator[tuple[int, Any]]:
-    decoder, end, counted = json.JSONDecoder(strict=False), 0, 0
-    while (gap := _BETWEEN.match(text, end)) and (start := gap.end()) < len(text):
-        number, counted = number + text.count("\n", counted, start), start
+def records_in(path: Path, warn: Callable[[str], None] = lambda _: None) -> Iterator[tuple[int, Any]]:
+    """Yield each record, or None for what is no JSON object, after its line's number. `warn` is told of non-UTF-8."""
+    line, is_batch, warned = 0, False, False
+    with path.open("rb") as file:
         try:
-            record, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            following = _NEXT_RECORD.search(text, start)
-            record, end = None, following.start() if following else len(text)
-        yield number, record
-
-
-def _lines(path: Path) -> Iterator[str]:
-    with path.open("rb") as raw, gzip.GzipFile(fileobj=raw) as unpacked:
-        file = unpacked if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        # Without a mark, a line at a time is left to `decode`: the file may be too large to hold.
-        marked = marked_encoding(file.peek(4)[:4])
-        with io.TextIOWrapper(file, marked or "latin-1", errors="replace") as text:
-            while line := text.readline(MAX_LINE):
-                yield line if marked or line.isascii() else decode(line.encode("latin-1"))
+            for count, (line, record) in enumerate(read_records(decompressed(file, file.peek(8)), MAX_LINE_BYTES), 1):
+                if isinstance(record, BrokenRecord) and record.kind == "encoding" and not warned:
+                    warned = True
+                    warn(f"{printable_name(path)}, line {line:,}: {record.cause}. {SAVE_AS_UTF8}")
+                yield line, record if isinstance(record, dict) else None
+                is_batch = is_batch or bool(field(record, str, "custom_id"))
+                if count >= _MAX_FOREIGN_RECORDS and not is_batch:
+                    return
+        except READ_ERRORS:
+            yield line + 1, None

@@ -27,7 +27,7 @@ class Inputs:
     targets: list[Target]  # those, and what the lists hold
 
 
-def sort_sources(sources: Sequence[str], language: str = "en") -> Inputs:
+def sort_sources(sources: Sequence[str]) -> Inputs:
     """Whatever exists on disk, or is written as a path, is a file or a folder. The rest names articles."""
     inputs, paths = Inputs([], [], [], []), []
     for source in sources:
@@ -36,7 +36,7 @@ def sort_sources(sources: Sequence[str], language: str = "en") -> Inputs:
             inputs.targets.append(parse_target(source))
         elif (path := user_path(source)).is_file() and is_title_list(path):
             inputs.lists.append(path)
-            inputs.targets.extend(_listed(path, number, entry) for number, entry in read_titles(path, language))
+            inputs.targets.extend(_listed(path, where, entry) for where, entry in read_titles(path))
         else:
             paths.append(source)
     inputs.files.extend(list_files(paths))
@@ -57,8 +57,8 @@ def is_path(source: str) -> bool:
     return there or bool(re.match(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:\\", source)) or path.suffix.lower() in _FILE_ENDINGS
 
 
-def _listed(path: Path, number: int, entry: str) -> Target:
+def _listed(path: Path, where: str, entry: str) -> Target:
     try:
         return parse_target(entry)
     except UsageError as error:
-        raise UsageError(f"{path}, line {number}: {error.cause}", error.remedy) from None
+        raise UsageError(f"{path}, {where}: {error.cause}", error.remedy) from None

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import MAX_PAGE_BYTES
-from vqaforge.core.text import decode
+from vqaforge.core.text import decode_html
 from vqaforge.wiki.sources.assets import Attach
 from vqaforge.wiki.sources.html import page_from_html
 
@@ -34,7 +34,7 @@ def mhtml_page(data: bytes, title: str, language: str, attach: Attach) -> Page |
     main = next((part for part in parts if part.get_content_type() == "text/html"), None)
     if main is None:
         return Rejected("unknown-format", "the MHTML file holds no page")
-    page = page_from_html(decode(_content(main)), title, language)
+    page = page_from_html(decode_html(_content(main), main.get_content_charset()), title, language)
     if page.document.url is None and (origin := str(main.get("Content-Location", ""))).startswith("http"):
         page = replace(page, document=replace(page.document, url=origin))
     by_address = {_plain(str(part.get("Content-Location", ""))): part for part in parts}

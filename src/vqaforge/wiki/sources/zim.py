@@ -18,7 +18,7 @@ from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.licenses import license_at
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.core.saved_pages import MAX_IMAGE_BYTES
-from vqaforge.core.text import decode
+from vqaforge.core.text import decode_html
 from vqaforge.wiki.sources.assets import Attach
 from vqaforge.wiki.sources.html import clean_title, language_of, page_from_html
 
@@ -62,7 +62,7 @@ def read_zim(path: Path, language: str, attach: Attach) -> Iterator[tuple[str, P
             place = f"{path.name}:{entry.path}"
             if item.size > MAX_PAGE_BYTES:
                 yield place, page_too_large()
-            elif 'http-equiv="refresh"' not in (html := decode(bytes(item.content)))[:1000]:
+            elif 'http-equiv="refresh"' not in (html := decode_html(bytes(item.content)))[:1000]:
                 page = replace(_page(html, entry.title, language), whole=pictured)
                 yield place, attach(page, partial(_open_image, archive, entry.path))
     except (RuntimeError, IndexError) as error:
@@ -96,7 +96,7 @@ def _open_image(archive: Any, page: str, address: str) -> bytes | None:
 
 
 def _metadata(archive: Any, name: str) -> str:
-    return decode(bytes(archive.get_metadata(name))) if name in archive.metadata_keys else ""
+    return bytes(archive.get_metadata(name)).decode(errors="replace") if name in archive.metadata_keys else ""
 
 
 def _language(archive: Any) -> str:

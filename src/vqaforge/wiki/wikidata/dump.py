@@ -2,29 +2,25 @@
 
 from __future__ import annotations
 
-import bz2
-import gzip
-import io
 import os
 import sqlite3
-import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
-from pydantic_core import from_json
-
+from vqaforge.core.compression import READ_ERRORS, decompressed
 from vqaforge.core.digest import digest, digest_bytes
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.text import marked_encoding
+from vqaforge.core.json_records import BrokenRecord, read_records
+from vqaforge.core.text import SAVE_AS_UTF8
 from vqaforge.store.fetched import unwritable
 from vqaforge.wiki.wikidata.entities import ITEM, Entity, read_entity, sitelink
 
-MAX_LINE = 32 * 2**20  # characters; Wikidata's largest entities have about 5 million
+MAX_LINE_BYTES = 64 * 2**20  # Wikidata's largest entities have about 5 million characters
 _REPORT_EVERY = 2**22
-_WANTED = "Give a JSON dump with an entity on each line, such as latest-all.json.gz; plain, gzip and bzip2 are read."
+_GIVE_DUMP = "Give a JSON dump with an entity on each line, such as latest-all.json.gz; it may be compressed."
 FORMAT = 1
 _SAMPLE = 2**20
 _SCHEMA = """
@@ -35,58 +31,41 @@ CREATE TABLE links (site TEXT, title TEXT, number INTEGER);
 """
 
 
-def read_records(path: Path, on_progress: Callable[[int, int], None]) -> Iterator[dict[str, Any]]:
-    """Each item's JSON. The array need not be closed, so that the first lines of a dump are a dump too."""
-    items = reported = number = 0
+def _read_items(path: Path, on_progress: Callable[[int, int], None]) -> Iterator[dict[str, Any]]:
+    """Yield each item's JSON. The array need not be closed, so that the first lines of a dump are a dump too."""
+    items = reported = 0
     try:
         size = path.stat().st_size
-        with path.open("rb") as file, _text(file) as lines:
-            while line := lines.readline(MAX_LINE):
-                number += 1
-                for record in _parse(line, path, number, items):
+        with path.open("rb") as file:
+            for line, record in read_records(decompressed(file, file.peek(8)), MAX_LINE_BYTES):
+                is_entity = isinstance(record, dict) and "id" in record
+                if isinstance(record, BrokenRecord) or not (is_entity or items):
+                    raise _bad_line(path, line, record, items)
+                if is_entity and ITEM.fullmatch(str(record["id"])):
                     items += 1
                     yield record
                 if file.tell() - reported >= _REPORT_EVERY:
                     on_progress(reported := file.tell(), size)
-    except (EOFError, zlib.error, OSError) as error:
+    except READ_ERRORS as error:
         if isinstance(error, OSError) and error.errno:
-            raise unreadable(path, error) from None
+            raise _unreadable(path, error) from None
         raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from None
     if not items:
-        raise VqaforgeError(f"{path} is not a Wikidata dump: it has no items.", _WANTED)
+        raise VqaforgeError(f"{path} is not a Wikidata dump: it has no items.", _GIVE_DUMP)
     on_progress(size, size)
 
 
-def unreadable(path: Path, error: OSError) -> VqaforgeError:
-    """The error for a dump that cannot be opened."""
+def _bad_line(path: Path, line: int, record: object, items_before: int) -> VqaforgeError:
+    if isinstance(record, BrokenRecord) and record.kind != "syntax":
+        remedy = SAVE_AS_UTF8 if record.kind == "encoding" else _GIVE_DUMP
+        return VqaforgeError(f"{path}, line {line:,}: {record.cause}.", remedy)
+    if items_before:
+        return VqaforgeError(f"{path} is cut off or damaged at line {line:,}.", "Download or copy it again.")
+    return VqaforgeError(f"{path} is not a Wikidata dump: line {line:,} is not an entity.", _GIVE_DUMP)
+
+
+def _unreadable(path: Path, error: OSError) -> VqaforgeError:
     return VqaforgeError(f"{path} cannot be read: {error.strerror or error}.", "Check the file and its permissions.")
-
-
-def _text(file: IO[bytes]) -> IO[str]:
-    head = file.read(4)
-    file.seek(0)
-    opened = (
-        gzip.GzipFile(fileobj=file) if head[:2] == b"\x1f\x8b" else bz2.BZ2File(file) if head[:3] == b"BZh" else file
-    )
-    stream = cast("IO[bytes]", opened)
-    encoding = marked_encoding(stream.read(4)) or "utf-8"
-    stream.seek(0)
-    return io.TextIOWrapper(stream, encoding, "replace")
-
-
-def _parse(line: str, path: Path, number: int, items_before: int) -> list[dict[str, Any]]:
-    if len(line) == MAX_LINE:
-        raise VqaforgeError(f"Line {number:,} of {path} is longer than {MAX_LINE:,} characters.", _WANTED)
-    try:
-        records = from_json(f"[{line.strip().removeprefix('[').removesuffix(']').strip(', ')}]")
-    except ValueError:
-        if items_before:
-            cause = f"{path} is cut off or damaged at line {number:,}."
-            raise VqaforgeError(cause, "Download or copy it again.") from None
-        raise VqaforgeError(f"{path} is not a Wikidata dump: line {number:,} is not an entity.", _WANTED) from None
-    if not items_before and not all(isinstance(record, dict) and "id" in record for record in records):
-        raise VqaforgeError(f"{path} is not a Wikidata dump: line {number:,} is not an entity.", _WANTED)
-    return [one for one in records if isinstance(one, dict) and ITEM.fullmatch(str(one.get("id")))]
 
 
 class DumpWikidata:
@@ -147,7 +126,7 @@ class DumpWikidata:
         try:
             with closing(sqlite3.connect(partial)) as index:
                 index.executescript(_SCHEMA)
-                for record in read_records(path, on_progress):
+                for record in _read_items(path, on_progress):
                     number, entity = int(record["id"][1:]), read_entity(record)
                     row = (number, entity.label, " ".join(entity.instance_of), " ".join(entity.subclass_of))
                     index.execute("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?)", row)
@@ -177,4 +156,4 @@ def _fingerprint(path: Path) -> str:
             file.seek(max(0, status.st_size - _SAMPLE))
             return digest(FORMAT, status.st_size, status.st_mtime_ns, digest_bytes(head + file.read(_SAMPLE)))
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise _unreadable(path, error) from None
