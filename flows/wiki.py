@@ -49,7 +49,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     services = Services(request.online, build.store, recipe.read, build.progress.doing)
 
     # 1. Collect articles, with their tables and charts.
-    pages, origins = read(build, sort_sources(request.sources, recipe.read.language), services, request.limit)
+    pages, origins = read(build, sort_sources(request.sources), services, request.limit)
     articles = extract(build, pages)
     candidates = figures(build, pages, among=articles, online=bool(services.wikis))
     downloaded = download(build, candidates, services)

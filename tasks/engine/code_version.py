@@ -24,7 +24,7 @@ _DISTRIBUTIONS = {
     "PIL": "pillow",
     "botocore": "boto3",
     "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
+    "cv2": "opencv-python-headless",
     "faiss": "faiss-cpu",
     "sklearn": "scikit-learn",
     "wikipediaapi": "wikipedia-api",

@@ -50,8 +50,8 @@ class WikiRequest(BuildRequest):
         from vqaforge.wiki.online import Services
         from vqaforge.wiki.sources.inputs import sort_sources
 
-        settings = self.load_recipe().read
-        if targets := sort_sources(self.sources, settings.language).targets:
+        if targets := sort_sources(self.sources).targets:
+            settings = self.load_recipe().read
             next(Services(self.online, self.store_path, settings, tell).pages(targets[:1]), None)
 
     @staticmethod
@@ -64,6 +64,6 @@ class WikiRequest(BuildRequest):
         from vqaforge.wiki.snapshots.renderers import find_renderer
         from vqaforge.wiki.sources.inputs import sort_sources
 
-        self.online.check(sort_sources(self.sources, recipe.read.language))
+        self.online.check(sort_sources(self.sources))
         if recipe.snapshots.enabled:
             find_renderer(recipe.snapshots.renderer)

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from vqaforge.core.errors import Rejected
+from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.geometry import Box
-from vqaforge.core.text import decode
+from vqaforge.core.text import decode_text
 from vqaforge.ocr.blocks import lines_of
 from vqaforge.ocr.order import numbered
 from vqaforge.ocr.text import Text
@@ -23,17 +23,19 @@ _REMEDY = "Mend or remove the file, or pass --set ocr.given=false to read the im
 
 def given_text(given: bytes, size: tuple[int, int] | None = None) -> Text | None:
     """The file's words in its own order, placed on an image of this size, or of any. None if it is no OCR file."""
-    source = decode(given[:_MOST_BYTES])
-    if not _SIGNS.search(source):
+    # Without its null bytes, an OCR file in UTF-16 is recognised too, and so is refused with its reason.
+    if not _SIGNS.search(given[:_MOST_BYTES].replace(b"\0", b"").decode(errors="replace")):
         return None
     try:
         if len(given) > _MOST_BYTES:
             raise ValueError(f"it is larger than {_MOST_BYTES >> 20} MB")
-        found = json.loads(source)
+        found = json.loads(decode_text(given, "The image's OCR file"))
         if isinstance(found, dict) and "engine" in found:
             return _fitted(Text.model_validate(found), size) if {"words", "size"} & found.keys() else None
         size = size or _ANY_SIZE
         return Text(engine="given", size=size, words=numbered(lines_of(_blocks(found), size)))
+    except UsageError as error:
+        raise Rejected("ocr-file-damaged", f"{error.cause} {error.remedy}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"at {'.'.join(map(str, fault['loc'])) or 'its top'}: {fault['msg']}"

@@ -12,6 +12,7 @@ from typing import Any
 from urllib3 import HTTPHeaderDict
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.text import charset_of
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.robots import Robots, directives, opt_out
 from vqaforge.infographics.collect.sniff import (
@@ -100,11 +101,10 @@ class Fetcher:
             facts, content = {**old, "robots": robots or old["robots"]}, cached[1]
         elif reply.status == 200:
             content = reply.content
-            charset = re.search(r"(?i)charset=\W?([\w-]+)", reply.headers.get("Content-Type", ""))
             facts = {
                 "url": reply.url,
                 "kind": kind_of(content),
-                "charset": charset and charset[1],
+                "charset": charset_of(reply.headers.get("Content-Type", "")),
                 "robots": robots,
                 "validators": {ask: reply.headers[name] for name, ask in _VALIDATORS.items() if name in reply.headers},
                 "cut_off": is_cut_off(content),  # passed on to get its reason, and fetched again next time

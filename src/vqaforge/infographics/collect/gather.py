@@ -7,11 +7,11 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import storable, user_path
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.addresses import points_at_image, web_address
 from vqaforge.infographics.collect.crawl import Crawler
-from vqaforge.infographics.collect.folders import Disk, storable
+from vqaforge.infographics.collect.folders import Disk
 from vqaforge.infographics.collect.licenses import refusal
 from vqaforge.infographics.collect.lists import list_entries
 from vqaforge.infographics.collect.origins import CollectedImage, Entry, ImageRequest, Item

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from vqaforge.core.errors import Rejected
-from vqaforge.core.text import decode
+from vqaforge.core.text import decode_html
 from vqaforge.net.crawl_client import CrawlClient
 from vqaforge.net.failures import RESUME, TooLarge
 
@@ -68,7 +68,7 @@ class Robots:
             if rejected.reason != "too-many-redirects":
                 return Rejected(rejected.reason, f"{address} must be read first. {rejected.detail}")
             content = b""
-        rules = Protego.parse(decode(content))
+        rules = Protego.parse(decode_html(content))
         self._client.slow_down(address, rules.crawl_delay(AGENT) or 0)
         return rules
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from vqaforge.core.errors import Rejected, UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import storable, user_path
 from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, web_address
-from vqaforge.infographics.collect.folders import Disk, storable
+from vqaforge.infographics.collect.folders import Disk
 from vqaforge.infographics.collect.lists import check_list
 from vqaforge.infographics.collect.search import check_search, is_search, searches_of
 from vqaforge.infographics.collect.sniff import HEAD, Kind, kind_of, named_as_archive, named_as_image

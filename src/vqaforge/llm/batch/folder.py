@@ -63,7 +63,7 @@ class BatchFolder:
 
     def _read_output(self, path: Path, backlog: Backlog, faults: dict[str, tuple[PendingRequest, Fault]]) -> None:
         handler, unread, foreign, stale = self._handler, list[int](), 0, 0
-        for number, record in records_in(path):
+        for number, record in records_in(path, handler.tell):
             key = (field(record, str, "custom_id") or "").strip()
             if key and "body" in record and "response" not in record:  # a request
                 continue

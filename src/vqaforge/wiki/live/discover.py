@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.page_limits import MAX_PAGE_BYTES
-from vqaforge.core.text import decode
+from vqaforge.core.text import charset_of, decode_html
 from vqaforge.net.api_client import ApiClient
 from vqaforge.net.failures import ApiError, Failed, Forbidden, NoApi, Refused, TooLarge
 from vqaforge.net.wikimedia import host_of, wikimedia_api
@@ -97,7 +97,8 @@ class WikiFinder:
         link = None
         with suppress(Refused, TooLarge):
             reply = self._client.get(url, MAX_PAGE_BYTES)
-            link = LexborHTMLParser(decode(reply.content[: 2**16])).css_first('link[rel="EditURI"]')
+            html = decode_html(reply.content[: 2**16], charset_of(reply.headers.get("Content-Type", "")))
+            link = LexborHTMLParser(html).css_first('link[rel="EditURI"]')
         if link and (api := absolute_url(reply.url, link.attributes.get("href"))):
             yield wikimedia_api(api) or api.partition("?")[0]
         yield from (urljoin(url, path) for path in _USUAL_PATHS)
