@@ -16,7 +16,6 @@ from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from vqaforge.core.errors import Rejected
-from vqaforge.core.text import marked_encoding
 
 MAX_DRAWN_PIXELS = 24_000_000
 MAX_DRAWN_SIDE = 30_000
@@ -50,10 +49,11 @@ def legible_scale(width: float, height: float, at_least: float) -> float:
 
 def markup_text(data: bytes) -> str:
     """XML as text: by its byte order mark, else as UTF-8, else by its declaration."""
-    if encoding := marked_encoding(data[:4096]):
-        return data.decode(encoding, "replace").removeprefix("\ufeff")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<")):
+        encoding = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(data[:2], "utf-16")
+        return data.decode(encoding, "replace")
     try:
-        return data.decode()
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", data[:200])
     try:
