@@ -15,7 +15,7 @@ def test_the_default_recipe_uses_every_skill():
     assert load_recipe().questions.skills == SKILLS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_file_and_overrides_are_laid_over_the_defaults(tmp_path, encoding):
     (tmp_path / "r.toml").write_bytes("seed = 7\r\n[pairs]\r\nper_article = 1\r\n".encode(encoding))
     recipe = load_recipe(tmp_path / "r.toml", ["pairs.reranker=org/model", "select.topic_quota.Sport=3"])

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from vqaforge.core.digest import digest, digest_file
 from vqaforge.core.errors import Rejected
-from vqaforge.core.paths import printable_name, user_path
+from vqaforge.core.paths import printable_name, storable, user_path
 from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.fetch import PASSING
-from vqaforge.core.paths import storable
 from vqaforge.infographics.collect.gather import collect as gather
 from vqaforge.infographics.collect.search import is_search
 from vqaforge.infographics.collect.sources import is_local

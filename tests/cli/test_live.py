@@ -34,7 +34,7 @@ def wiki():
 
 @pytest.mark.slow
 def test_a_live_build_rides_out_faults_fetches_only_changes_and_can_be_rebuilt(wiki, tmp_path):
-    (titles := tmp_path / "titles.txt").write_text("isle_of_Orlavik\r\nNo such page\r\n", "utf-16")
+    (titles := tmp_path / "titles.txt").write_text("isle_of_Orlavik\r\nNo such page\r\n", "utf-8-sig")
     (here := tmp_path / "here").mkdir()
     sources = ("Category:Velmo", titles, wiki.url("Gullhaven"), "--depth", 5, "--api", wiki.api, *OPTIONS)
     for kind in ("html", "text", "wikidata"):

@@ -125,7 +125,7 @@ def sheet(rows, mark=",", names=None):
 SAVED = {
     "json": lambda rows: json.dumps(rows).encode(),
     "wrapped, with a mark": lambda rows: json.dumps({"data": rows}, indent=1, ensure_ascii=False).encode("utf-8-sig"),
-    "lines": lambda rows: "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-16"),
+    "lines": lambda rows: "\r\n\r\n".join(map(json.dumps, rows)).encode(),
     "pasted": lambda rows: f"```json\n// from the run\n{json.dumps(rows)}\n```\n".encode(),
     "loose accents": lambda rows: json.dumps(rows, ensure_ascii=False).replace("Zü", "Zu\u0308").encode(),
     "by columns": lambda rows: json.dumps({k: dict(enumerate(r[k] for r in rows)) for k in rows[0]}).encode(),
@@ -134,8 +134,8 @@ SAVED = {
     "ids as floats": lambda rows: json.dumps([row | {"questionId": row["questionId"] * 1.0} for row in rows]).encode(),
     "other case": lambda rows: json.dumps([{k.upper(): v for k, v in row.items()} for row in rows]).encode(),
     "csv": lambda rows: sheet(rows).encode(),
-    "semicolons": lambda rows: f"sep=;\r\nMy results;\r\n\r\n{sheet(rows, ';')};;\r\n".encode("cp1252"),
-    "tabs": lambda rows: sheet(rows, "\t", [f" {name.title()} " for name in rows[0]]).encode("utf-16"),
+    "semicolons": lambda rows: f"sep=;\r\nMy results;\r\n\r\n{sheet(rows, ';')};;\r\n".encode("utf-8-sig"),
+    "tabs": lambda rows: sheet(rows, "\t", [f" {name.title()} " for name in rows[0]]).encode(),
 }
 
 
@@ -216,7 +216,8 @@ def test_missing_and_unknown_ids_are_reported(tmp_path):
     ("files", "message"),
     [
         ({"replies": b""}, "is empty"),
-        ({"replies": b'[{"questionId": 7,\n "answer": "x"'}, "line 2: not JSON"),
+        ({"replies": b'[{"questionId": 7,\n "answer": "x"'}, "not valid JSON: .* line 2"),
+        ({"replies": "id,answer\n7,Zürich".encode("cp1252")}, "not UTF-8 text: line 2"),
         ({"replies": b"[" * 100_000}, "nested too deeply"),
         ({"replies": b"PK\x03\x04"}, "workbook"),
         ({"replies": b"id,guess\n7,x"}, "no column of answers, only: id, guess"),

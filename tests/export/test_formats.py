@@ -15,7 +15,7 @@ from vqaforge.evaluate.wording import asked, instruction
 from vqaforge.export import parquet
 from vqaforge.export.formats import FORMATS, export_release
 from vqaforge.export.sheet import safe_cell
-from vqaforge.infographics.collect.rows import read_rows
+from vqaforge.infographics.collect.rows import read_list
 from vqaforge.ocr.given import given_text
 from vqaforge.release.reading import open_release
 
@@ -146,7 +146,7 @@ def test_a_url_list_has_no_image_and_can_be_collected_again(posters, tmp_path):
     folder = exported(posters, "urls", tmp_path)
     assert {path.suffix for path in folder.iterdir()} == {".md", ".txt", ".csv", ".json"}
     assert (folder / "urls.txt").read_text() == f"{URL}\n"
-    [(_, row)] = read_rows((folder / "images.csv").read_bytes(), "images.csv")
+    [(_, row)] = read_list((folder / "images.csv").read_bytes(), "images.csv")
     assert (row["url"], row["license"]) == (URL, "CC0-1.0")
     [warning] = export_release(open_release(KEPT / "format-4"), "urls", tmp_path / "none").warnings
     assert "without an address: 1 of 1" in warning

@@ -45,8 +45,7 @@ def jsonl(records):
     [
         lambda records: jsonl(records).encode(),
         lambda records: jsonl(records[::-1] * 2).replace("\n", "\r\n\r\n").encode("utf-8-sig"),
-        lambda records: jsonl(records).replace("\n", "\r").encode("utf-16"),
-        lambda records: jsonl(records).replace("\u2028", "\\u2028").encode("cp1252"),
+        lambda records: jsonl(records).replace("\n", "\r").encode(),
         lambda records: b"".join(jsonl([one]).strip().encode("utf-8-sig") for one in records),
         lambda records: gzip.compress(jsonl(records).encode()),
         lambda records: json.dumps(records).encode(),
@@ -61,6 +60,12 @@ def test_output_is_taken_in_however_it_was_saved(run, server, folder, pause, sav
     (folder / "any name.txt").write_bytes(save(answers(server, folder)))
     assert (second := run(batch=folder))(some) == ["Größe\u2028"] * 3 and not second.told
     assert second.dispatcher.spent.calls == 3 and [path.name for path in folder.iterdir()] == ["any name.txt"]
+
+
+def test_output_in_another_encoding_is_named_and_left(server, folder, pause):
+    pause(calls(2))
+    (folder / "out.jsonl").write_bytes(jsonl(answers(server, folder)).encode("utf-16"))
+    assert pause(calls(2)) == [0, 1] and "out.jsonl, line 1: not UTF-8 text. Save it as UTF-8" in pause.told
 
 
 def test_partial_output_leaves_the_rest_and_faults_are_reported(server, folder, pause):

@@ -54,9 +54,12 @@ def test_each_form_is_used_in_its_own_order(found):
     assert (text.engine, text.size, lines(text)) == ("given", SIZE, LINES)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_however_the_file_was_saved(encoding):
-    assert lines(given_text(json.dumps(REPLY, ensure_ascii=False).encode(encoding), SIZE)) == LINES
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_only_utf_8_is_read(encoding):
+    saved = json.dumps(REPLY, ensure_ascii=False)
+    assert lines(given_text(saved.encode("utf-8-sig"), SIZE)) == LINES
+    with pytest.raises(Rejected, match="ocr-file-damaged: The image's OCR file is not UTF-8"):
+        given_text(saved.encode(encoding), SIZE)
 
 
 @pytest.mark.parametrize("found", [REPLY, OWN])

@@ -187,7 +187,9 @@ def test_known_questions_go_to_everyone_and_show_who_does_not_look(tmp_path, dem
     [
         ("{0}\n{1} wrong\n", "utf-8"),
         ("Checked\r\n\r\nID;Verdict;Why\r\n{0};Correct;fine\r\n'{1};WRONG;\r\n;;\r\n", "utf-8-sig"),
-        ('verdict\tid\n"valid"\t"{0}"\n# doubtful\nwrong\t{1}\n', "utf-16"),
+        ('verdict\tid\n"valid"\t"{0}"\n# doubtful\nwrong\t{1}\n', "utf-8"),
+        ('id|verdict|note\n{0}|valid|"two\nlines"\n{1}|wrong', "utf-8"),
+        ('[{{"id": "{0}"}}, {{"id": "{1}", "verdict": "wrong"}}]', "utf-8"),
     ],
 )
 def test_a_list_of_known_questions_is_read_however_it_was_saved(few, proved, tmp_path, text, encoding):

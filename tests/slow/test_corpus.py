@@ -47,7 +47,7 @@ def test_an_article_gives_the_same_tables_as_a_page_and_in_dumps(corpus, tmp_pat
 
     for dump in (corpus / "dumps" / "enterprise").glob("??wiki_*.json"):
         html = json.loads(dump.read_bytes())["article_body"]["html"]
-        for encoding, end in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp1252", "\r\n")):
+        for encoding, end in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("ascii", "\r\n")):
             (tmp_path / "page.html").write_bytes(html.replace("\n", end).encode(encoding, "xmlcharrefreplace"))
             assert tables(tmp_path / "page.html") == tables(dump) != {}
     whole = tables(next((corpus / "dumps" / "enterprise").glob("crwiki*")))

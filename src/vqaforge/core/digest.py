@@ -13,12 +13,12 @@ def digest(*parts: object) -> str:
 
 
 def digest_bytes(data: bytes) -> str:
-    """SHA-256, in hex."""
+    """Return the SHA-256 hash in hex."""
     return hashlib.sha256(data).hexdigest()
 
 
 def digest_file(path: Path) -> str:
-    """SHA-256 of a file, in hex."""
+    """Return a file's SHA-256 hash in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -43,7 +43,7 @@ class Rejected(Exception):
 
 
 def explained(error: OSError) -> VqaforgeError:
-    """A fault of the system's, with a remedy."""
+    """Turn an error of the operating system into one with a remedy."""
     cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
     full = error.errno in (errno.ENOSPC, errno.EDQUOT)
     remedy = "Make room, as with `vqaforge clean`," if full else "Put that right"

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def parse_json(text: str) -> Any:
-    """The value, or None if the text is not JSON."""
+    """Return the value, or None if the text is not JSON."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
@@ -16,7 +16,7 @@ def parse_json(text: str) -> Any:
 
 
 def field(record: Any, kind: type, *path: str) -> Any:
-    """What a record holds at a path of keys, if it is of that kind. Some clients write `in_language` `inLanguage`."""
+    """Return the value at a path of keys if it is of that kind, else None. `in_language` also finds `inLanguage`."""
     for key in path:
         if not isinstance(record, dict):
             return None

@@ -62,7 +62,7 @@ def read_records(stream: IO[bytes], limit: int) -> Iterator[tuple[int, Any]]:
                 continue
             spans_lines = is_array or line == b"{"
             if spans_lines:
-                line = raw.removeprefix(codecs.BOM_UTF8).strip().removeprefix(b"[")
+                line = raw.removeprefix(codecs.BOM_UTF8).strip().removeprefix(b"[")  # with its comma again
                 line += b"\n" + stream.read(limit) + stream.readline(limit)
             yield from parse_records(line.decode(errors="surrogateescape"), number)
             number += max(0, line.count(b"\n") - 1)

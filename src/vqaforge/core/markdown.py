@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 
 def escape(text: object) -> str:
-    """One line that shows as it is written."""
+    """Put text on one line that Markdown shows as it is written."""
     return re.sub(r"[\\`*_\[\]<>|&~#!]|:(?=//)", lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
 
 

@@ -9,16 +9,15 @@ from pathlib import Path
 
 PathName = str | PathLike[str]  # a `Release` is one too, and stands for its folder
 
-
 def user_path(path: PathName) -> Path:
-    """With `~` expanded. As in a shell, `~name` of no user is just a name."""
+    """Expand `~`. As in a shell, `~name` of no user is just a name."""
     with suppress(RuntimeError):
         return Path(path).expanduser()
     return Path(path)
 
 
 def absolute(path: Path) -> Path:
-    """With a last part that is a name, and is still that of a link."""
+    """Make a path absolute and end in a name, without following a link in its last part."""
     return path.resolve() if path.name in ("", "..") else path.absolute()
 
 

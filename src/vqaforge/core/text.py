@@ -8,7 +8,6 @@ import re
 from vqaforge.core.errors import UsageError
 
 SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, as "CSV UTF-8").'
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def decode_text(data: bytes, name: str) -> str:
@@ -23,8 +22,9 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def is_utf16(head: bytes) -> bool:
-    """Without a byte-order mark, UTF-16 can be valid UTF-8, but it has null bytes within its first lines."""
-    return head.startswith(_UTF16_MARKS) or bool(re.search(rb"\0[^\0\r\n\x1a]", head[:200]))
+    """Without a byte-order mark, UTF-16 can be valid UTF-8, but it then begins with bytes that no text has."""
+    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return marked or bool(re.search(rb"[\x01-\x07]|^.?\0|\0[^\0]\0", head[:200]))
 
 
 def decode_html(data: bytes, charset: str | None = None) -> str:
@@ -32,14 +32,14 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
 
     As in a browser, bytes that are invalid in that encoding become U+FFFD.
     """
-    from selectolax.lexbor import LexborHTMLParser
+    import webencodings
+    from bs4.dammit import EncodingDetector
 
-    # The parser has no argument for a server's charset, but it obeys the first declaration that it meets.
-    overrides = charset and re.fullmatch(r"[\w.:-]{1,40}", charset, re.ASCII)
-    meta = f"<meta charset={charset}>" if overrides and not data.startswith((codecs.BOM_UTF8, *_UTF16_MARKS)) else ""
-    # Inside <plaintext> no tree is built, which for a page that has not passed its limits could take minutes.
-    parser = LexborHTMLParser(meta.encode() + data, encoding=True, is_fragment=True, fragment_tag="plaintext")
-    return parser.raw_html.decode(errors="replace").removeprefix(meta)
+    # selectolax and bs4 take a label for Python's codec of that name, but on the web ISO-8859-1 means Windows-1252.
+    declared = EncodingDetector.find_declared_encoding(data[:4096], is_html=True, search_entire_document=True) or ""
+    labels = (charset or "", "" if declared.startswith("utf") else declared)  # a tag in ASCII cannot be in UTF-16
+    encoding = next(filter(None, map(webencodings.lookup, labels)), webencodings.UTF8)
+    return str(webencodings.decode(data, encoding, "replace")[0])
 
 
 def charset_of(content_type: str) -> str | None:

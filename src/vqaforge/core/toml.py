@@ -21,7 +21,7 @@ def read_toml(source: Traversable, what: str, remedy: str) -> dict[str, Any]:
 
 
 def parse_override(override: str, example: str) -> dict[str, Any]:
-    """What one --set says, as the tables of a file would."""
+    """Turn one `--set KEY=VALUE` into the nested tables that a file would give."""
     key, equals, text = (part.strip() for part in override.partition("="))
     if not key or not equals:
         raise UsageError(f"--set {override} is not KEY=VALUE.", f"For example: --set {example}")

@@ -11,9 +11,10 @@ from rapidfuzz.process import cdist
 
 
 def anls(reply: str, answers: Iterable[str], *, paper: bool = False) -> float:
-    """By the challenge's rule a distance of exactly a half still scores; by the `paper`'s formula it does not.
+    """Return the reply's best similarity to any answer, or 0 if that is under a half.
 
-    The challenge also takes the lengths before it trims the texts.
+    Exactly a half still scores by the challenge's rule, but not by the `paper`'s formula. The challenge also takes the
+    lengths before it trims the texts.
     """
     nearest = max((_similarity(reply, answer, paper) for answer in answers), default=0.0)
     return nearest if nearest > 0.5 or (nearest == 0.5 and not paper) else 0.0
@@ -27,7 +28,7 @@ class Replies:
         self._lengths = np.array([max(1, len(reply.upper())) for reply in replies])
 
     def worth(self, answers: Iterable[str]) -> NDArray[np.float64]:
-        """A row a reply: 1 if it is right, else 0; and its ANLS."""
+        """Return a row for each reply: 1 if it is right and else 0, and its ANLS."""
         answers = list(dict.fromkeys(answers))
         distances = cdist(list(map(plain, answers)), self._plain, scorer=Levenshtein.distance)
         lengths = np.maximum(self._lengths, [[len(answer.upper())] for answer in answers])
@@ -36,7 +37,7 @@ class Replies:
 
 
 def plain(text: str) -> str:
-    """As answers are compared."""
+    """Normalise an answer's case and spacing for comparison."""
     return " ".join(text.lower().split())
 
 

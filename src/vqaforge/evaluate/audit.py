@@ -17,7 +17,7 @@ from vqaforge.evaluate.shortcuts import Shortcut, score_shortcuts
 
 @dataclass(frozen=True)
 class Audit:
-    """What was found."""
+    """A dataset's faults, and the scores of rules of thumb on it."""
 
     dataset: Dataset
     findings: list[Finding]
@@ -30,11 +30,10 @@ class Audit:
         return ", ".join(f"{kind} {count:,}" for kind, count in kinds.items()) or "nothing found"
 
     def ids(self, finding: Finding) -> list[str | int]:
-        """Of its questions."""
         return [self.dataset.shown_id(entry.id) for entry in finding.items]
 
     def to_json(self) -> dict[str, Any]:
-        """As `vqaforge audit --json` prints it."""
+        """Return what `vqaforge audit --json` prints."""
         return {
             "questions": len(self.dataset.entries),
             "findings": [{"kind": one.kind, "items": self.ids(one), "detail": one.detail} for one in self.findings],
@@ -44,7 +43,7 @@ class Audit:
 
 
 def audit(dataset: Dataset, images: Path | None = None) -> Audit:
-    """`images` is the folder in which the evidence of someone else's dataset should be."""
+    """Audit a dataset. `images` is the folder in which the evidence of someone else's dataset should be."""
     shortcuts = score_shortcuts(dataset)
     strong = [
         Finding(
@@ -57,7 +56,7 @@ def audit(dataset: Dataset, images: Path | None = None) -> Audit:
 
 
 def joined(datasets: Sequence[Dataset]) -> Dataset:
-    """Files that are parts of one dataset. Each that names no splits is one, and its name goes before its ids."""
+    """Join files into one dataset. A file without splits becomes one, and each id gets its file's name."""
     if len(datasets) == 1:
         return datasets[0]
     if any(one.release for one in datasets):

@@ -21,7 +21,7 @@ _NO_TAGS: Tags = {}
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One question."""
+    """One question of a dataset, whatever file it came from."""
 
     id: str  # its number from 0, where the file gives none
     question: str
@@ -48,7 +48,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Dataset:
-    """All its questions, in the order of its file."""
+    """The questions of a release or a file, in their own order."""
 
     name: str
     form: Form
@@ -59,7 +59,7 @@ class Dataset:
 
     @property
     def is_choice(self) -> bool:
-        """Whether its questions have options."""
+        """Whether the questions are multiple-choice."""
         return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
 
     def with_records(self) -> Iterator[tuple[Entry, Any]]:
@@ -69,12 +69,12 @@ class Dataset:
         return ((one, one.record) for one in self.entries)
 
     def shown_id(self, id_: str) -> str | int:
-        """As JSON gives it: a number where the file has one."""
+        """Return an id for JSON output: a number where the file has one."""
         plain = id_.isascii() and id_.isdecimal() and len(id_) < 17 and (id_ == "0" or id_[0] != "0")
         return int(id_) if plain and not self.release else id_
 
     def only(self, split: str | None) -> Dataset:
-        """One of its splits, or with None all of it."""
+        """Return one split of the dataset, or with None all of it."""
         if split is None:
             return self
         if not (entries := [one for one in self.entries if split_name(one.split) == split_name(split)]):
@@ -84,13 +84,13 @@ class Dataset:
 
 
 def split_name(split: str) -> str:
-    """One name for each."""
+    """Normalise a split's name, so that `val`, `valid` and `dev` are all `validation`."""
     name = unicodedata.normalize("NFKC", split).strip(" .").casefold()
     return {"val": "validation", "valid": "validation", "dev": "validation"}.get(name, name)
 
 
 def of_release(release: Release, *, records: bool = True) -> Dataset:
-    """Its questions are all held in memory; without `records`, only as much of each as an audit needs."""
+    """Load a release's questions into memory; without `records`, only as much of each as an audit needs."""
     whole = (_open(one) if release.of_images else _choice(one) for one in release.questions())
     entries = [one if records else _slim(one) for one in whole]
     return Dataset(release.label, "release", entries, release.path, release)

@@ -18,7 +18,7 @@ _INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url", "page
 
 
 class Change(NamedTuple):
-    """One question."""
+    """A question that differs between two releases."""
 
     change: Literal["added", "removed", "changed"]
     id: str  # in the new release, unless it was removed
@@ -31,7 +31,7 @@ class Change(NamedTuple):
 
 
 class _Side:
-    """Of a large release only a little is in memory; a question is read again where it differs."""
+    """One of the two releases. Only a hash of each question is held; it is read again where it differs."""
 
     def __init__(self, release: Release) -> None:
         self.release = release
@@ -52,7 +52,7 @@ class _Side:
         return str(self.images.get(question.image_id, question.image) if self.images else question.document.title)
 
     def read_rejects(self, other: _Side) -> None:
-        """Those that bear on the questions that only the other side has."""
+        """Load the rejects that bear on the questions that only the other side has."""
         if not (ids := {id_ for id_ in other.places if id_ not in self.places}):
             return
         names = {other.document(other.question(id_)) for id_ in ids}
@@ -91,7 +91,7 @@ class Diff:
         return lines + [f"Recipe: {key} from {before} to {after}" for key, (before, after) in self.recipe.items()]
 
     def to_json(self) -> dict[str, Any]:
-        """As `vqaforge diff --json` prints it."""
+        """Return what `vqaforge diff --json` prints."""
         old, new = self._old, self._new
         lists = {
             kind: [
@@ -103,22 +103,26 @@ class Diff:
             "added": sorted(name for id_, name in new.images.items() if id_ not in old.images),
             "removed": sorted(name for id_, name in old.images.items() if id_ not in new.images),
         }
-        told = {"old": old.release.label, "new": new.release.label, "unchanged": self.unchanged, **lists}
+        report = {"old": old.release.label, "new": new.release.label, "unchanged": self.unchanged, **lists}
         why = Counter(one.why for one in self.changes)
         return (
-            told | {"why": dict(why.most_common()), "recipe": self.recipe} | ({"images": images} if old.images else {})
+            report
+            | {"why": dict(why.most_common()), "recipe": self.recipe}
+            | ({"images": images} if old.images else {})
         )
 
     def _changes(self) -> Iterator[Change]:
         old, new = self._old, self._new
         gone = dict.fromkeys(id_ for id_ in old.places if id_ not in new.places)
-        former = {key: id_ for id_ in gone for key in _names(old.question(id_))}
+        former = {key: id_ for id_ in gone for key in _wording_keys(old.question(id_))}
         for id_, (_, content) in new.places.items():
             if (place := old.places.get(id_)) and place[1] == content:
                 self.unchanged += 1
                 continue
             question = new.question(id_)
-            twin = id_ if place else next((former[key] for key in _names(question) if former.get(key) in gone), "")
+            twin = (
+                id_ if place else next((former[key] for key in _wording_keys(question) if former.get(key) in gone), "")
+            )
             gone.pop(twin, None)
             if (before := old.question(twin) if twin else None) is None:
                 yield Change(
@@ -139,13 +143,13 @@ class Diff:
         return self._revised(self._new.document(after)) or self._otherwise()
 
     def _why_only(self, question: Any, has: _Side, lacks: _Side) -> tuple[str, str]:
-        """Why one release has it and the other does not."""
+        """Say why one release has a question and the other does not."""
         name, added = has.document(question), has is self._new
         own, whole = lacks.rejects.get(question.id), lacks.rejects.get(name)
         row = own or whole
-        told = f"{'was ' * added}rejected at {row['stage']} ({row['reason']})" if row else ""
+        fate = f"{'was ' * added}rejected at {row['stage']} ({row['reason']})" if row else ""
         if row and row["stage"] == "review":
-            return "review", told
+            return "review", fate
         if question.review and (question.review.refused or (has.images and question.written_by is None)):
             return "review", "taken from the filter's rejects" if question.review.refused else "written by a reviewer"
         if has.images and question.image_id not in lacks.images and not whole:
@@ -153,11 +157,11 @@ class Diff:
         if not has.images and name not in lacks.seen:
             return "article-added" if added else "article-removed", ""
         if revised := self._revised(name):
-            return revised[0], "; ".join(filter(None, (revised[1], told)))
+            return revised[0], "; ".join(filter(None, (revised[1], fate)))
         if own and own["stage"] in _CHOSEN and not self.recipe:
-            return "selection", told
+            return "selection", fate
         why, detail = self._otherwise(unseen_revision=name not in lacks.revisions and not has.images)
-        return why, "; ".join(filter(None, (detail, told)))
+        return why, "; ".join(filter(None, (detail, fate)))
 
     def _revised(self, title: str) -> tuple[str, str] | None:
         before, after = self._old.revisions.get(title), self._new.revisions.get(title)
@@ -181,8 +185,8 @@ class Diff:
         return found[0][0], "; ".join(filter(None, (found[0][1], *(f"or {why}" for why, _ in found[1:]))))
 
 
-def _names(question: Any) -> list[object]:
-    """By which it is known again under another id: its wording, before and after any edit."""
+def _wording_keys(question: Any) -> list[object]:
+    """Return the keys that find a question again under another id: its wording before and after any edit."""
     before = question.review.before if question.review else {}
     place = getattr(question, "image_id", None) or question.document.title
     return [(place, wording) for wording in (question.question, before.get("question")) if wording]

@@ -19,7 +19,7 @@ from vqaforge.questions.splits.clusters import Clusters, Grid, Source, read_grid
 from vqaforge.store.scratch import DiskDict
 
 # Words that can come and go without changing what is asked.
-_IDLE = frozenset(
+_STOP_WORDS = frozenset(
     "a an the of in on at for is are was were be been has have had do does did what which this that these those "  # noqa: SIM905
     "according given provided shown listed based please there s".split()
 )
@@ -36,20 +36,20 @@ class Finding(NamedTuple):
 
 
 def find_faults(dataset: Dataset, images: Path | None = None) -> list[Finding]:
-    """`images` is the folder in which a file's evidence should be."""
+    """Check a dataset's questions. `images` is the folder in which a file's evidence should be."""
     entries = dataset.entries
     any_key = any(one.answers for one in entries)
     return [
         *_repeats(entries),
-        *(finding for entry in entries for finding in _within(entry, any_key)),
+        *(finding for entry in entries for finding in _question_faults(entry, any_key)),
         *_leaks(dataset),
         *_missing_evidence(dataset, images),
         *(Finding("duplicate-id", group, "they have one id") for group in _groups(entries, lambda one: one.id)),
     ]
 
 
-def _same(text: str) -> str:
-    """Without case, spacing and the mark at its end."""
+def _normalized(text: str) -> str:
+    """Normalise text for comparison: drop case, spacing and the punctuation at its end."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".?!: ")
 
 
@@ -60,21 +60,21 @@ def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[
     return [tuple(group) for group in groups.values() if len(group) > 1]
 
 
-def _asks(entry: Entry) -> Hashable:
-    """A question is another on another image. On articles, one with the same options is the same wherever it is."""
+def _duplicate_key(entry: Entry) -> Hashable:
+    """Return a key that duplicates share. It includes the image, but not the article, that a question is on."""
     pictured = not entry.options or entry.evidence == (entry.document,)
-    return _same(entry.question), tuple(sorted(map(_same, entry.options))), entry.document * pictured
+    return _normalized(entry.question), tuple(sorted(map(_normalized, entry.options))), entry.document * pictured
 
 
 def _repeats(entries: Sequence[Entry]) -> Iterator[Finding]:
-    for group in _groups((one for one in entries if one.question.strip()), _asks):
+    for group in _groups((one for one in entries if one.question.strip()), _duplicate_key):
         yield Finding("duplicate", group, group[0].question)
-        keys = [set(map(_same, one.right)) for one in group if one.answers]
+        keys = [set(map(_normalized, one.right)) for one in group if one.answers]
         if any(keys[0].isdisjoint(other) for other in keys[1:]):
             yield Finding("conflicting-answers", group, " / ".join(one.right[0] for one in group if one.answers))
-    distinct = {_asks(one): one for one in reversed(entries) if one.answers}
-    for group in _groups(reversed(distinct.values()), lambda one: (one.document, min(map(_same, one.right)))):
-        words, near = [set(atoms(one.question)) - _IDLE for one in group], defaultdict(list)
+    distinct = {_duplicate_key(one): one for one in reversed(entries) if one.answers}
+    for group in _groups(reversed(distinct.values()), lambda one: (one.document, min(map(_normalized, one.right)))):
+        words, near = [set(atoms(one.question)) - _STOP_WORDS for one in group], defaultdict(list)
         for at, own in enumerate(words):
             earlier = range(max(0, at - _LONGEST_RUN), at)
             first = next((other for other in earlier if other in near and _alike(own, words[other])), at)
@@ -83,7 +83,7 @@ def _repeats(entries: Sequence[Entry]) -> Iterator[Finding]:
 
 
 def _alike(ours: set[str], theirs: set[str]) -> bool:
-    """The same words in any order, but for a slip of the pen in long ones."""
+    """Tell whether two questions have the same words in any order, apart from a typo in long ones."""
     only_ours, only_theirs = sorted(ours - theirs), sorted(theirs - ours)
     if len(only_ours) != len(only_theirs) or len(only_ours) > 2 or not ours:
         return False
@@ -91,9 +91,9 @@ def _alike(ours: set[str], theirs: set[str]) -> bool:
     return all(a.isalpha() and min(len(a), len(b)) > 4 and OSA.distance(a, b) == 1 for a, b in pairs)
 
 
-def _within(entry: Entry, any_key: bool) -> Iterator[Finding]:
+def _question_faults(entry: Entry, any_key: bool) -> Iterator[Finding]:
     # In a short option, such as a genotype or a unit, case tells.
-    options = [_same(option) if len(option.strip()) > 3 else option.strip() for option in entry.options]
+    options = [_normalized(option) if len(option.strip()) > 3 else option.strip() for option in entry.options]
     if not entry.question.strip() or not all(options):
         yield Finding("empty", (entry,), "its wording or an option is blank")
     elif len(set(options)) < len(options):
@@ -106,11 +106,11 @@ def _within(entry: Entry, any_key: bool) -> Iterator[Finding]:
 
 
 def _gives_away(entry: Entry) -> bool:
-    """Not a choice that the wording offers, nor a small number that is there by chance."""
+    """Tell whether the wording holds the key, unless as a choice that it offers or a number under four digits."""
     pieces = atoms(key := entry.right[0])
     if len("".join(pieces)) < 3 + all(map(is_number, pieces)) or not holds(entry.question, key):
         return False
-    if _IDLE.union(("both", "neither", "none", "all")).issuperset(pieces):
+    if _STOP_WORDS.union(("both", "neither", "none", "all")).issuperset(pieces):
         return False
     if entry.options:
         return sum(holds(entry.question, option) for option in entry.options) == 1
@@ -122,17 +122,17 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
     entries = [one for one in dataset.entries if one.split]
     families = {image.id: image.family for image in dataset.release.images()} if dataset.release else {}
     placed = [one for one in entries if one.document]
-    told: set[int] = set()
+    reported: set[int] = set()
     for what, groups in (
         ("document", _groups(placed, lambda one: families.get(one.document, one.document))),
-        ("question", _groups(entries, _asks)),
+        ("question", _groups(entries, _duplicate_key)),
     ):
         for group in groups:
-            if len(splits := sorted({one.split for one in group})) > 1 and not told.issuperset(map(id, group)):
-                told.update(map(id, group))
+            if len(splits := sorted({one.split for one in group})) > 1 and not reported.issuperset(map(id, group)):
+                reported.update(map(id, group))
                 yield Finding("split-leak", group, f"{getattr(group[0], what)} is in {' and '.join(splits)}")
     for group in _on_one_source(dataset):
-        if len(splits := sorted({one.split for one in group})) > 1 and not told.issuperset(map(id, group)):
+        if len(splits := sorted({one.split for one in group})) > 1 and not reported.issuperset(map(id, group)):
             articles = sorted({f"{one.document} ({one.split})" for one in group})
             more = f" and {len(articles) - _NAMED:,} more" * (len(articles) > _NAMED)
             detail = f"one source is in {' and '.join(splits)}: {', '.join(articles[:_NAMED])}{more}"

@@ -22,7 +22,7 @@ _OCR, _PICTURES = "*[oO][cC][rR]*/*.json", "*[iI][mM][aA][gG][eE]*/*"
 
 @dataclass
 class Images:
-    """A document is a release's id of an image, or a file's name for it. What is absent or damaged is None."""
+    """Finds a dataset's pictures and OCR by document: a release's id of an image, or a file's name for it."""
 
     dataset: Dataset
     folder: Path | None = None  # of the images of someone else's file
@@ -34,7 +34,7 @@ class Images:
 
     @property
     def are_given(self) -> bool:
-        """Whether there is anywhere to look."""
+        """Whether the dataset comes with any images or OCR."""
         return bool(self.dataset.release or self.folder or self._files)
 
     def path(self, name: str) -> Path | None:
@@ -47,14 +47,14 @@ class Images:
         return self._files.get(_last(name))
 
     def picture(self, name: str) -> Image.Image | None:
-        """That file, decoded."""
+        """Decode a picture, or return None if it is absent or damaged."""
         try:
             return decode_image(path.read_bytes()) if (path := self.path(name)) else None
         except (Rejected, OSError):
             return None
 
     def text(self, document: str) -> Text | None:
-        """An image's words."""
+        """Return an image's OCR, or None if it is absent or damaged."""
         try:
             if self.dataset.release:
                 return self.dataset.release.text(self.records[document])
@@ -63,13 +63,13 @@ class Images:
             return None
 
     def ocr_name(self, document: str) -> str:
-        """The file that should hold them."""
+        """Return the name of the file that should hold an image's OCR."""
         if record := self.records.get(document):
             return record.ocr
         return _last(str(self._named.get(document) or f"{PurePosixPath(_last(document)).stem}.json"))
 
     def lack_of_ocr(self, absent: Iterable[str], total: int) -> tuple[str, str]:
-        """The cause and its remedy."""
+        """Return the cause and the remedy for an error about images without OCR."""
         first, *others = absent
         cause = f"{len(others) + 1:,} of {total:,} images have no OCR that can be read, such as {self.ocr_name(first)}."
         cause = cause if self.are_given else "No OCR comes with it."
@@ -83,7 +83,7 @@ class Images:
 
     @cached_property
     def _files(self) -> dict[str, Path]:
-        """By name. InfographicVQA's questions, images and OCR come side by side."""
+        """The files by their names. InfographicVQA's questions, images and OCR come side by side."""
         if self.folder:
             found = [*sorted(self.folder.resolve().parent.glob(_OCR)), *sorted(self.folder.rglob("*"))]
         else:
@@ -93,7 +93,7 @@ class Images:
 
 
 def images_folder(name: str | None, dataset: Dataset) -> Path | None:
-    """What --images says."""
+    """Check the value of --images, and return the folder."""
     folder = user_path(name) if name else None
     if folder and dataset.release:
         raise UsageError("A release holds its own images.", "Leave out --images.")

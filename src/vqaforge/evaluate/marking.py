@@ -15,24 +15,24 @@ from vqaforge.llm.call import BadReply
 from vqaforge.llm.reading.letter import chosen_letter
 from vqaforge.llm.reading.reasoning import ANSWER_TAG, BOX, without_latex, without_reasoning
 
-Outcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
+MarkOutcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s|(?<![:\n])\n")
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[mK]|\x00")
-_MOST_PARTS = 6
+_MAX_PARTS = 6
 
 
 class Mark(NamedTuple):
     """A reply, read and scored. Only `right` earns accuracy."""
 
-    outcome: Outcome
+    outcome: MarkOutcome
     parsed: str | None = None  # the letter of the question's own option, or the answer's words
     anls: float = 0.0
     anls_paper: float = 0.0
 
 
 def rotated(options: tuple[str, ...], rotation: int) -> tuple[str, ...]:
-    """As they are shown."""
+    """Return the options in the order in which a rotation shows them."""
     turn = rotation % max(1, len(options))
     return options[turn:] + options[:turn]
 
@@ -48,7 +48,7 @@ def mark(entry: Entry, prediction: Prediction) -> Mark:
         return Mark("unparsed")
     answers = every_order(entry)
     right = plain(reply) in map(plain, answers)
-    outcome: Outcome = "right" if right else "unable" if plain(reply).rstrip(".") == UNABLE.lower() else "wrong"
+    outcome: MarkOutcome = "right" if right else "unable" if plain(reply).rstrip(".") == UNABLE.lower() else "wrong"
     scored = prediction.reply if reply == prediction.reply.strip() else reply  # the challenge counts padding
     return Mark(outcome, reply, anls(scored, answers), anls(scored, answers, paper=True))
 
@@ -81,5 +81,5 @@ def every_order(entry: Entry) -> tuple[str, ...]:
     if not any("multi" in source.casefold() for source in entry.tags.get("answer_source", ())):
         return entry.answers
     lists = {tuple(sorted(answer.split(", "))) for answer in entry.answers}
-    orders = (", ".join(order) for parts in lists if len(parts) <= _MOST_PARTS for order in permutations(parts))
+    orders = (", ".join(order) for parts in lists if len(parts) <= _MAX_PARTS for order in permutations(parts))
     return (*entry.answers, *orders)

@@ -38,7 +38,7 @@ _SECONDS = 120
 
 
 def setting_of(name: str | None, release: Release) -> str:
-    """The setting by its own name. By default the model gets all the evidence."""
+    """Resolve a setting's name or alias. By default the model gets all the evidence."""
     settings = INFOGRAPHICS if release.of_images else WIKI
     name = _ALIASES.get(name := (name or "oracle").strip().lower(), name)
     if (name := settings[0] if name == "oracle" else name) not in settings:
@@ -48,7 +48,7 @@ def setting_of(name: str | None, release: Release) -> str:
 
 @dataclass
 class Material:
-    """Nothing is shortened to fit a model: what is too long for it fails, and is counted."""
+    """The evidence that a setting shows. Nothing is shortened: what is too long for a model fails, and counts."""
 
     release: Release
     setting: str
@@ -69,7 +69,7 @@ class Material:
             _ = self._renderer
 
     def parts(self, question: Question | ImageQuestion) -> list[Part]:
-        """Raises `Rejected` if the question cannot be put in this setting."""
+        """Return what is shown above a question. Raises `Rejected` if it cannot be put in this setting."""
         if self.setting == "blind":
             return []
         if isinstance(question, ImageQuestion):
@@ -99,7 +99,7 @@ class Material:
         return [about, *map(Picture, self._drawn(source, content))]
 
     def _drawn(self, source: EvidenceRef, html: bytes) -> list[bytes]:
-        """A long table comes in slices. They are kept, since a stored reply is found by its pictures."""
+        """Render a table in slices. They are cached, since a stored reply is found by its pictures."""
         blobs = Blobs(self.store)
         path = self.store / "cache" / "table-pictures" / f"{digest(source.file, self._renderer.name)[:32]}.json"
         with suppress(Damaged, ValueError):
@@ -114,7 +114,7 @@ class Material:
         return list(snapshot.slices)
 
     def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
-        """A chart that we drew is there as its table. The page's own follow it as their numbers."""
+        """Return a page's text, in which a chart that we drew is its table, and then the numbers of its own charts."""
         parts = [self._read(snapshot.whole_text or snapshot.text).decode()]
         for chart in (one for one in question.evidence if one.kind == "chart" and one.origin == "page"):
             if chart.data is None:

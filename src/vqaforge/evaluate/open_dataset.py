@@ -56,11 +56,11 @@ def open_dataset(name: str, store: PathName | None = None, columns: Sequence[str
     rows, fields = read_table(path, required)
     if not rows:
         raise UsageError(f"{path} holds no questions.", "Check that it was written to its end.")
-    return _Table(path, rows, given).dataset(split_name(text_of(fields.get("datasetsplit"))))
+    return _DatasetFile(path, rows, given).dataset(split_name(text_of(fields.get("datasetsplit"))))
 
 
 def named_columns(columns: Sequence[str], known: Collection[str]) -> dict[str, str]:
-    """What --column says."""
+    """Parse the `OURS=THEIRS` values of --column."""
     pairs = [one.partition("=") for one in columns]
     if wrong := next((ours for ours, _, theirs in pairs if ours not in known or not column_key(theirs)), None):
         raise UsageError(f"--column {wrong} is not one of {', '.join(known)}, with = and the file's name for it.")
@@ -68,7 +68,7 @@ def named_columns(columns: Sequence[str], known: Collection[str]) -> dict[str, s
 
 
 def find_columns(rows: Sequence[Row], usual: Mapping[str, str], given: Mapping[str, str], path: Path) -> dict[str, str]:
-    """The file's name for each of ours that it has."""
+    """Map each of our column names to the file's, where it has that column."""
     names = dict.fromkeys(name for row in rows for name in row.cells)
     if absent := next((name for name in given.values() if name not in names), None):
         raise UsageError(f"{path} has no column {absent}.", f"It has: {', '.join(names)}.")
@@ -79,7 +79,7 @@ def find_columns(rows: Sequence[Row], usual: Mapping[str, str], given: Mapping[s
     return {ours: theirs for ours, theirs in (found | dict(given)).items() if theirs}
 
 
-class _Table:
+class _DatasetFile:
     def __init__(self, path: Path, rows: list[Row], given: Mapping[str, str]) -> None:
         self.path, self.rows, self.given = path, rows, given
         self.names = names = dict.fromkeys(name for row in rows for name in row.cells)
@@ -154,7 +154,7 @@ class _Table:
         return tuple(options)
 
     def _letters(self, options: list[tuple[str, ...]], cells: list[Any]) -> list[list[str]]:
-        """A key is a letter, an option's text or its number: whichever reading fits most of the file."""
+        """Read the keys as letters, options' texts or numbers from 0 or 1, whichever fits most of the file."""
         keys = [" ".join(list_of(cell)).strip().casefold() for cell in cells]
 
         def read(labels: Sequence[str] | None) -> list[list[str]]:

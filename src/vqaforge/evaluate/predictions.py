@@ -95,7 +95,7 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
-    """One model's, in one setting."""
+    """The replies of one model in one setting."""
 
     name: str
     replies: list[Prediction]
@@ -108,7 +108,7 @@ class Predictions:
 
 
 def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predictions:
-    """`columns` are `id=NAME` and `answer=NAME`, for a file whose names are not the usual ones."""
+    """Read a file or a run's folder. `columns` are `id=NAME` and `answer=NAME`, for unusual column names."""
     path = user_path(name)
     folder = path if path.is_dir() else path.parent if path.name == PREDICTIONS else None
     run = open_run(folder) if folder and (path.is_dir() or (folder / "run.json").is_file()) else None

@@ -25,13 +25,13 @@ def read_table(path: Path, required: Collection[str]) -> tuple[list[Row], dict[s
 
 
 def text_of(cell: Any) -> str:
-    """A cell that should hold one value, with its accents composed."""
+    """Return a cell that should hold one value as text, with its accents composed."""
     text = "" if cell is None else json.dumps(cell) if isinstance(cell, bool | dict | list) else str(cell)
     return unicodedata.normalize("NFC", text)
 
 
 def list_of(cell: Any) -> list[str]:
-    """A cell that may hold several: a list, or in a sheet one that is written as JSON or Python writes it."""
+    """Return the values of a cell that may hold several: a list, or one written out as JSON or Python does."""
     if isinstance(cell, str) and re.fullmatch(r"\s*\[.*\]\s*", cell, re.DOTALL) and len(cell) < 100_000:
         for read in (_loads, _python_list):
             try:
@@ -61,7 +61,7 @@ def _with_comma(item: re.Match[str]) -> str:
 
 
 def id_of(cell: Any) -> str:
-    """The same for an id as a number, as text, and as a spreadsheet leaves it."""
+    """Normalise an id, so that it is the same as a number, as text, and as a spreadsheet leaves it."""
     text = text_of(cell).strip().removeprefix("'").casefold()
     return whole[1] if (whole := re.fullmatch(r"([0-9]+)\.0+", text)) else text
 

@@ -57,7 +57,7 @@ class ModelRun:
         )
 
     def wanted(self, stored: Callable[[], None] = lambda: None, *, dry_run: bool = False) -> Iterator[Request]:
-        """Yield the requests that have no reply yet. `stored` is told of each other one."""
+        """Yield the requests that have no reply yet, and call `stored` for each that has one."""
         asker = Asker(self._material.store, self._settings, dry_run=dry_run)
         for entry, turn in self.turns:
             try:
@@ -72,7 +72,7 @@ class ModelRun:
             stored()
 
     def complete(self, dispatcher: Dispatcher, stored: Callable[[], None] = lambda: None) -> tuple[Path, Score]:
-        """Get the replies, and keep the run: its folder, and its score."""
+        """Get the replies and save the run. Return its folder and its score."""
         store = self._material.store
         asker = Asker(store, self._settings, failed=dispatcher.fulfil(self.wanted(stored)))
         lines = [self._line(asker, entry, turn) for entry, turn in self.turns]

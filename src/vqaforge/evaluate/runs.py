@@ -38,7 +38,7 @@ class Run(Record):
 
     @property
     def label(self) -> str:
-        """Its name in a leaderboard."""
+        """The run's name in a leaderboard."""
         tables = self.tables if self.tables != "html" else None
         ways = (self.setting, tables, "rotated" * self.rotate, self.split, f"{self.limit} questions" * bool(self.limit))
         return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
@@ -62,12 +62,11 @@ class Run(Record):
 
 
 def runs_folder(store: Path, release: Release) -> Path:
-    """Where a release's evaluations are."""
     return store / "evaluations" / release.manifest.name / release.manifest.version
 
 
 def list_runs(store: Path, release: Release) -> list[Path]:
-    """The folders of those that are complete."""
+    """Return the folders of a release's complete evaluations, fetched from the bucket if there is one."""
     found = [folder for folder in files.folders(runs_folder(store, release)) if files.exists(folder / "run.json")]
     for folder in found:
         fetch_files(folder, (name for name, _ in files.below(folder)), again=True)
@@ -75,13 +74,12 @@ def list_runs(store: Path, release: Release) -> list[Path]:
 
 
 def send_run(folder: Path) -> None:
-    """To the store's bucket, if it has one. Its record goes last, since that makes it complete."""
+    """Upload a run to the store's bucket, if it has one. run.json goes last, since it marks the run complete."""
     for path in sorted(folder.iterdir(), key=lambda path: path.name == "run.json") if in_bucket(folder) else ():
         files.write(path, path.read_bytes())
 
 
 def open_run(folder: Path) -> Run:
-    """Its record."""
     try:
         fields = parse_json((folder / "run.json").read_text("utf-8"))
         if (version := field(fields, int, "format") or 0) > RUN_FORMAT:

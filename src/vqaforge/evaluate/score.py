@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.dataset import Dataset, Entry
-from vqaforge.evaluate.marking import Mark, Outcome, mark
+from vqaforge.evaluate.marking import Mark, MarkOutcome, mark
 from vqaforge.evaluate.predictions import Prediction, Predictions, in_doubt
 from vqaforge.evaluate.rows import list_of
 from vqaforge.evaluate.statistics import clustered_interval, paired_difference
@@ -32,7 +32,7 @@ class Marked(NamedTuple):
         return self.entry.document or f"#{self.entry.id}"
 
     def value(self, measure: str) -> float:
-        """Its `accuracy`, `anls` or `anls_paper`."""
+        """Return the mean `accuracy`, `anls` or `anls_paper` of the question's replies."""
         return fmean(one.outcome == "right" if measure == "accuracy" else getattr(one, measure) for one in self.marks)
 
 
@@ -50,12 +50,14 @@ class Score:
 
     @property
     def measure(self) -> str:
-        """That by which runs are ranked."""
+        """The name of the measure by which runs are ranked."""
         return "accuracy" if self.dataset.is_choice else "anls" if self.rule == "challenge" else "anls_paper"
 
     def to_json(self) -> dict[str, Any]:
-        """As `vqaforge score --json` prints it."""
-        shares = {name: [[m.outcome == name for m in one.marks] for one in self.marked] for name in get_args(Outcome)}
+        """Return what `vqaforge score --json` prints."""
+        shares = {
+            name: [[m.outcome == name for m in one.marks] for one in self.marked] for name in get_args(MarkOutcome)
+        }
         groups: defaultdict[str, defaultdict[str, list[Marked]]] = defaultdict(lambda: defaultdict(list))
         for one in self.marked:
             for name, values in one.entry.tags.items():
@@ -80,7 +82,7 @@ class Score:
         }
 
     def lines(self) -> list[dict[str, Any]]:
-        """What was made of each reply."""
+        """Return the lines of parsed.jsonl: how each reply was read and marked."""
         return [
             {"questionId": one.entry.id, "rotation": reply.rotation, "parsed": made.parsed, "outcome": made.outcome}
             | ({} if one.entry.options else {"anls": made.anls})
@@ -92,9 +94,9 @@ class Score:
         clusters = [one.cluster for one in marked]
         measures = {"accuracy": "accuracy"} | ({} if self.dataset.is_choice else {"anls": self.measure})
         values = {name: [one.value(measure) for one in marked] for name, measure in measures.items()}
-        told: dict[str, Any] = {"questions": len(marked), "accuracy": None, "anls": None}
-        told |= {name: fmean(scores) for name, scores in values.items()}
-        return told | {"intervals": {name: clustered_interval(scores, clusters) for name, scores in values.items()}}
+        figures: dict[str, Any] = {"questions": len(marked), "accuracy": None, "anls": None}
+        figures |= {name: fmean(scores) for name, scores in values.items()}
+        return figures | {"intervals": {name: clustered_interval(scores, clusters) for name, scores in values.items()}}
 
 
 def score(
@@ -105,13 +107,14 @@ def score(
     split: str | None = None,
     answered: bool = False,
 ) -> Score:
-    """A question without a reply counts as wrong, unless only the `answered` are wanted."""
+    """Score predictions. A question without a reply counts as wrong, unless `answered` leaves it out."""
     if repeated := [id_ for id_, count in Counter(one.id for one in dataset.entries).items() if count > 1]:
         raise UsageError(f"{dataset.name} has several questions with the id {repeated[0]}.", "Give each its own.")
     entries, ids = dataset.only(split).entries, _ids(dataset)
     if predictions.numbered:
         if len(predictions.replies) != len(entries):
-            cause = f"{predictions.name} has {len(predictions.replies):,} answers without ids, for {len(entries):,}."
+            count = len(predictions.replies)
+            cause = f"{predictions.name} has {count:,} answers without ids, for {len(entries):,} questions."
             raise UsageError(cause, "Give each its questionId.")
         ids = {str(at): entry.id for at, entry in enumerate(entries)}
     _check_counting(dataset, predictions)
@@ -127,7 +130,7 @@ def score(
         )
     asked = [one for one in entries if one.id in replies or not (answered or predictions.run)]
     marked = [
-        Marked(entry, own := replies.get(entry.id, []), [mark(entry, one) for one in own] or [_NONE])
+        Marked(entry, own := replies.get(entry.id, []), [mark(entry, one) for one in own] or [_MISSING])
         for entry in asked
         if entry.answers
     ]
@@ -154,13 +157,13 @@ def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
         if both := [one for one in first.marked if one.entry.id in theirs]:
             gaps = [one.value(measure) - theirs[one.entry.id] for one in both]
             gap, low, high, p = paired_difference(gaps, [one.cluster for one in both])
-            told = {"questions": len(both), "difference": gap, "interval": (low, high), "p": p}
-            comparisons.append({"first": first.name, "second": second.name, **told})
+            figures = {"questions": len(both), "difference": gap, "interval": (low, high), "p": p}
+            comparisons.append({"first": first.name, "second": second.name, **figures})
     runs = [one.to_json() for one in ranked]
     return {"measure": measure.partition("_")[0], "runs": runs, "comparisons": comparisons}
 
 
-_NONE = Mark("missing")
+_MISSING = Mark("missing")
 _AS_GOOD_AS_THE_KEY = 0.95  # a copy of the keys may differ from the dataset in a few that were corrected since
 
 
@@ -196,7 +199,7 @@ def _check_counting(dataset: Dataset, predictions: Predictions) -> None:
 
 
 def _ids(dataset: Dataset) -> dict[str, str]:
-    """By every id that a question goes by. Exports that need a number make one of a release's."""
+    """Map every id that a question goes by to its own. Exports that need a number make one of a release's id."""
     ids = {entry.id: entry.id for entry in dataset.entries}
     if dataset.release:
         return {str(int(id_[:13], 16)): id_ for id_ in ids} | ids

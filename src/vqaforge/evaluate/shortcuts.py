@@ -20,8 +20,8 @@ from vqaforge.questions.display import number_shown
 from vqaforge.questions.shortcuts import rank_credits, shortcut_credits
 from vqaforge.release.reading import Release
 
-_LEVEL = 0.01  # for all the rules together
-_LEAST_QUESTIONS, _LEAST_LEAD = 30, 0.03
+_SIGNIFICANCE = 0.01  # for all the rules together
+_MIN_QUESTIONS, _MIN_LEAD = 30, 0.03
 
 
 class Shortcut(NamedTuple):
@@ -35,7 +35,7 @@ class Shortcut(NamedTuple):
 
 
 def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
-    """The best first. A rule that leaves several options level picks among them at random."""
+    """Score each rule, the best first. A rule that leaves several options level picks among them at random."""
     tried: defaultdict[str, list[Entry]] = defaultdict(list)
     scores: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
 
@@ -60,7 +60,7 @@ def _scored(credits: list[tuple[Entry, float]], rules: int) -> Shortcut:
     if not credits[0][0].options:
         return Shortcut(accuracy, interval, len(scores), None, False)
     lead, _, _, p = paired_difference([credit - 1 / len(one.options) for one, credit in credits], clusters)
-    beats = len(scores) >= _LEAST_QUESTIONS and lead >= _LEAST_LEAD and p / 2 < _LEVEL / rules
+    beats = len(scores) >= _MIN_QUESTIONS and lead >= _MIN_LEAD and p / 2 < _SIGNIFICANCE / rules
     return Shortcut(accuracy, interval, len(scores), fmean(1 / len(one.options) for one, _ in credits), beats)
 
 
@@ -89,7 +89,10 @@ def _on_sources(entry: Entry, record: Any, release: Release | None) -> dict[str,
 
 
 def _on_open(entries: list[Entry]) -> Iterator[tuple[str, list[tuple[Entry, float]]]]:
-    """The commonest answer among the other questions, and among those that begin with the same two words."""
+    """Guess the commonest answer of the other questions, or of those that begin with the same two words.
+
+    These rules have no chance level, so they are reported but are never findings.
+    """
     for rule, words in (("commonest-answer", 0), ("commonest-for-its-opening", 2)) if entries else ():
         openings = [tuple(atoms(one.question)[:words]) for one in entries]
         counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)

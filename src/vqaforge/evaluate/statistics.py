@@ -18,7 +18,7 @@ def wilson(hits: float, count: float) -> tuple[float, float]:
 
 
 def fleiss_kappa(items: Iterable[Sequence[Hashable]]) -> float | None:
-    """From each item's labels; those with fewer than two are left out. None if there are not two different labels."""
+    """Compute kappa from the items that have two labels or more. Without two different labels it is None."""
     shares: dict[Hashable, float] = {}
     agreement = rated = 0.0
     for labels in items:
@@ -46,7 +46,7 @@ def clustered_interval(scores: Sequence[float], clusters: Sequence[Hashable]) ->
 
 
 def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, float, float]:
-    """Their mean, the ends of its 95% interval, and the two-sided p-value of no difference."""
+    """Return the mean difference, the ends of its 95% interval, and the two-sided p-value of no difference."""
     from scipy.special import stdtr
 
     mean, variance, groups = _clustered(differences, clusters)
@@ -62,7 +62,7 @@ def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]
 
 
 def _quantile(count: int) -> float:
-    """Of Student's t, for a 95% interval from so many values."""
+    """Return the quantile of Student's t for a 95% interval from `count` values."""
     from scipy.special import stdtrit
 
     return float(stdtrit(count - 1, 0.975))

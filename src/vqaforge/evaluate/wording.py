@@ -13,11 +13,11 @@ OFFER = f' If you cannot tell, reply "{UNABLE}".'
 
 
 def asked(question: str, options: Sequence[str]) -> str:
-    """The wording, and under it any options."""
+    """Write out a question, with any options under it."""
     lines = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
     return "\n".join([f"Question: {question}", *lines])
 
 
 def instruction(choice: bool) -> str:
-    """How to reply, where the sources are given."""
+    """Return the instruction on how to reply, for a setting in which the sources are given."""
     return Template(load_prompts()[CHOICE if choice else OPEN].instructions).safe_substitute(unable="")

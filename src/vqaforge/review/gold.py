@@ -28,20 +28,20 @@ _ID = re.compile("[0-9a-f]{6,16}")
 _FORM = "Give a question's id on each line, and after it correct, wrong, edit or invalid."
 
 
-def choose_known(catalogue: Catalogue, wanted: str) -> dict[str, Expected]:
-    """`wanted` is a number of proved or grounded questions, or a file that lists some with their verdicts."""
+def choose_known(catalogue: Catalogue, count_or_file: str) -> dict[str, Expected]:
+    """Return the expected verdicts of so many proved or grounded questions, or of those that a file lists."""
     questions = sorted((one for one in catalogue.items.values() if one.kind != "image"), key=lambda one: one.key)
-    if not (wanted.isascii() and wanted.isdecimal()):
-        return dict(_listed(user_path(wanted), questions))
+    if not (count_or_file.isascii() and count_or_file.isdecimal()):
+        return dict(_listed(user_path(count_or_file), questions))
     # From the end of the order, so that a question is met long after its twin, and not at all in a sample.
     sure = [one for one in reversed(questions) if one.check in ("exact", "grounded") and not one.refused]
-    if int(wanted) > len(sure):
+    if int(count_or_file) > len(sure):
         raise UsageError(f"Only {len(sure):,} questions are proved or grounded.", "Lower --known, or give it a file.")
     return {
         PLANTED + one.key if (plant := one.kind == "choice" and at % 2) else one.key: (
             "wrong-key" if plant else "right-key"
         )
-        for at, one in enumerate(sure[: int(wanted)])
+        for at, one in enumerate(sure[: int(count_or_file)])
     }
 
 
@@ -58,13 +58,13 @@ def _listed(path: Path, questions: list[Item]) -> Iterator[tuple[str, Label]]:
         starts.setdefault(question.id[:6], []).append(question)
     seen: dict[str, Label] = {}
     for where, id_, label in _rows(path):
-        found = [one for one in starts.get(id_[:6], ()) if one.id.startswith(id_)]
-        if len(found) != 1:
-            cause = f"{where}: {len(found) or 'no'} questions of the release have the id {id_}."
+        matches = [one for one in starts.get(id_[:6], ()) if one.id.startswith(id_)]
+        if len(matches) != 1:
+            cause = f"{where}: {len(matches) or 'no'} questions of the release have the id {id_}."
             raise UsageError(cause, "Copy it whole from the review page or from questions.jsonl.")
-        if seen.setdefault(id_ := found[0].id, label) != label:
+        if seen.setdefault(id_ := matches[0].id, label) != label:
             raise UsageError(f"{where}: {id_} is also listed as {seen[id_]}.", "Keep one of the two lines.")
-        yield found[0].key, label
+        yield matches[0].key, label
     if not seen:
         raise UsageError(f"{path} lists no questions.", _FORM)
 

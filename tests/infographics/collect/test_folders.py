@@ -54,7 +54,7 @@ def test_links_pipes_and_repeats(here, outcomes, picture):
 
 def test_a_name_in_another_encoding_can_be_stored(here, gather, picture):
     here({os.fsdecode(b"pics/caf\xe9.png"): picture()})
-    assert [(at, one.origin.name) for at, one in gather("pics").items()] == [("pics/café.png", "pics/café.png")]
+    assert [(at, one.origin.name) for at, one in gather("pics").items()] == [("pics/caf%E9.png",) * 2]
 
 
 def test_a_file_beyond_the_limit(here, outcomes, picture, monkeypatch):
@@ -137,7 +137,7 @@ def test_a_saved_page(here, gather, picture):
         ("empty/notes.txt", "lists no addresses"),
         ("table.csv", "lists no addresses"),
         ("table.json", "no column of addresses"),
-        ("noise.bin", "is not an image"),
+        ("noise.bin", "is not UTF-8 text: it is UTF-16 or binary"),
         ("sheet.xlsx", "Save it as CSV"),
         ("cut.parquet", "damaged Parquet"),
         ("search:", "no words"),

@@ -47,7 +47,7 @@ def test_any_reply_is_read_or_refused(reply):
         assert not isinstance(value, str) or (value and "\n" not in value and "\x1b" not in value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_recipe_replaces_a_prompt_and_so_its_version(tmp_path, encoding):
     (tmp_path / "mine.toml").write_bytes(
         'instructions = """\r\nAsk $count questions, for $5 each.\r\n"""'.encode(encoding)

@@ -125,7 +125,6 @@ print(found["Q2"].label, "pywikibot" in sys.modules, warnings.showwarning is sho
         lambda text: gzip.compress(text.encode()),
         lambda text: bz2.compress(text[:99].encode()) + bz2.compress(text[99:].encode()),
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
         lambda text: text[2:-2].replace(",\n", "\n\n").encode(),
         lambda text: text.replace("\n]\n", ",\n").encode(),
         lambda text: text.replace("\n", "").encode(),
@@ -142,11 +141,9 @@ def test_forms_of_a_dump(save, wiki, tmp_path):
         (lambda data: data[:-40], "cut off or damaged at line 3"),
         (lambda data: gzip.compress(data)[:-20], "cut off"),
         (lambda data: bz2.compress(data)[:-20], "cut off"),
+        (lambda data: data.decode().encode("utf-16"), "line 1: not UTF-8"),
         (lambda _: b"BZh9 is not bzip2", "damaged"),
-        *[
-            (lambda _, other=other: other, "not a Wikidata dump")
-            for other in (b"", b"<html>", b'{"name": "A"}', b"\0\xff")
-        ],
+        *[(lambda _, other=other: other, "not a Wikidata dump") for other in (b"", b"<html>", b'{"name": "A"}')],
     ],
 )
 def test_a_bad_dump_is_an_error_and_leaves_no_index(spoil, said, wiki, tmp_path):

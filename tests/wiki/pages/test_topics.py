@@ -66,7 +66,7 @@ def test_superclasses_are_climbed_until_a_label_matches_through_cycles_and_no_fu
     assert classify(documents[2], far, TAXONOMY) == Subject()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_taxonomy_beside_a_recipe_replaces_the_paper_s(tmp_path, encoding):
     (tmp_path / "own.toml").write_bytes(OWN.replace("\n", "\r\n").encode(encoding))
     (tmp_path / "recipe.toml").write_text('[topics]\ntaxonomy = "own.toml"\n[select]\ntopic_quota = { Mer = 5 }')

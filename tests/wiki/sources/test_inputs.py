@@ -19,9 +19,6 @@ LISTS = {
     "no-suffix": ("titles", TEXT.encode()),
     "bom-crlf": ("a.txt", TEXT.replace("\n", "\r\n").encode("utf-8-sig")),
     "cr": ("a.txt", TEXT.replace("\n", "\r").encode()),
-    "utf-16": ("a.txt", TEXT.encode("utf-16")),
-    "utf-16-no-bom": ("a.txt", TEXT.encode("utf-16-le")),
-    "cp1252": ("a.txt", TEXT.encode("cp1252")),
     "decomposed": ("a.txt", unicodedata.normalize("NFD", TEXT).encode()),
     "untidy": ("a.list", ("# my <list>\n\n " + " \t\n\n".join(TITLES)).replace(" S", "\u00a0S").encode()),
     "one-column": ("a.csv", "\n".join(QUOTED).encode()),
@@ -30,8 +27,9 @@ LISTS = {
     "semicolons": ("a.csv", "\n".join(["sep=;", "My list;", "n;Page title", *(f"1;{t}" for t in QUOTED)]).encode()),
     "unquoted": ("a.csv", "\n".join(["Title", *TITLES]).encode()),
     "broken-cell": ("a.csv", "\n".join(["url,note", *(f'{title},"two\nlines"' for title in QUOTED)]).encode()),
+    "padded-cell": ("a.csv", "\n".join(["title,views", *(f"{title}\0,9" for title in QUOTED)]).encode()),
     "padded": ("a.txt", TEXT.replace("\n", "\0\n").encode()),
-    "tabs": ("a.txt", "\r\n".join(["title\tviews", *(f"{title}\t9" for title in QUOTED)]).encode("utf-16")),
+    "tabs": ("a.txt", "\r\n".join(["title\tviews", *(f"{title}\t9" for title in QUOTED)]).encode()),
 }
 
 
@@ -57,11 +55,11 @@ def test_an_unclear_list_says_what_is_wrong(tmp_path, name, content, message):
         sort_sources([str(tmp_path / name)])
 
 
-def test_a_list_that_is_not_unicode_is_in_its_language_s_code_page_or_refused(tmp_path):
-    (path := tmp_path / "a.txt").write_bytes("Тарн\nВельмо".encode("cp1251"))
-    assert read_titles(path, "ru") == [(1, "Тарн"), (2, "Вельмо")]
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16", "utf-16-le"])
+def test_a_list_that_is_not_utf_8_is_refused(tmp_path, encoding):
+    (path := tmp_path / "a.txt").write_bytes("Тарн\nВельмо".encode(encoding))
     with pytest.raises(UsageError, match="Save it as UTF-8"):
-        read_titles(path, "en")
+        sort_sources([str(path)])
 
 
 @given(st.text('ab,;\t"#\n\r title', max_size=30), st.sampled_from(["a.txt", "a.csv"]))

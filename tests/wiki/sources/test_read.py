@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import json
+import lzma
 import tarfile
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 import vqaforge
 from helpers import record, table
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.wiki.sources import records
+from vqaforge.core.json_records import read_records
 from vqaforge.wiki.sources.enterprise import enterprise_page
 from vqaforge.wiki.sources.files import list_files
 from vqaforge.wiki.sources.html import page_from_html
@@ -44,9 +45,7 @@ SAVED = {
     "bom-crlf": LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "cr": LINES.replace("\n", "\r").encode(),
     "no-last-newline": LINES.strip().encode(),
-    "utf-16": LINES.encode("utf-16"),
-    "utf-16-no-bom": LINES.encode("utf-16-le"),
-    "cp1252": LINES.encode("cp1252"),
+    "xz": lzma.compress(LINES.encode()),
     "array": json.dumps(RECORDS, indent=2).encode(),
     "indented": "\n".join(json.dumps(one, indent=2) for one in RECORDS).encode(),
 }
@@ -62,11 +61,18 @@ def test_a_dump_reads_the_same_however_it_was_saved_or_named(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("encoding", "declared"),
-    [("utf-8-sig", ""), ("utf-16", "utf-8"), ("cp1252", "utf-8"), ("cp1252", "iso-8859-1"), ("utf-8", "cp1252")],
+    [("utf-8-sig", ""), ("utf-16", "utf-8"), ("cp1252", "iso-8859-1"), ("utf-8", "")],
 )
 def test_a_page_reads_the_same_in_any_encoding(tmp_path, encoding, declared):
     (tmp_path / "page.html").write_bytes(f'<meta charset="{declared}">\r\n{TABLE}'.encode(encoding))
     assert vqaforge.read_tables(tmp_path)[0].rows[0][0].text == "Málmö–Süd"
+
+
+@pytest.mark.parametrize(("encoding", "rejects"), [("utf-16", 1), ("utf-16-le", 1), ("cp1252", 2)])
+def test_a_dump_in_another_encoding_is_rejected(tmp_path, encoding, rejects):
+    (tmp_path / "dump").write_bytes(LINES.encode(encoding))
+    pages = [page for _, page in read_pages(tmp_path / "dump")]
+    assert [(page.reason, "Save it as UTF-8" in page.detail) for page in pages] == [("broken-line", True)] * rejects
 
 
 def test_bad_lines_are_rejected_one_by_one(tmp_path):
@@ -83,7 +89,7 @@ def test_bad_lines_are_rejected_one_by_one(tmp_path):
 
 
 def test_a_line_beyond_the_limit_is_skipped(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_RECORD_BYTES", 500)
+    monkeypatch.setattr("vqaforge.wiki.sources.read.MAX_RECORD_BYTES", 500)
     first, second = read(tmp_path, f"{record('Big', 'x' * 2000)}\n{record('One', TABLE)}".encode())
     assert (first, second.document.title) == ("page-too-large", "One")
 
@@ -115,7 +121,7 @@ def test_other_files_are_rejected_as_such(tmp_path, content):
 )
 def test_an_odd_field_does_not_cost_the_article(value, field):
     line = json.dumps({**RECORDS[0], field: value}).encode()
-    [(_, found)] = records.read_records(io.BytesIO(line), "dump")
+    [(_, found)] = read_records(io.BytesIO(line), 2**20)
     assert enterprise_page(found, "en").html == TABLE
 
 

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from vqaforge.core.errors import Rejected
-from vqaforge.infographics.collect.members import Beside, is_hidden, may_be_image, read_image
+from vqaforge.infographics.collect.members import Sidecars, is_hidden, may_be_image, read_image
 from vqaforge.infographics.collect.origins import Item, Said
 from vqaforge.infographics.collect.sniff import named_as_archive
 from vqaforge.infographics.collect.unpack import Member, list_members
@@ -26,20 +26,20 @@ def archive_images(file: IO[bytes], place: str, name: str, said: Said | None = N
                     members.append(member)
         except Rejected as rejected:
             fault = rejected
-        beside, times = Beside[PurePosixPath](_Archive(members)), Counter[PurePosixPath]()
+        sidecars, counts = Sidecars[PurePosixPath](_Archive(members)), Counter[PurePosixPath]()
         for path, read in members:
-            times[path] += 1
-            below = f"{path}" if times[path] == 1 else f"{path} ({times[path]})"  # an archive can hold a name twice
+            counts[path] += 1
+            below = f"{path}" if counts[path] == 1 else f"{path} ({counts[path]})"  # an archive can hold a name twice
             try:
                 if named_as_archive(path.name):
                     raise Rejected("nested-archive", "an archive in an archive is not opened; unpack the outer one")
                 if not may_be_image(path.name, read):
-                    del times[path]
+                    del counts[path]
                     continue
-                yield f"{place}/{below}", beside.found(path, f"{name}/{below}", read_image(read), terms)
+                yield f"{place}/{below}", sidecars.collect(path, f"{name}/{below}", read_image(read), terms)
             except Rejected as rejected:
                 yield f"{place}/{below}", rejected
-        if fault or not times:
+        if fault or not counts:
             yield place, fault or Rejected("no-images", "the archive holds none")
 
 

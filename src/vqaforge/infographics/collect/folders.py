@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vqaforge.core.errors import Rejected
 from vqaforge.core.paths import absolute, storable
 from vqaforge.infographics.collect.archives import archive_images
-from vqaforge.infographics.collect.members import Beside, is_hidden, may_be_image, read_image
+from vqaforge.infographics.collect.members import Sidecars, is_hidden, may_be_image, read_image
 from vqaforge.infographics.collect.origins import Item, Said
 from vqaforge.infographics.collect.sniff import named_as_archive, named_as_image
 
@@ -29,7 +29,7 @@ class Disk:
     """Reads each file and folder once in a run, however many names lead to it."""
 
     def __init__(self) -> None:
-        self._beside = Beside[Path](self)
+        self._sidecars = Sidecars[Path](self)
         self._seen: set[str] = set()
 
     def folder(self, path: Path, place: str) -> Iterator[Item]:
@@ -50,7 +50,7 @@ class Disk:
             path, place, name = waiting.pop()
             try:
                 if not path.is_dir():
-                    if self._is_wanted(path):
+                    if self._may_hold_images(path):
                         yield File(path, place, name)
                 elif self._is_new(path.resolve()):
                     below = sorted(one.name for one in path.iterdir() if not is_hidden(one.name))
@@ -61,15 +61,14 @@ class Disk:
                 yield File(path, place, name, rejected)
 
     def image(self, path: Path, place: str, name: str, said: Said | None = None) -> Iterator[Item]:
-        """A file that is taken for an image."""
+        """Yield a file as an image, unless it has been read before."""
         if self._is_new(path := absolute(path)):
             try:
-                yield place, self._beside.found(path, name, read_image(partial(self.read, path)), said)
+                yield place, self._sidecars.collect(path, name, read_image(partial(self.read, path)), said)
             except Rejected as rejected:
                 yield place, rejected
 
     def archive(self, path: Path, place: str, name: str) -> Iterator[Item]:
-        """The images in an archive."""
         if self._is_new(absolute(path)):
             try:
                 with path.open("rb") as file:
@@ -78,7 +77,7 @@ class Disk:
                 yield place, _unreadable(error)
 
     def names(self, folder: Path) -> list[str]:
-        """What a folder holds, as far as it can be seen."""
+        """List the names in a folder, or none if it cannot be read."""
         try:
             return [one.name for one in folder.iterdir()]
         except OSError:
@@ -94,7 +93,7 @@ class Disk:
         except OSError as error:
             raise _unreadable(error) from None
 
-    def _is_wanted(self, path: Path) -> bool:
+    def _may_hold_images(self, path: Path) -> bool:
         if not path.is_file():
             return named_as_image(path.name)
         return named_as_archive(path.name) or may_be_image(path.name, partial(self.read, path))

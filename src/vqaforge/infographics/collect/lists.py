@@ -44,7 +44,6 @@ def check_list(path: Path, place: str) -> None:
 
 
 def _without_quotes(cell: str) -> str:
-    """Less the marks around it."""
     return cell.strip("<>\"'“”‘’\u200b\u00a0 ")
 
 

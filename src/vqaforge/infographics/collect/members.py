@@ -25,10 +25,10 @@ Read = Callable[[int], bytes]  # up to so many bytes from a file's start; raises
 
 
 class Tree(Protocol[_In]):
-    """Files in folders."""
+    """A folder on the disk or the inside of an archive."""
 
     def names(self, folder: _In) -> list[str]:
-        """What a folder holds."""
+        """List the names in a folder."""
 
     def read(self, path: _In, size: int) -> bytes:
         """Up to `size` bytes. Raises `Rejected`."""
@@ -54,7 +54,7 @@ def may_be_image(name: str, read: Read) -> bool:
 
 
 def read_image(read: Read) -> bytes:
-    """All of a file that is within the limit."""
+    """Read a whole file, or raise `Rejected` if it is larger than an image may be."""
     if len(content := read(byte_limit() + 1)) > byte_limit():
         raise too_large()
     return content
@@ -66,16 +66,16 @@ class _Listing(NamedTuple):
     ocr: list[str]  # the names that speak of OCR
 
 
-class Beside(Generic[_P]):
-    """Finds what came with an image."""
+class Sidecars(Generic[_P]):
+    """Finds the OCR file and the metadata row that came with an image."""
 
     def __init__(self, tree: Tree[_P]) -> None:
         self._tree = tree
         self._listing = lru_cache(256)(self._list)
         self._credits = lru_cache(256)(self._read_credits)
 
-    def found(self, path: _P, name: str, content: bytes, said: Said | None = None) -> CollectedImage:
-        """`said` is what a list says of the image, and goes before its metadata file."""
+    def collect(self, path: _P, name: str, content: bytes, said: Said | None = None) -> CollectedImage:
+        """Join an image with its OCR and credits. `said` is from a list, and overrides the metadata file."""
         credits = (self._credits(folder).get(_key(path.relative_to(folder).as_posix())) for folder in path.parents)
         return CollectedImage(
             origin_of(name, {**next(filter(None, credits), {}), **(said or {})}), content, self._ocr(path)
@@ -92,7 +92,7 @@ class Beside(Generic[_P]):
         return None
 
     def _ocr_folders(self, folder: _P) -> Iterator[_P]:
-        """Its own; `ocr` inside it; `ocr` in place of it or of an `images` above it; `val_ocr` for `val_images`."""
+        """Yield where OCR may be: the folder, `ocr` in it, `ocr` in place of it or of `images`, and `val_ocr`."""
         yield folder
         yield from (folder / name for name in self._listing(folder).ocr if _OCR.fullmatch(name))
         for level in (folder, *folder.parents):

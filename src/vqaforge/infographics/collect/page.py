@@ -21,11 +21,10 @@ from vqaforge.core.saved_pages import embedded_image, find_beside
 from vqaforge.core.text import decode_html
 from vqaforge.infographics.collect.addresses import points_at_image, web_address
 from vqaforge.infographics.collect.folders import Disk
-from vqaforge.core.licenses import spdx
 from vqaforge.infographics.collect.origins import CollectedImage, Item, Said, origin_of, plain
 from vqaforge.infographics.collect.robots import AGENT, directives, opt_out
 from vqaforge.infographics.collect.sniff import MAX_PAGE_BYTES, page_too_large
-from vqaforge.infographics.collect.tags import attribute, copies_of, is_icon, text_of, words_of
+from vqaforge.infographics.collect.tags import attribute, caption_of, copies_of, is_icon, text_of
 
 _RESERVED = re.compile(r"©|\(c\)|\bcopyright\b|all rights reserved|with permission", re.IGNORECASE)
 _FILE_PAGE = re.compile(r"(?:/|title=)[^/:?&]+(?::|%3A)[^/]+\.[A-Za-z]{3,4}$")
@@ -36,7 +35,7 @@ NO_IMAGES = Rejected("no-images", "the page shows none but icons; if a script ad
 
 
 def is_license_link(link: Tag) -> bool:
-    """Whether it says so, or leads to a Creative Commons licence."""
+    """Tell whether a link has `rel="license"` or leads to a Creative Commons licence."""
     href = attribute(link, "href")
     return "license" in attribute(link, "rel").lower().split() or ("creativecommons.org/" in href and bool(spdx(href)))
 
@@ -100,7 +99,7 @@ def _terms(link: Tag | None, base: str) -> Said:
 
 @dataclass(frozen=True)
 class Markup:
-    """A page, read."""
+    """What the collector needs of a parsed page."""
 
     images: list[tuple[tuple[str, ...], Said]]  # each one's addresses as they are written, the best first
     links: list[str]
@@ -110,7 +109,7 @@ class Markup:
 
 
 def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
-    """`charset` is the server's word, and goes before the page's own. A saved page has no `url`."""
+    """Parse a page. `charset` is the one that the server stated. A saved page has no `url`."""
     if len(content) > MAX_PAGE_BYTES:
         raise page_too_large()
     check_page(html := decode_html(content, charset))
@@ -129,7 +128,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     pictures = _distinct(_pictures(soup, [tag for name in _SHARED for tag in metas.get(name, ())], not url), base)
     terms = licenses_of(soup, [tag for tag, _ in pictures], base)
     images: list[tuple[tuple[str, ...], Said]] = [
-        (copies, {"title": words_of(tag) or title, "author": said.get("author"), **license_})
+        (copies, {"title": caption_of(tag) or title, "author": said.get("author"), **license_})
         for (tag, copies), license_ in zip(pictures, terms, strict=True)
     ]
     followed = (
@@ -141,7 +140,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
 
 
 def _pictures(soup: BeautifulSoup, shared: list[Tag], saved: bool) -> Iterator[tuple[Tag, list[str]]]:
-    """In the page's order; the picture by which it is shared comes last."""
+    """Yield each picture's tag and addresses in the page's order, and last the one by which the page is shared."""
     for tag in soup.find_all(["img", "amp-img", "a"]):
         if tag.name == "a":
             if points_at_image(href := attribute(tag, "href")) and not tag.find(["img", "amp-img"]):
@@ -158,21 +157,21 @@ def _pictures(soup: BeautifulSoup, shared: list[Tag], saved: bool) -> Iterator[t
 
 def _distinct(pictures: Iterator[tuple[Tag, list[str]]], base: str) -> list[tuple[Tag, tuple[str, ...]]]:
     """One picture is often there twice: lazily and in `<noscript>`, or in the page and as `og:image`."""
-    kept: list[tuple[Tag, tuple[str, ...]]] = []
+    distinct: list[tuple[Tag, tuple[str, ...]]] = []
     seen: set[str] = set()
     for tag, written in pictures:
         if copies := tuple(dict.fromkeys(filter(None, written))):
             full = [web_address(one, base) or one for one in copies]
             if full[0] not in seen:
-                kept.append((tag, copies))
+                distinct.append((tag, copies))
             seen.update(full)
-        if len(kept) > MAX_IMAGES:
+        if len(distinct) > MAX_IMAGES:
             raise Rejected("page-too-large", f"the limit is {MAX_IMAGES:,} images; list them instead")
-    return kept
+    return distinct
 
 
 def saved_images(disk: Disk, path: Path, place: str) -> Iterator[Item]:
-    """The largest copy that the browser saved of each."""
+    """Yield the largest copy that the browser saved of each of a page's images."""
     try:
         markup = read_markup(disk.read(path, MAX_PAGE_BYTES + 1), "")
     except Rejected as rejected:

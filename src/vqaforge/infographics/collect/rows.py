@@ -86,7 +86,7 @@ def _is_entry(cell: str) -> bool:
 
 
 def _columns(names: Sequence[str], sample: list[dict[str, Any]]) -> dict[str, str]:
-    """Their name for each of ours. Addresses under a name that we do not know are told by their look."""
+    """Map our column names to the file's. Addresses under an unknown name are told by their look."""
     found: dict[str, str] = {}
     keys = {name: column_key(name) for name in names}
     for ours, patterns in _COLUMNS.items():

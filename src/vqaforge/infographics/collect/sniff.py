@@ -51,7 +51,6 @@ def kind_of(head: bytes) -> Kind:
 
 
 def named_as_image(name: str) -> bool:
-    """Whether a name ends as an image's does."""
     return bool(_IMAGE_NAME.search(name))
 
 
@@ -61,19 +60,17 @@ def named_as_archive(name: str) -> bool:
 
 
 def byte_limit() -> int:
-    """Of one image."""
+    """Return the most bytes that an image may have. The import is late, since it loads Pillow."""
     from vqaforge.imaging.decode import MAX_IMAGE_BYTES
 
     return MAX_IMAGE_BYTES
 
 
 def too_large() -> Rejected:
-    """The reject for a file beyond the limit."""
     return Rejected("image-too-large", f"over the limit of {byte_limit() / 2**20:g} MiB; give a smaller copy")
 
 
 def page_too_large() -> Rejected:
-    """The reject for a page beyond the limit."""
     return Rejected("page-too-large", f"the limit is {MAX_PAGE_BYTES / 2**20:g} MiB; list its images instead")
 
 

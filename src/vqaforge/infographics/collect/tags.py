@@ -13,7 +13,7 @@ from vqaforge.core.saved_pages import pixels_in
 MIN_SIDE = 100  # pixels, as the page states them
 MIN_EMBEDDED = 4000  # characters of a `data:` address; a shorter one holds a place for a lazy image
 _LARGE = 600  # pixels of width in a srcset, from which a picture that is shown small is more than an icon
-_NEAR, _MOST_SOURCES = 200, 16  # of a figure's or a picture's nodes, and of its sources, only so many are read
+_NEAR, _MAX_SOURCES = 200, 16  # of a figure's or a picture's nodes, and of its sources, only so many are read
 _FULL = ("data-orig-file", "data-full-url", "data-full-src", "data-full", "data-zoom-image", "data-zoom-src",
          "data-large_image", "data-hires")  # fmt: skip
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-echo", "nitro-lazy-src")
@@ -24,7 +24,7 @@ _ICON = re.compile(r"(?<![^\s])(?:icon|logo|custom-logo|site-logo|avatar|emoji|w
 
 
 def attribute(tag: object, name: str) -> str:
-    """Empty if there is no such tag or attribute."""
+    """Return an attribute as text, which is empty if there is no such tag or attribute."""
     value = tag.get(name) or "" if isinstance(tag, Tag) else ""
     return (value if isinstance(value, str) else " ".join(value)).strip()
 
@@ -39,7 +39,7 @@ def parse_srcset(text: str) -> list[tuple[str, float, str]]:
 
 
 def copies_of(img: Tag, saved: bool) -> list[str]:
-    """Its addresses, the largest first. Beside a lazy one, `src` only holds a place until a browser saves the page."""
+    """List an image's addresses, the largest first. Beside a lazy one, `src` counts only in a saved page."""
     lazy = [value for name in _LAZY if (value := attribute(img, name))]
     plain = lazy[:1] or ([] if attribute(img, "data-srcset") else [attribute(img, "src")])
     plain += [attribute(img, "src")] if saved else []
@@ -58,7 +58,7 @@ def copies_of(img: Tag, saved: bool) -> list[str]:
 
 
 def is_icon(img: Tag) -> bool:
-    """Whether it is called one, or is stated to be small and has no large copy."""
+    """Tell whether an image has an icon's class, or is stated to be small and has no large copy."""
     if _ICON.search(attribute(img, "class")):
         return True
     sides = [side for name in ("width", "height") if (side := _side(img, name)) is not None]
@@ -68,20 +68,20 @@ def is_icon(img: Tag) -> bool:
     return bool(sides) and min(sides) < MIN_SIDE and not large and not any(attribute(img, name) for name in _FULL)
 
 
-def words_of(tag: Tag) -> str:
-    """What the page calls a picture."""
+def caption_of(tag: Tag) -> str:
+    """Return a picture's alt text, title or caption."""
     captions = map(text_of, _within(tag.find_parent("figure"), "figcaption"))
     return attribute(tag, "alt") or attribute(tag, "title") or next(captions, "")
 
 
 def text_of(tag: Tag) -> str:
-    """The start of its text."""
+    """Return the start of a tag's text."""
     return " ".join(node for node in islice(tag.descendants, _NEAR) if type(node) is NavigableString).strip()
 
 
 def _within(part: Tag | None, name: str) -> list[Tag]:
     nodes = islice(part.descendants, _NEAR) if part else ()
-    return [node for node in nodes if isinstance(node, Tag) and node.name == name][:_MOST_SOURCES]
+    return [node for node in nodes if isinstance(node, Tag) and node.name == name][:_MAX_SOURCES]
 
 
 def _candidates(tag: Tag, img: Tag | None = None) -> list[tuple[str, float, bool]]:

@@ -35,7 +35,7 @@ class Member(NamedTuple):
 
 
 def list_members(file: IO[bytes], opened: ExitStack) -> Iterator[Member]:
-    """A zip's by name; a tar's in its own order, the only one in which it reads quickly. Raises `Rejected`."""
+    """Yield a zip's members by name, and a tar's in its own order, the only quick one. Raises `Rejected`."""
     most = max(ANY_RATIO_BYTES, MAX_RATIO * file.seek(0, os.SEEK_END))
     file.seek(0)
     start = file.read(8)
@@ -48,7 +48,7 @@ def list_members(file: IO[bytes], opened: ExitStack) -> Iterator[Member]:
         else:
             stream = decompressed(file, start)
             aside = opened.enter_context(SpooledTemporaryFile(2**25))  # noqa: SIM115
-            members = _tar(_Bounded(stream, most), aside)
+            members = _tar(_BoundedStream(stream, most), aside)
         for count, member in enumerate(members):
             if count >= MAX_MEMBERS:
                 raise Rejected("archive-too-large", f"the limit is {MAX_MEMBERS:,} files; split it")
@@ -121,7 +121,7 @@ def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
     stream.read(2**20)  # to the checksum
 
 
-class _Bounded:
+class _BoundedStream:
     """A stream that cannot be made to unpack, or to hold in memory, as much as a header says."""
 
     def __init__(self, stream: IO[bytes], most: int) -> None:

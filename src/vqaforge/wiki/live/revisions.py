@@ -12,9 +12,9 @@ from urllib.parse import urljoin
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
-from vqaforge.core.text import charset_of, decode_html
 from vqaforge.net.failures import ApiError, Failed, FailureStreak, TooLarge
 from vqaforge.store.fetched import FetchCache
+from vqaforge.tasks.engine.output import decode
 from vqaforge.wiki.live.api import Json, Wiki, as_list, flag
 from vqaforge.wiki.live.lookup import ArticleRevision
 

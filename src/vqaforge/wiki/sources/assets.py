@@ -17,7 +17,7 @@ Attach = Callable[[Page, OpenImage], Page]  # lets whoever reads a page take its
 
 
 def without_images(page: Page, _: OpenImage) -> Page:
-    """For readers that want only the markup."""
+    """Attach nothing, for callers that need only the markup."""
     return page
 
 
@@ -36,7 +36,7 @@ def with_images(page: Page, open_image: OpenImage, keep: Callable[[bytes], str])
 
 
 def open_beside(page: Path, address: str) -> bytes | None:
-    """A saved page's image."""
+    """Read an image from the folder that a browser saved beside the page."""
     try:
         return path.read_bytes() if (path := find_beside(page, address)) else None
     except OSError:

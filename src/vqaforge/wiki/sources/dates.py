@@ -25,7 +25,7 @@ def day_of(stamp: str | None) -> str | None:
 
 
 def day_in(html: str) -> str | None:
-    """From Parsoid's head, a skin's metadata, or an English footer."""
+    """Find the day of the last revision in Parsoid's head, a skin's metadata, or an English footer."""
     html = html[:_EDGE] + html[-_EDGE:]
     for start in (html.find("dc:modified"), html.rfind("dateModified")):
         if start >= 0 and (match := _STAMP.match(html, start)) and (day := day_of(match[1])):

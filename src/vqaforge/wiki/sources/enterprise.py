@@ -23,7 +23,7 @@ from vqaforge.wiki.sources.html import (
 
 
 def enterprise_page(record: Any, language: str) -> Page | Rejected:
-    """The record's article. `language` serves a record that states none."""
+    """Make a page of a record. `language` is used if the record states none."""
     title, html = field(record, str, "name"), field(record, str, "article_body", "html")
     structured = not html and any(field(record, list, part) is not None for part in ("tables", "sections", "infoboxes"))
     if not title or not (html or structured):
@@ -50,7 +50,7 @@ def enterprise_page(record: Any, language: str) -> Page | Rejected:
 
 
 def _headings(table: Any) -> list[str]:
-    """A table's identifier is all that is left of them: `results.by_state_table2`."""
+    """Recover the headings above a table from its identifier, such as `results.by_state_table2`."""
     path = re.sub(r"_?table[0-9]+$", "", field(table, str, "identifier") or "")
     return [words[:1].upper() + words[1:] for part in path.split(".") if (words := part.replace("_", " ").strip())]
 

@@ -1,4 +1,4 @@
-"""A saved HTML page: who it is, in any of MediaWiki's markups."""
+"""The title, address, revision, licence and categories of a page, in any of MediaWiki's markups."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def categories_in(html: str) -> tuple[str, ...]:
 
 
 def clean_title(title: str) -> str:
-    """On one line, without entities and control characters, and no longer than MediaWiki allows."""
+    """Put a title on one line, without entities and control characters, and cut it to MediaWiki's limit."""
     return " ".join(re.sub(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f]", " ", unescape(title[:2000])).split())[:255]
 
 

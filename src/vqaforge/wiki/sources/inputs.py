@@ -19,7 +19,7 @@ _FILE_ENDINGS = {*SUFFIXES, *COMPRESSED, ".txt", ".csv", ".tsv", ".xml", ".zip",
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a build reads."""
+    """The sources of a build, sorted by how they are read."""
 
     files: list[Path]  # pages and dumps
     lists: list[Path]  # files of titles

@@ -19,12 +19,11 @@ MAX_MHTML_BYTES = 4 * MAX_PAGE_BYTES
 
 
 def is_mhtml(head: bytes) -> bool:
-    """Whether a file begins as one."""
     return bool(re.search(rb"(?im)^Content-Type:\s*multipart/related", head.partition(b"<html")[0]))
 
 
 def mhtml_page(data: bytes, title: str, language: str, attach: Attach) -> Page | Rejected:
-    """Its first HTML part."""
+    """Make a page of the file's first HTML part, with the images of its other parts."""
     if len(data) > MAX_MHTML_BYTES:
         return Rejected("page-too-large", f"the limit is {MAX_MHTML_BYTES // 2**20} MiB for a page with its images")
     try:

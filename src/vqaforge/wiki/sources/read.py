@@ -39,7 +39,7 @@ class _Context(NamedTuple):
 
 
 def read_pages(path: Path, language: str = "en", attach: Attach = without_images) -> Iterator[Entry]:
-    """Each page of a file, or why it cannot be read, after its place. `language` serves pages that state none."""
+    """Yield each page, or why it cannot be read, after its place. `language` serves pages that state none."""
     try:
         with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
             if file.peek(4).startswith(zim.MAGIC):

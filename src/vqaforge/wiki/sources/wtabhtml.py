@@ -29,7 +29,7 @@ class ArticleTables:
         self._records: list[Any] = []
 
     def add(self, place: str, record: Any) -> Iterator[tuple[str, Page | Rejected]]:
-        """Take the next line."""
+        """Take the next line, and yield the article before it if the line begins another."""
         if self._records and any(record.get(key) != self._records[0].get(key) for key in ("title", "url")):
             yield from self.close()
         if self._size <= MAX_PAGE_BYTES:
@@ -37,7 +37,7 @@ class ArticleTables:
             self._records.append(record)
 
     def close(self) -> Iterator[tuple[str, Page | Rejected]]:
-        """The article in hand, if there is one."""
+        """Yield the article whose lines have been gathered, if there is one."""
         if self._records:
             yield self._place, page_too_large() if self._size > MAX_PAGE_BYTES else _page(self._records, self._language)
         self._place, self._size, self._records = "", 0, []
@@ -55,14 +55,14 @@ def _page(records: Sequence[Any], language: str) -> Page:
     )
     distinct = {(field(record, int, "index") or 0, record["html"]): record for record in records}
     tables = [
-        ([name for name in field(record, list, "aspects") or () if isinstance(name, str)], _table_html(record))
+        ([name for name in field(record, list, "aspects") or () if isinstance(name, str)], _restored_table(record))
         for _, record in sorted(distinct.items(), key=lambda item: item[0][0])
     ]
     return Page(document, under_headings(tables), whole=False)
 
 
-def _table_html(record: Any) -> str:
-    """With the class and the caption that the dump took off it."""
+def _restored_table(record: Any) -> str:
+    """Restore the class and the caption that the dump took off a table."""
     html, caption = record["html"], field(record, str, "caption")
     caption = f"<caption>{escape(caption)}</caption>" if caption and "<caption" not in html.lower() else ""
 

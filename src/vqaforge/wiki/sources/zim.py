@@ -47,7 +47,7 @@ def check_libzim(path: Path) -> None:
 
 
 def read_zim(path: Path, language: str, attach: Attach) -> Iterator[tuple[str, Page | Rejected]]:
-    """Each article, in the archive's order."""
+    """Yield each article after its place, in the archive's order."""
     check_libzim(path)
     from libzim.reader import Archive
 
@@ -100,7 +100,7 @@ def _metadata(archive: Any, name: str) -> str:
 
 
 def _language(archive: Any) -> str:
-    """An archive gives it in three letters."""
+    """Convert the archive's three-letter language code to the one that wikis use."""
     from babel.core import get_global
 
     code = _metadata(archive, "Language").split(",")[0].strip().lower()

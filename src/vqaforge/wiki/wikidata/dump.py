@@ -98,7 +98,7 @@ class DumpWikidata:
             return [document.item or linked(document) for document in documents]
 
     def entities(self, ids: Collection[str]) -> dict[str, Entity]:
-        """Those that the dump has. A dump has no redirects."""
+        """Return the entities that the dump has. A dump has no redirects for merged items."""
         query = "SELECT label, instance_of, subclass_of FROM items WHERE number = ?"
         with self._open() as index:
             rows = {id_: index.execute(query, [int(id_[1:])]).fetchone() for id_ in sorted(filter(ITEM.fullmatch, ids))}
@@ -147,7 +147,7 @@ def _links(sitelinks: object) -> Iterator[tuple[str, str]]:
 
 
 def _fingerprint(path: Path) -> str:
-    """Of the size, the time of the last change and both ends: a dump is too large to hash in every run."""
+    """Hash the size, the time of the last change and both ends: a dump is too large to hash in every run."""
     try:
         if path.exists() and not path.is_file():
             raise OSError("it is not a file")
