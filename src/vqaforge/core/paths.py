@@ -9,6 +9,7 @@ from pathlib import Path
 
 PathName = str | PathLike[str]  # a `Release` is one too, and stands for its folder
 
+
 def user_path(path: PathName) -> Path:
     """Expand `~`. As in a shell, `~name` of no user is just a name."""
     with suppress(RuntimeError):

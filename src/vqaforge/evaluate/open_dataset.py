@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.rows import Row, column_key
 from vqaforge.evaluate.anls import plain
 from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name

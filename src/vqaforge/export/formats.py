@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import user_path
+from vqaforge.core.paths import PathName, user_path
 from vqaforge.export.attribution import Attribution, attribution_of
 from vqaforge.export.card import FormatNotes, card
 from vqaforge.export.chat import write_chat
