@@ -31,6 +31,7 @@ _REMEDIES = {
     "split-leak": "Their sources are in other splits of earlier releases. Build under another --name.",
     "table-too-small": "Give more articles, or lower pairs.min_rows and pairs.min_characters.",
     "broken-line": "Check that the file is an Enterprise or WTabHTML dump, with one record a line.",
+    "wrong-encoding": "Save the pages again from a browser.",
     "unknown-format": "Check the sources.",
     "not-an-article": "Check the sources.",
     "missing-page": "Check the spelling, and the wiki: --language and --api choose it.",

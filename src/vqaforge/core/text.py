@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from vqaforge.core.errors import UsageError
+from vqaforge.core.errors import Rejected, UsageError
 
 SAVE_AS_UTF8 = 'Save it as UTF-8 (in Excel, as "CSV UTF-8").'
 
@@ -27,10 +27,10 @@ def is_utf16(head: bytes) -> bool:
     return marked or bool(re.search(rb"[\x01-\x07]|^.?\0|\0[^\0]\0", head[:200]))
 
 
-def decode_html(data: bytes, charset: str | None = None) -> str:
+def decode_html(data: bytes, charset: str | None = None, *, strict: bool = False) -> str:
     """Decode a page by its byte-order mark, else the server's `charset`, else its `<meta>` tag, else as UTF-8.
 
-    As in a browser, bytes that are invalid in that encoding become U+FFFD.
+    As in a browser, bytes that are invalid in that encoding become U+FFFD. With `strict` the page is rejected instead.
     """
     import webencodings
     from bs4.dammit import EncodingDetector
@@ -39,7 +39,11 @@ def decode_html(data: bytes, charset: str | None = None) -> str:
     declared = EncodingDetector.find_declared_encoding(data[:4096], is_html=True, search_entire_document=True) or ""
     labels = (charset or "", "" if declared.startswith("utf") else declared)  # a tag in ASCII cannot be in UTF-16
     encoding = next(filter(None, map(webencodings.lookup, labels)), webencodings.UTF8)
-    return str(webencodings.decode(data, encoding, "replace")[0])
+    try:
+        return str(webencodings.decode(data, encoding, "strict" if strict else "replace")[0])
+    except UnicodeDecodeError:
+        detail = f"it is not valid {encoding.name}. Save it as UTF-8, or name its encoding in a <meta charset> tag"
+        raise Rejected("wrong-encoding", detail) from None
 
 
 def charset_of(content_type: str) -> str | None:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.licenses import spdx
+from vqaforge.infographics.collect.licenses import read_license, refusal
 from vqaforge.infographics.collect.rows import read_list
 
 A, B = "https://cdn.example/w_800,q_9/a.png", "https://cdn.example/b.jpg?size=1;2"

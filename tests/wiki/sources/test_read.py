@@ -68,6 +68,13 @@ def test_a_page_reads_the_same_in_any_encoding(tmp_path, encoding, declared):
     assert vqaforge.read_tables(tmp_path)[0].rows[0][0].text == "Málmö–Süd"
 
 
+@pytest.mark.parametrize("declared", ["", "utf-8"])
+def test_a_page_that_is_not_in_the_encoding_that_it_declares_is_rejected(tmp_path, declared):
+    (tmp_path / "page.html").write_bytes(f'<meta charset="{declared}">{TABLE}'.encode("cp1252"))
+    [(_, page)] = read_pages(tmp_path / "page.html")
+    assert page.reason == "wrong-encoding" and "Save it as UTF-8" in page.detail
+
+
 @pytest.mark.parametrize(("encoding", "rejects"), [("utf-16", 1), ("utf-16-le", 1), ("cp1252", 2)])
 def test_a_dump_in_another_encoding_is_rejected(tmp_path, encoding, rejects):
     (tmp_path / "dump").write_bytes(LINES.encode(encoding))

@@ -33,7 +33,10 @@ def mhtml_page(data: bytes, title: str, language: str, attach: Attach) -> Page |
     main = next((part for part in parts if part.get_content_type() == "text/html"), None)
     if main is None:
         return Rejected("unknown-format", "the MHTML file holds no page")
-    page = page_from_html(decode_html(_content(main), main.get_content_charset()), title, language)
+    try:
+        page = page_from_html(decode_html(_content(main), main.get_content_charset(), strict=True), title, language)
+    except Rejected as rejected:
+        return rejected
     if page.document.url is None and (origin := str(main.get("Content-Location", ""))).startswith("http"):
         page = replace(page, document=replace(page.document, url=origin))
     by_address = {_plain(str(part.get("Content-Location", ""))): part for part in parts}

@@ -75,15 +75,20 @@ def _read(stream: io.BufferedReader, name: str, context: _Context, depth: int) -
     elif "<mediawiki" in start[:400]:
         yield name, Rejected("unknown-format", f"a wikitext dump has no rendered tables. {ACCEPTED}")
     elif "<" in start and "\0" not in start:
-        data = stream.read(MAX_PAGE_BYTES + 1)
-        if len(data) > MAX_PAGE_BYTES:
-            yield name, page_too_large()
-        else:
-            page = page_from_html(decode_html(data), title, context.language)
-            yield name, context.attach(page, partial(open_beside, context.path))
+        yield name, _saved_page(stream.read(MAX_PAGE_BYTES + 1), title, context)
     else:
         why = f"neither a page nor a dump. {ACCEPTED}" if start else "the file is empty"
         yield name, Rejected("unknown-format", why)
+
+
+def _saved_page(data: bytes, title: str, context: _Context) -> Page | Rejected:
+    if len(data) > MAX_PAGE_BYTES:
+        return page_too_large()
+    try:
+        html = decode_html(data, strict=True)  # a garbled name must not become an option
+    except Rejected as rejected:
+        return rejected
+    return context.attach(page_from_html(html, title, context.language), partial(open_beside, context.path))
 
 
 def _read_json(stream: IO[bytes], name: str, language: str, *, by_line: bool) -> Iterator[Entry]:
