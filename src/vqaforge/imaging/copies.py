@@ -115,9 +115,9 @@ def _keep_upright(copies: dict[int, tuple[int, int]], prints: list[Fingerprint])
 
 def _level_characters(image: Image.Image) -> int:
     """How much of its text can be read without turning it."""
-    from vqaforge.ocr.words import read_words
+    from vqaforge.ocr.read import read_lines
 
-    return sum(len(word.text) for word in read_words(image) if word.confidence >= 0.9 and abs(word.slant) < 45)
+    return sum(len(line.text) for line in read_lines(image) if line.confidence >= 0.9 and abs(line.slant) < 45)
 
 
 def _bounded(size: tuple[int, int]) -> tuple[int, int]:

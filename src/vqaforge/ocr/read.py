@@ -1,20 +1,18 @@
-"""An image's words, read here by rapidocr's networks."""
+"""Reading an image's text on this machine, with rapidocr's networks."""
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from vqaforge.ocr.engine import Floats, Pixels, engine, network, run, trace
 from vqaforge.ocr.order import in_reading_order, numbered
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrLine, Text
 from vqaforge.ocr.tiles import spans
 
 _KEPT_WIDTH, _LEAST_SCALE = 0.7, 0.4
 _SHORT_SIDE, _MOST_ENLARGED, _MOST_PIXELS = 736, 3, 6e6  # a narrow image is enlarged to find its lines, within limits
 _TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multiples of the step
-_LEAST_CONFIDENCE = 0.5
 
 
 def shrunk(pixels: Pixels, side: int) -> Pixels:
@@ -37,28 +35,38 @@ def find_lines(pixels: Pixels) -> list[Floats]:
 
 
 def _scaled(pixels: Pixels, scale: float) -> Pixels:
+    import cv2
+
     size = [max(1, round(int(side * scale) / _STEP)) * _STEP for side in pixels.shape[1::-1]]
     return np.asarray(cv2.resize(pixels, size))
 
 
-def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
-    """The words of an upright RGB image, in reading order. A shrunk image's doubtful lines are read at full size."""
-    engine()  # says what to do if OpenCV, which the next two import, does not load
+def read_lines(image: Image.Image, shrink_to: int = 2000) -> list[OcrLine]:
+    """Every line that is found, legible or not, in no order. A shrunk image's doubtful lines are read at full size.
+
+    The result depends neither on the number of threads nor on other images. A script that rapidocr lacks can come out
+    as nonsense that passes for legible.
+    """
+    engine()  # says what to do if OpenCV, which is imported only from here on, does not load
     from vqaforge.ocr.recognise import DOUBTFUL, LineReader, widths
 
     full = np.frombuffer(image.convert("RGB").tobytes("raw", "BGR"), np.uint8).reshape(image.height, image.width, 3)
-    seen = shrunk(full, shrink_to)
-    zoom = np.divide(image.size, seen.shape[1::-1], dtype=np.float32)
-    reader, close_reader = LineReader(seen, zoom), LineReader(full, np.ones_like(zoom))
-    found, read, unread = find_lines(seen), [], []
-    for corners, padded in zip(found, widths(found), strict=True):
+    small = shrunk(full, shrink_to)
+    zoom = np.divide(image.size, small.shape[1::-1], dtype=np.float32)
+    reader, close_reader = LineReader(small, zoom), LineReader(full, np.ones_like(zoom))
+    outlines, lines = find_lines(small), []
+    for corners, padded in zip(outlines, widths(outlines), strict=True):
         line = reader.read(corners, padded)
-        if line.confidence < DOUBTFUL and seen is not full:
+        if line.confidence < DOUBTFUL and small is not full:
             closer = close_reader.read(corners * zoom, padded)
             line = closer if closer.confidence > line.confidence else line
-        if line.confidence >= _LEAST_CONFIDENCE:
-            read.append(line.words)
-        else:
-            unread.append(line.box)
-    words = numbered(in_reading_order(read))
-    return Text(engine="rapidocr", size=image.size, words=words, unread=tuple(sorted(unread, key=lambda box: box[1])))
+        lines.append(line)
+    return lines
+
+
+def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
+    """The words of an upright image, in reading order."""
+    lines = read_lines(image, shrink_to)
+    words = numbered(in_reading_order(line.words for line in lines if line.is_legible))
+    unread = sorted((line.box for line in lines if not line.is_legible), key=lambda box: box[1])
+    return Text(engine="rapidocr", size=image.size, words=words, unread=tuple(unread))

@@ -1,10 +1,10 @@
-"""Reading one line of an image, whichever way it runs."""
+"""OcrLine one line of an image, whichever way it runs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from math import ceil
+from math import atan2, ceil, degrees
 from typing import NamedTuple
 
 import cv2
@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from vqaforge.core.geometry import Box
 from vqaforge.ocr.engine import Floats, Pixels, alphabet, network, run
-from vqaforge.ocr.text import Word
+from vqaforge.ocr.text import OcrLine, Word
 
 STEP = 8  # the recogniser gives the odds of each character, and of none, once in so many pixels
 _RIVAL = 0.3  # of the odds of the likeliest character
 _SPACE_ODDS = 0.01
 _LEAST_SPACE = 5  # in pixels of a line that is 48 high
 _HEIGHT, _LEAST_WIDTH, _BATCH = 48, 320, 6  # the shape that rapidocr gives the reader
-_MARGIN = 16
+_MARGIN = 16  # reading lines a fifth narrower would save a tenth of the time, but lose 0.5% more words
 _MOST_WIDTH = 8000  # about 500 characters; memory grows with its square
 _SMALL_PRINT = 15  # the height of a line's box
 _QUICK_COST, _CREDIT = 0.7, 2500.0  # its share of the exact reader's time; the pixels' worth that it may waste
@@ -29,16 +29,17 @@ _SIDEWAYS = 1.5
 DOUBTFUL, _SURE = 0.75, 0.9
 
 
-class Spelled(NamedTuple):
-    """A word of a line."""
+class SpelledWord(NamedTuple):
+    """A word, placed in the pixels of its straightened line."""
 
     text: str
     confidence: float
-    start: int  # in the line's pixels
+    start: int
     stop: int
+    letters: list[int]  # the middle of each character
 
 
-def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[Spelled], float]:
+def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[SpelledWord], float]:
     """A line's words, and the mean confidence of its characters. `alphabet` starts with none and ends with a space."""
     best = odds.argmax(axis=1)
     steps = _starts(best)
@@ -56,7 +57,8 @@ def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[Spe
     for word, (start, stop) in zip(runs, pairwise([0, *cuts, len(inked)]), strict=True):
         ends = np.append(start + np.flatnonzero(inked[start:stop]), places[[word[0], word[-1]]] + (-STEP, STEP))
         left, right = max(start, int(ends.min())), min(stop, int(ends.max()) + 1)
-        words.append(Spelled("".join(letters[at] for at in word), float(sure[word].mean()), left, right))
+        text = "".join(letters[at] for at in word)
+        words.append(SpelledWord(text, float(sure[word].mean()), left, right, places[word].tolist()))
     return words, float(sure.mean())
 
 
@@ -112,14 +114,6 @@ def _cut(inked: NDArray[np.bool_], last: int, first: int) -> int:
     return int(last + clear[np.diff(clear).argmax()].mean() if len(clear) else (last + first) / 2)
 
 
-class Reading(NamedTuple):
-    """What was read in a line's box."""
-
-    words: list[Word]
-    confidence: float
-    box: Box
-
-
 def widths(lines: list[Floats]) -> list[int]:
     """The width to which rapidocr pads each line: that of the longest in its batch. A close call can turn on it."""
     shapes = [_size(corners) for corners in lines]
@@ -131,16 +125,17 @@ def widths(lines: list[Floats]) -> list[int]:
 
 
 class LineReader:
-    """Reads the lines of one image. It stops trying what keeps failing there, as all does in a script that it lacks."""
+    """Reads the lines of one image, and stops trying shortcuts and turns that keep failing, as in an unknown script.
+
+    rapidocr's classifier of upside-down lines is not used: it turns 66 into 99, and good lines into nonsense.
+    """
 
     def __init__(self, pixels: Pixels, zoom: Floats) -> None:
         self._pixels, self._zoom = pixels, zoom  # the zoom takes x and y to the original's
         self._credit, self._inversions = _CREDIT, _INVERSIONS
 
-    def read(self, corners: Floats, padded: int) -> Reading:
-        """The best reading of a line's box."""
-
-        def turned(quarters: int) -> Reading:
+    def read(self, corners: Floats, padded: int) -> OcrLine:
+        def turned(quarters: int) -> OcrLine:
             return self._read(np.roll(corners, quarters, axis=0), padded)
 
         width, height = _size(corners)
@@ -156,7 +151,7 @@ class LineReader:
         upwards, downwards = turned(1), turned(-1)
         return downwards if downwards.confidence > upwards.confidence + 0.01 else upwards  # 66 or 99: most run upwards
 
-    def _read(self, corners: Floats, padded: int) -> Reading:
+    def _read(self, corners: Floats, padded: int) -> OcrLine:
         line = _straightened(self._pixels, corners, padded)
         spelled, confidence = spell(self._odds(line, padded, _size(corners)[1]), alphabet(), line)
         corners = corners * self._zoom
@@ -166,7 +161,9 @@ class LineReader:
             Word(text=word.text, box=box, confidence=round(word.confidence, 3), line=0)
             for word, box in zip(spelled, boxes, strict=True)
         ]
-        return Reading(words, confidence, _box(corners))
+        right, down = (corners[1] - corners[0]).tolist()
+        letters = tuple(place / line.shape[1] for word in spelled for place in word.letters)
+        return OcrLine(words, confidence, _box(corners), degrees(atan2(-down, right)), letters)
 
     def _odds(self, line: Pixels, padded: int, height: int) -> Floats:
         """The quick reader goes first, with almost no padding. Small print and close calls go to the exact one."""

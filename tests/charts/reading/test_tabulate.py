@@ -101,7 +101,7 @@ def test_a_doubtful_chart_is_rejected_without_another_call(tmp_path, replies, se
 
 
 def test_a_dry_run_notes_two_prompts_at_two_scales_and_runs_no_ocr(tmp_path, monkeypatch):
-    monkeypatch.delattr(confirm, "read_words")
+    monkeypatch.delattr(confirm, "read_lines")
     asker = Asker(tmp_path, CAPABLE, dry_run=True)
     with pytest.raises(Rejected, match="dry run"):
         tabulate(picture(), asker, load_prompts())

@@ -15,7 +15,7 @@ from vqaforge.charts.reading.labels import Lettering, Text
 from vqaforge.charts.reading.pie import check_pie, find_rim
 from vqaforge.charts.reading.reply import Reading
 from vqaforge.core.errors import Rejected
-from vqaforge.ocr.words import read_words
+from vqaforge.ocr.read import read_lines
 
 MAX_CHARACTERS = 5000
 _SIDE = 1400  # OCR reads small type better enlarged
@@ -26,11 +26,10 @@ def look_at(image: Image.Image) -> Ink:
     """The picture with its OCR, at a size that suits the measuring of marks."""
     large = _resized(image, _SIDE)
     image = _resized(image, min(max(*image.size, _LEAST_SIDE), _SIDE))
-    shrink = max(image.size) / max(large.size)
-    words = [word._replace(box=tuple(edge * shrink for edge in word.box)) for word in read_words(large)]  # type: ignore[arg-type]
-    if sum(len(word.text) for word in words) > MAX_CHARACTERS:
+    lines = [line for line in read_lines(large) if line.is_legible]
+    if sum(len(line.text) for line in lines) > MAX_CHARACTERS:
         raise Rejected("chart-not-tabulable", f"it has more than {MAX_CHARACTERS:,} characters of text")
-    return Ink(image, Lettering(words))
+    return Ink(image, Lettering(lines, max(image.size) / max(large.size)))
 
 
 def confirm(reading: Reading, ink: Ink) -> Confirmed:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from vqaforge.charts.reading.labels import Lettering, Text
-from vqaforge.ocr.words import Box
 
 Mask = NDArray[np.bool_]
 Colour = tuple[int, ...]
@@ -27,15 +26,15 @@ class Ink:
         self.pixels = np.asarray(image.convert("RGB"), dtype=np.int16).transpose(1, 0, 2)
         self.lettering = lettering
         self.lettered = np.zeros(self.pixels.shape[:2], dtype=bool)
-        for word in lettering.words:
-            if len(word.text) > 1 or word.text.isdigit():  # OCR takes a line's markers for letters
-                self.lettered[window(word.box)] = True
+        for line in lettering.whole_lines:
+            if len(line.text) > 1 or line.text.isdigit():  # OCR takes a line's markers for letters
+                self.lettered[window(line.box)] = True
         inset = min(4, min(image.size) // 3)  # inside a frame
         rim = [self.pixels[[inset, -1 - inset]], self.pixels[:, [inset, -1 - inset]]]
         self.paper = commonest(np.concatenate([side.reshape(-1, 3) for side in rim]))
         self.drawn = distance(self.pixels, self.paper) >= ALIKE
 
-    def cleared(self, box: Box) -> Ink:
+    def cleared(self, box: Sequence[float]) -> Ink:
         """With the colour that fills the box, a plot's empty top, taken for paper too."""
         ink = copy(self)
         if (pixels := self.pixels[window(box)].reshape(-1, 3)).size:
@@ -76,7 +75,7 @@ class Ink:
         return [self.drawn & (gap == least) & (gap < _NEAR) for gap in gaps]
 
 
-def window(box: Box) -> tuple[slice, slice]:
+def window(box: Sequence[float]) -> tuple[slice, slice]:
     """The box as an index."""
     left, top, right, bottom = (max(0, round(edge)) for edge in box)
     return slice(left, right), slice(top, bottom)

@@ -9,9 +9,10 @@ from itertools import groupby, pairwise
 from math import hypot
 from statistics import median
 
+from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.reading.reply import fold
 from vqaforge.core.numbers import read_quantity
-from vqaforge.ocr.words import Box, Word
+from vqaforge.ocr.text import OcrLine
 
 SURE = 0.9  # the confidence from which OCR may contradict a reading
 _YEAR = r"(?:1[89]|20)\d\d"  # OCR runs those of a crowded axis together
@@ -53,13 +54,16 @@ class Text:
 
 
 class Lettering:
-    """All the text of one picture."""
+    """All the text of one picture. `scale` takes the OCR's boxes to the picture's pixels."""
 
-    def __init__(self, words: Sequence[Word]) -> None:
-        self.words = words
-        self.lines = [list(_tokens(word, at)) for at, word in enumerate(words)]
+    def __init__(self, lines: Sequence[OcrLine], scale: float) -> None:
+        self.whole_lines = [
+            Text(line.text, Box(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
+            for line in lines
+        ]
+        self.lines = [list(_tokens(line, lines[at].letters, at)) for at, line in enumerate(self.whole_lines)]
         self.tokens = [token for line in self.lines for token in line]
-        heights = [word.box[3] - word.box[1] for word in words if abs(word.slant) < 20]
+        heights = [line.box.bottom - line.box.top for line in self.whole_lines if abs(line.slant) < 20]
         self.height = median(heights or [12.0])  # of a line's box
         self._runs = [
             (fold(run.text), replace(run, slips=0.5 * (end - start < len(line))))
@@ -97,7 +101,7 @@ class Lettering:
     def shows(self, phrase: str) -> bool:
         """Whether nearly all of a title is there. OCR breaks up text that runs upwards, so order does not count."""
         wanted = fold(phrase)
-        lines = [fold(word.text) for word in self.words]
+        lines = [fold(line.text) for line in self.whole_lines]
         triples = [wanted[at : at + 3] for at in range(max(1, len(wanted) - 2))]
         seen = sum(any(triple in line for line in lines) for triple in triples)
         return bool(wanted) and seen >= 0.8 * len(triples) and all(any(n in x for x in lines) for n in _digits(phrase))
@@ -143,7 +147,7 @@ class Lettering:
 def joined(texts: Sequence[Text]) -> Text:
     """Several texts as one."""
     left, top, right, bottom = zip(*(text.box for text in texts), strict=True)
-    box = min(left), min(top), max(right), max(bottom)
+    box = Box(min(left), min(top), max(right), max(bottom))
     return Text(
         " ".join(t.text for t in texts), box, tokens_of(texts), min(t.confidence for t in texts), texts[0].slant
     )
@@ -164,19 +168,17 @@ def apart(texts: Iterable[Text], used: frozenset[tuple[int, int]] = frozenset())
     return kept
 
 
-def _tokens(word: Word, line: int) -> Iterator[Text]:
-    left, top, right, bottom = word.box
-    count, known = len(word.text), iter(word.letters)
-    shares = [
-        (at + 0.5) / count if letter.isspace() else next(known, (at + 0.5) / count)
-        for at, letter in enumerate(word.text)
-    ]
-    for at, match in enumerate(_TOKEN.finditer(word.text)):
-        box = word.box
-        if abs(word.slant) < 20 and match[0] != word.text:
+def _tokens(line: Text, letters: Sequence[float], number: int) -> Iterator[Text]:
+    """Each token of a level line gets its own part of the box, by where OCR saw its first and last characters."""
+    left, top, right, bottom = line.box
+    count, places = len(line.text), iter(letters)
+    shares = [(at + 0.5) / count if letter == " " else next(places, 1) for at, letter in enumerate(line.text)]
+    for at, match in enumerate(_TOKEN.finditer(line.text)):
+        box = line.box
+        if abs(line.slant) < 20 and match[0] != line.text:
             start, end = shares[match.start()] - 0.5 / count, shares[match.end() - 1] + 0.5 / count
-            box = left + start * (right - left), top, left + end * (right - left), bottom
-        yield Text(match[0], box, frozenset({(line, at)}), word.confidence, word.slant)
+            box = Box(left + start * (right - left), top, left + end * (right - left), bottom)
+        yield replace(line, text=match[0], box=box, tokens=frozenset({(number, at)}))
 
 
 def _slips(one: str, other: str, most: int) -> int:

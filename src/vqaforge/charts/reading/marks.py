@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.reading.axes import Axis, Lanes
 from vqaforge.charts.reading.ink import Colour, Ink, Mask, commonest, longest, opened, runs, window
 from vqaforge.charts.reading.labels import Text
 from vqaforge.charts.reading.reply import Form
-from vqaforge.ocr.words import Box
 
 
 class Marks:
@@ -101,13 +101,13 @@ class Marks:
         full = np.flatnonzero(lane[bar, start:end].mean(axis=0) > 0.7)  # less a number that touches its end
         if len(full) < 3:
             return None
-        return at.start + across[0], start + int(full[0]), at.start + across[1], start + int(full[-1]) + 1
+        return Box(at.start + across[0], start + int(full[0]), at.start + across[1], start + int(full[-1]) + 1)
 
     def _point(self, mask: Mask, middle: float) -> Box | None:
         for at in (strip(middle, 1.5), strip(middle, 0.4 * self._height)):  # a slanted label points less surely
             for column in (mask[at] & ~self.lettered[at], mask[at]):
                 if (run := longest(column.sum(axis=0) > 0, round(0.7 * self._height))) and run[1] - run[0] > 1:
-                    return middle - 1, run[0], middle + 1, run[1]
+                    return Box(middle - 1, run[0], middle + 1, run[1])
         return None
 
 

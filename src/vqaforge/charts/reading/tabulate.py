@@ -139,7 +139,7 @@ def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
 
     def prints(sign: str) -> bool:
         """A sign such as `$` has no letters to look for."""
-        return bool(sign) and not fold(sign) and any(sign in word.text for word in ink.lettering.words)
+        return bool(sign) and not fold(sign) and any(sign in line.text for line in ink.lettering.whole_lines)
 
     unit = first.unit if first.unit == second.unit and prints(first.unit) else shown(first.unit, second.unit)
     percent = seen.percent or unit == "%"
