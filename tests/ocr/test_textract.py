@@ -4,11 +4,13 @@ from io import BytesIO
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import ExifTags, Image, ImageDraw
 
 from helpers import ROOT, needs
 from standin.textract import reply_of
+from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.imaging.metadata import without_metadata
 from vqaforge.ocr import obtain
 from vqaforge.ocr.obtain import check_engine, has_text, text_of
 from vqaforge.recipe import load_recipe
@@ -46,6 +48,16 @@ def test_words_come_in_reading_order_and_are_paid_for_once(textract, tmp_path, m
     assert has_text(BLANK, SETTINGS, tmp_path) and text_of(BLANK, SETTINGS, tmp_path) == text
     assert textract.documents == [BLANK]
     assert not has_text(BLANK, load_recipe("default").ocr, tmp_path)
+
+
+@pytest.mark.parametrize(("height", "requests"), [(400, 1), (13_000, 2)])
+def test_metadata_is_not_sent_and_replies_keep_the_key_of_the_whole_file(textract, tmp_path, height, requests):
+    (exif := Image.Exif())[ExifTags.Base.Artist] = "Ada Wexmoor"
+    Image.new("RGB", (60, height), "white").save(file := BytesIO(), "JPEG", exif=exif, comment="Wexmoor's house")
+    text_of(file.getvalue(), SETTINGS, tmp_path)
+    assert [b"Wexmoor" in sent for sent in textract.documents] == [False] * requests
+    replies = tmp_path.glob("ocr/textract-replies/*/*")
+    assert {path.name.partition("-")[0] for path in replies} == {digest_bytes(file.getvalue())}
 
 
 def test_damaged_entries_are_done_again(textract, tmp_path):
@@ -160,7 +172,8 @@ def test_real_replies(textract, tmp_path):
     folder = ROOT / os.environ.get("VQAFORGE_CORPUS", "../shared/corpus") / "textract"
     pictures = needs([*folder.glob("*/*.png"), *folder.glob("*/*.jpg")], "real replies in $VQAFORGE_CORPUS/textract")
     replies = {path.read_bytes(): path.with_suffix(".json").read_bytes() for path in pictures}
-    textract.respond = lambda document, _: json.loads(replies[document])
+    by_sent = {without_metadata(content): reply for content, reply in replies.items()}
+    textract.respond = lambda document, _: json.loads(by_sent[document])
     for content, reply in replies.items():
         blocks = json.loads(reply)["Blocks"]
         read, given = text_of(content, SETTINGS, tmp_path), text_of(content, SETTINGS, tmp_path, reply)

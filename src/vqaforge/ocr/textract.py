@@ -15,6 +15,7 @@ from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.core.geometry import Box
 from vqaforge.core.json_fields import field, parse_json
+from vqaforge.imaging.metadata import without_metadata
 from vqaforge.ocr.blocks import lines_of
 from vqaforge.ocr.order import Line, in_reading_order, numbered
 from vqaforge.ocr.text import Text
@@ -88,12 +89,16 @@ def detect_text(document: bytes) -> dict[str, Any]:
 
 
 def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
-    """The words of a JPEG or PNG, in reading order. Only tiles with no reply in `folder` are sent."""
+    """The words of a JPEG or PNG, in reading order. Only tiles with no reply in `folder` are sent.
+
+    What is sent has no metadata, but the tiles and the names of their replies depend on the file as it was given.
+    """
     tiles = {}
     for tile, path in _requests(content, image.size, folder).items():
         lines = _kept(path, tile)
         if lines is None:
-            reply = detect_text(content if _fits(content, image.size) else _encoded(image.crop(tile)))
+            document = content if _fits(content, image.size) else _encoded(image.crop(tile))
+            reply = detect_text(without_metadata(document))
             reply.pop("ResponseMetadata", None)
             files.write_paid(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
             lines = _kept(path, tile)
