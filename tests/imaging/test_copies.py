@@ -1,7 +1,6 @@
 import io
 import pickle
 
-import imagehash
 import matplotlib
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -72,7 +71,7 @@ def test_an_svg_and_its_thumbnail_are_one():
 )
 def test_one_template_with_other_data_is_no_copy_though_the_hashes_agree(pair):
     first, second = pair()
-    assert imagehash.phash(first) - imagehash.phash(second) <= 4
+    assert (fingerprint(first).hash ^ fingerprint(second).hash).bit_count() <= 4
     assert find_copies([first, second]) == {}
 
 

@@ -13,6 +13,7 @@ from PIL import Image, ImageFilter
 
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import has_frames, later_frames
+from vqaforge.imaging.hashes import phash
 
 _MAX_BITS = 16  # of 64, in which a copy's hash may differ
 _MAX_PIXELS = 1_500_000  # larger images are compared at this size
@@ -47,11 +48,9 @@ class Fingerprint:
 
 def fingerprint(image: Image.Image, file: bytes = b"") -> Fingerprint:
     """`file` is what the image was decoded from, so that its further frames count too."""
-    import imagehash
-
     kept = image.convert("RGB").resize(_bounded(image.size), Image.Resampling.LANCZOS)
     sketch = kept.resize((_SKETCH, _SKETCH), Image.Resampling.BILINEAR).tobytes()
-    code, pixels = int(str(imagehash.phash(kept)), 16), zlib.compress(kept.tobytes(), 2)
+    code, pixels = int(phash(kept), 16), zlib.compress(kept.tobytes(), 2)
     return Fingerprint(image.size, code, sketch, pixels, file if has_frames(file) else b"")
 
 
@@ -135,13 +134,17 @@ def _fits(large: Fingerprint, small: Fingerprint) -> bool:
 
 def _same(large: Fingerprint, small: Fingerprint) -> bool:
     """Whether no place differs by more than scaling and compression explain. One changed digit is such a place."""
+    from scipy.ndimage import morphological_gradient
+
     if (large.size, large.pixels) == (small.size, small.pixels):
         return True
     size = _bounded(small.size)
     a, b = (one.image().resize(size, Image.Resampling.LANCZOS).convert("YCbCr") for one in (large, small))
     light_a, light_b = a.getchannel("Y"), b.getchannel("Y")
     soft_a, soft_b = _blurred(light_a, 1), _blurred(light_b, 1)
-    contrast = np.minimum(_contrast(soft_a), _contrast(soft_b))
+    contrast = np.minimum(
+        morphological_gradient(soft_a, 3), morphological_gradient(soft_b, 3)
+    )  # the range around a pixel
     # Another renderer or a JPEG disturbs most edges a little; other numbers in a template leave most edges alone.
     on_edges = np.abs(_blurred(light_a, 0) - _blurred(light_b, 0))[contrast > 24]
     slack = 1 + min(1.0, float(np.median(on_edges)) / 4) if on_edges.size else 1
@@ -155,10 +158,3 @@ def _same(large: Fingerprint, small: Fingerprint) -> bool:
 def _blurred(image: Image.Image, radius: float) -> NDArray[np.int16]:
     bands = [np.asarray(band.filter(ImageFilter.GaussianBlur(radius)), np.int16) for band in image.split()]
     return np.stack(bands) if len(bands) > 1 else bands[0]
-
-
-def _contrast(levels: NDArray[np.int16]) -> NDArray[np.int16]:
-    """The range of levels among each pixel and its neighbours."""
-    padded, (height, width) = np.pad(levels, 1, "edge"), levels.shape
-    ranges: NDArray[np.int16] = np.ptp([padded[y : y + height, x : x + width] for y, x in np.ndindex(3, 3)], axis=0)
-    return ranges
