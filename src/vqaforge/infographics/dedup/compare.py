@@ -12,7 +12,7 @@ from PIL import Image
 from vqaforge.infographics.dedup.align import Picture, Pixels, align, correction, grid, laid
 from vqaforge.infographics.dedup.differences import Difference, blurred
 from vqaforge.infographics.dedup.entry import Entry, Words
-from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Mapping, area, between, inside, overlap
+from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Mapping, area, between, inside, overlap, window_of
 from vqaforge.infographics.dedup.margins import Margin, Side
 from vqaforge.infographics.dedup.verdict import Verdict
 from vqaforge.infographics.dedup.watermarks import Marks, marked
@@ -24,6 +24,7 @@ _FEW_WORDS = 4
 _THUMBNAIL = 0.7  # of the other's scale
 _LEGIBLE = 0.8  # of the words that are surely read in the larger image
 _RIM = np.array([-6, -6, 6, 6])
+_WORD_MARGIN = (-2, -2, 3, 3)
 _MOST_PIXELS = 5_000_000  # larger images are compared at this size
 _GLANCE = 400_000
 _SAME_INK = 12  # levels of 255 by which the mean colour of a word's box may differ
@@ -171,9 +172,10 @@ def _add_faint_words(spots: Pixels, difference: Difference, own: tuple[Words, Wo
     """A word that is read where the other image is blank is a difference, however pale it is or near the rim."""
     for side, words in enumerate(own):
         for box in words.boxes[words.sure]:
-            ours, theirs = (difference.contrasts[at][_window(box, box)] for at in (side, 1 - side))
+            window = window_of(box, margin=_WORD_MARGIN)
+            ours, theirs = (difference.contrasts[at][window] for at in (side, 1 - side))
             if ours.size and (inked := ours > _FAINT + 4 * theirs).mean() > 0.2:
-                spots[_window(box, box)] |= inked
+                spots[window] |= inked
 
 
 def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Words, Words]]:
@@ -188,19 +190,13 @@ def _spots(difference: Difference, a: Words, b: Words) -> tuple[Pixels, tuple[Wo
     if spots.any():
         sure = a.sure[ones] & b.sure[others]
         for at, other_at in zip(ones[same & sure], others[same & sure], strict=True):
-            if spots[window := _window(a.boxes[at], b.boxes[other_at])].any():
+            if spots[window := window_of(a.boxes[at], b.boxes[other_at], margin=_WORD_MARGIN)].any():
                 change = np.diff([cv2.mean(image[window]) for image in difference.images], axis=0)
                 spots[window] &= np.abs(change).max() > _SAME_INK
         for at, other_at in zip(ones[~same & sure], others[~same & sure], strict=True):
-            window = _window(a.boxes[at], b.boxes[other_at])
+            window = window_of(a.boxes[at], b.boxes[other_at], margin=_WORD_MARGIN)
             spots[window] |= strokes[window] > 1
     alone = [np.ones(len(words.keys), bool) for words in (a, b)]
     alone[0][ones[same]] = alone[1][others[same]] = False
     own = a.only(alone[0]), b.only(alone[1])
     return spots, own
-
-
-def _window(box: Floats, other: Floats) -> tuple[slice, slice]:
-    left, top = (np.minimum(box, other)[:2] - 2).clip(0).astype(int)
-    right, bottom = (np.maximum(box, other)[2:] + 3).clip(0).astype(int)
-    return np.s_[top:bottom, left:right]

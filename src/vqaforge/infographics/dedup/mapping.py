@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Window = tuple[slice, slice]
 
 _DRAWS = np.random.default_rng(0).random((2, 48))
 _SAMPLE = 100  # points on which each draw is tried
@@ -88,6 +89,13 @@ def inside(points: Floats, box: Floats | Sequence[float]) -> NDArray[np.bool_]:
     x, y = points.T
     within: NDArray[np.bool_] = (x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])
     return within
+
+
+def window_of(box: Floats, *others: Floats, margin: Sequence[int] = (0, 0, 0, 0)) -> Window:
+    """The rows and columns of an image that the boxes span, after `margin` is added to the edges."""
+    boxes = np.array([box, *others])
+    left, top, right, bottom = (np.r_[boxes.min(axis=0)[:2], boxes.max(axis=0)[2:]] + margin).clip(0).astype(int)
+    return np.s_[top:bottom, left:right]
 
 
 def overlap(box: Floats, other: Floats) -> Floats:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from html import escape
 
 from PIL import Image
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.html import Html, h
 from vqaforge.imaging.thumbnail import thumbnail
 from vqaforge.infographics.dedup.verdict import Copy
 
+_TITLE = "Copies and families"
 _BOX = (220, 300)
 _MOST_PICTURES, _MOST_IN_ROW = 1500, 24  # further images are only named, so that a browser can open the page
 _STYLE = """
@@ -31,30 +32,33 @@ def sheet(
     rejected: Mapping[str, Rejected],
     load: Callable[[str], Image.Image],
 ) -> str:
-    """The page. `kept` is the number of images that stay."""
+    """`kept` is the number of images that stay, and `load` gives an image by its name."""
     groups: dict[str, list[str]] = {}
     for name, copy in copies.items():
         groups.setdefault(copy.of, []).append(name)
-    pictures: dict[str, str] = {}
+    pictures: dict[str, Html] = {}
 
-    def figure(name: str, place: int, label: str = "", detail: str = "") -> str:
-        if name not in pictures and place < _MOST_IN_ROW and len(pictures) < _MOST_PICTURES:
-            pictures[name] = f'<img alt="" src="{thumbnail(load(name), _BOX, top=True)}">'
-        caption = f"<b>{escape(label)}</b>{escape(name)}<small>{escape(detail)}</small>"
-        kind = ' class="kept"' if label == "kept" else ""
-        return f"<figure{kind}>{pictures.get(name, '')}<figcaption>{caption}</figcaption></figure>"
+    def figure(name: str, column: int, label: str = "", detail: str = "") -> Html:
+        if name not in pictures and column < _MOST_IN_ROW and len(pictures) < _MOST_PICTURES:
+            pictures[name] = h("img", alt="", src=thumbnail(load(name), _BOX, top=True))
+        caption = h("figcaption", h("b", label), name, h("small", detail))
+        return h("figure.kept" if label == "kept" else "figure", pictures.get(name), caption)
 
-    parts = [
-        f"<h1>Copies and families</h1><p>Kept: {kept:,}. Copies: {len(copies):,}. Rejected: {len(rejected):,}.</p>"
-    ]
-    parts.append(f"<h2>Groups of copies ({len(groups):,})</h2>")
-    for original, names in sorted(groups.items()):
-        row = (figure(name, at, *copies[name][1:]) for at, name in enumerate(names, 1))
-        parts.append(f"<section>{figure(original, 0, 'kept')}{''.join(row)}</section>")
-    parts.append(f"<h2>Families ({len(families):,})</h2><p>One design with other content. All of these are kept.</p>")
-    parts += [f"<section>{''.join(figure(name, at) for at, name in enumerate(one))}</section>" for one in families]
-    if rejected:
-        rows = (f"<tr><td>{escape(name)}<td>{escape(str(why))}" for name, why in rejected.items())
-        parts.append(f"<h2>Rejected ({len(rejected):,})</h2><table>{''.join(rows)}</table>")
-    head = f'<meta charset="utf-8"><title>Copies and families</title><style>{_STYLE}</style>'
-    return "\n".join([f'<!doctype html><html lang="en">{head}', *parts, "</html>"])
+    def group(original: str, names: list[str]) -> Html:
+        row = (figure(name, at, copies[name].reason, copies[name].detail) for at, name in enumerate(names, 1))
+        return h("section", figure(original, 0, "kept"), row)
+
+    rejects = (h("tr", h("td", name), h("td", str(why))) for name, why in rejected.items())
+    body = h(
+        "body",
+        h("h1", _TITLE),
+        h("p", f"Kept: {kept:,}. Copies: {len(copies):,}. Rejected: {len(rejected):,}."),
+        h("h2", f"Groups of copies ({len(groups):,})"),
+        (group(original, names) for original, names in sorted(groups.items())),
+        h("h2", f"Families ({len(families):,})"),
+        h("p", "One design with other content. All of these are kept."),
+        (h("section", (figure(name, at) for at, name in enumerate(family))) for family in families),
+        [h("h2", f"Rejected ({len(rejected):,})"), h("table", rejects)] if rejected else None,
+    )
+    head = h("head", h("meta", charset="utf-8"), h("title", _TITLE), h("style", Html(_STYLE)))
+    return "<!doctype html>" + h("html", head, body, lang="en")

@@ -15,9 +15,7 @@ import numpy as np
 from vqaforge.infographics.dedup.align import Pixels
 from vqaforge.infographics.dedup.differences import Difference, grown, light
 from vqaforge.infographics.dedup.entry import Words
-from vqaforge.infographics.dedup.mapping import Floats, area, inside
-
-Window = tuple[slice, slice]
+from vqaforge.infographics.dedup.mapping import Floats, Window, area, inside, window_of
 
 _STEPS = np.array(list(product(range(-2, 3), repeat=3)), np.float32)
 _SPECKS = 30  # pixels
@@ -105,7 +103,7 @@ def _is_stamp(difference: Difference, window: Window, spot: Pixels, side: int, w
     clean, stamped = difference.images[1 - side][window], difference.images[side][window]
     beside = spot.copy()
     for box in credits:
-        beside[_window(box + np.array([-6, -3, 6, 3]))] = False
+        beside[window_of(box, margin=(-6, -3, 6, 3))] = False
     if _adds_lettering(difference, window, beside, side):
         return False
     # A mark that crosses a word makes the OCR misread it. Any other word that is new may change the meaning.
@@ -186,24 +184,19 @@ def _has_caption(difference: Difference, spots: Pixels, side: int, words: tuple[
         return True
     new, lost = words[side], words[1 - side]
     change = np.abs(light(difference.images[0]) - light(difference.images[1])) * spots
-    depths = np.array([change[_window(box)].max(initial=0) for box in new.boxes])
+    depths = np.array([change[window_of(box)].max(initial=0) for box in new.boxes])
     beside = np.array([not _touching(lost.boxes, box).any() for box in new.boxes], bool)
     captions = new.sure & ~new.credits & ~new.repeated & _are_small(new.boxes, spots) & beside
     # Scraps of a tiled mark are read as words of their own, but they are no darker than its other tiles.
     pieces, _ = cv2.connectedComponents(grown(spots, max(3, round(0.02 * min(spots.shape)))).astype(np.uint8))
     for box in new.boxes[captions]:
-        change[_window(box)] = 0
+        change[window_of(box)] = 0
     return bool((depths[captions] > (1.3 * change.max() if pieces > _LEAST_TILES else 0)).any())
 
 
 def _are_small(boxes: Floats, image: Pixels) -> Pixels:
     """Which words are of the size of a caption."""
     return np.asarray((boxes[:, 2:] - boxes[:, :2]).min(axis=1) < _MARGIN / 2 * min(image.shape))
-
-
-def _window(box: Floats) -> Window:
-    left, top, right, bottom = box.clip(0).astype(int)
-    return np.s_[top:bottom, left:right]
 
 
 def _is_strokes(spots: Pixels) -> bool:
