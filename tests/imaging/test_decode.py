@@ -131,7 +131,8 @@ def test_of_several_frames_the_first_is_taken(kind):
         gzip.compress(svg().encode()),
         svg().encode("utf-8-sig"),
         ('<?xml version="1.0" encoding="UTF-16"?>' + svg()).encode("utf-16"),
-        svg().encode("utf-16-be"),
+        ("\ufeff" + svg()).encode("utf-16-be"),
+        svg("<title>Zürich</title>" + FILLED).encode("cp1252"),
         ('<?xml version="1.0" encoding="Shift_JIS"?>' + svg("<title>人口</title>" + FILLED)).encode("shift_jis"),
         '\n<?xml version="1.0"?><!-- not <html> -->' + svg(),
         '<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd" [<!ENTITY ns "http://www.w3.org/2000/svg">'

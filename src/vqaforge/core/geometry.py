@@ -2,4 +2,5 @@
 
 from __future__ import annotations
 
-Box = tuple[int, int, int, int]  # left, top, right, bottom, in the pixels of the upright image
+# Left, top, right and bottom, in whole pixels of the upright image. It is stored as a JSON list of four integers.
+Box = tuple[int, int, int, int]

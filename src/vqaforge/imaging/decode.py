@@ -33,6 +33,7 @@ _FOREIGN = {
     rb"\xff\x0a|....JXL ": "a JPEG XL image; turn it into PNG first, with libjxl's djxl",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the image with git lfs pull",
 }
+_MARKUP = re.compile(rb"\s*<|\xef\xbb\xbf|\xff\xfe|\xfe\xff")  # a tag, or a byte order mark
 _ROOT = re.compile(r"<(?:[\w.-]+:)?(svg|html|head|body|title|h1|!doctype html)[\s>/]", re.IGNORECASE)
 
 
@@ -138,11 +139,12 @@ def _decode(data: bytes, svg_width: int | None, *, for_release: bool) -> Decoded
             raise Rejected("broken-image", f"its gzip wrapping is damaged ({error})") from None
     if len(data) > MAX_IMAGE_BYTES:
         raise Rejected("image-too-large", f"over the limit of {MAX_IMAGE_BYTES // 2**20} MiB")
-    head = markup_text(data[: 2**18]).lstrip()
+    text = markup_text(data) if _MARKUP.match(data) else ""
+    head = text[: 2**18].lstrip()
     if head.startswith("<") and (root := _ROOT.search(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))):
         if root[1].lower() != "svg":
             raise Rejected("not-an-image", "an HTML page, most likely a server's error page; download the image again")
-        data, drawn = render_svg(markup_text(data), svg_width, _open), "SVG"
+        data, drawn = render_svg(text, svg_width, _open), "SVG"
     elif _PDF.match(data):
         data, drawn = render_pdf(data), "PDF"
     with warnings.catch_warnings(action="ignore"):  # of damaged metadata, which the pixels do without

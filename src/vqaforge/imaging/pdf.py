@@ -1,37 +1,25 @@
 """Drawing a PDF of one page.
 
-pdfium is not thread-safe, and native code can be neither stopped nor kept from crashing: so this file also runs as a
-program of its own, which reads a PDF and writes a PPM.
+pdfium is not thread-safe, so this file also runs as a program of its own, which reads a PDF and writes a PPM.
 """
 
 from __future__ import annotations
 
-import subprocess
 import sys
 from math import hypot, sqrt
 from typing import Any
 
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.process import REJECTED, draw_in_child
 from vqaforge.imaging.svg import legible_scale
 
 MAX_PDF_SECONDS = 60
 _SMALL_PRINT = 14  # pixels to the em
-_REJECTED = 65  # the program's exit status when it has written a reason and a detail
 
 
 def render_pdf(data: bytes) -> bytes:
-    """The page on white, as a PPM."""
-    try:
-        command = [sys.executable, "-P", __file__]
-        done = subprocess.run(command, input=data, capture_output=True, timeout=MAX_PDF_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Rejected("image-too-large", f"the PDF takes over {MAX_PDF_SECONDS} s to draw") from None
-    if done.returncode == _REJECTED:
-        raise Rejected(*done.stdout.decode().split("\n", 1))
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "the renderer crashed"
-        raise Rejected("broken-image", f"the PDF cannot be drawn ({cause[:200]})")
-    return done.stdout
+    """Draw the only page on white, as a PPM."""
+    return draw_in_child("PDF", [__file__], data, MAX_PDF_SECONDS)
 
 
 def _draw(data: bytes) -> None:
@@ -82,4 +70,4 @@ if __name__ == "__main__":
         _draw(sys.stdin.buffer.read())
     except Rejected as rejected:
         sys.stdout.buffer.write(f"{rejected.reason}\n{rejected.detail}".encode())
-        sys.exit(_REJECTED)
+        sys.exit(REJECTED)

@@ -6,8 +6,6 @@ import base64
 import json
 import os
 import re
-import subprocess
-import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from math import sqrt
@@ -16,6 +14,7 @@ from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.process import draw_in_child
 
 MAX_DRAWN_PIXELS = 24_000_000
 MAX_DRAWN_SIDE = 30_000
@@ -29,7 +28,6 @@ _DATA = re.compile(r"\s*data:([^,]*),(.*)", re.DOTALL | re.IGNORECASE)
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _PIXELS = {"px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _LENGTH = re.compile(rf"\s*({_NUMBER})({'|'.join(_PIXELS)})?\s*")
-# In a process of its own, since native code can be neither stopped nor kept from crashing in any other way.
 _DRAW = """
 import json, sys, resvg_py
 try:
@@ -37,34 +35,26 @@ try:
 except ValueError as error:
     sys.exit(str(error))
 """
-Check = Callable[[bytes], object]  # raises Rejected for an embedded bitmap that is not to be decoded
+BitmapCheck = Callable[[bytes], object]  # raises Rejected for an embedded bitmap that is not to be decoded
 
 
 def legible_scale(width: float, height: float, at_least: float) -> float:
     """Pixels to a unit of the page, so that its small print can be read. The limits outrank `at_least`."""
     area = width * height
-    wanted = max(at_least, sqrt(_USUAL_PIXELS / area), _SHORT_SIDE / min(width, height))
-    return min(wanted, sqrt(MAX_DRAWN_PIXELS / area), MAX_DRAWN_SIDE / max(width, height))
+    scale = max(at_least, sqrt(_USUAL_PIXELS / area), _SHORT_SIDE / min(width, height))
+    return min(scale, sqrt(MAX_DRAWN_PIXELS / area), MAX_DRAWN_SIDE / max(width, height))
 
 
 def markup_text(data: bytes) -> str:
-    """XML as text: by its byte order mark, else as UTF-8, else by its declaration."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<")):
-        encoding = {b"<\0": "utf-16-le", b"\0<": "utf-16-be"}.get(data[:2], "utf-16")
-        return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", data[:200])
-    try:
-        return data.decode(declared[1].decode() if declared else "cp1252", "replace")
-    except (LookupError, ValueError):
-        return data.decode("cp1252", "replace")
+    """Decode XML or HTML by its byte order mark, else as UTF-8, else as it declares. expat reads no Shift JIS."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
 
 
-def render_svg(text: str, width: int | None, check: Check) -> bytes:
+def render_svg(text: str, width: int | None, check: BitmapCheck) -> bytes:
     """A PNG of that width, or narrower where it would be higher than `MAX_SVG_SIDE`; with none, of a legible size."""
-    root = _sealed(text, check)
+    root = _self_contained(text, check)
     box = _legible_box(root) if width is None else (max(1, min(width, MAX_SVG_SIDE)), MAX_SVG_SIDE)
     matplotlib = find_spec("matplotlib")
     assert matplotlib and matplotlib.origin
@@ -80,19 +70,11 @@ def render_svg(text: str, width: int | None, check: Check) -> bytes:
         "monospace_family": "DejaVu Sans Mono",
         **dict.fromkeys(families, "DejaVu Sans"),
     }
-    command = [sys.executable, "-P", "-c", _DRAW, json.dumps(options)]
-    try:
-        done = subprocess.run(command, input=_written(root), capture_output=True, timeout=MAX_SVG_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Rejected("image-too-large", f"the SVG takes over {MAX_SVG_SECONDS} s to draw") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "the renderer crashed"
-        raise Rejected("broken-image", f"the SVG cannot be drawn ({cause[:200]})")
-    return done.stdout
+    return draw_in_child("SVG", ["-c", _DRAW, json.dumps(options)], _serialised(root), MAX_SVG_SECONDS)
 
 
 def _legible_box(root: ElementTree.Element) -> tuple[int, int]:
-    """What the drawing is fitted into: no smaller than the size that it states."""
+    """The width and height that the drawing is fitted into, which are no smaller than the size that it states."""
     lengths = [_LENGTH.fullmatch(root.get(side, "")) for side in ("width", "height")]
     stated = [float(length[1]) * _PIXELS[length[2] or "px"] for length in lengths if length]
     view = [float(number) for number in re.findall(_NUMBER, root.get("viewBox", "")[:200])][2:]
@@ -103,11 +85,11 @@ def _legible_box(root: ElementTree.Element) -> tuple[int, int]:
     return 2000, MAX_SVG_SIDE
 
 
-def _written(root: ElementTree.Element) -> bytes:
+def _serialised(root: ElementTree.Element) -> bytes:
     return ElementTree.tostring(root, encoding="unicode").encode()
 
 
-def _sealed(text: str, check: Check, *, embedded: bool = False) -> ElementTree.Element:
+def _self_contained(text: str, check: BitmapCheck, *, embedded: bool = False) -> ElementTree.Element:
     """The SVG with its entities written out, and without any link that leads out of it."""
     try:
         root = ElementTree.fromstring(text.lstrip())  # expat reads no external entity, and bounds internal ones
@@ -128,7 +110,7 @@ def _sealed(text: str, check: Check, *, embedded: bool = False) -> ElementTree.E
     return root
 
 
-def _inline(link: str, check: Check, embedded: bool) -> str:
+def _inline(link: str, check: BitmapCheck, embedded: bool) -> str:
     """An embedded image as a data address, after the same checks as a file; empty for any other link."""
     if not (inline := _DATA.fullmatch(link)):
         return ""
@@ -142,7 +124,7 @@ def _inline(link: str, check: Check, embedded: bool) -> str:
         elif embedded:
             return ""
         else:
-            kind, data = "image/svg+xml", _written(_sealed(markup_text(data), check, embedded=True))
+            kind, data = "image/svg+xml", _serialised(_self_contained(markup_text(data), check, embedded=True))
     except ValueError:
         return ""
     except Rejected as rejected:

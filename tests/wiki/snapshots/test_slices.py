@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vqaforge.wiki.snapshots.layout import Box
+from vqaforge.charts.drawing.geometry import Box
 from vqaforge.wiki.snapshots.slices import count_slices, slices_with, small_png
 
 

@@ -16,8 +16,9 @@ from typing import Any
 
 from PIL import Image
 
+from vqaforge.charts.drawing.geometry import Box
 from vqaforge.core.errors import Rejected
-from vqaforge.wiki.snapshots.layout import BOX, MAX_HEIGHT, MAX_WIDTH, PAGE_WIDTH, SLICE_HEIGHT, Box, Layout
+from vqaforge.wiki.snapshots.layout import BOX, MAX_HEIGHT, MAX_WIDTH, PAGE_WIDTH, SLICE_HEIGHT, Layout
 from vqaforge.wiki.snapshots.process import Deadline, failure, running
 
 # Chromium reads descriptor 3 and writes 4. A shell puts our pipes there, which Python cannot safely do among threads.

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from PIL import Image
+
+from vqaforge.charts.drawing.geometry import Box
 
 PAGE_WIDTH = 1024
 MARGIN = 16
@@ -16,18 +18,6 @@ MAX_WIDTH = 32_000  # wkhtmltoimage stops widening at 32,768
 MAX_HEIGHT = 900_000  # and lengthening at 1,000,000
 MAX_PIXELS = 2_000_000_000
 BOX = "data-box"  # the attribute that numbers the elements to be measured
-
-
-class Box(NamedTuple):
-    """A rectangle, in pixels from the top left corner of the picture."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def __or__(self, other: Box) -> Box:
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,17 @@
-"""Running a renderer so that it ends on time, with all that it started."""
+"""A snapshot's deadline, and its renderer's own folder, environment and log."""
 
 from __future__ import annotations
 
 import fcntl
 import os
-import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.process import child_process, last_line
 
 _LOG = "errors.log"
 # A renderer sees none of the user's keys, proxies or display: only what finds its libraries and fonts.
@@ -25,7 +25,7 @@ class Deadline:
         self._seconds, self._end = seconds, time.monotonic() + seconds
 
     def left(self) -> float:
-        """Seconds, or the reject if there are none."""
+        """The seconds that are left. Raises `snapshot-timeout` if there are none."""
         if (left := self._end - time.monotonic()) <= 0:
             raise self.passed()
         return min(left, 86_400)
@@ -39,36 +39,25 @@ class Deadline:
 
 @contextmanager
 def running(command: Sequence[str], folder: Path, settings: Mapping[str, str]) -> Iterator[subprocess.Popen[bytes]]:
-    """A process that works in `folder`, in a group of its own, which is killed on leaving."""
+    """Start a renderer in `folder`. After leaving, neither it nor any child of it is alive."""
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     # TMPDIR is relative because Chromium puts a socket there, whose path must be short.
     environment |= {"LANG": "C.UTF-8", "TMPDIR": ".", "XDG_RUNTIME_DIR": str(folder), **settings}
-    with (folder / _LOG).open("wb") as log:
-        fcntl.flock(log, fcntl.LOCK_EX)
-        try:
-            process = subprocess.Popen(
-                command,
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                cwd=folder,
-                env=environment,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise Rejected("snapshot-failed", f"{command[0]} cannot be started: {error.strerror}") from None
-    with process:
-        try:
-            yield process
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            _outlast(folder / _LOG)
+    with ExitStack() as stack:
+        with (folder / _LOG).open("wb") as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
+            stack.callback(_wait_for_exits, folder / _LOG)
+            try:
+                process = stack.enter_context(
+                    child_process(command, bufsize=0, stderr=log, cwd=folder, env=environment)
+                )
+            except OSError as error:
+                raise Rejected("snapshot-failed", f"{command[0]} cannot be started: {error.strerror}") from None
+        yield process
 
 
-def _outlast(log: Path) -> None:
-    """Wait for the killed to die, lest one write to the folder later. Each has the log open, and so holds its lock."""
+def _wait_for_exits(log: Path) -> None:
+    """Wait for killed processes to die, so that none writes to the folder later. Each of them holds the log's lock."""
     with log.open("rb") as file:
         for _ in range(1000):
             with suppress(BlockingIOError):
@@ -78,6 +67,6 @@ def _outlast(log: Path) -> None:
 
 
 def failure(what: str, folder: Path) -> Rejected:
-    """The reject for a renderer that went wrong, with its last words."""
-    lines = (folder / _LOG).read_bytes()[-2000:].decode(errors="replace").strip().splitlines()
-    return Rejected("snapshot-failed", ": ".join([what, *(line[:300] for line in lines[-1:])]))
+    """The reject for a renderer that went wrong, with the last line of its log."""
+    cause = last_line((folder / _LOG).read_bytes())[:300]
+    return Rejected("snapshot-failed", f"{what}: {cause}" if cause else what)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from vqaforge.charts.drawing.geometry import Box
 from vqaforge.core.errors import Rejected
-from vqaforge.wiki.snapshots.layout import MARGIN, OVERLAP, PAGE_WIDTH, SLICE_HEIGHT, STEP, Box, Engine, Layout
+from vqaforge.wiki.snapshots.layout import MARGIN, OVERLAP, PAGE_WIDTH, SLICE_HEIGHT, STEP, Engine, Layout
 
 _COLOURS = 256
 _MOST_EXACT = 96

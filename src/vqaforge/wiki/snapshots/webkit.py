@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 import imgkit
 from PIL import Image
 
-from vqaforge.wiki.snapshots.layout import BOX, PAGE_WIDTH, Box, Layout
+from vqaforge.charts.drawing.geometry import Box
+from vqaforge.wiki.snapshots.layout import BOX, PAGE_WIDTH, Layout
 from vqaforge.wiki.snapshots.process import Deadline, failure, running
 
 _FIRST_COLOUR = 0x100000
@@ -111,8 +112,9 @@ def read_layout(svg: bytes, count: int) -> Layout:
         a, b, c, d, e, f = map(float, re.findall(r"[^(,]+(?=[,)])", group.attrib["transform"]))
         for corners in filter(None, map(_corners, group)):
             xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
-            box = Box(min(xs), min(ys), max(xs), max(ys))
-            boxes[number] = boxes.get(number, box) | box
+            if box := boxes.get(number):
+                xs, ys = [*xs, box.left, box.right], [*ys, box.top, box.bottom]
+            boxes[number] = Box(min(xs), min(ys), max(xs), max(ys))
     return Layout(width, height, boxes)
 
 
