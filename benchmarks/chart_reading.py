@@ -27,7 +27,7 @@ from vqaforge.charts.drawing.chart import Chart, ChartKind, Series
 from vqaforge.charts.drawing.render import render_chart
 from vqaforge.charts.reading.confirm import look_at
 from vqaforge.charts.reading.ink import Ink
-from vqaforge.charts.reading.reply import Reading, fold
+from vqaforge.charts.reading.reply import ChartReading, fold
 from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, agree, line_up, read_twice, settle
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image
@@ -36,16 +36,16 @@ PORTS = ("Orlavik", "Skerrow", "Gullhaven East", "Wexmoor", "Velmarch Province",
 TRADES = ("Exports", "Imports", "Transit trade")
 
 
-def true_table(path: Path) -> Reading:
+def true_table(path: Path) -> ChartReading:
     header, *rows = csv.reader(path.with_suffix(".csv").read_text("utf-8").splitlines())
     values = [tuple(float(cell.rstrip("%")) if re.search(r"\d", cell) else None for cell in row[1:]) for row in rows]
-    return Reading(tuple(row[0] for row in rows), tuple(header[1:]), tuple(values))
+    return ChartReading(tuple(row[0] for row in rows), tuple(header[1:]), tuple(values))
 
 
-def cells_right(reading: Reading, truth: Reading, within: float) -> int:
+def cells_right(reading: ChartReading, truth: ChartReading, within: float) -> int:
     """How many of the true values the reading has under the right labels, to within a share of each."""
 
-    def cells(one: Reading) -> dict[frozenset[str], float | None]:
+    def cells(one: ChartReading) -> dict[frozenset[str], float | None]:
         names = [fold(name) if len(truth.series) > 1 else str(at) for at, name in enumerate(one.series)]
         rows = zip(one.categories, one.values, strict=True)
         return {frozenset((fold(label), name)): v for label, row in rows for name, v in zip(names, row, strict=True)}
@@ -55,7 +55,7 @@ def cells_right(reading: Reading, truth: Reading, within: float) -> int:
     return sum(other is not None and abs(other - value) <= within * abs(value) + 1e-9 for value, other in pairs)
 
 
-def is_right(reading: Reading, truth: Reading, errors: tuple[float, ...] = ()) -> bool:
+def is_right(reading: ChartReading, truth: ChartReading, errors: tuple[float, ...] = ()) -> bool:
     """Whether it has the true labels and no others, and each value is within its column's error of the truth."""
     if (true := line_up(reading, truth)) is None:
         return False
@@ -66,7 +66,7 @@ def is_right(reading: Reading, truth: Reading, errors: tuple[float, ...] = ()) -
     )
 
 
-def outcome(first: Reading, second: Reading, ink: Ink, truth: Reading) -> str:
+def outcome(first: ChartReading, second: ChartReading, ink: Ink, truth: ChartReading) -> str:
     """`right`, `wrong`, or the reason for refusing."""
     try:
         chart: ReadChart = settle(first, agree(first, second), ink)
@@ -75,17 +75,17 @@ def outcome(first: Reading, second: Reading, ink: Ink, truth: Reading) -> str:
     rows = chart.table.rows
     values = tuple(tuple(None if cell.value is None else float(cell.value) for cell in row[1:]) for row in rows)
     series = tuple(column.headers[-1] for column in chart.table.columns[1:])
-    passed = Reading(tuple(row[0].text for row in rows), series, values)
+    passed = ChartReading(tuple(row[0].text for row in rows), series, values)
     return "right" if is_right(passed, truth, chart.errors[1:]) else "wrong"
 
 
-def corruptions(truth: Reading, rng: random.Random) -> Iterator[tuple[str, Reading]]:
+def corruptions(truth: ChartReading, rng: random.Random) -> Iterator[tuple[str, ChartReading]]:
     labels, rows = truth.categories, truth.values
 
-    def without(at: int) -> Reading:
+    def without(at: int) -> ChartReading:
         return replace(truth, categories=labels[:at] + labels[at + 1 :], values=rows[:at] + rows[at + 1 :])
 
-    def changed(changes: dict[int, tuple[float | None, ...]]) -> Reading:
+    def changed(changes: dict[int, tuple[float | None, ...]]) -> ChartReading:
         return replace(truth, values=tuple(changes.get(at, row) for at, row in enumerate(rows)))
 
     at = rng.randrange(len(rows) - 1)
@@ -110,7 +110,7 @@ def look(png: bytes) -> Ink:
     return look_at(decode_image(png))
 
 
-def made_up(seeds: range) -> Iterator[tuple[str, bytes, Reading]]:
+def made_up(seeds: range) -> Iterator[tuple[str, bytes, ChartReading]]:
     """Bars, lines and pies; about half of the bars and lines have no printed values."""
     kinds: tuple[ChartKind, ...] = ("bar", "grouped-bar", "line", "pie", "line")
     for seed in seeds:
@@ -124,10 +124,10 @@ def made_up(seeds: range) -> Iterator[tuple[str, bytes, Reading]]:
             png = render_chart(
                 Chart(kind, "Harbour trade", "", labels, tuple(series), kind == "pie" or seed % 2 == 0, seed)
             )
-            yield str(seed), png, Reading(labels, names, tuple(zip(*columns, strict=True)))
+            yield str(seed), png, ChartReading(labels, names, tuple(zip(*columns, strict=True)))
 
 
-def try_rule(title: str, charts: Iterable[tuple[str, bytes, Reading]]) -> None:
+def try_rule(title: str, charts: Iterable[tuple[str, bytes, ChartReading]]) -> None:
     tally: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for name, png, truth in charts:
         ink = look(png)
@@ -166,7 +166,7 @@ def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
             continue
         truth = true_table(path)
         tally.update({"charts": 1, "cells": sum(value is not None for row in truth.values for value in row)})
-        tables = {name: one for name, one in zip(PROMPTS, readings, strict=True) if isinstance(one, Reading)}
+        tables = {name: one for name, one in zip(PROMPTS, readings, strict=True) if isinstance(one, ChartReading)}
         for name, reading in tables.items():
             tally[f"{name}: cells exact"] += cells_right(reading, truth, 0)
             tally[f"{name}: cells within 5%"] += cells_right(reading, truth, 0.05)

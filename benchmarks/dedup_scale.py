@@ -22,9 +22,9 @@ from dedup_peer import phasher
 from vqaforge.imaging.hashes import SKETCH, Look
 from vqaforge.infographics.dedup.candidates import codes_of, near_hashes
 from vqaforge.infographics.dedup.entry import NUMBER, SURE, WORD, Entry
-from vqaforge.infographics.dedup.find import sort_out
-from vqaforge.infographics.dedup.verdict import Outcome, Verdict
-from vqaforge.infographics.dedup.words import Match
+from vqaforge.infographics.dedup.find import group_duplicates
+from vqaforge.infographics.dedup.verdict import Comparison, Outcome
+from vqaforge.infographics.dedup.words import WordMatch
 from vqaforge.recipe import load_recipe
 
 _VOCABULARY = 300_000
@@ -69,12 +69,12 @@ class Records:
         for original in dice.integers(len(self.entries), size=self.copies).tolist():
             self._copy(original)
 
-    def compare(self, one: Entry, other: Entry, _: Match) -> Verdict:
+    def compare(self, one: Entry, other: Entry, _: WordMatch) -> Comparison:
         """What the pixels would say."""
         a, b = int(one.id), int(other.id)
         if self.originals[a] != self.originals[b]:
-            return Verdict(self.designs[a] == self.designs[b])
-        return Verdict(True, tuple(("resaved",) if self.originals[n] == n else ("rescaled",) for n in (a, b)))
+            return Comparison(self.designs[a] == self.designs[b])
+        return Comparison(True, tuple(("resaved",) if self.originals[n] == n else ("rescaled",) for n in (a, b)))
 
     def mixed(self, outcome: Outcome) -> int:
         """How many families hold more than one design."""
@@ -116,13 +116,13 @@ class Records:
 def records(count: int) -> None:
     made, comparisons = Records(count), 0
 
-    def compare(one: Entry, other: Entry, match: Match) -> Verdict:
+    def compare(one: Entry, other: Entry, match: WordMatch) -> Comparison:
         nonlocal comparisons
         comparisons += 1
         return made.compare(one, other, match)
 
     held, start, cpu = _peak(), time.perf_counter(), time.process_time()
-    outcome = sort_out(made.entries, load_recipe("default", []).dedup, compare)
+    outcome = group_duplicates(made.entries, load_recipe("default", []).dedup, compare)
     print(f"{count:,} records: {time.perf_counter() - start:.1f} s, {time.process_time() - cpu:.1f} s of CPU")
     print(f"peak memory {_peak():.2f} GB, of which the records {held:.2f} GB")
     print(f"{len(outcome.copies):,} of {made.copies:,} planted copies found, by {comparisons:,} comparisons of pixels")

@@ -25,7 +25,7 @@ from figure_head.training import Example, arguments, fit, made_up_examples, real
 from vqaforge.imaging.copies import find_copies, fingerprint
 from vqaforge.imaging.decode import decode_image
 from vqaforge.wiki.figures.candidates import screen, screen_as_paper
-from vqaforge.wiki.figures.classifier import ENCODER, KINDS, Kind, classify
+from vqaforge.wiki.figures.classifier import ENCODER, KINDS, ImageKind, classify
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Case:
     """An image, what it is, and what the head calls it."""
 
     path: Path
-    kind: Kind
-    head: Kind
+    kind: ImageKind
+    head: ImageKind
 
 
 def folders_left_out(real: list[Example], made_up: list[Example]) -> Iterator[tuple[Case, Case]]:
@@ -49,7 +49,7 @@ def folders_left_out(real: list[Example], made_up: list[Example]) -> Iterator[tu
         yield from zip(cases[::2], cases[1::2], strict=True)
 
 
-def wikipedia_thumbnails(corpus: Path) -> dict[Path, Kind]:
+def wikipedia_thumbnails(corpus: Path) -> dict[Path, ImageKind]:
     labels = json.loads(Path(__file__).with_name("figure-labels.json").read_bytes())
     files = {hashlib.sha256(p.read_bytes()).hexdigest()[:12]: p for p in sorted(corpus.glob("wiki/saved/*/*_files/*"))}
     return {files[digest]: kind for kind in KINDS for digest in labels[kind] if digest in files}
@@ -72,7 +72,7 @@ def main() -> None:
     given = parser.parse_args()
     real = list(real_examples(given.corpus, given.cache))
     thumbnails = wikipedia_thumbnails(given.corpus)
-    statista: dict[Path, Kind] = dict.fromkeys(sorted(given.corpus.glob("chart-tables/*.png")), "chart")
+    statista: dict[Path, ImageKind] = dict.fromkeys(sorted(given.corpus.glob("chart-tables/*.png")), "chart")
     unseen = thumbnails | statista
 
     paper, shipped, seconds, screened = {}, {}, defaultdict(list), set()

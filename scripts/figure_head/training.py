@@ -23,7 +23,7 @@ from figure_head.others import other
 from figure_head.press import press_chart
 from figure_head.schemes import scheme, sparse
 from vqaforge.imaging.decode import decode_image
-from vqaforge.wiki.figures.classifier import HEAD_FORMAT, KINDS, LAYERS, Head, Kind, embed
+from vqaforge.wiki.figures.classifier import HEAD_FORMAT, KINDS, LAYERS, Head, ImageKind, embed
 
 _REAL_WEIGHT = 2.0  # of a real image against a made-up one
 _C = 0.01
@@ -33,7 +33,7 @@ _C = 0.01
 class Example:
     """An image as the head sees it."""
 
-    kind: Kind
+    kind: ImageKind
     features: NDArray[np.float32]
     path: Path | None = None  # of a real image
     thumbnail: bool = False  # made from the file at `path`

@@ -10,7 +10,7 @@ _VOID = {"br", "hr", "img", "input", "meta"}
 
 
 class Html(str):
-    """Markup. Any operation on it gives a plain string again, which is text."""
+    """Markup that is not escaped again. Any string operation on it gives plain text."""
 
 
 class Section(NamedTuple):
@@ -24,16 +24,16 @@ def h(tag: str, *children: object, **attributes: object) -> Html:
     """An element, as in `h("p.note", "text", data_id=3)`. None and False are left out."""
     name, *classes = tag.split(".")
     given = {"class": " ".join(filter(None, classes)) or None} | attributes
-    told = "".join(
+    written = "".join(
         f' {key.replace("_", "-")}="{"" if value is True else escape(str(value))}"'
         for key, value in given.items()
         if value is not None and value is not False
     )
-    return Html(f"<{name}{told}>" if name in _VOID else f"<{name}{told}>{join(*children)}</{name}>")
+    return Html(f"<{name}{written}>" if name in _VOID else f"<{name}{written}>{join(*children)}</{name}>")
 
 
 def join(*children: object) -> Html:
-    """One after the other; lists and generators are opened."""
+    """Join markup and text into one piece of markup. Lists and generators are flattened."""
     return Html("".join(_pieces(children)))
 
 
@@ -63,7 +63,7 @@ def tiles(figures: Iterable[tuple[str, object]]) -> Html:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], text: Sequence[int] = (0,)) -> Html:
-    """`text` lists the columns that do not hold numbers. None shows as a dash."""
+    """A table in which None shows as a dash. `text` lists the columns that do not hold numbers."""
 
     def line(tag: str, cells: Sequence[object]) -> Html:
         return h("tr", (h(tag + ".n" * (at not in text), "–" if one is None else one) for at, one in enumerate(cells)))
@@ -73,24 +73,24 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], text: Sequenc
 
 
 def link(text: str, url: object) -> Html:
-    """Plain text, unless the address is a web page's."""
+    """A link if the address is a web page's, and otherwise plain text."""
     if isinstance(url, str) and url.startswith(("https://", "http://")):
         return h("a", text, href=url, rel="noreferrer")
     return join(text)
 
 
 def percent(share: float | None) -> str:
-    """To one decimal."""
+    """A share as a percentage with one decimal, or a dash for None."""
     return "–" if share is None else f"{share:.1%}"
 
 
 def clip(text: str, longest: int) -> str:
-    """With an ellipsis, if it is longer."""
+    """The text, cut to `longest` characters with an ellipsis if it is longer."""
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 image`, `2 images`."""
+    """A count with its noun, as in `1 image` and `2 images`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 

@@ -1,4 +1,4 @@
-"""Processes of one thread each, which never outlive the work."""
+"""Worker processes that use one thread each, and never outlive the command."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOST_WORKERS = 8  # by default: each holds a copy of the models
 
 
 def cores() -> int:
-    """How many this process may use."""
+    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -46,18 +46,18 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
 
 
 def usual_workers() -> int:
-    """For a build that names no number."""
+    """The number of workers for a build that names none."""
     return min(cores(), _MOST_WORKERS)
 
 
 def kill_workers(but: Collection[BaseProcess]) -> None:
-    """Every child process of this one, save those."""
+    """Kill every child of this process except those in `but`."""
     for worker in set(multiprocessing.active_children()).difference(but):
         worker.kill()
 
 
 def start_worker() -> None:
-    """One thread a worker, silent, and never outliving the command."""
+    """Set a worker up to use one thread, print nothing, ignore Ctrl-C and exit when its parent does."""
     os.environ |= WORKER_ENVIRONMENT
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -26,7 +26,7 @@ _STROKE, _HUE, _SHADE = 18, 13, 7
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """What `find_copies` needs of an image. That of a chart is some tens of kilobytes."""
+    """What `find_copies` needs of an image. A chart's takes some tens of kilobytes."""
 
     size: tuple[int, int]
     hash: int
@@ -35,11 +35,10 @@ class Fingerprint:
     animation: bytes = field(default=b"", repr=False)  # the file, if it has further frames
 
     def image(self) -> Image.Image:
-        """The picture, of `_MAX_PIXELS` at most."""
         return Image.frombytes("RGB", _bounded(self.size), zlib.decompress(self.pixels))
 
     def turned(self, turns: int) -> Fingerprint:
-        """That of the picture after so many quarter turns anticlockwise."""
+        """The fingerprint of the picture after so many quarter turns anticlockwise."""
         if not turns:
             return self
         turned = fingerprint(self.image().rotate(90 * turns, expand=True))
@@ -55,9 +54,10 @@ def fingerprint(image: Image.Image, file: bytes = b"") -> Fingerprint:
 
 
 def find_copies(images: Sequence[Image.Image | Fingerprint]) -> dict[int, int]:
-    """The index of each copy, with that of the image that it repeats: an upright one, the largest, the first.
+    """Map the index of each copy to that of its original: an upright image, else the largest, else the first.
 
-    An image is compared only with those that stay, so a chain of small changes never merges its ends.
+    An image is compared only with those that stay, so a chain of small changes never merges its ends. Cropped, padded
+    and unsmoothed versions are not copies. A thumbnail too small to show how it differs from a larger image is one.
     """
     prints = [one if isinstance(one, Fingerprint) else fingerprint(one) for one in images]
     sketches = np.array([np.frombuffer(one.sketch, np.uint8) for one in prints], np.int16)
@@ -113,7 +113,7 @@ def _keep_upright(copies: dict[int, tuple[int, int]], prints: list[Fingerprint])
 
 
 def _level_characters(image: Image.Image) -> int:
-    """How much of its text can be read without turning it."""
+    """How many characters can be read in the image without turning it."""
     from vqaforge.ocr.read import read_lines
 
     return sum(len(line.text) for line in read_lines(image) if line.confidence >= 0.9 and abs(line.slant) < 45)

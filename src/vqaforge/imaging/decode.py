@@ -38,7 +38,7 @@ _ROOT = re.compile(r"<(?:[\w.-]+:)?(svg|html|head|body|title|h1|!doctype html)[\
 
 
 def is_plain(image: Image.Image, data: bytes) -> bool:
-    """A JPEG or PNG of one frame and at most 8 bits, upright, in sRGB or grey. Its opacity is not looked at."""
+    """Whether it is a JPEG or PNG of one frame and at most 8 bits, upright, in sRGB or grey. It may be transparent."""
     if image.format not in ("JPEG", "PNG") or image.mode == "CMYK" or getattr(image, "is_animated", False):
         return False
     if image.format == "PNG":
@@ -55,7 +55,7 @@ def is_plain(image: Image.Image, data: bytes) -> bool:
 
 
 def in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
-    """The image as its colour profile means it."""
+    """Convert the image from its colour profile to sRGB."""
     try:
         srgb = ImageCms.createProfile("sRGB")
         return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
@@ -65,7 +65,7 @@ def in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
 
 @lru_cache(maxsize=16)
 def _is_srgb(profile: bytes, mode: str) -> bool:
-    """Whatever its name: it moves no colour of a grid by more than rounding does."""
+    """Whether the profile, whatever its name, moves no colour of a grid by more than rounding does."""
     probe = Image.fromarray((np.indices((18, 18, 18)).reshape(3, -1).T * 15).astype(np.uint8)[None]).convert(mode)
     shift = np.asarray(in_srgb(probe, profile).convert("RGB"), int) - np.asarray(probe.convert("RGB"))
     return bool(np.abs(shift).max() <= 2)
@@ -163,7 +163,7 @@ def _decode(data: bytes, svg_width: int | None, *, for_release: bool) -> Decoded
 
 
 def to_png(image: Image.Image) -> bytes:
-    """The pixels and nothing else, so that equal images give equal bytes."""
+    """Encode the pixels with no metadata, so that equal images give equal bytes."""
     bare, out = image.convert("RGB"), io.BytesIO()
     bare.info = {}
     bare.save(out, "PNG")
@@ -171,7 +171,7 @@ def to_png(image: Image.Image) -> bytes:
 
 
 def _open(data: bytes) -> Image.Image:
-    """Reads the header only."""
+    """Read the image's header, and reject an unknown format or too many pixels."""
     too_large = f"over the limit of {MAX_IMAGE_PIXELS:,} pixels"
     Image.init()
     try:
@@ -195,7 +195,7 @@ def _open(data: bytes) -> Image.Image:
 
 
 def _open_heif(data: bytes) -> Image.Image:
-    """Without registering the format, which would change what `Image.open` does in the rest of the process."""
+    """Open HEIF without registering it, which would change what `Image.open` does in the rest of the process."""
     from pi_heif import HeifImageFile
 
     image: Image.Image = HeifImageFile(io.BytesIO(data))

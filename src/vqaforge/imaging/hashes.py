@@ -26,7 +26,7 @@ class Look(Record):
 
 
 def look_of(image: Image.Image) -> Look:
-    """The look of an upright RGB image."""
+    """Hash an upright RGB image."""
     factors = [max(1, side // _SURVEY) for side in image.size]
     small = image.reduce((factors[0], factors[1]))
     left, top, right, bottom = _core(np.asarray(small))
@@ -38,7 +38,10 @@ def look_of(image: Image.Image) -> Look:
 
 
 def phash(image: Image.Image) -> str:
-    """imagededup's PHash, step for step: other orders of the same steps change a few bits."""
+    """imagededup's PHash, step for step: other orders of the same steps change a few bits.
+
+    Importing imagededup would load torch and torchvision, which costs a worker 9 s and 870 MB.
+    """
     from scipy.fft import dct
 
     grey = np.asarray(image.resize((32, 32), Image.Resampling.LANCZOS).convert("L"))
@@ -47,7 +50,7 @@ def phash(image: Image.Image) -> str:
 
 
 def _core(pixels: np.typing.NDArray[np.uint8]) -> Box:
-    """Plain rows and columns go from every side until none is left, so that a border and the margin in it both go."""
+    """The box left when plain rows and columns are trimmed again and again, so a border and its margin both go."""
     planes = np.ascontiguousarray(pixels.transpose(2, 0, 1))
     whole = box = (0, 0, pixels.shape[1], pixels.shape[0])
     for _ in range(8):

@@ -43,7 +43,7 @@ def _is_blank(image: Image.Image) -> bool:
 
 
 def _relief(image: Image.Image, reach: int) -> NDArray[np.int16]:
-    """How far each pixel is from the mean of two on either side of it: nothing, in an even gradient."""
+    """How far each pixel is from the mean of two on either side of it, which is 0 in an even gradient."""
     relief = np.zeros((image.height, image.width), np.int16)
     for band in image.split():
         levels = np.asarray(band, np.int16)

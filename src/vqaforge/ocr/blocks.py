@@ -13,11 +13,11 @@ from vqaforge.ocr.text import Word
 _Share = Annotated[float, Field(ge=-1, le=2)]  # of the page's side; a box may stand a little outside it
 
 
-class _Part(BaseModel):
+class _TextractModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_pascal, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class _Place(_Part):
+class _BoundingBox(_TextractModel):
     left: _Share
     top: _Share
     width: _Share
@@ -29,18 +29,18 @@ class _Place(_Part):
         return left, top, right, bottom
 
 
-class _Relationship(_Part):
+class _Relationship(_TextractModel):
     type: str
     ids: list[str]
 
 
-class _Block(_Part):
+class _Block(_TextractModel):
     block_type: str
     id: str | None = None
     page: int | None = None
     text: str | None = None
     confidence: float | None = Field(None, ge=0, le=100)
-    place: _Place | None = Field(None, validation_alias=AliasPath("Geometry", "BoundingBox"))
+    place: _BoundingBox | None = Field(None, validation_alias=AliasPath("Geometry", "BoundingBox"))
     relationships: list[_Relationship] | None = None
 
 
@@ -72,7 +72,7 @@ def lines_of(blocks: Any, size: tuple[int, int]) -> list[list[Word]]:
 
 
 def _words(block: _Block, size: tuple[int, int]) -> list[Word]:
-    """A block with spaces in it shares its box out by characters."""
+    """The block's words. If its text has spaces, they share its box by their numbers of characters."""
     if block.text is None or block.place is None:
         raise ValueError(f"a {block.block_type} lacks its Text or its Geometry.BoundingBox")
     left, top, right, bottom = block.place.box(size)

@@ -44,22 +44,22 @@ def given_text(given: bytes, size: tuple[int, int] | None = None) -> Text | None
     raise Rejected("ocr-file-damaged", f"The image's OCR file cannot be used ({cause}). {_REMEDY}")
 
 
-def _blocks(found: Any) -> list[Any]:
-    """Those of a reply, of a list of replies, of a bare list, or of a file that groups them by kind."""
-    if isinstance(found, list):
-        return [block for part in found for block in _blocks(part)]
-    if isinstance(found, dict):
-        if "BlockType" in found:
-            return [found]
-        groups = [found[key] for key in ("Blocks", "PAGE", "LINE", "WORD") if key in found]
+def _blocks(parsed: Any) -> list[Any]:
+    """The blocks of a reply, of a list of replies, of a bare list, or of a file that groups them by kind."""
+    if isinstance(parsed, list):
+        return [block for part in parsed for block in _blocks(part)]
+    if isinstance(parsed, dict):
+        if "BlockType" in parsed:
+            return [parsed]
+        groups = [parsed[key] for key in ("Blocks", "PAGE", "LINE", "WORD") if key in parsed]
         if groups and all(isinstance(group, list) for group in groups):
             return [block for group in groups for block in group]
     raise ValueError("it holds no list of Blocks")
 
 
-def _fitted(text: Text, wanted: tuple[int, int] | None) -> Text:
-    """A release's own file, whose image may since have been scaled."""
-    size = wanted or text.size
+def _fitted(text: Text, image_size: tuple[int, int] | None) -> Text:
+    """Scale the boxes of a release's own OCR file, whose image may since have been resized."""
+    size = image_size or text.size
     if min(text.size) < 1 or abs(text.size[0] * size[1] / (text.size[1] * size[0]) - 1) > 0.02:
         raise ValueError(f"it is of an image of {text.size[0]} × {text.size[1]} px, not {size[0]} × {size[1]}")
     if odd := [word for word in text.words if word.text.split() != [word.text] or not 0 <= word.confidence <= 1]:

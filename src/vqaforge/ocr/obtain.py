@@ -27,7 +27,7 @@ def text_of(
 ) -> Text:
     """The words of an upright RGB JPEG or PNG. `given` is the JSON file beside it; `image` is it, already decoded."""
     path = _path(content, settings, store)
-    if text := _given(content, settings, given) or _kept(path):
+    if text := _given(content, settings, given) or _stored_text(path):
         return text
     image = image or Image.open(BytesIO(content))
     if settings.engine == "rapidocr":
@@ -41,7 +41,7 @@ def text_of(
 def has_text(content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None) -> bool:
     """Whether `text_of` would run no engine, as it also would not for a damaged OCR file."""
     try:
-        if _given(content, settings, given) or _kept(_path(content, settings, store)):
+        if _given(content, settings, given) or _stored_text(_path(content, settings, store)):
             return True
     except Rejected:
         return True
@@ -67,7 +67,7 @@ def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
     return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}{size}" / key[:2] / f"{key}.json"
 
 
-def _kept(path: Path) -> Text | None:
+def _stored_text(path: Path) -> Text | None:
     try:
         return Text.model_validate_json(files.read(path) or b"")
     except (OSError, ValueError):

@@ -34,7 +34,7 @@ def numbered(lines: Iterable[Line]) -> tuple[Word, ...]:
 
 
 def in_reading_order(pieces: Iterable[Line]) -> list[Line]:
-    """Lines in order, from pieces of lines in any order."""
+    """Join pieces of lines, given in any order, and sort the lines. A sentence in several sizes may be misordered."""
     pieces = sorted(filter(None, pieces), key=_box)
     lines = [[word for piece in chain for word in piece] for chain in _chains(pieces, _beside(pieces))]
     lines.sort(key=lambda line: _box(line)[1])

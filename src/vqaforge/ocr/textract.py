@@ -29,7 +29,7 @@ _BAD_DOCUMENT = {
     "InvalidParameterException",
     "UnsupportedDocumentException",
 }
-_PASSING = {"InternalServerError", "ProvisionedThroughputExceededException", "ThrottlingException"}
+_TRANSIENT = {"InternalServerError", "ProvisionedThroughputExceededException", "ThrottlingException"}
 _OR_LOCAL = "or pass --set ocr.engine=rapidocr."
 _SIGN_IN = f"Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or sign in again; {_OR_LOCAL}"
 _RESUME = "The same command goes on from here."
@@ -73,7 +73,7 @@ def detect_text(document: bytes) -> dict[str, Any]:
         said = f"{code}: {error.response['Error'].get('Message') or 'no reason given'}"[:300]
         if code in _BAD_DOCUMENT or status == 413:
             raise Rejected("textract-refused", f"Textract cannot read the image ({said}). rapidocr may.") from None
-        if code in _PASSING or status == 429 or status >= 500:
+        if code in _TRANSIENT or status == 429 or status >= 500:
             remedy = f"Wait, use fewer --workers, or raise the account's quota. {_RESUME}"
             raise VqaforgeError(f"Textract is still busy or failing after retries ({said}).", remedy) from None
         remedy = f"Check the AWS credentials, and that they allow textract:DetectDocumentText; {_OR_LOCAL}"
@@ -95,13 +95,13 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
     """
     tiles = {}
     for tile, path in _requests(content, image.size, folder).items():
-        lines = _kept(path, tile)
+        lines = _stored_lines(path, tile)
         if lines is None:
             document = content if _fits(content, image.size) else _encoded(image.crop(tile))
             reply = detect_text(without_metadata(document))
             reply.pop("ResponseMetadata", None)
             files.write_paid(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
-            lines = _kept(path, tile)
+            lines = _stored_lines(path, tile)
         if lines is None:
             raise Rejected("textract-refused", f"Textract's reply, kept in {path}, is damaged. rapidocr may read it.")
         tiles[tile] = lines
@@ -110,7 +110,7 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
 
 def is_paid_for(content: bytes, size: tuple[int, int], folder: Path) -> bool:
     """Whether every reply for the image is kept."""
-    return all(_kept(path, tile) is not None for tile, path in _requests(content, size, folder).items())
+    return all(_stored_lines(path, tile) is not None for tile, path in _requests(content, size, folder).items())
 
 
 def _fits(content: bytes, size: tuple[int, int]) -> bool:
@@ -125,10 +125,10 @@ def _requests(content: bytes, size: tuple[int, int], folder: Path) -> dict[Box, 
     return {tile: folder / key[:2] / f"{key}-{'-'.join(map(str, tile))}.json" for tile in tiles}
 
 
-def _kept(path: Path, tile: Box) -> list[Line] | None:
+def _stored_lines(path: Path, tile: Box) -> list[Line] | None:
     try:
-        kept = parse_json((files.read_paid(path) or b"").decode())
-        blocks = field(kept, list, "reply", "Blocks") if field(kept, int, "format") == _FORMAT else None
+        stored = parse_json((files.read_paid(path) or b"").decode())
+        blocks = field(stored, list, "reply", "Blocks") if field(stored, int, "format") == _FORMAT else None
         return lines_of(blocks, (tile[2] - tile[0], tile[3] - tile[1]))
     except (OSError, ValueError):
         return None

@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
     @property
     def within(self) -> slice:
-        """Its own part, counted from the tile's start."""
+        """The tile's own pixels, counted from its start."""
         return slice(self.own.start - self.whole.start, self.own.stop - self.whole.start)
 
 
@@ -40,12 +40,12 @@ def merge(tiles: dict[Box, list[list[Word]]], size: tuple[int, int]) -> list[lis
         (tile, word)
         for tile, line in lines
         for word in line
-        if any(_common(word.box, other) for other in tiles if other != tile)
+        if any(_shared_area(word.box, other) for other in tiles if other != tile)
     ]
     kept: list[tuple[Box, Box]] = []
     repeats = set()
     for tile, word in sorted(shared, key=lambda pair: _cut_off(pair[1].box, pair[0], size)):
-        if any(other != tile and _are_one(word.box, box) for other, box in kept):
+        if any(other != tile and _same_place(word.box, box) for other, box in kept):
             repeats.add(id(word))
         else:
             kept.append((tile, word.box))
@@ -57,14 +57,14 @@ def _moved(word: Word, tile: Box) -> Word:
 
 
 def _cut_off(box: Box, tile: Box, size: tuple[int, int]) -> float:
-    """0 for a word that is clear of the tile's cuts; else the more, the less of it is left."""
+    """0 for a word that is clear of the tile's cuts. Otherwise it is higher the less of the word is left."""
     cut = any(abs(at - edge) < _EDGE and edge != end for at, edge, end in zip(box, tile, (0, 0, *size), strict=True))
-    return cut / (1 + _common(box, box))
+    return cut / (1 + _shared_area(box, box))
 
 
-def _are_one(a: Box, b: Box) -> bool:
-    return _common(a, b) > 0.5 * min(_common(a, a), _common(b, b))
+def _same_place(a: Box, b: Box) -> bool:
+    return _shared_area(a, b) > 0.5 * min(_shared_area(a, a), _shared_area(b, b))
 
 
-def _common(a: Box, b: Box) -> int:
+def _shared_area(a: Box, b: Box) -> int:
     return max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))

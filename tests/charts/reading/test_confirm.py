@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from vqaforge.charts.reading.confirm import confirm, look_at
-from vqaforge.charts.reading.reply import Reading
+from vqaforge.charts.reading.reply import ChartReading
 from vqaforge.core.errors import Rejected
 from vqaforge.wiki.figures.gallery import with_legend
 
@@ -24,7 +24,7 @@ GROWTH = (3.5, -1.5, 2.2, -4.1, 0.02)
 
 def reading(form, categories, **series):
     labels = tuple(str(label).replace("\n", " ") for label in categories)
-    return Reading(labels, tuple(series), tuple(zip(*series.values(), strict=True)), form)
+    return ChartReading(labels, tuple(series), tuple(zip(*series.values(), strict=True)), form)
 
 
 def printed_bars(axes):

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.charts.reading.reply import NoReading, Reading, from_json, from_text
+from vqaforge.charts.reading.reply import ChartReading, NoReading, from_json, from_text
 from vqaforge.charts.reading.tabulate import agree
 from vqaforge.core.errors import Rejected
 from vqaforge.llm.call import BadReply
 
 NAMES = {"tabulable": True, "form": "bar", "title": None, "category_name": "Port", "value_name": "", "unit": "t"}
-TRADE = Reading(("Tarn", "Skerrow"), ("Exports", "Imports"), ((100, 40), (75.5, None)))
+TRADE = ChartReading(("Tarn", "Skerrow"), ("Exports", "Imports"), ((100, 40), (75.5, None)))
 
 
 def markdown(*rows):
@@ -86,17 +86,17 @@ def test_ragged_json_is_sent_back_for_repair(body):
 
 
 def test_readings_agree_in_any_order_spelling_and_orientation():
-    second = Reading(("IMPORTS", "Exports*"), ("Skérrow", "Tarn"), ((None, 41), (75.5, 100)))
+    second = ChartReading(("IMPORTS", "Exports*"), ("Skérrow", "Tarn"), ((None, 41), (75.5, 100)))
     assert agree(TRADE, second).values == ((100, 41), (75.5, None))
 
 
 @pytest.mark.parametrize(
     ("second", "detail"),
     [
-        (Reading(("Tarn", "Wexmoor"), TRADE.series, TRADE.values), "only one has 'Skerrow', 'Wexmoor'"),
-        (Reading(TRADE.categories, ("",), ((100,), (75.5,))), "only one has 'Exports', 'Imports'"),
-        (Reading(TRADE.categories, TRADE.series, ((100, 45), (75.5, None))), "'Tarn' is 40 or 45"),
-        (Reading(TRADE.categories, TRADE.series, ((100, 40), (75.5, 0))), "'Skerrow' is None or 0"),
+        (ChartReading(("Tarn", "Wexmoor"), TRADE.series, TRADE.values), "only one has 'Skerrow', 'Wexmoor'"),
+        (ChartReading(TRADE.categories, ("",), ((100,), (75.5,))), "only one has 'Exports', 'Imports'"),
+        (ChartReading(TRADE.categories, TRADE.series, ((100, 45), (75.5, None))), "'Tarn' is 40 or 45"),
+        (ChartReading(TRADE.categories, TRADE.series, ((100, 40), (75.5, 0))), "'Skerrow' is None or 0"),
     ],
 )
 def test_readings_that_differ_are_rejected(second, detail):

@@ -4,7 +4,7 @@ import pytest
 from drawn import leaflet, poster, sort_out
 
 from vqaforge.infographics.dedup import find
-from vqaforge.infographics.dedup.verdict import Verdict
+from vqaforge.infographics.dedup.verdict import Comparison
 from vqaforge.recipe import load_recipe
 
 ONE, OTHER = poster(), leaflet(1)
@@ -49,7 +49,7 @@ def test_a_chain_of_small_changes_does_not_merge_its_ends(better):
     def neighbours_only(one, other, _):
         a, b = int(one.id), int(other.id)
         faults = tuple(("resaved",) if n == better(a, b) else ("cropped",) for n in (a, b))
-        return Verdict(True, faults) if abs(a - b) == 1 else Verdict(True)
+        return Comparison(True, faults) if abs(a - b) == 1 else Comparison(True)
 
     outcome = find.sort_out([ONE.entry(str(n)) for n in range(6)], SETTINGS, neighbours_only)
     assert outcome.copies
@@ -68,7 +68,9 @@ def test_new_images_are_checked_against_earlier_releases():
 
 def test_earlier_images_are_not_compared_with_each_other():
     entries = [ONE.entry(name, True) for name in "abc"]
-    outcome = find.sort_out([OTHER.entry("new")], SETTINGS, lambda one, *_: Verdict(one.id != "new" and 1 / 0), entries)
+    outcome = find.sort_out(
+        [OTHER.entry("new")], SETTINGS, lambda one, *_: Comparison(one.id != "new" and 1 / 0), entries
+    )
     assert outcome == find.Outcome({}, {"new": "new"})
 
 

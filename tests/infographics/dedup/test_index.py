@@ -11,8 +11,8 @@ from helpers import ROOT, needs
 from vqaforge.imaging.hashes import Look, look_of
 from vqaforge.infographics.dedup import candidates
 from vqaforge.infographics.dedup.entry import NUMBER, entry_of, key_of
-from vqaforge.infographics.dedup.find import sort_out
-from vqaforge.infographics.dedup.verdict import Verdict
+from vqaforge.infographics.dedup.find import group_duplicates
+from vqaforge.infographics.dedup.verdict import Comparison
 from vqaforge.recipe import load_recipe
 
 sys.path.append(str(ROOT / "benchmarks"))
@@ -39,7 +39,7 @@ def test_the_papers_hash_step_removes_what_imagededup_does():
     hashes = {f"{n:03}": f"{dice.integers(2**14):016x}" for n in range(300)}
     look, text = look_of(ONE.image), ONE.unread().text()
     entries = [entry_of(n, look.model_copy(update={"phash": code}), text, 1, "png") for n, code in hashes.items()]
-    ours = sort_out(entries, load_recipe("paper", ["dedup.hash_bits=2"]).dedup, None).copies
+    ours = group_duplicates(entries, load_recipe("paper", ["dedup.hash_bits=2"]).dedup, None).copies
     assert set(ours) == set(
         peer.find_duplicates_to_remove(encoding_map=hashes, max_distance_threshold=2, num_dist_workers=0)
     )
@@ -71,7 +71,7 @@ def test_a_large_family_takes_few_comparisons_and_its_copies_are_found(monkeypat
         calls.append(one)
         return records.compare(one, other, _)
 
-    outcome = sort_out(records.entries, load_recipe("default", []).dedup, compare)
+    outcome = group_duplicates(records.entries, load_recipe("default", []).dedup, compare)
     assert len(outcome.copies) >= records.copies - 2 == 38  # a crop may lack the one number that names its original
     assert len(calls) < 4 * 240
     assert records.mixed(outcome) == 0
@@ -79,7 +79,7 @@ def test_a_large_family_takes_few_comparisons_and_its_copies_are_found(monkeypat
 
 def test_unrelated_images_are_not_compared():
     records = Records(300, share_in_families=0, share_of_copies=0)
-    outcome = sort_out(records.entries, load_recipe("default", []).dedup, lambda *_: Verdict(1 / 0))
+    outcome = group_duplicates(records.entries, load_recipe("default", []).dedup, lambda *_: Comparison(1 / 0))
     assert len(set(outcome.families.values())) == 300
 
 

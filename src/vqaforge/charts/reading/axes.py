@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import StatisticsError, linear_regression, median
 
-from vqaforge.charts.reading.labels import Text, apart, joined, tokens_of
+from vqaforge.charts.reading.labels import TextSpan, apart, joined, tokens_of
 
 _MOST_TICKS = 40
 
@@ -16,7 +16,7 @@ _MOST_TICKS = 40
 class Axis:
     """A linear scale."""
 
-    ticks: tuple[Text, ...]
+    ticks: tuple[TextSpan, ...]
     slope: float  # pixels a unit
     zero: float  # the pixel of 0
     low: float
@@ -39,25 +39,25 @@ class Lanes:
 
     along: int  # the categories follow one another along x (0) or y (1)
     middles: tuple[float, ...]
-    labels: tuple[Text | None, ...]  # None for a year between those that the axis names
+    labels: tuple[TextSpan | None, ...]  # None for a year between those that the axis names
 
     @property
     def pitch(self) -> float:
         """A lane's width."""
         return median(b - a for a, b in pairwise(sorted(self.middles)))
 
-    def lane_of(self, text: Text) -> int | None:
+    def lane_of(self, text: TextSpan) -> int | None:
         """The category in whose lane the text stands."""
         gap, lane = min((abs(text.middle(self.along) - middle), at) for at, middle in enumerate(self.middles))
         return lane if gap <= 0.55 * self.pitch else None
 
 
-def find_lanes(categories: Sequence[str], places: Sequence[Sequence[Text]]) -> Iterator[Lanes]:
+def find_lanes(categories: Sequence[str], places: Sequence[Sequence[TextSpan]]) -> Iterator[Lanes]:
     """The ways in which the labels, each at one of its `places`, make a row or a column."""
     options = []
     for along in (0, 1):
         for seed in [place for found in places for place in found[:3]]:
-            labels: list[Text | None] = [None] * len(places)
+            labels: list[TextSpan | None] = [None] * len(places)
             for at in sorted(range(len(places)), key=lambda at: -len(categories[at])):  # "No" is in "No answer"
                 level = (place for place in places[at] if place.overlaps(seed.box, 1 - along))
                 labels[at] = next(iter(apart(level, tokens_of(labels))), None)
@@ -71,10 +71,10 @@ def find_lanes(categories: Sequence[str], places: Sequence[Sequence[Text]]) -> I
                 yield Lanes(along, middles, found)
 
 
-def find_axis(numbers: Sequence[Text], along: int, height: float, outside: tuple[float, float]) -> Axis | None:
+def find_axis(numbers: Sequence[TextSpan], along: int, height: float, outside: tuple[float, float]) -> Axis | None:
     """The longest line of numbers that rise in step with their places, beyond either end of the categories."""
     beside = [number for number in apart(numbers) if not outside[0] < number.middle(along) < outside[1]]
-    best: list[Text] = []
+    best: list[TextSpan] = []
     for band in dict.fromkeys(tuple(n for n in beside if n.overlaps(seed.box, along)) for seed in beside):
         for one, other in combinations(band[:_MOST_TICKS], 2):
             rise, run = other.middle(1 - along) - one.middle(1 - along), (other.value or 0) - (one.value or 0)
@@ -92,7 +92,7 @@ def find_axis(numbers: Sequence[Text], along: int, height: float, outside: tuple
     return Axis(tuple(best), slope, zero, min(values), max(values))
 
 
-def beyond_axis(text: Text, axis: Axis | None, lanes: Lanes) -> bool:
+def beyond_axis(text: TextSpan, axis: Axis | None, lanes: Lanes) -> bool:
     """Whether the text is among the ticks or behind them, where no category is."""
     if not axis:
         return False
@@ -100,7 +100,7 @@ def beyond_axis(text: Text, axis: Axis | None, lanes: Lanes) -> bool:
     return at < box[lanes.along + 2] if box[lanes.along] < min(lanes.middles) else at > box[lanes.along]
 
 
-def _anchor(label: Text, along: int, by_end: bool) -> float:
+def _anchor(label: TextSpan, along: int, by_end: bool) -> float:
     """Slanted labels are mostly set with their upper end at the tick."""
     if not by_end:
         return label.middle(along)

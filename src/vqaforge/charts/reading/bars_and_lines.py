@@ -1,4 +1,4 @@
-"""Holding a reading against a picture of bars or lines."""
+"""Checking a reading against a picture of bars or lines."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from itertools import chain, permutations
 from math import isclose
 from statistics import mean
 
-from vqaforge.charts.reading import omissions
 from vqaforge.charts.reading.axes import Lanes, beyond_axis, find_axis
 from vqaforge.charts.reading.ink import Ink
-from vqaforge.charts.reading.labels import Lettering, Text, apart, tokens_of
+from vqaforge.charts.reading.labels import Lettering, TextSpan, apart, tokens_of
 from vqaforge.charts.reading.marks import Marks
-from vqaforge.charts.reading.reply import Form, Reading, fold
+from vqaforge.charts.reading.omissions import other_bars, other_labels, other_numbers, other_points, other_series
+from vqaforge.charts.reading.reply import ChartReading, Form, fold
 from vqaforge.core.errors import Rejected
 
 TOLERANCE = 0.03  # of the axis: how far a value that is not printed may be from its mark
@@ -24,19 +24,19 @@ _BLUR = 2  # pixels by which a mark or a tick may be misplaced
 class Confirmed:
     """A reading that the picture bears out."""
 
-    reading: Reading
+    reading: ChartReading
     form: Form
     errors: tuple[tuple[float, ...], ...]  # for each value; 0 if it is printed
     percent: bool  # the chart's numbers have a percent sign
 
 
 def refuse(detail: str) -> Rejected:
-    """The picture says otherwise, or too little."""
+    """The reject for a reading that the picture contradicts, or shows too little to confirm."""
     return Rejected("ocr-disagrees", detail)
 
 
-def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink) -> Confirmed:
-    """Each value is printed in its category's lane or fits its mark, and nothing else is plotted."""
+def check_plot(reading: ChartReading, lanes: Lanes, numbers: Sequence[TextSpan], ink: Ink) -> Confirmed:
+    """Confirm that each value is printed in its category's lane or fits its mark, and that nothing else is plotted."""
     lettering, labels = ink.lettering, [label for label in lanes.labels if label]
     names = _series_names(reading, lettering, labels)
     numbers = [number for number in numbers if not number.tokens & tokens_of([*labels, *names])]
@@ -47,7 +47,7 @@ def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink
     found = [number for row in printed for number in row if number]
     named = [*labels, *names, *found, *(axis.ticks if axis else ())]
     others = [number for number in numbers if not _is_garbled(number, reading, printed, lanes)]
-    _check_whole(omissions.other_labels(marks, named), omissions.other_numbers(marks, others, found, named))
+    _check_whole(other_labels(marks, named), other_numbers(marks, others, found, named))
     _check_lengths(reading, printed, marks)
     if names and found:
         _check_series(reading, printed, names, marks)
@@ -57,8 +57,8 @@ def check_plot(reading: Reading, lanes: Lanes, numbers: Sequence[Text], ink: Ink
             raise refuse(f"a value of {category!r} is not printed, and the legend's colours cannot be told")
         errors.append(tuple(_error(category, value, printed[at][n], marks, at, n) for n, value in enumerate(row)))
     if marks.colours or not names:
-        points = omissions.other_points(marks, reading.values, TOLERANCE)
-        _check_whole(omissions.other_series(marks, named), omissions.other_bars(marks), points)
+        points = other_points(marks, reading.values, TOLERANCE)
+        _check_whole(other_series(marks, named), other_bars(marks), points)
     percent = any("%" in number.text for number in (*found, *(axis.ticks if axis else ())))
     return Confirmed(reading, marks.form, tuple(errors), percent)
 
@@ -68,8 +68,8 @@ def _check_whole(*left_out: Iterator[str]) -> None:
         raise refuse(f"the reading lacks {missing}")
 
 
-def _series_names(reading: Reading, lettering: Lettering, labels: Sequence[Text]) -> list[Text]:
-    names: list[Text] = []
+def _series_names(reading: ChartReading, lettering: Lettering, labels: Sequence[TextSpan]) -> list[TextSpan]:
+    names: list[TextSpan] = []
     for name in reading.series if len(reading.series) > 1 else ():
         if not (free := apart(lettering.find(name), tokens_of([*labels, *names]))):
             raise refuse(f"the series {name!r} is not on the chart")
@@ -77,9 +77,9 @@ def _series_names(reading: Reading, lettering: Lettering, labels: Sequence[Text]
     return names
 
 
-def _printed(reading: Reading, lanes: Lanes, numbers: Sequence[Text]) -> list[list[Text | None]]:
+def _printed(reading: ChartReading, lanes: Lanes, numbers: Sequence[TextSpan]) -> list[list[TextSpan | None]]:
     """For each value, the number in its lane that says so."""
-    printed: list[list[Text | None]] = []
+    printed: list[list[TextSpan | None]] = []
     for at, row in enumerate(reading.values):
         own = [number for number in numbers if len(lanes.middles) == 1 or lanes.lane_of(number) == at]
         printed.append([])
@@ -89,7 +89,7 @@ def _printed(reading: Reading, lanes: Lanes, numbers: Sequence[Text]) -> list[li
     return printed
 
 
-def _is_garbled(number: Text, reading: Reading, printed: list[list[Text | None]], lanes: Lanes) -> bool:
+def _is_garbled(number: TextSpan, reading: ChartReading, printed: list[list[TextSpan | None]], lanes: Lanes) -> bool:
     """Whether it is what OCR made of a value that it did not find whole: `5573` or `73` of 55.73."""
     if len(lanes.middles) < 2 or (lane := lanes.lane_of(number)) is None:
         return False
@@ -97,7 +97,9 @@ def _is_garbled(number: Text, reading: Reading, printed: list[list[Text | None]]
     return any(fold(number.text) in fold(f"{value:.14g}") for value, seen in pairs if value is not None and not seen)
 
 
-def _check_series(reading: Reading, printed: list[list[Text | None]], names: Sequence[Text], marks: Marks) -> None:
+def _check_series(
+    reading: ChartReading, printed: list[list[TextSpan | None]], names: Sequence[TextSpan], marks: Marks
+) -> None:
     """In each lane, the numbers stand in the order of their series' marks, or else of the series' names."""
     along = marks.lanes.along
     if marks.form == "line" and not marks.colours:
@@ -122,7 +124,7 @@ def _check_series(reading: Reading, printed: list[list[Text | None]], names: Seq
                 raise refuse(f"the values of {category!r} are not seen to be in the order of their series")
 
 
-def _check_lengths(reading: Reading, printed: list[list[Text | None]], marks: Marks) -> None:
+def _check_lengths(reading: ChartReading, printed: list[list[TextSpan | None]], marks: Marks) -> None:
     """OCR and a model may overlook the same digit. Where most printed values fit their bars, all must."""
     if not (axis := marks.axis) or marks.form != "bar" or (len(reading.series) > 1 and not marks.colours):
         return
@@ -138,7 +140,7 @@ def _check_lengths(reading: Reading, printed: list[list[Text | None]], marks: Ma
         raise refuse("{!r} is read as {:g}, but its bar is at {:.3g}".format(*odd[0]))
 
 
-def _error(category: str, value: float | None, printed: Text | None, marks: Marks, row: int, column: int) -> float:
+def _error(category: str, value: float | None, printed: TextSpan | None, marks: Marks, row: int, column: int) -> float:
     axis = marks.axis
     if printed and value is not None:
         if axis and abs(value) > 2 * max(abs(axis.low), abs(axis.high)):

@@ -11,9 +11,9 @@ from PIL import Image
 from vqaforge.charts.reading.axes import Lanes, find_lanes
 from vqaforge.charts.reading.bars_and_lines import Confirmed, check_plot, refuse
 from vqaforge.charts.reading.ink import Ink
-from vqaforge.charts.reading.labels import Lettering, Text
+from vqaforge.charts.reading.labels import Lettering, TextSpan
 from vqaforge.charts.reading.pie import check_pie, find_rim
-from vqaforge.charts.reading.reply import Reading
+from vqaforge.charts.reading.reply import ChartReading
 from vqaforge.core.errors import Rejected
 from vqaforge.ocr.read import read_lines
 
@@ -32,7 +32,7 @@ def look_at(image: Image.Image) -> Ink:
     return Ink(image, Lettering(lines, max(image.size) / max(large.size)))
 
 
-def confirm(reading: Reading, ink: Ink) -> Confirmed:
+def confirm(reading: ChartReading, ink: Ink) -> Confirmed:
     """The reading, turned so that its categories are the chart's. Raises `Rejected` with the likeliest fault."""
     faults = []
     for check in _checks(reading, ink):
@@ -46,8 +46,8 @@ def confirm(reading: Reading, ink: Ink) -> Confirmed:
     raise refuse(f"the label {absent!r} is not on the chart" if absent else "its labels do not stand along an axis")
 
 
-def _checks(reading: Reading, ink: Ink) -> Iterator[Callable[[], Confirmed]]:
-    """One for each way in which the reading may lie on the picture."""
+def _checks(reading: ChartReading, ink: Ink) -> Iterator[Callable[[], Confirmed]]:
+    """Yield a check for each way in which the reading may lie on the picture."""
     lettering = ink.lettering
     notations = {tuple(lettering.numbers(*notation)): None for notation in lettering.notations()}
     places = [lettering.find(label) for label in reading.categories]
@@ -65,7 +65,7 @@ def _checks(reading: Reading, ink: Ink) -> Iterator[Callable[[], Confirmed]]:
             yield from (partial(check_plot, turned, lanes, numbers, ink) for numbers in notations)
 
 
-def _by_legend(reading: Reading, whole: Lanes, numbers: Sequence[Text], ink: Ink) -> Confirmed:
+def _by_legend(reading: ChartReading, whole: Lanes, numbers: Sequence[TextSpan], ink: Ink) -> Confirmed:
     seen = check_plot(replace(reading.transposed(), form="bar"), whole, numbers, ink)
     return Confirmed(reading, "bar", tuple(zip(*seen.errors, strict=True)), seen.percent)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vqaforge.charts.reading.labels import Lettering, Text
+from vqaforge.charts.reading.labels import Lettering, TextSpan
 
 Mask = NDArray[np.bool_]
 Colour = tuple[int, ...]
@@ -35,7 +35,7 @@ class Ink:
         self.drawn = distance(self.pixels, self.paper) >= ALIKE
 
     def cleared(self, box: Sequence[float]) -> Ink:
-        """With the colour that fills the box, a plot's empty top, taken for paper too."""
+        """A copy in which the colour that fills the box, such as a plot's empty top, counts as paper too."""
         ink = copy(self)
         if (pixels := self.pixels[window(box)].reshape(-1, 3)).size:
             panel = commonest(pixels)
@@ -43,7 +43,7 @@ class Ink:
                 ink.drawn = self.drawn & (distance(self.pixels, panel) >= ALIKE)
         return ink
 
-    def key_colour(self, name: Text) -> Colour | None:
+    def key_colour(self, name: TextSpan) -> Colour | None:
         """The colour of the swatch before a name, or of its own letters if they have one."""
         line, place = min(name.tokens)
         first, height = self.lettering.lines[line][place], self.lettering.height
@@ -62,7 +62,7 @@ class Ink:
         colour = tuple(int(channel) for channel in np.median(darkest, axis=0))
         return colour if max(colour) - min(colour) > _NEAR else None
 
-    def key_colours(self, names: Sequence[Text]) -> list[Colour]:
+    def key_colours(self, names: Sequence[TextSpan]) -> list[Colour]:
         """A colour for each name. Empty unless each has one of its own."""
         colours = [colour for name in names if (colour := self.key_colour(name))]
         distinct = all(distance(np.array(colours[:at]), colours[at]).min() >= ALIKE for at in range(1, len(colours)))
@@ -76,13 +76,13 @@ class Ink:
 
 
 def window(box: Sequence[float]) -> tuple[slice, slice]:
-    """The box as an index."""
+    """The box as an index into an array of x by y."""
     left, top, right, bottom = (max(0, round(edge)) for edge in box)
     return slice(left, right), slice(top, bottom)
 
 
 def distance(pixels: NDArray[Any], colour: Colour) -> NDArray[Any]:
-    """The largest difference in a channel."""
+    """Each pixel's largest difference from the colour in any channel."""
     red, green, blue = (np.abs(pixels[..., at] - channel) for at, channel in enumerate(colour))
     gaps: NDArray[Any] = np.maximum(np.maximum(red, green), blue)
     return gaps
@@ -117,5 +117,5 @@ def runs(flags: Mask, gap: int = 0) -> list[tuple[int, int]]:
 
 
 def longest(flags: Mask, gap: int = 0) -> tuple[int, int] | None:
-    """The longest of the runs."""
+    """The longest stretch of true flags, as `runs` finds them."""
     return max(runs(flags, gap), key=lambda run: run[1] - run[0], default=None)

@@ -24,7 +24,7 @@ _MOST_LINES, _LONGEST_RUN, _MOST_BEGUN = 6, 40, 60
 
 
 @dataclass(frozen=True)
-class Text:
+class TextSpan:
     """One token (a run of letters, or of digits), or several that belong together."""
 
     text: str
@@ -36,18 +36,18 @@ class Text:
     value: float | None = None  # as a number
 
     def middle(self, axis: int) -> float:
-        """Along x (0) or y (1)."""
+        """The middle of its box along x (0) or y (1)."""
         return (self.box[axis] + self.box[axis + 2]) / 2
 
     def overlaps(self, box: Box, axis: int) -> bool:
         """Whether it shares a stretch of x (0) or y (1) with the box."""
         return self.box[axis] < box[axis + 2] and box[axis] < self.box[axis + 2]
 
-    def is_level_with(self, other: Text) -> bool:
+    def is_level_with(self, other: TextSpan) -> bool:
         """Whether the two share a line, or begin one below the other."""
         return self.overlaps(other.box, 1) or abs(self.box[0] - other.box[0]) < (self.box[3] - self.box[1]) / 3
 
-    def gap(self, other: Text) -> float:
+    def gap(self, other: TextSpan) -> float:
         """The distance between their edges, and a little of that between their middles."""
         clear = (max(0, self.box[n] - other.box[n + 2], other.box[n] - self.box[n + 2]) for n in (0, 1))
         return hypot(*clear) + 0.1 * hypot(*(self.middle(n) - other.middle(n) for n in (0, 1)))
@@ -58,7 +58,7 @@ class Lettering:
 
     def __init__(self, lines: Sequence[OcrLine], scale: float) -> None:
         self.whole_lines = [
-            Text(line.text, Box(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
+            TextSpan(line.text, Box(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
             for line in lines
         ]
         self.lines = [list(_tokens(line, lines[at].letters, at)) for at, line in enumerate(self.whole_lines)]
@@ -73,38 +73,38 @@ class Lettering:
             for run in [joined(line[start:end])]
         ]
 
-    def find(self, label: str) -> list[Text]:
+    def find(self, label: str) -> list[TextSpan]:
         """Where the label is printed, on one line or wrapped; the likeliest first."""
-        wanted = fold(label)
-        allowed = len(wanted) // _LETTERS_A_SLIP + (len(wanted) > 4 * _LETTERS_A_SLIP)
-        found: list[Text] = []
-        begun: list[tuple[str, list[Text]]] = [("", [])]
+        folded = fold(label)
+        allowed = len(folded) // _LETTERS_A_SLIP + (len(folded) > 4 * _LETTERS_A_SLIP)
+        found: list[TextSpan] = []
+        begun: list[tuple[str, list[TextSpan]]] = [("", [])]
         for _ in range(_MOST_LINES):
             longer = [
-                (said + more, [*runs, run])
-                for said, runs in begun
+                (prefix + more, [*runs, run])
+                for prefix, runs in begun
                 for more, run in self._runs
-                if len(said + more) <= len(wanted) + allowed
+                if len(prefix + more) <= len(folded) + allowed
                 and (not runs or self._continues(runs[-1], run))
-                and _slips(wanted[: len(said + more)], said + more, 2 * allowed)
-                <= min(2 * allowed, len(said + more) / 3)
+                and _slips(folded[: len(prefix + more)], prefix + more, 2 * allowed)
+                <= min(2 * allowed, len(prefix + more) / 3)
             ]
-            for said, runs in longer:
-                if (slips := _slips(wanted, said, allowed)) <= allowed and re.sub(r"\D", "", said) == re.sub(
-                    r"\D", "", wanted
+            for prefix, runs in longer:
+                if (slips := _slips(folded, prefix, allowed)) <= allowed and re.sub(r"\D", "", prefix) == re.sub(
+                    r"\D", "", folded
                 ):
                     found.append(replace(joined(runs), slips=slips + max(run.slips for run in runs)))
-            unfinished = [(said, runs) for said, runs in longer if len(said) < len(wanted)]
+            unfinished = [(prefix, runs) for prefix, runs in longer if len(prefix) < len(folded)]
             begun = sorted(unfinished, key=lambda start: sum(run.slips for run in start[1]))[:_MOST_BEGUN]
         return sorted(found, key=lambda text: text.slips)
 
     def shows(self, phrase: str) -> bool:
         """Whether nearly all of a title is there. OCR breaks up text that runs upwards, so order does not count."""
-        wanted = fold(phrase)
+        folded = fold(phrase)
         lines = [fold(line.text) for line in self.whole_lines]
-        triples = [wanted[at : at + 3] for at in range(max(1, len(wanted) - 2))]
+        triples = [folded[at : at + 3] for at in range(max(1, len(folded) - 2))]
         seen = sum(any(triple in line for line in lines) for triple in triples)
-        return bool(wanted) and seen >= 0.8 * len(triples) and all(any(n in x for x in lines) for n in _digits(phrase))
+        return bool(folded) and seen >= 0.8 * len(triples) and all(any(n in x for x in lines) for n in _digits(phrase))
 
     def notations(self) -> list[tuple[str, int]]:
         """The decimal marks and the powers of ten in which a reading may have taken the numbers."""
@@ -120,7 +120,7 @@ class Lettering:
         }
         return [(mark, power) for mark in marks for power in sorted(powers | {0})]
 
-    def numbers(self, mark: str, power: int) -> list[Text]:
+    def numbers(self, mark: str, power: int) -> list[TextSpan]:
         """Every way to read numbers, the longest first: `1 250` is also 1 and 250."""
         found = []
         for line in self.lines:
@@ -134,31 +134,30 @@ class Lettering:
                         found.append(replace(whole, value=value * 10.0 ** (scale - power)))
         return sorted(found, key=lambda number: -len(number.tokens))
 
-    def stands_alone(self, number: Text, used: frozenset[tuple[int, int]]) -> bool:
+    def stands_alone(self, number: TextSpan, used: frozenset[tuple[int, int]]) -> bool:
         """Whether the number is no part of a sentence, such as a title or a note."""
         line = self.lines[min(number.tokens)[0]]
         return sum(len(t.text) for t in line if t.text.isalpha() and not t.tokens <= used | number.tokens) <= 3
 
-    def _continues(self, above: Text, below: Text) -> bool:
+    def _continues(self, above: TextSpan, below: TextSpan) -> bool:
         step, height = below.middle(1) - above.middle(1), above.box[3] - above.box[1]
         return 0.4 * height < step < 1.6 * height and below.overlaps(above.box, 0)
 
 
-def joined(texts: Sequence[Text]) -> Text:
-    """Several texts as one."""
+def joined(texts: Sequence[TextSpan]) -> TextSpan:
+    """Join several texts into one, whose box holds them all."""
     left, top, right, bottom = zip(*(text.box for text in texts), strict=True)
     box = Box(min(left), min(top), max(right), max(bottom))
-    return Text(
+    return TextSpan(
         " ".join(t.text for t in texts), box, tokens_of(texts), min(t.confidence for t in texts), texts[0].slant
     )
 
 
-def tokens_of(texts: Iterable[Text | None]) -> frozenset[tuple[int, int]]:
-    """All that the texts take up."""
+def tokens_of(texts: Iterable[TextSpan | None]) -> frozenset[tuple[int, int]]:
     return frozenset(token for text in texts if text for token in text.tokens)
 
 
-def apart(texts: Iterable[Text], used: frozenset[tuple[int, int]] = frozenset()) -> list[Text]:
+def apart(texts: Iterable[TextSpan], used: frozenset[tuple[int, int]] = frozenset()) -> list[TextSpan]:
     """Each text that shares no token with `used`, or with one before it."""
     kept = []
     for text in texts:
@@ -168,7 +167,7 @@ def apart(texts: Iterable[Text], used: frozenset[tuple[int, int]] = frozenset())
     return kept
 
 
-def _tokens(line: Text, letters: Sequence[float], number: int) -> Iterator[Text]:
+def _tokens(line: TextSpan, letters: Sequence[float], number: int) -> Iterator[TextSpan]:
     """Each token of a level line gets its own part of the box, by where OCR saw its first and last characters."""
     left, top, right, bottom = line.box
     count, places = len(line.text), iter(letters)

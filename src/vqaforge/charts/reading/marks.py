@@ -10,14 +10,14 @@ import numpy as np
 from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.reading.axes import Axis, Lanes
 from vqaforge.charts.reading.ink import Colour, Ink, Mask, commonest, longest, opened, runs, window
-from vqaforge.charts.reading.labels import Text
+from vqaforge.charts.reading.labels import TextSpan
 from vqaforge.charts.reading.reply import Form
 
 
 class Marks:
     """The marks of each series. In boxes and masks here, x runs along the categories and y along the values."""
 
-    def __init__(self, ink: Ink, lanes: Lanes, axis: Axis | None, names: Sequence[Text], form: Form | None) -> None:
+    def __init__(self, ink: Ink, lanes: Lanes, axis: Axis | None, names: Sequence[TextSpan], form: Form | None) -> None:
         """`names` are the legend's entries. Without them there is one series, in whatever colour the plot has."""
         self.lanes, self.axis, self.colours = lanes, axis, ink.key_colours(names)
         self._height = ink.lettering.height
@@ -68,7 +68,7 @@ class Marks:
 
     @cached_property
     def own_colours(self) -> list[Colour]:
-        """Of a lone series: one for a line, and for bars each one's."""
+        """The colours of a chart's only series: that of its line, or that of each bar."""
         if self.form == "line":
             free = self.drawn & ~self.lettered
             free &= ~opened(free, max(3, round(1.5 * self.reach)), 1) | opened(free, 1, 3)  # the grid

@@ -10,12 +10,12 @@ import numpy as np
 
 from vqaforge.charts.reading.axes import beyond_axis
 from vqaforge.charts.reading.ink import ALIKE, distance, opened, runs
-from vqaforge.charts.reading.labels import SURE, Text, apart, joined, tokens_of
+from vqaforge.charts.reading.labels import SURE, TextSpan, apart, joined, tokens_of
 from vqaforge.charts.reading.marks import Marks, strip
-from vqaforge.charts.reading.reply import Row
+from vqaforge.charts.reading.reply import ValueRow
 
 
-def other_labels(marks: Marks, named: Sequence[Text]) -> Iterator[str]:
+def other_labels(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
     """Words that stand among the labels, or where the next of them would."""
     lanes, lettering, used = marks.lanes, marks.ink.lettering, tokens_of(named)
     along, across = lanes.along, 1 - lanes.along
@@ -40,7 +40,9 @@ def other_labels(marks: Marks, named: Sequence[Text]) -> Iterator[str]:
             yield f"the label {text.text!r}"
 
 
-def other_numbers(marks: Marks, numbers: Sequence[Text], found: Sequence[Text], named: Sequence[Text]) -> Iterator[str]:
+def other_numbers(
+    marks: Marks, numbers: Sequence[TextSpan], found: Sequence[TextSpan], named: Sequence[TextSpan]
+) -> Iterator[str]:
     """Numbers in the plot besides the values that were `found`, unless they are the totals of stacks."""
     lanes, lettering, used = marks.lanes, marks.ink.lettering, tokens_of(named)
     if len(lanes.middles) < 2:
@@ -61,7 +63,7 @@ def other_numbers(marks: Marks, numbers: Sequence[Text], found: Sequence[Text], 
             yield f"the number {number.text!r}"
 
 
-def other_series(marks: Marks, named: Sequence[Text]) -> Iterator[str]:
+def other_series(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
     """Entries of the legend in another colour: next to one that was read, or with marks in most lanes."""
     ink, used, middles = marks.ink, tokens_of(named), marks.lanes.middles
     seen = np.array(marks.colours or marks.own_colours or [ink.paper])
@@ -94,7 +96,7 @@ def other_bars(marks: Marks) -> Iterator[str]:
         yield from ("a bar" for start, end in runs(feet[around]) if end - start >= 4)
 
 
-def other_points(marks: Marks, values: Sequence[Row], tolerance: float) -> Iterator[str]:
+def other_points(marks: Marks, values: Sequence[ValueRow], tolerance: float) -> Iterator[str]:
     """Where a line goes on, or strays by more than a share of the axis from the way between the points read."""
     if not (axis := marks.axis) or marks.form != "line":
         return

@@ -1,4 +1,4 @@
-"""Holding a reading against a picture of a pie."""
+"""Checking a reading against a picture of a pie."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from vqaforge.charts.reading.bars_and_lines import Confirmed, refuse
 from vqaforge.charts.reading.ink import ALIKE, Colour, Ink, distance, longest, opened
-from vqaforge.charts.reading.labels import SURE, Lettering, Text, apart, tokens_of
-from vqaforge.charts.reading.reply import Reading
+from vqaforge.charts.reading.labels import SURE, Lettering, TextSpan, apart, tokens_of
+from vqaforge.charts.reading.reply import ChartReading
 
 TOLERANCE = 2.5  # percentage points by which a share that is not printed may differ from its slice
 _BLUR = 0.7
@@ -44,14 +44,16 @@ def find_rim(ink: Ink) -> NDArray[Any] | None:
     return rim
 
 
-def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Sequence[Text], ink: Ink) -> Confirmed:
+def check_pie(
+    reading: ChartReading, places: Sequence[Sequence[TextSpan]], numbers: Sequence[TextSpan], ink: Ink
+) -> Confirmed:
     """Each value is printed by its label or fits the slice of its legend's colour, and together they are the whole."""
     values = [row[0] for row in reading.values if len(row) == 1 and row[0] is not None and row[0] >= 0]
     if len(values) < len(reading.categories) or not sum(values):
         raise refuse("a pie has one value for each slice, and none below 0")
     labels = _labels(reading.categories, places, ink.lettering)
     numbers = [number for number in numbers if not number.tokens & tokens_of(labels)]
-    printed: list[Text | None] = []
+    printed: list[TextSpan | None] = []
     for label, value in zip(labels, values, strict=True):
         same = sorted((n for n in numbers if isclose(n.value or 0, value, rel_tol=1e-9)), key=label.gap)
         printed.append(next(iter(apart(same, tokens_of(printed))), None))
@@ -77,8 +79,8 @@ def check_pie(reading: Reading, places: Sequence[Sequence[Text]], numbers: Seque
     return Confirmed(reading, "pie", tuple((error,) for error in errors), percent)
 
 
-def _labels(categories: Sequence[str], places: Sequence[Sequence[Text]], lettering: Lettering) -> list[Text]:
-    found: dict[int, Text] = {}
+def _labels(categories: Sequence[str], places: Sequence[Sequence[TextSpan]], lettering: Lettering) -> list[TextSpan]:
+    found: dict[int, TextSpan] = {}
     for at in sorted(range(len(places)), key=lambda at: -len(categories[at])):
         if not (free := apart(places[at], tokens_of(found.values()))):
             raise refuse(f"the label {categories[at]!r} is not on the chart")
@@ -92,7 +94,7 @@ def _labels(categories: Sequence[str], places: Sequence[Sequence[Text]], letteri
     return [found[at] for at in range(len(places))]
 
 
-def _by_nearness(categories: Sequence[str], labels: Sequence[Text], printed: Sequence[Text | None]) -> None:
+def _by_nearness(categories: Sequence[str], labels: Sequence[TextSpan], printed: Sequence[TextSpan | None]) -> None:
     shown = [number for number in printed if number]
     for category, label, number in zip(categories, labels, printed, strict=True):
         if not number:
@@ -103,7 +105,7 @@ def _by_nearness(categories: Sequence[str], labels: Sequence[Text], printed: Seq
 
 
 def _by_colour(
-    categories: Sequence[str], values: Sequence[float], printed: Sequence[Text | None], shares: Sequence[float]
+    categories: Sequence[str], values: Sequence[float], printed: Sequence[TextSpan | None], shares: Sequence[float]
 ) -> list[float]:
     errors, unit = [], sum(values) / 100
     for category, value, number, share in zip(categories, values, printed, shares, strict=True):

@@ -18,24 +18,24 @@ _NUMBER = re.compile(r"\D{0,4}?([-−]?)\D{0,3}?(\.?\d(?:[\d.,' ]*\d)?)(\D*)")
 _BLANK = frozenset({"", "-", "–", "—", "n/a", "null", "none"})
 
 Form = Literal["bar", "line", "pie"]
-Row = tuple[float | None, ...]
+ValueRow = tuple[float | None, ...]
 
 
 @dataclass(frozen=True)
-class Reading:
+class ChartReading:
     """A chart's table, not yet checked."""
 
     categories: tuple[str, ...]
     series: tuple[str, ...]
-    values: tuple[Row, ...]  # for each category, one for each series
+    values: tuple[ValueRow, ...]  # for each category, one for each series
     form: Form | None = None  # plain text does not say
     title: str | None = None
     category_name: str = ""
     value_name: str = ""
     unit: str = ""
 
-    def transposed(self) -> Reading:
-        """With its series as the categories."""
+    def transposed(self) -> ChartReading:
+        """The same table with its series as the categories."""
         columns = tuple(zip(*self.values, strict=True))
         return replace(self, categories=self.series, series=self.categories, values=columns, category_name="")
 
@@ -52,7 +52,7 @@ def fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def from_json(reply: dict[str, Any]) -> Reading | NoReading:
+def from_json(reply: dict[str, Any]) -> ChartReading | NoReading:
     """The reply to `read_chart`, which is by rows, or to `reread_chart`, which is by series."""
     if not reply["tabulable"]:
         return NoReading("the model says that no table can hold it")
@@ -70,7 +70,7 @@ def from_json(reply: dict[str, Any]) -> Reading | NoReading:
     return _reading(categories, series, values, form=reply["form"], title=_tidy(reply["title"] or "") or None, **names)
 
 
-def from_text(reply: str) -> Reading | NoReading:
+def from_text(reply: str) -> ChartReading | NoReading:
     """A table in Markdown, its header first. Never a `BadReply`: a small model does no better a second time."""
     lines = [line.strip() for line in reply.splitlines() if "|" in line and not _RULE.fullmatch(line)]
     rows = [[_unbolded(cell) for cell in line.removeprefix("|").removesuffix("|").split("|")] for line in lines]
@@ -86,7 +86,7 @@ def from_text(reply: str) -> Reading | NoReading:
 
 def _reading(
     categories: Sequence[str], series: Sequence[str], values: Sequence[Sequence[float | None]], **rest: Any
-) -> Reading | NoReading:
+) -> ChartReading | NoReading:
     if (
         len(categories) > MAX_CATEGORIES
         or len(series) > MAX_CATEGORIES
@@ -101,7 +101,7 @@ def _reading(
     for labels in (categories, series):
         if len(labels) > 1 and len(set(map(fold, labels)) - {""}) < len(labels):
             return NoReading("its labels are blank or repeat")
-    reading = Reading(tuple(map(_tidy, categories)), tuple(map(_tidy, series)), tuple(map(tuple, values)), **rest)
+    reading = ChartReading(tuple(map(_tidy, categories)), tuple(map(_tidy, series)), tuple(map(tuple, values)), **rest)
     return reading.transposed() if len(categories) == 1 else reading
 
 

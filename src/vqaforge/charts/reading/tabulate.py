@@ -9,7 +9,7 @@ from functools import partial
 from math import ceil, floor, log10
 from typing import TYPE_CHECKING
 
-from vqaforge.charts.reading.reply import NoReading, Reading, fold, from_json, from_text
+from vqaforge.charts.reading.reply import ChartReading, NoReading, fold, from_json, from_text
 from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Place, Table
 from vqaforge.llm.call import Call, Picture
@@ -28,7 +28,7 @@ _PLAIN_TOKENS = 700  # a small model that has not finished by then is counting o
 _NAMELESS = frozenset({"", "value", "values", "series", "series1", "data"})
 
 
-def agree(first: Reading, second: Reading) -> Reading:
+def agree(first: ChartReading, second: ChartReading) -> ChartReading:
     """The second reading, in the first's order and orientation. Raises `Rejected` if they differ."""
     if first.form and second.form and first.form != second.form:
         raise Rejected("readings-disagree", f"a {first.form} chart, or a {second.form} chart")
@@ -45,7 +45,7 @@ def agree(first: Reading, second: Reading) -> Reading:
     return lined_up
 
 
-def line_up(first: Reading, second: Reading) -> Reading | None:
+def line_up(first: ChartReading, second: ChartReading) -> ChartReading | None:
     """The second reading rearranged as the first is, if they have the same labels. A lone series needs no name."""
     for other in (second, second.transposed()):
         rows = _order(first.categories, other.categories)
@@ -62,7 +62,7 @@ def _order(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
     return [others.index(key) for key in keys] if sorted(keys) == sorted(others) else []
 
 
-def _labels(reading: Reading) -> tuple[str, ...]:
+def _labels(reading: ChartReading) -> tuple[str, ...]:
     return reading.categories + (reading.series if len(reading.series) > 1 else ())
 
 
@@ -76,7 +76,10 @@ class ReadChart:
 
 
 def tabulate(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
-    """Raises `Rejected`: `chart-not-tabulable`, `readings-disagree` or `ocr-disagrees`, or a failed call's reason."""
+    """Read a chart into a table that its picture confirms.
+
+    Raises `Rejected`: `chart-not-tabulable`, `readings-disagree` or `ocr-disagrees`, or a failed call's reason.
+    """
     from vqaforge.charts.reading.confirm import look_at
     from vqaforge.imaging.decode import decode_image
 
@@ -91,25 +94,29 @@ def tabulate(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
     return settle(first, agree(first, second), look_at(decode_image(png)))
 
 
-def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[Reading | NoReading | Rejected]:
+def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[ChartReading | NoReading | Rejected]:
     """Both readings, asked in one round."""
     from vqaforge.imaging.decode import decode_image
 
     enlarged = min(4.0, round(_LEGIBLE / max(decode_image(png).size), 2))
     scales = (enlarged, 1.5 * enlarged) if enlarged > 1 else (1.0, 0.75)
 
-    def read(name: str, scale: float) -> Reading | NoReading:
+    def read(name: str, scale: float) -> ChartReading | NoReading:
         prompt = prompts[name]
         plain = from_text if asker.settings.is_plain(prompt.role) else None
         guess = NoReading("a dry run reads nothing")
-        call: Call[Reading | NoReading] = prompt.call([Picture(png, scale)], from_json, guess, plain=plain)
+        call: Call[ChartReading | NoReading] = prompt.call([Picture(png, scale)], from_json, guess, plain=plain)
         return asker.ask(call if call.schema else replace(call, max_tokens=min(call.max_tokens, _PLAIN_TOKENS)))
 
     return asker.each(partial(read, name, scale) for name, scale in zip(PROMPTS, scales, strict=True))
 
 
-def settle(first: Reading, second: Reading, ink: Ink) -> ReadChart:
-    """The table of two readings that `agree` has lined up, if the picture bears out each of them."""
+def settle(first: ChartReading, second: ChartReading, ink: Ink) -> ReadChart:
+    """The table of two readings that `agree` has lined up, if the picture bears out each of them.
+
+    It holds the first reading. A column's error is 0 if OCR found every value in print. Otherwise it is the largest
+    gap between a value and its measured mark plus two pixels, or between the two readings.
+    """
     from vqaforge.charts.reading.confirm import confirm
 
     one = confirm(first, ink)
@@ -127,7 +134,7 @@ def settle(first: Reading, second: Reading, ink: Ink) -> ReadChart:
     return ReadChart(table, (0.0, *map(_rounded_up, errors)), not any(errors))
 
 
-def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
+def _plot(seen: Confirmed, second: ChartReading, ink: Ink) -> Plot:
     """A name or a unit is kept if the chart prints it; a noun for the categories also if both readings give it."""
     first, shows = seen.reading, ink.lettering.shows
 
@@ -159,6 +166,6 @@ def _plot(seen: Confirmed, second: Reading, ink: Ink) -> Plot:
 
 
 def _rounded_up(error: float) -> float:
-    """To two digits."""
+    """Round an error up to two significant digits."""
     digits = 1 - floor(log10(error)) if error else 0
     return round(ceil(round(error * 10.0**digits, 6)) / 10.0**digits, digits)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from vqaforge.infographics.dedup.mapping import Floats, Mapping, between, fit
+from vqaforge.infographics.dedup.mapping import Floats, Transform, between, fit
 
 Pixels = NDArray[Any]
 
@@ -20,7 +20,7 @@ _SURVEY = 200_000  # pixels at which images are first laid on each other
 _LEAST_CORNERS, _LOCKED = 6, 0.5
 
 
-class Picture:
+class Raster:
     """An image's pixels, and what is worked out once for all its comparisons."""
 
     def __init__(self, image: Image.Image) -> None:
@@ -32,8 +32,8 @@ class Picture:
         return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
 
     @cached_property
-    def small(self) -> tuple[Pixels, Mapping]:
-        """In grey at about `_SURVEY` pixels, and the mapping to that."""
+    def small(self) -> tuple[Pixels, Transform]:
+        """The image in grey at about `_SURVEY` pixels, and the mapping to that size."""
         size, mapping = grid(self.frame, min(1, (_SURVEY / self.grey.size) ** 0.5))
         return laid(self.grey, mapping, size), mapping
 
@@ -51,18 +51,18 @@ class Picture:
         return np.array([point.pt for point in points]), descriptions
 
 
-def grid(box: Floats, zoom: float) -> tuple[tuple[int, int], Mapping]:
+def grid(box: Floats, zoom: float) -> tuple[tuple[int, int], Transform]:
     """The size of a box at that zoom, and the mapping to it."""
     width, height = (max(1, round(side * zoom)) for side in box[2:] - box[:2])
     return (width, height), between(box.tolist(), (0, 0, width, height))
 
 
-def laid(pixels: Pixels, mapping: Mapping, size: tuple[int, int]) -> Pixels:
+def laid(pixels: Pixels, mapping: Transform, size: tuple[int, int]) -> Pixels:
     """The pixels where the mapping puts them, smoothed first so that shrinking makes no false detail."""
     if (step := int(1 / mapping.scale.max())) > 1 and min(pixels.shape[:2]) >= step:
         height, width = (side // step for side in pixels.shape[:2])
         pixels = cv2.resize(pixels[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)
-        mapping = Mapping(mapping.scale * step, mapping.shift)
+        mapping = Transform(mapping.scale * step, mapping.shift)
     if mapping.zoom < 0.85:
         pixels = cv2.GaussianBlur(pixels, (0, 0), 0.45 * (mapping.zoom**-2 - 1) ** 0.5)
     (across, down), (x, y) = mapping.scale, mapping.shift + (mapping.scale - 1) / 2  # OpenCV counts from centres
@@ -70,7 +70,7 @@ def laid(pixels: Pixels, mapping: Mapping, size: tuple[int, int]) -> Pixels:
     return cv2.warpAffine(pixels, matrix, size, flags=cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def align(one: Picture, other: Picture, guesses: Iterable[Mapping], search: bool) -> tuple[Mapping, float] | None:
+def align(one: Raster, other: Raster, guesses: Iterable[Transform], search: bool) -> tuple[Transform, float] | None:
     """The mapping from one to the other, and the share of the other's corners that it explains.
 
     Each guess is refined by optical flow. With `search`, ORB features make one more guess if the others fail.
@@ -85,7 +85,7 @@ def align(one: Picture, other: Picture, guesses: Iterable[Mapping], search: bool
     return best
 
 
-def correction(moved: Pixels, fixed: Pixels, corners: Floats, levels: int) -> tuple[Mapping, int] | None:
+def correction(moved: Pixels, fixed: Pixels, corners: Floats, levels: int) -> tuple[Transform, int] | None:
     """What still lies between two grey images of one size, and how many of the corners agree on it."""
     if len(corners) < _LEAST_CORNERS:
         return None
@@ -96,7 +96,7 @@ def correction(moved: Pixels, fixed: Pixels, corners: Floats, levels: int) -> tu
     return agreed if agreed and agreed[1] >= _LEAST_CORNERS else None
 
 
-def _refined(one: Picture, other: Picture, guess: Mapping) -> tuple[Mapping, float] | None:
+def _refined(one: Raster, other: Raster, guess: Transform) -> tuple[Transform, float] | None:
     (moving, from_one), (fixed, from_other) = one.small, other.small
     mapping = from_one.inverse().then(guess).then(from_other)
     for levels in (2, 0):
@@ -111,7 +111,7 @@ def _refined(one: Picture, other: Picture, guess: Mapping) -> tuple[Mapping, flo
     return from_one.then(mapping).then(from_other.inverse()), share
 
 
-def _searched(one: Picture, other: Picture) -> Iterator[Mapping]:
+def _searched(one: Raster, other: Raster) -> Iterator[Transform]:
     (points, ours), (other_points, theirs) = one.features, other.features
     if ours is not None and theirs is not None:
         pairs = sorted(cv2.BFMatcher(cv2.NORM_HAMMING, True).match(ours, theirs), key=lambda pair: pair.distance)[:80]

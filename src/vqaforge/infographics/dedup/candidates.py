@@ -22,12 +22,11 @@ _CLASSES = 16  # of rarity: shared by 2 images, by 3 or 4, by 5 to 8, ...
 _LOW = np.uint64(2**32 - 1)
 _FURTHER = 12  # bits that a crop may add, if the colours still lie alike
 _NEAR, _FAR = 0.6, 0.85  # correlations of the sketches that are asked of near hashes, and of further ones
-_PLAINLY = 0.1  # by which a turn must make two images more alike, in correlation and share of bits together
+_TURN_MARGIN = 0.1  # by which a turn must make two images more alike, in correlation and share of bits together
 # For each number of quarter turns, the cell of a sketch that comes to each place.
 _TURNED_CELLS = np.array([np.rot90(np.arange(SKETCH**2).reshape(SKETCH, SKETCH), turns).ravel() for turns in range(4)])
-_PARTS = np.c_[
-    np.zeros(4, int), 1 + (3 * _TURNED_CELLS[..., None] + np.arange(3)).reshape(4, -1)
-]  # likewise, of a pattern
+# For each number of quarter turns, the element of a pattern (see `_patterns`) that comes to each place.
+_TURNED_PATTERN = np.c_[np.zeros(4, int), 1 + (3 * _TURNED_CELLS[..., None] + np.arange(3)).reshape(4, -1)]
 
 
 def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
@@ -73,18 +72,18 @@ def shared_words(entries: Sequence[Entry], most: int = 6, start: int = 0) -> tup
     shares = ((_RAREST - (counts.cumsum(axis=1) - counts)) / counts.clip(1)).astype(np.float32)
     shares[:start] = 0
     pairs, weights = [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
-    for images, places, lengths, lots in _shared(postings):
-        used = np.flatnonzero(lots < shares[images, _rarity(lengths)])
+    for images, places, lengths, draws in _shared(postings):
+        used = np.flatnonzero(draws < shares[images, _rarity(lengths)])
         for least, back in ((1, places[used]), (2, 1), (3, 2)):
-            wanted = places[used] >= least
-            pairs.append(images[used[wanted]] << 32 | images[(used - back)[wanted]])
-            weights.append((1 / lengths[used[wanted]]).astype(np.float32))
+            reached = places[used] >= least
+            pairs.append(images[used[reached]] << 32 | images[(used - back)[reached]])
+            weights.append((1 / lengths[used[reached]]).astype(np.float32))
     del postings
     return _likeliest(np.concatenate(pairs), np.concatenate(weights), entries, most)
 
 
 def _postings(entries: Sequence[Entry]) -> NDArray[np.uint64]:
-    """Each feature above the number of an image that has it, sorted."""
+    """A sorted inverted index. Each posting has a feature in its high 32 bits, and an image's number in its low."""
     postings, filled = np.empty(sum(len(entry.text) // 6 for entry in entries), np.uint64), 0
     for at in range(0, len(entries), _BLOCK):
         each = [entry.keys() for entry in entries[at : at + _BLOCK]]
@@ -100,7 +99,7 @@ def _postings(entries: Sequence[Entry]) -> NDArray[np.uint64]:
 
 
 def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Numbers, NDArray[np.float32]]]:
-    """For each posting after the first of its feature, and that first: image, place in the list, its length, a lot."""
+    """For each posting of a shared feature: its image, its place in that feature's list, the list's length, a draw."""
     cuts = np.searchsorted(postings, postings[::_SLICE] & ~_LOW).tolist()
     for start, end in pairwise(sorted({*cuts, len(postings)})):
         features = (postings[start:end] >> np.uint64(32)).astype(np.uint32)
@@ -108,9 +107,9 @@ def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Nu
         lengths = np.diff(firsts, append=len(features))
         shared = np.flatnonzero(np.repeat(lengths > 1, lengths))
         firsts, lengths = firsts[lengths > 1], lengths[lengths > 1]
-        lots = ((features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)) / 2**16).astype(np.float32)
+        draws = ((features[shared] * np.uint32(0x9E3779B1) >> np.uint32(16)) / 2**16).astype(np.float32)
         images = (postings[start:end][shared] & _LOW).astype(np.int64)
-        yield images, (shared - np.repeat(firsts, lengths)).astype(np.int64), np.repeat(lengths, lengths), lots
+        yield images, (shared - np.repeat(firsts, lengths)).astype(np.int64), np.repeat(lengths, lengths), draws
 
 
 def _likeliest(
@@ -171,23 +170,23 @@ class Proposals:
 
     def turns(self, one: int, other: int) -> int:
         """The quarter turns after which one looks most like the other."""
-        scores = self._patterns[one][_PARTS] @ self._patterns[other] + np.array([_PLAINLY, 0, 0, 0])
+        scores = self._patterns[one][_TURNED_PATTERN] @ self._patterns[other] + np.array([_TURN_MARGIN, 0, 0, 0])
         for turns in range(4):
             scores[turns] -= min(_distances(codes[[one]], codes[[other]], turns)[0] for codes in self._codes) / 64
         return int(scores.argmax())
 
-    def _likeness(self, ones: Numbers, others: Numbers, turns: int) -> np.typing.NDArray[np.float32]:
-        turned = self._patterns[ones][:, _PARTS[turns]]
-        likeness: np.typing.NDArray[np.float32] = np.einsum("ij,ij->i", turned, self._patterns[others])
+    def _likeness(self, ones: Numbers, others: Numbers, turns: int) -> NDArray[np.float32]:
+        turned = self._patterns[ones][:, _TURNED_PATTERN[turns]]
+        likeness: NDArray[np.float32] = np.einsum("ij,ij->i", turned, self._patterns[others])
         return likeness
 
 
-def _distances(codes: np.typing.NDArray[np.uint8], others: np.typing.NDArray[np.uint8], turns: int) -> Numbers:
+def _distances(codes: NDArray[np.uint8], others: NDArray[np.uint8], turns: int) -> Numbers:
     """The bits in which each hash, once turned, differs from its partner."""
     return np.asarray(np.unpackbits(turned_codes(codes, turns) ^ others, axis=1).sum(axis=1), np.int64)
 
 
-def _patterns(sketches: np.typing.NDArray[np.uint8]) -> np.typing.NDArray[np.float32]:
+def _patterns(sketches: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Unit vectors whose products are the sketches' correlations. A constant part makes two plain ones alike."""
     patterns = np.full((len(sketches), sketches[0].size + 1), 10, np.float32)
     patterns[:, 1:] = (sketches - sketches.mean(axis=1, keepdims=True, dtype=np.float32)).reshape(len(sketches), -1)

@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vqaforge.infographics.dedup.align import Picture, Pixels, align, correction, grid, laid
+from vqaforge.infographics.dedup.align import Pixels, Raster, align, correction, grid, laid
 from vqaforge.infographics.dedup.differences import Difference, blurred
 from vqaforge.infographics.dedup.entry import Entry, Words
-from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Mapping, area, between, inside, overlap, window_of
+from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Transform, area, between, inside, overlap, window_of
 from vqaforge.infographics.dedup.margins import Margin, Side
-from vqaforge.infographics.dedup.verdict import Verdict
-from vqaforge.infographics.dedup.watermarks import Marks, marked
-from vqaforge.infographics.dedup.words import Match, partners
+from vqaforge.infographics.dedup.verdict import Comparison
+from vqaforge.infographics.dedup.watermarks import Watermarks, marked
+from vqaforge.infographics.dedup.words import WordMatch, partners
 
 _LEAST_CROP = 0.45  # of the whole; a smaller part is an image of its own
 _MOST_EXTRA = 0.12  # of a copy, that the kept image may lack if it is only a border or a credit
@@ -34,8 +34,8 @@ _RESEMBLING = 0.6  # a correlation
 _RELATED, _ALIKE = 0.2, 0.45  # shares of the corners that a family, and a copy, have in the same place
 
 
-def weigh(sides: tuple[Side, Side], window: Floats, marks: Marks, difference: Difference) -> Verdict:
-    """`window` is where they agree, and `marks` says which are watermarked."""
+def weigh(sides: tuple[Side, Side], window: Floats, marks: Watermarks, difference: Difference) -> Comparison:
+    """Name each image's faults as a copy of the other. They agree in `window`, and `marks` are their watermarks."""
     large = int(sides[1].mapping.zoom < sides[0].mapping.zoom)
     ratio = sides[large].mapping.zoom / sides[1 - large].mapping.zoom
     enlarged = ratio < 0.95 and not _shows_more(sides[large], sides[1 - large], window)
@@ -43,17 +43,17 @@ def weigh(sides: tuple[Side, Side], window: Floats, marks: Marks, difference: Di
     turned = _turned(sides[0].entry, sides[1].entry)
     faults = []
     for at in (0, 1):
-        found = _framing(margins[at], margins[1 - at], at in marks.stamped or marks.veiled == at)
-        if found is not None:
-            found = {"turned": turned[at]} | found
-            found |= {"enlarged": enlarged and at == large, "rescaled": ratio < 0.97 and at != large and not enlarged}
+        flaws = _framing(margins[at], margins[1 - at], at in marks.stamped or marks.veiled == at)
+        if flaws is not None:
+            flaws = {"turned": turned[at]} | flaws
+            flaws |= {"enlarged": enlarged and at == large, "rescaled": ratio < 0.97 and at != large and not enlarged}
             softer = difference.blur * (1 if at else -1) > 0.008
-            found |= {"greyscale": difference.grey == at, "recompressed": ratio >= 0.97 and softer}
-        faults.append(() if found is None else tuple(name for name in found if found[name]) or ("resaved",))
+            flaws |= {"greyscale": difference.grey == at, "recompressed": ratio >= 0.97 and softer}
+        faults.append(() if flaws is None else tuple(name for name in flaws if flaws[name]) or ("resaved",))
     # A small upright image is preferred to a large turned one for as long as it can be read as well.
     read = [side.words.sure.sum() for side in sides]
     excused = enlarged or (turned[large] and not turned[1 - large] and read[1 - large] >= _LEGIBLE * read[large])
-    return Verdict(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not excused else None)
+    return Comparison(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not excused else None)
 
 
 def _turned(one: Entry, other: Entry) -> tuple[bool, bool]:
@@ -64,7 +64,7 @@ def _turned(one: Entry, other: Entry) -> tuple[bool, bool]:
 
 
 def _framing(ours: Margin, theirs: Margin, mark: bool) -> dict[str, bool] | None:
-    """None if this one has content of its own, or if the other only adds a caption to it."""
+    """This image's faults of framing. None if it has content of its own, or the other only adds a caption to it."""
     side, other = ours.side, theirs.side
     extra, lacking = (_outside(one.core, ours.window) for one in (side, other))
     longer, cut = _outside(side.core, other.frame + _RIM), _outside(other.core, side.frame + _RIM)
@@ -100,42 +100,42 @@ def _shows_more(large: Side, small: Side, window: Floats) -> bool:
 
 
 class Comparer:
-    """Compares entries by their pixels, of which it keeps the last few."""
+    """Compares entries by their pixels, and keeps the last few images decoded."""
 
     def __init__(self, load: Callable[[str], Image.Image]) -> None:
-        self._picture = lru_cache(4)(lambda id, turns: Picture(load(id).rotate(90 * turns, expand=True)))
+        self._picture = lru_cache(4)(lambda id, turns: Raster(load(id).rotate(90 * turns, expand=True)))
 
-    def __call__(self, one: Entry, other: Entry, match: Match) -> Verdict:
+    def __call__(self, one: Entry, other: Entry, match: WordMatch) -> Comparison:
         a, b = self._picture(one.id, one.turns), self._picture(other.id, other.turns)
         if not one.turns and a.pixels.shape == b.pixels.shape and np.array_equal(a.pixels, b.pixels):
-            return Verdict(True, (("same-pixels",), ("same-pixels",)))
+            return Comparison(True, (("same-pixels",), ("same-pixels",)))
         frames = between(a.frame.tolist(), b.frame.tolist())
         guesses = [*([match.mapping] if match.mapping else []), frames, between(one.look.core, other.look.core)]
         found = align(a, b, guesses, search=not match.differs)
         if not found:
             # Too plain for corners, or unrelated.
             plain = min(len(a.corners), len(b.corners)) < 20 and frames.plausible and not match.differs
-            verdict = _judge(one, other, a, b, frames) if plain else Verdict(False)
-            return verdict if any(verdict.faults) else Verdict(False)
+            verdict = _judge(one, other, a, b, frames) if plain else Comparison(False)
+            return verdict if any(verdict.faults) else Comparison(False)
         mapping, share = found
         common = area(overlap(mapping(a.frame), b.frame)) / min(area(mapping(a.frame)), area(b.frame))
         if match.differs or share < _ALIKE:
-            return Verdict(share * common >= _RELATED or (common > 0.9 and _resemble(a, b, mapping)))
+            return Comparison(share * common >= _RELATED or (common > 0.9 and _resemble(a, b, mapping)))
         # Most large pairs that differ do so plainly, and that is much cheaper to see.
         large = min(area(a.frame), area(b.frame)) > 4 * _GLANCE
         if large and not any(_judge(one, other, a, b, mapping, _GLANCE).faults):
-            return Verdict(True)
+            return Comparison(True)
         return _judge(one, other, a, b, mapping)
 
 
-def _resemble(a: Picture, b: Picture, mapping: Mapping) -> bool:
+def _resemble(a: Raster, b: Raster, mapping: Transform) -> bool:
     """Whether their blocks of colour lie alike, as those of a design do whose text is all new."""
     size, to_grid = grid(b.frame, (2500 / area(b.frame)) ** 0.5)
     ours, theirs = laid(a.pixels, mapping.then(to_grid), size), laid(b.pixels, to_grid, size)
     return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED)[0, 0] > _RESEMBLING)
 
 
-def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, most: int = _MOST_PIXELS) -> Verdict:
+def _judge(one: Entry, other: Entry, a: Raster, b: Raster, mapping: Transform, most: int = _MOST_PIXELS) -> Comparison:
     cores = mapping(one.look.core), np.array(other.look.core, float)
     same_frame = np.abs(mapping(a.frame) - b.frame).max() <= 1.5 + 0.004 * b.frame.max()
     # Where the frames differ, one may have a border where the other goes on.
@@ -144,7 +144,7 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
     zoom = min(1, 1 / mapping.zoom, (most / max(1, area(region))) ** 0.5)
     region = np.round(region + np.array([1, 1, -1, -1]) * (2 if same_frame else 4) / zoom)
     if (region[2:] - region[:2]).min() * zoom < _LEAST_SIDE:
-        return Verdict(True)
+        return Comparison(True)
     size, to_grid = grid(region, zoom)
     second, first = Side(other, b, to_grid), Side(one, a, mapping.then(to_grid))
     fixed, window = laid(b.pixels, to_grid, size), np.array([0, 0, *size], float)
@@ -156,8 +156,8 @@ def _judge(one: Entry, other: Entry, a: Picture, b: Picture, mapping: Mapping, m
     spots, own = _spots(difference, first.words, second.words)
     _clear_rim(spots, difference, bordered=not same_frame)
     _add_faint_words(spots, difference, own)
-    marks = marked(difference, spots, own) if spots.any() else Marks()
-    return Verdict(True) if marks is None else weigh((first, second), window, marks, difference)
+    marks = marked(difference, spots, own) if spots.any() else Watermarks()
+    return Comparison(True) if marks is None else weigh((first, second), window, marks, difference)
 
 
 def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:

@@ -41,19 +41,19 @@ class Words(NamedTuple):
 
     @property
     def numbers(self) -> NDArray[np.bool_]:
-        """Which have a digit, and are no part of a credit."""
+        """Which words have a digit, and are no part of a credit."""
         return (self.keys & NUMBER > 0) & ~self.credits
 
     @property
     def repeated(self) -> NDArray[np.bool_]:
-        """Which occur so often that they may be a mark that is tiled over the image."""
+        """Which words occur so often that they may be a mark that is tiled over the image."""
         _, kinds, counts = np.unique(self.keys, return_inverse=True, return_counts=True)
         return (counts[kinds] >= _TILED) & ~self.numbers
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
-    """Made by `entry_of`."""
+    """An image as the search for copies holds it, in about 1 kB and 12 bytes a word. `entry_of` makes one."""
 
     id: str
     look: Look
@@ -104,7 +104,7 @@ def entry_of(id: str, look: Look, text: Text, content_length: int, suffix: str, 
 
 @lru_cache(2**16)
 def key_of(word: str) -> int:
-    """Blind to case and punctuation, but not to a number's sign or point. 0 for a word of punctuation alone."""
+    """A word's hash, which ignores case and punctuation but not a number's sign or point. 0 for punctuation alone."""
     folded = unicodedata.normalize("NFKC", word).casefold().replace("−", "-")
     if not (token := _NOISE.sub("", folded)):
         return 0

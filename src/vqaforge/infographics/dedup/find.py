@@ -10,17 +10,17 @@ from PIL import Image
 
 from vqaforge.infographics.dedup.candidates import Proposals, codes_of, shared_words
 from vqaforge.infographics.dedup.entry import Entry
-from vqaforge.infographics.dedup.verdict import Copy, Outcome, Verdict
-from vqaforge.infographics.dedup.words import Match, content_jaccards, jaccards, match_words
+from vqaforge.infographics.dedup.verdict import Comparison, Copy, Outcome
+from vqaforge.infographics.dedup.words import WordMatch, content_jaccards, jaccards, match_words
 from vqaforge.recipe.infographics import DedupSettings
 
 _BLOCK = 256
-Compare = Callable[[Entry, Entry, Match], Verdict]
+Compare = Callable[[Entry, Entry, WordMatch], Comparison]
 _TRIES = 4  # comparisons of pixels for an image, so that a template's thousand charts take no million
 
 
 def paper_copies(entries: Sequence[Entry], settings: DedupSettings, start: int) -> dict[str, Copy]:
-    """Entries before `start` are of earlier releases, and stay."""
+    """Find copies as the paper does, by hashes and then words. Entries before `start` are released, and stay."""
     import faiss
 
     copies: dict[str, Copy] = {}
@@ -57,28 +57,28 @@ def find_duplicates(
     """`earlier` are images of earlier releases, which stay. `load` gives an image by its id, for either kind."""
     from vqaforge.infographics.dedup.compare import Comparer
 
-    return sort_out(entries, settings, Comparer(load), earlier)
+    return group_duplicates(entries, settings, Comparer(load), earlier)
 
 
-def sort_out(
+def group_duplicates(
     entries: Sequence[Entry], settings: DedupSettings, compare: Compare, earlier: Sequence[Entry] = ()
 ) -> Outcome:
-    """`find_duplicates`, with any way of comparing pixels."""
+    """Find copies and families as `find_duplicates` does, with `compare` to judge the pixels of a pair."""
     if not entries:
         return Outcome()
     ranked = [*sorted(earlier, key=_rank), *sorted(entries, key=_rank)]
     if settings.method == "paper":
         copies = paper_copies(ranked, settings, len(earlier))
         return Outcome(copies, {entry.id: entry.id for entry in ranked[len(earlier) :] if entry.id not in copies})
-    return _Sorter(ranked, len(earlier), settings, compare).run()
+    return _Deduplicator(ranked, len(earlier), settings, compare).run()
 
 
 def _rank(entry: Entry) -> tuple[bool, int, bool, int, str]:
-    """The likeliest originals first."""
+    """A sort key that puts the likeliest originals first."""
     return not entry.released, -entry.size[0] * entry.size[1], not entry.lossless, -entry.bytes, entry.id
 
 
-class _Sorter:
+class _Deduplicator:
     """Takes the entries in turn. Each is a copy of a kept one, or is kept and may take the place of poorer ones."""
 
     def __init__(self, entries: list[Entry], start: int, settings: DedupSettings, compare: Compare) -> None:
@@ -137,14 +137,14 @@ class _Sorter:
             elif ours:
                 self._reject(at, other, ours, match.jaccard)
                 for beaten, _, _ in poorer:  # they may repeat that one too
-                    self._again(beaten, {other: True})
+                    self._place_again(beaten, {other: True})
                 return
         for other, faults, similarity in poorer:
             self._reject(other, at, faults, similarity)
         for other, _, _ in poorer:
-            self._free(other, at)
+            self._reassign_copies(other, at)
 
-    def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[Entry, Match]:
+    def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[Entry, WordMatch]:
         """One entry turned to face the same way as the other, by their words or else their looks, and their match."""
         entry, fixed = self.entries[at], self.entries[other]
         match = match_words(entry, fixed)
@@ -171,7 +171,7 @@ class _Sorter:
         gaps = self.proposals.gaps(at, others) - alike
         return [(other, kept[other]) for _, other in sorted(zip(gaps.tolist(), others, strict=True))]
 
-    def _one_design(self, match: Match) -> bool:
+    def _one_design(self, match: WordMatch) -> bool:
         same_text = match.jaccard >= self.settings.jaccard and match.shared >= 8
         return same_text or (match.placed >= 8 and match.placed >= 0.3 * match.shared / match.share)
 
@@ -179,12 +179,12 @@ class _Sorter:
         self.copies[at] = of, faults, similarity
         self.repeats[of].append(at)
 
-    def _again(self, at: int, proposed: dict[int, bool]) -> None:
+    def _place_again(self, at: int, proposed: dict[int, bool]) -> None:
         self._place(at, proposed, first=False)
         if at in self.copies:
-            self._free(at, self.copies[at][0])
+            self._reassign_copies(at, self.copies[at][0])
 
-    def _free(self, former: int, successor: int) -> None:
+    def _reassign_copies(self, former: int, successor: int) -> None:
         """The copies of an image that is no longer kept are compared anew, so that none is lost through a chain."""
         orphans = self.repeats.pop(former, [])
         for at in orphans:

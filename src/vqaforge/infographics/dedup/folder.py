@@ -23,19 +23,19 @@ from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.gather import collect
 from vqaforge.infographics.collect.sources import is_local, kind_of_file
 from vqaforge.infographics.dedup.entry import Entry
-from vqaforge.infographics.dedup.find import Compare, sort_out
-from vqaforge.infographics.dedup.parallel import Examined, Job, compared_ahead, examine
-from vqaforge.infographics.dedup.verdict import Copy, Verdict
-from vqaforge.infographics.dedup.words import Match
+from vqaforge.infographics.dedup.find import Compare, group_duplicates
+from vqaforge.infographics.dedup.parallel import Examined, FileJob, compared_ahead, examine
+from vqaforge.infographics.dedup.verdict import Comparison, Copy
+from vqaforge.infographics.dedup.words import WordMatch
 from vqaforge.ocr.obtain import check_engine
 from vqaforge.recipe import Recipe
 
-Doing = Callable[[str], None]
+OnProgress = Callable[[str], None]
 
 
 @dataclass
 class Survey:
-    """Every file is in one of `kept`, `copies` and `rejected`, by its path as the user gave it."""
+    """The result of `vqaforge dedup`. Each file is in `kept`, `copies` or `rejected`, by its path as it was given."""
 
     kept: list[str] = field(default_factory=list)
     copies: dict[str, Copy] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Survey:
 
 @contextmanager
 def survey(
-    sources: Sequence[str], recipe: Recipe, store: Path, workers: int, doing: Doing = lambda _: None
+    sources: Sequence[str], recipe: Recipe, store: Path, workers: int, doing: OnProgress = lambda _: None
 ) -> Iterator[Survey]:
     """Sort out the images in folders, archives and files. Their pixels can be loaded until the block ends."""
     for source in sources:
@@ -61,52 +61,52 @@ def survey(
             raise UsageError(f"{source} is not a folder, an image or an archive.", remedy)
     check_engine(recipe.ocr)
     with TemporaryDirectory(prefix="vqaforge-") as spare:
-        found = Survey()
-        jobs, firsts = _list(sources, recipe, store, Path(spare), found, doing)
+        report = Survey()
+        jobs, firsts = _list_jobs(sources, recipe, store, Path(spare), report, doing)
         with worker_pool(max(1, min(workers, len(jobs)))) as pool:
-            _take(_examined(jobs, recipe, store, pool, workers, doing), found)
-            doing(f"comparing {len(found.entries):,} images")
-            compare = compared_ahead(found.entries, recipe.dedup, found.files, pool)
-        outcome = sort_out(found.entries, recipe.dedup, _with_frames(compare, found.animations))
+            _record_results(_examine_all(jobs, recipe, store, pool, workers, doing), report)
+            doing(f"comparing {len(report.entries):,} images")
+            compare = compared_ahead(report.entries, recipe.dedup, report.files, pool)
+        outcome = group_duplicates(report.entries, recipe.dedup, _with_frames(compare, report.animations))
         for place, first in firsts.items():
-            if first in found.rejected:
-                found.rejected[place] = found.rejected[first]
+            if first in report.rejected:
+                report.rejected[place] = report.rejected[first]
                 continue
-            found.files[place] = found.files[first]
+            report.files[place] = report.files[first]
             if first in outcome.copies:
-                found.copies[place] = outcome.copies[first]
+                report.copies[place] = outcome.copies[first]
             elif first != place:
-                found.copies[place] = Copy(first, "identical", "the same bytes")
+                report.copies[place] = Copy(first, "identical", "the same bytes")
             else:
-                found.kept.append(place)
+                report.kept.append(place)
         families: dict[str, list[str]] = {}
-        for place in found.kept:
+        for place in report.kept:
             families.setdefault(outcome.families[place], []).append(place)
-        found.families = [family for family in families.values() if len(family) > 1]
-        found.rejected = dict(sorted(found.rejected.items()))
-        yield found
+        report.families = [family for family in families.values() if len(family) > 1]
+        report.rejected = dict(sorted(report.rejected.items()))
+        yield report
 
 
 def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
     """The comparison of first frames, and then of the rest: files that only share a cover are a family."""
 
-    def compare_all(one: Entry, other: Entry, match: Match) -> Verdict:
+    def compare_all(one: Entry, other: Entry, match: WordMatch) -> Comparison:
         verdict = compare(one, other, match)
         files = (animations[at.id].read_bytes() if at.id in animations else b"" for at in (one, other))
-        return verdict if not any(verdict.faults) or same_later_frames(*files) else Verdict(True)
+        return verdict if not any(verdict.faults) or same_later_frames(*files) else Comparison(True)
 
     return compare_all
 
 
-def _list(
-    sources: Sequence[str], recipe: Recipe, store: Path, spare: Path, found: Survey, doing: Doing
-) -> tuple[list[Job], dict[str, str]]:
+def _list_jobs(
+    sources: Sequence[str], recipe: Recipe, store: Path, spare: Path, report: Survey, doing: OnProgress
+) -> tuple[list[FileJob], dict[str, str]]:
     """A job for each distinct content, and for each file the first that has its bytes."""
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, FileJob] = {}
     firsts: dict[str, str] = {}
     for place, item in collect(sources, recipe.collect, Access(), store):
         if isinstance(item, Rejected):
-            found.rejected[place] = item
+            report.rejected[place] = item
             continue
         doing(f"listing: {len(firsts) + 1:,} files")
         key = digest_bytes(item.content)
@@ -118,18 +118,18 @@ def _list(
                 (file := spare / f"{key}.member").write_bytes(item.content)
             if ocr and item.ocr:
                 ocr.write_bytes(item.ocr)
-            jobs[key] = Job(place, file, len(item.content), ocr, spare / key)
+            jobs[key] = FileJob(place, file, len(item.content), ocr, spare / key)
         firsts.setdefault(place, jobs[key].place)
     return list(jobs.values()), firsts
 
 
-def _examined(
-    jobs: list[Job], recipe: Recipe, store: Path, pool: Executor, workers: int, doing: Doing
-) -> list[tuple[Job, Examined | Rejected]]:
-    """The largest first, so that no core is left alone with one at the end."""
+def _examine_all(
+    jobs: list[FileJob], recipe: Recipe, store: Path, pool: Executor, workers: int, doing: OnProgress
+) -> list[tuple[FileJob, Examined | Rejected]]:
+    """Hash and read the files in the workers, the largest first, so that no core is left alone with one at the end."""
     waiting = iter(sorted(jobs, key=lambda job: -job.bytes))
-    running: dict[Future[Examined | Rejected], Job] = {}
-    results: list[tuple[Job, Examined | Rejected]] = []
+    running: dict[Future[Examined | Rejected], FileJob] = {}
+    results: list[tuple[FileJob, Examined | Rejected]] = []
     while len(results) < len(jobs):
         doing(f"reading: {len(results):,} of {len(jobs):,} images")
         for job in islice(waiting, 2 * workers - len(running)):
@@ -139,15 +139,17 @@ def _examined(
     return results
 
 
-def _take(results: list[tuple[Job, Examined | Rejected]], found: Survey) -> None:
+def _record_results(results: list[tuple[FileJob, Examined | Rejected]], report: Survey) -> None:
     examined = []
     for job, result in results:
         if isinstance(result, Rejected):
-            found.rejected[job.place] = result
+            report.rejected[job.place] = result
         else:
             examined.append(result)
-            found.files[job.place] = result.file
+            report.files[job.place] = result.file
             if result.animated:
-                found.animations[job.place] = job.file
+                report.animations[job.place] = job.file
     texts = {one.pixels: one.entry.text for one in examined if one.read}
-    found.entries = [one.entry if one.read else replace(one.entry, text=texts.get(one.pixels, b"")) for one in examined]
+    report.entries = [
+        one.entry if one.read else replace(one.entry, text=texts.get(one.pixels, b"")) for one in examined
+    ]

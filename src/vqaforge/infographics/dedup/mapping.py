@@ -16,23 +16,23 @@ _SAMPLE = 100  # points on which each draw is tried
 _MOST_SCALE, _MOST_STRETCH = 12, 1.5
 
 
-class Mapping(NamedTuple):
+class Transform(NamedTuple):
     """A scale and then a shift, across and down. A pixel's corner has whole coordinates."""
 
     scale: Floats
     shift: Floats
 
     def __call__(self, places: Floats | Sequence[float]) -> Floats:
-        """Points, or boxes."""
+        """Map points or boxes."""
         given = np.asarray(places, float)
         moved: Floats = given.reshape(-1, 2) * self.scale + self.shift
         return moved.reshape(given.shape)
 
-    def inverse(self) -> Mapping:
-        return Mapping(1 / self.scale, -self.shift / self.scale)
+    def inverse(self) -> Transform:
+        return Transform(1 / self.scale, -self.shift / self.scale)
 
-    def then(self, other: Mapping) -> Mapping:
-        return Mapping(self.scale * other.scale, other(self.shift))
+    def then(self, other: Transform) -> Transform:
+        return Transform(self.scale * other.scale, other(self.shift))
 
     @property
     def zoom(self) -> float:
@@ -45,17 +45,17 @@ class Mapping(NamedTuple):
         return bool(least > 1 / _MOST_SCALE and most < _MOST_SCALE and most < _MOST_STRETCH * least)
 
 
-UNMOVED = Mapping(np.ones(2), np.zeros(2))
+UNMOVED = Transform(np.ones(2), np.zeros(2))
 
 
-def between(box: Sequence[float], other: Sequence[float]) -> Mapping:
-    """That which lays one box on another."""
+def between(box: Sequence[float], other: Sequence[float]) -> Transform:
+    """The mapping that lays one box on another."""
     one, two = np.array(box, float), np.array(other, float)
     scale = (two[2:] - two[:2]) / (one[2:] - one[:2])
-    return Mapping(scale, two[:2] - one[:2] * scale)
+    return Transform(scale, two[:2] - one[:2] * scale)
 
 
-def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Mapping, int] | None:
+def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Transform, int] | None:
     """The mapping that takes most points to within `tolerance` of their partners, and how many those are."""
     if len(points) < 3:
         return None
@@ -69,7 +69,7 @@ def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Mapping, int]
     (x, y), (other_x, other_y) = points[some].T, others[some].T
     across = np.abs(x * scales[:, :1] + shifts[:, :1] - other_x) <= tolerance
     best = (across & (np.abs(y * scales[:, 1:] + shifts[:, 1:] - other_y) <= tolerance)).sum(axis=1).argmax()
-    mapping = Mapping(scales[best], shifts[best])
+    mapping = Transform(scales[best], shifts[best])
     agree = np.maximum(*np.abs(mapping(points) - others).T) <= tolerance
     for _ in range(2):
         if agree.sum() < 3:
@@ -79,7 +79,7 @@ def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Mapping, int]
         one, two = points - middle, others - other_middle
         pull = (10 * tolerance) ** 2  # points along one line say nothing of the scale across it
         scale = (weights @ (one * two) + pull * mapping.scale) / (weights @ (one * one) + pull)
-        mapping = Mapping(scale, other_middle - middle * scale)
+        mapping = Transform(scale, other_middle - middle * scale)
         agree = np.maximum(*np.abs(mapping(points) - others).T) <= tolerance
     return (mapping, int(agree.sum())) if mapping.plausible else None
 

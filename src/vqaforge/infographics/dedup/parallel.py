@@ -16,20 +16,20 @@ from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image, has_frames
 from vqaforge.imaging.hashes import look_of
 from vqaforge.infographics.dedup.entry import Entry, entry_of
-from vqaforge.infographics.dedup.find import Compare, sort_out
-from vqaforge.infographics.dedup.verdict import Verdict
-from vqaforge.infographics.dedup.words import Match
+from vqaforge.infographics.dedup.find import Compare, group_duplicates
+from vqaforge.infographics.dedup.verdict import Comparison
+from vqaforge.infographics.dedup.words import WordMatch
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.obtain import has_text, text_of
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import Text
 from vqaforge.recipe.infographics import DedupSettings
 
-_Pair = tuple[Entry, Entry, Match]
+_Pair = tuple[Entry, Entry, WordMatch]
 
 
 @dataclass(frozen=True)
-class Job:
+class FileJob:
     """A file whose bytes no earlier one has."""
 
     place: str
@@ -41,7 +41,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Examined:
-    """What came of a job."""
+    """A job's image, hashed and read."""
 
     entry: Entry
     file: Path  # an upright RGB JPEG or PNG
@@ -50,7 +50,7 @@ class Examined:
     read: bool  # if not, the entry has no words, since another job read the same pixels
 
 
-def examine(job: Job, settings: OcrSettings, store: Path) -> Examined | Rejected:
+def examine(job: FileJob, settings: OcrSettings, store: Path) -> Examined | Rejected:
     try:
         content, given = job.file.read_bytes(), job.ocr.read_bytes() if job.ocr else None
     except OSError as error:
@@ -86,20 +86,20 @@ def compared_ahead(
 
     pairs: list[_Pair] = []
 
-    def note(one: Entry, other: Entry, match: Match) -> Verdict:
+    def note(one: Entry, other: Entry, match: WordMatch) -> Comparison:
         pairs.append((one, other, match))
-        return Verdict(True)
+        return Comparison(True)
 
-    sort_out(entries, settings, note)
+    group_duplicates(entries, settings, note)
     batches = [list(batch) for _, batch in groupby(pairs, lambda pair: pair[0].id)]
     needed = ({entry.id: files[entry.id] for pair in batch for entry in pair[:2]} for batch in batches)
     verdicts = (verdict for batch in pool.map(_compare, batches, needed) for verdict in batch)
-    known = {(one.id, other.id): verdict for (one, other, _), verdict in zip(pairs, verdicts, strict=True)}
+    precomputed = {(one.id, other.id): verdict for (one, other, _), verdict in zip(pairs, verdicts, strict=True)}
     here = Comparer(partial(_load, files))
-    return lambda one, other, match: known.get((one.id, other.id)) or here(one, other, match)
+    return lambda one, other, match: precomputed.get((one.id, other.id)) or here(one, other, match)
 
 
-def _compare(pairs: list[_Pair], files: Mapping[str, Path]) -> list[Verdict]:
+def _compare(pairs: list[_Pair], files: Mapping[str, Path]) -> list[Comparison]:
     from vqaforge.infographics.dedup.compare import Comparer
 
     compare = Comparer(partial(_load, files))

@@ -18,15 +18,15 @@ _COSTS = {
 }
 
 
-class Verdict(NamedTuple):
-    """Two images, compared."""
+class Comparison(NamedTuple):
+    """The result of comparing two images."""
 
     related: bool  # of one template or design
     faults: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # of each as a copy of the other; none if it is no copy
     sharper: int | None = None  # that which shows so much more detail that it must not give way to the other
 
     def cost(self, side: int) -> int:
-        """How poor that image is as a copy of the other."""
+        """How poor image 0 or 1 is as a copy of the other."""
         return sum(_COSTS.get(fault, 0) for fault in self.faults[side])
 
 

@@ -27,23 +27,23 @@ _SOLID = 0.9  # of their convex hulls, that letters fill at most
 _NOVEL = 0.55  # of a mark's outline, that may follow the content's
 
 
-class Marks(NamedTuple):
+class Watermarks(NamedTuple):
     """Which of the two images bear watermarks."""
 
     stamped: frozenset[int] = frozenset()  # with a credit
     veiled: int | None = None  # with see-through lettering across the content
 
 
-def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> Marks | None:
+def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> Watermarks | None:
     """The marks, if they explain every spot. `words` are those that each image alone has."""
     stamped, rest = _stamps(difference, spots, words)
     if not rest.any():
-        return Marks(stamped)
+        return Watermarks(stamped)
     # One veil at most: text that is laid over each in turn is just other text.
     veiled = [side for side in (0, 1) if _is_veil(difference, rest, side, words)]
     if len(veiled) == 2:
-        veiled = [_order(difference, _around(rest), rest)[0]]
-    return Marks(stamped, veiled[0] if rest.sum() > _SPECKS else None) if veiled else None
+        veiled = [_likelier_marked(difference, _around(rest), rest)[0]]
+    return Watermarks(stamped, veiled[0] if rest.sum() > _SPECKS else None) if veiled else None
 
 
 def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> tuple[frozenset[int], Pixels]:
@@ -61,8 +61,10 @@ def _stamps(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -
         shares = box / (spots.shape[::-1] * 2)
         if not any(len(one.keys) for one in there) or area(shares) > _MARGIN:
             continue
-        for side in _order(difference, window, spots):
-            if len(sides) < _MOST_STAMPS and _is_stamp(difference, window, spot, side, there, _is_low(shares)):
+        for side in _likelier_marked(difference, window, spots):
+            if len(sides) < _MOST_STAMPS and _is_stamp(
+                difference, window, spot, side, there, _is_credit_position(shares)
+            ):
                 sides.append(side)
                 rest[window] &= ~spot
                 break
@@ -78,13 +80,13 @@ def _around(spots: Pixels) -> Window:
     return np.s_[max(0, top - 8) : top + height + 8, max(0, left - 8) : left + width + 8]
 
 
-def _order(difference: Difference, window: Window, spots: Pixels) -> tuple[int, int]:
-    """The likelier to be marked first: pale ink on a dark ground might also be dark ink on a pale one."""
+def _likelier_marked(difference: Difference, window: Window, spots: Pixels) -> tuple[int, int]:
+    """Both images, the likelier to be marked first: pale ink on a dark ground might also be dark ink on a pale one."""
     a, b = (image[window] for image in difference.images)
     return (1, 0) if _followed(a, b, spots[window]) <= _followed(b, a, spots[window]) else (0, 1)
 
 
-def _is_low(box: Floats) -> bool:
+def _is_credit_position(box: Floats) -> bool:
     """Whether a box, in shares of the image, lies at the foot or in a top corner, where credits are put."""
     left, top, right, bottom = box
     x, y = (left + right) / 2, (top + bottom) / 2

@@ -10,21 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.infographics.dedup.entry import CREDIT, WORD, Entry, Words
-from vqaforge.infographics.dedup.mapping import Floats, Mapping, fit, inside
+from vqaforge.infographics.dedup.mapping import Floats, Transform, fit, inside
 
 _ENOUGH = 12  # words, for their absence from the other image to mean something
 _MOST_PLACED = 1500  # words of an image that are paired by their places
 
 
 @dataclass(frozen=True)
-class Match:
-    """The words of two images, side by side."""
+class WordMatch:
+    """How far the words of two images agree."""
 
     jaccard: float
     shared: int  # distinct words that both have
     share: float  # of those of the image that has fewer
     differs: bool  # too many words or numbers are surely different for misreading to explain
-    mapping: Mapping | None = None  # from the first image to the second, if shared words lie alike
+    mapping: Transform | None = None  # from the first image to the second, if shared words lie alike
     placed: int = 0  # words that occur once in each image, and in the same place
 
     @property
@@ -49,25 +49,25 @@ def jaccards(one: Entry, others: list[Entry]) -> list[float]:
 
 
 def content_jaccards(one: Entry, others: list[Entry]) -> list[float]:
-    """As `jaccards`, but without credits, so that a watermarked copy is most like its own original."""
+    """The similarity of one's words to each other's without credits, so a watermarked copy is nearest its original."""
     return [_jaccard(_content_keys(one), _content_keys(other)) for other in others]
 
 
-def match_words(one: Entry, other: Entry) -> Match:
+def match_words(one: Entry, other: Entry) -> WordMatch:
     a, b = _index(one), _index(other)
     shared, counts = len(a.keys & b.keys), (len(a.keys), len(b.keys))
     alike = shared / max(1, sum(counts) - shared), shared, shared / max(1, min(counts))
-    if _strange(a, b) and _strange(b, a):
-        return Match(*alike, differs=True)
+    if _mostly_absent(a, b) and _mostly_absent(b, a):
+        return WordMatch(*alike, differs=True)
     if not (found := _placed(a, b, one.size, other.size)):
-        return Match(*alike, differs=False)
+        return WordMatch(*alike, differs=False)
     ones, others = partners(a.words, b.words, found[0], *(at.words.sure & at.words.numbers for at in (a, b)))
     changed = int((a.words.keys[ones] != b.words.keys[others]).sum())
-    return Match(*alike, changed >= max(4, 0.5 * len(ones)), *found)
+    return WordMatch(*alike, changed >= max(4, 0.5 * len(ones)), *found)
 
 
 def partners(
-    a: Words, b: Words, mapping: Mapping, ours: NDArray[np.bool_], theirs: NDArray[np.bool_]
+    a: Words, b: Words, mapping: Transform, ours: NDArray[np.bool_], theirs: NDArray[np.bool_]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Among the chosen words of two images, those that stand in the same place."""
     ones, others = np.flatnonzero(ours)[:_MOST_PLACED], np.flatnonzero(theirs)[:_MOST_PLACED]
@@ -77,19 +77,19 @@ def partners(
     return ones[first], others[second]
 
 
-def _placed(a: _Index, b: _Index, size: tuple[int, int], other_size: tuple[int, int]) -> tuple[Mapping, int] | None:
+def _placed(a: _Index, b: _Index, size: tuple[int, int], other_size: tuple[int, int]) -> tuple[Transform, int] | None:
     """How the words that each has once lie to each other, and how many agree."""
     if not len(b.single):
         return None
     at = np.searchsorted(b.single[:-1], a.single)
     both = b.single[at] == a.single
     points, others, tolerance = a.centres[both], b.centres[at[both]], 2 + 0.008 * min(other_size)
-    frames = Mapping(np.divide(other_size, size), np.zeros(2))  # much the commonest answer
+    frames = Transform(np.divide(other_size, size), np.zeros(2))  # much the commonest answer
     agree = int((np.maximum(*np.abs(frames(points) - others).T) <= tolerance).sum())
     return (frames, agree) if agree >= max(3, 0.9 * len(points)) else fit(points, others, tolerance)
 
 
-def _strange(one: _Index, other: _Index) -> bool:
+def _mostly_absent(one: _Index, other: _Index) -> bool:
     """Whether the other image lacks most of the surely read words."""
     return len(one.sure) >= _ENOUGH and len(one.sure & other.keys) < 0.35 * len(one.sure)
 

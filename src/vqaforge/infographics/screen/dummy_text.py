@@ -69,15 +69,15 @@ def dummy_text(lines: Sequence[str]) -> tuple[float, str]:
 
 
 def _lorem_letters(word: str) -> int:
-    """All of a word of lorem ipsum, or of several that have run together."""
+    """The word's length if it is lorem ipsum, or several such words run together, and otherwise 0."""
     marks = _MARK.findall(word)
     return len(word) if word in _COMPANY or word in marks or len(marks) > 1 else 0
 
 
 def _mended(word: str) -> str:
     """The word of filler that this is a misreading of, or else its letters."""
-    known, shape = _spellings(), _shape(word)
-    return next((known[key] for key in (shape, *_slips(shape)) if key in known), re.sub(r"[\d_]", "", word))
+    spellings, shape = _spellings(), _shape(word)
+    return next((spellings[key] for key in (shape, *_slips(shape)) if key in spellings), re.sub(r"[\d_]", "", word))
 
 
 def _shape(word: str) -> str:
@@ -85,13 +85,13 @@ def _shape(word: str) -> str:
 
 
 def _slips(word: str) -> list[str]:
-    """With any one letter unknown."""
+    """The spellings of a word with any one letter replaced by `?`."""
     return [f"{word[:at]}?{word[at + 1 :]}" for at in range(len(word))] if len(word) < 20 else []
 
 
 @cache
 def _spellings() -> dict[str, str]:
-    """English is allowed only the slips that OCR makes most: `simple` is not `sample`."""
+    """Map misreadings to words of filler. English gets only the commonest slips, so `simple` is not `sample`."""
     wrong: dict[str, str] = {}
     for word in _LOREM:
         wrong |= dict.fromkeys(_slips(_shape(word)), word)

@@ -47,7 +47,7 @@ def _lines_in(code: str, lines: Sequence[str], rival: str | None) -> list[str]:
 
 
 def name_of(code: str) -> str:
-    """As in `Spanish (es)`."""
+    """A language by its name and code, as in `Spanish (es)`."""
     from babel import Locale
 
     return f"{Locale('en').languages.get(code, code)} ({code})"
@@ -71,7 +71,7 @@ def _phrase(line: str) -> str:
 
 
 def _size(lines: Sequence[str]) -> int:
-    """In letters, of which an ideograph says as much as three."""
+    """The length of the lines in letters, of which an ideograph counts as three."""
     return sum(len(line) + 2 * len(re.findall(r"[\u3400-\u9fff\uac00-\ud7af]", line)) for line in lines)
 
 
@@ -83,7 +83,7 @@ def _likeliest(lines: Sequence[str]) -> tuple[str | None, float]:
 
 
 def _odds(text: str) -> dict[str, float]:
-    """The likeliest first."""
+    """The probability of each language, the likeliest first."""
     return dict(_model().rank(f" {text[:20_000].lower()} "))
 
 

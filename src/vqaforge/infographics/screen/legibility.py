@@ -24,7 +24,7 @@ class Legibility:
 
     read: float
     indistinct: float  # not read, and too small or blurred
-    strange: float  # not read, though large and sharp
+    other_script: float  # not read, though large and sharp
 
 
 def is_sure(word: Word, text: Text) -> bool:
@@ -33,19 +33,19 @@ def is_sure(word: Word, text: Text) -> bool:
 
 
 def length(box: Box) -> float:
-    """In heights of the line, whichever way it runs."""
+    """A box's length in heights of its line, whichever way that runs."""
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     return long / max(1, short)
 
 
 def legibility(image: Image.Image, text: Text) -> Legibility:
-    """Looks at the pixels of what the engine found and could not read. Icons are not text."""
+    """Measure the text that was read and, from its pixels, the text that was not. Icons are not text."""
     doubtful = [*text.unread, *(word.box for word in text.words if not is_sure(word, text))]
     doubtful = [box for box in doubtful if length(box) >= 1.3]
     gaps = set(_gaps(text))
     doubtful += sorted(gaps)
     step = 1 + len(doubtful) // _MOST_BOXES
-    indistinct = strange = 0.0
+    indistinct = other_script = 0.0
     for box in doubtful[::step]:
         inside = (*np.maximum(box[:2], 0).tolist(), *np.minimum(box[2:], image.size).tolist())
         if min(inside[2] - inside[0], inside[3] - inside[1]) < 2:
@@ -57,8 +57,8 @@ def legibility(image: Image.Image, text: Text) -> Legibility:
         if len(pixels) * _steepness(pixels) < _CLEAR:
             indistinct += step * length(box)
         else:
-            strange += step * length(box)
-    return Legibility(sum(length(word.box) for word in text.words if is_sure(word, text)), indistinct, strange)
+            other_script += step * length(box)
+    return Legibility(sum(length(word.box) for word in text.words if is_sure(word, text)), indistinct, other_script)
 
 
 def is_blurred(image: Image.Image) -> bool:
@@ -91,7 +91,7 @@ def _is_written_on(pixels: NDArray[np.float32]) -> bool:
 
 
 def _is_repeating(pixels: NDArray[np.float32]) -> bool:
-    """A row of one icon, as in a pictogram: shifted by some distance, it matches itself."""
+    """Whether it is a row of one icon, as in a pictogram: shifted by some distance, it matches itself."""
     height, width = pixels.shape
     marks = np.diff(pixels, axis=1) if height < 16 else pixels[:, 2:] - pixels[:, :-2]
     marks = np.sign(marks) * (np.abs(marks) > np.abs(marks).max() / 5)  # icons of two colours match too

@@ -13,23 +13,23 @@ from vqaforge.recipe.infographics import ScreenSettings
 
 _A_FEW_WORDS = 10  # in heights of a line
 _THUMBNAIL = 240  # pixels
-_STRANGE_SHARE = 0.3  # of the wording; ornate type and logos come to less
+_OTHER_SCRIPT_SHARE = 0.3  # of the wording; ornate type and logos come to less
 
 
 def screen(image: Image.Image, text: Text, settings: ScreenSettings) -> str | None:
     """The image's language as an ISO 639-1 code, if it can be told. Rejects an image that is not worth a question."""
-    seen = legibility(image, text)
-    _refuse_illegible(seen, settings)
+    lengths = legibility(image, text)
+    _refuse_illegible(lengths, settings)
     _refuse_dummy(text, settings)
-    strange = _strange_share(seen, text)
-    if not strange:
+    other_script = _other_script_share(lengths, text)
+    if not other_script:
         _refuse_sparse(image, text, settings)
-    return _language(text, strange, settings)
+    return _language(text, other_script, settings)
 
 
-def _refuse_illegible(seen: Legibility, settings: ScreenSettings) -> None:
-    share = seen.indistinct / max(1, seen.read + seen.indistinct + seen.strange)
-    if seen.indistinct >= _A_FEW_WORDS and share > settings.max_illegible_share:
+def _refuse_illegible(lengths: Legibility, settings: ScreenSettings) -> None:
+    share = lengths.indistinct / max(1, lengths.read + lengths.indistinct + lengths.other_script)
+    if lengths.indistinct >= _A_FEW_WORDS and share > settings.max_illegible_share:
         limit = f"screen.max_illegible_share is {settings.max_illegible_share:g}"
         raise Rejected("illegible", f"{share:.0%} of its text is too small or blurred to read, and {limit}")
 
@@ -54,24 +54,26 @@ def _refuse_sparse(image: Image.Image, text: Text, settings: ScreenSettings) -> 
     raise Rejected("too-little-text", few)
 
 
-def _strange_share(seen: Legibility, text: Text) -> float:
+def _other_script_share(lengths: Legibility, text: Text) -> float:
     """How much of the wording is in a script that the engine lacks; 0 if that is too little to tell."""
     read = sum(length(word.box) for word in text.words if is_sure(word, text) and wording(word.text))
-    unread = seen.strange + seen.indistinct
+    unread = lengths.other_script + lengths.indistinct
     share = unread / max(1, unread + read)
-    return share if seen.strange >= max(_A_FEW_WORDS, seen.indistinct) and share >= _STRANGE_SHARE else 0
+    return (
+        share if lengths.other_script >= max(_A_FEW_WORDS, lengths.indistinct) and share >= _OTHER_SCRIPT_SHARE else 0
+    )
 
 
-def _language(text: Text, strange: float, settings: ScreenSettings) -> str | None:
+def _language(text: Text, other_script: float, settings: ScreenSettings) -> str | None:
     lines = [wording(" ".join(word.text for word in line if is_sure(word, text))) for line in text.lines()]
     lines = list(filter(None, lines))
     main = language_of(lines)
-    if not strange and (main is None or main in settings.languages or not settings.languages):
+    if not other_script and (main is None or main in settings.languages or not settings.languages):
         return main
-    wanted = settings.languages or ((main,) if main else ())
-    shares = {code: share_in(code, lines, main if code != main else None) for code in wanted}
+    languages = settings.languages or ((main,) if main else ())
+    shares = {code: share_in(code, lines, main if code != main else None) for code in languages}
     best = max(shares, key=shares.__getitem__, default=None)
-    share = shares[best] * (1 - strange) if best else 0
+    share = shares[best] * (1 - other_script) if best else 0
     if share >= settings.min_language_share:
         return best if share else main
     if not settings.languages:
@@ -79,10 +81,10 @@ def _language(text: Text, strange: float, settings: ScreenSettings) -> str | Non
     asked = f"screen.languages is {', '.join(settings.languages)}"
     if share:
         asked += f", which is {share:.0%} of it (screen.min_language_share is {settings.min_language_share:g})"
-    if not strange:
+    if not other_script:
         raise Rejected("other-language", f"it is in {name_of(main or '')}, and {asked}")
     engine = "its OCR file lacks" if text.engine == "given" else f"{text.engine} cannot read"
-    detail = f"{strange:.0%} of its wording is in a script that {engine}, and {asked}"
+    detail = f"{other_script:.0%} of its wording is in a script that {engine}, and {asked}"
     if lacking := [name_of(code) for code in settings.languages if not can_read(text.engine, code)]:
         detail += f"; {engine} {', '.join(lacking)}: give another engine's OCR as a file beside the image (ocr.given)"
     raise Rejected("other-language", detail)

@@ -80,7 +80,7 @@ class Candidates:
 
 
 def find_candidates(page: Page, settings: FigureSettings, on_reject: OnReject) -> Candidates:
-    """Those that pass the rules on size and file name."""
+    """The page's drawn charts, and its pictures that pass the rules on size and file name."""
     figures, charts = find_figures(page)
     kept = []
     for figure in figures if settings.classifier != "none" else ():
@@ -98,5 +98,5 @@ def ruled_out(name: str, width: int | None, height: int | None, settings: Figure
 
 
 def image_item(figure: Figure) -> str:
-    """How rejects name a picture."""
+    """The name under which a picture is rejected."""
     return f"image {figure.picture.name}"

@@ -20,8 +20,8 @@ from vqaforge.net.hub import load_model
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
-Kind = Literal["chart", "map", "other"]
-KINDS: tuple[Kind, ...] = ("chart", "map", "other")
+ImageKind = Literal["chart", "map", "other"]
+KINDS: tuple[ImageKind, ...] = ("chart", "map", "other")
 ENCODER = "facebook/dinov2-small"
 HEAD_FORMAT = 1  # stands for `embed` as well: other features need another head
 LAYERS = (3, 6, 9, 12)
@@ -35,10 +35,10 @@ class ClassifierUnavailable(VqaforgeError):
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What an image is."""
+class Classification:
+    """The classifier's answer for one image."""
 
-    kind: Kind
+    kind: ImageKind
     score: float  # the probability of that kind
 
 
@@ -49,13 +49,15 @@ class Head:
     weights: NDArray[np.float64]
     bias: NDArray[np.float64]
 
-    def judge(self, features: NDArray[np.float32]) -> Verdict:
+    def judge(self, features: NDArray[np.float32]) -> Classification:
         logits = self.weights @ features + self.bias
         odds = np.exp(logits - logits.max())
-        return Verdict(KINDS[int(odds.argmax())], round(float(odds.max() / odds.sum()), 4))
+        return Classification(KINDS[int(odds.argmax())], round(float(odds.max() / odds.sum()), 4))
 
 
-def classify(images: Sequence[Image.Image], classifier: Literal["head", "imagenet"], model: str) -> list[Verdict]:
+def classify(
+    images: Sequence[Image.Image], classifier: Literal["head", "imagenet"], model: str
+) -> list[Classification]:
     """A verdict on each image. They pass through the model one by one, so that none sways another."""
     if classifier == "imagenet":
         return [_by_imagenet_class(image, model) for image in images]
@@ -76,17 +78,19 @@ def embed(image: Image.Image, model: str = ENCODER) -> NDArray[np.float32]:
         return torch.cat([part for layer in tokens for part in (layer[0], layer[1:].mean(0))]).numpy()
 
 
-def _by_imagenet_class(image: Image.Image, model: str) -> Verdict:
+def _by_imagenet_class(image: Image.Image, model: str) -> Classification:
     """WikiMixQA's rule. It knows no maps, and its score sums the classes on the winning side."""
-    processor, network, wanted = _imagenet(model)
+    processor, network, chart_classes = _imagenet(model)
     import torch
 
     with torch.inference_mode():
         inputs = processor(image.convert("RGB"), return_tensors="pt", input_data_format="channels_last")
         chances = network(**inputs).logits[0].softmax(0)
-    chart = float(chances[wanted].sum())
+    chart = float(chances[chart_classes].sum())
     return (
-        Verdict("chart", round(chart, 4)) if int(chances.argmax()) in wanted else Verdict("other", round(1 - chart, 4))
+        Classification("chart", round(chart, 4))
+        if int(chances.argmax()) in chart_classes
+        else Classification("other", round(1 - chart, 4))
     )
 
 
@@ -119,12 +123,12 @@ def _imagenet(model: str) -> tuple[Any, PreTrainedModel, list[int]]:
         from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
         labels = AutoConfig.from_pretrained(model, local_files_only=local).id2label or {}
-        wanted = [int(at) for at, label in labels.items() if label.startswith(_PAPER_CLASSES)]
-        if not wanted:
+        chart_classes = [int(at) for at, label in labels.items() if label.startswith(_PAPER_CLASSES)]
+        if not chart_classes:
             raise ValueError('it has neither of ImageNet\'s classes "web site" and "oscilloscope"')
         processor = AutoImageProcessor.from_pretrained(model, local_files_only=local, backend="pil")
         network = AutoModelForImageClassification.from_pretrained(model, local_files_only=local, dtype="float32")
-        return processor, network, wanted
+        return processor, network, chart_classes
 
     return load_model(model, load, lambda why: _unavailable(model, why))
 

@@ -24,7 +24,7 @@ _FIGURE_WIDTH = 1280
 
 
 class Need(NamedTuple):
-    """An image of a page."""
+    """An image that a page needs, and the width at which to download it."""
 
     picture: Picture
     blob: str | None  # the copy that came with the page
@@ -33,7 +33,7 @@ class Need(NamedTuple):
 
 @dataclass(frozen=True)
 class Held:
-    """An image that we have and may show."""
+    """An image that is in the store and may be shown."""
 
     name: str
     blob: str
@@ -42,7 +42,7 @@ class Held:
 
 @dataclass
 class Downloader:
-    """Downloads into the store."""
+    """Downloads a page's images into the store."""
 
     wikis: Wikis
     settings: FigureSettings
@@ -53,13 +53,15 @@ class Downloader:
         """Each image with its credit. Where a larger copy cannot be had, the one at hand serves."""
         from vqaforge.wiki.live.images import WantedImage
 
-        wanted = {
+        requests = {
             at: WantedImage(picture.name if picture.on_wiki else None, _web_address(picture), width)
             for at, (picture, _, width) in enumerate(needs)
             if width and (picture.on_wiki or _web_address(picture))
         }
-        replies = self.wikis.images(document, list(wanted.values()), non_free=self.settings.non_free) if wanted else []
-        fetched = dict(zip(wanted, replies, strict=True))
+        replies = (
+            self.wikis.images(document, list(requests.values()), non_free=self.settings.non_free) if requests else []
+        )
+        fetched = dict(zip(requests, replies, strict=True))
         self.failed |= any(isinstance(one, Rejected) and one.reason == PASSING for one in replies)
         unasked = [
             need.picture.name
@@ -79,29 +81,29 @@ class Downloader:
                 results.append(Held(picture.name, blob, credit) if blob else reply)
         return results
 
-    def complete(self, found: Candidates, width_of: Callable[[str], int], on_reject: OnReject) -> Candidates:
+    def complete(self, candidates: Candidates, width_of: Callable[[str], int], on_reject: OnReject) -> Candidates:
         """The candidates, each with a legible picture if there is one, and its credit."""
-        figures = found.figures if found.whole else self._current_figures(found, on_reject)
+        figures = candidates.figures if candidates.whole else self._current_figures(candidates, on_reject)
         needs = [
             Need(one.picture, one.blob, None if one.blob and width_of(one.blob) >= LEGIBLE else _FIGURE_WIDTH)
             for one in figures
         ]
         kept, credits = [], {}
-        for figure, held in zip(figures, self.obtain(found.document, needs), strict=True):
+        for figure, held in zip(figures, self.obtain(candidates.document, needs), strict=True):
             if isinstance(held, Rejected):
                 on_reject(image_item(figure), held)
             else:
                 kept.append(replace(figure, blob=held.blob))
                 credits[figure.picture.key] = held.credit
-        return replace(found, figures=tuple(kept), credits=credits)
+        return replace(candidates, figures=tuple(kept), credits=credits)
 
-    def _current_figures(self, found: Candidates, on_reject: OnReject) -> Sequence[Figure]:
+    def _current_figures(self, candidates: Candidates, on_reject: OnReject) -> Sequence[Figure]:
         try:
-            return find_candidates(self.wikis.current(found.document), self.settings, on_reject).figures
+            return find_candidates(self.wikis.current(candidates.document), self.settings, on_reject).figures
         except Rejected as rejected:
             on_reject("images", rejected)
             self.failed |= rejected.reason == PASSING
-            return found.figures
+            return candidates.figures
 
 
 def _web_address(picture: Picture) -> str | None:

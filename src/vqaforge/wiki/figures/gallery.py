@@ -35,7 +35,7 @@ _PLAIN = str.maketrans("⩾⩽", "≥≤")
 
 
 def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.Image:
-    """The image above its colours and their words. As it is, if our fonts lack a letter."""
+    """The image with its legend drawn below it. It is unchanged if our fonts lack a letter of the legend."""
     texts = [visible(text).translate(_PLAIN)[:_LONGEST_TEXT] for _, text in legend]
     if not legend or not all(texts) or not set("".join(texts)) <= alphabet(SANS):
         return image
@@ -59,7 +59,7 @@ def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.
 
 
 def _rgb(colour: str) -> tuple[int, ...] | None:
-    """On white."""
+    """A CSS colour as it looks on white, or None if it is no plain colour."""
     parsed = parse_color(colour)
     if not isinstance(parsed, Color) or parsed.space not in ("srgb", "hsl"):
         return None
@@ -92,10 +92,10 @@ def _drawings(table: Table) -> Iterator[Chart]:
 
 
 def make_gallery(
-    found: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False
+    candidates: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False
 ) -> Gallery:
     """The candidates that are charts or data maps, each once. With `drawings`, also those that may be diagrams."""
-    folder, document, figures = Folder("figures", blobs), Credit.of(found.document), found.figures
+    folder, document, figures = Folder("figures", blobs), Credit.of(candidates.document), candidates.figures
     gallery = Gallery([], folder.files)
     verdicts = recognise(
         ((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings, drawings=drawings
@@ -108,18 +108,18 @@ def make_gallery(
         elif seen.copy_of is not None:
             on_reject(image_item(figure), Rejected("repeated-image", f"of {figures[seen.copy_of].picture.name}"))
         else:
-            credit = found.credits.get(figure.picture.key, UNKNOWN)
-            record = _pictured(figure, seen.kind, document, credit, folder)
+            credit = candidates.credits.get(figure.picture.key, UNKNOWN)
+            record = _picture_record(figure, seen.kind, document, credit, folder)
             gallery.figures.append(record.model_copy(update={"diagram": seen.doubtful}))
-    for chart in found.charts:
+    for chart in candidates.charts:
         try:
-            gallery.figures.append(_drawn(chart, document, folder))
+            gallery.figures.append(_drawn_chart_record(chart, document, folder))
         except Rejected as rejected:
             on_reject(f"a chart under {' > '.join(chart.section) or 'the lead'}", rejected)
     return gallery
 
 
-def _pictured(
+def _picture_record(
     figure: Figure, kind: Literal["chart", "map"], document: Credit, credit: ImageCredit, folder: Folder
 ) -> FigureRecord:
     image = decode_image(folder.blobs.get(figure.blob or ""))
@@ -138,8 +138,8 @@ def _pictured(
     )
 
 
-def _drawn(chart: DrawnChart, document: Credit, folder: Folder) -> FigureRecord:
-    """It is part of the article, and so under the article's licence."""
+def _drawn_chart_record(chart: DrawnChart, document: Credit, folder: Folder) -> FigureRecord:
+    """The record of a chart that the article draws from numbers. It is under the article's licence."""
     png, redrawn = picture_of_chart(chart)
     table = chart.table
     if png is None and table is None:

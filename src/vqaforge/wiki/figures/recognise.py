@@ -30,8 +30,8 @@ def is_drawing(image: Image.Image) -> bool:
 
 
 @dataclass(frozen=True)
-class Seen:
-    """What a picture is."""
+class Recognition:
+    """A picture's kind, by the rules or the classifier, and whether it repeats another."""
 
     kind: Literal["chart", "map", "other"]
     score: float  # the probability of that kind; 1 where a rule decides
@@ -56,13 +56,13 @@ def why_unavailable(settings: FigureSettings) -> str | None:
 
 def recognise(
     images: Iterable[tuple[str, bytes]], settings: FigureSettings, *, drawings: bool = False
-) -> list[Seen | Rejected]:
+) -> list[Recognition | Rejected]:
     """What each image is, given with its file name, or why it cannot be read. One is decoded at a time.
 
     With `drawings`, other drawings of some size pass as doubtful charts, for a vision model to look at.
     """
-    results: list[Seen | Rejected] = []
-    charts: list[tuple[int, Seen, Fingerprint]] = []
+    results: list[Recognition | Rejected] = []
+    charts: list[tuple[int, Recognition, Fingerprint]] = []
     for name, content in images:
         try:
             image = decode_image(content)
@@ -70,14 +70,14 @@ def recognise(
             results.append(rejected)
             continue
         if rule := ruled_out(name, *image.size, settings):
-            results.append(Seen("other", 1.0, rule))
+            results.append(Recognition("other", 1.0, rule))
         elif settings.classifier == "none":
             results.append(Rejected("no-classifier", "no model was there to tell what it is"))
         else:
             [verdict] = classify([image], settings.classifier, classifier_models(settings)[settings.classifier] or "")
-            seen = Seen(verdict.kind, verdict.score)
+            seen = Recognition(verdict.kind, verdict.score)
             if drawings and seen.kind == "other" and max(image.size) >= _SMALLEST_DIAGRAM and is_drawing(image):
-                seen = Seen("chart", 1 - verdict.score, doubtful=True)
+                seen = Recognition("chart", 1 - verdict.score, doubtful=True)
             if seen.kind != "other":
                 charts.append((len(results), seen, fingerprint(image, content)))
             results.append(seen)

@@ -20,16 +20,16 @@ from vqaforge.wiki.sources.assets import with_images
 from vqaforge.wiki.sources.files import first_part, is_input
 from vqaforge.wiki.sources.read import read_pages
 
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 _IMAGES = {
     ".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".svg", ".svgz", ".tif", ".tiff",
     ".webp",
 }  # fmt: skip
 
 
-def survey(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject) -> Iterator[Line]:
+def survey(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject) -> Iterator[JsonLine]:
     """A line for each image. A page's figures come first, with their captions; then every other image file."""
-    documents, images = _sort(paths)
+    documents, images = _pages_and_images(paths)
     content: dict[str, bytes] = {}
 
     def keep(image: bytes) -> str:
@@ -52,7 +52,7 @@ def survey(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnR
     yield from _lines([{"path": str(file)} for file in files], contents, settings, on_reject)
 
 
-def _sort(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Path, Path]]:
+def _pages_and_images(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Path, Path]]:
     documents, images = {}, {}
     for path in (first_part(user_path(given)) for given in paths):
         if not path.is_dir() and not path.is_file():
@@ -69,12 +69,12 @@ def _sort(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Path, Path]]:
 
 def _page_lines(
     path: Path, page: Page, content: dict[str, bytes], settings: FigureSettings, on_reject: OnReject
-) -> Iterator[Line]:
+) -> Iterator[JsonLine]:
     figures, charts = find_figures(page)
     held, title = [figure for figure in figures if figure.blob], page.document.title
     if len(held) < len(figures):
         on_reject(title, Rejected("image-skipped", f"{len(figures) - len(held)} of its figures are not in {path.name}"))
-    lines: list[Line] = []
+    lines: list[JsonLine] = []
     for figure in held:
         beside = next(filter(None, (find_beside(path, address) for address in figure.picture.sources)), None)
         legend = [entry._asdict() for entry in figure.legend]
@@ -87,8 +87,8 @@ def _page_lines(
 
 
 def _lines(
-    lines: list[Line], images: Iterable[tuple[str, bytes]], settings: FigureSettings, on_reject: OnReject
-) -> Iterator[Line]:
+    lines: list[JsonLine], images: Iterable[tuple[str, bytes]], settings: FigureSettings, on_reject: OnReject
+) -> Iterator[JsonLine]:
     for line, seen in zip(lines, recognise(images, settings), strict=True):
         if isinstance(seen, Rejected):
             on_reject(line["path"], seen)

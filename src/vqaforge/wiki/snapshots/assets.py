@@ -113,7 +113,7 @@ class Assets:
 
 
 def _see_through(image: Image.Image, data: bytes) -> Image.Image:
-    """With its transparency back, since it may be a mark on a map, or lie in a coloured cell."""
+    """The image with its transparency back, since it may be a mark on a map, or lie in a coloured cell."""
     with suppress(OSError, ValueError), Image.open(io.BytesIO(data), formats=["PNG", "GIF", "WEBP"]) as original:
         if original.has_transparency_data and original.size == image.size:
             image.putalpha(original.convert("RGBA").getchannel("A"))
@@ -130,7 +130,7 @@ def _label(node: LexborNode, *, icon: bool) -> str:
 
 
 def _size(node: LexborNode) -> Size:
-    """As its attributes say, or else its style."""
+    """An element's width and height by its attributes, or else by its style."""
     styled = dict(one.split(":", 1) for one in clean_style(node.attrs.get("style") or ""))
     width, height = (pixels_in(node.attrs.get(side) or styled.get(side)) for side in ("width", "height"))
     return width, height

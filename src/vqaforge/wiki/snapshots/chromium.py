@@ -35,12 +35,12 @@ _REPEATABLE = (
 )
 
 
-class Refused(Exception):
+class DevToolsError(Exception):
     """Chromium answered a call with an error."""
 
 
 class DevTools:
-    """One call at a time, each within the deadline."""
+    """A client of Chromium's DevTools protocol. It makes one call at a time, each within the deadline."""
 
     def __init__(self, process: subprocess.Popen[bytes], folder: Path, deadline: Deadline) -> None:
         assert process.stdin and process.stdout
@@ -53,14 +53,13 @@ class DevTools:
         self.session: str | None = None  # the tab to which calls go
 
     def call(self, method: str, **parameters: Any) -> Any:
-        """The method's result."""
         self._calls += 1
         message = {"id": self._calls, "method": method, "params": parameters}
         self._send(json.dumps(message | ({"sessionId": self.session} if self.session else {})).encode() + b"\0")
         while (reply := self._receive()).get("id") != self._calls:
             pass
         if "error" in reply:
-            raise Refused(f"{method}: {reply['error'].get('message')}")
+            raise DevToolsError(f"{method}: {reply['error'].get('message')}")
         return reply["result"]
 
     def wait_for(self, event: str) -> None:
@@ -127,7 +126,7 @@ class Chromium:
         for node in tools.call("DOM.querySelectorAll", nodeId=root, selector=f"[{BOX}]")["nodeIds"]:
             attributes = tools.call("DOM.getAttributes", nodeId=node)["attributes"]
             number = int(attributes[2 * attributes[::2].index(BOX) + 1])
-            with suppress(Refused):  # it is not shown
+            with suppress(DevToolsError):  # it is not shown
                 corners = tools.call("DOM.getBoxModel", nodeId=node)["model"]["border"]
                 box = Box(min(corners[::2]), min(corners[1::2]), max(corners[::2]), max(corners[1::2]))
                 if box.right > box.left and box.bottom > box.top:
@@ -150,11 +149,14 @@ class Chromium:
 
 @contextmanager
 def open_chromium(path: str, folder: Path, deadline: Deadline) -> Iterator[Chromium]:
-    """A new browser with an empty profile, in which no host's name or address resolves."""
+    """Start a browser with an empty profile, in which no host's name or address resolves.
+
+    Its sandbox is turned off only for root, for whom it cannot start otherwise.
+    """
     flags = [*_QUIET.split(), *_REPEATABLE.split(), "--host-resolver-rules=MAP * ~NOTFOUND"]
     flags += [f"--user-data-dir={folder / 'profile'}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
     with running([*WITH_PIPES, path, *flags], folder, {"CHROME_CONFIG_HOME": str(folder)}) as process:
         try:
             yield Chromium(DevTools(process, folder, deadline))
-        except Refused as error:
+        except DevToolsError as error:
             raise Rejected("snapshot-failed", f"Chromium refused {error}") from None

@@ -54,7 +54,7 @@ def compose(
     images: Callable[[str], bytes | None],
     deadline: Deadline,
 ) -> Composed:
-    """The page as it is to be drawn."""
+    """Build the document to be drawn, with a chart in the place of each of `replacements`."""
     content, assets = parse_article(page), Assets(images, deadline)
     nodes = _find(content, [*places, *replacements])
     # A template's styles come once, perhaps inside the element that is about to go.
@@ -113,7 +113,7 @@ def _number(content: LexborNode, nodes: dict[Place, LexborNode]) -> tuple[int, d
 
 
 def _is_rtl(content: LexborNode, language: str) -> bool:
-    """As the markup says, nearest first, or else as the language is written."""
+    """Whether the page runs right to left, by the nearest `dir` attribute, or else by its language."""
     node: LexborNode | None = content.css_first("#mw-content-text > .mw-parser-output[dir]") or content
     while node is not None and node.is_element_node:
         if (stated := (node.attrs.get("dir") or "").lower()) in ("ltr", "rtl"):

@@ -30,7 +30,7 @@ class Layout:
 
 
 class Engine(Protocol):
-    """A renderer at work."""
+    """A running renderer, which lays a page out and draws it."""
 
     band_height: int  # the most rows that it draws reliably at once
 

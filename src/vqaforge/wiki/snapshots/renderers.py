@@ -11,8 +11,8 @@ from typing import Literal
 
 from vqaforge.core.errors import VqaforgeError
 
-Name = Literal["imgkit", "chromium"]
-_PROGRAMS: dict[Name, tuple[str, ...]] = {
+RendererName = Literal["imgkit", "chromium"]
+_PROGRAMS: dict[RendererName, tuple[str, ...]] = {
     "imgkit": ("wkhtmltoimage",),
     "chromium": (
         "chromium",
@@ -25,7 +25,7 @@ _PROGRAMS: dict[Name, tuple[str, ...]] = {
         "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     ),
 }
-_INSTALL: dict[Name, str] = {
+_INSTALL: dict[RendererName, str] = {
     "imgkit": "wkhtmltoimage (apt-get install wkhtmltopdf)",
     "chromium": "Chromium (apt-get install chromium; set VQAFORGE_CHROMIUM if it is not on PATH)",
 }
@@ -35,16 +35,16 @@ _INSTALL: dict[Name, str] = {
 class Renderer:
     """An installed program that draws HTML."""
 
-    name: Name
+    name: RendererName
     path: str
     version: str
 
 
-def find_renderer(wanted: Literal["auto", "imgkit", "chromium"]) -> Renderer:
+def find_renderer(choice: Literal["auto", "imgkit", "chromium"]) -> Renderer:
     """The renderer that was asked for. `auto` takes wkhtmltoimage where it works, else Chromium."""
     if os.name != "posix":
         raise VqaforgeError("Snapshots need Linux or macOS.", "On Windows, run the build under WSL.")
-    names: list[Name] = list(_PROGRAMS) if wanted == "auto" else [wanted]
+    names: list[RendererName] = list(_PROGRAMS) if choice == "auto" else [choice]
     faults = []
     for name in names:
         named = os.environ.get("VQAFORGE_CHROMIUM") if name == "chromium" else None
@@ -56,7 +56,7 @@ def find_renderer(wanted: Literal["auto", "imgkit", "chromium"]) -> Renderer:
                 faults.append(f"{path} does not answer to --version")
             elif named:
                 faults.append(f"VQAFORGE_CHROMIUM names {named}, which is not a program")
-    absent = "none is installed" if wanted == "auto" else f"{_PROGRAMS[names[0]][0]} is not installed"
+    absent = "none is installed" if choice == "auto" else f"{_PROGRAMS[names[0]][0]} is not installed"
     raise VqaforgeError(
         f"Snapshots need a renderer, and {'; '.join(faults) or absent}.",
         f"Install {' or '.join(_INSTALL[name] for name in names)}.",

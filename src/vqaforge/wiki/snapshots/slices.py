@@ -57,7 +57,6 @@ def _strip(colours: NDArray[np.uint32]) -> Image.Image:
 
 
 def count_slices(height: int) -> int:
-    """How many slices cover a page."""
     return max(1, math.ceil((height - OVERLAP) / STEP))
 
 

@@ -55,7 +55,7 @@ def page_text(page: Page, *, tables: bool = False) -> str:
 
 
 def _write_out(table: LexborNode, content: LexborNode) -> None:
-    """Before the outermost table that it is in, since those are dropped."""
+    """Insert a table as Markdown before the outermost table that it is in, since tables are then dropped."""
     remove_unseen(copy := copy_of(table))
     place = above = table
     while (parent := above.parent) is not None and parent.mem_id != content.mem_id:
@@ -65,7 +65,7 @@ def _write_out(table: LexborNode, content: LexborNode) -> None:
 
 
 def _with_headings(lines: list[str]) -> Iterator[str]:
-    """A heading is written once some text comes under it."""
+    """The lines, with each heading written only once some text comes under it."""
     waiting: list[tuple[int, str]] = []
     for line in lines:
         words = line.lstrip(_MARK)

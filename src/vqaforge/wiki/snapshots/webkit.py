@@ -83,7 +83,7 @@ class WebKit:
 
 @contextmanager
 def open_webkit(path: str, folder: Path, deadline: Deadline) -> Iterator[WebKit]:
-    """The engine. Nothing runs between its calls."""
+    """Match `open_chromium`, though there is nothing to close: no process runs between the engine's calls."""
     yield WebKit(path, folder, deadline)
 
 
