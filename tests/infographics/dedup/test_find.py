@@ -51,7 +51,7 @@ def test_a_chain_of_small_changes_does_not_merge_its_ends(better):
         faults = tuple(("resaved",) if n == better(a, b) else ("cropped",) for n in (a, b))
         return Comparison(True, faults) if abs(a - b) == 1 else Comparison(True)
 
-    outcome = find.sort_out([ONE.entry(str(n)) for n in range(6)], SETTINGS, neighbours_only)
+    outcome = find.group_duplicates([ONE.entry(str(n)) for n in range(6)], SETTINGS, neighbours_only)
     assert outcome.copies
     for name, copy in outcome.copies.items():
         assert abs(int(name) - int(copy.of)) == 1
@@ -68,7 +68,7 @@ def test_new_images_are_checked_against_earlier_releases():
 
 def test_earlier_images_are_not_compared_with_each_other():
     entries = [ONE.entry(name, True) for name in "abc"]
-    outcome = find.sort_out(
+    outcome = find.group_duplicates(
         [OTHER.entry("new")], SETTINGS, lambda one, *_: Comparison(one.id != "new" and 1 / 0), entries
     )
     assert outcome == find.Outcome({}, {"new": "new"})

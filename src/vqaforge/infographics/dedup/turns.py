@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from vqaforge.ocr.text import Text, Word
 
-_SURE = 0.9
+_SURELY_READ = 0.9
 
 
 def turned_boxes(boxes: NDArray[Any], size: tuple[int, int], turns: int) -> NDArray[Any]:
@@ -39,7 +39,7 @@ def turned_codes(codes: NDArray[np.uint8], turns: int) -> NDArray[np.uint8]:
 def uprightness(text: Text) -> int:
     """The surely read characters in lines that stand upright, less those in lines that are sideways or upside down."""
     return sum(
-        (1 if _is_upright(line) else -1) * sum(len(word.text) for word in line if word.confidence >= _SURE)
+        (1 if _is_upright(line) else -1) * sum(len(word.text) for word in line if word.confidence >= _SURELY_READ)
         for line in text.lines()
     )
 
