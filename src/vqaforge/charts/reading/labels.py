@@ -176,6 +176,7 @@ def _tokens(line: TextSpan, letters: Sequence[float], number: int) -> Iterator[T
         box = line.box
         if abs(line.slant) < 20 and match[0] != line.text:
             start, end = shares[match.start()] - 0.5 / count, shares[match.end() - 1] + 0.5 / count
+            start = start if match.start() else 0  # else a bold first stroke can fall outside, and pass for a swatch
             box = Box(left + start * (right - left), top, left + end * (right - left), bottom)
         yield replace(line, text=match[0], box=box, tokens=frozenset({(number, at)}))
 
