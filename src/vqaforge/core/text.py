@@ -28,7 +28,7 @@ def is_utf16(head: bytes) -> bool:
 
 
 def decode_html(data: bytes, charset: str | None = None, *, strict: bool = False) -> str:
-    """Decode a page by its byte-order mark, else the server's `charset`, else its `<meta>` tag, else as UTF-8.
+    """Decode HTML or SVG by its byte-order mark, else the server's `charset`, else what it declares, else as UTF-8.
 
     As in a browser, bytes that are invalid in that encoding become U+FFFD. With `strict` the page is rejected instead.
     """

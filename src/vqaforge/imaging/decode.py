@@ -15,8 +15,9 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.text import decode_html
 from vqaforge.imaging.pdf import render_pdf
-from vqaforge.imaging.svg import markup_text, render_svg
+from vqaforge.imaging.svg import render_svg
 
 MAX_IMAGE_BYTES = 64 * 2**20
 MAX_IMAGE_PIXELS = 80_000_000
@@ -139,7 +140,7 @@ def _decode(data: bytes, svg_width: int | None, *, for_release: bool) -> Decoded
             raise Rejected("broken-image", f"its gzip wrapping is damaged ({error})") from None
     if len(data) > MAX_IMAGE_BYTES:
         raise Rejected("image-too-large", f"over the limit of {MAX_IMAGE_BYTES // 2**20} MiB")
-    text = markup_text(data) if _MARKUP.match(data) else ""
+    text = decode_html(data) if _MARKUP.match(data) else ""
     head = text[: 2**18].lstrip()
     if head.startswith("<") and (root := _ROOT.search(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", head))):
         if root[1].lower() != "svg":

@@ -14,6 +14,7 @@ from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from vqaforge.core.errors import Rejected
+from vqaforge.core.text import decode_html
 from vqaforge.imaging.process import draw_in_child
 
 MAX_DRAWN_PIXELS = 24_000_000
@@ -43,13 +44,6 @@ def legible_scale(width: float, height: float, at_least: float) -> float:
     area = width * height
     scale = max(at_least, sqrt(_USUAL_PIXELS / area), _SHORT_SIDE / min(width, height))
     return min(scale, sqrt(MAX_DRAWN_PIXELS / area), MAX_DRAWN_SIDE / max(width, height))
-
-
-def markup_text(data: bytes) -> str:
-    """Decode XML or HTML by its byte order mark, else as UTF-8, else as it declares. expat reads no Shift JIS."""
-    from bs4.dammit import UnicodeDammit
-
-    return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
 
 
 def render_svg(text: str, width: int | None, check: BitmapCheck) -> bytes:
@@ -124,7 +118,7 @@ def _inline(link: str, check: BitmapCheck, embedded: bool) -> str:
         elif embedded:
             return ""
         else:
-            kind, data = "image/svg+xml", _serialised(_self_contained(markup_text(data), check, embedded=True))
+            kind, data = "image/svg+xml", _serialised(_self_contained(decode_html(data), check, embedded=True))
     except ValueError:
         return ""
     except Rejected as rejected:
