@@ -10,7 +10,7 @@ PARALLEL = --numprocesses $(JOBS) --dist loadfile
 # The tests start hundreds of processes, which would each compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-slow lint typecheck benchmark
+.PHONY: install demo test-quick test test-slow lint typecheck package benchmark
 
 install: $(INSTALLED)
 
@@ -25,6 +25,10 @@ demo: $(INSTALLED)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" vqaforge demo --store demo-store
 	@echo "(To have the vqaforge command in this shell: source .venv/bin/activate)"
 
+# These folders are left out whole, since even collecting their tests would import Prefect or torch.
+test-quick: $(INSTALLED)
+	$(BIN)/pytest $(PARALLEL) -q -m 'not slow and not heavy' $(addprefix --ignore=tests/,baselines cli flows slow)
+
 test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) -m 'not slow'
 
@@ -32,16 +36,18 @@ test: $(INSTALLED)
 test-slow: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) --no-loadscope-reorder -m slow
 
-lint: $(INSTALLED)
+lint: package
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PYTHONPATH=build/package $(BIN)/lint-imports --no-cache
 
-# mypy cannot follow setuptools' package-dir, so it is given the package as it is installed.
-typecheck: $(INSTALLED)
-	rm -rf build/typecheck && mkdir -p build/typecheck
-	cp -R src/vqaforge build/typecheck/
-	cp -R flows prompts tasks build/typecheck/vqaforge/
-	$(BIN)/mypy build/typecheck/vqaforge
+typecheck: package
+	$(BIN)/mypy build/package/vqaforge
+
+# mypy and import-linter cannot follow setuptools' package-dir, so they are given the package as it is installed.
+package: $(INSTALLED)
+	@rm -rf build/package && mkdir -p build/package
+	@cp -Rp src/vqaforge build/package/ && cp -Rp flows prompts tasks build/package/vqaforge/
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py $(DUMP) $(VQAFORGE_CORPUS)/wiki/expected/enwiki-sample-tables.jsonl.gz

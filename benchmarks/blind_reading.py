@@ -24,7 +24,7 @@ from playwright.sync_api import sync_playwright
 
 from vqaforge import open_release
 from vqaforge.infographics.questions.agree import matching
-from vqaforge.infographics.questions.locate import Page
+from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.reading import Release
 
@@ -73,7 +73,7 @@ def mark(release_name: str, folder: Path) -> None:
     release = open_release(release_name)
     questions = {one.id: (one, f"released, {one.check}") for one in release.questions()}
     questions |= {one.id: (one, f"refused, {one.checks[-1].name}") for one in _refused(release)}
-    pages = {image.id: Page(release.text(image)) for image in release.images()}
+    pages = {image.id: OcrIndex(release.text(image)) for image in release.images()}
     good, read = Counter[str](), Counter[str]()
     for home in sorted(path for path in folder.iterdir() if path.is_dir()):
         question, group = questions[home.name.partition("-")[2]]

@@ -144,11 +144,11 @@ def try_rule(title: str, charts: Iterable[tuple[str, bytes, ChartReading]]) -> N
 
 def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
     from vqaforge.llm.asker import Asker
-    from vqaforge.llm.call import Awaited
+    from vqaforge.llm.call import ReplyPending
+    from vqaforge.llm.costs import SpendingOptions
     from vqaforge.llm.dispatch import Dispatcher
     from vqaforge.llm.prompts import load_prompts
     from vqaforge.llm.settings import ModelSettings
-    from vqaforge.llm.spending import Spending
 
     settings, failed = ModelSettings(name=model), dict[str, str]()
     tally: Counter[str] = Counter()
@@ -158,10 +158,12 @@ def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
             asker = Asker(store, settings, failed=failed)
             try:
                 readings = read_twice(path.read_bytes(), asker, load_prompts())
-            except Awaited:
+            except ReplyPending:
                 if stored:
                     break
-                failed |= Dispatcher(store, settings, Spending(), partial(print, file=sys.stderr)).fulfil(asker.wanted)
+                failed |= Dispatcher(store, settings, SpendingOptions(), partial(print, file=sys.stderr)).fulfil(
+                    asker.missing
+                )
         if readings is None:
             continue
         truth = true_table(path)

@@ -24,9 +24,9 @@ from dedup_peer import phasher
 from PIL import Image
 
 from vqaforge.infographics.dedup.find import find_duplicates
-from vqaforge.infographics.dedup.folder import survey
+from vqaforge.infographics.dedup.folder import dedup_folders
 from vqaforge.infographics.prepare import prepare
-from vqaforge.ocr.obtain import text_of
+from vqaforge.ocr.obtain import ocr_image
 from vqaforge.recipe import load_recipe
 
 _FIELDS = ("path", "kind", "source")
@@ -54,7 +54,7 @@ def make(images: Path, folder: Path, store: Path, seed: int, copies: int, varian
     for vary in islice(cycle(VARIANTS), variants):
         for path in islice(others, len(paths)):
             prepared = prepare(path.read_bytes())
-            if variant := vary(prepared.image, text_of(prepared.content, settings, store), dice):
+            if variant := vary(prepared.image, ocr_image(prepared.content, settings, store), dice):
                 save(variant, vary.__name__, path)
                 break
     dice.seed(seed)  # so that these do not depend on the numbers of the others
@@ -127,7 +127,7 @@ def main() -> None:
     def doing(what: str) -> None:
         started[0] = time.process_time()  # the last call comes just before the comparing
 
-    with survey([str(images), str(folder)], load_recipe("default", []), store, given.workers, doing) as found:
+    with dedup_folders([str(images), str(folder)], load_recipe("default", []), store, given.workers, doing) as found:
         print(f"Comparing {len(found.entries)} images took {time.process_time() - started[0]:.0f} s of CPU.")
         paper = find_duplicates(found.entries, load_recipe("paper", []).dedup, found.load)
     results = {"vqaforge": set(found.kept), "The paper's recipe": set(paper.families)}

@@ -13,7 +13,7 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from vqaforge.ocr.text import Text, Word
+from vqaforge.ocr.text import OcrText, Word
 
 _FILTERS = (Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling.BILINEAR)
 _MARKS = ("www.example.org", "© Example Media", "@dailycharts", "SAMPLE", "shared by infohub", "PREVIEW", "pinboard")
@@ -116,7 +116,7 @@ def margin_words(image: Image.Image, dice: Random) -> Image.Image:
     return image
 
 
-def _pick(text: Text, pattern: str, dice: Random) -> Word | None:
+def _pick(text: OcrText, pattern: str, dice: Random) -> Word | None:
     words = [word for word in text.words if word.confidence > 0.9 and re.fullmatch(pattern, word.text)]
     words = [word for word in words if 10 <= word.box[3] - word.box[1] < word.box[2] - word.box[0]]
     return dice.choice(words) if words else None
@@ -135,17 +135,17 @@ def _repainted(image: Image.Image, word: Word, words: str) -> Image.Image:
     return image
 
 
-def other_number(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def other_number(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     word = _pick(text, r"\W?\d[\d.,]*\W?", dice)
     return word and _repainted(image, word, re.sub(r"\d(?=\D*$)", lambda m: str((int(m[0]) + 3) % 10), word.text))
 
 
-def other_word(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def other_word(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     word = _pick(text, r"[A-Za-z]{4,8}", dice)
     return word and _repainted(image, word, dice.choice(["never", "North", "March", "fewer"]))
 
 
-def swapped_digits(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def swapped_digits(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     """The last two digits of a number change places, in the image's own type."""
     if not (word := _pick(text, r"\d*(\d)(?!\1)\d", dice)):
         return None
@@ -170,7 +170,7 @@ def _shape(image: Image.Image, dice: Random) -> np.ndarray | None:
     return None
 
 
-def other_colour(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def other_colour(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     if (shape := _shape(image, dice)) is None:
         return None
     pixels = np.array(image)
@@ -181,7 +181,7 @@ def other_colour(image: Image.Image, text: Text, dice: Random) -> Image.Image | 
     return Image.fromarray(pixels)
 
 
-def longer_bar(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def longer_bar(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     if (shape := _shape(image, dice)) is None:
         return None
     pixels = np.array(image)
@@ -190,7 +190,7 @@ def longer_bar(image: Image.Image, text: Text, dice: Random) -> Image.Image | No
     return Image.fromarray(pixels) if changed.sum() > 150 else None
 
 
-def reposted_number(image: Image.Image, text: Text, dice: Random) -> Image.Image | None:
+def reposted_number(image: Image.Image, text: OcrText, dice: Random) -> Image.Image | None:
     """Another number, in an image that was then treated as a copy is."""
     other = other_number(image, text, dice)
     return other and dice.choice([recompressed, bordered, watermarked])(_scaled(other, 0.8, dice), dice)
@@ -199,6 +199,6 @@ def reposted_number(image: Image.Image, text: Text, dice: Random) -> Image.Image
 COPIES: list[Callable[[Image.Image, Random], Image.Image]] = [
     rescaled, recompressed, cropped, bordered, watermarked, combined, enlarged, watermarked, combined
 ]  # fmt: skip
-VARIANTS: list[Callable[[Image.Image, Text, Random], Image.Image | None]] = [
+VARIANTS: list[Callable[[Image.Image, OcrText, Random], Image.Image | None]] = [
     other_number, swapped_digits, other_word, other_colour, longer_bar, reposted_number
 ]  # fmt: skip

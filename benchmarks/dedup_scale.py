@@ -21,9 +21,9 @@ from dedup_peer import phasher
 
 from vqaforge.imaging.hashes import SKETCH, Look
 from vqaforge.infographics.dedup.candidates import codes_of, near_hashes
-from vqaforge.infographics.dedup.entry import NUMBER, SURE, WORD, Entry
+from vqaforge.infographics.dedup.entry import NUMBER, SURE, WORD, DedupEntry
 from vqaforge.infographics.dedup.find import group_duplicates
-from vqaforge.infographics.dedup.verdict import Comparison, Outcome
+from vqaforge.infographics.dedup.verdict import Comparison, Duplicates
 from vqaforge.infographics.dedup.words import WordMatch
 from vqaforge.recipe import load_recipe
 
@@ -51,7 +51,7 @@ class Records:
         self.keys = (
             dice.integers(2**29, size=_VOCABULARY, dtype=np.uint32) << 3 | np.where(ranks % 10, 0, NUMBER) | SURE
         )
-        self.entries: list[Entry] = []
+        self.entries: list[DedupEntry] = []
         self.originals: list[int] = []
         self.designs: list[int] = []
         self.misread, self.family = misread, min(family, round(count * share_in_families * 0.75))
@@ -69,14 +69,14 @@ class Records:
         for original in dice.integers(len(self.entries), size=self.copies).tolist():
             self._copy(original)
 
-    def compare(self, one: Entry, other: Entry, _: WordMatch) -> Comparison:
+    def compare(self, one: DedupEntry, other: DedupEntry, _: WordMatch) -> Comparison:
         """What the pixels would say."""
         a, b = int(one.id), int(other.id)
         if self.originals[a] != self.originals[b]:
             return Comparison(self.designs[a] == self.designs[b])
         return Comparison(True, tuple(("resaved",) if self.originals[n] == n else ("rescaled",) for n in (a, b)))
 
-    def mixed(self, outcome: Outcome) -> int:
+    def mixed(self, outcome: Duplicates) -> int:
         """How many families hold more than one design."""
         designs = defaultdict(set)
         for name, family in outcome.families.items():
@@ -108,7 +108,7 @@ class Records:
 
     def _add(self, words: np.ndarray, code: int, sketch: bytes, side: int, original: int, design: int) -> None:
         look = Look(phash=f"{code:016x}", core=(0, 0, side, side), core_hash=f"{code:016x}", sketch=sketch.hex())
-        self.entries.append(Entry(str(len(self.entries)), look, (side, side), words.tobytes(), len(words), False))
+        self.entries.append(DedupEntry(str(len(self.entries)), look, (side, side), words.tobytes(), len(words), False))
         self.originals.append(original)
         self.designs.append(design)
 
@@ -116,7 +116,7 @@ class Records:
 def records(count: int) -> None:
     made, comparisons = Records(count), 0
 
-    def compare(one: Entry, other: Entry, match: WordMatch) -> Comparison:
+    def compare(one: DedupEntry, other: DedupEntry, match: WordMatch) -> Comparison:
         nonlocal comparisons
         comparisons += 1
         return made.compare(one, other, match)

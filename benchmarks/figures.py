@@ -25,7 +25,7 @@ from figure_head.training import Example, arguments, fit, made_up_examples, real
 from vqaforge.imaging.copies import find_copies, fingerprint
 from vqaforge.imaging.decode import decode_image
 from vqaforge.wiki.figures.candidates import screen, screen_as_paper
-from vqaforge.wiki.figures.classifier import ENCODER, KINDS, ImageKind, classify
+from vqaforge.wiki.figures.recognise import ENCODER, KINDS, ImageKind, classify
 
 
 @dataclass(frozen=True)

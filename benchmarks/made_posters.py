@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
-from vqaforge.export.infographicvqa import blocks_of
+from vqaforge.export.papers import textract_blocks
 from vqaforge.ocr.read import read_text
 
 TOPICS = {
@@ -108,7 +108,7 @@ def write_set(folder: Path, counts: dict[str, int]) -> None:
             image = draw(poster, chance)
             if not (ocr := folder / "ocr" / f"{name}.json").exists():
                 image.save(folder / "images" / f"{name}.png")
-                ocr.write_text(json.dumps(blocks_of(read_text(image))))
+                ocr.write_text(json.dumps(textract_blocks(read_text(image))))
             for kind, question, answer in questions(poster, chance):
                 fields = {"question": question, "answers": [answer.lower()], "image_local_name": f"{name}.png"}
                 items.append({"questionId": (id_ := id_ + 1), **fields, "skill": kind})

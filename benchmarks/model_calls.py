@@ -22,10 +22,10 @@ from openai import AsyncOpenAI
 
 from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import Call
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
-from vqaforge.llm.spending import Spending
 
 TARGET = 0.8
 MODEL = "gpt-4o-mini"
@@ -54,7 +54,7 @@ def requests_for(store: Path, settings: ModelSettings, count: int) -> list[Reque
     asker = Asker(store, settings, dry_run=True)
     for n in range(count):
         asker.ask(Call("describer", "describe", INSTRUCTIONS, (f"{n} {TABLE}",), SCHEMA, str, 400, 90, ""))
-    return asker.wanted
+    return asker.missing
 
 
 async def bare(url: str, count: int, concurrency: int) -> None:
@@ -96,7 +96,7 @@ def main() -> None:
         store = Path(folder)
         settings = ModelSettings(name=MODEL, base_url=url, key_env="", concurrency=options.concurrency)
         requests = requests_for(store, settings, count)
-        dispatcher = Dispatcher(store, settings, Spending(budget=100), print)
+        dispatcher = Dispatcher(store, settings, SpendingOptions(budget=100), print)
         share = measure("Dispatcher", lambda: dispatcher.fulfil(requests), count, ideal)
         if missing := len(requests_for(store, settings, count)):
             sys.exit(f"{missing} replies were not stored.")

@@ -33,7 +33,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Box
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.given import given_text
-from vqaforge.ocr.obtain import has_text, text_of
+from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
 
@@ -91,7 +91,9 @@ def stored_words(path: Path, store: Path) -> list[str]:
         content = prepare(path.read_bytes()).content
     except Rejected:
         return []
-    return [word.text for word in text_of(content, settings, store).words] if has_text(content, settings, store) else []
+    return (
+        [word.text for word in ocr_image(content, settings, store).words] if has_text(content, settings, store) else []
+    )
 
 
 def race(paths: list[Path]) -> None:

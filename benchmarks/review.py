@@ -34,7 +34,7 @@ from vqaforge.release.question import question_id
 from vqaforge.release.reading import Release, open_release
 from vqaforge.review.actions import Vote
 from vqaforge.review.items import choice_key
-from vqaforge.review.log import Log, log_path
+from vqaforge.review.log import ReviewLog, log_path
 
 _ROUNDS = 200
 _PEER = """SELECT key FROM items WHERE votes < 3
@@ -119,7 +119,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         store, folder = Path(scratch), Path(scratch, "release")
         keys = enlarge(source, folder, options.questions)
-        with closing(Log(log_path(store, source.manifest.name))) as log, log.transaction():
+        with closing(ReviewLog(log_path(store, source.manifest.name))) as log, log.transaction():
             for key in keys[: options.voted]:
                 log.add("ahead", source.manifest.version, key, "", Vote(verdict="correct"), None)
         with served(folder, store) as address:

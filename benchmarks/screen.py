@@ -20,9 +20,9 @@ from PIL import Image, ImageFilter
 
 from vqaforge.core.errors import Rejected
 from vqaforge.infographics.prepare import prepare
-from vqaforge.infographics.screen.rules import screen
-from vqaforge.ocr.obtain import text_of
-from vqaforge.ocr.text import Text
+from vqaforge.infographics.screen.rules import screen_image
+from vqaforge.ocr.obtain import ocr_image
+from vqaforge.ocr.text import OcrText
 from vqaforge.recipe import load_recipe
 
 LABELS = json.loads(Path(__file__).with_name("screen-labels.json").read_text("utf-8"))
@@ -48,16 +48,16 @@ def degraded(image: Image.Image) -> Iterator[tuple[str, bytes]]:
         yield name, out.getvalue()
 
 
-def still_found(original: Text, copy: Text) -> float:
+def still_found(original: OcrText, copy: OcrText) -> float:
     """The share of the original's words."""
     before, after = (Counter(word.text.lower() for word in text.words) for text in (original, copy))
     return (before & after).total() / before.total()
 
 
-def outcome(image: Image.Image, text: Text) -> str:
+def outcome(image: Image.Image, text: OcrText) -> str:
     """The language of a kept image, or the reason for rejecting it."""
     try:
-        return f"kept as {screen(image, text, RECIPE.screen)}"
+        return f"kept as {screen_image(image, text, RECIPE.screen)}"
     except Rejected as rejected:
         return rejected.reason
 
@@ -71,7 +71,7 @@ def main(corpus: Path, store: Path) -> None:
         start = time.process_time()
         prepared = prepare(path.read_bytes())
         seconds["prepare"] += time.process_time() - start
-        text = text_of(prepared.content, RECIPE.ocr, store)
+        text = ocr_image(prepared.content, RECIPE.ocr, store)
         start = time.process_time()
         result = outcome(prepared.image, text)
         seconds["screen"] += time.process_time() - start
@@ -80,7 +80,7 @@ def main(corpus: Path, store: Path) -> None:
             kind = "another script" if kind in UNREADABLE else "another language"
         outcomes[kind][result].append(f"{path.parent.name}/{path.name}")
         for name, content in degraded(prepared.image) if path in sample else ():
-            copy = text_of(content, RECIPE.ocr, store)
+            copy = ocr_image(content, RECIPE.ocr, store)
             found = still_found(text, copy)
             kind = "legible copy" if found >= 0.8 else "illegible copy" if found < 0.4 else "half-legible copy"
             outcomes[kind][outcome(prepare(content).image, copy)].append(f"{path.name} {name}")

@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from random import Random
 
-from vqaforge.questions.splits.assign import Splitter
+from vqaforge.questions.splits import Splitter
 from vqaforge.recipe import load_recipe
 from vqaforge.release.question import Credit, EvidenceRef, Question
 from vqaforge.release.splits import drawn_split

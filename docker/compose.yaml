@@ -1,4 +1,4 @@
-# See docs/docker.md. Variables are read from a file .env in this folder.
+# See docs/guides/schedules.md. Variables are read from a file .env in this folder.
 # The two passwords default to "change-me", which is no secret. Neither server is published.
 name: vqaforge
 

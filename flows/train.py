@@ -12,10 +12,10 @@ from prefect import flow
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 
 from vqaforge.baselines.encoders import device
-from vqaforge.baselines.examples import TRAIN, open_parts, read_examples
+from vqaforge.baselines.examples import TRAIN, open_splits, read_examples
 from vqaforge.baselines.loop import Phase
 from vqaforge.baselines.settings import Model, load_settings
-from vqaforge.baselines.training import Student
+from vqaforge.baselines.training import TrainingRun
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.markdown import escape, table
 from vqaforge.store.disk import store_path
@@ -38,7 +38,7 @@ def train(
     """Train on the training split, and answer the questions of every other."""
     tasks, root = TaskRunner(), store_path(store)
     progress, settings = tasks.progress, load_settings(model, preset, overrides or ())
-    parts = open_parts(sources, root, images, columns or ())
+    parts = open_splits(sources, root, images, columns or ())
 
     def watch(stage: str, items: str) -> partial[None]:
         progress.items = items
@@ -49,18 +49,18 @@ def train(
         "read",
         lambda: {split: read_examples(one, settings.visual, watch("read", "images")) for split, one in parts.items()},
     )
-    student, splits = Student(model, settings, root, examples[TRAIN]), {}
+    student, splits = TrainingRun(model, settings, root, examples[TRAIN]), {}
 
     def predict(split: str) -> None:
         answers = student.answer(examples[split], watch("predict", "questions"))
-        splits[split] = student.hand_in(split, parts[split], answers)
+        splits[split] = student.save_predictions(split, parts[split], answers)
 
     with hold(root, f"train-{student.name}", lambda host: progress.doing(f"Waiting for the same training on {host}.")):
         try:
             progress.started("loading the model")
             tasks.call("load", student.load)
             if settings.visual:
-                tasks.call("features", partial(student.look, examples, watch("features", "images")))
+                tasks.call("features", partial(student.extract_features, examples, watch("features", "images")))
             for phase in student.phases:
                 watch(phase.name, "steps")
                 tasks.call(phase.name, partial(_fit, student, phase, tasks))
@@ -73,7 +73,7 @@ def train(
         return student.finish(splits)
 
 
-def _fit(student: Student, phase: Phase, tasks: TaskRunner) -> None:
+def _fit(student: TrainingRun, phase: Phase, tasks: TaskRunner) -> None:
     progress, tell, first = tasks.progress, tasks.tell, student.trainer.done.get(phase.name, 0)
     bar = create_progress_artifact(100 * first / phase.steps, description=f"Steps of {phase.name}")
     losses, started = list[float](), time.monotonic()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from figure_head.training import Example, arguments, fit, made_up_examples, real_examples
 
-from vqaforge.wiki.figures.classifier import ENCODER, HEAD_FORMAT, KINDS
+from vqaforge.wiki.figures.recognise import ENCODER, HEAD_FORMAT, KINDS
 
 SHIPPED = Path(__file__).parent.parent / "src" / "vqaforge" / "data" / "figure-head.json"
 

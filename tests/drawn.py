@@ -11,10 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from vqaforge.imaging.hashes import look_of
-from vqaforge.infographics.dedup.entry import entry_of
+from vqaforge.infographics.dedup.entry import entry_of, turned_boxes
 from vqaforge.infographics.dedup.find import find_duplicates
-from vqaforge.infographics.dedup.turns import turned_boxes
-from vqaforge.ocr.text import Text, Word
+from vqaforge.ocr.text import OcrText, Word
 from vqaforge.recipe import load_recipe
 
 NAMES = ["harbour", "ferry", "lantern", "gull", "island", "tide", "salt", "anchor", "pilot", "cargo", "beacon", "quay"]
@@ -87,7 +86,7 @@ class Drawn:
 
     def text(self):
         words = (Word(text=word, box=tuple(map(round, box)), confidence=0.99, line=0) for word, box in self.words)
-        return Text(engine="given", size=self.image.size, words=tuple(words))
+        return OcrText(engine="given", size=self.image.size, words=tuple(words))
 
     def entry(self, name, released=False):
         return entry_of(name, look_of(self.image), self.text(), 1000, "png", released)

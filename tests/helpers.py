@@ -13,9 +13,9 @@ import pytest
 
 from services import prefect_url
 from vqaforge.core.document import Document, Page
-from vqaforge.questions.describe import describe_tables
 from vqaforge.questions.generate import write_drafts
 from vqaforge.questions.pairs import find_pairs
+from vqaforge.questions.source import describe_tables
 from vqaforge.recipe import load_recipe
 from vqaforge.wiki.pages.extract import extract_article
 

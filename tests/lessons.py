@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits
 from PIL import Image
 from posters import page_of
 
-from vqaforge.export.infographicvqa import blocks_of
+from vqaforge.export.papers import textract_blocks
 
 FILLER = ["and so on and so on"] * 6
 IMAGES = {
@@ -42,7 +42,7 @@ def save_images(folder, images):
     for number, (name, lines) in enumerate(images.items()):
         Image.new("RGB", (90, 300), (80 * number, 100, 200)).save(folder / "images" / f"{name}.png")
         text = page_of(*lines).text.model_copy(update={"size": (400, 400)})
-        (folder / "ocr" / f"{name}.json").write_text(json.dumps(blocks_of(text)))
+        (folder / "ocr" / f"{name}.json").write_text(json.dumps(textract_blocks(text)))
 
 
 def save_encoders(folder):

@@ -4,8 +4,8 @@ import json
 
 from scripted import Scripted, tagged
 
-from vqaforge.infographics.questions.locate import Page
-from vqaforge.ocr.text import Text, Word
+from vqaforge.infographics.questions.locate import OcrIndex
+from vqaforge.ocr.text import OcrText, Word
 
 
 def page_of(*lines):
@@ -16,7 +16,7 @@ def page_of(*lines):
         for word in text.split():
             words.append(Word(text=word, box=(left, top, left + 10 * len(word), top + 20), confidence=1, line=number))
             left += 10 * len(word) + 10
-    return Page(Text(engine="given", size=(2000, 2000), words=tuple(words)))
+    return OcrIndex(OcrText(engine="given", size=(2000, 2000), words=tuple(words)))
 
 
 def written(question, *answer, source="image-span", printed=(), arithmetic="", operations=()):

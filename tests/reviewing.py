@@ -17,7 +17,7 @@ from helpers import COMMAND, ROOT
 from vqaforge.core.digest import digest_bytes
 from vqaforge.infographics.contents import ImageContents, Released
 from vqaforge.questions.contents import WikiContents
-from vqaforge.questions.finish import Finished
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.figures import Gallery
 from vqaforge.release.images import image_question_id
 from vqaforge.release.manifest import Origins, content_hash, version_of
@@ -26,12 +26,11 @@ from vqaforge.release.question import Check, question_id
 from vqaforge.release.reading import open_release
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
-from vqaforge.review.items import Catalogue
-from vqaforge.review.plan import Plan, keep_plan, last_plan
+from vqaforge.review.items import Catalogue, ReviewPlan, last_plan, save_plan
+from vqaforge.review.log import open_review
 from vqaforge.review.revise import revise
 from vqaforge.review.revision_filter import files_of
 from vqaforge.review.service import ReviewService
-from vqaforge.review.subject import open_subject
 from vqaforge.store.cache import Reject
 from vqaforge.verification import verify
 
@@ -70,7 +69,7 @@ def wiki_release(store, source, questions, refused=(), more=None):
     """A release, `set`, of some questions whose files `source` has."""
     figures = list(source.figures())
     gallery = Gallery(figures, {name: name for one in figures for name in (one.file, one.data) if name})
-    contents = WikiContents([Finished(one, {}, files_of(one)) for one in questions], [gallery], ())
+    contents = WikiContents([FinishedQuestion(one, {}, files_of(one)) for one in questions], [gallery], ())
     return _publish(store, source, contents, map(content_hash, [*questions, *figures]), refused, more or {})
 
 
@@ -152,9 +151,9 @@ class Person:
 @contextmanager
 def app_of(release, access=None, **plan):
     """A function that gives a reviewer by name, with the app running in this process."""
-    with open_subject(str(release.path), None, create=True) as target:
-        keep_plan(target.log, target.base.manifest.version, Plan(**plan))
-        service = ReviewService(Catalogue(target.base), target.log, Plan(**plan))
+    with open_review(str(release.path), None, create=True) as target:
+        save_plan(target.log, target.base.manifest.version, ReviewPlan(**plan))
+        service = ReviewService(Catalogue(target.base), target.log, ReviewPlan(**plan))
         with TestClient(create_app(service, access or Access()), base_url="http://127.0.0.1:4300") as client:
 
             def person(name=None, token=None):
@@ -166,7 +165,7 @@ def app_of(release, access=None, **plan):
 
 def revised(release, only_reviewed=False):
     """The next release, which must verify."""
-    with open_subject(str(release.path), None, create=False) as target:
+    with open_review(str(release.path), None, create=False) as target:
         made = revise(target, last_plan(target.log, target.base.manifest.version), only_reviewed=only_reviewed)
     assert (faults := verify(made.release)) == [], faults
     return made.release

@@ -9,9 +9,9 @@ from itertools import permutations, product
 
 from standin.openai_rules import prompt_of
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited
+from vqaforge.llm.call import ReplyPending
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
-from vqaforge.llm.spending import Spending
 
 
 def prompts_of(calls):
@@ -35,13 +35,13 @@ def letter_of(body, option):
 
 def until_answered(store, recipe, job):
     """Run `job(asker)` in rounds, as a stage is run."""
-    dispatcher, failed = Dispatcher(store, recipe.models, Spending(), lambda _: None), {}
+    dispatcher, failed = Dispatcher(store, recipe.models, SpendingOptions(), lambda _: None), {}
     while True:
         asker = Asker(store, recipe.models, failed=failed)
         try:
             return job(asker)
-        except Awaited:
-            failed |= dispatcher.fulfil(asker.wanted)
+        except ReplyPending:
+            failed |= dispatcher.fulfil(asker.missing)
 
 
 def _bare(option):

@@ -23,7 +23,7 @@ from figure_head.others import other
 from figure_head.press import press_chart
 from figure_head.schemes import scheme, sparse
 from vqaforge.imaging.decode import decode_image
-from vqaforge.wiki.figures.classifier import HEAD_FORMAT, KINDS, LAYERS, Head, ImageKind, embed
+from vqaforge.wiki.figures.recognise import HEAD_FORMAT, KINDS, LAYERS, Head, ImageKind, embed
 
 _REAL_WEIGHT = 2.0  # of a real image against a made-up one
 _C = 0.01

@@ -9,24 +9,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vqaforge.api.build import build_infographics as build_infographics
-    from vqaforge.api.build import build_wiki as build_wiki
-    from vqaforge.api.dedup import find_duplicates as find_duplicates
-    from vqaforge.api.measure import audit_dataset as audit_dataset
-    from vqaforge.api.measure import evaluate_model as evaluate_model
-    from vqaforge.api.measure import score_predictions as score_predictions
-    from vqaforge.api.publish import export_release as export_release
-    from vqaforge.api.publish import questions_table as questions_table
-    from vqaforge.api.publish import write_report as write_report
-    from vqaforge.core.errors import Paused as Paused
-    from vqaforge.core.errors import Rejected as Rejected
-    from vqaforge.core.errors import VqaforgeError as VqaforgeError
-    from vqaforge.proof.data import Data as Data
-    from vqaforge.proof.prover import prove as prove
-    from vqaforge.release.reading import open_release as open_release
-    from vqaforge.verification import verify as verify
-    from vqaforge.wiki.articles import read_tables as read_tables
+    from vqaforge.api.build import build_infographics, build_wiki
+    from vqaforge.api.dedup import find_duplicates
+    from vqaforge.api.measure import audit_dataset, evaluate_model, score_predictions
+    from vqaforge.api.publish import export_release, questions_table, write_report
+    from vqaforge.core.errors import Paused, Rejected, VqaforgeError
+    from vqaforge.proof.data import Data
+    from vqaforge.proof.prover import prove
+    from vqaforge.release.reading import open_release
+    from vqaforge.verification import verify
+    from vqaforge.wiki.articles import read_tables
 
+__all__ = [
+    "Data",
+    "Paused",
+    "Rejected",
+    "VqaforgeError",
+    "audit_dataset",
+    "build_infographics",
+    "build_wiki",
+    "evaluate_model",
+    "export_release",
+    "find_duplicates",
+    "open_release",
+    "prove",
+    "questions_table",
+    "read_tables",
+    "score_predictions",
+    "verify",
+    "write_report",
+]
 _MODULES = {
     "Data": "vqaforge.proof.data",
     "Paused": "vqaforge.core.errors",
@@ -46,7 +58,6 @@ _MODULES = {
     "verify": "vqaforge.verification",
     "write_report": "vqaforge.api.publish",
 }
-__all__ = [*_MODULES]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,8 +13,8 @@ from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
 
 from vqaforge.core.errors import Damaged, VqaforgeError
-from vqaforge.core.workers import usual_workers
-from vqaforge.llm.spending import Spending
+from vqaforge.core.workers import default_workers
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.recipe import Recipe
 from vqaforge.store import bucket
 from vqaforge.store.cache import Cache, Ref, Reject
@@ -43,7 +43,7 @@ class Account:
 class Build:
     """What every stage of one run is given. It must be made within a Prefect flow."""
 
-    def __init__(self, store: Path, name: str, recipe: Recipe, spending: Spending, documents: str) -> None:
+    def __init__(self, store: Path, name: str, recipe: Recipe, spending: SpendingOptions, documents: str) -> None:
         self.store, self.name, self.recipe = store, name, recipe
         self.cache = Cache(store)
         self.runner = TaskRunner()
@@ -71,7 +71,7 @@ class Build:
         with self._store_warnings(), self._locked():
             if not settles_races(self.store):
                 self.warn("The S3 server ignores conditions on writes, so only one machine at a time may use it.")
-            executor = RayExecutor(ray, self.store, self.warn) if ray else ProcessExecutor(workers or usual_workers())
+            executor = RayExecutor(ray, self.store, self.warn) if ray else ProcessExecutor(workers or default_workers())
             with self.runner.using(executor):
                 return self._mending(stages)
 

@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.pending import estimate
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
-from vqaforge.llm.spending import Spending
 from vqaforge.llm.usage import Usage
 from vqaforge.store import files
 from vqaforge.store.bucket import impatient
@@ -71,7 +71,7 @@ class Round:
 class ModelCalls:
     """Runs a stage in rounds, and between them fetches the replies that its documents lack."""
 
-    def __init__(self, store: Path, settings: ModelSettings, spending: Spending, runner: TaskRunner) -> None:
+    def __init__(self, store: Path, settings: ModelSettings, spending: SpendingOptions, runner: TaskRunner) -> None:
         self.spending = spending
         self.prompts: set[str] = set()  # that the stages so far could send
         self.forecast: dict[str, tuple[Usage, Usage]] = {}  # in a dry run: each stage's likely and highest usage

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited
+from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.prompts import Prompts, load_prompts
 from vqaforge.recipe import Recipe
 from vqaforge.store.blobs import Blobs
@@ -100,7 +100,7 @@ class Shard:
             work = Work(title_of(inputs), job.recipe, Blobs(store), asker, prompts)
             if result := _result(job, work, result_key(inputs), [ref and payloads[ref] for ref in inputs]):
                 results.append(result)
-            requests += asker.wanted
+            requests += asker.missing
         round_.leave(store, requests)
         return cache.write(job.folder, results) if results else []
 
@@ -136,7 +136,7 @@ def _result(job: Job, work: Work, key: str, payloads: list[bytes | None]) -> Res
     try:
         inputs = (payload and decode(kind, payload) for kind, payload in zip(job.input_types, payloads, strict=True))
         value = job.function(work, *inputs)
-    except Awaited:
+    except ReplyPending:
         return None
     except Rejected as rejected:
         work.reject("", rejected)
@@ -148,7 +148,7 @@ def _result(job: Job, work: Work, key: str, payloads: list[bytes | None]) -> Res
         frame = traceback.extract_tb(error.__traceback__)[-1]
         work.reject("", Rejected(ERROR, f"{error!r} at {Path(frame.filename).name}:{frame.lineno}"))
         key = f"{ERROR}:{key}"
-    if (work.retry or work.asker.again or work.asker.wanted) and not key.startswith(ERROR):
+    if (work.retry or work.asker.call_failed or work.asker.missing) and not key.startswith(ERROR):
         key = f"{RETRY}:{key}"
     result = Result(key, work.title, rejects=work.rejects, usage=encode_usage(work.asker.usage))
     if value is not None:

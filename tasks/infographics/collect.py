@@ -12,11 +12,10 @@ from vqaforge.core.digest import digest, digest_file
 from vqaforge.core.errors import Rejected
 from vqaforge.core.paths import printable_name, storable, user_path
 from vqaforge.core.privacy import without_secrets
-from vqaforge.infographics.collect.access import Access
-from vqaforge.infographics.collect.fetch import PASSING
-from vqaforge.infographics.collect.gather import collect as gather
+from vqaforge.infographics.collect.fetch import TRANSIENT_REASONS
 from vqaforge.infographics.collect.search import is_search
-from vqaforge.infographics.collect.sources import is_local
+from vqaforge.infographics.collect.sources import collect_images, is_local
+from vqaforge.net.guard import Access
 from vqaforge.release.images import Origin
 from vqaforge.release.manifest import Input, Origins
 from vqaforge.store.blobs import Blobs
@@ -38,7 +37,7 @@ def collect(
     blobs, prefixes = Blobs(build.store), _prefixes(paths)
     alike: defaultdict[str, list[File]] = defaultdict(list)  # by their blob, which is their key in every stage
     contents: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)  # of each source
-    with closing(gather(sources, run.recipe.collect, access, build.store, build.progress.doing)) as items:
+    with closing(collect_images(sources, run.recipe.collect, access, build.store, build.progress.doing)) as items:
         for number, (place, found) in enumerate(items, 1):
             build.progress.advanced(run.name, number, None)
             source = max((one for one in paths if place.startswith(storable(one))), key=len, default="")
@@ -63,7 +62,7 @@ def collect(
         for origin in twins[blob]:
             run.reject(Reject(origin.name, IDENTICAL, f"it has the bytes of {best[blob].origin.name}", origin.name))
     kept = run.record(File, ((blob, file.origin.name, file) for blob, file in best.items()))
-    if failed := sum(run.report.reasons[reason] for reason in PASSING):
+    if failed := sum(run.report.reasons[reason] for reason in TRANSIENT_REASONS):
         build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
     live = tuple(one if is_search(one) else without_secrets(one) for one in sources if one not in paths)

@@ -11,9 +11,9 @@ from vqaforge.imaging.copies import same_later_frames
 from vqaforge.imaging.decode import decode_image, has_frames
 from vqaforge.infographics.dedup.entry import entry_of
 from vqaforge.infographics.dedup.find import find_duplicates
-from vqaforge.infographics.dedup.verdict import Copy, Outcome
+from vqaforge.infographics.dedup.verdict import Copy, Duplicates
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import Duplicate, Origin
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Reject
@@ -42,7 +42,7 @@ def dedup(
     collected: Output[File],
     twins: dict[str, list[Origin]],
     hashed: Output[Hashed],
-    texts: Output[Text],
+    texts: Output[OcrText],
     earlier: Earlier,
 ) -> Groups:
     """Keep the best of each group of copies."""
@@ -104,7 +104,7 @@ def dedup(
     return groups
 
 
-def _search(build: Build, hashed: Output[Hashed], texts: Output[Text], earlier: Earlier, _: OnReject) -> Outcome:
+def _search(build: Build, hashed: Output[Hashed], texts: Output[OcrText], earlier: Earlier, _: OnReject) -> Duplicates:
     """Find the copies and families among different images, and between them and the earlier releases'."""
     images = list(hashed.load(hashed))
     blobs = {image.id: image.blob for image in images}

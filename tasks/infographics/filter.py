@@ -6,9 +6,9 @@ import json
 from functools import partial
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.infographics.questions.judge import CANNOT_ANSWER, WITH_IMAGE, WITHOUT_IMAGE, Bench
-from vqaforge.infographics.questions.locate import Page
-from vqaforge.ocr.text import Text
+from vqaforge.infographics.questions.judge import CANNOT_ANSWER, WITH_IMAGE, WITHOUT_IMAGE, InfographicJudge
+from vqaforge.infographics.questions.locate import OcrIndex
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import DISAGREES, OBJECTS
 from vqaforge.store.cache import Reject
@@ -25,7 +25,7 @@ Questions = Output[list[ImageQuestion]]
 
 
 @stage("questions", name="filter")
-def judge(run: StageRun, images: Output[Hashed], texts: Output[Text], questions: Questions) -> Questions:
+def judge(run: StageRun, images: Output[Hashed], texts: Output[OcrText], questions: Questions) -> Questions:
     settings = run.recipe.filter
     return run.map(
         _judge,
@@ -59,8 +59,8 @@ def _apply(chosen: UserFilter, work: Work, image: Hashed, questions: list[ImageQ
     return passed or None
 
 
-def _judge(work: Work, image: Hashed, text: Text, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
-    bench = Bench(work.blobs.get(image.blob), Page(text), work.asker, work.prompts, work.recipe.filter)
+def _judge(work: Work, image: Hashed, text: OcrText, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
+    bench = InfographicJudge(work.blobs.get(image.blob), OcrIndex(text), work.asker, work.prompts, work.recipe.filter)
     passed = []
     for question, refusal in work.ask_each({one.part: partial(bench.rule, one) for one in questions}, str).values():
         if refusal:

@@ -7,10 +7,9 @@ from functools import partial
 from typing import Any
 
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.infographics.questions.ground import ground_all
-from vqaforge.infographics.questions.locate import Page
-from vqaforge.infographics.questions.write import Proposal, propose
-from vqaforge.ocr.text import Text
+from vqaforge.infographics.questions.locate import OcrIndex
+from vqaforge.infographics.questions.write import Proposal, ground_all, propose
+from vqaforge.ocr.text import OcrText
 from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageQuestion
 from vqaforge.store.cache import Reject
@@ -32,7 +31,7 @@ def generate(run: StageRun, images: Output[Hashed], among: Output[Any]) -> Outpu
 
 @stage("questions")
 def ground(
-    run: StageRun, images: Output[Hashed], texts: Output[Text], proposals: Output[list[Proposal]]
+    run: StageRun, images: Output[Hashed], texts: Output[OcrText], proposals: Output[list[Proposal]]
 ) -> Output[list[ImageQuestion]]:
     return run.map(partial(_ground, judged=_allows_judged(run.recipe)), images, texts, proposals, shard_size=None)
 
@@ -48,9 +47,9 @@ def _generate(work: Work, image: Hashed, *, count: int, judged: bool) -> list[Pr
 
 
 def _ground(
-    work: Work, image: Hashed, text: Text, proposals: list[Proposal], *, judged: bool
+    work: Work, image: Hashed, text: OcrText, proposals: list[Proposal], *, judged: bool
 ) -> list[ImageQuestion] | None:
-    questions = ground_all(proposals, Page(text), image.id, image.file, judged, work.reject)
+    questions = ground_all(proposals, OcrIndex(text), image.id, image.file, judged, work.reject)
     work.kept = len(questions)
     return questions or None
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from vqaforge.core.errors import UsageError
-from vqaforge.ocr.obtain import has_text, text_of
+from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.settings import OcrSettings
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.store.blobs import Blobs
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -16,7 +16,7 @@ from vqaforge.tasks.infographics.files import Hashed
 
 
 @stage("images")
-def ocr(run: StageRun, images: Output[Hashed]) -> Output[Text]:
+def ocr(run: StageRun, images: Output[Hashed]) -> Output[OcrText]:
     """A dry run pays for nothing, so it stops rather than call Textract."""
     settings, blobs = run.recipe.ocr, Blobs(run.build.store)
     paid = images.load(images) if run.build.dry_run and settings.engine == "textract" else ()
@@ -28,8 +28,8 @@ def ocr(run: StageRun, images: Output[Hashed]) -> Output[Text]:
     return run.map(_ocr, images, settings=settings, shard_size=3)
 
 
-def _ocr(work: Work, image: Hashed) -> Text:
-    return text_of(*_arguments(image, work.recipe.ocr, work.blobs))
+def _ocr(work: Work, image: Hashed) -> OcrText:
+    return ocr_image(*_arguments(image, work.recipe.ocr, work.blobs))
 
 
 def _arguments(image: Hashed, settings: OcrSettings, blobs: Blobs) -> tuple[bytes, OcrSettings, Path, bytes | None]:

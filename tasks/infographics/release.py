@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vqaforge.infographics.contents import ImageContents, Released
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.manifest import Origins, version_of
 from vqaforge.release.reading import Release
@@ -29,7 +29,7 @@ def release(
     run: StageRun,
     collected: Output[File],
     images: Output[Hashed],
-    texts: Output[Text],
+    texts: Output[OcrText],
     groups: Groups,
     languages: Output[str],
     placements: dict[str, Placement],
@@ -69,7 +69,7 @@ def questions_of(questions: Output[list[ImageQuestion]] | None, keys: list[str])
 def _released(
     file: File,
     image: Hashed,
-    text: Text,
+    text: OcrText,
     language: str,
     questions: list[ImageQuestion],
     placement: Placement,

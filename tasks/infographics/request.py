@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from vqaforge.infographics.collect.access import Access
+from vqaforge.net.guard import Access
 from vqaforge.tasks.shared.request import BuildRequest, Paths
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.dedup.find import find_duplicates
 from vqaforge.infographics.earlier import Earlier
-from vqaforge.infographics.screen.rules import screen as screen_image
+from vqaforge.infographics.screen.rules import screen_image
 from vqaforge.infographics.splits import assign_splits, settle
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.splits import LEAK
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.build import Build
@@ -31,7 +31,7 @@ class Placement(NamedTuple):
 
 @stage("images")
 def screen(
-    run: StageRun, images: Output[Hashed], texts: Output[Text], groups: Groups, earlier: Earlier
+    run: StageRun, images: Output[Hashed], texts: Output[OcrText], groups: Groups, earlier: Earlier
 ) -> tuple[Output[str], dict[str, Placement]]:
     """Return the language of each image that goes on, and by its id its family and split.
 
@@ -46,7 +46,7 @@ def screen(
     return languages.only(key for id_, key in keys.items() if id_ in placements), placements
 
 
-def _screen(work: Work, image: Hashed, text: Text) -> str:
+def _screen(work: Work, image: Hashed, text: OcrText) -> str:
     return screen_image(decode_image(work.blobs.get(image.blob)), text, work.recipe.screen) or ""
 
 

@@ -9,11 +9,10 @@ from typing import Any
 from prefect.artifacts import create_markdown_artifact
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import field
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.privacy import without_folders
-from vqaforge.evaluate.audit import Audit
-from vqaforge.evaluate.audit import audit as audit_dataset
+from vqaforge.evaluate.audit import Audit, audit_questions
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.release.reading import Release, accept, find_release, latest_release, latest_version, why_withheld
 from vqaforge.release.transfer import MANIFEST
@@ -40,7 +39,7 @@ def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | 
     if changed and gate and why_withheld(built.path) == "taken back":
         build.warn(f"The build gives {built.label} again, which was taken back. It does not become the latest.")
         changed = False
-    found = audit_dataset(of_release(release, records=False))
+    found = audit_questions(of_release(release, records=False))
     if found.dataset.entries:
         create_markdown_artifact(_page(found), key="audit", description="Faults and shortcuts in the release")
     if gate:

@@ -24,7 +24,7 @@ from vqaforge.tasks.shared.user_filters import UserFilter, load_filters
 
 if TYPE_CHECKING:
     from vqaforge.llm.call import Role
-    from vqaforge.llm.spending import Spending
+    from vqaforge.llm.costs import SpendingOptions
     from vqaforge.recipe import Recipe
 
 
@@ -140,10 +140,10 @@ class BuildRequest(Settings):
         return self.contact or os.environ.get("VQAFORGE_CONTACT") or None
 
     @property
-    def spending(self) -> Spending:
-        from vqaforge.llm.spending import Spending
+    def spending(self) -> SpendingOptions:
+        from vqaforge.llm.costs import SpendingOptions
 
-        return Spending.of(self.budget, self.batch, self.dry_run)
+        return SpendingOptions.of(self.budget, self.batch, self.dry_run)
 
     def load_recipe(self) -> Recipe:
         """Load the recipe, with the overrides and the options that stand for settings."""

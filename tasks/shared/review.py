@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from vqaforge.release.reading import Release, latest_release
-from vqaforge.review.log import log_path
-from vqaforge.review.plan import last_plan
+from vqaforge.review.items import last_plan
+from vqaforge.review.log import log_path, open_review
 from vqaforge.review.revise import apply_decisions
 from vqaforge.review.revision_filter import STAGE
-from vqaforge.review.subject import open_subject
 from vqaforge.store import files
 from vqaforge.store.disk import address_of
 from vqaforge.tasks.engine.build import Build
@@ -19,7 +18,7 @@ def has_reviews(build: Build, built: Release) -> bool:
     if not ((path := log_path(build.store, build.name)).exists() or files.exists(path)):
         return False
     latest = latest_release(built.path.parent)
-    with open_subject(str(built.path), address_of(build.store), create=False) as subject:
+    with open_review(str(built.path), address_of(build.store), create=False) as subject:
         return not (latest and latest.manifest.review) or subject.log.made(latest.manifest.review)
 
 
@@ -30,7 +29,7 @@ def review(run: StageRun, built: Release) -> Release:
     The options with which the latest release was revised still hold, so that nothing it left out comes back.
     """
     latest, only_reviewed = latest_release(built.path.parent), False
-    with open_subject(str(built.path), address_of(run.build.store), create=False) as subject:
+    with open_review(str(built.path), address_of(run.build.store), create=False) as subject:
         plan = last_plan(subject.log, built.built)
         if made := latest and latest.manifest.review:
             plan = plan.model_copy(update={"reviewers": min(plan.reviewers, made.results["votes_needed"])})

@@ -10,7 +10,7 @@ from vqaforge.core.document import Article
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.table import Table
 from vqaforge.proof.data import LETTERS
-from vqaforge.questions.finish import Finished
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.questions.pairs import Pair
 from vqaforge.release.figures import Gallery
 from vqaforge.release.question import EvidenceRef
@@ -37,7 +37,7 @@ def show_samples(
     articles: Output[Article],
     galleries: Output[Gallery],
     pairs: Output[list[Pair]],
-    questions: Output[list[Finished]],
+    questions: Output[list[FinishedQuestion]],
     choices: Output[Choices],
 ) -> None:
     """Post the funnel, the reject reasons, and samples of what the stages made."""
@@ -83,7 +83,7 @@ def _figures(galleries: Output[Gallery], blobs: Blobs) -> list[str]:
     return parts
 
 
-def _snapshot(finished: Finished, blobs: Blobs) -> str:
+def _snapshot(finished: FinishedQuestion, blobs: Blobs) -> str:
     question = finished.question
     assert question.snapshot
     firsts = sorted({source.slices[0] for source in question.evidence if source.slices})
@@ -103,7 +103,7 @@ def _pairs(pairs: Output[list[Pair]], keys: list[str]) -> list[str]:
     return [table(("Article", "First source", "Second source", "Tied by", "Score"), rows)] if rows else []
 
 
-def _question(finished: Finished, blobs: Blobs) -> str:
+def _question(finished: FinishedQuestion, blobs: Blobs) -> str:
     question = finished.question
     options: Iterable[str] = (
         f"- {letter}. {escape(option)}{' **(right)**' * (letter == question.answer)}"
@@ -123,6 +123,6 @@ def _question(finished: Finished, blobs: Blobs) -> str:
     )
 
 
-def _picture(finished: Finished, source: EvidenceRef, blobs: Blobs) -> str:
+def _picture(finished: FinishedQuestion, source: EvidenceRef, blobs: Blobs) -> str:
     content = finished.content(source.file, blobs)
     return preview(content) if source.picture else inline(content, "png")

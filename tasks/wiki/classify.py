@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from functools import partial
 
-from vqaforge.core.document import OTHER, Article, Subject
+from vqaforge.core.document import OTHER, Article, TopicLabel
 from vqaforge.core.errors import Rejected
 from vqaforge.recipe.taxonomy import Taxonomy, load_taxonomy
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
-from vqaforge.wiki.pages.topics import Classes
-from vqaforge.wiki.pages.topics import classify as topic_of
+from vqaforge.wiki.pages.topics import Classes, topic_of
 
 
 @stage("articles")
 def classify(
     run: StageRun, articles: Output[Article], galleries: Output[Gallery], classes: Output[Classes] | None
-) -> Output[Subject, Subject]:
+) -> Output[TopicLabel, TopicLabel]:
     """Go by an article's classes on Wikidata where they are known, and else by its title and categories."""
     recipe = run.recipe
     return run.map(
@@ -34,7 +33,7 @@ def classify(
 
 def _classify(
     work: Work, article: Article, gallery: Gallery | None, classes: Classes | None, *, taxonomy: Taxonomy
-) -> Subject:
+) -> TopicLabel:
     if work.recipe.figures.required and all(figure.diagram for figure in (gallery.figures if gallery else ())):
         raise Rejected("no-chart", "no chart or data map of its own was found, and figures.required is on")
     subject = topic_of(article.document, classes or (), taxonomy)
@@ -44,5 +43,5 @@ def _classify(
     return subject
 
 
-def _itself(subject: Subject) -> Subject:
+def _itself(subject: TopicLabel) -> TopicLabel:
     return subject

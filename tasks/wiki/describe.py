@@ -7,7 +7,7 @@ from typing import Any
 
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.describe import describe_tables, table_item
+from vqaforge.questions.source import describe_tables, table_item
 from vqaforge.questions.written.describe import describe_table
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output

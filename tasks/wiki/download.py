@@ -15,7 +15,7 @@ from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.wiki.figures.candidates import Candidates
-from vqaforge.wiki.figures.download import PASSING, Downloader, Held, Need
+from vqaforge.wiki.figures.download import DOWNLOAD_FAILED, Downloader, ImageRequest, StoredImage
 from vqaforge.wiki.online import Services
 from vqaforge.wiki.pages.pictures import pictures_in
 
@@ -28,13 +28,15 @@ def download(run: StageRun, candidates: Output[Candidates], services: Services) 
     settings = run.recipe.figures.classifier, *_settings(run, services)
     found = run.map(partial(_download, services), candidates, settings=settings, summary=_pictures, local=True)
     _note_failures(run)
-    if failed := run.report.reasons[PASSING]:
+    if failed := run.report.reasons[DOWNLOAD_FAILED]:
         run.build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
     return found
 
 
 @stage("images")
-def assets(run: StageRun, pages: Output[Page], among: Output[Any], services: Services) -> Output[dict[str, Held]]:
+def assets(
+    run: StageRun, pages: Output[Page], among: Output[Any], services: Services
+) -> Output[dict[str, StoredImage]]:
     """Gather every image of the articles that get snapshots: from the input or, with a contact, from the wiki."""
     held = run.map(partial(_assets, services), pages, among=among, settings=_settings(run, services), local=True)
     _note_failures(run)
@@ -46,7 +48,7 @@ def _settings(run: StageRun, services: Services) -> tuple[object, ...]:
 
 
 def _note_failures(run: StageRun) -> None:
-    if run.must_retry and not run.report.reasons[PASSING]:
+    if run.must_retry and not run.report.reasons[DOWNLOAD_FAILED]:
         run.build.go_without("the credits or the larger copies of some images", "A download failed.")
 
 
@@ -69,13 +71,13 @@ def _download(services: Services, work: Work, found: Candidates) -> Candidates |
     return found or None
 
 
-def _assets(services: Services, work: Work, page: Page) -> dict[str, Held] | None:
+def _assets(services: Services, work: Work, page: Page) -> dict[str, StoredImage] | None:
     needs = [
-        Need(picture, blob := page.images.get(key), None if blob else picture.width or _USUAL_WIDTH)
+        ImageRequest(picture, blob := page.images.get(key), None if blob else picture.width or _USUAL_WIDTH)
         for key, picture in pictures_in(page.html).items()
     ]
     skipped = Rejected("image-skipped", "it is not in the input, so the snapshot has a blank in its place")
-    results = [Held(need.picture.name, need.blob) if need.blob else skipped for need in needs]
+    results = [StoredImage(need.picture.name, need.blob) if need.blob else skipped for need in needs]
     if services.wikis:
         downloader = Downloader(services.wikis, work.recipe.figures, work.blobs.put)
         results = downloader.obtain(page.document, needs)

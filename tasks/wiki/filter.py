@@ -6,9 +6,8 @@ import json
 from functools import partial
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.questions.finish import Finished
-from vqaforge.questions.written.filter import NO_SOURCE, rule
-from vqaforge.questions.written.judge import Hearing
+from vqaforge.questions.finish import FinishedQuestion
+from vqaforge.questions.written.judge import NO_SOURCE, QuestionJudge, filter_question
 from vqaforge.recipe.sections import FilterSettings
 from vqaforge.release.question import DISAGREES, OBJECTS
 from vqaforge.store.cache import Reject
@@ -54,7 +53,7 @@ def _user_filter(run: StageRun, questions: Questions, chosen: UserFilter) -> Que
     return run.map(partial(_apply, chosen), questions, settings=chosen.version, summary=candidates, shard_size=None)
 
 
-def _apply(chosen: UserFilter, work: Work, finished: list[Finished]) -> list[Finished] | None:
+def _apply(chosen: UserFilter, work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion] | None:
     passed = []
     for one in finished:
         if refusal := chosen.refusal(one.question, partial(one.content, blobs=work.blobs)):
@@ -65,9 +64,9 @@ def _apply(chosen: UserFilter, work: Work, finished: list[Finished]) -> list[Fin
     return passed or None
 
 
-def _judge(work: Work, finished: list[Finished]) -> list[Finished] | None:
-    hearings = (Hearing(one, work.asker, work.prompts, work.blobs) for one in finished)
-    jobs = {at: partial(rule, hearing, work.recipe.filter) for at, hearing in enumerate(hearings)}
+def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion] | None:
+    hearings = (QuestionJudge(one, work.asker, work.prompts, work.blobs) for one in finished)
+    jobs = {at: partial(filter_question, hearing, work.recipe.filter) for at, hearing in enumerate(hearings)}
     passed = []
     for one, refusal in work.ask_each(jobs, lambda at: finished[at].question.part).values():
         if refusal:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import astuple
 from functools import partial
 
-from vqaforge.core.document import Subject
+from vqaforge.core.document import TopicLabel
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.written.describe import names_a_chart
 from vqaforge.release.figures import Gallery
@@ -16,7 +16,7 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 
 @stage("articles")
-def guess(run: StageRun, subjects: Output[Subject, Subject], galleries: Output[Gallery]) -> Output[bool]:
+def guess(run: StageRun, subjects: Output[TopicLabel, TopicLabel], galleries: Output[Gallery]) -> Output[bool]:
     """A subtopic is large if it has at least the mean number of articles."""
     sizes, everywhere = Counter(subject for _, subject in subjects.summaries()), run.recipe.figures.guess == "all"
     large = sorted(
@@ -25,7 +25,7 @@ def guess(run: StageRun, subjects: Output[Subject, Subject], galleries: Output[G
     return run.map(partial(_guess, large=large), subjects, Maybe(galleries), prompts=["guess_chart"], shard_size=None)
 
 
-def _guess(work: Work, subject: Subject, gallery: Gallery | None, *, large: list[Subject]) -> bool:
+def _guess(work: Work, subject: TopicLabel, gallery: Gallery | None, *, large: list[TopicLabel]) -> bool:
     names = [figure.name for figure in (gallery.figures if gallery else ())]
     # A chart whose numbers are in the page has no file, and needs no guess.
     if subject not in large or None in names:

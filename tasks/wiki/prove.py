@@ -5,8 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.draft import Draft, Keyed, ProvedDraft
-from vqaforge.questions.proving import prove_drafts
+from vqaforge.questions.draft import Draft, KeyedQuestion, ProvedDraft, prove_drafts
 from vqaforge.release.question import question_part, wording_key
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -25,7 +24,7 @@ def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft] | None:
     return proved or None
 
 
-def reject_draft(work: Work, draft: Draft | Keyed, rejected: Rejected) -> None:
+def reject_draft(work: Work, draft: Draft | KeyedQuestion, rejected: Rejected) -> None:
     """Record a draft that goes no further, with its wording."""
     part = question_part([evidence.table + 1 for evidence in draft.evidence], wording_key(draft.question))
     work.reject(part, Rejected(rejected.reason, f"{rejected.detail}. {draft.question}"))

@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from vqaforge.core.privacy import without_folders
-from vqaforge.questions.pairs import Pair
+from vqaforge.questions.pairs import Pair, best_pairs, sigmoid, with_scores
 from vqaforge.questions.remote_reranker import score_remotely
 from vqaforge.questions.reranker import NO_RERANKER, RerankerUnavailable, score_pairs
-from vqaforge.questions.shortlist import best_pairs, sigmoid, with_scores
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage

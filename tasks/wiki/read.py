@@ -22,7 +22,7 @@ from vqaforge.wiki.live.targets import permalink
 from vqaforge.wiki.online import Services
 from vqaforge.wiki.pages.extract import count_sources
 from vqaforge.wiki.sources.assets import OpenImage, with_images
-from vqaforge.wiki.sources.dates import why_too_old
+from vqaforge.wiki.sources.html import why_too_old
 from vqaforge.wiki.sources.inputs import Inputs
 from vqaforge.wiki.sources.read import read_pages
 from vqaforge.wiki.sources.zim import parts_of

@@ -10,9 +10,8 @@ from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.wiki.figures.candidates import Candidates
-from vqaforge.wiki.figures.classifier import ENCODER, ClassifierUnavailable
 from vqaforge.wiki.figures.gallery import make_gallery
-from vqaforge.wiki.figures.recognise import classifier_models
+from vqaforge.wiki.figures.recognise import ENCODER, ClassifierUnavailable, classifier_models
 
 _INSTEAD = {
     "imagenet": ("head", f"Pictures are sorted by vqaforge's own head on {ENCODER} instead"),

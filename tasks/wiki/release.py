@@ -8,7 +8,7 @@ from typing import Any
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.questions.contents import WikiContents
-from vqaforge.questions.finish import Finished
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.figures import Gallery
 from vqaforge.release.manifest import Origins, content_hash, version_of
 from vqaforge.release.reading import Release
@@ -50,7 +50,7 @@ _REMEDIES = {
 @stage("questions")
 def release(
     run: StageRun,
-    questions: Output[list[Finished]],
+    questions: Output[list[FinishedQuestion]],
     choices: Output[Choices],
     galleries: Output[Gallery],
     among: Output[Any],
@@ -61,7 +61,7 @@ def release(
     The release also holds the figures of every article `among` those that the recipe wants, with a question or not.
     """
 
-    def released() -> Iterator[Finished]:
+    def released() -> Iterator[FinishedQuestion]:
         keys = DiskList(_by_title(questions, choices))
         for finished, chosen in zip(questions.load(keys), choices.load(keys), strict=True):
             for one in chosen_among(finished, chosen):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from vqaforge.core.document import Article, Subject
+from vqaforge.core.document import Article, TopicLabel
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.draft import Keyed, ProvedDraft
-from vqaforge.questions.finish import Finished, finish
+from vqaforge.questions.draft import KeyedQuestion, ProvedDraft
+from vqaforge.questions.finish import FinishedQuestion, finish
 from vqaforge.questions.select import Candidate
 from vqaforge.release.manifest import content_hash
 from vqaforge.release.question import ending_key, wording_key
@@ -14,24 +14,28 @@ from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.wiki.prove import reject_draft
 
-Questions = Output[list[Finished], list[Candidate]]
+Questions = Output[list[FinishedQuestion], list[Candidate]]
 
 
 @stage("questions")
 def render(
     run: StageRun,
     articles: Output[Article],
-    subjects: Output[Subject],
+    subjects: Output[TopicLabel],
     by_rule: Output[list[ProvedDraft]] | None,
-    by_model: Output[list[Keyed]] | None,
+    by_model: Output[list[KeyedQuestion]] | None,
 ) -> Questions:
     inputs = articles, subjects, Maybe(by_rule), Maybe(by_model)
     return run.map(_render, *inputs, among=in_any(by_rule, by_model), settings=run.recipe.splits, summary=candidates)
 
 
 def _render(
-    work: Work, article: Article, subject: Subject, by_rule: list[ProvedDraft] | None, by_model: list[Keyed] | None
-) -> list[Finished] | None:
+    work: Work,
+    article: Article,
+    subject: TopicLabel,
+    by_rule: list[ProvedDraft] | None,
+    by_model: list[KeyedQuestion] | None,
+) -> list[FinishedQuestion] | None:
     finished = []
     for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
         try:
@@ -42,7 +46,7 @@ def _render(
     return finished or None
 
 
-def candidates(finished: list[Finished]) -> list[Candidate]:
+def candidates(finished: list[FinishedQuestion]) -> list[Candidate]:
     """Summarise an article's questions by all that the select stage needs to know of them."""
     return [
         Candidate(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from vqaforge.questions.finish import Finished
-from vqaforge.questions.written.reword import reword as reword_question
+from vqaforge.questions.finish import FinishedQuestion
+from vqaforge.questions.written.write import reword_question
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.wiki.render import Questions, candidates
@@ -16,7 +16,7 @@ def reword(run: StageRun, questions: Questions) -> Questions:
     return run.map(_reword, questions, prompts=["reword"], summary=candidates, shard_size=None)
 
 
-def _reword(work: Work, finished: list[Finished]) -> list[Finished]:
+def _reword(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion]:
     jobs = {
         at: partial(reword_question, one, work.asker, work.prompts)
         for at, one in enumerate(finished)

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.questions.finish import Finished
-from vqaforge.questions.select import Candidate
-from vqaforge.questions.select import select as choose
-from vqaforge.questions.splits.assign import Splitter
+from vqaforge.questions.finish import FinishedQuestion
+from vqaforge.questions.select import Candidate, select_questions
+from vqaforge.questions.splits import Splitter
 from vqaforge.release.manifest import content_hash
 from vqaforge.release.reading import released_so_far
 from vqaforge.store.cache import Reject
@@ -32,11 +31,11 @@ Choices = dict[str, Choice]  # of one article, by the questions' ids
 
 @stage("questions")
 def select(
-    run: StageRun, questions: Output[list[Finished], list[Candidate]], articles: Output[Article]
+    run: StageRun, questions: Output[list[FinishedQuestion], list[Candidate]], articles: Output[Article]
 ) -> Output[Choices]:
     def choose_contents(on_reject: OnReject) -> list[str]:
         candidates = [one for _, some in questions.summaries() for one in some]
-        chosen = choose(candidates, run.recipe.select, lambda one, why: on_reject(_reject(one, why)))
+        chosen = select_questions(candidates, run.recipe.select, lambda one, why: on_reject(_reject(one, why)))
         return [one.content for one in chosen]
 
     def choices(candidates: list[Candidate]) -> Iterator[tuple[str, Choice]]:
@@ -60,7 +59,10 @@ def _by_article(questions: Output[Any, list[Candidate]], chosen: set[str]) -> It
 
 
 def _assign_splits(
-    build: Build, chosen: DiskDict[list[Candidate]], questions: Output[list[Finished]], articles: Output[Article]
+    build: Build,
+    chosen: DiskDict[list[Candidate]],
+    questions: Output[list[FinishedQuestion]],
+    articles: Output[Article],
 ) -> dict[str, str | Rejected]:
     """Give each question's id its split. This is never cached, since it depends on the dataset's earlier releases."""
     splitter = Splitter(build.recipe.splits, whole_pages=build.recipe.snapshots.enabled)
@@ -80,7 +82,7 @@ def _reject(candidate: Candidate, why: Rejected) -> Reject:
     return Reject(f"{candidate.article}#{candidate.part}", why.reason, why.detail, candidate.article)
 
 
-def chosen_among(finished: list[Finished], choices: Choices) -> Iterator[Finished]:
+def chosen_among(finished: list[FinishedQuestion], choices: Choices) -> Iterator[FinishedQuestion]:
     """Yield those of an article's questions that were chosen, each once. One with a snapshot was chosen before it."""
     waiting = dict(choices)
     for one in finished:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from vqaforge.core.document import Subject
-from vqaforge.questions.pairs import Pair
-from vqaforge.questions.shortlist import macro_mean, shortlist_pairs
+from vqaforge.core.document import TopicLabel
+from vqaforge.questions.pairs import Pair, macro_mean, shortlist_pairs
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
@@ -15,7 +14,7 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 @stage("pairs")
 def shortlist(
-    run: StageRun, ranked: Output[list[Pair], list[float]], subjects: Output[Any, Subject]
+    run: StageRun, ranked: Output[list[Pair], list[float]], subjects: Output[Any, TopicLabel]
 ) -> Output[list[Pair]]:
     """Keep each article's best pairs within the score band, whose low end may depend on every article."""
     settings = run.recipe.pairs

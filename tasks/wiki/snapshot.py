@@ -6,13 +6,13 @@ from functools import cache, partial
 
 from vqaforge.core.document import Article, Page
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.questions.finish import Finished
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.tasks.engine.code_version import INSTALL_ALIKE
 from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.wiki.select import Choices, chosen_among
-from vqaforge.wiki.figures.download import Held
+from vqaforge.wiki.figures.download import StoredImage
 from vqaforge.wiki.snapshots.renderers import find_renderer
 
 _PASSING = ("snapshot-timeout", "snapshot-failed")
@@ -24,10 +24,10 @@ def snapshot(
     run: StageRun,
     pages: Output[Page],
     articles: Output[Article],
-    questions: Output[list[Finished]],
+    questions: Output[list[FinishedQuestion]],
     choices: Output[Choices],
-    images: Output[dict[str, Held]],
-) -> Output[list[Finished]]:
+    images: Output[dict[str, StoredImage]],
+) -> Output[list[FinishedQuestion]]:
     renderer = find_renderer(run.recipe.snapshots.renderer)
     run.build.models["renderer"] = {"name": renderer.name, "version": renderer.version}
     function = partial(_snapshot, name=renderer.name, version=renderer.version)
@@ -38,18 +38,18 @@ def _snapshot(
     work: Work,
     page: Page,
     article: Article,
-    finished: list[Finished],
+    finished: list[FinishedQuestion],
     choices: Choices,
-    images: dict[str, Held] | None,
+    images: dict[str, StoredImage] | None,
     *,
     name: str,
     version: str,
-) -> list[Finished] | None:
-    from vqaforge.wiki.snapshots.attach import Photographer
+) -> list[FinishedQuestion] | None:
+    from vqaforge.wiki.snapshots.attach import SnapshotTaker
 
     if (renderer := _renderer(name)).version != version:
         raise VqaforgeError(f"A worker has {renderer.name} {renderer.version}, not {version}.", INSTALL_ALIKE)
-    photographer = Photographer(page, article, images or {}, work.blobs, renderer, work.recipe.snapshots.seconds)
+    photographer = SnapshotTaker(page, article, images or {}, work.blobs, renderer, work.recipe.snapshots.seconds)
     pictured = []
     for one in chosen_among(finished, choices):
         try:

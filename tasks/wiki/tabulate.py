@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from vqaforge.charts.reading.tabulate import ReadChart
-from vqaforge.charts.reading.tabulate import tabulate as read_twice
+from vqaforge.charts.reading.tabulate import ReadChart, read_chart_table
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -24,7 +23,10 @@ def _tabulate(work: Work, gallery: Gallery) -> dict[str, ReadChart] | None:
         for figure in gallery.figures
         if figure.name and figure.file and figure.kind == "chart" and not figure.diagram and not figure.unreadable
     }
-    jobs = {file: partial(read_twice, work.blobs.get(gallery.files[file]), work.asker, work.prompts) for file in charts}
+    jobs = {
+        file: partial(read_chart_table, work.blobs.get(gallery.files[file]), work.asker, work.prompts)
+        for file in charts
+    }
     readings = work.ask_each(jobs, lambda file: f"image {charts[file]}")
     work.kept = len(readings)
     return readings or None

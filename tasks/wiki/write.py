@@ -8,10 +8,10 @@ from functools import partial
 from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.core.document import Article
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.questions.draft import Keyed
+from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.pictured import pictured_sources
-from vqaforge.questions.written.brief import Desk
+from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
 from vqaforge.release.figures import Gallery
 from vqaforge.store.cache import Reject
@@ -30,7 +30,7 @@ def write(
     pairs: Output[list[Pair]],
     galleries: Output[Gallery] | None,
     readings: Output[dict[str, ReadChart]] | None,
-) -> Output[list[Keyed]]:
+) -> Output[list[KeyedQuestion]]:
     recipe = run.recipe
     questions = recipe.questions.model_dump(include={"skills", "chart_share"})
     return run.map(
@@ -48,16 +48,16 @@ def write(
 
 def _write(
     work: Work, article: Article, pairs: list[Pair], gallery: Gallery | None, readings: dict[str, ReadChart] | None
-) -> list[Keyed] | None:
+) -> list[KeyedQuestion] | None:
     pictures = pictured_sources(article, gallery, readings, lambda *_: None)
     written = write_questions(
-        Desk(article, work.recipe, work.asker, work.prompts, work.blobs), pairs, pictures, work.reject
+        WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs), pairs, pictures, work.reject
     )
     work.kept = len(written)
     return written or None
 
 
-def _check_writer(writer: str, written: Output[list[Keyed]], rejects: Iterable[Reject]) -> None:
+def _check_writer(writer: str, written: Output[list[KeyedQuestion]], rejects: Iterable[Reject]) -> None:
     """Stop the build if nothing that the writer has sent can be used."""
     faults = [reject for reject in rejects if reject.reason not in _NOT_ITS_FAULT]
     if len(faults) >= _HOPELESS and not written.kept:

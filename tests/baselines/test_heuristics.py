@@ -13,7 +13,7 @@ from lessons import save_images, save_questions
 from helpers import ROOT, run
 from vqaforge.baselines.heuristics import baseline_table
 from vqaforge.core.errors import UsageError
-from vqaforge.evaluate.anls import Replies, anls, plain
+from vqaforge.evaluate.metrics import Replies, anls, normalize_answer
 from vqaforge.evaluate.open_dataset import open_dataset
 
 # Listed: cat 2, dog 2, hound 1, 45% 1. The cat is seen first.
@@ -94,7 +94,7 @@ texts = st.lists(st.text("abAß İ", max_size=6), min_size=1, max_size=4)
 
 @given(texts, texts)
 def test_many_replies_are_scored_as_each_alone(replies, answers):
-    alone = [[plain(reply) in map(plain, answers), anls(reply, answers)] for reply in replies]
+    alone = [[normalize_answer(reply) in map(normalize_answer, answers), anls(reply, answers)] for reply in replies]
     assert Replies(replies).worth(answers).tolist() == alone
 
 

@@ -11,11 +11,11 @@ from lessons import ASKED, IMAGES, save_encoders, save_images, save_questions
 
 from helpers import ROOT
 from vqaforge.baselines.encoders import WordPieces
-from vqaforge.baselines.examples import open_parts, read_examples
+from vqaforge.baselines.examples import open_splits, read_examples
 from vqaforge.baselines.layoutlm import first_span, windows
-from vqaforge.baselines.phoc import PHOC_WIDTH, phoc
+from vqaforge.baselines.m4c import PHOC_WIDTH, phoc
 from vqaforge.baselines.settings import M4CSettings, load_settings
-from vqaforge.baselines.training import Student
+from vqaforge.baselines.training import TrainingRun
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.questions.reranker import score_pairs
 
@@ -48,9 +48,9 @@ def files(tmp_path):
 def trained(tiny, files, tmp_path):
     def make(model, *overrides, store="store", on_step=quiet):
         settings = load_settings(model, "small", [*tiny[model], *overrides])
-        parts = open_parts(files, tmp_path, None, ())
+        parts = open_splits(files, tmp_path, None, ())
         examples = read_examples(parts["train"], settings.visual)
-        made = Student(model, settings, tmp_path / store, examples)
+        made = TrainingRun(model, settings, tmp_path / store, examples)
         made.load()
         for phase in made.phases:
             made.trainer.fit(phase, on_step)
@@ -118,8 +118,8 @@ def test_a_training_of_format_1_is_found_and_answers(tiny, files, tmp_path, monk
     store = shutil.copytree(ROOT / "tests/store/format-1-training", tmp_path / "kept")
     settings = M4CSettings.model_validate_json((store / "settings.json").read_bytes())
     monkeypatch.chdir(Path(encoder(tiny, "m4c")).parent)
-    examples = read_examples(open_parts(files, tmp_path, None, ())["train"], visual=False)
-    kept = Student("m4c", settings, store, examples)
+    examples = read_examples(open_splits(files, tmp_path, None, ())["train"], visual=False)
+    kept = TrainingRun("m4c", settings, store, examples)
     kept.load()
     assert kept.trainer.done == {"train": 600}
     assert [answer.lower() for answer in kept.answer(examples, quiet)] == KEYS
@@ -137,11 +137,11 @@ def test_a_damaged_checkpoint_is_not_used_or_overwritten(trained):
 
 def test_predictions_are_in_the_challenges_format_even_without_keys(trained, files, tmp_path):
     hidden = save_questions(tmp_path / "test.json", [one[:2] for one in ASKED[:2]])
-    made, parts = trained("m4c", "steps=1")[0], open_parts([*files, hidden], tmp_path, None, ())
-    told = made.hand_in("test", parts["test"], ["12", "é"])
+    made, parts = trained("m4c", "steps=1")[0], open_splits([*files, hidden], tmp_path, None, ())
+    told = made.save_predictions("test", parts["test"], ["12", "é"])
     written = json.loads((made.folder / "test-predictions.json").read_text())
     assert written == [{"questionId": 1, "answer": "12"}, {"questionId": 2, "answer": "é"}] and told["anls"] is None
-    assert made.hand_in("validation", parts["validation"], ["x", *KEYS[1:]])["accuracy"] == 6 / 7
+    assert made.save_predictions("validation", parts["validation"], ["x", *KEYS[1:]])["accuracy"] == 6 / 7
 
 
 @pytest.mark.parametrize(

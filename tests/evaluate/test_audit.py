@@ -9,7 +9,7 @@ import pytest
 from reviewing import KEPT
 
 from helpers import run
-from vqaforge.evaluate.audit import audit, joined
+from vqaforge.evaluate.audit import audit_questions, joined
 from vqaforge.evaluate.open_dataset import open_dataset
 
 
@@ -56,7 +56,7 @@ def found(audited):
     ],
 )
 def test_each_kind_of_fault_is_found_and_its_likeness_is_not(tmp_path, rows, findings):
-    assert found(audit(saved(tmp_path, rows))) == findings
+    assert found(audit_questions(saved(tmp_path, rows))) == findings
 
 
 def test_a_table_from_the_hub_is_read_without_its_pictures(tmp_path):
@@ -75,7 +75,7 @@ def test_files_are_audited_together_and_against_their_images(tmp_path):
         saved(tmp_path, [{"question": name, "image": one, "answer": "x"} for one in own], name)
         for name, own in files.items()
     ]
-    assert found(audit(joined(sets), tmp_path)) == [
+    assert found(audit_questions(joined(sets), tmp_path)) == [
         ("split-leak", ["train.json:0", "test.json:0"]),
         ("missing-evidence", ["train.json:1"]),
     ]
@@ -90,7 +90,7 @@ def test_a_rule_that_beats_chance_is_a_finding(tmp_path, rule):
             key = {"always-B": 1, "second-largest": options.index(sorted(options)[2])}.get(rule, key)
             options[key] += {"longest": ".50", "most-like-question": " goals"}.get(rule, "")
         rows.append({"question": f"Goals in game {number}?", "options": options, "answer": "ABCD"[key]})
-    strong = {name for name, one in audit(saved(tmp_path, rows)).shortcuts.items() if one.beats_chance}
+    strong = {name for name, one in audit_questions(saved(tmp_path, rows)).shortcuts.items() if one.beats_chance}
     assert rule in strong if rule else not strong
 
 
@@ -106,7 +106,7 @@ def test_a_release_that_has_lost_a_file_fails(tmp_path):
 
 
 def test_the_faults_of_wikimixqa_are_found(corpus):
-    audited = audit(open_dataset(str(corpus.parent / "wikimixqa" / "wikimixQA_MCQs.json")))
+    audited = audit_questions(open_dataset(str(corpus.parent / "wikimixqa" / "wikimixQA_MCQs.json")))
     kinds = Counter(one.kind for one in audited.findings)
     assert [kinds[kind] for kind in ("duplicate", "conflicting-answers", "repeated-option", "shortcut")] == [
         25,

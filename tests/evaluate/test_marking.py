@@ -8,7 +8,7 @@ from evaluate.replies import CHOOSE_C, CHOOSE_NOTHING, NEVER_A, OPTIONS, REASONI
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vqaforge.evaluate.dataset import Entry
+from vqaforge.evaluate.dataset import Sample
 from vqaforge.evaluate.marking import mark
 from vqaforge.evaluate.predictions import Prediction
 
@@ -19,12 +19,12 @@ THOUGHTS = st.lists(
 
 
 def read(reply, options=OPTIONS, **more):
-    made = mark(Entry("0", "?", options, ("C",), ""), Prediction("0", reply, **more))
+    made = mark(Sample("0", "?", options, ("C",), ""), Prediction("0", reply, **more))
     return made.parsed or made.outcome
 
 
 def marked_open(reply):
-    return mark(Entry("0", "?", (), ("north pier",), ""), Prediction("0", reply))
+    return mark(Sample("0", "?", (), ("north pier",), ""), Prediction("0", reply))
 
 
 @pytest.mark.parametrize("reply", CHOOSE_C)

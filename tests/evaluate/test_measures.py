@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from vqaforge.evaluate.anls import anls
-from vqaforge.evaluate.statistics import fleiss_kappa, wilson
+from vqaforge.evaluate.metrics import anls, fleiss_kappa, wilson
 
 
 @pytest.mark.parametrize(

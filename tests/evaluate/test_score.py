@@ -11,12 +11,12 @@ from reviewing import KEPT
 
 from helpers import run
 from vqaforge.core.errors import UsageError
-from vqaforge.evaluate.dataset import Entry
+from vqaforge.evaluate.dataset import Sample
 from vqaforge.evaluate.marking import mark
+from vqaforge.evaluate.metrics import clustered_interval, wilson
 from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.evaluate.predictions import Prediction, open_predictions
 from vqaforge.evaluate.score import leaderboard, score
-from vqaforge.evaluate.statistics import clustered_interval, wilson
 
 OPTIONS = ("Imports", "A fall in wages", "A rise in exports", "Tolls")
 GOLD = [
@@ -102,13 +102,13 @@ REPLIES = [
     ],
 )
 def test_a_reply_is_read_and_never_guessed_at(reply, read):
-    made = mark(Entry("0", "?", OPTIONS, ("C",), ""), Prediction("0", reply))
+    made = mark(Sample("0", "?", OPTIONS, ("C",), ""), Prediction("0", reply))
     assert (made.parsed or made.outcome) == read
 
 
 @given(st.integers(0, 3), st.sampled_from(OPTIONS), st.text(max_size=60))
 def test_rotation_changes_no_choice_and_no_reply_breaks_the_parser(turn, option, noise):
-    entry, letter = Entry("0", "?", OPTIONS, ("C",), ""), "ABCD"[OPTIONS.index(option)]
+    entry, letter = Sample("0", "?", OPTIONS, ("C",), ""), "ABCD"[OPTIONS.index(option)]
     shown = "ABCD"[(OPTIONS.index(option) - turn) % 4]
     assert {mark(entry, Prediction("0", reply, turn)).parsed for reply in (option, shown)} == {letter}
     assert mark(entry, Prediction("0", noise, turn)).parsed in (None, *"ABCD")

@@ -13,14 +13,13 @@ from standin.openai_api import ChatServer, Said
 from standin.openai_runs import without_addresses
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.evaluate.material import Material, setting_of
 from vqaforge.evaluate.predictions import open_predictions
-from vqaforge.evaluate.run_model import ModelRun
+from vqaforge.evaluate.run_model import Material, ModelRun, setting_of
 from vqaforge.evaluate.runs import open_run
 from vqaforge.evaluate.score import score
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.settings import ModelSettings, weights_stamp
-from vqaforge.llm.spending import Spending
 from vqaforge.recipe import load_recipe
 from vqaforge.release.reading import open_release
 
@@ -39,7 +38,9 @@ def evaluate(server, tmp_path):
         recipe = load_recipe("default", ['models.name="gpt-4o"', f'models.base_url="{server.url}"', *overrides])
         material = Material(release, setting_of(setting, release), tables, tmp_path)
         trial = ModelRun(of_release(release), material, recipe, rotate, None, limit)
-        folder, scored = trial.complete(Dispatcher(tmp_path, recipe.models, Spending(**spending), lambda _: None))
+        folder, scored = trial.complete(
+            Dispatcher(tmp_path, recipe.models, SpendingOptions(**spending), lambda _: None)
+        )
         return folder, scored.to_json()
 
     return evaluate

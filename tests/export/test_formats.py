@@ -11,11 +11,11 @@ from export.made import OPTIONS, TITLE, URL, WORDING, edited, exported, lines_of
 from reviewing import KEPT
 
 from vqaforge.evaluate.open_dataset import open_dataset
-from vqaforge.evaluate.wording import asked, instruction
+from vqaforge.evaluate.wording import format_question, instruction
 from vqaforge.export import parquet
 from vqaforge.export.formats import FORMATS, export_release
-from vqaforge.export.sheet import safe_cell
-from vqaforge.infographics.collect.rows import read_list
+from vqaforge.export.spreadsheet import safe_cell
+from vqaforge.infographics.collect.columns import read_list
 from vqaforge.ocr.given import given_text
 from vqaforge.release.reading import open_release
 
@@ -157,7 +157,7 @@ def test_chat(wiki, tmp_path):
     [line] = lines_of(folder / "test.jsonl")
     system, user, assistant = line["messages"]
     table, _, picture, question = user["content"]
-    assert (system["content"], question["text"]) == (instruction(True), asked(WORDING, OPTIONS))
+    assert (system["content"], question["text"]) == (instruction(True), format_question(WORDING, OPTIONS))
     assert "<table>" in table["text"]
     head, _, content = picture["image_url"]["url"].partition(",")
     assert (head, b64decode(content)) == ("data:image/png;base64", wiki.file(one.evidence[1].file).read_bytes())

@@ -15,8 +15,8 @@ from PIL import Image
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.evaluate.marking import mark
 from vqaforge.evaluate.predictions import Prediction
-from vqaforge.export.prompts import answer_key
-from vqaforge.export.scorer import scoring_module
+from vqaforge.export.chat import answer_key
+from vqaforge.export.harnesses import scoring_module
 
 REPLIES = [
     *("A", "b.", "(C)", "**D**", "The answer is B", "A or B", "E", "", "A port with boats", "780", "-5", "A. 340"),

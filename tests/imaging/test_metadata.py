@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from vqaforge.imaging.metadata import without_metadata
+from vqaforge.core.image_metadata import without_metadata
 
 PICTURE = Image.effect_mandelbrot((96, 64), (-2, -1, 1, 1), 40).convert("RGB")
 SECRET = b"Ann Lee, Harbour Road"

@@ -7,9 +7,8 @@ from scripted import prompts_of, text_of, until_answered
 from helpers import INFOGRAPHICS
 from standin.openai_api import ChatServer
 from vqaforge.infographics.questions.agree import matching
-from vqaforge.infographics.questions.ground import ground_all
-from vqaforge.infographics.questions.judge import Bench
-from vqaforge.infographics.questions.write import propose
+from vqaforge.infographics.questions.judge import InfographicJudge
+from vqaforge.infographics.questions.write import ground_all, propose
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.recipe import load_recipe
 
@@ -47,7 +46,7 @@ def asked(server, model, tmp_path):
             kept = ground_all(proposals, PAGE, "ab", "ab.png", judged, lambda _, why: reasons.append(why.reason))
             if not kept or reply is None:
                 return kept[0] if kept else reasons[0]
-            question, refusal = Bench(CONTENT, PAGE, asker, prompts, recipe.filter).rule(kept[0])
+            question, refusal = InfographicJudge(CONTENT, PAGE, asker, prompts, recipe.filter).rule(kept[0])
             return refusal.reason if refusal else question
 
         return until_answered(tmp_path, recipe, job)

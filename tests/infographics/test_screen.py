@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFilter
 
 from vqaforge.core.errors import Rejected, UsageError
-from vqaforge.infographics.screen.rules import screen
-from vqaforge.ocr.text import Text, Word
+from vqaforge.infographics.screen.rules import screen_image
+from vqaforge.ocr.text import OcrText, Word
 from vqaforge.recipe import load_recipe
 from vqaforge.recipe.infographics import LANGUAGES
 
@@ -34,12 +34,12 @@ def sheet(lines, unread=0, engine="rapidocr", confidence=0.99):
     boxes = tuple((10, 30 * n, 300, 30 * n + 26) for n in range(len(rows), len(rows) + unread))
     for box in boxes:
         draw.text(box[:2], "Qwv zhkj mxp bdgy rtlsn fceoa", "black", font_size=20)
-    return image, Text(engine=engine, size=image.size, words=tuple(words), unread=boxes)
+    return image, OcrText(engine=engine, size=image.size, words=tuple(words), unread=boxes)
 
 
 def outcome(page, **changes):
     try:
-        return screen(*page, DEFAULT.model_copy(update=changes))
+        return screen_image(*page, DEFAULT.model_copy(update=changes))
     except Rejected as rejected:
         return rejected
 
@@ -174,6 +174,6 @@ WORDS = st.builds(Word, text=st.text(max_size=30), box=BOXES, confidence=st.floa
 @given(st.lists(WORDS, max_size=20), st.lists(BOXES, max_size=4), st.sampled_from([(), ("en",), ("ar", "de")]))
 def test_any_ocr_gives_a_language_or_a_reason(words, unread, languages):
     image = Image.effect_mandelbrot((300, 300), (-2, -1, 1, 1), 20).convert("RGB")
-    text = Text(engine="rapidocr", size=image.size, words=tuple(words), unread=tuple(unread))
+    text = OcrText(engine="rapidocr", size=image.size, words=tuple(words), unread=tuple(unread))
     result = outcome((image, text), languages=languages, min_words=0)
     assert result in (None, *LANGUAGES) or result.reason in ("illegible", "dummy-text", "other-language")

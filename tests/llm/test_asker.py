@@ -12,7 +12,7 @@ from standin.openai_runs import SCHEMA, call, calls, good, png
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited, BadReply, Picture
+from vqaforge.llm.call import BadReply, Picture, ReplyPending
 from vqaforge.llm.pending import estimate
 from vqaforge.llm.reading.structured import read_reply
 from vqaforge.llm.replies import Reply
@@ -106,12 +106,12 @@ def test_a_cut_reply_gets_more_room(run, server):
 def test_each_notes_every_request_once_and_keeps_rejects(run, store):
     some, settings = calls(3), run().settings
     asker = Asker(store, settings)
-    with pytest.raises(Awaited):
+    with pytest.raises(ReplyPending):
         asker.each(lambda one=one: asker.ask(one) for one in some * 2)
-    assert len(asker.wanted) == 3 and not asker.again
-    asker = Asker(store, settings, failed={asker.wanted[0].key: "too long"})
+    assert len(asker.missing) == 3 and not asker.call_failed
+    asker = Asker(store, settings, failed={asker.missing[0].key: "too long"})
     [rejected] = asker.each([lambda: asker.ask(some[0])])
-    assert (rejected.reason, rejected.detail, asker.again, asker.wanted) == ("call-failed", "too long", True, [])
+    assert (rejected.reason, rejected.detail, asker.call_failed, asker.missing) == ("call-failed", "too long", True, [])
 
 
 def test_a_broken_image_rejects_its_item(run, store):

@@ -9,8 +9,7 @@ from PIL import Image
 from standin.openai_api import images_of, text_of
 from standin.openai_runs import call, png
 from vqaforge.llm.call import Picture
-from vqaforge.llm.pictures import layout
-from vqaforge.llm.request import ImagePart
+from vqaforge.llm.request import ImagePart, layout
 
 
 @pytest.mark.parametrize(

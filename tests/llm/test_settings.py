@@ -6,9 +6,8 @@ from pydantic import ValidationError
 
 from standin.openai_runs import PRICES
 from vqaforge.core.errors import UsageError
-from vqaforge.llm.costs import cost, highest_cost, price_of
+from vqaforge.llm.costs import SpendingOptions, cost, highest_cost, price_of
 from vqaforge.llm.settings import OPENAI, ModelSettings
-from vqaforge.llm.spending import Spending
 from vqaforge.llm.usage import dollars
 
 HERE = "http://127.0.0.1:9/v1"
@@ -89,17 +88,21 @@ def test_costs_follow_the_cache_the_batch_and_long_prompts():
 @pytest.mark.parametrize(
     ("spending", "fields", "words"),
     [
-        (Spending(1), {"name": "stoat", "base_url": HERE}, "stoat has no price"),
-        (Spending(-1), {}, "cannot be -1"),
-        (Spending(float("nan")), {}, "cannot be nan"),
-        (Spending(), {"name": "gpt-4o"}, "Set OPENAI_API_KEY"),
-        (Spending(batch=""), {"name": "gpt-4o"}, "no key"),
-        (Spending(batch=__file__), {}, "is a file"),
-        (Spending(), {"name": "local:"}, "names no model"),
-        (Spending(dry_run=True), {"name": "gpt-4o"}, None),
-        (Spending(batch="folder"), {"name": "gpt-4o"}, None),
-        (Spending(), {"name": "stoat", "base_url": HERE, "judge": {"base_url": "https://api.openai.com/v1"}}, None),
-        (Spending(1, ""), {"name": "local:org/small"}, None),
+        (SpendingOptions(1), {"name": "stoat", "base_url": HERE}, "stoat has no price"),
+        (SpendingOptions(-1), {}, "cannot be -1"),
+        (SpendingOptions(float("nan")), {}, "cannot be nan"),
+        (SpendingOptions(), {"name": "gpt-4o"}, "Set OPENAI_API_KEY"),
+        (SpendingOptions(batch=""), {"name": "gpt-4o"}, "no key"),
+        (SpendingOptions(batch=__file__), {}, "is a file"),
+        (SpendingOptions(), {"name": "local:"}, "names no model"),
+        (SpendingOptions(dry_run=True), {"name": "gpt-4o"}, None),
+        (SpendingOptions(batch="folder"), {"name": "gpt-4o"}, None),
+        (
+            SpendingOptions(),
+            {"name": "stoat", "base_url": HERE, "judge": {"base_url": "https://api.openai.com/v1"}},
+            None,
+        ),
+        (SpendingOptions(1, ""), {"name": "local:org/small"}, None),
     ],
 )
 def test_spending_is_checked_without_a_call(spending, fields, words):

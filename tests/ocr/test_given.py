@@ -12,7 +12,7 @@ from helpers import ROOT, needs
 from standin.textract import reply_of
 from vqaforge.core.errors import Rejected
 from vqaforge.ocr.given import given_text
-from vqaforge.ocr.obtain import has_text, text_of
+from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.recipe import load_recipe
 
 SIZE = (400, 200)
@@ -132,10 +132,10 @@ def test_a_given_file_spares_the_engine_unless_the_recipe_says_otherwise(textrac
     content, reply = file.getvalue(), json.dumps(REPLY).encode()
     using, ignoring = (load_recipe("default", ["ocr.engine=textract", f"ocr.given={x}"]).ocr for x in ("true", "false"))
     assert has_text(content, using, tmp_path, reply) and has_text(content, using, tmp_path, reply[:200])
-    assert lines(text_of(content, using, tmp_path, reply)) == LINES and not textract.documents
+    assert lines(ocr_image(content, using, tmp_path, reply)) == LINES and not textract.documents
     assert not has_text(content, ignoring, tmp_path, reply) and not has_text(content, using, tmp_path, b"{}")
-    assert text_of(content, ignoring, tmp_path, reply[:200]).engine == "textract"
-    assert lines(text_of(content, using, tmp_path, reply)) == LINES
+    assert ocr_image(content, ignoring, tmp_path, reply[:200]).engine == "textract"
+    assert lines(ocr_image(content, using, tmp_path, reply)) == LINES
 
 
 def test_infographicvqa_s_own_file():

@@ -7,17 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, grid, section, table
-from vqaforge.core.document import Subject
+from vqaforge.core.document import TopicLabel
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.cell_check import check_shown, shows
 from vqaforge.proof.data import Data
 from vqaforge.proof.uncertainty import check_uncertainty, outlying_rows
 from vqaforge.questions.comparable import shared_measures
+from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.finish import finish
 from vqaforge.questions.generate import sources_of
 from vqaforge.questions.joins import find_joins
 from vqaforge.questions.naming import TableName, name_tables
-from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
 from vqaforge.recipe.sections import SplitSettings
@@ -164,7 +164,7 @@ def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number,
 def test_a_misread_cell_stops_its_question_before_release(tmp_path):
     made = league(CROWDS)
     keyed = next(proved(made)).keyed()
-    rest = Subject(), SplitSettings(train=1, validation=0, test=0), Blobs(tmp_path)
+    rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(tmp_path)
     assert finish(keyed, made, *rest).question.check == "exact"
     tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)
     with pytest.raises(Rejected) as caught:

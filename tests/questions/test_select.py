@@ -4,10 +4,9 @@ from random import Random
 import pytest
 
 from vqaforge.core.document import Document
-from vqaforge.questions.pairs import Pair
-from vqaforge.questions.select import Candidate, select
-from vqaforge.questions.shortcuts import shortcut_credits, shortcut_scores
-from vqaforge.questions.shortlist import macro_mean, shortlist_pairs
+from vqaforge.proof.distractors import shortcut_credits, shortcut_scores
+from vqaforge.questions.pairs import Pair, macro_mean, shortlist_pairs
+from vqaforge.questions.select import Candidate, select_questions
 from vqaforge.recipe import load_recipe
 from vqaforge.recipe.sections import SKILLS
 from vqaforge.release.splits import drawn_split
@@ -20,7 +19,9 @@ def candidate(n, **fields):
 
 def choose(candidates, *overrides):
     reasons = Counter()
-    kept = select(candidates, load_recipe("default", overrides).select, lambda _, why: reasons.update([why.reason]))
+    kept = select_questions(
+        candidates, load_recipe("default", overrides).select, lambda _, why: reasons.update([why.reason])
+    )
     assert len(kept) + reasons.total() == len(candidates)
     return kept, reasons
 

@@ -11,8 +11,8 @@ from vqaforge.core.errors import Rejected
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.display import displays
+from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.naming import name_tables
-from vqaforge.questions.proving import prove_draft
 from vqaforge.questions.views import PLAIN_MARGIN
 from vqaforge.recipe.sections import SKILLS
 from vqaforge.wiki.articles import read_articles

@@ -10,8 +10,7 @@ from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.imaging.thumbnail import thumbnail
-from vqaforge.report.plots import histogram
-from vqaforge.report.word_plots import cloud
+from vqaforge.report.plots import cloud, histogram
 from vqaforge.report.words import content_words, is_numeric, lda_topics, opening, without_article
 
 

@@ -13,8 +13,8 @@ from vqaforge.proof.data import Data
 from vqaforge.release.reading import latest_version, open_release
 from vqaforge.release.why import why
 from vqaforge.review.actions import QuestionEdit
+from vqaforge.review.edits import edited, provable_options
 from vqaforge.review.evidence import highlighted_cells, shown_source, used_cells
-from vqaforge.review.multiple_choice import edited, provable_options
 
 CORRECT, WRONG, INVALID = {"verdict": "correct"}, {"verdict": "wrong"}, {"verdict": "correct", "valid": False}
 ONE, OTHER = ({"verdict": "edit", "edit": {"question": wording}} for wording in ("One way?", "Another way?"))

@@ -19,7 +19,7 @@ from reviewing import KEPT, app_of, revised, reworded, served, wiki_release
 from helpers import run
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.release.reading import open_release
-from vqaforge.review.log import Log
+from vqaforge.review.log import ReviewLog
 from vqaforge.verification import verify
 
 
@@ -96,7 +96,7 @@ def test_an_action_that_cannot_be_written_is_not_acknowledged_and_can_be_sent_ag
     [(None, "damaged"), ("PRAGMA user_version = 2", "Upgrade"), ("PRAGMA application_id = 1", "else")],
 )
 def test_a_log_that_cannot_be_read_is_left_alone(tmp_path, sql, message):
-    Log(path := tmp_path / "set.sqlite").close()
+    ReviewLog(path := tmp_path / "set.sqlite").close()
     if sql:
         with closing(sqlite3.connect(path)) as db:
             db.execute(sql)
@@ -104,7 +104,7 @@ def test_a_log_that_cannot_be_read_is_left_alone(tmp_path, sql, message):
         path.write_bytes(b"a shopping list\n" * 100)
     before = path.read_bytes()
     with pytest.raises(VqaforgeError, match=message):
-        Log(path)
+        ReviewLog(path)
     assert path.read_bytes() == before
 
 

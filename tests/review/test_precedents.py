@@ -11,8 +11,8 @@ from reviewing import app_of, image_release, reasons_of, revised, reworded, wiki
 from vqaforge.core.digest import digest_bytes
 from vqaforge.release.question import Author, question_id
 from vqaforge.review.actions import QuestionEdit
+from vqaforge.review.edits import edited
 from vqaforge.review.items import key_of
-from vqaforge.review.multiple_choice import edited
 
 
 def reshuffled(demo, question):

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from reviewing import app_of, image_release, reasons_of, revised, wiki_release
 
 from vqaforge.core.errors import UsageError
-from vqaforge.evaluate.statistics import wilson
+from vqaforge.evaluate.metrics import wilson
 from vqaforge.review.actions import Decide, Refused, Skip, Vote
-from vqaforge.review.gold import choose_known
-from vqaforge.review.items import Catalogue
-from vqaforge.review.log import Log
-from vqaforge.review.plan import Plan
+from vqaforge.review.gold import choose_gold
+from vqaforge.review.items import Catalogue, ReviewPlan
+from vqaforge.review.log import ReviewLog
 from vqaforge.review.reviewers import Reviewer
 from vqaforge.review.service import ReviewService
 
@@ -163,7 +162,7 @@ def test_agreement_and_human_accuracy(few, proved):
 
 def test_known_questions_go_to_everyone_and_show_who_does_not_look(tmp_path, demo, proved):
     build, keys = wiki_release(tmp_path, demo, proved), {question.id: question.answer for question in proved}
-    known = choose_known(Catalogue(build), "4")
+    known = choose_gold(Catalogue(build), "4")
     with app_of(build, sample=12, known=known) as person:
         planted = []
         for at in range(16):
@@ -195,7 +194,7 @@ def test_known_questions_go_to_everyone_and_show_who_does_not_look(tmp_path, dem
 def test_a_list_of_known_questions_is_read_however_it_was_saved(few, proved, tmp_path, text, encoding):
     (path := tmp_path / "known.csv").write_bytes(text.format(proved[0].id, proved[1].id[:8].upper()).encode(encoding))
     catalogue = Catalogue(few(2))
-    known = {catalogue.items[key].id: label for key, label in choose_known(catalogue, str(path)).items()}
+    known = {catalogue.items[key].id: label for key, label in choose_gold(catalogue, str(path)).items()}
     assert known == {proved[0].id: "correct", proved[1].id: "wrong"}
 
 
@@ -212,7 +211,7 @@ def test_a_list_of_known_questions_is_read_however_it_was_saved(few, proved, tmp
 def test_a_bad_list_is_explained(few, proved, tmp_path, text, message):
     (path := tmp_path / "known.txt").write_text(text.format(proved[0].id))
     with pytest.raises(UsageError, match=message):
-        choose_known(Catalogue(few()), str(path))
+        choose_gold(Catalogue(few()), str(path))
 
 
 STEPS = st.tuples(st.sampled_from("xyz"), st.sampled_from(["take", "correct", "wrong", "skip", "undo", "decide"]))
@@ -221,8 +220,8 @@ STEPS = st.tuples(st.sampled_from("xyz"), st.sampled_from(["take", "correct", "w
 @settings(max_examples=40)
 @given(steps=st.lists(STEPS, min_size=10, max_size=40))
 def test_after_any_steps_a_restart_changes_nothing_and_no_item_is_out_too_often(tmp_path_factory, demo, steps):
-    catalogue, plan = Catalogue(demo), Plan(reviewers=2, sample=3)
-    log = Log(tmp_path_factory.mktemp("log") / "log.sqlite")
+    catalogue, plan = Catalogue(demo), ReviewPlan(reviewers=2, sample=3)
+    log = ReviewLog(tmp_path_factory.mktemp("log") / "log.sqlite")
     log.run("PRAGMA synchronous = OFF")
     service, people = ReviewService(catalogue, log, plan), {name: Reviewer(name, True) for name in "xyz"}
     for number, (name, step) in enumerate(steps):
@@ -236,10 +235,10 @@ def test_after_any_steps_a_restart_changes_nothing_and_no_item_is_out_too_often(
             pass
         out = [(one.name, item.key) for one in people.values() for item in service.held(one, "choice")]
         out += [
-            (one.reviewer, one.item) for live in service.board.live.values() for one in live if one.body.kind == "vote"
+            (one.reviewer, one.item) for live in service.state.live.values() for one in live if one.body.kind == "vote"
         ]
         assert len(out) == len(set(out)) and max(Counter(key for _, key in out).values(), default=0) <= 2
     again = ReviewService(catalogue, log, plan)
-    assert again.board.live == service.board.live
+    assert again.state.live == service.state.live
     assert [again.progress(one) for one in people.values()] == [service.progress(one) for one in people.values()]
     log.close()

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from helpers import ROOT, run
 from vqaforge.imaging.decode import decode_image
-from vqaforge.wiki.figures.classifier import ENCODER, KINDS, ClassifierUnavailable, classify
+from vqaforge.wiki.figures.recognise import ENCODER, KINDS, ClassifierUnavailable, classify
 
 pytestmark = pytest.mark.slow
 IMAGENET = "google/vit-base-patch16-224"

@@ -6,15 +6,15 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from vqaforge.charts.reading.tabulate import tabulate
+from vqaforge.charts.reading.tabulate import read_chart_table
 from vqaforge.core.errors import Rejected
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited
+from vqaforge.llm.call import ReplyPending
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.local import generate
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.settings import ModelSettings
-from vqaforge.llm.spending import Spending
 
 pytestmark = pytest.mark.slow
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -29,10 +29,10 @@ def test_a_chart_is_read_into_its_table(tmp_path):
     figure.savefig(out, format="png")
     settings = ModelSettings(name=f"local:{MODEL}")
     asker = Asker(tmp_path, settings)
-    with pytest.raises(Awaited):
-        tabulate(out.getvalue(), asker, load_prompts())
-    assert Dispatcher(tmp_path, settings, Spending(), print).fulfil(asker.wanted) == {}
-    chart = tabulate(out.getvalue(), Asker(tmp_path, settings), load_prompts())
+    with pytest.raises(ReplyPending):
+        read_chart_table(out.getvalue(), asker, load_prompts())
+    assert Dispatcher(tmp_path, settings, SpendingOptions(), print).fulfil(asker.missing) == {}
+    chart = read_chart_table(out.getvalue(), Asker(tmp_path, settings), load_prompts())
     assert dict(chart.table.to_data()["rows"]) == {"Apples": 42, "Pears": 67, "Plums": 25}
     assert chart.printed
 

@@ -9,7 +9,7 @@ from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
 from vqaforge.ocr.engine import engine, network, quantised, run, without_denormals
-from vqaforge.ocr.obtain import has_text, text_of
+from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
 
@@ -109,10 +109,10 @@ def test_words_are_kept_and_depend_on_neither_threads_nor_earlier_images(tmp_pat
     read_text(written((300, 300), ((9, 9), "Earlier")))
     content = path.read_bytes()
     assert not has_text(content, settings, tmp_path)
-    text = text_of(content, settings, tmp_path)
+    text = ocr_image(content, settings, tmp_path)
     assert len(text.words) == 12 and has_text(content, settings, tmp_path)
     assert not has_text(content, settings.model_copy(update={"shrink_to": 4000}), tmp_path)
-    assert text_of(content, settings, tmp_path, image=Image.new("RGB", (9, 9))) == text
+    assert ocr_image(content, settings, tmp_path, image=Image.new("RGB", (9, 9))) == text
     code = (
         "import sys, PIL.Image as I, vqaforge.ocr.read as r; print(r.read_text(I.open(sys.argv[1])).model_dump_json())"
     )

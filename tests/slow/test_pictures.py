@@ -15,7 +15,7 @@ from standin import StandIn
 from vqaforge import open_release, verify
 from vqaforge.charts.drawing.chart import Chart, Series
 from vqaforge.charts.drawing.render import render_chart
-from vqaforge.evaluate.material import Material
+from vqaforge.evaluate.run_model import Material
 
 pytestmark = pytest.mark.slow
 OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)

@@ -10,7 +10,7 @@ from helpers import needs
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.prepare import prepare
-from vqaforge.infographics.screen.rules import screen
+from vqaforge.infographics.screen.rules import screen_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
 
@@ -24,7 +24,7 @@ ARABIC = ["كيف يذهب سكان المدينة إلى العمل", "معظم
 
 def outcome(image):
     try:
-        return screen(image, read_text(image), load_recipe("default", []).screen)
+        return screen_image(image, read_text(image), load_recipe("default", []).screen)
     except Rejected as rejected:
         return rejected.reason
 

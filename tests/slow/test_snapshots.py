@@ -18,10 +18,10 @@ from PIL import Image
 from helpers import needs, table
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.core.table import Place
+from vqaforge.core.table import Locator
 from vqaforge.wiki.snapshots.chromium import open_chromium
 from vqaforge.wiki.snapshots.document import Composed
-from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.engine import Deadline
 from vqaforge.wiki.snapshots.renderers import find_renderer
 from vqaforge.wiki.snapshots.take import take_snapshot
 from vqaforge.wiki.snapshots.webkit import open_webkit
@@ -98,7 +98,7 @@ def encoded(colour, size=(100, 80), kind="PNG", mode="RGB"):
 
 def test_a_table_of_2000_rows_has_each_row_once_and_ends_in_last(snap):
     rows = [[f'<td style="width:40px;background:#{0x800000 + n:06x}"></td>', f"Row {n}"] for n in range(2000)]
-    snapshot = snap(table(["Key", "Name"], *rows, ["", word("LAST")]), [place := Place("table", 0)])
+    snapshot = snap(table(["Key", "Name"], *rows, ["", word("LAST")]), [place := Locator("table", 0)])
     pictures = [pixels(picture) for picture in snapshot.slices]
     assert {picture.shape for picture in pictures} == {(768, 1024)} and len(pictures) * 736 > 50_000
     for above, below in pairwise(pictures):
@@ -142,9 +142,9 @@ def test_spans_name_the_slices_that_show_each_element(snap):
         + f"<wiki-chart><svg width=90 height=800><rect width=90 height=800 fill='{colours[6]}'/></svg></wiki-chart>"
         + block(PINK, 200)
     )
-    tables = [Place("table", n) for n in (0, 1, 3, 4, 5)]
-    places = [*tables[:4], Place("div.barbox", 0), tables[4], Place("wiki-chart", 0)]
-    snapshot = snap(html, [*places, outer := Place("table", 2)])
+    tables = [Locator("table", n) for n in (0, 1, 3, 4, 5)]
+    places = [*tables[:4], Locator("div.barbox", 0), tables[4], Locator("wiki-chart", 0)]
+    snapshot = snap(html, [*places, outer := Locator("table", 2)])
     expected = [showing(snapshot, colour) for colour in colours]
     assert [snapshot.spans[place] for place in places] == expected and all(expected)
     assert snapshot.spans[outer] == expected[3]
@@ -153,7 +153,7 @@ def test_spans_name_the_slices_that_show_each_element(snap):
 def test_a_chart_takes_a_tables_place_and_the_slices_above_stay_the_same(snap):
     wide = slab(RED, 900, "width:3000px")
     html = f'{"<p>Some words of the article.</p>" * 60}<div class="tright" style="width:200px">{wide}</div><p>End</p>'
-    place = Place("table", 0)
+    place = Locator("table", 0)
     plain, charted = snap(html, [place]), snap(html, [place], {place: encoded(BLUE, (900, 500))})
     assert plain == snap(html, [place])
     assert (area(charted, RED), area(charted, BLUE)) == (0, 900 * 500)
@@ -309,7 +309,7 @@ def test_a_real_page_shows_its_images_and_charts_alike_each_time(renderer, corpu
     def saved(key):
         return file.read_bytes() if "//" not in key and (file := path.parent / unquote(key)).is_file() else None
 
-    places = [Place("table.wikitable", n) for n in range(3)]
+    places = [Locator("table.wikitable", n) for n in range(3)]
     snapshot = take_snapshot(page, places, {}, saved, renderer, 200)
     assert snapshot == take_snapshot(page, places, {}, saved, renderer, 200)
     assert all(span[0] == 1 and 8 <= len(span) <= 10 for span in snapshot.spans.values())

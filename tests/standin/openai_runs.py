@@ -10,11 +10,11 @@ from PIL import Image
 from standin.openai_api import text_of
 from vqaforge.core.errors import Rejected
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited, Call
+from vqaforge.llm.call import Call, ReplyPending
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
-from vqaforge.llm.spending import Spending
 
 SCHEMA = {
     "type": "object",
@@ -62,7 +62,7 @@ class Run:
     def __init__(self, store, url, *, budget=None, batch=None, **settings):
         self.store, self.told, self.advanced = store, [], []
         self.settings = ModelSettings(**{"name": "otter", "base_url": url, "prices": PRICES} | settings)
-        spending = Spending(budget, None if batch is None else str(batch))
+        spending = SpendingOptions(budget, None if batch is None else str(batch))
         self.dispatcher = Dispatcher(store, self.settings, spending, self.told.append, self.advanced.append)
 
     def __call__(self, some):
@@ -73,13 +73,13 @@ class Run:
             try:
                 self.results = asker.each(lambda one=one, asker=asker: asker.ask(one) for one in some)
                 return [one.reason if isinstance(one, Rejected) else one for one in self.results]
-            except Awaited:
-                failed |= self.dispatcher.fulfil(asker.wanted)
+            except ReplyPending:
+                failed |= self.dispatcher.fulfil(asker.missing)
 
     def wanted(self, some):
         asker = Asker(self.store, self.settings, dry_run=True)
         asker.each(lambda one=one: asker.ask(one) for one in some)
-        return asker.wanted
+        return asker.missing
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from standin.openai_runs import Run, calls, good
 from vqaforge import open_release, verify
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError
 from vqaforge.release.reading import list_releases
-from vqaforge.review.log import Log, log_path
+from vqaforge.review.log import ReviewLog, log_path
 from vqaforge.store import files, locks
 from vqaforge.store.bucket import Bucket
 from vqaforge.store.disk import address_of, create_store, settles_races, store_path
@@ -117,7 +117,7 @@ def test_reviews_changed_on_two_machines_are_both_kept(s3):
     paths = [log_path(s3.on(name), "set") for name in "ab"]
 
     def note(path, value):
-        with closing(Log(path)) as log:
+        with closing(ReviewLog(path)) as log:
             log.set_fact("address", value)
         reconcile(path)
 
@@ -126,7 +126,7 @@ def test_reviews_changed_on_two_machines_are_both_kept(s3):
         note(paths[1], "third")
     assert len(s3.keys("reviews/")) == 2
     paths[1].unlink(), reconcile(paths[1])
-    with closing(Log(paths[1])) as log:
+    with closing(ReviewLog(paths[1])) as log:
         assert log.fact("address") == "second"
 
 

@@ -5,7 +5,7 @@ from reviewing import KEPT, reworded, wiki_release
 
 from vqaforge import open_release
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.evaluate.audit import audit
+from vqaforge.evaluate.audit import audit_questions
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.release.reading import promote, why_withheld, withhold
 from vqaforge.tasks.engine.progress import StageReport
@@ -16,7 +16,7 @@ QUESTIONS = list(WIKI.questions())
 
 
 def objections(release, latest=None, **gate):
-    return list(Gate(**gate).objections(release, audit(of_release(release, records=False)), latest))
+    return list(Gate(**gate).objections(release, audit_questions(of_release(release, records=False)), latest))
 
 
 def test_a_sharp_fall_is_held_back_and_a_rise_is_not(tmp_path):
@@ -58,7 +58,7 @@ def test_a_run_that_lost_something_to_a_failure_is_held_back(reason):
 
 def test_what_reviewers_drop_is_no_fall(tmp_path):
     revision, build = (wiki_release(tmp_path, WIKI, QUESTIONS[:count]) for count in (1, 3))
-    assert list(Gate().objections(revision, audit(of_release(revision)), build, build)) == []
+    assert list(Gate().objections(revision, audit_questions(of_release(revision)), build, build)) == []
 
 
 def test_a_shortcut_is_held_back(tmp_path):
@@ -70,7 +70,7 @@ def test_a_shortcut_is_held_back(tmp_path):
 
 
 def test_an_audit_without_the_records_finds_the_same():
-    assert audit(of_release(WIKI, records=False)).to_json() == audit(of_release(WIKI)).to_json()
+    assert audit_questions(of_release(WIKI, records=False)).to_json() == audit_questions(of_release(WIKI)).to_json()
 
 
 def test_a_name_does_not_stand_for_an_only_release_that_was_held_back(tmp_path):

@@ -8,7 +8,7 @@ from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from services import prefect_url
 from vqaforge.core.errors import Rejected, VqaforgeError
-from vqaforge.llm.spending import Spending
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.recipe import load_recipe
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.build import Build
@@ -25,7 +25,7 @@ def in_build(tmp_path):
     def run(stages):
         @flow
         def numbers():
-            build = Build(tmp_path, "numbers", load_recipe(), Spending(), "numbers")
+            build = Build(tmp_path, "numbers", load_recipe(), SpendingOptions(), "numbers")
             outcome.extend((build, build.run(lambda: stages(build), workers=1)))
 
         CALLS.clear()

@@ -39,7 +39,7 @@ def run_dedup(
 ) -> dict[str, Any]:
     """Do the work of `find_duplicates` in this process."""
     from vqaforge.core.workers import cores
-    from vqaforge.infographics.dedup.folder import survey
+    from vqaforge.infographics.dedup.folder import dedup_folders
     from vqaforge.infographics.dedup.sheet import sheet
     from vqaforge.recipe import load_recipe
     from vqaforge.store.disk import create_store, store_path, write_whole
@@ -50,7 +50,7 @@ def run_dedup(
     create_store(root)
     progress = TerminalProgress("listing", lines=True)
     try:
-        with progress.status, survey(folders, settings, root, workers or cores(), progress.show) as found:
+        with progress.status, dedup_folders(folders, settings, root, workers or cores(), progress.show) as found:
             if page and found.kept:
                 progress.show("drawing the sheet")
                 text = sheet(len(found.kept), found.copies, found.families, found.rejected, found.load)

@@ -11,16 +11,15 @@ from typing import Any, Literal
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
-from vqaforge.evaluate.audit import Audit, audit, joined
+from vqaforge.evaluate.audit import Audit, audit_questions, joined
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.evaluate.material import Material, setting_of
 from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.evaluate.predictions import open_predictions, with_servers
-from vqaforge.evaluate.run_model import ModelRun
+from vqaforge.evaluate.run_model import Material, ModelRun, setting_of
 from vqaforge.evaluate.runs import list_runs
 from vqaforge.evaluate.score import Score, leaderboard, score
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.pending import estimate
-from vqaforge.llm.spending import Spending
 from vqaforge.llm.usage import Usage
 from vqaforge.recipe import Recipe, load_recipe
 from vqaforge.release.reading import open_release
@@ -47,7 +46,7 @@ def run_audit(
     if images and not user_path(images).is_dir():
         raise UsageError(f"--images {images} is not a folder.", "Give the folder that holds the dataset's images.")
     dataset = joined([open_dataset(path, store, columns) for path in dict.fromkeys(map(os.fspath, paths))])
-    return audit(dataset, user_path(images) if images else None)
+    return audit_questions(dataset, user_path(images) if images else None)
 
 
 def score_predictions(
@@ -92,7 +91,7 @@ def evaluate_model(
     dry_run: bool = False,
 ) -> dict[str, Any]:
     """Put a release's questions to a model, keep its replies in the store, and score them."""
-    opened, spending = open_release(release, store), Spending.of(budget, batch, dry_run)
+    opened, spending = open_release(release, store), SpendingOptions.of(budget, batch, dry_run)
     settings = load_recipe(recipe, assignments(set), {"models.name": model, "models.base_url": base_url})
     check_name(opened.manifest.name), check_name(opened.manifest.version)
     material = Material(opened, setting_of(setting, opened), tables, store_of(opened.path, store))
@@ -115,7 +114,7 @@ def evaluate_model(
     return {"run": str(folder), **scored.to_json(), "spent": asdict(spent)}
 
 
-def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: Spending) -> tuple[Path, Score, Usage]:
+def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: SpendingOptions) -> tuple[Path, Score, Usage]:
     from vqaforge.llm.dispatch import Dispatcher
 
     progress, done = TerminalProgress("evaluate"), Counter[str]()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vqaforge.core.digest import digest, digest_file
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.geometry import Box
-from vqaforge.evaluate.dataset import Dataset, Entry, split_name
+from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.images import Images, images_folder
 from vqaforge.evaluate.open_dataset import open_dataset
 
@@ -62,7 +62,7 @@ class OcrPage:
 
 
 class Example(NamedTuple):
-    entry: Entry
+    entry: Sample
     page: OcrPage
 
 
@@ -73,7 +73,9 @@ class SplitData(NamedTuple):
     images: Images
 
 
-def open_parts(sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]) -> dict[str, SplitData]:
+def open_splits(
+    sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]
+) -> dict[str, SplitData]:
     """Open the sources by split. Of files that name none, the first is for training and the rest go by file name."""
     parts: dict[str, SplitData] = {}
     for number, source in enumerate(sources):

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from vqaforge.baselines.examples import to_learn, to_score
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.html import counted
-from vqaforge.evaluate.anls import Replies
-from vqaforge.evaluate.dataset import Dataset, Entry, split_name
+from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.images import Images
-from vqaforge.evaluate.marking import every_order
+from vqaforge.evaluate.marking import accepted_answers
+from vqaforge.evaluate.metrics import Replies
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import list_runs, open_run
 from vqaforge.evaluate.score import score
@@ -83,16 +83,16 @@ def baseline_table(
     return table
 
 
-def _from_answers(asked: Sequence[Entry], learned: Sequence[Entry], vocabulary: int) -> dict[str, Marks]:
+def _from_answers(asked: Sequence[Sample], learned: Sequence[Sample], vocabulary: int) -> dict[str, Marks]:
     listed = (answer.lower().strip() for one in learned for answer in one.answers)
     answers, counts = zip(*Counter(filter(None, listed)).most_common(), strict=True)  # ties stay in the order seen
     replies, weights = Replies(answers), np.array(counts) / sum(counts)
-    worth = (replies.worth(every_order(one)) for one in asked)
+    worth = (replies.worth(accepted_answers(one)) for one in asked)
     marks = np.array([(weights @ each, each[0], each[:vocabulary].max(axis=0)) for each in worth])
     return dict(zip(("random-answer", "majority", "vocabulary-bound"), marks.swapaxes(0, 1), strict=True))
 
 
-def _from_ocr(asked: Sequence[Entry], images: Images, notes: list[str]) -> dict[str, Marks]:
+def _from_ocr(asked: Sequence[Sample], images: Images, notes: list[str]) -> dict[str, Marks]:
     """Score the baselines that need OCR, but only if every image has it, so that all rows are comparable."""
     places: defaultdict[str, list[int]] = defaultdict(list)
     for at, one in enumerate(asked):
@@ -102,7 +102,7 @@ def _from_ocr(asked: Sequence[Entry], images: Images, notes: list[str]) -> dict[
         if (text := images.text(document)) is None:
             absent.append(document)
         elif not absent and (words := [word.text for word in text.words]):
-            answers = [every_order(asked[at]) for at in own]
+            answers = [accepted_answers(asked[at]) for at in own]
             longest = 2 * max(len(answer) for each in answers for answer in each)  # a longer run scores nothing
             tokens, runs = Replies(words), Replies([*words, *_runs(words, longest)])
             drawn[own] = [tokens.worth(each).mean(axis=0) for each in answers]

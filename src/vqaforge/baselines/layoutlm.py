@@ -16,8 +16,8 @@ from vqaforge.baselines.examples import GRID, Example, OcrPage
 from vqaforge.baselines.loop import Phase, steps_for
 from vqaforge.baselines.settings import LayoutLMSettings
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.evaluate.anls import plain
-from vqaforge.evaluate.marking import every_order
+from vqaforge.evaluate.marking import accepted_answers
+from vqaforge.evaluate.metrics import normalize_answer
 
 _QUESTION_PIECES, _WORD_PIECES, _ANSWER_WORDS = 64, 16, 30
 
@@ -36,7 +36,10 @@ def first_span(words: Sequence[str], answers: Sequence[str]) -> range | None:
 
     A question that has no such run is not learned from.
     """
-    tokens, targets = list(map(plain, words)), {tuple(plain(answer).split()) for answer in answers} - {()}
+    tokens, targets = (
+        list(map(normalize_answer, words)),
+        {tuple(normalize_answer(answer).split()) for answer in answers} - {()},
+    )
     lengths = sorted({len(answer) for answer in targets}, reverse=True)
     runs = (range(start, start + n) for start in range(len(tokens)) for n in lengths if start + n <= len(tokens))
     return next((run for run in runs if tuple(tokens[run.start : run.stop]) in targets), None)
@@ -71,7 +74,7 @@ class LayoutLM(nn.Module):
         """Return the phases of training: on masked tokens, if the settings ask for it, and then on answer spans."""
         settings, items, used = self.settings, list[Window](), 0
         for entry, page in self.examples:
-            if span := first_span(page.words, every_order(entry)):
+            if span := first_span(page.words, accepted_answers(entry)):
                 own = [
                     one._replace(span=span) if _within(span, one.words) else one
                     for one in self._windows(entry.question, page)

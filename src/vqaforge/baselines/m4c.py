@@ -3,27 +3,62 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
 from vqaforge.baselines.encoders import VisualEncoder, WordPieces, padded, pretrained
 from vqaforge.baselines.examples import GRID, Example, OcrPage
 from vqaforge.baselines.loop import Phase, steps_for
-from vqaforge.baselines.phoc import PHOC_WIDTH, phoc
 from vqaforge.baselines.settings import M4CSettings
-from vqaforge.evaluate.anls import plain
+from vqaforge.evaluate.metrics import normalize_answer
 
+_LETTERS = tuple(ascii_lowercase + digits)
+_PAIRS = tuple(  # common in English
+    """th he in er an re on at en nd ti es or te of ed is it al ar st to nt ng se ha as ou io le ve co me de hi ri ro ic
+    ne ea ra ce li ch ll be ma si om ur""".split()  # noqa: SIM905
+)
+_REGIONS = [
+    (units, level, at)
+    for units, levels in ((_LETTERS, (2, 3, 4, 5)), (_PAIRS, (2,)))
+    for level in levels
+    for at in range(level)
+]
+PHOC_WIDTH = sum(len(units) for units, _, _ in _REGIONS)
 _BEGIN, _END, _UNKNOWN, _MARKS = 0, 1, 2, 3  # the words of the vocabulary follow
 _QUESTION_PIECES, _WORD_PIECES, _DROPOUT = 32, 16, 0.1
 _DROPS = (14 / 24, 19 / 24)  # the rate falls to a tenth at each of these shares of the steps
+
+
+@lru_cache(maxsize=100_000)
+def phoc(word: str) -> NDArray[np.bool_]:
+    """Return a word's PHOC (Almazán et al., 2014), which says which letters stand in which part of it.
+
+    For each half, third, quarter and fifth, it marks the letters that lie at least half in it. For each half, it also
+    marks common pairs of letters.
+    """
+    word = re.sub("[^a-z0-9]", "", word.lower())
+    bits: list[bool] = []
+    for units, level, region in _REGIONS:
+        size, low, high = len(units[0]), region * len(word), (region + 1) * len(word)  # in letters times the level
+        inside = {
+            word[at : at + size]
+            for at in range(len(word))
+            if 2 * (min(high, (at + size) * level) - max(low, at * level)) >= size * level
+        }
+        bits += [unit in inside for unit in units]
+    return np.array(bits)
 
 
 class EncodedBatch(NamedTuple):
@@ -40,7 +75,9 @@ class M4C(nn.Module):
     def __init__(self, settings: M4CSettings, examples: Sequence[Example], vision: VisualEncoder | None) -> None:
         super().__init__()
         self.settings, self.examples, self.vision, width = settings, examples, vision, settings.width
-        counts = Counter(word for one in examples for answer in one.entry.answers for word in plain(answer).split())
+        counts = Counter(
+            word for one in examples for answer in one.entry.answers for word in normalize_answer(answer).split()
+        )
         self.vocabulary = [word for word, _ in counts.most_common(settings.vocabulary)]
         self.numbers = {word: number for number, word in enumerate(self.vocabulary, _MARKS)}
         self.fixed = _MARKS + len(self.vocabulary)
@@ -110,8 +147,8 @@ class M4C(nn.Module):
 
     def _right_choices(self, example: Example) -> list[list[int]]:
         """Draw one of the example's answers, and return the choices that are right at each of its steps."""
-        answers = [words for answer in example.entry.answers if (words := plain(answer).split())]
-        tokens = [plain(word) for word in example.page.words[: self.settings.ocr_tokens]]
+        answers = [words for answer in example.entry.answers if (words := normalize_answer(answer).split())]
+        tokens = [normalize_answer(word) for word in example.page.words[: self.settings.ocr_tokens]]
         reachable = [one for one in answers if all(word in self.numbers or word in tokens for word in one)] or answers
         steps = []
         for word in reachable[_draw(len(reachable))]:

@@ -30,7 +30,7 @@ Advance = Callable[[int, int], None]
 _NETWORKS: dict[Model, Any] = {"layoutlm": LayoutLM, "m4c": M4C}
 
 
-class Student:
+class TrainingRun:
     """One training of one model. The same settings and examples always lead to the same folder, so it resumes."""
 
     def __init__(self, model: Model, settings: TrainingSettings, store: Path, examples: Sequence[Example]) -> None:
@@ -48,7 +48,7 @@ class Student:
         self.phases = self.network.phases()
         self.trainer = Trainer(self.network, self.settings, self.folder / "checkpoint")
 
-    def look(self, examples: Mapping[str, Sequence[Example]], advance: Advance) -> None:
+    def extract_features(self, examples: Mapping[str, Sequence[Example]], advance: Advance) -> None:
         """Extract the visual features first, so that a damaged image is not found only after the training."""
         trained = all(self.trainer.done.get(phase.name) == phase.steps for phase in self.phases)
         needed = (own for split, own in examples.items() if not (trained and split == TRAIN))
@@ -67,7 +67,7 @@ class Student:
             advance(len(answers), len(examples))
         return answers
 
-    def hand_in(self, split: str, part: SplitData, answers: Sequence[str]) -> dict[str, Any]:
+    def save_predictions(self, split: str, part: SplitData, answers: Sequence[str]) -> dict[str, Any]:
         """Write a split's answers as the challenge takes them. On a release they also become an evaluation."""
         dataset, release = part.questions, part.questions.release
         replies = [Prediction(one.id, answer) for one, answer in zip(dataset.entries, answers, strict=True)]

@@ -57,14 +57,14 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train LayoutLM or M4C on the training split, and write its answers to the others."""
-    from vqaforge.baselines.examples import open_parts
+    from vqaforge.baselines.examples import open_splits
     from vqaforge.baselines.settings import load_settings
     from vqaforge.flows.hosting.launch import run_flow
     from vqaforge.store.disk import create_store, store_of, store_path
     from vqaforge.terminal import TerminalProgress
 
     load_settings(model, preset, overrides or ())  # Prefect is slow to start, so mistakes are found out first
-    questions = open_parts(sources, store_path(store), images, columns or ())["train"].questions
+    questions = open_splits(sources, store_path(store), images, columns or ())["train"].questions
     create_store(root := store_of(questions.path, store) if questions.release else store_path(store))
     parameters = {"model": model, "sources": [str(questions.path)] if questions.release else sources}
     options = {"store": str(root), "preset": preset, "overrides": overrides, "images": images, "columns": columns}

@@ -21,7 +21,7 @@ def figures(
     """Tell charts and data maps from other images."""
     from vqaforge.recipe import load_recipe
     from vqaforge.wiki.figures.recognise import why_unavailable
-    from vqaforge.wiki.figures.survey import survey
+    from vqaforge.wiki.figures.survey import classify_files
 
     problems = printed = 0
 
@@ -34,7 +34,7 @@ def figures(
     if settings.classifier == "imagenet" and (fault := why_unavailable(settings)):
         print_error(fault, "Pictures are sorted by vqaforge's own head instead.", "warning")
         settings = settings.model_copy(update={"classifier": "head"})
-    for line in survey(paths, settings, on_reject):
+    for line in classify_files(paths, settings, on_reject):
         printed += 1
         if as_json:
             print_json(line)

@@ -15,10 +15,10 @@ from vqaforge.store.disk import address_of
 from vqaforge.terminal import console, percent, percent_range, print_error, print_json, print_table, print_warning, say
 
 if TYPE_CHECKING:
-    from vqaforge.review.plan import Plan
+    from vqaforge.review.items import ReviewPlan
+    from vqaforge.review.log import ReviewTarget
     from vqaforge.review.revise import Revised
     from vqaforge.review.service import ReviewService
-    from vqaforge.review.subject import Subject
 
 Reviewers = Annotated[
     int | None, typer.Option(min=1, max=99, metavar="N", help="Votes on each question. Default: as before, at first 1.")
@@ -63,22 +63,21 @@ def review(
     """Review and write questions in the browser, until Ctrl-C. A release's settings stay as they last were."""
     from vqaforge.review import serve
     from vqaforge.review.access import Access
-    from vqaforge.review.gold import choose_known
-    from vqaforge.review.items import Catalogue
-    from vqaforge.review.plan import keep_plan
+    from vqaforge.review.gold import choose_gold
+    from vqaforge.review.items import Catalogue, save_plan
+    from vqaforge.review.log import open_review
     from vqaforge.review.service import ReviewService
-    from vqaforge.review.subject import open_subject
     from vqaforge.store.shared_database import kept_in_step
 
     if math.isnan((rejects or 0) + (lapse or 0)) or not host:
         raise UsageError("--rejects and --lapse take numbers, and --host an address.")
     access = Access(host, url and serve.check_url(url))
-    with open_subject(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
+    with open_review(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
         catalogue = Catalogue(subject.base)
-        tests = choose_known(catalogue, known) if known else None
+        tests = choose_gold(catalogue, known) if known else None
         plan = _plan(subject, reviewers=reviewers, sample=sample, rejects=rejects, known=tests, lapse=lapse)
         desk = ReviewService(catalogue, subject.log, plan)
-        keep_plan(subject.log, subject.base.manifest.version, plan)
+        save_plan(subject.log, subject.base.manifest.version, plan)
 
         def ready() -> None:
             _introduce(subject, desk)
@@ -106,10 +105,10 @@ def invite(
 ) -> None:
     """Make a link of their own for each reviewer. It ends any earlier one, and is shown only now."""
     from vqaforge.review import reviewers
+    from vqaforge.review.log import open_review
     from vqaforge.review.serve import check_served_here, check_url
-    from vqaforge.review.subject import open_subject
 
-    with open_subject(release, store, create=not revoke) as subject, subject.log.transaction():
+    with open_review(release, store, create=not revoke) as subject, subject.log.transaction():
         check_served_here(subject.log)
         if revoke:
             links = dict.fromkeys(reviewers.revoke(subject.log, name) for name in dict.fromkeys(names))
@@ -134,13 +133,12 @@ def votes(
     as_json: Json = False,
 ) -> None:
     """Say what the review has found: the valid share, agreement, and human accuracy."""
-    from vqaforge.review.items import Catalogue
-    from vqaforge.review.plan import Scope
+    from vqaforge.review.items import Catalogue, Scope
+    from vqaforge.review.log import open_review
     from vqaforge.review.results import results
     from vqaforge.review.state import ReviewState
-    from vqaforge.review.subject import open_subject
 
-    with open_subject(release, store, create=False) as subject:
+    with open_review(release, store, create=False) as subject:
         if history:
             for action in subject.log.actions():
                 print_json(action.to_json())
@@ -161,23 +159,23 @@ def revise(
     as_json: Json = False,
 ) -> None:
     """Make the next release from the reviewers' decisions."""
+    from vqaforge.review.log import open_review
     from vqaforge.review.revise import revise as make
-    from vqaforge.review.subject import open_subject
 
-    with open_subject(release, store, create=False) as subject, console(stderr=True).status("proving edits, copying"):
+    with open_review(release, store, create=False) as subject, console(stderr=True).status("proving edits, copying"):
         revised = make(subject, _plan(subject, reviewers=reviewers), only_reviewed=only_reviewed)
     print_revision(revised, as_json)
 
 
-def _plan(subject: Subject, **given: object) -> Plan:
-    from vqaforge.review.plan import last_plan
+def _plan(subject: ReviewTarget, **given: object) -> ReviewPlan:
+    from vqaforge.review.items import last_plan
 
     plan = last_plan(subject.log, subject.base.manifest.version)
     return plan.model_copy(update={name: value for name, value in given.items() if value is not None})
 
 
-def _introduce(subject: Subject, desk: ReviewService) -> None:
-    plan, scope, board = desk.plan, desk.scope, desk.board
+def _introduce(subject: ReviewTarget, desk: ReviewService) -> None:
+    plan, scope, board = desk.plan, desk.scope, desk.state
     refused = sum(bool(item.refused) for item in scope.questions)
     done = sum(board.outcome(board.items[item.key]).status != "open" for item in scope.questions)
     sampled = f" of {scope.population:,}, at random (--sample 0 for all)" * (

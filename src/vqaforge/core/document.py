@@ -63,7 +63,7 @@ class Article:
 
 
 @dataclass(frozen=True)
-class Subject:
+class TopicLabel:
     """An article's topic and subtopic in the taxonomy."""
 
     topic: str = OTHER

@@ -1,4 +1,4 @@
-"""The records of a JSON file: one on each line, indented ones after each other, or the items of an array."""
+"""Reading JSON whose shape nobody vouches for: single values, their fields, and the records of a file."""
 
 from __future__ import annotations
 
@@ -18,6 +18,25 @@ _NEXT_RECORD = re.compile(r"\n ?[ \t]?\{")
 _SURROGATE_ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _MAX_FAULTS = 1000  # in one text, since the decoder goes over all of it to place each
+
+
+def parse_json(text: str) -> Any:
+    """Return the value, or None if the text is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def field(record: Any, kind: type, *path: str) -> Any:
+    """Return the value at a path of keys if it is of that kind, else None. `in_language` also finds `inLanguage`."""
+    for key in path:
+        if not isinstance(record, dict):
+            return None
+        record = record[key] if key in record else record.get(re.sub("_(.)", lambda letter: letter[1].upper(), key))
+    if kind is int and isinstance(record, str) and record.isascii() and record.isdigit() and len(record) < 18:
+        return int(record)
+    return record if isinstance(record, kind) else None
 
 
 class BrokenRecord(NamedTuple):

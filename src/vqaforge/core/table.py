@@ -15,7 +15,7 @@ NUMERIC_TYPES = frozenset({"number", "percent", "money", "duration"})
 
 
 @dataclass(frozen=True)
-class Place:
+class Locator:
     """One of the matches of a selector in the article's content, counted before anything is removed from it."""
 
     selector: str
@@ -68,7 +68,7 @@ class Table:
     summary_rows: tuple[int, ...]  # totals, subheadings and notes: rows that are not entities
     regular: bool  # its markup has no other header, and no cell holds a table
     markup: str  # the page's HTML for it, not yet safe to show
-    place: Place
+    place: Locator
     form: Form = "table"  # how the page shows it
     unsure_rows: tuple[int, ...] = ()  # summary rows that a reader might take for entities, and the reverse
 

@@ -45,7 +45,7 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def usual_workers() -> int:
+def default_workers() -> int:
     """The number of workers for a build that names none."""
     return min(cores(), _MOST_WORKERS)
 

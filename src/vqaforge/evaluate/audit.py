@@ -1,18 +1,115 @@
-"""The audit of a dataset: its faults, and what can be scored on it without reading the evidence."""
+"""The audit of a dataset: its faults, and what rules of thumb score on it without reading the evidence."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from string import ascii_uppercase
+from typing import Any, NamedTuple
 
-from vqaforge.core.errors import UsageError
-from vqaforge.evaluate.dataset import Dataset, split_name
+from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.findings import Finding, find_faults
-from vqaforge.evaluate.shortcuts import Shortcut, score_shortcuts
+from vqaforge.evaluate.metrics import clustered_interval, normalize_answer, paired_difference
+from vqaforge.infographics.questions.amounts import atoms
+from vqaforge.proof.distractors import rank_credits, shortcut_credits
+from vqaforge.proof.sandbox import Sandbox
+from vqaforge.questions.display import number_shown
+from vqaforge.release.reading import Release
+
+_SIGNIFICANCE = 0.01  # for all the rules together
+_MIN_QUESTIONS, _MIN_LEAD = 30, 0.03
+
+
+class Shortcut(NamedTuple):
+    """One rule's score on the questions to which it applies."""
+
+    accuracy: float
+    interval: tuple[float, float]
+    questions: int
+    chance: float | None  # None for open questions
+    beats_chance: bool
+
+
+def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
+    """Score each rule, the best first. A rule that leaves several options level picks among them at random."""
+    tried: defaultdict[str, list[Sample]] = defaultdict(list)
+    scores: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
+
+    def note(rule: str, entry: Sample, credit: float) -> None:
+        tried[rule].append(entry)
+        scores[rule].append(credit)
+
+    for entry, record in dataset.with_records():
+        if entry.answers and entry.options:
+            for rule, credit in (_on_options(entry) | _on_sources(entry, record, dataset.release)).items():
+                note(rule, entry, credit)
+    for rule, credits in _on_open([one for one in dataset.entries if one.answers and not one.options]):
+        for entry, credit in credits:
+            note(rule, entry, credit)
+    shortcuts = {rule: _scored(list(zip(own, scores[rule], strict=True)), len(tried)) for rule, own in tried.items()}
+    return dict(sorted(shortcuts.items(), key=lambda one: (-one[1].accuracy, one[0])))
+
+
+def _scored(credits: list[tuple[Sample, float]], rules: int) -> Shortcut:
+    scores, clusters = [credit for _, credit in credits], [one.document or f"#{one.id}" for one, _ in credits]
+    accuracy, interval = fmean(scores), clustered_interval(scores, clusters)
+    if not credits[0][0].options:
+        return Shortcut(accuracy, interval, len(scores), None, False)
+    lead, _, _, p = paired_difference([credit - 1 / len(one.options) for one, credit in credits], clusters)
+    beats = len(scores) >= _MIN_QUESTIONS and lead >= _MIN_LEAD and p / 2 < _SIGNIFICANCE / rules
+    return Shortcut(accuracy, interval, len(scores), fmean(1 / len(one.options) for one, _ in credits), beats)
+
+
+def _on_options(entry: Sample) -> dict[str, float]:
+    key, asked = entry.key or 0, set(atoms(entry.question))
+    credits = {f"always-{letter}": float(at == key) for at, letter in enumerate(ascii_uppercase[: len(entry.options)])}
+    credits |= rank_credits("length", [len(option) for option in entry.options], key)
+    words = [set(atoms(option)) for option in entry.options]
+    credits |= rank_credits("overlap", [len(own & asked) / max(1, len(own)) for own in words], key)
+    numbers = [number for option in entry.options if (number := number_shown(option.strip())) is not None]
+    return credits | (rank_credits("size", numbers, key) if len(numbers) == len(entry.options) else {})
+
+
+def _on_sources(entry: Sample, record: Any, release: Release | None) -> dict[str, float]:
+    """Only a release's proved questions come with their sources' data."""
+    if not release or not (proof := record.proof):
+        return {}
+    try:
+        sources = {one.name: release.data(one) for one in record.evidence}
+        with closing(Sandbox(sources)) as sandbox:
+            sandbox.value(proof.sql)
+        credits = shortcut_credits(entry.options, proof.values, entry.answers[0], sources, sandbox.reads)
+    except (Rejected, VqaforgeError, ValueError, KeyError, TypeError):  # `verify` says what is wrong with it
+        return {}
+    return {rule: credit for rule, credit in credits.items() if "-in-" in rule}
+
+
+def _on_open(entries: list[Sample]) -> Iterator[tuple[str, list[tuple[Sample, float]]]]:
+    """Guess the commonest answer of the other questions, or of those that begin with the same two words.
+
+    These rules have no chance level, so they are reported but are never findings.
+    """
+    for rule, words in (("commonest-answer", 0), ("commonest-for-its-opening", 2)) if entries else ():
+        openings = [tuple(atoms(one.question)[:words]) for one in entries]
+        counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+        for opening, entry in zip(openings, entries, strict=True):
+            counts[opening][normalize_answer(entry.answers[0])] += 1
+        leaders = {opening: own.most_common(2) for opening, own in counts.items()}
+        credits = []
+        for opening, entry in zip(openings, entries, strict=True):
+            others = [
+                (count - (answer == normalize_answer(entry.answers[0])), answer) for answer, count in leaders[opening]
+            ]
+            count, guess = max(others, key=lambda one: one[0])
+            credits.append((entry, float(count > 0 and guess in map(normalize_answer, entry.answers))))
+        yield rule, credits
 
 
 @dataclass(frozen=True)
@@ -42,7 +139,7 @@ class Audit:
         }
 
 
-def audit(dataset: Dataset, images: Path | None = None) -> Audit:
+def audit_questions(dataset: Dataset, images: Path | None = None) -> Audit:
     """Audit a dataset. `images` is the folder in which the evidence of someone else's dataset should be."""
     shortcuts = score_shortcuts(dataset)
     strong = [

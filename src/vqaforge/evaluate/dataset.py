@@ -20,7 +20,7 @@ _NO_TAGS: Tags = {}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Sample:
     """One question of a dataset, whatever file it came from."""
 
     id: str  # its number from 0, where the file gives none
@@ -52,7 +52,7 @@ class Dataset:
 
     name: str
     form: Form
-    entries: list[Entry]
+    entries: list[Sample]
     path: Path
     release: Release | None = None
     key_column: str = ""  # the bare name of a file's column of right answers
@@ -62,7 +62,7 @@ class Dataset:
         """Whether the questions are multiple-choice."""
         return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
 
-    def with_records(self) -> Iterator[tuple[Entry, Any]]:
+    def with_records(self) -> Iterator[tuple[Sample, Any]]:
         """Each entry with its record, which is read from the release if it was left out."""
         if self.release and self.entries and self.entries[0].record is None:
             return zip(self.entries, self.release.questions(), strict=True)
@@ -96,11 +96,11 @@ def of_release(release: Release, *, records: bool = True) -> Dataset:
     return Dataset(release.label, "release", entries, release.path, release)
 
 
-def _slim(entry: Entry) -> Entry:
+def _slim(entry: Sample) -> Sample:
     return replace(entry, tags=_NO_TAGS if entry.options else entry.tags, explanation="", record=None)
 
 
-def _choice(one: Question) -> Entry:
+def _choice(one: Question) -> Sample:
     charts = (source for source in one.evidence if source.kind == "chart")
     origins = {"picture" if chart.picture else "redrawn" if chart.redrawn else chart.origin for chart in charts}
     tags: dict[str, tuple[str, ...]] = {
@@ -109,18 +109,18 @@ def _choice(one: Question) -> Entry:
     tags["chart_origin"] = tuple(sorted(origins)) or ("no chart",)
     files = tuple(source.file for source in one.evidence)
     document = one.document.title
-    return Entry(
+    return Sample(
         one.id, one.question, one.options, (one.answer,), document, one.split, files, tags, one.explanation, one
     )
 
 
-def _open(one: ImageQuestion) -> Entry:
+def _open(one: ImageQuestion) -> Sample:
     tags: Tags = {
         "check": (one.check,),
         "answer_source": (one.answer_source,),
         "evidence": one.evidence_types,
         "operation": one.operations or ("none",),
     }
-    return Entry(
+    return Sample(
         one.id, one.question, (), one.answers, one.image_id, one.split, (one.image,), tags, one.explanation, one
     )

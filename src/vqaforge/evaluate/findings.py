@@ -13,9 +13,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.dataset import Dataset, Sample
 from vqaforge.infographics.questions.amounts import atoms, holds, is_number
-from vqaforge.questions.splits.clusters import Clusters, Grid, Source, read_grids, source_of
+from vqaforge.questions.clusters import CellGrid, Clusters, SourceNames, read_grids, source_of
 from vqaforge.store.scratch import DiskDict
 
 # Words that can come and go without changing what is asked.
@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     """One fault, and the questions that it is in."""
 
     kind: str
-    items: tuple[Entry, ...]
+    items: tuple[Sample, ...]
     detail: str
 
 
@@ -53,20 +53,20 @@ def _normalized(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".?!: ")
 
 
-def _groups(entries: Iterable[Entry], key: Callable[[Entry], Hashable]) -> list[tuple[Entry, ...]]:
-    groups: defaultdict[Hashable, list[Entry]] = defaultdict(list)
+def _groups(entries: Iterable[Sample], key: Callable[[Sample], Hashable]) -> list[tuple[Sample, ...]]:
+    groups: defaultdict[Hashable, list[Sample]] = defaultdict(list)
     for entry in entries:
         groups[key(entry)].append(entry)
     return [tuple(group) for group in groups.values() if len(group) > 1]
 
 
-def _duplicate_key(entry: Entry) -> Hashable:
+def _duplicate_key(entry: Sample) -> Hashable:
     """Return a key that duplicates share. It includes the image, but not the article, that a question is on."""
     pictured = not entry.options or entry.evidence == (entry.document,)
     return _normalized(entry.question), tuple(sorted(map(_normalized, entry.options))), entry.document * pictured
 
 
-def _repeats(entries: Sequence[Entry]) -> Iterator[Finding]:
+def _repeats(entries: Sequence[Sample]) -> Iterator[Finding]:
     for group in _groups((one for one in entries if one.question.strip()), _duplicate_key):
         yield Finding("duplicate", group, group[0].question)
         keys = [set(map(_normalized, one.right)) for one in group if one.answers]
@@ -91,7 +91,7 @@ def _alike(ours: set[str], theirs: set[str]) -> bool:
     return all(a.isalpha() and min(len(a), len(b)) > 4 and OSA.distance(a, b) == 1 for a, b in pairs)
 
 
-def _question_faults(entry: Entry, any_key: bool) -> Iterator[Finding]:
+def _question_faults(entry: Sample, any_key: bool) -> Iterator[Finding]:
     # In a short option, such as a genotype or a unit, case tells.
     options = [_normalized(option) if len(option.strip()) > 3 else option.strip() for option in entry.options]
     if not entry.question.strip() or not all(options):
@@ -105,7 +105,7 @@ def _question_faults(entry: Entry, any_key: bool) -> Iterator[Finding]:
         yield Finding("key-in-question", (entry,), f"{entry.right[0]}: {entry.question}")
 
 
-def _gives_away(entry: Entry) -> bool:
+def _gives_away(entry: Sample) -> bool:
     """Tell whether the wording holds the key, unless as a choice that it offers or a number under four digits."""
     pieces = atoms(key := entry.right[0])
     if len("".join(pieces)) < 3 + all(map(is_number, pieces)) or not holds(entry.question, key):
@@ -139,18 +139,18 @@ def _leaks(dataset: Dataset) -> Iterator[Finding]:
             yield Finding("split-leak", group, detail)
 
 
-def _on_one_source(dataset: Dataset) -> Iterator[tuple[Entry, ...]]:
+def _on_one_source(dataset: Dataset) -> Iterator[tuple[Sample, ...]]:
     """The questions of a wiki release that show the same table, chart or picture, or nearly."""
     if not (release := dataset.release) or release.of_images:
         return
-    entries, grids = {one.id: one for one in dataset.entries}, DiskDict[Grid]()
-    shown: defaultdict[Source, list[str]] = defaultdict(list)
+    entries, grids = {one.id: one for one in dataset.entries}, DiskDict[CellGrid]()
+    shown: defaultdict[SourceNames, list[str]] = defaultdict(list)
     for question in (one for one in release.questions() if one.id in entries):
         for evidence in question.evidence:
             shown[source_of(evidence)].append(question.id)
             with suppress(VqaforgeError):  # a lost or damaged file is for `verify` to report
                 read_grids(grids, filter(None, [evidence.data]), release.read)
-    clusters, groups = Clusters(shown, grids), defaultdict[str, dict[str, Entry]](dict)
+    clusters, groups = Clusters(shown, grids), defaultdict[str, dict[str, Sample]](dict)
     for source, ids in shown.items():
         groups[clusters.of(source)].update((id_, entries[id_]) for id_ in ids)
     yield from (tuple(group.values()) for group in groups.values())
@@ -158,7 +158,7 @@ def _on_one_source(dataset: Dataset) -> Iterator[tuple[Entry, ...]]:
 
 def _missing_evidence(dataset: Dataset, images: Path | None) -> Iterator[Finding]:
     folder = dataset.path if dataset.release else images
-    lost: defaultdict[str, list[Entry]] = defaultdict(list)
+    lost: defaultdict[str, list[Sample]] = defaultdict(list)
     names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} if folder else set()
     names |= {part for name in names for part in (PurePosixPath(name).name, PurePosixPath(name).stem)}
     for entry in dataset.entries:

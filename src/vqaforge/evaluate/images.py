@@ -14,7 +14,7 @@ from vqaforge.core.paths import user_path
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.imaging.decode import decode_image
 from vqaforge.ocr.given import given_text
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import ImageRecord
 
 _OCR, _PICTURES = "*[oO][cC][rR]*/*.json", "*[iI][mM][aA][gG][eE]*/*"
@@ -53,7 +53,7 @@ class Images:
         except (Rejected, OSError):
             return None
 
-    def text(self, document: str) -> Text | None:
+    def text(self, document: str) -> OcrText | None:
         """Return an image's OCR, or None if it is absent or damaged."""
         try:
             if self.dataset.release:

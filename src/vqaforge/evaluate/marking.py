@@ -7,8 +7,8 @@ from itertools import permutations
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-from vqaforge.evaluate.anls import anls, plain
-from vqaforge.evaluate.dataset import Entry
+from vqaforge.evaluate.dataset import Sample
+from vqaforge.evaluate.metrics import anls, normalize_answer
 from vqaforge.evaluate.predictions import Prediction
 from vqaforge.evaluate.wording import UNABLE
 from vqaforge.llm.call import BadReply
@@ -37,7 +37,7 @@ def rotated(options: tuple[str, ...], rotation: int) -> tuple[str, ...]:
     return options[turn:] + options[:turn]
 
 
-def mark(entry: Entry, prediction: Prediction) -> Mark:
+def mark(entry: Sample, prediction: Prediction) -> Mark:
     """Read a reply and score it. A model's reasoning and its end tokens are no part of its answer."""
     if prediction.failed:
         return Mark("failed")
@@ -46,9 +46,11 @@ def mark(entry: Entry, prediction: Prediction) -> Mark:
         return _choice(entry, reply, prediction)
     if not (reply := _unwrapped(reply)):
         return Mark("unparsed")
-    answers = every_order(entry)
-    right = plain(reply) in map(plain, answers)
-    outcome: MarkOutcome = "right" if right else "unable" if plain(reply).rstrip(".") == UNABLE.lower() else "wrong"
+    answers = accepted_answers(entry)
+    right = normalize_answer(reply) in map(normalize_answer, answers)
+    outcome: MarkOutcome = (
+        "right" if right else "unable" if normalize_answer(reply).rstrip(".") == UNABLE.lower() else "wrong"
+    )
     scored = prediction.reply if reply == prediction.reply.strip() else reply  # the challenge counts padding
     return Mark(outcome, reply, anls(scored, answers), anls(scored, answers, paper=True))
 
@@ -61,7 +63,7 @@ def _unwrapped(reply: str) -> str:
     return answers.pop() if len(answers) == 1 else ""
 
 
-def _choice(entry: Entry, reply: str, prediction: Prediction) -> Mark:
+def _choice(entry: Sample, reply: str, prediction: Prediction) -> Mark:
     options = rotated(entry.options, prediction.rotation)
     try:
         shown = chosen_letter(reply, options, unable=_UNABLE)
@@ -76,7 +78,7 @@ def _choice(entry: Entry, reply: str, prediction: Prediction) -> Mark:
     return Mark("right" if letter in entry.answers else "wrong", letter)
 
 
-def every_order(entry: Entry) -> tuple[str, ...]:
+def accepted_answers(entry: Sample) -> tuple[str, ...]:
     """The answers that count: those listed, and a multi-span's parts in any order."""
     if not any("multi" in source.casefold() for source in entry.tags.get("answer_source", ())):
         return entry.answers

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import ast
+import json
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import PathName, user_path
-from vqaforge.core.rows import Row, column_key
-from vqaforge.evaluate.anls import plain
-from vqaforge.evaluate.dataset import Dataset, Entry, Form, of_release, split_name
-from vqaforge.evaluate.rows import id_of, list_of, read_table, text_of
+from vqaforge.core.rows import Row, RowFormat, column_key, find_header, read_rows
+from vqaforge.evaluate.dataset import Dataset, Form, Sample, of_release, split_name
+from vqaforge.evaluate.metrics import normalize_answer
 from vqaforge.release.reading import open_release
+
+_WRAPPERS = ("data", "questions", "predictions", "results", "rows", "items", "examples", "annotations")
 
 # Each in the order of preference.
 COLUMNS = {
@@ -42,6 +47,60 @@ _SURELY_KEYS = re.compile(
     "(?:correct|right|true|gold|gt|expected|reference)(?:answer|option)s?|gold|gt|groundtruth|answerkey"
 )
 _NAME_THEM = "Name them, as in --column question=Frage. The others are " + ", ".join(COLUMNS) + "."
+
+
+def read_table(path: Path, required: Collection[str]) -> tuple[list[Row], dict[str, Any]]:
+    """Return the rows, and a JSON file's top-level fields. A sheet's header is the row with a `required` column."""
+    find_layout = partial(find_header, lambda keys: any(key in required for key in keys))
+    form = RowFormat(find_layout, is_list=False, value_column="answer", wrappers=_WRAPPERS, max_bytes=2**30)
+    rows, fields = read_rows(path, str(path), form)
+    return list(rows), fields
+
+
+def text_of(cell: Any) -> str:
+    """Return a cell that should hold one value as text, with its accents composed."""
+    text = "" if cell is None else json.dumps(cell) if isinstance(cell, bool | dict | list) else str(cell)
+    return unicodedata.normalize("NFC", text)
+
+
+def list_of(cell: Any) -> list[str]:
+    """Return the values of a cell that may hold several: a list, or one written out as JSON or Python does."""
+    if isinstance(cell, str) and re.fullmatch(r"\s*\[.*\]\s*", cell, re.DOTALL) and len(cell) < 100_000:
+        for read in (_loads, _python_list):
+            try:
+                cell = read(cell.strip())
+                break
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    if isinstance(cell := _unwrapped(cell), dict):  # by letter or number
+        cell = [cell[name] for name in sorted(cell, key=lambda name: (len(name), name))]
+    if isinstance(cell, list):
+        return [text_of(_unwrapped(one)) for one in cell]
+    return [text] if (text := text_of(cell)) else []
+
+
+def _unwrapped(cell: Any) -> Any:
+    """SQuAD, ARC and VQA keep labels and places beside the words."""
+    return next((cell[name] for name in ("text", "answer") if name in cell), cell) if isinstance(cell, dict) else cell
+
+
+def _python_list(text: str) -> Any:
+    """NumPy prints no commas between the items."""
+    return ast.literal_eval(re.sub(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""", _with_comma, text))
+
+
+def _with_comma(item: re.Match[str]) -> str:
+    return item[1] + ", " * bool(item[2])
+
+
+def id_of(cell: Any) -> str:
+    """Normalise an id, so that it is the same as a number, as text, and as a spreadsheet leaves it."""
+    text = text_of(cell).strip().removeprefix("'").casefold()
+    return whole[1] if (whole := re.fullmatch(r"([0-9]+)\.0+", text)) else text
+
+
+def _loads(text: str) -> Any:
+    return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
 def open_dataset(name: str, store: PathName | None = None, columns: Sequence[str] = ()) -> Dataset:
@@ -108,7 +167,7 @@ class _DatasetFile:
         ours = self._read_keys(options, "answer")
         for name in (name for name in self.names if _SURELY_KEYS.fullmatch(name)):
             for row, key, other in zip(self.rows, ours, self._read_keys(options, name), strict=True):
-                if other and set(map(plain, key)).isdisjoint(map(plain, other)):
+                if other and set(map(normalize_answer, key)).isdisjoint(map(normalize_answer, other)):
                     cause = f"{self.path}, {row.where}: the columns answer and {name} give different keys."
                     raise UsageError(cause, f"Name the column of the right answers, as in --column answer={name}.")
 
@@ -116,7 +175,7 @@ class _DatasetFile:
         cells = [row.cells.get(column) for row in self.rows]
         return self._letters(options, cells) if any(options) else list(map(list_of, cells))
 
-    def _entry(self, at: int, options: tuple[str, ...], answers: tuple[str, ...], split: str) -> Entry:
+    def _entry(self, at: int, options: tuple[str, ...], answers: tuple[str, ...], split: str) -> Sample:
         row = self.rows[at]
         id_ = id_of(self._cell(row, "id")) if "id" in self.columns else str(at)
         if not id_:
@@ -134,7 +193,7 @@ class _DatasetFile:
             evidence = (*(f"{document}#table {number}" for number in tables), *charts)
             tags["pair_type"] = ("table-chart" if tables and charts else "chart-chart" if charts else "table-table",)
         question, own, why = (text_of(self._cell(row, name)) for name in ("question", "split", "explanation"))
-        return Entry(
+        return Sample(
             id_, question, options, answers, document, split_name(own) or split, evidence, tags, why, row.cells
         )
 

@@ -12,8 +12,16 @@ from typing import Any, NamedTuple
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.rows import Row
-from vqaforge.evaluate.open_dataset import COLUMNS, OPTION_COLUMN, TAGS, find_columns, named_columns
-from vqaforge.evaluate.rows import id_of, read_table, text_of
+from vqaforge.evaluate.open_dataset import (
+    COLUMNS,
+    OPTION_COLUMN,
+    TAGS,
+    find_columns,
+    id_of,
+    named_columns,
+    read_table,
+    text_of,
+)
 from vqaforge.evaluate.runs import PREDICTIONS, Run, open_run
 
 # Bare names of the replies' column, in the order of preference.

@@ -1,27 +1,153 @@
-"""Putting a release's questions to a model, with the cache, the budget and the batches of any other call."""
+"""Putting a release's questions to a model in each setting, with the cache, budget and batches of any other call."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.core.digest import digest
-from vqaforge.core.errors import Rejected, UsageError
-from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.core.document import Document, Page
+from vqaforge.core.errors import Damaged, Rejected, UsageError
+from vqaforge.core.markdown import table
+from vqaforge.evaluate.dataset import Dataset, Sample
 from vqaforge.evaluate.marking import rotated
-from vqaforge.evaluate.material import MAY_BE_UNABLE, WITH_TABLES, Material
 from vqaforge.evaluate.runs import Run
 from vqaforge.evaluate.save_run import save_run
 from vqaforge.evaluate.score import Score
-from vqaforge.evaluate.wording import CHOICE, OFFER, OPEN, asked
+from vqaforge.evaluate.wording import CHOICE, OFFER, OPEN, format_question
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited, Call
+from vqaforge.llm.call import Call, Part, Picture, ReplyPending
 from vqaforge.llm.dispatch import Dispatcher
-from vqaforge.llm.prompts import load_prompts
+from vqaforge.llm.prompts import load_prompts, quote
 from vqaforge.llm.request import Request
+from vqaforge.questions.written.material import source_parts
 from vqaforge.recipe import Recipe
+from vqaforge.release.images import ImageQuestion, ImageRecord
+from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
+from vqaforge.release.reading import Release
+from vqaforge.store import files
+from vqaforge.store.blobs import Blobs
+from vqaforge.tables.evidence import table_markdown
+from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
+from vqaforge.wiki.snapshots.take import take_snapshot
+
+Tables = Literal["html", "markdown", "picture"]
+WIKI = ("oracle", "blind", "wikidoc", "text", "only-a", "only-b")
+INFOGRAPHICS = ("image", "ocr", "both", "blind")
+WITH_TABLES = ("oracle", "only-a", "only-b")
+MAY_BE_UNABLE = ("blind", "wikidoc", "text", "only-a", "only-b")
+_ALIASES = {"one-source": "only-a", "page-text": "text", "image+ocr": "both", "ocr-only": "ocr"}
+_SNAPSHOTS = "Build it with --set snapshots.enabled=true"
+_SECONDS = 120
+
+
+def setting_of(name: str | None, release: Release) -> str:
+    """Resolve a setting's name or alias. By default the model gets all the evidence."""
+    settings = INFOGRAPHICS if release.of_images else WIKI
+    name = _ALIASES.get(name := (name or "oracle").strip().lower(), name)
+    if (name := settings[0] if name == "oracle" else name) not in settings:
+        raise UsageError(f"{release.label} has no setting {name}.", f"Give --setting one of {', '.join(settings)}.")
+    return name
+
+
+@dataclass
+class Material:
+    """The evidence that a setting shows. Nothing is shortened: what is too long for a model fails, and counts."""
+
+    release: Release
+    setting: str
+    tables: Tables
+    store: Path
+
+    def check(self, questions: list[Question]) -> None:
+        """Raise now what would otherwise fail every question."""
+        if self.setting in ("wikidoc", "text") and not any(one.snapshot for one in questions):
+            raise UsageError(
+                f"The setting {self.setting} needs whole pages, and {self.release.label} has none.", _SNAPSHOTS
+            )
+        if self.setting == "text" and not any(one.snapshot and one.snapshot.whole_text for one in questions):
+            raise UsageError(
+                f"The pages of {self.release.label} have their text without its tables.", "Build it again."
+            )
+        if self.tables == "picture" and self.setting in WITH_TABLES:
+            _ = self._renderer
+
+    def parts(self, question: Question | ImageQuestion) -> list[Part]:
+        """Return what is shown above a question. Raises `Rejected` if it cannot be put in this setting."""
+        if self.setting == "blind":
+            return []
+        if isinstance(question, ImageQuestion):
+            known_as = self._images[question.image_id].original_sha256
+            picture = [Picture(self._read(question.image), known_as=known_as)] * (self.setting != "ocr")
+            return [*picture, *([self._words(question)] if self.setting != "image" else [])]
+        if self.setting in WITH_TABLES:
+            shown = (one for one in question.evidence if self.setting in ("oracle", f"only-{one.name}"))
+            return [part for one in shown for part in self._source(one)]
+        if not (snapshot := question.snapshot):
+            raise Rejected("no-snapshot", "the release has no page for it")
+        if self.setting == "wikidoc":
+            note = f"The next {len(snapshot.slices)} images are one page, from top to bottom. They overlap a little."
+            return [note, *(Picture(self._read(name)) for name in snapshot.slices)]
+        return self._page(question, snapshot)
+
+    def _read(self, name: str) -> bytes:
+        return self.release.file(name).read_bytes()
+
+    def _source(self, source: EvidenceRef) -> list[Part]:
+        content = self._read(source.file)
+        if source.kind != "table" or self.tables == "html":
+            return source_parts(source.name, source.label, source.caption, source.kind, content)
+        about = quote("source", {"name": source.name, "label": source.label})
+        if self.tables == "markdown":
+            return [f"{about}\n{table_markdown(content)}"]
+        return [about, *map(Picture, self._drawn(source, content))]
+
+    def _drawn(self, source: EvidenceRef, html: bytes) -> list[bytes]:
+        """Render a table in slices. They are cached, since a stored reply is found by its pictures."""
+        blobs = Blobs(self.store)
+        path = self.store / "cache" / "table-pictures" / f"{digest(source.file, self._renderer.name)[:32]}.json"
+        with suppress(Damaged, ValueError):
+            return [blobs.get(name) for name in json.loads(files.read(path) or b"")]
+        tree = LexborHTMLParser(html)
+        (node := tree.css("table")[0]).attrs["class"] = "wikitable"
+        document = Document(
+            tree.css("h1")[0].text() or source.label, tree.css("html")[0].attributes.get("lang") or "en"
+        )
+        snapshot = take_snapshot(Page(document, node.html or ""), [], {}, lambda _: None, self._renderer, _SECONDS)
+        files.write(path, json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
+        return list(snapshot.slices)
+
+    def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
+        """Return a page's text, in which a chart that we drew is its table, and then the numbers of its own charts."""
+        parts = [self._read(snapshot.whole_text or snapshot.text).decode()]
+        for chart in (one for one in question.evidence if one.kind == "chart" and one.origin == "page"):
+            if chart.data is None:
+                raise Rejected("no-text-form", f"the numbers of {chart.label} are not known")
+            data = self.release.data(chart)
+            rows = (["" if cell is None else cell for cell in row] for row in data.rows)
+            parts.append(f"The numbers of the chart {chart.label}:\n{table(data.columns, rows)}")
+        return [*parts]
+
+    def _words(self, question: ImageQuestion) -> str:
+        lines = self.release.text(self._images[question.image_id]).lines()
+        return "\n".join(
+            ["The text of the image, as OCR read it:", *(" ".join(w.text for w in line) for line in lines)]
+        )
+
+    @cached_property
+    def _images(self) -> dict[str, ImageRecord]:
+        return {image.id: image for image in self.release.images()}
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return find_renderer("auto")
 
 
 class ModelRun:
@@ -62,9 +188,9 @@ class ModelRun:
         for entry, turn in self.turns:
             try:
                 asker.reply(self._call(entry, turn))
-            except Awaited:
-                yield from asker.wanted
-                asker.wanted.clear()
+            except ReplyPending:
+                yield from asker.missing
+                asker.missing.clear()
                 continue
             except Rejected:
                 pass
@@ -81,16 +207,16 @@ class ModelRun:
         inherits = not run.server or run.server in asker.unaddressed.owners(run.model, "candidate")
         return save_run(store, self._dataset, run, lines, run.unaddressed.folder_name if inherits else "")
 
-    def _call(self, entry: Entry, turn: int) -> Call[str]:
-        parts = [*self._material.parts(entry.record), asked(entry.question, rotated(entry.options, turn))]
+    def _call(self, entry: Sample, turn: int) -> Call[str]:
+        parts = [*self._material.parts(entry.record), format_question(entry.question, rotated(entry.options, turn))]
         return self._prompt.call_for_text(parts, unable=OFFER * (self._material.setting in MAY_BE_UNABLE))
 
-    def _line(self, asker: Asker, entry: Entry, turn: int) -> dict[str, Any]:
+    def _line(self, asker: Asker, entry: Sample, turn: int) -> dict[str, Any]:
         line: dict[str, Any] = {"questionId": entry.id, **({"rotation": turn} if self.run.rotate else {})}
         try:
             reply = asker.reply(self._call(entry, turn))
         except Rejected as rejected:
             return line | {"answer": None, "failed": rejected.detail}
-        except Awaited:
+        except ReplyPending:
             return line | {"answer": None, "failed": "its reply could not be kept in the store"}
         return line | {"answer": reply.text, "ending": reply.ending}

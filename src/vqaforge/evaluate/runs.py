@@ -8,7 +8,7 @@ from typing import Any
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.core.records import Record
 from vqaforge.llm.settings import LOCAL
 from vqaforge.release.reading import Release

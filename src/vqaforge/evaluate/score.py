@@ -11,11 +11,11 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
 from vqaforge.core.errors import UsageError
-from vqaforge.evaluate.dataset import Dataset, Entry
+from vqaforge.evaluate.dataset import Dataset, Sample
 from vqaforge.evaluate.marking import Mark, MarkOutcome, mark
+from vqaforge.evaluate.metrics import clustered_interval, paired_difference
+from vqaforge.evaluate.open_dataset import list_of
 from vqaforge.evaluate.predictions import Prediction, Predictions, in_doubt
-from vqaforge.evaluate.rows import list_of
-from vqaforge.evaluate.statistics import clustered_interval, paired_difference
 
 Rule = Literal["challenge", "paper"]
 
@@ -23,7 +23,7 @@ Rule = Literal["challenge", "paper"]
 class Marked(NamedTuple):
     """A question with its replies: several if the options were rotated, and none if it was not answered."""
 
-    entry: Entry
+    entry: Sample
     replies: list[Prediction]
     marks: list[Mark]
 

@@ -12,7 +12,7 @@ UNABLE = "Unable to determine"
 OFFER = f' If you cannot tell, reply "{UNABLE}".'
 
 
-def asked(question: str, options: Sequence[str]) -> str:
+def format_question(question: str, options: Sequence[str]) -> str:
     """Write out a question, with any options under it."""
     lines = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
     return "\n".join([f"Question: {question}", *lines])

@@ -1,15 +1,27 @@
-"""An export's README.md."""
+"""The README.md and ATTRIBUTION.md of an export."""
 
 from __future__ import annotations
 
+import json
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from vqaforge.core.markdown import escape, table
-from vqaforge.export.attribution import Attribution
 from vqaforge.export.selection import Selection
 from vqaforge.release.card import changes_note, review_note
 
+UNKNOWN = "unknown"
+_ARTICLES = """## Articles
+
+The tables are the work of each article's authors, who are listed in its history. The questions, and the charts that
+vqaforge drew, are adapted from them and carry the same licence."""
+_PICTURES = """## Pictures
+
+Each is its maker's work, under its own licence. Author and licence are as its source stated them. README.md says
+how vqaforge has changed the pictures."""
 _CHECKS = {
     "exact": "proved by a query on data taken from the page",
     "read": "proved by a query on numbers that a model read off a picture",
@@ -17,6 +29,100 @@ _CHECKS = {
     "judged": "no proof: a model wrote the answer, and a model agreed",
     "human": "no proof: the answer rests on the reviewers",
 }
+
+
+class ArticleCredit(NamedTuple):
+    title: str
+    url: str
+    revision: str
+    license: str
+
+
+class PictureCredit(NamedTuple):
+    """The credit of an infographic, or of a picture from an article."""
+
+    name: str
+    file: str  # its name in the export, if it has a file of its own
+    address: str
+    author: str
+    license: str
+    license_url: str
+    non_free: bool
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """Every work that an export rests on, each listed once."""
+
+    articles: list[ArticleCredit]
+    pictures: list[PictureCredit]
+
+    @property
+    def licenses(self) -> list[str]:
+        """The licences that apply to some part of the export, which may include `unknown`."""
+        return sorted({one.license for one in self.articles} | {one.license for one in self.pictures})
+
+    @property
+    def cautions(self) -> list[str]:
+        """Warnings on what to settle before the export is shared."""
+        counts = {
+            "Articles with no known licence": sum(one.license == UNKNOWN for one in self.articles),
+            "Pictures with no known licence": sum(one.license == UNKNOWN for one in self.pictures),
+            "Pictures that are not free": sum(one.non_free for one in self.pictures),
+        }
+        return [f"{what}: {n:,}. Find out their terms before you share this export." for what, n in counts.items() if n]
+
+    def markdown(self, label: str) -> str:
+        """Return the text of ATTRIBUTION.md."""
+        parts = [f"# Attribution for {escape(label)}", "Keep this file with the export.", *self.cautions]
+        if self.articles:
+            articles = [(_link(one.title, one.url), one.revision, escape(one.license)) for one in self.articles]
+            parts += [_ARTICLES, table(("Article", "Revision", "Licence"), articles)]
+        if self.pictures:
+            parts += [_PICTURES, table(("Picture", "File", "Author", "Licence"), map(_cells, self.pictures))]
+        return "\n\n".join(parts) + "\n"
+
+
+def attribution_of(selection: Selection, *, snapshots: bool) -> Attribution:
+    """Collect the credits. With `snapshots`, the export shows whole articles, and so every image in them."""
+    articles, pictures, shown = set[ArticleCredit](), set[PictureCredit](), set[str]()
+    for image in selection.images.values():
+        name = f"{image.title} ({image.name})" if image.title else image.name
+        pictures.add(_picture(image.model_dump() | {"name": name, "source": image.page or image.url}, image.file))
+    for one in () if selection.of_images else selection.questions():
+        credit = one.document
+        articles.add(
+            ArticleCredit(credit.title, credit.url or "", str(credit.revision or ""), credit.license or UNKNOWN)
+        )
+        for source in (source for source in one.evidence if source.picture):
+            figure = selection.figures.get((credit.title, source.picture))
+            pictures.add(_picture(figure.model_dump() if figure else {"name": source.picture}, source.file))
+        if snapshots and one.snapshot:
+            shown.add(one.snapshot.images)
+    named = {one.name for one in pictures}
+    pictures |= {
+        _picture(one) for name in shown for one in json.loads(selection.read(name)) if one["name"] not in named
+    }
+    return Attribution(sorted(articles), sorted(pictures))
+
+
+def _picture(credit: Mapping[str, Any], file: str = "") -> PictureCredit:
+    address, terms = (credit.get(name) or "" for name in ("source", "license_url"))
+    author, license_ = (credit.get(name) or UNKNOWN for name in ("author", "license"))
+    return PictureCredit(
+        credit["name"], file.rpartition("/")[2], address, author, license_, terms, credit.get("free") is False
+    )
+
+
+def _cells(one: PictureCredit) -> tuple[str, ...]:
+    terms = _link(one.license, one.license_url) + " (non-free)" * one.non_free
+    return _link(one.name, one.address), escape(one.file), escape(one.author), terms
+
+
+def _link(text: str, url: str) -> str:
+    return (
+        f"[{escape(text)}]({quote(url, safe=':/%?=&#')})" if url.startswith(("https://", "http://")) else escape(text)
+    )
 
 
 class FormatNotes(NamedTuple):

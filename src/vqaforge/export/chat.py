@@ -1,23 +1,60 @@
-"""Conversations for fine-tuning, in the form of OpenAI's chat API."""
+"""Questions as conversations, for fine-tuning in the form of OpenAI's chat API and for the evaluation tasks."""
 
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Iterator
 from mimetypes import guess_type
 from pathlib import Path
 
-from vqaforge.export.attribution import Attribution
-from vqaforge.export.card import FormatNotes
+from vqaforge.evaluate.wording import format_question, instruction
+from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import write_lines, write_text
-from vqaforge.export.prompts import answer_key, system_turn, user_parts
 from vqaforge.export.rows import JsonRow, provenance_lists
 from vqaforge.export.selection import Selection
+from vqaforge.questions.written.material import source_parts
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import Question
 
 _USAGE = """Each split is a file of JSON Lines. A line has only `messages`: how to reply, the evidence with the
 question, and the answer. Images are in the line, as `data:` URLs. `SPLIT.ids.txt` has each line's id."""
 _SOURCES = " `sources/SPLIT.jsonl` says which of each line's sources vqaforge drew or changed."
+
+
+def user_parts(selection: Selection, question: Question | ImageQuestion) -> Iterator[JsonRow]:
+    """Yield the parts of the user's turn, each `{"text": ...}` or `{"image": a file of the release}`.
+
+    The question is put with its evidence, as in the oracle setting of `vqaforge evaluate`.
+    """
+    if isinstance(question, ImageQuestion):
+        yield {"image": question.image}
+        yield {"text": format_question(question.question, ())}
+        return
+    for source in question.evidence:
+        for part in source_parts(source.name, source.label, source.caption, source.kind, selection.read(source.file)):
+            yield {"text": part} if isinstance(part, str) else {"image": source.file}
+    yield {"text": format_question(question.question, question.options)}
+
+
+def system_turn(selection: Selection) -> JsonRow:
+    return {"role": "system", "content": instruction(not selection.of_images)}
+
+
+def answer_key(question: Question | ImageQuestion) -> JsonRow:
+    """Return what the shipped scorer needs, and the document by which errors are clustered."""
+    if isinstance(question, ImageQuestion):
+        return {
+            "options": [],
+            "answers": [*question.answers],
+            "answer_source": question.answer_source,
+            "document": question.image_id,
+        }
+    return {
+        "options": [*question.options],
+        "answers": [question.answer],
+        "answer_source": "",
+        "document": question.document.title,
+    }
 
 
 def write_chat(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from vqaforge.core.digest import digest_file
 from vqaforge.export import rows
-from vqaforge.export.attribution import Attribution
-from vqaforge.export.card import FormatNotes, summary
+from vqaforge.export.card import Attribution, FormatNotes, summary
 from vqaforge.export.files import template, write_text
 from vqaforge.export.parquet import write_table
 from vqaforge.export.rows import Columns, JsonRow

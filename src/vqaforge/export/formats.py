@@ -9,17 +9,15 @@ from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import PathName, user_path
-from vqaforge.export.attribution import Attribution, attribution_of
-from vqaforge.export.card import FormatNotes, card
+from vqaforge.export.card import Attribution, FormatNotes, attribution_of, card
 from vqaforge.export.chat import write_chat
 from vqaforge.export.croissant import write_croissant
 from vqaforge.export.files import check_free, staged, write_text
 from vqaforge.export.harnesses import write_inspect, write_lmms
 from vqaforge.export.huggingface import write_huggingface
-from vqaforge.export.infographicvqa import write_infographicvqa, write_urls
+from vqaforge.export.papers import write_infographicvqa, write_urls, write_wikimixqa
 from vqaforge.export.selection import Selection
-from vqaforge.export.sheet import write_spreadsheet
-from vqaforge.export.wikimixqa import write_wikimixqa
+from vqaforge.export.spreadsheet import write_spreadsheet
 from vqaforge.release.reading import Release
 
 

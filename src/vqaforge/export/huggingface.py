@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vqaforge.export import rows
-from vqaforge.export.attribution import UNKNOWN, Attribution
-from vqaforge.export.card import FormatNotes
+from vqaforge.export.card import UNKNOWN, Attribution, FormatNotes
 from vqaforge.export.parquet import image_cell, write_shards
 from vqaforge.export.rows import Columns, JsonRow
 from vqaforge.export.selection import Selection

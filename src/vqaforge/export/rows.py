@@ -8,7 +8,7 @@ from typing import Any
 from vqaforge.export.selection import Selection
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import EvidenceRef, Question
-from vqaforge.tables.markdown import table_markdown
+from vqaforge.tables.evidence import table_markdown
 
 JsonRow = dict[str, Any]
 # A column's type is `string`, `int64`, `bool` or `image`; a list of one type; or a dictionary of them.

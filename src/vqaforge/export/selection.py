@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.core.image_metadata import without_metadata
 from vqaforge.evaluate.dataset import split_name
-from vqaforge.imaging.metadata import without_metadata
 from vqaforge.release.checks import first_alteration
 from vqaforge.release.reading import Release
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+from vqaforge.core.image_metadata import without_metadata
 from vqaforge.core.markdown import escape, table
-from vqaforge.imaging.metadata import without_metadata
 from vqaforge.release.card import counts_table, review_note
 from vqaforge.release.images import Duplicate, ImageQuestion, ImageRecord, image_hash
 from vqaforge.release.manifest import Kind, Manifest, content_hash

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.infographics.dedup.entry import Entry, entry_of
+from vqaforge.infographics.dedup.entry import DedupEntry, entry_of
 from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageRecord
 from vqaforge.release.reading import Release, open_release, released_so_far
@@ -36,11 +36,11 @@ class Earlier:
         }
         self._recipe = recipe.for_kind("infographics")
 
-    def entries(self, but: Container[str]) -> Iterator[Entry]:
+    def entries(self, but: Container[str]) -> Iterator[DedupEntry]:
         """All of them that are not among these ids."""
         return (self.entry(id_) for id_ in self.images if id_ not in but)
 
-    def entry(self, id_: str) -> Entry:
+    def entry(self, id_: str) -> DedupEntry:
         """One of them, as dedup takes it."""
         image, release, _ = self.images[id_]
         size, suffix = release.file(image.file).stat().st_size, PurePosixPath(image.file).suffix

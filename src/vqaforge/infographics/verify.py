@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from vqaforge.core.errors import Rejected
 from vqaforge.infographics.questions.arithmetic import check_arithmetic
-from vqaforge.infographics.questions.ground import MOST_SPANS, every_order
-from vqaforge.infographics.questions.locate import Page
+from vqaforge.infographics.questions.locate import OcrIndex
+from vqaforge.infographics.questions.write import MOST_SPANS, every_order
 from vqaforge.release.checks import Lines, check_names, is_passed
 from vqaforge.release.images import ImageQuestion, ImageRecord, image_hash, image_question_id
 from vqaforge.release.reading import Release
@@ -20,7 +20,7 @@ def image_lines(release: Release) -> list[Lines]:
     images: dict[str, ImageRecord] = {}
     splits: dict[str, str] = {}
     seen: set[str] = set()
-    page_of = lru_cache(1)(lambda id_: Page(release.text(images[id_])))
+    page_of = lru_cache(1)(lambda id_: OcrIndex(release.text(images[id_])))
 
     def image(one: ImageRecord) -> None:
         if images.setdefault(one.id, one) is not one or one.id != PurePosixPath(one.file).stem:
@@ -44,7 +44,7 @@ def image_lines(release: Release) -> list[Lines]:
     return [Lines("images.jsonl", ImageRecord, image, image_hash), Lines("questions.jsonl", ImageQuestion, question)]
 
 
-def _check_answer(question: ImageQuestion, page_of: Callable[[str], Page]) -> None:
+def _check_answer(question: ImageQuestion, page_of: Callable[[str], OcrIndex]) -> None:
     spans, quoted = question.spans, tuple(ground.text for ground in question.grounds)
     if not 0 < len(spans) <= MOST_SPANS or question.answers[: len(orders := every_order([spans]))] != orders:
         raise Rejected("bad-answers", "its answers do not begin with its spans in every order")

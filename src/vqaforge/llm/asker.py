@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, UsageError
-from vqaforge.llm.call import Awaited, BadReply, Call, Picture
+from vqaforge.llm.call import BadReply, Call, Picture, ReplyPending
 from vqaforge.llm.reading.structured import as_text, read_reply
-from vqaforge.llm.replies import Replies, Reply
+from vqaforge.llm.replies import Reply, ReplyStore, UnaddressedReplies
 from vqaforge.llm.request import ImagePart, Request, Turn
 from vqaforge.llm.settings import ModelSettings, section_of
 from vqaforge.llm.tokens import is_truncated, least_image
-from vqaforge.llm.unaddressed import UnaddressedReplies
 from vqaforge.llm.usage import Usage
 from vqaforge.store.blobs import Blobs
 
@@ -42,16 +41,16 @@ class Asker:
         dry_run: bool = False,
     ) -> None:
         self.settings = settings
-        self.wanted: list[Request] = []
+        self.missing: list[Request] = []
         self.usage = Usage()  # of the stored replies that were read
-        self.again = False  # a call failed, so the result is not to be cached
-        self._replies, self._blobs, self._failed, self._dry_run = Replies(store), Blobs(store), failed, dry_run
+        self.call_failed = False  # a call failed, so the result is not to be cached
+        self._replies, self._blobs, self._failed, self._dry_run = ReplyStore(store), Blobs(store), failed, dry_run
         self.unaddressed = UnaddressedReplies(store, settings, dry_run=dry_run)
         self._seen: set[str] = set()
         self._sizes: dict[str, tuple[int, int]] = {}
 
     def ask(self, call: Call[T]) -> T:
-        """Return the parsed reply. Raises `Awaited` until it is stored, and `Rejected` if a repair fails."""
+        """Return the parsed reply. Raises `ReplyPending` until it is stored, and `Rejected` if a repair fails."""
         request = self._request(call)
         while reply := self._stored(request, call):
             try:
@@ -64,17 +63,17 @@ class Asker:
         self._note_missing(request, call)
         if self._dry_run:
             return call.guess
-        raise Awaited
+        raise ReplyPending
 
     def reply(self, call: Call[Any]) -> Reply:
         """Return the first reply as it came, neither parsed nor repaired. Raises as `ask` does."""
         if reply := self._stored(request := self._request(call), call):
             return reply
         self._note_missing(request, call)
-        raise Awaited
+        raise ReplyPending
 
     def each(self, jobs: Iterable[Callable[[], T]]) -> list[T | Rejected]:
-        """Run every job, so that all their requests are noted in one round. Raises `Awaited` if any job did."""
+        """Run every job, so that all their requests are noted in one round. Raises `ReplyPending` if any job did."""
         results: list[T | Rejected] = []
         awaited = False
         for job in jobs:
@@ -82,10 +81,10 @@ class Asker:
                 results.append(job())
             except Rejected as rejected:
                 results.append(rejected)
-            except Awaited:
+            except ReplyPending:
                 awaited = True
         if awaited:
-            raise Awaited
+            raise ReplyPending
         return results
 
     def _stored(self, request: Request, call: Call[Any]) -> Reply | None:
@@ -98,11 +97,11 @@ class Asker:
 
     def _note_missing(self, request: Request, call: Call[Any]) -> None:
         if request.key in self._failed:
-            self.again = True
+            self.call_failed = True
             raise Rejected("call-failed", self._failed[request.key])
         ready = self._with_images(request, call)
         if self._is_new(request):
-            self.wanted.append(ready)
+            self.missing.append(ready)
 
     def _is_new(self, request: Request) -> bool:
         new = request.key not in self._seen

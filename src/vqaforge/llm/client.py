@@ -11,21 +11,45 @@ from functools import cached_property
 from typing import Any
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.llm.errors import DIALECT, FATAL, TRANSIENT, Fault, explain
-from vqaforge.llm.ollama import ollama_context_length, ollama_probe
 from vqaforge.llm.pending import PendingRequest
 from vqaforge.llm.reply_handler import ReplyHandler
-from vqaforge.llm.request import Request
+from vqaforge.llm.request import Request, Turn
 from vqaforge.llm.request_body import Completion, Dialect, body_of
 from vqaforge.llm.server import Server, wait_after
 from vqaforge.llm.settings import Target
 from vqaforge.llm.tokens import is_credible_count, likely_input
 from vqaforge.store.blobs import Blobs
 
+_PADDING = "Read on."
 MAX_WAIT = 300.0
 # The most tries of one request by kind of fault: before the model has answered at all, and after.
 _TRIES = {"busy": (8, 8), "server": (3, 6), "down": (2, 6), "dropped": (3, 4), "timeout": (2, 2)}
 _FORMS = {"json": "JSON mode", "none": "no structured output"}
+
+
+def ollama_probe(request: Request) -> Request:
+    """Return the request with some words added at the front, and with room for one token of reply.
+
+    Ollama drops what does not fit from the front. So if these words leave its count of input tokens as it was, the
+    prompt was truncated.
+    """
+    turns = list(request.turns)
+    first = next(place for place, turn in enumerate(turns) if turn.speaker == "user")
+    turns[first] = Turn(speaker="user", parts=(_PADDING, *turns[first].parts))
+    return request.changed(turns=turns, max_tokens=1)
+
+
+def ollama_context_length(server: Server, model: str) -> int:
+    """Return the context length of a model that Ollama has loaded, or 0 if the server does not say."""
+    url = str(server.client.base_url.join("../api/ps"))
+    answer = server.attempt(lambda: server.client.get(url, cast_to=bytes))
+    running = parse_json(answer.decode(errors="replace")) if isinstance(answer, bytes) else None
+    for loaded in field(running, list, "models") or []:
+        if field(loaded, str, "name") in (model, f"{model}:latest"):
+            return field(loaded, int, "context_length") or 0
+    return 0
 
 
 class Pace:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import field
 from vqaforge.llm.api_keys import quotable
 from vqaforge.llm.call import Role
 from vqaforge.llm.replies import Reply

@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
-from vqaforge.core.json_fields import field
-from vqaforge.llm.pictures import data_urls, tile_note
+from vqaforge.core.json_records import field
 from vqaforge.llm.replies import Ending
-from vqaforge.llm.request import ImagePart, Request
+from vqaforge.llm.request import ImagePart, Request, data_urls, tile_note
 from vqaforge.llm.settings import Target
 from vqaforge.llm.tokens import is_openai_model
 from vqaforge.store.blobs import Blobs

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import openai
 
-from vqaforge.core.json_fields import parse_json
+from vqaforge.core.json_records import parse_json
 from vqaforge.llm.api_keys import quotable, read_key
 from vqaforge.llm.errors import Fault, fault_of, outcome_of
 from vqaforge.llm.request_body import Completion

@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 import re
 
-from vqaforge.llm.pictures import layout, tile_note
 from vqaforge.llm.replies import Reply
-from vqaforge.llm.request import Request
+from vqaforge.llm.request import Request, layout, tile_note
 from vqaforge.llm.settings import LOCAL
 
 _WORDS = re.compile(r"[A-Za-z]+|[0-9]{1,3}")

@@ -11,9 +11,19 @@ from typing import Any
 from urllib.parse import urlencode
 
 from vqaforge.net.client import MAX_WAIT, HttpClient, redirect_target
-from vqaforge.net.failures import RESUME, ApiError, Busy, Failed, NoApi, Offline, Refused, Transient
 from vqaforge.net.guard import is_loopback
-from vqaforge.net.messages import Reply, Request
+from vqaforge.net.messages import (
+    RESUME,
+    AccessDenied,
+    ApiError,
+    NoApi,
+    Offline,
+    Reply,
+    Request,
+    RequestFailed,
+    ServerBusy,
+    Transient,
+)
 from vqaforge.net.retry import Clock, Pacer, backoff, is_transient, retry_after
 from vqaforge.net.wikimedia import BYTES_A_SECOND, GIVE_CONTACT, REQUEST_INTERVAL, host_of, wikimedia_api
 
@@ -72,7 +82,7 @@ class ApiClient(HttpClient):
             self._pacer.charge(len(reply.content) / BYTES_A_SECOND)
         if reply.status in (401, 403):
             cause = f"{host} refused the request ({reply.status}). A wiki may require a working contact."
-            raise Refused(cause, GIVE_CONTACT)
+            raise AccessDenied(cause, GIVE_CONTACT)
         if is_transient(reply.status):
             busy = reply.status == 429 or "X-Database-Lag" in reply.headers
             raise Transient(f"answered {reply.status}", retry_after(reply.headers), busy)
@@ -83,7 +93,7 @@ class ApiClient(HttpClient):
             if host not in self._reached or tries >= TRIES_TO_RECONNECT:
                 # With other hosts answering, a dead one that some page links to is that page's trouble.
                 stray = self._reached and not self.guard.trusts(host) and not wikimedia_api(url)
-                raise Failed(error.cause) if stray else error from None
+                raise RequestFailed(error.cause) if stray else error from None
             error = Transient("cannot be reached")
         if not isinstance(error, Transient):
             raise error
@@ -91,11 +101,11 @@ class ApiClient(HttpClient):
         if asked > MAX_WAIT:
             back = datetime.now(UTC) + timedelta(seconds=min(asked, 10**9) + 59)
             cause = f"{host} {error.what} and asks for a wait of {asked:,.0f} s; the limit is {MAX_WAIT} s."
-            raise Busy(cause, f"Come back after {back:%Y-%m-%d %H:%M} UTC; what has been fetched is kept.")
+            raise ServerBusy(cause, f"Come back after {back:%Y-%m-%d %H:%M} UTC; what has been fetched is kept.")
         if tries >= (TRIES_IF_BUSY if error.busy else TRIES):
             if not error.busy:
                 self._clock.sleep(asked)  # the run may go on, and the next request is owed the wait too
-            raise (Busy if error.busy else Failed)(f"{host} {error.what}, {tries} times over.", RESUME)
+            raise (ServerBusy if error.busy else RequestFailed)(f"{host} {error.what}, {tries} times over.", RESUME)
         wait = max(asked, backoff(tries))
         self._on_wait(f"{host} {error.what}; trying again in {wait:.3g} s")
         return wait
@@ -120,7 +130,9 @@ def _api_answer(url: str, reply: Reply) -> dict[str, Any]:
     if (busy := code in ("maxlag", "ratelimited")) or _TRANSIENT_CODE.fullmatch(code):
         raise Transient(f"is busy ({code})", retry_after(reply.headers), busy)
     if code == "readapidenied":
-        raise Refused(f"{host_of(url)} can be read only after logging in.", "Save its pages, and build from the files.")
+        raise AccessDenied(
+            f"{host_of(url)} can be read only after logging in.", "Save its pages, and build from the files."
+        )
     message = f"{code}: {error.get('info') or error.get('text')}"
     failure = ApiError(f"{host_of(url)} answered with an error: {message[:300]!r}.", RESUME)
     failure.code = code

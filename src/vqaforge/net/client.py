@@ -11,9 +11,8 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urljoin, urlsplit
 
-from vqaforge.net.failures import Forbidden, Offline, TooManyRedirects, TooSlow, Transient
 from vqaforge.net.guard import Guard, check_url
-from vqaforge.net.messages import Reply, Request
+from vqaforge.net.messages import ForbiddenAddress, Offline, Reply, Request, TooManyRedirects, TooSlow, Transient
 from vqaforge.net.retry import Clock, retry
 from vqaforge.net.wikimedia import host_of, user_agent
 
@@ -114,4 +113,4 @@ def redirect_target(reply: Reply) -> str | None:
     try:
         return urljoin(reply.url, quote(reply.headers["Location"], safe="%/:?#[]@!$&'()*+,;=", encoding="latin-1"))
     except ValueError:
-        raise Forbidden(f"{host_of(reply.url)} redirects to what is not an address.") from None
+        raise ForbiddenAddress(f"{host_of(reply.url)} redirects to what is not an address.") from None

@@ -10,9 +10,20 @@ from urllib.parse import urlsplit
 
 from vqaforge.core.errors import Rejected
 from vqaforge.net.client import MAX_REDIRECTS, MAX_WAIT, HeadersFor, HttpClient
-from vqaforge.net.failures import RESUME, Failed, Forbidden, Offline, TooLarge, TooManyRedirects, TooSlow, Transient
 from vqaforge.net.guard import ALLOW_PRIVATE, PrivateAddress, check_url
-from vqaforge.net.messages import Peek, Reply, Request
+from vqaforge.net.messages import (
+    RESUME,
+    ForbiddenAddress,
+    Offline,
+    Peek,
+    Reply,
+    Request,
+    RequestFailed,
+    TooLarge,
+    TooManyRedirects,
+    TooSlow,
+    Transient,
+)
 from vqaforge.net.retry import Pacer, backoff, is_transient, retry_after
 from vqaforge.net.wikimedia import BYTES_A_SECOND, GIVE_CONTACT, REQUEST_INTERVAL, host_of, wikimedia_api
 
@@ -57,13 +68,13 @@ class CrawlClient(HttpClient):
             return self.follow(Request(url, limit, seconds=self._seconds, peek=peek), visit)
         except PrivateAddress:
             raise Rejected("private-address", f"{host_of(url)} is not on the open internet. {ALLOW_PRIVATE}") from None
-        except Forbidden:  # its words may hold a password
+        except ForbiddenAddress:  # its words may hold a password
             raise Rejected("forbidden-address", "it is, or leads to, no plain http or https address") from None
         except TooManyRedirects:
             raise Rejected("too-many-redirects", f"the limit is {MAX_REDIRECTS}; give the final address") from None
         except TooLarge:
             raise
-        except Failed as error:
+        except RequestFailed as error:
             raise Rejected("download-failed", f"{error.cause} {error.remedy}") from None
 
     def slow_down(self, url: str, seconds: float) -> None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import socket
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from threading import Thread
 from urllib.parse import urlsplit
 
-from vqaforge.net.failures import Forbidden
+from vqaforge.net.messages import ForbiddenAddress
 from vqaforge.net.wikimedia import host_of
 
 ALLOW_PRIVATE = "Pass --allow-private if this machine and its network may be reached."
@@ -17,7 +18,7 @@ LOOKUP_SECONDS = 6.0
 _CARRY_IPV4 = (ip_network("64:ff9b::/96"), ip_network("::ffff:0:0/96"), ip_network("::/96"))
 
 
-class PrivateAddress(Forbidden):
+class PrivateAddress(ForbiddenAddress):
     """The address is on this machine or its network."""
 
 
@@ -52,13 +53,13 @@ class Guard:
 
 
 def check_url(url: str) -> None:
-    """Raise `Forbidden` for what is no address, has credentials, or has a scheme other than http and https."""
+    """Raise `ForbiddenAddress` for what is no address, has credentials, or has a scheme other than http and https."""
     with suppress(ValueError):
         parts = urlsplit(url)
         plain = "@" not in parts.netloc and "\\" not in parts.netloc and parts.port != 0
         if parts.scheme in ("http", "https") and parts.hostname and plain:
             return
-    raise Forbidden(f"{url[:100]!r} is not a plain http or https address.")
+    raise ForbiddenAddress(f"{url[:100]!r} is not a plain http or https address.")
 
 
 def is_public(address: str) -> bool:
@@ -101,3 +102,11 @@ def _look_up(host: str) -> list[str]:
         return addresses.result(LOOKUP_SECONDS)
     except TimeoutError:
         raise OSError("the name server does not answer") from None
+
+
+@dataclass(frozen=True)
+class Access:
+    """How a run presents itself and which hosts it may reach. Prefect shows these values, so no key is among them."""
+
+    contact: str | None = None  # sent in the User-Agent; Wikimedia requires it
+    allow_private: bool = False

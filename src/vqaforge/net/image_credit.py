@@ -8,7 +8,7 @@ from typing import Any
 
 from vqaforge.net.wikimedia import host_of
 
-FIELDS = "Artist|Attribution|Copyrighted|LicenseShortName|LicenseUrl|NonFree|UsageTerms"
+CREDIT_FIELDS = "Artist|Attribution|Copyrighted|LicenseShortName|LicenseUrl|NonFree|UsageTerms"
 _RESTRICTED = re.compile(
     r"\b(?:fair[ -](?:use|dealing)|non-?free|all rights reserved|non-?commercial|no ?deriv\w*|by[ -]n[cd])\b", re.I
 )
@@ -34,7 +34,7 @@ class ImageCredit:
 def read_credit(metadata: Any, page: str | None) -> ImageCredit:
     """Read a file's `extmetadata`, whose values are HTML that the wiki's users wrote."""
     given = metadata if isinstance(metadata, dict) else {}
-    fields = {name: _plain(given[name].get("value", "")) for name in FIELDS.split("|") if given.get(name)}
+    fields = {name: _plain(given[name].get("value", "")) for name in CREDIT_FIELDS.split("|") if given.get(name)}
     license_ = fields.get("LicenseShortName") or fields.get("UsageTerms") or None
     url = re.sub("^//", "https://", fields.get("LicenseUrl", ""))
     terms = f"{license_ or ''} {url}"

@@ -1,4 +1,4 @@
-"""An HTTP request and its reply."""
+"""An HTTP request, its reply, and the ways in which it fails."""
 
 from __future__ import annotations
 
@@ -6,10 +6,83 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from vqaforge.core.errors import Rejected, VqaforgeError
+
 if TYPE_CHECKING:
     from urllib3 import HTTPHeaderDict
 
+MAX_FAILURES_IN_A_ROW = 5
+RESUME = "Run the command again later; what has been fetched is kept."
 Peek = Callable[["HTTPHeaderDict", bytearray], None]  # sees a reply of status 200 as it grows, and may raise
+
+
+class Transient(Exception):
+    """Another try may succeed. `what` goes after the server's name; `busy` means that it turned the request back."""
+
+    def __init__(self, what: str, retry_after: float | None = None, busy: bool = False) -> None:
+        super().__init__(what)
+        self.what, self.retry_after, self.busy = what, retry_after, busy
+
+
+class Offline(VqaforgeError):
+    """No connection can be made."""
+
+
+class AccessDenied(VqaforgeError):
+    """The server does not serve this client."""
+
+
+class ServerBusy(VqaforgeError):
+    """The server keeps asking us to wait, or asks for too long a wait."""
+
+
+class RequestFailed(VqaforgeError):
+    """This request failed, though another might not."""
+
+
+class TooLarge(RequestFailed):
+    """The reply is beyond the limit."""
+
+
+class TooSlow(RequestFailed):
+    """The reply took too long."""
+
+
+class TooManyRedirects(RequestFailed):
+    """The redirects do not end."""
+
+
+class ForbiddenAddress(RequestFailed):
+    """The address is not one that a page or a reply may send us to."""
+
+
+class NoApi(RequestFailed):
+    """What answered is not MediaWiki's API."""
+
+
+class ApiError(RequestFailed):
+    """The API answered with an error, whose name is `code`."""
+
+    code = ""
+
+
+class FailureStreak:
+    """Counts the items that failed since the last one that did not."""
+
+    def __init__(self, items: str) -> None:
+        self._items, self._count = items, 0
+
+    def reset(self) -> None:
+        """Start counting afresh, because an item has arrived."""
+        self._count = 0
+
+    def reject(self, error: VqaforgeError, *, counts: bool = True) -> Rejected:
+        """The reject for one more failure. Raises instead if there have been too many."""
+        self._count += counts
+        if self._count >= MAX_FAILURES_IN_A_ROW:
+            cause = f"{self._count} {self._items} in a row could not be fetched. {error.cause}"
+            raise VqaforgeError(cause, error.remedy or RESUME)
+        return Rejected("download-failed", f"{error.cause} {error.remedy}".strip())
 
 
 @dataclass(frozen=True)

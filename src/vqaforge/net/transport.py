@@ -12,9 +12,8 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies, select_proxy
 
-from vqaforge.net.failures import Failed, Forbidden, Offline, TooLarge, TooSlow, Transient
 from vqaforge.net.guard import Guard, check_url
-from vqaforge.net.messages import Reply, Request
+from vqaforge.net.messages import ForbiddenAddress, Offline, Reply, Request, RequestFailed, TooLarge, TooSlow, Transient
 from vqaforge.net.wikimedia import host_of
 
 _MAX_ERROR_BYTES = 2**16
@@ -47,11 +46,11 @@ class Transport:
         except (requests.exceptions.ProxyError, requests.ConnectTimeout):
             raise _offline(host_of(url), "the proxy or the host does not accept the connection") from None
         except (ValueError, urllib3.exceptions.LocationValueError):
-            raise Forbidden(f"{url[:100]!r} is not a valid address.") from None
+            raise ForbiddenAddress(f"{url[:100]!r} is not a valid address.") from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 remedy = "If your network has its own authority, set REQUESTS_CA_BUNDLE."
-                raise Failed(f"The certificate of {host_of(url)} cannot be verified.", remedy) from None
+                raise RequestFailed(f"The certificate of {host_of(url)} cannot be verified.", remedy) from None
             if not timed_out.is_set():
                 raise Transient("dropped the connection") from error
         finally:

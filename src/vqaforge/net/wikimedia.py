@@ -19,7 +19,7 @@ MAX_CONTACT = 200
 _REACHABLE = re.compile(r"\w@\w|\w\.[^\W\d]{2}|https?://\S|\w:\w")  # an email, a site, or a wiki's `User:Name`
 REQUEST_INTERVAL = 60 / 200  # Wikimedia allows an identified client 200 requests a minute, over all its hosts
 BYTES_A_SECOND = 25_000_000 / 8
-WIDTHS = (20, 40, 60, 120, 250, 330, 500, 960, 1280, 1920, 3840)  # of thumbnails; Wikimedia serves no others
+THUMBNAIL_WIDTHS = (20, 40, 60, 120, 250, 330, 500, 960, 1280, 1920, 3840)  # of thumbnails; Wikimedia serves no others
 
 
 def host_of(url: str) -> str:

@@ -12,7 +12,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.read import read_text
 from vqaforge.ocr.settings import OcrSettings
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.ocr.textract import client, is_paid_for, textract_text
 from vqaforge.store import files
 
@@ -22,9 +22,9 @@ ENGINE_VERSION = 1
 _REPLIES = Path("ocr", "textract-replies")
 
 
-def text_of(
+def ocr_image(
     content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None, *, image: Image.Image | None = None
-) -> Text:
+) -> OcrText:
     """The words of an upright RGB JPEG or PNG. `given` is the JSON file beside it; `image` is it, already decoded."""
     path = _path(content, settings, store)
     if text := _given(content, settings, given) or _stored_text(path):
@@ -39,7 +39,7 @@ def text_of(
 
 
 def has_text(content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None) -> bool:
-    """Whether `text_of` would run no engine, as it also would not for a damaged OCR file."""
+    """Whether `ocr_image` would run no engine, as it also would not for a damaged OCR file."""
     try:
         if _given(content, settings, given) or _stored_text(_path(content, settings, store)):
             return True
@@ -54,7 +54,7 @@ def check_engine(settings: OcrSettings) -> None:
         client()
 
 
-def _given(content: bytes, settings: OcrSettings, given: bytes | None) -> Text | None:
+def _given(content: bytes, settings: OcrSettings, given: bytes | None) -> OcrText | None:
     return given_text(given, _size(content)) if given and settings.given else None
 
 
@@ -67,8 +67,8 @@ def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
     return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}{size}" / key[:2] / f"{key}.json"
 
 
-def _stored_text(path: Path) -> Text | None:
+def _stored_text(path: Path) -> OcrText | None:
     try:
-        return Text.model_validate_json(files.read(path) or b"")
+        return OcrText.model_validate_json(files.read(path) or b"")
     except (OSError, ValueError):
         return None

@@ -7,7 +7,7 @@ from PIL import Image
 
 from vqaforge.ocr.engine import Floats, Pixels, engine, network, run, trace
 from vqaforge.ocr.order import in_reading_order, numbered
-from vqaforge.ocr.text import OcrLine, Text
+from vqaforge.ocr.text import OcrLine, OcrText
 from vqaforge.ocr.tiles import spans
 
 _KEPT_WIDTH, _LEAST_SCALE = 0.7, 0.4
@@ -64,9 +64,9 @@ def read_lines(image: Image.Image, shrink_to: int = 2000) -> list[OcrLine]:
     return lines
 
 
-def read_text(image: Image.Image, shrink_to: int = 2000) -> Text:
+def read_text(image: Image.Image, shrink_to: int = 2000) -> OcrText:
     """The words of an upright image, in reading order."""
     lines = read_lines(image, shrink_to)
     words = numbered(in_reading_order(line.words for line in lines if line.is_legible))
     unread = sorted((line.box for line in lines if not line.is_legible), key=lambda box: box[1])
-    return Text(engine="rapidocr", size=image.size, words=words, unread=tuple(unread))
+    return OcrText(engine="rapidocr", size=image.size, words=words, unread=tuple(unread))

@@ -39,7 +39,7 @@ class OcrLine(NamedTuple):
         return self.confidence >= 0.5
 
 
-class Text(Record):
+class OcrText(Record):
     """An image's words, in reading order."""
 
     format: Literal[1] = 1

@@ -14,11 +14,11 @@ from PIL import Image
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.core.geometry import Box
-from vqaforge.core.json_fields import field, parse_json
-from vqaforge.imaging.metadata import without_metadata
-from vqaforge.ocr.blocks import lines_of
+from vqaforge.core.image_metadata import without_metadata
+from vqaforge.core.json_records import field, parse_json
+from vqaforge.ocr.given import lines_of
 from vqaforge.ocr.order import Line, in_reading_order, numbered
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.ocr.tiles import merge, spans
 from vqaforge.store import files
 
@@ -88,7 +88,7 @@ def detect_text(document: bytes) -> dict[str, Any]:
     return reply
 
 
-def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
+def textract_text(content: bytes, image: Image.Image, folder: Path) -> OcrText:
     """The words of a JPEG or PNG, in reading order. Only tiles with no reply in `folder` are sent.
 
     What is sent has no metadata, but the tiles and the names of their replies depend on the file as it was given.
@@ -105,7 +105,7 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> Text:
         if lines is None:
             raise Rejected("textract-refused", f"Textract's reply, kept in {path}, is damaged. rapidocr may read it.")
         tiles[tile] = lines
-    return Text(engine="textract", size=image.size, words=numbered(in_reading_order(merge(tiles, image.size))))
+    return OcrText(engine="textract", size=image.size, words=numbered(in_reading_order(merge(tiles, image.size))))
 
 
 def is_paid_for(content: bytes, size: tuple[int, int], folder: Path) -> bool:

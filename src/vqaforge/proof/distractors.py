@@ -1,16 +1,16 @@
-"""Choosing wrong options so that no rule of thumb finds the right one."""
+"""Rules of thumb that guess an answer: choosing wrong options so that none finds the key, and scoring each rule."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from random import Random
 
 import numpy as np
 
 from vqaforge.core.table import Value
-from vqaforge.proof.data import Answer, Reads, Sources
+from vqaforge.proof.data import LETTERS, Answer, Reads, Sources
 
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
@@ -18,6 +18,15 @@ _ROUNDS = 12
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
+Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
+_PICKS = {
+    "size": {"smallest": 0, "second-smallest": 1, "second-largest": -2, "largest": -1},
+    "length": {"shortest": 0, "longest": -1},
+    "overlap": {"least-like-question": 0, "most-like-question": -1},
+    "position": {"listed-first": 0, "listed-last": -1},
+    "frequency": {"listed-most-often": -1},
+    "measure": {"lowest-measure": 0, "highest-measure": -1},
+}
 
 
 def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator[tuple[str, Order]]:
@@ -75,3 +84,34 @@ def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> lis
     lower = [value for value in shuffled if not isinstance(value, str) and value < answer]
     higher = [value for value in shuffled if value not in lower]
     return [*lower[: _MOST_CANDIDATES // 2], *higher[: _MOST_CANDIDATES // 2]]
+
+
+def shortcut_credits(
+    options: Sequence[str], values: Sequence[Answer], answer: str, sources: Sources, reads: Reads
+) -> dict[str, float]:
+    """Score each rule of thumb on one question. A rule that leaves options level picks among them at random."""
+    credits = {f"always-{letter}": float(letter == answer) for letter in LETTERS}
+    ranked: dict[str, Order] = dict(orders(values, sources, reads))
+    ranked["length"] = {value: len(option) for value, option in zip(values, options, strict=True)}
+    for name, order in ranked.items():
+        source, _, kind = name.rpartition(".")
+        for rule, credit in rank_credits(kind, [order[value] for value in values], LETTERS.index(answer)).items():
+            credits[f"{rule}-in-{source}" if source else rule] = credit
+    return credits
+
+
+def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float]:
+    """Score the rules of one kind, which rank the options by these marks. None applies if all are level."""
+    if len(set(marks)) == 1:
+        return {}
+    below, level = sum(mark < marks[key] for mark in marks), marks.count(marks[key])
+    return {rule: (below <= place % len(marks) < below + level) / level for rule, place in _PICKS[kind].items()}
+
+
+def shortcut_scores(questions: Iterable[Credits]) -> dict[str, tuple[float, int]]:
+    """Return each rule's accuracy, and the number of questions to which it applies."""
+    totals: dict[str, list[float]] = {}
+    for credits in questions:
+        for rule, credit in credits.items():
+            totals.setdefault(rule, []).append(credit)
+    return {rule: (sum(scores) / len(scores), len(scores)) for rule, scores in sorted(totals.items())}

@@ -9,9 +9,9 @@ from functools import cache
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.names import NameResolver, is_aggregate
 from vqaforge.proof.parse import parser_faults
 from vqaforge.proof.sandbox import Sandbox
+from vqaforge.proof.terms import NameResolver, is_aggregate
 
 Probe = Callable[[Sandbox], None]  # raises Rejected
 _ALL = 10**6

@@ -13,9 +13,9 @@ from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Reads, Sources, 
 from vqaforge.proof.distractors import choose_wrong
 from vqaforge.proof.long_search import LongSearch, search_further
 from vqaforge.proof.query import Query
-from vqaforge.proof.reading_errors import OptionSpacing, check_reading
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.shared_facts import check_facts
+from vqaforge.proof.uncertainty import OptionSpacing, check_reading
 from vqaforge.proof.witnesses import WitnessSearch, check_believable
 
 _AIMS = 8  # numbers to solve for on each side of the answer

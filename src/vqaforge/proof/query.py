@@ -7,14 +7,13 @@ from functools import cached_property
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.case_checks import case_probes
 from vqaforge.proof.data import Answer
-from vqaforge.proof.data_checks import row_probes, tie_probes
-from vqaforge.proof.names import NameResolver, SourceColumn, is_aggregate
+from vqaforge.proof.data_checks import case_probes, row_probes, tie_probes
 from vqaforge.proof.parse import parse, parser_faults
 from vqaforge.proof.probes import Probe, pick_probes
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.sql_checks import check_sql, joined_columns
+from vqaforge.proof.terms import NameResolver, SourceColumn, is_aggregate
 
 _COMPARISONS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 

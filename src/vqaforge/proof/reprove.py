@@ -12,8 +12,8 @@ from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources, Witness
 from vqaforge.proof.long_search import LongSearch
 from vqaforge.proof.prover import replay, shared_results
 from vqaforge.proof.query import Query
-from vqaforge.proof.reading_errors import OptionSpacing, check_reading
 from vqaforge.proof.sandbox import Sandbox
+from vqaforge.proof.uncertainty import OptionSpacing, check_reading
 from vqaforge.proof.witnesses import Edits
 
 _MOST_OFFERED = 6

@@ -10,11 +10,23 @@ from typing import Literal
 from sqlglot import exp
 
 from vqaforge.proof.data import Answer, Reads, Sources
-from vqaforge.proof.names import NameResolver, SourceColumn, Term, is_aggregate, is_constant
 from vqaforge.proof.parse import parser_faults
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
-from vqaforge.proof.terms import ARITHMETIC, extremes, ingredients, is_flag, number_of, operands, origins
+from vqaforge.proof.terms import (
+    ARITHMETIC,
+    NameResolver,
+    SourceColumn,
+    Term,
+    extremes,
+    ingredients,
+    is_aggregate,
+    is_constant,
+    is_flag,
+    number_of,
+    operands,
+    origins,
+)
 
 ResultKind = Literal["cell", "count", "sum", "mean", "difference", "ratio", "other"]
 _SEEN_THROUGH = (exp.Round, exp.Abs, exp.Cast, exp.Nullif, exp.Max, exp.Min)

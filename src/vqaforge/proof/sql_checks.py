@@ -9,13 +9,16 @@ from difflib import get_close_matches
 from sqlglot import exp
 
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.names import NameResolver, SourceColumn, Term, is_constant
 from vqaforge.proof.terms import (
     ARITHMETIC,
+    NameResolver,
+    SourceColumn,
+    Term,
     else_branch,
     extremes,
     ingredients,
     is_case,
+    is_constant,
     is_flag,
     number_of,
     operands,

@@ -1,20 +1,33 @@
-"""Refusing a key that depends on something uncertain in a source: a cell, or whether a row is an entity."""
+"""Refusing a key that depends on something uncertain: a cell, a row that may be a total, or a number in a picture."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+from statistics import median
+from typing import NamedTuple
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Value
-from vqaforge.proof.data import Answer, Data, Reads, Sources
+from vqaforge.proof.data import Answer, Data, Errors, Reads, Sources
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.witnesses import CellRef
 
 _MOST_OUTLIERS = 2  # at one end of a column
 _TRIAL_VALUES = 12  # values of its column that an uncertain cell is tried with
+Shift = dict[int, float]  # how far some of the cells are off, by their places in the list of cells
+_MAX_CELLS = 400
+_DRAWS = 200
+_MAX_NARROWINGS = 14
+_CLEARLY = 3  # spreads between options: a misread result is then twice as far from any other as from the key
+_LEAST_SHARE = 0.05
+_SMOOTH = 1e-4  # of the result: a smaller jump changes nothing
 
 
 @dataclass(frozen=True)
@@ -96,3 +109,153 @@ def _trial_values(data: Data, row: int, column: str, *, extremes: bool) -> list[
     if isinstance(low, str) or isinstance(high, str):
         return ["", "\U0010ffff", *spread]
     return [high + abs(high) + 1, low - abs(low) - 1, *spread]
+
+
+class _Cell(NamedTuple):
+    source: str
+    row: int
+    column: str
+    value: float
+    error: float
+
+
+@dataclass(frozen=True)
+class OptionSpacing:
+    """How far apart options must be where the result is made of numbers read off a picture.
+
+    Any two options differ by three times the most that a misreading moved the result, and by 5% of the larger.
+    """
+
+    spread: float  # the most that misreading moves the result
+
+    def apart(self, one: Answer, other: Answer) -> bool:
+        """Whether two values may both be options."""
+        if isinstance(one, str) or isinstance(other, str):
+            return one != other
+        return abs(one - other) >= max(_CLEARLY * self.spread, _LEAST_SHARE * max(abs(one), abs(other))) > 0
+
+
+def check_reading(query: Query, sources: Sources, reads: Reads, answer: Answer, errors: Errors) -> OptionSpacing | None:
+    """Reject a key that a misreading could change. Return None if the result is not made of read numbers."""
+    cells = list(_read_cells(sources, reads, errors))
+    if len(cells) > _MAX_CELLS:
+        raise Rejected("too-close-to-read", f"the query uses over {_MAX_CELLS} numbers of a picture: use fewer series")
+    with closing(Sandbox(sources)) as sandbox:
+        return _Misreader(query, sandbox, cells, answer).spacing()
+
+
+def _read_cells(sources: Sources, reads: Reads, errors: Errors) -> Iterator[_Cell]:
+    for name, columns in sorted(errors.items()):
+        for column, error in sorted(columns.items()):
+            if name not in sources or column not in sources[name].columns or not 0 <= error < math.inf:
+                raise Rejected("bad-data", f"a reading error of {error} for {name}.{column} fits no column")
+            numbers = {row: v for row, v in enumerate(sources[name].column(column)) if isinstance(v, int | float)}
+            years = not error and all(isinstance(v, int) and 1800 <= v <= 2100 for v in numbers.values())
+            if column in reads[name] and not years:  # printed years are labels
+                yield from (_Cell(name, row, column, value, error) for row, value in numbers.items())
+
+
+class _Misreader:
+    """Runs a query on misread numbers. It works out the result unrounded, so that only a flip makes it jump."""
+
+    def __init__(self, query: Query, sandbox: Sandbox, cells: Sequence[_Cell], answer: Answer) -> None:
+        self._query, self._sandbox, self._cells, self._answer = query, sandbox, cells, answer
+        self._doubted = [at for at, cell in enumerate(cells) if cell.error]
+        self._unrounded = query.sql if isinstance(answer, str) else query.unrounded
+        self._shift: Shift = {}
+        if isinstance(base := self._run({}, self._unrounded), str | None):
+            base, self._unrounded = answer, query.sql
+        self._base = base
+
+    def spacing(self) -> OptionSpacing | None:
+        made_of_read = any(self._slope(at, sign) for at in range(len(self._cells)) for sign in (1, -1))
+        spread = 0.0
+        for shift in self._misreadings():
+            result = self._run(shift, self._query.sql, checked=True)
+            if made_of_read and isinstance(result, int | float) and not self._jumps(shift):
+                spread = max(spread, abs(result - float(self._answer)), abs(self._at(shift, 1) - float(self._answer)))
+            elif result != self._answer or made_of_read:
+                raise self._too_close(shift)
+        if spread and spread >= abs(float(self._answer)):
+            why = f"the result, {self._answer}, could be misread by {spread:.3g}: ask about numbers further apart"
+            raise Rejected("too-close-to-read", why)
+        return OptionSpacing(spread) if made_of_read else None
+
+    def _misreadings(self) -> Iterator[Shift]:
+        """Yield misreadings: each cell alone, cells that push the same way, one against all, then random ones."""
+        errors = {at: self._cells[at].error for at in self._doubted}
+        if not errors:
+            return
+        yield from ({at: sign * error} for at, error in errors.items() for sign in (1, -1))
+        for signs in self._alliances():
+            yield {at: signs.get(at, 0) * error for at, error in errors.items()}
+        for sign in (1, -1):
+            for odd in (None, *errors):
+                yield {at: sign * error * (-1 if at == odd else 1) for at, error in errors.items()}
+        rng = Random(0)  # not the proof's seed, which a replay does not have
+        for draw in range(_DRAWS):
+            yield {at: e * (rng.choice((1, -1)) if draw % 4 else rng.uniform(-1, 1)) for at, e in errors.items()}
+
+    def _alliances(self) -> list[dict[int, int]]:
+        """Directions that raise the result, that lower it, and that lead to one other result if taken far enough."""
+        allies: dict[object, dict[int, int]] = defaultdict(dict)
+        largest = max(abs(self._cells[at].value) for at in self._doubted)
+        for at in self._doubted:
+            error = self._cells[at].error
+            for sign in (1, -1):
+                if slope := self._slope(at, sign):
+                    allies["rises", slope > 0][at] = sign
+                for reach in (4 * error, 16 * error, 4 * largest):
+                    if (result := self._run({at: sign * reach}, self._unrounded)) not in (None, self._base):
+                        allies[result].setdefault(at, sign)
+        return [signs for signs in allies.values() if len(signs) > 1]
+
+    def _slope(self, at: int, sign: int) -> float:
+        """How the result moves as a cell is nudged; 0 if it stays or only jumps."""
+        nudge = sign * 1e-7 * (abs(self._cells[at].value) or 1)
+        near, far = (self._at({at: nudge}, part) for part in (1, 2))
+        return 0.0 if math.isnan(far - near) else far - near
+
+    def _jumps(self, shift: Shift) -> bool:
+        """Whether the result jumps on the way to a misreading: narrow in on the third that is unlike the others."""
+        start, end = (0.0, float(self._base)), (1.0, self._at(shift, 1))
+        tolerance = _SMOOTH * max(abs(start[1]), abs(end[1]))
+        for _ in range(_MAX_NARROWINGS):
+            parts = [start[0] + (end[0] - start[0]) * third / 3 for third in (1, 2)]
+            points = [start, *((part, self._at(shift, part)) for part in parts), end]
+            rises = [after[1] - before[1] for before, after in pairwise(points)]
+            if any(map(math.isnan, rises)):
+                return True
+            oddness = [abs(rise - median(rises)) for rise in rises]
+            if max(oddness) <= tolerance:
+                return False
+            start, end = points[(odd := oddness.index(max(oddness))) : odd + 2]
+        return True
+
+    def _at(self, shift: Shift, part: float) -> float:
+        result = self._run({at: part * off for at, off in shift.items()}, self._unrounded)
+        return result if isinstance(result, int | float) else math.nan
+
+    def _run(self, shift: Shift, sql: str, *, checked: bool = False) -> Answer | None:
+        """The result under a misreading, or None if there is no sound one."""
+        if self._sandbox.exhausted:
+            raise Rejected("step-limit", "the query is too much work to try on misread numbers: use fewer joins")
+        for at in shift.keys() | self._shift.keys():
+            cell = self._cells[at]
+            # Rounded, lest 0.1 + 0.2 clear a threshold of 0.3.
+            value = float(f"{cell.value + shift[at]:.14g}") if shift.get(at) else cell.value
+            self._sandbox.write(cell.source, [(cell.row, cell.column, value)])
+        self._shift = shift
+        try:
+            if checked:
+                self._query.check_picks(self._sandbox)
+            return self._sandbox.value(sql)
+        except Rejected:
+            return None
+
+    def _too_close(self, shift: Shift) -> Rejected:
+        cells = [self._cells[at] for at in shift]
+        columns = ", ".join(sorted({f"{cell.source}.{cell.column} (±{cell.error:g})" for cell in cells}))
+        what = f"the {cells[0].value:g} in {columns}" if len(cells) == 1 else columns
+        remedy = "pick by a clear lead, or put the threshold in a wide gap between the values"
+        return Rejected("too-close-to-read", f"a small misreading of {what} changes the rows that count: {remedy}")

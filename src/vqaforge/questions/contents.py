@@ -1,20 +1,114 @@
-"""The files of a wiki release."""
+"""The files of a wiki release, and its dataset card."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
+from urllib.parse import quote
 
-from vqaforge.questions.card import RULES, dataset_card
-from vqaforge.questions.finish import Finished
+from vqaforge.core.markdown import escape, table
+from vqaforge.questions.finish import FinishedQuestion
+from vqaforge.release.card import changes_note, counts_table, review_note
 from vqaforge.release.figures import FigureRecord, Gallery
-from vqaforge.release.manifest import Kind
+from vqaforge.release.manifest import Kind, Manifest
 from vqaforge.release.publish import Written, open_lines, write_blobs
 from vqaforge.release.question import Credit
 from vqaforge.store.blobs import Readable
+
+_CARD = """# {name} ({version})
+
+{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with two or three
+of an article's tables and charts.
+
+{changes}
+
+The questions were written by {writers}.{judge}
+{review}
+
+A question's `check` says how far to trust it:
+
+{checks}
+
+A proof is a SQLite query that returns the right option, and for every wrong option a few edits to each source under
+which the query returns that option instead. `vqaforge verify FOLDER` runs them all again. A proof shows that the key
+fits the query and the sources as they stood; it does not show that the article is right.
+
+| File | Holds |
+|---|---|
+| `questions.jsonl` | a question a line |
+| `evidence/` | tables as HTML, charts as PNG, and the data of each as JSON |
+{more_files}| `rejects.parquet` | all that was left out, with stage and reason; whole, if a judge refused it |
+| `manifest.json` | recipe, inputs, models, counts and checksums |
+
+## Counts
+
+{counts}
+
+## Sources and licences
+
+The tables are the work of each article's authors, who are listed in its history. Questions and charts are adapted from
+them, and carry the same licence. Where none is stated, find out the terms before you share this release.
+
+{sources}
+{images}"""
+RULES = "rules"  # in the place of a model's name
+_CHECKS = {
+    "exact": "proved on data taken from the page",
+    "read": "proved on numbers that a model read off a picture twice, and that OCR bears out",
+    "judged": "no proof: a model wrote the key, and the judge agreed. The skills `first-source` and `second-source` "
+    "need only one source",
+    "human": "no proof: the key rests on the reviewers",
+}
+_IMAGES = """
+Each picture is under its own licence. Where that is unknown, find out the terms before you share this release.
+
+{rows}
+"""
+_FIGURES = "| `figures.jsonl`, `figures/` | the articles' own charts and data maps, with captions and credits |\n"
+_SNAPSHOTS = "| `snapshots/` | each question's article in slices, its text, and the credits of the images in it |\n"
+_REVISIONS = "| `revisions.txt` | the revisions that were fetched; give it to `vqaforge build wiki` to build again |\n"
+
+
+def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequence[FigureRecord], pinned: bool) -> str:
+    """Write a release's README.md, which says what it holds and whose work it rests on."""
+    sources = [
+        (_link(credit.title, credit.url), credit.revision or "", escape(credit.license or "not stated"))
+        for credit in sorted(dict.fromkeys([*credits, *(one.document for one in figures)]), key=lambda one: one.title)
+    ]
+    pictures = sorted(
+        {(_link(one.name, one.source), escape(one.author or "unknown"), _terms(one)) for one in figures if one.name}
+    )
+    snapshots = bool(manifest.counts.get("snapshot_slices"))
+    judge = manifest.models.get("judge")
+    return _CARD.format(
+        writers=" and ".join(map(escape, manifest.counts["written_by"])),
+        judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
+        review=review_note(manifest),
+        changes=changes_note(manifest),
+        checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
+        name=escape(manifest.name),
+        version=manifest.version,
+        generator=manifest.generator,
+        questions=manifest.counts["questions"],
+        articles=manifest.counts["articles"],
+        counts=counts_table(manifest, "Questions"),
+        sources=table(("Article", "Revision", "Licence"), sources),
+        images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
+        more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
+    )
+
+
+def _terms(figure: FigureRecord) -> str:
+    return _link(figure.license, figure.license_url) + " (non-free)" * (figure.free is False)
+
+
+def _link(text: str, url: str | None) -> str:
+    if url and url.startswith(("https://", "http://")):
+        return f"[{escape(text)}]({quote(url, safe=':/%?=&#')})"
+    return escape(text)
 
 
 @dataclass(frozen=True)
@@ -22,7 +116,7 @@ class WikiContents:
     """The questions and figures of a wiki release, which are streamed as they are written."""
 
     kind: ClassVar[Kind] = "wiki"
-    questions: Iterable[Finished]
+    questions: Iterable[FinishedQuestion]
     galleries: Iterable[Gallery]
     revisions: tuple[str, ...]
 

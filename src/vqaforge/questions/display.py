@@ -17,7 +17,7 @@ _SCALES = {scale.word: scale.power for scale in SCALE_WORDS if scale.power in (6
 
 
 @dataclass(frozen=True)
-class Style:
+class NumberStyle:
     """How all the options of one question are written, so that they look alike."""
 
     form: Literal["number", "clock", "ordinal"] = "number"
@@ -29,7 +29,7 @@ class Style:
     scale: str = ""  # million, billion or trillion, where the column spells that out
 
     @classmethod
-    def of(cls, column: Column, texts: Sequence[str], numbers: Sequence[float]) -> Style:
+    def of(cls, column: Column, texts: Sequence[str], numbers: Sequence[float]) -> NumberStyle:
         """Infer the style in which a column prints its numbers."""
         decimals = min(6, max((decimals_of(number) for number in numbers), default=0))
         if column.type == "duration":

@@ -10,7 +10,7 @@ from functools import cached_property
 from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Value
 from vqaforge.proof.uncertainty import outlying_rows
 from vqaforge.questions import lexicon
-from vqaforge.questions.display import Style
+from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.entities import entity_name
 from vqaforge.questions.naming import quoted
 from vqaforge.tables.header import names_a_rank
@@ -183,9 +183,9 @@ class Field:
         return len(self.counts) == self.counts.total()
 
     @cached_property
-    def style(self) -> Style:
+    def style(self) -> NumberStyle:
         """The way in which the table prints the column's numbers."""
-        return Style.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
+        return NumberStyle.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
 
     @cached_property
     def _askable_numbers(self) -> bool:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
 from vqaforge.core.digest import digest_bytes
-from vqaforge.core.document import Article, Subject
+from vqaforge.core.document import Article, TopicLabel
 from vqaforge.proof.cell_check import check_shown
-from vqaforge.questions.draft import Evidence, Keyed, pair_type_of
+from vqaforge.questions.draft import Evidence, KeyedQuestion, pair_type_of
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.question import Credit, EvidenceRef, Question, question_id
 from vqaforge.release.splits import drawn_split
@@ -18,7 +18,7 @@ from vqaforge.tables.evidence import evidence_html
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedQuestion:
     """A question, and the files that it refers to, by their paths in a release."""
 
     question: Question
@@ -30,7 +30,7 @@ class Finished:
         """Return the bytes of one of the question's files."""
         return self.files[path] if path in self.files else blobs.get(self.blobs[path])
 
-    def changed(self, **fields: Any) -> Finished:
+    def changed(self, **fields: Any) -> FinishedQuestion:
         """Copy the question with other values in some fields, and with the id that goes with them."""
         question = self.question.model_copy(update=fields)
         paths = [source.data or source.file for source in question.evidence]
@@ -39,7 +39,9 @@ class Finished:
         return replace(self, question=question.model_copy(update={"id": id_}))
 
 
-def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettings, blobs: Blobs) -> Finished:
+def finish(
+    keyed: KeyedQuestion, article: Article, subject: TopicLabel, splits: SplitSettings, blobs: Blobs
+) -> FinishedQuestion:
     """Draw the charts, clean the tables and name every file by its content.
 
     Raises `Rejected` if the query reads a number that its table does not show.
@@ -100,7 +102,7 @@ def finish(keyed: Keyed, article: Article, subject: Subject, splits: SplitSettin
         proof=keyed.proof,
         written_by=keyed.author,
     )
-    return Finished(question, files, pictures, keyed.shortcuts).changed()
+    return FinishedQuestion(question, files, pictures, keyed.shortcuts).changed()
 
 
 def evidence_file(source: Evidence, article: Article, blobs: Blobs) -> bytes:

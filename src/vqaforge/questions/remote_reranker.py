@@ -16,8 +16,7 @@ from typing import Literal
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.net.client import HttpClient
-from vqaforge.net.failures import Failed, Transient
-from vqaforge.net.messages import Reply, Request
+from vqaforge.net.messages import Reply, Request, RequestFailed, Transient
 from vqaforge.net.retry import is_transient, retry_after
 
 Scale = Literal["auto", "logit", "probability"]
@@ -126,7 +125,7 @@ class _RerankClient(HttpClient):
         headers = {"Authorization": f"Bearer {_key(server)}"} if server.key_env else {}
         try:
             reply = self.send(Request(server.url, headers=headers, json=body, connect_seconds=10, silence_seconds=120))
-        except Failed as error:
+        except RequestFailed as error:
             raise VqaforgeError(f"{self._name} cannot be used. {error.cause}", error.remedy or _CHECK_URL) from None
         with suppress(ValueError, KeyError, TypeError, OverflowError, RecursionError):
             parsed = json.loads(reply.content.decode("utf-8-sig", "replace"))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import median_high
 
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.shortcuts import shortcut_scores
+from vqaforge.proof.distractors import shortcut_scores
 from vqaforge.recipe.sections import SelectSettings
 
 BALANCED_FROM = 100  # in a smaller release, shares are mostly noise
@@ -37,7 +37,7 @@ class Candidate:
 OnReject = Callable[[Candidate, Rejected], None]
 
 
-def select(candidates: Sequence[Candidate], settings: SelectSettings, on_reject: OnReject) -> list[Candidate]:
+def select_questions(candidates: Sequence[Candidate], settings: SelectSettings, on_reject: OnReject) -> list[Candidate]:
     """Choose the questions to release. The order in which the candidates come makes no difference."""
     written = {(one.article, one.ending) for one in candidates if one.by_model and one.ending}
     repeats = {one.content for one in candidates if not one.by_model and (one.article, one.ending) in written}

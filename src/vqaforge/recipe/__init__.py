@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import field
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.records import Settings
 from vqaforge.core.toml import parse_override, read_toml

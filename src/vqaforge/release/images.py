@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from vqaforge.core.digest import digest, digest_bytes
 from vqaforge.core.geometry import Box
+from vqaforge.core.image_metadata import without_metadata
 from vqaforge.core.records import Record, omitted
 from vqaforge.imaging.hashes import Look
-from vqaforge.imaging.metadata import without_metadata
 from vqaforge.release.question import Check, Review, Writer
 
 AnswerSource = Literal["image-span", "question-span", "multi-span", "non-extractive"]

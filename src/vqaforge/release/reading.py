@@ -16,7 +16,7 @@ from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.records import Record
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.proof.data import Data
 from vqaforge.release.figures import FigureRecord
 from vqaforge.release.images import Duplicate, ImageQuestion, ImageRecord
@@ -107,10 +107,10 @@ class Release:
         """The copies of infographics that it leaves out, streamed."""
         return self._lines("duplicates.jsonl", Duplicate, "a duplicate") if self.of_images else iter(())
 
-    def text(self, image: ImageRecord) -> Text:
+    def text(self, image: ImageRecord) -> OcrText:
         """An infographic's OCR words."""
         try:
-            return Text.model_validate_json(self.file(image.ocr).read_bytes())
+            return OcrText.model_validate_json(self.file(image.ocr).read_bytes())
         except ValidationError:
             raise VqaforgeError(f"{self.path / image.ocr} is damaged.", "Copy or build the release again.") from None
 

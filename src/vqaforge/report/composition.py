@@ -12,11 +12,11 @@ from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.html import Html, Section, card, grid, h, join, spaced, table
-from vqaforge.evaluate.dataset import Entry
+from vqaforge.evaluate.dataset import Sample
 from vqaforge.release.images import ImageRecord
 from vqaforge.release.reading import Release
+from vqaforge.report.context import ReportContext
 from vqaforge.report.plots import bars
-from vqaforge.report.subject import ReportContext
 
 TopicRow = dict[str, object]
 _TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -41,7 +41,7 @@ def by_topic(context: ReportContext) -> Html | None:
         if dataset.entries:
             context.gaps.append("Statistics by topic: its questions have no topics.")
         return None
-    more: Callable[[Sequence[Entry]], TopicRow] | None = None
+    more: Callable[[Sequence[Sample]], TopicRow] | None = None
     if dataset.release:
         more, note = _ReleaseMeasures(context, dataset.release).of, _OF_RELEASE
     elif dataset.form == "wikimixqa":
@@ -51,7 +51,7 @@ def by_topic(context: ReportContext) -> Html | None:
         note = ""
         context.gaps.append("Images, charts, tables, rows and tokens by topic: the file holds none of them.")
 
-    def row(topic: object, entries: Sequence[Entry]) -> TopicRow:
+    def row(topic: object, entries: Sequence[Sample]) -> TopicRow:
         documents = len({one.document for one in entries} - {""}) or None
         return {"Topic": topic, "Questions": len(entries), "Documents": documents} | (more(entries) if more else {})
 
@@ -61,7 +61,7 @@ def by_topic(context: ReportContext) -> Html | None:
     return card("By topic", table(list(rows[0]), (list(one.values()) for one in rows)), note=note)
 
 
-def _file_measures(entries: Sequence[Entry]) -> TopicRow:
+def _file_measures(entries: Sequence[Sample]) -> TopicRow:
     sources = {name for one in entries for name in one.evidence or ()}
     tables = sum("#table " in name for name in sources)
     return {"Charts": len(sources) - tables, "Tables": tables}
@@ -82,7 +82,7 @@ class _ReleaseMeasures:
         for figure in release.figures():
             self.images[figure.document.title].update(filter(None, [figure.name]))
 
-    def of(self, entries: Sequence[Entry]) -> TopicRow:
+    def of(self, entries: Sequence[Sample]) -> TopicRow:
         sources = {(one.document, own.table, own.kind): own for one in entries for own in one.record.evidence}.values()
         tables = [one.file for one in sources if one.kind == "table"]
         sizes = [size for file in tables if (size := self.size(file))]
@@ -115,7 +115,7 @@ def _mean(values: Iterable[int]) -> str | None:
     return f"{fmean(own):,.1f}" if (own := list(values)) else None
 
 
-def question_facets(entry: Entry) -> dict[str, Sequence[str]]:
+def question_facets(entry: Sample) -> dict[str, Sequence[str]]:
     """Return the types by which a question is counted and filtered."""
     return {spaced(name): own for name, own in entry.tags.items()} | ({"split": [entry.split]} if entry.split else {})
 

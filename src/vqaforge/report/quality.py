@@ -11,8 +11,8 @@ from vqaforge.core.html import Html, Section, card, clip, grid, h, join, percent
 from vqaforge.evaluate.audit import Audit
 from vqaforge.evaluate.findings import Finding
 from vqaforge.release.manifest import Revision
+from vqaforge.report.context import ReportContext
 from vqaforge.report.plots import bars, interval, span
-from vqaforge.report.subject import ReportContext
 
 _MOST_FINDINGS, _MOST_IDS, _FIRST_RULES, _FEW = 25, 6, 10, 12
 _HEADER = ("Rule", "Questions", "Accuracy", "95% interval", "Chance", "")

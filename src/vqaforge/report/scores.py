@@ -14,8 +14,8 @@ from vqaforge.core.privacy import public_text, without_folders
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import PREDICTIONS, list_runs
 from vqaforge.evaluate.score import Score, leaderboard, score
+from vqaforge.report.context import ReportContext
 from vqaforge.report.plots import interval, span
-from vqaforge.report.subject import ReportContext
 
 _OUTCOMES = ("wrong", "unable", "unparsed", "failed", "missing")
 _MOST_GROUPS, _FIRST_PAIRS = 30, 10

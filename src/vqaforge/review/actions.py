@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.geometry import Box
-from vqaforge.infographics.questions.ground import MOST_SPANS
+from vqaforge.infographics.questions.write import MOST_SPANS
 from vqaforge.release.images import AnswerSource, EvidenceType, Operation
 
 Task = Literal["choice", "write", "verify", "decide"]

@@ -11,13 +11,13 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import Field
 
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.imaging.metadata import without_metadata
+from vqaforge.core.image_metadata import without_metadata
 from vqaforge.review import reviewers, views
 from vqaforge.review.access import Access, AccessMiddleware
 from vqaforge.review.actions import BlindAnswer, ClientMessage, Gone, QuestionEdit, Refused, SentAction, Task
+from vqaforge.review.edits import edited, provable_options
 from vqaforge.review.items import Item
 from vqaforge.review.log import Unwritable
-from vqaforge.review.multiple_choice import edited, provable_options
 from vqaforge.review.results import results
 from vqaforge.review.reviewers import Reviewer
 from vqaforge.review.service import ReviewService

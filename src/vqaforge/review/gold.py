@@ -11,8 +11,7 @@ from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.rows import RowFormat, find_header, read_rows
 from vqaforge.review.actions import Label, Vote
-from vqaforge.review.items import PLANTED, Catalogue, Item
-from vqaforge.review.plan import Expected
+from vqaforge.review.items import PLANTED, Catalogue, ExpectedVote, Item
 
 _LABELS: dict[str, Label] = {
     "": "correct",
@@ -28,7 +27,7 @@ _ID = re.compile("[0-9a-f]{6,16}")
 _FORM = "Give a question's id on each line, and after it correct, wrong, edit or invalid."
 
 
-def choose_known(catalogue: Catalogue, count_or_file: str) -> dict[str, Expected]:
+def choose_gold(catalogue: Catalogue, count_or_file: str) -> dict[str, ExpectedVote]:
     """Return the expected verdicts of so many proved or grounded questions, or of those that a file lists."""
     questions = sorted((one for one in catalogue.items.values() if one.kind != "image"), key=lambda one: one.key)
     if not (count_or_file.isascii() and count_or_file.isdecimal()):
@@ -45,7 +44,7 @@ def choose_known(catalogue: Catalogue, count_or_file: str) -> dict[str, Expected
     }
 
 
-def is_right(vote: Vote, expected: Expected) -> bool:
+def is_right(vote: Vote, expected: ExpectedVote) -> bool:
     """A proof tells only whether the key is right, so there nothing else is held against a vote."""
     if expected in ("right-key", "wrong-key"):
         return (vote.verdict == "wrong" or bool(vote.edit and vote.edit.answer)) == (expected == "wrong-key")

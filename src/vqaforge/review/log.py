@@ -1,4 +1,4 @@
-"""A dataset's reviews: one SQLite file, in which actions are only ever added."""
+"""A dataset's review log, and opening it together with the release that is under review."""
 
 from __future__ import annotations
 
@@ -6,14 +6,19 @@ import sqlite3
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.release.manifest import Revision
+from vqaforge.release.reading import Release, open_release
+from vqaforge.release.transfer import MANIFEST
 from vqaforge.review.actions import BODY_ADAPTER, Action, Body
+from vqaforge.store import files
+from vqaforge.store.disk import address_of, check_name, store_of
+from vqaforge.store.shared_database import reconcile
 
 FORMAT = 1
 _APPLICATION = 0x56514652  # VQFR
@@ -43,7 +48,7 @@ def log_path(store: Path, name: str) -> Path:
     return store / "reviews" / f"{name}.sqlite"
 
 
-class Log:
+class ReviewLog:
     """A dataset's reviews, in a SQLite file that threads and processes may share.
 
     Actions are only ever added, and a transaction is on the disk when it ends.
@@ -164,3 +169,41 @@ class Log:
 def now() -> str:
     """Return the time in the form that the log stores."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class ReviewTarget(NamedTuple):
+    """The release that a review command was given, with its build, its store and its dataset's log."""
+
+    named: Release
+    base: Release  # the build that it was revised from, or else itself
+    store: Path
+    log: ReviewLog
+
+
+@contextmanager
+def open_review(release: str, store: str | None, *, create: bool) -> Iterator[ReviewTarget]:
+    """Open a release and its dataset's log. Without `create`, the log must exist."""
+    named = open_release(release, store)
+    name, root = check_name(named.manifest.name), store_of(named.path, store)
+    reconcile(path := log_path(root, name))
+    if not path.exists() and not create:
+        cause = f"Nobody has reviewed {name}: there is no {address_of(path)}."
+        raise VqaforgeError(cause, "Start with `vqaforge review`, or give --store the folder that it was given.")
+    try:
+        with closing(ReviewLog(path)) as log:
+            yield ReviewTarget(named, _base(named, root, log), root, log)
+    finally:
+        reconcile(path)
+
+
+def _base(named: Release, store: Path, log: ReviewLog) -> Release:
+    """Return the build that a release was revised from, if this log made it, or else the release itself.
+
+    A revision is always made from the build, so that no decision is final.
+    """
+    revision = named.manifest.review
+    if revision is None or not log.made(revision):
+        return named
+    folders = (named.path.parent / revision.base, store / "releases" / named.manifest.name / revision.base)
+    builds = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))
+    return next((one for one in builds if one.manifest.version == revision.base), named)

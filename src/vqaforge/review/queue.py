@@ -9,9 +9,8 @@ from itertools import chain
 from typing import get_args
 
 from vqaforge.review.actions import Refused, Task
-from vqaforge.review.items import Item
-from vqaforge.review.log import Log
-from vqaforge.review.plan import Scope
+from vqaforge.review.items import Item, Scope
+from vqaforge.review.log import ReviewLog
 from vqaforge.review.state import ReviewState
 
 MOST_PENDING = 5  # images that a reviewer may hold
@@ -24,7 +23,7 @@ _ENDS = {"vote", "verify", "finish", "reject", "look"}  # after these an item is
 class Queue:
     """An index of the items that still need reviewers. Leases are in the log. Only one thread may use it at a time."""
 
-    def __init__(self, state: ReviewState, scope: Scope, log: Log, minutes: float) -> None:
+    def __init__(self, state: ReviewState, scope: Scope, log: ReviewLog, minutes: float) -> None:
         self._state, self._log, self._seconds = state, log, 60 * minutes
         self._gold = dict.fromkeys(scope.known)
         self._images = {item.id for item in scope.images}

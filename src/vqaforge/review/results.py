@@ -8,13 +8,11 @@ from itertools import permutations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from vqaforge.evaluate.anls import anls
-from vqaforge.evaluate.statistics import fleiss_kappa, wilson
-from vqaforge.infographics.questions.ground import every_order
+from vqaforge.evaluate.metrics import anls, fleiss_kappa, wilson
+from vqaforge.infographics.questions.write import every_order
 from vqaforge.review.actions import Action, BlindAnswer, Verify, Vote, bodies
 from vqaforge.review.gold import is_right
-from vqaforge.review.items import PLANTED, Item
-from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.items import PLANTED, Item, ReviewPlan, Scope
 from vqaforge.review.state import ReviewOutcome, ReviewState
 
 
@@ -24,7 +22,7 @@ class _Case(NamedTuple):
     actions: tuple[Action, ...]
 
 
-def results(state: ReviewState, scope: Scope, plan: Plan) -> dict[str, Any]:
+def results(state: ReviewState, scope: Scope, plan: ReviewPlan) -> dict[str, Any]:
     """Return the results as JSON, with the release's questions, the filter's rejects and written questions apart."""
     written = [item for item in state.items.values() if item.author]
     planned = [item for item in (state.items[one.key] for one in scope.questions) if not item.author]
@@ -143,7 +141,7 @@ def _images(state: ReviewState, scope: Scope) -> dict[str, Any]:
     return {"planned": len(outcomes), "finished": counts["valid"], "disputed": counts["disputed"], "rejected": rejected}
 
 
-def _reviewers(state: ReviewState, plan: Plan) -> list[dict[str, Any]]:
+def _reviewers(state: ReviewState, plan: ReviewPlan) -> list[dict[str, Any]]:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, item in state.items.items():
         for action in state.actions(key):

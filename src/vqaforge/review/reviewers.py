@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import UsageError
 from vqaforge.review.actions import one_line
-from vqaforge.review.log import Log
+from vqaforge.review.log import ReviewLog
 
 _LONGEST_NAME = 60
 
@@ -19,7 +19,7 @@ class Reviewer(NamedTuple):
     decides: bool  # may decide disputes, and see everyone's accuracy
 
 
-def by_name(log: Log, name: str) -> Reviewer:
+def by_name(log: ReviewLog, name: str) -> Reviewer:
     """Find or add a reviewer, ignoring case and spacing in the name. Whoever is at this machine may decide disputes."""
     name, key = _name_and_key(name)
     if not (rows := log.run("SELECT name FROM reviewers WHERE key = ?", key)):
@@ -28,19 +28,19 @@ def by_name(log: Log, name: str) -> Reviewer:
     return Reviewer(rows[0][0], True)
 
 
-def by_token(log: Log, token: str) -> Reviewer | None:
+def by_token(log: ReviewLog, token: str) -> Reviewer | None:
     rows = log.run("SELECT name, decides FROM reviewers WHERE token = ?", _hashed(token))
     return Reviewer(rows[0][0], bool(rows[0][1])) if rows else None
 
 
-def invite(log: Log, name: str, decides: bool) -> tuple[str, str]:
+def invite(log: ReviewLog, name: str, decides: bool) -> tuple[str, str]:
     """Return the name as stored and a new token, which replaces any earlier one. Only the token's hash is stored."""
     token, name = secrets.token_urlsafe(24), by_name(log, name).name
     log.run("UPDATE reviewers SET token = ?, decides = ? WHERE name = ?", _hashed(token), decides, name)
     return name, token
 
 
-def revoke(log: Log, name: str) -> str:
+def revoke(log: ReviewLog, name: str) -> str:
     """End a reviewer's link and leases, and return their name as stored. What they have done still counts."""
     if not (rows := log.run("SELECT name FROM reviewers WHERE key = ? AND token IS NOT NULL", _name_and_key(name)[1])):
         names = ", ".join(one for (one,) in log.run("SELECT name FROM reviewers WHERE token IS NOT NULL"))

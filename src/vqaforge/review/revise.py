@@ -15,7 +15,7 @@ from vqaforge.core.digest import digest
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.infographics.contents import ImageContents, Released
 from vqaforge.questions.contents import WikiContents
-from vqaforge.questions.finish import Finished
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.checks import first_alteration
 from vqaforge.release.figures import Gallery
 from vqaforge.release.manifest import Origins, Revision, StageCount, content_hash, version_of
@@ -30,12 +30,11 @@ from vqaforge.release.reading import (
     why_withheld,
 )
 from vqaforge.release.transfer import MANIFEST
-from vqaforge.review.items import Catalogue
-from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.items import Catalogue, ReviewPlan, Scope
+from vqaforge.review.log import ReviewTarget
 from vqaforge.review.results import results
 from vqaforge.review.revision_filter import STAGE, RevisionFilter, files_of
 from vqaforge.review.state import ReviewState
-from vqaforge.review.subject import Subject
 from vqaforge.store.cache import Reject
 from vqaforge.store.files import exists
 
@@ -60,7 +59,7 @@ class _Files:
         return self.release.read(name)
 
 
-def revise(target: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+def revise(target: ReviewTarget, plan: ReviewPlan, *, only_reviewed: bool) -> Revised:
     """Publish the build with every decision that bears on it, as the latest release unless a later build is."""
     base = target.base
     dataset, version = target.store / "releases" / base.manifest.name, base.manifest.version
@@ -73,7 +72,7 @@ def revise(target: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
     return revised._replace(latest=latest_version(dataset) == revised.release.manifest.version)
 
 
-def apply_decisions(target: Subject, plan: Plan, *, only_reviewed: bool) -> Revised:
+def apply_decisions(target: ReviewTarget, plan: ReviewPlan, *, only_reviewed: bool) -> Revised:
     """Store the build's revision, unless no decision bears on the build. The same decisions give the same version."""
     base, log = target.base, target.log
     if fault := first_alteration(base):
@@ -112,7 +111,7 @@ def _wiki_contents(selection: RevisionFilter) -> tuple[Contents, list[str]]:
     pinned = (
         base.file("revisions.txt").read_text("utf-8").splitlines() if "revisions.txt" in base.manifest.files else ()
     )
-    questions = (Finished(question, {}, files_of(question)) for question in selection.questions())
+    questions = (FinishedQuestion(question, {}, files_of(question)) for question in selection.questions())
     hashes = [content_hash(one) for one in chain(selection.questions(), figures)]
     return WikiContents(questions, [Gallery(figures, files)], tuple(pinned)), hashes
 
@@ -148,7 +147,7 @@ def _earlier_rejects(base: Release, selection: RevisionFilter) -> Iterator[tuple
         yield row["stage"], Reject(row["item"], row["reason"], row["detail"], row["article"], whole)
 
 
-def _is_current(dataset: Path, target: Subject) -> bool:
+def _is_current(dataset: Path, target: ReviewTarget) -> bool:
     """Tell whether the revision may become the latest release. That of an older or withheld build may not."""
     own = (target.named.manifest.version, target.base.manifest.version)
     if why_withheld(dataset / own[1]):
@@ -156,7 +155,7 @@ def _is_current(dataset: Path, target: Subject) -> bool:
     return latest_version(dataset) in (None, *own) or latest_base(dataset) in own
 
 
-def _nothing_decided(base: Release, begun: int, plan: Plan) -> VqaforgeError:
+def _nothing_decided(base: Release, begun: int, plan: ReviewPlan) -> VqaforgeError:
     cause = f"The review has decided nothing on {base.label} yet."
     if begun:
         remedy = f"{begun:,} questions lack some of their {plan.reviewers} votes. --reviewers N settles them on fewer."

@@ -1,28 +1,29 @@
-"""Which questions and images go into a revision, and in what form."""
+"""Which questions and images go into a revision, given the decisions on them and on their earlier variants."""
 
 from __future__ import annotations
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
-from vqaforge.core.errors import Rejected
-from vqaforge.questions.splits.assign import Splitter
+from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.proof.data import LETTERS
+from vqaforge.questions.splits import Splitter
 from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import Credit, Question, wording_key
-from vqaforge.release.reading import released_so_far
-from vqaforge.review.actions import Decide, RejectImage, Verify, Vote, bodies
-from vqaforge.review.items import Item, image_key
-from vqaforge.review.multiple_choice import reviewed_choice
-from vqaforge.review.open_questions import open_question, reviewed_open
-from vqaforge.review.precedents import EDITED_BEFORE, Precedent, Precedents
+from vqaforge.release.reading import Release, list_releases, released_so_far
+from vqaforge.review.actions import Decide, QuestionEdit, RejectImage, Verify, Vote, bodies
+from vqaforge.review.edits import open_question, reviewed_choice, reviewed_open
+from vqaforge.review.items import PLANTED, Item, image_key, key_of
+from vqaforge.review.log import ReviewTarget
 from vqaforge.review.state import ReviewOutcome, ReviewState
-from vqaforge.review.subject import Subject
 from vqaforge.store.cache import Reject
 
+EDITED_BEFORE = "edited-before"
 STAGE = "review"
 _REASONS = {
     "invalid": "most reviewers found it not valid",
@@ -38,7 +39,111 @@ _REASONS = {
 }
 
 
-def splits_of_rescued(questions: Sequence[Question], target: Subject) -> dict[str, str | Rejected]:
+class Precedent(NamedTuple):
+    """A question that reviewers dropped, disputed or edited, and the outcome that its variants inherit."""
+
+    key: str
+    question: Any
+    outcome: ReviewOutcome
+
+
+class Precedents:
+    """Carries objections over to a question's variants in a later build: other options or words, or an edited table.
+
+    A pass is not carried over, since the variant may have a fault of its own.
+    """
+
+    def __init__(self, state: ReviewState, target: ReviewTarget) -> None:
+        self._catalogue = state.catalogue
+        self._by_trait: defaultdict[Hashable, list[Precedent]] = defaultdict(list)
+        absent = (state.live.keys() | state.listed) - state.items.keys()
+        keys = {key for key in absent if not key.startswith((PLANTED, image_key("")))}
+        objected = {key for key in keys if _is_objection(state.outcome_of(key, ()))}
+        for key, question in _questions_by_key(objected, target):
+            if _is_objection(outcome := state.outcome_of(key, getattr(question, "answers", ()))):
+                for trait in _traits(question):
+                    self._by_trait[trait].append(Precedent(key, question, outcome))
+
+    def of(self, item: Item) -> Precedent | None:
+        """Return what was decided on a variant of the item. A drop outranks an edit."""
+        if not self._by_trait or item.refused or item.author or item.settled:
+            return None
+        question = self._catalogue.question(item)
+        alike = (_carried(one, question) for trait in _traits(question) for one in self._by_trait.get(trait, ()))
+        return min(alike, key=lambda one: (one.outcome.status == "edited", one.key), default=None)
+
+
+def _is_objection(outcome: ReviewOutcome) -> bool:
+    return outcome.status not in ("open", "valid")
+
+
+def _traits(question: Question | ImageQuestion) -> Iterator[Hashable]:
+    """Yield a question's traits. Two questions that have one in common are taken to ask the same."""
+    if isinstance(question, ImageQuestion):
+        yield question.image_id, wording_key(question.question)
+        yield question.image_id, question.answers[:1]
+        return
+    wordings = [wording_key(wording) for wording in (question.question, question.original) if wording]
+    sql = [" ".join(question.proof.sql.split())] if question.proof else []
+    # A model may put one question in other words and with another query, but the sources and the answer stay.
+    ending = [("answer", _right_option(question))] if question.written_by else []
+    labels = frozenset(one.label for one in question.evidence)
+    data = frozenset(one.data or one.file for one in question.evidence)
+    for article in {question.document.identity, question.document.title}:
+        yield from ((article, wording) for wording in wordings)
+        yield from ((article, labels, what) for what in (*sql, *ending))
+    yield from ((data, what) for what in (*wordings, *sql, *ending))
+
+
+def _carried(precedent: Precedent, question: Question | ImageQuestion) -> Precedent:
+    """Carry an edit over where it is sure to fit. Elsewhere drop the question, as the mended fault may be back."""
+    before, outcome = precedent.question, precedent.outcome
+    if outcome.status != "edited" or (isinstance(question, ImageQuestion) and question.id == before.id):
+        return precedent
+    if isinstance(question, Question) and (edit := outcome.edit) and question.question == before.question:
+        if _content(question) == _content(before):  # only the order of the options, or a drawing, differs
+            whole = {"options": edit.options or before.options, "answer": edit.answer or before.answer}
+            return precedent._replace(outcome=outcome._replace(edit=edit.model_copy(update=whole)))
+        if edit == QuestionEdit(question=edit.question) and _right_option(question) == _right_option(before):
+            return precedent
+    return precedent._replace(outcome=ReviewOutcome("dropped", EDITED_BEFORE))
+
+
+def _right_option(question: Question) -> str:
+    return question.options[LETTERS.index(question.answer)]
+
+
+def _content(question: Question) -> tuple[object, ...]:
+    return _right_option(question), sorted(question.options), [one.data or one.file for one in question.evidence]
+
+
+def _questions_by_key(keys: set[str], target: ReviewTarget) -> Iterator[tuple[str, Any]]:
+    """Look up questions by key. The log has those that someone objected to; the rest are sought in releases."""
+    missing = set()
+    for key in keys:
+        if line := target.log.question(key):
+            yield key, target.base.parse_question(line)
+        else:
+            missing.add(key)
+    releases = list_releases(target.store, lambda _: None, target.base.manifest.name) if missing else []
+    for question in chain.from_iterable(map(_all_questions, reversed(releases))):
+        if (key := key_of(question)) in missing:
+            missing.remove(key)
+            yield key, question
+        if not missing:
+            return
+
+
+def _all_questions(release: Release) -> Iterator[Any]:
+    try:
+        yield from release.questions()
+        yield from (release.parse_question(row["question"]) for row in release.rejects() if row.get("question"))
+    except VqaforgeError as error:
+        remedy = "Earlier decisions are looked up in it. Restore that release, or delete its folder."
+        raise VqaforgeError(error.cause, remedy) from None
+
+
+def splits_of_rescued(questions: Sequence[Question], target: ReviewTarget) -> dict[str, str | Rejected]:
     """Assign splits to the filter's rejects that reviewers passed. Returns, by id, the split or why there is none."""
     if not questions:
         return {}
@@ -72,7 +177,7 @@ class RevisionFilter:
     Disputed questions are held back. Those that nobody has reviewed stay, unless `only_reviewed` is set.
     """
 
-    def __init__(self, state: ReviewState, target: Subject, only_reviewed: bool) -> None:
+    def __init__(self, state: ReviewState, target: ReviewTarget, only_reviewed: bool) -> None:
         self.state, self._catalogue = state, state.catalogue
         self._precedents, self._followed = Precedents(state, target), dict[str, Precedent]()
         self.counts: Counter[str] = Counter()

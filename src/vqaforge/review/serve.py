@@ -15,7 +15,7 @@ import uvicorn
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
-from vqaforge.review.log import Log
+from vqaforge.review.log import ReviewLog
 from vqaforge.review.service import ReviewService
 from vqaforge.store.locks import held_elsewhere, hold
 from vqaforge.store.shared_database import reconcile
@@ -31,7 +31,7 @@ class Listener(NamedTuple):
 
 
 @contextmanager
-def reserved(access: Access, port: int, log: Log) -> Iterator[Listener]:
+def reserved(access: Access, port: int, log: ReviewLog) -> Iterator[Listener]:
     """Bind the port and lock the dataset, since only one server at a time may hand out its items."""
 
     def busy(_host: str) -> None:
@@ -49,7 +49,7 @@ def reserved(access: Access, port: int, log: Log) -> Iterator[Listener]:
         reconcile(log.path)
 
 
-def check_served_here(log: Log) -> None:
+def check_served_here(log: ReviewLog) -> None:
     """Raise if another machine serves this review. Two machines cannot change one file in a bucket."""
     if host := held_elsewhere(*_lock_of(log)):
         raise VqaforgeError(f"This dataset is under review on {host}.", "Run the command there, or stop that server.")
@@ -82,7 +82,7 @@ def check_url(url: str) -> str:
     raise UsageError(f"{url} is not the address of a site.", "Give --url one such as https://review.example.org/")
 
 
-def _lock_of(log: Log) -> tuple[Path, str]:
+def _lock_of(log: ReviewLog) -> tuple[Path, str]:
     return log.path.parent.parent, f"review-{log.path.stem}"
 
 

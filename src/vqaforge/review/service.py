@@ -22,9 +22,8 @@ from vqaforge.review.actions import (
     Write,
     is_objection,
 )
-from vqaforge.review.items import Catalogue, Item
-from vqaforge.review.log import Log
-from vqaforge.review.plan import Plan, Scope
+from vqaforge.review.items import Catalogue, Item, ReviewPlan, Scope
+from vqaforge.review.log import ReviewLog
 from vqaforge.review.queue import FIRST_TASK, MOST_PENDING, TOO_MANY_HELD, Queue
 from vqaforge.review.reviewers import Reviewer
 from vqaforge.review.state import ReviewState
@@ -36,17 +35,17 @@ _FINAL = ("answer", "look", "undo")  # what has been seen cannot be unseen
 class ReviewService:
     """Hands out one release's items and records actions on them. Any thread may call it."""
 
-    def __init__(self, catalogue: Catalogue, log: Log, plan: Plan) -> None:
+    def __init__(self, catalogue: Catalogue, log: ReviewLog, plan: ReviewPlan) -> None:
         self.catalogue, self.log, self.plan = catalogue, log, plan
         self.scope = Scope(catalogue, plan)
         self.tasks: tuple[Task, ...] = ("write", "verify") if catalogue.release.of_images else ("choice",)
         self.lock = threading.RLock()
-        self.board = ReviewState(catalogue, log.actions(), plan)
-        self._queue = Queue(self.board, self.scope, log, plan.lapse)
+        self.state = ReviewState(catalogue, log.actions(), plan)
+        self._queue = Queue(self.state, self.scope, log, plan.lapse)
         self._undoable: defaultdict[str, dict[int, Action]] = defaultdict(dict)  # each reviewer's, oldest first
         self._stuck: defaultdict[str, set[int]] = defaultdict(set)  # those that undo passes over for now
         self._done: Counter[tuple[str, str]] = Counter()  # by reviewer and kind
-        counted = (action for key in self.board.items for action in self.board.actions(key))
+        counted = (action for key in self.state.items for action in self.state.actions(key))
         for action in sorted(counted, key=lambda action: action.id):
             self._remember(action)
 
@@ -72,7 +71,7 @@ class ReviewService:
     def handed(self, reviewer: Reviewer, key: str) -> tuple[Item, Task]:
         """Return an item that the reviewer was given, and its task. Work on one that has lapsed is still accepted."""
         with self.lock:
-            if (item := self.board.items.get(key)) is None:
+            if (item := self.state.items.get(key)) is None:
                 raise Gone("That item has been withdrawn, or is not in this release.")
             task = self._queue.handed(reviewer.name, key)
             if task is None or task not in self.tasks_of(reviewer):
@@ -89,7 +88,7 @@ class ReviewService:
                 raise Refused(f"The item was not given to you to {body.kind}.", "Reload the page.")
             if isinstance(body, BlindAnswer) and (answered := self.own(reviewer, item, "answer")):
                 return answered[0]
-            return self._add(reviewer, item, checked(self.board, item, body), request)
+            return self._add(reviewer, item, checked(self.state, item, body), request)
 
     def undo(self, reviewer: Reviewer, request: str, which: int | None = None) -> tuple[Item, Task, Body]:
         """Take back one of the reviewer's actions, by default the last, and lease its item to them again."""
@@ -99,10 +98,10 @@ class ReviewService:
             if earlier:
                 raise Refused("That request has been used for another action.", "Reload the page.")
             mine, stuck = self._undoable[reviewer.name], self._stuck[reviewer.name]
-            reachable = (id_ for id_ in reversed(mine) if mine[id_].item in self.board.items and id_ not in stuck)
-            if (action := mine.get(which or next(reachable, 0))) is None or action.item not in self.board.items:
+            reachable = (id_ for id_ in reversed(mine) if mine[id_].item in self.state.items and id_ not in stuck)
+            if (action := mine.get(which or next(reachable, 0))) is None or action.item not in self.state.items:
                 raise Refused("There is nothing to undo.")
-            item = self.board.items[action.item]
+            item = self.state.items[action.item]
             try:
                 task = self._task_after_undo(reviewer, item, action)
             except Refused as refused:
@@ -121,7 +120,7 @@ class ReviewService:
 
     def own(self, reviewer: Reviewer, item: Item, kind: str) -> list[Action]:
         """Return the reviewer's actions of one kind on an item."""
-        return [one for one in self.board.actions(item.key) if one.reviewer == reviewer.name and one.body.kind == kind]
+        return [one for one in self.state.actions(item.key) if one.reviewer == reviewer.name and one.body.kind == kind]
 
     def tasks_of(self, reviewer: Reviewer) -> tuple[Task, ...]:
         return (*self.tasks, "decide") if reviewer.decides else self.tasks
@@ -137,7 +136,7 @@ class ReviewService:
     def snapshot(self) -> ReviewState:
         """Return a copy of the state that can be read without the lock."""
         with self.lock:
-            return self.board.snapshot()
+            return self.state.snapshot()
 
     @property
     def _version(self) -> str:
@@ -165,10 +164,10 @@ class ReviewService:
             self._done[action.reviewer, action.body.kind] += 1
 
     def _apply(self, action: Action) -> None:
-        self._queue.refresh(self.board.apply(action), action.reviewer)
+        self._queue.refresh(self.state.apply(action), action.reviewer)
 
     def _task_after_undo(self, reviewer: Reviewer, item: Item, action: Action) -> Task:
-        later = [one for one in self.board.actions(item.key) if one.id > action.id]
+        later = [one for one in self.state.actions(item.key) if one.id > action.id]
         if isinstance(action.body, Decide):
             return "decide"
         if not isinstance(action.body, Skip) and any(isinstance(one.body, Decide) for one in later):

@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Literal, NamedTuple
 
-from vqaforge.infographics.questions.ground import every_order
+from vqaforge.infographics.questions.write import every_order
 from vqaforge.release.images import image_question_id
 from vqaforge.review.actions import Action, Decide, Finish, QuestionEdit, RejectImage, Undo, Verify, Vote, Write, bodies
-from vqaforge.review.items import Catalogue, Item, image_key, open_key
-from vqaforge.review.plan import Plan
+from vqaforge.review.items import Catalogue, Item, ReviewPlan, image_key, open_key
 
 Status = Literal["open", "disputed", "valid", "edited", "dropped"]
 
@@ -96,7 +95,7 @@ _UNTOUCHED = ReviewOutcome("open")
 class ReviewState:
     """The state of every item, replayed from the release and the log."""
 
-    def __init__(self, catalogue: Catalogue, history: Iterable[Action], plan: Plan) -> None:
+    def __init__(self, catalogue: Catalogue, history: Iterable[Action], plan: ReviewPlan) -> None:
         self.catalogue, self.needed = catalogue, plan.reviewers
         self.listed = plan.listed
         self.items = dict(catalogue.items)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from vqaforge.infographics.questions.agree import matching
 from vqaforge.infographics.questions.amounts import atoms
-from vqaforge.infographics.questions.ground import MOST_SPANS, every_order
+from vqaforge.infographics.questions.write import MOST_SPANS, every_order
 from vqaforge.proof.data import LETTERS
 from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.release.question import Question, wording_key
@@ -19,8 +19,8 @@ from vqaforge.review.actions import (
     Write,
     one_line,
 )
+from vqaforge.review.edits import open_question
 from vqaforge.review.items import Catalogue, Item
-from vqaforge.review.open_questions import open_question
 from vqaforge.review.state import ReviewState
 
 

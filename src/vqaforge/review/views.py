@@ -6,9 +6,9 @@ from typing import Any
 
 from vqaforge.release.question import Question
 from vqaforge.review.actions import BlindAnswer, RejectImage, Task, Verify, Vote, Write, bodies
+from vqaforge.review.edits import open_question
 from vqaforge.review.evidence import highlighted_cells, shown_source
 from vqaforge.review.items import PLANTED, Item
-from vqaforge.review.open_questions import open_question
 from vqaforge.review.reviewers import Reviewer
 from vqaforge.review.service import ReviewService
 
@@ -44,7 +44,7 @@ def view(service: ReviewService, reviewer: Reviewer, item: Item, task: Task) -> 
         shown |= _questions_on(service, reviewer, item)
     if task == "decide":
         with service.lock:
-            actions, reason = service.board.actions(item.key), service.board.outcome(item).reason
+            actions, reason = service.state.actions(item.key), service.state.outcome(item).reason
         shown |= {
             "reason": reason,
             "votes": [one.to_json() for one in actions if isinstance(one.body, Vote | Verify | RejectImage)],
@@ -83,7 +83,7 @@ def _image(service: ReviewService, image_id: str) -> dict[str, Any]:
 def _questions_on(service: ReviewService, reviewer: Reviewer, image: Item) -> dict[str, Any]:
     """List an image's questions: the reviewer's in full, and only the wording of others, to be answered blind."""
     with service.lock:
-        items = [service.board.items[key] for key in service.board.asked.get(image.id, ())]
+        items = [service.state.items[key] for key in service.state.asked.get(image.id, ())]
         written = service.own(reviewer, image, "write")
     others = (one for one in items if one.author != reviewer.name and not one.refused)
     return {

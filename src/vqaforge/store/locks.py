@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.store import files
 from vqaforge.store.bucket import ABSENT, Stored, impatient
 from vqaforge.store.disk import Place, in_bucket

@@ -10,11 +10,9 @@ from selectolax.lexbor import LexborNode
 from vqaforge.core.table import NUMERIC_TYPES, Cell, Column
 from vqaforge.tables.grid import Slot
 from vqaforge.tables.header import read_header
-from vqaforge.tables.markup import one_line, text_of
-from vqaforge.tables.roles import role_of
+from vqaforge.tables.markup import arrow_named, one_line, text_of
 from vqaforge.tables.structure import Structure
-from vqaforge.tables.typography import arrow_named
-from vqaforge.tables.values import type_column
+from vqaforge.tables.values import role_of, type_column
 
 _MEDALS = {"gold": "1", "silver": "2", "bronze": "3", "1st": "1", "2nd": "2", "3rd": "3"}
 _LONGEST_ABBREVIATION = 6

@@ -1,4 +1,4 @@
-"""A table as a page of its own: what its reader sees, and nothing that runs or reaches out."""
+"""A table as its reader gets it: as a safe HTML page of its own, or as Markdown."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import re
 from html import escape
 
 import nh3
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from vqaforge.core.table import Table
-from vqaforge.tables.markup import picture_text
+from vqaforge.tables.grid import Slot, build_grid
+from vqaforge.tables.markup import mark_layout, picture_text, text_of
 
 _TAGS = {
     "table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "abbr", "b", "br", "dd", "del", "div", "dl", "dt",
@@ -78,3 +79,23 @@ def clean_table(html: str) -> str:
         filter_style_properties=_STYLES,
     )
     return re.sub(r'\n\s+|(?<=<span) style=""', lambda match: "\n" * match[0].startswith("\n"), cleaned)
+
+
+def markdown_of(table: LexborNode) -> str:
+    """Write a table's caption and rows as Markdown, repeating a cell over its span. This alters the table's tree."""
+    mark_layout(table)
+    caption = [" ".join(text_of(child).split()) + "\n" for child in table.iter() if child.tag == "caption"]
+    grid = build_grid(table)
+    rows = [f"| {' | '.join(map(_cell, row))} |" for row in grid]
+    return "\n".join([*caption, *rows[:1], "|" + " --- |" * len(grid[0]), *rows[1:]] if grid else caption)
+
+
+def _cell(slot: Slot) -> str:
+    text = (slot.text or slot.picture or "").replace("|", "\\|").replace("\n", "<br>")
+    return f"~~{text}~~" if slot.struck and text else text
+
+
+def table_markdown(html: bytes) -> str:
+    """Write an evidence page's table as Markdown, under its headings."""
+    page = LexborHTMLParser(html)
+    return "\n\n".join(filter(None, (*(one.text() for one in page.css("h1")), markdown_of(page.css("table")[0]))))

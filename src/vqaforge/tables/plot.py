@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import isfinite
 
-from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Form, Place, Table
+from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Form, Locator, Table
 from vqaforge.tables.grid import MAX_COLUMNS, MAX_ROWS
-from vqaforge.tables.roles import role_of
 from vqaforge.tables.summaries import names_no_entity
-from vqaforge.tables.values import TypedColumn, type_column
+from vqaforge.tables.values import TypedColumn, role_of, type_column
 
 MAX_POINTS = 100_000
 _MOST_DRAWN = 30
@@ -49,7 +48,7 @@ class Plot:
         return cls(form, title or None, *axes, list(categories), columns, printed=False)
 
 
-def plot_table(plot: Plot, section: tuple[str, ...], place: Place, language: str) -> Table | None:
+def plot_table(plot: Plot, section: tuple[str, ...], place: Locator, language: str) -> Table | None:
     """Turn a plot into a typed table. Return None unless it has a series of numbers."""
     if not 2 <= len(plot.categories) <= MAX_ROWS:
         return None

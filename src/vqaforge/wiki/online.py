@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from vqaforge.recipe.sections import ReadSettings
     from vqaforge.wiki.live.targets import Target
     from vqaforge.wiki.live.wikis import Wikis
-    from vqaforge.wiki.sources.read import Entry
+    from vqaforge.wiki.sources.read import PlacedPage
     from vqaforge.wiki.wikidata.entities import Wikidata
 
 NO_WIKIDATA = "none"
@@ -79,7 +79,7 @@ class Services:
 
         return Wikis(self._client, self._folder, api=self.online.api, language=self._settings.language)
 
-    def pages(self, targets: Sequence[Target]) -> Iterator[Entry]:
+    def pages(self, targets: Sequence[Target]) -> Iterator[PlacedPage]:
         """The articles, fetched as they are taken. Those with enough tables come with their text."""
         from vqaforge.wiki.pages.extract import count_sources
 

@@ -1,10 +1,9 @@
 import pytest
 
-from vqaforge.charts.drawing.fonts import SANS
-from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.drawing.render import check_layout
 from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Slice, Stroke
-from vqaforge.charts.drawing.text import MIDDLE, typeset
+from vqaforge.charts.drawing.text import MIDDLE, SANS, typeset
+from vqaforge.core.geometry import Rect
 
 
 def word(x, y):
@@ -20,12 +19,12 @@ def scene(texts=None, height=200, **parts):
     [
         ({"texts": [word(190, 50)]}, "off the canvas"),
         ({"texts": [word(50, 50), word(80, 55)]}, "overlaps"),
-        ({"marks": [Bar(Box(60, 40, 90, 200), "#000000")]}, "collides"),
+        ({"marks": [Bar(Rect(60, 40, 90, 200), "#000000")]}, "collides"),
         ({"marks": [Stroke(((0, 0), (200, 200)), "#000000")]}, "collides"),
         ({"marks": [Marker((50, 56), 4, "circle", "#000000", None)]}, "collides"),
         ({"marks": [Slice((100, 100), 70, 0, 360, "#000000")]}, "collides"),
         (
-            {"marks": [Bar(Box(100, 100, 150, 200), "#000000")], "swatches": [Bar(Box(90, 90, 110, 110), "#000000")]},
+            {"marks": [Bar(Rect(100, 100, 150, 200), "#000000")], "swatches": [Bar(Rect(90, 90, 110, 110), "#000000")]},
             "legend",
         ),
         ({"height": 2000}, "pixels high"),

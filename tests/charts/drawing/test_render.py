@@ -10,13 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
-from vqaforge.charts.drawing.fonts import FAMILIES, TIMES
 from vqaforge.charts.drawing.limits import check_drawable
-from vqaforge.charts.drawing.paint import paint
-from vqaforge.charts.drawing.render import lay_out, render_chart
+from vqaforge.charts.drawing.render import lay_out, paint, render_chart
 from vqaforge.charts.drawing.scene import Bar, Marker, Slice
 from vqaforge.charts.drawing.style import THEMES, choose_style, text_shade
-from vqaforge.charts.drawing.text import typeset
+from vqaforge.charts.drawing.text import FAMILIES, TIMES, typeset
 from vqaforge.core.errors import Rejected
 
 

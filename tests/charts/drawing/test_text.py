@@ -1,7 +1,6 @@
 import pytest
 
-from vqaforge.charts.drawing.fonts import FAMILIES, SANS
-from vqaforge.charts.drawing.text import measure, typeset, wrap
+from vqaforge.charts.drawing.text import FAMILIES, SANS, measure, typeset, wrap
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.regular)

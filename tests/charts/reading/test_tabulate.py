@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 from pydantic import TypeAdapter
 
 from vqaforge.charts.reading import confirm
-from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, tabulate
+from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, read_chart_table
 from vqaforge.core.errors import Rejected
 from vqaforge.llm.asker import Asker
-from vqaforge.llm.call import Awaited
+from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.prompts import load_prompts
-from vqaforge.llm.replies import Replies, Reply
+from vqaforge.llm.replies import Reply, ReplyStore
 from vqaforge.llm.settings import ModelSettings
 
 CAPABLE, PLAIN = ModelSettings(name="gpt-4o"), ModelSettings(name="local:some/model")
@@ -46,11 +46,11 @@ def by_series(values=CARGO, **changes):
 def answered(store, replies, settings=CAPABLE, printed=True):
     """The outcome of one round of replies."""
     asker = Asker(store, settings)
-    with pytest.raises(Awaited):
-        tabulate(picture(printed), asker, load_prompts())
-    for request, text in zip(asker.wanted, replies, strict=True):
-        Replies(store).put(request.key, Reply(request.model, request.prompt, text, "finished", 1, 1, None))
-    return tabulate(picture(printed), Asker(store, settings), load_prompts())
+    with pytest.raises(ReplyPending):
+        read_chart_table(picture(printed), asker, load_prompts())
+    for request, text in zip(asker.missing, replies, strict=True):
+        ReplyStore(store).put(request.key, Reply(request.model, request.prompt, text, "finished", 1, 1, None))
+    return read_chart_table(picture(printed), Asker(store, settings), load_prompts())
 
 
 def test_printed_values_make_an_exact_table_that_can_be_stored(tmp_path):
@@ -104,6 +104,6 @@ def test_a_dry_run_notes_two_prompts_at_two_scales_and_runs_no_ocr(tmp_path, mon
     monkeypatch.delattr(confirm, "read_lines")
     asker = Asker(tmp_path, CAPABLE, dry_run=True)
     with pytest.raises(Rejected, match="dry run"):
-        tabulate(picture(), asker, load_prompts())
-    assert tuple(request.prompt for request in asker.wanted) == PROMPTS
-    assert len({request.images[0].scale for request in asker.wanted}) == 2
+        read_chart_table(picture(), asker, load_prompts())
+    assert tuple(request.prompt for request in asker.missing) == PROMPTS
+    assert len({request.images[0].scale for request in asker.missing}) == 2

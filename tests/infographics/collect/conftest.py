@@ -7,9 +7,9 @@ from PIL import Image
 from standin.searches import Searches
 from standin.site import Site
 from vqaforge.core.errors import Rejected
-from vqaforge.infographics.collect.access import Access
-from vqaforge.infographics.collect.gather import collect
+from vqaforge.infographics.collect.sources import collect_images
 from vqaforge.net import retry
+from vqaforge.net.guard import Access
 from vqaforge.recipe import load_recipe
 
 
@@ -82,7 +82,7 @@ def start(tmp_path):
 
     def run(*sources, private=True, contact="builds@example.org", **settings):
         chosen = default.model_validate({**default.model_dump(), "delay": 0, **settings})
-        return collect(list(map(str, sources)), chosen, Access(contact, private), tmp_path / "store")
+        return collect_images(list(map(str, sources)), chosen, Access(contact, private), tmp_path / "store")
 
     return run
 

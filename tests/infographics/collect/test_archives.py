@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging import decode
-from vqaforge.infographics.collect import unpack
+from vqaforge.infographics.collect import archives as unpack
 from vqaforge.infographics.collect.archives import archive_images
 from vqaforge.infographics.collect.origins import CollectedImage
 

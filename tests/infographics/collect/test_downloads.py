@@ -12,7 +12,7 @@ from standin.site import Site, after, drip, in_turn, raw, reply
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging import decode
 from vqaforge.infographics.collect import crawl
-from vqaforge.infographics.collect.fetch import PASSING
+from vqaforge.infographics.collect.fetch import TRANSIENT_REASONS
 from vqaforge.infographics.collect.sniff import check_pixels
 from vqaforge.net import crawl_client, guard
 from vqaforge.store import fetched as kept
@@ -91,7 +91,7 @@ def test_pixels_are_told_from_the_header(kind, options, picture, monkeypatch):
 
 
 def test_a_dead_host_may_pass(gather):
-    assert {one.reason for one in gather(f"{closed_port()}/a.png").values()} == {"download-failed"} <= PASSING
+    assert {one.reason for one in gather(f"{closed_port()}/a.png").values()} == {"download-failed"} <= TRANSIENT_REASONS
 
 
 def test_hosts_are_asked_together_each_on_two_connections_and_the_order_holds(site, gather, picture):

@@ -6,8 +6,8 @@ import pytest
 
 from vqaforge.core.errors import UsageError
 from vqaforge.imaging import decode
-from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.sources import check_sources, is_local
+from vqaforge.net.guard import Access
 from vqaforge.recipe import load_recipe
 
 

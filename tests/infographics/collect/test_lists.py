@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.licenses import spdx
-from vqaforge.infographics.collect.licenses import read_license, refusal
-from vqaforge.infographics.collect.rows import read_list
+from vqaforge.infographics.collect.columns import read_list
+from vqaforge.infographics.collect.origins import license_reject, read_license
 
 A, B = "https://cdn.example/w_800,q_9/a.png", "https://cdn.example/b.jpg?size=1;2"
 
@@ -167,4 +167,4 @@ def test_spdx(text, identifier):
     ],
 )
 def test_what_a_required_licence_admits(required, admitted, refused):
-    assert [one for one in admitted + refused if not refusal(read_license(one)[0], [required])] == admitted
+    assert [one for one in admitted + refused if not license_reject(read_license(one)[0], [required])] == admitted

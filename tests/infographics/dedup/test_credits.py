@@ -2,7 +2,7 @@ import pytest
 from drawn import Drawn
 from PIL import Image
 
-from vqaforge.infographics.dedup.credits import find_credits
+from vqaforge.infographics.dedup.entry import find_credits
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from drawn import leaflet, poster, sort_out
 
 from vqaforge.infographics.dedup import find
-from vqaforge.infographics.dedup.verdict import Comparison, Outcome
+from vqaforge.infographics.dedup.verdict import Comparison, Duplicates
 from vqaforge.recipe import load_recipe
 
 ONE, OTHER = poster(), leaflet(1)
@@ -16,8 +16,8 @@ def originals(outcome):
 
 
 def test_nothing_and_one_image():
-    assert sort_out({}) == Outcome()
-    assert sort_out({"a": ONE.unread()}) == Outcome({}, {"a": "a"})
+    assert sort_out({}) == Duplicates()
+    assert sort_out({"a": ONE.unread()}) == Duplicates({}, {"a": "a"})
 
 
 def test_the_best_is_kept_in_any_order():
@@ -71,7 +71,7 @@ def test_earlier_images_are_not_compared_with_each_other():
     outcome = find.group_duplicates(
         [OTHER.entry("new")], SETTINGS, lambda one, *_: Comparison(one.id != "new" and 1 / 0), entries
     )
-    assert outcome == Outcome({}, {"new": "new"})
+    assert outcome == Duplicates({}, {"new": "new"})
 
 
 @pytest.mark.parametrize("recipe", ["default", "paper"])
@@ -84,7 +84,7 @@ def test_a_released_image_stays(recipe):
 
 def test_a_whole_image_is_not_a_copy_of_a_released_crop():
     outcome = sort_out({"whole": ONE}, earlier={"crop": ONE.cropped(0, 0, 420, 400)})
-    assert outcome == Outcome({}, {"crop": "crop", "whole": "crop"})
+    assert outcome == Duplicates({}, {"crop": "crop", "whole": "crop"})
 
 
 def test_the_papers_way_deletes_by_hash_and_then_by_words():

@@ -11,9 +11,9 @@ from reviewing import KEPT, app_of, reasons_of, revised, wiki_release
 from helpers import grid, table
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected
-from vqaforge.evaluate.audit import audit
+from vqaforge.evaluate.audit import audit_questions
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.questions.splits.assign import Splitter
+from vqaforge.questions.splits import Splitter
 from vqaforge.recipe import load_recipe
 from vqaforge.release.reading import open_release
 from vqaforge.release.splits import drawn_split
@@ -59,7 +59,9 @@ def released(tmp_path):
 
 
 def leaks(release):
-    return [one.detail for one in audit(of_release(release, records=False)).findings if one.kind == "split-leak"]
+    return [
+        one.detail for one in audit_questions(of_release(release, records=False)).findings if one.kind == "split-leak"
+    ]
 
 
 def test_sisters_share_a_split_through_any_chain_and_the_shares_are_met():

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from vqaforge.questions.splits.clusters import Clusters, Grid
+from vqaforge.questions.clusters import CellGrid, Clusters
 
 CLUBS = ["Tarn", "Velmo", "Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby", "Orla"]
 
@@ -41,7 +41,7 @@ RELATIVES = {
 
 
 def are_one(*tables):
-    grids = {str(at): Grid.of(rows) for at, rows in enumerate(tables)}
+    grids = {str(at): CellGrid.of(rows) for at, rows in enumerate(tables)}
     clusters = Clusters([(name,) for name in grids], grids)
     return len({clusters.of((name,)) for name in grids}) == 1
 
@@ -71,10 +71,10 @@ def test_two_groups_with_the_same_results_are_two_tables():
 
 
 def test_among_many_seasons_each_finds_its_chart_with_few_comparisons(monkeypatch):
-    compared, repeats = [], Grid.repeats
-    monkeypatch.setattr(Grid, "repeats", lambda *pair: compared.append(1) or repeats(*pair))
-    grids = {f"table {n}": Grid.of(league(n)) for n in range(150)}
-    grids |= {f"chart {n}": Grid.of(columns(league(n), 1, 6)) for n in range(150)}
+    compared, repeats = [], CellGrid.repeats
+    monkeypatch.setattr(CellGrid, "repeats", lambda *pair: compared.append(1) or repeats(*pair))
+    grids = {f"table {n}": CellGrid.of(league(n)) for n in range(150)}
+    grids |= {f"chart {n}": CellGrid.of(columns(league(n), 1, 6)) for n in range(150)}
     clusters = Clusters([(name,) for name in grids], grids)
     assert all(clusters.of((f"table {n}",)) == clusters.of((f"chart {n}",)) for n in range(150))
     assert len({clusters.of((name,)) for name in grids}) == 150 and len(compared) < 10 * len(grids)

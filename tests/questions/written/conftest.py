@@ -5,7 +5,7 @@ from helpers import article, section, table
 from standin.openai_api import ChatServer
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.questions.pairs import Pair
-from vqaforge.questions.written.brief import Desk
+from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
 from vqaforge.recipe import load_recipe
 from vqaforge.store.blobs import Blobs
@@ -40,7 +40,7 @@ class Office:
 
         def job(asker):
             rejects = []
-            desk = Desk(self.article, recipe, asker, load_prompts(), Blobs(self.store))
+            desk = WriterContext(self.article, recipe, asker, load_prompts(), Blobs(self.store))
             return write_questions(desk, [Pair(0, 1, ("", ""), "", 1)], {}, lambda _, why: rejects.append(why)), rejects
 
         return until_answered(self.store, recipe, job)

@@ -5,20 +5,19 @@ import pytest
 from scripted import letter_of, prompts_of, tagged, until_answered
 
 from helpers import drafts
-from vqaforge.core.document import Subject
+from vqaforge.core.document import TopicLabel
 from vqaforge.llm.prompts import load_prompts
+from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.finish import finish
-from vqaforge.questions.proving import prove_draft
-from vqaforge.questions.written.filter import rule
-from vqaforge.questions.written.judge import Hearing
-from vqaforge.questions.written.reword import reword
+from vqaforge.questions.written.judge import QuestionJudge, filter_question
+from vqaforge.questions.written.write import reword_question
 from vqaforge.store.blobs import Blobs
 
 
 @pytest.fixture
 def finished(office):
     keyed = prove_draft(drafts(office.article, "questions.chart_share=0")[0], 0).keyed()
-    one = finish(keyed, office.article, Subject("Sport", "Events"), office.recipe().splits, Blobs(office.store))
+    one = finish(keyed, office.article, TopicLabel("Sport", "Events"), office.recipe().splits, Blobs(office.store))
     office.key = office.model.answers[keyed.question] = keyed.options["ABCD".index(keyed.answer)]
     return one
 
@@ -27,14 +26,14 @@ def ruling(office, finished, *overrides):
     recipe = office.recipe(*overrides)
 
     def job(asker):
-        return rule(Hearing(finished, asker, load_prompts(), Blobs(office.store)), recipe.filter)
+        return filter_question(QuestionJudge(finished, asker, load_prompts(), Blobs(office.store)), recipe.filter)
 
     passed, refusal = until_answered(office.store, recipe, job)
     return passed.question, refusal and refusal.reason
 
 
 def reworded(office, finished):
-    return until_answered(office.store, office.recipe(), lambda asker: reword(finished, asker, load_prompts()))
+    return until_answered(office.store, office.recipe(), lambda asker: reword_question(finished, asker, load_prompts()))
 
 
 def test_a_sound_question_passes_with_each_check_recorded(office, finished):

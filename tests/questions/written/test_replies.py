@@ -6,7 +6,7 @@ from vqaforge.core.errors import UsageError
 from vqaforge.llm.call import BadReply
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.reading.letter import chosen_letter
-from vqaforge.llm.reading.structured import one_line
+from vqaforge.llm.reading.structured import checked_line
 from vqaforge.questions.written.judge import yes_or_no
 from vqaforge.recipe import load_recipe
 
@@ -39,7 +39,11 @@ def test_a_reply_that_chooses_no_one_option_is_never_guessed_at(reply):
 
 @given(st.text())
 def test_any_reply_is_read_or_refused(reply):
-    for read in (lambda: chosen_letter(reply, OPTIONS), lambda: yes_or_no(reply), lambda: one_line(reply, "it", 50)):
+    for read in (
+        lambda: chosen_letter(reply, OPTIONS),
+        lambda: yes_or_no(reply),
+        lambda: checked_line(reply, "it", 50),
+    ):
         try:
             value = read()
         except BadReply:

@@ -9,7 +9,7 @@ from standin import closed_port
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.net.api_client import ApiClient
-from vqaforge.wiki.live.images import WantedImage
+from vqaforge.wiki.live.images import WikiImageRequest
 from vqaforge.wiki.wikidata.live import LiveWikidata
 
 REQUESTS = ["site", "lookup", "members", "categories", "html", "imageinfo"]
@@ -28,7 +28,7 @@ def everything(wiki, fetch, run, web, tmp_path):
         [(_, page)] = fetch("Category:Clubs")
         if isinstance(page, str):
             return page
-        [image] = run().images(page.document, [WantedImage("A.png", None, 500)], non_free=False)
+        [image] = run().images(page.document, [WikiImageRequest("A.png", None, 500)], non_free=False)
         if not hasattr(image, "content"):
             return image.reason
         entities = LiveWikidata(web, wiki.wikidata, tmp_path).entities([page.document.item])
@@ -110,7 +110,7 @@ def test_no_network_is_said_at_once(base, fetch, run, web, tmp_path, waits):
     for attempt in (
         lambda: fetch("Tarn", api=api),
         lambda: fetch(api.replace("w/api.php", "wiki/Tarn"), api=None),
-        lambda: run(api).images(Document("Tarn", "en"), [WantedImage("A.png", None, 500)], non_free=False),
+        lambda: run(api).images(Document("Tarn", "en"), [WikiImageRequest("A.png", None, 500)], non_free=False),
         lambda: LiveWikidata(web, api, tmp_path).entities(["Q7"]),
     ):
         with pytest.raises(VqaforgeError, match="no network connection"):

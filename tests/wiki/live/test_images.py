@@ -9,7 +9,7 @@ from vqaforge.core.document import Document
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.net.image_credit import ImageCredit, read_credit
 from vqaforge.wiki.live import images
-from vqaforge.wiki.live.images import WantedImage
+from vqaforge.wiki.live.images import WikiImageRequest
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><rect width="9" height="9"/></svg>'
 DUMPED = Document("Tarn", "en")
@@ -21,7 +21,7 @@ def picture(width, colour="red", kind="PNG"):
 
 
 def widths(wikis, *wanted, document=DUMPED, non_free=False):
-    wanted = [WantedImage(one, None, 900) if isinstance(one, str) else one for one in wanted]
+    wanted = [WikiImageRequest(one, None, 900) if isinstance(one, str) else one for one in wanted]
     found = wikis.images(document, wanted, non_free=non_free)
     return [one.reason if isinstance(one, Rejected) else Image.open(io.BytesIO(one.content)).width for one in found]
 
@@ -33,7 +33,7 @@ def test_widths_are_standard_and_never_beyond_the_original(wiki, run):
     wiki.add_file("Drawn ö.svg", SVG, size=(40, 30))
     wiki.add_redirect("File:Old.png", "File:Wide.png")
     names = ["Wide.png", "Exact.png", "narrow.png", "Scan.tif", "Drawn_ö.svg", "Old.png", "Gone.png", "A|Wide.png"]
-    found = widths(run(), *names, WantedImage("Wide.png", None, 300), WantedImage("Wide.png", None, 9000))
+    found = widths(run(), *names, WikiImageRequest("Wide.png", None, 300), WikiImageRequest("Wide.png", None, 9000))
     assert found == [960, 960, 700, 500, 960, 960, "missing-image", "missing-image", 330, 2000]
 
 
@@ -51,7 +51,7 @@ def test_credits_and_non_free_files(wiki, run):
     }
     assert widths(run(), *names) == [10, "non-free", 12]
     assert len(wiki.asked("image")) == 2
-    fetched = run().images(DUMPED, [WantedImage(name, None, 500) for name in names], non_free=True)
+    fetched = run().images(DUMPED, [WikiImageRequest(name, None, 500) for name in names], non_free=True)
     assert [one.credit for one in fetched] == list(credits.values())
     assert widths(run(), "Logo.png") == ["non-free"]  # though it is kept now
 
@@ -83,9 +83,11 @@ def test_images_with_only_an_address(wiki, run, monkeypatch):
         "http://gone.example/a.png": "download-failed",
     }
     document = Document("Tarn", "en", wiki.url("Tarn"))
-    assert widths(run(), *(WantedImage(None, url, 500) for url in cases), document=document) == list(cases.values())
+    assert widths(run(), *(WikiImageRequest(None, url, 500) for url in cases), document=document) == list(
+        cases.values()
+    )
     wiki.other_files["/t/error.png"] = picture(11)
-    assert widths(run(), WantedImage(None, "/t/error.png", 500)) == [11]
+    assert widths(run(), WikiImageRequest(None, "/t/error.png", 500)) == [11]
 
 
 @pytest.mark.parametrize(("fault", "times", "said"), [(500, 5, "answered 500"), (403, 1, "--contact")])

@@ -13,8 +13,7 @@ from vqaforge.core.document import Document
 from vqaforge.core.errors import UsageError
 from vqaforge.net import guard
 from vqaforge.net.api_client import ApiClient
-from vqaforge.net.failures import ApiError, Failed, Forbidden, Offline, Refused, TooLarge
-from vqaforge.net.messages import Request
+from vqaforge.net.messages import AccessDenied, ApiError, ForbiddenAddress, Offline, Request, RequestFailed, TooLarge
 from vqaforge.net.retry import backoff, retry_after
 from vqaforge.net.wikimedia import check_contact
 from vqaforge.wiki.live.targets import parse_target
@@ -96,10 +95,10 @@ def test_waits_are_reported(wiki, clock):
     ("body", "error", "said"),
     [
         (b'{"errors": [{"code": "badvalue", "text": "No."}]}', ApiError, "badvalue: No."),
-        (b'{"error": {"code": "readapidenied"}}', Refused, "logging in"),
-        (b'{"error": {"code": "internal_api_error_DBQueryError"}}', Failed, "5 times"),
-        (b'{"query": {"pa', Failed, "half a reply"),
-        (b"[1]", Failed, "not a MediaWiki API"),
+        (b'{"error": {"code": "readapidenied"}}', AccessDenied, "logging in"),
+        (b'{"error": {"code": "internal_api_error_DBQueryError"}}', RequestFailed, "5 times"),
+        (b'{"query": {"pa', RequestFailed, "half a reply"),
+        (b"[1]", RequestFailed, "not a MediaWiki API"),
     ],
 )
 def test_errors_in_a_200(body, error, said, wiki, web):
@@ -111,7 +110,7 @@ def test_limits_of_size_and_redirects(wiki, web):
     assert web.get(route(wiki, body=bytes(1000)), 1000).content == bytes(1000)
     with pytest.raises(TooLarge):
         web.get(route(wiki, body=gzip.compress(bytes(10**7)), Content_Encoding="gzip"), 10**5)
-    with pytest.raises(Failed, match="redirects more than 5 times"):
+    with pytest.raises(RequestFailed, match="redirects more than 5 times"):
         web.get(route(wiki, 302, Location="/here"), 1000)
     route(wiki, body=b"end", path="/%C3%B6")
     assert web.get(route(wiki, 301, Location="ö".encode().decode("latin-1")), 1000).content == b"end"
@@ -125,7 +124,7 @@ def test_a_reply_that_never_ends(start, wiki, web):
             handler.wfile.write(b".")
 
     wiki.routes["/slow"] = drip
-    with pytest.raises(Failed, match="took more than"):
+    with pytest.raises(RequestFailed, match="took more than"):
         web.follow(Request(f"{wiki.base}/slow", seconds=0.5))
 
 
@@ -147,7 +146,7 @@ def test_only_named_private_hosts_are_reached(wiki, web):
     with_password = wiki.base.replace("//", "//ann:secret@")
     for url in (unnamed, "file:///private", "ftp://127.0.0.1/", with_password, "http://[", "http://a:b/"):
         for start in (url, route(wiki, 302, Location=url)):
-            with pytest.raises(Forbidden):
+            with pytest.raises(ForbiddenAddress):
                 web.get(start, 99)
     assert {request.path for request in wiki.log} == {"/here"}
     web.guard.trust(unnamed)
@@ -167,7 +166,7 @@ def test_a_proxy_is_used_and_does_not_lift_the_guard(wiki, monkeypatch, tmp_path
         monkeypatch.setenv(name, str(value))
     route(wiki, body=b"relayed")
     assert ApiClient("ann@example.org").get("http://wiki.example/here", 99).content == b"relayed"
-    with pytest.raises(Forbidden):
+    with pytest.raises(ForbiddenAddress):
         ApiClient("ann@example.org").get(f"{wiki.media}/here", 99)
     assert ["Authorization" in request.headers for request in wiki.log] == [False]
     monkeypatch.setenv("http_proxy", closed_port())
@@ -184,7 +183,7 @@ def test_https_is_verified(wiki, web, monkeypatch, tmp_path):
     wiki.use_tls(context)
     wiki.add_entity("Q7", "Tarn", sitelinks={"enwiki": "Tärn & Co+"})
     web.guard.trust(api := wiki.wikidata.replace("http://127.0.0.1", "https://localhost"))
-    with pytest.raises(Failed, match="certificate of localhost cannot be verified"):
+    with pytest.raises(RequestFailed, match="certificate of localhost cannot be verified"):
         LiveWikidata(web, api, tmp_path).entities(["Q7"])
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))
     assert LiveWikidata(web, api, tmp_path).items([Document("Tärn & Co+", "en")]) == ["Q7"]

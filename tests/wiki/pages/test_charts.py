@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import article, drafts, section, table
+from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.naming import TableName, name_tables
-from vqaforge.questions.proving import prove_draft
 from vqaforge.wiki.pages.charts import count_charts
 
 PLACES = ["Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby"]

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from standin.content import Content
-from vqaforge.core.document import Document, Subject
+from vqaforge.core.document import Document, TopicLabel
 from vqaforge.core.errors import UsageError
 from vqaforge.recipe import load_recipe
 from vqaforge.recipe.taxonomy import load_taxonomy
-from vqaforge.wiki.pages.topics import classify
+from vqaforge.wiki.pages.topics import topic_of
 from vqaforge.wiki.wikidata.dump import DumpWikidata
 from vqaforge.wiki.wikidata.entities import classes_of
 
@@ -27,7 +27,7 @@ OWN = '[[rule]]\nis = ["Mer", "Pêche"]\nclasses = ["Q77", "* fishery"]\ntitle =
     ],
 )
 def test_without_classes_the_title_and_categories_decide(title, categories, expected):
-    assert classify(Document(title, "en", categories=categories), (), TAXONOMY) == Subject(*expected)
+    assert topic_of(Document(title, "en", categories=categories), (), TAXONOMY) == TopicLabel(*expected)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_without_classes_the_title_and_categories_decide(title, categories, expe
     ],
 )
 def test_the_nearest_named_class_decides_before_the_title(classes, expected):
-    assert classify(Document("Battle of Tarn", "en"), classes, TAXONOMY).subtopic == expected
+    assert topic_of(Document("Battle of Tarn", "en"), classes, TAXONOMY).subtopic == expected
 
 
 def test_superclasses_are_climbed_until_a_label_matches_through_cycles_and_no_further(tmp_path):
@@ -63,7 +63,7 @@ def test_superclasses_are_climbed_until_a_label_matches_through_cycles_and_no_fu
     assert town == [["Q10", "fishing town"], ["Q11", "human settlement"]]
     assert knot == [["Q20", "knot"], ["Q21", "tangle"]]
     assert (len(far), unknown) == (4, [])
-    assert classify(documents[2], far, TAXONOMY) == Subject()
+    assert topic_of(documents[2], far, TAXONOMY) == TopicLabel()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
@@ -71,9 +71,9 @@ def test_a_taxonomy_beside_a_recipe_replaces_the_paper_s(tmp_path, encoding):
     (tmp_path / "own.toml").write_bytes(OWN.replace("\n", "\r\n").encode(encoding))
     (tmp_path / "recipe.toml").write_text('[topics]\ntaxonomy = "own.toml"\n[select]\ntopic_quota = { Mer = 5 }')
     own = load_taxonomy(load_recipe(tmp_path / "recipe.toml").topics.taxonomy)
-    assert classify(Document("Tarn", "en"), [["Q77"]], own) == Subject("Mer", "Pêche")
-    assert classify(Document("Quays of Tarn", "en"), [["war"]], own) == Subject("Mer", "Pêche")
-    assert classify(Document("Economy of Tarn", "en"), [], own) == Subject()
+    assert topic_of(Document("Tarn", "en"), [["Q77"]], own) == TopicLabel("Mer", "Pêche")
+    assert topic_of(Document("Quays of Tarn", "en"), [["war"]], own) == TopicLabel("Mer", "Pêche")
+    assert topic_of(Document("Economy of Tarn", "en"), [], own) == TopicLabel()
     with pytest.raises(UsageError, match="The topics: Mer, Other"):
         load_recipe(tmp_path / "recipe.toml", ["select.topic_quota.Sport=1"])
 

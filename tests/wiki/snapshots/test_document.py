@@ -10,11 +10,11 @@ from selectolax.lexbor import LexborHTMLParser
 from helpers import table
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
-from vqaforge.core.table import Place
+from vqaforge.core.table import Locator
 from vqaforge.imaging.decode import to_png
 from vqaforge.wiki.snapshots import assets
 from vqaforge.wiki.snapshots.document import compose
-from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.engine import Deadline
 
 PNG = to_png(Image.new("RGB", (200, 100), "red"))
 
@@ -49,7 +49,7 @@ def test_direction_comes_from_the_markup_or_the_language(html, language, rtl):
 def test_places_are_counted_before_anything_is_removed_and_a_replaced_one_leaves_only_its_styles():
     inner = table(["Seats"], ["4711<style>.kept{color:red}</style>"])
     html = f"<p></p><noscript>{table(['A'])}</noscript>{table(['Outer'], [inner])}{table(['Stays'])}"
-    unseen, outer, nested, last = places = [Place("table", n) for n in range(4)]
+    unseen, outer, nested, last = places = [Locator("table", n) for n in range(4)]
     document = composed(html, places, {outer: PNG, nested: PNG, unseen: PNG})
     tree = LexborHTMLParser(document.html())
     assert tree.body.text(separator="|") == "Cup|Stays" and ".kept{color:red}" in document.styles
@@ -84,8 +84,8 @@ def test_inline_svg_becomes_a_picture_with_its_own_styles():
 @pytest.mark.parametrize(
     ("html", "options", "reason"),
     [
-        ("<p>x", {"places": [Place("table", 0)]}, "snapshot-failed"),
-        ("<p>x", {"replacements": {Place("p", 0): b"not a picture"}}, "snapshot-failed"),
+        ("<p>x", {"places": [Locator("table", 0)]}, "snapshot-failed"),
+        ("<p>x", {"replacements": {Locator("p", 0): b"not a picture"}}, "snapshot-failed"),
         ("<p>x", {"seconds": 0}, "snapshot-timeout"),
         (f"<p><style>{'a' * 2**22}</style>", {}, "snapshot-too-large"),
         ('<img src="a">' * 100, {"images": {"a": PNG}}, "snapshot-too-large"),

@@ -5,7 +5,7 @@ import pytest
 
 from helpers import article, needs, table
 from vqaforge.core.errors import Rejected
-from vqaforge.wiki.snapshots.attach import Photographer, missing_glyphs
+from vqaforge.wiki.snapshots.attach import SnapshotTaker, missing_glyphs
 
 RARE = "\U00018b00"  # Khitan small script, which hardly any font has
 
@@ -16,4 +16,4 @@ def test_a_question_whose_table_would_show_empty_boxes_is_refused():
     made = article(table(["Club", "Pts"], [RARE, 3], ["Tarn", 4]))
     question = SimpleNamespace(evidence=[SimpleNamespace(kind="table", table=1, picture=None)])
     with pytest.raises(Rejected, match="no installed font"):
-        Photographer(None, made, {}, None, None, 1).attach(SimpleNamespace(question=question))
+        SnapshotTaker(None, made, {}, None, None, 1).attach(SimpleNamespace(question=question))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from vqaforge.charts.drawing.geometry import Box
-from vqaforge.wiki.snapshots.slices import count_slices, slices_with, small_png
+from vqaforge.core.geometry import Rect
+from vqaforge.wiki.snapshots.take import count_slices, slices_with, small_png
 
 
 @pytest.mark.parametrize(("height", "count"), [(1, 1), (768, 1), (769, 2), (1504, 2), (1505, 3)])
@@ -18,7 +18,7 @@ def test_slices_cover_the_page_and_no_more(height, count):
     [([(0, 736)], (0,)), ([(0, 737)], (0, 1)), ([(767, 800)], (0, 1)), ([(768, 800), (3000, 9000)], (1, 4)), ([], ())],
 )
 def test_an_element_lies_in_every_slice_that_has_a_row_of_it(rows, slices):
-    assert slices_with([Box(0, top, 9, bottom) for top, bottom in rows], 5) == slices
+    assert slices_with([Rect(0, top, 9, bottom) for top, bottom in rows], 5) == slices
 
 
 def through_png(pixels):

@@ -2,7 +2,7 @@ import pytest
 
 from helpers import section, table
 from vqaforge.core.document import Document, Page
-from vqaforge.wiki.snapshots.text import page_text
+from vqaforge.wiki.snapshots.article import page_text
 
 
 def text(html, given=None):

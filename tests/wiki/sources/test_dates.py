@@ -7,9 +7,8 @@ from helpers import record
 from vqaforge.core.document import Document
 from vqaforge.core.errors import UsageError
 from vqaforge.recipe import load_recipe
-from vqaforge.wiki.sources.dates import why_too_old
-from vqaforge.wiki.sources.enterprise import enterprise_page
-from vqaforge.wiki.sources.html import page_from_html
+from vqaforge.wiki.sources.html import page_from_html, why_too_old
+from vqaforge.wiki.sources.json_dumps import enterprise_page
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.wiki.online import Online
-from vqaforge.wiki.sources.inputs import sort_sources
-from vqaforge.wiki.sources.titles import read_titles
+from vqaforge.wiki.sources.inputs import read_titles, sort_sources
 
 TITLES = ["Málmö Süd", "Tarn, Velmo", '"Low Water" (song)', "Category:Quays"]
 TEXT = "\n".join(TITLES) + "\n"

@@ -13,9 +13,9 @@ import vqaforge
 from helpers import record, table
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.json_records import read_records
-from vqaforge.wiki.sources.enterprise import enterprise_page
 from vqaforge.wiki.sources.files import list_files
 from vqaforge.wiki.sources.html import page_from_html
+from vqaforge.wiki.sources.json_dumps import enterprise_page
 from vqaforge.wiki.sources.read import read_pages
 
 TABLE = table(["Club", "Pts"], ["Málmö–Süd", 9])

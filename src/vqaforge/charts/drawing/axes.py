@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vqaforge.charts.drawing.chart import Chart, Series
-from vqaforge.charts.drawing.geometry import Box, Point
-from vqaforge.charts.drawing.header import MARGIN
-from vqaforge.charts.drawing.scene import Crowded, Scene, Stroke
+from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Stroke
 from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, measure, typeset, wrap
+from vqaforge.core.geometry import Point, Rect
 
 TICK = 5
 LABEL_GAP = 11  # from an axis to its labels
@@ -81,7 +80,7 @@ def _round_step(smallest: float, whole: bool) -> float:
 class Frame:
     """Where categories and values fall on the canvas."""
 
-    box: Box
+    box: Rect
     scale: Scale
     count: int  # of categories
     horizontal: bool  # whether values run from left to right

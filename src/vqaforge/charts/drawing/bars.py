@@ -16,11 +16,10 @@ from vqaforge.charts.drawing.axes import (
     tick_width,
 )
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.geometry import Box, Point
-from vqaforge.charts.drawing.header import MARGIN, add_legend, titled_scene
-from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Shape, Stroke
+from vqaforge.charts.drawing.scene import MARGIN, Bar, Crowded, Marker, Scene, Shape, Stroke, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, MIDDLE, START, measure, typeset
+from vqaforge.core.geometry import Point, Rect
 
 _VALUE_GAP = 7
 _MAX_THICKNESS = 96
@@ -33,7 +32,7 @@ def vertical_bars(chart: Chart, style: ChartStyle) -> Scene:
     height = style.plot_height
     scale = fit_scale(chart.series, height, 42, _room(chart, style.font.size), from_zero=True)
     left = add_side_name(scene, _value_name(chart), height, style) + tick_width(scale, style) + LABEL_GAP
-    box = Box(left, scene.height, scene.width - MARGIN, scene.height + height)
+    box = Rect(left, scene.height, scene.width - MARGIN, scene.height + height)
     frame = Frame(box, scale, len(chart.categories), horizontal=False)
     thickness = _thickness(chart, frame, style)
     if thickness < 12 or _value_width(chart, style) + 6 > (frame.slot if len(chart.series) == 1 else thickness):
@@ -68,7 +67,7 @@ def horizontal_bars(chart: Chart, style: ChartStyle) -> Scene:
         raise Crowded("the categories leave no room for the bars")
     scale = fit_scale(chart.series, length, max(60, number + 24), room, from_zero=True)
 
-    frame = Frame(Box(left, scene.height, left + length, scene.height + height), scale, count, horizontal=True)
+    frame = Frame(Rect(left, scene.height, left + length, scene.height + height), scale, count, horizontal=True)
     add_value_axis(scene, frame, style)
     add_categories(scene, frame, labels, style)
     _add_bars(scene, chart, frame, style)
@@ -79,7 +78,7 @@ def horizontal_bars(chart: Chart, style: ChartStyle) -> Scene:
 def _scene(chart: Chart, style: ChartStyle) -> Scene:
     def swatch(index: int, centre: Point) -> list[Shape]:
         x, y = centre
-        return [Bar(Box(x - 12, y - 7, x + 12, y + 7), style.colours[index])]
+        return [Bar(Rect(x - 12, y - 7, x + 12, y + 7), style.colours[index])]
 
     scene = titled_scene(chart, style)
     if len(chart.series) > 1:
@@ -123,7 +122,7 @@ def _add_bars(scene: Scene, chart: Chart, frame: Frame, style: ChartStyle) -> No
         for index, (value, label) in enumerate(zip(series.values, series.labels, strict=True)):
             if value:
                 end = math.copysign(max(abs(value), shortest), value)
-                box = Box.between(frame.point(index, 0, shift - half), frame.point(index, end, shift + half))
+                box = Rect.between(frame.point(index, 0, shift - half), frame.point(index, end, shift + half))
                 scene.marks.append(Bar(box, colour))
                 (x, y), gap = frame.point(index, end, shift), _VALUE_GAP
             else:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from vqaforge.charts.drawing.chart import Chart, ChartKind
-from vqaforge.charts.drawing.fonts import FAMILIES, alphabet, characters, visible
+from vqaforge.charts.drawing.text import FAMILIES, alphabet, characters, visible
 from vqaforge.core.errors import Rejected
 
 UNREADABLE = "chart-unreadable"

@@ -17,11 +17,10 @@ from vqaforge.charts.drawing.axes import (
     tick_width,
 )
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.geometry import Box, Point
-from vqaforge.charts.drawing.header import MARGIN, add_legend, titled_scene
-from vqaforge.charts.drawing.scene import Crowded, Marker, Scene, Shape, Stroke
+from vqaforge.charts.drawing.scene import MARGIN, Crowded, Marker, Scene, Shape, Stroke, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle, text_shade
 from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, PlacedText, typeset
+from vqaforge.core.geometry import Point, Rect
 
 # Each spot is an offset from the point and the label's alignment on it: centred first, then to one side.
 _Spot = tuple[float, float, float, float]
@@ -38,7 +37,7 @@ _PANEL_GAP = 26
 
 
 def place_values(
-    lines: Sequence[Sequence[Point]], values: Sequence[Sequence[Block]], colours: Sequence[str], plot: Box
+    lines: Sequence[Sequence[Point]], values: Sequence[Sequence[Block]], colours: Sequence[str], plot: Rect
 ) -> list[PlacedText]:
     """Give each value the first spot that is free of lines, markers and other values."""
     segments = [segment for line in lines for segment in pairwise(line)]
@@ -96,7 +95,7 @@ def line_chart(chart: Chart, style: ChartStyle, *, panels: bool = False, upright
     numbers = range(len(chart.series))
     for panel, group in enumerate([[number] for number in numbers] if panels else [list(numbers)]):
         top = scene.height + panel * (height + _PANEL_GAP)
-        frame = Frame(Box(left, top, scene.width - MARGIN, top + height), scale, len(chart.categories), False)
+        frame = Frame(Rect(left, top, scene.width - MARGIN, top + height), scale, len(chart.categories), False)
         _add_plot(scene, chart, style, frame, {number: values[number] for number in group})
 
     labels = _category_labels(chart, frame.slot, style)

@@ -1,14 +1,18 @@
-"""A chart after layout: plain shapes and texts at pixel positions, ready to be checked and painted."""
+"""A chart after layout, as plain shapes and texts at pixel positions, and the title and legend that begin it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
-from vqaforge.charts.drawing.geometry import Box, Point
-from vqaforge.charts.drawing.text import PlacedText
+from vqaforge.charts.drawing.chart import Chart
+from vqaforge.charts.drawing.style import ChartStyle, MarkerShape
+from vqaforge.charts.drawing.text import MIDDLE, START, Block, PlacedText, TextRole, typeset
+from vqaforge.core.geometry import Point, Rect
 
-MarkerShape = Literal["circle", "square", "diamond", "triangle"]
+MARGIN = 26
+_SWATCH = 34  # the room for a legend's sample, with the gap after it
+_ENTRY_GAP = 26
 
 
 class Crowded(Exception):
@@ -17,7 +21,7 @@ class Crowded(Exception):
 
 @dataclass(frozen=True)
 class Bar:
-    box: Box
+    box: Rect
     colour: str
 
 
@@ -38,8 +42,8 @@ class Marker:
     fill: str | None  # None lets what lies beneath show through
 
     @property
-    def box(self) -> Box:
-        return Box(*self.centre, *self.centre).grown(self.radius + 1)
+    def box(self) -> Rect:
+        return Rect(*self.centre, *self.centre).grown(self.radius + 1)
 
 
 @dataclass(frozen=True)
@@ -66,3 +70,37 @@ class Scene:
     axes: list[Stroke] = field(default_factory=list)  # spines, ticks and leaders
     swatches: list[Shape] = field(default_factory=list)  # the legend's samples
     texts: list[PlacedText] = field(default_factory=list)
+
+
+def titled_scene(chart: Chart, style: ChartStyle) -> Scene:
+    """Start a scene with the chart's title at its top."""
+    scene = Scene(style.width, style.theme.background, height=MARGIN)
+    font = style.family.font(style.size + (6 if len(chart.title) < 70 else 4), bold=True)
+    add_heading(scene, typeset(chart.title, font, style.width - 2 * MARGIN - 8, style.align), "title", style)
+    return scene
+
+
+def add_heading(scene: Scene, block: Block, role: TextRole, style: ChartStyle) -> None:
+    x = MARGIN + style.align * (scene.width - 2 * MARGIN)
+    scene.texts.append(block.at((x, scene.height), style.align, START, role, style.theme.ink))
+    scene.height += block.height + 24
+
+
+def add_legend(scene: Scene, chart: Chart, style: ChartStyle, swatch: Callable[[int, Point], list[Shape]]) -> None:
+    """Name the series in a band of their own: in one row if they fit, else one under another."""
+    room = scene.width - 2 * MARGIN
+    names = [typeset(series.name, style.font, room - _SWATCH - 8, START) for series in chart.series]
+    widths = [_SWATCH + name.width for name in names]
+    in_a_row = sum(widths) + _ENTRY_GAP * (len(names) - 1)
+    stacked = in_a_row > room
+    x = MARGIN + style.align * (room - (max(widths) if stacked else in_a_row))
+    top = scene.height
+    for index, name in enumerate(names):
+        y = top + name.height / 2
+        scene.swatches += swatch(index, (x + 13, y))
+        scene.texts.append(name.at((x + _SWATCH, y), START, MIDDLE, "legend", style.theme.ink))
+        scene.height = top + name.height + 24
+        if stacked:
+            top += name.height + 12
+        else:
+            x += widths[index] + _ENTRY_GAP

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import random
 from dataclasses import dataclass
+from typing import Literal
 
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.fonts import MONO, SANS, SERIF, TIMES, Family, Font, alphabet, characters
-from vqaforge.charts.drawing.scene import MarkerShape
-from vqaforge.charts.drawing.text import MIDDLE, START
+from vqaforge.charts.drawing.text import MIDDLE, MONO, SANS, SERIF, START, TIMES, Family, Font, alphabet, characters
 
 Palette = tuple[str, ...]
 
@@ -25,6 +24,7 @@ _ON_DARK: tuple[Palette, ...] = (
     ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#bbbbbb"),
     ("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#dddddd"),
 )
+MarkerShape = Literal["circle", "square", "diamond", "triangle"]
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from itertools import groupby, pairwise
 from math import hypot
 from statistics import median
 
-from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.reading.reply import fold
+from vqaforge.core.geometry import Rect
 from vqaforge.core.numbers import read_quantity
 from vqaforge.ocr.text import OcrLine
 
@@ -28,7 +28,7 @@ class TextSpan:
     """One token (a run of letters, or of digits), or several that belong together."""
 
     text: str
-    box: Box
+    box: Rect
     tokens: frozenset[tuple[int, int]]  # each token's line, and its place in the line
     confidence: float
     slant: float
@@ -39,7 +39,7 @@ class TextSpan:
         """The middle of its box along x (0) or y (1)."""
         return (self.box[axis] + self.box[axis + 2]) / 2
 
-    def overlaps(self, box: Box, axis: int) -> bool:
+    def overlaps(self, box: Rect, axis: int) -> bool:
         """Whether it shares a stretch of x (0) or y (1) with the box."""
         return self.box[axis] < box[axis + 2] and box[axis] < self.box[axis + 2]
 
@@ -58,7 +58,7 @@ class Lettering:
 
     def __init__(self, lines: Sequence[OcrLine], scale: float) -> None:
         self.whole_lines = [
-            TextSpan(line.text, Box(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
+            TextSpan(line.text, Rect(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
             for line in lines
         ]
         self.lines = [list(_tokens(line, lines[at].letters, at)) for at, line in enumerate(self.whole_lines)]
@@ -147,7 +147,7 @@ class Lettering:
 def joined(texts: Sequence[TextSpan]) -> TextSpan:
     """Join several texts into one, whose box holds them all."""
     left, top, right, bottom = zip(*(text.box for text in texts), strict=True)
-    box = Box(min(left), min(top), max(right), max(bottom))
+    box = Rect(min(left), min(top), max(right), max(bottom))
     return TextSpan(
         " ".join(t.text for t in texts), box, tokens_of(texts), min(t.confidence for t in texts), texts[0].slant
     )
@@ -177,7 +177,7 @@ def _tokens(line: TextSpan, letters: Sequence[float], number: int) -> Iterator[T
         if abs(line.slant) < 20 and match[0] != line.text:
             start, end = shares[match.start()] - 0.5 / count, shares[match.end() - 1] + 0.5 / count
             start = start if match.start() else 0  # else a bold first stroke can fall outside, and pass for a swatch
-            box = Box(left + start * (right - left), top, left + end * (right - left), bottom)
+            box = Rect(left + start * (right - left), top, left + end * (right - left), bottom)
         yield replace(line, text=match[0], box=box, tokens=frozenset({(number, at)}))
 
 

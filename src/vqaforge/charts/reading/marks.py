@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from vqaforge.charts.drawing.geometry import Box
 from vqaforge.charts.reading.axes import Axis, Lanes
 from vqaforge.charts.reading.ink import Colour, Ink, Mask, commonest, longest, opened, runs, window
 from vqaforge.charts.reading.labels import TextSpan
 from vqaforge.charts.reading.reply import Form
+from vqaforge.core.geometry import Rect
 
 
 class Marks:
@@ -40,13 +40,13 @@ class Marks:
         self.form = form or ("bar" if lanes.along or filled >= min(3, len(lanes.middles) / 2) else "line")
 
     @cached_property
-    def boxes(self) -> list[list[Box | None]]:
+    def boxes(self) -> list[list[Rect | None]]:
         """For each category, the mark of each series."""
         if self.form == "line":
             return [[self._point(mask, middle) for mask in self.masks] for middle in self.lanes.middles]
         return [[self._bar(mask, middle) for mask in self.masks] for middle in self.lanes.middles]
 
-    def measure(self, box: Box | None) -> float | None:
+    def measure(self, box: Rect | None) -> float | None:
         """The value that a mark stands for: where it ends, or for an upper segment of a stack, its length."""
         if not self.axis or (not box and self.form == "line"):
             return None
@@ -87,7 +87,7 @@ class Marks:
         masks = [mask.swapaxes(0, self.lanes.along) & self._inside for mask in self.ink.masks(colours)]
         return masks if self.colours else [np.logical_or.reduce(masks)]
 
-    def _bar(self, mask: Mask, middle: float) -> Box | None:
+    def _bar(self, mask: Mask, middle: float) -> Rect | None:
         at = strip(middle, self.reach)
         lane = mask[at]
         solid = opened(lane, 3, 3)
@@ -101,13 +101,13 @@ class Marks:
         full = np.flatnonzero(lane[bar, start:end].mean(axis=0) > 0.7)  # less a number that touches its end
         if len(full) < 3:
             return None
-        return Box(at.start + across[0], start + int(full[0]), at.start + across[1], start + int(full[-1]) + 1)
+        return Rect(at.start + across[0], start + int(full[0]), at.start + across[1], start + int(full[-1]) + 1)
 
-    def _point(self, mask: Mask, middle: float) -> Box | None:
+    def _point(self, mask: Mask, middle: float) -> Rect | None:
         for at in (strip(middle, 1.5), strip(middle, 0.4 * self._height)):  # a slanted label points less surely
             for column in (mask[at] & ~self.lettered[at], mask[at]):
                 if (run := longest(column.sum(axis=0) > 0, round(0.7 * self._height))) and run[1] - run[0] > 1:
-                    return Box(middle - 1, run[0], middle + 1, run[1])
+                    return Rect(middle - 1, run[0], middle + 1, run[1])
         return None
 
 

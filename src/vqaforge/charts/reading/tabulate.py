@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from vqaforge.charts.reading.reply import ChartReading, NoReading, fold, from_json, from_text
 from vqaforge.core.errors import Rejected
-from vqaforge.core.table import Place, Table
+from vqaforge.core.table import Locator, Table
 from vqaforge.llm.call import Call, Picture
 from vqaforge.tables.plot import Plot, plot_table
 
@@ -75,7 +75,7 @@ class ReadChart:
     printed: bool  # every value is printed on the chart, and OCR read the same
 
 
-def tabulate(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
+def read_chart_table(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
     """Read a chart into a table that its picture confirms.
 
     Raises `Rejected`: `chart-not-tabulable`, `readings-disagree` or `ocr-disagrees`, or a failed call's reason.
@@ -128,7 +128,7 @@ def settle(first: ChartReading, second: ChartReading, ink: Ink) -> ReadChart:
     for rows in zip(one.reading.values, again.values, one.errors, strict=True):
         for at, (value, twin, error) in enumerate(zip(*rows, strict=True)):
             errors[at] = max(errors[at], error, abs((value or 0) - (twin or 0)))
-    table = plot_table(_plot(one, again, ink), (), Place("", 0), "en")
+    table = plot_table(_plot(one, again, ink), (), Locator("", 0), "en")
     if table is None or len(table.columns) != len(errors) + 1:
         raise Rejected("chart-not-tabulable", "a series has too few numbers")
     return ReadChart(table, (0.0, *map(_rounded_up, errors)), not any(errors))

@@ -13,23 +13,23 @@ from typing import TypeGuard
 from vqaforge.core.errors import Rejected
 from vqaforge.core.privacy import without_secrets
 from vqaforge.core.threads import thread_map
-from vqaforge.infographics.collect.access import Access
 from vqaforge.infographics.collect.addresses import points_at_image, site_of, web_address
 from vqaforge.infographics.collect.archives import archive_images
-from vqaforge.infographics.collect.fetch import PASSING, Download, Fetcher
-from vqaforge.infographics.collect.licenses import refusal
+from vqaforge.infographics.collect.fetch import TRANSIENT_REASONS, Download, Fetcher
 from vqaforge.infographics.collect.origins import (
     CollectedImage,
-    Entry,
+    CollectedItem,
+    DeferredItems,
+    ImageMetadata,
     ImageRequest,
-    Item,
-    Later,
-    Said,
+    PendingItem,
+    license_reject,
     origin_of,
     reject,
 )
-from vqaforge.infographics.collect.page import NO_IMAGES, Markup, embedded, read_markup
-from vqaforge.infographics.collect.robots import opt_out
+from vqaforge.infographics.collect.page import NO_IMAGES, ParsedPage, embedded, read_markup
+from vqaforge.net.guard import Access
+from vqaforge.net.robots import opt_out
 from vqaforge.recipe.infographics import CollectSettings
 
 FIRST_WINDOW, WINDOW = 8, 64  # entries that are fetched ahead of the reader
@@ -55,7 +55,7 @@ class Crawler:
         self._settings, self._on_progress, self._fetcher = settings, on_progress, Fetcher(settings, access, store)
         self._seen: set[tuple[str, str]] = set()
 
-    def images(self, entries: Iterable[Entry]) -> Iterator[Item]:
+    def images(self, entries: Iterable[PendingItem]) -> Iterator[CollectedItem]:
         """Yield each image or reject, in the order of the entries and of each page."""
         named = self._prefetch(self._filter(entries, "named"))
         shown = (one for fetched in named for one in (self._crawl_site(fetched) if _is_page(fetched) else [fetched]))
@@ -68,18 +68,18 @@ class Crawler:
         """Stop fetching."""
         self._fetcher.close()
 
-    def _filter(self, entries: Iterable[Entry | _Fetched], step: str) -> Iterator[Entry | _Fetched]:
+    def _filter(self, entries: Iterable[PendingItem | _Fetched], step: str) -> Iterator[PendingItem | _Fetched]:
         """Leave out repeats, and spare the download of an image whose licence will not do."""
         for entry in entries:
             if isinstance(entry, ImageRequest):
                 url, license_ = entry.urls[0], origin_of("", entry.metadata).license
-                if (entry.only_image or license_) and (refused := refusal(license_, self._settings.licenses)):
+                if (entry.only_image or license_) and (refused := license_reject(license_, self._settings.licenses)):
                     entry = reject(without_secrets(url), refused)
                 elif not self._is_new(step, url):
                     continue
             yield entry
 
-    def _prefetch(self, entries: Iterable[Entry | _Fetched]) -> Iterator[_Fetched | Later]:
+    def _prefetch(self, entries: Iterable[PendingItem | _Fetched]) -> Iterator[_Fetched | DeferredItems]:
         return thread_map(
             self._fetch,
             entries,
@@ -89,7 +89,7 @@ class Crawler:
             daemon=True,
         )
 
-    def _fetch(self, entry: Entry | _Fetched) -> _Fetched | Later:
+    def _fetch(self, entry: PendingItem | _Fetched) -> _Fetched | DeferredItems:
         """A smaller copy stands in only for one that will never be had, so that a later run takes the same."""
         if not isinstance(entry, ImageRequest):
             return entry
@@ -99,15 +99,15 @@ class Crawler:
                 return _Fetched(entry, self._fetcher.fetch(url, entry.only_image))
             except Rejected as rejected:
                 faults.append(reject(without_secrets(url), Rejected(*rejected.args)))  # less the frames' contents
-                if rejected.reason in PASSING or rejected.reason == "opted-out":
+                if rejected.reason in TRANSIENT_REASONS or rejected.reason == "opted-out":
                     return faults[-1]
         return faults[0]
 
-    def _crawl_site(self, start: _Fetched) -> Iterator[Entry]:
+    def _crawl_site(self, start: _Fetched) -> Iterator[PendingItem]:
         """Crawl a site level by level. The site is the one that the first page's redirects end at."""
         site, visited = site_of(start.download.url), {start.download.requested_url, start.download.url}
         room = self._settings.max_pages - 1
-        level: Iterable[_Fetched | Later] = [start]
+        level: Iterable[_Fetched | DeferredItems] = [start]
         for depth in range(self._settings.depth + 1):
             links: list[str] = []
             for fetched in level:
@@ -133,7 +133,7 @@ class Crawler:
             room -= len(links)
             level = self._prefetch(ImageRequest((link,), only_image=False) for link in links)
 
-    def _read_page(self, fetched: _Fetched) -> Generator[Entry, None, Markup | None]:
+    def _read_page(self, fetched: _Fetched) -> Generator[PendingItem, None, ParsedPage | None]:
         """Yield a page's images, and return the page if its links may be followed."""
         place, url = fetched.download.requested_url, fetched.download.url.partition("#")[0]
         first = self._is_new("page", fetched.download.url)
@@ -156,7 +156,7 @@ class Crawler:
                     yield partial(embedded, copies[0], name, name, metadata)
         return None if robots & {"nofollow", "none"} else markup
 
-    def _images_in(self, fetched: _Fetched) -> Iterator[Item]:
+    def _images_in(self, fetched: _Fetched) -> Iterator[CollectedItem]:
         url, metadata = fetched.download.requested_url, fetched.request.metadata
         if not self._is_new("found", url):
             return
@@ -177,7 +177,7 @@ class Crawler:
         return new
 
 
-def _is_page(fetched: _Fetched | Later) -> TypeGuard[_Fetched]:
+def _is_page(fetched: _Fetched | DeferredItems) -> TypeGuard[_Fetched]:
     return isinstance(fetched, _Fetched) and fetched.download.kind == "page"
 
 
@@ -185,7 +185,7 @@ def _is_crawlable(link: str, site: str) -> bool:
     return site_of(link) == site and not points_at_image(link) and not _NO_PAGE.search(link.partition("?")[0])
 
 
-def _merged(listed: Said, shown: Said, page: str) -> Said:
+def _merged(listed: ImageMetadata, shown: ImageMetadata, page: str) -> ImageMetadata:
     """A list's licence for a page is that of the images for which the page names none."""
     terms = shown if shown.get("license") else {**shown, **{k: v for k, v in listed.items() if k.startswith("license")}}
     return {**terms, "author": listed.get("author") or shown.get("author"), "page": page}

@@ -13,12 +13,10 @@ from urllib3 import HTTPHeaderDict
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.text import charset_of
-from vqaforge.infographics.collect.access import Access
-from vqaforge.infographics.collect.robots import Robots, directives, opt_out
 from vqaforge.infographics.collect.sniff import (
     HEAD,
     MAX_PAGE_BYTES,
-    Kind,
+    FileKind,
     byte_limit,
     check_pixels,
     is_cut_off,
@@ -27,12 +25,14 @@ from vqaforge.infographics.collect.sniff import (
     too_large,
 )
 from vqaforge.net.crawl_client import CrawlClient
-from vqaforge.net.failures import RESUME, TooLarge
+from vqaforge.net.guard import Access
+from vqaforge.net.messages import RESUME, TooLarge
+from vqaforge.net.robots import Robots, directives, opt_out
 from vqaforge.net.wikimedia import host_of
 from vqaforge.recipe.infographics import CollectSettings
 from vqaforge.store.fetched import FetchCache
 
-PASSING = frozenset({"download-failed", "too-slow", "host-busy", "search-failed"})
+TRANSIENT_REASONS = frozenset({"download-failed", "too-slow", "host-busy", "search-failed"})
 CACHE_FOLDER = Path("fetched", "collected")  # in the store
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
@@ -43,7 +43,7 @@ class Download:
 
     requested_url: str
     url: str  # after redirects
-    kind: Kind
+    kind: FileKind
     charset: str | None
     robots: list[str]  # the directives of its headers
 
@@ -72,7 +72,7 @@ class Fetcher:
             try:
                 facts = self._download(url, only_image, facts)
             except Rejected as rejected:
-                if not facts or rejected.reason not in PASSING:
+                if not facts or rejected.reason not in TRANSIENT_REASONS:
                     raise
         _check_kind(facts["kind"], only_image)
         return Download(url, facts["url"], facts["kind"], facts["charset"], facts["robots"])
@@ -148,7 +148,7 @@ def _inspect(start: bytes, robots: list[str], only_image: bool) -> None:
     check_pixels(start)
 
 
-def _check_kind(kind: Kind, only_image: bool) -> None:
+def _check_kind(kind: FileKind, only_image: bool) -> None:
     if kind == "page" and only_image:
         raise Rejected("not-an-image", "an HTML page, most likely a server's error page; try the address in a browser")
     if kind == "other" or (kind == "archive" and only_image):

@@ -12,7 +12,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.core.paths import absolute, storable
 from vqaforge.infographics.collect.archives import archive_images
 from vqaforge.infographics.collect.members import Sidecars, is_hidden, may_be_image, read_image
-from vqaforge.infographics.collect.origins import Item, Said
+from vqaforge.infographics.collect.origins import CollectedItem, ImageMetadata
 from vqaforge.infographics.collect.sniff import named_as_archive, named_as_image
 
 
@@ -32,7 +32,7 @@ class Disk:
         self._sidecars = Sidecars[Path](self)
         self._seen: set[str] = set()
 
-    def folder(self, path: Path, place: str) -> Iterator[Item]:
+    def folder(self, path: Path, place: str) -> Iterator[CollectedItem]:
         """The images below a folder, and those in its archives, in the order of their names."""
         for file in self.walk(path, place):
             if file.fault:
@@ -60,7 +60,7 @@ class Disk:
             except Rejected as rejected:
                 yield File(path, place, name, rejected)
 
-    def image(self, path: Path, place: str, name: str, said: Said | None = None) -> Iterator[Item]:
+    def image(self, path: Path, place: str, name: str, said: ImageMetadata | None = None) -> Iterator[CollectedItem]:
         """Yield a file as an image, unless it has been read before."""
         if self._is_new(path := absolute(path)):
             try:
@@ -68,7 +68,7 @@ class Disk:
             except Rejected as rejected:
                 yield place, rejected
 
-    def archive(self, path: Path, place: str, name: str) -> Iterator[Item]:
+    def archive(self, path: Path, place: str, name: str) -> Iterator[CollectedItem]:
         if self._is_new(absolute(path)):
             try:
                 with path.open("rb") as file:

@@ -13,13 +13,13 @@ from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, points_at_image, web_address
+from vqaforge.infographics.collect.columns import GIVE_LIST, read_list
 from vqaforge.infographics.collect.folders import Disk
-from vqaforge.infographics.collect.origins import Entry, ImageRequest, plain, reject
-from vqaforge.infographics.collect.rows import GIVE_LIST, read_list
+from vqaforge.infographics.collect.origins import ImageRequest, PendingItem, plain, reject
 from vqaforge.infographics.collect.sniff import named_as_image
 
 
-def list_entries(disk: Disk, path: Path, place: str) -> Iterator[Entry]:
+def list_entries(disk: Disk, path: Path, place: str) -> Iterator[PendingItem]:
     """A row's image is the file that it names, if that is there; else its address; else its page."""
     for at, row in read_list(path, place):
         written = [_without_quotes(row[name]) for name in ("file", "url") if name in row]

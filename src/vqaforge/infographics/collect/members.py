@@ -12,8 +12,8 @@ from pathlib import PurePath, PurePosixPath
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from vqaforge.core.errors import Rejected, UsageError
-from vqaforge.infographics.collect.origins import CollectedImage, Said, origin_of
-from vqaforge.infographics.collect.rows import read_list
+from vqaforge.infographics.collect.columns import read_list
+from vqaforge.infographics.collect.origins import CollectedImage, ImageMetadata, origin_of
 from vqaforge.infographics.collect.sniff import HEAD, byte_limit, kind_of, named_as_image, too_large
 
 METADATA = ("metadata.csv", "metadata.jsonl")
@@ -74,7 +74,7 @@ class Sidecars(Generic[_P]):
         self._listing = lru_cache(256)(self._list)
         self._credits = lru_cache(256)(self._read_credits)
 
-    def collect(self, path: _P, name: str, content: bytes, said: Said | None = None) -> CollectedImage:
+    def collect(self, path: _P, name: str, content: bytes, said: ImageMetadata | None = None) -> CollectedImage:
         """Join an image with its OCR and credits. `said` is from a list, and overrides the metadata file."""
         credits = (self._credits(folder).get(_key(path.relative_to(folder).as_posix())) for folder in path.parents)
         return CollectedImage(
@@ -107,8 +107,8 @@ class Sidecars(Generic[_P]):
         stems = Counter(_key(PurePosixPath(name).stem) for name in names if named_as_image(name))
         return _Listing({_key(name): name for name in names}, stems, list(filter(_OCR.search, names)))
 
-    def _read_credits(self, folder: _P) -> Mapping[str, Said]:
-        credits: dict[str, Said] = {}
+    def _read_credits(self, folder: _P) -> Mapping[str, ImageMetadata]:
+        credits: dict[str, ImageMetadata] = {}
         for name in METADATA:
             if name in self._listing(folder).names:
                 with suppress(UsageError, Rejected):  # `may_be_image` reports it

@@ -21,10 +21,10 @@ from vqaforge.core.saved_pages import embedded_image, find_beside
 from vqaforge.core.text import decode_html
 from vqaforge.infographics.collect.addresses import points_at_image, web_address
 from vqaforge.infographics.collect.folders import Disk
-from vqaforge.infographics.collect.origins import CollectedImage, Item, Said, origin_of, plain
-from vqaforge.infographics.collect.robots import AGENT, directives, opt_out
+from vqaforge.infographics.collect.origins import CollectedImage, CollectedItem, ImageMetadata, origin_of, plain
 from vqaforge.infographics.collect.sniff import MAX_PAGE_BYTES, page_too_large
 from vqaforge.infographics.collect.tags import attribute, caption_of, copies_of, is_icon, text_of
+from vqaforge.net.robots import AGENT, directives, opt_out
 
 _RESERVED = re.compile(r"©|\(c\)|\bcopyright\b|all rights reserved|with permission", re.IGNORECASE)
 _FILE_PAGE = re.compile(r"(?:/|title=)[^/:?&]+(?::|%3A)[^/]+\.[A-Za-z]{3,4}$")
@@ -40,7 +40,7 @@ def is_license_link(link: Tag) -> bool:
     return "license" in attribute(link, "rel").lower().split() or ("creativecommons.org/" in href and bool(spdx(href)))
 
 
-def licenses_of(soup: BeautifulSoup, pictures: list[Tag], base: str) -> list[Said]:
+def licenses_of(soup: BeautifulSoup, pictures: list[Tag], base: str) -> list[ImageMetadata]:
     """For each picture, the link in the smallest part of the page that holds both.
 
     Among several pictures of one part, a link is the credit of the picture before it. A link in a figure never
@@ -90,7 +90,7 @@ def _general(picture: Tag, general: dict[int, Tag]) -> Tag | None:
     return None
 
 
-def _terms(link: Tag | None, base: str) -> Said:
+def _terms(link: Tag | None, base: str) -> ImageMetadata:
     if link is None:
         return {}
     url, text = web_address(attribute(link, "href"), base), plain(text_of(link))
@@ -98,17 +98,17 @@ def _terms(link: Tag | None, base: str) -> Said:
 
 
 @dataclass(frozen=True)
-class Markup:
+class ParsedPage:
     """What the collector needs of a parsed page."""
 
-    images: list[tuple[tuple[str, ...], Said]]  # each one's addresses as they are written, the best first
+    images: list[tuple[tuple[str, ...], ImageMetadata]]  # each one's addresses as they are written, the best first
     links: list[str]
     base: str
     robots: list[str]
     url: str | None  # the address that it states for itself
 
 
-def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
+def read_markup(content: bytes, url: str, charset: str | None = None) -> ParsedPage:
     """Parse a page. `charset` is the one that the server stated. A saved page has no `url`."""
     if len(content) > MAX_PAGE_BYTES:
         raise page_too_large()
@@ -127,7 +127,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     title = said.get("og:title") or (soup.title.get_text() if soup.title else "")
     pictures = _distinct(_pictures(soup, [tag for name in _SHARED for tag in metas.get(name, ())], not url), base)
     terms = licenses_of(soup, [tag for tag, _ in pictures], base)
-    images: list[tuple[tuple[str, ...], Said]] = [
+    images: list[tuple[tuple[str, ...], ImageMetadata]] = [
         (copies, {"title": caption_of(tag) or title, "author": said.get("author"), **license_})
         for (tag, copies), license_ in zip(pictures, terms, strict=True)
     ]
@@ -136,7 +136,7 @@ def read_markup(content: bytes, url: str, charset: str | None = None) -> Markup:
     )
     links = (web_address(attribute(tag, "href"), base) for tag in followed)
     robots = directives(attribute(tag, "content") for name in ("robots", AGENT) for tag in metas.get(name, ()))
-    return Markup(images, list(dict.fromkeys(filter(None, links))), base, robots, web_address(own))
+    return ParsedPage(images, list(dict.fromkeys(filter(None, links))), base, robots, web_address(own))
 
 
 def _pictures(soup: BeautifulSoup, shared: list[Tag], saved: bool) -> Iterator[tuple[Tag, list[str]]]:
@@ -170,7 +170,7 @@ def _distinct(pictures: Iterator[tuple[Tag, list[str]]], base: str) -> list[tupl
     return distinct
 
 
-def saved_images(disk: Disk, path: Path, place: str) -> Iterator[Item]:
+def saved_images(disk: Disk, path: Path, place: str) -> Iterator[CollectedItem]:
     """Yield the largest copy that the browser saved of each of a page's images."""
     try:
         markup = read_markup(disk.read(path, MAX_PAGE_BYTES + 1), "")
@@ -189,7 +189,7 @@ def saved_images(disk: Disk, path: Path, place: str) -> Iterator[Item]:
             yield from embedded(copies[-1], f"{place}#image-{number}", f"{storable(path.name)}#image-{number}", said)
 
 
-def embedded(address: str, place: str, name: str, said: Said) -> Iterator[Item]:
+def embedded(address: str, place: str, name: str, said: ImageMetadata) -> Iterator[CollectedItem]:
     """The image in a `data:` address."""
     if content := embedded_image(address):
         yield place, CollectedImage(origin_of(name, said), content)

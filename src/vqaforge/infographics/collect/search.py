@@ -14,16 +14,15 @@ from typing import Any
 from urllib.parse import urlencode
 
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
-from vqaforge.core.json_fields import field, parse_json
-from vqaforge.infographics.collect.access import Access
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.infographics.collect.addresses import web_address
 from vqaforge.infographics.collect.fetch import CACHE_FOLDER, is_stale
-from vqaforge.infographics.collect.origins import Entry, ImageRequest, Said, plain, reject
+from vqaforge.infographics.collect.origins import ImageMetadata, ImageRequest, PendingItem, plain, reject
 from vqaforge.net.api_client import ApiClient
-from vqaforge.net.failures import RESUME, Busy, Failed, Offline, Refused
-from vqaforge.net.image_credit import FIELDS, read_credit
-from vqaforge.net.messages import Request
-from vqaforge.net.wikimedia import GIVE_CONTACT, WIDTHS
+from vqaforge.net.guard import Access
+from vqaforge.net.image_credit import CREDIT_FIELDS, read_credit
+from vqaforge.net.messages import RESUME, AccessDenied, Offline, Request, RequestFailed, ServerBusy
+from vqaforge.net.wikimedia import GIVE_CONTACT, THUMBNAIL_WIDTHS
 from vqaforge.recipe.infographics import ENGINES, CollectSettings, Engine
 from vqaforge.store.fetched import FetchCache
 
@@ -99,7 +98,7 @@ def check_search(search: Search, access: Access, settings: CollectSettings) -> N
 
 def search_entries(
     search: Search, settings: CollectSettings, access: Access, store: Path, on_progress: Callable[[str], None]
-) -> Iterator[Entry]:
+) -> Iterator[PendingItem]:
     """The results in the engine's order, asked for a page at a time. A key that is refused ends the run."""
     cache, count = FetchCache(store / CACHE_FOLDER), 0
 
@@ -112,7 +111,7 @@ def search_entries(
             answer = (
                 client.api(search.api, parameters) if search.engine == "commons" else _get(client, search, parameters)
             )
-        except (Busy, Failed, Offline):
+        except (ServerBusy, RequestFailed, Offline):
             if old:
                 return dict(json.loads(old[1]))
             raise
@@ -128,7 +127,7 @@ def search_entries(
                     yield ImageRequest((url,), metadata)
                 else:
                     yield reject(f"{search}, result {count}", Rejected("no-address", "the engine gave none"))
-        except (Busy, Failed, Offline) as error:
+        except (ServerBusy, RequestFailed, Offline) as error:
             remedy = RESUME if isinstance(error, Offline) else error.remedy
             yield reject(str(search), Rejected("search-failed", f"{error.cause} {remedy}".strip()))
             return
@@ -146,27 +145,27 @@ def _get(client: ApiClient, search: Search, parameters: Mapping[str, object]) ->
     try:
         address = f"{search.api}{'&' if '?' in search.api else '?'}{urlencode(parameters)}"
         reply = client.follow(Request(address, headers={"Accept": "application/json", **(keys if key else {})}))
-    except Refused:
+    except AccessDenied:
         raise refused from None
-    except Failed as error:
-        raise Failed(error.cause.replace(key, "***") if key else error.cause, error.remedy) from None
+    except RequestFailed as error:
+        raise RequestFailed(error.cause.replace(key, "***") if key else error.cause, error.remedy) from None
     answer = parse_json(reply.content.decode("utf-8-sig", "replace"))
     if reply.status == 200 and field(answer, list, "results") is not None:
         return dict(answer)
     if "TOKEN" in (field(answer, str, "error", "code") or ""):  # Brave answers a wrong key with 422
         raise refused
     detail = field(answer, str, "detail") or field(answer, str, "error", "detail") or "no results in its reply"
-    raise Failed(
+    raise RequestFailed(
         f"{search.engine} answered {reply.status}: {plain(detail.replace(key, '***') if key else detail)!r}.", RESUME
     )
 
 
-def _commons(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
+def _commons(ask: _Ask, search: Search, limit: int) -> Iterator[ImageMetadata]:
     parameters = {
         "action": "query", "formatversion": 2, "generator": "search", "gsrnamespace": 6, "gsrlimit": min(limit, 50),
         "gsrsearch": search.words if "filetype:" in search.words else f"filetype:bitmap {search.words}",
-        "prop": "imageinfo", "iiprop": "url|size|mime|extmetadata", "iiurlwidth": WIDTHS[-1],
-        "iiextmetadatafilter": FIELDS, "iiextmetadatalanguage": "en",
+        "prop": "imageinfo", "iiprop": "url|size|mime|extmetadata", "iiurlwidth": THUMBNAIL_WIDTHS[-1],
+        "iiextmetadatafilter": CREDIT_FIELDS, "iiextmetadatalanguage": "en",
     }  # fmt: skip
     pages: dict[str, dict[str, Any]] = {}
     continuations: list[dict[str, Any]] = [{}]
@@ -185,17 +184,17 @@ def _commons(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
         continuations.append(more)
 
 
-def _commons_file(page: dict[str, Any]) -> Said:
+def _commons_file(page: dict[str, Any]) -> ImageMetadata:
     """Take the original file, unless it is wider than the widest thumbnail or is not a plain bitmap."""
     info = next(iter(field(page, list, "imageinfo") or ()), None)
     credit = read_credit(field(info, dict, "extmetadata"), field(info, str, "descriptionurl"))
-    original = field(info, str, "mime") in _BITMAPS and (field(info, int, "width") or 0) <= WIDTHS[-1]
+    original = field(info, str, "mime") in _BITMAPS and (field(info, int, "width") or 0) <= THUMBNAIL_WIDTHS[-1]
     url = (not original and field(info, str, "thumburl")) or field(info, str, "url")
     title = page["title"].partition(":")[2].rpartition(".")[0]
     return {**vars(credit), "url": url, "title": title}
 
 
-def _openverse(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
+def _openverse(ask: _Ask, search: Search, limit: int) -> Iterator[ImageMetadata]:
     size = 40 if search.key else 20  # both divide the depth
     for page in range(1, _OPENVERSE_DEPTH // size + 1):
         answer = ask({"q": search.words, "page": page, "page_size": size})
@@ -206,7 +205,7 @@ def _openverse(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
             return
 
 
-def _brave(ask: _Ask, search: Search, limit: int) -> Iterator[Said]:
+def _brave(ask: _Ask, search: Search, limit: int) -> Iterator[ImageMetadata]:
     for one in ask({"q": search.words, "count": min(limit, _BRAVE_DEPTH)})["results"]:
         yield {
             "url": field(one, str, "properties", "url"),

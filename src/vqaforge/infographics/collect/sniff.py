@@ -12,7 +12,7 @@ from vqaforge.core.compression import READ_ERRORS, decompressed, is_compressed
 from vqaforge.core.errors import Rejected
 from vqaforge.core.text import decode_html
 
-Kind = Literal["image", "page", "archive", "other"]
+FileKind = Literal["image", "page", "archive", "other"]
 HEAD = 2**14  # bytes that are enough to tell
 MAX_PAGE_BYTES = 8 * 2**20
 _IMAGE = re.compile(
@@ -32,7 +32,7 @@ _IMAGE_NAME = re.compile(r"\.(?:a?png|jpe?g|jpe|jfif|gif|webp|avifs?|tiff?|bmp|s
 _ARCHIVE_NAME = re.compile(r"\.(?:zip|cbz|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz|zst)|7z|rar)$", re.I)
 
 
-def kind_of(head: bytes) -> Kind:
+def kind_of(head: bytes) -> FileKind:
     """SVG and PDF count as images."""
     head = head[:HEAD]
     if is_compressed(head) and not _ARCHIVE.match(head):

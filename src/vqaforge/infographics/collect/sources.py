@@ -1,22 +1,32 @@
-"""What each of a build's sources is, and whether it can be used."""
+"""Checking a build's sources, and collecting their images in a fixed order."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.paths import storable, user_path
 from vqaforge.core.privacy import without_secrets
-from vqaforge.infographics.collect.access import Access
-from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, web_address
+from vqaforge.infographics.collect.addresses import has_scheme, lacks_scheme, points_at_image, web_address
+from vqaforge.infographics.collect.crawl import Crawler
 from vqaforge.infographics.collect.folders import Disk
-from vqaforge.infographics.collect.lists import check_list
-from vqaforge.infographics.collect.search import check_search, is_search, searches_of
-from vqaforge.infographics.collect.sniff import HEAD, Kind, kind_of, named_as_archive, named_as_image
+from vqaforge.infographics.collect.lists import check_list, list_entries
+from vqaforge.infographics.collect.origins import (
+    CollectedImage,
+    CollectedItem,
+    ImageRequest,
+    PendingItem,
+    license_reject,
+)
+from vqaforge.infographics.collect.page import saved_images
+from vqaforge.infographics.collect.search import check_search, is_search, search_entries, searches_of
+from vqaforge.infographics.collect.sniff import HEAD, FileKind, kind_of, named_as_archive, named_as_image
 from vqaforge.net import guard
-from vqaforge.net.failures import Forbidden
+from vqaforge.net.guard import Access
+from vqaforge.net.messages import ForbiddenAddress
 from vqaforge.net.wikimedia import GIVE_CONTACT, check_contact, host_of, wikimedia_api
 from vqaforge.recipe.infographics import CollectSettings
 
@@ -44,7 +54,7 @@ def check_sources(sources: Sequence[str], access: Access, settings: CollectSetti
             _check_address(source, access)
 
 
-def kind_of_file(path: Path) -> Kind:
+def kind_of_file(path: Path) -> FileKind:
     """Tell a file's kind by its content, or by its name if it is damaged. An `other` file is read as a list."""
     try:
         kind = kind_of(Disk().read(path, HEAD))
@@ -76,7 +86,7 @@ def _check_path(source: str) -> None:
 def _check_address(source: str, access: Access) -> None:
     try:
         guard.check_url(url := web_address(source) or "")
-    except Forbidden:
+    except ForbiddenAddress:
         shown = without_secrets(source)[:100]
         raise UsageError(f"{shown!r} is not a plain http or https address.", ACCEPTED) from None
     if wikimedia_api(url) and not access.contact:
@@ -87,3 +97,46 @@ def _check_address(source: str, access: Access) -> None:
         private = guard.is_loopback(host_of(url))
     if private and not access.allow_private:
         raise UsageError(f"{host_of(url)} is not on the open internet.", guard.ALLOW_PRIVATE)
+
+
+def collect_images(
+    sources: Sequence[str],
+    settings: CollectSettings,
+    access: Access,
+    store: Path,
+    doing: Callable[[str], None] = lambda _: None,
+) -> Generator[CollectedItem, None, None]:
+    """Yield each image or reject with its place, in a fixed order. Closing the generator stops the downloads."""
+    check_sources(sources, access, settings)
+    disk = Disk()
+
+    def entries() -> Iterator[PendingItem]:
+        for source in dict.fromkeys(sources):
+            if is_search(source):
+                for search in searches_of(source, settings):
+                    yield from search_entries(search, settings, access, store, doing)
+            elif is_local(source):
+                yield from _local(disk, source)
+            elif url := web_address(source):
+                yield ImageRequest((url,), only_image=points_at_image(url))
+
+    with closing(Crawler(settings, access, store, doing)) as crawler:
+        for place, item in crawler.images(entries()):
+            yield (
+                place,
+                (license_reject(item.origin.license, settings.licenses) or item)
+                if isinstance(item, CollectedImage)
+                else item,
+            )
+
+
+def _local(disk: Disk, source: str) -> Iterator[PendingItem]:
+    path, place = user_path(source), storable(source)
+    if path.is_dir():
+        yield partial(disk.folder, path, place)
+    elif (kind := kind_of_file(path)) == "other":
+        yield from list_entries(disk, path, place)
+    elif kind == "page":
+        yield partial(saved_images, disk, path, place)
+    else:
+        yield partial(disk.archive if kind == "archive" else disk.image, path, place, storable(path.name))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.imaging.hashes import SKETCH
-from vqaforge.infographics.dedup.entry import Entry
-from vqaforge.infographics.dedup.mapping import Floats
-from vqaforge.infographics.dedup.turns import turned_codes
+from vqaforge.infographics.dedup.entry import DedupEntry
+from vqaforge.infographics.dedup.transform import Floats
 
 Numbers = NDArray[np.int64]
 _BLOCK = 2048  # hashes searched for at once
@@ -27,6 +27,18 @@ _TURN_MARGIN = 0.1  # by which a turn must make two images more alike, in correl
 _TURNED_CELLS = np.array([np.rot90(np.arange(SKETCH**2).reshape(SKETCH, SKETCH), turns).ravel() for turns in range(4)])
 # For each number of quarter turns, the element of a pattern (see `_patterns`) that comes to each place.
 _TURNED_PATTERN = np.c_[np.zeros(4, int), 1 + (3 * _TURNED_CELLS[..., None] + np.arange(3)).reshape(4, -1)]
+
+
+def turned_codes(codes: NDArray[np.uint8], turns: int) -> NDArray[np.uint8]:
+    """The PHashes that the images would have if they were turned, to within a few bits.
+
+    A turn transposes the cosine transform and negates its odd rows. A bit says whether a coefficient is above the
+    median, which is near zero. So no image has to be decoded again, and the hashes in a release serve as they are.
+    """
+    bits: NDArray[Any] = np.unpackbits(codes, axis=1).reshape(-1, 8, 8)
+    for _ in range(turns):
+        bits = bits.transpose(0, 2, 1) ^ (np.arange(8, dtype=np.uint8)[:, None] & 1)
+    return np.packbits(bits.reshape(-1, 64), axis=1)
 
 
 def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
@@ -58,7 +70,7 @@ def near_hashes(
         yield ones[near], others[near]
 
 
-def shared_words(entries: Sequence[Entry], most: int = 6, start: int = 0) -> tuple[Numbers, Numbers]:
+def shared_words(entries: Sequence[DedupEntry], most: int = 6, start: int = 0) -> tuple[Numbers, Numbers]:
     """Pairs that share rare words or runs of two words: each entry from `start` on, with `most` earlier ones.
 
     This is prefix filtering. An image looks only under its rarest shared features, and there only at the first image
@@ -82,7 +94,7 @@ def shared_words(entries: Sequence[Entry], most: int = 6, start: int = 0) -> tup
     return _likeliest(np.concatenate(pairs), np.concatenate(weights), entries, most)
 
 
-def _postings(entries: Sequence[Entry]) -> NDArray[np.uint64]:
+def _postings(entries: Sequence[DedupEntry]) -> NDArray[np.uint64]:
     """A sorted inverted index. Each posting has a feature in its high 32 bits, and an image's number in its low."""
     postings, filled = np.empty(sum(len(entry.text) // 6 for entry in entries), np.uint64), 0
     for at in range(0, len(entries), _BLOCK):
@@ -113,7 +125,7 @@ def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Nu
 
 
 def _likeliest(
-    pairs: Numbers, weights: NDArray[np.float32], entries: Sequence[Entry], most: int
+    pairs: Numbers, weights: NDArray[np.float32], entries: Sequence[DedupEntry], most: int
 ) -> tuple[Numbers, Numbers]:
     order = pairs.argsort(kind="stable")
     pairs = pairs[order]
@@ -141,7 +153,7 @@ def _starts(ordered: NDArray[np.generic]) -> Numbers:
 class Proposals:
     """Pairs by hashes and by words, whichever way up. Entries before `start` are not paired with each other."""
 
-    def __init__(self, entries: Sequence[Entry], bits: int, start: int = 0) -> None:
+    def __init__(self, entries: Sequence[DedupEntry], bits: int, start: int = 0) -> None:
         sketches = np.frombuffer(bytes.fromhex("".join(entry.look.sketch for entry in entries)), np.uint8)
         self._sketches = sketches.reshape(len(entries), -1, 3)
         found = [(*shared_words(entries, start=start), 0)]

@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vqaforge.infographics.dedup.align import Pixels, Raster, align, correction, grid, laid
-from vqaforge.infographics.dedup.differences import Difference, blurred
-from vqaforge.infographics.dedup.entry import Entry, Words
-from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Transform, area, between, inside, overlap, window_of
+from vqaforge.infographics.dedup.entry import DedupEntry, Words
 from vqaforge.infographics.dedup.margins import Margin, Side
+from vqaforge.infographics.dedup.pixels import Difference, Pixels, Raster, align, blurred, correction, grid, laid
+from vqaforge.infographics.dedup.transform import UNMOVED, Floats, Transform, area, between, inside, overlap, window_of
 from vqaforge.infographics.dedup.verdict import Comparison
 from vqaforge.infographics.dedup.watermarks import Watermarks, marked
 from vqaforge.infographics.dedup.words import WordMatch, partners
@@ -56,7 +55,7 @@ def weigh(sides: tuple[Side, Side], window: Floats, marks: Watermarks, differenc
     return Comparison(True, (faults[0], faults[1]), large if ratio < _THUMBNAIL and not excused else None)
 
 
-def _turned(one: Entry, other: Entry) -> tuple[bool, bool]:
+def _turned(one: DedupEntry, other: DedupEntry) -> tuple[bool, bool]:
     """Which of the two is not upright, if one had to be turned to fit the other. Where no word tells, both may be."""
     if one.turns == other.turns:
         return False, False
@@ -105,7 +104,7 @@ class Comparer:
     def __init__(self, load: Callable[[str], Image.Image]) -> None:
         self._picture = lru_cache(4)(lambda id, turns: Raster(load(id).rotate(90 * turns, expand=True)))
 
-    def __call__(self, one: Entry, other: Entry, match: WordMatch) -> Comparison:
+    def __call__(self, one: DedupEntry, other: DedupEntry, match: WordMatch) -> Comparison:
         a, b = self._picture(one.id, one.turns), self._picture(other.id, other.turns)
         if not one.turns and a.pixels.shape == b.pixels.shape and np.array_equal(a.pixels, b.pixels):
             return Comparison(True, (("same-pixels",), ("same-pixels",)))
@@ -135,7 +134,9 @@ def _resemble(a: Raster, b: Raster, mapping: Transform) -> bool:
     return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED)[0, 0] > _RESEMBLING)
 
 
-def _judge(one: Entry, other: Entry, a: Raster, b: Raster, mapping: Transform, most: int = _MOST_PIXELS) -> Comparison:
+def _judge(
+    one: DedupEntry, other: DedupEntry, a: Raster, b: Raster, mapping: Transform, most: int = _MOST_PIXELS
+) -> Comparison:
     cores = mapping(one.look.core), np.array(other.look.core, float)
     same_frame = np.abs(mapping(a.frame) - b.frame).max() <= 1.5 + 0.004 * b.frame.max()
     # Where the frames differ, one may have a border where the other goes on.

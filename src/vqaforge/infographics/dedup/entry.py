@@ -1,27 +1,97 @@
-"""An image as the search for copies holds it: about 1 kB, and 12 bytes a word."""
+"""An image as the search for copies holds it: its hashes, its words, which are credits, and which way up they stand."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vqaforge.imaging.hashes import Look
-from vqaforge.infographics.dedup.credits import find_credits
-from vqaforge.infographics.dedup.turns import turned_boxes, uprightness
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText, Word
 
+_ADDRESS = re.compile(
+    r"@[a-z_]|www\.?\w|https?:|[a-z0-9]\.(?:com|org|net|gov|edu|io|co|info|biz|app|tv|ly|uk|de|fr|eu|ru|cn)\b"
+    r"|watermark|stock(?:photo|image)|shutterstock|istock|dreamstime|gettyimages|alamy"
+)
+# What opens a credit. The name follows it, to the end of the phrase. The OCR often reads © as @.
+_OPENING = re.compile(
+    r"©|@[ \d]|copyright|\(c\) ?\d{4}|(?:photo|image|graphic) ?(?:by |credit|:)"
+    r"|(?:shared|(?:re)?posted|uploaded|downloaded) ?(?:by|from|via) "
+)
+_STOCK_MARK = re.compile(r"(?:(?:sample|preview|specimen|repost(?:ed)?)\W*)+")
+_FILLER = re.compile(r"\W*(?:all|rights|reserved|visit|follow|find|see|us|more|at|on|by|from|via|source|credit)?\W*")
+_LONGEST = 6  # words of a credit that names its owner
+_GAP = 0.6  # of a word's height; a wider space ends a phrase
+_SURELY_READ = 0.9
 SURE, NUMBER, CREDIT = 1, 2, 4  # the lowest bits of a word's key
 WORD = np.dtype([("key", "<u4"), ("box", "<u2", 4)])  # the box in 65,535ths of the image
 _SURE = 0.95
 _TILED = 6
 _NOISE = re.compile(r"(?!(?<=\d)[.,:/](?=\d)|[-+$€£](?=\d)|[%©@])[\W_]")
+
+
+def find_credits(line: Sequence[Word]) -> list[bool]:
+    """Whether each word of a line belongs to a web address, a handle, a copyright notice or a stock mark."""
+    found: list[bool] = []
+    for phrase in _phrases(line):
+        stock = bool(_STOCK_MARK.fullmatch(" ".join(phrase)))
+        starts = range(max(0, len(phrase) - _LONGEST), len(phrase))
+        opening = next((at for at in starts if _OPENING.match(" ".join(phrase[at:]))), len(phrase))
+        found += [stock or at >= opening or bool(_ADDRESS.search(word)) for at, word in enumerate(phrase)]
+    if not any(found):
+        return found
+    return [credit or bool(_FILLER.fullmatch(word.text.casefold())) for word, credit in zip(line, found, strict=True)]
+
+
+def _phrases(line: Sequence[Word]) -> Iterator[list[str]]:
+    """The words in lower case, divided at punctuation and at wide spaces."""
+    phrase: list[str] = []
+    for word, following in zip(line, [*line[1:], None], strict=True):
+        phrase.append(unicodedata.normalize("NFKC", word.text).casefold())
+        if not following or phrase[-1].endswith(tuple(",.;|·•-–—/")) or _are_apart(word, following):
+            yield phrase
+            phrase = []
+
+
+def _are_apart(word: Word, following: Word) -> bool:
+    ours, theirs = word.box, following.box
+    gap = max(max(theirs[axis] - ours[axis + 2], ours[axis] - theirs[axis + 2]) for axis in (0, 1))
+    return gap > _GAP * (ours[3] - ours[1])
+
+
+def turned_boxes(boxes: NDArray[Any], size: tuple[int, int], turns: int) -> NDArray[Any]:
+    """Where boxes lie once their image, of this width and height, has been turned."""
+    width, height = size
+    for _ in range(turns):
+        left, top, right, bottom = boxes.T
+        boxes = np.stack([top, width - right, bottom, width - left], axis=-1)
+        width, height = height, width
+    return boxes
+
+
+def uprightness(text: OcrText) -> int:
+    """The surely read characters in lines that stand upright, less those in lines that are sideways or upside down."""
+    return sum(
+        (1 if _is_upright(line) else -1) * sum(len(word.text) for word in line if word.confidence >= _SURELY_READ)
+        for line in text.lines()
+    )
+
+
+def _is_upright(line: list[Word]) -> bool:
+    boxes, letters = np.array([word.box for word in line]), "".join(word.text for word in line)
+    width, height = (boxes[:, 2:] - boxes[:, :2]).sum(axis=0)
+    if len(letters) > 2 * len(line) and height > width:
+        return False
+    leftwards = sum(np.sign(one.box[0] - following.box[0]) for one, following in pairwise(line)) > 0
+    return not leftwards or any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in letters)
 
 
 class Words(NamedTuple):
@@ -52,7 +122,7 @@ class Words(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Entry:
+class DedupEntry:
     """An image as the search for copies holds it, in about 1 kB and 12 bytes a word. `entry_of` makes one."""
 
     id: str
@@ -65,7 +135,7 @@ class Entry:
     uprightness: int = 0  # of the file as it is: the higher, the more of its text stands upright
     turns: int = 0  # quarter turns anticlockwise from the file to this entry's size and boxes
 
-    def turned(self, turns: int) -> Entry:
+    def turned(self, turns: int) -> DedupEntry:
         """The entry with its size, core and words turned, to be laid on another. Its hashes stay those of the file."""
         if not turns:
             return self
@@ -86,7 +156,9 @@ class Entry:
         return Words(self.keys(), packed["key"] & SURE > 0, packed["key"] & CREDIT > 0, boxes)
 
 
-def entry_of(id: str, look: Look, text: Text, content_length: int, suffix: str, released: bool = False) -> Entry:
+def entry_of(
+    id: str, look: Look, text: OcrText, content_length: int, suffix: str, released: bool = False
+) -> DedupEntry:
     """`content_length` and `suffix` are those of the file that would be kept."""
     words = [
         (key | SURE * (word.confidence >= _SURE) | CREDIT * credit, word.box)
@@ -99,7 +171,7 @@ def entry_of(id: str, look: Look, text: Text, content_length: int, suffix: str, 
         packed["key"] = [key for key, _ in words]
         packed["box"] = (np.array([box for _, box in words]) / (text.size * 2)).clip(0, 1) * 65535
     lossless = suffix.lower().lstrip(".") not in ("jpg", "jpeg")
-    return Entry(id, look, text.size, packed.tobytes(), content_length, lossless, released, uprightness(text))
+    return DedupEntry(id, look, text.size, packed.tobytes(), content_length, lossless, released, uprightness(text))
 
 
 @lru_cache(2**16)

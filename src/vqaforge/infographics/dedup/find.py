@@ -9,17 +9,17 @@ from dataclasses import replace
 from PIL import Image
 
 from vqaforge.infographics.dedup.candidates import Proposals, codes_of, shared_words
-from vqaforge.infographics.dedup.entry import Entry
-from vqaforge.infographics.dedup.verdict import Comparison, Copy, Outcome
+from vqaforge.infographics.dedup.entry import DedupEntry
+from vqaforge.infographics.dedup.verdict import Comparison, Copy, Duplicates
 from vqaforge.infographics.dedup.words import WordMatch, content_jaccards, jaccards, match_words
 from vqaforge.recipe.infographics import DedupSettings
 
 _BLOCK = 256
-Compare = Callable[[Entry, Entry, WordMatch], Comparison]
+Compare = Callable[[DedupEntry, DedupEntry, WordMatch], Comparison]
 _TRIES = 4  # comparisons of pixels for an image, so that a template's thousand charts take no million
 
 
-def paper_copies(entries: Sequence[Entry], settings: DedupSettings, start: int) -> dict[str, Copy]:
+def paper_copies(entries: Sequence[DedupEntry], settings: DedupSettings, start: int) -> dict[str, Copy]:
     """Find copies as the paper does, by hashes and then words. Entries before `start` are released, and stay."""
     import faiss
 
@@ -52,8 +52,11 @@ def paper_copies(entries: Sequence[Entry], settings: DedupSettings, start: int) 
 
 
 def find_duplicates(
-    entries: Sequence[Entry], settings: DedupSettings, load: Callable[[str], Image.Image], earlier: Sequence[Entry] = ()
-) -> Outcome:
+    entries: Sequence[DedupEntry],
+    settings: DedupSettings,
+    load: Callable[[str], Image.Image],
+    earlier: Sequence[DedupEntry] = (),
+) -> Duplicates:
     """`earlier` are images of earlier releases, which stay. `load` gives an image by its id, for either kind."""
     from vqaforge.infographics.dedup.compare import Comparer
 
@@ -61,19 +64,19 @@ def find_duplicates(
 
 
 def group_duplicates(
-    entries: Sequence[Entry], settings: DedupSettings, compare: Compare, earlier: Sequence[Entry] = ()
-) -> Outcome:
+    entries: Sequence[DedupEntry], settings: DedupSettings, compare: Compare, earlier: Sequence[DedupEntry] = ()
+) -> Duplicates:
     """Find copies and families as `find_duplicates` does, with `compare` to judge the pixels of a pair."""
     if not entries:
-        return Outcome()
+        return Duplicates()
     ranked = [*sorted(earlier, key=_rank), *sorted(entries, key=_rank)]
     if settings.method == "paper":
         copies = paper_copies(ranked, settings, len(earlier))
-        return Outcome(copies, {entry.id: entry.id for entry in ranked[len(earlier) :] if entry.id not in copies})
+        return Duplicates(copies, {entry.id: entry.id for entry in ranked[len(earlier) :] if entry.id not in copies})
     return _Deduplicator(ranked, len(earlier), settings, compare).run()
 
 
-def _rank(entry: Entry) -> tuple[bool, int, bool, int, str]:
+def _rank(entry: DedupEntry) -> tuple[bool, int, bool, int, str]:
     """A sort key that puts the likeliest originals first."""
     return not entry.released, -entry.size[0] * entry.size[1], not entry.lossless, -entry.bytes, entry.id
 
@@ -81,18 +84,18 @@ def _rank(entry: Entry) -> tuple[bool, int, bool, int, str]:
 class _Deduplicator:
     """Takes the entries in turn. Each is a copy of a kept one, or is kept and may take the place of poorer ones."""
 
-    def __init__(self, entries: list[Entry], start: int, settings: DedupSettings, compare: Compare) -> None:
+    def __init__(self, entries: list[DedupEntry], start: int, settings: DedupSettings, compare: Compare) -> None:
         self.entries, self.start, self.settings, self.compare = entries, start, settings, compare
         self.proposals = Proposals(entries, settings.hash_bits, start)
         self.copies: dict[int, tuple[int, tuple[str, ...], float]] = {}  # the original, the faults, the Jaccard
         self.repeats: defaultdict[int, list[int]] = defaultdict(list)
         self.parents = list(range(len(entries)))  # families, as a union-find forest
 
-    def run(self) -> Outcome:
+    def run(self) -> Duplicates:
         for at in range(self.start, len(self.entries)):
             if proposed := self.proposals.of(at):
                 self._place(at, proposed, first=True)
-        outcome, ids = Outcome(), [entry.id for entry in self.entries]
+        outcome, ids = Duplicates(), [entry.id for entry in self.entries]
         for at, (of, faults, similarity) in sorted(self.copies.items()):
             sizes = ("{} × {}".format(*self.entries[one].size) for one in (at, of))
             detail = f"{', '.join(faults)}; {' against '.join(sizes)} pixels; Jaccard similarity {similarity:.2f}"
@@ -144,7 +147,7 @@ class _Deduplicator:
         for other, _, _ in poorer:
             self._reassign_copies(other, at)
 
-    def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[Entry, WordMatch]:
+    def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[DedupEntry, WordMatch]:
         """One entry turned to face the same way as the other, by their words or else their looks, and their match."""
         entry, fixed = self.entries[at], self.entries[other]
         match = match_words(entry, fixed)

@@ -8,9 +8,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vqaforge.infographics.dedup.align import Raster, grid, laid
-from vqaforge.infographics.dedup.entry import Entry, Words, key_of
-from vqaforge.infographics.dedup.mapping import UNMOVED, Floats, Transform, area, inside
+from vqaforge.infographics.dedup.entry import DedupEntry, Words, key_of
+from vqaforge.infographics.dedup.pixels import Raster, grid, laid
+from vqaforge.infographics.dedup.transform import UNMOVED, Floats, Transform, area, inside
 from vqaforge.infographics.dedup.words import partners
 
 _CORNER = 0.006  # OpenCV's measure, which the strokes of letters reach and the noise along a border does not
@@ -24,7 +24,7 @@ _SOURCE = [key_of(word) for word in ("source", "sources")]
 class Side:
     """One of the two images, in the coordinates in which they are compared."""
 
-    entry: Entry
+    entry: DedupEntry
     picture: Raster
     mapping: Transform
 

@@ -39,7 +39,7 @@ class Copy(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class Duplicates:
     """Copies and families, by the images' ids."""
 
     copies: dict[str, Copy] = field(default_factory=dict)

@@ -12,10 +12,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vqaforge.infographics.dedup.align import Pixels
-from vqaforge.infographics.dedup.differences import Difference, grown, light
 from vqaforge.infographics.dedup.entry import Words
-from vqaforge.infographics.dedup.mapping import Floats, Window, area, inside, window_of
+from vqaforge.infographics.dedup.pixels import Difference, Pixels, grown, light
+from vqaforge.infographics.dedup.transform import Floats, Window, area, inside, window_of
 
 _STEPS = np.array(list(product(range(-2, 3), repeat=3)), np.float32)
 _SPECKS = 30  # pixels

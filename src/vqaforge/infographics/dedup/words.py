@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vqaforge.infographics.dedup.entry import CREDIT, WORD, Entry, Words
-from vqaforge.infographics.dedup.mapping import Floats, Transform, fit, inside
+from vqaforge.infographics.dedup.entry import CREDIT, WORD, DedupEntry, Words
+from vqaforge.infographics.dedup.transform import Floats, Transform, fit, inside
 
 _ENOUGH = 12  # words, for their absence from the other image to mean something
 _MOST_PLACED = 1500  # words of an image that are paired by their places
@@ -43,17 +43,17 @@ class _Index(NamedTuple):
     centres: Floats  # theirs
 
 
-def jaccards(one: Entry, others: list[Entry]) -> list[float]:
+def jaccards(one: DedupEntry, others: list[DedupEntry]) -> list[float]:
     """The similarity of one's set of words to that of each of the others."""
     return [_jaccard(_keys(one), _keys(other)) for other in others]
 
 
-def content_jaccards(one: Entry, others: list[Entry]) -> list[float]:
+def content_jaccards(one: DedupEntry, others: list[DedupEntry]) -> list[float]:
     """The similarity of one's words to each other's without credits, so a watermarked copy is nearest its original."""
     return [_jaccard(_content_keys(one), _content_keys(other)) for other in others]
 
 
-def match_words(one: Entry, other: Entry) -> WordMatch:
+def match_words(one: DedupEntry, other: DedupEntry) -> WordMatch:
     a, b = _index(one), _index(other)
     shared, counts = len(a.keys & b.keys), (len(a.keys), len(b.keys))
     alike = shared / max(1, sum(counts) - shared), shared, shared / max(1, min(counts))
@@ -99,18 +99,18 @@ def _jaccard(ours: frozenset[int], theirs: frozenset[int]) -> float:
 
 
 @lru_cache(256)
-def _content_keys(entry: Entry) -> frozenset[int]:
+def _content_keys(entry: DedupEntry) -> frozenset[int]:
     packed = np.frombuffer(entry.text, WORD)["key"]
     return frozenset(entry.keys()[packed & CREDIT == 0].tolist())
 
 
 @lru_cache(256)
-def _keys(entry: Entry) -> frozenset[int]:
+def _keys(entry: DedupEntry) -> frozenset[int]:
     return frozenset(entry.keys().tolist())
 
 
 @lru_cache(256)
-def _index(entry: Entry) -> _Index:
+def _index(entry: DedupEntry) -> _Index:
     words = entry.words()
     order = words.keys.argsort()
     new = np.ones(len(order) + 1, bool)

@@ -18,7 +18,7 @@ from vqaforge.infographics.questions.amounts import (
     terms_of,
     units_asked,
 )
-from vqaforge.infographics.questions.locate import Page
+from vqaforge.infographics.questions.locate import OcrIndex
 
 # An answer with one of these says something else than without it.
 _TURNING = {"no", "not", "non", "never", "without", "or", "and", "-", "+", "<", ">", "≤", "≥", "am", "pm", "bc", "bce"}
@@ -35,7 +35,7 @@ _BEFORE_UNIT = re.compile(r"(?<=[0-9]) (?=[a-z])")
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9]) ?([/:×]) ?(?=[0-9])")
 
 
-def matching(key: Sequence[str], reply: Sequence[str], page: Page, wording: str = "") -> tuple[str, ...] | None:
+def matching(key: Sequence[str], reply: Sequence[str], page: OcrIndex, wording: str = "") -> tuple[str, ...] | None:
     """Return the reply's parts if they are the key's, in any order. `wording` is the question, with any unit."""
     asked = units_asked(wording)
     for parts in (tuple(reply), tuple(_LIST.split(", ".join(reply))), (", ".join(reply),)):
@@ -46,7 +46,7 @@ def matching(key: Sequence[str], reply: Sequence[str], page: Page, wording: str 
     return None
 
 
-def _same(key: str, reply: str, page: Page, asked: set[str]) -> bool:
+def _same(key: str, reply: str, page: OcrIndex, asked: set[str]) -> bool:
     if not (terms := terms_of(key)) or _BETWEEN_NUMBERS.findall(key) != _BETWEEN_NUMBERS.findall(reply):
         return False
     if _BEFORE_UNIT.sub("", key.casefold()) == _BEFORE_UNIT.sub("", reply.casefold()):
@@ -82,7 +82,7 @@ def _same_numbers(one: Amount, other: Amount, asked: set[str]) -> bool:
     return one_sided and all(names_scale(asked, scale) for scale in one.scales | other.scales)
 
 
-def _printed_only_within(short: str, long: str, page: Page) -> bool:
+def _printed_only_within(short: str, long: str, page: OcrIndex) -> bool:
     """`Dhoni` is `MS Dhoni` if the image prints it nowhere else. `Virginia` beside `West Virginia` is another state."""
     within = page.places(long)
     return bool(within) and all(any(set(place) <= set(whole) for whole in within) for place in page.places(short))

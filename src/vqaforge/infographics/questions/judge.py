@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from vqaforge.core.errors import Rejected
 from vqaforge.infographics.questions.agree import matching
 from vqaforge.infographics.questions.amounts import numbers_in
-from vqaforge.infographics.questions.ground import every_order
-from vqaforge.infographics.questions.locate import Page
+from vqaforge.infographics.questions.locate import OcrIndex
+from vqaforge.infographics.questions.write import every_order
 from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import Part, Picture
 from vqaforge.llm.prompts import Prompts, quote
-from vqaforge.llm.reading.structured import one_line
+from vqaforge.llm.reading.structured import checked_line
 from vqaforge.recipe.sections import FilterSettings
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import DISAGREES, LONGEST_NOTE, OBJECTS, UNKNOWN, Check
@@ -34,11 +34,11 @@ class _JudgeAnswer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bench:
+class InfographicJudge:
     """The judge model, ready to answer questions on one infographic."""
 
     content: bytes
-    page: Page
+    page: OcrIndex
     asker: Asker
     prompts: Prompts
     settings: FilterSettings
@@ -95,5 +95,5 @@ class Bench:
 
 
 def _parts(answer: list[str]) -> tuple[str, ...]:
-    parts = tuple(one_line(part, "each part of the answer", _LONGEST_PART) for part in answer if part.strip())
+    parts = tuple(checked_line(part, "each part of the answer", _LONGEST_PART) for part in answer if part.strip())
     return () if [part.casefold() for part in parts] == [UNKNOWN] else parts

@@ -9,7 +9,7 @@ from itertools import islice
 
 from vqaforge.core.geometry import Box
 from vqaforge.infographics.questions.amounts import atoms, is_number
-from vqaforge.ocr.text import Text
+from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import Ground
 
 Occurrence = tuple[int, ...]  # words, by their index
@@ -19,14 +19,14 @@ _LINE_GAP, _WORD_GAP, _GROUP_GAP = 1.2, 2.5, 0.6  # in heights of the taller wor
 _GROUPS = re.compile(r"\W?[0-9]{1,3} [0-9]{3}(?![0-9]|,[0-9]{3}).*")
 
 
-class Page:
+class OcrIndex:
     """An image's OCR words, ready to be searched for phrases.
 
     A phrase is found only letter for letter and digit for digit, from the start of a word or number to the end of one:
     `5%` is not in `45%`, nor `men` in `women`. Each word must stand beside or under the one before.
     """
 
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: OcrText) -> None:
         self.text = text
         self._atoms = [(atom, at) for at, word in enumerate(text.words) for atom in atoms(word.text)]
         self._firsts: dict[int, int] = {}  # each word's first atom

@@ -8,7 +8,7 @@ from itertools import count
 from typing import IO, Any, TypeVar
 
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.llm.batch.lines import ENDPOINT
 from vqaforge.llm.batch.state import RemoteBatch
 from vqaforge.llm.call import Role

@@ -9,21 +9,20 @@ from pathlib import Path
 
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import Paused
-from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import field
 from vqaforge.core.paths import printable_name
 from vqaforge.llm.api_keys import without_key
 from vqaforge.llm.batch import lines
-from vqaforge.llm.batch.backlog import Backlog
+from vqaforge.llm.batch.lines import Backlog
 from vqaforge.llm.batch.outputs import files_in, is_request_file, records_in
 from vqaforge.llm.batch.state import FOLDER, BatchState
 from vqaforge.llm.client import ModelClients
 from vqaforge.llm.errors import Fault, truncation
 from vqaforge.llm.pending import PendingRequest
-from vqaforge.llm.replies import Reply
+from vqaforge.llm.replies import Reply, UnaddressedReplies
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request_body import Completion
 from vqaforge.llm.tokens import falls_short
-from vqaforge.llm.unaddressed import UnaddressedReplies
 from vqaforge.store.disk import temporary_beside
 
 _REQUEST_FILE = re.compile(r"requests-[0-9a-f]{16}\.jsonl")

@@ -1,15 +1,17 @@
-"""The JSONL of batches: packing requests into files, and reading lines of output."""
+"""The JSONL of batches: the requests that wait, packing them into files, and reading lines of output."""
 
 from __future__ import annotations
 
 import json
+import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO, Any
 
-from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.llm.client import ModelClient, ModelClients
 from vqaforge.llm.errors import Fault, fault_of, outcome_of
 from vqaforge.llm.pending import PendingRequest
@@ -21,6 +23,39 @@ from vqaforge.store.blobs import Blobs
 MAX_LINES = 50_000
 MAX_BYTES = 190_000_000
 ENDPOINT = "/v1/chat/completions"
+
+
+class Backlog:
+    """The requests of a round that wait for a batch. They lie in a temporary file, since there may be a million."""
+
+    def __init__(self, file: IO[bytes], handler: ReplyHandler, advanced: Callable[[int], None]) -> None:
+        self._file, self._handler, self._advanced = file, handler, advanced
+        self.offsets: dict[str, int] = {}  # by key, in the order in which they came
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def __iter__(self) -> Iterator[Request]:
+        return map(self.get, self.offsets)
+
+    def add(self, request: Request) -> None:
+        self.offsets[request.key] = self._file.seek(0, os.SEEK_END)
+        self._file.write(request.model_dump_json().encode() + b"\n")
+
+    def get(self, key: str) -> Request:
+        self._file.seek(self.offsets[key])
+        return Request.model_validate_json(self._file.readline())
+
+    @cached_property
+    def by_unaddressed_key(self) -> dict[str, str]:
+        """The key of each request, by the key that it has without its server's address."""
+        return {request.unaddressed.key: request.key for request in self}
+
+    def drop_settled(self) -> None:
+        """Drop the requests that have a reply or have failed."""
+        before = len(self.offsets)
+        self.offsets = {key: offset for key, offset in self.offsets.items() if not self._handler.is_settled(key)}
+        self._advanced(before - len(self.offsets))
 
 
 @dataclass

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vqaforge.core.compression import READ_ERRORS, decompressed
-from vqaforge.core.json_fields import field
-from vqaforge.core.json_records import BrokenRecord, read_records
+from vqaforge.core.json_records import BrokenRecord, field, read_records
 from vqaforge.core.paths import printable_name
 from vqaforge.core.text import SAVE_AS_UTF8
 

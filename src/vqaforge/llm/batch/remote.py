@@ -9,11 +9,10 @@ from functools import partial
 from typing import get_args
 
 from vqaforge.core.errors import Paused, VqaforgeError
-from vqaforge.core.json_fields import field, parse_json
+from vqaforge.core.json_records import field, parse_json
 from vqaforge.llm.batch import lines
 from vqaforge.llm.batch.api import BatchApi
-from vqaforge.llm.batch.backlog import Backlog
-from vqaforge.llm.batch.lines import outcome_of_line
+from vqaforge.llm.batch.lines import Backlog, outcome_of_line
 from vqaforge.llm.batch.state import BatchState, FailedAttempts, RemoteBatch
 from vqaforge.llm.call import Role
 from vqaforge.llm.client import ModelClient, ModelClients

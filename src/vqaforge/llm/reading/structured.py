@@ -126,7 +126,7 @@ def _validator(schema: str) -> Draft202012Validator:
     return Draft202012Validator(json.loads(schema))
 
 
-def one_line(text: str, what: str, most: int) -> str:
+def checked_line(text: str, what: str, most: int) -> str:
     """Return a model's text as one line without control characters. Raises `BadReply` if it is empty or too long."""
     kept = (c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cs"))
     line = " ".join("".join(kept).split())

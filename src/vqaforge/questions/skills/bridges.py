@@ -2,34 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from vqaforge.proof.data import Answer
-from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
-from vqaforge.questions.display import Style
 from vqaforge.questions.draft import Draft
-from vqaforge.questions.entities import resembles, words_of
+from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
+from vqaforge.questions.skills.answers import answer_fields, answer_pool, answer_style
 from vqaforge.questions.skills.context import SkillContext
-from vqaforge.questions.skills.picks import RowPick, pick_extremes, pick_named_rows
-from vqaforge.questions.source import Source
-from vqaforge.questions.wording import (
-    ask_cell,
-    ask_to_find,
-    capitalised,
-    cell_text,
-    is_opponent,
-    joined_entity,
-    row_name,
-)
+from vqaforge.questions.skills.picks import RowPick, explain_pick, is_guessable, pick_extremes, pick_named_rows
+from vqaforge.questions.wording import ask_cell, ask_to_find, capitalised, cell_text, is_opponent, row_name
 from vqaforge.recipe.sections import Skill
 from vqaforge.release.question import Difficulty
-
-_PREPOSITION = re.compile(r"\b(?:for|from|to|by|in|with|at|as)$")  # such a header makes no noun
 
 
 def bridge(context: SkillContext) -> Iterator[Draft]:
@@ -60,65 +46,6 @@ def _needs_the_table(join: Join) -> bool:
     """Whether only `a` ties a row to its entity. A player's club is known, and standings show a race's winner."""
     a, key = join.a, join.a_key
     return key is a.subject or is_opponent(a, key) or a.is_draft or a.row_noun in lexicon.WORKS
-
-
-def answer_fields(source: Source, key: Field) -> list[Field]:
-    """List the columns, other than the key, of which one cell makes a good answer."""
-    texts = (
-        f
-        for f in source.fields
-        if f.is_entities
-        and f.is_nameable
-        and not _PREPOSITION.search(f.header)
-        and not lexicon.COMMON_KNOWLEDGE.fullmatch(f.header)
-    )
-    return [field for field in (*source.measures, *(f for f in source.fields if f.is_rank), *texts) if field is not key]
-
-
-def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
-    """Return the cells of a column that may be offered beside this row's, or None if it makes a poor answer."""
-    answer = field.names[row]
-    if answer is None or not field.is_name(row) or field.counts[answer] > 1:  # a wrong row must not give it
-        return None
-    pool = dict.fromkeys(
-        name
-        for at, name in enumerate(field.names)
-        if field.counts[name] == 1 and name is not None and field.is_name(at)
-    )
-    if not isinstance(answer, str):
-        return tuple(pool)
-    return tuple(name for name in pool if not resembles(str(name), answer) and ("(" in str(name)) == ("(" in answer))
-
-
-def is_guessable(join: Join, pick: RowPick, y: Field) -> bool:
-    """Whether a reader of `b` alone would guess the extreme's row: the best at one thing is often best at another."""
-    row = join.row_in_b[pick.row]
-    highest = pick.field.numbers[pick.row] == max(pick.field.numbers.values())
-    for twin in join.b.fields:  # the same superlative, taken there
-        if twin.header == pick.field.header and twin.numbers.get(row) == (max if highest else min)(
-            twin.numbers.values(), default=0
-        ):
-            return True
-    shared = sorted({j for _, j in join.pairs})
-    if not y.numbers:
-        return row == shared[0]
-    numbers = sorted(y.numbers[j] for j in shared if j in y.numbers)
-    at_an_end = y.numbers[row] in (numbers[0], numbers[-1]) or (y.is_rank and y.numbers[row] <= 2)
-    return at_an_end and (len(numbers) < 7 or abs(rank_correlation(pick.field.values, y.values, join.pairs)) > 0.25)
-
-
-def answer_style(field: Field) -> Style:
-    """Return the style in which to write a column's cells as options."""
-    return field.style if field.numbers else Style()
-
-
-def explain_pick(join: Join, pick: RowPick, where: str) -> str:
-    """Write an explanation's first sentence, which says what entity the pick finds in the source called `where`."""
-    entity = joined_entity(join, pick.row)
-    value = f", {cell_text(pick.field, pick.row)}," if pick.lead else ""
-    if join.a_key is join.a.subject:
-        return f"In {where}, {pick.phrase}{value} is {entity}."
-    return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."
 
 
 def _nearest_to_twin(join: Join, pick: RowPick, y: Field) -> float | None:

@@ -10,12 +10,18 @@ from vqaforge.questions import lexicon
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join, find_joins
-from vqaforge.questions.skills.arithmetic import gap_style, show_gap, sql_difference
-from vqaforge.questions.skills.bridges import answer_fields, answer_pool, answer_style, explain_pick
+from vqaforge.questions.skills.answers import (
+    answer_fields,
+    answer_pool,
+    answer_style,
+    gap_style,
+    show_gap,
+    sql_difference,
+)
 from vqaforge.questions.skills.comparisons import same_measures
 from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.skills.groups import column_pairs, find_groups
-from vqaforge.questions.skills.picks import RowPick, pick_extremes, relative_gap, safe_directions
+from vqaforge.questions.skills.picks import RowPick, explain_pick, pick_extremes, relative_gap, safe_directions
 from vqaforge.questions.wording import (
     ask_cell,
     ask_to_find,

@@ -12,7 +12,7 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.skills.arithmetic import gap_style, sql_difference
+from vqaforge.questions.skills.answers import gap_style, sql_difference
 from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.skills.picks import relative_gap
 from vqaforge.questions.source import Source

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vqaforge.questions.comparable import one_contest
-from vqaforge.questions.display import Style
+from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.lexicon import Scope
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.skills.arithmetic import gap_style, round_if_clear, show_gap, sql_difference
+from vqaforge.questions.skills.answers import gap_style, round_if_clear, show_gap, sql_difference
 from vqaforge.questions.skills.comparisons import same_entities
 from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.skills.picks import safe_directions, sql_literal
@@ -99,7 +99,7 @@ def ratio(context: SkillContext) -> Iterator[Draft]:
             expected=times,
             explanation=f"{operands.explanation} The first divided by the second is {times:.2f}.",
             difficulty=Difficulty(3, operands.cells, None),
-            style=Style(decimals=2),
+            style=NumberStyle(decimals=2),
             bounds=(max(1.01, times / 2), times * 2),
         )
 

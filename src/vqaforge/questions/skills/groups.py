@@ -9,11 +9,11 @@ from statistics import fmean
 
 from vqaforge.questions import lexicon
 from vqaforge.questions.comparable import one_contest
-from vqaforge.questions.display import Style
+from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
-from vqaforge.questions.skills.arithmetic import count_pool, round_if_clear
+from vqaforge.questions.skills.answers import count_pool, round_if_clear
 from vqaforge.questions.skills.conditions import Condition, conditions_on, filter_fields
 from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.skills.picks import safe_directions
@@ -183,7 +183,7 @@ def count(context: SkillContext) -> Iterator[Draft]:
                 explanation=f"In {a.name}, {len(first.rows)} {nouns} have {first.phrase}. In {b.name}, "
                 f"{len(second.rows)} have {second.phrase}. The {len(both)} in both groups are {names}.",
                 difficulty=Difficulty(3, 2 * (join.a.size + len(first.rows)), first.margin),
-                style=Style(),
+                style=NumberStyle(),
                 pool=count_pool(len(both), 0, len(shared)),
             )
             break

@@ -6,12 +6,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions import lexicon
 from vqaforge.questions.display import ordinal
 from vqaforge.questions.field import Field
+from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.source import Source
-from vqaforge.questions.wording import cell_text, entity_phrase, extreme_phrase, is_opponent, with_article
+from vqaforge.questions.wording import (
+    cell_text,
+    entity_phrase,
+    extreme_phrase,
+    is_opponent,
+    joined_entity,
+    with_article,
+)
 
 _NUMBERING = re.compile(r"(?:overall )?pick(?: #| no)?|overall|week|round|game|lane|bib|draw")
 
@@ -113,3 +122,29 @@ def _row_phrase(source: Source, field: Field, row: int) -> str | None:
     if numbered or (field.is_rank and field.numbers.get(row, 0) > 3):  # the podium is in the article's lead
         return f"the {noun} with {with_article(field.value_noun)} of {shown}"
     return None
+
+
+def is_guessable(join: Join, pick: RowPick, y: Field) -> bool:
+    """Whether a reader of `b` alone would guess the extreme's row: the best at one thing is often best at another."""
+    row = join.row_in_b[pick.row]
+    highest = pick.field.numbers[pick.row] == max(pick.field.numbers.values())
+    for twin in join.b.fields:  # the same superlative, taken there
+        if twin.header == pick.field.header and twin.numbers.get(row) == (max if highest else min)(
+            twin.numbers.values(), default=0
+        ):
+            return True
+    shared = sorted({j for _, j in join.pairs})
+    if not y.numbers:
+        return row == shared[0]
+    numbers = sorted(y.numbers[j] for j in shared if j in y.numbers)
+    at_an_end = y.numbers[row] in (numbers[0], numbers[-1]) or (y.is_rank and y.numbers[row] <= 2)
+    return at_an_end and (len(numbers) < 7 or abs(rank_correlation(pick.field.values, y.values, join.pairs)) > 0.25)
+
+
+def explain_pick(join: Join, pick: RowPick, where: str) -> str:
+    """Write an explanation's first sentence, which says what entity the pick finds in the source called `where`."""
+    entity = joined_entity(join, pick.row)
+    value = f", {cell_text(pick.field, pick.row)}," if pick.lead else ""
+    if join.a_key is join.a.subject:
+        return f"In {where}, {pick.phrase}{value} is {entity}."
+    return f"In {where}, the {join.a_key.phrase} of {pick.phrase}{value} is {entity}."

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from itertools import product
 
 from vqaforge.questions import lexicon
-from vqaforge.questions.display import Style, ordinal
+from vqaforge.questions.display import NumberStyle, ordinal
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
-from vqaforge.questions.skills.arithmetic import count_pool
-from vqaforge.questions.skills.bridges import explain_pick, is_guessable
+from vqaforge.questions.skills.answers import count_pool
 from vqaforge.questions.skills.context import SkillContext
-from vqaforge.questions.skills.picks import pick_extremes
+from vqaforge.questions.skills.picks import explain_pick, is_guessable, pick_extremes
 from vqaforge.questions.wording import (
     ask_to_find,
     capitalised,
@@ -80,7 +79,7 @@ def _place_by_measure(context: SkillContext, join: Join) -> Iterator[Draft]:
             f"{join.b_names[row]}. That is {ordinal(place)}, behind "
             f"{join_with_and(f'{join.b_names[at]} ({cell_text(y, at)})' for at in ahead)}.",
             difficulty=Difficulty(3, pick.cells + join.b.size + 2, pick.margin),
-            style=Style("ordinal"),
+            style=NumberStyle("ordinal"),
             pool=count_pool(place, 1, join.b.size),
         )
 

@@ -10,8 +10,7 @@ from vqaforge.questions.comparable import one_contest
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import words_of
 from vqaforge.questions.field import Field
-from vqaforge.questions.skills.arithmetic import count_pool
-from vqaforge.questions.skills.bridges import answer_pool
+from vqaforge.questions.skills.answers import answer_pool, count_pool
 from vqaforge.questions.skills.context import SkillContext
 from vqaforge.questions.skills.picks import RowPick, pick_named_rows, relative_gap, safe_directions
 from vqaforge.questions.source import Source

@@ -11,7 +11,7 @@ from vqaforge.core.table import Table
 from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import BadReply, Picture
 from vqaforge.llm.prompts import Prompts, quote
-from vqaforge.llm.reading.structured import one_line
+from vqaforge.llm.reading.structured import checked_line
 from vqaforge.questions.written.judge import yes_or_no
 from vqaforge.release.figures import FigureRecord
 
@@ -29,7 +29,7 @@ def describe_table(title: str, table: Table, ours: str, asker: Asker, prompts: P
     """Have the model describe a table. `ours` stands in for its reply in a dry run."""
 
     def read(text: str) -> str:
-        return one_line(text, "the description", _LONGEST_DESCRIPTION)
+        return checked_line(text, "the description", _LONGEST_DESCRIPTION)
 
     material = {
         "article": title,
@@ -64,8 +64,8 @@ def confirm_figure(figure: FigureRecord, png: bytes, asker: Asker, prompts: Prom
             "kind": "map" if reply["kind"] == "map" else "chart",
             "diagram": reply["kind"] == "diagram",
             "unreadable": not reply["legible"],
-            "title": one_line(title, "the title", _LONGEST_TITLE) if 0 < len(title) <= _LONGEST_TITLE else None,
-            "description": one_line(reply["description"], "the description", _LONGEST_DESCRIPTION),
+            "title": checked_line(title, "the title", _LONGEST_TITLE) if 0 < len(title) <= _LONGEST_TITLE else None,
+            "description": checked_line(reply["description"], "the description", _LONGEST_DESCRIPTION),
         }
         return figure.model_copy(update=seen)
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from vqaforge.core.numbers import NUMBER_WORDS, read_duration, read_quantity
-from vqaforge.tables.dates import read_dates
+from vqaforge.tables.values import read_dates
 
 _FRACTION = re.compile(r"(?:([0-9]{1,9}) )?([0-9]{1,9})[/⁄]([1-9][0-9]{0,8})")
 _IN_WORDS = re.compile(r"(.*[0-9]) ([^\W\d]+(?: [^\W\d]+)*)")

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from vqaforge.core.errors import Rejected
 from vqaforge.core.numbers import read_quantity
 from vqaforge.llm.call import BadReply
-from vqaforge.llm.reading.structured import one_line
+from vqaforge.llm.reading.structured import checked_line
 from vqaforge.proof.data import LETTERS, Answer
-from vqaforge.questions.draft import Keyed
-from vqaforge.questions.shortcuts import shortcut_credits
-from vqaforge.questions.written.brief import WriterRequest, mentions
+from vqaforge.proof.distractors import shortcut_credits
+from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.written.equal_options import equal_options
+from vqaforge.questions.written.request import WriterRequest, mentions
 
 _LONGEST_OPTION = 300
 _PAPER = (("first-source", "a"), ("second-source", "b"), ("both-sources", "ab"))  # each skill, and what it needs
@@ -30,28 +30,28 @@ class RejectedQuestion(NamedTuple):
     why: Rejected
 
 
-def write_judged(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
+def write_judged(request: WriterRequest) -> list[KeyedQuestion | RejectedQuestion]:
     """Write questions on a pair with a picture whose numbers are not known."""
     return _write(request, "write_judged", [_PAPER[2]] * request.writer.recipe.writing.per_pair)
 
 
-def write_as_paper(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
+def write_as_paper(request: WriterRequest) -> list[KeyedQuestion | RejectedQuestion]:
     """Write WikiMixQA's three questions: one on each source, and one on both."""
     return _write(request, "write_paper", list(_PAPER))
 
 
-def dry_run_questions(request: WriterRequest, count: int) -> list[Keyed]:
+def dry_run_questions(request: WriterRequest, count: int) -> list[KeyedQuestion]:
     """Make up questions for a dry run, which show the judge as much text as real ones on the pair would."""
     evidence = tuple(prompt_source.evidence for prompt_source in request.prompt_sources)
     names = " and ".join(prompt_source.phrase for prompt_source in request.prompt_sources)
     wording = f"In {request.writer.article.document.title}, what would a reader of {names} be asked to work out"
     return [
-        Keyed("both-sources", f"{wording}, in question {n}?", tuple("1234"), "A", "", evidence, {})
+        KeyedQuestion("both-sources", f"{wording}, in question {n}?", tuple("1234"), "A", "", evidence, {})
         for n in range(count)
     ]
 
 
-def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> list[Keyed | RejectedQuestion]:
+def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> list[KeyedQuestion | RejectedQuestion]:
     writer, prompt = request.writer, request.writer.prompts[name]
 
     def read(reply: dict[str, Any]) -> list[dict[str, Any]] | None:
@@ -60,7 +60,7 @@ def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> l
     written = writer.asker.ask(prompt.call(request.material, read, None, count=len(kinds), language=writer.language))
     if written is None:
         return [*dry_run_questions(request, len(kinds))]
-    results: list[Keyed | RejectedQuestion] = []
+    results: list[KeyedQuestion | RejectedQuestion] = []
     for item, (skill, needed) in zip(written, kinds, strict=False):
         try:
             wording = request.wording(item["question"], request.prompt_sources, "" if name == "write_paper" else needed)
@@ -70,7 +70,9 @@ def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> l
                 tuple(e.evidence for e in request.prompt_sources),
             )
             results.append(
-                Keyed(skill, wording, options, answer, *told, _shortcuts(options, answer), author=writer.author(prompt))
+                KeyedQuestion(
+                    skill, wording, options, answer, *told, _shortcuts(options, answer), author=writer.author(prompt)
+                )
             )
         except Rejected as rejected:
             results.append(RejectedQuestion(item["question"], rejected))
@@ -78,7 +80,7 @@ def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> l
 
 
 def _options(texts: list[str]) -> list[str]:
-    options = [one_line(text, "an option", _LONGEST_OPTION) for text in texts]
+    options = [checked_line(text, "an option", _LONGEST_OPTION) for text in texts]
     if all(
         (label := _LABEL.match(option)) and label[1] == letter for letter, option in zip(LETTERS, options, strict=True)
     ):

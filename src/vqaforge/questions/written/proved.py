@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,19 +16,19 @@ from vqaforge.llm.call import Part
 from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Answer, Proof
 from vqaforge.proof.shape import ResultShape, shape_of
-from vqaforge.questions.display import decimals_of
-from vqaforge.questions.draft import Draft, Keyed
+from vqaforge.questions.display import NumberStyle, decimals_of
+from vqaforge.questions.draft import Draft, KeyedQuestion, prove_draft
 from vqaforge.questions.entities import folded, resembles, words_of
-from vqaforge.questions.field import Field
-from vqaforge.questions.proving import prove_draft
+from vqaforge.questions.field import LONGEST_NAME, Field
+from vqaforge.questions.skills.answers import count_pool
 from vqaforge.questions.views import Presenter
-from vqaforge.questions.written.brief import WriterRequest
-from vqaforge.questions.written.exhibits import PromptSource
 from vqaforge.questions.written.judged import RejectedQuestion, dry_run_questions
-from vqaforge.questions.written.options import with_options
+from vqaforge.questions.written.request import PromptSource, WriterRequest, mentions
 from vqaforge.recipe.sections import SKILLS
 from vqaforge.release.question import Difficulty
 
+_SPREAD = {"sum": (0.6, 1.45), "mean": (0.6, 1.45)}  # of the answer: others have half to double
+_SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 _SPELLED_OUT = 12  # up to this, a number may be written as a word
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
 _NUMBERS = (re.compile(r"\d(?:[\d.,:]*\d)?"), re.compile(r"\d{1,3}(?:\s\d{3})+"))
@@ -36,6 +36,69 @@ _SCALE = re.compile(rf"\d\s?(?:{'|'.join(scale.word for scale in SCALE_WORDS)}|b
 ReplyItem = dict[str, Any]  # one item of the reply
 _LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re.IGNORECASE)
 _FEW = 3  # different values in a column
+
+
+def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, str], Field], *, english: bool) -> Draft:
+    """Give a draft the style of its options, and the pool or bounds from which wrong ones are drawn."""
+    value, origins = shape.value, [fields[place] for place in shape.columns]
+    if shape.kind == "cell" or isinstance(value, str):
+        if len(origins) != 1 and isinstance(value, str):
+            raise Rejected("bad-options", "a text answer must be one cell of one column")
+        draft = _of_cell(draft, *shape.columns[0], origins[0])
+    elif shape.kind == "count":
+        most = max(len(data.rows) for data in draft.sources.values())
+        draft = replace(draft, pool=count_pool(int(value), 0, max(most, int(value))))
+    else:
+        style = _style(shape, value, origins)
+        draft = replace(draft, style=style, bounds=_bounds(shape.kind, value, 10**-style.decimals))
+    if english:
+        return draft
+    style = NumberStyle() if draft.style.form == "ordinal" else draft.style
+    return replace(draft, style=replace(style, grouped=False, scale=""))
+
+
+def _of_cell(draft: Draft, source: str, column: str, field: Field) -> Draft:
+    """Offer other cells of the answer's column, since a source alone rules out a value that stands nowhere in it."""
+    answer = draft.expected
+    cells = dict.fromkeys(cell for cell in draft.sources[source].column(column) if cell is not None)
+    if not isinstance(answer, str):
+        return replace(draft, style=field.style, pool=tuple(cells))
+    if len(answer) > 2 * LONGEST_NAME or "\n" in answer:
+        raise Rejected("bad-options", "the answer must be one short name or number, and this cell holds more")
+    if len(answer) > 2 and mentions(draft.question, answer):
+        raise Rejected("key-in-question", f"the wording contains the answer, {answer!r}")
+    short = (name for name in map(str, cells) if len(name) <= 2 * LONGEST_NAME and "\n" not in name)
+    # Dates resemble each other, but are not taken for each other.
+    distinct = (name for name in short if field.is_typed or not resembles(name, answer))
+    return replace(draft, pool=tuple(name for name in distinct if len(name) <= 2 or not mentions(draft.question, name)))
+
+
+def _style(shape: ResultShape, value: float, origins: list[Field]) -> NumberStyle:
+    styles = [field.style for field in origins]
+    printed = max((style.decimals for style in styles), default=0)
+    decimals = max(printed if shape.decimals is None else shape.decimals, decimals_of(value))
+    if shape.kind not in ("sum", "difference", "mean") or not styles:
+        return NumberStyle(decimals=decimals)
+    if shape.kind != "mean":  # these gain no digits
+        decimals = max(min(decimals, printed), decimals_of(value))
+    units = {(style.form, style.prefix, style.suffix, style.scale) for style in styles}
+    # The gap between two percentages is in points, between two places in places, and between two years in years.
+    same = len(units) == 1 and styles[0].form != "ordinal" and (shape.kind != "difference" or styles[0].suffix != "%")
+    scale = styles[0].scale if shape.kind != "mean" else ""
+    return replace(styles[0] if same else NumberStyle(), decimals=decimals, signed=False, scale=scale if same else "")
+
+
+def _bounds(kind: str, value: float, unit: float) -> tuple[float, float]:
+    """Keep options on the answer's side of zero, and of one for a ratio, since the wording tells a reader that much."""
+    size = abs(value)
+    low, high = (size * factor for factor in _SPREAD.get(kind, (0.45, 2)))
+    if size < _SMALL * unit:
+        low, high = min(size, max(unit, size - 5 * unit)), size + 6 * unit
+    if kind == "ratio" and size != 1:
+        low, high = (max(low, 1 + unit), high) if size > 1 else (low, min(high, 1 - unit))
+    if kind == "ratio" and 1 < size <= 100:
+        high = min(high, 100)
+    return (low, high) if value >= 0 else (-high, -low)
 
 
 def same_answer(stated: str, value: Answer) -> bool:
@@ -74,7 +137,7 @@ def _readings(text: str) -> list[float]:
     return [number for number in numbers if number is not None]
 
 
-def write_proved(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
+def write_proved(request: WriterRequest) -> list[KeyedQuestion | RejectedQuestion]:
     """Write and prove a pair's questions. The writer is told once of each that fails, and may put it right."""
     count = request.writer.recipe.writing.per_pair
     if (written := _ask(request, [])) is None:
@@ -83,7 +146,7 @@ def write_proved(request: WriterRequest) -> list[Keyed | RejectedQuestion]:
             for n, one in enumerate(dry_run_questions(request, count))
         ]
 
-    def prove_or_retry(item: ReplyItem) -> Keyed | RejectedQuestion:
+    def prove_or_retry(item: ReplyItem) -> KeyedQuestion | RejectedQuestion:
         try:
             return _prove(request, item)
         except Rejected as rejected:
@@ -114,7 +177,7 @@ def _ask(request: WriterRequest, more: Sequence[Part]) -> list[ReplyItem] | None
     return writer.asker.ask(call)
 
 
-def _prove(request: WriterRequest, item: ReplyItem) -> Keyed:
+def _prove(request: WriterRequest, item: ReplyItem) -> KeyedQuestion:
     writer, sql = request.writer, item["sql"].strip().rstrip(";").strip()
     skills = writer.recipe.questions.skills
     skill = item["skill"] if item["skill"] in SKILLS else "other"
@@ -134,7 +197,7 @@ def _prove(request: WriterRequest, item: ReplyItem) -> Keyed:
     # `Winner` or `Runner-up` may well be put in other words.
     categories = {name for f in fields.values() if not f.numbers and len(f.counts) <= _FEW for name in f.counts}
 
-    def proved(prompt_sources: Sequence[PromptSource]) -> Keyed:
+    def proved(prompt_sources: Sequence[PromptSource]) -> KeyedQuestion:
         wording = request.wording(item["question"], prompt_sources)
         check_literals(wording, [one for one in shape.literals if one not in categories], english=writer.english)
         evidence = tuple(one.evidence for one in prompt_sources)

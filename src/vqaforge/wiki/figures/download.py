@@ -12,27 +12,27 @@ from vqaforge.net.image_credit import ImageCredit
 from vqaforge.recipe.sections import FigureSettings
 from vqaforge.wiki.figures.candidates import Candidates, find_candidates, image_item
 from vqaforge.wiki.pages.figures import Figure
-from vqaforge.wiki.pages.pictures import Picture
+from vqaforge.wiki.pages.pictures import ArticleImage
 
 if TYPE_CHECKING:
     from vqaforge.wiki.live.wikis import Wikis
 
 UNKNOWN = ImageCredit()
-PASSING = "download-failed"  # the reason of a failure that the next build tries again
+DOWNLOAD_FAILED = "download-failed"  # the reason of a failure that the next build tries again
 LEGIBLE = 480  # pixels wide: a chart's labels are seldom readable in a smaller copy
 _FIGURE_WIDTH = 1280
 
 
-class Need(NamedTuple):
+class ImageRequest(NamedTuple):
     """An image that a page needs, and the width at which to download it."""
 
-    picture: Picture
+    picture: ArticleImage
     blob: str | None  # the copy that came with the page
     width: int | None  # to download it at; None if that copy will do
 
 
 @dataclass(frozen=True)
-class Held:
+class StoredImage:
     """An image that is in the store and may be shown."""
 
     name: str
@@ -49,12 +49,12 @@ class Downloader:
     keep: Callable[[bytes], str]
     failed: bool = False  # something could not be had for now
 
-    def obtain(self, document: Document, needs: Sequence[Need]) -> list[Held | Rejected]:
+    def obtain(self, document: Document, needs: Sequence[ImageRequest]) -> list[StoredImage | Rejected]:
         """Each image with its credit. Where a larger copy cannot be had, the one at hand serves."""
-        from vqaforge.wiki.live.images import WantedImage
+        from vqaforge.wiki.live.images import WikiImageRequest
 
         requests = {
-            at: WantedImage(picture.name if picture.on_wiki else None, _web_address(picture), width)
+            at: WikiImageRequest(picture.name if picture.on_wiki else None, _web_address(picture), width)
             for at, (picture, _, width) in enumerate(needs)
             if width and (picture.on_wiki or _web_address(picture))
         }
@@ -62,30 +62,30 @@ class Downloader:
             self.wikis.images(document, list(requests.values()), non_free=self.settings.non_free) if requests else []
         )
         fetched = dict(zip(requests, replies, strict=True))
-        self.failed |= any(isinstance(one, Rejected) and one.reason == PASSING for one in replies)
+        self.failed |= any(isinstance(one, Rejected) and one.reason == DOWNLOAD_FAILED for one in replies)
         unasked = [
             need.picture.name
             for at, need in enumerate(needs)
             if need.blob and need.picture.on_wiki and (at not in fetched or isinstance(fetched[at], Rejected))
         ]
         credits = self.wikis.credits(document, unasked) if unasked else {}
-        results: list[Held | Rejected] = []
+        results: list[StoredImage | Rejected] = []
         for at, (picture, blob, _) in enumerate(needs):
             reply = fetched.get(at, Rejected("missing-image", "the page does not say where on the web it is"))
             credit = credits.get(picture.name, UNKNOWN)
             if not isinstance(reply, Rejected):
-                results.append(Held(picture.name, self.keep(reply.content), reply.credit))
+                results.append(StoredImage(picture.name, self.keep(reply.content), reply.credit))
             elif credit.free is False and not self.settings.non_free:
                 results.append(Rejected("non-free", credit.license or ""))
             else:
-                results.append(Held(picture.name, blob, credit) if blob else reply)
+                results.append(StoredImage(picture.name, blob, credit) if blob else reply)
         return results
 
     def complete(self, candidates: Candidates, width_of: Callable[[str], int], on_reject: OnReject) -> Candidates:
         """The candidates, each with a legible picture if there is one, and its credit."""
         figures = candidates.figures if candidates.whole else self._current_figures(candidates, on_reject)
         needs = [
-            Need(one.picture, one.blob, None if one.blob and width_of(one.blob) >= LEGIBLE else _FIGURE_WIDTH)
+            ImageRequest(one.picture, one.blob, None if one.blob and width_of(one.blob) >= LEGIBLE else _FIGURE_WIDTH)
             for one in figures
         ]
         kept, credits = [], {}
@@ -102,9 +102,9 @@ class Downloader:
             return find_candidates(self.wikis.current(candidates.document), self.settings, on_reject).figures
         except Rejected as rejected:
             on_reject("images", rejected)
-            self.failed |= rejected.reason == PASSING
+            self.failed |= rejected.reason == DOWNLOAD_FAILED
             return candidates.figures
 
 
-def _web_address(picture: Picture) -> str | None:
+def _web_address(picture: ArticleImage) -> str | None:
     return next((address for address in picture.sources if address.startswith(("http:", "https:", "/"))), None)

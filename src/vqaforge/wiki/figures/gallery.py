@@ -11,8 +11,7 @@ from PIL import Image, ImageDraw
 from tinycss2.color4 import Color, parse_color
 
 from vqaforge.charts.drawing.chart import Chart, Series, kinds_like
-from vqaforge.charts.drawing.fonts import SANS, alphabet, visible
-from vqaforge.charts.drawing.text import START, typeset
+from vqaforge.charts.drawing.text import SANS, START, alphabet, typeset, visible
 from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.core.table import Table

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from vqaforge.core.errors import Rejected
 from vqaforge.core.saved_pages import MAX_IMAGE_BYTES
 from vqaforge.net.api_client import ApiClient
-from vqaforge.net.failures import Failed, FailureStreak, Forbidden, Refused, TooLarge
-from vqaforge.net.image_credit import FIELDS, ImageCredit, read_credit
-from vqaforge.net.wikimedia import WIDTHS, host_of
+from vqaforge.net.image_credit import CREDIT_FIELDS, ImageCredit, read_credit
+from vqaforge.net.messages import AccessDenied, FailureStreak, ForbiddenAddress, RequestFailed, TooLarge
+from vqaforge.net.wikimedia import THUMBNAIL_WIDTHS, host_of
 from vqaforge.store.fetched import FetchCache
 from vqaforge.wiki.live.api import Json, Wiki, absolute_url
 from vqaforge.wiki.live.targets import plain_title
@@ -35,7 +35,7 @@ class WikiFile:
 
 def standard_width(needed: int) -> int:
     """The narrowest standard width of a thumbnail that is at least as wide as needed."""
-    return next((width for width in WIDTHS if width >= needed), WIDTHS[-1])
+    return next((width for width in THUMBNAIL_WIDTHS if width >= needed), THUMBNAIL_WIDTHS[-1])
 
 
 def find_files(wiki: Wiki, names: Collection[str], width: int | None = None) -> dict[str, WikiFile]:
@@ -45,8 +45,12 @@ def find_files(wiki: Wiki, names: Collection[str], width: int | None = None) -> 
     for name, info in _image_info(wiki, names, width).items():
         files[name] = _file(wiki, info, width)
         # A TIFF or a scan is seen only as a thumbnail, and that is made no wider than the original.
-        if width and info.get("mime") not in (*_BITMAPS, _SVG) and WIDTHS[0] <= (info.get("width") or 0) < width:
-            narrower.setdefault(max(step for step in WIDTHS if step <= info["width"]), []).append(name)
+        if (
+            width
+            and info.get("mime") not in (*_BITMAPS, _SVG)
+            and THUMBNAIL_WIDTHS[0] <= (info.get("width") or 0) < width
+        ):
+            narrower.setdefault(max(step for step in THUMBNAIL_WIDTHS if step <= info["width"]), []).append(name)
     for step, rest in narrower.items():
         files |= find_files(wiki, rest, step)
     return files
@@ -57,7 +61,7 @@ def _image_info(wiki: Wiki, names: Collection[str], width: int | None) -> dict[s
     parameters = {
         "prop": "imageinfo",
         "iiprop": "url|size|mime|sha1|timestamp|extmetadata",
-        "iiextmetadatafilter": FIELDS,
+        "iiextmetadatafilter": CREDIT_FIELDS,
         "iiextmetadatalanguage": "en",
         "redirects": 1,
     }
@@ -78,7 +82,7 @@ def _file(wiki: Wiki, info: Json, width: int | None) -> WikiFile:
 
 
 @dataclass(frozen=True)
-class WantedImage:
+class WikiImageRequest:
     """An image of a page."""
 
     name: str | None  # of the wiki's file, without `File:`; None if it has only an address
@@ -101,7 +105,7 @@ class ImageFetcher:
         self._client, self._cache, self._streak = client, cache, FailureStreak("images")
 
     def fetch(
-        self, wiki: Wiki, base: str, images: Sequence[WantedImage], non_free: bool
+        self, wiki: Wiki, base: str, images: Sequence[WikiImageRequest], non_free: bool
     ) -> list[FetchedImage | Rejected]:
         """Fetch each image, or give its reject. `base` is the address of the page.
 
@@ -113,7 +117,7 @@ class ImageFetcher:
                 names.setdefault(standard_width(image.width), []).append(image.name)
         try:
             files = {width: find_files(wiki, some, width) for width, some in names.items()}
-        except Failed as error:
+        except RequestFailed as error:
             return [self._streak.reject(error)] * len(images)
         results: list[FetchedImage | Rejected] = []
         for image in images:
@@ -147,12 +151,12 @@ class ImageFetcher:
             if reply.status in (404, 410):
                 raise Rejected("missing-image", f"{host_of(url)} answered {reply.status}")
             if reply.status != 200 or not _IMAGE.match(reply.content[:4096]):
-                raise Failed(f"{host_of(url)} answered {reply.status} without an image.")
+                raise RequestFailed(f"{host_of(url)} answered {reply.status} without an image.")
         except TooLarge as error:
             raise Rejected("image-too-large", error.cause) from None
-        except Forbidden as error:
+        except ForbiddenAddress as error:
             raise Rejected("forbidden-address", error.cause) from None
-        except (Failed, Refused) as error:
+        except (RequestFailed, AccessDenied) as error:
             # A rerun asks for little but what failed before, and that must not look like an outage.
             failed_before = self._cache.read(["failed", key]) is not None
             self._cache.write(["failed", key], {})

@@ -10,7 +10,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.net.wikimedia import wikimedia_api
 from vqaforge.wiki.live.api import CATEGORY, Json, Listing, Wiki, flag
 from vqaforge.wiki.live.targets import Target, plain_title
-from vqaforge.wiki.sources.dates import day_of
+from vqaforge.wiki.sources.html import day_of
 
 _FACTS = {
     "prop": "info|pageprops|revisions",

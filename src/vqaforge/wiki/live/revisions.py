@@ -12,9 +12,9 @@ from urllib.parse import urljoin
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
-from vqaforge.net.failures import ApiError, Failed, FailureStreak, TooLarge
+from vqaforge.core.text import charset_of, decode_html
+from vqaforge.net.messages import ApiError, FailureStreak, RequestFailed, TooLarge
 from vqaforge.store.fetched import FetchCache
-from vqaforge.tasks.engine.output import decode
 from vqaforge.wiki.live.api import Json, Wiki, as_list, flag
 from vqaforge.wiki.live.lookup import ArticleRevision
 
@@ -119,7 +119,7 @@ class Revisions:
                 page = (record if record.text_asked else self._add_text(page, article)).page
         except TooLarge:
             raise page_too_large() from None
-        except Failed as error:
+        except RequestFailed as error:
             if isinstance(error, ApiError) and error.code in _GONE:
                 raise Rejected("missing-page", "the revision has been deleted or hidden") from None
             raise self._streak.reject(error) from None
@@ -157,13 +157,13 @@ class Revisions:
         if wiki.site.parsoid:
             reply = wiki.client.get(urljoin(wiki.api, f"rest.php/v1/revision/{revision}/html"), MAX_PAGE_BYTES)
             if reply.status == 200 and "html" in reply.headers.get("Content-Type", "") and reply.content:
-                return decode(reply.content)
+                return decode_html(reply.content, charset_of(reply.headers["Content-Type"]))
         parameters = {"action": "parse", "oldid": revision, "prop": "text", "formatversion": 2}
         answer = wiki.client.api(wiki.api, {**parameters, "disableeditsection": 1, "disablelimitreport": 1})
         html = answer.get("parse", {}).get("text")
         html = html.get("*") if isinstance(html, dict) else html
         if not isinstance(html, str):
-            raise Failed(f"{wiki.api} sent no HTML for revision {revision}.")
+            raise RequestFailed(f"{wiki.api} sent no HTML for revision {revision}.")
         if len(content := html.encode(errors="replace")) > MAX_PAGE_BYTES:
             raise page_too_large()
         return content.decode()

@@ -9,14 +9,13 @@ from pathlib import Path
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.net.api_client import ApiClient
-from vqaforge.net.failures import ApiError, FailureStreak, Forbidden
 from vqaforge.net.guard import check_url
 from vqaforge.net.image_credit import ImageCredit
+from vqaforge.net.messages import ApiError, FailureStreak, ForbiddenAddress
 from vqaforge.net.wikimedia import WIKIDATA_API, wikimedia_api
 from vqaforge.store.fetched import FetchCache
-from vqaforge.wiki.live.api import Wiki, absolute_url, batches
-from vqaforge.wiki.live.discover import WikiFinder
-from vqaforge.wiki.live.images import FetchedImage, ImageFetcher, WantedImage, find_files
+from vqaforge.wiki.live.api import Wiki, WikiFinder, absolute_url, batches
+from vqaforge.wiki.live.images import FetchedImage, ImageFetcher, WikiImageRequest, find_files
 from vqaforge.wiki.live.lookup import ArticleRevision, Category, Resolved, look_up, members
 from vqaforge.wiki.live.revisions import NeedsText, Revisions
 from vqaforge.wiki.live.targets import Target, plain_title
@@ -61,7 +60,7 @@ class Wikis:
         return page
 
     def images(
-        self, document: Document, images: Sequence[WantedImage], *, non_free: bool
+        self, document: Document, images: Sequence[WikiImageRequest], *, non_free: bool
     ) -> list[FetchedImage | Rejected]:
         """Fetch a page's images in order, each with its credit or else with its reject."""
         if not images:
@@ -89,7 +88,7 @@ class Wikis:
                 return WIKIDATA_API
             if wiki.repository and not wikimedia_api(wiki.repository):
                 self._client.guard.check(wiki.repository)
-        except (Rejected, Forbidden, ApiError) as error:
+        except (Rejected, ForbiddenAddress, ApiError) as error:
             self.unanswered |= isinstance(error, Rejected) and error.reason == "download-failed"
             return None
         return wiki.repository and (wikimedia_api(wiki.repository) or wiki.repository)
@@ -101,7 +100,7 @@ class Wikis:
             return self._finder.configured
         try:
             check_url(document.url or "")
-        except Forbidden:
+        except ForbiddenAddress:
             raise Rejected("no-wiki", "the page does not say which wiki it is from") from None
         return self._finder.find(document.url or "")
 

@@ -12,10 +12,9 @@ from vqaforge.core.page_limits import check_page
 from vqaforge.core.table import Table
 from vqaforge.tables.columns import caption_of, read_columns
 from vqaforge.tables.grid import build_grid
-from vqaforge.tables.markup import mark_layout, remove_unseen
+from vqaforge.tables.markup import mark_layout, remove_unseen, spell_out
 from vqaforge.tables.plot import latest_points
 from vqaforge.tables.structure import Structure, find_structures
-from vqaforge.tables.typography import spell_out
 from vqaforge.wiki.pages.charts import count_charts, find_charts
 from vqaforge.wiki.pages.locate import LocatedTable, content_of, count_tables, infobox_rows, locate_tables
 

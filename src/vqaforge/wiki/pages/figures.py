@@ -12,11 +12,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from vqaforge.core.document import Page
 from vqaforge.core.page_limits import check_page
-from vqaforge.core.table import Place, Table
+from vqaforge.core.table import Locator, Table
 from vqaforge.wiki.pages.charts import find_charts
 from vqaforge.wiki.pages.legends import LegendEntry, ancestors, caption_of, legend_of
 from vqaforge.wiki.pages.locate import content_of, in_navigation, sections_of
-from vqaforge.wiki.pages.pictures import IMAGES, Picture, picture_of
+from vqaforge.wiki.pages.pictures import IMAGES, ArticleImage, picture_of
 
 ICON = 60  # pixels, as shown: flags and medals in a line of text are smaller
 MAX_FIGURES = 500  # of one page
@@ -31,7 +31,7 @@ _MOST_LEVELS = 10
 class Figure:
     """A picture as the article presents it."""
 
-    picture: Picture
+    picture: ArticleImage
     caption: str | None
     legend: tuple[LegendEntry, ...]
     section: tuple[str, ...]
@@ -56,7 +56,7 @@ def find_figures(page: Page) -> tuple[list[Figure], list[DrawnChart]]:
     charts = list(find_charts(page, content))
     tabulated = {chart.node.mem_id for chart in charts if chart.table}
     large = {node.mem_id: (node, picture) for node in content.css(IMAGES) if (picture := _large(node))}
-    pictures: dict[str, tuple[LexborNode, Picture]] = {}
+    pictures: dict[str, tuple[LexborNode, ArticleImage]] = {}
     for node, picture in large.values():
         if len(pictures) == MAX_FIGURES:
             break
@@ -74,16 +74,16 @@ def find_figures(page: Page) -> tuple[list[Figure], list[DrawnChart]]:
     return figures, drawn
 
 
-def place_of_picture(page: Page, name: str) -> Place | None:
+def place_of_picture(page: Page, name: str) -> Locator | None:
     """Where the page first shows a file at the size of a figure."""
     content = content_of(LexborHTMLParser(page.html))
     for ordinal, node in enumerate(content.css(IMAGES) if content else ()):
         if (picture := _large(node)) and picture.name == name and not in_navigation(node):
-            return Place(IMAGES, ordinal)
+            return Locator(IMAGES, ordinal)
     return None
 
 
-def _large(node: LexborNode) -> Picture | None:
+def _large(node: LexborNode) -> ArticleImage | None:
     width = node.attrs.get("width") or ""
     if width.isascii() and width.isdigit() and len(width) < 3 and int(width) < ICON:  # most are, so this comes first
         return None

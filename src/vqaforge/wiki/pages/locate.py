@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from vqaforge.core.table import Place
+from vqaforge.core.table import Locator
 from vqaforge.tables.markup import one_line, remove_unseen, seen_text, text_of
 
 _FURNITURE = re.compile(
@@ -30,7 +30,7 @@ class LocatedTable(NamedTuple):
     """A table element and its place in the article."""
 
     node: LexborNode
-    place: Place
+    place: Locator
     section: tuple[str, ...]
     declared: bool  # its class says that it holds data
     holds_table: bool
@@ -58,7 +58,7 @@ def locate_tables(content: LexborNode) -> Iterator[LocatedTable]:
         if node.tag in _HEADINGS:
             path = _below(path, node, _label)
             continue
-        place = Place("table", next(ordinals))
+        place = Locator("table", next(ordinals))
         if not _in_furniture(node):
             declared = bool(_DECLARED.search(node.attrs.get("class") or ""))
             holds_table = any(inner.mem_id != node.mem_id for inner in node.css("table"))

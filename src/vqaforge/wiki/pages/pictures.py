@@ -25,7 +25,7 @@ _IN_ZIM = re.compile(r"^(?:\.\.?/)*(?:I|_assets_)/")
 
 
 @dataclass(frozen=True)
-class Picture:
+class ArticleImage:
     """An image in a page."""
 
     sources: tuple[str, ...]  # its addresses as the page writes them, the largest first
@@ -40,14 +40,14 @@ class Picture:
         return self.sources[-1]
 
 
-def pictures_in(html: str) -> dict[str, Picture]:
+def pictures_in(html: str) -> dict[str, ArticleImage]:
     """Every image of an article, by its key."""
     content = content_of(LexborHTMLParser(html))
     pictures = {one.key: one for node in (content.css(IMAGES) if content else ()) if (one := picture_of(node))}
     return dict(islice(pictures.items(), MAX_IMAGES))
 
 
-def picture_of(node: LexborNode) -> Picture | None:
+def picture_of(node: LexborNode) -> ArticleImage | None:
     """The image that an element of `IMAGES` shows, or None if it has no address."""
     attributes = {name: value.strip() for name, value in node.attributes.items() if value and value.strip()}
     srcset = attributes.get("srcset") or attributes.get("data-srcset", "")
@@ -60,7 +60,7 @@ def picture_of(node: LexborNode) -> Picture | None:
         return None
     name, on_wiki = _name(node, attributes.get("resource", ""), sources)
     width, height = (pixels_in(attributes.get(side) or attributes.get(f"data-{side}")) for side in ("width", "height"))
-    return Picture(sources, unicodedata.normalize("NFC", name.replace("_", " ")), on_wiki, width, height)
+    return ArticleImage(sources, unicodedata.normalize("NFC", name.replace("_", " ")), on_wiki, width, height)
 
 
 def _name(node: LexborNode, resource: str, sources: tuple[str, ...]) -> tuple[str, bool]:

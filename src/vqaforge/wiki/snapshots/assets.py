@@ -20,8 +20,7 @@ from vqaforge.imaging.decode import decode_image
 from vqaforge.tables.markup import picture_text
 from vqaforge.wiki.pages.pictures import IMAGES, picture_of
 from vqaforge.wiki.snapshots.article import lineage
-from vqaforge.wiki.snapshots.layout import BOX, MARGIN, PAGE_WIDTH
-from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.engine import BOX, MARGIN, PAGE_WIDTH, Deadline
 from vqaforge.wiki.snapshots.sanitise import clean_style
 
 MAX_ASSET_BYTES = 128 * 2**20  # in one document, every use of an image counted

@@ -11,18 +11,18 @@ from functools import cache
 
 from vqaforge.core.document import Article, Page
 from vqaforge.core.errors import Rejected
-from vqaforge.core.table import Place, Table
-from vqaforge.questions.finish import Finished
+from vqaforge.core.table import Locator, Table
+from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.figures import credit_fields
 from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
 from vqaforge.store.blobs import Blobs, Folder
-from vqaforge.wiki.figures.download import Held
+from vqaforge.wiki.figures.download import StoredImage
 from vqaforge.wiki.pages.figures import place_of_picture
+from vqaforge.wiki.snapshots.article import page_text
 from vqaforge.wiki.snapshots.renderers import Renderer
 from vqaforge.wiki.snapshots.take import take_snapshot
-from vqaforge.wiki.snapshots.text import page_text
 
-_Taken = tuple[SnapshotRef, dict[Place, tuple[int, ...]]]
+_Taken = tuple[SnapshotRef, dict[Locator, tuple[int, ...]]]
 
 
 def missing_glyphs(text: str) -> str:
@@ -39,19 +39,19 @@ def _is_covered(character: str) -> bool:
 
 
 @dataclass
-class Photographer:
+class SnapshotTaker:
     """Takes one article's snapshots. Questions that show the same charts share one."""
 
     page: Page
     article: Article
-    images: Mapping[str, Held]
+    images: Mapping[str, StoredImage]
     blobs: Blobs
     renderer: Renderer
     seconds: float
-    _taken: dict[frozenset[tuple[Place, str]], tuple[_Taken, Folder]] = field(default_factory=dict)
+    _taken: dict[frozenset[tuple[Locator, str]], tuple[_Taken, Folder]] = field(default_factory=dict)
     _failure: Rejected | None = None
 
-    def attach(self, finished: Finished) -> Finished:
+    def attach(self, finished: FinishedQuestion) -> FinishedQuestion:
         """The question with its snapshot, in which each chart of its evidence stands in its source's place."""
         question = finished.question
         places = [self._place(evidence) for evidence in question.evidence]
@@ -75,17 +75,17 @@ class Photographer:
         pictured: Question = question.model_copy(update={"evidence": evidence, "snapshot": snapshot})
         return replace(finished, question=pictured, blobs=finished.blobs | folder.files)
 
-    def _place(self, evidence: EvidenceRef) -> Place:
+    def _place(self, evidence: EvidenceRef) -> Locator:
         if evidence.picture is None:
             return self.article.sources[evidence.table - 1].place
         if (place := place_of_picture(self.page, evidence.picture)) is None:
             raise Rejected("source-not-shown", f"the page does not show {evidence.picture}")
         return place
 
-    def _take(self, replacements: dict[Place, bytes], folder: Folder) -> _Taken:
+    def _take(self, replacements: dict[Locator, bytes], folder: Folder) -> _Taken:
         if self._failure:  # the page would fail again, and take as long
             raise self._failure
-        shown: dict[str, Held] = {}
+        shown: dict[str, StoredImage] = {}
 
         def image(key: str) -> bytes | None:
             if held := self.images.get(key):

@@ -16,10 +16,19 @@ from typing import Any
 
 from PIL import Image
 
-from vqaforge.charts.drawing.geometry import Box
 from vqaforge.core.errors import Rejected
-from vqaforge.wiki.snapshots.layout import BOX, MAX_HEIGHT, MAX_WIDTH, PAGE_WIDTH, SLICE_HEIGHT, Layout
-from vqaforge.wiki.snapshots.process import Deadline, failure, running
+from vqaforge.core.geometry import Rect
+from vqaforge.wiki.snapshots.engine import (
+    BOX,
+    MAX_HEIGHT,
+    MAX_WIDTH,
+    PAGE_WIDTH,
+    SLICE_HEIGHT,
+    Deadline,
+    Layout,
+    failure,
+    running,
+)
 
 # Chromium reads descriptor 3 and writes 4. A shell puts our pipes there, which Python cannot safely do among threads.
 WITH_PIPES = ("/bin/sh", "-c", 'exec "$@" --remote-debugging-pipe 3<&0 4>&1 </dev/null >&2', "sh")
@@ -128,7 +137,7 @@ class Chromium:
             number = int(attributes[2 * attributes[::2].index(BOX) + 1])
             with suppress(DevToolsError):  # it is not shown
                 corners = tools.call("DOM.getBoxModel", nodeId=node)["model"]["border"]
-                box = Box(min(corners[::2]), min(corners[1::2]), max(corners[::2]), max(corners[1::2]))
+                box = Rect(min(corners[::2]), min(corners[1::2]), max(corners[::2]), max(corners[1::2]))
                 if box.right > box.left and box.bottom > box.top:
                     found[number] = box
         return Layout(width, height, found)

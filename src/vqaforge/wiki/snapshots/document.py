@@ -14,11 +14,10 @@ from selectolax.lexbor import LexborNode
 
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
-from vqaforge.core.table import Place
+from vqaforge.core.table import Locator
 from vqaforge.wiki.snapshots.article import lineage, parse_article, remove_controls, restyle, reveal
 from vqaforge.wiki.snapshots.assets import Assets
-from vqaforge.wiki.snapshots.layout import BOX
-from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.engine import BOX, Deadline
 from vqaforge.wiki.snapshots.sanitise import clean_html, clean_sheets
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -34,7 +33,7 @@ class Composed:
     language: str
     rtl: bool
     boxes: int  # how many of its elements are numbered
-    numbers: dict[Place, set[int]]  # those that make up each place
+    numbers: dict[Locator, set[int]]  # those that make up each place
 
     def html(self, indent: int = 0) -> str:
         """The document, with `indent` pixels of room before the start of its lines."""
@@ -49,8 +48,8 @@ class Composed:
 
 def compose(
     page: Page,
-    places: Sequence[Place],
-    replacements: Mapping[Place, bytes],
+    places: Sequence[Locator],
+    replacements: Mapping[Locator, bytes],
     images: Callable[[str], bytes | None],
     deadline: Deadline,
 ) -> Composed:
@@ -74,14 +73,14 @@ def compose(
     return Composed(styles, body.encode(errors="replace").decode(), page.document.language, rtl, boxes, numbers)
 
 
-def _find(content: LexborNode, places: Sequence[Place]) -> dict[Place, LexborNode]:
+def _find(content: LexborNode, places: Sequence[Locator]) -> dict[Locator, LexborNode]:
     try:
         return {place: place.find(content) for place in dict.fromkeys(places)}
     except IndexError:
         raise Rejected("snapshot-failed", "a table or chart is not where it was found in the page") from None
 
 
-def _replace(nodes: dict[Place, LexborNode], old: LexborNode, chart: LexborNode, width: int) -> None:
+def _replace(nodes: dict[Locator, LexborNode], old: LexborNode, chart: LexborNode, width: int) -> None:
     """Show the chart instead of an element, and make it the element of every place that went with it."""
     gone = [place for place, node in nodes.items() if any(above.mem_id == old.mem_id for above in lineage(node))]
     if old.parent is not None:
@@ -95,7 +94,7 @@ def _replace(nodes: dict[Place, LexborNode], old: LexborNode, chart: LexborNode,
             restyle(frame, f"min-width:{width}px", "columns:auto")
 
 
-def _number(content: LexborNode, nodes: dict[Place, LexborNode]) -> tuple[int, dict[Place, set[int]]]:
+def _number(content: LexborNode, nodes: dict[Locator, LexborNode]) -> tuple[int, dict[Locator, set[int]]]:
     """Number each place with its children, which may float out of it, and all else that may stick out of the page."""
     numbers: dict[int, int] = {}
 

@@ -15,8 +15,7 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 from tinycss2.ast import Declaration, DimensionToken
 
 from vqaforge.core.errors import Rejected
-from vqaforge.wiki.snapshots.layout import BOX, PAGE_WIDTH, SLICE_HEIGHT
-from vqaforge.wiki.snapshots.process import Deadline
+from vqaforge.wiki.snapshots.engine import BOX, PAGE_WIDTH, SLICE_HEIGHT, Deadline
 
 SCOPE = ".mw-parser-output"
 # None of these takes an address. `url`, `image-set`, `src`, `attr` and whatever else exists are not among them.

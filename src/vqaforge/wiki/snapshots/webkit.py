@@ -12,9 +12,8 @@ from xml.etree import ElementTree
 import imgkit
 from PIL import Image
 
-from vqaforge.charts.drawing.geometry import Box
-from vqaforge.wiki.snapshots.layout import BOX, PAGE_WIDTH, Layout
-from vqaforge.wiki.snapshots.process import Deadline, failure, running
+from vqaforge.core.geometry import Rect
+from vqaforge.wiki.snapshots.engine import BOX, PAGE_WIDTH, Deadline, Layout, failure, running
 
 _FIRST_COLOUR = 0x100000
 _ONLY_BOXES = (
@@ -104,7 +103,7 @@ def read_layout(svg: bytes, count: int) -> Layout:
     """The page's size, and the extent of the rectangles of each box's colour."""
     root = ElementTree.fromstring(svg)
     *_, width, height = (round(float(number)) for number in root.attrib["viewBox"].split())
-    boxes: dict[int, Box] = {}
+    boxes: dict[int, Rect] = {}
     for group in root.iter(f"{_SVG}g"):
         fill = group.get("fill", "")
         if not fill.startswith("#") or not 0 <= (number := int(fill[1:], 16) - _FIRST_COLOUR) < count:
@@ -114,7 +113,7 @@ def read_layout(svg: bytes, count: int) -> Layout:
             xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
             if box := boxes.get(number):
                 xs, ys = [*xs, box.left, box.right], [*ys, box.top, box.bottom]
-            boxes[number] = Box(min(xs), min(ys), max(xs), max(ys))
+            boxes[number] = Rect(min(xs), min(ys), max(xs), max(ys))
     return Layout(width, height, boxes)
 
 

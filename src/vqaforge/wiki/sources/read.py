@@ -1,14 +1,18 @@
-"""Streaming the pages of a file, whose kind is told from its content."""
+"""Streaming the pages of a dump, an archive, or a saved HTML or MHTML page, whose kind is told from its content."""
 
 from __future__ import annotations
 
+import email
 import io
 import re
 import tarfile
 from collections.abc import Iterator
+from dataclasses import replace
+from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
+from urllib.parse import unquote
 
 from vqaforge.core.compression import READ_ERRORS, decompressed, is_compressed
 from vqaforge.core.document import Page
@@ -19,17 +23,49 @@ from vqaforge.core.paths import printable_name, storable
 from vqaforge.core.text import SAVE_AS_UTF8, decode_html
 from vqaforge.wiki.sources import zim
 from vqaforge.wiki.sources.assets import Attach, open_beside, without_images
-from vqaforge.wiki.sources.enterprise import enterprise_page
 from vqaforge.wiki.sources.files import ACCEPTED
 from vqaforge.wiki.sources.html import page_from_html
-from vqaforge.wiki.sources.mhtml import MAX_MHTML_BYTES, is_mhtml, mhtml_page
-from vqaforge.wiki.sources.wtabhtml import ArticleTables, is_table
+from vqaforge.wiki.sources.json_dumps import ArticleTables, enterprise_page, is_table
 
-Entry = tuple[str, Page | Rejected]
+MAX_MHTML_BYTES = 4 * MAX_PAGE_BYTES
+PlacedPage = tuple[str, Page | Rejected]
 MAX_RECORD_BYTES = 3 * MAX_PAGE_BYTES  # the HTML, its escapes, and the wikitext beside it
 _BUFFER = 2**20
 _MAX_WRAPPINGS = 4
 _WIKIDATA = re.compile(r'[\s\[]*\{[^\n]{0,200}"type":\s*"(?:item|property)"')
+
+
+def is_mhtml(head: bytes) -> bool:
+    return bool(re.search(rb"(?im)^Content-Type:\s*multipart/related", head.partition(b"<html")[0]))
+
+
+def mhtml_page(data: bytes, title: str, language: str, attach: Attach) -> Page | Rejected:
+    """Make a page of the file's first HTML part, with the images of its other parts."""
+    if len(data) > MAX_MHTML_BYTES:
+        return Rejected("page-too-large", f"the limit is {MAX_MHTML_BYTES // 2**20} MiB for a page with its images")
+    try:
+        parts = list(email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf")).walk())
+    except RecursionError:
+        parts = []
+    main = next((part for part in parts if part.get_content_type() == "text/html"), None)
+    if main is None:
+        return Rejected("unknown-format", "the MHTML file holds no page")
+    try:
+        page = page_from_html(decode_html(_content(main), main.get_content_charset(), strict=True), title, language)
+    except Rejected as rejected:
+        return rejected
+    if page.document.url is None and (origin := str(main.get("Content-Location", ""))).startswith("http"):
+        page = replace(page, document=replace(page.document, url=origin))
+    by_address = {_plain(str(part.get("Content-Location", ""))): part for part in parts}
+    return attach(page, lambda address: _content(part) if (part := by_address.get(_plain(address))) else None)
+
+
+def _content(part: Message) -> bytes:
+    return content if isinstance(content := part.get_payload(decode=True), bytes) else b""
+
+
+def _plain(address: str) -> str:
+    return unquote(re.sub(r"^https?:|\s", "", address))
 
 
 class _Context(NamedTuple):
@@ -38,7 +74,7 @@ class _Context(NamedTuple):
     attach: Attach
 
 
-def read_pages(path: Path, language: str = "en", attach: Attach = without_images) -> Iterator[Entry]:
+def read_pages(path: Path, language: str = "en", attach: Attach = without_images) -> Iterator[PlacedPage]:
     """Yield each page, or why it cannot be read, after its place. `language` serves pages that state none."""
     try:
         with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
@@ -53,7 +89,7 @@ def read_pages(path: Path, language: str = "en", attach: Attach = without_images
         raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from error
 
 
-def _read(stream: io.BufferedReader, name: str, context: _Context, depth: int) -> Iterator[Entry]:
+def _read(stream: io.BufferedReader, name: str, context: _Context, depth: int) -> Iterator[PlacedPage]:
     head = stream.peek()[:4096]
     start = decode_html(head).lstrip()
     title = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
@@ -91,7 +127,7 @@ def _saved_page(data: bytes, title: str, context: _Context) -> Page | Rejected:
     return context.attach(page_from_html(html, title, context.language), partial(open_beside, context.path))
 
 
-def _read_json(stream: IO[bytes], name: str, language: str, *, by_line: bool) -> Iterator[Entry]:
+def _read_json(stream: IO[bytes], name: str, language: str, *, by_line: bool) -> Iterator[PlacedPage]:
     """A record's place is its line, or in an array or an indented file its number."""
     tables = ArticleTables(language)
     for number, (line, record) in enumerate(read_records(stream, MAX_RECORD_BYTES), 1):
@@ -113,7 +149,7 @@ def _rejection(record: BrokenRecord) -> Rejected:
     return Rejected("broken-line", f"{record.cause}. {SAVE_AS_UTF8}" if record.kind == "encoding" else record.cause)
 
 
-def _read_tar(stream: IO[bytes], name: str, context: _Context, depth: int) -> Iterator[Entry]:
+def _read_tar(stream: IO[bytes], name: str, context: _Context, depth: int) -> Iterator[PlacedPage]:
     with tarfile.open(fileobj=stream, mode="r|") as archive:
         for member in archive:
             hidden = PurePosixPath(member.name).name.startswith(".")

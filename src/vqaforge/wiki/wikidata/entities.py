@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from vqaforge.core.document import Document
-from vqaforge.core.json_fields import field
+from vqaforge.core.json_records import field
 from vqaforge.net.wikimedia import site_id
 from vqaforge.recipe.taxonomy import Taxonomy
 from vqaforge.wiki.live.targets import plain_title
