@@ -6,16 +6,15 @@ import ast
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib import metadata
+from importlib import metadata, resources
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import vqaforge
 from vqaforge.core.digest import digest, digest_bytes, digest_file
 
 INSTALL_ALIKE = "Install on every node what is installed here."
-_LIBRARY = Path(vqaforge.__file__).parent
+_LIBRARY = Path(str(resources.files("vqaforge")))
 _MAPPED = {"flows", "prompts", "tasks"}
 # These carry results about, and do not decide them.
 _PLUMBING = ("vqaforge.tasks.engine.", "vqaforge.store.")
