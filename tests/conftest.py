@@ -20,6 +20,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"built", "pictured", "moto", "s3"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.heavy)
+
+
 def once(folders, name, make):
     """For all processes of one run of the tests."""
     base = folders.getbasetemp()

@@ -50,7 +50,7 @@ def _deployable(kind: type[R], build: Callable[[R], Outcome]) -> Flow[..., State
     fields = {name: field for name, field in kind.model_fields.items() if name != "dry_run"}
     run.__signature__ = inspect.Signature([_parameter(*one) for one in fields.items()])  # type: ignore[attr-defined]
     run.__name__ = run.__qualname__ = kind.kind
-    return flow(run, name=kind.kind, description=kind.__doc__, flow_run_name=run_name, validate_parameters=False)
+    return flow(name=kind.kind, description=kind.__doc__, flow_run_name=run_name, validate_parameters=False)(run)
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:

@@ -79,8 +79,8 @@ class Build:
         """Run a stage as a Prefect task, with an edge from each stage that returned one of its inputs."""
         upstream = {made[1].id: made[1] for one in inputs if (made := self._made_by.get(id(one)))}
         result = self.runner.call(name, function, list(upstream.values()))
-        for part in filter(None, result if type(result) is tuple else [result]):
-            self._made_by[id(part)] = part, self.runner.last[0]
+        parts: Sequence[object] = result if isinstance(result, tuple) else [result]
+        self._made_by |= {id(part): (part, self.runner.last[0]) for part in parts if part is not None}
         return result
 
     def index(self, folder: str) -> DiskDict[Ref]:

@@ -99,7 +99,8 @@ def _function(name: str) -> Callable[..., object]:
 
 
 def _run_file(path: Path) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name := f"vqaforge_filter_{path.stem}")
+    name = f"vqaforge_filter_{path.stem}"
+    module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     with _importing_from(path.parent):
         exec(compile(path.read_bytes(), path.name, "exec"), vars(module))

@@ -44,7 +44,7 @@ def run_dedup(
     from vqaforge.recipe import load_recipe
     from vqaforge.store.disk import create_store, store_path, write_whole
 
-    settings, root, page = load_recipe(recipe, overrides), store_path(store), html and user_path(html)
+    settings, root, page = load_recipe(recipe, overrides), store_path(store), user_path(html) if html else None
     if page:
         _check_page(page)
     create_store(root)

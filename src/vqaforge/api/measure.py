@@ -45,7 +45,7 @@ def run_audit(
         raise UsageError("There is nothing to audit.", "Give a release, or a dataset's files.")
     if images and not user_path(images).is_dir():
         raise UsageError(f"--images {images} is not a folder.", "Give the folder that holds the dataset's images.")
-    dataset = joined([open_dataset(path, store, columns) for path in dict.fromkeys(map(os.fspath, paths))])
+    dataset = joined([open_dataset(path, store, columns) for path in dict.fromkeys(os.fspath(path) for path in paths)])
     return audit_questions(dataset, user_path(images) if images else None)
 
 
@@ -62,7 +62,7 @@ def score_predictions(
     """Score one file of predictions, or rank several. With none, score all evaluations of the release."""
     dataset = open_dataset(os.fspath(gold), store, columns)
     stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
-    if not (paths := list(dict.fromkeys(map(os.fspath, predictions or stored)))):
+    if not (paths := list(dict.fromkeys(os.fspath(path) for path in predictions or stored))):
         raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
     runs = with_servers([open_predictions(path, tuple(reply_columns)) for path in paths])
     names = Counter(run.name for run in runs)

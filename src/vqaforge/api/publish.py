@@ -72,7 +72,10 @@ def write_report(
 ) -> dict[str, Any]:
     """Write one HTML page on a release or another dataset, as `vqaforge report --json` does."""
     dataset = open_dataset(os.fspath(path), store, columns)
-    folder, answers = images_folder(images and os.fspath(images), dataset), [user_path(one) for one in predictions]
+    folder, answers = (
+        images_folder(os.fspath(images) if images else None, dataset),
+        [user_path(one) for one in predictions],
+    )
     learned = open_dataset(os.fspath(train), store, columns) if train else None
     if answers and not dataset.entries:
         raise UsageError(f"{dataset.name} has no questions to score.", "Leave out --predictions.")
