@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO, Any
+from typing import IO, Any, Final
 
 from vqaforge.core.json_records import field, parse_json
 from vqaforge.llm.client import ModelClient, ModelClients
@@ -22,7 +22,7 @@ from vqaforge.store.blobs import Blobs
 
 MAX_LINES = 50_000
 MAX_BYTES = 190_000_000
-ENDPOINT = "/v1/chat/completions"
+ENDPOINT: Final = "/v1/chat/completions"
 
 
 class Backlog:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 from urllib.parse import unquote
 
 from vqaforge.core.compression import READ_ERRORS, decompressed, is_compressed
@@ -89,7 +89,7 @@ def read_pages(path: Path, language: str = "en", attach: Attach = without_images
         raise VqaforgeError(f"{path} is cut off or damaged ({error}).", "Download or copy it again.") from error
 
 
-def _read(stream: io.BufferedReader, name: str, context: _Context, depth: int) -> Iterator[PlacedPage]:
+def _read(stream: io.BufferedReader[Any], name: str, context: _Context, depth: int) -> Iterator[PlacedPage]:
     head = stream.peek()[:4096]
     start = decode_html(head).lstrip()
     title = PurePosixPath(name.removesuffix(".gz")).stem.replace("_", " ")
