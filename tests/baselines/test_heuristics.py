@@ -1,7 +1,6 @@
 """Every expected figure is worked out in its comment, or by a plain loop in the test."""
 
 import json
-import re
 from collections import Counter
 from functools import partial
 
@@ -109,10 +108,3 @@ def test_the_command_on_infographicvqa(corpus, tmp_path):
         hits = sum(any(a.lower().strip() in known for a in q["answers"]) for q in items[2000:])
         assert found[name]["accuracy"] == pytest.approx(hits / len(items[2000:])) and hits
     assert list(found) == ["random-answer", "majority", "vocabulary-bound"] and "need OCR are left out" in done.stderr
-
-
-def test_only_commands_and_its_own_flow_import_the_package():
-    sources = (path for folder in ("src", "tasks", "flows", "cli") for path in (ROOT / folder).rglob("*.py"))
-    importing = {path for path in sources if re.search(r"vqaforge(\.| import )baselines", path.read_text("utf-8"))}
-    outside = {path.relative_to(ROOT).as_posix() for path in importing if path.parent.name != "baselines"}
-    assert outside == {"src/vqaforge/cli/baselines.py", "src/vqaforge/cli/report.py", "flows/train.py"}

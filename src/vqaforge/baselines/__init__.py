@@ -1,1 +1,1 @@
-"""InfographicVQA's baselines. Only their commands and their flow import this package."""
+"""InfographicVQA's baselines. Only their commands, their flow and the report import this package."""

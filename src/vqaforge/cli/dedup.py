@@ -30,7 +30,7 @@ def dedup(
 
     found = run_dedup(folders, html, store, recipe, overrides or (), workers)
     if as_json:
-        print_json(found)
+        print_json({key: found[key] for key in ("kept", "duplicates", "rejected")})
     else:
         for copy in found["duplicates"]:
             say(f"{copy['path']} repeats {copy['of']} ({copy['reason']})")
