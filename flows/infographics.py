@@ -20,7 +20,6 @@ from vqaforge.tasks.infographics.ocr import ocr
 from vqaforge.tasks.infographics.release import release
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.infographics.screen import screen
-from vqaforge.tasks.shared.user_filters import load_filters
 
 
 @flow(name="infographics", flow_run_name=run_name, validate_parameters=False)
@@ -48,7 +47,7 @@ def stages(build: Build, request: InfographicsRequest) -> Built | Forecast:
     if recipe.has("writer") and recipe.asking.per_image:
         proposals = generate(build, images, among=languages)
         questions = ground(build, images, texts, proposals)
-        for chosen in load_filters(request.filters):
+        for chosen in request.user_filters():
             questions = user_filter(build, images, questions, chosen)
         questions = judge(build, images, texts, questions) if recipe.filters else questions
     if build.dry_run:

@@ -7,7 +7,6 @@ from prefect import flow
 from vqaforge.flows.common import Outcome, last_stages, run_name, run_stages
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.progress import Built, Forecast
-from vqaforge.tasks.shared.user_filters import load_filters
 from vqaforge.tasks.wiki.artifacts import show_samples
 from vqaforge.tasks.wiki.classify import classify
 from vqaforge.tasks.wiki.confirm import confirm
@@ -76,7 +75,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     questions = reword(build, questions) if recipe.rewords else questions
 
     # 5. Filter them.
-    for chosen in load_filters(request.filters):
+    for chosen in request.user_filters():
         questions = user_filter(build, questions, chosen)
     questions = judge(build, questions) if recipe.filters else questions
     if build.dry_run:

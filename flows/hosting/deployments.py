@@ -40,7 +40,9 @@ def _deployable(kind: type[R], build: Callable[[R], Outcome]) -> Flow[..., State
     def run(**options: Any) -> State[Any]:
         threading.Thread(target=_end_with_scheduler, args=(os.getppid(),), daemon=True).start()
         try:
-            be_patient((request := kind.of(options)).store_path)
+            # The UI's form sends a field that was left empty as None or as an empty text.
+            request = kind.of({"gate": True} | {name: one for name, one in options.items() if one not in (None, "")})
+            be_patient(request.store_path)
             return _ending(build(with_files_matched(request).checked()))
         except VqaforgeError as error:
             return Failed(message=str(error))

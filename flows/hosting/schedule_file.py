@@ -78,6 +78,8 @@ def _dataset(name: str, given: dict[str, Any], store: Path) -> ScheduledDataset:
         remedy = "The store stands at the top of the file, the name in the table's heading, and settings under set."
         raise UsageError(f"datasets.{name} cannot have the key {taken[0]}.", remedy)
     crons = tuple(_cron(name, one) for one in _listed(given.pop("cron", [])))
+    if given.get("gate") is False:
+        raise UsageError(f"datasets.{name}.gate cannot be false.", "Every scheduled run has a gate. Loosen its checks.")
     if "sources" not in given:
         raise UsageError(f"datasets.{name} has no sources.", _EXAMPLE)
     local: dict[str, Callable[[str], object]] = {

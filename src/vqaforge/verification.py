@@ -6,15 +6,17 @@ import json
 from itertools import chain
 
 from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.paths import PathName
 from vqaforge.infographics.verify import image_lines
 from vqaforge.questions.verify import wiki_lines
 from vqaforge.release.checks import Fault, Lines, check_files
 from vqaforge.release.manifest import version_of
-from vqaforge.release.reading import Release
+from vqaforge.release.reading import Release, open_release
 
 
-def verify(release: Release) -> list[Fault]:
-    """Every fault of a release; none if it is sound."""
+def verify(release: PathName, store: PathName | None = None) -> list[Fault]:
+    """Return every fault of a release, which is opened unless it is a `Release`. A sound one has none."""
+    release = release if isinstance(release, Release) else open_release(release, store)
     faults = list(check_files(release))
     if not (release.path / "questions.jsonl").is_file():
         return faults or [Fault("questions.jsonl", "missing-file", "the file is missing")]

@@ -32,7 +32,9 @@ def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | 
     """Raise if the gate holds the release back. Without a gate, what the audit finds fails nothing."""
     build, dataset, release = run.build, built.path.parent, final_release(built, reviewed)
     latest = latest_release(dataset)
-    missed, changed = _models_missed(build.models, latest), not latest or latest.path != release.path
+    missed = _models_missed(build.models, latest)
+    # A latest release that was lost, and has just been written again, is held back like a new one.
+    changed = not latest or latest.path != release.path or why_withheld(built.path) == "held back"
     if latest and latest.manifest.review and not reviewed and latest.built != built.manifest.version:
         missed.append(f"the reviews behind {latest.label}, which {address_of(log_path(build.store, build.name))} lacks")
         build.lacks.add(missed[-1])

@@ -41,6 +41,8 @@ def assignments(settings: Any) -> Any:
     """Turn a table of settings into a list of the `KEY=VALUE` that `--set` takes."""
 
     def toml(value: object) -> str:
+        if value is None:
+            raise UsageError("A setting cannot be None.", "Leave it out, to keep its default.")
         if isinstance(value, dict):
             return "{" + ", ".join(f"{toml(key)} = {toml(one)}" for key, one in value.items()) + "}"
         return str(value) if isinstance(value, date) else json.dumps(value, ensure_ascii=False, default=str)
@@ -136,14 +138,18 @@ class BuildRequest(Settings):
 
     @property
     def operator(self) -> str | None:
-        """The contact that was given, or else the environment's."""
-        return self.contact or os.environ.get("VQAFORGE_CONTACT") or None
+        """The contact that was given, or else the environment's. An empty one keeps the build offline."""
+        return (os.environ.get("VQAFORGE_CONTACT") if self.contact is None else self.contact) or None
 
     @property
     def spending(self) -> SpendingOptions:
         from vqaforge.llm.costs import SpendingOptions
 
         return SpendingOptions.of(self.budget, self.batch, self.dry_run)
+
+    def user_filters(self) -> list[UserFilter]:
+        """Load the filters to run. A dry run has none, since its questions may be placeholders."""
+        return [] if self.dry_run else load_filters(self.filters)
 
     def load_recipe(self) -> Recipe:
         """Load the recipe, with the overrides and the options that stand for settings."""

@@ -9,15 +9,17 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from vqaforge.core.digest import digest_bytes
-from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.core.errors import Damaged, Rejected, UsageError, VqaforgeError
 from vqaforge.core.paths import user_path
 
 _HOW = "Name a function in a Python file, as in filters.py:short_enough."
@@ -33,37 +35,28 @@ class UserFilter:
 
     @classmethod
     def of(cls, function: Callable[..., object]) -> UserFilter:
-        import cloudpickle
-
-        class Canonical(cloudpickle.Pickler):  # type: ignore[misc]
-            def persistent_id(self, value: object) -> object:
-                """Sort sets, whose order differs between processes."""
-                return sorted(map(repr, value)) if type(value) in (set, frozenset) else None  # type: ignore[call-overload]
-
         inner = function.func if isinstance(function, partial) else function
         name = re.sub(r"\W", "", getattr(inner, "__name__", type(inner).__name__), flags=re.ASCII) or "function"
-        with ExitStack() as stack:
-            for module in _own_modules():
-                cloudpickle.register_pickle_by_value(module)
-                stack.callback(cloudpickle.unregister_pickle_by_value, module)
-            try:
-                Canonical(canonical := BytesIO()).dump(function)
-                return cls(name, cloudpickle.dumps(function), digest_bytes(canonical.getvalue()))
-            except (pickle.PicklingError, TypeError) as error:
-                remedy = "Open files, connections and models inside the function, not around it."
-                raise UsageError(f"The filter {name} cannot be sent to the workers: {error}.", remedy) from None
+        try:
+            with _own_code_by_value():
+                return cls(name, _pickle(function, _Pickler), digest_bytes(_pickle(function, _CanonicalPickler)))
+        except (pickle.PicklingError, TypeError) as error:
+            remedy = "Open files, connections and models inside the function, not around it."
+            raise UsageError(f"The filter {name} cannot be sent to the workers: {error}.", remedy) from None
 
     @property
     def stage(self) -> str:
         return f"filter-{self.name}"
 
     def refusal(self, question: Any, read: Callable[[str], bytes]) -> Rejected | None:
-        """Ask the function about a question. A function with a second parameter also gets `read`, for its files."""
-        function, wants_read = _unpack(self.pickled)
+        """Ask the function about a question. If it has a parameter `read`, it also gets that, to read files."""
         try:
-            verdict = function(question, read) if wants_read else function(question)
+            function, wants_read = _unpack(self.pickled)
+            verdict = function(question, read=read) if wants_read else function(question)
         except Rejected as rejected:
             return rejected
+        except (Damaged, MemoryError):
+            raise
         except Exception as error:
             cause = f"The filter {self.name} failed on question {question.id}: {error!r}."
             raise VqaforgeError(cause, "Mend it and build again; the work before it is kept.") from None
@@ -79,41 +72,38 @@ def load_filters(filters: Sequence[str | UserFilter]) -> list[UserFilter]:
     """Load those that are named as `FILE.py:FUNCTION` or `MODULE:FUNCTION`, and give each a name of its own."""
     loaded: dict[str, UserFilter] = {}
     for number, given in enumerate(filters, 1):
-        one = UserFilter.of(_function(given)) if isinstance(given, str) else given
+        one = _load(given) if isinstance(given, str) else given
         name = f"{one.name}-{number}" if one.name in loaded else one.name
         loaded[name] = replace(one, name=name)
     return list(loaded.values())
 
 
-def _function(name: str) -> Callable[..., object]:
+def _load(name: str) -> UserFilter:
     source, _, attribute = name.rpartition(":")
     if not source:
         raise UsageError(f"{name} does not name a filter.", _HOW)
+    before, path = set(sys.modules), list(sys.path)
     try:
-        module = _run_file(user_path(source)) if source.endswith(".py") else import_module(source)
-    except Exception as error:
-        raise UsageError(f"The filter's module {source} cannot be loaded: {error}.", _HOW) from None
-    if not callable(function := getattr(module, attribute, None)):
-        raise UsageError(f"{source} has no function {attribute}.", _HOW)
-    return function  # type: ignore[no-any-return]
+        try:
+            module = _run_file(user_path(source)) if source.endswith(".py") else import_module(source)
+        except Exception as error:
+            raise UsageError(f"The filter's module {source} cannot be loaded: {error}.", _HOW) from None
+        if not callable(function := getattr(module, attribute, None)):
+            raise UsageError(f"{source} has no function {attribute}.", _HOW)
+        return UserFilter.of(function)
+    finally:  # so that the next build in this process reads the user's files again
+        sys.path[:] = path
+        for loaded in {own.__name__ for own in _own_modules()} - before:
+            del sys.modules[loaded]
 
 
 def _run_file(path: Path) -> ModuleType:
     name = f"vqaforge_filter_{path.stem}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    with _importing_from(path.parent):
-        exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+    sys.path.append(str(path.parent))
+    exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
     return module
-
-
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    sys.path.append(str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
 
 
 def _own_modules() -> Iterator[ModuleType]:
@@ -125,8 +115,46 @@ def _own_modules() -> Iterator[ModuleType]:
             yield module
 
 
+@contextmanager
+def _own_code_by_value() -> Iterator[None]:
+    """Have the user's own functions pickled whole, and not by names that a worker could not import."""
+    with ExitStack() as stack:
+        for module in _own_modules():
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """Send a function under `functools.cache` whole, which cloudpickle would send by its name."""
+        if isinstance(value, type(_unpack)) and value.__module__ in _own_names():
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+class _CanonicalPickler(_Pickler):
+    def persistent_id(self, value: Any) -> object:
+        """Sort sets, whose order differs between processes."""
+        if type(value) not in (set, frozenset):
+            return None
+        return sorted(repr(one) if type(one) is str else _pickle(one, _CanonicalPickler).hex() for one in value)
+
+
+def _own_names() -> set[str]:
+    return {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+
+
+def _pickle(value: object, pickler: type[_Pickler]) -> bytes:
+    pickler(pickled := BytesIO()).dump(value)
+    return pickled.getvalue()
+
+
+def _with_cache(function: Callable[..., object], parameters: dict[str, Any]) -> Callable[..., object]:
+    return lru_cache(**parameters)(function)
+
+
 @cache
 def _unpack(pickled: bytes) -> tuple[Callable[..., object], bool]:
     function = pickle.loads(pickled)
-    required = [one for one in inspect.signature(function).parameters.values() if one.default is one.empty]
-    return function, len(required) > 1
+    return function, "read" in inspect.signature(function).parameters

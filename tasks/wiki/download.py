@@ -27,7 +27,7 @@ def download(run: StageRun, candidates: Output[Candidates], services: Services) 
     """Get a legible picture of each figure. An article's summary is its number of pictures."""
     settings = run.recipe.figures.classifier, *_settings(run, services)
     found = run.map(partial(_download, services), candidates, settings=settings, summary=_pictures, local=True)
-    _note_failures(run)
+    _note_failures(run, services)
     if failed := run.report.reasons[DOWNLOAD_FAILED]:
         run.build.warn(f"{failed:,} of the images could not be downloaded. The next build tries them again.")
     return found
@@ -39,7 +39,7 @@ def assets(
 ) -> Output[dict[str, StoredImage]]:
     """Gather every image of the articles that get snapshots: from the input or, with a contact, from the wiki."""
     held = run.map(partial(_assets, services), pages, among=among, settings=_settings(run, services), local=True)
-    _note_failures(run)
+    _note_failures(run, services)
     return held
 
 
@@ -47,8 +47,9 @@ def _settings(run: StageRun, services: Services) -> tuple[object, ...]:
     return run.recipe.figures.non_free, bool(services.online.contact), services.online.api
 
 
-def _note_failures(run: StageRun) -> None:
-    if run.must_retry and not run.report.reasons[DOWNLOAD_FAILED]:
+def _note_failures(run: StageRun, services: Services) -> None:
+    unanswered = services.wikis and services.wikis.unanswered
+    if unanswered or (run.must_retry and not run.report.reasons[DOWNLOAD_FAILED]):
         run.build.go_without("the credits or the larger copies of some images", "A download failed.")
 
 

@@ -84,10 +84,12 @@ def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(bui
     assert artifacts == {"funnel", "rejects", "tables", "figures", "pairs", "charts", "questions", "audit"}
 
 
-def test_a_second_build_recomputes_nothing(built, store):
+def test_a_second_build_recomputes_nothing_and_restores_a_lost_release(built, store):
+    shutil.rmtree(store / "releases" / "wiki" / built[1]["version"])
     again = build(store, SAMPLE, "--workers", 1)
+    assert [one["withheld"] for one in json.loads(run("releases", "--store", store, "--json").stdout)] == [None]
     assert again["version"] == built[1]["version"]
-    assert set(recomputed(again).values()) == {0}
+    assert [name for name, count in recomputed(again).items() if count] == ["release"]
 
 
 def test_a_changed_article_costs_only_itself_and_the_old_release_stays(built, store, tmp_path):

@@ -80,7 +80,7 @@ def test_a_release_is_tabled_audited_evaluated_scored_reported_and_exported(buil
     frame = vqaforge.questions_table(release).to_pandas()
     assert list(frame["id"]) == [one.id for one in release.questions()]
     assert vqaforge.questions_table(release, split="train").num_rows == (frame["split"] == "train").sum()
-    assert vqaforge.audit_dataset(release)["findings"] == []
+    assert vqaforge.audit_dataset(release)["findings"] == vqaforge.verify(release.path) == []
     with ChatServer(lambda body: "A") as server:
         options = {"base_url": server.url, "setting": "blind"}
         assert vqaforge.evaluate_model(release, "mine", dry_run=True, **options)["estimate"]["total"]["calls"] == len(

@@ -77,3 +77,9 @@ def test_a_list_without_a_header_is_read_by_lines():
 def test_an_unclear_file_is_explained(content, message):
     with pytest.raises(UsageError, match=message):
         read(content)
+
+
+def test_of_two_keys_that_differ_only_in_punctuation_the_first_with_a_value_counts():
+    form = RowFormat(lambda rows, separator: None, True, "url")
+    [row] = read_rows(b'{"_url": null, "url": "a.png", "title": "Tides", "_title": "x"}', "list.json", form)[0]
+    assert row.cells == {"url": "a.png", "title": "Tides"}

@@ -36,6 +36,7 @@ def test_any_other_encoding_is_refused(encoding):
         ("Málmö–Süd", "cp1252", "iso-8859-1", None),
         ("ไทย", "cp874", "windows-874", None),
         ("Москва", "utf-8", "utf-16", None),
+        ("Москва", "utf-8", "windows-1251", "us-ascii"),
         ("人口", "shift_jis", "Shift_JIS", None),
     ],
 )

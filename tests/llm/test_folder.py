@@ -148,3 +148,9 @@ def test_no_file_crashes_the_reader(tmp_path_factory, value, noise, start):
     path.write_bytes(start + jsonl(records).encode() + noise)
     for number, record in records_in(path):
         assert number >= 1 and type(outcome_of_line(record, "")).__name__ in ("Completion", "Fault", "NoneType")
+
+
+def test_batch_outputs_of_different_forms_may_be_joined(tmp_path):
+    a, b, c, d = (json.dumps({"custom_id": name}) for name in "abcd")
+    (joined := tmp_path / "output.jsonl").write_text(f"{a}\n[{b},{c}]\n,{d}\n")
+    assert [record["custom_id"] for _, record in records_in(joined)] == list("abcd")

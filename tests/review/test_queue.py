@@ -203,6 +203,7 @@ def test_a_list_of_known_questions_is_read_however_it_was_saved(few, proved, tmp
     [
         ("", "lists no questions"),
         ("abcdef12", "line 1: no questions"),
+        ("{0},wrong\nid,verdict", "line 2"),
         ("{0},wrng", "'wrng' is not a verdict"),
         ("{0}\n1.23457E+15,wrong", "line 2: a spreadsheet"),
         ("{0}\n{0},wrong", "also listed as correct"),

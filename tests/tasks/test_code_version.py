@@ -41,6 +41,10 @@ def test_code_far_below_a_stage_counts(stage, module):
     assert f"vqaforge.{module}" in dependencies(f"vqaforge.tasks.{stage}")[0]
 
 
+def test_a_library_that_only_a_child_process_imports_counts():
+    assert {"resvg_py", "pypdfium2"} <= dependencies("vqaforge.tasks.infographics.hash")[1]
+
+
 def test_every_library_that_a_stage_imports_has_a_known_version():
     libraries = {library for stage in STAGES for library in dependencies(stage)[1]}
     assert [library for library in libraries if library_version(library) is None] == []

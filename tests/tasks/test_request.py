@@ -23,6 +23,12 @@ def test_the_ways_to_ask_for_a_batch(batch, meant):
     assert WikiRequest.of({"sources": "x", "batch": batch}).spending.batch == meant
 
 
+def test_an_empty_contact_overrules_the_environments(monkeypatch):
+    monkeypatch.setenv("VQAFORGE_CONTACT", "ann@example.org")
+    contacts = [WikiRequest.of({"sources": "x", "contact": given}).operator for given in (None, "")]
+    assert contacts == ["ann@example.org", None]
+
+
 def test_an_option_overrules_a_setting_and_means_each_pipelines_own():
     options = {"sources": "x", "depth": 2, "set": ["read.category_depth=7", "collect.depth=1"]}
     recipes = [kind.of(options).load_recipe() for kind in (WikiRequest, InfographicsRequest)]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
+from vqaforge.core.errors import Damaged, Rejected, UsageError, VqaforgeError
 from vqaforge.tasks.shared.user_filters import UserFilter, load_filters
 
 QUESTION = SimpleNamespace(id="0123", question="Who won in 2031?")
@@ -60,6 +60,31 @@ def test_the_version_follows_the_values_that_a_filter_uses_and_not_the_order_of_
     assert version_in_new_process(tmp_path, 2) == first
     (tmp_path / "words.py").write_text("BANNED = {'darn'}")
     assert version_in_new_process(tmp_path, 1) != first
+
+
+def test_a_file_and_its_helpers_are_read_again_by_each_build_of_a_notebook(tmp_path):
+    def version(*words):
+        (tmp_path / "words.py").write_text(f"import re\nBANNED = {{re.compile({'|'.join(words)!r})}}")
+        return load_filters([f"{tmp_path / 'mine.py'}:is_polite"])[0].version
+
+    (tmp_path / "mine.py").write_text(FILE)
+    assert version("a" * 300) == version("a" * 300) != version("a" * 300, "darn")
+
+
+def test_a_filter_may_cache_a_helper(tmp_path):
+    helper = "import functools\n@functools.cache\ndef most():\n    return 5\n"
+    short = "def short(question, **more):\n    return len(question.question) < most()"
+    (tmp_path / "mine.py").write_text(helper + short)
+    [loaded] = load_filters([f"{tmp_path / 'mine.py'}:short"])
+    assert loaded.refusal(QUESTION, None).reason == "short"
+
+
+def test_a_damaged_cache_is_not_blamed_on_the_filter():
+    def read(path):
+        raise Damaged("The image is lost.")
+
+    with pytest.raises(Damaged):
+        UserFilter.of(lambda question, read=None: read("picture.png")).refusal(QUESTION, read)
 
 
 def test_the_version_follows_a_closure():

@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,11 +43,10 @@ def in_child_process(function: Callable[[], T]) -> T:
         ) as child:
             assert child.stdout
             try:
-                for line in child.stdout:
-                    print(line, end="", file=sys.stderr, flush=True)
+                _relay(child.stdout)
             except KeyboardInterrupt:
                 child.send_signal(signal.SIGINT)
-                child.stdout.read()
+                _relay(child.stdout)
                 raise
         if not (ended := file.with_name("outcome")).exists():
             cause = f"vqaforge's process ended with status {child.returncode}."
@@ -63,6 +62,11 @@ def limit_exit(status: int) -> None:
     limit = threading.Timer(_EXIT_SECONDS, os._exit, [status])
     limit.daemon = True
     limit.start()
+
+
+def _relay(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, end="", file=sys.stderr, flush=True)
 
 
 def _main(file: Path) -> None:

@@ -60,6 +60,7 @@ def score_predictions(
     reply_columns: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Score one file of predictions, or rank several. With none, score all evaluations of the release."""
+    _check_choice("anls", anls, "challenge", "paper")
     dataset = open_dataset(os.fspath(gold), store, columns)
     stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
     if not (paths := list(dict.fromkeys(os.fspath(path) for path in predictions or stored))):
@@ -91,6 +92,9 @@ def evaluate_model(
     dry_run: bool = False,
 ) -> dict[str, Any]:
     """Put a release's questions to a model, keep its replies in the store, and score them."""
+    _check_choice("tables", tables, "html", "markdown", "picture")
+    if limit is not None and limit < 1:
+        raise UsageError(f"limit cannot be {limit}.", "Give a number of questions from 1 up.")
     opened, spending = open_release(release, store), SpendingOptions.of(budget, batch, dry_run)
     settings = load_recipe(recipe, assignments(set), {"models.name": model, "models.base_url": base_url})
     check_name(opened.manifest.name), check_name(opened.manifest.version)
@@ -114,6 +118,11 @@ def evaluate_model(
     return {"run": str(folder), **scored.to_json(), "spent": asdict(spent)}
 
 
+def _check_choice(name: str, value: str, *choices: str) -> None:
+    if value not in choices:
+        raise UsageError(f"{name} cannot be {value!r}.", f"Give {' or '.join(choices)}.")
+
+
 def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: SpendingOptions) -> tuple[Path, Score, Usage]:
     from vqaforge.llm.dispatch import Dispatcher
 
@@ -128,11 +137,9 @@ def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: SpendingOpti
         with progress.status:
             advance(0)
             return *run.complete(dispatcher, advance), dispatcher.spent
-    except (VqaforgeError, KeyboardInterrupt) as error:
+    except (VqaforgeError, KeyboardInterrupt):
         print_spent(dispatcher.spent)
-        if isinstance(error, VqaforgeError):
-            raise
-        raise VqaforgeError("Interrupted.", "Run the same command to go on; the replies so far are kept.") from None
+        raise
 
 
 def _warn_of_ids(scored: Score) -> None:

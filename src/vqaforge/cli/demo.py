@@ -24,10 +24,9 @@ def demo(store: Store = None) -> None:
     from vqaforge.store.disk import create_store
 
     data = files("vqaforge") / "data"
-    images = InfographicsRequest.of(
-        {"sources": str(data / "infographics"), "store": store, "name": "demo-infographics"}
-    )
-    articles = WikiRequest.of({"sources": str(data / "sample"), "store": store, "name": "demo"})
+    offline = {"store": store, "contact": ""}
+    images = InfographicsRequest.of({"sources": str(data / "infographics"), "name": "demo-infographics", **offline})
+    articles = WikiRequest.of({"sources": str(data / "sample"), "name": "demo", **offline})
     create_store(articles.store_path)
     with server(articles.store_path, "wiki"):
         first, second = (run_build(request.checked(), TerminalProgress()) for request in (images, articles))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from vqaforge.cli.options import BaseUrl, Batch, Budget, DryRun, Json, Overrides, RecipeName, ReleaseName, Split, Store
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.usage import Usage
 from vqaforge.terminal import print_json, print_spent, say
 
@@ -37,22 +38,25 @@ def evaluate(
     from vqaforge.cli.build_summary import print_estimate
     from vqaforge.cli.scores import print_score
 
-    scored = evaluate_model(
-        release,
-        model,
-        setting=setting,
-        tables=tables,
-        rotate=rotate,
-        split=split,
-        limit=limit,
-        store=store,
-        recipe=recipe,
-        set=overrides or (),
-        base_url=base_url,
-        budget=budget,
-        batch=batch,
-        dry_run=dry_run,
-    )
+    try:
+        scored = evaluate_model(
+            release,
+            model,
+            setting=setting,
+            tables=tables,
+            rotate=rotate,
+            split=split,
+            limit=limit,
+            store=store,
+            recipe=recipe,
+            set=overrides or (),
+            base_url=base_url,
+            budget=budget,
+            batch=batch,
+            dry_run=dry_run,
+        )
+    except KeyboardInterrupt:
+        raise VqaforgeError("Interrupted.", "Run the same command to go on; the replies so far are kept.") from None
     if as_json:
         print_json(scored)
     elif dry_run:

@@ -33,5 +33,5 @@ def export(
         return print_json(made)
     questions = f"{made['questions']:,} question{'s' * (made['questions'] != 1)}"
     images = f" and {made['images']:,} image{'s' * (made['images'] != 1)}" * bool(made["images"])
-    say(f"Exported {questions}{images} of version {made['version']} as {made['format']}.")
+    say(f"Exported {questions}{images} of {release} (version {made['version']}) as {made['format']}.")
     return say(f"README.md says how to use it, in {made['export']}")

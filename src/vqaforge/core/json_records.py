@@ -76,7 +76,7 @@ def read_records(stream: IO[bytes], limit: int) -> Iterator[tuple[int, Any]]:
         try:
             record = from_json(line)
         except ValueError as error:
-            if not line.startswith((b"{", b"]")) and not is_array:
+            if not line.startswith((b"{", b"]", b",")) and not is_array:
                 yield number, BrokenRecord("syntax", f"not valid JSON: {error}")
                 continue
             spans_lines = is_array or line == b"{"

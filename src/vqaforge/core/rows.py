@@ -133,7 +133,11 @@ def _object_records(whole: dict[str, Any], form: RowFormat) -> list[dict[str, An
 
 def _row(where: str, record: Any, name: str, form: RowFormat) -> Row:
     if isinstance(record, dict):
-        return Row(where, {column_key(key): value for key, value in record.items()})
+        cells: dict[str, Any] = {}
+        for key, value in record.items():  # of `title` and `_title`, the first that has a value counts
+            if cells.get(column_key(key)) is None:
+                cells[column_key(key)] = value
+        return Row(where, cells)
     if form.is_list or isinstance(record, str | None):
         return Row(where, {form.value_column: record})
     raise UsageError(f"{name}, {where}: it is not an object with named fields.", _FORMATS)

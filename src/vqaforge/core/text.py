@@ -1,4 +1,4 @@
-"""Bytes to text. Nothing is guessed: a user's file is UTF-8, and a web page is in the encoding that it declares."""
+"""Bytes to text. Nothing is guessed: a user's file is UTF-8, and a web page is that or what it declares."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def is_utf16(head: bytes) -> bool:
 
 
 def decode_html(data: bytes, charset: str | None = None, *, strict: bool = False) -> str:
-    """Decode HTML or SVG by its byte-order mark, else the server's `charset`, else what it declares, else as UTF-8.
+    """Decode HTML or SVG as UTF-8 if it is that. Else go by its byte-order mark, the server's `charset`, or its tag.
 
     As in a browser, bytes that are invalid in that encoding become U+FFFD. With `strict` the page is rejected instead.
     """
@@ -38,6 +38,8 @@ def decode_html(data: bytes, charset: str | None = None, *, strict: bool = False
     # selectolax and bs4 take a label for Python's codec of that name, but on the web ISO-8859-1 means Windows-1252.
     declared = EncodingDetector.find_declared_encoding(data[:4096], is_html=True, search_entire_document=True) or ""
     labels = (charset or "", "" if declared.startswith("utf") else declared)  # a tag in ASCII cannot be in UTF-16
+    if not data.isascii() and "\ufffd" not in data.decode(errors="replace"):
+        labels = ("utf-8", "")  # a page that is saved again as UTF-8 keeps its old tag
     encoding = next(filter(None, map(webencodings.lookup, labels)), webencodings.UTF8)
     try:
         return str(webencodings.decode(data, encoding, "strict" if strict else "replace")[0])

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from subprocess import PIPE, Popen, TimeoutExpired
+from subprocess import PIPE, Popen, TimeoutExpired, run
 from typing import Any
 
 from vqaforge.core.errors import Rejected
@@ -36,11 +36,11 @@ def last_line(errors: bytes) -> str:
 
 def draw_in_child(kind: str, arguments: Sequence[str], data: bytes, seconds: float) -> bytes:
     """Give a file to a new Python with these arguments, and return what that writes. Rejects call the file `kind`."""
-    with child_process([sys.executable, "-P", *arguments], stderr=PIPE) as process:
-        try:
-            output, errors = process.communicate(data, seconds)
-        except TimeoutExpired:
-            raise Rejected("image-too-large", f"the {kind} takes over {seconds} s to draw") from None
+    try:  # in our own process group, so that a signal which ends the command ends it too
+        process = run([sys.executable, "-P", *arguments], input=data, capture_output=True, timeout=seconds)
+    except TimeoutExpired:
+        raise Rejected("image-too-large", f"the {kind} takes over {seconds} s to draw") from None
+    output, errors = process.stdout, process.stderr
     if process.returncode == REJECTED:
         raise Rejected(*output.decode().split("\n", 1))
     if process.returncode:

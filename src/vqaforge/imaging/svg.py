@@ -10,12 +10,16 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from math import sqrt
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.text import decode_html
 from vqaforge.imaging.process import draw_in_child
+
+if TYPE_CHECKING:
+    import resvg_py  # noqa: F401 - the child process imports it, and a stage's code version must see that
 
 MAX_DRAWN_PIXELS = 24_000_000
 MAX_DRAWN_SIDE = 30_000

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
-from vqaforge.core.rows import RowFormat, find_header, read_rows
+from vqaforge.core.rows import Layout, RowFormat, column_key, find_header, read_rows
 from vqaforge.review.actions import Label, Vote
 from vqaforge.review.items import PLANTED, Catalogue, ExpectedVote, Item
 
@@ -68,13 +68,15 @@ def _listed(path: Path, questions: list[Item]) -> Iterator[tuple[str, Label]]:
         raise UsageError(f"{path} lists no questions.", _FORM)
 
 
-def _is_header(keys: list[str]) -> bool:
-    return ("id" in keys or "questionid" in keys) and not any(map(_ID.fullmatch, keys))
+def _find_layout(rows: list[list[str]], separator: str) -> Layout | None:
+    """A header stands above the first id, so that no line with an id is taken for a title."""
+    above = list(takewhile(lambda cells: not any(_ID.fullmatch(column_key(cell)) for cell in cells), rows))
+    return find_header(lambda keys: "id" in keys or "questionid" in keys, above)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, str, Label]]:
     """An id and a verdict may stand in any columns. Lines above the first id are headings."""
-    form = RowFormat(partial(find_header, _is_header), is_list=True, value_column="value", max_bytes=2**20)
+    form = RowFormat(_find_layout, is_list=True, value_column="value", max_bytes=2**20)
     begun = False
     for row in read_rows(path, str(path), form)[0]:
         line = row.text or "\t".join(str(cell) for cell in row.cells.values() if cell is not None)

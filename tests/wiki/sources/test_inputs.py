@@ -96,3 +96,8 @@ def test_a_slip_in_a_path_is_not_looked_up_as_a_title(source):
 def test_settings_for_the_network_are_checked_before_anything_starts(online, message):
     with pytest.raises(VqaforgeError, match=message):
         online.check(sort_sources([]))
+
+
+def test_a_column_of_page_numbers_is_no_column_of_titles(tmp_path):
+    (sheet := tmp_path / "titles.csv").write_text("Page #,Title\n1,Tarn\n2,Velmo\n")
+    assert [title for _, title in read_titles(sheet)] == ["Tarn", "Velmo"]

@@ -35,7 +35,8 @@ def records_in(path: Path, warn: Callable[[str], None] = lambda _: None) -> Iter
                 if isinstance(record, BrokenRecord) and record.kind == "encoding" and not warned:
                     warned = True
                     warn(f"{printable_name(path)}, line {line:,}: {record.cause}. {SAVE_AS_UTF8}")
-                yield line, record if isinstance(record, dict) else None
+                for one in record if isinstance(record, list) else [record]:  # files of both forms may be joined
+                    yield line, one if isinstance(one, dict) else None
                 is_batch = is_batch or bool(field(record, str, "custom_id"))
                 if count >= _MAX_FOREIGN_RECORDS and not is_batch:
                     return

@@ -58,7 +58,8 @@ def _find_layout(is_sheet: bool, rows: list[list[str]], separator: str) -> Layou
     has_columns = any(sum(map(bool, cells)) > 1 for cells in rows)
     if not is_sheet and not (separator == "\t" and has_columns):
         return None
-    layout = find_header(lambda keys: any(map(_TITLE_COLUMN.fullmatch, keys)), rows)
+    named = [["" if "#" in cell else cell for cell in cells] for cells in rows]  # `Page #` holds numbers, not titles
+    layout = find_header(lambda keys: any(map(_TITLE_COLUMN.fullmatch, keys)), named)
     if layout and (layout.width > 1 or layout.skip == 1):  # further down, a lone `Title` is an article
         return layout
     return Layout(0, 2, 0, []) if has_columns else None
