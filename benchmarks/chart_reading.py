@@ -31,6 +31,7 @@ from vqaforge.charts.reading.reply import ChartReading, fold
 from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, agree, line_up, read_twice, settle
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image
+from vqaforge.store.opening import open_store
 
 PORTS = ("Orlavik", "Skerrow", "Gullhaven East", "Wexmoor", "Velmarch Province", "Erlenquell", "Tarn", "Port Ansel")
 TRADES = ("Exports", "Imports", "Transit trade")
@@ -155,15 +156,15 @@ def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
     for path in random.Random(0).sample(paths, len(paths)):  # so that a part is a fair sample
         readings = None
         while readings is None:
-            asker = Asker(store, settings, failed=failed)
+            asker = Asker(open_store(store), settings, failed=failed)
             try:
                 readings = read_twice(path.read_bytes(), asker, load_prompts())
             except ReplyPending:
                 if stored:
                     break
-                failed |= Dispatcher(store, settings, SpendingOptions(), partial(print, file=sys.stderr)).fulfil(
-                    asker.missing
-                )
+                failed |= Dispatcher(
+                    open_store(store), settings, SpendingOptions(), partial(print, file=sys.stderr)
+                ).fulfil(asker.missing)
         if readings is None:
             continue
         truth = true_table(path)

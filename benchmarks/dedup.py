@@ -28,6 +28,7 @@ from vqaforge.infographics.dedup.folder import dedup_folders
 from vqaforge.infographics.prepare import prepare
 from vqaforge.ocr.obtain import ocr_image
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 _FIELDS = ("path", "kind", "source")
 _EACH = 12  # turned copies, and variants with words in the margin
@@ -54,7 +55,7 @@ def make(images: Path, folder: Path, store: Path, seed: int, copies: int, varian
     for vary in islice(cycle(VARIANTS), variants):
         for path in islice(others, len(paths)):
             prepared = prepare(path.read_bytes())
-            if variant := vary(prepared.image, ocr_image(prepared.content, settings, store), dice):
+            if variant := vary(prepared.image, ocr_image(prepared.content, settings, open_store(store)), dice):
                 save(variant, vary.__name__, path)
                 break
     dice.seed(seed)  # so that these do not depend on the numbers of the others

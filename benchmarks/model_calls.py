@@ -26,6 +26,7 @@ from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
+from vqaforge.store.opening import open_store
 
 TARGET = 0.8
 MODEL = "gpt-4o-mini"
@@ -51,7 +52,7 @@ def serve(pipe: Connection, latency: float) -> None:
 
 
 def requests_for(store: Path, settings: ModelSettings, count: int) -> list[Request]:
-    asker = Asker(store, settings, dry_run=True)
+    asker = Asker(open_store(store), settings, dry_run=True)
     for n in range(count):
         asker.ask(Call("describer", "describe", INSTRUCTIONS, (f"{n} {TABLE}",), SCHEMA, str, 400, 90, ""))
     return asker.missing
@@ -96,7 +97,7 @@ def main() -> None:
         store = Path(folder)
         settings = ModelSettings(name=MODEL, base_url=url, key_env="", concurrency=options.concurrency)
         requests = requests_for(store, settings, count)
-        dispatcher = Dispatcher(store, settings, SpendingOptions(budget=100), print)
+        dispatcher = Dispatcher(open_store(store), settings, SpendingOptions(budget=100), print)
         share = measure("Dispatcher", lambda: dispatcher.fulfil(requests), count, ideal)
         if missing := len(requests_for(store, settings, count)):
             sys.exit(f"{missing} replies were not stored.")

@@ -36,6 +36,7 @@ from vqaforge.ocr.given import given_text
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")  # rapidocr opens no SVG or PDF
 PLAIN_LOOP = """
@@ -92,7 +93,9 @@ def stored_words(path: Path, store: Path) -> list[str]:
     except Rejected:
         return []
     return (
-        [word.text for word in ocr_image(content, settings, store).words] if has_text(content, settings, store) else []
+        [word.text for word in ocr_image(content, settings, open_store(store)).words]
+        if has_text(content, settings, open_store(store))
+        else []
     )
 
 

@@ -31,10 +31,12 @@ import httpx
 import psutil
 
 from vqaforge.release.question import question_id
-from vqaforge.release.reading import Release, open_release
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import open_release
 from vqaforge.review.actions import Vote
 from vqaforge.review.items import choice_key
 from vqaforge.review.log import ReviewLog, log_path
+from vqaforge.store.opening import open_store
 
 _ROUNDS = 200
 _PEER = """SELECT key FROM items WHERE votes < 3
@@ -119,7 +121,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         store, folder = Path(scratch), Path(scratch, "release")
         keys = enlarge(source, folder, options.questions)
-        with closing(ReviewLog(log_path(store, source.manifest.name))) as log, log.transaction():
+        with closing(ReviewLog(log_path(open_store(store), source.manifest.name))) as log, log.transaction():
             for key in keys[: options.voted]:
                 log.add("ahead", source.manifest.version, key, "", Vote(verdict="correct"), None)
         with served(folder, store) as address:

@@ -24,6 +24,7 @@ from vqaforge.infographics.screen.rules import screen_image
 from vqaforge.ocr.obtain import ocr_image
 from vqaforge.ocr.text import OcrText
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 LABELS = json.loads(Path(__file__).with_name("screen-labels.json").read_text("utf-8"))
 UNREADABLE = ("ar", "hi", "ko", "ru", "th")
@@ -71,7 +72,7 @@ def main(corpus: Path, store: Path) -> None:
         start = time.process_time()
         prepared = prepare(path.read_bytes())
         seconds["prepare"] += time.process_time() - start
-        text = ocr_image(prepared.content, RECIPE.ocr, store)
+        text = ocr_image(prepared.content, RECIPE.ocr, open_store(store))
         start = time.process_time()
         result = outcome(prepared.image, text)
         seconds["screen"] += time.process_time() - start
@@ -80,7 +81,7 @@ def main(corpus: Path, store: Path) -> None:
             kind = "another script" if kind in UNREADABLE else "another language"
         outcomes[kind][result].append(f"{path.parent.name}/{path.name}")
         for name, content in degraded(prepared.image) if path in sample else ():
-            copy = ocr_image(content, RECIPE.ocr, store)
+            copy = ocr_image(content, RECIPE.ocr, open_store(store))
             found = still_found(text, copy)
             kind = "legible copy" if found >= 0.8 else "illegible copy" if found < 0.4 else "half-legible copy"
             outcomes[kind][outcome(prepare(content).image, copy)].append(f"{path.name} {name}")

@@ -11,8 +11,9 @@ from prefect.runtime import flow_run
 from prefect.states import Completed
 
 from vqaforge.core.errors import Paused
-from vqaforge.release.reading import Release, latest_release
-from vqaforge.store.locks import Busy
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import latest_release
+from vqaforge.store.base import Busy
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.progress import PAUSED, Built, Forecast
 from vqaforge.tasks.shared.artifacts import show
@@ -30,14 +31,14 @@ SKIPPED = "Skipped"
 def last_stages(build: Build, built: Release, gate: Gate | None) -> Built:
     """Apply the reviewers' decisions to a new release, show what has changed, and let it become the latest."""
     reviewed = review(build, built) if has_reviews(build, built) else None
-    if latest := latest_release(built.path.parent):
+    if latest := latest_release(built.folder.parent):
         diff(build, latest, built, reviewed)
     return audit(build, built, reviewed, gate)
 
 
 def run_stages(stages: Callable[[Build, R], Built | Forecast], request: R, documents: str) -> Outcome:
     """Run a pipeline's stages. A run that is paused or skipped has not failed, so no notification should fire."""
-    build = Build(request.store_path, request.name, request.load_recipe(), request.spending, documents)
+    build = Build(request.open_store(), request.name, request.load_recipe(), request.spending, documents)
     try:
         outcome = build.run(lambda: stages(build, request), request.workers, request.ray)
     except Busy as busy:

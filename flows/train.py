@@ -18,8 +18,7 @@ from vqaforge.baselines.settings import Model, load_settings
 from vqaforge.baselines.training import TrainingRun
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.markdown import escape, table
-from vqaforge.store.disk import store_path
-from vqaforge.store.locks import hold
+from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.task_runner import TaskRunner
 
 _LINES = 20  # in a phase's log
@@ -36,7 +35,7 @@ def train(
     columns: list[str] | None = None,
 ) -> dict[str, Any]:
     """Train on the training split, and answer the questions of every other."""
-    tasks, root = TaskRunner(), store_path(store)
+    tasks, root = TaskRunner(), open_store(store)
     progress, settings = tasks.progress, load_settings(model, preset, overrides or ())
     parts = open_splits(sources, root, images, columns or ())
 
@@ -49,32 +48,32 @@ def train(
         "read",
         lambda: {split: read_examples(one, settings.visual, watch("read", "images")) for split, one in parts.items()},
     )
-    student, splits = TrainingRun(model, settings, root, examples[TRAIN]), {}
+    training, splits = TrainingRun(model, settings, root, examples[TRAIN]), {}
 
     def predict(split: str) -> None:
-        answers = student.answer(examples[split], watch("predict", "questions"))
-        splits[split] = student.save_predictions(split, parts[split], answers)
+        answers = training.answer(examples[split], watch("predict", "questions"))
+        splits[split] = training.save_predictions(split, parts[split], answers)
 
-    with hold(root, f"train-{student.name}", lambda host: progress.doing(f"Waiting for the same training on {host}.")):
+    with root.lock(f"train-{training.name}", lambda host: progress.doing(f"Waiting for the same training on {host}.")):
         try:
             progress.started("loading the model")
-            tasks.call("load", student.load)
+            tasks.call("load", training.load)
             if settings.visual:
-                tasks.call("features", partial(student.extract_features, examples, watch("features", "images")))
-            for phase in student.phases:
+                tasks.call("features", partial(training.extract_features, examples, watch("features", "images")))
+            for phase in training.phases:
                 watch(phase.name, "steps")
-                tasks.call(phase.name, partial(_fit, student, phase, tasks))
+                tasks.call(phase.name, partial(_fit, training, phase, tasks))
             for split in (split for split in parts if split != TRAIN):
                 tasks.call("predict", partial(predict, split))
         except (torch.OutOfMemoryError, MemoryError):
             remedy = f"Pass a smaller --set at_once than {settings.at_once}; the batch stays as it is."
             raise VqaforgeError(f"The {device().type} has run out of memory.", remedy) from None
         tasks.call("artifacts", partial(_post, splits))
-        return student.finish(splits)
+        return training.finish(splits)
 
 
-def _fit(student: TrainingRun, phase: Phase, tasks: TaskRunner) -> None:
-    progress, tell, first = tasks.progress, tasks.tell, student.trainer.done.get(phase.name, 0)
+def _fit(training: TrainingRun, phase: Phase, tasks: TaskRunner) -> None:
+    progress, tell, first = tasks.progress, tasks.tell, training.trainer.done.get(phase.name, 0)
     bar = create_progress_artifact(100 * first / phase.steps, description=f"Steps of {phase.name}")
     losses, started = list[float](), time.monotonic()
 
@@ -91,7 +90,7 @@ def _fit(student: TrainingRun, phase: Phase, tasks: TaskRunner) -> None:
 
     resumed = f"; the checkpoint has {first:,} of them" * bool(first)
     tell(f"{phase.name}: {phase.steps:,} steps on {len(phase.items):,} examples, on the {device().type}{resumed}")
-    student.trainer.fit(phase, on_step)
+    training.trainer.fit(phase, on_step)
 
 
 def _post(splits: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ from vqaforge.release.images import image_question_id
 from vqaforge.release.manifest import Origins, content_hash, version_of
 from vqaforge.release.publish import Provenance, publish
 from vqaforge.release.question import Check, question_id
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
 from vqaforge.review.items import Catalogue, ReviewPlan, last_plan, save_plan
@@ -32,6 +32,7 @@ from vqaforge.review.revise import revise
 from vqaforge.review.revision_filter import files_of
 from vqaforge.review.service import ReviewService
 from vqaforge.store.cache import Reject
+from vqaforge.store.opening import open_store
 from vqaforge.verification import verify
 
 KEPT = ROOT / "tests" / "store"
@@ -56,7 +57,9 @@ def _publish(store, source, contents, hashes, refused, more):
         for one in (one.model_copy(update={"checks": (FAILED,)}) for one in refused)
     ]
     provenance = Provenance(source.manifest.recipe, Origins((), (), (), None), {}, (), {}, rejects)
-    return publish(store / "releases" / "set", version_of(hashes), provenance, contents, Files(source, more))[0]
+    return publish(
+        open_store(store) / "releases" / "set", version_of(hashes), provenance, contents, Files(source, more)
+    )[0]
 
 
 def reworded(release, question, wording, **fields):

@@ -12,6 +12,7 @@ from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.store.opening import open_store
 
 
 def prompts_of(calls):
@@ -35,9 +36,9 @@ def letter_of(body, option):
 
 def until_answered(store, recipe, job):
     """Run `job(asker)` in rounds, as a stage is run."""
-    dispatcher, failed = Dispatcher(store, recipe.models, SpendingOptions(), lambda _: None), {}
+    dispatcher, failed = Dispatcher(open_store(store), recipe.models, SpendingOptions(), lambda _: None), {}
     while True:
-        asker = Asker(store, recipe.models, failed=failed)
+        asker = Asker(open_store(store), recipe.models, failed=failed)
         try:
             return job(asker)
         except ReplyPending:

@@ -20,6 +20,8 @@ import psutil
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from vqaforge.store.opening import open_store
+
 PROGRAMS = Path(__file__).parent.parent / "build" / "programs" / "bin"
 AWS = {
     "AWS_ACCESS_KEY_ID": "made-up",
@@ -66,7 +68,7 @@ def prefect_url():
 
     atexit.register((stack := ExitStack()).close)
     home = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-    address, wait = stack.enter_context(serve(Path(home)))
+    address, wait = stack.enter_context(serve(open_store(home)))
     wait()
     return f"{address}/api"
 
@@ -116,11 +118,11 @@ class Machines:
             monkeypatch.setenv(name, value)
 
     def on(self, machine):
-        """Its working folder. Commands and library calls now run there."""
-        from vqaforge.store.disk import store_path
+        """The store as that machine sees it. Commands and library calls now run there."""
+        from vqaforge.store.opening import open_store
 
         self._patch.setenv("VQAFORGE_WORK", str(self._folder / machine))
-        return store_path(self.url)
+        return open_store(self.url)
 
     def keys(self, below=""):
         pages = self.client.get_paginator("list_objects_v2").paginate(Bucket="forge", Prefix=f"{self.prefix}/{below}")

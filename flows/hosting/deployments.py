@@ -22,8 +22,7 @@ from vqaforge.core.paths import user_path
 from vqaforge.flows import infographics as infographics_flow
 from vqaforge.flows import wiki as wiki_flow
 from vqaforge.flows.common import Outcome, run_name
-from vqaforge.release.reading import find_release, why_withheld
-from vqaforge.store.disk import be_patient
+from vqaforge.release.versions import find_release, why_withheld
 from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest
@@ -42,7 +41,7 @@ def _deployable(kind: type[R], build: Callable[[R], Outcome]) -> Flow[..., State
         try:
             # The UI's form sends a field that was left empty as None or as an empty text.
             request = kind.of({"gate": True} | {name: one for name, one in options.items() if one not in (None, "")})
-            be_patient(request.store_path)
+            request.open_store().be_patient()
             return _ending(build(with_files_matched(request).checked()))
         except VqaforgeError as error:
             return Failed(message=str(error))
@@ -86,13 +85,14 @@ def _ending(outcome: Outcome) -> State[Any]:
     told = f"{outcome.release.parent.name}@{outcome.version}, with {outcome.questions:,} questions"
     if outcome.changed:
         return Completed(message=f"Released {told}.")
-    if why := why_withheld(outcome.release.with_name(find_release(outcome.release).built)):
+    release = find_release(outcome.release)
+    if why := why_withheld(release.folder.parent / release.built):
         return Completed(name=UNCHANGED, message=f"The latest stays: this run gave {told}, which was {why}.")
     return Completed(name=UNCHANGED, message=f"Nothing changed: {told}.")
 
 
 def _end_with_scheduler(scheduler: int) -> None:
-    """A run whose scheduler was killed has nowhere to report, and would keep its dataset locked."""
+    """End this run if its scheduler is killed. It would have nowhere to report, and keep its dataset locked."""
     while os.getppid() == scheduler:
         time.sleep(1)
     os._exit(1)

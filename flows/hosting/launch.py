@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vqaforge.core.errors import Paused, VqaforgeError
 from vqaforge.flows.hosting.server import configure, serve
+from vqaforge.store.base import Store
 from vqaforge.tasks.engine.progress import FLUSH_SECONDS, PAUSED, WATCHER, Progress
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _RECORD_SECONDS = 30
 
 
-def run_flow(name: str, store: Path, progress: Progress, parameters: Mapping[str, object]) -> Any:
+def run_flow(name: str, store: Store, progress: Progress, parameters: Mapping[str, object]) -> Any:
     """Run a flow on the store's own server, or on the one that `PREFECT_API_URL` names."""
     import httpx
 
@@ -53,8 +53,8 @@ def _absence_explained() -> Iterator[None]:
 
 
 @contextmanager
-def server(store: Path, name: str) -> Iterator[None]:
-    """A Prefect server for the flows that run within."""
+def server(store: Store, name: str) -> Iterator[None]:
+    """Provide a Prefect server for the flows that run meanwhile."""
     configure(store)
     if url := os.environ.get("PREFECT_API_URL"):
         from prefect.client.orchestration import get_client
@@ -85,7 +85,7 @@ def _send_what_is_queued() -> None:
 
 
 def _wait_until_recorded(flow_run: UUID | None, expected: int | None) -> bool:
-    """Task states reach the database some time after the tasks end, and a server that stops first loses them."""
+    """Wait for task states, which reach the database late and are lost if the server stops first."""
     from prefect.client.orchestration import get_client
 
     of_run = {"flow_runs": {"id": {"any_": [str(flow_run)]}}}

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -16,7 +15,8 @@ from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import absolute, user_path
 from vqaforge.core.toml import read_toml
 from vqaforge.recipe import SHIPPED
-from vqaforge.store.disk import address_of, check_name, is_bucket, store_path
+from vqaforge.store.base import Store
+from vqaforge.store.opening import check_name, is_bucket, open_store
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest, unknown_key
 from vqaforge.tasks.wiki.request import WikiRequest
@@ -44,7 +44,7 @@ class ScheduledDataset:
 
 @dataclass(frozen=True)
 class Schedule:
-    store: Path
+    store: Store
     datasets: list[ScheduledDataset]
 
 
@@ -61,12 +61,12 @@ def read_schedule(file: str, store: str | None) -> Schedule:
         raise UsageError(f"The schedule {file} needs a table for each dataset.", _EXAMPLE)
     if not isinstance(own, str | None):
         raise UsageError(f"The schedule's store cannot be {own!r}.", "Give a folder, or s3://BUCKET/PREFIX.")
-    root = store_path(store or (own and (own if is_bucket(own) or "://" in own else path.parent / user_path(own))))
+    root = open_store(store or (own and (own if is_bucket(own) or "://" in own else path.parent / user_path(own))))
     with chdir(path.parent):
         return Schedule(root, [_dataset(check_name(name), dict(one), root) for name, one in datasets.items()])
 
 
-def _dataset(name: str, given: dict[str, Any], store: Path) -> ScheduledDataset:
+def _dataset(name: str, given: dict[str, Any], store: Store) -> ScheduledDataset:
     kind, zone = given.pop("kind", "wiki"), given.pop("timezone", "UTC")
     if not isinstance(kind, str) or kind not in _REQUESTS:
         raise UsageError(f"datasets.{name}.kind cannot be {kind!r}.", "Give wiki or infographics.")
@@ -91,7 +91,7 @@ def _dataset(name: str, given: dict[str, Any], store: Path) -> ScheduledDataset:
         "filters": lambda one: one.rpartition(":")[0].endswith(".py"),
     }
     given |= {key: _absolute(given[key], local[key]) for key in local.keys() & given.keys()}
-    options = {"gate": True, **given, "name": name, "store": address_of(store)}
+    options = {"gate": True, **given, "name": name, "store": store.address}
     return ScheduledDataset(
         _REQUESTS[kind].of(options, lambda key: f"datasets.{name}.{key}", also=_TIMING), crons, zone
     )

@@ -6,7 +6,6 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import cast
 from uuid import UUID
 
@@ -22,14 +21,14 @@ from prefect.types.entrypoint import EntrypointType
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.flows.hosting import deployments
 from vqaforge.flows.hosting.schedule_file import Schedule, ScheduledDataset
-from vqaforge.store.locks import Busy, hold, refuse
+from vqaforge.store.base import Busy, Store, refuse
 
 _RETRY_SECONDS = 5
 Warn = Callable[[VqaforgeError], None]
 
 
 def doubts(schedule: Schedule) -> Iterator[VqaforgeError]:
-    """Raise for a fault in a recipe. Yield what would fail a run now, and may have come right by its time."""
+    """Raise for a fault in a recipe. Yield what would fail a run now, but may be put right before one is due."""
     for dataset in schedule.datasets:
         request = dataset.request
         try:
@@ -43,7 +42,7 @@ def doubts(schedule: Schedule) -> Iterator[VqaforgeError]:
 
 
 def serve(schedule: Schedule, ready: Callable[[], None], warn: Warn) -> None:
-    """Until Ctrl-C or SIGTERM. A Prefect server that is away is waited for."""
+    """Start runs on schedule until Ctrl-C or SIGTERM. A Prefect server that is away is waited for."""
     deployed = [_deployment(dataset) for dataset in schedule.datasets]
     while True:
         _await_server(warn)
@@ -59,7 +58,7 @@ def serve(schedule: Schedule, ready: Callable[[], None], warn: Warn) -> None:
 
 
 def _deployment(dataset: ScheduledDataset) -> RunnerDeployment:
-    """It has no limit on concurrency, since Prefect ends a run whose slot it forgets in a restart. A lock serves."""
+    """A lock limits the runs of a deployment, since Prefect ends a run whose slot it forgets in a restart."""
     flow = getattr(deployments, dataset.request.kind)
     deployment = flow.to_deployment(
         dataset.request.name,
@@ -71,12 +70,12 @@ def _deployment(dataset: ScheduledDataset) -> RunnerDeployment:
     return cast("RunnerDeployment", deployment)
 
 
-def _end_dead_runs(deployment: UUID, store: Path, name: str) -> None:
-    """A run that died with its scheduler is still shown as running, and so has alerted nobody."""
+def _end_dead_runs(deployment: UUID, store: Store, name: str) -> None:
+    """End the runs that died with their scheduler. They are still shown as running, and so have alerted nobody."""
     running = {"deployment_id": {"any_": [deployment]}, "state": {"type": {"any_": ["RUNNING"]}}}
     with get_client(sync_client=True) as client, suppress(Busy, VqaforgeError):
         for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(running)):
-            with hold(store, f"build-{run.parameters.get('name', name)}", refuse):
+            with store.lock(f"build-{run.parameters.get('name', name)}", refuse):
                 client.set_flow_run_state(
                     run.id, Crashed(message="Its process died. The next run resumes."), force=True
                 )

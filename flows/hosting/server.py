@@ -16,6 +16,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.store.base import Store
 
 HOST = "127.0.0.1"
 _START_SECONDS, _RESTART_SECONDS = 180, 5
@@ -48,26 +49,26 @@ _SERVER = {
 }
 
 
-def configure(store: Path, *, unattended: bool = False) -> None:
+def configure(store: Store, *, unattended: bool = False) -> None:
     """Turn telemetry off, and Prefect's terminal log unless `unattended`. Call this before Prefect is imported."""
     foreign = os.environ.get("PREFECT_API_URL")
     chosen = _PRIVATE | _QUIET | (_PATIENT if foreign or unattended else {}) | (_UNATTENDED if unattended else {})
     for name, value in chosen.items():
         os.environ.setdefault(name, value)
     if not foreign:
-        (store / "prefect").mkdir(parents=True, exist_ok=True)
-        os.environ["PREFECT_HOME"] = str(store / "prefect")
+        (store.local / "prefect").mkdir(parents=True, exist_ok=True)
+        os.environ["PREFECT_HOME"] = str(store.local / "prefect")
 
 
 @contextmanager
 def serve(
-    store: Path, *, port: int = 0, ui: bool = False, on_restart: Callable[[VqaforgeError], None] | None = None
+    store: Store, *, port: int = 0, ui: bool = False, on_restart: Callable[[VqaforgeError], None] | None = None
 ) -> Iterator[tuple[str, Callable[[], None]]]:
     """Start the store's server. Yields its address, and a function that waits until it answers.
 
     With `on_restart`, a server that has answered and then dies is started again.
     """
-    home = store / "prefect"
+    home = store.local / "prefect"
     home.mkdir(parents=True, exist_ok=True)
     port = _free_port(port)
     address = f"http://{HOST}:{port}"

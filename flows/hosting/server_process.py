@@ -13,7 +13,7 @@ _GRACE_SECONDS = 3
 
 
 def main(host: str, port: int) -> None:
-    """Serve until the parent lets go."""
+    """Serve until the parent process closes our standard input."""
     config = uvicorn.Config(
         "prefect.server.api.server:create_app",
         factory=True,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from vqaforge.core.errors import Paused, Rejected, VqaforgeError
     from vqaforge.proof.data import Data
     from vqaforge.proof.prover import prove
-    from vqaforge.release.reading import open_release
+    from vqaforge.release.versions import open_release
     from vqaforge.verification import verify
     from vqaforge.wiki.articles import read_tables
 
@@ -50,7 +50,7 @@ _MODULES = {
     "evaluate_model": "vqaforge.api.measure",
     "export_release": "vqaforge.api.publish",
     "find_duplicates": "vqaforge.api.dedup",
-    "open_release": "vqaforge.release.reading",
+    "open_release": "vqaforge.release.versions",
     "prove": "vqaforge.proof.prover",
     "questions_table": "vqaforge.api.publish",
     "read_tables": "vqaforge.wiki.articles",

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar
 
 from prefect.client.schemas.objects import State
@@ -17,9 +16,8 @@ from vqaforge.core.workers import default_workers
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.recipe import Recipe
 from vqaforge.store import bucket
+from vqaforge.store.base import Store, refuse
 from vqaforge.store.cache import Cache, Ref, Reject
-from vqaforge.store.disk import settles_races
-from vqaforge.store.locks import hold, refuse
 from vqaforge.store.needs import forget_damaged, write_unfinished
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.executors import ProcessExecutor
@@ -43,7 +41,7 @@ class Account:
 class Build:
     """What every stage of one run is given. It must be made within a Prefect flow."""
 
-    def __init__(self, store: Path, name: str, recipe: Recipe, spending: SpendingOptions, documents: str) -> None:
+    def __init__(self, store: Store, name: str, recipe: Recipe, spending: SpendingOptions, documents: str) -> None:
         self.store, self.name, self.recipe = store, name, recipe
         self.cache = Cache(store)
         self.runner = TaskRunner()
@@ -69,7 +67,7 @@ class Build:
         Raises `Busy` if this is a scheduled run, and another is already waiting for the lock.
         """
         with self._store_warnings(), self._locked():
-            if not settles_races(self.store):
+            if not self.store.settles_races():
                 self.warn("The S3 server ignores conditions on writes, so only one machine at a time may use it.")
             executor = RayExecutor(ray, self.store, self.warn) if ray else ProcessExecutor(workers or default_workers())
             with self.runner.using(executor):
@@ -132,9 +130,9 @@ class Build:
             tell(f"{self.name} is in use by another run on {host}. Waiting for it to end.")
 
         with ExitStack() as stack:
-            with hold(self.store, f"queue-{self.name}", refuse) if scheduled else nullcontext():
-                self.check_lock = stack.enter_context(hold(self.store, f"build-{self.name}", waiting))
-            with hold(self.store, "clean", lambda host: tell(f"Waiting for `vqaforge clean` on {host}.")):
+            with self.store.lock(f"queue-{self.name}", refuse) if scheduled else nullcontext():
+                self.check_lock = stack.enter_context(self.store.lock(f"build-{self.name}", waiting))
+            with self.store.lock("clean", lambda host: tell(f"Waiting for `vqaforge clean` on {host}.")):
                 pass
             yield
 

@@ -13,7 +13,6 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from functools import cached_property, partial
 from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vqaforge.core.errors import VqaforgeError
@@ -22,10 +21,9 @@ from vqaforge.llm.pending import estimate
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
 from vqaforge.llm.usage import Usage
-from vqaforge.store import files
+from vqaforge.store.base import Store, StorePath
 from vqaforge.store.bucket import impatient
 from vqaforge.store.cache import Ref
-from vqaforge.store.disk import address_of
 
 if TYPE_CHECKING:
     from vqaforge.llm.dispatch import Dispatcher
@@ -44,34 +42,34 @@ class Round:
     dry_run: bool = False
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
-    def folder(self, store: Path) -> Path:
+    def folder(self, store: Store) -> StorePath:
         return store / "cache" / f".requests-{self.id}"
 
-    def leave(self, store: Path, requests: Sequence[Request]) -> None:
+    def leave(self, store: Store, requests: Sequence[Request]) -> None:
         """Hand a shard's requests to the flow."""
         if requests:
             lines = "".join(request.model_dump_json() + "\n" for request in requests)
             name = f"{requests[0].key}-{uuid.uuid4().hex}-{len(requests)}.jsonl"
-            files.write(self.folder(store) / name, lines.encode())
+            (self.folder(store) / name).write(lines.encode())
 
-    def count(self, store: Path) -> int:
+    def count(self, store: Store) -> int:
         """Count the requests that were left, from the names of their files."""
-        return sum(int(path.stem.rpartition("-")[2]) for path in self._files(store))
+        return sum(int(path.local.stem.rpartition("-")[2]) for path in self._files(store))
 
-    def requests(self, store: Path) -> Iterator[Request]:
+    def requests(self, store: Store) -> Iterator[Request]:
         """Stream the requests that were left."""
         for path in self._files(store):
-            yield from map(Request.model_validate_json, (files.read(path) or b"").splitlines())
+            yield from map(Request.model_validate_json, (path.read() or b"").splitlines())
 
-    def _files(self, store: Path) -> list[Path]:
+    def _files(self, store: Store) -> list[StorePath]:
         folder = self.folder(store)
-        return sorted(folder / name for name, _ in files.below(folder) if name.endswith(".jsonl"))
+        return [folder / name for name, _ in sorted(folder.files()) if name.endswith(".jsonl")]
 
 
 class ModelCalls:
     """Runs a stage in rounds, and between them fetches the replies that its documents lack."""
 
-    def __init__(self, store: Path, settings: ModelSettings, spending: SpendingOptions, runner: TaskRunner) -> None:
+    def __init__(self, store: Store, settings: ModelSettings, spending: SpendingOptions, runner: TaskRunner) -> None:
         self.spending = spending
         self.prompts: set[str] = set()  # that the stages so far could send
         self.forecast: dict[str, tuple[Usage, Usage]] = {}  # in a dry run: each stage's likely and highest usage
@@ -105,14 +103,14 @@ class ModelCalls:
                 if not waiting:
                     return
                 if number == _MOST_ROUNDS:
-                    remedy = f"Check that files can be kept in {address_of(self._store / 'replies')}."
+                    remedy = f"Check that files can be kept in {(self._store / 'replies').address}."
                     raise VqaforgeError(
                         f"The {stage} stage still lacks replies after {number} rounds of calls.", remedy
                     )
                 self._runner.call(f"{stage} calls {number}", partial(self._fetch, stage, round_), after=())
             finally:
                 with suppress(VqaforgeError), impatient():
-                    files.remove_folder(round_.folder(self._store))
+                    round_.folder(self._store).remove_folder()
 
     def _fetch(self, stage: str, round_: Round) -> None:
         before = self.spent

@@ -9,7 +9,6 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from prefect import Task
@@ -19,8 +18,8 @@ from prefect.task_runners import TaskRunner
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.workers import WORKER_ENVIRONMENT
-from vqaforge.store import files
-from vqaforge.store.disk import address_of, store_path
+from vqaforge.store.base import Store
+from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.code_version import INSTALL_ALIKE, difference_from, installation
 
 # Where things are, and no secret: Ray shows a job's environment to all who reach its dashboard.
@@ -34,7 +33,7 @@ class RayExecutor:
 
     is_local = False
 
-    def __init__(self, address: str, store: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, address: str, store: Store, tell: Callable[[str], None]) -> None:
         import ray
         from prefect_ray.task_runners import RayTaskRunner
 
@@ -84,14 +83,14 @@ class RayExecutor:
     def close(self, *, at_once: bool) -> None:
         self._stack.close()
 
-    def _check_nodes(self, store: Path) -> None:
+    def _check_nodes(self, store: Store) -> None:
         import ray
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
         probe = f"cache/.probe-{uuid.uuid4().hex}"
-        expected = (address_of(store), probe, installation(), str(get_current_settings().api.url))
+        expected = (store.address, probe, installation(), str(get_current_settings().api.url))
         check = ray.remote(num_cpus=0, max_retries=0)(_fault_of_node)
-        files.write(store / probe, b"")
+        (store / probe).write(b"")
         try:
             asked = {
                 check.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], False)).remote(
@@ -104,7 +103,7 @@ class RayExecutor:
                 if fault := self._answer(answer):
                     raise VqaforgeError(f"The Ray node {host} {fault[0]}", fault[1])
         finally:
-            files.remove(store / probe)
+            (store / probe).remove()
 
     def _answer(self, answer: Any) -> tuple[str, str] | None:
         import ray
@@ -125,7 +124,7 @@ def _fault_of_node(store: str, probe: str, installed: dict[str, str | None], api
         return fault
     remedy = "Give --store a bucket for which every node has credentials, or a folder that all mount at one path."
     try:
-        if not files.exists(store_path(store) / probe):
+        if not (open_store(store) / probe).exists():
             return f"does not see the store {store}.", remedy
     except (VqaforgeError, OSError) as error:
         return f"cannot use the store: {getattr(error, 'cause', error)}", remedy

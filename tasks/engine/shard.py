@@ -19,7 +19,7 @@ from vqaforge.llm.prompts import Prompts, load_prompts
 from vqaforge.recipe import Recipe
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Ref, Reject, Result
-from vqaforge.store.disk import be_patient, store_path
+from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.code_version import difference_from
 from vqaforge.tasks.engine.model_calls import Round, encode_usage
 from vqaforge.tasks.engine.output import decode, encode
@@ -88,7 +88,7 @@ class Shard:
         job = self.job
         if job.installation and (fault := difference_from(job.installation)):
             raise VqaforgeError(f"The Ray node {socket.gethostname()} {fault[0]}", fault[1])
-        be_patient(store := store_path(job.store))
+        (store := open_store(job.store)).be_patient()
         cache, round_ = Cache(store), self.round or Round()
         payloads = dict(cache.payloads(ref for inputs in self.inputs for ref in inputs if ref))
         gc.collect(1)
@@ -118,7 +118,7 @@ class Shard:
         title = title_of(inputs)
         reject = Reject(title, ERROR, "its worker died each time, perhaps for want of memory", title)
         result = Result(f"{ERROR}:{result_key(inputs)}", title, rejects=[reject])
-        return Cache(store_path(self.job.store)).write(self.job.folder, [result])
+        return Cache(open_store(self.job.store)).write(self.job.folder, [result])
 
 
 def result_key(inputs: Inputs) -> str:

@@ -24,7 +24,6 @@ from vqaforge.core.digest import digest, digest_bytes
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.store.cache import Ref, Reject, Result
-from vqaforge.store.disk import address_of
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.build import Account, Build
 from vqaforge.tasks.engine.code_version import code_version, installation
@@ -118,7 +117,7 @@ class StageRun:
             result_type=_return_type(function),
             summary_type=summary and _return_type(summary),
             recipe=self.recipe,
-            store=address_of(build.store),
+            store=build.store.address,
             folder=self.folder(settings, bound, self._versions_of(prompts)),
             installation=None if build.runner.executor.is_local else installation(),
         )

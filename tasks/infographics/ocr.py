@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from vqaforge.core.errors import UsageError
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import OcrText
+from vqaforge.store.base import Store
 from vqaforge.store.blobs import Blobs
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -32,5 +31,5 @@ def _ocr(work: Work, image: Hashed) -> OcrText:
     return ocr_image(*_arguments(image, work.recipe.ocr, work.blobs))
 
 
-def _arguments(image: Hashed, settings: OcrSettings, blobs: Blobs) -> tuple[bytes, OcrSettings, Path, bytes | None]:
+def _arguments(image: Hashed, settings: OcrSettings, blobs: Blobs) -> tuple[bytes, OcrSettings, Store, bytes | None]:
     return blobs.get(image.blob), settings, blobs.store, blobs.get(image.given_ocr) if image.given_ocr else None

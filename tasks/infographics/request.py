@@ -47,4 +47,4 @@ class InfographicsRequest(BuildRequest):
         check_sources(self.sources, self.access, recipe.collect)
         check_engine(recipe.ocr)
         for release in self.against:
-            open_images(release, self.store_path)
+            open_images(release, self.open_store())

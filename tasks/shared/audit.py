@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from prefect.artifacts import create_markdown_artifact
@@ -14,11 +13,10 @@ from vqaforge.core.markdown import escape, table
 from vqaforge.core.privacy import without_folders
 from vqaforge.evaluate.audit import Audit, audit_questions
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.release.reading import Release, accept, find_release, latest_release, latest_version, why_withheld
-from vqaforge.release.transfer import MANIFEST
+from vqaforge.release.reading import Release, read_release
+from vqaforge.release.versions import accept, latest_release, latest_version, why_withheld
 from vqaforge.review.log import log_path
-from vqaforge.store import files
-from vqaforge.store.disk import address_of
+from vqaforge.store.base import MANIFEST, StorePath
 from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.shared.gate import Gate
@@ -30,15 +28,15 @@ _SHOWN = 50
 @stage()
 def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | None) -> Built:
     """Raise if the gate holds the release back. Without a gate, what the audit finds fails nothing."""
-    build, dataset, release = run.build, built.path.parent, final_release(built, reviewed)
+    build, dataset, release = run.build, built.folder.parent, final_release(built, reviewed)
     latest = latest_release(dataset)
     missed = _models_missed(build.models, latest)
     # A latest release that was lost, and has just been written again, is held back like a new one.
     changed = not latest or latest.path != release.path or why_withheld(built.path) == "held back"
     if latest and latest.manifest.review and not reviewed and latest.built != built.manifest.version:
-        missed.append(f"the reviews behind {latest.label}, which {address_of(log_path(build.store, build.name))} lacks")
+        missed.append(f"the reviews behind {latest.label}, which {log_path(build.store, build.name).address} lacks")
         build.lacks.add(missed[-1])
-    if changed and gate and why_withheld(built.path) == "taken back":
+    if changed and gate and why_withheld(built.folder) == "taken back":
         build.warn(f"The build gives {built.label} again, which was taken back. It does not become the latest.")
         changed = False
     found = audit_questions(of_release(release, records=False))
@@ -86,11 +84,11 @@ def _models_missed(models: dict[str, Any], latest: Release | None) -> list[str]:
     ]
 
 
-def _last_built(dataset: Path) -> Release | None:
+def _last_built(dataset: StorePath) -> Release | None:
     """Return the latest release or, if reviewers have revised it, its build, which is comparable to a new one."""
     latest = latest_release(dataset)
-    if latest and (review := latest.manifest.review) and files.exists(dataset / review.base / MANIFEST):
-        return find_release(dataset / review.base)
+    if latest and (review := latest.manifest.review) and (dataset / review.base / MANIFEST).exists():
+        return read_release(dataset / review.base)
     return latest
 
 

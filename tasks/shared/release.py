@@ -11,8 +11,8 @@ from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.usage import Usage
 from vqaforge.release.manifest import Origins, StageCount
 from vqaforge.release.publish import Contents, Provenance, publish
-from vqaforge.release.reading import Release, held_back
-from vqaforge.store import files
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import held_back
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.needs import needs_path, unfinished_path, write_needs
 from vqaforge.tasks.engine.build import Build
@@ -31,7 +31,7 @@ def write_release(run: StageRun, version: str, contents: Contents, origins: Orig
     provenance = Provenance(recipe, origins, build.models | _roles(build), stages, cost, rejects)
     with held_back(folder):
         built, run.reused = publish(folder.parent, version, provenance, contents, Blobs(build.store), latest=False)
-    files.remove(unfinished_path(build.store, build.name))
+    unfinished_path(build.store, build.name).remove()
     if built.manifest != built.manifest.model_copy(update=provenance.public() | {"inputs": origins.inputs}):
         build.warn(
             f"An earlier build made these same {run.report.unit} as {built.label}, from other inputs, settings or "

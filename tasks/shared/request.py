@@ -9,7 +9,6 @@ import socket
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import urlsplit
 
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from vqaforge.llm.call import Role
     from vqaforge.llm.costs import SpendingOptions
     from vqaforge.recipe import Recipe
+    from vqaforge.store.base import Store
 
 
 def _text(value: object) -> object:
@@ -130,11 +130,10 @@ class BuildRequest(Settings):
             key, spell(key), [*also, *cls.model_fields, "set", *(f"gate.{one}" for one in Gate.model_fields)]
         )
 
-    @property
-    def store_path(self) -> Path:
-        from vqaforge.store.disk import store_path
+    def open_store(self) -> Store:
+        from vqaforge.store.opening import open_store
 
-        return store_path(self.store)
+        return open_store(self.store)
 
     @property
     def operator(self) -> str | None:
@@ -163,10 +162,10 @@ class BuildRequest(Settings):
 
         The request that is returned has absolute paths, and its filters loaded.
         """
-        from vqaforge.release.reading import check_kind
-        from vqaforge.store.disk import address_of, check_name, create_store
+        from vqaforge.release.versions import check_kind
+        from vqaforge.store.opening import check_name
 
-        recipe, store, spending = self.load_recipe(), self.store_path, self.spending
+        recipe, store, spending = self.load_recipe(), self.open_store(), self.spending
         check_name(self.name)
         roles = [role for role in self.roles if recipe.has(role)]
         if not roles and (spending.batch is not None or recipe.models.base_url):
@@ -179,8 +178,8 @@ class BuildRequest(Settings):
         check_kind(store, self.name, self.kind)
         self._check_sources(recipe)
         sources = [str(absolute(user_path(one))) if self.is_path(one) else one for one in self.sources]
-        changes = {"store": address_of(store), "sources": sources, "filters": load_filters(self.filters)}
-        create_store(store)
+        changes = {"store": store.address, "sources": sources, "filters": load_filters(self.filters)}
+        store.create()
         return self.model_copy(update=changes)
 
     def reach(self, tell: Callable[[str], None]) -> None:

@@ -52,7 +52,7 @@ class WikiRequest(BuildRequest):
 
         if targets := sort_sources(self.sources).targets:
             settings = self.load_recipe().read
-            next(Services(self.online, self.store_path, settings, tell).pages(targets[:1]), None)
+            next(Services(self.online, self.open_store(), settings, tell).pages(targets[:1]), None)
 
     @staticmethod
     def is_path(source: str) -> bool:

@@ -11,7 +11,7 @@ from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.questions.select import Candidate, select_questions
 from vqaforge.questions.splits import Splitter
 from vqaforge.release.manifest import content_hash
-from vqaforge.release.reading import released_so_far
+from vqaforge.release.versions import released_so_far
 from vqaforge.store.cache import Reject
 from vqaforge.store.scratch import DiskDict
 from vqaforge.tasks.engine.build import Build

@@ -18,6 +18,7 @@ from vqaforge.baselines.settings import M4CSettings, load_settings
 from vqaforge.baselines.training import TrainingRun
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.questions.reranker import score_pairs
+from vqaforge.store.opening import open_store
 
 KEYS = [answer for *_, answer in ASKED]
 
@@ -48,9 +49,9 @@ def files(tmp_path):
 def trained(tiny, files, tmp_path):
     def make(model, *overrides, store="store", on_step=quiet):
         settings = load_settings(model, "small", [*tiny[model], *overrides])
-        parts = open_splits(files, tmp_path, None, ())
+        parts = open_splits(files, open_store(tmp_path), None, ())
         examples = read_examples(parts["train"], settings.visual)
-        made = TrainingRun(model, settings, tmp_path / store, examples)
+        made = TrainingRun(model, settings, open_store(tmp_path / store), examples)
         made.load()
         for phase in made.phases:
             made.trainer.fit(phase, on_step)
@@ -118,8 +119,8 @@ def test_a_training_of_format_1_is_found_and_answers(tiny, files, tmp_path, monk
     store = shutil.copytree(ROOT / "tests/store/format-1-training", tmp_path / "kept")
     settings = M4CSettings.model_validate_json((store / "settings.json").read_bytes())
     monkeypatch.chdir(Path(encoder(tiny, "m4c")).parent)
-    examples = read_examples(open_splits(files, tmp_path, None, ())["train"], visual=False)
-    kept = TrainingRun("m4c", settings, store, examples)
+    examples = read_examples(open_splits(files, open_store(tmp_path), None, ())["train"], visual=False)
+    kept = TrainingRun("m4c", settings, open_store(store), examples)
     kept.load()
     assert kept.trainer.done == {"train": 600}
     assert [answer.lower() for answer in kept.answer(examples, quiet)] == KEYS
@@ -137,7 +138,7 @@ def test_a_damaged_checkpoint_is_not_used_or_overwritten(trained):
 
 def test_predictions_are_in_the_challenges_format_even_without_keys(trained, files, tmp_path):
     hidden = save_questions(tmp_path / "test.json", [one[:2] for one in ASKED[:2]])
-    made, parts = trained("m4c", "steps=1")[0], open_splits([*files, hidden], tmp_path, None, ())
+    made, parts = trained("m4c", "steps=1")[0], open_splits([*files, hidden], open_store(tmp_path), None, ())
     told = made.save_predictions("test", parts["test"], ["12", "é"])
     written = json.loads((made.folder / "test-predictions.json").read_text())
     assert written == [{"questionId": 1, "answer": "12"}, {"questionId": 2, "answer": "é"}] and told["anls"] is None

@@ -13,6 +13,7 @@ from vqaforge.release.manifest import Origins
 from vqaforge.release.publish import Provenance, publish
 from vqaforge.release.question import Question
 from vqaforge.store.cache import Reject
+from vqaforge.store.opening import open_store
 
 
 @pytest.mark.parametrize("name", ["gpt-4o", "local:Qwen/Qwen2.5-VL", "accounts/acme/models/big", "http://host/a/v1"])
@@ -41,7 +42,7 @@ def test_a_release_names_no_path_or_secret(tmp_path):
     rejects = [("read", Reject(address, "error", f"OSError('{home}/page.html') for {address}", address))]
     origins, models = Origins((), (address,), (), None), {"judge": f"local:{home}/m"}
     provenance = Provenance(recipe.for_kind("wiki"), origins, models, (), {}, rejects)
-    release, _ = publish(tmp_path / "set", "0", provenance, WikiContents((), (), ()), {})
+    release, _ = publish(open_store(tmp_path) / "set", "0", provenance, WikiContents((), (), ()), {})
     [reject] = release.rejects()
     line = (KEPT / "format-3" / "questions.jsonl").read_text("utf-8").splitlines()[0]
     question = Question.model_validate_json(line.replace("scripted-stand-in", f"{home}/m"))

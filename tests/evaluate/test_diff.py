@@ -7,7 +7,7 @@ from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_relea
 from helpers import run
 from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.diff import Diff
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 
 def changes(old, new):

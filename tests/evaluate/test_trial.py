@@ -21,7 +21,8 @@ from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.settings import ModelSettings, weights_stamp
 from vqaforge.recipe import load_recipe
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
+from vqaforge.store.opening import open_store
 
 WIKI, POSTER = open_release(KEPT / "format-3"), open_release(KEPT / "format-4")
 
@@ -36,10 +37,10 @@ def server():
 def evaluate(server, tmp_path):
     def evaluate(release=WIKI, setting=None, tables="html", *overrides, rotate=False, limit=None, **spending):
         recipe = load_recipe("default", ['models.name="gpt-4o"', f'models.base_url="{server.url}"', *overrides])
-        material = Material(release, setting_of(setting, release), tables, tmp_path)
+        material = Material(release, setting_of(setting, release), tables, open_store(tmp_path))
         trial = ModelRun(of_release(release), material, recipe, rotate, None, limit)
         folder, scored = trial.complete(
-            Dispatcher(tmp_path, recipe.models, SpendingOptions(**spending), lambda _: None)
+            Dispatcher(open_store(tmp_path), recipe.models, SpendingOptions(**spending), lambda _: None)
         )
         return folder, scored.to_json()
 

@@ -9,7 +9,7 @@ from reviewing import KEPT, reworded, wiki_release
 
 from vqaforge.core.digest import digest_file
 from vqaforge.export.formats import export_release
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 TITLE = '=Åland: "x" | <b>[a](b)</b>\n--- {{7*7}} """ 😀'
 WORDING = '=HYPERLINK("x"), {prompt} or\u2028"this"?'

@@ -13,7 +13,7 @@ from helpers import run
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.export import formats
 from vqaforge.export.formats import FORMATS, export_release, format_named
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 
 def fitting(kind):

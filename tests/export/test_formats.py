@@ -17,7 +17,7 @@ from vqaforge.export.formats import FORMATS, export_release
 from vqaforge.export.spreadsheet import safe_cell
 from vqaforge.infographics.collect.columns import read_list
 from vqaforge.ocr.given import given_text
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 
 def sheet_of(path):

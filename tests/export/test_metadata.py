@@ -9,7 +9,7 @@ from export.made import exported
 from PIL import Image, PngImagePlugin
 
 from vqaforge.core.digest import digest_file
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 AUTHOR = "Ann Lee of Harbour Road"
 

@@ -25,7 +25,7 @@ def test_paths_are_the_file_s_and_a_pattern_is_matched_by_each_run(read, tmp_pat
     settings = '[datasets.monthly.set]\n"read.min_tables" = 2\nselect.topic_quota = { Sport = 5 }\n'
     schedule, [doubt] = read(ONE + more + settings)
     [entry] = schedule.datasets
-    assert schedule.store == tmp_path / "store" and "No file matches" in doubt.cause
+    assert schedule.store.local == tmp_path / "store" and "No file matches" in doubt.cause
     assert entry.crons == ("0 3 2 * *", "0 0 * * 0") and entry.next_run().minute == 0
     (tmp_path / "dumps").mkdir(), (tmp_path / "dumps" / "may [1].ndjson").write_text("{}")
     request = deployments.with_files_matched(entry.request).checked()

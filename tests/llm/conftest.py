@@ -10,7 +10,7 @@ from standin.openai_runs import Run, good
 def quick_and_keyless(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORG_ID", "OPENAI_CUSTOM_HEADERS"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("vqaforge.llm.server.FIRST_WAIT", 0.002)
+    monkeypatch.setattr("vqaforge.net.retry.FIRST_WAIT", 0.002)
     monkeypatch.setattr("vqaforge.llm.batch.remote.FIRST_POLL", 0.01)
 
 

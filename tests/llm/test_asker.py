@@ -18,6 +18,7 @@ from vqaforge.llm.reading.structured import read_reply
 from vqaforge.llm.replies import Reply
 from vqaforge.llm.request import Request
 from vqaforge.llm.usage import Usage
+from vqaforge.store.opening import open_store
 
 GOOD = '{"item": 7, "options": ["a", "b", "c", "}"]}'
 DOTS = b"P1 2 2 0 1 1 0"  # an image whose bytes no encoder has a say in
@@ -105,18 +106,18 @@ def test_a_cut_reply_gets_more_room(run, server):
 
 def test_each_notes_every_request_once_and_keeps_rejects(run, store):
     some, settings = calls(3), run().settings
-    asker = Asker(store, settings)
+    asker = Asker(open_store(store), settings)
     with pytest.raises(ReplyPending):
         asker.each(lambda one=one: asker.ask(one) for one in some * 2)
     assert len(asker.missing) == 3 and not asker.call_failed
-    asker = Asker(store, settings, failed={asker.missing[0].key: "too long"})
+    asker = Asker(open_store(store), settings, failed={asker.missing[0].key: "too long"})
     [rejected] = asker.each([lambda: asker.ask(some[0])])
     assert (rejected.reason, rejected.detail, asker.call_failed, asker.missing) == ("call-failed", "too long", True, [])
 
 
 def test_a_broken_image_rejects_its_item(run, store):
     with pytest.raises(Rejected, match="not-an-image"):
-        Asker(store, run().settings).ask(call(1, Picture(b"<html>")))
+        Asker(open_store(store), run().settings).ask(call(1, Picture(b"<html>")))
 
 
 def test_a_key_never_changes_and_survives_json(run):

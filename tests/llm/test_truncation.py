@@ -10,6 +10,7 @@ from standin.openai_runs import bill, call, good, png, without_addresses
 from vqaforge.core.errors import Paused
 from vqaforge.llm.call import Picture
 from vqaforge.llm.replies import Reply, ReplyStore
+from vqaforge.store.opening import open_store
 
 CHART = Picture(png(800, 600))
 TABLE = "<tr><td>Otter</td><td>12</td></tr>"
@@ -107,7 +108,7 @@ def test_a_stored_reply_that_shows_a_loss_is_asked_for_again(run, server, store,
     some, text = [lost, call(1, CHART)], json.dumps({"item": 7, "options": list("abcd")})
     with nullcontext() if addressed else without_addresses():
         for request, count in zip(run(name=name).wanted(some), (226, 650), strict=True):
-            ReplyStore(store).put(request.key, Reply(name, "write", text, "finished", count, 20, None))
+            ReplyStore(open_store(store)).put(request.key, Reply(name, "write", text, "finished", count, 20, None))
     assert run(name=name)(some) == ["call-failed", 7]
     server.context = 8192
     assert run(name=name)(some) == [0, 7] and len(server.calls) == 2

@@ -14,6 +14,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.ocr.given import given_text
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 SIZE = (400, 200)
 LINES = [[("Cafés", (200, 100, 260, 120)), ("1,234.5%", (270, 100, 380, 120))], [("007", (10, 10, 50, 30))]]
@@ -131,11 +132,15 @@ def test_a_given_file_spares_the_engine_unless_the_recipe_says_otherwise(textrac
     Image.new("RGB", SIZE).save(file := BytesIO(), "PNG")
     content, reply = file.getvalue(), json.dumps(REPLY).encode()
     using, ignoring = (load_recipe("default", ["ocr.engine=textract", f"ocr.given={x}"]).ocr for x in ("true", "false"))
-    assert has_text(content, using, tmp_path, reply) and has_text(content, using, tmp_path, reply[:200])
-    assert lines(ocr_image(content, using, tmp_path, reply)) == LINES and not textract.documents
-    assert not has_text(content, ignoring, tmp_path, reply) and not has_text(content, using, tmp_path, b"{}")
-    assert ocr_image(content, ignoring, tmp_path, reply[:200]).engine == "textract"
-    assert lines(ocr_image(content, using, tmp_path, reply)) == LINES
+    assert has_text(content, using, open_store(tmp_path), reply) and has_text(
+        content, using, open_store(tmp_path), reply[:200]
+    )
+    assert lines(ocr_image(content, using, open_store(tmp_path), reply)) == LINES and not textract.documents
+    assert not has_text(content, ignoring, open_store(tmp_path), reply) and not has_text(
+        content, using, open_store(tmp_path), b"{}"
+    )
+    assert ocr_image(content, ignoring, open_store(tmp_path), reply[:200]).engine == "textract"
+    assert lines(ocr_image(content, using, open_store(tmp_path), reply)) == LINES
 
 
 def test_infographicvqa_s_own_file():

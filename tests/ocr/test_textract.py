@@ -14,6 +14,7 @@ from vqaforge.core.image_metadata import without_metadata
 from vqaforge.ocr import obtain
 from vqaforge.ocr.obtain import check_engine, has_text, ocr_image
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 SETTINGS = load_recipe("default", ["ocr.engine=textract"]).ocr
 
@@ -36,8 +37,8 @@ def columns(*_):
 def test_words_come_in_reading_order_and_are_paid_for_once(textract, tmp_path, monkeypatch):
     textract.respond = columns
     check_engine(SETTINGS)
-    assert not has_text(BLANK, SETTINGS, tmp_path) and not textract.documents
-    text = ocr_image(BLANK, SETTINGS, tmp_path)
+    assert not has_text(BLANK, SETTINGS, open_store(tmp_path)) and not textract.documents
+    text = ocr_image(BLANK, SETTINGS, open_store(tmp_path))
     assert [[word.text for word in line] for line in text.lines()] == [
         *(["Harbour", "dues"], ["rose"], ["Ferry"], ["fares"])
     ]
@@ -45,16 +46,16 @@ def test_words_come_in_reading_order_and_are_paid_for_once(textract, tmp_path, m
     [kept] = (json.loads(path.read_text()) for path in tmp_path.glob("ocr/textract-replies/*/*"))
     assert kept["format"] == 1 and len(kept["reply"]["Blocks"]) == 10
     monkeypatch.setattr(obtain, "ENGINE_VERSION", obtain.ENGINE_VERSION + 1)
-    assert has_text(BLANK, SETTINGS, tmp_path) and ocr_image(BLANK, SETTINGS, tmp_path) == text
+    assert has_text(BLANK, SETTINGS, open_store(tmp_path)) and ocr_image(BLANK, SETTINGS, open_store(tmp_path)) == text
     assert textract.documents == [BLANK]
-    assert not has_text(BLANK, load_recipe("default").ocr, tmp_path)
+    assert not has_text(BLANK, load_recipe("default").ocr, open_store(tmp_path))
 
 
 @pytest.mark.parametrize(("height", "requests"), [(400, 1), (13_000, 2)])
 def test_metadata_is_not_sent_and_replies_keep_the_key_of_the_whole_file(textract, tmp_path, height, requests):
     (exif := Image.Exif())[ExifTags.Base.Artist] = "Ada Wexmoor"
     Image.new("RGB", (60, height), "white").save(file := BytesIO(), "JPEG", exif=exif, comment="Wexmoor's house")
-    ocr_image(file.getvalue(), SETTINGS, tmp_path)
+    ocr_image(file.getvalue(), SETTINGS, open_store(tmp_path))
     assert [b"Wexmoor" in sent for sent in textract.documents] == [False] * requests
     replies = tmp_path.glob("ocr/textract-replies/*/*")
     assert {path.name.partition("-")[0] for path in replies} == {digest_bytes(file.getvalue())}
@@ -62,11 +63,11 @@ def test_metadata_is_not_sent_and_replies_keep_the_key_of_the_whole_file(textrac
 
 def test_damaged_entries_are_done_again(textract, tmp_path):
     textract.respond = columns
-    text = ocr_image(BLANK, SETTINGS, tmp_path)
+    text = ocr_image(BLANK, SETTINGS, open_store(tmp_path))
     for path in tmp_path.rglob("*.json"):
         path.write_bytes(path.read_bytes()[:90])
-    assert not has_text(BLANK, SETTINGS, tmp_path)
-    assert ocr_image(BLANK, SETTINGS, tmp_path) == text and len(textract.documents) == 2
+    assert not has_text(BLANK, SETTINGS, open_store(tmp_path))
+    assert ocr_image(BLANK, SETTINGS, open_store(tmp_path)) == text and len(textract.documents) == 2
 
 
 def bars(_, image):
@@ -86,7 +87,7 @@ def test_a_long_image_goes_in_tiles_with_no_word_lost_or_doubled(textract, tmp_p
     for number, top in enumerate(starts):
         ImageDraw.Draw(image).rectangle((20, top, 79, top + 239), (4 * number,) * 3)
     content, textract.respond = png(image.transpose(Image.Transpose.TRANSPOSE) if wide else image), bars
-    words = ocr_image(content, SETTINGS, tmp_path).words
+    words = ocr_image(content, SETTINGS, open_store(tmp_path)).words
     assert [word.text for word in words] == [str(number) for number in range(len(starts))]
     assert [word.box[1 - wide :: 2] for word in words] == [(start, start + 240) for start in starts]
     assert len(textract.documents) == 2
@@ -99,14 +100,14 @@ def test_a_stopped_image_goes_on_from_its_next_tile(textract, tmp_path):
 
     content, textract.respond = png(Image.new("RGB", (60, 13_000))), once
     with pytest.raises(VqaforgeError, match="AccessDeniedException"):
-        ocr_image(content, SETTINGS, tmp_path)
-    assert not has_text(content, SETTINGS, tmp_path)
-    assert ocr_image(content, SETTINGS, tmp_path).words == () and len(textract.documents) == 3
+        ocr_image(content, SETTINGS, open_store(tmp_path))
+    assert not has_text(content, SETTINGS, open_store(tmp_path))
+    assert ocr_image(content, SETTINGS, open_store(tmp_path)).words == () and len(textract.documents) == 3
 
 
 def test_a_heavy_image_is_sent_whole_as_a_jpeg(textract, tmp_path):
     content = png(Image.fromarray(np.random.default_rng(0).integers(0, 256, (1800, 1800, 3), np.uint8)))
-    assert ocr_image(content, SETTINGS, tmp_path).size == (1800, 1800)
+    assert ocr_image(content, SETTINGS, open_store(tmp_path)).size == (1800, 1800)
     [sent] = textract.documents
     assert len(sent) <= 5_000_000 < len(content) and Image.open(BytesIO(sent)).size == (1800, 1800)
 
@@ -123,31 +124,31 @@ def test_a_heavy_image_is_sent_whole_as_a_jpeg(textract, tmp_path):
 def test_a_passing_fault_is_retried_and_a_lasting_one_ends_the_build(textract, tmp_path, fault):
     textract.faults = [fault] * 10
     with pytest.raises(VqaforgeError, match="goes on from here"):
-        ocr_image(BLANK, SETTINGS, tmp_path)
+        ocr_image(BLANK, SETTINGS, open_store(tmp_path))
     assert len(textract.documents) == 8 and len(textract.waits) == 7 and not any(tmp_path.rglob("*.json"))
-    assert ocr_image(BLANK, SETTINGS, tmp_path).words == () and len(textract.documents) == 11
+    assert ocr_image(BLANK, SETTINGS, open_store(tmp_path)).words == () and len(textract.documents) == 11
 
 
 @pytest.mark.parametrize("kind", ["UnsupportedDocument", "DocumentTooLarge", "BadDocument", "InvalidParameter"])
 def test_a_bad_document_rejects_the_item(textract, tmp_path, kind):
     textract.faults = [(400, f"{kind}Exception")]
     with pytest.raises(Rejected, match=f"textract-refused: .*{kind}"):
-        ocr_image(BLANK, SETTINGS, tmp_path)
+        ocr_image(BLANK, SETTINGS, open_store(tmp_path))
     assert len(textract.documents) == 1
 
 
 def test_bad_credentials_end_the_build(textract, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "ANOTHERKEY")
     with pytest.raises(VqaforgeError, match=r"UnrecognizedClientException.*\n.*credentials"):
-        ocr_image(BLANK, SETTINGS, tmp_path)
+        ocr_image(BLANK, SETTINGS, open_store(tmp_path))
     assert len(textract.documents) == 1
 
 
 def test_another_service_is_not_taken_for_an_empty_page(textract, tmp_path):
     textract.faults = [(200, {"status": "ok"})]
     with pytest.raises(VqaforgeError, match="AWS_ENDPOINT_URL"):
-        ocr_image(BLANK, SETTINGS, tmp_path)
-    assert not has_text(BLANK, SETTINGS, tmp_path)
+        ocr_image(BLANK, SETTINGS, open_store(tmp_path))
+    assert not has_text(BLANK, SETTINGS, open_store(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,10 @@ def test_real_replies(textract, tmp_path):
     textract.respond = lambda document, _: json.loads(by_sent[document])
     for content, reply in replies.items():
         blocks = json.loads(reply)["Blocks"]
-        read, given = ocr_image(content, SETTINGS, tmp_path), ocr_image(content, SETTINGS, tmp_path, reply)
+        read, given = (
+            ocr_image(content, SETTINGS, open_store(tmp_path)),
+            ocr_image(content, SETTINGS, open_store(tmp_path), reply),
+        )
         lines = [block["Text"] for block in blocks if block["BlockType"] == "LINE"]
         assert [" ".join(word.text for word in line) for line in given.lines()] == lines
         assert sorted((w.text, w.box) for w in read.words) == sorted((w.text, w.box) for w in given.words)

@@ -22,6 +22,7 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.store.blobs import Blobs
+from vqaforge.store.opening import open_store
 
 CLUBS = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 CROWDS = [9100, 4200, 14200, 7700, 3100, 12000, 5600, 8800]
@@ -164,7 +165,7 @@ def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number,
 def test_a_misread_cell_stops_its_question_before_release(tmp_path):
     made = league(CROWDS)
     keyed = next(proved(made)).keyed()
-    rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(tmp_path)
+    rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(open_store(tmp_path))
     assert finish(keyed, made, *rest).question.check == "exact"
     tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)
     with pytest.raises(Rejected) as caught:

@@ -1,7 +1,7 @@
 import pytest
 from reviewing import wiki_release
 
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from reviewing import KEPT, app_of, reasons_of, revised, reworded, wiki_release
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.proof.data import Data
-from vqaforge.release.reading import latest_version, open_release
+from vqaforge.release.versions import latest_version, open_release
 from vqaforge.release.why import why
 from vqaforge.review.actions import QuestionEdit
 from vqaforge.review.edits import edited, provable_options
@@ -138,7 +138,7 @@ def test_a_later_build_asks_only_about_what_is_new(tmp_path, demo, proved):
     assert [one.review.outcome for one in latest.questions()] == ["valid"] * 4
     revised(old)
     wiki_release(tmp_path, demo, [moved, dropped, rekeyed, redrawn, proved[4]], more=more)
-    assert latest_version(new.path.parent) == latest.manifest.version
+    assert latest_version(new.folder.parent) == latest.manifest.version
 
 
 def test_the_filters_rejects_are_mixed_in_unmarked_and_can_be_rescued(few, proved):
@@ -235,7 +235,7 @@ def test_dropping_a_disputed_question_makes_another_revision(few):
 def test_with_every_decision_undone_the_name_stands_for_the_build_again(few):
     with app_of(build := few(2)) as person:
         person("one").vote("wrong"), revised(build), person("one").undo()
-    assert revised(build) == build and latest_version(build.path.parent) == build.manifest.version
+    assert revised(build) == build and latest_version(build.folder.parent) == build.manifest.version
 
 
 def test_revising_says_why_there_is_nothing_to_do(few):

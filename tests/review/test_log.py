@@ -18,7 +18,7 @@ from reviewing import KEPT, app_of, revised, reworded, served, wiki_release
 
 from helpers import run
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 from vqaforge.review.log import ReviewLog
 from vqaforge.verification import verify
 

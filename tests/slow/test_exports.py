@@ -15,7 +15,7 @@ from reviewing import KEPT, image_release
 from helpers import ROOT
 from vqaforge.core.digest import digest_file
 from vqaforge.evaluate.metrics import anls
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 pytestmark = pytest.mark.slow
 HERE = ROOT / "tests" / "export"

@@ -15,6 +15,7 @@ from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.local import generate
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.settings import ModelSettings
+from vqaforge.store.opening import open_store
 
 pytestmark = pytest.mark.slow
 MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
@@ -28,11 +29,11 @@ def test_a_chart_is_read_into_its_table(tmp_path):
     axes.tick_params(labelsize=16)
     figure.savefig(out, format="png")
     settings = ModelSettings(name=f"local:{MODEL}")
-    asker = Asker(tmp_path, settings)
+    asker = Asker(open_store(tmp_path), settings)
     with pytest.raises(ReplyPending):
         read_chart_table(out.getvalue(), asker, load_prompts())
-    assert Dispatcher(tmp_path, settings, SpendingOptions(), print).fulfil(asker.missing) == {}
-    chart = read_chart_table(out.getvalue(), Asker(tmp_path, settings), load_prompts())
+    assert Dispatcher(open_store(tmp_path), settings, SpendingOptions(), print).fulfil(asker.missing) == {}
+    chart = read_chart_table(out.getvalue(), Asker(open_store(tmp_path), settings), load_prompts())
     assert dict(chart.table.to_data()["rows"]) == {"Apples": 42, "Pears": 67, "Plums": 25}
     assert chart.printed
 

@@ -12,6 +12,7 @@ from vqaforge.ocr.engine import engine, network, quantised, run, without_denorma
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 pytestmark = pytest.mark.slow
 
@@ -108,11 +109,11 @@ def test_words_are_kept_and_depend_on_neither_threads_nor_earlier_images(tmp_pat
     written((800, 736), *COLUMNS, points=13).save(path)
     read_text(written((300, 300), ((9, 9), "Earlier")))
     content = path.read_bytes()
-    assert not has_text(content, settings, tmp_path)
-    text = ocr_image(content, settings, tmp_path)
-    assert len(text.words) == 12 and has_text(content, settings, tmp_path)
-    assert not has_text(content, settings.model_copy(update={"shrink_to": 4000}), tmp_path)
-    assert ocr_image(content, settings, tmp_path, image=Image.new("RGB", (9, 9))) == text
+    assert not has_text(content, settings, open_store(tmp_path))
+    text = ocr_image(content, settings, open_store(tmp_path))
+    assert len(text.words) == 12 and has_text(content, settings, open_store(tmp_path))
+    assert not has_text(content, settings.model_copy(update={"shrink_to": 4000}), open_store(tmp_path))
+    assert ocr_image(content, settings, open_store(tmp_path), image=Image.new("RGB", (9, 9))) == text
     code = (
         "import sys, PIL.Image as I, vqaforge.ocr.read as r; print(r.read_text(I.open(sys.argv[1])).model_dump_json())"
     )

@@ -16,6 +16,7 @@ from vqaforge import open_release, verify
 from vqaforge.charts.drawing.chart import Chart, Series
 from vqaforge.charts.drawing.render import render_chart
 from vqaforge.evaluate.run_model import Material
+from vqaforge.store.opening import open_store
 
 pytestmark = pytest.mark.slow
 OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)
@@ -87,7 +88,7 @@ def test_a_live_page_gives_its_charts_with_credits_and_snapshots_without_what_is
     for question in release.questions():
         snapshot = question.snapshot
         assert release.file(snapshot.text).read_text("utf-8") == "Orlavik is an invented island."
-        [page, *_] = Material(release, "text", "html", release.path).parts(question)
+        [page, *_] = Material(release, "text", "html", open_store(release.path)).parts(question)
         assert "| --- |" in page
         shown = {image["name"] for image in json.loads(release.file(snapshot.images).read_bytes())}
         assert shown == wiki.files.keys() - {"Bought.png"}

@@ -11,7 +11,7 @@ from reviewing import image_release, reasons_of, revised, reworded, served, wiki
 
 from helpers import needs, run
 from vqaforge.core.digest import digest_bytes
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
 
 pytestmark = pytest.mark.slow
 MARKUP = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>'

@@ -13,7 +13,7 @@ import pytest
 from helpers import COMMAND, SAMPLE, environment_for, run
 from services import kill_all, until
 from vqaforge import open_release
-from vqaforge.store import locks
+from vqaforge.store.opening import open_store
 
 pytestmark = pytest.mark.slow
 SCHEDULE = """
@@ -92,8 +92,8 @@ def test_a_run_fires_a_second_has_nothing_to_do_a_bad_one_is_held_back_and_kills
         assert "Nothing changed" in diff_of(second)
         assert len(list(store.glob("releases/minutely/*/"))) == 1
 
-        with locks.hold(store, "queue-minutely"):  # as a scheduled run that waits its turn does
-            with locks.hold(store, "build-minutely"):
+        with open_store(store).lock("queue-minutely"):  # as a scheduled run that waits its turn does
+            with open_store(store).lock("build-minutely"):
                 other = end_of(started("infographics/posters"))
                 bad = waiting(limit=1)
                 next(one for one in process.children() if "server_process" in " ".join(one.cmdline())).kill()
@@ -111,7 +111,7 @@ def test_a_run_fires_a_second_has_nothing_to_do_a_bad_one_is_held_back_and_kills
             assert "which was taken back" in end_of(started("wiki/minutely", limit=1))["state"]["message"]
             assert open_release("minutely", store) == latest
 
-            with locks.hold(store, "build-minutely"):
+            with open_store(store).lock("build-minutely"):
                 orphan, children = waiting(), process.children(recursive=True)
                 process.kill()
                 until(lambda: not any(map(is_alive, children)))

@@ -15,6 +15,7 @@ from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
+from vqaforge.store.opening import open_store
 
 SCHEMA = {
     "type": "object",
@@ -63,13 +64,13 @@ class Run:
         self.store, self.told, self.advanced = store, [], []
         self.settings = ModelSettings(**{"name": "otter", "base_url": url, "prices": PRICES} | settings)
         spending = SpendingOptions(budget, None if batch is None else str(batch))
-        self.dispatcher = Dispatcher(store, self.settings, spending, self.told.append, self.advanced.append)
+        self.dispatcher = Dispatcher(open_store(store), self.settings, spending, self.told.append, self.advanced.append)
 
     def __call__(self, some):
         """For each call, its result or the reason of its reject."""
         failed = {}
         while True:
-            self.asker = asker = Asker(self.store, self.settings, failed=failed)
+            self.asker = asker = Asker(open_store(self.store), self.settings, failed=failed)
             try:
                 self.results = asker.each(lambda one=one, asker=asker: asker.ask(one) for one in some)
                 return [one.reason if isinstance(one, Rejected) else one for one in self.results]
@@ -77,7 +78,7 @@ class Run:
                 failed |= self.dispatcher.fulfil(asker.missing)
 
     def wanted(self, some):
-        asker = Asker(self.store, self.settings, dry_run=True)
+        asker = Asker(open_store(self.store), self.settings, dry_run=True)
         asker.each(lambda one=one: asker.ask(one) for one in some)
         return asker.missing
 

@@ -1,6 +1,7 @@
 """A store in S3, on real servers."""
 
 import json
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -15,34 +16,49 @@ from standin.openai_api import ChatServer
 from standin.openai_runs import Run, calls, good
 from vqaforge import open_release, verify
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError
-from vqaforge.release.reading import list_releases
+from vqaforge.core.threads import thread_map
+from vqaforge.release.versions import list_releases
 from vqaforge.review.log import ReviewLog, log_path
-from vqaforge.store import files, locks
-from vqaforge.store.bucket import Bucket
-from vqaforge.store.disk import address_of, create_store, settles_races, store_path
-from vqaforge.store.shared_database import reconcile
+from vqaforge.store import lease
+from vqaforge.store.base import Busy, refuse
+from vqaforge.store.bucket import THREADS, Bucket
+from vqaforge.store.opening import open_store
 
 WIKI = open_release(KEPT / "format-3")
 QUESTIONS = list(WIKI.questions())
 
 
 def test_files_are_in_the_bucket_and_not_on_the_disk(s3):
-    create_store(store := s3.on("a"))
-    files.write(path := store / "replies" / "ab" / "ü +.json", b"paid")
-    assert s3.keys() == {"replies/ab/ü +.json"} and not path.exists() and settles_races(store)
-    assert address_of(path) == f"{s3.url}/replies/ab/ü +.json"
+    (store := s3.on("a")).create()
+    (path := store / "replies" / "ab" / "ü +.json").write(b"paid")
+    assert s3.keys() == {"replies/ab/ü +.json"} and not path.local.exists() and store.settles_races()
+    assert path.address == f"{s3.url}/replies/ab/ü +.json"
     other = s3.on("b") / "replies"
-    assert (list(files.below(other)), files.folders(other)) == ([("ab/ü +.json", 4)], [other / "ab"])
-    assert files.read(other / "ab" / "ü +.json") == b"paid"
-    files.remove_folder(other)
-    assert files.read(path) is None and not files.exists(path)
+    assert (list(other.files()), other.folders()) == ([("ab/ü +.json", 4)], [other / "ab"])
+    assert (other / "ab" / "ü +.json").read() == b"paid"
+    other.remove_folder()
+    assert path.read() is None and not path.exists()
+
+
+def test_a_pickled_store_and_its_working_folder_lead_to_the_same_bucket(s3):
+    ((store := s3.on("a")) / "note").write(b"kept")
+    for again in (pickle.loads(pickle.dumps(store)), open_store(store.local)):
+        assert again == store and again.address == s3.url and (again / "note").read() == b"kept"
+    with pytest.raises(TypeError):
+        open(store / "note")  # noqa: SIM115, PTH123
+
+
+def test_a_release_that_is_opened_by_the_path_of_its_copy_fetches_what_the_copy_lacks(s3):
+    made = wiki_release(s3.on("a"), WIKI, QUESTIONS)
+    (made.path / "questions.jsonl").unlink()
+    assert list(open_release(made.path).questions()) == QUESTIONS
 
 
 @pytest.mark.slow
 def test_a_listing_goes_past_a_thousand(s3):
     folder = s3.on("a") / "many"
-    list(files.side_by_side(lambda number: files.write(folder / str(number), b"."), range(1005)))
-    assert sorted(int(name) for name, _ in files.below(folder)) == list(range(1005))
+    list(thread_map(lambda number: (folder / str(number)).write(b"."), range(1005), THREADS))
+    assert sorted(int(name) for name, _ in folder.files()) == list(range(1005))
 
 
 def test_a_release_opens_on_another_machine_by_name_and_by_address(s3):
@@ -50,7 +66,7 @@ def test_a_release_opens_on_another_machine_by_name_and_by_address(s3):
     assert s3.keys() == {"releases/set/latest"} | {
         f"releases/set/{made.manifest.version}/{name}" for name in (*made.manifest.files, "manifest.json")
     }
-    for machine, name in enumerate(("set", address_of(made.path), f"{s3.url}/releases/set/", made.label[:8])):
+    for machine, name in enumerate(("set", made.folder.address, f"{s3.url}/releases/set/", made.label[:8])):
         s3.on(str(machine))
         opened = open_release(name, s3.url if "/" not in name else None)
         assert opened.path != made.path and opened.manifest == made.manifest and verify(opened) == []
@@ -85,25 +101,25 @@ def test_of_writers_that_race_one_wins_whole(s3):
 
 def test_a_lock_holds_across_machines_and_lapses_with_its_holder(s3, monkeypatch):
     first, second = s3.on("a"), s3.on("b")
-    with locks.hold(first, "build-set") as check:
+    with first.lock("build-set") as check:
         for store in (first, second):
-            with pytest.raises(locks.Busy), locks.hold(store, "build-set", locks.refuse):
+            with pytest.raises(Busy), store.lock("build-set", refuse):
                 pass
         check()
         for name in ("LEASE_SECONDS", "RENEW_SECONDS"):  # shorter than its holder's silence
-            monkeypatch.setattr(locks, name, 0.001 if name == "LEASE_SECONDS" else 0.2)
-        with locks.hold(second, "build-set", locks.refuse), pytest.raises(VqaforgeError, match="taken over"):
+            monkeypatch.setattr(lease, name, 0.001 if name == "LEASE_SECONDS" else 0.2)
+        with second.lock("build-set", refuse), pytest.raises(VqaforgeError, match="taken over"):
             check()
     assert not s3.keys("locks/")
 
 
 def test_the_lease_of_a_killed_process_does_not_hold_up_its_own_machine(s3):
     store = s3.on("a")
-    with locks.hold(store, "build-set"):
-        lease = files.read(store / "locks" / "build-set.lock")
-    s3.put("locks/build-set.lock", lease)
-    with locks.hold(store, "build-set", locks.refuse):
-        assert locks.held_elsewhere(s3.on("b"), "build-set")
+    with store.lock("build-set"):
+        content = (store / "locks" / "build-set.lock").read()
+    s3.put("locks/build-set.lock", content)
+    with store.lock("build-set", refuse):
+        assert s3.on("b").locked_elsewhere("build-set")
 
 
 def test_reviews_go_on_from_another_machine(s3):
@@ -117,16 +133,16 @@ def test_reviews_changed_on_two_machines_are_both_kept(s3):
     paths = [log_path(s3.on(name), "set") for name in "ab"]
 
     def note(path, value):
-        with closing(ReviewLog(path)) as log:
+        with closing(ReviewLog(path.local)) as log:
             log.set_fact("address", value)
-        reconcile(path)
+        path.reconcile()
 
-    note(paths[0], "first"), reconcile(paths[1]), note(paths[0], "second")
+    note(paths[0], "first"), paths[1].reconcile(), note(paths[0], "second")
     with pytest.raises(VqaforgeError, match="changed on another machine"):
         note(paths[1], "third")
     assert len(s3.keys("reviews/")) == 2
-    paths[1].unlink(), reconcile(paths[1])
-    with closing(ReviewLog(paths[1])) as log:
+    paths[1].local.unlink(), paths[1].reconcile()
+    with closing(ReviewLog(paths[1].local)) as log:
         assert log.fact("address") == "second"
 
 
@@ -143,29 +159,29 @@ def test_a_batch_that_is_out_is_taken_in_by_another_machine_and_paid_once(s3, mo
 
 def test_a_server_that_is_away_is_waited_for_and_then_given_up(moto, tmp_path, monkeypatch):
     relay = Relay(moto)
-    files.write(path := Machines(relay.url, tmp_path, monkeypatch).on("a") / "note", b"kept")
+    (path := Machines(relay.url, tmp_path, monkeypatch).on("a") / "note").write(b"kept")
     relay.cut(seconds=2)
-    assert files.read(path) == b"kept"
+    assert path.read() == b"kept"
     relay.cut()
     monkeypatch.setenv("VQAFORGE_S3_PATIENCE", "1")
     with pytest.raises(VqaforgeError, match=r"(?s)does not answer.*when it is back"):
-        files.read(path)
+        path.read()
     with pytest.raises(VqaforgeError):
-        files.write_paid(reply := path.with_name("reply"), b"paid")
+        (reply := path.parent / "reply").write_paid(b"paid")
     relay.mend()
-    assert files.read(reply) is None and files.read_paid(reply) == files.read(reply) == b"paid"
+    assert reply.read() is None and reply.read_paid() == reply.read() == b"paid"
 
 
 @pytest.mark.parametrize("address", ["s3:/forge", "s3://", "s3://a b/c", "s3://forge/a/../b", "gs://forge"])
 def test_a_wrong_address_is_refused(address):
     with pytest.raises(UsageError, match="s3://"):
-        store_path(address)
+        open_store(address)
 
 
 def test_a_missing_bucket_is_named(moto, tmp_path, monkeypatch):
     Machines(moto, tmp_path, monkeypatch).on("a")
     with pytest.raises(VqaforgeError, match="no bucket absent"):
-        list_releases(store_path("s3://absent/store"), pytest.fail)
+        list_releases(open_store("s3://absent/store"), pytest.fail)
 
 
 @pytest.mark.slow

@@ -3,15 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vqaforge.core.errors import Damaged
-from vqaforge.store import files
+from vqaforge.store.base import StorePath
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Cache, Reject, Result, payloads_of
 from vqaforge.store.needs import forget_damaged
+from vqaforge.store.opening import open_store
 from vqaforge.store.scratch import DiskDict
 
 
 def test_results_are_found_by_key_and_a_damaged_file_is_forgotten(tmp_path):
-    cache = Cache(tmp_path)
+    cache = Cache(open_store(tmp_path))
     reject = Reject("Tarn#table 2", "no-partner", "none", "Tarn")
     [first] = cache.write("pair/1", [Result("k1", "Tarn", b"pairs", 2, [reject], "note")])
     [second] = cache.write("pair/1", [Result("k2", "Velmo")])
@@ -29,7 +30,7 @@ def test_results_are_found_by_key_and_a_damaged_file_is_forgotten(tmp_path):
     "damage", [lambda data: data[:-9], lambda data: data.replace(b"pairs", b"poirs"), lambda _: b""]
 )
 def test_a_damaged_payload_is_never_used_and_is_then_made_again(tmp_path, damage):
-    cache = Cache(tmp_path)
+    cache = Cache(open_store(tmp_path))
     [ref] = cache.write("pair/1", [Result("k1", "Tarn", b"pairs")])
     (path := cache.root / payloads_of(ref.pack)).write_bytes(damage(path.read_bytes()))
     with pytest.raises(Damaged):
@@ -38,21 +39,21 @@ def test_a_damaged_payload_is_never_used_and_is_then_made_again(tmp_path, damage
 
 
 def test_results_that_name_a_lost_image_are_forgotten_and_no_others(tmp_path):
-    cache, blobs = Cache(tmp_path), Blobs(tmp_path)
+    cache, blobs = Cache(open_store(tmp_path)), Blobs(open_store(tmp_path))
     names = [blobs.put(content) for content in (b"sound", b"flipped", b"deleted")]
     refs = [cache.write("hash/1", [Result(name, "", f'["{name}"]'.encode())])[0] for name in names]
     blobs.path(names[1]).write_bytes(b"flopped")
     blobs.path(names[2]).unlink()
-    forget_damaged(tmp_path, refs)
+    forget_damaged(open_store(tmp_path), refs)
     assert list(cache.index("hash/1")) == names[:1]
     assert blobs.get(blobs.put(b"flipped")) == b"flipped"
 
 
 def test_payloads_come_in_any_order_with_each_file_read_once(tmp_path, monkeypatch):
-    cache, reads, read = Cache(tmp_path), [], files.read
+    cache, reads, read = Cache(open_store(tmp_path)), [], StorePath.read
     packs = [cache.write("a", [Result(f"{n}-{k}", "", f"{n} {k}".encode()) for k in range(30)]) for n in range(4)]
     refs = [ref for turn in zip(*packs, strict=True) for ref in turn]
-    monkeypatch.setattr(files, "read", lambda path: reads.append(path) or read(path))
+    monkeypatch.setattr(StorePath, "read", lambda path: reads.append(path) or read(path))
     assert list(cache.in_order(refs)) == [ref.key.replace("-", " ").encode() for ref in refs]
     assert len(reads) == 4
 

@@ -11,6 +11,7 @@ from vqaforge.questions.contents import WikiContents
 from vqaforge.release.manifest import Manifest, Origins
 from vqaforge.release.publish import Provenance, publish
 from vqaforge.store.blobs import Blobs
+from vqaforge.store.opening import open_store
 
 KEPT = Path(__file__).parent
 
@@ -119,7 +120,7 @@ def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
             "abc",
             Provenance({}, Origins((), (), (), None), {}, (), {}, []),
             WikiContents(questions(), [], ()),
-            Blobs(tmp_path),
+            Blobs(open_store(tmp_path)),
         )
     assert list((tmp_path / "wiki").iterdir()) == []
 

@@ -7,7 +7,7 @@ from vqaforge import open_release
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.evaluate.audit import audit_questions
 from vqaforge.evaluate.dataset import of_release
-from vqaforge.release.reading import promote, why_withheld, withhold
+from vqaforge.release.versions import promote, why_withheld, withhold
 from vqaforge.tasks.engine.progress import StageReport
 from vqaforge.tasks.shared.gate import Gate
 
@@ -75,15 +75,15 @@ def test_an_audit_without_the_records_finds_the_same():
 
 def test_a_name_does_not_stand_for_an_only_release_that_was_held_back(tmp_path):
     release = wiki_release(tmp_path, WIKI, QUESTIONS)
-    (release.path.parent / "latest").unlink(), withhold(release.path, "held back")
+    (release.path.parent / "latest").unlink(), withhold(release.folder, "held back")
     with pytest.raises(VqaforgeError, match="has passed its gate"):
         open_release("set", tmp_path)
     assert open_release(release.label, tmp_path) == release
     promote(release)
-    assert open_release("set", tmp_path) == release and not why_withheld(release.path)
+    assert open_release("set", tmp_path) == release and not why_withheld(release.folder)
 
 
 def test_going_back_to_an_older_release_marks_the_newer(tmp_path):
     old, new = (wiki_release(tmp_path, WIKI, QUESTIONS[:count]) for count in (2, 3))
     promote(old)
-    assert open_release("set", tmp_path) == old and why_withheld(new.path) == "taken back"
+    assert open_release("set", tmp_path) == old and why_withheld(new.folder) == "taken back"

@@ -11,6 +11,7 @@ from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.recipe import load_recipe
 from vqaforge.store.cache import Reject
+from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.output import Maybe, in_any
 from vqaforge.tasks.engine.stage import stage
@@ -25,7 +26,7 @@ def in_build(tmp_path):
     def run(stages):
         @flow
         def numbers():
-            build = Build(tmp_path, "numbers", load_recipe(), SpendingOptions(), "numbers")
+            build = Build(open_store(tmp_path), "numbers", load_recipe(), SpendingOptions(), "numbers")
             outcome.extend((build, build.run(lambda: stages(build), workers=1)))
 
         CALLS.clear()

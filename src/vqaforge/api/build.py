@@ -54,7 +54,7 @@ def run_build(request: BuildRequest, progress: TerminalProgress | None = None) -
     try:
         with progress.status:
             request.reach(progress.doing)
-            outcome: Built | Forecast = run_flow(request.kind, request.store_path, progress, {"request": request})
+            outcome: Built | Forecast = run_flow(request.kind, request.open_store(), progress, {"request": request})
             return outcome
     except VqaforgeError:
         print_spent(progress.spent)
@@ -65,7 +65,7 @@ def run_build(request: BuildRequest, progress: TerminalProgress | None = None) -
 
 
 def _build(request: BuildRequest) -> Release | dict[str, Any]:
-    from vqaforge.release.reading import open_release
+    from vqaforge.release.versions import open_release
 
     outcome = in_child_process(partial(run_build, request.checked()))
     if isinstance(outcome, Forecast):

@@ -38,16 +38,17 @@ def run_dedup(
     workers: int | None,
 ) -> dict[str, Any]:
     """Do the work of `find_duplicates` in this process."""
+    from vqaforge.core.atomic import write_whole
     from vqaforge.core.workers import cores
     from vqaforge.infographics.dedup.folder import dedup_folders
     from vqaforge.infographics.dedup.sheet import sheet
     from vqaforge.recipe import load_recipe
-    from vqaforge.store.disk import create_store, store_path, write_whole
+    from vqaforge.store.opening import open_store
 
-    settings, root, page = load_recipe(recipe, overrides), store_path(store), user_path(html) if html else None
+    settings, root, page = load_recipe(recipe, overrides), open_store(store), user_path(html) if html else None
     if page:
         _check_page(page)
-    create_store(root)
+    root.create()
     progress = TerminalProgress("listing", lines=True)
     try:
         with progress.status, dedup_folders(folders, settings, root, workers or cores(), progress.show) as found:

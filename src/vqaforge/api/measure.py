@@ -22,8 +22,9 @@ from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.pending import estimate
 from vqaforge.llm.usage import Usage
 from vqaforge.recipe import Recipe, load_recipe
-from vqaforge.release.reading import open_release
-from vqaforge.store.disk import address_of, check_name, create_store, store_of
+from vqaforge.release.versions import open_release
+from vqaforge.store.base import Store
+from vqaforge.store.opening import check_name, store_of
 from vqaforge.tasks.engine.progress import Forecast
 from vqaforge.tasks.shared.request import assignments
 from vqaforge.terminal import TerminalProgress, print_error, print_spent
@@ -101,7 +102,7 @@ def evaluate_model(
     material = Material(opened, setting_of(setting, opened), tables, store_of(opened.path, store))
     run = ModelRun(of_release(opened), material, settings, rotate, split, limit)
     spending.check(settings.models, ["candidate"])
-    create_store(material.store)
+    material.store.create()
     if dry_run:
         calls = estimate(run.wanted(dry_run=True), settings.models, batch=spending.batch is not None)
         return Forecast((), {"evaluate": calls}).to_json()
@@ -109,7 +110,7 @@ def evaluate_model(
     _warn_of_ids(scored)
     if run.assumed:
         cause = f"The store's replies of {model} that name no server are taken for those of {run.run.server}."
-        remedy = f"If another server gave them, put its address in {address_of(run.assumed)}, and run this again."
+        remedy = f"If another server gave them, put its address in {run.assumed.address}, and run this again."
         print_error(cause, remedy, "warning")
     if failures := Counter(reply.failed for one in scored.marked for reply in one.replies if reply.failed):
         cause = f"{failures.total():,} of {len(run.turns):,} calls failed, and count as not right."
@@ -123,7 +124,7 @@ def _check_choice(name: str, value: str, *choices: str) -> None:
         raise UsageError(f"{name} cannot be {value!r}.", f"Give {' or '.join(choices)}.")
 
 
-def _complete(run: ModelRun, store: Path, recipe: Recipe, spending: SpendingOptions) -> tuple[Path, Score, Usage]:
+def _complete(run: ModelRun, store: Store, recipe: Recipe, spending: SpendingOptions) -> tuple[Path, Score, Usage]:
     from vqaforge.llm.dispatch import Dispatcher
 
     progress, done = TerminalProgress("evaluate"), Counter[str]()

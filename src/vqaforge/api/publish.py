@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vqaforge.core.atomic import write_whole
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.evaluate.images import images_folder
 from vqaforge.evaluate.open_dataset import open_dataset
-from vqaforge.release.reading import open_release
-from vqaforge.store.disk import store_of, write_whole
+from vqaforge.release.versions import open_release
+from vqaforge.store.base import Store
+from vqaforge.store.opening import store_of
 from vqaforge.terminal import console, print_error
 
 if TYPE_CHECKING:
@@ -92,7 +94,7 @@ def write_report(
     return {"report": str(page), "bytes": len(content), **made.summary}
 
 
-def _baselines(dataset: Dataset, train: Dataset | None, images: Path | None, store: Path | None) -> Baselines | None:
+def _baselines(dataset: Dataset, train: Dataset | None, images: Path | None, store: Store | None) -> Baselines | None:
     from vqaforge.baselines.heuristics import baseline_table
     from vqaforge.report.scores import Baselines
 

@@ -14,10 +14,10 @@ from torch import Tensor
 
 from vqaforge.baselines.examples import GRID, OcrPage
 from vqaforge.baselines.settings import TrainingSettings
+from vqaforge.core.atomic import write_whole
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.imaging.decode import decode_image
 from vqaforge.net.hub import check_tokenizer, load_model
-from vqaforge.store.disk import write_whole
 
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's colours
 

@@ -14,6 +14,7 @@ from vqaforge.core.geometry import Box
 from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.images import Images, images_folder
 from vqaforge.evaluate.open_dataset import open_dataset
+from vqaforge.store.base import Store
 
 TRAIN = "train"
 GRID = 1000  # boxes are in thousandths of the image
@@ -74,7 +75,7 @@ class SplitData(NamedTuple):
 
 
 def open_splits(
-    sources: Sequence[str], store: Path, images: str | None, columns: Sequence[str]
+    sources: Sequence[str], store: Store, images: str | None, columns: Sequence[str]
 ) -> dict[str, SplitData]:
     """Open the sources by split. Of files that name none, the first is for training and the rest go by file name."""
     parts: dict[str, SplitData] = {}

@@ -23,6 +23,7 @@ from vqaforge.evaluate.metrics import Replies
 from vqaforge.evaluate.predictions import open_predictions
 from vqaforge.evaluate.runs import list_runs, open_run
 from vqaforge.evaluate.score import score
+from vqaforge.store.base import Store
 
 VOCABULARY = 5000
 _RUN_WORDS = 100
@@ -50,7 +51,7 @@ def baseline_table(
     gold: Dataset,
     train: Dataset | None = None,
     images: Path | None = None,
-    store: Path | None = None,
+    store: Store | None = None,
     split: str | None = None,
     vocabulary: int = VOCABULARY,
 ) -> BaselineTable:
@@ -120,7 +121,7 @@ def _runs(words: list[str], longest: int) -> Iterator[str]:
             yield run
 
 
-def _trained(gold: Dataset, store: Path, splits: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+def _trained(gold: Dataset, store: Store, splits: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     for folder in list_runs(store, gold.release) if gold.release else ():
         try:
             if (run := open_run(folder)).prompt or [run.split] != splits:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,8 +17,7 @@ from torch import Tensor, nn
 from vqaforge.baselines.settings import TrainingSettings
 from vqaforge.core.digest import digest_bytes, seed_from
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.store import files
-from vqaforge.store.disk import address_of
+from vqaforge.store.base import StorePath
 
 CHECKPOINT_FORMAT = 1
 OnStep = Callable[[int, int, float], None]  # takes the steps done, their total and the last loss
@@ -49,11 +47,11 @@ class Trainer:
     a CPU with the same number of threads, a resumed training ends with exactly the weights of an unbroken one.
     """
 
-    def __init__(self, network: nn.Module, settings: TrainingSettings, checkpoint: Path) -> None:
+    def __init__(self, network: nn.Module, settings: TrainingSettings, checkpoint: StorePath) -> None:
         self._network, self._settings, self._path = network, settings, checkpoint
         self.done: dict[str, int] = {}  # steps, by phase
         self._moments: dict[str, Any] | None = None  # the optimizer's, within a phase
-        if (content := files.read(checkpoint)) is not None:
+        if (content := checkpoint.read()) is not None:
             self._restore(content)
 
     def fit(self, phase: Phase, on_step: OnStep) -> None:
@@ -97,10 +95,10 @@ class Trainer:
         state = {"format": CHECKPOINT_FORMAT, "done": self.done, "weights": self._network.state_dict()}
         torch.save(state | {"moments": moments}, buffer := io.BytesIO())
         buffer.write(digest_bytes(buffer.getvalue()).encode())  # torch would not notice damaged weights
-        files.write(self._path, buffer.getvalue())
+        self._path.write(buffer.getvalue())
 
     def _restore(self, content: bytes) -> None:
-        where, (body, checksum) = address_of(self._path), (content[:-64], content[-64:])
+        where, (body, checksum) = self._path.address, (content[:-64], content[-64:])
         if digest_bytes(body).encode() != checksum:
             raise VqaforgeError(f"The checkpoint {where} is damaged.", "Restore it, or delete it to train afresh.")
         state = torch.load(io.BytesIO(body), "cpu", weights_only=True)

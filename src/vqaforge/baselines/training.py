@@ -17,14 +17,15 @@ from vqaforge.baselines.layoutlm import LayoutLM
 from vqaforge.baselines.loop import CHECKPOINT_FORMAT, Trainer
 from vqaforge.baselines.m4c import M4C
 from vqaforge.baselines.settings import Model, TrainingSettings
+from vqaforge.core.atomic import write_whole
 from vqaforge.core.digest import digest, seed_from
 from vqaforge.evaluate.predictions import Prediction, Predictions
 from vqaforge.evaluate.runs import Run
 from vqaforge.evaluate.save_run import save_run
 from vqaforge.evaluate.score import score
 from vqaforge.export.rows import integer_id
-from vqaforge.store import files
-from vqaforge.store.disk import check_name, in_bucket, write_whole
+from vqaforge.store.base import Store
+from vqaforge.store.opening import check_name
 
 Advance = Callable[[int, int], None]
 _NETWORKS: dict[Model, Any] = {"layoutlm": LayoutLM, "m4c": M4C}
@@ -33,7 +34,7 @@ _NETWORKS: dict[Model, Any] = {"layoutlm": LayoutLM, "m4c": M4C}
 class TrainingRun:
     """One training of one model. The same settings and examples always lead to the same folder, so it resumes."""
 
-    def __init__(self, model: Model, settings: TrainingSettings, store: Path, examples: Sequence[Example]) -> None:
+    def __init__(self, model: Model, settings: TrainingSettings, store: Store, examples: Sequence[Example]) -> None:
         self.model, self.settings, self.store, self._examples = model, settings, store, examples
         self._parameters = settings.model_dump(exclude={"checkpoint_seconds"})
         content = [(one.entry.question, one.entry.answers, one.page.key) for one in examples]
@@ -42,7 +43,7 @@ class TrainingRun:
 
     def load(self) -> None:
         """Make the network, and restore its checkpoint if it has one."""
-        self._vision = VisualEncoder(self.settings, self.folder / "features") if self.settings.visual else None
+        self._vision = VisualEncoder(self.settings, self.folder.local / "features") if self.settings.visual else None
         torch.manual_seed(seed_from(self.settings.seed))
         self.network = _NETWORKS[self.model](self.settings, self._examples, self._vision).to(device())
         self.phases = self.network.phases()
@@ -100,19 +101,18 @@ class TrainingRun:
         record = {
             "format": CHECKPOINT_FORMAT,
             "name": self.name,
-            "folder": str(self.folder),
+            "folder": str(self.folder.local),
             "device": device().type,
             "settings": self.settings.model_dump(),
             "training": {"questions": len(self._examples), **self.network.facts, "steps": self.trainer.done},
             "splits": splits,
         }
         self._write("training.json", record)
-        shutil.rmtree(self.folder / "features", ignore_errors=True)
+        shutil.rmtree(self.folder.local / "features", ignore_errors=True)
         return record
 
     def _write(self, name: str, value: object) -> Path:
-        path, content = self.folder / name, json.dumps(value, indent=1).encode()
-        files.write(path, content)
-        if in_bucket(path):  # `score` reads it from the disk
-            write_whole(path, content)
-        return path
+        path = self.folder / name
+        write_whole(path.local, json.dumps(value, indent=1).encode())  # `score` reads it from the disk
+        path.upload()
+        return path.local

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from vqaforge.cli.measure import Columns
-from vqaforge.cli.options import ImageFolder, Json, Overrides, Store, TrainingSet
+from vqaforge.cli.options import ImageFolder, Json, Overrides, StoreOption, TrainingSet
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.terminal import console, percent, print_error, print_json, print_table, say
 
@@ -18,7 +18,7 @@ def baselines(
     images: ImageFolder = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="Default: test, else validation.")] = None,
     vocabulary: Annotated[int, typer.Option(min=1, metavar="N", help="The answers in the vocabulary.")] = 5000,
-    store: Store = None,
+    store: StoreOption = None,
     columns: Columns = None,
     as_json: Json = False,
 ) -> None:
@@ -26,7 +26,7 @@ def baselines(
     from vqaforge.baselines.heuristics import baseline_table
     from vqaforge.evaluate.images import images_folder
     from vqaforge.evaluate.open_dataset import open_dataset
-    from vqaforge.store.disk import store_of
+    from vqaforge.store.opening import store_of
 
     dataset = open_dataset(gold, store, columns or ())
     learned = open_dataset(train, store, columns or ()) if train else None
@@ -52,7 +52,7 @@ def train(
     preset: Annotated[Literal["paper", "small"], typer.Option(help="The paper's sizes need a GPU.")] = "paper",
     overrides: Overrides = None,
     images: ImageFolder = None,
-    store: Store = None,
+    store: StoreOption = None,
     columns: Columns = None,
     as_json: Json = False,
 ) -> None:
@@ -60,14 +60,15 @@ def train(
     from vqaforge.baselines.examples import open_splits
     from vqaforge.baselines.settings import load_settings
     from vqaforge.flows.hosting.launch import run_flow
-    from vqaforge.store.disk import create_store, store_of, store_path
+    from vqaforge.store.opening import open_store, store_of
     from vqaforge.terminal import TerminalProgress
 
     load_settings(model, preset, overrides or ())  # Prefect is slow to start, so mistakes are found out first
-    questions = open_splits(sources, store_path(store), images, columns or ())["train"].questions
-    create_store(root := store_of(questions.path, store) if questions.release else store_path(store))
+    questions = open_splits(sources, open_store(store), images, columns or ())["train"].questions
+    root = store_of(questions.path, store) if questions.release else open_store(store)
+    root.create()
     parameters = {"model": model, "sources": [str(questions.path)] if questions.release else sources}
-    options = {"store": str(root), "preset": preset, "overrides": overrides, "images": images, "columns": columns}
+    options = {"store": root.address, "preset": preset, "overrides": overrides, "images": images, "columns": columns}
     progress = TerminalProgress()
     try:
         with progress.status:

@@ -8,16 +8,17 @@ from typing import Any
 
 from vqaforge.cli.options import store_option
 from vqaforge.llm.usage import Usage
-from vqaforge.store.disk import address_of, in_bucket
+from vqaforge.store.s3 import locate
 from vqaforge.tasks.engine.progress import Built, StageReport, cost_of
 from vqaforge.terminal import print_table, say
 
 
 def build_json(built: Built) -> dict[str, object]:
     """Describe a finished build as `--json` prints it."""
+    address = locate(built.release).address
     return {
         "release": str(built.release),
-        **({"address": address_of(built.release)} if in_bucket(built.release) else {}),
+        **({} if address == str(built.release) else {"address": address}),
         "version": built.version,
         "questions": built.questions,
         **({} if built.images is None else {"images": built.images}),
@@ -29,7 +30,7 @@ def build_json(built: Built) -> dict[str, object]:
 
 
 def print_funnel(stages: Sequence[StageReport]) -> None:
-    """What each stage took in and kept."""
+    """Print what each stage took in and kept."""
     rows = [
         (
             stage.name,
@@ -46,14 +47,14 @@ def print_funnel(stages: Sequence[StageReport]) -> None:
 
 
 def print_next_steps(built: Built, name: str, store: str | None) -> None:
-    """Where the release is, what it cost, and what to do with it."""
+    """Print where the release is, what it cost, and what to do with it."""
     if (usage := sum((stage.usage for stage in built.stages), Usage())).calls:
         now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
         say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")
     where = store_option(store)
     images = "" if built.images is None else f"{built.images:,} images and "
     say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
-    say(f"  {address_of(built.release)}")
+    say(f"  {locate(built.release).address}")
     if not built.latest:
         name = f"{name}@{built.version}"
     if findings := ", ".join(f"{kind} {count:,}" for kind, count in built.findings.items()):

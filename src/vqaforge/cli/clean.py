@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 from rich.filesize import decimal
 
-from vqaforge.cli.options import Json, Store
+from vqaforge.cli.options import Json, StoreOption
 from vqaforge.terminal import console, print_json, print_table, say
 
 
 def clean(
-    store: Store = None,
+    store: StoreOption = None,
     latest: Annotated[
         bool, typer.Option("--latest", help="Keep only what each dataset's latest release needs.")
     ] = False,
@@ -24,10 +24,10 @@ def clean(
 ) -> None:
     """Remove cached work that no release needs. Releases, reviews, replies, OCR and fetched pages stay."""
     from vqaforge.release import clean as cleaning
-    from vqaforge.store.disk import store_path
+    from vqaforge.store.opening import open_store
 
     with console(stderr=True).status("reading the cache"):
-        cleaned = cleaning.clean(store_path(store), only_latest=latest, dry_run=dry_run, unfinished=unfinished)
+        cleaned = cleaning.clean(open_store(store), only_latest=latest, dry_run=dry_run, unfinished=unfinished)
     removed, kept = +cleaned.removed, +cleaned.kept
     if as_json:
         return print_json({"dry_run": dry_run, "removed": removed, "kept": kept})

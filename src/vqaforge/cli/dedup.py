@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, Overrides, RecipeName, Store
+from vqaforge.cli.options import Json, Overrides, RecipeName, StoreOption
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.terminal import print_json, say
 
@@ -17,7 +17,7 @@ def dedup(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a sheet of the groups and families.", dir_okay=False)
     ] = None,
-    store: Store = None,
+    store: StoreOption = None,
     recipe: RecipeName = "default",
     overrides: Overrides = None,
     workers: Annotated[

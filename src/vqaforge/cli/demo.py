@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from vqaforge.cli.options import Store
+from vqaforge.cli.options import StoreOption
 from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.wiki.request import WikiRequest
@@ -15,20 +15,19 @@ if TYPE_CHECKING:
     from vqaforge.release.reading import Release
 
 
-def demo(store: Store = None) -> None:
+def demo(store: StoreOption = None) -> None:
     """Build two small releases, from made-up articles and infographics that ship with vqaforge."""
     from vqaforge.api.build import run_build
     from vqaforge.cli.build_summary import print_funnel, print_next_steps
     from vqaforge.flows.hosting.launch import server
-    from vqaforge.release.reading import open_release
-    from vqaforge.store.disk import create_store
+    from vqaforge.release.versions import open_release
 
     data = files("vqaforge") / "data"
     offline = {"store": store, "contact": ""}
     images = InfographicsRequest.of({"sources": str(data / "infographics"), "name": "demo-infographics", **offline})
     articles = WikiRequest.of({"sources": str(data / "sample"), "name": "demo", **offline})
-    create_store(articles.store_path)
-    with server(articles.store_path, "wiki"):
+    articles.open_store().create()
+    with server(articles.open_store(), "wiki"):
         first, second = (run_build(request.checked(), TerminalProgress()) for request in (images, articles))
     for request, built, show in ((images, first, _show_images), (articles, second, _show_questions)):
         assert isinstance(built, Built)

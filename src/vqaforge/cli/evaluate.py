@@ -6,7 +6,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from vqaforge.cli.options import BaseUrl, Batch, Budget, DryRun, Json, Overrides, RecipeName, ReleaseName, Split, Store
+from vqaforge.cli.options import (
+    BaseUrl,
+    Batch,
+    Budget,
+    DryRun,
+    Json,
+    Overrides,
+    RecipeName,
+    ReleaseName,
+    Split,
+    StoreOption,
+)
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.usage import Usage
 from vqaforge.terminal import print_json, print_spent, say
@@ -24,7 +35,7 @@ def evaluate(
     rotate: Annotated[bool, typer.Option("--rotate", help="Ask each question with every option first.")] = False,
     split: Split = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only N questions, the same each time.")] = None,
-    store: Store = None,
+    store: StoreOption = None,
     recipe: RecipeName = "default",
     overrides: Overrides = None,
     base_url: BaseUrl = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, ReleaseName, Store
+from vqaforge.cli.options import Json, ReleaseName, StoreOption
 from vqaforge.terminal import print_json, say
 
 _FORMATS = (
@@ -22,7 +22,7 @@ def export(
         str | None, typer.Option(metavar="DIR", help="A new folder. Default: ./NAME-VERSION-FORMAT.")
     ] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="Only train, validation or test.")] = None,
-    store: Store = None,
+    store: StoreOption = None,
     as_json: Json = False,
 ) -> None:
     """Write a release in the form that another tool reads, with its attribution."""

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from vqaforge.cli.options import Json, Split, Store
+from vqaforge.cli.options import Json, Split, StoreOption
 from vqaforge.terminal import print_json, say
 
 Columns = Annotated[
@@ -19,7 +19,7 @@ _SHOWN = 5  # of each kind
 
 def audit(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help=f"{_DATASET} Several files are its splits.")],
-    store: Store = None,
+    store: StoreOption = None,
     columns: Columns = None,
     images: Annotated[str | None, typer.Option(metavar="DIR", help="Check that a file's images are there.")] = None,
     as_json: Json = False,
@@ -40,7 +40,7 @@ def score(
         list[str] | None,
         typer.Argument(metavar="PREDICTIONS...", help="Files, or folders of `evaluate`. Default: all the release's."),
     ] = None,
-    store: Store = None,
+    store: StoreOption = None,
     split: Split = None,
     answered: Annotated[bool, typer.Option("--answered", help="Leave out questions without a prediction.")] = False,
     anls: Annotated[Literal["challenge", "paper"], typer.Option(help="Whose rule for ANLS.")] = "challenge",
@@ -71,12 +71,12 @@ def score(
 def diff(
     old: Annotated[str, typer.Argument(help="A release's folder, NAME or NAME@VERSION.")],
     new: Annotated[str, typer.Argument(help="Another.")],
-    store: Store = None,
+    store: StoreOption = None,
     as_json: Json = False,
 ) -> None:
     """Say which questions were added, removed and changed between two releases, and why."""
     from vqaforge.evaluate.diff import Diff
-    from vqaforge.release.reading import find_release
+    from vqaforge.release.versions import find_release
 
     found = Diff(find_release(old, store), find_release(new, store))
     if as_json:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-Store = Annotated[
+StoreOption = Annotated[
     str | None,
     typer.Option(
         metavar="DIR|s3://…", help="Holds releases and cached work. Default: $VQAFORGE_STORE, else your data folder."
@@ -44,5 +44,5 @@ Batch = Annotated[
 
 
 def store_option(store: str | None) -> str:
-    """What a command that is suggested needs, to find the same store."""
+    """Return the option that a suggested command needs to find the same store."""
     return f" --store {shlex.quote(store)}" if store else ""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, ReleaseName, Store
+from vqaforge.cli.options import Json, ReleaseName, StoreOption
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.terminal import print_json, print_table, print_warning, say
 
@@ -15,14 +15,13 @@ _UNPROVED = ("judged", "human")
 _ITEM = "an article's title or URL, 'TITLE#table N', an image's name, or a question's id"
 
 
-def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> None:
+def verify(release: ReleaseName, store: StoreOption = None, as_json: Json = False) -> None:
     """Replay a release's proofs or groundings, and its checksums. Exits 1 on a fault."""
     from vqaforge import verification as checks
-    from vqaforge.release.reading import find_release
-    from vqaforge.release.transfer import fetch_files
+    from vqaforge.release.versions import find_release
 
     opened = find_release(release, store)
-    fetch_files(opened.path, opened.manifest.files, again=True)  # the bucket's are to be checked, not our copies
+    opened.folder.fetch(opened.manifest.files, again=True)  # the bucket's are to be checked, not our copies
     faults, manifest = checks.verify(opened), opened.manifest
     questions = manifest.counts.get("questions", 0)
     if as_json:
@@ -49,12 +48,12 @@ def verify(release: ReleaseName, store: Store = None, as_json: Json = False) -> 
 def why(
     release: ReleaseName,
     item: Annotated[str, typer.Argument(help=f"Give {_ITEM}.")],
-    store: Store = None,
+    store: StoreOption = None,
     as_json: Json = False,
 ) -> None:
     """Say what the build did with an article, a table, an image or a question."""
     from vqaforge.release import why as history
-    from vqaforge.release.reading import find_release
+    from vqaforge.release.versions import find_release
 
     outcomes = history.why(find_release(release, store), item)
     if not outcomes:
@@ -68,32 +67,32 @@ def why(
         say(f"    {outcome.detail}", style="dim")
 
 
-def promote(release: ReleaseName, store: Store = None) -> None:
+def promote(release: ReleaseName, store: StoreOption = None) -> None:
     """Make a release its dataset's latest: one that the gate held back, or an older one."""
-    from vqaforge.release import reading as stored
+    from vqaforge.release import versions
 
-    found = stored.find_release(release, store)
+    found = versions.find_release(release, store)
     if found.path.parent.parent.name != "releases" or found.path.name != found.manifest.version:
         raise VqaforgeError(f"{found.path} is not in a store.", "Give NAME@VERSION, as `vqaforge releases` lists it.")
-    stored.promote(found)
+    versions.promote(found)
     say(f"{found.path.parent.name} now stands for {found.label}.")
 
 
-def releases(store: Store = None, as_json: Json = False) -> None:
+def releases(store: StoreOption = None, as_json: Json = False) -> None:
     """List the releases in the store."""
-    from vqaforge.release.reading import latest_version, list_releases, why_withheld
-    from vqaforge.store.disk import address_of, store_path
+    from vqaforge.release.versions import latest_version, list_releases, why_withheld
+    from vqaforge.store.opening import open_store
 
-    root = store_path(store)
+    root = open_store(store)
     rows = [
         {
             "name": release.manifest.name,
             "version": release.manifest.version,
             "created": release.manifest.created,
             "questions": release.manifest.counts.get("questions"),
-            "latest": latest_version(release.path.parent) == release.manifest.version,
-            "withheld": why_withheld(release.path),
-            "release": address_of(release.path),
+            "latest": latest_version(release.folder.parent) == release.manifest.version,
+            "withheld": why_withheld(release.folder),
+            "release": release.folder.address,
         }
         for release in list_releases(root, print_warning)
     ]
@@ -110,6 +109,6 @@ def releases(store: Store = None, as_json: Json = False) -> None:
             for r in rows
         ]
         print_table(("Release", "Created", "Questions", ""), lines, right=(2,))
-        say(f"\nin {address_of(root / 'releases')}")
+        say(f"\nin {(root / 'releases').address}")
     else:
-        say(f"The store {address_of(root)} has no releases. `vqaforge demo` builds one.")
+        say(f"The store {root.address} has no releases. `vqaforge demo` builds one.")

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import ImageFolder, Json, Store, TrainingSet
+from vqaforge.cli.options import ImageFolder, Json, StoreOption, TrainingSet
 from vqaforge.terminal import print_json, say
 
 
 def report(
     path: Annotated[str, typer.Argument(metavar="PATH", help="A release, either paper's JSON, or a CSV or JSONL.")],
     out: Annotated[str | None, typer.Option(metavar="FILE", help="The page. Default: NAME-report.html.")] = None,
-    store: Store = None,
+    store: StoreOption = None,
     predictions: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A model's answers, for the leaderboard. Repeatable.")
     ] = None,

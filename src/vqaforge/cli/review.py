@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from vqaforge.cli.options import Json, ReleaseName, Store, store_option
+from vqaforge.cli.options import Json, ReleaseName, StoreOption, store_option
 from vqaforge.core.errors import UsageError
-from vqaforge.store.disk import address_of
 from vqaforge.terminal import console, percent, percent_range, print_error, print_json, print_table, print_warning, say
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ _STATUSES = ("reviewed", "valid", "edited", "dropped", "disputed")
 
 def review(
     release: ReleaseName,
-    store: Store = None,
+    store: StoreOption = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 4300,
     host: Annotated[str, typer.Option(help="Beyond loopback, each reviewer needs a link.")] = "127.0.0.1",
     url: Url = None,
@@ -67,37 +66,36 @@ def review(
     from vqaforge.review.items import Catalogue, save_plan
     from vqaforge.review.log import open_review
     from vqaforge.review.service import ReviewService
-    from vqaforge.store.shared_database import kept_in_step
 
     if math.isnan((rejects or 0) + (lapse or 0)) or not host:
         raise UsageError("--rejects and --lapse take numbers, and --host an address.")
     access = Access(host, url and serve.check_url(url))
-    with open_review(release, store, create=True) as subject, serve.reserved(access, port, subject.log) as place:
-        catalogue = Catalogue(subject.base)
-        tests = choose_gold(catalogue, known) if known else None
-        plan = _plan(subject, reviewers=reviewers, sample=sample, rejects=rejects, known=tests, lapse=lapse)
-        desk = ReviewService(catalogue, subject.log, plan)
-        save_plan(subject.log, subject.base.manifest.version, plan)
+    with open_review(release, store, create=True) as target, serve.reserved(access, port, target) as listener:
+        catalogue = Catalogue(target.base)
+        gold = choose_gold(catalogue, known) if known else None
+        plan = _plan(target, reviewers=reviewers, sample=sample, rejects=rejects, known=gold, lapse=lapse)
+        service = ReviewService(catalogue, target.log, plan)
+        save_plan(target.log, target.base.manifest.version, plan)
 
         def ready() -> None:
-            _introduce(subject, desk)
-            where = f"{subject.named.label}{store_option(store)}"
+            _introduce(target, service)
+            where = f"{target.named.label}{store_option(store)}"
             if store is None and "/" in release:
                 where = release
             if access.by_token:
                 say(f"Each reviewer needs a link:  vqaforge invite {where} NAME")
             say(f"Make the next release:       vqaforge revise {where}")
-            say(f"\nReview at {place.address} (Ctrl-C stops)", style="bold")
+            say(f"\nReview at {listener.address} (Ctrl-C stops)", style="bold")
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the last votes reach a bucket
-        with suppress(KeyboardInterrupt), kept_in_step(subject.log.path, print_warning):
-            serve.run(desk, access, place, ready)
+        with suppress(KeyboardInterrupt), target.log_file.kept_in_step(print_warning):
+            serve.run(service, access, listener, ready)
 
 
 def invite(
     release: ReleaseName,
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The reviewers.")],
-    store: Store = None,
+    store: StoreOption = None,
     url: Url = None,
     decides: Annotated[bool, typer.Option("--decides", help="Let them settle disputes too.")] = False,
     revoke: Annotated[bool, typer.Option("--revoke", help="End their links instead.")] = False,
@@ -108,12 +106,12 @@ def invite(
     from vqaforge.review.log import open_review
     from vqaforge.review.serve import check_served_here, check_url
 
-    with open_review(release, store, create=not revoke) as subject, subject.log.transaction():
-        check_served_here(subject.log)
+    with open_review(release, store, create=not revoke) as target, target.log.transaction():
+        check_served_here(target)
         if revoke:
-            links = dict.fromkeys(reviewers.revoke(subject.log, name) for name in dict.fromkeys(names))
-        elif address := check_url(url) if url else subject.log.fact("links"):
-            tokens = dict(reviewers.invite(subject.log, name, decides) for name in names)
+            links = dict.fromkeys(reviewers.revoke(target.log, name) for name in dict.fromkeys(names))
+        elif address := check_url(url) if url else target.log.fact("links"):
+            tokens = dict(reviewers.invite(target.log, name, decides) for name in names)
             links = {name: f"{address}#token={token}" for name, token in tokens.items()}
         else:
             remedy = "Start `vqaforge review` with --host or --url first, or give --url here."
@@ -127,7 +125,7 @@ def invite(
 
 def votes(
     release: ReleaseName,
-    store: Store = None,
+    store: StoreOption = None,
     reviewers: Reviewers = None,
     history: Annotated[bool, typer.Option("--history", help="Print every action, as a line of JSON.")] = False,
     as_json: Json = False,
@@ -138,20 +136,20 @@ def votes(
     from vqaforge.review.results import results
     from vqaforge.review.state import ReviewState
 
-    with open_review(release, store, create=False) as subject:
+    with open_review(release, store, create=False) as target:
         if history:
-            for action in subject.log.actions():
+            for action in target.log.actions():
                 print_json(action.to_json())
             return
-        plan = _plan(subject, reviewers=reviewers)
-        scope = Scope(catalogue := Catalogue(subject.base), plan)
-        found = results(ReviewState(catalogue, subject.log.actions(), plan), scope, plan)
+        plan = _plan(target, reviewers=reviewers)
+        scope = Scope(catalogue := Catalogue(target.base), plan)
+        found = results(ReviewState(catalogue, target.log.actions(), plan), scope, plan)
     (print_json if as_json else print_results)(found)
 
 
 def revise(
     release: ReleaseName,
-    store: Store = None,
+    store: StoreOption = None,
     reviewers: Reviewers = None,
     only_reviewed: Annotated[
         bool, typer.Option("--only-reviewed", help="Leave out the questions that no review has passed.")
@@ -162,22 +160,22 @@ def revise(
     from vqaforge.review.log import open_review
     from vqaforge.review.revise import revise as make
 
-    with open_review(release, store, create=False) as subject, console(stderr=True).status("proving edits, copying"):
-        revised = make(subject, _plan(subject, reviewers=reviewers), only_reviewed=only_reviewed)
+    with open_review(release, store, create=False) as target, console(stderr=True).status("proving edits, copying"):
+        revised = make(target, _plan(target, reviewers=reviewers), only_reviewed=only_reviewed)
     print_revision(revised, as_json)
 
 
-def _plan(subject: ReviewTarget, **given: object) -> ReviewPlan:
+def _plan(target: ReviewTarget, **given: object) -> ReviewPlan:
     from vqaforge.review.items import last_plan
 
-    plan = last_plan(subject.log, subject.base.manifest.version)
+    plan = last_plan(target.log, target.base.manifest.version)
     return plan.model_copy(update={name: value for name, value in given.items() if value is not None})
 
 
-def _introduce(subject: ReviewTarget, desk: ReviewService) -> None:
-    plan, scope, board = desk.plan, desk.scope, desk.state
+def _introduce(target: ReviewTarget, service: ReviewService) -> None:
+    plan, scope, state = service.plan, service.scope, service.state
     refused = sum(bool(item.refused) for item in scope.questions)
-    done = sum(board.outcome(board.items[item.key]).status != "open" for item in scope.questions)
+    done = sum(state.outcome(state.items[item.key]).status != "open" for item in scope.questions)
     sampled = f" of {scope.population:,}, at random (--sample 0 for all)" * (
         len(scope.questions) - refused < scope.population
     )
@@ -187,18 +185,18 @@ def _introduce(subject: ReviewTarget, desk: ReviewService) -> None:
         f"{refused:,} of the filter's rejects" * bool(refused),
         f"{len(plan.known):,} with known answers" * bool(plan.known),
     ]
-    if subject.base != subject.named:
-        say(f"{subject.named.label} is a revision, so the review goes on with its build.")
-    say(f"{subject.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
+    if target.base != target.named:
+        say(f"{target.named.label} is a revision, so the review goes on with its build.")
+    say(f"{target.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
     each = "1 reviewer (--reviewers 3 for a majority)" if plan.reviewers == 1 else f"{plan.reviewers} reviewers"
     say(f"Each question goes to {each}." + f" {done:,} have their votes already." * bool(done))
-    say(f"Every action is kept in {address_of(subject.log.path)}\n")
+    say(f"Every action is kept in {target.log_file.address}\n")
     if plan.rejects and not refused:
         print_error("--rejects mixes in nothing: that share of the filter's rejects is none.", label="warning")
 
 
 def print_results(found: dict[str, Any]) -> None:
-    """The figures of the results page."""
+    """Print the figures of the app's results page."""
     valid, human = found["valid"], found["human"]["all"]
     sampled = f", a random sample of {found['population']:,}" * (found["planned"] < found["population"])
     say(f"{found['release']}: {valid['reviewed']:,} of {found['planned']:,} questions reviewed{sampled}", style="bold")
@@ -235,7 +233,7 @@ def print_results(found: dict[str, Any]) -> None:
 
 
 def print_revision(revised: Revised, as_json: bool) -> None:
-    """The new release, and how it differs from its build."""
+    """Print the new release, and how it differs from its build."""
     release, counts, manifest = revised.release, revised.counts, revised.release.manifest
     if not revised.latest:
         remedy = f"Revise that one too, or accept this one: vqaforge promote {release.label}"

@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import Store
+from vqaforge.cli.options import StoreOption
 from vqaforge.terminal import print_table, print_warning, say
 
 
 def schedule(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A TOML file with a table for each dataset.")],
-    store: Store = None,
+    store: StoreOption = None,
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="Of the UI on 127.0.0.1, unless PREFECT_API_URL is set.")
     ] = 4200,
@@ -23,18 +23,17 @@ def schedule(
     """Build datasets on a schedule, as Prefect deployments, until Ctrl-C."""
     from vqaforge.flows.hosting import server
     from vqaforge.flows.hosting.schedule_file import read_schedule
-    from vqaforge.store.disk import address_of
 
-    plan = read_schedule(file, store)
-    server.configure(plan.store, unattended=True)
+    timetable = read_schedule(file, store)
+    server.configure(timetable.store, unattended=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         url, wait = os.environ.get("PREFECT_API_URL"), None
         if not url and not check:
-            url, wait = stack.enter_context(server.serve(plan.store, port=port, ui=True, on_restart=print_warning))
+            url, wait = stack.enter_context(server.serve(timetable.store, port=port, ui=True, on_restart=print_warning))
             os.environ["PREFECT_API_URL"] = f"{url}/api"
         from vqaforge.flows.hosting import scheduler
 
-        doubts = list(scheduler.doubts(plan))
+        doubts = list(scheduler.doubts(timetable))
         rows = [
             (
                 one.request.name,
@@ -42,7 +41,7 @@ def schedule(
                 ", ".join(one.crons),
                 f"{due:%Y-%m-%d %H:%M %Z}" if (due := one.next_run()) else "-",
             )
-            for one in plan.datasets
+            for one in timetable.datasets
         ]
         print_table(("Dataset", "Kind", "Cron", "Next run"), rows)
         for doubt in doubts:
@@ -52,5 +51,5 @@ def schedule(
         if wait:
             wait()
         ui = os.environ.get("PREFECT_UI_URL") or (url or "").rstrip("/").removesuffix("/api")
-        told = f"\nBuilding into {address_of(plan.store)}. Deployments and runs are at {ui}. Ctrl-C stops."
-        scheduler.serve(plan, lambda: say(told), print_warning)
+        message = f"\nBuilding into {timetable.store.address}. Deployments and runs are at {ui}. Ctrl-C stops."
+        scheduler.serve(timetable, lambda: say(message), print_warning)

@@ -13,11 +13,12 @@ from string import ascii_uppercase
 from typing import Any
 
 from vqaforge.core.errors import UsageError
-from vqaforge.core.paths import PathName, user_path
+from vqaforge.core.paths import user_path
 from vqaforge.core.rows import Row, RowFormat, column_key, find_header, read_rows
 from vqaforge.evaluate.dataset import Dataset, Form, Sample, of_release, split_name
 from vqaforge.evaluate.metrics import normalize_answer
-from vqaforge.release.reading import open_release
+from vqaforge.release.versions import open_release
+from vqaforge.store.opening import StoreName
 
 _WRAPPERS = ("data", "questions", "predictions", "results", "rows", "items", "examples", "annotations")
 
@@ -103,7 +104,7 @@ def _loads(text: str) -> Any:
     return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
-def open_dataset(name: str, store: PathName | None = None, columns: Sequence[str] = ()) -> Dataset:
+def open_dataset(name: str, store: StoreName = None, columns: Sequence[str] = ()) -> Dataset:
     """`columns` are `OURS=THEIRS`, for a file whose names are not the usual ones."""
     path = user_path(name)
     if path.name == "questions.jsonl" and (path.parent / "manifest.json").is_file():

@@ -32,7 +32,7 @@ from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
 from vqaforge.release.reading import Release
-from vqaforge.store import files
+from vqaforge.store.base import Store, StorePath
 from vqaforge.store.blobs import Blobs
 from vqaforge.tables.evidence import table_markdown
 from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
@@ -64,7 +64,7 @@ class Material:
     release: Release
     setting: str
     tables: Tables
-    store: Path
+    store: Store
 
     def check(self, questions: list[Question]) -> None:
         """Raise now what would otherwise fail every question."""
@@ -114,14 +114,14 @@ class Material:
         blobs = Blobs(self.store)
         path = self.store / "cache" / "table-pictures" / f"{digest(source.file, self._renderer.name)[:32]}.json"
         with suppress(Damaged, ValueError):
-            return [blobs.get(name) for name in json.loads(files.read(path) or b"")]
+            return [blobs.get(name) for name in json.loads(path.read() or b"")]
         tree = LexborHTMLParser(html)
         (node := tree.css("table")[0]).attrs["class"] = "wikitable"
         document = Document(
             tree.css("h1")[0].text() or source.label, tree.css("html")[0].attributes.get("lang") or "en"
         )
         snapshot = take_snapshot(Page(document, node.html or ""), [], {}, lambda _: None, self._renderer, _SECONDS)
-        files.write(path, json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
+        path.write(json.dumps([blobs.put(one) for one in snapshot.slices]).encode())
         return list(snapshot.slices)
 
     def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
@@ -169,7 +169,7 @@ class ModelRun:
         entries = [one for one in dataset.entries if one.id in drawn]
         material.check([one.record for one in entries])
         self.turns = [(one, turn) for one in entries for turn in range(len(one.options) if rotate else 1)]
-        self.assumed: Path | None = None  # the record of replies without an address that this run took for its own
+        self.assumed: StorePath | None = None  # the record of replies without an address that this run took for its own
         self.run = Run(
             release=dataset.name,
             model=recipe.models.name,

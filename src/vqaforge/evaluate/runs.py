@@ -12,9 +12,7 @@ from vqaforge.core.json_records import field, parse_json
 from vqaforge.core.records import Record
 from vqaforge.llm.settings import LOCAL
 from vqaforge.release.reading import Release
-from vqaforge.release.transfer import fetch_files
-from vqaforge.store import files
-from vqaforge.store.disk import in_bucket
+from vqaforge.store.base import Store, StorePath
 
 RUN_FORMAT = 1
 PREDICTIONS = "predictions.jsonl"
@@ -61,22 +59,16 @@ class Run(Record):
         return f"{model}-{self.setting}-{digest(self.model_dump(exclude={'created', 'usage'}))[:8]}"
 
 
-def runs_folder(store: Path, release: Release) -> Path:
+def runs_folder(store: Store, release: Release) -> StorePath:
     return store / "evaluations" / release.manifest.name / release.manifest.version
 
 
-def list_runs(store: Path, release: Release) -> list[Path]:
+def list_runs(store: Store, release: Release) -> list[Path]:
     """Return the folders of a release's complete evaluations, fetched from the bucket if there is one."""
-    found = [folder for folder in files.folders(runs_folder(store, release)) if files.exists(folder / "run.json")]
-    for folder in found:
-        fetch_files(folder, (name for name, _ in files.below(folder)), again=True)
-    return found
-
-
-def send_run(folder: Path) -> None:
-    """Upload a run to the store's bucket, if it has one. run.json goes last, since it marks the run complete."""
-    for path in sorted(folder.iterdir(), key=lambda path: path.name == "run.json") if in_bucket(folder) else ():
-        files.write(path, path.read_bytes())
+    runs = [folder for folder in runs_folder(store, release).folders() if (folder / "run.json").exists()]
+    for folder in runs:
+        folder.fetch((name for name, _ in folder.files()), again=True)
+    return [folder.local for folder in runs]
 
 
 def open_run(folder: Path) -> Run:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import TextIO
 
+from vqaforge.core.atomic import staged
 from vqaforge.core.errors import UsageError, VqaforgeError
-from vqaforge.store.disk import temporary_beside
 
 _ANOTHER = "Give --out a folder that does not exist yet."
 
@@ -27,18 +26,15 @@ def check_free(out: Path, release: Path) -> None:
 
 
 @contextmanager
-def staged(out: Path) -> Iterator[Path]:
-    """Yield a hidden folder that becomes `out` if all goes well. The rename never replaces a folder with files."""
-    staging = temporary_beside(out)
+def export_folder(out: Path) -> Iterator[Path]:
+    """Yield a hidden folder that becomes `out` if all goes well."""
     try:
-        staging.mkdir(parents=True)
-        yield staging
-        staging.rename(out)
+        with staged(out) as staging:
+            staging.mkdir(parents=True)
+            yield staging
     except OSError as error:
         cause = f"The export cannot be written to {out}: {error.strerror or error}."
         raise VqaforgeError(cause, "Put that right, or give --out another folder.") from None
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
 def create(path: Path, encoding: str = "utf-8") -> TextIO:

@@ -12,7 +12,7 @@ from vqaforge.core.paths import PathName, user_path
 from vqaforge.export.card import Attribution, FormatNotes, attribution_of, card
 from vqaforge.export.chat import write_chat
 from vqaforge.export.croissant import write_croissant
-from vqaforge.export.files import check_free, staged, write_text
+from vqaforge.export.files import check_free, export_folder, write_text
 from vqaforge.export.harnesses import write_inspect, write_lmms
 from vqaforge.export.huggingface import write_huggingface
 from vqaforge.export.papers import write_infographicvqa, write_urls, write_wikimixqa
@@ -75,7 +75,7 @@ def export_release(release: Release, format: str, out: PathName | None = None, s
     target = user_path(re.sub(r"[^\w.-]", "_", usual) if out is None else out).resolve()
     check_free(target, release.path)
     attribution = attribution_of(selection, snapshots=chosen.snapshots)
-    with staged(target) as folder:
+    with export_folder(target) as folder:
         notes = chosen.write(selection, folder, attribution)
         write_text(folder / "ATTRIBUTION.md", attribution.markdown(release.label))
         write_text(folder / "README.md", card(selection, attribution, notes))

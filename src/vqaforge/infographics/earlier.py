@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.infographics.dedup.entry import DedupEntry, entry_of
 from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageRecord
-from vqaforge.release.reading import Release, open_release, released_so_far
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import open_release, released_so_far
+from vqaforge.store.base import Store
 
 
 class Known(NamedTuple):
@@ -24,7 +26,7 @@ class Known(NamedTuple):
 class Earlier:
     """The dataset's own releases, if the recipe says so, and those that are named."""
 
-    def __init__(self, store: Path, name: str, against: Sequence[str], recipe: Recipe) -> None:
+    def __init__(self, store: Store, name: str, against: Sequence[str], recipe: Recipe) -> None:
         own = released_so_far(store, name, _refuse) if recipe.dedup.earlier else []
         others = [open_images(one, store) for one in against]
         self.labels = tuple(dict.fromkeys(release.label for release in (*own, *others)))
@@ -54,7 +56,7 @@ class Earlier:
         return known.record.split if same else None
 
 
-def open_images(release: str, store: Path) -> Release:
+def open_images(release: str, store: Store) -> Release:
     """A release that must be one of infographics."""
     if not (opened := open_release(release, store)).of_images:
         raise UsageError(f"{release} is not a release of infographics.", "Give --against one that is.")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypeVar
 
@@ -18,6 +17,7 @@ from vqaforge.llm.request import ImagePart, Request, Turn
 from vqaforge.llm.settings import ModelSettings, section_of
 from vqaforge.llm.tokens import is_truncated, least_image
 from vqaforge.llm.usage import Usage
+from vqaforge.store.base import Store
 from vqaforge.store.blobs import Blobs
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Asker:
 
     def __init__(
         self,
-        store: Path,
+        store: Store,
         settings: ModelSettings,
         *,
         failed: Mapping[str, str] = MappingProxyType({}),

@@ -7,7 +7,6 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from queue import SimpleQueue
 
 from filelock import FileLock, Timeout
@@ -30,6 +29,7 @@ from vqaforge.llm.request_body import Completion
 from vqaforge.llm.settings import LOCAL, ModelSettings, Target
 from vqaforge.llm.tokens import likely_input
 from vqaforge.llm.usage import Usage, dollars
+from vqaforge.store.base import Store
 from vqaforge.store.blobs import Blobs
 
 _THREADS = 3 * 512  # never reached: threads start as they are needed, and each client limits its own calls
@@ -98,7 +98,7 @@ class LiveCalls:
         Returns 1 if the request is settled, and 0 otherwise. The lock dies with its process.
         """
         handler = self._handler
-        lock = FileLock(handler.store / "cache" / "claims" / request.key[:3])
+        lock = FileLock(handler.store.local / "cache" / "claims" / request.key[:3])
         while not handler.stopping.is_set():
             try:
                 lock.acquire(timeout=0.5, poll_interval=0.02)
@@ -140,7 +140,7 @@ class Dispatcher:
 
     def __init__(
         self,
-        store: Path,
+        store: Store,
         settings: ModelSettings,
         spending: SpendingOptions,
         tell: Callable[[str], None],
@@ -167,11 +167,11 @@ class Dispatcher:
         handler, unconfirmed = self._handler, self._handler.budget.unconfirmed
         if self._interrupted:
             self.stop()
-        self._store.mkdir(parents=True, exist_ok=True)
+        self._store.local.mkdir(parents=True, exist_ok=True)
         try:
             with (
                 open_batch_state(self._store, create=self._spending.batch is not None) as state,
-                tempfile.TemporaryFile(dir=self._store) as file,
+                tempfile.TemporaryFile(dir=self._store.local) as file,
             ):
                 self._round(distinct(requests), state, Backlog(file, handler, self._advanced))
             handler.raise_if_stopped()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal, get_args
 
 from vqaforge.core.digest import digest
@@ -15,8 +14,7 @@ from vqaforge.llm.call import Role
 from vqaforge.llm.request import Request
 from vqaforge.llm.settings import ModelSettings
 from vqaforge.llm.usage import Usage
-from vqaforge.store import files
-from vqaforge.store.disk import address_of
+from vqaforge.store.base import Store, StorePath
 
 REPLY_FORMAT = 1
 Ending = Literal["finished", "cut", "refused"]
@@ -49,28 +47,28 @@ _TYPES |= {"input_tokens": int, "output_tokens": int, "usd": float | int | None}
 class ReplyStore:
     """The `replies` folder of a store."""
 
-    store: Path
+    store: Store
 
     @property
-    def aside(self) -> Path:
+    def aside(self) -> StorePath:
         """The folder of replies that are to be asked for again."""
         return self.store / "replies" / "aside"
 
     def get(self, key: str) -> Reply | None:
         """Return the reply, or None if it is missing or damaged."""
-        return self._decode(key, files.read_paid(self._path(key)))
+        return self._decode(key, self._path(key).read_paid())
 
     def get_aside(self, key: str, text: str) -> Reply | None:
         """Return the reply with that text, if it has been set aside."""
-        return self._decode(key, files.read(self._aside(key, text)))
+        return self._decode(key, self._aside(key, text).read())
 
     def put(self, key: str, reply: Reply) -> None:
-        files.write_paid(self._path(key), _encode(key, reply))
+        self._path(key).write_paid(_encode(key, reply))
 
     def set_aside(self, key: str, reply: Reply) -> None:
         """Move a reply to where no stage reads it."""
-        files.write(self._aside(key, reply.text), _encode(key, reply))
-        files.remove(self._path(key))
+        self._aside(key, reply.text).write(_encode(key, reply))
+        self._path(key).remove()
 
     def _decode(self, key: str, content: bytes | None) -> Reply | None:
         try:
@@ -78,17 +76,19 @@ class ReplyStore:
         except UnicodeError:
             return None
         if (version := field(record, int, "format") or 0) > REPLY_FORMAT:
-            raise VqaforgeError(f"The reply {self._path(key)} has format {version}.", "Upgrade vqaforge to read it.")
+            raise VqaforgeError(
+                f"The reply {self._path(key).local} has format {version}.", "Upgrade vqaforge to read it."
+            )
         if version != REPLY_FORMAT or record.get("key") != key or record.get("ending") not in get_args(Ending):
             return None
         if not all(name in record and isinstance(record[name], kind) for name, kind in _TYPES.items()):
             return None
         return Reply(**{name: record[name] for name in _TYPES}, cached_apart=field(record, int, "cached_apart") or 0)
 
-    def _path(self, key: str) -> Path:
-        return self.store.joinpath("replies", key[:2], f"{key}.json")
+    def _path(self, key: str) -> StorePath:
+        return self.store / "replies" / key[:2] / f"{key}.json"
 
-    def _aside(self, key: str, text: str) -> Path:
+    def _aside(self, key: str, text: str) -> StorePath:
         return self.aside / f"{key}-{digest(text)[:12]}.json"
 
 
@@ -104,10 +104,10 @@ class UnaddressedReplies:
     is recorded in `replies/servers`, except in a dry run.
     """
 
-    def __init__(self, store: Path, settings: ModelSettings, *, dry_run: bool = False) -> None:
+    def __init__(self, store: Store, settings: ModelSettings, *, dry_run: bool = False) -> None:
         self._store, self._settings, self._dry_run = store, settings, dry_run
         self._owners: dict[tuple[str, Role], list[str]] = {}
-        self.assumed: Path | None = None  # the record that this object has written without evidence, if any
+        self.assumed: StorePath | None = None  # the record that this object has written without evidence, if any
 
     def get(self, request: Request) -> Reply | None:
         """Return the reply to the same request without an address, if it counts as that of the request's server."""
@@ -123,12 +123,12 @@ class UnaddressedReplies:
 
     def owners(self, model: str, role: Role) -> list[str]:
         """Return the servers on record for the model's replies in that role."""
-        if (content := files.read(path := self._path(model, role))) is None:
+        if (content := (path := self._path(model, role)).read()) is None:
             return []
         record = parse_json(content.decode(errors="replace"))
         if field(record, int, "format") != OWNER_FORMAT or not (servers := field(record, list, "servers")):
             remedy = f"Upgrade vqaforge; or delete the file, and run first with the server that answered as {model}."
-            raise VqaforgeError(f"{address_of(path)} is damaged, or of a later format.", remedy)
+            raise VqaforgeError(f"{path.address} is damaged, or of a later format.", remedy)
         return list(servers)
 
     def _assign_owners(self, request: Request) -> list[str]:
@@ -136,22 +136,22 @@ class UnaddressedReplies:
         servers = sorted({address or self._settings.default_address for address in released}) or [request.server]
         if not self._dry_run:
             record = {"format": OWNER_FORMAT, "model": request.model, "role": request.role, "servers": servers}
-            files.write(path := self._path(request.model, request.role), json.dumps(record, indent=1).encode())
+            (path := self._path(request.model, request.role)).write(json.dumps(record, indent=1).encode())
             self.assumed = self.assumed if released else path
         return servers
 
-    def _path(self, model: str, role: Role) -> Path:
+    def _path(self, model: str, role: Role) -> StorePath:
         return self._store / "replies" / "servers" / f"{role}-{digest(model)[:16]}.json"
 
 
 @cache
-def _released_addresses(store: Path, model: str, role: Role) -> frozenset[str]:
+def _released_addresses(store: Store, model: str, role: Role) -> frozenset[str]:
     """Return the model's `base_url` in each release that was built on replies without an address."""
     if role == "candidate":  # a model under test takes no part in a build
         return frozenset()
     addresses = set()
-    for release in (version for name in files.folders(store / "releases") for version in files.folders(name)):
-        manifest = parse_json((files.read(release / "manifest.json") or b"").decode(errors="replace"))
+    for release in (version for name in (store / "releases").folders() for version in name.folders()):
+        manifest = parse_json(((release / "manifest.json").read() or b"").decode(errors="replace"))
         shared = field(manifest, dict, "recipe", "models") or {}
         models = shared | {name: value for name, value in (field(shared, dict, role) or {}).items() if value}
         if models.get("name") == model and "same_as" not in shared:  # that setting came with the addresses

@@ -7,7 +7,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from vqaforge.core.errors import Paused, VqaforgeError
@@ -23,8 +22,7 @@ from vqaforge.llm.request import Request
 from vqaforge.llm.request_body import Completion
 from vqaforge.llm.settings import ModelSettings
 from vqaforge.llm.tokens import falls_short, is_truncated
-from vqaforge.store import files
-from vqaforge.store.disk import address_of
+from vqaforge.store.base import Store, StorePath
 
 T = TypeVar("T")
 _MOST_AT_START = 5
@@ -123,7 +121,7 @@ class ReplyMonitor:
         return VqaforgeError(
             f"The {role} ({last.reply.model}) talks nonsense: {len(rate.failures):,} of its last {len(rate.recent):,} "
             f"replies are unusable. The last was to {last.reply.prompt}: {last.flaw}.",
-            f"{remedy}. Those replies are in {address_of(self._store.aside)}, and a rerun asks for them again.",
+            f"{remedy}. Those replies are in {self._store.aside.address}, and a rerun asks for them again.",
         )
 
 
@@ -140,7 +138,7 @@ def _flaw(reply: Reply, schema: str | None) -> str:
 class ReplyHandler:
     """Receives the replies and failures of one run, and holds the reason to stop it. Threads share it."""
 
-    def __init__(self, store: Path, settings: ModelSettings, budget: Budget, tell: Callable[[str], None]) -> None:
+    def __init__(self, store: Store, settings: ModelSettings, budget: Budget, tell: Callable[[str], None]) -> None:
         self.store, self.settings, self.budget, self.replies = store, settings, budget, ReplyStore(store)
         self.margins: dict[str, float] = defaultdict(lambda: 1.0)  # by model; see `PendingRequest.of`
         self.stopping = threading.Event()
@@ -210,7 +208,7 @@ class ReplyHandler:
 
     def failed_before(self, key: str) -> bool:
         """Tell whether an earlier run gave up on the request. Its failing again then says nothing of the server."""
-        return files.exists(self._mark(key))
+        return self._mark(key).exists()
 
     def is_settled(self, key: str) -> bool:
         return key in self._failures or self.replies.get(key) is not None
@@ -261,7 +259,7 @@ class ReplyHandler:
 
     def _mark_failures(self) -> None:
         while self._unmarked and isinstance(self._stop_reason, Paused | None):
-            files.write(self._mark(self._unmarked.pop()), b"")
+            self._mark(self._unmarked.pop()).write(b"")
 
-    def _mark(self, key: str) -> Path:
+    def _mark(self, key: str) -> StorePath:
         return self.store / "cache" / "failed-calls" / key[:2] / key

@@ -6,10 +6,8 @@ import json
 import math
 import os
 import random
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 import openai
@@ -19,9 +17,9 @@ from vqaforge.llm.api_keys import quotable, read_key
 from vqaforge.llm.errors import Fault, fault_of, outcome_of
 from vqaforge.llm.request_body import Completion
 from vqaforge.llm.settings import Target
+from vqaforge.net.retry import backoff, retry_after
 
 T = TypeVar("T")
-FIRST_WAIT = 0.5
 _CONNECT_SECONDS = 10.0
 _NEVER_SENT = ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol")
 
@@ -76,9 +74,7 @@ class Server:
 
 def wait_after(fault: Fault, tries: int) -> float:
     """Return the seconds to wait before the next try."""
-    return (
-        fault.wait if fault.wait is not None else min(30.0, FIRST_WAIT * 2.0 ** (tries - 1)) * random.uniform(1, 1.25)
-    )
+    return fault.wait if fault.wait is not None else backoff(tries, 30) * random.uniform(1, 1.25)
 
 
 def _json_or_text(text: str) -> Any:
@@ -86,10 +82,7 @@ def _json_or_text(text: str) -> Any:
 
 
 def _wait(headers: Mapping[str, str]) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        with suppress(ValueError):
-            if math.isfinite(seconds := float(headers.get(name, "")) * unit):
-                return max(0.0, seconds)
-    with suppress(ValueError, OverflowError):
-        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
-    return None
+    with suppress(ValueError):
+        if math.isfinite(milliseconds := float(headers.get("retry-after-ms", ""))):
+            return max(0.0, milliseconds / 1000)
+    return retry_after(headers)

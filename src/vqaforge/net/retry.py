@@ -20,7 +20,7 @@ def retry(
     attempt: Callable[[], _T],
     errors: type[_E] | tuple[type[_E], ...],
     wait_after: Callable[[_E, int], float],
-    sleep: Callable[[float], None] = time.sleep,
+    sleep: Callable[[float], object] = time.sleep,
 ) -> _T:
     """Call `attempt` until it raises none of `errors`.
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from io import BytesIO
-from pathlib import Path
 
 from PIL import Image
 
@@ -14,16 +13,16 @@ from vqaforge.ocr.read import read_text
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import OcrText
 from vqaforge.ocr.textract import client, is_paid_for, textract_text
-from vqaforge.store import files
+from vqaforge.store.base import Store, StorePath
 
 # Raise it when an engine's words change. Every image is then read again, though Textract is not asked again.
 ENGINE_VERSION = 1
 
-_REPLIES = Path("ocr", "textract-replies")
+_REPLIES = "ocr/textract-replies"
 
 
 def ocr_image(
-    content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None, *, image: Image.Image | None = None
+    content: bytes, settings: OcrSettings, store: Store, given: bytes | None = None, *, image: Image.Image | None = None
 ) -> OcrText:
     """The words of an upright RGB JPEG or PNG. `given` is the JSON file beside it; `image` is it, already decoded."""
     path = _path(content, settings, store)
@@ -34,11 +33,11 @@ def ocr_image(
         text = read_text(image, settings.shrink_to)
     else:
         text = textract_text(content, image, store / _REPLIES)
-    files.write(path, text.model_dump_json().encode())
+    path.write(text.model_dump_json().encode())
     return text
 
 
-def has_text(content: bytes, settings: OcrSettings, store: Path, given: bytes | None = None) -> bool:
+def has_text(content: bytes, settings: OcrSettings, store: Store, given: bytes | None = None) -> bool:
     """Whether `ocr_image` would run no engine, as it also would not for a damaged OCR file."""
     try:
         if _given(content, settings, given) or _stored_text(_path(content, settings, store)):
@@ -62,13 +61,13 @@ def _size(content: bytes) -> tuple[int, int]:
     return Image.open(BytesIO(content)).size
 
 
-def _path(content: bytes, settings: OcrSettings, store: Path) -> Path:
+def _path(content: bytes, settings: OcrSettings, store: Store) -> StorePath:
     key, size = digest_bytes(content), f"-{settings.shrink_to}px" if settings.engine == "rapidocr" else ""
     return store / "ocr" / f"{settings.engine}-{ENGINE_VERSION}{size}" / key[:2] / f"{key}.json"
 
 
-def _stored_text(path: Path) -> OcrText | None:
+def _stored_text(path: StorePath) -> OcrText | None:
     try:
-        return OcrText.model_validate_json(files.read(path) or b"")
+        return OcrText.model_validate_json(path.read() or b"")
     except (OSError, ValueError):
         return None

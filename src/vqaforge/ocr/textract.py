@@ -6,7 +6,6 @@ import json
 import os
 from functools import lru_cache
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -20,7 +19,7 @@ from vqaforge.ocr.given import lines_of
 from vqaforge.ocr.order import Line, in_reading_order, numbered
 from vqaforge.ocr.text import OcrText
 from vqaforge.ocr.tiles import merge, spans
-from vqaforge.store import files
+from vqaforge.store.base import StorePath
 
 _ATTEMPTS = 8  # botocore waits up to 1, 2, 4 ... 20 seconds between them, and retries only what may pass
 _BAD_DOCUMENT = {
@@ -88,7 +87,7 @@ def detect_text(document: bytes) -> dict[str, Any]:
     return reply
 
 
-def textract_text(content: bytes, image: Image.Image, folder: Path) -> OcrText:
+def textract_text(content: bytes, image: Image.Image, folder: StorePath) -> OcrText:
     """The words of a JPEG or PNG, in reading order. Only tiles with no reply in `folder` are sent.
 
     What is sent has no metadata, but the tiles and the names of their replies depend on the file as it was given.
@@ -100,15 +99,17 @@ def textract_text(content: bytes, image: Image.Image, folder: Path) -> OcrText:
             document = content if _fits(content, image.size) else _encoded(image.crop(tile))
             reply = detect_text(without_metadata(document))
             reply.pop("ResponseMetadata", None)
-            files.write_paid(path, json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
+            path.write_paid(json.dumps({"format": _FORMAT, "tile": tile, "reply": reply}).encode())
             lines = _stored_lines(path, tile)
         if lines is None:
-            raise Rejected("textract-refused", f"Textract's reply, kept in {path}, is damaged. rapidocr may read it.")
+            raise Rejected(
+                "textract-refused", f"Textract's reply, kept in {path.local}, is damaged. rapidocr may read it."
+            )
         tiles[tile] = lines
     return OcrText(engine="textract", size=image.size, words=numbered(in_reading_order(merge(tiles, image.size))))
 
 
-def is_paid_for(content: bytes, size: tuple[int, int], folder: Path) -> bool:
+def is_paid_for(content: bytes, size: tuple[int, int], folder: StorePath) -> bool:
     """Whether every reply for the image is kept."""
     return all(_stored_lines(path, tile) is not None for tile, path in _requests(content, size, folder).items())
 
@@ -117,7 +118,7 @@ def _fits(content: bytes, size: tuple[int, int]) -> bool:
     return len(content) <= _MOST_BYTES and max(size) <= _LONGEST_SIDE
 
 
-def _requests(content: bytes, size: tuple[int, int], folder: Path) -> dict[Box, Path]:
+def _requests(content: bytes, size: tuple[int, int], folder: StorePath) -> dict[Box, StorePath]:
     """Each tile, and the file for its reply. A tile has at most 25 million pixels, so that a JPEG of it can fit."""
     longest = _LONGEST_SIDE if _fits(content, size) or min(size) <= _LONGEST_SIDE // 4 else _LONGEST_SIDE // 2
     across, down = ([span.whole for span in spans(side, longest, _OVERLAP)] for side in size)
@@ -125,9 +126,9 @@ def _requests(content: bytes, size: tuple[int, int], folder: Path) -> dict[Box, 
     return {tile: folder / key[:2] / f"{key}-{'-'.join(map(str, tile))}.json" for tile in tiles}
 
 
-def _stored_lines(path: Path, tile: Box) -> list[Line] | None:
+def _stored_lines(path: StorePath, tile: Box) -> list[Line] | None:
     try:
-        stored = parse_json((files.read_paid(path) or b"").decode())
+        stored = parse_json((path.read_paid() or b"").decode())
         blocks = field(stored, list, "reply", "Blocks") if field(stored, int, "format") == _FORMAT else None
         return lines_of(blocks, (tile[2] - tile[0], tile[3] - tile[1]))
     except (OSError, ValueError):

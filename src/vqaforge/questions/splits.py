@@ -16,7 +16,6 @@ from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.question import Credit, Question
 from vqaforge.release.reading import Release
 from vqaforge.release.splits import LEAK, PRECEDENCE, draw_splits
-from vqaforge.release.transfer import fetch_files
 from vqaforge.store.scratch import DiskDict
 
 NO_SPLIT = ""  # the owner of a source that repeats those of several splits
@@ -90,7 +89,7 @@ class History:
                     self._splits[name] = min(splits, key=PRECEDENCE.index)
                 if evidence.data and evidence.data not in self._grids:
                     unread.add(evidence.data)
-        fetch_files(release.path, unread)
+        release.folder.fetch(unread)
         read_grids(self._grids, unread, release.read)
 
 

@@ -19,33 +19,33 @@ _IMAGE_CHANGES = "The images are turned upright, and stored as JPEG or PNG. Thei
 
 
 def changes_note(manifest: Manifest) -> str:
-    """What vqaforge has drawn or changed, so that none of it passes for the source's own."""
+    """Say what vqaforge has drawn or changed, so that none of it passes for the source's own."""
     if manifest.kind == "infographics":
         return _IMAGE_CHANGES
     return _CHANGES + _SNAPSHOT_CHANGES * bool(manifest.counts.get("snapshot_slices"))
 
 
 def review_note(manifest: Manifest) -> str:
-    """How much of the release people have checked, and what they found."""
+    """Say how much of the release people have checked, and what they found."""
     if manifest.review is None:
         return "No person has reviewed them."
-    counts, found = Counter(manifest.review.counts), manifest.review.results
+    counts, results = Counter(manifest.review.counts), manifest.review.results
     note = (
         f"This is a revision of {manifest.review.base}. Reviewers ({manifest.review.reviewers} in all, "
-        f"{found['votes_needed']} to a question) passed {counts['valid']:,}, edited {counts['edited']:,} and dropped "
+        f"{results['votes_needed']} to a question) passed {counts['valid']:,}, edited {counts['edited']:,} and dropped "
         f"{counts['dropped']:,}; those that stay have a `review`. Without a complete review: {counts['unreviewed']:,}."
     )
-    if (valid := found["valid"])["share"] is None:
+    if (valid := results["valid"])["share"] is None:
         return note
     low, high = valid["interval"]
     return (
-        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {found['population']:,} questions, "
+        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {results['population']:,} questions, "
         f"{valid['share']:.1%} were valid as generated (95% interval: {low:.1%} to {high:.1%})."
     )
 
 
 def counts_table(manifest: Manifest, unit: str) -> str:
-    """Each of the manifest's tallies, as a row."""
+    """Make a table with a row for each of the manifest's tallies."""
     rows = [
         (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
         for by, tally in manifest.counts.items()

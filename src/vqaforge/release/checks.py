@@ -12,8 +12,6 @@ from vqaforge.release.images import ImageQuestion
 from vqaforge.release.manifest import content_hash
 from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
-from vqaforge.release.transfer import fetch_files
-from vqaforge.store.disk import in_bucket
 
 
 class Lines(NamedTuple):
@@ -26,12 +24,12 @@ class Lines(NamedTuple):
 
 
 def is_passed(question: Question | ImageQuestion) -> bool:
-    """Whether reviewers have passed it, which overrules the judge."""
+    """Whether reviewers have passed a question, which overrules the judge."""
     return question.review is not None and question.review.outcome != "written"
 
 
 def check_names(release: Release, names: Iterable[str]) -> None:
-    """Each file is there, and named by its checksum."""
+    """Raise unless each file is in the release, and named by its checksum."""
     for name in names:
         path = release.file(name)
         if not release.manifest.files.get(name, "").startswith(path.stem):
@@ -47,7 +45,7 @@ class Fault(NamedTuple):
 
 
 def check_files(release: Release) -> Iterator[Fault]:
-    """Files that differ from the manifest's checksums."""
+    """Yield a fault for each file that differs from the manifest's checksum."""
     for name, checksum in release.manifest.files.items():
         try:
             if digest_file(release.file(name)) != checksum:
@@ -57,8 +55,8 @@ def check_files(release: Release) -> Iterator[Fault]:
 
 
 def first_alteration(release: Release) -> Fault | None:
-    """A fault in our copy of a release in a bucket may be only the copy's, so that is fetched again."""
-    if (fault := next(check_files(release), None)) and in_bucket(release.path):
-        fetch_files(release.path, release.manifest.files, again=True)
+    """Find a changed file. The fault may be only in this machine's copy of a bucket, so that is fetched again."""
+    if next(check_files(release), None):
+        release.folder.fetch(release.manifest.files, again=True)
         return next(check_files(release), None)
-    return fault
+    return None

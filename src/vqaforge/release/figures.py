@@ -43,7 +43,7 @@ class FigureRecord(Record):
 
 
 def credit_fields(credit: ImageCredit) -> dict[str, Any]:
-    """An image's credit as a release words it."""
+    """Turn an image's credit into the fields that a release has for it."""
     terms = {"license": credit.license or "unknown", "license_url": credit.license_url, "free": credit.free}
     return {"author": credit.author, **terms, "source": credit.page}
 

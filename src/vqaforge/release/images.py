@@ -47,7 +47,7 @@ class ImageRecord(Origin):
     original_sha256: str | None = omitted()
 
     def published_from(self, content: bytes) -> ImageRecord:
-        """The record of this image in a release that is given this file, and leaves its metadata out."""
+        """Return the record for a release that is given this file, and leaves its metadata out."""
         if (bare := without_metadata(content)) == content:
             return self
         return self.model_copy(update={"sha256": digest_bytes(bare), "original_sha256": digest_bytes(content)})
@@ -94,15 +94,14 @@ class ImageQuestion(Record):
 
     @property
     def part(self) -> str:
-        """How rejects name it within its image."""
+        """The name of the question in rejects, within its image."""
         return f"question {self.id}"
 
 
 def image_question_id(wording: str, image_id: str) -> str:
-    """A hash of the wording and the image."""
     return digest(wording, image_id)[:16]
 
 
 def image_hash(line: dict[str, Any]) -> str:
-    """What a line of images.jsonl adds to the version: all but the name, which is a path."""
+    """Hash a line of images.jsonl for the release's version, without the name, which is a path."""
     return digest({key: value for key, value in line.items() if key != "name"})

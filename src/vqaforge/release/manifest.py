@@ -25,7 +25,7 @@ class Input(Record):
 
 @dataclass(frozen=True)
 class Origins:
-    """What a build read."""
+    """The files and pages that a build read."""
 
     inputs: tuple[Input, ...]
     live: tuple[str, ...]  # the titles, addresses and categories that it was given
@@ -79,10 +79,9 @@ class Manifest(Record):
 
 
 def content_hash(line: Record | dict[str, Any]) -> str:
-    """A hash of all that the line of a question or a figure says. It names its files by their content."""
+    """Hash the line of a question or a figure. That covers its files, which are named by their content."""
     return digest(line.model_dump(mode="json") if isinstance(line, Record) else line)
 
 
 def version_of(content_hashes: Iterable[str]) -> str:
-    """A release's version."""
     return digest(sorted(content_hashes))[:12]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,17 +14,17 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TextIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from vqaforge.core.atomic import staged
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.privacy import public_settings, public_text, without_secrets
 from vqaforge.release.checks import first_alteration
 from vqaforge.release.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
-from vqaforge.release.reading import Release, latest_base, latest_version, make_latest, open_release
-from vqaforge.release.transfer import MANIFEST, send_release
-from vqaforge.store import files
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import latest_base, latest_version, make_latest, open_release
+from vqaforge.store.base import MANIFEST, StorePath
 from vqaforge.store.blobs import Readable
 from vqaforge.store.cache import Reject
-from vqaforge.store.disk import address_of, in_bucket, temporary_beside
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
 _ROW_GROUP = 10_000
@@ -45,13 +44,13 @@ class Provenance:
     review: Revision | None = None
 
     def public(self) -> dict[str, Any]:
-        """Those fields of the manifest in which a path of the machine or a secret could stand, without any."""
+        """Return the fields of the manifest that could show a secret or a path of this machine, without any."""
         live = tuple(map(without_secrets, self.origins.live))
         return {"recipe": public_settings(self.recipe), "models": public_settings(self.models), "live": live}
 
 
 class Written(NamedTuple):
-    """What a release's contents leave to its manifest and its card."""
+    """What the manifest and the card need to know of a release's files."""
 
     counts: dict[str, Any]
     card: Callable[[Manifest], str]
@@ -63,29 +62,31 @@ class Contents(Protocol):
     kind: ClassVar[Kind]
 
     def write(self, folder: Path, blobs: Readable) -> Written:
-        """Fill the folder."""
+        """Write the files into the release's folder."""
 
 
 def publish(
-    dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable, *, latest: bool = True
+    dataset: StorePath,
+    version: str,
+    provenance: Provenance,
+    contents: Contents,
+    blobs: Readable,
+    *,
+    latest: bool = True,
 ) -> tuple[Release, bool]:
     """Write a version unless it is there, and say whether it was. It becomes the latest, unless its revision is."""
     folder = dataset / version
-    existed = files.exists(folder / MANIFEST) if in_bucket(folder) else folder.exists()
-    if not existed:
-        staging = temporary_beside(folder)
+    if not (existed := folder.is_published()):
         try:
-            (staging / "evidence").mkdir(parents=True)
-            _write(staging, dataset, version, provenance, contents, blobs)
-            send_release(staging, folder) if in_bucket(folder) else staging.rename(folder)
+            with staged(folder.local, folder.publish) as staging:
+                (staging / "evidence").mkdir(parents=True)
+                _write(staging, dataset, version, provenance, contents, blobs)
         except OSError:
-            if not files.exists(folder / MANIFEST):  # else another build has just published the same version
+            if not (folder / MANIFEST).exists():  # else another build has just published the same version
                 raise
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-    release = open_release(folder)
+    release = open_release(folder.local)
     if existed and (fault := first_alteration(release)):
-        cause = f"The release {address_of(folder)} has been altered ({fault.item}: {fault.detail})."
+        cause = f"The release {folder.address} has been altered ({fault.item}: {fault.detail})."
         raise VqaforgeError(cause, "Move that folder away, and build again to restore it.")
     if latest and latest_base(dataset) != version:
         make_latest(dataset, version)
@@ -93,7 +94,7 @@ def publish(
 
 
 def _write(
-    folder: Path, dataset: Path, version: str, provenance: Provenance, contents: Contents, blobs: Readable
+    folder: Path, dataset: StorePath, version: str, provenance: Provenance, contents: Contents, blobs: Readable
 ) -> None:
     origins, written = provenance.origins, contents.write(folder, blobs)
     _write_rejects(folder, provenance.rejects, blobs)
@@ -123,7 +124,7 @@ def _write(
 
 
 def open_lines(path: Path) -> TextIO:
-    """A new file of lines, the same on every system."""
+    """Open a new text file, whose bytes are the same on every system."""
     return path.open("w", encoding="utf-8", newline="\n")
 
 
@@ -141,8 +142,8 @@ def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: R
         question, named = json.loads(reject.whole) if reject.whole else (None, {})
         write_blobs(folder, named, blobs)
         names = {"item": without_secrets(reject.item), "article": without_secrets(reject.article)}
-        told = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
-        return names | told | {"question": question}
+        fields = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
+        return names | fields | {"question": question}
 
     rejects = iter(rejects)
     with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:

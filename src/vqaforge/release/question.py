@@ -58,12 +58,12 @@ class Credit(Record):
 
     @classmethod
     def of(cls, document: Document) -> Credit:
-        """The part of a document that a release records."""
+        """Take the part of a document that a release records."""
         return cls(**{name: getattr(document, name) for name in cls.model_fields})
 
     @property
     def identity(self) -> str:
-        """Its wiki and its page id, which outlast a change of title; or its title, where the id is not known."""
+        """The article's wiki and page id, which outlast a change of title; or its title, if the id is not known."""
         wiki = _HOST.search(self.url or "")
         return f"{wiki[1].lower().replace('.m.', '.') if wiki else ''}#{self.page_id}" if self.page_id else self.title
 
@@ -95,23 +95,22 @@ class SnapshotRef(Record):
 
     @property
     def files(self) -> list[str]:
-        """All that it names."""
         return list(filter(None, (*self.slices, self.text, self.images, self.whole_text)))
 
 
 class Check(Record):
-    """One trial of a question by the judge."""
+    """One test that the judge put a question to."""
 
     name: str
     model: ModelName
     prompt: str  # NAME@VERSION
     replies: tuple[str, ...]  # each try's: a letter of the question's own options, `unknown`, `yes` or `no`
     passed: bool
-    note: str = omitted("")  # the judge's reason, where the trial failed
+    note: str = omitted("")  # the judge's reason, where the check failed
 
 
 class Review(Record):
-    """What people made of a question."""
+    """The reviewers' verdict on a question."""
 
     outcome: Literal["valid", "edited", "written"]  # the last while nobody but its writer has answered it
     votes: int
@@ -150,25 +149,25 @@ class Question(Record):
 
     @property
     def part(self) -> str:
-        """How rejects name it within its article."""
+        """The name of the question in rejects, within its article."""
         return question_part([evidence.table for evidence in self.evidence], self.id)
 
 
 def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str]) -> str:
-    """A hash of the wording, the options and the evidence's data files, or its pictures where it has no data."""
+    """Hash the wording, the options and the evidence's data files, or its pictures where it has no data."""
     return digest(wording, list(options), list(data_digests))[:16]
 
 
 def wording_key(wording: str) -> str:
-    """The same for two questions that differ only in case and spacing."""
+    """Make a key that two questions share if they differ only in case and spacing."""
     return digest(re.sub(r"\s+", " ", wording).casefold())[:16]
 
 
 def ending_key(tables: Sequence[int], proof: Proof | None, answer: str) -> str | None:
-    """The same for two questions that are proved from the same sources to the same answer."""
+    """Make a key that two questions share if they are proved from the same sources to the same answer."""
     return digest(sorted(tables), proof.values[LETTERS.index(answer)])[:16] if proof else None
 
 
 def question_part(tables: Sequence[int], id_: str) -> str:
-    """How rejects name a question or a draft within its article: by its tables, counted from 1, and its id."""
+    """Name a question or a draft as rejects do within its article: by its tables, counted from 1, and its id."""
     return f"tables {'+'.join(map(str, tables))} question {id_}"

@@ -15,7 +15,7 @@ _PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
 
 
 class Outcome(NamedTuple):
-    """One thing that happened."""
+    """What one stage did with one item."""
 
     item: str
     stage: str
@@ -24,9 +24,9 @@ class Outcome(NamedTuple):
 
 
 def why(release: Release, item: str) -> list[Outcome]:
-    """Every outcome for an article's title or URL, `TITLE#table N`, a question's id, or an input's or image's name.
+    """List the outcomes for an article's title or URL, `TITLE#table N`, a question's id, or an input or image.
 
-    If nothing has exactly that name, the outcomes of articles whose titles contain it.
+    If nothing has exactly that name, list those of the articles whose titles contain it.
     """
     part = _PART.fullmatch(item)
     name, table = (part[1], part[2]) if part else (item, None)
@@ -67,7 +67,7 @@ def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
 
 
 def _names_image(name: str, image: str, outcome: Outcome) -> bool:
-    """By its file's name, a longer path to it, or its id."""
+    """Whether `name` is the image's file name, a longer path to it, or its id."""
     by_id = len(name) >= 6 and outcome.detail.startswith(f"evidence/{name.removeprefix('evidence/')}")
     return by_id or (bool(image) and (image.endswith(f"/{name}") or name.endswith(f"/{image}")))
 

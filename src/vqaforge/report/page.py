@@ -21,6 +21,7 @@ from vqaforge.report.gallery import gallery
 from vqaforge.report.quality import audit_section, review_section
 from vqaforge.report.scores import Baselines, baselines, evaluations, scores_of
 from vqaforge.report.words import WordStatistics
+from vqaforge.store.base import Store
 
 _FORMS = {
     "wikimixqa": "A file in the form of WikiMixQA's.",
@@ -105,7 +106,7 @@ class Report(NamedTuple):
 
 def make_report(
     dataset: Dataset,
-    store: Path | None = None,
+    store: Store | None = None,
     predictions: Sequence[Path] = (),
     images: Path | None = None,
     floor: Baselines | None = None,

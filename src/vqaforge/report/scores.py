@@ -16,6 +16,7 @@ from vqaforge.evaluate.runs import PREDICTIONS, list_runs
 from vqaforge.evaluate.score import Score, leaderboard, score
 from vqaforge.report.context import ReportContext
 from vqaforge.report.plots import interval, span
+from vqaforge.store.base import Store
 
 _OUTCOMES = ("wrong", "unable", "unparsed", "failed", "missing")
 _MOST_GROUPS, _FIRST_PAIRS = 30, 10
@@ -45,7 +46,7 @@ def baselines(context: ReportContext, floor: Baselines | None) -> Section | None
     return Section("Baselines", card("Baselines and upper bounds", body, notes, note=floor.method))
 
 
-def scores_of(context: ReportContext, store: Path | None, files: Sequence[Path]) -> list[Score]:
+def scores_of(context: ReportContext, store: Store | None, files: Sequence[Path]) -> list[Score]:
     """Score the given files of predictions and the release's runs in the store, each under a distinct name."""
     dataset = context.dataset
     given = {(path.parent if path.name == PREDICTIONS else path).resolve(): path for path in files}

@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.release.manifest import Revision
-from vqaforge.release.reading import Release, open_release
-from vqaforge.release.transfer import MANIFEST
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import open_release
 from vqaforge.review.actions import BODY_ADAPTER, Action, Body
-from vqaforge.store import files
-from vqaforge.store.disk import address_of, check_name, store_of
-from vqaforge.store.shared_database import reconcile
+from vqaforge.store.base import MANIFEST, Store, StorePath
+from vqaforge.store.opening import StoreName, check_name, store_of
 
 FORMAT = 1
 _APPLICATION = 0x56514652  # VQFR
@@ -43,7 +42,7 @@ class Unwritable(VqaforgeError):
     """The file could not be read or written just now. The same request can be sent again."""
 
 
-def log_path(store: Path, name: str) -> Path:
+def log_path(store: Store, name: str) -> StorePath:
     """Return the file of a dataset's reviews, which all its releases share."""
     return store / "reviews" / f"{name}.sqlite"
 
@@ -176,27 +175,31 @@ class ReviewTarget(NamedTuple):
 
     named: Release
     base: Release  # the build that it was revised from, or else itself
-    store: Path
+    store: Store
     log: ReviewLog
+
+    @property
+    def log_file(self) -> StorePath:
+        return log_path(self.store, self.named.manifest.name)
 
 
 @contextmanager
-def open_review(release: str, store: str | None, *, create: bool) -> Iterator[ReviewTarget]:
+def open_review(release: str, store: StoreName, *, create: bool) -> Iterator[ReviewTarget]:
     """Open a release and its dataset's log. Without `create`, the log must exist."""
     named = open_release(release, store)
     name, root = check_name(named.manifest.name), store_of(named.path, store)
-    reconcile(path := log_path(root, name))
-    if not path.exists() and not create:
-        cause = f"Nobody has reviewed {name}: there is no {address_of(path)}."
+    (path := log_path(root, name)).reconcile()
+    if not path.local.exists() and not create:
+        cause = f"Nobody has reviewed {name}: there is no {path.address}."
         raise VqaforgeError(cause, "Start with `vqaforge review`, or give --store the folder that it was given.")
     try:
-        with closing(ReviewLog(path)) as log:
+        with closing(ReviewLog(path.local)) as log:
             yield ReviewTarget(named, _base(named, root, log), root, log)
     finally:
-        reconcile(path)
+        path.reconcile()
 
 
-def _base(named: Release, store: Path, log: ReviewLog) -> Release:
+def _base(named: Release, store: Store, log: ReviewLog) -> Release:
     """Return the build that a release was revised from, if this log made it, or else the release itself.
 
     A revision is always made from the build, so that no decision is final.
@@ -204,6 +207,6 @@ def _base(named: Release, store: Path, log: ReviewLog) -> Release:
     revision = named.manifest.review
     if revision is None or not log.made(revision):
         return named
-    folders = (named.path.parent / revision.base, store / "releases" / named.manifest.name / revision.base)
-    builds = (open_release(folder) for folder in folders if files.exists(folder / MANIFEST))
+    folders = (named.folder.parent / revision.base, store / "releases" / named.manifest.name / revision.base)
+    builds = (open_release(folder.local) for folder in folders if (folder / MANIFEST).exists())
     return next((one for one in builds if one.manifest.version == revision.base), named)

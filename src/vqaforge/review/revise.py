@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from vqaforge.core.digest import digest
@@ -20,23 +19,15 @@ from vqaforge.release.checks import first_alteration
 from vqaforge.release.figures import Gallery
 from vqaforge.release.manifest import Origins, Revision, StageCount, content_hash, version_of
 from vqaforge.release.publish import Contents, Provenance, publish
-from vqaforge.release.reading import (
-    Release,
-    check_kind,
-    held_back,
-    latest_base,
-    latest_version,
-    make_latest,
-    why_withheld,
-)
-from vqaforge.release.transfer import MANIFEST
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import check_kind, held_back, latest_base, latest_version, make_latest, why_withheld
 from vqaforge.review.items import Catalogue, ReviewPlan, Scope
 from vqaforge.review.log import ReviewTarget
 from vqaforge.review.results import results
 from vqaforge.review.revision_filter import STAGE, RevisionFilter, files_of
 from vqaforge.review.state import ReviewState
+from vqaforge.store.base import MANIFEST, StorePath
 from vqaforge.store.cache import Reject
-from vqaforge.store.files import exists
 
 
 class Revised(NamedTuple):
@@ -65,7 +56,7 @@ def revise(target: ReviewTarget, plan: ReviewPlan, *, only_reviewed: bool) -> Re
     dataset, version = target.store / "releases" / base.manifest.name, base.manifest.version
     revised = apply_decisions(target, plan, only_reviewed=only_reviewed)
     # Where every decision has been undone, the name goes back from the revision to its build.
-    if revised.release == base and (latest_base(dataset) != version or not exists(dataset / version / MANIFEST)):
+    if revised.release == base and (latest_base(dataset) != version or not (dataset / version / MANIFEST).exists()):
         raise _nothing_decided(base, revised.counts["begun"], plan)
     if _is_current(dataset, target):
         make_latest(dataset, revised.release.manifest.version)
@@ -147,7 +138,7 @@ def _earlier_rejects(base: Release, selection: RevisionFilter) -> Iterator[tuple
         yield row["stage"], Reject(row["item"], row["reason"], row["detail"], row["article"], whole)
 
 
-def _is_current(dataset: Path, target: ReviewTarget) -> bool:
+def _is_current(dataset: StorePath, target: ReviewTarget) -> bool:
     """Tell whether the revision may become the latest release. That of an older or withheld build may not."""
     own = (target.named.manifest.version, target.base.manifest.version)
     if why_withheld(dataset / own[1]):

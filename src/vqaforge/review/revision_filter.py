@@ -15,7 +15,8 @@ from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import Credit, Question, wording_key
-from vqaforge.release.reading import Release, list_releases, released_so_far
+from vqaforge.release.reading import Release
+from vqaforge.release.versions import list_releases, released_so_far
 from vqaforge.review.actions import Decide, QuestionEdit, RejectImage, Verify, Vote, bodies
 from vqaforge.review.edits import open_question, reviewed_choice, reviewed_open
 from vqaforge.review.items import PLANTED, Item, image_key, key_of

@@ -6,7 +6,6 @@ import gc
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -15,10 +14,8 @@ import uvicorn
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.review.access import Access
 from vqaforge.review.app import create_app
-from vqaforge.review.log import ReviewLog
+from vqaforge.review.log import ReviewTarget
 from vqaforge.review.service import ReviewService
-from vqaforge.store.locks import held_elsewhere, hold
-from vqaforge.store.shared_database import reconcile
 
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -31,27 +28,28 @@ class Listener(NamedTuple):
 
 
 @contextmanager
-def reserved(access: Access, port: int, log: ReviewLog) -> Iterator[Listener]:
+def reserved(access: Access, port: int, target: ReviewTarget) -> Iterator[Listener]:
     """Bind the port and lock the dataset, since only one server at a time may hand out its items."""
+    log = target.log
 
     def busy(_host: str) -> None:
         cause = f"This dataset is already under review, at {log.fact('address')}."
         raise VqaforgeError(cause, "Go there, or stop that server first.") from None
 
-    with hold(*_lock_of(log), busy), _bound(access.host, port) as bound:
-        reconcile(log.path)  # the last server may have sent more since the file was opened
+    with target.store.lock(_lock_name(target), busy), _bound(access.host, port) as bound:
+        target.log_file.reconcile()  # the last server may have sent more since the file was opened
         host = socket.gethostname() if access.host in _EVERYWHERE else access.host
         address = access.url or f"http://{f'[{host}]' if ':' in host else host}:{bound.getsockname()[1]}/"
         log.set_fact("address", address)
         if access.by_token:
             log.set_fact("links", address)
         yield Listener(bound, address)
-        reconcile(log.path)
+        target.log_file.reconcile()
 
 
-def check_served_here(log: ReviewLog) -> None:
+def check_served_here(target: ReviewTarget) -> None:
     """Raise if another machine serves this review. Two machines cannot change one file in a bucket."""
-    if host := held_elsewhere(*_lock_of(log)):
+    if host := target.store.locked_elsewhere(_lock_name(target)):
         raise VqaforgeError(f"This dataset is under review on {host}.", "Run the command there, or stop that server.")
 
 
@@ -82,8 +80,8 @@ def check_url(url: str) -> str:
     raise UsageError(f"{url} is not the address of a site.", "Give --url one such as https://review.example.org/")
 
 
-def _lock_of(log: ReviewLog) -> tuple[Path, str]:
-    return log.path.parent.parent, f"review-{log.path.stem}"
+def _lock_name(target: ReviewTarget) -> str:
+    return f"review-{target.named.manifest.name}"
 
 
 def _bound(host: str, port: int) -> socket.socket:

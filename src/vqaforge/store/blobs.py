@@ -3,45 +3,42 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Protocol
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Damaged
-from vqaforge.store import files
-from vqaforge.store.disk import address_of
+from vqaforge.store.base import Store, StorePath
 
 
 class Readable(Protocol):
-    """Where a release's files are taken from."""
+    """The source of a release's files: the cache's blobs, or the release that is revised."""
 
     def get(self, name: str) -> bytes:
-        """The content that has this name there."""
+        """Return the content that has this name."""
 
 
 @dataclass(frozen=True)
 class Blobs:
     """The `cache/blobs` folder of a store."""
 
-    store: Path
+    store: Store
 
     def put(self, content: bytes) -> str:
-        """Keep the content, and return its hash."""
+        """Store the content, and return its hash."""
         name = digest_bytes(content)
-        if not files.exists(self.path(name)):
-            files.write(self.path(name), content)
+        if not self.path(name).exists():
+            self.path(name).write(content)
         return name
 
     def get(self, name: str) -> bytes:
-        """The content with that hash. A damaged file is removed, so that it can be put again."""
-        content = files.read(path := self.path(name))
+        """Return the content with that hash. A damaged file is removed, so that it can be put again."""
+        content = (path := self.path(name)).read()
         if content is None or digest_bytes(content) != name:
-            files.remove(path)
-            raise Damaged(f"The cached image {address_of(path)} is missing or damaged.", "Run the command again.")
+            path.remove()
+            raise Damaged(f"The cached image {path.address} is missing or damaged.", "Run the command again.")
         return content
 
-    def path(self, name: str) -> Path:
-        """Where it is kept."""
+    def path(self, name: str) -> StorePath:
         return self.store / "cache" / "blobs" / name[:2] / name
 
 

@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.net.retry import backoff, retry
 
 T = TypeVar("T")
-THREADS = 16
+THREADS = 16  # requests at once, since a bucket takes long to answer
 ABSENT = ""  # in the place of an ETag: write only if there is no such object
 _ADDRESS = re.compile(r"(?i:s3)://([A-Za-z0-9][A-Za-z0-9._-]{1,254})(?:/([^\x00-\x1f]{0,700}))?")
 _PATIENCE, _SECONDS = "VQAFORGE_S3_PATIENCE", 300.0
-_PASSING = {"ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "SlowDown"}
+_TRANSIENT = {"ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "SlowDown"}
 _FULL = {"QuotaExceeded", "XMinioStorageFull"}
 _SIGN_IN = "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
 _SERVER = "AWS_ENDPOINT_URL_S3 names a server other than Amazon's."
@@ -31,19 +32,13 @@ log = logging.getLogger(__name__)
 log.propagate = False  # Prefect silences the root's console; without a handler this goes to standard error
 
 
-class Stored(NamedTuple):
-    """An object."""
-
+class S3Object(NamedTuple):
     content: bytes
     etag: str
 
 
-class _Missing(Exception):
-    """No such object."""
-
-
-class _Lost(Exception):
-    """A condition did not hold."""
+class _NoResult(Exception):
+    """There is no such object, or the condition of a write did not hold."""
 
 
 class _Unsupported(VqaforgeError):
@@ -52,7 +47,7 @@ class _Unsupported(VqaforgeError):
 
 @dataclass
 class Bucket:
-    """Keys are relative to the prefix. A server that has answered before is waited for; see `_request`."""
+    """A prefix in a bucket, to which all keys are relative. A server that has answered before is waited for."""
 
     name: str
     prefix: str = ""  # empty, or ending in a slash
@@ -62,7 +57,7 @@ class Bucket:
 
     @classmethod
     def at(cls, address: str) -> Bucket:
-        """From `s3://BUCKET/PREFIX`, on the server that the environment names."""
+        """Parse `s3://BUCKET/PREFIX`, which is on the server that the environment names."""
         match = _ADDRESS.fullmatch(address.strip())
         parts = [part for part in ((match and match[2]) or "").split("/") if part]
         if not match or {".", ".."} & set(parts):
@@ -72,24 +67,22 @@ class Bucket:
 
     @property
     def address(self) -> str:
-        """`s3://BUCKET/PREFIX`."""
         return f"s3://{self.name}/{self.prefix}".rstrip("/")
 
-    def get(self, key: str) -> Stored | None:
-        """None if there is no such object."""
+    def get(self, key: str) -> S3Object | None:
 
-        def read() -> Stored:
+        def read() -> S3Object:
             reply = self._client.get_object(**self._where(key))
-            return Stored(reply["Body"].read(), reply["ETag"])
+            return S3Object(reply["Body"].read(), reply["ETag"])
 
         return self._request(read)
 
     def etag(self, key: str) -> str:
-        """`ABSENT` if there is no such object."""
+        """Return the object's ETag, or `ABSENT`."""
         return self._request(lambda: str(self._client.head_object(**self._where(key))["ETag"])) or ABSENT
 
     def put(self, key: str, content: bytes) -> str:
-        """Returns the new ETag."""
+        """Write an object, and return its ETag."""
         return str(self._request(lambda: self._client.put_object(**self._where(key), Body=content)["ETag"]))
 
     def swap(self, key: str, content: bytes, etag: str) -> str | None:
@@ -100,8 +93,8 @@ class Bucket:
                 return new
         except _Unsupported:
             return self.put(key, content) if self.etag(key) == etag else None
-        found = self.get(key)  # a request that was sent again may have lost to itself
-        return found.etag if found and found.content == content else None
+        stored = self.get(key)  # a request that was sent again may have lost to itself
+        return stored.etag if stored and stored.content == content else None
 
     def refuses_overwrite(self, key: str) -> bool:
         """Whether the server itself keeps to the condition of `swap`. The object must exist."""
@@ -111,11 +104,10 @@ class Bucket:
             return False
 
     def delete(self, key: str) -> None:
-        """Whether or not it is there."""
         self._request(lambda: self._client.delete_object(**self._where(key)))
 
     def upload(self, key: str, path: Path) -> None:
-        """A file of any size."""
+        """Write a file of any size, without reading it into memory."""
 
         def send() -> None:
             with path.open("rb") as file:
@@ -124,7 +116,7 @@ class Bucket:
         self._request(send)
 
     def download(self, key: str, path: Path) -> bool:
-        """False if there is no such object."""
+        """Write the object to `path`. Returns False if there is no such object."""
 
         def fetch() -> bool:
             body = self._client.get_object(**self._where(key))["Body"]
@@ -135,7 +127,7 @@ class Bucket:
         return bool(self._request(fetch))
 
     def copy(self, source: str, key: str) -> bool:
-        """Within the server. False if there is no such source."""
+        """Copy an object within the server. Returns False if there is no such source."""
 
         def copy() -> bool:
             self._client.copy(self._where(source), **self._where(key), Config=self._transfer)
@@ -144,45 +136,48 @@ class Bucket:
         return bool(self._request(copy))
 
     def objects(self, folder: str) -> Iterator[tuple[str, int]]:
-        """Each key at any depth below a folder, relative to it, with its size."""
-        start = len(f"{self.prefix}{folder}/")
+        """Yield each key at any depth below a folder, relative to it, with its size."""
+        start = len(self._below(folder))
         for page in self._pages(folder):
-            found = ((one["Key"][start:], one["Size"]) for one in page.get("Contents", ()))
-            yield from ((key, size) for key, size in found if key and not key.endswith("/"))
+            listed = ((one["Key"][start:], one["Size"]) for one in page.get("Contents", ()))
+            yield from ((key, size) for key, size in listed if key and not key.endswith("/"))
 
     def folders(self, folder: str) -> list[str]:
-        """The names of those directly in a folder."""
+        """Name the folders directly in a folder."""
         pages = self._pages(folder, Delimiter="/")
         return [one["Prefix"].split("/")[-2] for page in pages for one in page.get("CommonPrefixes", ())]
 
     def _pages(self, folder: str, **options: str) -> Iterator[dict[str, Any]]:
-        asked = {"Bucket": self.name, "Prefix": f"{self.prefix}{folder}/", **options}
-        while page := self._request(lambda: self._client.list_objects_v2(**asked)):
+        query = {"Bucket": self.name, "Prefix": self._below(folder), **options}
+        while page := self._request(lambda: self._client.list_objects_v2(**query)):
             yield page
             if not page.get("IsTruncated"):
                 return
-            asked["ContinuationToken"] = page["NextContinuationToken"]
+            query["ContinuationToken"] = page["NextContinuationToken"]
+
+    def _below(self, folder: str) -> str:
+        return f"{self.prefix}{folder}/" if folder else self.prefix
 
     def _where(self, key: str) -> dict[str, str]:
         return {"Bucket": self.name, "Key": self.prefix + key}
 
     def _request(self, send: Callable[[], T]) -> T | None:
-        """None if the object is missing or a condition failed. A server that is away is asked again for a while."""
-        deadline, pause = time.monotonic() + _patience() * (self.patient and not _HURRY.get()), 0.5
-        while True:
-            try:
-                return self._explained(send)
-            except (_Missing, _Lost):
-                return None
-            except ConnectionError as away:
-                if time.monotonic() + pause > deadline:
-                    cause = f"The store {self.address} does not answer at {self._client.meta.endpoint_url}: {away}"
-                    remedy = "Finished work is kept: run the command again when it is back."
-                    raise VqaforgeError(cause, remedy if self.patient else _SERVER) from None
-                if pause == 4:
-                    log.warning("%s does not answer. Trying again for up to %d s.", self.address, _patience())
-                time.sleep(pause)
-                pause = min(2 * pause, 8)
+        """Return None if the object is missing or a condition failed. A server that is away is asked again."""
+        deadline = time.monotonic() + _patience() * (self.patient and not _HURRY.get())
+
+        def wait_after(away: ConnectionError, tries: int) -> float:
+            if time.monotonic() + (pause := backoff(tries, 8)) > deadline:
+                cause = f"The store {self.address} does not answer at {self._client.meta.endpoint_url}: {away}"
+                remedy = "Finished work is kept: run the command again when it is back."
+                raise VqaforgeError(cause, remedy if self.patient else _SERVER) from None
+            if tries == 4:
+                log.warning("%s does not answer. Trying again for up to %d s.", self.address, _patience())
+            return pause
+
+        try:
+            return retry(lambda: self._explained(send), ConnectionError, wait_after)
+        except _NoResult:
+            return None
 
     def _explained(self, send: Callable[[], T]) -> T:
         from botocore import exceptions as boto
@@ -190,7 +185,7 @@ class Bucket:
         try:
             result = send()
         except boto.ClientError as error:
-            raise self._meaning(error.response) from None
+            raise self._error_of(error.response) from None
         except (boto.ConnectionError, boto.HTTPClientError, boto.IncompleteReadError) as error:
             raise ConnectionError(str(error)) from None
         except boto.BotoCoreError as error:
@@ -198,17 +193,17 @@ class Bucket:
         self.patient = True
         return result
 
-    def _meaning(self, response: dict[str, Any]) -> Exception:
+    def _error_of(self, response: dict[str, Any]) -> Exception:
         code, status = response.get("Error", {}).get("Code"), response["ResponseMetadata"]["HTTPStatusCode"]
         said = f"{code}: {response.get('Error', {}).get('Message') or 'no reason given'}"[:300]
         if code == "NoSuchBucket":
             return VqaforgeError(f"There is no bucket {self.name}.", f"Create it, or correct --store. {_SERVER}")
         if status in (404, 412):
             self.patient = True
-            return _Missing() if status == 404 else _Lost()
+            return _NoResult()
         if status == 507 or code in _FULL:
             return VqaforgeError(f"The store {self.address} is full ({said}).", "Make room: see `vqaforge clean`.")
-        if status != 501 and (status >= 500 or status == 429 or code in _PASSING):
+        if status != 501 and (status >= 500 or status == 429 or code in _TRANSIENT):
             return ConnectionError(said)
         remedy = f"{_SIGN_IN}, for an account that may list, read, write and delete there."
         return (_Unsupported if status == 501 else VqaforgeError)(f"{self.address} refused a request ({said}).", remedy)
@@ -241,7 +236,7 @@ class Bucket:
 
 @contextmanager
 def impatient() -> Iterator[None]:
-    """For tidying up, which is not worth a wait."""
+    """Wait for no server meanwhile, as suits tidying up."""
     token = _HURRY.set(True)
     try:
         yield

@@ -10,7 +10,7 @@ from typing import Any
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.store import files
+from vqaforge.store.base import StorePath
 
 FORMAT = 1
 
@@ -18,13 +18,13 @@ FORMAT = 1
 class FetchCache:
     """Keeps a file for each key: a line of JSON and then the content, in gzip, whose checksum shows damage."""
 
-    def __init__(self, folder: Path, compression: int = 6) -> None:
+    def __init__(self, folder: StorePath, compression: int = 6) -> None:
         self._folder, self._compression = folder, compression
 
     def read(self, key: object) -> tuple[dict[str, Any], bytes] | None:
-        """A key's facts and content; None if its file is absent, damaged or of another format."""
+        """Return a key's facts and content, or None if its file is absent, damaged or of another format."""
         try:
-            line, _, content = gzip.decompress(files.read(self._path(key)) or b"").partition(b"\n")
+            line, _, content = gzip.decompress(self._path(key).read() or b"").partition(b"\n")
             head = json.loads(line)
             return (head["facts"], content) if head["format"] == FORMAT else None
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
@@ -34,16 +34,16 @@ class FetchCache:
         """Store facts and content, in place of what the key had."""
         line = json.dumps({"format": FORMAT, "facts": facts}).encode()
         try:
-            files.write(self._path(key), gzip.compress(line + b"\n" + content, self._compression, mtime=0))
+            self._path(key).write(gzip.compress(line + b"\n" + content, self._compression, mtime=0))
         except OSError as error:
-            raise unwritable(self._folder, error) from None
+            raise unwritable(self._folder.local, error) from None
 
-    def _path(self, key: object) -> Path:
+    def _path(self, key: object) -> StorePath:
         name = digest(key)[:32]
         return self._folder / name[:2] / f"{name}.gz"
 
 
 def unwritable(folder: Path, error: Exception) -> VqaforgeError:
-    """The error for a folder of the store that takes no more."""
+    """Make the error for a folder of the store that cannot be written."""
     reason = getattr(error, "strerror", None) or error
     return VqaforgeError(f"{folder} cannot be written: {reason}.", "Make room, or give --store another folder.")

@@ -13,7 +13,7 @@ _PAGE = 200
 
 
 class DiskDict(MutableMapping[str, V]):
-    """In the order of insertion, as a dict is. The file has no name, so even a killed process leaves none."""
+    """A dict in the order of insertion. Its file has no name, so even a killed process leaves none."""
 
     def __init__(self, items: Iterable[tuple[str, V]] = ()) -> None:
         self._db = sqlite3.connect("", check_same_thread=False)
@@ -56,7 +56,7 @@ class DiskDict(MutableMapping[str, V]):
         return _Values(self)
 
     def by_key(self) -> Iterator[tuple[str, V]]:
-        """Its items, sorted."""
+        """Yield the items, sorted by their keys."""
         return ((_text(key), pickle.loads(value)) for _, key, value in self._rows("key, value", "key"))
 
     def _pairs(self) -> Iterator[tuple[str, V]]:
@@ -77,19 +77,17 @@ class DiskDict(MutableMapping[str, V]):
 
 
 class DiskList(Generic[V]):
-    """One that only grows."""
+    """A list that can only be added to and iterated over."""
 
     def __init__(self, values: Iterable[V] = ()) -> None:
         self._values, self._length = DiskDict[V](), 0
         self.extend(values)
 
     def extend(self, values: Iterable[V]) -> None:
-        """Add them at the end."""
         for value in values:
             self.append(value)
 
     def append(self, value: V) -> None:
-        """Add one at the end."""
         self._values[str(self._length)] = value
         self._length += 1
 

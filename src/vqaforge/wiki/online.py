@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import user_path
+from vqaforge.store.base import Store
 from vqaforge.wiki.sources.inputs import Inputs
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Online:
 class Services:
     """The wikis and Wikidata of one run, which share one HTTP client and so one pace."""
 
-    def __init__(self, online: Online, store: Path, settings: ReadSettings, tell: Callable[[str], None]) -> None:
+    def __init__(self, online: Online, store: Store, settings: ReadSettings, tell: Callable[[str], None]) -> None:
         self.online, self._folder, self._settings, self._tell = online, store / "fetched", settings, tell
         self._wikidata: dict[str, Wikidata] = {}
 
@@ -104,7 +105,7 @@ class Services:
             from vqaforge.wiki.wikidata.dump import DumpWikidata
 
             self._tell(f"Reading {dump.name}, unless its index is in the store already.")
-            return DumpWikidata(dump, self._folder)
+            return DumpWikidata(dump, self._folder.local)
         from vqaforge.wiki.wikidata.live import LiveWikidata
 
         if where == self.online.wikidata:

@@ -14,6 +14,7 @@ from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.replies import Reply, ReplyStore
 from vqaforge.llm.settings import ModelSettings
+from vqaforge.store.opening import open_store
 
 CAPABLE, PLAIN = ModelSettings(name="gpt-4o"), ModelSettings(name="local:some/model")
 PORTS, CARGO = ["Orlavik", "Skerrow", "Other"], [41.5, 65, 23]
@@ -45,12 +46,14 @@ def by_series(values=CARGO, **changes):
 
 def answered(store, replies, settings=CAPABLE, printed=True):
     """The outcome of one round of replies."""
-    asker = Asker(store, settings)
+    asker = Asker(open_store(store), settings)
     with pytest.raises(ReplyPending):
         read_chart_table(picture(printed), asker, load_prompts())
     for request, text in zip(asker.missing, replies, strict=True):
-        ReplyStore(store).put(request.key, Reply(request.model, request.prompt, text, "finished", 1, 1, None))
-    return read_chart_table(picture(printed), Asker(store, settings), load_prompts())
+        ReplyStore(open_store(store)).put(
+            request.key, Reply(request.model, request.prompt, text, "finished", 1, 1, None)
+        )
+    return read_chart_table(picture(printed), Asker(open_store(store), settings), load_prompts())
 
 
 def test_printed_values_make_an_exact_table_that_can_be_stored(tmp_path):
@@ -102,7 +105,7 @@ def test_a_doubtful_chart_is_rejected_without_another_call(tmp_path, replies, se
 
 def test_a_dry_run_notes_two_prompts_at_two_scales_and_runs_no_ocr(tmp_path, monkeypatch):
     monkeypatch.delattr(confirm, "read_lines")
-    asker = Asker(tmp_path, CAPABLE, dry_run=True)
+    asker = Asker(open_store(tmp_path), CAPABLE, dry_run=True)
     with pytest.raises(Rejected, match="dry run"):
         read_chart_table(picture(), asker, load_prompts())
     assert tuple(request.prompt for request in asker.missing) == PROMPTS

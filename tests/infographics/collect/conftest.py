@@ -11,6 +11,7 @@ from vqaforge.infographics.collect.sources import collect_images
 from vqaforge.net import retry
 from vqaforge.net.guard import Access
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +83,7 @@ def start(tmp_path):
 
     def run(*sources, private=True, contact="builds@example.org", **settings):
         chosen = default.model_validate({**default.model_dump(), "delay": 0, **settings})
-        return collect_images(list(map(str, sources)), chosen, Access(contact, private), tmp_path / "store")
+        return collect_images(list(map(str, sources)), chosen, Access(contact, private), open_store(tmp_path / "store"))
 
     return run
 

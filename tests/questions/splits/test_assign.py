@@ -15,8 +15,8 @@ from vqaforge.evaluate.audit import audit_questions
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.questions.splits import Splitter
 from vqaforge.recipe import load_recipe
-from vqaforge.release.reading import open_release
 from vqaforge.release.splits import drawn_split
+from vqaforge.release.versions import open_release
 
 SHARES = load_recipe().splits
 KEPT_WIKI = open_release(KEPT / "format-3")

@@ -9,6 +9,7 @@ from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
 from vqaforge.recipe import load_recipe
 from vqaforge.store.blobs import Blobs
+from vqaforge.store.opening import open_store
 
 CLUBS = ("Tarn", "Velmo", "Orla", "Kelp", "Dunmere", "Askerud", "Brisk", "Holm")
 POINTS = (61, 48, 55, 39, 72, 44, 58, 33)
@@ -40,7 +41,7 @@ class Office:
 
         def job(asker):
             rejects = []
-            desk = WriterContext(self.article, recipe, asker, load_prompts(), Blobs(self.store))
+            desk = WriterContext(self.article, recipe, asker, load_prompts(), Blobs(open_store(self.store)))
             return write_questions(desk, [Pair(0, 1, ("", ""), "", 1)], {}, lambda _, why: rejects.append(why)), rejects
 
         return until_answered(self.store, recipe, job)

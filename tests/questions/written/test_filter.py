@@ -12,12 +12,15 @@ from vqaforge.questions.finish import finish
 from vqaforge.questions.written.judge import QuestionJudge, filter_question
 from vqaforge.questions.written.write import reword_question
 from vqaforge.store.blobs import Blobs
+from vqaforge.store.opening import open_store
 
 
 @pytest.fixture
 def finished(office):
     keyed = prove_draft(drafts(office.article, "questions.chart_share=0")[0], 0).keyed()
-    one = finish(keyed, office.article, TopicLabel("Sport", "Events"), office.recipe().splits, Blobs(office.store))
+    one = finish(
+        keyed, office.article, TopicLabel("Sport", "Events"), office.recipe().splits, Blobs(open_store(office.store))
+    )
     office.key = office.model.answers[keyed.question] = keyed.options["ABCD".index(keyed.answer)]
     return one
 
@@ -26,7 +29,9 @@ def ruling(office, finished, *overrides):
     recipe = office.recipe(*overrides)
 
     def job(asker):
-        return filter_question(QuestionJudge(finished, asker, load_prompts(), Blobs(office.store)), recipe.filter)
+        return filter_question(
+            QuestionJudge(finished, asker, load_prompts(), Blobs(open_store(office.store))), recipe.filter
+        )
 
     passed, refusal = until_answered(office.store, recipe, job)
     return passed.question, refusal and refusal.reason

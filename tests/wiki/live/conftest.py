@@ -6,6 +6,7 @@ from standin import StandIn
 from vqaforge.core.errors import Rejected
 from vqaforge.net.api_client import ApiClient
 from vqaforge.net.retry import Clock
+from vqaforge.store.opening import open_store
 from vqaforge.wiki.live.targets import parse_target
 from vqaforge.wiki.live.wikis import Wikis
 
@@ -55,7 +56,9 @@ def run(wiki, tmp_path, clock):
     """A new run over the same store."""
 
     def start(api=wiki.api, language="en"):
-        return Wikis(ApiClient("ann@example.org", clock=clock), tmp_path / "fetched", api=api, language=language)
+        return Wikis(
+            ApiClient("ann@example.org", clock=clock), open_store(tmp_path / "fetched").root, api=api, language=language
+        )
 
     return start
 

@@ -9,6 +9,7 @@ from standin import closed_port
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.net.api_client import ApiClient
+from vqaforge.store.opening import open_store
 from vqaforge.wiki.live.images import WikiImageRequest
 from vqaforge.wiki.wikidata.live import LiveWikidata
 
@@ -31,7 +32,7 @@ def everything(wiki, fetch, run, web, tmp_path):
         [image] = run().images(page.document, [WikiImageRequest("A.png", None, 500)], non_free=False)
         if not hasattr(image, "content"):
             return image.reason
-        entities = LiveWikidata(web, wiki.wikidata, tmp_path).entities([page.document.item])
+        entities = LiveWikidata(web, wiki.wikidata, open_store(tmp_path).root).entities([page.document.item])
         return page.text, Image.open(io.BytesIO(image.content)).width, entities["Q7"].label
 
     return collect
@@ -111,7 +112,7 @@ def test_no_network_is_said_at_once(base, fetch, run, web, tmp_path, waits):
         lambda: fetch("Tarn", api=api),
         lambda: fetch(api.replace("w/api.php", "wiki/Tarn"), api=None),
         lambda: run(api).images(Document("Tarn", "en"), [WikiImageRequest("A.png", None, 500)], non_free=False),
-        lambda: LiveWikidata(web, api, tmp_path).entities(["Q7"]),
+        lambda: LiveWikidata(web, api, open_store(tmp_path).root).entities(["Q7"]),
     ):
         with pytest.raises(VqaforgeError, match="no network connection"):
             attempt()

@@ -16,6 +16,7 @@ from vqaforge.net.api_client import ApiClient
 from vqaforge.net.messages import AccessDenied, ApiError, ForbiddenAddress, Offline, Request, RequestFailed, TooLarge
 from vqaforge.net.retry import backoff, retry_after
 from vqaforge.net.wikimedia import check_contact
+from vqaforge.store.opening import open_store
 from vqaforge.wiki.live.targets import parse_target
 from vqaforge.wiki.live.wikis import Wikis
 from vqaforge.wiki.wikidata.live import LiveWikidata
@@ -47,9 +48,9 @@ def test_the_user_agent(contact, sent, wiki):
 def test_all_libraries_share_one_pace(wiki, clock, waits, tmp_path):
     web = ApiClient("ann@example.org", clock=clock, pace_loopback=True)
     wiki.add_page("Tarn")
-    wikis = Wikis(web, tmp_path, api=wiki.api, language="en")
+    wikis = Wikis(web, open_store(tmp_path).root, api=wiki.api, language="en")
     list(wikis.pages([parse_target("Tarn")], depth=0, needs_text=lambda _: True))
-    LiveWikidata(web, wiki.wikidata, tmp_path).entities(["Q7"])
+    LiveWikidata(web, wiki.wikidata, open_store(tmp_path).root).entities(["Q7"])
     assert {"html", "text", "wikidata"} <= {request.kind for request in wiki.log}
     assert waits == pytest.approx([60 / 200] * (len(wiki.log) - 1))
     for _ in range(2):
@@ -184,7 +185,7 @@ def test_https_is_verified(wiki, web, monkeypatch, tmp_path):
     wiki.add_entity("Q7", "Tarn", sitelinks={"enwiki": "Tärn & Co+"})
     web.guard.trust(api := wiki.wikidata.replace("http://127.0.0.1", "https://localhost"))
     with pytest.raises(RequestFailed, match="certificate of localhost cannot be verified"):
-        LiveWikidata(web, api, tmp_path).entities(["Q7"])
+        LiveWikidata(web, api, open_store(tmp_path).root).entities(["Q7"])
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(pem))
-    assert LiveWikidata(web, api, tmp_path).items([Document("Tärn & Co+", "en")]) == ["Q7"]
+    assert LiveWikidata(web, api, open_store(tmp_path).root).items([Document("Tärn & Co+", "en")]) == ["Q7"]
     assert len(wiki.log) == 1

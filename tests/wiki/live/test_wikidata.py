@@ -13,6 +13,7 @@ from standin import StandIn
 from standin.content import claim
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.store.opening import open_store
 from vqaforge.wiki.wikidata.dump import DumpWikidata
 from vqaforge.wiki.wikidata.entities import Entity, read_entity
 from vqaforge.wiki.wikidata.live import LiveWikidata
@@ -37,7 +38,7 @@ def entities(wiki):
 
 @pytest.fixture
 def live(wiki, web, tmp_path):
-    return lambda **options: LiveWikidata(web, wiki.wikidata, tmp_path, **options)
+    return lambda **options: LiveWikidata(web, wiki.wikidata, open_store(tmp_path).root, **options)
 
 
 @pytest.mark.parametrize("kind", ["live", "dump"])

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeGuard
 
 from vqaforge.core.errors import Rejected
@@ -31,6 +30,7 @@ from vqaforge.infographics.collect.page import NO_IMAGES, ParsedPage, embedded, 
 from vqaforge.net.guard import Access
 from vqaforge.net.robots import opt_out
 from vqaforge.recipe.infographics import CollectSettings
+from vqaforge.store.base import Store
 
 FIRST_WINDOW, WINDOW = 8, 64  # entries that are fetched ahead of the reader
 MAX_COPIES = 4  # addresses tried for one image
@@ -50,7 +50,7 @@ class Crawler:
     """Takes each address once in a run. Two windows work ahead: one on what was named, one on what its pages show."""
 
     def __init__(
-        self, settings: CollectSettings, access: Access, store: Path, on_progress: Callable[[str], None]
+        self, settings: CollectSettings, access: Access, store: Store, on_progress: Callable[[str], None]
     ) -> None:
         self._settings, self._on_progress, self._fetcher = settings, on_progress, Fetcher(settings, access, store)
         self._seen: set[tuple[str, str]] = set()

@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from urllib3 import HTTPHeaderDict
@@ -30,10 +29,11 @@ from vqaforge.net.messages import RESUME, TooLarge
 from vqaforge.net.robots import Robots, directives, opt_out
 from vqaforge.net.wikimedia import host_of
 from vqaforge.recipe.infographics import CollectSettings
+from vqaforge.store.base import Store
 from vqaforge.store.fetched import FetchCache
 
 TRANSIENT_REASONS = frozenset({"download-failed", "too-slow", "host-busy", "search-failed"})
-CACHE_FOLDER = Path("fetched", "collected")  # in the store
+CACHE_FOLDER = "fetched/collected"  # in the store
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -51,7 +51,7 @@ class Download:
 class Fetcher:
     """Downloads addresses into the store, within the sites' robots.txt. Threads may share one."""
 
-    def __init__(self, settings: CollectSettings, access: Access, store: Path) -> None:
+    def __init__(self, settings: CollectSettings, access: Access, store: Store) -> None:
         self._settings, self._private = settings, access.allow_private
         self._cache = FetchCache(store / CACHE_FOLDER, compression=0)
         self._client = CrawlClient(

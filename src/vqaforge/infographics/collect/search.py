@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -24,6 +23,7 @@ from vqaforge.net.image_credit import CREDIT_FIELDS, read_credit
 from vqaforge.net.messages import RESUME, AccessDenied, Offline, Request, RequestFailed, ServerBusy
 from vqaforge.net.wikimedia import GIVE_CONTACT, THUMBNAIL_WIDTHS
 from vqaforge.recipe.infographics import ENGINES, CollectSettings, Engine
+from vqaforge.store.base import Store
 from vqaforge.store.fetched import FetchCache
 
 KEYS = {"brave": "BRAVE_API_KEY", "openverse": "OPENVERSE_TOKEN"}
@@ -97,7 +97,7 @@ def check_search(search: Search, access: Access, settings: CollectSettings) -> N
 
 
 def search_entries(
-    search: Search, settings: CollectSettings, access: Access, store: Path, on_progress: Callable[[str], None]
+    search: Search, settings: CollectSettings, access: Access, store: Store, on_progress: Callable[[str], None]
 ) -> Iterator[PendingItem]:
     """The results in the engine's order, asked for a page at a time. A key that is refused ends the run."""
     cache, count = FetchCache(store / CACHE_FOLDER), 0

@@ -29,6 +29,7 @@ from vqaforge.net.guard import Access
 from vqaforge.net.messages import ForbiddenAddress
 from vqaforge.net.wikimedia import GIVE_CONTACT, check_contact, host_of, wikimedia_api
 from vqaforge.recipe.infographics import CollectSettings
+from vqaforge.store.base import Store
 
 ACCEPTED = "Give a folder, an image, an archive, a list of addresses, a web page or search:WORDS."
 
@@ -103,7 +104,7 @@ def collect_images(
     sources: Sequence[str],
     settings: CollectSettings,
     access: Access,
-    store: Path,
+    store: Store,
     doing: Callable[[str], None] = lambda _: None,
 ) -> Generator[CollectedItem, None, None]:
     """Yield each image or reject with its place, in a fixed order. Closing the generator stops the downloads."""

@@ -33,6 +33,7 @@ from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import OcrText
 from vqaforge.recipe import Recipe
 from vqaforge.recipe.infographics import DedupSettings
+from vqaforge.store.base import Store
 
 _Pair = tuple[DedupEntry, DedupEntry, WordMatch]
 OnProgress = Callable[[str], None]
@@ -60,7 +61,7 @@ class Examined:
     read: bool  # if not, the entry has no words, since another job read the same pixels
 
 
-def examine(job: FileJob, settings: OcrSettings, store: Path) -> Examined | Rejected:
+def examine(job: FileJob, settings: OcrSettings, store: Store) -> Examined | Rejected:
     try:
         content, given = job.file.read_bytes(), job.ocr.read_bytes() if job.ocr else None
     except OSError as error:
@@ -138,7 +139,7 @@ class FolderDuplicates:
 
 @contextmanager
 def dedup_folders(
-    sources: Sequence[str], recipe: Recipe, store: Path, workers: int, doing: OnProgress = lambda _: None
+    sources: Sequence[str], recipe: Recipe, store: Store, workers: int, doing: OnProgress = lambda _: None
 ) -> Iterator[FolderDuplicates]:
     """Sort out the images in folders, archives and files. Their pixels can be loaded until the block ends."""
     for source in sources:
@@ -186,7 +187,7 @@ def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
 
 
 def _list_jobs(
-    sources: Sequence[str], recipe: Recipe, store: Path, spare: Path, report: FolderDuplicates, doing: OnProgress
+    sources: Sequence[str], recipe: Recipe, store: Store, spare: Path, report: FolderDuplicates, doing: OnProgress
 ) -> tuple[list[FileJob], dict[str, str]]:
     """A job for each distinct content, and for each file the first that has its bytes."""
     jobs: dict[str, FileJob] = {}
@@ -211,7 +212,7 @@ def _list_jobs(
 
 
 def _examine_all(
-    jobs: list[FileJob], recipe: Recipe, store: Path, pool: Executor, workers: int, doing: OnProgress
+    jobs: list[FileJob], recipe: Recipe, store: Store, pool: Executor, workers: int, doing: OnProgress
 ) -> list[tuple[FileJob, Examined | Rejected]]:
     """Hash and read the files in the workers, the largest first, so that no core is left alone with one at the end."""
     waiting = iter(sorted(jobs, key=lambda job: -job.bytes))

@@ -16,10 +16,15 @@ from vqaforge.llm.client import MAX_WAIT, ModelClient
 from vqaforge.llm.errors import TRANSIENT, Fault, explain
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.server import wait_after
+from vqaforge.net.retry import retry
 
 T = TypeVar("T")
 _TRIES = 5
 _CLOCK_SLACK = 86_400  # seconds by which the server's clock may be behind ours
+
+
+class _Transient(Exception):
+    """Its argument is a `Fault` that may pass."""
 
 
 class BatchApi:
@@ -47,16 +52,18 @@ class BatchApi:
                 input_file_id=batch.file, endpoint=ENDPOINT, completion_window="24h"
             ).content
 
-        tries = 0
-        while isinstance(created := server.attempt(create), Fault):
-            if created.kind not in TRANSIENT:
-                return self._error(created)
-            again = self._waited(created, tries := tries + 1)
-            if batch_id := self.find(batch):
+        tries = count()
+
+        def attempt() -> str | VqaforgeError:
+            if next(tries) and (batch_id := self.find(batch)):
                 return batch_id
-            if not again:
-                raise self._error(created)
-        return self._id(created)
+            created = self._attempt(create)
+            return self._error(created) if isinstance(created, Fault) else self._id(created)
+
+        try:
+            return retry(attempt, _Transient, _wait_after, self._handler.stopping.wait)
+        except _Transient as error:
+            return self.find(batch) or self._or_raise(error.args[0])
 
     def find(self, batch: RemoteBatch) -> str:
         """Return the id of the batch that was made from this one's input file, or ""."""
@@ -84,7 +91,7 @@ class BatchApi:
 
     def download(self, file: str) -> Iterator[str]:
         """Yield the lines of a file, or none if it has been deleted."""
-        with tempfile.TemporaryFile(dir=self._handler.store) as copy:
+        with tempfile.TemporaryFile(dir=self._handler.store.local) as copy:
 
             def download() -> Fault | None:
                 copy.seek(copy.truncate(0))
@@ -111,17 +118,15 @@ class BatchApi:
         server.attempt(lambda: server.client.files.with_raw_response.delete(file))
 
     def _retried(self, call: Callable[[], T | Fault]) -> T | Fault:
-        for tries in count(1):
-            answer = self._client.server.attempt(call)
-            if not (isinstance(answer, Fault) and answer.kind in TRANSIENT and self._waited(answer, tries)):
-                break
-        return answer
+        try:
+            return retry(lambda: self._attempt(call), _Transient, _wait_after, self._handler.stopping.wait)
+        except _Transient as error:
+            raise self._error(error.args[0]) from None
 
-    def _waited(self, fault: Fault, tries: int) -> bool:
-        wait = wait_after(fault, tries)
-        if again := tries < _TRIES and wait <= MAX_WAIT:
-            self._handler.stopping.wait(wait)
-        return again
+    def _attempt(self, call: Callable[[], T | Fault]) -> T | Fault:
+        if isinstance(answer := self._client.server.attempt(call), Fault) and answer.kind in TRANSIENT:
+            raise _Transient(answer)
+        return answer
 
     def _or_raise(self, answer: T | Fault) -> T:
         if isinstance(answer, Fault):
@@ -140,6 +145,12 @@ class BatchApi:
             f"The server at {self._client.target.address} has no batch API: {fault}",
             "Run without --batch, or write the requests to a folder with --batch DIR.",
         )
+
+
+def _wait_after(error: _Transient, tries: int) -> float:
+    if (wait := wait_after(error.args[0], tries)) > MAX_WAIT or tries >= _TRIES:
+        raise error
+    return wait
 
 
 def _json(answer: bytes) -> Any:

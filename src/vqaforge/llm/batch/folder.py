@@ -7,6 +7,7 @@ import shutil
 import uuid
 from pathlib import Path
 
+from vqaforge.core.atomic import temporary_name
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import Paused
 from vqaforge.core.json_records import field
@@ -23,7 +24,6 @@ from vqaforge.llm.replies import Reply, UnaddressedReplies
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request_body import Completion
 from vqaforge.llm.tokens import falls_short
-from vqaforge.store.disk import temporary_beside
 
 _REQUEST_FILE = re.compile(r"requests-[0-9a-f]{16}\.jsonl")
 
@@ -138,7 +138,7 @@ class BatchFolder:
             )
 
     def _save(self, input_file: lines.InputFile) -> Path:
-        temporary = temporary_beside(self._path / "requests")
+        temporary = self._path / temporary_name()
         try:
             with temporary.open("wb") as file:
                 input_file.file.seek(0)

@@ -98,7 +98,7 @@ class Packer:
                     with full.file:
                         yield filling.pop(client)
                 if client not in filling:
-                    file = files.enter_context(tempfile.TemporaryFile(dir=handler.store))
+                    file = files.enter_context(tempfile.TemporaryFile(dir=handler.store.local))
                     filling[client] = InputFile(client, client.dialect, file, [])
                 filling[client].file.write(line)
                 filling[client].requests.append(pending)

@@ -20,7 +20,6 @@ from vqaforge.llm.errors import DIALECT, FATAL, TRANSIENT, Fault, explain, fault
 from vqaforge.llm.pending import PendingRequest
 from vqaforge.llm.reply_handler import ReplyHandler
 from vqaforge.llm.request_body import Completion
-from vqaforge.store.locks import hold
 
 _TRIES = 3
 _UNANSWERED = Fault("server", "its batch ended without a reply to it")
@@ -77,7 +76,7 @@ class RemoteBatches:
 
     def __init__(self, state: BatchState, handler: ReplyHandler, clients: ModelClients) -> None:
         self._state, self._handler, self._clients = state, handler, clients
-        self._lock = partial(hold, handler.store, "batches")  # against other builds
+        self._lock = partial(handler.store.lock, "batches")  # against other builds
         self._deadline: float | None = None
         self._max_lines, self._queue_is_full = lines.MAX_LINES, False
         self._in_flight: dict[str, RemoteBatch] = {}  # those at an address that this run has, by file

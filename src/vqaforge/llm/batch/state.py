@@ -6,19 +6,17 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import astuple, dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.pending import PendingRequest
 from vqaforge.llm.request_body import Dialect
-from vqaforge.store.disk import in_bucket
-from vqaforge.store.locks import hold
-from vqaforge.store.shared_database import is_behind, reconcile
+from vqaforge.store.base import Store
 
 STATE_FORMAT = 1
+_FILE = "batches.sqlite"
 ATTEMPTS_KEPT_SECONDS = 7 * 86_400
 FOLDER = ""  # the `file` of a request that was written to a folder
 _TABLES = f"""
@@ -55,15 +53,15 @@ class FailedAttempts(NamedTuple):
 class BatchState:
     """The store's `batches.sqlite`."""
 
-    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
-        self._db, self._path = connection, path
+    def __init__(self, connection: sqlite3.Connection, store: Store) -> None:
+        self._db, self._store = connection, store
 
     def prepare(self) -> None:
         with self._in_step():
             self._db.executescript(_TABLES)
 
     def batches(self) -> list[RemoteBatch]:
-        with self._in_step() if is_behind(self._path) else nullcontext():
+        with self._in_step() if (self._store / _FILE).is_behind() else nullcontext():
             rows = self._db.execute("SELECT * FROM batches ORDER BY created").fetchall()
         return [
             RemoteBatch(file, at, model, Dialect(**json.loads(dialect)), *rest)
@@ -110,27 +108,21 @@ class BatchState:
         rows = ((pending.key, file, json.dumps(vars(pending))) for pending in requests)
         self._db.executemany("INSERT OR REPLACE INTO tickets VALUES (?, ?, ?)", rows)
 
-    @contextmanager
-    def _in_step(self) -> Iterator[None]:
-        """In a bucket, a change starts from what other machines have written, and is there before the run goes on."""
-        if not in_bucket(self._path) or not self._db.execute("PRAGMA database_list").fetchone()[2]:
-            yield
-            return
-        with hold(self._path.parent, "ledger"):
-            reconcile(self._path)
-            yield
-            reconcile(self._path)
+    def _in_step(self) -> AbstractContextManager[None]:
+        is_in_memory = not self._db.execute("PRAGMA database_list").fetchone()[2]
+        return nullcontext() if is_in_memory else self._store.changing(self._store / _FILE, "ledger")
 
 
 @contextmanager
-def open_batch_state(store: Path, *, create: bool) -> Iterator[BatchState]:
+def open_batch_state(store: Store, *, create: bool) -> Iterator[BatchState]:
     """Open the store's record of batches. A store that has never had one gets no file, unless `create` is set."""
-    reconcile(path := store / "batches.sqlite")
+    (store / _FILE).reconcile()
+    path = store.local / _FILE
     try:
         with closing(sqlite3.connect(path if create or path.exists() else ":memory:", timeout=120)) as connection:
             if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > STATE_FORMAT:
                 raise VqaforgeError(f"{path} has format {version}.", "Upgrade vqaforge to read it.")
-            state = BatchState(connection, path)
+            state = BatchState(connection, store)
             state.prepare()
             yield state
     except sqlite3.Error as error:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
@@ -13,6 +12,7 @@ from vqaforge.net.guard import check_url
 from vqaforge.net.image_credit import ImageCredit
 from vqaforge.net.messages import ApiError, FailureStreak, ForbiddenAddress
 from vqaforge.net.wikimedia import WIKIDATA_API, wikimedia_api
+from vqaforge.store.base import StorePath
 from vqaforge.store.fetched import FetchCache
 from vqaforge.wiki.live.api import Wiki, WikiFinder, absolute_url, batches
 from vqaforge.wiki.live.images import FetchedImage, ImageFetcher, WikiImageRequest, find_files
@@ -35,7 +35,7 @@ class _Walk:
 class Wikis:
     """Bare titles are looked up at `api`, else on the Wikipedia of `language`. What is fetched is kept in `folder`."""
 
-    def __init__(self, client: ApiClient, folder: Path, *, api: str | None, language: str) -> None:
+    def __init__(self, client: ApiClient, folder: StorePath, *, api: str | None, language: str) -> None:
         self._client = client
         self._finder = WikiFinder(client, api, language)
         self._cache, self._streak = FetchCache(folder / "pages"), FailureStreak("pages")

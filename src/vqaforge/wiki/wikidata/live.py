@@ -21,11 +21,12 @@ from urllib.parse import parse_qsl, urlsplit
 import requests
 from requests.adapters import BaseAdapter
 
+from vqaforge.core.atomic import write_whole
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.net.api_client import ApiClient
 from vqaforge.net.messages import ApiError, TooLarge
-from vqaforge.store.disk import write_whole
+from vqaforge.store.base import StorePath
 from vqaforge.store.fetched import FetchCache, unwritable
 from vqaforge.wiki.live.api import batches
 from vqaforge.wiki.live.targets import check_address
@@ -136,7 +137,7 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
 class LiveWikidata:
     """Caches every answer in `folder`, also that there is no such item. A private `api` must be trusted first."""
 
-    def __init__(self, client: ApiClient, api: str, folder: Path, now: Callable[[], float] = time.time) -> None:
+    def __init__(self, client: ApiClient, api: str, folder: StorePath, now: Callable[[], float] = time.time) -> None:
         check_address(api)
         self._client, self._api, self._folder, self._now = client, api.partition("?")[0], folder, now
         self._cache = FetchCache(folder / "wikidata")
@@ -157,7 +158,7 @@ class LiveWikidata:
 
     @cached_property
     def _repository(self) -> Repository:
-        return Repository(self._client, self._api, self._folder / "pywikibot")
+        return Repository(self._client, self._api, self._folder.local / "pywikibot")
 
     def _answers(self, kind: str, keys: Iterable[str], ask: Callable[[list[str]], dict[str, Any]]) -> dict[str, Any]:
         answers, unknown = {}, []
