@@ -31,6 +31,7 @@ from vqaforge.charts.reading.reply import ChartReading, fold
 from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, agree, line_up, read_twice, settle
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.decode import decode_image
+from vqaforge.store.base import Store
 from vqaforge.store.opening import open_store
 
 PORTS = ("Orlavik", "Skerrow", "Gullhaven East", "Wexmoor", "Velmarch Province", "Erlenquell", "Tarn", "Port Ansel")
@@ -143,7 +144,7 @@ def try_rule(title: str, charts: Iterable[tuple[str, bytes, ChartReading]]) -> N
         print(f"  {kind:26}{count.total():8}{refused:9}{count['right']:26}{count['wrong']:18}")
 
 
-def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
+def try_model(paths: list[Path], model: str, store: Store, stored: bool) -> None:
     from vqaforge.llm.asker import Asker
     from vqaforge.llm.call import ReplyPending
     from vqaforge.llm.costs import SpendingOptions
@@ -156,15 +157,15 @@ def try_model(paths: list[Path], model: str, store: Path, stored: bool) -> None:
     for path in random.Random(0).sample(paths, len(paths)):  # so that a part is a fair sample
         readings = None
         while readings is None:
-            asker = Asker(open_store(store), settings, failed=failed)
+            asker = Asker(store, settings, failed=failed)
             try:
                 readings = read_twice(path.read_bytes(), asker, load_prompts())
             except ReplyPending:
                 if stored:
                     break
-                failed |= Dispatcher(
-                    open_store(store), settings, SpendingOptions(), partial(print, file=sys.stderr)
-                ).fulfil(asker.missing)
+                failed |= Dispatcher(store, settings, SpendingOptions(), partial(print, file=sys.stderr)).fulfil(
+                    asker.missing
+                )
         if readings is None:
             continue
         truth = true_table(path)
@@ -201,7 +202,7 @@ def main() -> None:
         try_rule("chart-tables", ((path.name, path.read_bytes(), true_table(path)) for path in paths))
         try_rule("made up", made_up(range(100, 140)))
     else:
-        try_model(paths, options.model, options.store, options.stored)
+        try_model(paths, options.model, open_store(options.store), options.stored)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,9 @@ def main() -> None:
     def doing(what: str) -> None:
         started[0] = time.process_time()  # the last call comes just before the comparing
 
-    with dedup_folders([str(images), str(folder)], load_recipe("default", []), store, given.workers, doing) as found:
+    with dedup_folders(
+        [str(images), str(folder)], load_recipe("default", []), open_store(store), given.workers, doing
+    ) as found:
         print(f"Comparing {len(found.entries)} images took {time.process_time() - started[0]:.0f} s of CPU.")
         paper = find_duplicates(found.entries, load_recipe("paper", []).dedup, found.load)
     results = {"vqaforge": set(found.kept), "The paper's recipe": set(paper.families)}

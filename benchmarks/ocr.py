@@ -36,6 +36,7 @@ from vqaforge.ocr.given import given_text
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.read import read_text
 from vqaforge.recipe import load_recipe
+from vqaforge.store.base import Store
 from vqaforge.store.opening import open_store
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff")  # rapidocr opens no SVG or PDF
@@ -85,7 +86,7 @@ def report(whose: str, images: list[Counter[str]]) -> None:
     print(f"  missed {missed:,}, of which {spacing:,} only in spacing; {extra:,} are ours alone", flush=True)
 
 
-def stored_words(path: Path, store: Path) -> list[str]:
+def stored_words(path: Path, store: Store) -> list[str]:
     """The words that the command left in its store; none if it did not read the image."""
     settings = load_recipe("default").ocr
     try:
@@ -93,9 +94,7 @@ def stored_words(path: Path, store: Path) -> list[str]:
     except Rejected:
         return []
     return (
-        [word.text for word in ocr_image(content, settings, open_store(store)).words]
-        if has_text(content, settings, open_store(store))
-        else []
+        [word.text for word in ocr_image(content, settings, store).words] if has_text(content, settings, store) else []
     )
 
 
@@ -108,7 +107,7 @@ def race(paths: list[Path]) -> None:
         ours, _ = timed(Path(sys.executable).with_name("vqaforge"), "dedup", folder, "--json", "--store", store)
         ratio = f"{plain / ours:.2f} times as fast"
         print(f"{len(paths)} images: plain loop {plain:.1f} s, vqaforge dedup {ours:.1f} s, {ratio}", flush=True)
-        found = {path: stored_words(path, store) for path in copies}
+        found = {path: stored_words(path, open_store(store)) for path in copies}
         theirs = dict(zip(copies, json.loads(printed), strict=True))
         report("the plain loop", [compare(theirs[path], found[path]) for path in copies])
         if paletted := [path for path in copies if Image.open(path).mode == "P"]:

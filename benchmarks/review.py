@@ -121,7 +121,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         store, folder = Path(scratch), Path(scratch, "release")
         keys = enlarge(source, folder, options.questions)
-        with closing(ReviewLog(log_path(open_store(store), source.manifest.name))) as log, log.transaction():
+        with closing(ReviewLog(log_path(open_store(store), source.manifest.name).local)) as log, log.transaction():
             for key in keys[: options.voted]:
                 log.add("ahead", source.manifest.version, key, "", Vote(verdict="correct"), None)
         with served(folder, store) as address:

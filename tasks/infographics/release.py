@@ -9,7 +9,7 @@ from vqaforge.ocr.text import OcrText
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.manifest import Origins, version_of
 from vqaforge.release.reading import Release
-from vqaforge.store.blobs import Blobs, Folder
+from vqaforge.store.blobs import BlobFolder, Blobs
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.infographics.dedup import RELEASED, Groups
@@ -75,7 +75,7 @@ def _released(
     placement: Placement,
     blobs: Blobs,
 ) -> Released:
-    folder = Folder("ocr", blobs)
+    folder = BlobFolder("ocr", blobs)
     record = ImageRecord(
         **file.origin.model_dump(),
         id=image.id,

@@ -76,7 +76,7 @@ def test_lost_evidence_is_reported_and_the_rest_is_shown(page_of, tmp_path):
 def test_runs_in_the_store_are_ranked_and_a_damaged_one_is_named(page_of, tmp_path):
     source = open_release(KEPT / "format-1")
     release = wiki_release(tmp_path / "store", source, questions := list(source.questions()))
-    folder = runs_folder(open_store(tmp_path / "store"), release)
+    folder = runs_folder(open_store(tmp_path / "store"), release).local
     for model, right in (("weak", 1), ("strong", 4), ("torn", 0)):
         blank = dict.fromkeys(("tables", "split", "limit"))
         run = Run(

@@ -59,7 +59,7 @@ def second(run, numbers):
 
 @flow
 def deadly():
-    build = Build(Path(sys.argv[1]), "set", load_recipe(), Spending(), "items")
+    build = Build(open_store(sys.argv[1]), "set", load_recipe(), Spending(), "items")
     doubled = build.run(lambda: second(build, first(build)), workers=1)
     print(list(doubled.load("ac")), [one[:2] for one in build.rejects("second")])
 

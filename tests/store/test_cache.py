@@ -22,7 +22,7 @@ def test_results_are_found_by_key_and_a_damaged_file_is_forgotten(tmp_path):
     assert cache.index("pair/2") == {}
 
     pack = cache.root / first.pack
-    pack.write_bytes(pack.read_bytes().replace(b"PAR1", b"PAR2", 1))
+    pack.write(pack.read().replace(b"PAR1", b"PAR2", 1))
     assert cache.index("pair/1") == {"k2": second}
 
 
@@ -32,7 +32,7 @@ def test_results_are_found_by_key_and_a_damaged_file_is_forgotten(tmp_path):
 def test_a_damaged_payload_is_never_used_and_is_then_made_again(tmp_path, damage):
     cache = Cache(open_store(tmp_path))
     [ref] = cache.write("pair/1", [Result("k1", "Tarn", b"pairs")])
-    (path := cache.root / payloads_of(ref.pack)).write_bytes(damage(path.read_bytes()))
+    (path := cache.root / payloads_of(ref.pack)).write(damage(path.read()))
     with pytest.raises(Damaged):
         list(cache.payloads([ref]))
     assert cache.index("pair/1") == {}
@@ -42,8 +42,8 @@ def test_results_that_name_a_lost_image_are_forgotten_and_no_others(tmp_path):
     cache, blobs = Cache(open_store(tmp_path)), Blobs(open_store(tmp_path))
     names = [blobs.put(content) for content in (b"sound", b"flipped", b"deleted")]
     refs = [cache.write("hash/1", [Result(name, "", f'["{name}"]'.encode())])[0] for name in names]
-    blobs.path(names[1]).write_bytes(b"flopped")
-    blobs.path(names[2]).unlink()
+    blobs.path(names[1]).write(b"flopped")
+    blobs.path(names[2]).remove()
     forget_damaged(open_store(tmp_path), refs)
     assert list(cache.index("hash/1")) == names[:1]
     assert blobs.get(blobs.put(b"flipped")) == b"flipped"

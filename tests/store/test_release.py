@@ -116,7 +116,7 @@ def test_a_release_that_fails_half_way_leaves_nothing(tmp_path):
 
     with pytest.raises(OSError, match="disk full"):
         publish(
-            tmp_path / "wiki",
+            open_store(tmp_path) / "wiki",
             "abc",
             Provenance({}, Origins((), (), (), None), {}, (), {}, []),
             WikiContents(questions(), [], ()),

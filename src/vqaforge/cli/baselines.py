@@ -68,7 +68,7 @@ def train(
     root = store_of(questions.path, store) if questions.release else open_store(store)
     root.create()
     parameters = {"model": model, "sources": [str(questions.path)] if questions.release else sources}
-    options = {"store": root.address, "preset": preset, "overrides": overrides, "images": images, "columns": columns}
+    options = {"store": str(root.local), "preset": preset, "overrides": overrides, "images": images, "columns": columns}
     progress = TerminalProgress()
     try:
         with progress.status:

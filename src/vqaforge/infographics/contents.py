@@ -12,9 +12,9 @@ from vqaforge.core.image_metadata import without_metadata
 from vqaforge.core.markdown import escape, table
 from vqaforge.release.card import counts_table, review_note
 from vqaforge.release.images import Duplicate, ImageQuestion, ImageRecord, image_hash
-from vqaforge.release.manifest import Kind, Manifest, content_hash
-from vqaforge.release.publish import Written, open_lines, write_blobs
-from vqaforge.store.blobs import Readable
+from vqaforge.release.manifest import Manifest, ReleaseKind, content_hash
+from vqaforge.release.publish import ContentsSummary, open_lines, write_blobs
+from vqaforge.store.blobs import BlobSource
 
 _CARD = """# {name} ({version})
 
@@ -104,11 +104,11 @@ class Released(NamedTuple):
 class ImageContents:
     """What it holds, streamed."""
 
-    kind: ClassVar[Kind] = "infographics"
+    kind: ClassVar[ReleaseKind] = "infographics"
     images: Iterable[Released]
     duplicates: Sequence[Duplicate]
 
-    def write(self, folder: Path, blobs: Readable) -> Written:
+    def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
         """Fill the folder."""
         tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         families, domains = set[str](), set[str | None]()
@@ -138,4 +138,6 @@ class ImageContents:
             "domains": len(domains - {None}),
             "duplicates": len(self.duplicates),
         }
-        return Written(counts | {name: dict(tally.most_common()) for name, tally in tallies.items()}, dataset_card)
+        return ContentsSummary(
+            counts | {name: dict(tally.most_common()) for name, tally in tallies.items()}, dataset_card
+        )

@@ -10,12 +10,12 @@ from vqaforge.core.errors import Rejected
 from vqaforge.infographics.questions.arithmetic import check_arithmetic
 from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.infographics.questions.write import MOST_SPANS, every_order
-from vqaforge.release.checks import Lines, check_names, is_passed
+from vqaforge.release.checks import RecordFile, check_names, is_passed
 from vqaforge.release.images import ImageQuestion, ImageRecord, image_hash, image_question_id
 from vqaforge.release.reading import Release
 
 
-def image_lines(release: Release) -> list[Lines]:
+def image_lines(release: Release) -> list[RecordFile]:
     """How its files of lines are checked, the images first."""
     images: dict[str, ImageRecord] = {}
     splits: dict[str, str] = {}
@@ -41,7 +41,10 @@ def image_lines(release: Release) -> list[Lines]:
         seen.add(one.id)
         _check_answer(one, page_of)
 
-    return [Lines("images.jsonl", ImageRecord, image, image_hash), Lines("questions.jsonl", ImageQuestion, question)]
+    return [
+        RecordFile("images.jsonl", ImageRecord, image, image_hash),
+        RecordFile("questions.jsonl", ImageQuestion, question),
+    ]
 
 
 def _check_answer(question: ImageQuestion, page_of: Callable[[str], OcrIndex]) -> None:

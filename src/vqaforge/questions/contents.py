@@ -13,10 +13,10 @@ from vqaforge.core.markdown import escape, table
 from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.card import changes_note, counts_table, review_note
 from vqaforge.release.figures import FigureRecord, Gallery
-from vqaforge.release.manifest import Kind, Manifest
-from vqaforge.release.publish import Written, open_lines, write_blobs
+from vqaforge.release.manifest import Manifest, ReleaseKind
+from vqaforge.release.publish import ContentsSummary, open_lines, write_blobs
 from vqaforge.release.question import Credit
-from vqaforge.store.blobs import Readable
+from vqaforge.store.blobs import BlobSource
 
 _CARD = """# {name} ({version})
 
@@ -115,12 +115,12 @@ def _link(text: str, url: str | None) -> str:
 class WikiContents:
     """The questions and figures of a wiki release, which are streamed as they are written."""
 
-    kind: ClassVar[Kind] = "wiki"
+    kind: ClassVar[ReleaseKind] = "wiki"
     questions: Iterable[FinishedQuestion]
     galleries: Iterable[Gallery]
     revisions: tuple[str, ...]
 
-    def write(self, folder: Path, blobs: Readable) -> Written:
+    def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
         rendered = set[str]()
         tallies = {name: Counter[str]() for name in ("split", "pair_type", "skill", "topic", "check")}
         credits: dict[Credit, None] = {}
@@ -150,9 +150,11 @@ class WikiContents:
             **{name: dict(tally.most_common()) for name, tally in tallies.items()},
             "written_by": dict(writers.most_common()),
         }
-        return Written(counts, lambda manifest: dataset_card(manifest, list(credits), figures, bool(self.revisions)))
+        return ContentsSummary(
+            counts, lambda manifest: dataset_card(manifest, list(credits), figures, bool(self.revisions))
+        )
 
-    def _write_figures(self, folder: Path, blobs: Readable) -> list[FigureRecord]:
+    def _write_figures(self, folder: Path, blobs: BlobSource) -> list[FigureRecord]:
         figures: list[FigureRecord] = []
         with open_lines(folder / "figures.jsonl") as lines:
             for gallery in self.galleries:

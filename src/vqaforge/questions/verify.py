@@ -7,21 +7,23 @@ from vqaforge.proof.cell_check import check_shown
 from vqaforge.proof.data import LETTERS
 from vqaforge.proof.prover import replay
 from vqaforge.questions.display import displays
-from vqaforge.release.checks import Lines, check_names, is_passed
+from vqaforge.release.checks import RecordFile, check_names, is_passed
 from vqaforge.release.figures import FigureRecord
 from vqaforge.release.question import Question, question_id, wording_key
 from vqaforge.release.reading import Release
 
 
-def wiki_lines(release: Release) -> list[Lines]:
+def wiki_lines(release: Release) -> list[RecordFile]:
     """List a wiki release's JSON Lines files, each with the check for one of its records."""
     seen: set[str] = set()
 
     def figure(one: FigureRecord) -> None:
         check_names(release, filter(None, (one.file, one.data)))
 
-    questions = Lines("questions.jsonl", Question, lambda one: _check_question(release, one, seen))
-    return [questions, Lines("figures.jsonl", FigureRecord, figure)] if release.manifest.format > 1 else [questions]
+    questions = RecordFile("questions.jsonl", Question, lambda one: _check_question(release, one, seen))
+    return (
+        [questions, RecordFile("figures.jsonl", FigureRecord, figure)] if release.manifest.format > 1 else [questions]
+    )
 
 
 def _check_question(release: Release, question: Question, seen: set[str]) -> None:

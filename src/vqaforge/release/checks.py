@@ -14,7 +14,7 @@ from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
 
 
-class Lines(NamedTuple):
+class RecordFile(NamedTuple):
     """A file of records that count towards the version."""
 
     name: str
@@ -36,7 +36,7 @@ def check_names(release: Release, names: Iterable[str]) -> None:
             raise Rejected("checksum", f"{name} is not listed under the hash that names it")
 
 
-class Fault(NamedTuple):
+class ReleaseFault(NamedTuple):
     """Something wrong with a release."""
 
     item: str  # a file, or the id of a question or an image
@@ -44,17 +44,17 @@ class Fault(NamedTuple):
     detail: str
 
 
-def check_files(release: Release) -> Iterator[Fault]:
+def check_files(release: Release) -> Iterator[ReleaseFault]:
     """Yield a fault for each file that differs from the manifest's checksum."""
     for name, checksum in release.manifest.files.items():
         try:
             if digest_file(release.file(name)) != checksum:
-                yield Fault(name, "checksum", "the file has changed")
+                yield ReleaseFault(name, "checksum", "the file has changed")
         except VqaforgeError:
-            yield Fault(name, "missing-file", "the file is missing")
+            yield ReleaseFault(name, "missing-file", "the file is missing")
 
 
-def first_alteration(release: Release) -> Fault | None:
+def first_alteration(release: Release) -> ReleaseFault | None:
     """Find a changed file. The fault may be only in this machine's copy of a bucket, so that is fetched again."""
     if next(check_files(release), None):
         release.folder.fetch(release.manifest.files, again=True)

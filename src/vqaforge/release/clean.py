@@ -19,7 +19,7 @@ from vqaforge.release.versions import latest_base, latest_version, versions_of
 from vqaforge.store.base import Store, StorePath
 from vqaforge.store.bucket import THREADS
 from vqaforge.store.cache import PACK, Cache, Ref, payloads_of
-from vqaforge.store.needs import blobs_named, needs_path, place_of, read_needs, unfinished_path
+from vqaforge.store.needs import blobs_named, needs_entry, needs_path, read_needs, unfinished_path
 from vqaforge.store.s3 import locate
 from vqaforge.store.scratch import DiskDict, DiskList
 
@@ -30,14 +30,14 @@ _ABANDONED_SECONDS = 86_400
 
 
 @dataclass
-class Cleaned:
+class CleanReport:
     """The bytes that were removed and kept, by the folders of the cache."""
 
     removed: Counter[str] = field(default_factory=Counter)
     kept: Counter[str] = field(default_factory=Counter)
 
 
-def clean(store: Store, *, only_latest: bool, dry_run: bool, unfinished: bool = False) -> Cleaned:
+def clean(store: Store, *, only_latest: bool, dry_run: bool, unfinished: bool = False) -> CleanReport:
     """Remove what no release needs. The work of a build that has made none yet stays, unless `unfinished` is set."""
     first_files = (name for stage in ("read", "collect", "needs") for name, _ in (store / "cache" / stage).files())
     if not any(PACK.fullmatch(name.rpartition("/")[2]) or name.endswith(".gz") for name in first_files):
@@ -54,13 +54,13 @@ def clean(store: Store, *, only_latest: bool, dry_run: bool, unfinished: bool = 
 
 class _Cleaner:
     def __init__(self, store: Store, dry_run: bool) -> None:
-        self._store, self._dry_run, self._report = store, dry_run, Cleaned()
+        self._store, self._dry_run, self._report = store, dry_run, CleanReport()
         self._cache = Cache(store, read_only=dry_run)
         self._sizes = DiskDict(self._cache.root.files())
         self._keep = DiskDict[bool]()  # files
         self._partly_needed = DiskList[list[Ref]]()  # what is needed of each file that also holds other results
 
-    def clean(self, lists: list[StorePath], unfinished_lists: list[StorePath]) -> Cleaned:
+    def clean(self, lists: list[StorePath], unfinished_lists: list[StorePath]) -> CleanReport:
         root = self._cache.root
         needed = DiskDict((place, True) for path in lists for place in read_needs(path))
         in_use = {
@@ -93,14 +93,14 @@ class _Cleaner:
     def _keep_needed(self, pack: str, needed: DiskDict[bool] | None) -> None:
         """A result that two files hold is kept in the first. What a smaller file saves is an estimate."""
         refs = self._cache.refs(pack)
-        if not (refs_kept := [ref for ref in refs if needed is None or place_of(ref) in needed]):
+        if not (refs_kept := [ref for ref in refs if needed is None or needs_entry(ref) in needed]):
             return
         names = (pack, payloads_of(pack))
         self._keep_blobs(blobs_named(self._cache.results(refs_kept)))
         self._keep.update(dict.fromkeys(names, True))
         if needed is not None:
             for ref in refs_kept:
-                needed.pop(place_of(ref), None)
+                needed.pop(needs_entry(ref), None)
         if spare := len(refs) - len(refs_kept):
             self._partly_needed.append(refs_kept)
             stage, size = pack.partition("/")[0], sum(self._sizes.get(name, 0) for name in names) * spare // len(refs)

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from vqaforge.core.digest import digest
 from vqaforge.core.records import Record, omitted
 
-Kind = Literal["wiki", "infographics"]
+ReleaseKind = Literal["wiki", "infographics"]
 # Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
-FORMATS: dict[Kind, int] = {"wiki": 3, "infographics": 4}
+FORMATS: dict[ReleaseKind, int] = {"wiki": 3, "infographics": 4}
 RELEASE_FORMAT = REVISED_FORMAT = 5  # of either kind, with the decisions of a review
 
 

@@ -19,11 +19,11 @@ from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.privacy import public_settings, public_text, without_secrets
 from vqaforge.release.checks import first_alteration
-from vqaforge.release.manifest import FORMATS, REVISED_FORMAT, Kind, Manifest, Origins, Revision, StageCount
+from vqaforge.release.manifest import FORMATS, REVISED_FORMAT, Manifest, Origins, ReleaseKind, Revision, StageCount
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import latest_base, latest_version, make_latest, open_release
 from vqaforge.store.base import MANIFEST, StorePath
-from vqaforge.store.blobs import Readable
+from vqaforge.store.blobs import BlobSource
 from vqaforge.store.cache import Reject
 
 _REJECTS = pa.schema([(name, pa.string()) for name in ("item", "stage", "reason", "detail", "article", "question")])
@@ -49,7 +49,7 @@ class Provenance:
         return {"recipe": public_settings(self.recipe), "models": public_settings(self.models), "live": live}
 
 
-class Written(NamedTuple):
+class ContentsSummary(NamedTuple):
     """What the manifest and the card need to know of a release's files."""
 
     counts: dict[str, Any]
@@ -59,9 +59,9 @@ class Written(NamedTuple):
 class Contents(Protocol):
     """The files that make a release of one kind."""
 
-    kind: ClassVar[Kind]
+    kind: ClassVar[ReleaseKind]
 
-    def write(self, folder: Path, blobs: Readable) -> Written:
+    def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
         """Write the files into the release's folder."""
 
 
@@ -70,7 +70,7 @@ def publish(
     version: str,
     provenance: Provenance,
     contents: Contents,
-    blobs: Readable,
+    blobs: BlobSource,
     *,
     latest: bool = True,
 ) -> tuple[Release, bool]:
@@ -94,7 +94,7 @@ def publish(
 
 
 def _write(
-    folder: Path, dataset: StorePath, version: str, provenance: Provenance, contents: Contents, blobs: Readable
+    folder: Path, dataset: StorePath, version: str, provenance: Provenance, contents: Contents, blobs: BlobSource
 ) -> None:
     origins, written = provenance.origins, contents.write(folder, blobs)
     _write_rejects(folder, provenance.rejects, blobs)
@@ -128,7 +128,7 @@ def open_lines(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", newline="\n")
 
 
-def write_blobs(folder: Path, named: dict[str, str], blobs: Readable) -> None:
+def write_blobs(folder: Path, named: dict[str, str], blobs: BlobSource) -> None:
     """Put each blob at its path in the release."""
     for name, blob in named.items():
         if not (path := folder / name).exists():
@@ -136,7 +136,7 @@ def write_blobs(folder: Path, named: dict[str, str], blobs: Readable) -> None:
             path.write_bytes(blobs.get(blob))
 
 
-def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: Readable) -> None:
+def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: BlobSource) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
         """A question that the filter or a review refused stays whole, evidence and all, for review."""
         question, named = json.loads(reject.whole) if reject.whole else (None, {})

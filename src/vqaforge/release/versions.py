@@ -9,7 +9,7 @@ from typing import Literal
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
-from vqaforge.release.manifest import Kind
+from vqaforge.release.manifest import ReleaseKind
 from vqaforge.release.reading import Release, UnreadableRelease, read_release
 from vqaforge.store.base import MANIFEST, Store, StorePath, is_relative
 from vqaforge.store.opening import StoreName, is_bucket, open_store
@@ -71,7 +71,7 @@ def released_so_far(store: Store, name: str, on_error: Callable[[VqaforgeError],
     return sorted(releases, key=lambda release: release.manifest.version == latest)
 
 
-def check_kind(store: Store, name: str, kind: Kind) -> None:
+def check_kind(store: Store, name: str, kind: ReleaseKind) -> None:
     """Raise if the dataset has releases of another kind."""
     releases = (one for folder in versions_of(store / "releases" / name) if (one := _readable(folder)))
     if (other := next(releases, None)) and other.manifest.kind != kind:

@@ -14,7 +14,7 @@ _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
 
 
-class Outcome(NamedTuple):
+class ItemOutcome(NamedTuple):
     """What one stage did with one item."""
 
     item: str
@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     detail: str
 
 
-def why(release: Release, item: str) -> list[Outcome]:
+def why(release: Release, item: str) -> list[ItemOutcome]:
     """List the outcomes for an article's title or URL, `TITLE#table N`, a question's id, or an input or image.
 
     If nothing has exactly that name, list those of the articles whose titles contain it.
@@ -48,25 +48,28 @@ def why(release: Release, item: str) -> list[Outcome]:
     return sorted(exact or partial, key=lambda outcome: outcome.reason != "released")
 
 
-def _outcomes(release: Release) -> Iterator[tuple[str, Outcome]]:
+def _outcomes(release: Release) -> Iterator[tuple[str, ItemOutcome]]:
     for row in release.rejects():
-        yield row["article"], Outcome(row["item"], row["stage"], row["reason"], row["detail"])
+        yield row["article"], ItemOutcome(row["item"], row["stage"], row["reason"], row["detail"])
     names = {}
     for image in release.images():
         names[image.id] = image.name
-        yield image.name, Outcome(image.name, "release", "released", f"{image.file}, in {image.split}")
+        yield image.name, ItemOutcome(image.name, "release", "released", f"{image.file}, in {image.split}")
     for question in release.questions():
         title = names.get(question.image_id, question.image) if release.of_images else question.document.title
-        yield title, Outcome(f"{title}#{question.part}", "release", "released", question.question)
+        yield title, ItemOutcome(f"{title}#{question.part}", "release", "released", question.question)
         if (former := question.review and question.review.before.get("id")) and former != question.id:
             item = f"{title}#{question.part.removesuffix(question.id)}{former}"
-            yield title, Outcome(item, "review", "edited", f"it is now question {question.id}")
+            yield title, ItemOutcome(item, "review", "edited", f"it is now question {question.id}")
     for figure in release.figures():
         title, part = figure.document.title, f"image {figure.name}" if figure.name else "chart"
-        yield title, Outcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}")
+        yield (
+            title,
+            ItemOutcome(f"{title}#{part}", "release", "released", f"{figure.file or figure.data}, a {figure.kind}"),
+        )
 
 
-def _names_image(name: str, image: str, outcome: Outcome) -> bool:
+def _names_image(name: str, image: str, outcome: ItemOutcome) -> bool:
     """Whether `name` is the image's file name, a longer path to it, or its id."""
     by_id = len(name) >= 6 and outcome.detail.startswith(f"evidence/{name.removeprefix('evidence/')}")
     return by_id or (bool(image) and (image.endswith(f"/{name}") or name.endswith(f"/{image}")))

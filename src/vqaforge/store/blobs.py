@@ -10,7 +10,7 @@ from vqaforge.core.errors import Damaged
 from vqaforge.store.base import Store, StorePath
 
 
-class Readable(Protocol):
+class BlobSource(Protocol):
     """The source of a release's files: the cache's blobs, or the release that is revised."""
 
     def get(self, name: str) -> bytes:
@@ -43,7 +43,7 @@ class Blobs:
 
 
 @dataclass
-class Folder:
+class BlobFolder:
     """The files of one folder of a release, named by their content and kept as blobs until it is written."""
 
     name: str

@@ -32,7 +32,7 @@ def write_unfinished(store: Store, name: str, folders: Iterable[str]) -> None:
     unfinished_path(store, name).write("\n".join(sorted(folders)).encode())
 
 
-def place_of(ref: Ref) -> str:
+def needs_entry(ref: Ref) -> str:
     """Name a result as the lists do, whichever file holds it."""
     return f"{ref.pack.rpartition('/')[0]} {ref.key}"
 
@@ -41,7 +41,7 @@ def write_needs(path: StorePath, refs: Iterable[Ref]) -> None:
     """List a release's results, in place of those of an earlier build of the same version."""
     with gzip.GzipFile(fileobj=(content := BytesIO()), mode="wb", compresslevel=1, mtime=0) as packed:
         for ref in refs:
-            packed.write(f"{place_of(ref)}\n".encode())
+            packed.write(f"{needs_entry(ref)}\n".encode())
     path.write(content.getvalue())
 
 

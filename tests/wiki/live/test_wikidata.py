@@ -105,12 +105,13 @@ def test_pywikibot_leaves_the_user_alone(wiki, tmp_path):
         (folder / "user-config.py").write_text("raise SystemExit('read the configuration')")
     before = {*home.rglob("*"), *work.rglob("*")}
     code = f"""
-import pathlib, sys, warnings
+import sys, warnings
 from vqaforge.net.api_client import ApiClient
+from vqaforge.store.opening import open_store
 from vqaforge.wiki.wikidata.live import LiveWikidata
 shown = warnings.showwarning
 (web := ApiClient("ann@example.org")).guard.trust({wiki.wikidata!r})
-found = LiveWikidata(web, {wiki.wikidata!r}, pathlib.Path({str(tmp_path / "store")!r})).entities(["Q2", "Q9999999999"])
+found = LiveWikidata(web, {wiki.wikidata!r}, open_store({str(tmp_path / "store")!r}).root).entities(["Q2", "Q9999999999"])
 print(found["Q2"].label, "pywikibot" in sys.modules, warnings.showwarning is shown)
 """
     environment = os.environ | {"HOME": str(home), "PYWIKIBOT_DIR": str(work)}

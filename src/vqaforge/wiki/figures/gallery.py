@@ -20,7 +20,7 @@ from vqaforge.net.image_credit import ImageCredit
 from vqaforge.recipe.sections import FigureSettings
 from vqaforge.release.figures import FigureRecord, Gallery, LegendEntry, credit_fields
 from vqaforge.release.question import Credit
-from vqaforge.store.blobs import Blobs, Folder
+from vqaforge.store.blobs import BlobFolder, Blobs
 from vqaforge.tables.plot import latest_points
 from vqaforge.wiki.figures.candidates import Candidates, image_item
 from vqaforge.wiki.figures.download import LEGIBLE, UNKNOWN
@@ -94,7 +94,7 @@ def make_gallery(
     candidates: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False
 ) -> Gallery:
     """The candidates that are charts or data maps, each once. With `drawings`, also those that may be diagrams."""
-    folder, document, figures = Folder("figures", blobs), Credit.of(candidates.document), candidates.figures
+    folder, document, figures = BlobFolder("figures", blobs), Credit.of(candidates.document), candidates.figures
     gallery = Gallery([], folder.files)
     verdicts = recognise(
         ((one.picture.name, blobs.get(one.blob or "")) for one in figures), settings, drawings=drawings
@@ -119,7 +119,7 @@ def make_gallery(
 
 
 def _picture_record(
-    figure: Figure, kind: Literal["chart", "map"], document: Credit, credit: ImageCredit, folder: Folder
+    figure: Figure, kind: Literal["chart", "map"], document: Credit, credit: ImageCredit, folder: BlobFolder
 ) -> FigureRecord:
     image = decode_image(folder.blobs.get(figure.blob or ""))
     return FigureRecord(
@@ -137,7 +137,7 @@ def _picture_record(
     )
 
 
-def _drawn_chart_record(chart: DrawnChart, document: Credit, folder: Folder) -> FigureRecord:
+def _drawn_chart_record(chart: DrawnChart, document: Credit, folder: BlobFolder) -> FigureRecord:
     """The record of a chart that the article draws from numbers. It is under the article's licence."""
     png, redrawn = picture_of_chart(chart)
     table = chart.table

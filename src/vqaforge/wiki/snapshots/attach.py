@@ -15,7 +15,7 @@ from vqaforge.core.table import Locator, Table
 from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.release.figures import credit_fields
 from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
-from vqaforge.store.blobs import Blobs, Folder
+from vqaforge.store.blobs import BlobFolder, Blobs
 from vqaforge.wiki.figures.download import StoredImage
 from vqaforge.wiki.pages.figures import place_of_picture
 from vqaforge.wiki.snapshots.article import page_text
@@ -48,7 +48,7 @@ class SnapshotTaker:
     blobs: Blobs
     renderer: Renderer
     seconds: float
-    _taken: dict[frozenset[tuple[Locator, str]], tuple[_Taken, Folder]] = field(default_factory=dict)
+    _taken: dict[frozenset[tuple[Locator, str]], tuple[_Taken, BlobFolder]] = field(default_factory=dict)
     _failure: Rejected | None = None
 
     def attach(self, finished: FinishedQuestion) -> FinishedQuestion:
@@ -60,7 +60,7 @@ class SnapshotTaker:
                 raise Rejected("source-not-shown", f"no installed font has {missing[:10]}: install one that does")
         charts = {place: one.file for place, one in zip(places, question.evidence, strict=True) if one.kind == "chart"}
         if (key := frozenset(charts.items())) not in self._taken:
-            folder = Folder("snapshots", self.blobs)
+            folder = BlobFolder("snapshots", self.blobs)
             self._taken[key] = (
                 self._take({place: finished.content(file, self.blobs) for place, file in charts.items()}, folder),
                 folder,
@@ -82,7 +82,7 @@ class SnapshotTaker:
             raise Rejected("source-not-shown", f"the page does not show {evidence.picture}")
         return place
 
-    def _take(self, replacements: dict[Locator, bytes], folder: Folder) -> _Taken:
+    def _take(self, replacements: dict[Locator, bytes], folder: BlobFolder) -> _Taken:
         if self._failure:  # the page would fail again, and take as long
             raise self._failure
         shown: dict[str, StoredImage] = {}
