@@ -127,7 +127,7 @@ def test_a_training_of_format_1_is_found_and_answers(tiny, files, tmp_path, monk
 
 
 def test_a_damaged_checkpoint_is_not_used_or_overwritten(trained):
-    path = trained("m4c", "steps=1")[0].folder / "checkpoint"
+    path = trained("m4c", "steps=1")[0].folder.local / "checkpoint"
     content = bytearray(path.read_bytes())
     content[len(content) // 2] ^= 1
     path.write_bytes(content)
@@ -140,7 +140,7 @@ def test_predictions_are_in_the_challenges_format_even_without_keys(trained, fil
     hidden = save_questions(tmp_path / "test.json", [one[:2] for one in ASKED[:2]])
     made, parts = trained("m4c", "steps=1")[0], open_splits([*files, hidden], open_store(tmp_path), None, ())
     told = made.save_predictions("test", parts["test"], ["12", "é"])
-    written = json.loads((made.folder / "test-predictions.json").read_text())
+    written = json.loads((made.folder.local / "test-predictions.json").read_text())
     assert written == [{"questionId": 1, "answer": "12"}, {"questionId": 2, "answer": "é"}] and told["anls"] is None
     assert made.save_predictions("validation", parts["validation"], ["x", *KEYS[1:]])["accuracy"] == 6 / 7
 

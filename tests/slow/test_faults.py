@@ -31,8 +31,9 @@ DEADLY = """
 import multiprocessing, os, signal, sys
 from pathlib import Path
 from prefect import flow
-from vqaforge.llm.spending import Spending
+from vqaforge.llm.costs import SpendingOptions
 from vqaforge.recipe import load_recipe
+from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.stage import stage
 
@@ -59,7 +60,7 @@ def second(run, numbers):
 
 @flow
 def deadly():
-    build = Build(open_store(sys.argv[1]), "set", load_recipe(), Spending(), "items")
+    build = Build(open_store(sys.argv[1]), "set", load_recipe(), SpendingOptions(), "items")
     doubled = build.run(lambda: second(build, first(build)), workers=1)
     print(list(doubled.load("ac")), [one[:2] for one in build.rejects("second")])
 

@@ -111,7 +111,8 @@ from vqaforge.store.opening import open_store
 from vqaforge.wiki.wikidata.live import LiveWikidata
 shown = warnings.showwarning
 (web := ApiClient("ann@example.org")).guard.trust({wiki.wikidata!r})
-found = LiveWikidata(web, {wiki.wikidata!r}, open_store({str(tmp_path / "store")!r}).root).entities(["Q2", "Q9999999999"])
+folder = open_store({str(tmp_path / "store")!r}).root
+found = LiveWikidata(web, {wiki.wikidata!r}, folder).entities(["Q2", "Q9999999999"])
 print(found["Q2"].label, "pywikibot" in sys.modules, warnings.showwarning is shown)
 """
     environment = os.environ | {"HOME": str(home), "PYWIKIBOT_DIR": str(work)}
