@@ -32,7 +32,7 @@ def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | 
     latest = latest_release(dataset)
     missed = _models_missed(build.models, latest)
     # A latest release that was lost, and has just been written again, is held back like a new one.
-    changed = not latest or latest.path != release.path or why_withheld(built.path) == "held back"
+    changed = not latest or latest.path != release.path or why_withheld(built.folder) == "held back"
     if latest and latest.manifest.review and not reviewed and latest.built != built.manifest.version:
         missed.append(f"the reviews behind {latest.label}, which {log_path(build.store, build.name).address} lacks")
         build.lacks.add(missed[-1])
