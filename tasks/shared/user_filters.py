@@ -151,7 +151,7 @@ def _pickle(value: object, pickler: type[_Pickler]) -> bytes:
 
 
 def _with_cache(function: Callable[..., object], parameters: dict[str, Any]) -> Callable[..., object]:
-    return lru_cache(**parameters)(function)
+    return lru_cache(parameters["maxsize"], parameters["typed"])(function)
 
 
 @cache
