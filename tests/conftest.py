@@ -10,12 +10,14 @@ from hypothesis import settings
 
 from helpers import INFOGRAPHICS, ROOT, SAMPLE, build, build_images, needs
 from services import Machines, program, s3_server
+from vqaforge.core.workers import collect_garbage_rarely
 
 os.environ.pop("VQAFORGE_CONTACT", None)  # with one, a build of real pages would fetch their images
 # A shell starts a background job with SIGINT ignored, and every command that a test starts would inherit that. A
 # handler is not inherited, so with one here those commands take Ctrl-C as they do in a terminal.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, lambda *_: None)
+collect_garbage_rarely()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

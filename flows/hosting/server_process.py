@@ -9,11 +9,14 @@ import time
 
 import uvicorn
 
+from vqaforge.core.workers import collect_garbage_rarely
+
 _GRACE_SECONDS = 3
 
 
 def main(host: str, port: int) -> None:
     """Serve until the parent process closes our standard input."""
+    collect_garbage_rarely()
     config = uvicorn.Config(
         "prefect.server.api.server:create_app",
         factory=True,

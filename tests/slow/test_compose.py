@@ -70,8 +70,8 @@ def test_the_example_schedule_is_read(tmp_path, uncommented):
     head, mark, rest = text.partition("# [datasets.")
     (tmp_path / "schedule.toml").write_text(head + f"\n{mark}{rest}".replace("\n# ", "\n") if uncommented else text)
     shutil.copytree(SAMPLE, tmp_path / "sample")
-    entries = read_schedule(str(tmp_path / "schedule.toml"), str(tmp_path / "store")).entries
-    assert {entry.name: [Path(source) for source in entry.parameters["sources"]] for entry in entries} == {
+    datasets = read_schedule(str(tmp_path / "schedule.toml"), str(tmp_path / "store")).datasets
+    assert {one.request.name: list(map(Path, one.request.sources)) for one in datasets} == {
         "demo": [tmp_path / "sample"],
         **({"monthly": [tmp_path / "input" / "*.ndjson.gz"]} if uncommented else {}),
     }

@@ -74,7 +74,7 @@ def test_a_verdict_is_the_same_in_any_batch(charts, classifier, model):
 
 def test_the_models_load_in_silence():
     calls = "".join(f"classify([new('RGB', (9, 9))], *{pair});" for pair in [("head", ENCODER), ("imagenet", IMAGENET)])
-    imports = "from PIL.Image import new; from vqaforge.wiki.figures.classifier import classify;"
+    imports = "from PIL.Image import new; from vqaforge.wiki.figures.recognise import classify;"
     done = run("-c", imports + calls, command=sys.executable)
     assert (done.stdout, done.stderr) == ("", "")
 

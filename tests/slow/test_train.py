@@ -19,9 +19,9 @@ pytestmark = pytest.mark.slow
 def test_a_tokenizer_is_fetched_although_its_network_is_already_here(tmp_path):
     script = """
 from huggingface_hub import hf_hub_download
-from vqaforge.baselines.encoders import Pieces
+from vqaforge.baselines.encoders import WordPieces
 hf_hub_download(name := "google/bert_uncased_L-2_H-128_A-2", "config.json")
-print(Pieces(name).of_words(["Year"], 1))"""
+print(WordPieces(name).of_words(["Year"], 1))"""
     environment = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "[[2095]]\n"
 

@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from vqaforge.core.errors import VqaforgeError, explained
+from vqaforge.core.workers import collect_garbage_rarely
 
 T = TypeVar("T")
 _EXIT_SECONDS = 15
@@ -77,6 +78,7 @@ def _main(file: Path) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a parent that ignores it has passed that on
+    collect_garbage_rarely()
     logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
     try:
         outcome = pickle.loads(file.read_bytes())()

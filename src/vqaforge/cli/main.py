@@ -28,6 +28,7 @@ from vqaforge.cli import (
     ui,
 )
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError, explained
+from vqaforge.core.workers import collect_garbage_rarely
 from vqaforge.terminal import print_error
 
 app = typer.Typer(
@@ -68,6 +69,7 @@ for command in (
 
 def main() -> None:
     """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage, 3 paused."""
+    collect_garbage_rarely()
     logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
     try:
         _run()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 from contextlib import ExitStack, suppress
 from typing import Annotated
 
@@ -24,16 +25,17 @@ def schedule(
     from vqaforge.flows.hosting import server
     from vqaforge.flows.hosting.schedule_file import read_schedule
 
-    timetable = read_schedule(file, store)
-    server.configure(timetable.store, unattended=True)
+    served = read_schedule(file, store)
+    server.configure(served.store, unattended=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until Prefect's runner takes the signal over
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         url, wait = os.environ.get("PREFECT_API_URL"), None
         if not url and not check:
-            url, wait = stack.enter_context(server.serve(timetable.store, port=port, ui=True, on_restart=print_warning))
+            url, wait = stack.enter_context(server.serve(served.store, port=port, ui=True, on_restart=print_warning))
             os.environ["PREFECT_API_URL"] = f"{url}/api"
         from vqaforge.flows.hosting import scheduler
 
-        doubts = list(scheduler.doubts(timetable))
+        doubts = list(scheduler.doubts(served))
         rows = [
             (
                 one.request.name,
@@ -41,7 +43,7 @@ def schedule(
                 ", ".join(one.crons),
                 f"{due:%Y-%m-%d %H:%M %Z}" if (due := one.next_run()) else "-",
             )
-            for one in timetable.datasets
+            for one in served.datasets
         ]
         print_table(("Dataset", "Kind", "Cron", "Next run"), rows)
         for doubt in doubts:
@@ -51,5 +53,5 @@ def schedule(
         if wait:
             wait()
         ui = os.environ.get("PREFECT_UI_URL") or (url or "").rstrip("/").removesuffix("/api")
-        message = f"\nBuilding into {timetable.store.address}. Deployments and runs are at {ui}. Ctrl-C stops."
-        scheduler.serve(timetable, lambda: say(message), print_warning)
+        message = f"\nBuilding into {served.store.address}. Deployments and runs are at {ui}. Ctrl-C stops."
+        scheduler.serve(served, lambda: say(message), print_warning)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,6 +20,12 @@ _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 _QUIET = {"TOKENIZERS_PARALLELISM": "false", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "HF_HUB_VERBOSITY": "error"}
 WORKER_ENVIRONMENT = dict.fromkeys(_THREADS, "1") | _QUIET
 _MOST_WORKERS = 8  # by default: each holds a copy of the models
+
+
+def collect_garbage_rarely() -> None:
+    """Spare a process most of the collections that slow the import of torch or Prefect, and those at its exit."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 def cores() -> int:
@@ -58,6 +66,7 @@ def kill_workers(but: Collection[BaseProcess]) -> None:
 
 def start_worker() -> None:
     """Set a worker up to use one thread, print nothing, ignore Ctrl-C and exit when its parent does."""
+    collect_garbage_rarely()
     os.environ |= WORKER_ENVIRONMENT
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -15,7 +15,6 @@ from itertools import product, zip_longest
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.release.question import EvidenceRef
@@ -133,6 +132,8 @@ class Clusters:
     """Sources that share a name or repeat each other's figures, directly or through others, are in one cluster."""
 
     def __init__(self, sources: Iterable[SourceNames], grids: Mapping[str, CellGrid]) -> None:
+        from scipy.cluster.hierarchy import DisjointSet  # slow to import, and no worker needs it
+
         self._grids, self._sets = grids, DisjointSet()
         for source in sorted(sources):
             for name in source:

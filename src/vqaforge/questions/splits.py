@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.table import Table
@@ -174,6 +172,8 @@ class Splitter:
             article.shown = dict.fromkeys(shown, article.ties) if self._whole_pages else shown
 
     def _groups(self, articles: list[_Article]) -> Iterable[list[_Article]]:
+        from scipy.cluster.hierarchy import DisjointSet  # slow to import, and no worker needs it
+
         sets, firsts = DisjointSet(articles), dict[str, _Article]()
         for article in articles:
             for cluster in (cluster for cluster in article.ties if cluster not in self._owners):
