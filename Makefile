@@ -25,9 +25,9 @@ demo: $(INSTALLED)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" vqaforge demo --store demo-store
 	@echo "(To have the vqaforge command in this shell: source .venv/bin/activate)"
 
-# These folders are left out whole, since even collecting their tests would import Prefect or torch.
+# These are left out whole, since even collecting their tests would import Prefect or torch.
 test-quick: $(INSTALLED)
-	$(BIN)/pytest $(PARALLEL) -q -m 'not slow and not heavy' $(addprefix --ignore=tests/,baselines cli flows slow)
+	$(BIN)/pytest $(PARALLEL) -q -m 'not slow and not heavy' $(addprefix --ignore=tests/,baselines cli flows slow tasks/test_stage.py)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) -m 'not slow'

@@ -99,6 +99,7 @@ def test_a_build_ends_with_an_audit_that_also_tries_each_source_alone(built):
     assert told["findings"] == [] and built[1]["findings"] == {} and "listed-first-in-b" in told["shortcuts"]
 
 
+@pytest.mark.heavy
 def test_a_release_that_has_lost_a_file_fails(tmp_path):
     folder = shutil.copytree(KEPT / "format-4", tmp_path / "release")
     next(folder.glob("evidence/*")).unlink()

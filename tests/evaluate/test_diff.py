@@ -45,6 +45,7 @@ def test_a_changed_recipe_is_named_with_the_reject_that_it_led_to(tmp_path):
     assert (change.why, change.detail) == ("recipe-changed", "seed; rejected at filter (no-source-needed)")
 
 
+@pytest.mark.heavy
 def test_a_review_is_told_from_the_rest():
     told = json.loads(run("diff", KEPT / "format-3", KEPT / "format-5-wiki", "--json").stdout)
     assert [len(told[kind]) for kind in ("added", "removed", "changed")] == [1, 1, 1] and told["why"] == {"review": 3}

@@ -258,6 +258,7 @@ def test_a_key_is_a_letter_a_number_or_a_text_and_questions_without_ids_count_fr
     assert (told["accuracy"], told["wrong"], told["anls"]) == (0.5, 0.5, None)
 
 
+@pytest.mark.heavy
 def test_a_release_is_scored_by_its_own_ids_or_an_exports(tmp_path):
     gold = open_dataset(str(KEPT / "format-3"))
     first, second, third = gold.entries

@@ -119,6 +119,7 @@ def test_an_altered_release_is_refused(wiki, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.heavy
 def test_the_command(wiki, tmp_path):
     done = run("export", wiki.path, "--format", "hf", "--split", "TEST", "--json", cwd=tmp_path)
     folder = tmp_path / f"set-{wiki.manifest.version}-huggingface-test"

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from vqaforge.imaging.copies import find_copies, fingerprint
 from vqaforge.imaging.decode import decode_image
 
+pytestmark = pytest.mark.heavy
 FONT = f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 
 

@@ -9,6 +9,8 @@ from standin.openai_runs import bill, call, calls, good, item_of, without_addres
 from vqaforge.core.errors import Paused, VqaforgeError
 from vqaforge.llm.batch import lines
 
+pytestmark = pytest.mark.heavy
+
 
 def sizes(server):
     return [batch["request_counts"]["total"] for batch in server.desk.batches.values()]

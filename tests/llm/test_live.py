@@ -18,6 +18,7 @@ from vqaforge.llm.client import Pace
 from vqaforge.llm.errors import fault_of
 from vqaforge.llm.usage import Usage
 
+pytestmark = pytest.mark.heavy
 KEY = "made-up-key-0123456789"
 
 

@@ -4,6 +4,8 @@ from PIL import Image
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.local import counts_on, generate, loops, messages
 
+pytestmark = pytest.mark.heavy
+
 
 def test_instructions_follow_the_material_of_the_first_user_turn():
     image = Image.new("RGB", (8, 8))

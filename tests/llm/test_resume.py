@@ -13,6 +13,7 @@ from helpers import ROOT
 from standin.openai_runs import call, calls, good
 from vqaforge.core.errors import Paused
 
+pytestmark = pytest.mark.heavy
 CODE = """
 import json, pathlib, signal, sys
 from standin.openai_runs import Run, calls

@@ -4,6 +4,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from vqaforge.ocr.read import read_lines
 
+pytestmark = pytest.mark.heavy
+
 
 def written(size, *texts, points=28):
     image = Image.new("RGB", size, "white")

@@ -16,6 +16,7 @@ from vqaforge.ocr.obtain import check_engine, has_text, ocr_image
 from vqaforge.recipe import load_recipe
 from vqaforge.store.opening import open_store
 
+pytestmark = pytest.mark.heavy
 SETTINGS = load_recipe("default", ["ocr.engine=textract"]).ocr
 
 

@@ -121,6 +121,7 @@ def real_pairs(corpus):
                     break
 
 
+@pytest.mark.heavy
 def test_on_real_tables_only_the_data_stands_in_the_way(corpus):
     outcomes = Counter()
     for a, b in islice(real_pairs(corpus), 12):

@@ -12,6 +12,7 @@ from vqaforge.store.cache import Cache, Reject, Result
 from vqaforge.store.needs import needs_path, write_needs, write_unfinished
 from vqaforge.store.opening import open_store
 
+pytestmark = pytest.mark.heavy
 WIKI = open_release(KEPT / "format-3")
 PRECIOUS = ("replies/ab/abc.json", "reviews/set.sqlite", "ocr/x/a.json", "fetched/pages/a.gz", "cache/failed-calls/a/b")
 

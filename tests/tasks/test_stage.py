@@ -16,6 +16,7 @@ from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.output import Maybe, in_any
 from vqaforge.tasks.engine.stage import stage
 
+pytestmark = pytest.mark.heavy
 CALLS = []
 
 

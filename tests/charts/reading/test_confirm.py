@@ -14,6 +14,7 @@ from vqaforge.charts.reading.reply import ChartReading
 from vqaforge.core.errors import Rejected
 from vqaforge.wiki.figures.gallery import with_legend
 
+pytestmark = pytest.mark.heavy
 PORTS = ("Orlavik", "Skerrow", "Gullhaven\nEast", "Wexmoor", "Tarn")
 YEARS = tuple(range(2011, 2018))
 OUT, IN = (412, 655, 238, 871, 90), (530, 301, 447, 160, 720)

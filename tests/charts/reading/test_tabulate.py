@@ -16,6 +16,8 @@ from vqaforge.llm.replies import Reply, ReplyStore
 from vqaforge.llm.settings import ModelSettings
 from vqaforge.store.opening import open_store
 
+pytestmark = pytest.mark.heavy
+
 CAPABLE, PLAIN = ModelSettings(name="gpt-4o"), ModelSettings(name="local:some/model")
 PORTS, CARGO = ["Orlavik", "Skerrow", "Other"], [41.5, 65, 23]
 NAMES = {"form": "bar", "title": "Harbour trade", "category_name": "Port", "value_name": "Cargo", "unit": "kt"}

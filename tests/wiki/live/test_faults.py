@@ -13,6 +13,7 @@ from vqaforge.store.opening import open_store
 from vqaforge.wiki.live.images import WikiImageRequest
 from vqaforge.wiki.wikidata.live import LiveWikidata
 
+pytestmark = pytest.mark.heavy
 REQUESTS = ["site", "lookup", "members", "categories", "html", "imageinfo"]
 API = [*REQUESTS, "text", "wikidata"]  # the last two are wikipedia-api's and pywikibot's
 WHOLE = ("Words.", 10, "Tarn")

@@ -10,6 +10,7 @@ from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
 from vqaforge.wiki.snapshots.take import take_snapshot
 
+pytestmark = pytest.mark.heavy
 PAGE = Page(Document("Cup", "en"), "<p>Text</p>")
 
 

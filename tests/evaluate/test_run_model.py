@@ -139,6 +139,7 @@ def test_the_budget_and_a_folder_of_batches_hold(evaluate, server, tmp_path):
     assert evaluate(batch=str(tmp_path / "batch"))[1]["accuracy"] == 1 / 3
 
 
+@pytest.mark.heavy
 def test_the_command_estimates_evaluates_and_ranks(server, tmp_path):
     common = ("evaluate", POSTER.path, "--model", "gpt-4o", "--base-url", server.url, "--store", tmp_path, "--json")
     assert json.loads(run(*common, "--dry-run").stdout)["estimate"]["total"]["calls"] == 3 and not server.calls
@@ -149,6 +150,7 @@ def test_the_command_estimates_evaluates_and_ranks(server, tmp_path):
     assert [one["name"] for one in board["runs"]] == ["gpt-4o (image)", "gpt-4o (ocr)"]
 
 
+@pytest.mark.heavy
 def test_two_servers_of_one_name_are_each_asked_and_both_runs_are_kept(server, tmp_path):
     def accuracy(at):
         asked = ("evaluate", WIKI.path, "--model", "mine", "--base-url", at.url, "--store", tmp_path, "--json")
