@@ -129,7 +129,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """Send a function under `functools.cache` whole, which cloudpickle would send by its name."""
         if isinstance(value, type(_unpack)) and value.__module__ in _own_names():
-            return _with_cache, (value.__wrapped__, value.cache_parameters())
+            return _with_cache, (value.__wrapped__, *value.cache_parameters().values())
         return super().reducer_override(value)
 
 
@@ -150,8 +150,8 @@ def _pickle(value: object, pickler: type[_Pickler]) -> bytes:
     return pickled.getvalue()
 
 
-def _with_cache(function: Callable[..., object], parameters: dict[str, Any]) -> Callable[..., object]:
-    return lru_cache(parameters["maxsize"], parameters["typed"])(function)
+def _with_cache(function: Callable[..., object], maxsize: int | None, typed: bool) -> Callable[..., object]:
+    return lru_cache(maxsize, typed)(function)
 
 
 @cache
