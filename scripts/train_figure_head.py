@@ -4,6 +4,9 @@
     python scripts/train_figure_head.py CORPUS build/shapes/bqplot/map_data
 
 It learns from every image in CORPUS/figures and from seeded, made-up ones. benchmarks/figures.py measures it.
+
+Saved pages' thumbnails are not trained on, since they remove few false finds. The made-up charts in the style of
+reports are needed: without them the head misses about half of ChartQA's.
 """
 
 from __future__ import annotations

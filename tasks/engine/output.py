@@ -10,6 +10,7 @@ from typing import Any, Generic, cast
 from pydantic import ConfigDict, TypeAdapter
 from typing_extensions import TypeVar
 
+from vqaforge.core.errors import VqaforgeError
 from vqaforge.store.cache import Cache, Ref
 from vqaforge.store.scratch import DiskDict
 
@@ -56,15 +57,21 @@ class Output(Generic[T, S]):
         return (decode(self.result_type, payload) for payload in payloads)
 
     def summary(self, key: str) -> S:
-        return cast("S", decode(self.summary_type, self.refs[key].summary))
+        return self._summary_of(self.refs[key])
 
     def summaries(self) -> Iterator[tuple[str, S]]:
         """Stream each document's key and summary."""
-        return ((key, decode(self.summary_type, ref.summary)) for key, ref in self.refs.items())
+        return ((key, self._summary_of(ref)) for key, ref in self.refs.items())
 
     def only(self, keys: Iterable[str]) -> Output[T, S]:
         """Return the same results, of these documents only."""
         return replace(self, refs=DiskDict((key, self.refs[key]) for key in keys))
+
+    def _summary_of(self, ref: Ref) -> S:
+        if not self.summary_type:
+            cause = f"A stage needs summaries of the results of {ref.pack.partition('/')[0]}, which has made none."
+            raise VqaforgeError(cause, "Pass `summary=` to its `run.map`, as the stage before it does.")
+        return cast("S", decode(self.summary_type, ref.summary))
 
 
 def in_any(*outputs: Output[Any] | None) -> Iterator[str]:

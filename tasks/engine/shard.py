@@ -41,7 +41,7 @@ class Work:
     asker: Asker
     prompts: Prompts
     rejects: list[Reject] = field(default_factory=list)
-    kept: int = 1  # how many of the things that the stage counts its result holds
+    kept: int | None = None  # how many things the result counts as; by default the length of a list, or else 1
     retry: bool = False  # set this after a failure that may pass, and the next build works on the document again
 
     def reject(self, part: str, rejected: Rejected, whole: str = "") -> None:
@@ -151,7 +151,8 @@ def _result(job: Job, work: Work, key: str, payloads: list[bytes | None]) -> Res
     if (work.retry or work.asker.call_failed or work.asker.missing) and not key.startswith(ERROR):
         key = f"{RETRY}:{key}"
     result = Result(key, work.title, rejects=work.rejects, usage=encode_usage(work.asker.usage))
-    if value is not None:
-        result.payload, result.kept = encode(job.result_type, value), work.kept
+    if value is not None and value != []:
+        result.payload = encode(job.result_type, value)
+        result.kept = work.kept if work.kept is not None else len(value) if isinstance(value, list) else 1
         result.summary = encode(job.summary_type, job.summarise(value)).decode() if job.summarise else ""
     return result

@@ -95,8 +95,8 @@ class StageRun:
         """Call `function(work, *inputs)` for each document that has the inputs, unless its result is cached.
 
         The function's return annotation is the type of the results. It ends a document by raising `Rejected`, or by
-        returning None after it has rejected all the parts. It must give the same result for the same inputs, `settings`
-        and `prompts`, and for the same keyword arguments if it is a `partial`.
+        returning None or an empty list once it has rejected all the parts. It must give the same result for the same
+        inputs, `settings` and `prompts`, and for the same keyword arguments if it is a `partial`.
 
         among: only the documents with these keys.
         settings: every value of the recipe that the function reads.
@@ -269,7 +269,11 @@ def _inputs_by_document(
 
 
 def _return_type(function: Callable[..., Any]) -> Any:
-    return get_type_hints(function.func if isinstance(function, partial) else function)["return"]
+    function = function.func if isinstance(function, partial) else function
+    if "return" not in (hints := get_type_hints(function)):
+        cause = f"{function.__module__}.{function.__qualname__} has no return annotation."
+        raise VqaforgeError(cause, "Add one, since it tells the cache how to store the results.")
+    return hints["return"]
 
 
 def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -48,18 +48,17 @@ def _user_filter(run: StageRun, images: Output[Hashed], questions: Questions, ch
     return run.map(partial(_apply, chosen), images, questions, settings=chosen.version, shard_size=None)
 
 
-def _apply(chosen: UserFilter, work: Work, image: Hashed, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
+def _apply(chosen: UserFilter, work: Work, image: Hashed, questions: list[ImageQuestion]) -> list[ImageQuestion]:
     passed = []
     for question in questions:
         if refusal := chosen.refusal(question, lambda path: work.blobs.get({image.file: image.blob}[path])):
             work.reject(question.part, refusal)
         else:
             passed.append(question)
-    work.kept = len(passed)
-    return passed or None
+    return passed
 
 
-def _judge(work: Work, image: Hashed, text: OcrText, questions: list[ImageQuestion]) -> list[ImageQuestion] | None:
+def _judge(work: Work, image: Hashed, text: OcrText, questions: list[ImageQuestion]) -> list[ImageQuestion]:
     bench = InfographicJudge(work.blobs.get(image.blob), OcrIndex(text), work.asker, work.prompts, work.recipe.filter)
     passed = []
     for question, refusal in work.ask_each({one.part: partial(bench.rule, one) for one in questions}, str).values():
@@ -67,8 +66,7 @@ def _judge(work: Work, image: Hashed, text: OcrText, questions: list[ImageQuesti
             work.reject(question.part, refusal, json.dumps([question.model_dump_json(), {}]))
         else:
             passed.append(question)
-    work.kept = len(passed)
-    return passed or None
+    return passed
 
 
 def _check_judge(model: str, max_missed: float, passed: Questions, rejects: DiskList[Reject]) -> None:

@@ -43,15 +43,14 @@ def _allows_judged(recipe: Recipe) -> bool:
 def _generate(work: Work, image: Hashed, *, count: int, judged: bool) -> list[Proposal]:
     if not (proposals := propose(work.blobs.get(image.blob), count, judged, work.asker, work.prompts[_PROMPT])):
         raise Rejected("no-question", "the writer sees no sound question in it. The image stays")
+    work.kept = 1  # this stage counts images
     return proposals
 
 
 def _ground(
     work: Work, image: Hashed, text: OcrText, proposals: list[Proposal], *, judged: bool
-) -> list[ImageQuestion] | None:
-    questions = ground_all(proposals, OcrIndex(text), image.id, image.file, judged, work.reject)
-    work.kept = len(questions)
-    return questions or None
+) -> list[ImageQuestion]:
+    return ground_all(proposals, OcrIndex(text), image.id, image.file, judged, work.reject)
 
 
 def _check_writer(writer: str, proposals: Output[list[Proposal]], rejects: Iterable[Reject]) -> None:

@@ -53,18 +53,17 @@ def _user_filter(run: StageRun, questions: Questions, chosen: UserFilter) -> Que
     return run.map(partial(_apply, chosen), questions, settings=chosen.version, summary=candidates, shard_size=None)
 
 
-def _apply(chosen: UserFilter, work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion] | None:
+def _apply(chosen: UserFilter, work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion]:
     passed = []
     for one in finished:
         if refusal := chosen.refusal(one.question, partial(one.content, blobs=work.blobs)):
             work.reject(one.question.part, refusal)
         else:
             passed.append(one)
-    work.kept = len(passed)
-    return passed or None
+    return passed
 
 
-def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion] | None:
+def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion]:
     hearings = (QuestionJudge(one, work.asker, work.prompts, work.blobs) for one in finished)
     jobs = {at: partial(filter_question, hearing, work.recipe.filter) for at, hearing in enumerate(hearings)}
     passed = []
@@ -74,8 +73,7 @@ def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestio
             work.reject(one.question.part, refusal, json.dumps([one.question.model_dump_json(), files]))
         else:
             passed.append(one)
-    work.kept = len(passed)
-    return passed or None
+    return passed
 
 
 def _check_judge(model: str, settings: FilterSettings, passed: Questions, rejects: DiskList[Reject]) -> None:

@@ -19,8 +19,8 @@ def generate(
     return run.map(_generate, articles, descriptions, pairs, settings=settings)
 
 
-def _generate(work: Work, article: Article, descriptions: dict[int, str], pairs: list[Pair]) -> list[Draft] | None:
+def _generate(work: Work, article: Article, descriptions: dict[int, str], pairs: list[Pair]) -> list[Draft]:
     pairs = [pair for pair in pairs if not pair.pictured]
     drafts = write_drafts(article, descriptions, pairs, work.recipe, work.reject)
     work.kept = len(pairs) - len(work.rejects)
-    return drafts or None
+    return drafts

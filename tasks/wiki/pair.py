@@ -38,9 +38,9 @@ def _pair(
     descriptions: dict[int, str] | None,
     gallery: Gallery | None,
     readings: dict[str, ReadChart] | None,
-) -> list[Pair] | None:
+) -> list[Pair]:
     pictures = pictured_sources(article, gallery, readings, work.reject).values()
     settings = work.recipe.pairs
     pairs = find_pairs(article, descriptions or {}, settings.linked_only, work.reject, pictures, settings.max_rows)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
-    return pairs or None
+    return pairs

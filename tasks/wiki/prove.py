@@ -18,10 +18,8 @@ def prove(run: StageRun, drafts: Output[list[Draft]]) -> Output[list[ProvedDraft
     return run.map(_prove, drafts, settings=settings)
 
 
-def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft] | None:
-    proved = prove_drafts(drafts, work.recipe.questions, work.recipe.seed, partial(reject_draft, work))
-    work.kept = len(proved)
-    return proved or None
+def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft]:
+    return prove_drafts(drafts, work.recipe.questions, work.recipe.seed, partial(reject_draft, work))
 
 
 def reject_draft(work: Work, draft: Draft | KeyedQuestion, rejected: Rejected) -> None:

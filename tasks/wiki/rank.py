@@ -37,7 +37,7 @@ def rank(run: StageRun, pairs: Output[list[Pair]]) -> Output[list[Pair], list[fl
 def _rank(work: Work, pairs: list[Pair], *, model: str) -> list[Pair]:
     settings = work.recipe.pairs
     pairs = best_pairs(pairs, settings.candidates_per_article, work.reject)
-    work.kept, texts = len(pairs), [pair.descriptions for pair in pairs]
+    texts = [pair.descriptions for pair in pairs]
     if model == NO_RERANKER:
         return pairs
     if url := settings.reranker_url:

@@ -35,15 +35,14 @@ def _render(
     subject: TopicLabel,
     by_rule: list[ProvedDraft] | None,
     by_model: list[KeyedQuestion] | None,
-) -> list[FinishedQuestion] | None:
+) -> list[FinishedQuestion]:
     finished = []
     for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
         try:
             finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
         except Rejected as rejected:
             reject_draft(work, keyed, rejected)
-    work.kept = len(finished)
-    return finished or None
+    return finished
 
 
 def candidates(finished: list[FinishedQuestion]) -> list[Candidate]:

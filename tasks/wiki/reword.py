@@ -23,5 +23,4 @@ def _reword(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuesti
         if not one.question.written_by
     }
     reworded = work.ask_each(jobs, lambda at: finished[at].question.part)
-    work.kept = len(finished)
     return [reworded.get(at, one) for at, one in enumerate(finished)]

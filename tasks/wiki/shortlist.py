@@ -26,7 +26,5 @@ def shortlist(
     return run.map(function, ranked, shard_size=None)
 
 
-def _shortlist(work: Work, pairs: list[Pair], *, band: tuple[float, float], most: int) -> list[Pair] | None:
-    kept = shortlist_pairs(pairs, band, most, work.reject)
-    work.kept = len(kept)
-    return kept or None
+def _shortlist(work: Work, pairs: list[Pair], *, band: tuple[float, float], most: int) -> list[Pair]:
+    return shortlist_pairs(pairs, band, most, work.reject)

@@ -44,7 +44,7 @@ def _snapshot(
     *,
     name: str,
     version: str,
-) -> list[FinishedQuestion] | None:
+) -> list[FinishedQuestion]:
     from vqaforge.wiki.snapshots.attach import SnapshotTaker
 
     if (renderer := _renderer(name)).version != version:
@@ -57,5 +57,4 @@ def _snapshot(
         except Rejected as rejected:
             work.reject(one.question.part, rejected)
             work.retry |= rejected.reason in _PASSING
-    work.kept = len(pictured)
-    return pictured or None
+    return pictured

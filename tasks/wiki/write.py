@@ -48,13 +48,12 @@ def write(
 
 def _write(
     work: Work, article: Article, pairs: list[Pair], gallery: Gallery | None, readings: dict[str, ReadChart] | None
-) -> list[KeyedQuestion] | None:
+) -> list[KeyedQuestion]:
     pictures = pictured_sources(article, gallery, readings, lambda *_: None)
     written = write_questions(
         WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs), pairs, pictures, work.reject
     )
-    work.kept = len(written)
-    return written or None
+    return written
 
 
 def _check_writer(writer: str, written: Output[list[KeyedQuestion]], rejects: Iterable[Reject]) -> None:

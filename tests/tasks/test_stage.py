@@ -146,6 +146,25 @@ def test_a_check_sees_a_few_documents_and_can_spare_the_rest(in_build):
     assert len(CALLS) == 10
 
 
+def test_a_list_counts_by_its_length_and_an_empty_one_ends_its_document(in_build):
+    def smaller(work, number) -> list[int]:
+        return list(range(number))
+
+    @stage("numbers")
+    def expand(run, numbers):
+        return run.map(smaller, numbers, local=True)
+
+    build, lists = in_build(lambda build: expand(build, source(build, [0, 3])))
+    assert (funnel(build)["expand"], list(lists)) == ((3, 3, 0), ["key 3"])
+    with pytest.raises(VqaforgeError, match="summaries of the results of expand"):
+        lists.summary("key 3")
+
+
+def test_a_function_without_a_return_annotation_is_named(in_build):
+    with pytest.raises(VqaforgeError, match="<lambda> has no return annotation"):
+        in_build(lambda build: stage()(lambda run: run.reduce(lambda on_reject: 1))(build))
+
+
 def test_a_stage_that_crashes_on_most_documents_stops_the_build(in_build):
     def crash(work, number) -> int:
         return [][number]

@@ -27,11 +27,13 @@ def export(
 ) -> None:
     """Write a release in the form that another tool reads, with its attribution."""
     from vqaforge.api.publish import export_release
+    from vqaforge.release.versions import open_release
 
-    made = export_release(release, format, out=out, split=split, store=store)
+    opened = open_release(release, store)
+    made, label = export_release(opened, format, out=out, split=split), opened.label
     if as_json:
         return print_json(made)
     questions = f"{made['questions']:,} question{'s' * (made['questions'] != 1)}"
     images = f" and {made['images']:,} image{'s' * (made['images'] != 1)}" * bool(made["images"])
-    say(f"Exported {questions}{images} of {release} (version {made['version']}) as {made['format']}.")
+    say(f"Exported {questions}{images} of {label} as {made['format']}.")
     return say(f"README.md says how to use it, in {made['export']}")

@@ -46,7 +46,11 @@ class PendingRequest:
 
 
 def estimate(requests: Iterable[Request], settings: ModelSettings, *, batch: bool) -> tuple[Usage, Usage]:
-    """Return the likely usage and the most that a budget would reserve, without repairs or second tries."""
+    """Return the likely usage and the most that a budget would reserve, without repairs or second tries.
+
+    A dry run counts no stored replies and no second tries. It assumes that every picture is confirmed, that none is
+    read into a table, and that every question asked for is written and passes.
+    """
     likely = most = Usage()
     for request in distinct(requests):
         price, pending = price_of(request.model, settings), PendingRequest.of(request, settings, batch=batch)

@@ -184,6 +184,10 @@ def _explain(error: ValidationError) -> UsageError:
     first = error.errors()[0]
     key = ".".join(str(part) for part in first["loc"] if str(part).replace("-", "_").isidentifier())
     key = key.removesuffix(".constrained-float")
+    if first["type"] == "missing":
+        return UsageError(
+            f"The recipe has no value for {key}.", "Give it one. A new setting needs one in default.toml."
+        )
     if first["type"] != "extra_forbidden":
         return UsageError(
             f"The recipe's {key} cannot be {first['input']!r}.", f"{first['msg'].removeprefix('Value error, ')}."
