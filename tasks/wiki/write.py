@@ -50,10 +50,9 @@ def _write(
     work: Work, article: Article, pairs: list[Pair], gallery: Gallery | None, readings: dict[str, ReadChart] | None
 ) -> list[KeyedQuestion]:
     pictures = pictured_sources(article, gallery, readings, lambda *_: None)
-    written = write_questions(
+    return write_questions(
         WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs), pairs, pictures, work.reject
     )
-    return written
 
 
 def _check_writer(writer: str, written: Output[list[KeyedQuestion]], rejects: Iterable[Reject]) -> None:
