@@ -29,7 +29,7 @@ def infographics(request: InfographicsRequest) -> Outcome:
 
 
 def stages(build: Build, request: InfographicsRequest) -> Built | Forecast:
-    """Each line runs one stage, and its arguments are its edges in the graph."""
+    """Run the stages in order. The arguments of each call become its edges in Prefect's graph."""
     recipe = build.recipe
     earlier = Earlier(build.store, build.name, request.against, recipe)
 

@@ -43,7 +43,7 @@ def wiki(request: WikiRequest) -> Outcome:
 
 
 def stages(build: Build, request: WikiRequest) -> Built | Forecast:
-    """Each line runs one stage, and its arguments are its edges in the graph."""
+    """Run the stages in order. The arguments of each call become its edges in Prefect's graph."""
     recipe = build.recipe
     services = Services(request.online, build.store, recipe.read, build.progress.doing)
 

@@ -65,7 +65,7 @@ infographics = _deployable(InfographicsRequest, infographics_flow.infographics.f
 
 
 def with_files_matched(request: R) -> R:
-    """Match a `*` in the path of a source, since no shell stands before a schedule."""
+    """Expand `*` in the paths of sources, since no shell does so for a scheduled run."""
     sources = []
     for source in request.sources:
         if "*" not in source or not is_path(source) or user_path(source).exists():

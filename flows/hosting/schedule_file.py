@@ -31,8 +31,6 @@ _EXAMPLE = 'For example: [datasets.monthly], and below it cron = "0 3 2 * *" and
 
 @dataclass(frozen=True)
 class ScheduledDataset:
-    """One dataset of a schedule: what its runs are asked to do, and when."""
-
     request: BuildRequest
     crons: tuple[str, ...]  # none if it is only started by hand
     timezone: str

@@ -58,7 +58,7 @@ def serve(schedule: Schedule, ready: Callable[[], None], warn: Warn) -> None:
 
 
 def _deployment(dataset: ScheduledDataset) -> RunnerDeployment:
-    """A lock limits the runs of a deployment, since Prefect ends a run whose slot it forgets in a restart."""
+    """Make a deployment. Our own lock limits its runs, since Prefect ends a run whose slot it forgets in a restart."""
     flow = getattr(deployments, dataset.request.kind)
     deployment = flow.to_deployment(
         dataset.request.name,

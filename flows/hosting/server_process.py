@@ -15,7 +15,6 @@ _GRACE_SECONDS = 3
 
 
 def main(host: str, port: int) -> None:
-    """Serve until the parent process closes our standard input."""
     collect_garbage_rarely()
     config = uvicorn.Config(
         "prefect.server.api.server:create_app",

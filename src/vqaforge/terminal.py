@@ -45,7 +45,6 @@ def say(text: object = "", *, stderr: bool = False, style: str = "") -> None:
 
 
 def print_error(cause: str, remedy: str = "", label: str = "error") -> None:
-    """Print the cause, and under it the remedy."""
     say(f"{label}: {indent(f'{cause}{chr(10)}{remedy}', ' ' * (len(label) + 2)).strip()}", stderr=True)
 
 
@@ -90,7 +89,6 @@ class TerminalProgress(Progress):
         self._lines, self._printed = lines and not self.status.console.is_terminal, time.monotonic()
 
     def show(self, text: str) -> None:
-        """Put this beside the spinner."""
         self.status.update(text)
         if self._lines and time.monotonic() > self._printed + _LINE_SECONDS:
             self._printed = time.monotonic()
@@ -121,6 +119,5 @@ class TerminalProgress(Progress):
 
 
 def print_spent(spent: Usage) -> None:
-    """Say what a run has paid for, if anything."""
     if spent.calls:
         say(f"This run made {spent.calls:,} model calls ({cost_of(spent)}).", stderr=True)

@@ -33,7 +33,6 @@ def verify(release: PathName, store: PathName | None = None) -> list[ReleaseFaul
 
 
 def _check_lines(release: Release, lines: RecordFile, faults: list[ReleaseFault]) -> list[str]:
-    """The hash of each record."""
     hashes: list[str] = []
     if not (path := release.path / lines.name).is_file():
         return hashes

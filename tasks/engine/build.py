@@ -31,8 +31,6 @@ T = TypeVar("T")
 
 @dataclass
 class Account:
-    """All that one stage has kept and turned away."""
-
     report: StageReport
     results: DiskList[Ref] = field(default_factory=DiskList)  # in the cache, with their rejects
     rejects: DiskList[Reject] = field(default_factory=DiskList)  # those that are not cached
@@ -58,7 +56,6 @@ class Build:
 
     @property
     def reports(self) -> tuple[StageReport, ...]:
-        """The funnel so far."""
         return tuple(account.report for account in self.accounts.values())
 
     def run(self, stages: Callable[[], T], workers: int | None = None, ray: str | None = None) -> T:
@@ -93,20 +90,17 @@ class Build:
         self.warn(f"{why}\nThe build goes on without {what}.")
 
     def rejects(self, stage: str) -> Iterator[Reject]:
-        """Stream all that a finished stage turned away."""
         yield from self.cache.rejects(self.accounts[stage].results)
         yield from self.accounts[stage].rejects
 
     def results(self) -> Iterator[Ref]:
-        """Stream the cached results of every finished stage."""
         return (ref for account in self.accounts.values() for ref in account.results)
 
     def forecast(self) -> Forecast:
-        """Return the outcome of a dry run."""
         return Forecast(self.reports, self.calls.forecast)
 
     def _mending(self, stages: Callable[[], T]) -> T:
-        """After damage to the cache the stages start over, and only what was lost is done again."""
+        """Run the stages, and start over if the cache is damaged. Only the work that was lost is done again."""
         mended: set[str] = set()
         while True:
             try:
@@ -122,7 +116,7 @@ class Build:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """Only one scheduled run waits for a dataset, so that no change is missed and runs do not pile up."""
+        """Hold the dataset's lock. Only one scheduled run may wait, so no change is missed and runs do not pile up."""
         context, tell = FlowRunContext.get(), self.progress.doing
         scheduled = context and context.flow_run and context.flow_run.auto_scheduled
 

@@ -70,7 +70,7 @@ def library_version(library: str) -> str | None:
 
 @cache
 def installation() -> dict[str, str | None]:
-    """Return the versions that must be the same on every machine of a build, for its results to be."""
+    """Return the versions that every machine of a build must share, so that all give the same results."""
     # In a checkout these folders lie outside the library, which must make no difference.
     library = (path for path in _LIBRARY.rglob("*.py") if path.relative_to(_LIBRARY).parts[0] not in _MAPPED)
     source = digest(sorted(map(digest_file, (*library, *Path(__file__).parents[1].rglob("*.py")))))

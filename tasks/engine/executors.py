@@ -17,8 +17,6 @@ from vqaforge.core.workers import interrupts_held, kill_workers, start_worker
 
 
 class Executor(Protocol):
-    """The workers of one run."""
-
     is_local: bool  # whether they are this machine's, and so are all lost with any one of them
 
     def slots(self) -> int:
@@ -31,7 +29,7 @@ class Executor(Protocol):
         """Whether a task's error means that its worker died."""
 
     def close(self, *, at_once: bool) -> None:
-        """End the workers, `at_once` without waiting for their tasks."""
+        """End the workers. With `at_once`, do not wait for their tasks."""
 
 
 class ProcessExecutor:
@@ -68,7 +66,7 @@ class ProcessExecutor:
 
 
 def _start_worker() -> None:
-    """A worker that is told to end reports itself as lost.
+    """Set a worker up so that being told to end is reported as the loss of that worker.
 
     Prefect's runner passes on only an `Exception`. Anything else ends the thread that collects all results.
     """

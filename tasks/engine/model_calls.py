@@ -57,7 +57,6 @@ class Round:
         return sum(int(path.local.stem.rpartition("-")[2]) for path in self._files(store))
 
     def requests(self, store: Store) -> Iterator[Request]:
-        """Stream the requests that were left."""
         for path in self._files(store):
             yield from map(Request.model_validate_json, (path.read() or b"").splitlines())
 
@@ -79,11 +78,10 @@ class ModelCalls:
 
     @property
     def spent(self) -> Usage:
-        """What this run has paid for."""
         return self._progress.spent
 
     def waves(self, keys: Collection[str]) -> list[set[str] | None]:
-        """Choose a few documents to go first, the same in a rerun. None stands for all of them.
+        """Split the documents into a small first wave, the same in every run, and then None, which stands for all.
 
         A build in batches has no first wave, since that might take a day.
         """
@@ -134,10 +132,8 @@ class ModelCalls:
 
 
 def encode_usage(usage: Usage) -> str:
-    """Write the usage of a result's model calls as the cache holds it."""
     return json.dumps(astuple(usage)) if usage.calls else ""
 
 
 def usage_of(refs: Iterable[Ref]) -> Usage:
-    """Add up the model calls that these results rest on."""
     return sum((Usage(*json.loads(ref.usage)) for ref in refs if ref.usage), Usage())

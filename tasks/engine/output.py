@@ -39,7 +39,6 @@ class Output(Generic[T, S]):
 
     @property
     def documents(self) -> int:
-        """How many documents have a result."""
         return len(self.refs)
 
     @property
@@ -60,11 +59,9 @@ class Output(Generic[T, S]):
         return self._summary_of(self.refs[key])
 
     def summaries(self) -> Iterator[tuple[str, S]]:
-        """Stream each document's key and summary."""
         return ((key, self._summary_of(ref)) for key, ref in self.refs.items())
 
     def only(self, keys: Iterable[str]) -> Output[T, S]:
-        """Return the same results, of these documents only."""
         return replace(self, refs=DiskDict((key, self.refs[key]) for key in keys))
 
     def _summary_of(self, ref: Ref) -> S:
@@ -89,7 +86,6 @@ class Maybe:
 
 
 def encode(kind: Any, value: object) -> bytes:
-    """Turn a value of a type into the JSON that the cache holds."""
     return _adapter(kind).dump_json((value,))
 
 

@@ -20,7 +20,7 @@ _LOG_SECONDS = 300
 
 @dataclass
 class StageReport:
-    """One line of the funnel."""
+    """What one stage kept and rejected. It is one line of the funnel, the table of counts for a build."""
 
     name: str
     unit: str
@@ -32,16 +32,13 @@ class StageReport:
 
     @property
     def rejected(self) -> int:
-        """How many items were turned away."""
         return self.reasons.total()
 
     @property
     def entered(self) -> int:
-        """How many items went in."""
         return self.kept + self.rejected
 
     def to_json(self) -> dict[str, Any]:
-        """Describe it as `vqaforge build --json` prints it."""
         counts = {"in": self.entered, "kept": self.kept, "rejected": self.rejected, "cached": self.cached}
         return {"name": self.name, **counts, "seconds": round(self.seconds, 3), "unit": self.unit}
 
@@ -50,14 +47,14 @@ class StageReport:
 
 
 def cost_of(usage: Usage) -> str:
-    """Put a cost in words, which say so where a model has no price."""
+    """Format a cost, and mention any calls to a model that has no price."""
     if usage.unpriced:
         return f"{dollars(usage.usd)} and {usage.unpriced:,} calls with no price" if usage.usd else "no price"
     return dollars(usage.usd)
 
 
 class Progress:
-    """Listens to a build, and says nothing. The command line overrides it."""
+    """Receives a build's progress and ignores it. Subclasses show it."""
 
     def __init__(self) -> None:
         self.items = "articles"  # what a stage works through
@@ -65,26 +62,26 @@ class Progress:
         self.spent = Usage()  # by this run so far
 
     def started(self, stage: str) -> None:
-        """A stage begins."""
+        """Report that a stage has begun."""
 
     def advanced(self, stage: str, done: int, total: int | None) -> None:
-        """So many items are through it."""
+        """Report that a stage has finished `done` of its `total` items."""
 
     def answered(self, stage: str, calls: int, total: int) -> None:
-        """So many of a round's calls have their replies."""
+        """Report that `calls` of a round's `total` model calls have their replies."""
 
     def doing(self, what: str) -> None:
-        """What the build is busy with or waiting for, where that takes long."""
+        """Report what the build is busy with or waiting for, when that takes long."""
 
     def finished(self, report: StageReport) -> None:
-        """A stage is over."""
+        """Report that a stage has ended."""
 
     def warn(self, message: str) -> None:
-        """Something that the user should know."""
+        """Report a problem that does not stop the build."""
 
 
 class LoggedProgress(Progress):
-    """For a run that nobody watches: in its log, now and then."""
+    """Writes progress to the run's log now and then, for a run that nobody watches."""
 
     def __init__(self, log: logging.Logger | logging.LoggerAdapter[logging.Logger]) -> None:
         super().__init__()
@@ -111,8 +108,6 @@ WATCHER: ContextVar[Progress | None] = ContextVar("watcher", default=None)
 
 @dataclass(frozen=True)
 class Built:
-    """The outcome of a build."""
-
     release: Path
     version: str
     questions: int
@@ -132,7 +127,6 @@ class Forecast:
     calls: dict[str, tuple[Usage, Usage]]
 
     def to_json(self) -> dict[str, Any]:
-        """Describe it as `--dry-run --json` prints it."""
         total = tuple(sum((both[at] for both in self.calls.values()), Usage()) for at in (0, 1))
         lines = {**self.calls, "total": total}
         estimate = {name: asdict(likely) | {"usd_at_limit": most.usd} for name, (likely, most) in lines.items()}

@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 600  # for a cluster that has lost all its workers
 
 
 class RayExecutor:
-    """Each of its CPUs is a worker. Ray keeps a worker's process between tasks, and with it the models."""
+    """Runs shards on a Ray cluster, a worker to a CPU. Ray keeps each process, and its models, between tasks."""
 
     is_local = False
 

@@ -105,7 +105,7 @@ class Shard:
         return cache.write(job.folder, results) if results else []
 
     def after_loss(self) -> list[Shard]:
-        """Return what to try after its worker died: itself, then its halves to find the cause, and at last nothing."""
+        """Return the shards to try after a worker died: this one, then its halves to find the cause, then none."""
         lost, half = replace(self, losses=self.losses + 1), len(self.inputs) // 2
         if self.losses and half:
             parts = {"a": self.inputs[:half], "b": self.inputs[half:]}
@@ -113,7 +113,7 @@ class Shard:
         return [lost] if self.losses < 2 else []
 
     def give_up(self) -> list[Ref]:
-        """Reject its only document, as after any other crash."""
+        """Reject the shard's only document, whose worker has died on every try."""
         [inputs] = self.inputs
         title = title_of(inputs)
         reject = Reject(title, ERROR, "its worker died each time, perhaps for want of memory", title)

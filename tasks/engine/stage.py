@@ -71,8 +71,6 @@ def stage(
 
 
 class StageRun:
-    """One stage at work in a build."""
-
     def __init__(self, build: Build, name: str, counts: str, module: str) -> None:
         self.build, self.name, self.recipe = build, name, build.recipe
         self.report = StageReport(name, counts, kept=0, cached=0)
@@ -182,7 +180,7 @@ class StageRun:
         values: Iterable[tuple[str, str, T]],
         count: Callable[[T], int] = lambda _: 1,
     ) -> Output[T]:
-        """Store a value for each document, given after the document's key and title, and count it as kept."""
+        """Store each `(key, title, value)` as a document's result, and count it as kept."""
         cache, folder = self.build.cache, self.folder()
         known, keys, new, cached = self.build.index(folder), DiskDict[str](), DiskDict[Result](), 0
         for document, title, value in values:
@@ -199,7 +197,6 @@ class StageRun:
         return output
 
     def reject(self, reject: Reject) -> None:
-        """Turn something away, outside of `map` and `reduce`."""
         self._account.rejects.append(reject)
         self.report.reasons[reject.reason] += 1
 
@@ -219,7 +216,6 @@ class StageRun:
         self.report.reasons.update(reject.reason for reject in self.build.cache.rejects(refs))
 
     def finish(self, seconds: float) -> None:
-        """Add the stage's line to the funnel."""
         if self.reused is not None:
             self.report.cached = self.report.entered * self.reused
         self.report.seconds = seconds
@@ -228,7 +224,6 @@ class StageRun:
         self.build.progress.finished(self.report)
 
     def _versions_of(self, prompts: Sequence[str]) -> list[object]:
-        """Identify each of these prompts, and the model that it goes to."""
         used = (one for name, one in load_prompts(self.recipe.prompts).items() if name in prompts) if prompts else ()
         return [(prompt.version, self.recipe.models.fingerprint(prompt.role)) for prompt in used]
 
@@ -260,7 +255,7 @@ class StageRun:
 def _inputs_by_document(
     inputs: Sequence[Output[Any] | Maybe], among: Iterable[str] | None
 ) -> Iterator[tuple[str, Inputs]]:
-    """Yield each document that has all the inputs that are not a `Maybe`, with where its inputs are."""
+    """Yield each document that has every required input, with the cache references of its inputs."""
     required = [one for one in inputs if isinstance(one, Output)]
     outputs = [one.output if isinstance(one, Maybe) else one for one in inputs]
     for document in required[-1] if among is None else among:

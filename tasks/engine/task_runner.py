@@ -49,7 +49,6 @@ class TaskRunner:
         self._lost: set[UUID] = set()
 
     def tell(self, message: str) -> None:
-        """Say what the run is doing, in the terminal and in its log."""
         if not isinstance(self.progress, LoggedProgress):
             self.log.info("%s", message)
         self.progress.doing(message)
@@ -106,7 +105,7 @@ class TaskRunner:
                 raise VqaforgeError(f"Workers keep dying in the {shard.job.stage} stage.", remedy)
 
     def _launch(self, fresh: Iterator[Shard], again: deque[Shard]) -> bool:
-        """Fill the workers, and return whether any shard is out. Where one death ends all, a suspect runs alone."""
+        """Submit shards, and say if any is running. Locally one death ends all workers, so a retry runs alone."""
         alone = self.executor.is_local and any(shard.losses for shard in (*again, *self._flying.values()))
         room = 1 if alone else 2 * self.executor.slots()
         while len(self._flying) < room and (shard := again.popleft() if again else next(fresh, None)):

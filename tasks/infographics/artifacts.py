@@ -34,8 +34,6 @@ def show_samples(
     screened: Output[Any],
     questions: Output[list[ImageQuestion]] | None,
 ) -> None:
-    """Post the funnel, a contact sheet, the groups of copies, and samples of what was screened out and asked."""
-
     def pages() -> Pages:
         kept = sorted(screened)  # by a hash, so a fair sample
         return {

@@ -82,13 +82,13 @@ def _prefixes(paths: dict[str, Path]) -> dict[str, str]:
 
 
 def _shorten(text: str, source: str) -> str:
-    """A release names no path of the machine that built it."""
+    """Remove the folders above a source from a text, so that a release names no path of this machine."""
     above = storable(source[: source.rfind(Path(source).name)])
     return text.replace(above, "") if len(above) > 1 else text
 
 
 def _input(path: Path, contents: list[tuple[str, int]], *, whole: bool) -> Input:
-    """A folder's checksum is that of the files taken from it."""
+    """Describe a source for the manifest. A folder's checksum covers only the files that were taken from it."""
     if path.is_dir():
         checksum = digest(sorted(blob for blob, _ in contents))
         return Input(name=f"{printable_name(path)}/", bytes=sum(size for _, size in contents), sha256=checksum)

@@ -125,7 +125,6 @@ def _search(build: Build, hashed: Output[Hashed], texts: Output[OcrText], earlie
 
 
 def picture(build: Build, blobs: dict[str, str], earlier: Earlier, id_: str) -> Image.Image:
-    """Decode an image of this build, or else of an earlier release."""
     if id_ in blobs:
         return decode_image(Blobs(build.store).get(blobs[id_]))
     record, release, _ = earlier.images[id_]

@@ -20,7 +20,7 @@ class File:
 
     @property
     def rank(self) -> tuple[bool, bool, bool, int, str]:
-        """Of identical files, the one of which most is known comes first; then `a.png` before `a (1).png`."""
+        """The sort key among identical files: the best documented comes first, then `a.png` before `a (1).png`."""
         origin = self.origin
         return not self.ocr, not origin.license, not origin.page, len(origin.name), origin.model_dump_json()
 
@@ -37,10 +37,8 @@ class Hashed:
 
     @property
     def id(self) -> str:
-        """As in a release."""
         return self.blob[:20]
 
     @property
     def file(self) -> str:
-        """Its path in a release."""
         return f"evidence/{self.id}.{self.suffix}"

@@ -40,7 +40,6 @@ def judge(run: StageRun, images: Output[Hashed], texts: Output[OcrText], questio
 
 
 def user_filter(build: Build, images: Output[Hashed], questions: Questions, chosen: UserFilter) -> Questions:
-    """Run one of the user's own filters, as a stage that is named after it."""
     return stage("questions", chosen.stage)(_user_filter)(build, images, questions, chosen)
 
 

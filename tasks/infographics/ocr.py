@@ -16,7 +16,7 @@ from vqaforge.tasks.infographics.files import Hashed
 
 @stage("images")
 def ocr(run: StageRun, images: Output[Hashed]) -> Output[OcrText]:
-    """A dry run pays for nothing, so it stops rather than call Textract."""
+    """Read each image's words. A dry run pays for nothing, so it stops rather than call Textract."""
     settings, blobs = run.recipe.ocr, Blobs(run.build.store)
     paid = images.load(images) if run.build.dry_run and settings.engine == "textract" else ()
     if unread := sum(not has_text(*_arguments(image, settings, blobs)) for image in paid):

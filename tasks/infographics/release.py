@@ -61,7 +61,6 @@ def release(
 
 
 def questions_of(questions: Output[list[ImageQuestion]] | None, keys: list[str]) -> Iterator[list[ImageQuestion]]:
-    """Stream the questions of each of these images, some of which have none."""
     loaded = questions.load(key for key in keys if key in questions) if questions else iter(())
     return (next(loaded) if questions and key in questions else [] for key in keys)
 

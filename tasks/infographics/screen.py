@@ -23,8 +23,6 @@ from vqaforge.tasks.infographics.files import Hashed
 
 
 class Placement(NamedTuple):
-    """Where an image goes in the release."""
-
     family: str  # the least id in it
     split: str
 
@@ -51,7 +49,7 @@ def _screen(work: Work, image: Hashed, text: OcrText) -> str:
 
 
 def _place(build: Build, ids: list[str], groups: Groups, earlier: Earlier) -> dict[str, Placement]:
-    """Place each image, but for those that would leak wherever they went."""
+    """Give each image its family and split, leaving out those that would leak in any split."""
 
     def regroup(released: list[str]) -> Mapping[str, str]:
         entries = list(map(earlier.entry, released))

@@ -41,7 +41,6 @@ def show(build: Build, samples: Callable[[], Pages] = dict) -> None:
 
 
 def preview(content: bytes | Image.Image, box: tuple[int, int] = (720, 720)) -> str:
-    """Shrink an image to fit the box, and write it as Markdown."""
     image = decode_image(content) if isinstance(content, bytes) else content
     return f"![picture]({thumbnail(image, box, quality=80)})"
 

@@ -27,7 +27,7 @@ _SHOWN = 50
 
 @stage()
 def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | None) -> Built:
-    """Raise if the gate holds the release back. Without a gate, what the audit finds fails nothing."""
+    """Audit the release and make it the latest, or raise if the gate objects. Without a gate, findings fail nothing."""
     build, dataset, release = run.build, built.folder.parent, final_release(built, reviewed)
     latest = latest_release(dataset)
     missed = _models_missed(build.models, latest)
@@ -73,7 +73,7 @@ def audit(run: StageRun, built: Release, reviewed: Release | None, gate: Gate | 
 
 
 def _models_missed(models: dict[str, Any], latest: Release | None) -> list[str]:
-    """Name the models that this build asked for in vain, where the latest release had its own."""
+    """Name the models that this build could not get, but that the latest release was built with."""
     theirs = latest.manifest.models if latest else {}
     return [
         without_folders(ours["requested"])

@@ -18,7 +18,7 @@ _SHOWN = 15  # of each kind
 
 @stage()
 def diff(run: StageRun, old: Release, built: Release, reviewed: Release | None) -> None:
-    """A damaged older release is no reason to fail the new one."""
+    """Post what changed since the latest release. If that one is damaged, say so rather than fail the build."""
     new = final_release(built, reviewed)
     try:
         page = _page(Diff(old, new)) if old.path != new.path else f"Nothing changed: {escape(new.label)} stands."

@@ -36,7 +36,7 @@ class Gate(Settings):
     max_fall: Share = Field(default=0.2, description="The share by which questions or images may fall.")
 
     def shortfalls(self, lacks: Iterable[str], stages: Iterable[StageReport]) -> Iterator[str]:
-        """Yield each reason to hold back whatever a run has made. They are the run's, and not its release's.
+        """Yield each reason to hold a release back that lies in how the run went, and not in what the release holds.
 
         So a run fails even if the latest release has the same questions, and a later run that lacks nothing passes.
         """

@@ -33,7 +33,7 @@ def _text(value: object) -> object:
 
 
 def _listed(value: object) -> object:
-    """Let one item stand for a list of it, and nothing for an empty list."""
+    """Wrap a single item in a list, and turn None into an empty list."""
     return [value] if isinstance(value, str | os.PathLike) or callable(value) else [] if value is None else value
 
 
@@ -151,7 +151,6 @@ class BuildRequest(Settings):
         return [] if self.dry_run else load_filters(self.filters)
 
     def load_recipe(self) -> Recipe:
-        """Load the recipe, with the overrides and the options that stand for settings."""
         from vqaforge.recipe import load_recipe
 
         options = {key: getattr(self, name) for name, key in self.shorthands.items()}
@@ -187,7 +186,6 @@ class BuildRequest(Settings):
 
     @staticmethod
     def is_path(source: str) -> bool:
-        """Whether a source means a file or a folder."""
         raise NotImplementedError
 
     def _check_sources(self, recipe: Recipe) -> None:

@@ -13,7 +13,7 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 
 def has_reviews(build: Build, built: Release) -> bool:
-    """Whether the store has a log of reviews for the dataset, with all those that its latest release was made from."""
+    """Whether the dataset has a review log that includes every review behind its latest release."""
     if not ((path := log_path(build.store, build.name)).local.exists() or path.exists()):
         return False
     latest = latest_release(built.folder.parent)

@@ -49,7 +49,7 @@ class UserFilter:
         return f"filter-{self.name}"
 
     def refusal(self, question: Any, read: Callable[[str], bytes]) -> Rejected | None:
-        """Ask the function about a question. If it has a parameter `read`, it also gets that, to read files."""
+        """Return the function's reject for a question, or None. It is given `read` if it has that parameter."""
         try:
             function, wants_read = _unpack(self.pickled)
             verdict = function(question, read=read) if wants_read else function(question)

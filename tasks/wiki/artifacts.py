@@ -40,8 +40,6 @@ def show_samples(
     questions: Output[list[FinishedQuestion]],
     choices: Output[Choices],
 ) -> None:
-    """Post the funnel, the reject reasons, and samples of what the stages made."""
-
     def sample(output: Output[Any]) -> list[str]:
         # Articles that gave questions make the best examples of every stage.
         return [*islice(questions if questions.documents else output, _ARTICLES)]

@@ -18,7 +18,7 @@ from vqaforge.wiki.pages.topics import Classes, topic_of
 def classify(
     run: StageRun, articles: Output[Article], galleries: Output[Gallery], classes: Output[Classes] | None
 ) -> Output[TopicLabel, TopicLabel]:
-    """Go by an article's classes on Wikidata where they are known, and else by its title and categories."""
+    """Give each article a topic by its Wikidata classes if they are known, and else by its title and categories."""
     recipe = run.recipe
     return run.map(
         partial(_classify, taxonomy=load_taxonomy(recipe.topics.taxonomy)),

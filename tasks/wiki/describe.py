@@ -21,7 +21,6 @@ _SETTINGS = {"min_rows", "max_rows", "max_rows_beside_picture", "max_columns", "
 def describe(
     run: StageRun, articles: Output[Article], galleries: Output[Gallery] | None, among: Output[Any]
 ) -> Output[dict[int, str]]:
-    """Describe by rule, or through the describer if the recipe wants that."""
     by_model = run.recipe.pairs.descriptions == "model" and run.recipe.has("describer")
     return run.map(
         partial(_describe, by_model=by_model),

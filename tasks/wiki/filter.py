@@ -45,7 +45,6 @@ def judge(run: StageRun, questions: Questions) -> Questions:
 
 
 def user_filter(build: Build, questions: Questions, chosen: UserFilter) -> Questions:
-    """Run one of the user's own filters, as a stage that is named after it."""
     return stage("questions", chosen.stage)(_user_filter)(build, questions, chosen)
 
 

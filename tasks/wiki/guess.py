@@ -17,7 +17,7 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 @stage("articles")
 def guess(run: StageRun, subjects: Output[TopicLabel, TopicLabel], galleries: Output[Gallery]) -> Output[bool]:
-    """A subtopic is large if it has at least the mean number of articles."""
+    """Thin out the large subtopics, which are those with at least the mean number of articles."""
     sizes, everywhere = Counter(subject for _, subject in subjects.summaries()), run.recipe.figures.guess == "all"
     large = sorted(
         (one for one, size in sizes.items() if everywhere or size * len(sizes) >= sizes.total()), key=astuple

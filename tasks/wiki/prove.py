@@ -23,6 +23,5 @@ def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft]:
 
 
 def reject_draft(work: Work, draft: Draft | KeyedQuestion, rejected: Rejected) -> None:
-    """Record a draft that goes no further, with its wording."""
     part = question_part([evidence.table + 1 for evidence in draft.evidence], wording_key(draft.question))
     work.reject(part, Rejected(rejected.reason, f"{rejected.detail}. {draft.question}"))

@@ -48,5 +48,4 @@ def _rank(work: Work, pairs: list[Pair], *, model: str) -> list[Pair]:
 
 
 def _scores(pairs: list[Pair]) -> list[float]:
-    """Return the scores that the pairs have, on the scale of 0 to 1."""
     return [sigmoid(pair.score) for pair in pairs if pair.score is not None]

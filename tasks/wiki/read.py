@@ -33,7 +33,7 @@ _PACK_REJECTS = 10_000
 
 
 class PageSummary(NamedTuple):
-    """What tells the revisions of one page from other pages."""
+    """What identifies a page and its revision, so that only the newest of its repeats is kept."""
 
     by_title: str
     by_page_id: str

@@ -20,8 +20,6 @@ from vqaforge.tasks.engine.stage import OnReject, StageRun, stage
 
 
 class Choice(NamedTuple):
-    """A question that goes into the release."""
-
     content: str  # its hash, which tells it from another with the same id
     split: str
 
@@ -83,7 +81,7 @@ def _reject(candidate: Candidate, why: Rejected) -> Reject:
 
 
 def chosen_among(finished: list[FinishedQuestion], choices: Choices) -> Iterator[FinishedQuestion]:
-    """Yield those of an article's questions that were chosen, each once. One with a snapshot was chosen before it."""
+    """Yield an article's chosen questions, each once. A snapshot changes the hash, so those match by id alone."""
     waiting = dict(choices)
     for one in finished:
         question = one.question

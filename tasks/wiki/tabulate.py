@@ -13,7 +13,7 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 @stage("images")
 def tabulate(run: StageRun, galleries: Output[Gallery]) -> Output[dict[str, ReadChart]]:
-    """Read each article's charts, by their files. One that is turned away is still a source, of unproved questions."""
+    """Read the numbers of each article's charts, by file. An unread chart can still serve questions without a proof."""
     return run.map(_tabulate, galleries, prompts=["read_chart", "reread_chart"], shard_size=1)
 
 

@@ -37,7 +37,6 @@ def run_dedup(
     overrides: Sequence[str],
     workers: int | None,
 ) -> dict[str, Any]:
-    """Do the work of `find_duplicates` in this process."""
     from vqaforge.core.atomic import write_whole
     from vqaforge.core.workers import cores
     from vqaforge.infographics.dedup.folder import dedup_folders

@@ -144,7 +144,7 @@ def _complete(run: ModelRun, store: Store, recipe: Recipe, spending: SpendingOpt
 
 
 def _warn_of_ids(scored: Score) -> None:
-    """Name the ids that one side lacks, and whatever else was noticed in reading."""
+    """Warn of ids that only the dataset or only the predictions have, and of any notes from reading them."""
     for note in scored.notes:
         print_error(f"{scored.name}: {note}.", label="warning")
     missing = [one.entry.id for one in scored.marked if not one.replies]

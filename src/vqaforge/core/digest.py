@@ -8,17 +8,15 @@ from pathlib import Path
 
 
 def digest(*parts: object) -> str:
-    """A hash of JSON-like values that is the same on every machine and in every release."""
+    """Return a hash of JSON-like values that is the same on every machine and in every release."""
     return digest_bytes(json.dumps(parts, sort_keys=True, separators=(",", ":")).encode())
 
 
 def digest_bytes(data: bytes) -> str:
-    """Return the SHA-256 hash in hex."""
     return hashlib.sha256(data).hexdigest()
 
 
 def digest_file(path: Path) -> str:
-    """Return a file's SHA-256 hash in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

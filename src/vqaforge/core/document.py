@@ -11,8 +11,6 @@ OTHER = "Other"
 
 @dataclass(frozen=True)
 class Document:
-    """An article's identity and licence."""
-
     title: str
     language: str
     url: str | None = None
@@ -26,7 +24,6 @@ class Document:
 
     @property
     def english(self) -> bool:
-        """Simple English counts as English."""
         return self.language in ("en", "simple")
 
     @property
@@ -42,7 +39,7 @@ class Page:
     document: Document
     html: str
     text: str | None = None  # its prose, where the wiki gave it
-    images: dict[str, str] = field(default_factory=dict)  # those that came with it: a blob's hash by `Picture.key`
+    images: dict[str, str] = field(default_factory=dict)  # those that came with it: a blob's hash by `ArticleImage.key`
     whole: bool = True  # False if the dump keeps only the article's tables
 
 
@@ -58,7 +55,6 @@ class Article:
 
     @property
     def sources(self) -> tuple[Table, ...]:
-        """The tables and charts that a question can use, in the order of their indexes."""
         return self.tables + self.charts
 
 

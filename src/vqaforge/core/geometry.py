@@ -11,8 +11,6 @@ Point = tuple[float, float]
 
 
 class Rect(NamedTuple):
-    """An upright rectangle."""
-
     left: float
     top: float
     right: float

@@ -14,14 +14,12 @@ class Html(str):
 
 
 class Section(NamedTuple):
-    """A part of the page, with an entry in its menu."""
-
     title: str
     body: Html
 
 
 def h(tag: str, *children: object, **attributes: object) -> Html:
-    """An element, as in `h("p.note", "text", data_id=3)`. None and False are left out."""
+    """Make an element, as in `h("p.note", "text", data_id=3)`. None and False are left out."""
     name, *classes = tag.split(".")
     given = {"class": " ".join(filter(None, classes)) or None} | attributes
     written = "".join(
@@ -48,12 +46,10 @@ def _pieces(children: Iterable[object]) -> Iterator[str]:
 
 
 def card(title: str, *body: object, note: str = "", wide: bool = False) -> Html:
-    """A box under a heading."""
     return h("div.card" + ".wide" * wide, h("h3", title), h("p.note", note) if note else None, body)
 
 
 def grid(*cards: object) -> Html:
-    """Cards side by side, as far as there is room."""
     return h("div.grid", cards)
 
 
@@ -80,20 +76,16 @@ def link(text: str, url: object) -> Html:
 
 
 def percent(share: float | None) -> str:
-    """A share as a percentage with one decimal, or a dash for None."""
     return "–" if share is None else f"{share:.1%}"
 
 
 def clip(text: str, longest: int) -> str:
-    """The text, cut to `longest` characters with an ellipsis if it is longer."""
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def counted(count: int, noun: str) -> str:
-    """A count with its noun, as in `1 image` and `2 images`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def spaced(name: str) -> str:
-    """A field's name as words."""
     return name.replace("_", " ")

@@ -20,7 +20,7 @@ _OTHERS = {name.lower(): name for name in ("MIT", "Apache-2.0", "OGL-UK-3.0", "O
 
 
 def license_at(text: str, *, cc0: bool = False) -> str | None:
-    """The first Creative Commons licence whose address is in a text, less any country. CC0 counts only with `cc0`."""
+    """Identify the first Creative Commons licence that a text links to, without its country. CC0 needs `cc0`."""
     for address in _ADDRESS.finditer(text):
         kind, code, version, _ = address.groups()
         if version and kind == "licenses" and "+" not in code:

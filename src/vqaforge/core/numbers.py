@@ -62,7 +62,7 @@ _WITH_COMMA = _pattern(r"\.", ",")
 
 
 class Quantity(NamedTuple):
-    """A number under each of the two conventions; None where the digits do not fit one."""
+    """A number as read with a decimal point and with a decimal comma. A reading that does not fit is None."""
 
     with_point: Number | None  # 1,234.5
     with_comma: Number | None  # 1.234,5

@@ -26,7 +26,6 @@ _NEVER_CLOSED = frozenset(
 
 
 def check_page(html: str) -> None:
-    """Refuse a page that is too large or too deeply nested to be a real one."""
     if len(html) > MAX_PAGE_BYTES:
         raise page_too_large()
     table_tags = _TABLE_TAG.findall(html)

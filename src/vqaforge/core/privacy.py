@@ -34,12 +34,12 @@ def public_text(text: str) -> str:
 
 
 def _folders(path: re.Match[str]) -> str:
-    """A title or a unit may look like a path too, but it does not begin with one of the machine's top folders."""
+    """Drop a path's folders. A title or a unit that only looks like a path stays: it starts in no real top folder."""
     return path[0] if path[1] and not os.path.isdir(f"/{path[1]}") else ""  # noqa: PTH112
 
 
 def public_settings(value: Any) -> Any:
-    """Settings as JSON has them, without the folders of any path that is a value or a key among them."""
+    """Return JSON settings with each path among their keys and values cut to its last part."""
     if isinstance(value, dict):
         return {without_folders(key): public_settings(inner) for key, inner in value.items()}
     return without_folders(value) if isinstance(value, str) else value

@@ -13,7 +13,7 @@ Quota = Annotated[int, Field(ge=0)]
 
 
 def _day(value: object) -> object:
-    """Take an empty text for no day, since TOML has no null. Refuse a year: pydantic would take it for seconds."""
+    """Read empty text as no date, since TOML has no null. Refuse a bare year, which pydantic would take for seconds."""
     if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
         raise ValueError("Give a day, such as 2031-05-24")
     return value or None
@@ -34,6 +34,4 @@ def omitted(default: Any = None) -> Any:
 
 
 class Settings(BaseModel):
-    """A section of a recipe."""
-
     model_config = ConfigDict(extra="forbid", frozen=True)

@@ -144,7 +144,7 @@ def _row(where: str, record: Any, name: str, form: RowFormat) -> Row:
 
 
 def _parquet_rows(path: Path, name: str, form: RowFormat) -> Iterator[Row]:
-    """Of a list only the text is read, and of an image, as the Hub stores it, only the path."""
+    """Yield a Parquet file's rows. A list gives only its text columns, and an image column only its paths."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

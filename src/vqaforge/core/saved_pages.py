@@ -13,7 +13,7 @@ MAX_IMAGE_BYTES = 32 * 2**20
 
 
 def find_beside(page: Path, address: str) -> Path | None:
-    """The file of a saved page's image. None lies outside the page's folder, whatever the page or a link names."""
+    """Find the file of a saved page's image. It never lies outside the page's folder, even through a link."""
     folder = page.parent.resolve()
     plain = re.split("[?#]", address)[0].replace("\\", "/")
     # A lazy image keeps its web address, although the browser may have saved it with the others.
@@ -31,7 +31,7 @@ def find_beside(page: Path, address: str) -> Path | None:
 
 
 def _find(folder: Path, name: str) -> Path:
-    """macOS decomposes the accents in names, and other systems do not; each part may be either."""
+    """Find a path whose parts may have composed or decomposed accents, since macOS decomposes them in names."""
     for part in name.split("/"):
         spellings = [folder / part, *(folder / unicodedata.normalize(form, part) for form in ("NFC", "NFD"))]
         folder = next((path for path in spellings if path.exists()), spellings[0])

@@ -39,8 +39,6 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """What a column holds."""
-
     headers: tuple[str, ...]  # outermost header first
     type: ColumnType
     role: Role
@@ -74,7 +72,6 @@ class Table:
 
     @property
     def data_rows(self) -> list[tuple[Cell, ...]]:
-        """The rows of the body that are not summary rows."""
         summary = set(self.summary_rows)
         return [row for index, row in enumerate(self.rows) if index not in summary]
 

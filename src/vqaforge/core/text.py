@@ -22,7 +22,7 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def is_utf16(head: bytes) -> bool:
-    """Without a byte-order mark, UTF-16 can be valid UTF-8, but it then begins with bytes that no text has."""
+    """Detect UTF-16 by its byte-order mark or by control bytes, since without the mark it can be valid UTF-8."""
     marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return marked or bool(re.search(rb"[\x01-\x07]|^.?\0|\0[^\0]\0", head[:200]))
 
@@ -49,5 +49,4 @@ def decode_html(data: bytes, charset: str | None = None, *, strict: bool = False
 
 
 def charset_of(content_type: str) -> str | None:
-    """Return the charset that a Content-Type header states."""
     return stated[1] if (stated := re.search(r"(?i)charset=\W?([\w-]+)", content_type)) else None

@@ -9,8 +9,6 @@ CURRENCY = r"(?:[A-Z]{0,3}\$|[£€¥₹₩₽₱₺₪฿]|Rs\.?|USD|EUR|GBP|JP
 
 
 class ScaleWord(NamedTuple):
-    """A word that multiplies the number before it, and its short forms."""
-
     word: str
     power: int  # of ten
     letter: str = ""  # it may also be a unit, or the letter of a seat

@@ -29,13 +29,12 @@ def collect_garbage_rarely() -> None:
 
 
 def cores() -> int:
-    """The number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
 def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
-    """On any error, Ctrl-C too, the workers are ended without finishing their images."""
+    """Yield a pool of workers. On any error, or Ctrl-C, they are killed without finishing their work."""
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), start_worker)
     try:
@@ -54,12 +53,10 @@ def worker_pool(count: int) -> Iterator[ProcessPoolExecutor]:
 
 
 def default_workers() -> int:
-    """The number of workers for a build that names none."""
     return min(cores(), _MOST_WORKERS)
 
 
 def kill_workers(but: Collection[BaseProcess]) -> None:
-    """Kill every child of this process except those in `but`."""
     for worker in set(multiprocessing.active_children()).difference(but):
         worker.kill()
 
@@ -80,7 +77,7 @@ def start_worker() -> None:
 
 @contextmanager
 def interrupts_held() -> Iterator[None]:
-    """Workers started from here inherit the block, so Ctrl-C does not reach them half-way through their imports."""
+    """Block Ctrl-C meanwhile. New workers inherit the block, so it cannot interrupt their imports."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -93,7 +90,7 @@ def interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """Workers started from here have the limit from their first import on."""
+    """Set the thread limits to 1 meanwhile, so that new workers have them from their first import on."""
     before = dict(os.environ)
     os.environ |= dict.fromkeys(_THREADS, "1")
     try:

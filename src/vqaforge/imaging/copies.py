@@ -38,7 +38,6 @@ class Fingerprint:
         return Image.frombytes("RGB", _bounded(self.size), zlib.decompress(self.pixels))
 
     def turned(self, turns: int) -> Fingerprint:
-        """The fingerprint of the picture after so many quarter turns anticlockwise."""
         if not turns:
             return self
         turned = fingerprint(self.image().rotate(90 * turns, expand=True))
@@ -46,7 +45,7 @@ class Fingerprint:
 
 
 def fingerprint(image: Image.Image, file: bytes = b"") -> Fingerprint:
-    """`file` is what the image was decoded from, so that its further frames count too."""
+    """Fingerprint an image. Pass the `file` that it was decoded from, so that its further frames count too."""
     kept = image.convert("RGB").resize(_bounded(image.size), Image.Resampling.LANCZOS)
     sketch = kept.resize((_SKETCH, _SKETCH), Image.Resampling.BILINEAR).tobytes()
     code, pixels = int(phash(kept), 16), zlib.compress(kept.tobytes(), 2)
@@ -85,7 +84,7 @@ def find_copies(images: Sequence[Image.Image | Fingerprint]) -> dict[int, int]:
 
 
 def same_later_frames(file: bytes, other: bytes) -> bool:
-    """Whether two files show the same after their first frame, as two stills do. In doubt, they do not."""
+    """Whether two files have the same frames after the first. Two stills do; a file that cannot be read does not."""
     turns = [0, 1, 2, 3]
     try:
         for ours, theirs in zip_longest(later_frames(file), later_frames(other)):
@@ -113,7 +112,6 @@ def _keep_upright(copies: dict[int, tuple[int, int]], prints: list[Fingerprint])
 
 
 def _level_characters(image: Image.Image) -> int:
-    """How many characters can be read in the image without turning it."""
     from vqaforge.ocr.read import read_lines
 
     return sum(len(line.text) for line in read_lines(image) if line.confidence >= 0.9 and abs(line.slant) < 45)

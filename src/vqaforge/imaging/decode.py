@@ -56,7 +56,6 @@ def is_plain(image: Image.Image, data: bytes) -> bool:
 
 
 def in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
-    """Convert the image from its colour profile to sRGB."""
     try:
         srgb = ImageCms.createProfile("sRGB")
         return ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
@@ -222,7 +221,7 @@ def _on_white(image: Image.Image, *, stretch: bool) -> tuple[Image.Image, Image.
 
 
 def _eight_bits(image: Image.Image, stretch: bool) -> Image.Image:
-    """Deep grey, scaled: Pillow's own conversion clips it, and so turns nearly all of it white."""
+    """Scale deep grey to 8 bits. Pillow's own conversion clips it, and so turns nearly all of it white."""
     values = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
     white = max(1.0 if image.mode == "F" else 65535.0, float(values.max()))
     if stretch and 0 < values.max() <= white / 16:  # a scanner's 10 or 12 bits, kept in 16, would be all but black

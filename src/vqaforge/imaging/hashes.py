@@ -26,7 +26,6 @@ class Look(Record):
 
 
 def look_of(image: Image.Image) -> Look:
-    """Hash an upright RGB image."""
     factors = [max(1, side // _SURVEY) for side in image.size]
     small = image.reduce((factors[0], factors[1]))
     left, top, right, bottom = _core(np.asarray(small))

@@ -55,7 +55,7 @@ def _for_type(page: Any) -> float:
 
 
 def _for_scan(page: Any) -> float:
-    """The scale of a bitmap that is all that the page holds."""
+    """Return the scale of the page's bitmap if the page holds nothing else, and otherwise 0."""
     from pypdfium2 import PdfImage
 
     objects = page.get_objects(max_depth=1)

@@ -44,14 +44,14 @@ BitmapCheck = Callable[[bytes], object]  # raises Rejected for an embedded bitma
 
 
 def legible_scale(width: float, height: float, at_least: float) -> float:
-    """Pixels to a unit of the page, so that its small print can be read. The limits outrank `at_least`."""
+    """Return the pixels per page unit at which small print is legible. The size limits outrank `at_least`."""
     area = width * height
     scale = max(at_least, sqrt(_USUAL_PIXELS / area), _SHORT_SIDE / min(width, height))
     return min(scale, sqrt(MAX_DRAWN_PIXELS / area), MAX_DRAWN_SIDE / max(width, height))
 
 
 def render_svg(text: str, width: int | None, check: BitmapCheck) -> bytes:
-    """A PNG of that width, or narrower where it would be higher than `MAX_SVG_SIDE`; with none, of a legible size."""
+    """Draw a PNG of that width, or narrower if its height would pass `MAX_SVG_SIDE`. None picks a legible size."""
     root = _self_contained(text, check)
     box = _legible_box(root) if width is None else (max(1, min(width, MAX_SVG_SIDE)), MAX_SVG_SIDE)
     matplotlib = find_spec("matplotlib")

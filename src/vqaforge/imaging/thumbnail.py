@@ -18,5 +18,4 @@ def thumbnail(image: Image.Image, box: tuple[int, int], *, top: bool = False, qu
 
 
 def data_uri(content: bytes, kind: str) -> str:
-    """The `data:` address of an image file. `kind` is `jpeg` or `png`."""
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -138,7 +138,7 @@ class Asker:
         )
 
     def _with_images(self, request: Request, call: Call[Any]) -> Request:
-        """Images are decoded and stored only for a request that is to be sent, or whose images are counted."""
+        """Decode, store and size a request's images. Only a request that is to be sent or counted needs this."""
         if not request.images:
             return request
         from vqaforge.imaging.decode import decode_image

@@ -71,7 +71,6 @@ class Pace:
             return 0.0
 
     def hold(self, seconds: float) -> None:
-        """Let no call start for that many seconds."""
         with self._lock:
             self._next = max(self._next, self._clock() + seconds)
 
@@ -141,13 +140,12 @@ class ModelClient:
         return None if refused == "cap" and len(self._refused_caps) > 1 else dialect.without(refused, self.target)
 
     def adopt(self, dialect: Dialect) -> None:
-        """Use that dialect for all later calls."""
         if dialect.form != self.dialect.form and dialect.form in _FORMS:
             self._handler.tell(f"{self.target.name} falls back on {_FORMS[dialect.form]}; replies are checked here.")
         self.dialect = dialect
 
     def check_output_limit(self, pending: PendingRequest, completion: Completion, dialect: Dialect) -> None:
-        """A reply longer than was allowed shows that the server reads the other name for the cap, or neither."""
+        """Act on an overlong reply: switch to the other name for the token cap, or stop if no budget can be kept."""
         if not completion.tokens or completion.tokens[1] <= pending.most_output:
             return
         self._ignored_caps.add(dialect.new_cap)

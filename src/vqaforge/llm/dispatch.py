@@ -154,7 +154,6 @@ class Dispatcher:
 
     @property
     def spent(self) -> Usage:
-        """The usage of the replies that this run has received."""
         return self._handler.budget.spent
 
     def fulfil(self, requests: Iterable[Request]) -> dict[str, str]:

@@ -52,8 +52,6 @@ _STATUSES |= {524: "timeout"}
 
 @dataclass(frozen=True)
 class Fault:
-    """The reason why a call brought no completion."""
-
     kind: FaultKind
     message: str  # fit to print
     status: int = 0

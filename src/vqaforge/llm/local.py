@@ -127,7 +127,7 @@ def _without_opening(turns: Turns) -> tuple[Turns, str]:
 
 
 def _no_needless_tiles(processor: Any, images: Sequence[Image]) -> dict[str, Any]:
-    """SmolVLM's family enlarges every image to its most tiles, which triples the time and undoes a chosen scale."""
+    """Return options that stop SmolVLM enlarging images to its most tiles, which is 3× slower and undoes `scale`."""
     sizes = [getattr(processor.image_processor, name, None) for name in ("max_image_size", "size")]
     tile, most = (size.get("longest_edge") if size and hasattr(size, "get") else None for size in sizes)
     if not (tile and most):

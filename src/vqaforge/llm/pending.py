@@ -36,7 +36,7 @@ class PendingRequest:
 
     @classmethod
     def of(cls, request: Request, settings: ModelSettings, *, batch: bool, margin: float = 1.0) -> PendingRequest:
-        """Work out a request's bounds. `margin` widens that on input, for a server that has been seen to count more."""
+        """Work out a request's bounds. `margin` widens the input bound, for a server that was seen to count more."""
         most = math.ceil(most_input(request) * margin), request.max_tokens + _END_MARKS
         price = price_of(request.model, settings)
         usd = highest_cost(price, *most, batch=batch) if price else 0.0

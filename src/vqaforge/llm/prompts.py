@@ -45,7 +45,6 @@ class Prompt(BaseModel):
 
     @property
     def id(self) -> str:
-        """The name and version, as a question records them."""
         return f"{self.name}@{self.version}"
 
     def call(
@@ -70,7 +69,6 @@ class Prompt(BaseModel):
         )
 
     def call_for_text(self, parts: Sequence[Part], **values: object) -> Call[str]:
-        """Make a call whose reply is always plain text."""
         return replace(self.call(parts, str, "", plain=None, **values), schema=None)
 
 

@@ -23,8 +23,6 @@ OWNER_FORMAT = 1
 
 @dataclass(frozen=True)
 class Reply:
-    """What a model said, unparsed, and what was paid for it."""
-
     model: str
     prompt: str
     text: str
@@ -45,8 +43,6 @@ _TYPES |= {"input_tokens": int, "output_tokens": int, "usd": float | int | None}
 
 @dataclass(frozen=True)
 class ReplyStore:
-    """The `replies` folder of a store."""
-
     store: Store
 
     @property
@@ -115,14 +111,13 @@ class UnaddressedReplies:
         return reply if reply and self.claim(request) else None
 
     def claim(self, request: Request) -> bool:
-        """Tell whether the model's replies are those of the request's server, which gets them if no other has."""
+        """Tell whether the model's older replies belong to the request's server. Unowned ones get an owner now."""
         name = request.model, request.role
         if name not in self._owners:
             self._owners[name] = self.owners(*name) or self._assign_owners(request)
         return request.server in self._owners[name]
 
     def owners(self, model: str, role: Role) -> list[str]:
-        """Return the servers on record for the model's replies in that role."""
         if (content := (path := self._path(model, role)).read()) is None:
             return []
         record = parse_json(content.decode(errors="replace"))

@@ -182,7 +182,7 @@ class ReplyHandler:
         return usable
 
     def discard_truncated(self, request: Request) -> None:
-        """Set aside a stored reply whose count shows a loss, so that the request is sent again."""
+        """Set aside a stored reply whose token count shows a truncated prompt, so that the request is sent again."""
         if (reply := self.replies.get(request.key)) and is_truncated(reply, request):
             self.replies.set_aside(request.key, reply)
 
@@ -200,7 +200,6 @@ class ReplyHandler:
         return self._failures.get(key, "")
 
     def count_fault(self, pending: PendingRequest, fault: Fault) -> None:
-        """Count a fault against the server."""
         with self._lock:
             if not self.failed_before(pending.key):
                 self._monitor.failed(pending, fault)

@@ -77,7 +77,6 @@ class Request(_Frozen):
         return self.changed(server="")
 
     def changed(self, **changes: object) -> Request:
-        """Return a copy with other values, and so with another key."""
         return Request.model_validate({name: getattr(self, name) for name in Request.model_fields} | changes)
 
     @property

@@ -34,7 +34,6 @@ class Dialect:
 
     @classmethod
     def first(cls, target: Target) -> Dialect:
-        """Return the dialect to try first."""
         reasons = is_openai_model(target.name) and not re.search(r"gpt-[34]", target.name)
         return cls(_FIRST[target.replies], target.is_openai or reasons)
 
@@ -49,8 +48,6 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Completion:
-    """A server's reply, before it is priced and stored."""
-
     text: str
     ending: Ending
     tokens: tuple[int, int] | None  # in and out, if the server says
@@ -60,7 +57,6 @@ class Completion:
 
 
 def body_of(request: Request, dialect: Dialect, blobs: Blobs) -> dict[str, Any]:
-    """Return the JSON to post to /chat/completions."""
     turns = [(turn.speaker, list(turn.parts)) for turn in request.turns]
     body: dict[str, Any] = {"model": request.model, "messages": []}
     body["max_completion_tokens" if dialect.new_cap else "max_tokens"] = request.max_tokens

@@ -73,7 +73,6 @@ class Server:
 
 
 def wait_after(fault: Fault, tries: int) -> float:
-    """Return the seconds to wait before the next try."""
     return fault.wait if fault.wait is not None else backoff(tries, 30) * random.uniform(1, 1.25)
 
 

@@ -159,7 +159,6 @@ class ModelSettings(_Section):
 
     @property
     def default_address(self) -> str:
-        """The server that is called where `base_url` names none."""
         return check_address(self._environment_url) or OPENAI
 
     def name_of(self, role: Role) -> str:
@@ -198,19 +197,18 @@ class ModelSettings(_Section):
         return Target(**values)
 
     def _own(self, role: Role) -> RoleSettings:
-        """A model under test has only the shared settings."""
+        """Return the role's own settings. They are empty for a model under test, which has only the shared ones."""
         own: RoleSettings = getattr(self, role, RoleSettings())
         return own
 
 
 def section_of(role: Role) -> str:
-    """Return the name of the recipe's section that holds the role's own settings."""
     return f"models.{role}" if role in ModelSettings.model_fields else "models"
 
 
 @cache
 def weights_stamp(model: str) -> str:
-    """Tell apart the checkpoints that are saved to one folder in turn. A model from the Hub has no stamp."""
+    """Return a stamp that tells apart checkpoints saved in turn to one folder. A model from the Hub has none."""
     stats = {path.name: path.stat() for path in Path(model).glob("*") if path.suffix in _WEIGHTS}
     stamps = sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items())
     return f"weights {digest(stamps)[:12]}" if stamps else ""

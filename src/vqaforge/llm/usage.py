@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Usage:
-    """Calls, tokens and their cost."""
-
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0  # reasoning included

@@ -50,7 +50,6 @@ class ApiClient(HttpClient):
         self._reached: set[str] = set()
 
     def get(self, url: str, limit: int) -> Reply:
-        """The reply at the end of any redirects, of up to `limit` bytes."""
         return self.follow(Request(url, limit))
 
     def api(self, url: str, parameters: Mapping[str, object]) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class HttpClient(ABC):
                 transport.close()
 
     def _turn(self, url: str) -> AbstractContextManager[None]:
-        """Each try runs inside this context, which waits until the try may start."""
+        """Return a context that waits until a request may start. Each try runs inside it."""
         return nullcontext()
 
     @abstractmethod
@@ -107,7 +107,6 @@ class HttpClient(ABC):
 
 
 def redirect_target(reply: Reply) -> str | None:
-    """The address that a reply redirects to, if it does."""
     if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
         return None
     try:

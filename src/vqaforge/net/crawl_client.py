@@ -55,7 +55,7 @@ class CrawlClient(HttpClient):
         self._slots = Semaphore(CONNECTIONS)
 
     def get(self, url: str, limit: int, peek: Peek, headers_for: HeadersFor = lambda _: {}) -> Reply:
-        """The reply at the end of any redirects. A failure is `TooLarge` beyond `limit`, and otherwise `Rejected`."""
+        """Fetch an address through any redirects. Raises `TooLarge` beyond `limit`, or `Rejected` if it fails."""
 
         def visit(address: str) -> Mapping[str, str]:
             nonlocal url
@@ -78,7 +78,6 @@ class CrawlClient(HttpClient):
             raise Rejected("download-failed", f"{error.cause} {error.remedy}") from None
 
     def slow_down(self, url: str, seconds: float) -> None:
-        """Leave at least so long between requests to an address's host."""
         host = self._host(url)
         host.pacer.interval = max(host.pacer.interval, min(seconds, MAX_WAIT))
         if seconds > MAX_WAIT:
@@ -132,7 +131,7 @@ class CrawlClient(HttpClient):
         raise Rejected(reason, f"{cause} {RESUME}")
 
     def _host(self, url: str) -> _Host:
-        """Wikimedia counts the requests to all its hosts together."""
+        """Return a host's state. Wikimedia's hosts share one, since it counts their requests together."""
         key, least = (
             ("wikimedia", REQUEST_INTERVAL) if wikimedia_api(url) else (f"{host_of(url)}:{urlsplit(url).port}", 0)
         )

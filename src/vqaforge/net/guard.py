@@ -73,7 +73,6 @@ def is_public(address: str) -> bool:
 
 
 def is_loopback(host: str) -> bool:
-    """Whether a host is plainly this machine."""
     try:
         return ip_address(host).is_loopback
     except ValueError:
@@ -87,7 +86,7 @@ def _ascii(host: str) -> str:
 
 
 def _look_up(host: str) -> list[str]:
-    """The system's resolver has no time limit of its own, so it runs in a thread that can be left behind."""
+    """Resolve a host in a thread that can be left behind, since the system's resolver has no time limit."""
     addresses: Future[list[str]] = Future()
 
     def ask() -> None:

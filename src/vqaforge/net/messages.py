@@ -61,8 +61,6 @@ class NoApi(RequestFailed):
 
 
 class ApiError(RequestFailed):
-    """The API answered with an error, whose name is `code`."""
-
     code = ""
 
 
@@ -73,11 +71,10 @@ class FailureStreak:
         self._items, self._count = items, 0
 
     def reset(self) -> None:
-        """Start counting afresh, because an item has arrived."""
         self._count = 0
 
     def reject(self, error: VqaforgeError, *, counts: bool = True) -> Rejected:
-        """The reject for one more failure. Raises instead if there have been too many."""
+        """Count a failure and return its reject, or raise if too many have come in a row."""
         self._count += counts
         if self._count >= MAX_FAILURES_IN_A_ROW:
             cause = f"{self._count} {self._items} in a row could not be fetched. {error.cause}"

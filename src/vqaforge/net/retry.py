@@ -92,7 +92,6 @@ class Pacer:
         self._started = self._clock.now()
 
     def hold(self, seconds: float) -> None:
-        """Let no request start for so many seconds from now."""
         self._held = max(self._held, self._clock.now() + seconds)
 
     def charge(self, seconds: float) -> None:

@@ -88,6 +88,6 @@ def directives(values: Iterable[str]) -> list[str]:
 
 
 def opt_out(robots: Collection[str]) -> Rejected | None:
-    """The reject for what is marked as not to be collected."""
+    """Return a reject if the robots directives opt out of collection, and otherwise None."""
     marks = ", ".join(sorted(_OPT_OUTS.intersection(robots)))
     return Rejected("opted-out", f"the site marks it {marks}; ask its owner for the image") if marks else None

@@ -32,7 +32,7 @@ class Transport:
             self._session.mount(scheme, self._adapter)
 
     def send(self, request: Request) -> Reply:
-        """Raises `Transient` if the connection was made, and then broke or fell silent."""
+        """Make one exchange. Raises `Transient` if the connection was made, and then broke or fell silent."""
         url, seconds = request.url, request.seconds
         check_url(url)
         if select_proxy(url, get_environ_proxies(url)):
@@ -92,7 +92,7 @@ class Transport:
 
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """Sees no redirects: requests would read their bodies without limit."""
+        """Hide redirects from requests, which would read their bodies without limit."""
 
 
 class _Adapter(HTTPAdapter):

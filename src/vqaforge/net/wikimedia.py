@@ -37,14 +37,14 @@ def wikimedia_api(url: str) -> str | None:
 
 
 def site_id(url: str | None, language: str) -> str:
-    """Wikidata's name for the wiki at an address, such as `dewiki`; elsewhere, for the language's Wikipedia."""
+    """Return Wikidata's name for the wiki at an address, such as `dewiki`, or else for the language's Wikipedia."""
     match = _WIKIMEDIA.fullmatch(host_of(url or ""))
     code, project = (match[1] or language, match[2]) if match else (language, "wikipedia")
     return _RENAMED.get(code, code).replace("-", "_") + ("wiki" if project in ("wikipedia", "wikimedia") else project)
 
 
 def check_contact(text: str) -> str:
-    """The contact without the space around it, if someone could be reached by it."""
+    """Return the contact, trimmed. Raises `UsageError` unless someone could be reached by it."""
     contact = text.strip()
     if not contact:
         raise UsageError("Fetching from a wiki requires the operator's contact.", GIVE_CONTACT)

@@ -37,7 +37,7 @@ def without_denormals(path: str) -> bytes:
 
 
 def quantised(path: str) -> bytes:
-    """The reader with 8-bit products in its mixers and its head. Whatever is not of their form is left as it is."""
+    """Return the text reader with 8-bit products in its mixer blocks and its head. Other nodes are left as they are."""
     model = onnx.load(path)
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
@@ -122,7 +122,7 @@ def network(name: Literal["finder", "reader", "quick reader"]) -> Any:
 
 
 def alphabet() -> list[str]:
-    """The character of each of a reader's outputs. The first stands for none, and the last is a space."""
+    """Return the character for each output of the reader. The first is the blank, and the last is a space."""
     characters: list[str] = engine()._load_rec_model().postprocess_op.character
     return characters
 
@@ -135,7 +135,7 @@ def trace(likely: Floats, shape: tuple[int, ...]) -> list[Floats]:
 
 
 def run(session: Any, pixels: Pixels, width: int = 0) -> Floats:
-    """A network's output for one picture, which grey on its right brings up to `width`."""
+    """Run a network on one picture, padded on its right with grey up to `width`."""
     rows, columns, _ = pixels.shape
     batch = np.zeros((1, 3, rows, max(columns, width)), np.float32)
     batch[0, :, :, :columns] = pixels.transpose(2, 0, 1) / np.float32(127.5) - np.float32(1)

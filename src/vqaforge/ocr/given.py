@@ -96,7 +96,7 @@ def _words(block: _Block, size: tuple[int, int]) -> list[Word]:
 
 
 def given_text(given: bytes, size: tuple[int, int] | None = None) -> OcrText | None:
-    """The file's words in its own order, placed on an image of this size, or of any. None if it is no OCR file."""
+    """Read an OCR file's words in its own order, scaled to `size` if given. Return None if it is not an OCR file."""
     # Without its null bytes, an OCR file in UTF-16 is recognised too, and so is refused with its reason.
     if not _SIGNS.search(given[:_MOST_BYTES].replace(b"\0", b"").decode(errors="replace")):
         return None

@@ -24,7 +24,7 @@ _REPLIES = "ocr/textract-replies"
 def ocr_image(
     content: bytes, settings: OcrSettings, store: Store, given: bytes | None = None, *, image: Image.Image | None = None
 ) -> OcrText:
-    """The words of an upright RGB JPEG or PNG. `given` is the JSON file beside it; `image` is it, already decoded."""
+    """Read an upright RGB JPEG or PNG. `given` is the OCR file beside it, and `image` is the picture if decoded."""
     path = _path(content, settings, store)
     if text := _given(content, settings, given) or _stored_text(path):
         return text
@@ -38,7 +38,7 @@ def ocr_image(
 
 
 def has_text(content: bytes, settings: OcrSettings, store: Store, given: bytes | None = None) -> bool:
-    """Whether `ocr_image` would run no engine, as it also would not for a damaged OCR file."""
+    """Whether `ocr_image` needs no engine: the words are given or stored, or the given file is damaged."""
     try:
         if _given(content, settings, given) or _stored_text(_path(content, settings, store)):
             return True

@@ -27,7 +27,6 @@ class _Block(NamedTuple):
 
 
 def numbered(lines: Iterable[Line]) -> tuple[Word, ...]:
-    """The words, each with the number of its line."""
     return tuple(
         word.model_copy(update={"line": number}) for number, line in enumerate(filter(None, lines)) for word in line
     )
@@ -74,7 +73,7 @@ def _block(lines: list[Line]) -> _Block:
 
 
 def _chains(lines: list[Line], links: Iterable[tuple[float, int, int]]) -> list[list[Line]]:
-    """Follow links, which lead to later lines. Of two links from or to one line, the shorter holds."""
+    """Chain lines by their links, each a distance and two indexes. Where links compete for a line, the shorter wins."""
     after: dict[int, int] = {}
     led_to = set()
     for _, first, second in sorted(links):
@@ -89,7 +88,7 @@ def _chains(lines: list[Line], links: Iterable[tuple[float, int, int]]) -> list[
 
 
 def _beside(pieces: list[Line]) -> Iterator[tuple[float, int, int]]:
-    """Pieces of one line, which are at most a wide space apart. Figures side by side stay apart."""
+    """Link the pieces of one line, which are at most a wide space apart. Figures side by side stay apart."""
     left, top, _, bottom = np.array([piece[0].box for piece in pieces]).reshape(-1, 4).T
     upright, figure = (np.array([test(piece) for piece in pieces], bool) for test in (_is_sideways, _is_figure))
     upright = ~upright
@@ -102,7 +101,7 @@ def _beside(pieces: list[Line]) -> Iterator[tuple[float, int, int]]:
 
 
 def _beneath(lines: list[Line]) -> Iterator[tuple[float, int, int]]:
-    """Lines of one paragraph. A line over or under several is in none of their paragraphs, nor is a table's row."""
+    """Link the lines of each paragraph. Table rows, and a line that is over or under several, are not linked."""
     left, top, right, bottom = np.array([_box(line) for line in lines]).reshape(-1, 4).T
     height, middle = np.array([_height(line) for line in lines]), (top + bottom) / 2
     sideways, figure = (np.array([test(line) for line in lines], bool) for test in (_is_sideways, _is_figure))

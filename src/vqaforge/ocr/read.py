@@ -16,14 +16,14 @@ _TILE, _OVERLAP, _STEP = 2048, 256, 32  # the network takes sides that are multi
 
 
 def shrunk(pixels: Pixels, side: int) -> Pixels:
-    """The image at `side` pixels long. A tall one keeps most of that as its width, and a huge one its small print."""
+    """Shrink an image to `side` pixels long, but less if a tall one would get narrow or a huge one illegible."""
     short, long = sorted(pixels.shape[:2])
     scale = max(side / long, _KEPT_WIDTH * side / short, _LEAST_SCALE)
     return _scaled(pixels, scale) if scale < 1 else pixels
 
 
 def find_lines(pixels: Pixels) -> list[Floats]:
-    """Each line's corners. The tiles' maps are joined before lines are traced, so no seam cuts or doubles one."""
+    """Find each line's corners. The tiles' maps are joined before tracing, so no seam cuts or doubles a line."""
     short, long = sorted(pixels.shape[:2])
     seen = _scaled(pixels, max(1, min(_SHORT_SIDE / short, _MOST_ENLARGED, (_MOST_PIXELS / short / long) ** 0.5)))
     likely = np.empty(seen.shape[:2], np.float32)
@@ -65,7 +65,6 @@ def read_lines(image: Image.Image, shrink_to: int = 2000) -> list[OcrLine]:
 
 
 def read_text(image: Image.Image, shrink_to: int = 2000) -> OcrText:
-    """The words of an upright image, in reading order."""
     lines = read_lines(image, shrink_to)
     words = numbered(in_reading_order(line.words for line in lines if line.is_legible))
     unread = sorted((line.box for line in lines if not line.is_legible), key=lambda box: box[1])

@@ -1,4 +1,4 @@
-"""OcrLine one line of an image, whichever way it runs."""
+"""Reading one line of an image, whichever way it runs."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class SpelledWord(NamedTuple):
 
 
 def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[SpelledWord], float]:
-    """A line's words, and the mean confidence of its characters. `alphabet` starts with none and ends with a space."""
+    """Return a line's words and their characters' mean confidence. `alphabet` runs from the blank to a space."""
     best = odds.argmax(axis=1)
     steps = _starts(best)
     letters, sure = [alphabet[letter] for letter in best[steps]], odds[steps, best[steps]]
@@ -63,7 +63,7 @@ def spell(odds: Floats, alphabet: Sequence[str], line: Pixels) -> tuple[list[Spe
 
 
 def is_settled(odds: Floats) -> bool:
-    """Whether no close rival to any step's character would spell the line otherwise."""
+    """Whether the line is spelled the same even if a close runner-up replaces the best character at any one step."""
     best = odds.argmax(axis=1)
     sure, spelling = odds[np.arange(len(best)), best], best[_starts(best)]
     for step in np.flatnonzero(sure < 1 / (1 + _RIVAL)):
@@ -115,7 +115,7 @@ def _cut(inked: NDArray[np.bool_], last: int, first: int) -> int:
 
 
 def widths(lines: list[Floats]) -> list[int]:
-    """The width to which rapidocr pads each line: that of the longest in its batch. A close call can turn on it."""
+    """Return the width to which rapidocr pads each line, the longest in its batch. Padding can sway a close reading."""
     shapes = [_size(corners) for corners in lines]
     lengths = np.array([_HEIGHT * (h / w if h >= _SIDEWAYS * w else w / h) for w, h in shapes]).astype(int)
     order, padded = lengths.argsort(kind="stable"), lengths.copy()
@@ -166,7 +166,7 @@ class LineReader:
         return OcrLine(words, confidence, _box(corners), degrees(atan2(-down, right)), letters)
 
     def _odds(self, line: Pixels, padded: int, height: int) -> Floats:
-        """The quick reader goes first, with almost no padding. Small print and close calls go to the exact one."""
+        """Return a line's character odds by the quick reader, or by the exact one for small print and close calls."""
         if height >= _SMALL_PRINT and self._credit > 0:
             width = ceil(line.shape[1] / STEP) * STEP + _MARGIN
             self._credit -= _QUICK_COST * width

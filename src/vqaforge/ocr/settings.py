@@ -10,8 +10,6 @@ from vqaforge.core.records import Settings
 
 
 class OcrSettings(Settings):
-    """How an infographic's words are read."""
-
     engine: Literal["rapidocr", "textract"]
     given: bool
     shrink_to: Annotated[int, Field(ge=1000)]

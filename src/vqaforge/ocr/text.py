@@ -40,8 +40,6 @@ class OcrLine(NamedTuple):
 
 
 class OcrText(Record):
-    """An image's words, in reading order."""
-
     format: Literal[1] = 1
     engine: str  # rapidocr, textract, or given
     size: tuple[int, int]

@@ -110,7 +110,6 @@ def textract_text(content: bytes, image: Image.Image, folder: StorePath) -> OcrT
 
 
 def is_paid_for(content: bytes, size: tuple[int, int], folder: StorePath) -> bool:
-    """Whether every reply for the image is kept."""
     return all(_stored_lines(path, tile) is not None for tile, path in _requests(content, size, folder).items())
 
 

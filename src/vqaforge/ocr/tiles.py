@@ -13,7 +13,7 @@ _EDGE = 8  # a word within so many pixels of a cut may have lost a part
 
 
 class Span(NamedTuple):
-    """A tile along one side. Each pixel is one tile's own: that of the tile whose edge it is furthest from."""
+    """A tile's extent along one side. Its `own` pixels are those that lie deeper in it than in any other tile."""
 
     whole: slice
     own: slice
@@ -34,7 +34,7 @@ def spans(length: int, longest: int, overlap: int, step: int = 1) -> list[Span]:
 
 
 def merge(tiles: dict[Box, list[list[Word]]], size: tuple[int, int]) -> list[list[Word]]:
-    """The lines of all tiles, in the image's pixels. Of two readings of a place, the uncut or the first stays."""
+    """Join all tiles' lines in the image's pixels. Of a word read twice, the uncut reading or else the first stays."""
     lines = [(tile, [_moved(word, tile) for word in line]) for tile, found in tiles.items() for line in found]
     shared = [
         (tile, word)
@@ -57,7 +57,7 @@ def _moved(word: Word, tile: Box) -> Word:
 
 
 def _cut_off(box: Box, tile: Box, size: tuple[int, int]) -> float:
-    """0 for a word that is clear of the tile's cuts. Otherwise it is higher the less of the word is left."""
+    """Score how badly a tile's edge cuts a word: 0 if not at all, and higher the less of the word is left."""
     cut = any(abs(at - edge) < _EDGE and edge != end for at, edge, end in zip(box, tile, (0, 0, *size), strict=True))
     return cut / (1 + _shared_area(box, box))
 

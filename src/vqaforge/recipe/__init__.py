@@ -42,8 +42,6 @@ _SHARED = {"format", "seed", "splits", "models", "filter", "prompts"}
 
 
 class Recipe(Settings):
-    """Every setting of a build."""
-
     format: Literal[1]
     seed: int
     read: ReadSettings
@@ -72,12 +70,10 @@ class Recipe(Settings):
         return self.model_copy(update={"prompts": prompts, "topics": topics}).model_dump(mode="json", include=sections)
 
     def has(self, role: Role) -> bool:
-        """Whether the role has a model."""
         return bool(self.models.name_of(role))
 
     @property
     def writes(self) -> bool:
-        """Whether a model writes questions."""
         return self.has("writer") and self.writing.per_pair > 0
 
     @property
@@ -87,7 +83,6 @@ class Recipe(Settings):
 
     @property
     def drafts(self) -> bool:
-        """Whether rules write questions."""
         return self.writing.rules or not self.writes
 
     @property
@@ -97,12 +92,10 @@ class Recipe(Settings):
 
     @property
     def rewords(self) -> bool:
-        """Whether a model rewords the questions that rules wrote."""
         return self.writing.reword and self.has("writer")
 
     @property
     def filters(self) -> bool:
-        """Whether a model judges them."""
         return self.has("judge") and self.filter.method != "none"
 
     @property
@@ -112,7 +105,7 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _checked(self) -> Self:
-        """What no proof covers must go before a judge."""
+        """Refuse settings that would let a question through with neither a proof nor a judge."""
         if self.writes and self.writing.style == "paper" and not self.allows_judged:
             raise UsageError(
                 "The paper's questions have no proof, so they need a judge.",

@@ -28,8 +28,6 @@ _ALIASES = {"nb": "no", "fil": "tl", "iw": "he"}
 
 
 class CollectSettings(Settings):
-    """Which images are collected."""
-
     licenses: tuple[str, ...]
     depth: Quota
     max_pages: Count
@@ -41,8 +39,6 @@ class CollectSettings(Settings):
 
 
 class DedupSettings(Settings):
-    """How copies are found."""
-
     method: Literal["checked", "paper"]
     hash_bits: Annotated[int, Field(ge=0, le=24)]
     jaccard: Share
@@ -57,8 +53,6 @@ def _code(given: str) -> str:
 
 
 class ScreenSettings(Settings):
-    """Which infographics are worth a question."""
-
     languages: tuple[Annotated[str, AfterValidator(_code)], ...]
     min_words: Quota
     min_language_share: Share
@@ -67,7 +61,5 @@ class ScreenSettings(Settings):
 
 
 class AskingSettings(Settings):
-    """The questions on each infographic, in a build with a model."""
-
     per_image: Annotated[int, Field(ge=0, le=12)]
     judged: bool

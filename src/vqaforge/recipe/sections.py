@@ -18,8 +18,6 @@ SKILLS: tuple[Skill, ...] = get_args(Skill)
 
 
 class ReadSettings(Settings):
-    """Which articles are read."""
-
     min_tables: Count
     language: str
     category_depth: Annotated[int, Field(ge=0, le=50)]
@@ -27,8 +25,6 @@ class ReadSettings(Settings):
 
 
 class FigureSettings(Settings):
-    """Which of an article's pictures are kept as charts."""
-
     classifier: Literal["head", "imagenet", "none"]
     imagenet_model: Annotated[str, Field(min_length=1)]
     non_free: bool
@@ -38,23 +34,17 @@ class FigureSettings(Settings):
 
 
 class TopicSettings(Settings):
-    """How articles get their topics."""
-
     taxonomy: str
     required: bool
 
 
 class SnapshotSettings(Settings):
-    """Pictures of the whole article."""
-
     enabled: bool
     renderer: Literal["auto", "imgkit", "chromium"]
     seconds: Annotated[float, Field(gt=0, le=3600)]
 
 
 class PairSettings(Settings):
-    """Which tables are paired, and which pairs are kept."""
-
     min_rows: Count
     max_rows: Annotated[int, Field(ge=1, le=1000)]
     max_rows_beside_picture: Annotated[int, Field(ge=1, le=1000)]
@@ -73,8 +63,6 @@ class PairSettings(Settings):
 
 
 class QuestionSettings(Settings):
-    """Which questions are written."""
-
     skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
     per_article: Count
     per_skill: Count
@@ -83,8 +71,6 @@ class QuestionSettings(Settings):
 
 
 class WritingSettings(Settings):
-    """What the writer does, in a build with a model."""
-
     style: Literal["proved", "paper"]
     per_pair: Annotated[int, Field(ge=0, le=5)]
     judged: bool
@@ -93,8 +79,6 @@ class WritingSettings(Settings):
 
 
 class FilterSettings(Settings):
-    """What the judge does, in a build with a model."""
-
     method: Literal["blind", "paper", "none"]
     tries: Annotated[int, Field(ge=0, le=4)]
     reliable: Annotated[float, Field(gt=0, le=1)]
@@ -104,13 +88,11 @@ class FilterSettings(Settings):
 
     @property
     def shortcut_prompt(self) -> str:
-        """The prompt for the tries without every source."""
+        """The prompt with which the judge tries a question while some of its sources are withheld."""
         return "judge_shortcut" if self.memory else "judge_unaided"
 
 
 class SelectSettings(Settings):
-    """The make-up of the whole release."""
-
     max_skill_share: Annotated[float, Field(gt=0, le=1)]
     max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
     equal_groups: bool
@@ -119,8 +101,6 @@ class SelectSettings(Settings):
 
 
 class SplitSettings(Settings):
-    """The share of articles in each split."""
-
     train: Share
     validation: Share
     test: Share

@@ -48,7 +48,6 @@ class Taxonomy(BaseModel):
 
     @property
     def topics(self) -> list[str]:
-        """Every topic that an article can get."""
         return list(dict.fromkeys([*(rule.subject[0] for rule in self.rule), OTHER]))
 
 

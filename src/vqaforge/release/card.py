@@ -45,7 +45,6 @@ def review_note(manifest: Manifest) -> str:
 
 
 def counts_table(manifest: Manifest, unit: str) -> str:
-    """Make a table with a row for each of the manifest's tallies."""
     rows = [
         (escape(by.replace("_", " ")), ", ".join(f"{escape(name)} {count:,}" for name, count in tally.items()))
         for by, tally in manifest.counts.items()

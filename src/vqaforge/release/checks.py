@@ -37,15 +37,12 @@ def check_names(release: Release, names: Iterable[str]) -> None:
 
 
 class ReleaseFault(NamedTuple):
-    """Something wrong with a release."""
-
     item: str  # a file, or the id of a question or an image
     kind: str
     detail: str
 
 
 def check_files(release: Release) -> Iterator[ReleaseFault]:
-    """Yield a fault for each file that differs from the manifest's checksum."""
     for name, checksum in release.manifest.files.items():
         try:
             if digest_file(release.file(name)) != checksum:

@@ -91,7 +91,7 @@ class _Cleaner:
         return self._report
 
     def _keep_needed(self, pack: str, needed: DiskDict[bool] | None) -> None:
-        """A result that two files hold is kept in the first. What a smaller file saves is an estimate."""
+        """Keep a cache file's needed results, each in its first file only, and estimate what the rest would free."""
         refs = self._cache.refs(pack)
         if not (refs_kept := [ref for ref in refs if needed is None or needs_entry(ref) in needed]):
             return
@@ -108,7 +108,7 @@ class _Cleaner:
             self._report.removed[stage] += size
 
     def _remove(self, unneeded: DiskList[str]) -> None:
-        """Nothing is written until there is room, since the disk may be full."""
+        """Delete unneeded files before rewriting the partly needed ones, since the disk may be full."""
         deque(thread_map(lambda name: (self._cache.root / name).remove(), unneeded, THREADS), 0)
         for refs_kept in self._partly_needed:
             self._cache.write(refs_kept[0].pack.rpartition("/")[0], self._cache.results(refs_kept))

@@ -11,8 +11,6 @@ from vqaforge.release.question import Credit
 
 
 class LegendEntry(Record):
-    """A line of the legend that the page sets beside the picture."""
-
     colour: str
     text: str
 
@@ -43,7 +41,6 @@ class FigureRecord(Record):
 
 
 def credit_fields(credit: ImageCredit) -> dict[str, Any]:
-    """Turn an image's credit into the fields that a release has for it."""
     terms = {"license": credit.license or "unknown", "license_url": credit.license_url, "free": credit.free}
     return {"author": credit.author, **terms, "source": credit.page}
 

@@ -47,7 +47,7 @@ class ImageRecord(Origin):
     original_sha256: str | None = omitted()
 
     def published_from(self, content: bytes) -> ImageRecord:
-        """Return the record for a release that is given this file, and leaves its metadata out."""
+        """Return the record with the file's hashes before and after its metadata is removed, if it has any."""
         if (bare := without_metadata(content)) == content:
             return self
         return self.model_copy(update={"sha256": digest_bytes(bare), "original_sha256": digest_bytes(content)})
@@ -94,7 +94,6 @@ class ImageQuestion(Record):
 
     @property
     def part(self) -> str:
-        """The name of the question in rejects, within its image."""
         return f"question {self.id}"
 
 

@@ -16,8 +16,6 @@ RELEASE_FORMAT = REVISED_FORMAT = 5  # of either kind, with the decisions of a r
 
 
 class Input(Record):
-    """A file that the build read."""
-
     name: str
     bytes: int
     sha256: str | None  # None if only its beginning was read
@@ -56,8 +54,6 @@ class Revision(Record):
 
 
 class Manifest(Record):
-    """What a release is, and how it was made."""
-
     format: int
     kind: str
     name: str

@@ -32,8 +32,6 @@ _ROW_GROUP = 10_000
 
 @dataclass(frozen=True)
 class Provenance:
-    """How a release came about."""
-
     recipe: dict[str, Any]
     origins: Origins
     models: dict[str, Any]
@@ -50,15 +48,11 @@ class Provenance:
 
 
 class ContentsSummary(NamedTuple):
-    """What the manifest and the card need to know of a release's files."""
-
     counts: dict[str, Any]
     card: Callable[[Manifest], str]
 
 
 class Contents(Protocol):
-    """The files that make a release of one kind."""
-
     kind: ClassVar[ReleaseKind]
 
     def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
@@ -74,7 +68,7 @@ def publish(
     *,
     latest: bool = True,
 ) -> tuple[Release, bool]:
-    """Write a version unless it is there, and say whether it was. It becomes the latest, unless its revision is."""
+    """Write a version if new, and say if it existed. With `latest` it becomes the latest, unless its revision is."""
     folder = dataset / version
     if not (existed := folder.is_published()):
         try:
@@ -129,7 +123,6 @@ def open_lines(path: Path) -> TextIO:
 
 
 def write_blobs(folder: Path, named: dict[str, str], blobs: BlobSource) -> None:
-    """Put each blob at its path in the release."""
     for name, blob in named.items():
         if not (path := folder / name).exists():
             path.parent.mkdir(exist_ok=True)
@@ -138,7 +131,7 @@ def write_blobs(folder: Path, named: dict[str, str], blobs: BlobSource) -> None:
 
 def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: BlobSource) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
-        """A question that the filter or a review refused stays whole, evidence and all, for review."""
+        """Make a row of rejects. A question that the filter or a review refused keeps its evidence, for review."""
         question, named = json.loads(reject.whole) if reject.whole else (None, {})
         write_blobs(folder, named, blobs)
         names = {"item": without_secrets(reject.item), "article": without_secrets(reject.article)}

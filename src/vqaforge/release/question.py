@@ -58,7 +58,6 @@ class Credit(Record):
 
     @classmethod
     def of(cls, document: Document) -> Credit:
-        """Take the part of a document that a release records."""
         return cls(**{name: getattr(document, name) for name in cls.model_fields})
 
     @property
@@ -149,7 +148,6 @@ class Question(Record):
 
     @property
     def part(self) -> str:
-        """The name of the question in rejects, within its article."""
         return question_part([evidence.table for evidence in self.evidence], self.id)
 
 

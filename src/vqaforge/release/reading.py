@@ -44,7 +44,7 @@ class Release:
 
     @property
     def folder(self) -> StorePath:
-        """Its place in a store, which is in a bucket if `path` is a copy in a working folder."""
+        """The release's place in a store, which is in a bucket if `path` is a copy in a working folder."""
         return locate(self.path)
 
     @property
@@ -59,7 +59,6 @@ class Release:
 
     @property
     def of_images(self) -> bool:
-        """Whether it is a release of infographics."""
         return self.manifest.kind == "infographics"
 
     def questions(self) -> Iterator[Any]:
@@ -93,7 +92,7 @@ class Release:
             yield from batch.to_pylist()
 
     def refused(self) -> Iterator[tuple[str, Any]]:
-        """Each question that the filter left out, after its reason."""
+        """Stream each question that the filter left out, as a pair of the reason and the question."""
         rows = (row for row in self.rejects() if row["stage"] == "filter" and row.get("question"))
         return ((row["reason"], self.parse_question(row["question"])) for row in rows)
 

@@ -1,4 +1,4 @@
-"""The splits of those groups of articles that nothing ties to an earlier release."""
+"""Choosing splits for the groups of articles that no earlier release has placed."""
 
 from __future__ import annotations
 

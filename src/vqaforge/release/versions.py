@@ -72,7 +72,6 @@ def released_so_far(store: Store, name: str, on_error: Callable[[VqaforgeError],
 
 
 def check_kind(store: Store, name: str, kind: ReleaseKind) -> None:
-    """Raise if the dataset has releases of another kind."""
     releases = (one for folder in versions_of(store / "releases" / name) if (one := _readable(folder)))
     if (other := next(releases, None)) and other.manifest.kind != kind:
         raise UsageError(f"{name} is a dataset of the kind {other.manifest.kind}.", "Choose another --name.")
@@ -89,7 +88,6 @@ def latest_release(dataset: StorePath) -> Release | None:
 
 
 def make_latest(dataset: StorePath, version: str) -> None:
-    """Let the dataset's name stand for a version."""
     _marker(dataset / version).remove()
     (dataset / LATEST).write(f"{version}\n".encode())
 
@@ -149,7 +147,6 @@ def _at_address(address: str) -> StorePath:
 
 
 def versions_of(dataset: StorePath) -> list[StorePath]:
-    """List the folders of a dataset's complete releases."""
     return [folder for folder in dataset.folders() if (folder / MANIFEST).exists()]
 
 

@@ -15,8 +15,6 @@ _PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
 
 
 class ItemOutcome(NamedTuple):
-    """What one stage did with one item."""
-
     item: str
     stage: str
     reason: str  # `released` for a question that is in the release

@@ -23,7 +23,7 @@ class Busy(Exception):
 
 
 def refuse(host: str) -> None:
-    """Pass this to `Store.lock` to fail in the place of waiting."""
+    """Raise `Busy`. Pass this to `Store.lock` to fail instead of waiting."""
     raise Busy(host)
 
 
@@ -51,7 +51,6 @@ class StorePath:
 
     @property
     def address(self) -> str:
-        """The name by which the user and other machines know it."""
         return str(self.local)
 
     def read(self) -> bytes | None:
@@ -66,7 +65,7 @@ class StorePath:
         write_whole(self.local, content)
 
     def write_paid(self, content: bytes) -> None:
-        """Write what has cost money. What a bucket does not take stays on this machine, until `read_paid` wants it."""
+        """Write content that has cost money. If the bucket refuses it, it stays on this machine for `read_paid`."""
         self.write(content)
 
     def read_paid(self) -> bytes | None:
@@ -106,7 +105,7 @@ class StorePath:
         """Store the file that has been written at `local`."""
 
     def fetch(self, names: Iterable[str], *, again: bool = False) -> None:
-        """Copy these files of the folder to `local`: those that it lacks, or with `again` all, as they are now."""
+        """Copy the named files that `local` lacks from the store. With `again`, copy all of them afresh."""
 
     def fetch_manifest(self) -> None:
         """Copy a published folder's manifest to `local`, and drop the copy of a folder that was deleted since."""
@@ -119,7 +118,7 @@ class StorePath:
         return False
 
     def kept_in_step(self, warn: Callable[[VqaforgeError], None]) -> AbstractContextManager[None]:
-        """Send the changes of a SQLite file as they come."""
+        """Return a context within which each change to the SQLite file is sent to the store."""
         return nullcontext()
 
     def _at(self, local: Path) -> StorePath:
@@ -180,7 +179,7 @@ class Store:
         return None
 
     def changing(self, database: StorePath, lock: str) -> AbstractContextManager[None]:
-        """Let a change of a SQLite file start from what other machines have written, and reach them at its end."""
+        """Return a context that fetches other machines' changes to a SQLite file first, and sends ours at its end."""
         return nullcontext()
 
     def local_copies(self, pattern: str) -> Iterable[Path]:

@@ -19,8 +19,6 @@ class BlobSource(Protocol):
 
 @dataclass(frozen=True)
 class Blobs:
-    """The `cache/blobs` folder of a store."""
-
     store: Store
 
     def put(self, content: bytes) -> str:

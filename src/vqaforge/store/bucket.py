@@ -143,7 +143,6 @@ class Bucket:
             yield from ((key, size) for key, size in listed if key and not key.endswith("/"))
 
     def folders(self, folder: str) -> list[str]:
-        """Name the folders directly in a folder."""
         pages = self._pages(folder, Delimiter="/")
         return [one["Prefix"].split("/")[-2] for page in pages for one in page.get("CommonPrefixes", ())]
 
@@ -162,7 +161,7 @@ class Bucket:
         return {"Bucket": self.name, "Key": self.prefix + key}
 
     def _request(self, send: Callable[[], T]) -> T | None:
-        """Return None if the object is missing or a condition failed. A server that is away is asked again."""
+        """Send a request, retrying while the server is away. A missing object or a failed condition gives None."""
         deadline = time.monotonic() + _patience() * (self.patient and not _HURRY.get())
 
         def wait_after(away: ConnectionError, tries: int) -> float:
@@ -236,7 +235,7 @@ class Bucket:
 
 @contextmanager
 def impatient() -> Iterator[None]:
-    """Wait for no server meanwhile, as suits tidying up."""
+    """Do not wait for an unreachable server within this block, which is meant for tidying up."""
     token = _HURRY.set(True)
     try:
         yield

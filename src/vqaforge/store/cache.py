@@ -33,8 +33,6 @@ _AT_ONCE = 2000  # results that are sorted by their files
 
 
 class Reject(NamedTuple):
-    """An item that a stage left out, and why."""
-
     item: str
     reason: str
     detail: str = ""
@@ -102,7 +100,6 @@ class Cache:
         return [Ref(*row, pack) for row in rows]
 
     def remove(self, pack: str) -> None:
-        """Remove a file of results, and the file of its payloads."""
         for name in () if self._read_only else (pack, payloads_of(pack)):
             (self.root / name).remove()
 

@@ -31,7 +31,6 @@ class FetchCache:
             return None
 
     def write(self, key: object, facts: dict[str, Any], content: bytes = b"") -> None:
-        """Store facts and content, in place of what the key had."""
         line = json.dumps({"format": FORMAT, "facts": facts}).encode()
         try:
             self._path(key).write(gzip.compress(line + b"\n" + content, self._compression, mtime=0))
@@ -44,6 +43,5 @@ class FetchCache:
 
 
 def unwritable(folder: Path, error: Exception) -> VqaforgeError:
-    """Make the error for a folder of the store that cannot be written."""
     reason = getattr(error, "strerror", None) or error
     return VqaforgeError(f"{folder} cannot be written: {reason}.", "Make room, or give --store another folder.")

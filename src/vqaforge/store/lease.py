@@ -20,7 +20,7 @@ _POLL_SECONDS = 1.0
 
 
 class Lease:
-    """Take it only with the file lock of its name. Then a lease that this working folder holds is a dead process's."""
+    """A lock in the bucket. Take the file lock of its name first, so that a lease left by this folder is known dead."""
 
     def __init__(self, bucket: Bucket, key: str) -> None:
         self._bucket, self._key, self._etag = bucket, key, ABSENT
@@ -41,7 +41,7 @@ class Lease:
         return other if fresh else None
 
     def _take(self, busy: OnBusy) -> None:
-        """Clocks may differ, so a lease that looks old is only taken when it has been seen to stand still."""
+        """Wait for the lease. Clocks may differ, so one that looks old is taken only after it is seen not to change."""
         seen, deadline, told = ABSENT, 0.0, False
         while True:
             self._etag, other, fresh = self._read()

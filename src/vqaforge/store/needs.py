@@ -28,12 +28,12 @@ def unfinished_path(store: Store, name: str) -> StorePath:
 
 
 def write_unfinished(store: Store, name: str, folders: Iterable[str]) -> None:
-    """List a build's folders before the work is done, since a killed build writes nothing afterwards."""
+    """Record a build's cache folders in advance, so that `clean` spares them even if the build is killed."""
     unfinished_path(store, name).write("\n".join(sorted(folders)).encode())
 
 
 def needs_entry(ref: Ref) -> str:
-    """Name a result as the lists do, whichever file holds it."""
+    """Return a result's line in a list of needs: its folder and key, whichever file holds it."""
     return f"{ref.pack.rpartition('/')[0]} {ref.key}"
 
 
@@ -55,7 +55,7 @@ def read_needs(path: StorePath) -> Iterator[str]:
 
 
 def blobs_named(results: Iterable[Result]) -> set[str]:
-    """Find every hash in the results. Some are of other things than blobs."""
+    """Find every hash in the results. This includes all their blobs, and some hashes of other things."""
     texts = (text for one in results for text in (one.payload or b"", *(r.whole.encode() for r in one.rejects)))
     return {name.decode() for text in texts for name in _HASH.findall(text)}
 

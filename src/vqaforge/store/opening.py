@@ -1,4 +1,4 @@
-"""From what the user typed to a store."""
+"""Opening the store that a user names."""
 
 from __future__ import annotations
 
@@ -40,7 +40,6 @@ def is_bucket(address: str) -> bool:
 
 
 def check_name(name: str) -> str:
-    """Check that a dataset's name can be a folder's."""
     if not _NAME.fullmatch(name):
         remedy = "Use up to 80 letters, digits, dots, dashes and underscores."
         raise UsageError(f"{name!r} cannot name a dataset.", remedy)

@@ -201,7 +201,7 @@ def locate(path: Path) -> StorePath:
 
 
 def make_working_folder(bucket: Bucket) -> Path:
-    """It is not in the user's cache folder, since for a moment it is the only place of a reviewer's vote."""
+    """Make the bucket's local folder. It is not in the user's cache, since it briefly holds a vote's only copy."""
     base = user_path(os.environ.get("VQAFORGE_WORK") or user_data_path("vqaforge-s3")).resolve()
     folder = base / f"{bucket.name}-{digest(bucket.endpoint, bucket.address)[:12]}"
     if not (folder / _NOTE).is_file():

@@ -56,7 +56,6 @@ class DiskDict(MutableMapping[str, V]):
         return _Values(self)
 
     def by_key(self) -> Iterator[tuple[str, V]]:
-        """Yield the items, sorted by their keys."""
         return ((_text(key), pickle.loads(value)) for _, key, value in self._rows("key, value", "key"))
 
     def _pairs(self) -> Iterator[tuple[str, V]]:

@@ -32,7 +32,6 @@ def read_tables(source: str | Path, *, language: str = "en") -> list[Table]:
 
 
 def read_articles(sources: Iterable[str | Path], language: str, on_reject: OnReject) -> Iterator[tuple[Path, Article]]:
-    """Yield each article with the file that it came from."""
     for path in list_files(sources):
         for place, page in read_pages(path, language):
             try:

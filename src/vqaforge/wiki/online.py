@@ -38,12 +38,11 @@ class Online:
 
     @property
     def wikidata_dump(self) -> Path | None:
-        """The path of the Wikidata dump, if one is named."""
         named = self.wikidata not in (None, NO_WIKIDATA) and "://" not in (self.wikidata or "")
         return user_path(self.wikidata or "") if named else None
 
     def check(self, inputs: Inputs) -> None:
-        """Say what is wrong with these settings, before anything starts."""
+        """Raise for any fault in these settings, before anything starts."""
         from vqaforge.net.wikimedia import check_contact
 
         dump = self.wikidata_dump
@@ -81,7 +80,7 @@ class Services:
         return Wikis(self._client, self._folder, api=self.online.api, language=self._settings.language)
 
     def pages(self, targets: Sequence[Target]) -> Iterator[PlacedPage]:
-        """The articles, fetched as they are taken. Those with enough tables come with their text."""
+        """Fetch the articles lazily. Those with enough tables come with their text."""
         from vqaforge.wiki.pages.extract import count_sources
 
         assert self.wikis
@@ -90,7 +89,6 @@ class Services:
 
     @property
     def has_wikidata(self) -> bool:
-        """Whether any article's classes can be looked up."""
         return self.online.wikidata != NO_WIKIDATA and bool(self.online.wikidata or self.online.contact)
 
     def wikidata(self, document: Document) -> Wikidata | None:

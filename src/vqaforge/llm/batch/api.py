@@ -24,7 +24,7 @@ _CLOCK_SLACK = 86_400  # seconds by which the server's clock may be behind ours
 
 
 class _Transient(Exception):
-    """Its argument is a `Fault` that may pass."""
+    """A call failed and is worth another try. The argument is its `Fault`."""
 
 
 class BatchApi:

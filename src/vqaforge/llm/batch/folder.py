@@ -104,7 +104,7 @@ class BatchFolder:
         return addressed if addressed and self._unaddressed.claim(backlog.get(addressed)) else key
 
     def _already_set_aside(self, pending: PendingRequest, completion: Completion, key_env: str) -> Reply | None:
-        """Return the same reply if it has been set aside. The same words after more of the prompt are another reply."""
+        """Return this reply if it was set aside before. The same text counts as new if the server read more input."""
         reply = self._handler.replies.get_aside(pending.key, without_key(completion.text, key_env))
         return None if reply and completion.tokens and completion.tokens[0] > reply.input_tokens else reply
 

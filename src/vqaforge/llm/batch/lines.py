@@ -52,7 +52,6 @@ class Backlog:
         return {request.unaddressed.key: request.key for request in self}
 
     def drop_settled(self) -> None:
-        """Drop the requests that have a reply or have failed."""
         before = len(self.offsets)
         self.offsets = {key: offset for key, offset in self.offsets.items() if not self._handler.is_settled(key)}
         self._advanced(before - len(self.offsets))
@@ -60,8 +59,6 @@ class Backlog:
 
 @dataclass
 class InputFile:
-    """One file of requests, all for the same model."""
-
     client: ModelClient
     dialect: Dialect
     file: IO[bytes]

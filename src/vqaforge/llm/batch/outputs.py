@@ -27,7 +27,7 @@ def is_request_file(path: Path) -> bool:
 
 
 def records_in(path: Path, warn: Callable[[str], None] = lambda _: None) -> Iterator[tuple[int, Any]]:
-    """Yield each record, or None for what is no JSON object, after its line's number. `warn` is told of non-UTF-8."""
+    """Yield each line's number and its JSON object, or None if it is no object. `warn` is told of bad UTF-8."""
     line, is_batch, warned = 0, False, False
     with path.open("rb") as file:
         try:

@@ -85,7 +85,6 @@ class RemoteBatches:
         return bool(self._in_flight and self._state.files_with(key) & self._in_flight.keys())
 
     def collect(self) -> None:
-        """Store the replies of every batch that has ended."""
         if self._state.batches():
             with self._lock():
                 for batch in self._state.batches():

@@ -51,8 +51,6 @@ class FailedAttempts(NamedTuple):
 
 
 class BatchState:
-    """The store's `batches.sqlite`."""
-
     def __init__(self, connection: sqlite3.Connection, store: Store) -> None:
         self._db, self._store = connection, store
 
@@ -69,7 +67,6 @@ class BatchState:
         ]
 
     def record(self, batch: RemoteBatch, requests: Iterable[PendingRequest] = ()) -> None:
-        """Insert or update a batch, with its requests."""
         row = (*astuple(batch)[:3], json.dumps(vars(batch.dialect)), *astuple(batch)[4:])
         with self._in_step(), self._db:
             self._db.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)

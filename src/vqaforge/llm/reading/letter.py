@@ -49,7 +49,7 @@ _LINE_END = re.compile(r"\.?(?:\n|\Z)")
 
 
 def chosen_letter(text: str, options: Sequence[str], unable: re.Pattern[str] = _UNKNOWN) -> str | None:
-    """Return the chosen option's letter, or None for the words of being `unable` to choose. Raises `BadReply`."""
+    """Return the chosen option's letter, or None if the reply says that it is `unable` to choose. Raises `BadReply`."""
     finder, plain = OptionFinder(options, unable), plain_reply(text.strip()[-_LONGEST_READ:])
     letter = finder.exactly(text) or finder.exactly(plain) or _Claims(*finder.mentions(plain)).choice()
     if letter not in (UNABLE_TO_CHOOSE, *finder.letters):

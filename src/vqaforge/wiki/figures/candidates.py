@@ -73,14 +73,13 @@ class Candidates:
     figures: tuple[Figure, ...]
     charts: tuple[DrawnChart, ...]
     whole: bool  # False if the dump left the article's figures out
-    credits: dict[str, ImageCredit] = field(default_factory=dict)  # by `Picture.key`, where the wiki was asked
+    credits: dict[str, ImageCredit] = field(default_factory=dict)  # by `ArticleImage.key`, where the wiki was asked
 
     def __len__(self) -> int:
         return len(self.figures) + len(self.charts)
 
 
 def find_candidates(page: Page, settings: FigureSettings, on_reject: OnReject) -> Candidates:
-    """The page's drawn charts, and its pictures that pass the rules on size and file name."""
     figures, charts = find_figures(page)
     kept = []
     for figure in figures if settings.classifier != "none" else ():
@@ -98,5 +97,4 @@ def ruled_out(name: str, width: int | None, height: int | None, settings: Figure
 
 
 def image_item(figure: Figure) -> str:
-    """The name under which a picture is rejected."""
     return f"image {figure.picture.name}"

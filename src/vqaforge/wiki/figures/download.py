@@ -33,8 +33,6 @@ class ImageRequest(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredImage:
-    """An image that is in the store and may be shown."""
-
     name: str
     blob: str
     credit: ImageCredit = UNKNOWN
@@ -42,15 +40,13 @@ class StoredImage:
 
 @dataclass
 class Downloader:
-    """Downloads a page's images into the store."""
-
     wikis: Wikis
     settings: FigureSettings
     keep: Callable[[bytes], str]
     failed: bool = False  # something could not be had for now
 
     def obtain(self, document: Document, needs: Sequence[ImageRequest]) -> list[StoredImage | Rejected]:
-        """Each image with its credit. Where a larger copy cannot be had, the one at hand serves."""
+        """Get each image with its credit. If a larger copy cannot be downloaded, the page's own copy is used."""
         from vqaforge.wiki.live.images import WikiImageRequest
 
         requests = {
@@ -82,7 +78,7 @@ class Downloader:
         return results
 
     def complete(self, candidates: Candidates, width_of: Callable[[str], int], on_reject: OnReject) -> Candidates:
-        """The candidates, each with a legible picture if there is one, and its credit."""
+        """Return the candidates with their credits, and with a legible picture for each where there is one."""
         figures = candidates.figures if candidates.whole else self._current_figures(candidates, on_reject)
         needs = [
             ImageRequest(one.picture, one.blob, None if one.blob and width_of(one.blob) >= LEGIBLE else _FIGURE_WIDTH)

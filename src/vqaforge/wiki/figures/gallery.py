@@ -67,7 +67,7 @@ def _rgb(colour: str) -> tuple[int, ...] | None:
 
 
 def picture_of_chart(chart: DrawnChart) -> tuple[bytes | None, bool]:
-    """The page's own SVG as a PNG, else our drawing of the numbers, else None; and whether it is ours."""
+    """Return a PNG of the page's SVG, else of our own drawing, else None; and whether the drawing is ours."""
     from vqaforge.charts.drawing.render import render_chart
 
     with suppress(Rejected):
@@ -93,7 +93,7 @@ def _drawings(table: Table) -> Iterator[Chart]:
 def make_gallery(
     candidates: Candidates, settings: FigureSettings, blobs: Blobs, on_reject: OnReject, *, drawings: bool = False
 ) -> Gallery:
-    """The candidates that are charts or data maps, each once. With `drawings`, also those that may be diagrams."""
+    """Collect the candidates that are charts or data maps, each once. `drawings` adds those that may be diagrams."""
     folder, document, figures = BlobFolder("figures", blobs), Credit.of(candidates.document), candidates.figures
     gallery = Gallery([], folder.files)
     verdicts = recognise(

@@ -44,8 +44,6 @@ class ClassifierUnavailable(VqaforgeError):
 
 @dataclass(frozen=True)
 class Classification:
-    """The classifier's answer for one image."""
-
     kind: ImageKind
     score: float  # the probability of that kind
 
@@ -66,7 +64,7 @@ class Head:
 def classify(
     images: Sequence[Image.Image], classifier: Literal["head", "imagenet"], model: str
 ) -> list[Classification]:
-    """A verdict on each image. They pass through the model one by one, so that none sways another."""
+    """Classify the images one at a time, so that none affects the result for another."""
     if classifier == "imagenet":
         return [_by_imagenet_class(image, model) for image in images]
     return [_head().judge(embed(image, model)) for image in images]
@@ -87,7 +85,7 @@ def embed(image: Image.Image, model: str = ENCODER) -> NDArray[np.float32]:
 
 
 def _by_imagenet_class(image: Image.Image, model: str) -> Classification:
-    """WikiMixQA's rule. It knows no maps, and its score sums the classes on the winning side."""
+    """Classify by WikiMixQA's rule, which knows no maps. The score sums the ImageNet classes on the winning side."""
     processor, network, chart_classes = _imagenet(model)
     import torch
 
@@ -167,12 +165,10 @@ class Recognition:
 
 
 def classifier_models(settings: FigureSettings) -> dict[str, str | None]:
-    """The model behind each classifier."""
     return {"head": ENCODER, "imagenet": settings.imagenet_model, "none": None}
 
 
 def why_unavailable(settings: FigureSettings) -> str | None:
-    """Why the ImageNet model cannot be used, if it cannot."""
     try:
         classify([Image.new("RGB", (8, 8))], "imagenet", settings.imagenet_model)
     except ClassifierUnavailable as error:
@@ -183,7 +179,7 @@ def why_unavailable(settings: FigureSettings) -> str | None:
 def recognise(
     images: Iterable[tuple[str, bytes]], settings: FigureSettings, *, drawings: bool = False
 ) -> list[Recognition | Rejected]:
-    """What each image is, given with its file name, or why it cannot be read. One is decoded at a time.
+    """Classify each pair of a file name and content, or say why it cannot be read. One is decoded at a time.
 
     With `drawings`, other drawings of some size pass as doubtful charts, for a vision model to look at.
     """

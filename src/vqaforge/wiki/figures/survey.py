@@ -28,7 +28,7 @@ _IMAGES = {
 
 
 def classify_files(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject) -> Iterator[JsonLine]:
-    """A line for each image. A page's figures come first, with their captions; then every other image file."""
+    """Yield a JSON line for each image: first the pages' figures with their captions, then every other image file."""
     documents, images = _pages_and_images(paths)
     content: dict[str, bytes] = {}
 

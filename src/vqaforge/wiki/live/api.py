@@ -29,8 +29,6 @@ _USUAL_PATHS = ("/w/api.php", "/api.php", "/wiki/api.php", "/mediawiki/api.php")
 
 @dataclass(frozen=True)
 class SiteInfo:
-    """What a wiki says of itself."""
-
     language: str
     license: str | None
     article_path: str  # what stands before a title in an address
@@ -92,7 +90,7 @@ class Wiki:
         return absolute_url(self.api, address)
 
     def query(self, parameters: Mapping[str, object]) -> Iterator[Json]:
-        """Each part of a query's answer, asked for when the one before has been used. A part may be empty."""
+        """Yield each part of a query's answer, fetching the next only when it is wanted. A part may be empty."""
         continuation: Json = {"continue": ""}
         asked = set()
         while True:
@@ -122,7 +120,6 @@ class Wiki:
 
 
 def batches(items: Iterable[_T]) -> Iterator[list[_T]]:
-    """Group the items, as many at a time as one request may name."""
     rest = iter(items)
     while batch := list(islice(rest, BATCH)):
         yield batch
@@ -171,7 +168,6 @@ class WikiFinder:
             self.configured = self.at(wikimedia_api(api) or re.split("[?#]", api)[0])
 
     def at(self, api: str) -> Wiki:
-        """The wiki with this API."""
         return self._wikis.setdefault(api, Wiki(self._client, api))
 
     def default(self) -> Wiki:
@@ -184,7 +180,7 @@ class WikiFinder:
         return self.at(api)
 
     def presumed(self, url: str) -> Wiki | None:
-        """The wiki that an address is on by the look of it. An index.php has its api.php beside it."""
+        """Guess an address's wiki without a request. An index.php is taken to have its api.php beside it."""
         if api := wikimedia_api(url):
             return self.at(api)
         script = re.match(r"([^?#]*?/)index\.php(?:$|[/?#])", url)

@@ -26,15 +26,12 @@ _IMAGE = re.compile(
 
 @dataclass(frozen=True)
 class WikiFile:
-    """A file at one width."""
-
     credit: ImageCredit
     url: str | None  # None if the wiki has no picture of it, as of a sound
     key: tuple[str, int]  # changes when the content does
 
 
 def standard_width(needed: int) -> int:
-    """The narrowest standard width of a thumbnail that is at least as wide as needed."""
     return next((width for width in THUMBNAIL_WIDTHS if width >= needed), THUMBNAIL_WIDTHS[-1])
 
 
@@ -83,8 +80,6 @@ def _file(wiki: Wiki, info: Json, width: int | None) -> WikiFile:
 
 @dataclass(frozen=True)
 class WikiImageRequest:
-    """An image of a page."""
-
     name: str | None  # of the wiki's file, without `File:`; None if it has only an address
     url: str | None  # as the page writes it
     width: int  # the least that is needed, in pixels
@@ -92,8 +87,6 @@ class WikiImageRequest:
 
 @dataclass(frozen=True)
 class FetchedImage:
-    """An image's bytes, as they were served."""
-
     content: bytes
     credit: ImageCredit
 

@@ -22,20 +22,16 @@ _FACTS = {
 
 @dataclass(frozen=True)
 class ArticleRevision:
-    """A revision to fetch."""
-
     title: str
     revision: int
     facts: Json  # the API's record of the page as it is today
 
     @property
     def page_id(self) -> int | None:
-        """The page's number on the wiki."""
         return self.facts.get("pageid")
 
     @property
     def revised(self) -> str | None:
-        """The day on which the revision was made."""
         stamps = (one.get("timestamp") for one in self.facts.get("revisions", ()) if one.get("revid") == self.revision)
         return day_of(next(stamps, None))
 
@@ -51,7 +47,6 @@ Resolved = ArticleRevision | Category | Rejected
 
 
 def look_up(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Resolved]:
-    """What each target is on this wiki."""
     resolved = _revisions(wiki, [target for target in targets if target.revision])
     rest = [target for target in targets if not target.revision]
     numbered = wiki.look_up("pageids", (target.page_id for target in rest if target.page_id), {})
@@ -66,7 +61,7 @@ def look_up(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Resolved]:
 
 
 def _title(wiki: Wiki, target: Target) -> str | None:
-    """Only the wiki knows where in its addresses the title starts."""
+    """Return a target's title. On a wiki outside Wikimedia, the wiki is asked where in its addresses titles start."""
     if target.path and not wikimedia_api(wiki.api) and "/index.php/" not in target.path:
         before = wiki.site.article_path
         if target.path.startswith(before):
@@ -93,7 +88,7 @@ def _resolve(wiki: Wiki, listing: Listing, asked: str) -> Resolved:
 
 
 def _revisions(wiki: Wiki, targets: Sequence[Target]) -> dict[Target, Resolved]:
-    """A pinned revision stands even if its page has since become a redirect or a disambiguation."""
+    """Look up pinned revisions. One is used even if its page has since become a redirect or a disambiguation."""
     asked = {**_FACTS, "rvprop": "ids|timestamp|sha1"}
     listing = wiki.look_up("revids", (target.revision for target in targets), asked)
     resolved: dict[int | None, Resolved] = {

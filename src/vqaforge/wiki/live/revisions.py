@@ -48,7 +48,7 @@ class TextExtracts:
         )
 
     def text(self, title: str, revision: int) -> str | None:
-        """An article's text. It is None without TextExtracts, and after an edit: only the latest text can be had."""
+        """Return an article's text, or None if the wiki lacks TextExtracts or the revision is no longer the latest."""
         if not self._offered:
             return None
         text = self._client.page(title).text.lstrip("\0\n")
@@ -83,18 +83,17 @@ class Revisions:
         self._wiki, self._cache, self._streak = wiki, cache, streak
 
     def has(self, revision: int) -> bool:
-        """Whether the revision is kept, and sound."""
         return self._read(revision) is not None
 
     def cached(self, revision: int, needs_text: NeedsText) -> Page | None:
-        """The revision as it was first fetched, with no request."""
+        """Return the stored revision without making a request, or None if it is not stored."""
         if (record := self._read(revision)) is None:
             return None
         bare = replace(record.page, text=None)
         return record.page if needs_text(bare) else bare
 
     def categories(self, articles: Iterable[ArticleRevision]) -> dict[str, tuple[str, ...]]:
-        """The categories that readers see, by title, of those articles that are not kept."""
+        """Fetch the visible categories, by title, of the articles that are not stored yet."""
         titles = [article.title for article in articles if not self.has(article.revision)]
         parameters = {"prop": "categories", "clshow": "!hidden", "clprop": "hidden", "cllimit": 500}
         return {
@@ -105,7 +104,7 @@ class Revisions:
         }
 
     def page(self, article: ArticleRevision, categories: tuple[str, ...], needs_text: NeedsText) -> Page:
-        """The kept page, with whatever it lacks fetched. Raises `Rejected`."""
+        """Return the stored page, after fetching whatever it lacks. Raises `Rejected`."""
         try:
             record = self._read(article.revision) or self._write(self._fetch(article, categories), text_asked=False)
             stored = record.page.document  # perhaps by a version that took no dates or page ids

@@ -64,7 +64,6 @@ def permalink(document: Document) -> str | None:
 
 
 def check_address(url: str) -> None:
-    """Refuse what is not a plain http or https address."""
     try:
         parts = urlsplit(url)
         sound = parts.port != 0 and url.isprintable() and not re.search(r"[\s\\]", parts.netloc)

@@ -25,8 +25,6 @@ NamedPage = tuple[str, Page | Rejected]
 
 @dataclass
 class _Walk:
-    """The state of one call of `Wikis.pages`."""
-
     depth: int
     needs_text: NeedsText
     seen: dict[tuple[str, str], int | None] = field(default_factory=dict)  # the revision, by API and title
@@ -62,7 +60,6 @@ class Wikis:
     def images(
         self, document: Document, images: Sequence[WikiImageRequest], *, non_free: bool
     ) -> list[FetchedImage | Rejected]:
-        """Fetch a page's images in order, each with its credit or else with its reject."""
         if not images:
             return []
         try:
@@ -72,7 +69,6 @@ class Wikis:
         return self._images.fetch(wiki, absolute_url(wiki.api, document.url) or wiki.api, images, non_free)
 
     def credits(self, document: Document, names: Collection[str]) -> dict[str, ImageCredit]:
-        """The credits of those files that the document's wiki has."""
         try:
             files = find_files(self._wiki_of_document(document), names) if names else {}
         except Rejected as rejected:
@@ -81,7 +77,7 @@ class Wikis:
         return {name: file.credit for name, file in files.items()}
 
     def wikidata_api(self, document: Document) -> str | None:
-        """Where the items of the document's wiki are, if it has any and we may go there."""
+        """Return the Wikibase API of the document's wiki, or None if it has none or the address is forbidden."""
         try:
             wiki = self._wiki_of_document(document)
             if wikimedia_api(wiki.api):
@@ -183,6 +179,6 @@ class Wikis:
 
 
 def _repeat(wiki: Wiki, title: str, revision: int | None, walk: _Walk) -> Iterator[NamedPage]:
-    """The same revision again is passed over; another of the same article is turned away."""
+    """Reject a second revision of an article. A repeat of the same revision is skipped silently."""
     if (first := walk.seen[wiki.api, title]) != revision:
         yield f"{title} (revision {revision})", Rejected("duplicate", f"revision {first} was named first")

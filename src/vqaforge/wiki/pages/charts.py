@@ -138,7 +138,7 @@ def _steps(holder: object) -> Iterator[str | None]:
 
 
 def _series_name(name: object) -> object:
-    """The template calls a series without a title `y`."""
+    """Return None for `y`, which is the template's name for a series without a title."""
     return None if name == "y" else name
 
 
@@ -190,13 +190,11 @@ def _points(series: dict[str, Any], labels: list[Any], lying: bool) -> Iterator[
 
 
 def _each(option: object) -> list[dict[str, Any]]:
-    """ECharts takes one object wherever it takes a list of them."""
+    """Read an ECharts option as a list of objects, since it may be written as a single one."""
     return [one for one in (option if isinstance(option, list) else [option]) if isinstance(one, dict)]
 
 
 class PageChart(NamedTuple):
-    """A chart's element, and its numbers if they can be read."""
-
     node: LexborNode
     section: tuple[str, ...]
     table: Table | None  # its index is 0

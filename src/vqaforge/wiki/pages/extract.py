@@ -79,7 +79,7 @@ def _read_table(located: LocatedTable, first_index: int, language: str) -> list[
 
 
 def _looks_like_data(structure: Structure) -> bool:
-    """A table without a class is layout (a bracket, a match report, columns of text) unless headed and well filled."""
+    """Whether a table without a class has a header and is well filled. Otherwise it is layout, such as a bracket."""
     if not structure.header or (not all(slot.heading for slot in structure.header[0]) and len(structure.body) < 2):
         return False
     slots = [slot for row in structure.body for slot in row]

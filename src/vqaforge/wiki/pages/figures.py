@@ -29,8 +29,6 @@ _MOST_LEVELS = 10
 
 @dataclass(frozen=True)
 class Figure:
-    """A picture as the article presents it."""
-
     picture: ArticleImage
     caption: str | None
     legend: tuple[LegendEntry, ...]
@@ -40,8 +38,6 @@ class Figure:
 
 @dataclass(frozen=True)
 class DrawnChart:
-    """A chart that the page draws from numbers."""
-
     section: tuple[str, ...]
     table: Table | None  # None if the numbers cannot be read
     svg: str | None  # the page's own picture of it
@@ -128,7 +124,7 @@ def _shared_captions(image: LexborNode) -> list[LexborNode]:
 
 
 def _legends_after(frame: LexborNode) -> Iterator[LexborNode]:
-    """What follows the frame, for as long as that is nothing but legend."""
+    """Yield the elements after a frame, for as long as they hold nothing but a legend."""
     node = frame.next
     while node is not None:
         if node.is_element_node and node.tag not in ("style", "link", "br"):

@@ -25,19 +25,16 @@ _LINE_ENDS = {"br", "div", "p", "li", "ul", "ol", "dl", "table"}
 
 
 class LegendEntry(NamedTuple):
-    """One line of a legend."""
-
     colour: str  # as CSS writes it, or `pattern`
     text: str
 
 
 def legend_of(node: LexborNode) -> tuple[LegendEntry, ...]:
-    """Read each patch of colour below the node that words follow."""
+    """Read the legend within a node: each patch of colour, with the words that follow it."""
     return _split(copy_of(node))[1]
 
 
 def caption_of(node: LexborNode) -> str | None:
-    """The node's words on one line, without its legend."""
     return one_line(_split(copy_of(node))[0]) or None
 
 
@@ -48,7 +45,7 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def _split(root: LexborNode) -> tuple[str, tuple[LegendEntry, ...]]:
-    """The words that are no legend, and the legend. An entry in a group begins with the group's heading."""
+    """Split a node's text into its other words and its legend. An entry in a group begins with the group's heading."""
     entries = _take_entries(root)
     *leads, rest = text_of(root).split(_ENTRY)
     between = [bool(lead.strip(" \n,;·")) for lead in leads[1:]]

@@ -27,8 +27,6 @@ _FIRST_ROW_EMPHASIS = "th, tr:first-child b, tr:first-child strong, tr:first-chi
 
 
 class LocatedTable(NamedTuple):
-    """A table element and its place in the article."""
-
     node: LexborNode
     place: Locator
     section: tuple[str, ...]
@@ -85,7 +83,6 @@ def in_navigation(node: LexborNode) -> bool:
 
 
 def infobox_rows(content: LexborNode) -> tuple[str, ...]:
-    """The text of each row of the infobox."""
     return tuple(" ".join(row.text(separator=" ").split())[:400] for row in content.css("table.infobox tr")[:200])
 
 
@@ -113,7 +110,7 @@ def _label(node: LexborNode) -> str:
 
 
 def _lead_ins(node: LexborNode) -> list[str]:
-    """A bold line just above the table, or the header of the frame that it sits in: a heading to the reader."""
+    """Find what serves as a table's heading: a bold line just above it, or the header of the frame around it."""
     for _ in range(6):
         if node.tag == "td" and (title := _title_above(node)):
             return [title]
@@ -134,7 +131,7 @@ def _previous(node: LexborNode) -> LexborNode | None:
 
 
 def _title_above(cell: LexborNode) -> str | None:
-    """Tables set side by side in a frame's row may have their titles in the row above."""
+    """Find the title of one of several tables that stand side by side in a frame, from the row above."""
     if (row := cell.parent) is None or (above := _previous(row)) is None or above.css_first("table"):
         return None
     cells, titles = ([one for one in line.iter() if one.tag in ("td", "th")] for line in (row, above))

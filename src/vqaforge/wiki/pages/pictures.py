@@ -26,8 +26,6 @@ _IN_ZIM = re.compile(r"^(?:\.\.?/)*(?:I|_assets_)/")
 
 @dataclass(frozen=True)
 class ArticleImage:
-    """An image in a page."""
-
     sources: tuple[str, ...]  # its addresses as the page writes them, the largest first
     name: str  # of its file on the wiki, without `File:`; else the last part of its address
     on_wiki: bool  # the name is one that the wiki can be asked about
@@ -41,7 +39,6 @@ class ArticleImage:
 
 
 def pictures_in(html: str) -> dict[str, ArticleImage]:
-    """Every image of an article, by its key."""
     content = content_of(LexborHTMLParser(html))
     pictures = {one.key: one for node in (content.css(IMAGES) if content else ()) if (one := picture_of(node))}
     return dict(islice(pictures.items(), MAX_IMAGES))

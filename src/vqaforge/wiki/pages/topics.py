@@ -58,6 +58,6 @@ def _matchers(taxonomy: Taxonomy) -> list[_Matcher]:
 
 
 def _wildcard(label: str) -> str:
-    """What follows a `*` begins a word, so that `*election*` is in `by-elections` and not in `selection`."""
+    """Make a label's pattern. A word starts after each `*`, so `*election*` fits `by-elections`, not `selection`."""
     first, *rest = label.split("*")
     return re.escape(first) + "".join(".*" + r"\b" * part[:1].isalnum() + re.escape(part) for part in rest)

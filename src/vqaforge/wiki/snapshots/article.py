@@ -50,7 +50,7 @@ _MARK = "\ue001"  # once for each level, before a heading
 
 
 def parse_article(page: Page) -> LexborNode:
-    """The content of a fresh parse, in which places can be found."""
+    """Parse the page afresh and return its content, in which a `Locator` can find its element."""
     check_page(page.html)
     return content_of(LexborHTMLParser(page.html)) or LexborHTMLParser("").css("body")[0]
 
@@ -71,7 +71,6 @@ def lineage(node: LexborNode | None) -> Iterator[LexborNode]:
 
 
 def restyle(node: LexborNode, *added: str, without: Iterable[str] = ()) -> None:
-    """Change the declarations of an element's `style`."""
     kept = [one for one in clean_style(node.attrs.get("style") or "") if one not in without]
     node.attrs["style"] = ";".join([*kept, *added])
 

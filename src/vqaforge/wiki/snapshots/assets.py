@@ -42,7 +42,7 @@ class Assets:
         self._bytes = 0
 
     def address(self, name: str) -> str | None:
-        """The `data:` address for a name that we gave."""
+        """Return the `data:` address of the image that was given this name, or None for any other name."""
         return self._addresses.get(name)
 
     def chart(self, data: bytes) -> tuple[LexborNode, int]:
@@ -120,7 +120,7 @@ def _see_through(image: Image.Image, data: bytes) -> Image.Image:
 
 
 def _label(node: LexborNode, *, icon: bool) -> str:
-    """What stands for a missing formula, or for a missing flag or medal that is all that a cell holds."""
+    """Return the text to show for a missing formula, or for a missing flag or medal that is alone in its cell."""
     if "mwe-math" in (node.attrs.get("class") or ""):
         return re.sub(r"(?s)^\{\\\w+style (.*)\}$", r"\1", picture_text(node))
     cell = next((above for above in lineage(node) if above.tag in ("td", "th")), None) if icon else None
@@ -129,14 +129,13 @@ def _label(node: LexborNode, *, icon: bool) -> str:
 
 
 def _size(node: LexborNode) -> Size:
-    """An element's width and height by its attributes, or else by its style."""
     styled = dict(one.split(":", 1) for one in clean_style(node.attrs.get("style") or ""))
     width, height = (pixels_in(node.attrs.get(side) or styled.get(side)) for side in ("width", "height"))
     return width, height
 
 
 def _standalone(svg: LexborNode) -> str:
-    """Inline SVG as a file. HTML needs no namespaces, and knows an entity that XML does not."""
+    """Write inline SVG as a file, adding the namespaces and replacing the `&nbsp;` that XML does not know."""
     svg.attrs["xmlns"] = "http://www.w3.org/2000/svg"
     markup = (svg.html or "").replace("&nbsp;", "&#160;")
     declared = "xmlns:xlink=" in markup.partition(">")[0]

@@ -26,7 +26,7 @@ _Taken = tuple[SnapshotRef, dict[Locator, tuple[int, ...]]]
 
 
 def missing_glyphs(text: str) -> str:
-    """The letters and digits of a text that no installed font has. Without fontconfig, none is known to be missing."""
+    """Return the letters and digits of a text that no installed font has. Without fontconfig, it returns none."""
     return "".join(sorted(c for c in set(text) if c.isalnum() and not c.isascii() and not _is_covered(c)))
 
 

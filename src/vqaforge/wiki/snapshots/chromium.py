@@ -72,7 +72,6 @@ class DevTools:
         return reply["result"]
 
     def wait_for(self, event: str) -> None:
-        """Return once the event is among `events`."""
         while event not in self.events:
             self._receive()
 

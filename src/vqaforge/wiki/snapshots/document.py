@@ -26,8 +26,6 @@ _ROW_GROUPS = ("thead", "tbody", "tfoot", "colgroup")
 
 @dataclass(frozen=True)
 class Composed:
-    """A document that is safe to draw."""
-
     styles: str
     body: str
     language: str
@@ -81,7 +79,7 @@ def _find(content: LexborNode, places: Sequence[Locator]) -> dict[Locator, Lexbo
 
 
 def _replace(nodes: dict[Locator, LexborNode], old: LexborNode, chart: LexborNode, width: int) -> None:
-    """Show the chart instead of an element, and make it the element of every place that went with it."""
+    """Replace an element with a chart, and point every locator of it or of anything inside it at the chart."""
     gone = [place for place, node in nodes.items() if any(above.mem_id == old.mem_id for above in lineage(node))]
     if old.parent is not None:
         old.insert_before(chart)
@@ -95,7 +93,7 @@ def _replace(nodes: dict[Locator, LexborNode], old: LexborNode, chart: LexborNod
 
 
 def _number(content: LexborNode, nodes: dict[Locator, LexborNode]) -> tuple[int, dict[Locator, set[int]]]:
-    """Number each place with its children, which may float out of it, and all else that may stick out of the page."""
+    """Number the elements to measure: each located one, its children, which may float, and all that may stick out."""
     numbers: dict[int, int] = {}
 
     def number(node: LexborNode) -> int:

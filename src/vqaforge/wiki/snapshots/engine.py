@@ -50,12 +50,10 @@ class Engine(Protocol):
         """Lay out a document whose elements are numbered from 0 to below `boxes`."""
 
     def draw(self, top: int, height: int) -> Image.Image:
-        """Some rows of the loaded document, at its whole width."""
+        """Draw `height` rows of the loaded document from `top`, at its whole width."""
 
 
 class Deadline:
-    """The time left for one snapshot."""
-
     def __init__(self, seconds: float) -> None:
         self._seconds, self._end = seconds, time.monotonic() + seconds
 
@@ -102,6 +100,5 @@ def _wait_for_exits(log: Path) -> None:
 
 
 def failure(what: str, folder: Path) -> Rejected:
-    """The reject for a renderer that went wrong, with the last line of its log."""
     cause = last_line((folder / _LOG).read_bytes())[:300]
     return Rejected("snapshot-failed", f"{what}: {cause}" if cause else what)

@@ -33,8 +33,6 @@ _INSTALL: dict[RendererName, str] = {
 
 @dataclass(frozen=True)
 class Renderer:
-    """An installed program that draws HTML."""
-
     name: RendererName
     path: str
     version: str

@@ -62,7 +62,7 @@ def clean_style(style: str) -> tuple[str, ...]:
 
 
 def clean_sheet(sheet: str, must_show: Callable[[str], bool]) -> str:
-    """The rules that may stay. One whose selector `must_show` picks out loses its power to hide."""
+    """Return the safe rules of a stylesheet. A rule whose selector passes `must_show` can no longer hide anything."""
     rules = _rules(tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True), must_show, 0)
     return "\n".join(rules).replace("<", "\\3c ")
 
@@ -144,7 +144,7 @@ def _harmless(tokens: Sequence[Any], depth: int = 0) -> bool:
 
 
 def _in_pixels(tokens: list[Any]) -> list[Any]:
-    """Lengths in terms of the window, which a renderer stretches to the page, become those of a slice."""
+    """Convert viewport lengths to pixels of one slice, since a renderer stretches its viewport to the whole page."""
     for at, token in enumerate(tokens):
         if token.type == "dimension" and (whole := _UNITS.get(token.lower_unit.lstrip("dsl"))):
             pixels = token.value * whole / 100

@@ -42,7 +42,7 @@ _BAND_PIXELS = 2**25
 
 
 def small_png(image: Image.Image) -> bytes:
-    """Flat colours stay exact, so that a cell or a bar still matches its key. Edges and photographs share the rest."""
+    """Encode a palette PNG. Flat colours stay exact, so that a bar still matches its key; the rest are approximated."""
     pixels = np.frombuffer(image.convert("RGBX").tobytes(), "<u4").reshape(image.height, image.width) & 0xFFFFFF
     starts = pixels[:, 1:][pixels[:, 1:] != pixels[:, :-1]]
     colours = np.unique(np.concatenate([pixels[:, 0], starts]))
@@ -82,13 +82,12 @@ def count_slices(height: int) -> int:
 
 
 def slices_with(boxes: Iterable[Rect], count: int) -> tuple[int, ...]:
-    """The slices that hold a part of any of the boxes."""
     rows = {(round(box.top), round(box.bottom)) for box in boxes}
     return tuple(n for n in range(count) if any(top < n * STEP + SLICE_HEIGHT and end > n * STEP for top, end in rows))
 
 
 def cut(engine: Engine, layout: Layout, column: int) -> Iterator[Image.Image]:
-    """Each slice: the text's column, which starts at `column`, and whatever sticks out of it there."""
+    """Yield each slice: the column of text that starts at x = `column`, and whatever sticks out of it there."""
     count = count_slices(layout.height)
     at_once = max(1, (min(engine.band_height, _BAND_PIXELS // layout.width) - OVERLAP) // STEP)
     for first in range(0, count, at_once):
@@ -114,8 +113,6 @@ def _framed(rows: Image.Image, column: int) -> Image.Image:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A whole page, as pictures."""
-
     slices: tuple[bytes, ...]  # PNG, from the top
     spans: dict[Locator, tuple[int, ...]]  # the slices, from 0, that hold any of the element; none if it takes no room
 
@@ -128,7 +125,7 @@ def take_snapshot(
     renderer: Renderer,
     seconds: float,
 ) -> Snapshot:
-    """Draw the page, with a chart in the place of each of `replacements`. `images` gives a `Picture.key`'s bytes."""
+    """Draw the page, with a chart in the place of each of `replacements`. `images` reads by `ArticleImage.key`."""
     deadline = Deadline(seconds)
     document = compose(page, places, replacements, images, deadline)
     open_engine = open_webkit if renderer.name == "imgkit" else open_chromium

@@ -41,7 +41,7 @@ class WebKit:
         self._width = PAGE_WIDTH
 
     def load(self, html: str, boxes: int) -> Layout:
-        """Without a script the program tells no positions, so it draws the boxes alone, one colour each, as SVG."""
+        """Measure the page by drawing its boxes as SVG, one colour each, since only a script could tell positions."""
         html = part_directions(html)
         colours = "".join(
             f'[{BOX}="{number}"] {{ background: #{_FIRST_COLOUR + number:06x} !important }}' for number in range(boxes)
@@ -118,7 +118,7 @@ def read_layout(svg: bytes, count: int) -> Layout:
 
 
 def _corners(shape: ElementTree.Element) -> list[tuple[float, float]]:
-    """Qt 5 writes a rectangle as one, and the patched Qt 4 as a path."""
+    """Return the corners of a rectangle, which Qt 5 writes as a `rect` and the patched Qt 4 as a path."""
     if shape.tag == f"{_SVG}rect":
         left, top, wide, high = (float(shape.attrib[name]) for name in ("x", "y", "width", "height"))
         return [(x, y) for x in (left, left + wide) for y in (top, top + high)]

@@ -22,7 +22,7 @@ def without_images(page: Page, _: OpenImage) -> Page:
 
 
 def with_images(page: Page, open_image: OpenImage, keep: Callable[[bytes], str]) -> Page:
-    """The page with the largest copy at hand of each image. `keep` stores one, and names it."""
+    """Attach the largest available copy of each image to the page. `keep` stores an image and returns its name."""
     try:
         check_page(page.html)
     except Rejected:  # the page is turned away when its tables are read

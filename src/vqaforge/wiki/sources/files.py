@@ -38,7 +38,7 @@ def list_files(sources: Iterable[str | Path]) -> list[Path]:
 
 
 def first_part(path: Path) -> Path:
-    """A split ZIM archive is read through its first part, whether it is named by that, by another, or as a whole."""
+    """Return the first part of a split ZIM archive, however the path names it. Any other path is returned as it is."""
     split = PART.fullmatch(path.suffix) or (path.suffix == ".zim" and not path.exists())
     return first if split and (first := path.with_suffix(".zimaa")).is_file() else path
 

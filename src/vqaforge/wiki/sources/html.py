@@ -24,7 +24,6 @@ _WIKIPEDIA = re.compile(r"//([a-z-]+)\.(?:m\.)?wikipedia\.org/")
 
 
 def day_of(stamp: str | None) -> str | None:
-    """The day of an ISO time, in UTC."""
     try:
         moment = datetime.fromisoformat(stamp or "")
         return (moment.astimezone(UTC) if moment.tzinfo else moment).date().isoformat()
@@ -45,7 +44,7 @@ def day_in(html: str) -> str | None:
 
 
 def why_too_old(document: Document, after: date | None) -> Rejected | None:
-    """An article without a date may be of any age, so it does not pass."""
+    """Return a reject unless the article was revised after that date. One without a date is rejected too."""
     if after and not document.revised:
         return Rejected("no-revision-date", "its source gives no date, and read.revised_after is set")
     if after and document.revised and document.revised <= after.isoformat():
@@ -83,18 +82,16 @@ def page_from_html(html: str, fallback_title: str, fallback_language: str) -> Pa
 
 
 def page_id_in(html: str) -> int | None:
-    """The page id that a skin's script or Parsoid's head states."""
     found = _first(html[:_HEAD], r'"wgArticleId":\s*([1-9][0-9]{0,15})', r'"mw:pageId" content="([1-9][0-9]{0,15})"')
     return int(found) if found else None
 
 
 def language_of(url: str | None) -> str | None:
-    """The language of the Wikipedia that an address is on."""
     return host[1].split("-")[0] if (host := _WIKIPEDIA.search(url or "")) else None
 
 
 def usual_license(url: str | None) -> str | None:
-    """Wikipedia's licence, for a page of it that states none."""
+    """Return Wikipedia's licence if the address is on Wikipedia, for a page that states none."""
     return "CC-BY-SA-4.0" if language_of(url) else None
 
 
@@ -119,7 +116,6 @@ def under_headings(tables: Iterable[tuple[Sequence[str], str]]) -> str:
 
 
 def categories_in(html: str) -> tuple[str, ...]:
-    """The categories that a page's HTML lists."""
     tags = re.findall(r'<link rel="mw:PageProp/Category"[^<>]{0,2000}>', html)
     names = [unquote(_attributes(tag).get("href", "")).partition(":")[2].partition("#")[0] for tag in tags]
     if not names and (start := html.find('id="mw-normal-catlinks"')) >= 0:

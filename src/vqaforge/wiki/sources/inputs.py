@@ -54,7 +54,7 @@ def read_titles(path: Path) -> list[tuple[str, str]]:
 
 
 def _find_layout(is_sheet: bool, rows: list[list[str]], separator: str) -> Layout | None:
-    """Commas and semicolons occur in titles, so in a file that is not named as a sheet only tabs make columns."""
+    """Find the header of a list. Titles hold commas and semicolons, so outside a sheet only tabs make columns."""
     has_columns = any(sum(map(bool, cells)) > 1 for cells in rows)
     if not is_sheet and not (separator == "\t" and has_columns):
         return None
@@ -67,8 +67,6 @@ def _find_layout(is_sheet: bool, rows: list[list[str]], separator: str) -> Layou
 
 @dataclass(frozen=True)
 class Inputs:
-    """The sources of a build, sorted by how they are read."""
-
     files: list[Path]  # pages and dumps
     lists: list[Path]  # files of titles
     named: list[str]  # titles, addresses and categories that were given as such

@@ -72,7 +72,7 @@ def _table_html(table: Any) -> str:
 
 
 def _row_html(texts: list[str], tag: str) -> str:
-    """A cell that spans columns is repeated in each. In the body that shows only where it fills the row."""
+    """Write a row as HTML. The dump repeats a spanning cell, so repeats merge in a header or if they fill the row."""
     while texts and not texts[-1]:
         texts = texts[:-1]
     spans = tag == "th" or (len(set(texts)) == 1 and any(map(str.isalpha, texts[0])))
@@ -81,12 +81,11 @@ def _row_html(texts: list[str], tag: str) -> str:
 
 
 def is_table(record: Any) -> bool:
-    """Whether a record is a line of WTabHTML."""
     return bool(field(record, str, "title") and field(record, str, "html"))
 
 
 class ArticleTables:
-    """Gathers lines, and gives a page whenever an article's are complete."""
+    """Gathers WTabHTML's lines, one for each table, and makes a page once all of an article's have come."""
 
     def __init__(self, language: str) -> None:
         self._language, self._place, self._size = language, "", 0
@@ -101,7 +100,6 @@ class ArticleTables:
             self._records.append(record)
 
     def close(self) -> Iterator[tuple[str, Page | Rejected]]:
-        """Yield the article whose lines have been gathered, if there is one."""
         if self._records:
             yield self._place, page_too_large() if self._size > MAX_PAGE_BYTES else _page(self._records, self._language)
         self._place, self._size, self._records = "", 0, []

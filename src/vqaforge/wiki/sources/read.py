@@ -75,7 +75,7 @@ class _Context(NamedTuple):
 
 
 def read_pages(path: Path, language: str = "en", attach: Attach = without_images) -> Iterator[PlacedPage]:
-    """Yield each page, or why it cannot be read, after its place. `language` serves pages that state none."""
+    """Yield each page's place in the file, with the page or its reject. `language` serves pages that state none."""
     try:
         with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
             if file.peek(4).startswith(zim.MAGIC):
@@ -128,7 +128,7 @@ def _saved_page(data: bytes, title: str, context: _Context) -> Page | Rejected:
 
 
 def _read_json(stream: IO[bytes], name: str, language: str, *, by_line: bool) -> Iterator[PlacedPage]:
-    """A record's place is its line, or in an array or an indented file its number."""
+    """Yield the pages of a JSON dump, placed by line or, in an array or an indented file, by record number."""
     tables = ArticleTables(language)
     for number, (line, record) in enumerate(read_records(stream, MAX_RECORD_BYTES), 1):
         place = f"{name}:{line}" if by_line else f"{name}:record {number}"
@@ -160,5 +160,5 @@ def _read_tar(stream: IO[bytes], name: str, context: _Context, depth: int) -> It
 
 
 def _peekable(stream: IO[bytes]) -> io.BufferedReader:
-    """A stream inside an archive cannot seek, and its own `peek` may show too little."""
+    """Buffer a stream, since one inside an archive cannot seek, and its own `peek` may show too little."""
     return io.BufferedReader(cast("io.RawIOBase", stream), _BUFFER)

@@ -36,7 +36,6 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def check_libzim(path: Path) -> None:
-    """Say what to install, if the file is a ZIM archive that cannot be opened here."""
     if find_spec("libzim") is not None:
         return
     with path.open("rb") as file:

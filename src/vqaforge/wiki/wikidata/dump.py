@@ -87,7 +87,6 @@ class DumpWikidata:
             raise unwritable(self._index.parent, error) from None
 
     def items(self, documents: Sequence[Document]) -> list[str | None]:
-        """The id of each document's item: its own if it has one, else the one that links to its title."""
         with self._open() as index:
 
             def linked(document: Document) -> str | None:

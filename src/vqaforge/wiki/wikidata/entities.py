@@ -61,7 +61,7 @@ def _classes(record: dict[str, Any], name: str) -> tuple[str, ...]:
 
 
 def classes_of(documents: Sequence[Document], wikidata: Wikidata, taxonomy: Taxonomy) -> list[list[list[str]]]:
-    """For each document the ids and labels of its P31 classes, then those of each P279 level. One batch a level."""
+    """List each document's classes by level, as ids and labels: P31 first, then each P279 step, in a batch each."""
     items = wikidata.items(documents)
     loaded = wikidata.entities({item for item in items if item})
     frontier = [list(loaded[item].instance_of) if item in loaded else [] for item in items]

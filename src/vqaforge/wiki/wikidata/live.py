@@ -101,7 +101,7 @@ def _site(api: str) -> Any:
 
 
 def _import_pywikibot(folder: Path) -> None:
-    """On import pywikibot reads the command line, runs the first user-config.py that it finds, and takes warnings."""
+    """Import pywikibot, but keep it from reading our arguments, running the user's config or capturing warnings."""
     if "pywikibot" in sys.modules:
         return
     try:
@@ -143,7 +143,6 @@ class LiveWikidata:
         self._cache = FetchCache(folder / "wikidata")
 
     def items(self, documents: Sequence[Document]) -> list[str | None]:
-        """The id of each document's item: its own if it has one, else the one that links to its title."""
         links = [None if document.item else sitelink(document) for document in documents]
         titles: dict[str, list[str]] = {}
         for site, title in filter(None, links):
@@ -188,7 +187,7 @@ class LiveWikidata:
         return {title: ids.get(title) for title in titles}
 
     def _ask_ids(self, ids: list[str]) -> dict[str, Any]:
-        """One id that the API refuses fails the whole call, and a reply that grows too large leaves some out."""
+        """Fetch entities, halving the batch on failure: one bad id fails a whole call, and a large reply omits some."""
         try:
             records = self._repository.load({"ids": "|".join(ids), "languages": "en|mul"}, "labels", "claims")
         except (ApiError, TooLarge) as error:
