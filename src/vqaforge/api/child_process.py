@@ -1,7 +1,7 @@
 """Calling a function in a fresh Python process, and showing what it prints.
 
-Builds and dedup start workers, handle signals and set Prefect's environment. In a process of their own they neither
-meet a notebook's event loop, nor run a script again that has no `if __name__ == "__main__"`.
+Builds, dedup and evaluations start workers, keep models loaded and set Prefect's environment. In a process of their own
+they leave nothing behind, meet no notebook's event loop, and do not rerun a script that has no guard around its code.
 """
 
 from __future__ import annotations
@@ -86,6 +86,8 @@ def _main(file: Path) -> None:
         outcome = error
     except OSError as error:
         outcome = explained(error)
+    except KeyboardInterrupt:  # the parent raises its own
+        outcome = None
     file.with_name("outcome").write_bytes(pickle.dumps(outcome))
     limit_exit(0)
 

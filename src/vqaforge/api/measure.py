@@ -6,9 +6,12 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any, Literal
 
+from vqaforge.api.child_process import in_child_process
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.evaluate.audit import Audit, audit_questions, joined
@@ -75,7 +78,17 @@ def score_predictions(
     return scores[0].to_json() if len(scores) == 1 else leaderboard(scores)
 
 
-def evaluate_model(
+def evaluate_model(release: PathName, model: str, **options: Any) -> dict[str, Any]:
+    """Put a release's questions to a model, keep its replies in the store, and score them.
+
+    The options are those of `vqaforge evaluate`. It runs in a process of its own, so a local model is loaded anew from
+    its folder each time, and its memory is freed afterwards.
+    """
+    signature(run_evaluation).bind(release, model, **options)  # so that a wrong name raises here
+    return in_child_process(partial(run_evaluation, release, model, **options))
+
+
+def run_evaluation(
     release: PathName,
     model: str,
     *,
@@ -92,7 +105,7 @@ def evaluate_model(
     batch: bool | PathName | None = False,
     dry_run: bool = False,
 ) -> dict[str, Any]:
-    """Put a release's questions to a model, keep its replies in the store, and score them."""
+    """Do the work of `evaluate_model` in this process."""
     _check_choice("tables", tables, "html", "markdown", "picture")
     if limit is not None and limit < 1:
         raise UsageError(f"limit cannot be {limit}.", "Give a number of questions from 1 up.")

@@ -45,12 +45,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Put a release's questions to a model, and score its replies."""
-    from vqaforge.api.measure import evaluate_model
+    from vqaforge.api.measure import run_evaluation
     from vqaforge.cli.build_summary import print_estimate
     from vqaforge.cli.scores import print_score
 
     try:
-        scored = evaluate_model(
+        scored = run_evaluation(
             release,
             model,
             setting=setting,
