@@ -23,7 +23,6 @@ _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # of ImageNet's c
 
 
 def device() -> torch.device:
-    """Return the GPU if there is one, and the CPU otherwise."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
@@ -109,7 +108,6 @@ class VisualEncoder:
 
 
 def padded(rows: Sequence[Any], fill: float = 0) -> Tensor:
-    """Stack lists or tensors of different lengths into one tensor on the device."""
     tensors = [torch.as_tensor(row) for row in rows]
     return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True, padding_value=fill).to(device())
 

@@ -54,8 +54,6 @@ def to_learn(gold: Dataset, train: Dataset | None) -> Dataset | None:
 
 @dataclass(frozen=True, eq=False)
 class OcrPage:
-    """One image's OCR words and their boxes."""
-
     words: tuple[str, ...]
     boxes: tuple[Box, ...]
     picture: Path | None  # only where visual features are wanted
@@ -68,8 +66,6 @@ class Example(NamedTuple):
 
 
 class SplitData(NamedTuple):
-    """One split's questions, and where their images are."""
-
     questions: Dataset
     images: Images
 

@@ -40,8 +40,6 @@ _ABOUT = {
 
 @dataclass
 class BaselineTable:
-    """Each baseline's `accuracy` and `anls`, and what it is `about`."""
-
     method: str
     rows: dict[str, dict[str, Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # on what is left out or may mislead

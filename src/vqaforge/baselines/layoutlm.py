@@ -56,8 +56,6 @@ def windows(sizes: Sequence[int], room: int, overlap: int) -> Iterator[range]:
 
 
 class LayoutLM(nn.Module):
-    """The pretrained network with its head for masked tokens, and a new one for spans."""
-
     def __init__(self, settings: LayoutLMSettings, examples: Sequence[Example], vision: VisualEncoder | None) -> None:
         super().__init__()
         self.settings, self.examples, self.vision = settings, examples, vision

@@ -25,8 +25,6 @@ OnStep = Callable[[int, int, float], None]  # takes the steps done, their total 
 
 @dataclass(frozen=True)
 class Phase:
-    """A number of training steps on one kind of example."""
-
     name: str
     items: Sequence[Any]
     loss: Callable[[Sequence[Any]], Tensor]  # the mean over some items

@@ -18,8 +18,6 @@ ModelName = Annotated[str, Field(min_length=1)]
 
 
 class TrainingSettings(Settings):
-    """The settings that both models have."""
-
     seed: Quota
     encoder: ModelName
     encoder_layers: Count

@@ -46,7 +46,7 @@ _METAVARS = {
 
 
 def with_batch_value(arguments: list[str]) -> list[str]:
-    """Typer has no option whose value may be left out, so a bare `--batch` is given an empty one."""
+    """Give a bare `--batch` an empty value, since Typer has no option whose value may be left out."""
     return [
         "--batch=" if argument == "--batch" and following.startswith("-") else argument
         for argument, following in pairwise([*arguments, "-"])

@@ -14,7 +14,6 @@ from vqaforge.terminal import print_table, say
 
 
 def build_json(built: Built) -> dict[str, object]:
-    """Describe a finished build as `--json` prints it."""
     address = locate(built.release).address
     return {
         "release": str(built.release),
@@ -30,7 +29,6 @@ def build_json(built: Built) -> dict[str, object]:
 
 
 def print_funnel(stages: Sequence[StageReport]) -> None:
-    """Print what each stage took in and kept."""
     rows = [
         (
             stage.name,
@@ -47,7 +45,6 @@ def print_funnel(stages: Sequence[StageReport]) -> None:
 
 
 def print_next_steps(built: Built, name: str, store: str | None) -> None:
-    """Print where the release is, what it cost, and what to do with it."""
     if (usage := sum((stage.usage for stage in built.stages), Usage())).calls:
         now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
         say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")

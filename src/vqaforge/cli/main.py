@@ -68,7 +68,7 @@ for command in (
 
 
 def main() -> None:
-    """Exit status: 0 done, 1 failed or a check found faults, 2 wrong usage, 3 paused."""
+    """Run the command line. It exits 0 when done, 1 on a failure or a fault found, 2 on wrong usage, 3 when paused."""
     collect_garbage_rarely()
     logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
     try:

@@ -196,7 +196,6 @@ def _introduce(target: ReviewTarget, service: ReviewService) -> None:
 
 
 def print_results(found: dict[str, Any]) -> None:
-    """Print the figures of the app's results page."""
     valid, human = found["valid"], found["human"]["all"]
     sampled = f", a random sample of {found['population']:,}" * (found["planned"] < found["population"])
     say(f"{found['release']}: {valid['reviewed']:,} of {found['planned']:,} questions reviewed{sampled}", style="bold")
@@ -233,7 +232,6 @@ def print_results(found: dict[str, Any]) -> None:
 
 
 def print_revision(revised: Revised, as_json: bool) -> None:
-    """Print the new release, and how it differs from its build."""
     release, counts, manifest = revised.release, revised.counts, revised.release.manifest
     if not revised.latest:
         remedy = f"Revise that one too, or accept this one: vqaforge promote {release.label}"

@@ -12,7 +12,6 @@ _SHOWN, _MOST_GROUPS = 5, 12
 
 
 def print_audit(found: Audit) -> None:
-    """Print a few findings of each kind, and the best shortcuts."""
     say(f"{found.dataset.name}: {len(found.dataset.entries):,} questions; {found.summary}", style="bold")
     for kind, count in Counter(one.kind for one in found.findings).items():
         say(f"\n{kind}" + f" (the first {_SHOWN} of {count:,}; --json has all)" * (count > _SHOWN), style="bold")
@@ -29,7 +28,6 @@ def print_audit(found: Audit) -> None:
 
 
 def print_score(told: dict[str, Any]) -> None:
-    """Print the score of one run, in all and by each kind of question."""
     say(f"{told['name']}: {told['questions']:,} questions", style="bold")
     say(", ".join(f"{count:,} {outcome}" for outcome, count in told["counts"].items() if count))
     if "every_rotation" in told:
@@ -45,7 +43,6 @@ def print_score(told: dict[str, Any]) -> None:
 
 
 def print_leaderboard(board: dict[str, Any]) -> None:
-    """Print the runs in order of rank, and compare each with the next."""
     _table("Run", {one["name"]: one for one in board["runs"]})
     names = [one["name"] for one in board["runs"]]
     pairs = [one for one in board["comparisons"] if names.index(one["second"]) == names.index(one["first"]) + 1]

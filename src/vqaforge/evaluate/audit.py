@@ -28,8 +28,6 @@ _MIN_QUESTIONS, _MIN_LEAD = 30, 0.03
 
 
 class Shortcut(NamedTuple):
-    """One rule's score on the questions to which it applies."""
-
     accuracy: float
     interval: tuple[float, float]
     questions: int
@@ -78,7 +76,7 @@ def _on_options(entry: Sample) -> dict[str, float]:
 
 
 def _on_sources(entry: Sample, record: Any, release: Release | None) -> dict[str, float]:
-    """Only a release's proved questions come with their sources' data."""
+    """Score the rules of thumb that need the sources' data, which only a release's proved questions have."""
     if not release or not (proof := record.proof):
         return {}
     try:
@@ -114,15 +112,12 @@ def _on_open(entries: list[Sample]) -> Iterator[tuple[str, list[tuple[Sample, fl
 
 @dataclass(frozen=True)
 class Audit:
-    """A dataset's faults, and the scores of rules of thumb on it."""
-
     dataset: Dataset
     findings: list[Finding]
     shortcuts: dict[str, Shortcut]
 
     @property
     def summary(self) -> str:
-        """How many findings of each kind, in a line."""
         kinds = Counter(finding.kind for finding in self.findings)
         return ", ".join(f"{kind} {count:,}" for kind, count in kinds.items()) or "nothing found"
 
@@ -130,7 +125,6 @@ class Audit:
         return [self.dataset.shown_id(entry.id) for entry in finding.items]
 
     def to_json(self) -> dict[str, Any]:
-        """Return what `vqaforge audit --json` prints."""
         return {
             "questions": len(self.dataset.entries),
             "findings": [{"kind": one.kind, "items": self.ids(one), "detail": one.detail} for one in self.findings],
@@ -153,7 +147,7 @@ def audit_questions(dataset: Dataset, images: Path | None = None) -> Audit:
 
 
 def joined(datasets: Sequence[Dataset]) -> Dataset:
-    """Join files into one dataset. A file without splits becomes one, and each id gets its file's name."""
+    """Join files into one dataset. A file without splits becomes a split, and each id gets its file's name."""
     if len(datasets) == 1:
         return datasets[0]
     if any(one.release for one in datasets):

@@ -48,8 +48,6 @@ class Sample:
 
 @dataclass(frozen=True)
 class Dataset:
-    """The questions of a release or a file, in their own order."""
-
     name: str
     form: Form
     entries: list[Sample]
@@ -59,7 +57,6 @@ class Dataset:
 
     @property
     def is_choice(self) -> bool:
-        """Whether the questions are multiple-choice."""
         return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
 
     def with_records(self) -> Iterator[tuple[Sample, Any]]:
@@ -74,7 +71,6 @@ class Dataset:
         return int(id_) if plain and not self.release else id_
 
     def only(self, split: str | None) -> Dataset:
-        """Return one split of the dataset, or with None all of it."""
         if split is None:
             return self
         if not (entries := [one for one in self.entries if split_name(one.split) == split_name(split)]):

@@ -18,8 +18,6 @@ _INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url", "page
 
 
 class Change(NamedTuple):
-    """A question that differs between two releases."""
-
     change: Literal["added", "removed", "changed"]
     id: str  # in the new release, unless it was removed
     document: str  # its article's title, or its image's name
@@ -67,7 +65,7 @@ class _Side:
 
 
 class Diff:
-    """The manifests say what changed around the questions; the rejects say what became of each."""
+    """Compares two releases. Their manifests say what changed in the build, and their rejects why a question went."""
 
     def __init__(self, old: Release, new: Release) -> None:
         if old.of_images != new.of_images:
@@ -91,7 +89,6 @@ class Diff:
         return lines + [f"Recipe: {key} from {before} to {after}" for key, (before, after) in self.recipe.items()]
 
     def to_json(self) -> dict[str, Any]:
-        """Return what `vqaforge diff --json` prints."""
         old, new = self._old, self._new
         lists = {
             kind: [
@@ -168,7 +165,7 @@ class Diff:
         return ("article-revised", f"revision {before} to {after}") if before and after and before != after else None
 
     def _otherwise(self, *, unseen_revision: bool = False) -> tuple[str, str]:
-        """What else differs between the builds. Of several things, the likeliest is named first."""
+        """Name what else differs between the two builds, the likeliest cause first."""
         old, new = self._old.release.manifest, self._new.release.manifest
         causes = [
             ("recipe-changed", ", ".join(self.recipe), bool(self.recipe)),
@@ -193,7 +190,7 @@ def _wording_keys(question: Any) -> list[object]:
 
 
 def _differences(before: Any, after: Any) -> tuple[str, ...]:
-    """An article's new revision alone does not change a question."""
+    """List the fields in which two questions differ. An article's new revision alone is no difference."""
     old, new = (one.model_dump(mode="json", exclude=_INCIDENTAL) for one in (before, after))
     return tuple(name for name in old | new if old.get(name) != new.get(name))
 

@@ -28,8 +28,6 @@ _NAMED = 4  # articles, of those that share a source
 
 
 class Finding(NamedTuple):
-    """One fault, and the questions that it is in."""
-
     kind: str
     items: tuple[Sample, ...]
     detail: str

@@ -29,12 +29,10 @@ class Images:
 
     @cached_property
     def records(self) -> dict[str, ImageRecord]:
-        """A release's infographics, by id."""
         return {one.id: one for one in self.dataset.release.images()} if self.dataset.release else {}
 
     @property
     def are_given(self) -> bool:
-        """Whether the dataset comes with any images or OCR."""
         return bool(self.dataset.release or self.folder or self._files)
 
     def path(self, name: str) -> Path | None:
@@ -93,7 +91,6 @@ class Images:
 
 
 def images_folder(name: str | None, dataset: Dataset) -> Path | None:
-    """Check the value of --images, and return the folder."""
     folder = user_path(name) if name else None
     if folder and dataset.release:
         raise UsageError("A release holds its own images.", "Leave out --images.")

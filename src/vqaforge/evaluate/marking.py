@@ -23,8 +23,6 @@ _MAX_PARTS = 6
 
 
 class Mark(NamedTuple):
-    """A reply, read and scored. Only `right` earns accuracy."""
-
     outcome: MarkOutcome
     parsed: str | None = None  # the letter of the question's own option, or the answer's words
     anls: float = 0.0
@@ -32,7 +30,6 @@ class Mark(NamedTuple):
 
 
 def rotated(options: tuple[str, ...], rotation: int) -> tuple[str, ...]:
-    """Return the options in the order in which a rotation shows them."""
     turn = rotation % max(1, len(options))
     return options[turn:] + options[:turn]
 

@@ -41,7 +41,6 @@ class Replies:
 
 
 def normalize_answer(text: str) -> str:
-    """Normalise an answer's case and spacing for comparison."""
     return " ".join(text.lower().split())
 
 
@@ -76,7 +75,7 @@ def fleiss_kappa(items: Iterable[Sequence[Hashable]]) -> float | None:
 
 
 def clustered_interval(scores: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float]:
-    """The 95% interval of a mean of scores from 0 to 1: Wilson's, for as many independent ones as they are worth."""
+    """Return Wilson's 95% interval for a mean of scores from 0 to 1, at the sample size that clustering leaves."""
     if not scores:
         return 0.0, 1.0
     mean, variance, groups = _clustered(scores, clusters)
@@ -110,7 +109,7 @@ def _quantile(count: int) -> float:
 
 
 def _clustered(values: Sequence[float], clusters: Sequence[Hashable]) -> tuple[float, float, int]:
-    """The mean, its variance, and the number of clusters. Clustering never makes it surer than independence would."""
+    """Return the mean, its variance and the number of clusters. The variance is never below that of independence."""
     count, mean = len(values), math.fsum(values) / len(values)
     sums: dict[Hashable, float] = {}
     for value, cluster in zip(values, clusters, strict=True):

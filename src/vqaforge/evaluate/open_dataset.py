@@ -81,12 +81,12 @@ def list_of(cell: Any) -> list[str]:
 
 
 def _unwrapped(cell: Any) -> Any:
-    """SQuAD, ARC and VQA keep labels and places beside the words."""
+    """Take the text out of a nested cell, in which SQuAD, ARC and VQA also keep labels and positions."""
     return next((cell[name] for name in ("text", "answer") if name in cell), cell) if isinstance(cell, dict) else cell
 
 
 def _python_list(text: str) -> Any:
-    """NumPy prints no commas between the items."""
+    """Parse a list as Python prints it, or as NumPy does, without commas between the items."""
     return ast.literal_eval(re.sub(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(\s+(?=['"]))?""", _with_comma, text))
 
 
@@ -105,7 +105,7 @@ def _loads(text: str) -> Any:
 
 
 def open_dataset(name: str, store: StoreName = None, columns: Sequence[str] = ()) -> Dataset:
-    """`columns` are `OURS=THEIRS`, for a file whose names are not the usual ones."""
+    """Open a release or a file of questions. `columns` are `OURS=THEIRS` pairs, for unusual column names."""
     path = user_path(name)
     if path.name == "questions.jsonl" and (path.parent / "manifest.json").is_file():
         return of_release(open_release(path.parent))
@@ -164,7 +164,7 @@ class _DatasetFile:
         return Dataset(self.path.name, self.form, entries, self.path, key_column=self.columns.get("answer", ""))
 
     def _check_key_column(self, options: list[tuple[str, ...]]) -> None:
-        """Beside a column such as `ground_truth`, one named `answer` may hold a model's replies, and not the keys."""
+        """Raise if `answer` disagrees with a column such as `ground_truth`, since it may hold a model's replies."""
         ours = self._read_keys(options, "answer")
         for name in (name for name in self.names if _SURELY_KEYS.fullmatch(name)):
             for row, key, other in zip(self.rows, ours, self._read_keys(options, name), strict=True):
@@ -237,5 +237,5 @@ class _DatasetFile:
 
 
 def _or_open(key: list[str], options: tuple[str, ...], cell: Any) -> list[str]:
-    """A file of multiple-choice questions may hold some open ones."""
+    """Return the key's letters or, for an open question among multiple-choice ones, the cell's answers."""
     return key if options else list_of(cell)

@@ -62,7 +62,7 @@ def check_reply_column(rows: Sequence[Row], column: str, path: Path) -> None:
 
 
 def other_columns(rows: Sequence[Row], column: str, id_column: str) -> tuple[str, ...]:
-    """Return the columns that suggest, if `column` proves to hold the right answers, that it is the key."""
+    """Return the other columns that could hold the replies, should `column` prove to hold the keys."""
     if column not in _KEYS_TOO.split():
         return ()
     others = [name for name in _names(rows) if name not in (column, id_column)]
@@ -75,7 +75,6 @@ def other_columns(rows: Sequence[Row], column: str, id_column: str) -> tuple[str
 
 
 def in_doubt(cause: str, columns: Collection[str]) -> UsageError:
-    """Make the error for a file whose replies could be in one of several columns."""
     return UsageError(
         f"{cause} {', '.join(columns)[:300]}.",
         "Name the column of the replies with `vqaforge score --reply-column answer=NAME`, or remove the others.",
@@ -92,8 +91,6 @@ def _names(rows: Sequence[Row]) -> list[str]:
 
 
 class Prediction(NamedTuple):
-    """One reply, as the model gave it."""
-
     id: str  # its number from 0, where the file gives none
     reply: str
     rotation: int = 0  # the options were shown from this one on
@@ -103,8 +100,6 @@ class Prediction(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
-    """The replies of one model in one setting."""
-
     name: str
     replies: list[Prediction]
     numbered: bool = False  # by their order, for want of ids

@@ -36,7 +36,6 @@ class Run(Record):
 
     @property
     def label(self) -> str:
-        """The run's name in a leaderboard."""
         tables = self.tables if self.tables != "html" else None
         ways = (self.setting, tables, "rotated" * self.rotate, self.split, f"{self.limit} questions" * bool(self.limit))
         return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
@@ -48,7 +47,7 @@ class Run(Record):
 
     @property
     def unaddressed(self) -> Run:
-        """The same run, as it is recorded without its server."""
+        """The same run with the server left out of its parameters."""
         parameters = {name: value for name, value in self.parameters.items() if name != "server"}
         return self.model_copy(update={"parameters": parameters})
 

@@ -38,8 +38,6 @@ class Marked(NamedTuple):
 
 @dataclass(frozen=True)
 class Score:
-    """One set of predictions against one dataset."""
-
     name: str
     dataset: Dataset
     marked: list[Marked]
@@ -50,11 +48,9 @@ class Score:
 
     @property
     def measure(self) -> str:
-        """The name of the measure by which runs are ranked."""
         return "accuracy" if self.dataset.is_choice else "anls" if self.rule == "challenge" else "anls_paper"
 
     def to_json(self) -> dict[str, Any]:
-        """Return what `vqaforge score --json` prints."""
         shares = {
             name: [[m.outcome == name for m in one.marks] for one in self.marked] for name in get_args(MarkOutcome)
         }
@@ -148,7 +144,7 @@ def score(
 
 
 def leaderboard(scores: Sequence[Score]) -> dict[str, Any]:
-    """The runs, best first, and each two of them on the questions that both were asked."""
+    """Rank the runs, best first, and compare each two on the questions that both were asked."""
     measure = scores[0].measure
     ranked = sorted(scores, key=lambda one: -fmean(each.value(measure) for each in one.marked))
     comparisons = []

@@ -13,7 +13,6 @@ OFFER = f' If you cannot tell, reply "{UNABLE}".'
 
 
 def format_question(question: str, options: Sequence[str]) -> str:
-    """Write out a question, with any options under it."""
     lines = (f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
     return "\n".join([f"Question: {question}", *lines])
 

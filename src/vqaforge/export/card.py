@@ -39,8 +39,6 @@ class ArticleCredit(NamedTuple):
 
 
 class PictureCredit(NamedTuple):
-    """The credit of an infographic, or of a picture from an article."""
-
     name: str
     file: str  # its name in the export, if it has a file of its own
     address: str
@@ -52,8 +50,6 @@ class PictureCredit(NamedTuple):
 
 @dataclass(frozen=True)
 class Attribution:
-    """Every work that an export rests on, each listed once."""
-
     articles: list[ArticleCredit]
     pictures: list[PictureCredit]
 
@@ -73,7 +69,6 @@ class Attribution:
         return [f"{what}: {n:,}. Find out their terms before you share this export." for what, n in counts.items() if n]
 
     def markdown(self, label: str) -> str:
-        """Return the text of ATTRIBUTION.md."""
         parts = [f"# Attribution for {escape(label)}", "Keep this file with the export.", *self.cautions]
         if self.articles:
             articles = [(_link(one.title, one.url), one.revision, escape(one.license)) for one in self.articles]
@@ -126,15 +121,12 @@ def _link(text: str, url: str) -> str:
 
 
 class FormatNotes(NamedTuple):
-    """What a format adds to the README.md of its export."""
-
     usage: str  # Markdown
     header: str = ""  # YAML
     warnings: tuple[str, ...] = ()
 
 
 def summary(selection: Selection) -> str:
-    """Say in one sentence what the export holds."""
     count = sum(selection.counts.values())
     if selection.of_images:
         return f"{len(selection.images):,} infographics, with {f'{count:,}' if count else 'no'} questions on them."

@@ -20,7 +20,6 @@ GROUP_ROWS = 100  # the Hub's viewer reads a whole group to show a row
 
 
 def image_cell(selection: Selection, name: str) -> JsonRow:
-    """Return the value of an `image` column for one of the release's files."""
     return {"bytes": selection.read(name), "path": Path(name).name}
 
 
@@ -38,7 +37,6 @@ def write_shards(folder: Path, stem: str, columns: Columns, rows: Iterable[JsonR
 
 
 def write_table(path: Path, columns: Columns, rows: Iterable[JsonRow]) -> None:
-    """Write all the rows to one file, whatever its size."""
     _write(path, _schema(columns), _groups(rows))
 
 

@@ -42,7 +42,6 @@ class Selection:
 
     @property
     def slug(self) -> str:
-        """The dataset's name, fit for a folder, a task and a function."""
         return re.sub(r"[^a-z0-9]+", "_", self.release.manifest.name.lower())
 
     def questions(self, split: str | None = None) -> Iterator[Any]:

@@ -21,7 +21,6 @@ of its text. Import the columns as text, or a spreadsheet may take ids and optio
 
 
 def write_spreadsheet(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
-    """Write questions.csv, with the evidence beside it."""
     write_csv(folder / "questions.csv", _rows(selection, folder))
     return FormatNotes(_USAGE.format(column="image" if selection.of_images else "files"))
 

@@ -65,7 +65,7 @@ _PEOPLE = "reviewers"  # in the place of a model's name
 
 
 def dataset_card(manifest: Manifest) -> str:
-    """What the release holds, and on what terms."""
+    """Write the release's README.md, which says what it holds and on what terms."""
     counts, judge, questions = manifest.counts, manifest.models.get("judge"), _NONE
     if counts["questions"]:
         questions = _QUESTIONS.format(
@@ -89,27 +89,22 @@ def dataset_card(manifest: Manifest) -> str:
 
 
 class Released(NamedTuple):
-    """An image with its questions."""
-
     record: ImageRecord
     files: dict[str, str]  # the blob behind each path
     questions: Sequence[ImageQuestion]
 
     def hashes(self) -> list[str]:
-        """What it adds to the version."""
+        """Return the hashes that the image and its questions add to the release's version."""
         return [image_hash(self.record.model_dump(mode="json")), *map(content_hash, self.questions)]
 
 
 @dataclass(frozen=True)
 class ImageContents:
-    """What it holds, streamed."""
-
     kind: ClassVar[ReleaseKind] = "infographics"
     images: Iterable[Released]
     duplicates: Sequence[Duplicate]
 
     def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
-        """Fill the folder."""
         tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
         families, domains = set[str](), set[str | None]()
         with open_lines(folder / "images.jsonl") as images, open_lines(folder / "questions.jsonl") as questions:

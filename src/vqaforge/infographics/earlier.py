@@ -24,7 +24,7 @@ class Known(NamedTuple):
 
 
 class Earlier:
-    """The dataset's own releases, if the recipe says so, and those that are named."""
+    """The images of the dataset's own releases, if the recipe says so, and of any other releases that are named."""
 
     def __init__(self, store: Store, name: str, against: Sequence[str], recipe: Recipe) -> None:
         own = released_so_far(store, name, _refuse) if recipe.dedup.earlier else []
@@ -39,11 +39,11 @@ class Earlier:
         self._recipe = recipe.for_kind("infographics")
 
     def entries(self, but: Container[str]) -> Iterator[DedupEntry]:
-        """All of them that are not among these ids."""
+        """Yield a dedup entry for each earlier image whose id is not in `but`."""
         return (self.entry(id_) for id_ in self.images if id_ not in but)
 
     def entry(self, id_: str) -> DedupEntry:
-        """One of them, as dedup takes it."""
+        """Make the dedup entry of one earlier image."""
         image, release, _ = self.images[id_]
         size, suffix = release.file(image.file).stat().st_size, PurePosixPath(image.file).suffix
         return entry_of(id_, image.look, release.text(image), size, suffix, released=True)
@@ -57,7 +57,6 @@ class Earlier:
 
 
 def open_images(release: str, store: Store) -> Release:
-    """A release that must be one of infographics."""
     if not (opened := open_release(release, store)).of_images:
         raise UsageError(f"{release} is not a release of infographics.", "Give --against one that is.")
     return opened

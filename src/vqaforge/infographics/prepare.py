@@ -19,7 +19,7 @@ _JPEG_SIDE = 65_500
 
 
 def refuse_blank(decoded: Decoded) -> None:
-    """Raises `blank`, or `white-on-transparent` where a white page hides most of what is drawn."""
+    """Reject an image as `blank`, or as `white-on-transparent` if a white page would hide most of what is drawn."""
     blank = _is_blank(decoded.image)
     if decoded.alpha is not None and _is_hidden(decoded.image, decoded.alpha, blank):
         remedy = "lay it on a dark ground first: magick IN -background black -flatten OUT.png"
@@ -77,7 +77,7 @@ class Prepared:
 
 
 def prepare(content: bytes) -> Prepared:
-    """The file itself if it is plain, else its picture encoded afresh. Rejects what cannot be read or shows nothing."""
+    """Keep a plain file as it is, and encode any other afresh. Reject what cannot be read or shows nothing."""
     decoded = decode_for_release(content)
     refuse_blank(decoded)
     image = decoded.image

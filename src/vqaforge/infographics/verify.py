@@ -16,7 +16,7 @@ from vqaforge.release.reading import Release
 
 
 def image_lines(release: Release) -> list[RecordFile]:
-    """How its files of lines are checked, the images first."""
+    """List an infographics release's JSON Lines files, images first, each with the check for one of its records."""
     images: dict[str, ImageRecord] = {}
     splits: dict[str, str] = {}
     seen: set[str] = set()

@@ -1,4 +1,4 @@
-"""What a proof is made of."""
+"""The types that make up a proof: a source's data, witnesses, and the proof itself."""
 
 from __future__ import annotations
 
@@ -31,12 +31,10 @@ class Data:
         return self.is_numeric(name) and (self.measures is None or name in self.measures)
 
     def only(self, names: tuple[str, ...]) -> Data:
-        """Return the same rows with these columns alone."""
         measures = self.measures and tuple(name for name in self.measures if name in names)
         return Data(names, tuple(zip(*map(self.column, names), strict=True)), measures)
 
     def to_json(self) -> dict[str, object]:
-        """Return the content of a release's data file."""
         return {"columns": self.columns, "rows": self.rows}
 
 

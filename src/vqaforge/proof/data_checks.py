@@ -75,7 +75,7 @@ def row_probes(names: NameResolver) -> Iterator[Probe]:
 
 
 def _sole_extreme(names: NameResolver, term: Term) -> Iterator[Probe]:
-    """`x = (SELECT MAX(x) ...)` means one row, unless x is such as a year."""
+    """Yield probes that `x = (SELECT MAX(x) ...)` matches only one row, unless x is a label such as a year."""
     for extreme in extremes(names, term):
         select, columns = extreme.parent_select, origins(names, extreme)
         if select and not select.args.get("group") and not (columns and all(is_label(names, c) for c in columns)):
@@ -88,7 +88,7 @@ def _sole_extreme(names: NameResolver, term: Term) -> Iterator[Probe]:
 
 
 def _no_blank(select: exp.Select, key: exp.Expr, inner: exp.Expr | None = None) -> Iterator[Probe]:
-    """A row without a number could be the highest for all that we know."""
+    """Yield a probe that no row to pick from is blank, since a row without a number could be the highest."""
     where = select.args.get("where")
     if select.args.get("joins") or (where and where.find(exp.Select)):
         value = (inner or key).sql("sqlite")
@@ -101,7 +101,7 @@ def _no_blank(select: exp.Select, key: exp.Expr, inner: exp.Expr | None = None) 
 
 
 def _best_is_joined(names: NameResolver, select: exp.Select, key: exp.Expr) -> Iterator[Probe]:
-    """Joining and then sorting gives the runner-up, if the other source lacks the leader."""
+    """Yield a probe that the join keeps the leading row. If the other source lacks it, the runner-up would win."""
     table, spelled = _sole_table(names, select, key), written_out(names, select, key)
     if table is None or not select.args.get("joins") or select.args.get("group") or spelled.find(exp.AggFunc):
         return
@@ -121,7 +121,7 @@ def _best_is_joined(names: NameResolver, select: exp.Select, key: exp.Expr) -> I
 
 
 def _no_repeats(names: NameResolver, select: exp.Select, value: exp.Expr, total: exp.Expr) -> Iterator[Probe]:
-    """A sum of one table's cells must meet each of its rows once."""
+    """Yield probes that a sum of one table's cells counts each of its rows only once."""
     if (table := _sole_table(names, select, value)) is None:
         return
     if select.args.get("joins") and not tables_of(table):
@@ -143,7 +143,7 @@ def _no_repeats(names: NameResolver, select: exp.Select, value: exp.Expr, total:
 
 
 def _sole_table(names: NameResolver, select: exp.Select, value: exp.Expr) -> exp.Expr | None:
-    """The one entry of a SELECT's FROM clause that a value comes from."""
+    """Return the entry of a SELECT's FROM clause that a value comes from, or None unless there is exactly one."""
     tables = []
     for column in value.find_all(exp.Column):
         aliased = [t for t in names.definitions(column) if isinstance(t, exp.Expr) and t.parent_select is select]

@@ -101,7 +101,7 @@ def shortcut_credits(
 
 
 def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float]:
-    """Score the rules of one kind, which rank the options by these marks. None applies if all are level."""
+    """Score the rules of one kind, which rank the options by `marks`. No rule applies if the marks are equal."""
     if len(set(marks)) == 1:
         return {}
     below, level = sum(mark < marks[key] for mark in marks), marks.count(marks[key])

@@ -1,4 +1,4 @@
-"""Reading a stranger's SQL, and refusing what would keep a parser or SQLite's planner busy."""
+"""Parsing untrusted SQL, and refusing what would keep a parser or SQLite's planner busy."""
 
 from __future__ import annotations
 

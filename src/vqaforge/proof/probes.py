@@ -37,7 +37,7 @@ def rewritten(tree: exp.Select, node: exp.Expr, sql: str) -> str:
 
 
 def guarded(value: str, fault: str) -> str:
-    """SQL for a value, which makes the query fail where a condition holds."""
+    """Wrap a value's SQL so that the query fails, by integer overflow, wherever the condition `fault` holds."""
     return f"CASE WHEN ABS(-9223372036854775807 - ({fault})) THEN {value} END"  # ABS overflows on the lowest integer
 
 
@@ -98,7 +98,7 @@ class _Ranking:
 
 
 def aggregates(select: exp.Select) -> bool:
-    """Whether a SELECT's own result columns sum up rows."""
+    """Whether a SELECT's own result columns aggregate rows."""
     return any(is_aggregate(node) and node.parent_select is select for c in select.selects for node in c.walk())
 
 
@@ -112,7 +112,7 @@ def is_scalar(query: exp.Expr) -> bool:
 
 
 def loose_columns(select: exp.Select, part: exp.Expr) -> list[exp.Expr]:
-    """The columns in a part of a SELECT that it neither groups by nor sums up."""
+    """List the columns in a part of a SELECT that it neither groups by nor aggregates."""
     group = select.args.get("group")
     grouped = {column.name.lower() for column in group.find_all(exp.Column)} if group else set()
     if isinstance(part, exp.Alias) and part.alias.lower() in grouped:
@@ -156,7 +156,7 @@ def _ranking(names: NameResolver, select: exp.Select) -> _Ranking:
 
 
 def one_row(tree: exp.Select, query: exp.Query) -> Probe:
-    """A subquery that stands for one value must not match several rows."""
+    """Make a probe that a subquery which stands for one value does not match several rows."""
     sql = standalone(query.copy(), query)
 
     @cache

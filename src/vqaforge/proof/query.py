@@ -19,8 +19,6 @@ _COMPARISONS = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 
 
 class Query:
-    """One SELECT, with the probes that show whether its result is the only right one."""
-
     def __init__(self, sql: str, *, strict: bool = False) -> None:
         self.sql, self.strict = sql, strict
         self.tree = parse(sql)
@@ -42,7 +40,7 @@ class Query:
         return self.matched_columns(extremes=not self.strict) | {key.column for pair in self.joins for key in pair}
 
     def matched_columns(self, *, extremes: bool) -> set[str]:
-        """Columns that are tested for equality; without `extremes`, not merely to find the row of a MAX or a MIN."""
+        """Return the columns tested for equality. Finding the row of a MAX or MIN counts only with `extremes`."""
         keys: list[exp.Expr] = [name for join in self.tree.find_all(exp.Join) for name in join.args.get("using") or ()]
         for node in self.tree.find_all(exp.EQ, exp.In):
             sides = [side.unnest() for side in node.iter_expressions()]
@@ -80,7 +78,6 @@ class Query:
         return self.answer(sandbox)
 
     def check_picks(self, sandbox: Sandbox) -> None:
-        """Reject a choice of rows that is left to chance."""
         if self._probes is None:
             with parser_faults():
                 self._probes = list(pick_probes(NameResolver(self.tree, sandbox.sources)))
@@ -88,7 +85,7 @@ class Query:
             probe(sandbox)
 
     def answer(self, sandbox: Sandbox) -> Answer:
-        """The query's value on the sandbox as it stands, unless something in it is left to chance."""
+        """Return the query's value on the sandbox's present data, or raise `Rejected` if it is left to chance."""
         self.check_picks(sandbox)
         value = sandbox.value(self.sql)
         if self._exact and sandbox.value(self._exact) != value:
@@ -118,7 +115,7 @@ class Query:
 
     @cached_property
     def _exact(self) -> str | None:
-        """The query with no division of whole numbers."""
+        """The query rewritten to use no integer division, or None if it does not divide."""
         if not self.tree.find(exp.Div):
             return None
         with parser_faults():

@@ -107,7 +107,7 @@ def _rewritten(proof: Proof, source: str, sources: Sources) -> tuple[str, ...]:
 
 
 def _plausible(proof: Proof, sources: Sources) -> Callable[[Answer], bool]:
-    """Where the options are cells of one column, so must another be; where none is negative, nor may it be."""
+    """Make a test for a new option: it must share the options' column, if any, and be negative only if one is."""
     columns = (set(data.column(name)) for data in sources.values() for name in data.columns)
     pool = next((cells for cells in columns if cells.issuperset(proof.values)), None)
     signed = any(not isinstance(value, str) and value < 0 for value in proof.values)

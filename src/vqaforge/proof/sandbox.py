@@ -1,4 +1,4 @@
-"""Running a stranger's SQL: read-only, repeatable, and bounded in time and memory."""
+"""Running untrusted SQL: read-only, repeatable, and bounded in time and memory."""
 
 from __future__ import annotations
 
@@ -37,8 +37,6 @@ _FUNCTIONS = frozenset(
 
 
 class Sandbox:
-    """The sources as tables of an in-memory database, without declared types."""
-
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self._read: dict[str, dict[str, None]] = {name: {} for name in sources}
@@ -82,7 +80,7 @@ class Sandbox:
 
     @property
     def exhausted(self) -> bool:
-        """Whether the steps allowed for one proof are spent. Raises if its time is, since time does not repeat."""
+        """Whether the steps allowed for one proof are spent. Running out of time raises, as that is not repeatable."""
         if self._late():
             raise Rejected("step-limit", _TOO_SLOW)
         return self.steps > MAX_TOTAL_STEPS
@@ -147,7 +145,7 @@ class Sandbox:
 
     @contextmanager
     def trusting(self) -> Iterator[None]:
-        """Let a probe of ours number rows, and read columns without their counting as read."""
+        """Within the block, our own probes may number rows, and the columns that they read are not recorded."""
         self._trusting = True
         try:
             yield
@@ -156,7 +154,7 @@ class Sandbox:
 
     @contextmanager
     def without(self, source: str, row: int, *, others: bool = False) -> Iterator[None]:
-        """Leave a row out for a while, or all the `others`."""
+        """Within the block, leave one row out of a source or, with `others`, every row but that one."""
         self._change("SAVEPOINT whole", f"DELETE FROM {source} WHERE rowid {'!=' if others else '='} {row + 1}")
         try:
             yield
@@ -169,7 +167,6 @@ class Sandbox:
         self.write(source, [(row, name, data.rows[row][data.columns.index(name)]) for row, name, _ in edits])
 
     def write(self, source: str, edits: Sequence[tuple[int, str, object]]) -> None:
-        """Set cells of a source."""
         self._editing = True
         for row, column, value in edits:
             update = self._updates[source][column]

@@ -115,7 +115,7 @@ def _check_order(names: NameResolver, term: Term) -> None:
 
 
 def _check_named(names: NameResolver, term: Term, constant: Term) -> None:
-    """A name that is misspelt matches nothing, and in a list or a count nothing shows it."""
+    """Reject a constant that matches no cell, since a misspelt name would go unnoticed in a list or a count."""
     columns = origins(names, term)
     if not (isinstance(constant, exp.Literal) and columns and columns == names.behind(term)):
         return

@@ -17,8 +17,6 @@ _TESTS = (exp.Predicate, exp.Connector, exp.Not)
 
 
 class SourceColumn(NamedTuple):
-    """A column of a source."""
-
     source: str
     column: str
 
@@ -45,7 +43,6 @@ class NameResolver:
         return [cell for cell in self.sources[origin.source].column(origin.column) if cell is not None]
 
     def outputs(self, node: exp.Expr) -> Outputs:
-        """The columns of a table or a query."""
         if id(node) not in self._outputs:
             self._outputs[id(node)] = []  # lest a name be sought within itself
             self._outputs[id(node)] = self._find_outputs(node)
@@ -134,7 +131,6 @@ class NameResolver:
 
 
 def tables_of(select: exp.Expr) -> list[exp.Expr]:
-    """The tables and subqueries in a SELECT's FROM clause."""
     tables: list[exp.Expr] = []
     for clause in select.iter_expressions():
         if isinstance(clause, exp.From | exp.Join):
@@ -153,7 +149,6 @@ def is_aggregate(node: Term) -> bool:
 
 
 def is_constant(term: Term) -> bool:
-    """Tell whether a term is the same whatever the data."""
     return isinstance(term, exp.Expr) and not term.find(exp.Column, exp.AggFunc, exp.Table)
 
 
@@ -173,7 +168,6 @@ def _scopes(column: exp.Column) -> Iterator[exp.Select]:
 
 
 def is_case(node: Term) -> bool:
-    """Tell whether a node is a CASE or an IIF."""
     return isinstance(node, exp.Case) or (isinstance(node, exp.If) and node.arg_key != "ifs")
 
 
@@ -183,12 +177,11 @@ def when_branches(choice: exp.Expr) -> list[exp.Expr]:
 
 
 def else_branch(choice: exp.Expr) -> exp.Expr | None:
-    """The ELSE of a CASE or an IIF."""
     return choice.args.get("default") or choice.args.get("false")
 
 
 def operands(node: Term) -> list[exp.Expr]:
-    """What a computation takes its value from. Conditions, and what is counted, give none."""
+    """List the terms that a computation takes its value from. Conditions and counts have none."""
     if isinstance(node, (SourceColumn, exp.Count, *_TESTS)):
         return []
     if is_case(node):
@@ -213,7 +206,6 @@ def origins(names: NameResolver, term: Term) -> list[SourceColumn]:
 
 
 def number_of(term: Term | None) -> int | float | None:
-    """The value of a plain number."""
     if isinstance(term, exp.Paren | exp.Neg):
         inner = number_of(term.this)
         return -inner if inner and isinstance(term, exp.Neg) else inner
@@ -232,7 +224,7 @@ def is_flag(term: Term) -> bool:
 
 
 def types_of(names: NameResolver, term: Term) -> set[str]:
-    """Which of `text` and `number` a term may be."""
+    """Return the types that a term's value may have, out of `text` and `number`."""
     types: set[str] = set()
     for end in names.behind(term):
         if isinstance(end, SourceColumn):
@@ -262,6 +254,6 @@ def is_label(names: NameResolver, origin: SourceColumn) -> bool:
 
 
 def sql_excerpt(node: Term) -> str:
-    """A term as a message quotes it."""
+    """Return a term's SQL, shortened for quoting in a message."""
     text = str(node) if isinstance(node, SourceColumn) else node.sql("sqlite", comments=False)
     return text if len(text) <= 80 else f"{text[:77]}..."

@@ -77,7 +77,7 @@ def check_uncertainty(
 
 
 def _variants(data: Data, uncertainty: Uncertainty, reads: tuple[str, ...]) -> Iterator[tuple[Data, str, str]]:
-    """Yield each other way to take the data, with a reject reason and a description of what was changed."""
+    """Yield each other way to read the data, with a reject reason and a description of what was changed."""
     cells = (("unread-cell", "unreadable", uncertainty.unread), ("outlier", "improbable", uncertainty.outliers))
     for reason, adjective, places in cells:
         for row, column in (place for place in places if place[1] in reads):
@@ -100,7 +100,7 @@ def _with_cell(data: Data, row: int, column: str, value: Value) -> Data:
 
 
 def _trial_values(data: Data, row: int, column: str, *, extremes: bool) -> list[Answer]:
-    """Values from all over the rest of the column, and perhaps one beyond either end."""
+    """List values to try in a cell: a spread of the rest of its column, and perhaps one beyond either end."""
     others = sorted({value for at, value in enumerate(data.column(column)) if at != row and value is not None})
     spread = [*others[:: max(1, len(others) // _TRIAL_VALUES)], *others[-1:]]
     if not extremes or not others:
@@ -129,7 +129,6 @@ class OptionSpacing:
     spread: float  # the most that misreading moves the result
 
     def apart(self, one: Answer, other: Answer) -> bool:
-        """Whether two values may both be options."""
         if isinstance(one, str) or isinstance(other, str):
             return one != other
         return abs(one - other) >= max(_CLEARLY * self.spread, _LEAST_SHARE * max(abs(one), abs(other))) > 0
@@ -197,7 +196,7 @@ class _Misreader:
             yield {at: e * (rng.choice((1, -1)) if draw % 4 else rng.uniform(-1, 1)) for at, e in errors.items()}
 
     def _alliances(self) -> list[dict[int, int]]:
-        """Directions that raise the result, that lower it, and that lead to one other result if taken far enough."""
+        """Find groups of misreadings that act together: to raise the result, to lower it, or to reach one other."""
         allies: dict[object, dict[int, int]] = defaultdict(dict)
         largest = max(abs(self._cells[at].value) for at in self._doubted)
         for at in self._doubted:
@@ -217,7 +216,7 @@ class _Misreader:
         return 0.0 if math.isnan(far - near) else far - near
 
     def _jumps(self, shift: Shift) -> bool:
-        """Whether the result jumps on the way to a misreading: narrow in on the third that is unlike the others."""
+        """Whether the result jumps on the way to a misreading. The search narrows in on the oddest third each time."""
         start, end = (0.0, float(self._base)), (1.0, self._at(shift, 1))
         tolerance = _SMOOTH * max(abs(start[1]), abs(end[1]))
         for _ in range(_MAX_NARROWINGS):

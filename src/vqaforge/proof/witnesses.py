@@ -129,7 +129,7 @@ class WitnessSearch:
         self._missed: set[Answer] = set()
 
     def explore(self) -> bool:
-        """Find the cells on which the result turns, then vary them. False if there are none."""
+        """Find the cells on which the result depends, then vary them. Return False if there are none."""
         hits: Counter[CellRef] = Counter()
         for place in self._scouted():
             for edits in self._scouting_moves(place):

@@ -75,7 +75,7 @@ class CellGrid(NamedTuple):
 
 
 def _agree(ours: list[_Column], theirs: list[_Column], labels: set[str], fewest_signs: int) -> bool:
-    """Columns are matched by their cells, since another article may head and order them otherwise."""
+    """Whether two grids agree. Columns are matched by their cells, as articles may head and order them differently."""
     narrow, wide = sorted((ours, theirs), key=len)
     others = [set(column.items()) for column in wide]
     agreeing = {}
@@ -129,7 +129,7 @@ def read_grids(grids: DiskDict[CellGrid], names: Iterable[str], read: Callable[[
 
 
 class Clusters:
-    """Sources that share a name or repeat each other's figures, directly or through others, are in one cluster."""
+    """Groups sources that share a name or repeat each other's figures, directly or through other sources."""
 
     def __init__(self, sources: Iterable[SourceNames], grids: Mapping[str, CellGrid]) -> None:
         from scipy.cluster.hierarchy import DisjointSet  # slow to import, and no worker needs it
@@ -150,7 +150,6 @@ class Clusters:
                 self._sets.merge(name, other)
 
     def of(self, source: SourceNames) -> str:
-        """Return the name of a source's cluster."""
         return str(self._sets[source[0]])
 
     def like(self, grid: CellGrid) -> set[str]:

@@ -48,7 +48,6 @@ class NumberStyle:
         )
 
     def show(self, value: Answer) -> str:
-        """Write a value as an option or as a chart's label."""
         if isinstance(value, str):
             return value
         if self.form == "ordinal":
@@ -67,7 +66,6 @@ def decimals_of(number: float) -> int:
 
 
 def ordinal(number: int) -> str:
-    """Write a number as `1st`, `2nd`, `3rd` or `11th`."""
     return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
@@ -88,6 +86,5 @@ def displays(option: str, value: Answer) -> bool:
 
 
 def number_shown(option: str) -> int | float | None:
-    """Return the number that an English reader takes an option for, if any."""
     quantity = read_quantity(option)
     return quantity.with_point if quantity else read_duration(option)

@@ -24,8 +24,6 @@ _APART = 0.015
 
 @dataclass(frozen=True)
 class PagePicture:
-    """One of the article's own pictures."""
-
     name: str  # of its file on the wiki
     file: str  # its path in a release
     blob: str
@@ -46,7 +44,7 @@ class Evidence:
 
     @property
     def kind(self) -> Literal["table", "chart"]:
-        """Maps and diagrams count as charts."""
+        """Whether the source is shown as a table or a chart. Maps and diagrams count as charts."""
         return "chart" if self.chart or self.picture else "table"
 
 
@@ -76,7 +74,6 @@ class Draft:
 
     @property
     def sources(self) -> dict[str, Data]:
-        """The data of each source, by its name in the query."""
         return {name: evidence.data for name, evidence in zip("abc", self.evidence, strict=False)}
 
     @property
@@ -122,8 +119,6 @@ class KeyedQuestion:
 
 @dataclass(frozen=True)
 class ProvedDraft:
-    """A draft with its options, key and proof."""
-
     draft: Draft
     options: tuple[str, ...]
     answer: str
@@ -131,7 +126,6 @@ class ProvedDraft:
     shortcuts: dict[str, float]  # what each rule of thumb scores on it
 
     def keyed(self, author: Author | None = None) -> KeyedQuestion:
-        """Keep only what a release records of the question."""
         draft = self.draft
         told = draft.skill, draft.question, self.options, self.answer, draft.explanation, draft.evidence
         return KeyedQuestion(*told, self.shortcuts, draft.difficulty, self.proof, author)

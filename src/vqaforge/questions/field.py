@@ -37,7 +37,6 @@ class Field:
 
     @property
     def sql(self) -> str:
-        """The column's name in a query, quoted."""
         return f'"{self.id}"'
 
     @cached_property
@@ -54,10 +53,7 @@ class Field:
 
     @cached_property
     def count_noun(self) -> str | None:
-        """The plural noun that can follow one of its numbers, such as `"Goals"` or `wins ("W")`.
-
-        None if it counts nothing.
-        """
+        """The plural noun for what the column counts, such as `"Goals"` or `wins ("W")`, or None if it is no count."""
         if not (self.measure and self.measure.additive) or self.style.decimals or self.column.unit:
             return None
         if "(" in self.column.name or not _PLURAL.fullmatch(self.meaning or self.header):
@@ -146,7 +142,6 @@ class Field:
 
     @cached_property
     def numbers(self) -> dict[int, float]:
-        """The number in each row that has one."""
         return {row: value for row, value in enumerate(self.values) if isinstance(value, int | float)}
 
     @cached_property
@@ -169,22 +164,18 @@ class Field:
 
     @cached_property
     def names(self) -> list[Value]:
-        """The entity that each row names."""
         return self.values if self.is_typed else [entity_name(cell) for cell in self.cells]
 
     @cached_property
     def counts(self) -> Counter[Value]:
-        """How many rows name each entity."""
         return Counter(name for name in self.names if name is not None)
 
     @property
     def unique(self) -> bool:
-        """Whether no entity is named twice."""
         return len(self.counts) == self.counts.total()
 
     @cached_property
     def style(self) -> NumberStyle:
-        """The way in which the table prints the column's numbers."""
         return NumberStyle.of(self.column, [self.cells[row].text for row in self.numbers], list(self.numbers.values()))
 
     @cached_property

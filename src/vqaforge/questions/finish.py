@@ -27,11 +27,10 @@ class FinishedQuestion:
     shortcuts: dict[str, float] = field(default_factory=dict)  # what each rule of thumb scores on it
 
     def content(self, path: str, blobs: Blobs) -> bytes:
-        """Return the bytes of one of the question's files."""
         return self.files[path] if path in self.files else blobs.get(self.blobs[path])
 
     def changed(self, **fields: Any) -> FinishedQuestion:
-        """Copy the question with other values in some fields, and with the id that goes with them."""
+        """Copy the question with some fields changed, and work out its id again."""
         question = self.question.model_copy(update=fields)
         paths = [source.data or source.file for source in question.evidence]
         digests = [self.blobs.get(path) or digest_bytes(self.files[path]) for path in paths]

@@ -59,7 +59,7 @@ def write_drafts(
         return context_of(article, linked[pair], sources, fit, rng, settings.chart_share)
 
     def can_be_shown(draft: Draft) -> bool:
-        """A page's own chart that cannot be drawn has no table to fall back on."""
+        """Whether all sources can be shown. A page's own chart that cannot be drawn has no table to fall back on."""
         return all(evidence.chart or evidence.table < len(article.tables) for evidence in draft.evidence)
 
     by_skill = []
@@ -78,7 +78,6 @@ def write_drafts(
 
 
 def sources_of(article: Article) -> dict[int, Source]:
-    """Return the article's tables, and its charts with numbers, as sources by index."""
     names = name_tables(article.sources)
     return {
         table.index: Source(table, names.get(table.index, TableName("")))
@@ -95,7 +94,7 @@ def context_of(
     rng: Random,
     chart_share: float,
 ) -> SkillContext:
-    """Set a pair among the article's other sources, the nearest first."""
+    """Build the skills' context for a pair, with the article's other sources, the nearest first."""
     a, b = pair.a.table.index, pair.b.table.index
     rest = sorted(sources.keys() - {a, b}, key=lambda index: (abs(index - a), index))
     return SkillContext(

@@ -35,7 +35,6 @@ class Join:
 
     @cached_property
     def flipped(self) -> Join:
-        """The same join with `a` and `b` exchanged."""
         return Join(self.b, self.b_key, self.b_names, self.a, self.a_key, self.a_names)
 
     @cached_property
@@ -80,7 +79,7 @@ class Join:
 
     @property
     def leads_to_rows(self) -> bool:
-        """Whether an entity of `a` is a sound way to rows of `b`. A person's country is known without the table."""
+        """Whether a question may go from an entity of `a` to rows of `b`. A person's country needs no table."""
         return self.b_key is self.b.subject or (self.b.row_noun != "entry" and self.noun not in lexicon.COUNTRIES)
 
     @property

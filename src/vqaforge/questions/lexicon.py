@@ -23,14 +23,12 @@ class Scope(Enum):
 
 
 class Measure(NamedTuple):
-    """A kind of quantity."""
-
     scope: Scope
     additive: bool  # a sum over entities means something
 
 
 def _containing(words: str, *whole: str) -> re.Pattern[str]:
-    """Matches the whole of a plain header that has one of the words, or that is one of the patterns after them."""
+    """Compile a pattern for a whole header that contains one of the `words`, or matches a pattern in `whole`."""
     return re.compile("|".join([rf"(?:.*\W)?(?:{'|'.join(words.split()).replace('_', ' ')})(?:\W.*)?", *whole]))
 
 

@@ -75,7 +75,7 @@ def name_tables(tables: Sequence[Table]) -> dict[int, TableName]:
 
 
 def _holds_data(table: Table) -> bool:
-    """A colour key or a one-line summary is not mistaken for the data, and so neither gets a name nor takes one."""
+    """Whether a table holds data. A colour key or a one-line summary neither gets a name nor competes for one."""
     headers = [column.name for column in table.columns if column.headers or table.form != "table"]
     if len(table.rows) < 2 or len(table.columns) < 2 or not headers:
         return False
@@ -100,7 +100,7 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> TableName | None:
 
 
 def _is_rival(other: Table, table: Table, label: str) -> bool:
-    """A table in a subsection has a name of its own, and is taken for this one only if it looks like it."""
+    """Whether a reader could take `other` for the table called `label`. One in a subsection must also look like it."""
     if _fold(label) in {_fold(_short(text)) for text in (other.caption or "", *other.section[-1:])}:
         return True
     headers = {column.name for column in table.columns}
@@ -124,7 +124,7 @@ def _candidates(table: Table) -> Iterator[TableName]:
 
 
 def _is_titled_chart(table: Table) -> bool:
-    """A chart with a title goes by that, and leaves the heading to a table beside it."""
+    """Whether this is a chart with a title. It goes by that, and leaves the heading to a table beside it."""
     return table.form != "table" and 0 < len(table.caption or "") <= _LONGEST_CHART_TITLE
 
 

@@ -46,24 +46,21 @@ class Pair:
 
 
 class LinkedSources:
-    """Two sources, and the keys, measures and dates that they share."""
-
     def __init__(self, a: Source, b: Source) -> None:
         self.a, self.b = a, b
 
     @cached_property
     def joins(self) -> list[joins.Join]:
-        """The joins between the two sources, the best first."""
         return joins.find_joins(self.a, self.b)
 
     @cached_property
     def comparable(self) -> list[tuple[Field, Field]]:
-        """Measures that can be compared across them without a key."""
+        """The measures that can be compared across the two sources without a key."""
         return comparable_measures(self.a, self.b, self.joins)
 
     @cached_property
     def dates(self) -> list[tuple[Field, Field]]:
-        """Dates that can be compared across them, because their periods meet."""
+        """The columns of dates that can be compared across the two sources, because their periods overlap."""
         spans = [(x, y, x.ordinals.values(), y.ordinals.values()) for x, y in shared_dates(self.a, self.b)]
         return [(x, y) for x, y, ours, theirs in spans if min(ours) < max(theirs) and min(theirs) < max(ours)]
 
@@ -153,7 +150,7 @@ def _neighbours_first(sources: Sequence[Source]) -> Iterator[tuple[Source, Sourc
 
 
 def shortlist_pairs(pairs: Sequence[Pair], band: tuple[float, float], cap: int, on_reject: OnReject) -> list[Pair]:
-    """Keep the best of an article's ranked pairs. The band is from 0 to 1, and binds only scored pairs."""
+    """Keep the best of an article's pairs. A pair that has a reranker score must fall in `band`, from 0 to 1."""
     in_band = []
     for pair in pairs:
         if pair.score is None or band[0] <= sigmoid(pair.score) <= band[1]:

@@ -31,11 +31,9 @@ class PictureSource:
 
     @property
     def description(self) -> str:
-        """The text that the reranker scores."""
         return f"{self.label}. {self.figure.description}"
 
     def source(self) -> Source | None:
-        """Return the picture's numbers as a source, if they were read."""
         return Source(replace(self.read.table, index=self.index), TableName(self.label)) if self.read else None
 
 
@@ -61,7 +59,7 @@ def pictured_sources(
 
 
 def _names(figure: FigureRecord) -> list[tuple[str, str]]:
-    """Labels and phrases by which a reader of the article could find it, the best first."""
+    """List the labels and phrases by which a reader of the article could find a figure, the best first."""
     noun, names = "diagram" if figure.diagram else figure.kind, []
     caption = " ".join((figure.caption or "").split()).rstrip(".")
     if 0 < len(caption) <= _LONGEST_LABEL:

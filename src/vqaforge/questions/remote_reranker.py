@@ -41,7 +41,7 @@ class _Server:
 
 
 class _BadRequest(VqaforgeError):
-    """The server does not take the request as it is."""
+    """The server refuses the request in this form."""
 
 
 def score_remotely(
@@ -110,7 +110,7 @@ def _score_fitting(client: _RerankClient, query: str, texts: list[str], most: in
 
 
 class _RerankClient(HttpClient):
-    """The server is the user's own, so it may be private and is not paced. No redirect is followed."""
+    """A client for the user's own server, which may be private and is not paced. No redirect is followed."""
 
     def __init__(self, server: _Server) -> None:
         super().__init__(None)

@@ -115,7 +115,7 @@ def _shortcut_surplus(selected: list[Candidate], settings: SelectSettings) -> tu
     rule = max(excess, key=excess.__getitem__)
 
     def harm(candidate: Candidate) -> float:
-        """Dropping first what several strong rules get right costs the fewest questions."""
+        """Measure how much a question helps strong rules of thumb. Dropping the worst first costs fewest questions."""
         return sum((credit - 0.25) * (scores[r][0] - 0.25) for r, credit in candidate.shortcuts.items() if r in scores)
 
     per_article = Counter(candidate.article for candidate in selected)

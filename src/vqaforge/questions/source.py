@@ -24,8 +24,6 @@ _NARROW = 10  # columns
 
 
 class Source:
-    """A named table with its columns as fields, ready to be asked about."""
-
     def __init__(self, table: Table, name: TableName) -> None:
         self.table, self.name = table, name
         rows = table.data_rows
@@ -151,7 +149,7 @@ class Source:
         return self.data({field: field.names for field in self.fields if field.is_entities})
 
     def _noun_from_headings(self, *, works: bool) -> str | None:
-        """Under `Canals in Scotland` a `Name` is a canal's; in a table with an air date a `Title` is an episode's."""
+        """Infer the rows' noun from headings: `canal` under `Canals in Scotland`, or `episode` beside an air date."""
         if works and any(re.search(r"\bair(?:ed|date)?\b", header) for header in self.headers):
             return "episode"
         words = re.split(" (?:in|of|by) |[:(]", self.name.label.lower())[0].split()
@@ -233,7 +231,6 @@ def table_item(index: int) -> str:
 
 
 def _check_fit(table: Table, name: TableName | None, settings: PairSettings, pictures: bool) -> None:
-    """Reject a table that cannot be a source."""
     rows = len(table.rows) - len(table.summary_rows)
     if not table.regular or not any(column.headers for column in table.columns):
         raise Rejected("irregular-table", "no one set of headers describes its rows")

@@ -43,7 +43,7 @@ class History:
                     on_error(error)
 
     def split_of(self, article: Credit) -> str | None:
-        """The split that an article had, under this title or another."""
+        """Return the split that an article had before, under this title or another."""
         return self._articles.get(article.identity) or self._articles.get(article.title)
 
     def owners(self, sources: set[SourceNames]) -> tuple[Clusters, dict[SourceNames, str], dict[str, str]]:
@@ -184,7 +184,7 @@ class Splitter:
         return groups.values()
 
     def _best(self, article: _Article, votes: Counter[str]) -> str:
-        """Of the splits that its group is tied to, the one in which an article keeps the most questions."""
+        """Choose, among the splits that its group is tied to, the one in which an article keeps most questions."""
 
         def merit(split: str) -> tuple[int, int, int]:
             kept = sum(not self._rivals(clusters, split) for clusters in article.shown.values())

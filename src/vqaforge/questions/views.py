@@ -40,7 +40,6 @@ class View:
 
     @property
     def name(self) -> str:
-        """The phrase by which the question refers to the source."""
         return self.source.name.phrase("chart" if self.chart else "table")
 
     @cached_property
@@ -126,7 +125,7 @@ class Presenter:
 
 
 def _axis_name(source: Source, key: Field) -> str:
-    """The header, unless it names the league instead of saying `Team`, or speaks of flags that a chart lacks."""
+    """Name the category axis by its header, unless that is a league's name or speaks of flags that a chart lacks."""
     noun = source.noun(key)
     unfit = (noun == "team" and not lexicon.noun_of(key.header)) or "flag" in key.header
     return noun.capitalize() if unfit else key.column.name

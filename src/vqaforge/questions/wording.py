@@ -15,12 +15,10 @@ from vqaforge.questions.views import View
 
 
 def capitalised(text: str) -> str:
-    """Capitalise the first letter, and leave the rest untouched."""
     return text[:1].upper() + text[1:]
 
 
 def join_with_and(items: Iterable[str]) -> str:
-    """Join items as `a, b and c`."""
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last
 
@@ -64,7 +62,6 @@ def with_article(phrase: str) -> str:
 
 
 def is_opponent(source: Source, field: Field) -> bool:
-    """Whether the column says whom each game was against."""
     return source.is_games and lexicon.noun_of(field.header) == "opponent"
 
 
@@ -83,7 +80,6 @@ def entity_phrase(source: Source, field: Field, name: object) -> str:
 
 
 def joined_entity(join: Join, row: int) -> str:
-    """Name, for a sentence, the entity in a row of the join's first source."""
     return entity_phrase(join.a, join.a_key, join.a_names[row])
 
 

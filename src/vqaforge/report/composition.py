@@ -116,18 +116,15 @@ def _mean(values: Iterable[int]) -> str | None:
 
 
 def question_facets(entry: Sample) -> dict[str, Sequence[str]]:
-    """Return the types by which a question is counted and filtered."""
     return {spaced(name): own for name, own in entry.tags.items()} | ({"split": [entry.split]} if entry.split else {})
 
 
 def image_facets(image: ImageRecord) -> dict[str, Sequence[str]]:
-    """Return the types by which an image is counted and filtered."""
     facets = {"split": image.split, "language": image.language, "licence": image.license, "domain": image.domain}
     return {name: [value or "unknown"] for name, value in facets.items()}
 
 
 def tallies(items: Iterable[Facets]) -> dict[str, Counter[str]]:
-    """Count the items that have each value of each facet."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for facets in items:
         for name, values in facets.items():
@@ -137,7 +134,6 @@ def tallies(items: Iterable[Facets]) -> dict[str, Counter[str]]:
 
 
 def composition(context: ReportContext) -> Section | None:
-    """Return the section on types and topics, or None if the dataset has neither types nor images."""
     entries = context.dataset.entries
     keys = ({"key": one.answers} for one in entries if one.options)
     counts = tallies([*map(question_facets, entries), *keys])

@@ -31,7 +31,6 @@ _FORMS = {
 
 
 def description(context: ReportContext) -> str:
-    """Say in one sentence what kind of dataset it is, and where it came from."""
     if not (release := context.dataset.release):
         return _FORMS[context.dataset.form]
     manifest = release.manifest
@@ -42,7 +41,6 @@ def description(context: ReportContext) -> str:
 
 
 def overview(context: ReportContext, audited: Audit, runs: int) -> Html:
-    """Render the headline figures, leaving out those that do not apply to the dataset."""
     entries, release = context.dataset.entries, context.dataset.release
     proved = sum(one.record.check in ("exact", "read", "grounded") for one in entries) if release else 0
     cost = release.manifest.cost if release else {}
@@ -62,7 +60,6 @@ def overview(context: ReportContext, audited: Audit, runs: int) -> Html:
 
 
 def funnel(context: ReportContext) -> Section | None:
-    """Return the section on what each stage kept and rejected, or None if the dataset is not a release."""
     if not (release := context.dataset.release):
         context.gaps.append("The funnel, reject reasons, proofs and a review: only a release records them.")
         return None

@@ -23,7 +23,6 @@ _LETTER = 12  # the height of a label
 
 
 def bars(counts: Counter[str], total: int, most: int = 15) -> Html:
-    """Draw a bar for each of the commonest values, with its count and its share of the total."""
     ranked = sorted(counts.items(), key=lambda one: (-one[1], one[0]))
     rows = (
         h(
@@ -72,7 +71,6 @@ def interval(value: float | None, ends: Sequence[float], chance: float | None = 
 
 
 def span(ends: Sequence[float] | None, form: str = ".1%") -> str:
-    """Format an interval as `low to high`."""
     return " to ".join(format(end, form) for end in ends) if ends else "–"
 
 

@@ -20,7 +20,6 @@ _STATUSES = ("reviewed", "valid", "edited", "dropped", "disputed")
 
 
 def audit_section(audit: Audit) -> Section | None:
-    """Return the section on the audit, or None if the dataset has no questions."""
     if not audit.dataset.entries:
         return None
     kinds: defaultdict[str, list[Finding]] = defaultdict(list)
@@ -63,7 +62,6 @@ def _shortcuts(audit: Audit) -> Html:
 
 
 def review_section(context: ReportContext) -> Section | None:
-    """Return the section on the review, or None if the dataset is not a revision."""
     release = context.dataset.release
     if not release or not release.manifest.review:
         return None

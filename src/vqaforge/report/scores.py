@@ -23,15 +23,12 @@ _MOST_GROUPS, _FIRST_PAIRS = 30, 10
 
 
 class Baselines(NamedTuple):
-    """The table that `vqaforge baselines` prints."""
-
     rows: Mapping[str, Mapping[str, Any]]
     method: str
     notes: Sequence[str]  # on what is left out or may mislead
 
 
 def baselines(context: ReportContext, floor: Baselines | None) -> Section | None:
-    """Return the section on baselines, or None if there are none."""
     if floor is None:
         return None
     if not floor.rows:
@@ -64,7 +61,6 @@ def scores_of(context: ReportContext, store: Store | None, files: Sequence[Path]
 
 
 def evaluations(context: ReportContext, scores: Sequence[Score]) -> Section | None:
-    """Return the section on evaluations, or None if there are none."""
     if not scores:
         if context.dataset.entries:
             how = "Run vqaforge evaluate, or give" if context.dataset.release else "Give"

@@ -42,7 +42,6 @@ def without_article(question: str) -> str:
 
 
 def opening(question: str, words: int) -> list[str]:
-    """Return a question's first words, without the punctuation around them."""
     return [word.strip("\"'“”‘’?!,.:;()") or word for word in question.lower().split(maxsplit=words)[:words]]
 
 
@@ -97,7 +96,6 @@ class WordStatistics:
         }
 
     def section(self) -> Section | None:
-        """Return the section on words, or None if the dataset has none."""
         if not self.questions and not self.ocr:
             return None
         shown = {

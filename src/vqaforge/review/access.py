@@ -26,7 +26,7 @@ _HEADERS = {
 
 @dataclass(frozen=True)
 class Access:
-    """Where the app listens, and the address at which others reach it, if that is another."""
+    """Where the app listens, and the address at which others reach it, if that differs."""
 
     host: str = "127.0.0.1"
     url: str | None = None

@@ -40,14 +40,10 @@ Spans = Annotated[tuple[Short, ...], Field(max_length=MOST_SPANS)]
 
 
 class ClientMessage(BaseModel):
-    """The base class of everything that a browser sends."""
-
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class QuestionEdit(ClientMessage):
-    """The fields of a question that change."""
-
     question: Long | None = None
     options: tuple[Short, Short, Short, Short] | None = None
     answer: Letter | None = None
@@ -94,8 +90,6 @@ class Finish(ClientMessage):
 
 
 class RejectImage(ClientMessage):
-    """The reviewer finds an image unfit for the dataset."""
-
     kind: Literal["reject"] = "reject"
     reason: ImageFault
     note: Long = ""
@@ -115,7 +109,7 @@ class Verify(ClientMessage):
 
 
 class Decide(ClientMessage):
-    """The last word on a dispute."""
+    """The final decision on a disputed item."""
 
     kind: Literal["decide"] = "decide"
     keep: bool
@@ -137,8 +131,6 @@ class ViewVotes(ClientMessage):
 
 
 class Undo(ClientMessage):
-    """The reviewer takes back an earlier action."""
-
     kind: Literal["undo"] = "undo"
     of: int
 
@@ -160,8 +152,6 @@ B = TypeVar("B", bound=ClientMessage)
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """One entry of the review log."""
-
     id: int
     at: str
     reviewer: str
@@ -184,5 +174,4 @@ def is_objection(body: Body) -> bool:
 
 
 def bodies(actions: tuple[Action, ...], kind: type[B]) -> list[B]:
-    """Return the bodies of the actions that are of one kind."""
     return [action.body for action in actions if isinstance(action.body, kind)]

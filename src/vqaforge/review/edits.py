@@ -30,8 +30,6 @@ _AROUND_NUMBER = re.compile(r"[-+]?(\D*).*?(?: (million|billion|trillion))?(\D*)
 
 
 class Edited(NamedTuple):
-    """A question after an edit, and what became of its proof."""
-
     question: Question
     proof: Literal["", "kept", "again", "lost"]  # empty if it had none
     why: str = ""  # the reason, if the proof was lost

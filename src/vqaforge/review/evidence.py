@@ -26,8 +26,6 @@ _DEEPEST = 40  # below that, only the text is shown
 
 
 class UsedCells(NamedTuple):
-    """The part of one source that a query uses."""
-
     columns: tuple[str, ...]  # that it reads
     rows: tuple[int, ...]  # that it cannot do without; or, where rows tie, each that is enough alone
 

@@ -1,4 +1,4 @@
-"""Questions whose answers are known, and which so show how well each reviewer does."""
+"""Gold questions, whose answers are known and which therefore show how well each reviewer does."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def choose_gold(catalogue: Catalogue, count_or_file: str) -> dict[str, ExpectedV
 
 
 def is_right(vote: Vote, expected: ExpectedVote) -> bool:
-    """A proof tells only whether the key is right, so there nothing else is held against a vote."""
+    """Whether a vote is the expected one. For a proved question only the key counts, as a proof tells no more."""
     if expected in ("right-key", "wrong-key"):
         return (vote.verdict == "wrong" or bool(vote.edit and vote.edit.answer)) == (expected == "wrong-key")
     return vote.label == expected
@@ -69,13 +69,13 @@ def _listed(path: Path, questions: list[Item]) -> Iterator[tuple[str, Label]]:
 
 
 def _find_layout(rows: list[list[str]], separator: str) -> Layout | None:
-    """A header stands above the first id, so that no line with an id is taken for a title."""
+    """Look for a header only above the first id, so that no line with an id is taken for a title."""
     above = list(takewhile(lambda cells: not any(_ID.fullmatch(column_key(cell)) for cell in cells), rows))
     return find_header(lambda keys: "id" in keys or "questionid" in keys, above)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, str, Label]]:
-    """An id and a verdict may stand in any columns. Lines above the first id are headings."""
+    """Yield each row's place, id and verdict, from any columns. Lines above the first id are headings."""
     form = RowFormat(_find_layout, is_list=True, value_column="value", max_bytes=2**20)
     begun = False
     for row in read_rows(path, str(path), form)[0]:

@@ -24,8 +24,6 @@ ExpectedVote = Label | Literal["right-key", "wrong-key"]
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A multiple-choice question, an image, or an open question on an image."""
-
     key: str
     kind: Literal["choice", "image", "open"]
     id: str

@@ -43,7 +43,6 @@ class Unwritable(VqaforgeError):
 
 
 def log_path(store: Store, name: str) -> StorePath:
-    """Return the file of a dataset's reviews, which all its releases share."""
     return store / "reviews" / f"{name}.sqlite"
 
 
@@ -70,7 +69,6 @@ class ReviewLog:
             self._db.close()
 
     def run(self, sql: str, *values: object) -> list[Any]:
-        """Execute one statement and return its rows."""
         with self._lock, self._explained():
             return self._db.execute(sql, values).fetchall()
 
@@ -86,7 +84,7 @@ class ReviewLog:
                     self.run("ROLLBACK")
 
     def fact(self, name: str) -> str | None:
-        """Read a value: `id` tells this file from others of its name, `address` and `links` where it was served."""
+        """Read a stored value: `id` identifies this log, and `address` and `links` say where it was served."""
         return next((value for (value,) in self.run("SELECT value FROM facts WHERE name = ?", name)), None)
 
     def set_fact(self, name: str, value: str) -> None:
@@ -101,7 +99,6 @@ class ReviewLog:
         self.set_fact(f"question {item}", line)
 
     def question(self, item: str) -> str | None:
-        """Return the JSON that `keep_question` has kept."""
         return self.fact(f"question {item}")
 
     def add(self, reviewer: str, release: str, item: str, subject: str, body: Body, request: str | None) -> Action:
@@ -123,7 +120,6 @@ class ReviewLog:
         return self._action(self.run(f"{_ACTIONS} WHERE id = ?", id_)[0])
 
     def requested(self, reviewer: str, request: str) -> Action | None:
-        """Return the action that a request has already made, if any."""
         rows = self.run(f"{_ACTIONS} WHERE reviewer = ? AND request = ?", reviewer, request)
         return self._action(rows[0]) if rows else None
 
@@ -166,7 +162,6 @@ class ReviewLog:
 
 
 def now() -> str:
-    """Return the time in the form that the log stores."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 

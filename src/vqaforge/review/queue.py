@@ -36,7 +36,7 @@ class Queue:
         self.refresh(dict.fromkeys(chain(self._covered, self._gold, state.items)))
 
     def refresh(self, keys: Iterable[str], actor: str | None = None) -> None:
-        """Update the index for these items. `actor` is named since they may have undone all that they did on one."""
+        """Update the index for these items. `actor` is needed since they may have undone all their work on one."""
         for key in keys:
             item = self._state.items.get(key)
             task, lacks, counted = self._needs(item) if item else (None, 0, ())
@@ -85,7 +85,6 @@ class Queue:
         return rows[0][0] if rows else None
 
     def has_room(self, key: str, task: Task) -> bool:
-        """Tell whether one more reviewer may take the item."""
         return self._has_room(key, task, self._taken(task))
 
     def lease(self, reviewer: str, key: str, task: Task) -> None:
@@ -141,7 +140,6 @@ class Queue:
         return chain(again, unseen[:due], (key for key in open_ if key not in passed), unseen)
 
     def _is_gold(self, key: str, task: Task) -> bool:
-        """Tell whether an item is a gold question, which goes to every reviewer."""
         return key in self._gold and FIRST_TASK[self._state.items[key].kind] == task
 
     def _has_room(self, key: str, task: Task, taken: Counter[str]) -> bool:

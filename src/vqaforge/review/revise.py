@@ -31,8 +31,6 @@ from vqaforge.store.cache import Reject
 
 
 class Revised(NamedTuple):
-    """The new release, and how it differs from its build."""
-
     release: Release
     counts: Counter[str]
     rejects: list[Reject]

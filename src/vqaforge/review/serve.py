@@ -1,4 +1,4 @@
-"""Running the app."""
+"""Serving the review app."""
 
 from __future__ import annotations
 
@@ -21,8 +21,6 @@ _EVERYWHERE = ("0.0.0.0", "::")
 
 
 class Listener(NamedTuple):
-    """The socket on which the app listens, and its address."""
-
     bound: socket.socket
     address: str  # to give to reviewers
 

@@ -60,7 +60,6 @@ class ReviewService:
             return item
 
     def held(self, reviewer: Reviewer, task: Task) -> list[Item]:
-        """Return the items that the reviewer has taken and that have not lapsed."""
         with self.lock:
             return self._queue.held(reviewer.name, task)
 
@@ -119,7 +118,6 @@ class ReviewService:
             return item, task, action.body
 
     def own(self, reviewer: Reviewer, item: Item, kind: str) -> list[Action]:
-        """Return the reviewer's actions of one kind on an item."""
         return [one for one in self.state.actions(item.key) if one.reviewer == reviewer.name and one.body.kind == kind]
 
     def tasks_of(self, reviewer: Reviewer) -> tuple[Task, ...]:
@@ -134,7 +132,6 @@ class ReviewService:
             }
 
     def snapshot(self) -> ReviewState:
-        """Return a copy of the state that can be read without the lock."""
         with self.lock:
             return self.state.snapshot()
 

@@ -16,7 +16,7 @@ Status = Literal["open", "disputed", "valid", "edited", "dropped"]
 
 
 class ReviewOutcome(NamedTuple):
-    """What the actions on an item come to. For an image, `valid` means that it is finished."""
+    """The outcome of the actions on an item. For an image, `valid` means that it is finished."""
 
     status: Status
     reason: str = ""  # why it is disputed or dropped
@@ -123,7 +123,6 @@ class ReviewState:
         return list(dict.fromkeys((image_key(item.image), *former, *self.asked[item.image])))
 
     def actions(self, key: str) -> tuple[Action, ...]:
-        """Return an item's actions that have not been undone."""
         return self.live.get(key, ())
 
     def outcome(self, item: Item) -> ReviewOutcome:
@@ -145,7 +144,6 @@ class ReviewState:
         return _open_outcome(actions, self.needed, answers) if of_images else _choice_outcome(actions, self.needed)
 
     def snapshot(self) -> ReviewState:
-        """Return a copy that later actions leave alone."""
         frozen = copy(self)
         frozen.items, frozen.live, frozen.asked = dict(self.items), dict(self.live), self.asked.copy()
         return frozen

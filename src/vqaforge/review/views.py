@@ -21,12 +21,10 @@ def handle_of(item: Item) -> str:
 
 
 def key_of_handle(service: ReviewService, handle: str) -> str:
-    """Return the key of the item that the browser names by `handle`."""
     return PLANTED + handle[::-1] if PLANTED + handle[::-1] in service.catalogue.items else handle
 
 
 def view(service: ReviewService, reviewer: Reviewer, item: Item, task: Task) -> dict[str, Any]:
-    """Return everything that a task's screen shows of an item."""
     shown: dict[str, Any] = {"key": handle_of(item), "id": item.id, "kind": item.kind}
     if item.kind == "choice":
         shown |= _choice(service, question := service.catalogue.question(item))

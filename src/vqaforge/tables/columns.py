@@ -87,7 +87,7 @@ def _arrow(slot: Slot) -> str:
 
 
 def _picture_text(slot: Slot, places: bool) -> str:
-    """A cell that holds only a flag or a medal means what the picture shows."""
+    """Return the text that stands for a cell that holds only a picture, such as a flag or a medal."""
     if not slot.picture:
         return ""
     return _MEDALS.get(re.split(r"\W", slot.picture.lower())[0], slot.picture) if places else slot.picture

@@ -70,7 +70,6 @@ def evidence_html(table: Table, language: str) -> str:
 
 
 def clean_table(html: str) -> str:
-    """Keep only the tags, attributes and styles that show a table."""
     cleaned = nh3.clean(
         html,
         tags=_TAGS,
@@ -96,6 +95,6 @@ def _cell(slot: Slot) -> str:
 
 
 def table_markdown(html: bytes) -> str:
-    """Write an evidence page's table as Markdown, under its headings."""
+    """Write the table of an evidence page as Markdown, under its headings."""
     page = LexborHTMLParser(html)
     return "\n\n".join(filter(None, (*(one.text() for one in page.css("h1")), markdown_of(page.css("table")[0]))))

@@ -136,7 +136,7 @@ def _span(attribute: str | None) -> int:
 
 
 def _strike_out(table: LexborNode, slots: dict[int, Slot]) -> None:
-    """A cell's text is what stands beside the struck-out parts. If nothing does, it is their text, and is flagged."""
+    """Drop struck-out text from each cell. A cell with nothing else keeps that text, and is flagged as struck."""
     altered = []
     for node in table.css(_STRUCK):
         if node.tag in ("tr", "td", "th"):

@@ -56,8 +56,6 @@ _CLOCKS: dict[Clock | None, re.Pattern[str]] = {  # the first that matches decid
 
 
 class HeaderHints(NamedTuple):
-    """How the numbers under a header are to be read."""
-
     unit: str | None = None
     scale: int = 0  # 6 if a bare number counts millions
     clock: Clock | None = None  # how `2:15` is meant, where the header bears on it

@@ -96,7 +96,7 @@ def mark_layout(node: LexborNode) -> None:
 
 
 def _shifted(text: str, *, raised: bool) -> str:
-    """Raised or lowered text, in characters that stay so. Whole words there are merely small print."""
+    """Write text in superscript or subscript characters. Whole words stay as they are, being merely small print."""
     bare = text.strip()
     if _ORDINAL_ENDING.fullmatch(bare):
         return bare
@@ -106,7 +106,6 @@ def _shifted(text: str, *, raised: bool) -> str:
 
 
 def cell_of(node: LexborNode) -> LexborNode | None:
-    """The `td` or `th` that the node stands in."""
     above = node.parent
     for _ in range(_DEEPEST_IN_CELL):
         if above is None or above.tag in ("td", "th"):
@@ -188,7 +187,7 @@ def spell_out(table: LexborNode) -> None:
 
 
 def _fraction_text(fraction: LexborNode) -> str:
-    """The bar of a stacked fraction is a border, and its slash is there for screen readers only."""
+    """Write a stacked fraction as plain text. Its bar is only a border, and its slash is for screen readers."""
     for style in fraction.css("style"):
         style.decompose(recursive=False)
     text = " ".join(fraction.text(separator=" ").replace("\u2060", "").split())
@@ -199,7 +198,7 @@ def _fraction_text(fraction: LexborNode) -> str:
 
 
 def _write_formula(formula: LexborNode) -> None:
-    """MediaWiki hides a formula's MathML and shows a picture of it."""
+    """Replace a formula with its text, since MediaWiki hides the MathML and shows a picture of it."""
     shown = formula
     while shown.parent and "mwe-math" in (shown.parent.attrs.get("class") or ""):
         shown = shown.parent
@@ -214,7 +213,7 @@ def _write_formula(formula: LexborNode) -> None:
 
 
 def _write_picture(picture: LexborNode) -> None:
-    """An arrow beside a number is part of the number. Any other picture keeps the digits on its two sides apart."""
+    """Turn an arrow icon beside a number into text. Any other picture keeps the digits on its two sides apart."""
     if (cell := cell_of(picture)) is None or not re.search(r"\d", cell.text()):
         return
     attributes = picture.attributes
@@ -228,6 +227,6 @@ def _write_picture(picture: LexborNode) -> None:
 
 
 def arrow_named(name: str) -> str | None:
-    """`▲`, `▼` or `▬` for the description or the file name of such an icon."""
+    """Return `▲`, `▼` or `▬` if an icon's description or file name says that it is one of these."""
     words = re.sub(r"[\d_]", " ", name.lower())
     return next((arrow for arrow, pattern in _ARROWS.items() if pattern.search(words)), None)

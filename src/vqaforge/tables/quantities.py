@@ -33,8 +33,6 @@ _OUTVOTED = 5  # cells that follow the page's language, for each that may be a s
 
 
 class ParsedColumn(NamedTuple):
-    """A column's cells, read as one type."""
-
     values: Sequence[Value]  # None for a cell that is not of the type
     inexact: set[int]  # cells whose value is rough, or not all that they say
     unit: str | None = None
@@ -94,7 +92,7 @@ def read_durations(
 
 
 def _strip_signs(texts: list[str]) -> tuple[set[int], set[int]]:
-    """Take arrows and enclosing brackets off the texts. Gives the cells that had a downward arrow, and brackets."""
+    """Strip arrows and enclosing brackets in place. Return the cells that had a down arrow, and those in brackets."""
     falling, bracketed = set(), set()
     for at, text in enumerate(texts):
         if not text.isascii() and (arrow := _ARROW.search(text)):
@@ -146,7 +144,7 @@ def _arrows_follow_levels(numbers: Sequence[Number | None], texts: Sequence[str]
 
 
 def _settle_marks(quantities: list[Quantity | None], voters: list[Quantity], language: str) -> list[Number | None]:
-    """Settle `1,234` by the cells that can be read only one way, then by the language."""
+    """Decide whether the comma in `1,234` is a decimal mark: by the unambiguous cells, then by the language."""
     only = Counter("." if q.with_comma is None else "," for q in voters if None in (q.with_point, q.with_comma))
     either = sum(None not in (q.with_point, q.with_comma) and q.with_point != q.with_comma for q in voters)
     mark = usual = decimal_mark(language)
@@ -168,7 +166,7 @@ def _settle_marks(quantities: list[Quantity | None], voters: list[Quantity], lan
 
 
 def _common_unit(quantities: Sequence[Quantity], stated: str | None) -> str | None:
-    """The header's unit, as the cells spell it; or, if no cell is in that, the one that most cells have."""
+    """Choose the header's unit as the cells spell it or, if no cell is in that unit, the commonest one."""
     units = Counter(q.unit for q in quantities if q.unit or q.with_point != 0)
     named = [unit for unit, _ in units.most_common() if unit]
     if stated and (same := next((unit for unit in named if _power(unit, stated, stated) == 0), None)):
@@ -181,7 +179,7 @@ def _common_unit(quantities: Sequence[Quantity], stated: str | None) -> str | No
 
 
 def _power(unit: str, target: str, stated: str | None) -> int | None:
-    """Under a header that names a dollar, `$` is that dollar."""
+    """Return the power of ten between two units. Under a header that names a dollar, `$` is that dollar."""
     if stated and re.search(r"\$|D$", stated) and {unit, target} <= {"$", stated}:
         return 0
     return power_between(unit, target)
@@ -190,7 +188,7 @@ def _power(unit: str, target: str, stated: str | None) -> int | None:
 def _convert(
     numbers: list[Number | None], quantities: Sequence[Quantity | None], unit: str | None, stated: str | None
 ) -> set[int]:
-    """Bring each number to the unit. Gives the cells that lack a unit, where only their neighbours say what it is."""
+    """Convert each number to the unit in place. Return the cells whose unit is only assumed from their neighbours."""
     assumed = set()
     for at, (quantity, number) in enumerate(zip(quantities, numbers, strict=True)):
         if quantity is None or not number or quantity.unit == unit:
@@ -206,7 +204,7 @@ def _convert(
 def _rescale(
     numbers: list[Number | None], quantities: Sequence[Quantity | None], voters: Sequence[int], stated: int
 ) -> int:
-    """Bring numbers with a word of scale to the scale of the bare numbers. Gives the scale that all then have."""
+    """Bring numbers such as `2 million` to the scale of the bare numbers, and return the scale that all then have."""
     scaled = {at for at, quantity in enumerate(quantities) if quantity and quantity.scaled}
     bare = set(range(len(numbers))) - scaled
 

@@ -98,7 +98,7 @@ def _continues_header(above: list[Slot], row: list[Slot]) -> bool:
 
 
 def _acts_as_header(rows: Grid) -> bool:
-    """A first row of `td` cells that is set apart by style, or by words above numbers."""
+    """Whether a first row of `td` cells is a header, because its style sets it apart or it has words above numbers."""
     first = [slot for slot in rows[0] if slot.text]
     if len(first) < 2 or len(first) * 2 < len(rows[0]):
         return False

@@ -63,7 +63,6 @@ def is_banner(row: Sequence[Slot]) -> bool:
 
 
 def all_headings(row: Sequence[Slot]) -> bool:
-    """Whether the row is made of `th` cells."""
     return all(slot.heading or not slot.text for slot in row) and sum(slot.heading for slot in row) * 2 > len(row)
 
 
@@ -102,7 +101,7 @@ class _SummaryFinder:
                 self.unsure.add(at)
 
     def by_arithmetic(self) -> None:
-        """Subtotals are found first, and then the totals over them."""
+        """Mark the rows that add up other rows: first the subtotals, and then the totals over them."""
         for _ in range(3):
             rows = self.entities
             sums = {row: one for at, row in enumerate(rows) if (one := self.sums.best(rows, at))}
@@ -148,7 +147,7 @@ class _SummaryFinder:
         return (len(described) < 2 or self._stands_out(row, others)) and (row == rows[-1] or share <= 1.03)
 
     def _weigh_label(self, at: int, label: Slot) -> None:
-        """`Total` may be an oil company, `Swing` a song, and `Total Eclipse` a film."""
+        """Decide if a label marks a summary row. `Total` may be an oil company, and `Total Eclipse` a film."""
         text = label.text
         in_italics = not names_a_summary(text) and label.node is not None and bool(label.node.css_first("i, em, cite"))
         titled = label.width == 1 and (label.link_text == text or in_italics or self._is_numbered(at, label))
@@ -174,7 +173,7 @@ class _SummaryFinder:
             self.unsure.add(at)
 
     def _proves(self, row: int, best_sum: Sum, rows: list[int]) -> bool:
-        """One column agrees by chance too often, so it takes a second, a cue in the layout, or many digits."""
+        """Whether a sum proves a total. One column may be chance, so it takes two, a layout cue or many digits."""
         if best_sum.digits >= (_TELLING if best_sum.columns > 1 else _CERTAIN):
             return True
         of_all = len(best_sum.parts) == len(rows) - 1 > 2 and row in (rows[0], rows[-1])
@@ -189,12 +188,12 @@ class _SummaryFinder:
         (self.unsure.discard if plainly else self.unsure.add)(row)
 
     def _label_of(self, row: list[Slot]) -> Slot | None:
-        """The row's first words. Words that hang down from above say nothing of this row."""
+        """Return the row's first cell with words. A cell that spans down from above says nothing of this row."""
         own = max(slot.row for slot in row)
         return next((slot for slot in row[:4] if slot.row == own and any(map(str.isalpha, slot.text))), None)
 
     def _reads_as_name(self, text: str) -> bool:
-        """`Total Eclipse` does; `Total for Tarn`, `Total exports` and, under `Seats`, `Total Seats` do not."""
+        """Whether a label is a name like `Total Eclipse`, unlike `Total exports` or, under `Seats`, `Total Seats`."""
         words = re.sub(r"(?i)\b(?:grand|(?:sub-?)?totals?|average)\b", "", text).split()
         capitalised = bool(words) and words[0][0].isupper() and words[-1][0].isupper()
         return capitalised and not {word.lower() for word in words} & {*self._header_words.lower().split()}

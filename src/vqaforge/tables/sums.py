@@ -21,7 +21,7 @@ _LONGEST_RUN = 400  # rows
 
 
 class Sum(NamedTuple):
-    """How well a row adds up some others."""
+    """How well one row matches the sum of some other rows."""
 
     parts: Sequence[int]
     columns: int  # in which it does
@@ -30,8 +30,6 @@ class Sum(NamedTuple):
 
 
 class Sums:
-    """The numbers of a table's body."""
-
     def __init__(self, body: Grid, language: str) -> None:
         comma = decimal_mark(language) == ","
         columns = ([_number(slot.text, comma) for slot in slots] for slots in zip(*body, strict=True))
@@ -53,7 +51,7 @@ class Sums:
         return any(column[row] is not None for column in self.columns)
 
     def best(self, rows: Sequence[int], at: int) -> Sum | None:
-        """How `rows[at]` best adds up the run of `rows` just above it, the run just below it, or all the others."""
+        """Find what `rows[at]` best sums: the run of `rows` just above it, the run just below, or all the others."""
         compared = (self._compare(rows[at], run, whole=len(run) == len(rows) - 1) for run in self._runs(rows, at))
         sums = filter(None, compared)
         return max(sums, key=lambda one: (one.digits, len(one.parts)), default=None)

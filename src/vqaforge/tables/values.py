@@ -112,8 +112,6 @@ def _names(language: str) -> tuple[dict[str, int], frozenset[str]]:
 
 
 class TypedColumn(NamedTuple):
-    """A column's type, and the value of each cell."""
-
     type: ColumnType
     values: list[Value]
     unit: str | None = None

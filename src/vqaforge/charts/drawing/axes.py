@@ -78,8 +78,6 @@ def _round_step(smallest: float, whole: bool) -> float:
 
 @dataclass(frozen=True)
 class Frame:
-    """Where categories and values fall on the canvas."""
-
     box: Rect
     scale: Scale
     count: int  # of categories
@@ -118,7 +116,6 @@ def tick_width(scale: Scale, style: ChartStyle) -> int:
 
 
 def add_value_axis(scene: Scene, frame: Frame, style: ChartStyle) -> None:
-    """Add the tick numbers, gridlines and spines."""
     theme, (left, top, right, bottom) = style.theme, frame.box
     for value, label in frame.scale.ticks:
         x, y = frame.point(0, value)
@@ -140,7 +137,6 @@ def add_value_axis(scene: Scene, frame: Frame, style: ChartStyle) -> None:
 
 
 def add_categories(scene: Scene, frame: Frame, labels: Sequence[Block], style: ChartStyle) -> None:
-    """Add a tick and a label for each category."""
     theme, box = style.theme, frame.box
     for index, label in enumerate(labels):
         x, y = frame.point(index, 0)

@@ -1,4 +1,4 @@
-"""Bar charts, plain and grouped, standing or lying."""
+"""Bar charts, plain or grouped, and vertical or horizontal."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a rendered chart shows. Light to import: nothing here draws."""
+"""What a rendered chart shows. This module is cheap to import, since nothing here draws."""
 
 from __future__ import annotations
 
@@ -10,8 +10,6 @@ ChartKind = Literal["bar", "grouped-bar", "line", "pie"]
 
 @dataclass(frozen=True)
 class Series:
-    """One column of numbers."""
-
     name: str  # the column's header, with its unit
     values: tuple[float, ...]
     labels: tuple[str, ...]  # each value as the table prints it
@@ -19,8 +17,6 @@ class Series:
 
 @dataclass(frozen=True)
 class Chart:
-    """Everything that decides a chart's picture."""
-
     kind: ChartKind
     title: str  # the name by which the question calls this source
     key_name: str  # the header of the column that the categories come from

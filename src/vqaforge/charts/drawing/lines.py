@@ -66,7 +66,7 @@ def place_values(
 
 
 def _spots(lines: Sequence[Sequence[Point]], number: int, index: int) -> list[_Spot]:
-    """Prefer the side that faces away from the other lines, or for a lone line the outside of a dip."""
+    """List the spots for a value's label: first those away from the other lines, or outside a lone line's dip."""
     y = lines[number][index][1]
     if len(lines) > 1:
         below = y > sum(line[index][1] for line in lines) / len(lines)

@@ -19,7 +19,7 @@ _VALUE_GAP = 9
 
 
 def pie_chart(chart: Chart, style: ChartStyle, *, turn: float = 0) -> Scene:
-    """Slices run clockwise, starting `turn` degrees after twelve o'clock."""
+    """Lay out a pie whose slices run clockwise, starting `turn` degrees after twelve o'clock."""
     scene = titled_scene(chart, style)
     (series,) = chart.series
     caption = " by ".join(name for name in (series.name, chart.key_name) if visible(name))
@@ -74,7 +74,6 @@ def _spread(ideal: Sequence[float], heights: Sequence[int]) -> list[float]:
 
 
 def _distance(point: Point, a: Point, b: Point) -> float:
-    """Measure from the point to the segment between `a` and `b`."""
     dx, dy = b[0] - a[0], b[1] - a[1]
     share = min(max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy), 0), 1)
     return math.dist(point, (a[0] + share * dx, a[1] + share * dy))

@@ -16,7 +16,7 @@ _ENTRY_GAP = 26
 
 
 class Crowded(Exception):
-    """This layout has no room for the chart. Another may."""
+    """Raised when a layout has no room for the chart, although another layout may."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ Shape = Bar | Stroke | Marker | Slice
 
 @dataclass
 class Scene:
-    """The width is chosen first; the height grows as the parts are laid out from the top down."""
+    """A laid-out chart. Its width is chosen first, and its height grows as parts are added from the top down."""
 
     width: int
     background: str
@@ -73,7 +73,6 @@ class Scene:
 
 
 def titled_scene(chart: Chart, style: ChartStyle) -> Scene:
-    """Start a scene with the chart's title at its top."""
     scene = Scene(style.width, style.theme.background, height=MARGIN)
     font = style.family.font(style.size + (6 if len(chart.title) < 70 else 4), bold=True)
     add_heading(scene, typeset(chart.title, font, style.width - 2 * MARGIN - 8, style.align), "title", style)

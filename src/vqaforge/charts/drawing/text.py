@@ -41,16 +41,12 @@ _LEADING = 1.2
 
 @dataclass(frozen=True)
 class Font:
-    """One face at one size."""
-
     face: str  # the stem of its file's name
     size: int  # the em, in pixels
 
 
 @dataclass(frozen=True)
 class Family:
-    """A typeface in two weights."""
-
     regular: str
     bold: str
     scale: float  # evens out how large the families look at the same em
@@ -83,7 +79,7 @@ def characters(chart: Chart) -> set[str]:
 
 @cache
 def alphabet(family: Family) -> frozenset[str]:
-    """The printing, left-to-right characters that both weights have."""
+    """Return the printable, left-to-right characters that both weights of a font family have."""
     with _LOCK:
         codes = _open(family.regular).get_charmap().keys() & _open(family.bold).get_charmap().keys()
     return frozenset(
@@ -149,8 +145,6 @@ def _sized(font: Font) -> FT2Font:
 
 @dataclass(frozen=True)
 class PlacedText:
-    """Words at their place on the canvas."""
-
     content: str
     role: TextRole
     colour: str

@@ -14,8 +14,6 @@ _MOST_TICKS = 40
 
 @dataclass(frozen=True)
 class Axis:
-    """A linear scale."""
-
     ticks: tuple[TextSpan, ...]
     slope: float  # pixels a unit
     zero: float  # the pixel of 0
@@ -43,17 +41,15 @@ class Lanes:
 
     @property
     def pitch(self) -> float:
-        """A lane's width."""
         return median(b - a for a, b in pairwise(sorted(self.middles)))
 
     def lane_of(self, text: TextSpan) -> int | None:
-        """The category in whose lane the text stands."""
         gap, lane = min((abs(text.middle(self.along) - middle), at) for at, middle in enumerate(self.middles))
         return lane if gap <= 0.55 * self.pitch else None
 
 
 def find_lanes(categories: Sequence[str], places: Sequence[Sequence[TextSpan]]) -> Iterator[Lanes]:
-    """The ways in which the labels, each at one of its `places`, make a row or a column."""
+    """Yield each way in which the category labels, each at one of its `places`, form a row or a column."""
     options = []
     for along in (0, 1):
         for seed in [place for found in places for place in found[:3]]:
@@ -72,7 +68,7 @@ def find_lanes(categories: Sequence[str], places: Sequence[Sequence[TextSpan]]) 
 
 
 def find_axis(numbers: Sequence[TextSpan], along: int, height: float, outside: tuple[float, float]) -> Axis | None:
-    """The longest line of numbers that rise in step with their places, beyond either end of the categories."""
+    """Find the value axis: the longest line of numbers, outside the categories, that rise in step with position."""
     beside = [number for number in apart(numbers) if not outside[0] < number.middle(along) < outside[1]]
     best: list[TextSpan] = []
     for band in dict.fromkeys(tuple(n for n in beside if n.overlaps(seed.box, along)) for seed in beside):
@@ -101,14 +97,14 @@ def beyond_axis(text: TextSpan, axis: Axis | None, lanes: Lanes) -> bool:
 
 
 def _anchor(label: TextSpan, along: int, by_end: bool) -> float:
-    """Slanted labels are mostly set with their upper end at the tick."""
+    """Return the position that a label marks on its axis. A slanted label mostly has its upper end at the tick."""
     if not by_end:
         return label.middle(along)
     return label.box[2] - 5 if label.slant > 0 else label.box[0] + 5
 
 
 def _filled_in(categories: Sequence[str], middles: Sequence[float | None]) -> tuple[float, ...]:
-    """An axis of years need not name each of them. Empty if another label is missing."""
+    """Return each category's position, inferring unlabelled years. Return () if any other label is missing."""
     known = [(label, middle) for label, middle in zip(categories, middles, strict=True) if middle is not None]
     if len(known) == len(categories):
         return tuple(middle for _, middle in known)

@@ -22,7 +22,7 @@ _BLUR = 2  # pixels by which a mark or a tick may be misplaced
 
 
 def other_labels(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
-    """Words that stand among the labels, or where the next of them would."""
+    """Yield unread words that stand among the category labels, or where the next label would."""
     lanes, lettering, used = marks.lanes, marks.ink.lettering, tokens_of(named)
     along, across = lanes.along, 1 - lanes.along
     if not (labels := [label for label in lanes.labels if label]):
@@ -49,7 +49,7 @@ def other_labels(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
 def other_numbers(
     marks: Marks, numbers: Sequence[TextSpan], found: Sequence[TextSpan], named: Sequence[TextSpan]
 ) -> Iterator[str]:
-    """Numbers in the plot besides the values that were `found`, unless they are the totals of stacks."""
+    """Yield the numbers in the plot other than the values that were `found` and the totals of stacks."""
     lanes, lettering, used = marks.lanes, marks.ink.lettering, tokens_of(named)
     if len(lanes.middles) < 2:
         return
@@ -70,7 +70,7 @@ def other_numbers(
 
 
 def other_series(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
-    """Entries of the legend in another colour: next to one that was read, or with marks in most lanes."""
+    """Yield unread legend entries in another colour: those next to a read one, or with marks in most lanes."""
     ink, used, middles = marks.ink, tokens_of(named), marks.lanes.middles
     seen = np.array(marks.colours or marks.own_colours or [ink.paper])
     lines = [joined(line) for line in ink.lettering.lines if sum(len(t.text) for t in line if t.text.isalpha()) > 1]
@@ -90,7 +90,7 @@ def other_series(marks: Marks, named: Sequence[TextSpan]) -> Iterator[str]:
 
 
 def other_bars(marks: Marks) -> Iterator[str]:
-    """Bars that stand on the axis besides those that were measured."""
+    """Yield the bars that stand on the axis besides those that were measured."""
     if not marks.axis or marks.form != "bar":
         return
     foot, middles = round(marks.foot + 4 * np.sign(marks.axis.slope)), marks.lanes.middles
@@ -103,7 +103,7 @@ def other_bars(marks: Marks) -> Iterator[str]:
 
 
 def other_points(marks: Marks, values: Sequence[ValueRow], tolerance: float) -> Iterator[str]:
-    """Where a line goes on, or strays by more than a share of the axis from the way between the points read."""
+    """Yield where a line goes on past the points read, or strays between them by over `tolerance` of the axis."""
     if not (axis := marks.axis) or marks.form != "line":
         return
     slack = tolerance * axis.span * abs(axis.slope) + 2
@@ -134,7 +134,7 @@ class Confirmed:
 
 
 def refuse(detail: str) -> Rejected:
-    """The reject for a reading that the picture contradicts, or shows too little to confirm."""
+    """Make the reject for a reading that the picture contradicts, or shows too little to confirm."""
     return Rejected("ocr-disagrees", detail)
 
 
@@ -181,7 +181,7 @@ def _series_names(reading: ChartReading, lettering: Lettering, labels: Sequence[
 
 
 def _printed(reading: ChartReading, lanes: Lanes, numbers: Sequence[TextSpan]) -> list[list[TextSpan | None]]:
-    """For each value, the number in its lane that says so."""
+    """Find, for each value, the printed number in its category's lane that equals it."""
     printed: list[list[TextSpan | None]] = []
     for at, row in enumerate(reading.values):
         own = [number for number in numbers if len(lanes.middles) == 1 or lanes.lane_of(number) == at]
@@ -193,7 +193,7 @@ def _printed(reading: ChartReading, lanes: Lanes, numbers: Sequence[TextSpan]) -
 
 
 def _is_garbled(number: TextSpan, reading: ChartReading, printed: list[list[TextSpan | None]], lanes: Lanes) -> bool:
-    """Whether it is what OCR made of a value that it did not find whole: `5573` or `73` of 55.73."""
+    """Whether a number is OCR's garbling of a value that it did not find whole, such as `5573` or `73` for 55.73."""
     if len(lanes.middles) < 2 or (lane := lanes.lane_of(number)) is None:
         return False
     pairs = zip(reading.values[lane], printed[lane], strict=True)
@@ -203,7 +203,7 @@ def _is_garbled(number: TextSpan, reading: ChartReading, printed: list[list[Text
 def _check_series(
     reading: ChartReading, printed: list[list[TextSpan | None]], names: Sequence[TextSpan], marks: Marks
 ) -> None:
-    """In each lane, the numbers stand in the order of their series' marks, or else of the series' names."""
+    """Check that each lane's numbers stand in the order of their series' marks, or else of the series' names."""
     along = marks.lanes.along
     if marks.form == "line" and not marks.colours:
         raise refuse("the lines' colours cannot be told from the legend")
@@ -228,7 +228,7 @@ def _check_series(
 
 
 def _check_lengths(reading: ChartReading, printed: list[list[TextSpan | None]], marks: Marks) -> None:
-    """OCR and a model may overlook the same digit. Where most printed values fit their bars, all must."""
+    """Where most printed values fit their bars, require all to, since OCR and a model may overlook the same digit."""
     if not (axis := marks.axis) or marks.form != "bar" or (len(reading.series) > 1 and not marks.colours):
         return
     slack = TOLERANCE * axis.span + _BLUR / abs(axis.slope)

@@ -23,7 +23,7 @@ _LEAST_SIDE = 640
 
 
 def look_at(image: Image.Image) -> Ink:
-    """The picture with its OCR, at a size that suits the measuring of marks."""
+    """Run OCR on a picture, and return both at a size that suits the measuring of marks."""
     large = _resized(image, _SIDE)
     image = _resized(image, min(max(*image.size, _LEAST_SIDE), _SIDE))
     lines = [line for line in read_lines(large) if line.is_legible]
@@ -33,7 +33,7 @@ def look_at(image: Image.Image) -> Ink:
 
 
 def confirm(reading: ChartReading, ink: Ink) -> Confirmed:
-    """The reading, turned so that its categories are the chart's. Raises `Rejected` with the likeliest fault."""
+    """Confirm a reading, transposed if need be to match the chart, or raise `Rejected` with the likeliest fault."""
     faults = []
     for check in _checks(reading, ink):
         try:

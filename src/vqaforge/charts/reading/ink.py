@@ -20,7 +20,7 @@ _NEAR = 48  # the edge of a thin line is paler than its swatch
 
 
 class Ink:
-    """The picture beneath the lettering. Arrays are indexed by x, then y."""
+    """A chart's pixels, together with its text. Arrays are indexed by x, then y."""
 
     def __init__(self, image: Image.Image, lettering: Lettering) -> None:
         self.pixels = np.asarray(image.convert("RGB"), dtype=np.int16).transpose(1, 0, 2)
@@ -63,7 +63,7 @@ class Ink:
         return colour if max(colour) - min(colour) > _NEAR else None
 
     def key_colours(self, names: Sequence[TextSpan]) -> list[Colour]:
-        """A colour for each name. Empty unless each has one of its own."""
+        """Return each name's legend colour, or an empty list unless each has a colour of its own."""
         colours = [colour for name in names if (colour := self.key_colour(name))]
         distinct = all(distance(np.array(colours[:at]), colours[at]).min() >= ALIKE for at in range(1, len(colours)))
         return colours if distinct and len(colours) == len(names) else []
@@ -89,13 +89,13 @@ def distance(pixels: NDArray[Any], colour: Colour) -> NDArray[Any]:
 
 
 def commonest(pixels: NDArray[Any]) -> Colour:
-    """The colour of most of a list of pixels, a JPEG's noise aside."""
+    """Return the commonest colour in a list of pixels, ignoring JPEG noise."""
     bins = (pixels.astype(np.int32) // 8) @ np.array([1024, 32, 1])
     return tuple(int(channel) for channel in np.median(pixels[bins == np.bincount(bins).argmax()], axis=0))
 
 
 def opened(mask: Mask, width: int, height: int) -> Mask:
-    """The part of the mask that rectangles of this size can cover: no letters, and no grid."""
+    """Keep the part of the mask that rectangles of this size can cover, which removes letters and gridlines."""
     for grow in (False, True):
         for axis, size in enumerate((width, height)):
             source, mask = np.moveaxis(mask, axis, 0), mask.copy()
@@ -117,5 +117,4 @@ def runs(flags: Mask, gap: int = 0) -> list[tuple[int, int]]:
 
 
 def longest(flags: Mask, gap: int = 0) -> tuple[int, int] | None:
-    """The longest stretch of true flags, as `runs` finds them."""
     return max(runs(flags, gap), key=lambda run: run[1] - run[0], default=None)

@@ -48,14 +48,12 @@ class TextSpan:
         return self.overlaps(other.box, 1) or abs(self.box[0] - other.box[0]) < (self.box[3] - self.box[1]) / 3
 
     def gap(self, other: TextSpan) -> float:
-        """The distance between their edges, and a little of that between their middles."""
+        """Return the distance between two spans' edges, plus a tenth of that between their middles."""
         clear = (max(0, self.box[n] - other.box[n + 2], other.box[n] - self.box[n + 2]) for n in (0, 1))
         return hypot(*clear) + 0.1 * hypot(*(self.middle(n) - other.middle(n) for n in (0, 1)))
 
 
 class Lettering:
-    """All the text of one picture. `scale` takes the OCR's boxes to the picture's pixels."""
-
     def __init__(self, lines: Sequence[OcrLine], scale: float) -> None:
         self.whole_lines = [
             TextSpan(line.text, Rect(*(edge * scale for edge in line.box)), frozenset(), line.confidence, line.slant)
@@ -145,7 +143,6 @@ class Lettering:
 
 
 def joined(texts: Sequence[TextSpan]) -> TextSpan:
-    """Join several texts into one, whose box holds them all."""
     left, top, right, bottom = zip(*(text.box for text in texts), strict=True)
     box = Rect(min(left), min(top), max(right), max(bottom))
     return TextSpan(
@@ -158,7 +155,7 @@ def tokens_of(texts: Iterable[TextSpan | None]) -> frozenset[tuple[int, int]]:
 
 
 def apart(texts: Iterable[TextSpan], used: frozenset[tuple[int, int]] = frozenset()) -> list[TextSpan]:
-    """Each text that shares no token with `used`, or with one before it."""
+    """Keep each text that shares no token with `used`, or with a text kept before it."""
     kept = []
     for text in texts:
         if not text.tokens & used:
@@ -168,7 +165,7 @@ def apart(texts: Iterable[TextSpan], used: frozenset[tuple[int, int]] = frozense
 
 
 def _tokens(line: TextSpan, letters: Sequence[float], number: int) -> Iterator[TextSpan]:
-    """Each token of a level line gets its own part of the box, by where OCR saw its first and last characters."""
+    """Split a line into tokens. In a level line, each gets the part of the box where OCR saw its characters."""
     left, top, right, bottom = line.box
     count, places = len(line.text), iter(letters)
     shares = [(at + 0.5) / count if letter == " " else next(places, 1) for at, letter in enumerate(line.text)]
@@ -182,7 +179,7 @@ def _tokens(line: TextSpan, letters: Sequence[float], number: int) -> Iterator[T
 
 
 def _slips(one: str, other: str, most: int) -> int:
-    """The edit distance, or some number above `most`."""
+    """Return the edit distance, or any number above `most` once it is known to exceed that."""
     if one == other or not most or abs(len(one) - len(other)) > most or len(set(one) ^ set(other)) > 2 * most:
         return 0 if one == other else most + 1
     row = list(range(len(other) + 1))

@@ -41,7 +41,6 @@ class Marks:
 
     @cached_property
     def boxes(self) -> list[list[Rect | None]]:
-        """For each category, the mark of each series."""
         if self.form == "line":
             return [[self._point(mask, middle) for mask in self.masks] for middle in self.lanes.middles]
         return [[self._bar(mask, middle) for mask in self.masks] for middle in self.lanes.middles]
@@ -81,7 +80,6 @@ class Marks:
 
     @cached_property
     def masks(self) -> list[Mask]:
-        """The pixels of each series."""
         if not (colours := self.colours or self.own_colours):
             return [np.zeros_like(self.drawn)]
         masks = [mask.swapaxes(0, self.lanes.along) & self._inside for mask in self.ink.masks(colours)]
@@ -112,5 +110,4 @@ class Marks:
 
 
 def strip(middle: float, reach: float) -> slice:
-    """The pixels within reach of a place."""
     return slice(max(0, round(middle - reach)), max(0, round(middle + reach)))

@@ -1,4 +1,4 @@
-"""Checking a reading against a picture of a pie."""
+"""Checking a model's reading of a pie chart against its picture."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def find_rim(ink: Ink) -> NDArray[Any] | None:
 def check_pie(
     reading: ChartReading, places: Sequence[Sequence[TextSpan]], numbers: Sequence[TextSpan], ink: Ink
 ) -> Confirmed:
-    """Each value is printed by its label or fits the slice of its legend's colour, and together they are the whole."""
+    """Confirm that each value is printed by its label or fits its slice, and that the values make up the whole pie."""
     values = [row[0] for row in reading.values if len(row) == 1 and row[0] is not None and row[0] >= 0]
     if len(values) < len(reading.categories) or not sum(values):
         raise refuse("a pie has one value for each slice, and none below 0")

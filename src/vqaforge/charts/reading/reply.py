@@ -42,8 +42,6 @@ class ChartReading:
 
 @dataclass(frozen=True)
 class NoReading:
-    """Why a reply holds no table."""
-
     why: str
 
 
@@ -53,7 +51,7 @@ def fold(text: str) -> str:
 
 
 def from_json(reply: dict[str, Any]) -> ChartReading | NoReading:
-    """The reply to `read_chart`, which is by rows, or to `reread_chart`, which is by series."""
+    """Parse the JSON reply to `read_chart`, which is by rows, or to `reread_chart`, which is by series."""
     if not reply["tabulable"]:
         return NoReading("the model says that no table can hold it")
     if "rows" in reply:
@@ -71,7 +69,7 @@ def from_json(reply: dict[str, Any]) -> ChartReading | NoReading:
 
 
 def from_text(reply: str) -> ChartReading | NoReading:
-    """A table in Markdown, its header first. Never a `BadReply`: a small model does no better a second time."""
+    """Parse a Markdown table, header first. It never raises `BadReply`, as a small model does no better on a retry."""
     lines = [line.strip() for line in reply.splitlines() if "|" in line and not _RULE.fullmatch(line)]
     rows = [[_unbolded(cell) for cell in line.removeprefix("|").removesuffix("|").split("|")] for line in lines]
     if len(rows) < 2 or len(rows[0]) < 2 or any(len(row) != len(rows[0]) for row in rows):
@@ -106,7 +104,7 @@ def _reading(
 
 
 def _number(cell: str) -> float | None:
-    """The number as written. `million` after it is the axis's unit, said again."""
+    """Parse a cell's number. A `million` after it is ignored, since it only repeats the axis's unit."""
     if cell.lower() in _BLANK:
         return None
     if (match := _NUMBER.fullmatch(cell)) and (quantity := read_quantity(match[1] + match[2])):

@@ -29,7 +29,7 @@ _NAMELESS = frozenset({"", "value", "values", "series", "series1", "data"})
 
 
 def agree(first: ChartReading, second: ChartReading) -> ChartReading:
-    """The second reading, in the first's order and orientation. Raises `Rejected` if they differ."""
+    """Return the second reading in the first's order and orientation, or raise `Rejected` if they differ."""
     if first.form and second.form and first.form != second.form:
         raise Rejected("readings-disagree", f"a {first.form} chart, or a {second.form} chart")
     lined_up = line_up(first, second)
@@ -46,7 +46,7 @@ def agree(first: ChartReading, second: ChartReading) -> ChartReading:
 
 
 def line_up(first: ChartReading, second: ChartReading) -> ChartReading | None:
-    """The second reading rearranged as the first is, if they have the same labels. A lone series needs no name."""
+    """Rearrange the second reading like the first, or return None if labels differ. A lone series needs no name."""
     for other in (second, second.transposed()):
         rows = _order(first.categories, other.categories)
         columns = [0] if len(first.series) == len(other.series) == 1 else _order(first.series, other.series)
@@ -68,8 +68,6 @@ def _labels(reading: ChartReading) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class ReadChart:
-    """A chart's numbers, and how far to trust them."""
-
     table: Table  # the categories, then a column for each series
     errors: tuple[float, ...]  # for each column, how far a value may be from the truth
     printed: bool  # every value is printed on the chart, and OCR read the same
@@ -95,7 +93,7 @@ def read_chart_table(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
 
 
 def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[ChartReading | NoReading | Rejected]:
-    """Both readings, asked in one round."""
+    """Ask the model for two readings of a chart, in one round of calls."""
     from vqaforge.imaging.decode import decode_image
 
     enlarged = min(4.0, round(_LEGIBLE / max(decode_image(png).size), 2))
@@ -135,7 +133,7 @@ def settle(first: ChartReading, second: ChartReading, ink: Ink) -> ReadChart:
 
 
 def _plot(seen: Confirmed, second: ChartReading, ink: Ink) -> Plot:
-    """A name or a unit is kept if the chart prints it; a noun for the categories also if both readings give it."""
+    """Build the plot, keeping a name or unit only if it is printed or, for the categories, in both readings."""
     first, shows = seen.reading, ink.lettering.shows
 
     def shown(*names: str | None) -> str:
@@ -145,7 +143,7 @@ def _plot(seen: Confirmed, second: ChartReading, ink: Ink) -> Plot:
         return one if one.casefold() == other.casefold() else shown(one, other)
 
     def prints(sign: str) -> bool:
-        """A sign such as `$` has no letters to look for."""
+        """Whether the chart prints a sign such as `$`, which has no letters to search for."""
         return bool(sign) and not fold(sign) and any(sign in line.text for line in ink.lettering.whole_lines)
 
     unit = first.unit if first.unit == second.unit and prints(first.unit) else shown(first.unit, second.unit)

@@ -14,17 +14,17 @@ _BARE = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}/|www\.[a-z0-9-]+\.[a-z]", re.IGN
 
 
 def has_scheme(text: str) -> bool:
-    """Whether a text begins as an address does, of the web or not."""
+    """Whether a text begins with a URL scheme, of the web or not."""
     return bool(_SCHEME.match(text))
 
 
 def lacks_scheme(text: str) -> bool:
-    """Whether a text is an address but for its `https://`."""
+    """Whether a text would be a web address if `https://` were put before it."""
     return bool(_BARE.match(text.removeprefix("//")))
 
 
 def web_address(text: str | None, base: str = "") -> str | None:
-    """An address in full and without its fragment; None unless it is http or https."""
+    """Return an address in full and without its fragment, or None unless it is http or https."""
     text = re.sub(r"[\t\r\n]", "", text or "").strip().encode(errors="replace").decode()
     try:
         parts = urlsplit(urljoin(base, text))
@@ -36,7 +36,6 @@ def web_address(text: str | None, base: str = "") -> str | None:
 
 
 def site_of(url: str) -> str:
-    """An address's host, without `www.`."""
     return host_of(url).removeprefix("www.")
 
 

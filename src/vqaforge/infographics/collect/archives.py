@@ -77,14 +77,14 @@ def _zip(archive: zipfile.ZipFile, most: int) -> Iterator[Member]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """Many programs write UTF-8 without saying so."""
+    """Decode a zip member's name, which many programs write in UTF-8 without saying so."""
     with suppress(UnicodeError):
         return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
     return info.filename
 
 
 def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
-    """Going back in a compressed stream starts it over, so OCR and metadata files are set aside on the way."""
+    """Yield a tar's members. OCR and metadata files are set aside on the way, as seeking back restarts the stream."""
 
     def read(info: tarfile.TarInfo, size: int) -> bytes:
         _check_size(info.size, size)
@@ -96,7 +96,7 @@ def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
         return zlib.decompress(aside.read(length))[:size]
 
     def read_once(info: tarfile.TarInfo, size: int) -> bytes:
-        """The head is asked for first, and then the whole."""
+        """Read a member only once, although its head is asked for first and then the whole."""
         if info not in last:
             last.clear()
             last[info] = read(info, HEAD if info.size > byte_limit() else info.size)
@@ -124,7 +124,7 @@ def _tar(stream: Any, aside: IO[bytes]) -> Iterator[Member]:
 
 
 class _BoundedStream:
-    """A stream that cannot be made to unpack, or to hold in memory, as much as a header says."""
+    """A stream with limits, so that no header can make it unpack too much or hold too much in memory."""
 
     def __init__(self, stream: IO[bytes], most: int) -> None:
         self._stream, self.most, self.tell, self.seekable, self.last = stream, most, stream.tell, stream.seekable, b""
@@ -175,7 +175,7 @@ def _path(name: str) -> PurePosixPath:
 def archive_images(
     file: IO[bytes], place: str, name: str, said: ImageMetadata | None = None
 ) -> Iterator[CollectedItem]:
-    """What can be read of a damaged archive is, and a reject stands for the rest."""
+    """Yield an archive's images. A damaged archive gives what can be read, and one reject for the rest."""
     terms = {key: value for key, value in (said or {}).items() if key not in ("url", "title")}
     with ExitStack() as opened:
         members, fault = [], None

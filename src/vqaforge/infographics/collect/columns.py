@@ -45,7 +45,7 @@ def read_list(source: Path | bytes, name: str) -> Iterator[tuple[str, dict[str, 
 
 
 def _find_layout(rows: list[list[str]], separator: str) -> Layout:
-    """The header is the row above the first address that names most columns. A list may also have none."""
+    """Find a list's header, if it has one: the row above the first address that names the most columns."""
     first = next((at for at, cells in enumerate(rows) if any(map(_is_entry, cells))), len(rows))
     above = enumerate(rows[: min(first, MAX_TITLE_ROWS)], 1)
     headers = [(len(known), at, cells) for at, cells in above if (known := _columns(cells, [])).keys() & _LOCATORS]
@@ -73,7 +73,7 @@ def _is_one_address(cells: list[str], separator: str) -> bool:
 
 
 def _split_addresses(row: Row) -> list[Row]:
-    """A line without columns may hold several addresses, with a comma, a semicolon or a space before each."""
+    """Split a line without columns into its addresses, which commas, semicolons or spaces may separate."""
     if not row.text:
         return [row]
     line = unquoted(row.text)

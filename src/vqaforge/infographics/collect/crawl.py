@@ -47,7 +47,7 @@ class _Fetched:
 
 
 class Crawler:
-    """Takes each address once in a run. Two windows work ahead: one on what was named, one on what its pages show."""
+    """Fetches each address once in a run. It prefetches both the named addresses and what their pages show."""
 
     def __init__(
         self, settings: CollectSettings, access: Access, store: Store, on_progress: Callable[[str], None]
@@ -65,7 +65,6 @@ class Crawler:
                     yield place, item
 
     def close(self) -> None:
-        """Stop fetching."""
         self._fetcher.close()
 
     def _filter(self, entries: Iterable[PendingItem | _Fetched], step: str) -> Iterator[PendingItem | _Fetched]:
@@ -90,7 +89,7 @@ class Crawler:
         )
 
     def _fetch(self, entry: PendingItem | _Fetched) -> _Fetched | DeferredItems:
-        """A smaller copy stands in only for one that will never be had, so that a later run takes the same."""
+        """Download an image's best copy. A smaller one stands in only after a lasting failure, so reruns agree."""
         if not isinstance(entry, ImageRequest):
             return entry
         faults = []
@@ -171,7 +170,6 @@ class Crawler:
             yield url, CollectedImage(origin_of(url, {**metadata, "url": url}), content)
 
     def _is_new(self, step: str, url: str) -> bool:
-        """Whether an address comes to this step for the first time."""
         new = (step, url) not in self._seen
         self._seen.add((step, url))
         return new
@@ -186,6 +184,6 @@ def _is_crawlable(link: str, site: str) -> bool:
 
 
 def _merged(listed: ImageMetadata, shown: ImageMetadata, page: str) -> ImageMetadata:
-    """A list's licence for a page is that of the images for which the page names none."""
+    """Merge a list's metadata with a page's. The list's licence applies to images for which the page names none."""
     terms = shown if shown.get("license") else {**shown, **{k: v for k, v in listed.items() if k.startswith("license")}}
     return {**terms, "author": listed.get("author") or shown.get("author"), "page": page}

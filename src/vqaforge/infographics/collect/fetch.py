@@ -39,7 +39,7 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 @dataclass(frozen=True)
 class Download:
-    """A reply in the store. Its content stays there until its turn comes."""
+    """A downloaded reply. Its content stays in the store until it is needed."""
 
     requested_url: str
     url: str  # after redirects
@@ -49,8 +49,6 @@ class Download:
 
 
 class Fetcher:
-    """Downloads addresses into the store, within the sites' robots.txt. Threads may share one."""
-
     def __init__(self, settings: CollectSettings, access: Access, store: Store) -> None:
         self._settings, self._private = settings, access.allow_private
         self._cache = FetchCache(store / CACHE_FOLDER, compression=0)
@@ -78,13 +76,11 @@ class Fetcher:
         return Download(url, facts["url"], facts["kind"], facts["charset"], facts["robots"])
 
     def content(self, download: Download) -> bytes:
-        """Read a download's bytes back from the store."""
         if cached := self._cache.read(download.requested_url):
             return cached[1]
         raise Rejected("download-failed", f"Its copy left the store during the run. {RESUME}")
 
     def close(self) -> None:
-        """Stop the downloads that are under way."""
         self._client.close()
 
     def _download(self, url: str, only_image: bool, old: dict[str, Any]) -> dict[str, Any]:

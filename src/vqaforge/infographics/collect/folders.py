@@ -17,8 +17,6 @@ from vqaforge.infographics.collect.sniff import named_as_archive, named_as_image
 
 
 class File(NamedTuple):
-    """A file below a folder."""
-
     path: Path
     place: str
     name: str
@@ -84,7 +82,7 @@ class Disk:
             return []
 
     def read(self, path: Path, size: int) -> bytes:
-        """Up to `size` bytes of a regular file: a pipe would never end."""
+        """Read up to `size` bytes. Only a regular file is read, since a pipe would never end."""
         try:
             if not path.is_file():
                 raise Rejected("unreadable-file", "it is not a regular file, or is a link to nothing")
@@ -99,7 +97,7 @@ class Disk:
         return named_as_archive(path.name) or may_be_image(path.name, partial(self.read, path))
 
     def _is_new(self, path: Path) -> bool:
-        """A link to a file counts as a file of its own: dedup then names it as a copy."""
+        """Whether a path is met for the first time. A link counts as its own file, so dedup names it as a copy."""
         key = os.path.join(os.path.realpath(path.parent), path.name)  # noqa: PTH118
         new = key not in self._seen
         self._seen.add(key)

@@ -20,7 +20,7 @@ from vqaforge.infographics.collect.sniff import named_as_image
 
 
 def list_entries(disk: Disk, path: Path, place: str) -> Iterator[PendingItem]:
-    """A row's image is the file that it names, if that is there; else its address; else its page."""
+    """Yield an entry for each row: the file that it names if that exists, else its address, else its page."""
     for at, row in read_list(path, place):
         written = [_without_quotes(row[name]) for name in ("file", "url") if name in row]
         full = (f"https://{one.lstrip('/')}" if lacks_scheme(one) else one for one in reversed(written))

@@ -31,7 +31,7 @@ class Tree(Protocol[_In]):
         """List the names in a folder."""
 
     def read(self, path: _In, size: int) -> bytes:
-        """Up to `size` bytes. Raises `Rejected`."""
+        """Read up to `size` bytes of a file, or raise `Rejected`."""
 
 
 def is_hidden(name: str) -> bool:
@@ -40,9 +40,9 @@ def is_hidden(name: str) -> bool:
 
 
 def may_be_image(name: str, read: Read) -> bool:
-    """By its name, so that a damaged one gets its reason, or else by its content.
+    """Whether a file may be an image: by its name, so that a damaged one gets its reject, or else by its content.
 
-    A metadata file that cannot be read is rejected, so that the credits are not lost without a word.
+    A metadata file that cannot be read is rejected, so that its credits are not lost silently.
     """
     if name in METADATA:
         try:
@@ -54,7 +54,6 @@ def may_be_image(name: str, read: Read) -> bool:
 
 
 def read_image(read: Read) -> bytes:
-    """Read a whole file, or raise `Rejected` if it is larger than an image may be."""
     if len(content := read(byte_limit() + 1)) > byte_limit():
         raise too_large()
     return content

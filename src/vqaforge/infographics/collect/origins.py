@@ -21,7 +21,7 @@ _MAX_TEXT = 500
 
 
 def read_license(name: str | None, url: str | None = None) -> tuple[str | None, str | None]:
-    """A licence's name and address, from either or both. A name that we do not know stays as it is written."""
+    """Work out a licence's name and address from either or both. An unknown name stays as it is written."""
     name = None if (name or "").strip().lower() in _UNKNOWN else name
     if name and re.fullmatch(r"https?://\S+", name):
         name, url = None, url or name
@@ -43,7 +43,7 @@ def license_reject(license_: str | None, required: Sequence[str]) -> Rejected | 
 
 @dataclass(frozen=True)
 class CollectedImage:
-    """A file that may be an image. Only decoding tells."""
+    """A collected file that may be an image, which only decoding can tell."""
 
     origin: Origin
     content: bytes = field(repr=False)
@@ -73,7 +73,7 @@ def origin_of(name: str, metadata: ImageMetadata) -> Origin:
 
 
 def plain(value: object) -> str | None:
-    """One short line of text that can be stored."""
+    """Reduce a value to one short line of text that can be stored, or to None."""
     if not isinstance(value, str | int | float):
         return None
     text = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", str(value)[: 4 * _MAX_TEXT])
@@ -98,5 +98,5 @@ PendingItem = ImageRequest | DeferredItems
 
 
 def reject(place: str, rejected: Rejected) -> DeferredItems:
-    """A reject that keeps its place in the order."""
+    """Wrap a reject as deferred work, so that it keeps its place in the order."""
     return lambda: iter([(place, rejected)])

@@ -41,7 +41,7 @@ def is_license_link(link: Tag) -> bool:
 
 
 def licenses_of(soup: BeautifulSoup, pictures: list[Tag], base: str) -> list[ImageMetadata]:
-    """For each picture, the link in the smallest part of the page that holds both.
+    """Find each picture's licence link: the one in the smallest part of the page that holds both.
 
     Among several pictures of one part, a link is the credit of the picture before it. A link in a figure never
     speaks for what is outside it, and a figure that claims a copyright takes no licence from outside.
@@ -99,8 +99,6 @@ def _terms(link: Tag | None, base: str) -> ImageMetadata:
 
 @dataclass(frozen=True)
 class ParsedPage:
-    """What the collector needs of a parsed page."""
-
     images: list[tuple[tuple[str, ...], ImageMetadata]]  # each one's addresses as they are written, the best first
     links: list[str]
     base: str
@@ -156,7 +154,7 @@ def _pictures(soup: BeautifulSoup, shared: list[Tag], saved: bool) -> Iterator[t
 
 
 def _distinct(pictures: Iterator[tuple[Tag, list[str]]], base: str) -> list[tuple[Tag, tuple[str, ...]]]:
-    """One picture is often there twice: lazily and in `<noscript>`, or in the page and as `og:image`."""
+    """Drop repeats. A picture is often there twice: lazily and in `<noscript>`, or in the page and as `og:image`."""
     distinct: list[tuple[Tag, tuple[str, ...]]] = []
     seen: set[str] = set()
     for tag, written in pictures:
@@ -190,7 +188,7 @@ def saved_images(disk: Disk, path: Path, place: str) -> Iterator[CollectedItem]:
 
 
 def embedded(address: str, place: str, name: str, said: ImageMetadata) -> Iterator[CollectedItem]:
-    """The image in a `data:` address."""
+    """Yield the image in a `data:` address, or a reject for any other address."""
     if content := embedded_image(address):
         yield place, CollectedImage(origin_of(name, said), content)
     else:

@@ -41,8 +41,6 @@ _BITMAPS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 @dataclass(frozen=True)
 class Search:
-    """Words for one engine."""
-
     engine: Engine
     words: str
 
@@ -51,12 +49,11 @@ class Search:
 
     @property
     def api(self) -> str:
-        """The engine's address, which the environment may change."""
         return os.environ.get(f"VQAFORGE_{self.engine.upper()}_API", "").strip() or _APIS[self.engine]
 
     @property
     def key(self) -> str:
-        """The engine's key or token; empty if there is none."""
+        """The engine's API key or token, or an empty string if none is set."""
         return os.environ.get(KEYS.get(self.engine, ""), "").strip()
 
 
@@ -66,7 +63,7 @@ def is_search(source: str) -> bool:
 
 
 def searches_of(source: str, settings: CollectSettings) -> list[Search]:
-    """A source is one search on the engine that it names, or else one on each of the recipe's engines."""
+    """Turn a source into one search on the engine that it names, or else one on each of the recipe's engines."""
     words = source.partition(":")[2].encode(errors="replace").decode()
     first, colon, rest = words.partition(":")
     if colon and first.strip().lower() in ("google", "bing"):
@@ -99,7 +96,7 @@ def check_search(search: Search, access: Access, settings: CollectSettings) -> N
 def search_entries(
     search: Search, settings: CollectSettings, access: Access, store: Store, on_progress: Callable[[str], None]
 ) -> Iterator[PendingItem]:
-    """The results in the engine's order, asked for a page at a time. A key that is refused ends the run."""
+    """Yield the results in the engine's order, a page at a time. A refused key ends the run."""
     cache, count = FetchCache(store / CACHE_FOLDER), 0
 
     def ask(parameters: Mapping[str, object]) -> dict[str, Any]:

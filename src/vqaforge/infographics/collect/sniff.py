@@ -33,7 +33,7 @@ _ARCHIVE_NAME = re.compile(r"\.(?:zip|cbz|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz|zs
 
 
 def kind_of(head: bytes) -> FileKind:
-    """SVG and PDF count as images."""
+    """Tell a file's kind from its first bytes. SVG and PDF count as images."""
     head = head[:HEAD]
     if is_compressed(head) and not _ARCHIVE.match(head):
         with suppress(*READ_ERRORS):  # `read1` stops before it would find that the rest is missing
@@ -55,7 +55,7 @@ def named_as_image(name: str) -> bool:
 
 
 def named_as_archive(name: str) -> bool:
-    """Office files are zips too, so an archive among other files is told by its name."""
+    """Whether a file is named like an archive. Its content cannot tell, since Office files are zips too."""
     return bool(_ARCHIVE_NAME.search(name))
 
 
@@ -93,7 +93,10 @@ def is_cut_off(content: bytes) -> bool:
 
 
 def _size(start: bytes) -> tuple[int, int]:
-    """Pillow's readers of WebP and AVIF need the whole file, and `Image.open` does not say the size that it refuses."""
+    """Read an image's width and height from its first bytes, or return (0, 0).
+
+    Pillow needs the whole file for WebP and AVIF, and `Image.open` does not report a size that it refuses.
+    """
     from PIL import BmpImagePlugin, JpegImagePlugin
 
     with suppress(Exception):  # a header that is damaged, or not all here, is left to the decoder

@@ -1,4 +1,4 @@
-"""What an image's tag says of it."""
+"""What an image's HTML tag says about it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def attribute(tag: object, name: str) -> str:
 
 
 def parse_srcset(text: str) -> list[tuple[str, float, str]]:
-    """Each candidate's address, its size, and `w` or `x`."""
+    """Parse a `srcset` into each candidate's address, size and unit, which is `w` or `x`."""
     candidates = []
     for address, descriptor in _CANDIDATE.findall(text.rstrip(", \t\r\n\f")):
         size = re.match(r"\s*([0-9]{1,6}(?:\.[0-9]*)?|\.[0-9]+)([wx])", descriptor)
@@ -75,7 +75,6 @@ def caption_of(tag: Tag) -> str:
 
 
 def text_of(tag: Tag) -> str:
-    """Return the start of a tag's text."""
     return " ".join(node for node in islice(tag.descendants, _NEAR) if type(node) is NavigableString).strip()
 
 
@@ -85,7 +84,7 @@ def _within(part: Tag | None, name: str) -> list[Tag]:
 
 
 def _candidates(tag: Tag, img: Tag | None = None) -> list[tuple[str, float, bool]]:
-    """Each address with its width, and whether that is stated or only reckoned from a density."""
+    """List each `srcset` address with its width, and whether that is stated or only estimated from a density."""
     srcset = next(filter(None, (attribute(tag, name) for name in _SETS)), "")
     return [
         (address, size if unit == "w" else size * _width(img or tag), unit == "w")

@@ -1,4 +1,4 @@
-"""For each image, the few others that it is worth comparing with."""
+"""Finding, for each image, the few others that are worth comparing with it."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def turned_codes(codes: NDArray[np.uint8], turns: int) -> NDArray[np.uint8]:
 
 
 def codes_of(hashes: Iterable[str]) -> NDArray[np.uint8]:
-    """Hashes of 16 hex digits, as faiss takes them."""
+    """Pack hashes of 16 hex digits into the byte array that faiss takes."""
     return np.frombuffer(bytes.fromhex("".join(hashes)), np.uint8).reshape(-1, 8)
 
 
@@ -111,7 +111,7 @@ def _postings(entries: Sequence[DedupEntry]) -> NDArray[np.uint64]:
 
 
 def _shared(postings: NDArray[np.uint64]) -> Iterator[tuple[Numbers, Numbers, Numbers, NDArray[np.float32]]]:
-    """For each posting of a shared feature: its image, its place in that feature's list, the list's length, a draw."""
+    """Yield, for each posting of a shared feature, its image, its place in the list, the list's length and a draw."""
     cuts = np.searchsorted(postings, postings[::_SLICE] & ~_LOW).tolist()
     for start, end in pairwise(sorted({*cuts, len(postings)})):
         features = (postings[start:end] >> np.uint64(32)).astype(np.uint32)
@@ -170,7 +170,7 @@ class Proposals:
         self._starts = np.searchsorted(self._pairs, np.arange(len(entries) + 1) << 32).tolist()
 
     def of(self, at: int) -> dict[int, bool]:
-        """Entries before this one, and whether each looks like it."""
+        """Map each earlier entry that is paired with this one to whether it also looks alike."""
         pairs = self._pairs[self._starts[at] : self._starts[at + 1]].tolist()
         return {(pair & 0xFFFFFFFF) >> 1: bool(pair & 1) for pair in pairs}
 
@@ -181,7 +181,7 @@ class Proposals:
         return gaps
 
     def turns(self, one: int, other: int) -> int:
-        """The quarter turns after which one looks most like the other."""
+        """Return the number of quarter turns after which one image looks most like the other."""
         scores = self._patterns[one][_TURNED_PATTERN] @ self._patterns[other] + np.array([_TURN_MARGIN, 0, 0, 0])
         for turns in range(4):
             scores[turns] -= min(_distances(codes[[one]], codes[[other]], turns)[0] for codes in self._codes) / 64
@@ -194,7 +194,7 @@ class Proposals:
 
 
 def _distances(codes: NDArray[np.uint8], others: NDArray[np.uint8], turns: int) -> Numbers:
-    """The bits in which each hash, once turned, differs from its partner."""
+    """Count the bits in which each hash, once turned, differs from its partner."""
     return np.asarray(np.unpackbits(turned_codes(codes, turns) ^ others, axis=1).sum(axis=1), np.int64)
 
 

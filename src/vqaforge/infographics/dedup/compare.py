@@ -56,14 +56,14 @@ def weigh(sides: tuple[Side, Side], window: Floats, marks: Watermarks, differenc
 
 
 def _turned(one: DedupEntry, other: DedupEntry) -> tuple[bool, bool]:
-    """Which of the two is not upright, if one had to be turned to fit the other. Where no word tells, both may be."""
+    """Tell, for each of two images, whether it is the turned one. Where no word tells, both may be."""
     if one.turns == other.turns:
         return False, False
     return one.uprightness <= other.uprightness, other.uprightness <= one.uprightness
 
 
 def _framing(ours: Margin, theirs: Margin, mark: bool) -> dict[str, bool] | None:
-    """This image's faults of framing. None if it has content of its own, or the other only adds a caption to it."""
+    """Find an image's framing faults. Return None if it has content of its own, or the other only adds a caption."""
     side, other = ours.side, theirs.side
     extra, lacking = (_outside(one.core, ours.window) for one in (side, other))
     longer, cut = _outside(side.core, other.frame + _RIM), _outside(other.core, side.frame + _RIM)
@@ -85,7 +85,7 @@ def _outside(box: Floats, other: Floats) -> float:
 
 
 def _shows_more(large: Side, small: Side, window: Floats) -> bool:
-    """Whether the larger has finer detail than the smaller has when it is enlarged."""
+    """Whether the larger image has finer detail than the smaller one enlarged."""
     middle, zoom = (window[:2] + window[2:]) / 2, min(2 / small.mapping.zoom, 1 / large.mapping.zoom)
     size, to_grid = grid(overlap(window, np.r_[middle - 250, middle + 250]), zoom)
     detail = []
@@ -99,8 +99,6 @@ def _shows_more(large: Side, small: Side, window: Floats) -> bool:
 
 
 class Comparer:
-    """Compares entries by their pixels, and keeps the last few images decoded."""
-
     def __init__(self, load: Callable[[str], Image.Image]) -> None:
         self._picture = lru_cache(4)(lambda id, turns: Raster(load(id).rotate(90 * turns, expand=True)))
 
@@ -128,7 +126,7 @@ class Comparer:
 
 
 def _resemble(a: Raster, b: Raster, mapping: Transform) -> bool:
-    """Whether their blocks of colour lie alike, as those of a design do whose text is all new."""
+    """Whether two images have the same layout of colours, as when one design is reused with new text."""
     size, to_grid = grid(b.frame, (2500 / area(b.frame)) ** 0.5)
     ours, theirs = laid(a.pixels, mapping.then(to_grid), size), laid(b.pixels, to_grid, size)
     return bool(cv2.matchTemplate(ours, theirs, cv2.TM_CCOEFF_NORMED)[0, 0] > _RESEMBLING)
@@ -162,7 +160,7 @@ def _judge(
 
 
 def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:
-    """Blurring is untrue at the rim, and a border's blotchy inner edge passes for content."""
+    """Clear the spots at the rim, where blurring is inexact and a border's blotchy inner edge passes for content."""
     for turns in range(4):
         rims = [np.rot90(image, turns)[: 16 * bordered, :, 0] for image in difference.images]
         plain = np.flatnonzero(np.minimum(*(rim.std(axis=1) for rim in rims)) < 6)
@@ -170,7 +168,7 @@ def _clear_rim(spots: Pixels, difference: Difference, bordered: bool) -> None:
 
 
 def _add_faint_words(spots: Pixels, difference: Difference, own: tuple[Words, Words]) -> None:
-    """A word that is read where the other image is blank is a difference, however pale it is or near the rim."""
+    """Mark as a difference each word that is read where the other image is blank, however pale or near the rim."""
     for side, words in enumerate(own):
         for box in words.boxes[words.sure]:
             window = window_of(box, margin=_WORD_MARGIN)

@@ -1,4 +1,4 @@
-"""An image as the search for copies holds it: its hashes, its words, which are credits, and which way up they stand."""
+"""What the search for copies keeps of an image: its hashes, its words, its credits and its orientation."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def turned_boxes(boxes: NDArray[Any], size: tuple[int, int], turns: int) -> NDAr
 
 
 def uprightness(text: OcrText) -> int:
-    """The surely read characters in lines that stand upright, less those in lines that are sideways or upside down."""
+    """Count the surely read characters in upright lines, less those in lines that are sideways or upside down."""
     return sum(
         (1 if _is_upright(line) else -1) * sum(len(word.text) for word in line if word.confidence >= _SURELY_READ)
         for line in text.lines()
@@ -95,8 +95,6 @@ def _is_upright(line: list[Word]) -> bool:
 
 
 class Words(NamedTuple):
-    """An entry's words, unpacked."""
-
     keys: NDArray[np.uint32]  # equal for equal words
     sure: NDArray[np.bool_]
     credits: NDArray[np.bool_]  # which only say whose the image is
@@ -159,7 +157,7 @@ class DedupEntry:
 def entry_of(
     id: str, look: Look, text: OcrText, content_length: int, suffix: str, released: bool = False
 ) -> DedupEntry:
-    """`content_length` and `suffix` are those of the file that would be kept."""
+    """Make an image's entry. `content_length` and `suffix` are those of the file that would be kept."""
     words = [
         (key | SURE * (word.confidence >= _SURE) | CREDIT * credit, word.box)
         for line in text.lines()

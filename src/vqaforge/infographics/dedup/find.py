@@ -57,7 +57,7 @@ def find_duplicates(
     load: Callable[[str], Image.Image],
     earlier: Sequence[DedupEntry] = (),
 ) -> Duplicates:
-    """`earlier` are images of earlier releases, which stay. `load` gives an image by its id, for either kind."""
+    """Find copies and families. `earlier` are released images, which stay. `load` gives any image by its id."""
     from vqaforge.infographics.dedup.compare import Comparer
 
     return group_duplicates(entries, settings, Comparer(load), earlier)
@@ -148,7 +148,7 @@ class _Deduplicator:
             self._reassign_copies(other, at)
 
     def _facing(self, at: int, other: int, looks_alike: bool) -> tuple[DedupEntry, WordMatch]:
-        """One entry turned to face the same way as the other, by their words or else their looks, and their match."""
+        """Turn one entry to face like the other, by their words or else their looks. Return it with their match."""
         entry, fixed = self.entries[at], self.entries[other]
         match = match_words(entry, fixed)
         if match.in_place or not (looks_alike or match.share >= 0.3):
@@ -161,7 +161,7 @@ class _Deduplicator:
         return entry.turned(turns), replace(matches[turns], differs=False) if turns else match
 
     def _candidates(self, at: int, proposed: dict[int, bool]) -> list[tuple[int, bool]]:
-        """The kept images that those proposed are or repeat, the likeliest first."""
+        """List the kept images that the proposed ones are, or are copies of, the likeliest first."""
         kept: dict[int, bool] = {}
         for other, looks_alike in proposed.items():
             original = self.copies[other][0] if other in self.copies else other
@@ -188,7 +188,7 @@ class _Deduplicator:
             self._reassign_copies(at, self.copies[at][0])
 
     def _reassign_copies(self, former: int, successor: int) -> None:
-        """The copies of an image that is no longer kept are compared anew, so that none is lost through a chain."""
+        """Compare anew the copies of an image that is no longer kept, so that none is lost through a chain."""
         orphans = self.repeats.pop(former, [])
         for at in orphans:
             del self.copies[at]

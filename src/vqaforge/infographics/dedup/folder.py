@@ -52,8 +52,6 @@ class FileJob:
 
 @dataclass(frozen=True)
 class Examined:
-    """A job's image, hashed and read."""
-
     entry: DedupEntry
     file: Path  # an upright RGB JPEG or PNG
     pixels: str  # their digest
@@ -92,7 +90,7 @@ def _claim(path: Path) -> bool:
 def compared_ahead(
     entries: Sequence[DedupEntry], settings: DedupSettings, files: Mapping[str, Path], pool: Executor
 ) -> Compare:
-    """A comparer that knows the pairs which would come up if no image were a copy. It works out any other itself."""
+    """Compare ahead, in the pool, the pairs that come up if no image is a copy. The comparer returned does the rest."""
     from vqaforge.infographics.dedup.compare import Comparer
 
     pairs: list[_Pair] = []
@@ -176,7 +174,7 @@ def dedup_folders(
 
 
 def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
-    """The comparison of first frames, and then of the rest: files that only share a cover are a family."""
+    """Extend a comparer to all frames of animations, so that files which only share a first frame are a family."""
 
     def compare_all(one: DedupEntry, other: DedupEntry, match: WordMatch) -> Comparison:
         verdict = compare(one, other, match)
@@ -189,7 +187,7 @@ def _with_frames(compare: Compare, animations: dict[str, Path]) -> Compare:
 def _list_jobs(
     sources: Sequence[str], recipe: Recipe, store: Store, spare: Path, report: FolderDuplicates, doing: OnProgress
 ) -> tuple[list[FileJob], dict[str, str]]:
-    """A job for each distinct content, and for each file the first that has its bytes."""
+    """List a job for each distinct content, and map each file to the first file with the same bytes."""
     jobs: dict[str, FileJob] = {}
     firsts: dict[str, str] = {}
     for place, item in collect_images(sources, recipe.collect, Access(), store):

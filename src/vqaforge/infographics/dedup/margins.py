@@ -53,7 +53,7 @@ class Margin:
 
     @cached_property
     def words(self) -> Words:
-        """The surely read words there that the other lacks, credits aside."""
+        """The surely read words in the margin that the other image lacks, apart from credits."""
         ours, theirs = self.side.words, self.other.words
         own = ours.sure & ~ours.credits & ~inside(ours.centres, self.window)
         ones, others = partners(ours, theirs, UNMOVED, own, theirs.keys > 0)
@@ -76,12 +76,12 @@ class Margin:
 
     @property
     def has_content(self) -> bool:
-        """Whether anything but a credit or a border would be lost with it."""
+        """Whether cutting off the margin would lose anything but a credit or a border."""
         return bool(len(self.words.keys)) or len(self.corners) >= _LEAST_CORNERS
 
     @property
     def veiled(self) -> bool:
-        """Whether all that is there may be the veil, which goes on into margins that the other has and leaves blank."""
+        """Whether the margin may hold only a see-through watermark, running on where the other image is blank."""
         uncut = inside(self.side.core.reshape(2, 2), self.other.frame + np.array([-6, -6, 6, 6])).all()
         return bool(self.under_veil and uncut and (self.side.words.repeated.any() or not len(self.words.keys)))
 

@@ -64,7 +64,7 @@ def grid(box: Floats, zoom: float) -> tuple[tuple[int, int], Transform]:
 
 
 def laid(pixels: Pixels, mapping: Transform, size: tuple[int, int]) -> Pixels:
-    """The pixels where the mapping puts them, smoothed first so that shrinking makes no false detail."""
+    """Warp the pixels by the mapping, smoothing them first so that shrinking makes no false detail."""
     if (step := int(1 / mapping.scale.max())) > 1 and min(pixels.shape[:2]) >= step:
         height, width = (side // step for side in pixels.shape[:2])
         pixels = cv2.resize(pixels[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)
@@ -92,7 +92,7 @@ def align(one: Raster, other: Raster, guesses: Iterable[Transform], search: bool
 
 
 def correction(moved: Pixels, fixed: Pixels, corners: Floats, levels: int) -> tuple[Transform, int] | None:
-    """What still lies between two grey images of one size, and how many of the corners agree on it."""
+    """Find the transform that still separates two grey images of one size, and how many corners agree on it."""
     if len(corners) < _LEAST_CORNERS:
         return None
     start = (corners - 0.5).astype(np.float32)
@@ -154,7 +154,7 @@ class Difference:
         self.strokes, self.patches = self.excess(b - a)
 
     def excess(self, change: Pixels) -> tuple[Pixels, Pixels]:
-        """A change as a multiple of what is allowed, in strokes and in patches. Above 1, it is a real one."""
+        """Express a change as a multiple of what is allowed, in strokes and in patches. Above 1, it is real."""
         patches = np.maximum.reduce(cv2.split(np.abs(_coarse(change)) / self._patch)) / self.slack
         strokes = np.abs(light(change)) / (self._stroke * self.slack)
         return strokes, cv2.resize(patches, strokes.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -175,7 +175,7 @@ def contrast(image: Pixels, side: int) -> Pixels:
 
 
 def grown(mask: Pixels, across: int, down: int | None = None) -> Pixels:
-    """The mask, and what is within so many pixels of it."""
+    """Dilate a mask by so many pixels across and down."""
     shape = (2 * (across if down is None else down) + 1, 2 * across + 1)
     return cv2.dilate(mask.astype(np.uint8), np.ones(shape, np.uint8)) > 0
 
@@ -185,14 +185,14 @@ def _coarse(image: Pixels) -> Pixels:
 
 
 def _extra_blur(a: Pixels, b: Pixels) -> float:
-    """A little blur adds half its variance times the Laplacian."""
+    """Estimate how much blurrier `b` is than `a`. A little blur adds half its variance times the Laplacian."""
     curvature = cv2.Laplacian((a + b) / 2, cv2.CV_32F)[::2, ::2].ravel()
     change = (b - a)[::2, ::2].ravel()
     return 2 * float(curvature @ change) / max(1.0, float(curvature @ curvature))
 
 
 def _toned(a: Pixels, b: Pixels) -> Pixels:
-    """`a` under the slight change of brightness and colour that best gives `b`, if nearly every colour follows it."""
+    """Adjust the brightness and colour of `a` slightly to match `b`, if nearly every colour follows that change."""
     size = (max(1, a.shape[1] // 8), max(1, a.shape[0] // 8))
     ours, theirs = (cv2.resize(one, size, interpolation=cv2.INTER_AREA).reshape(-1, 3) for one in (a, b))
     if np.quantile(np.abs(theirs - ours).max(axis=1), 0.7) < 2.5:

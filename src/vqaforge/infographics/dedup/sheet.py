@@ -32,7 +32,7 @@ def sheet(
     rejected: Mapping[str, Rejected],
     load: Callable[[str], Image.Image],
 ) -> str:
-    """`kept` is the number of images that stay, and `load` gives an image by its name."""
+    """Write the page. `kept` is the number of images that stay, and `load` gives an image by its name."""
     groups: dict[str, list[str]] = {}
     for name, copy in copies.items():
         groups.setdefault(copy.of, []).append(name)

@@ -36,7 +36,6 @@ class Transform(NamedTuple):
 
     @property
     def zoom(self) -> float:
-        """The scale as one number."""
         return float(self.scale.prod() ** 0.5)
 
     @property
@@ -85,7 +84,6 @@ def fit(points: Floats, others: Floats, tolerance: float) -> tuple[Transform, in
 
 
 def inside(points: Floats, box: Floats | Sequence[float]) -> NDArray[np.bool_]:
-    """Which points are in the box."""
     x, y = points.T
     within: NDArray[np.bool_] = (x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])
     return within

@@ -1,4 +1,4 @@
-"""What comparing two images, and then all of them, comes to."""
+"""The results of comparing two images, and of deduplicating all of them."""
 
 from __future__ import annotations
 
@@ -19,8 +19,6 @@ _COSTS = {
 
 
 class Comparison(NamedTuple):
-    """The result of comparing two images."""
-
     related: bool  # of one template or design
     faults: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # of each as a copy of the other; none if it is no copy
     sharper: int | None = None  # that which shows so much more detail that it must not give way to the other
@@ -40,7 +38,5 @@ class Copy(NamedTuple):
 
 @dataclass
 class Duplicates:
-    """Copies and families, by the images' ids."""
-
     copies: dict[str, Copy] = field(default_factory=dict)
     families: dict[str, str] = field(default_factory=dict)  # a representative, for all kept and related earlier images

@@ -27,14 +27,12 @@ _NOVEL = 0.55  # of a mark's outline, that may follow the content's
 
 
 class Watermarks(NamedTuple):
-    """Which of the two images bear watermarks."""
-
     stamped: frozenset[int] = frozenset()  # with a credit
     veiled: int | None = None  # with see-through lettering across the content
 
 
 def marked(difference: Difference, spots: Pixels, words: tuple[Words, Words]) -> Watermarks | None:
-    """The marks, if they explain every spot. `words` are those that each image alone has."""
+    """Return the watermarks if they explain every differing spot. `words` are those that each image alone has."""
     stamped, rest = _stamps(difference, spots, words)
     if not rest.any():
         return Watermarks(stamped)
@@ -80,7 +78,7 @@ def _around(spots: Pixels) -> Window:
 
 
 def _likelier_marked(difference: Difference, window: Window, spots: Pixels) -> tuple[int, int]:
-    """Both images, the likelier to be marked first: pale ink on a dark ground might also be dark ink on a pale one."""
+    """Order the two images, the likelier to be marked first. Pale ink on dark might also be dark ink on pale."""
     a, b = (image[window] for image in difference.images)
     return (1, 0) if _followed(a, b, spots[window]) <= _followed(b, a, spots[window]) else (0, 1)
 
@@ -131,7 +129,7 @@ def _is_overprint(difference: Difference, window: Window, spot: Pixels, side: in
 
 
 def _adds_lettering(difference: Difference, window: Window, spot: Pixels, side: int) -> bool:
-    """Whether that image has strokes there, in either direction, where the other is blank."""
+    """Whether image `side` has strokes at the spot, in either direction, where the other image is blank."""
     fresh = spot & ~grown(difference.contrasts[1 - side][window] > 2 * _BLANK, 2)
     fresh &= difference.contrasts[side][window] > 30
     image = difference.images[side][window]
@@ -148,7 +146,7 @@ def _is_new_ground(change: Pixels, spot: Pixels) -> bool:
 
 
 def _is_lettered(image: Pixels, spot: Pixels) -> bool:
-    """Whether it has many strokes, as words and logos have, and not only the two ends of a bar."""
+    """Whether a spot has many strokes, as words and logos have, and not only the two ends of a bar."""
     rises = np.diff(light(image), axis=1) > 5
     return bool((rises[:, 1:] & ~rises[:, :-1] & grown(spot, 2)[:, 2:]).sum(axis=1).max() >= 3)
 
@@ -196,12 +194,11 @@ def _has_caption(difference: Difference, spots: Pixels, side: int, words: tuple[
 
 
 def _are_small(boxes: Floats, image: Pixels) -> Pixels:
-    """Which words are of the size of a caption."""
     return np.asarray((boxes[:, 2:] - boxes[:, :2]).min(axis=1) < _MARGIN / 2 * min(image.shape))
 
 
 def _is_strokes(spots: Pixels) -> bool:
-    """Whether they are several, and mostly have the hollows of letters, which bars, dots and bubbles lack."""
+    """Whether the spots are several and mostly have the hollows of letters, which bars, dots and bubbles lack."""
     outlines, _ = cv2.findContours(spots.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     filled = np.zeros(spots.shape, np.uint8)
     for outline in outlines:
@@ -234,7 +231,7 @@ def _beyond(towards: Pixels, change: Pixels, opacity: float) -> Pixels:
 
 
 def _followed(clean: Pixels, marked: Pixels, spots: Pixels) -> float:
-    """The share of the change's outline that follows old edges, as all that of a region in another colour does."""
+    """Return the share of a change's outline that follows old edges. For a recoloured region, all of it does."""
     near = grown(spots, 2)
     new, old = _slopes(marked - clean, near), _slopes(clean, near)
     steep, old_steep = new[0] + new[1], old[0] + old[1]

@@ -18,8 +18,6 @@ _MOST_PLACED = 1500  # words of an image that are paired by their places
 
 @dataclass(frozen=True)
 class WordMatch:
-    """How far the words of two images agree."""
-
     jaccard: float
     shared: int  # distinct words that both have
     share: float  # of those of the image that has fewer
@@ -29,13 +27,11 @@ class WordMatch:
 
     @property
     def in_place(self) -> bool:
-        """Whether more words lie alike than chance would explain."""
+        """Whether more words stand in matching places than chance would explain."""
         return self.placed >= max(4, 0.2 * self.shared)
 
 
 class _Index(NamedTuple):
-    """An entry's words, ready for matching."""
-
     words: Words
     keys: frozenset[int]
     sure: frozenset[int]
@@ -44,7 +40,6 @@ class _Index(NamedTuple):
 
 
 def jaccards(one: DedupEntry, others: list[DedupEntry]) -> list[float]:
-    """The similarity of one's set of words to that of each of the others."""
     return [_jaccard(_keys(one), _keys(other)) for other in others]
 
 
@@ -78,7 +73,7 @@ def partners(
 
 
 def _placed(a: _Index, b: _Index, size: tuple[int, int], other_size: tuple[int, int]) -> tuple[Transform, int] | None:
-    """How the words that each has once lie to each other, and how many agree."""
+    """Fit a mapping between the words that each image has exactly once, and count those that agree with it."""
     if not len(b.single):
         return None
     at = np.searchsorted(b.single[:-1], a.single)

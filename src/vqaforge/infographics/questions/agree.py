@@ -1,4 +1,4 @@
-"""Whether two people, or models, have given the same answer in other words. In doubt they have not."""
+"""Whether two people or models gave the same answer in other words. In doubt, the answers count as different."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def _same(key: str, reply: str, page: OcrIndex, asked: set[str]) -> bool:
 
 
 def _same_numbers(one: Amount, other: Amount, asked: set[str]) -> bool:
-    """`2.5` is `2.5 million` only where the question asks for millions."""
+    """Whether two answers have the same numbers. `2.5` is `2.5 million` only if the question asks for millions."""
     if one.values == other.values:
         return True
     one_sided = one.digits == other.digits and not (one.scales and other.scales)
@@ -83,7 +83,7 @@ def _same_numbers(one: Amount, other: Amount, asked: set[str]) -> bool:
 
 
 def _printed_only_within(short: str, long: str, page: OcrIndex) -> bool:
-    """`Dhoni` is `MS Dhoni` if the image prints it nowhere else. `Virginia` beside `West Virginia` is another state."""
+    """Whether the image prints `short` only inside `long`, so that `Dhoni` can only mean `MS Dhoni`."""
     within = page.places(long)
     return bool(within) and all(any(set(place) <= set(whole) for whole in within) for place in page.places(short))
 

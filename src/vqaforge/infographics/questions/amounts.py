@@ -47,7 +47,6 @@ def atoms(text: str) -> list[str]:
 
 
 def is_number(atom: str) -> bool:
-    """Tell whether an atom is made of digits."""
     return "0" <= atom[-1] <= "9"
 
 

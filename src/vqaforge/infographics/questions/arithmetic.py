@@ -36,7 +36,6 @@ _MOST_DEPTH = 40
 
 
 def tidy(arithmetic: str) -> str:
-    """Rewrite `×`, `÷` and dashes as ASCII operators."""
     return " ".join(arithmetic.translate(_SIGNS).split())
 
 

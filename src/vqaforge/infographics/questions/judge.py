@@ -1,4 +1,4 @@
-"""InfographicVQA's second stage, by a model: it answers without the key, and then without the image."""
+"""InfographicVQA's second stage, done by a model: it answers without the key, and then without the image."""
 
 from __future__ import annotations
 
@@ -35,8 +35,6 @@ class _JudgeAnswer(NamedTuple):
 
 @dataclass(frozen=True)
 class InfographicJudge:
-    """The judge model, ready to answer questions on one infographic."""
-
     content: bytes
     page: OcrIndex
     asker: Asker

@@ -117,7 +117,7 @@ class OcrIndex:
 
 
 def _spelling(pieces: Sequence[str]) -> str:
-    """Letters run on, since OCR drops and adds spaces. Numbers stay whole."""
+    """Join atoms for searching. Letters run on, since OCR drops and adds spaces, but numbers stay whole."""
     return "".join(f"({atom})" if is_number(atom) else atom for atom in pieces)
 
 

@@ -43,16 +43,12 @@ _AUXILIARY = re.compile(r"(?i)(?:is|are|was|were|do|does|did|has|have|had|can|co
 
 @dataclass(frozen=True)
 class Quotation:
-    """Something that the writer says is printed, and the label beside it."""
-
     text: str
     label: str
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """A question as the writer sent it."""
-
     question: str
     spans: tuple[str, ...]
     source: AnswerSource
@@ -174,7 +170,7 @@ def _result(proposal: Proposal, arithmetic: str) -> Fraction:
 
 
 def _bare(proposal: Proposal, value: Fraction) -> list[tuple[str]]:
-    """A result is as right without its unit and its commas, but without `million` only if the question says it."""
+    """List a result's forms without its unit and commas. It may lose `million` only if the question says that word."""
     result, asked = proposal.spans[0], units_asked(proposal.question)
     amount = amount_of(result)
     if not all(names_scale(asked, scale) for scale in amount.scales) or set(amount.words) & other_scales() - asked:
@@ -213,7 +209,7 @@ def _source_of(proposal: Proposal, arithmetic: str) -> AnswerSource:
 
 
 def _is_in(wording: str, span: str) -> bool:
-    """`WHO` is not in `Who published it?`, nor vitamin `A` in `a carrot`."""
+    """Whether the wording holds the span. `WHO` is not in `Who published it?`, nor vitamin `A` in `a carrot`."""
     if span.isupper() and len(span) <= 4 and not holds(wording, "or"):
         first, *others = wording.split()
         return holds(" ".join(word for word in others if not word.islower()), span) or first.strip(",:") == span

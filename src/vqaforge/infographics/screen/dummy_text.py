@@ -49,7 +49,7 @@ _LOOKALIKES = str.maketrans("01l|5", "oiiis")
 
 
 def dummy_text(lines: Sequence[str]) -> tuple[float, str]:
-    """The share of the letters that are filler, and an example. One mention of a phrase is not filler."""
+    """Return the share of the letters that are filler text, and an example. One mention of a phrase is not filler."""
     rows = [[_mended(word) for word in re.findall(r"\w+", line.lower()) if not word.isdigit()] for line in lines]
     letters = ["".join(row) for row in rows]
     latin = {n for n, row in enumerate(rows) if 2 * sum(map(_lorem_letters, row)) > len(letters[n])}
@@ -75,7 +75,7 @@ def _lorem_letters(word: str) -> int:
 
 
 def _mended(word: str) -> str:
-    """The word of filler that this is a misreading of, or else its letters."""
+    """Return the filler word of which this is a misreading, or else the word's own letters."""
     spellings, shape = _spellings(), _shape(word)
     return next((spellings[key] for key in (shape, *_slips(shape)) if key in spellings), re.sub(r"[\d_]", "", word))
 

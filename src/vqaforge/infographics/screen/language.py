@@ -21,7 +21,7 @@ def wording(line: str) -> str:
 
 
 def language_of(lines: Sequence[str]) -> str | None:
-    """The main language of lines of `wording`. Names, which may sound like any language, do not settle it."""
+    """Tell the main language of lines that `wording` has cleaned. Names, which fit any language, do not settle it."""
     phrases = [phrase for line in lines if (phrase := _phrase(line))]
     code, sure = _likeliest(phrases)
     if sure >= 0.9:
@@ -31,7 +31,7 @@ def language_of(lines: Sequence[str]) -> str | None:
 
 
 def share_in(code: str, lines: Sequence[str], rival: str | None) -> float:
-    """How much of a text is in one language rather than its rival: of all of it, or of all but its names."""
+    """Return the share of a text in one language rather than its rival: the larger of that with and without names."""
     phrases = [phrase for line in lines if (phrase := _phrase(line))]
     return max(_size(_lines_in(code, part, rival)) / max(1, _size(part)) for part in (lines, phrases))
 
@@ -47,7 +47,6 @@ def _lines_in(code: str, lines: Sequence[str], rival: str | None) -> list[str]:
 
 
 def name_of(code: str) -> str:
-    """A language by its name and code, as in `Spanish (es)`."""
     from babel import Locale
 
     return f"{Locale('en').languages.get(code, code)} ({code})"
@@ -62,7 +61,7 @@ def can_read(engine: str, code: str) -> bool:
 
 
 def _phrase(line: str) -> str:
-    """A line without what may be a name."""
+    """Remove from a line the words that may be names."""
     words = line.split()
     shouted = line.isupper() and (len(words) >= 5 or any(len(word) <= 3 for word in words))  # as `of` or `the`
     if len(words) >= 3 and (shouted or 2 * sum(map(str.islower, words)) > len(words)):

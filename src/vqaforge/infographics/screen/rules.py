@@ -83,7 +83,7 @@ def _steepness(pixels: NDArray[np.float32]) -> float:
 
 
 def _gaps(text: OcrText) -> Iterator[Box]:
-    """Wide spaces within a line: rapidocr drops the letters that it lacks, and is sure of the digits between them."""
+    """Yield wide spaces within lines. rapidocr drops letters that it lacks, yet is sure of the digits between them."""
     for line in text.lines() if text.engine == "rapidocr" else ():
         for before, after in pairwise(word.box for word in line):
             top, bottom = max(before[1], after[1]), min(before[3], after[3])
@@ -92,13 +92,13 @@ def _gaps(text: OcrText) -> Iterator[Box]:
 
 
 def _is_written_on(pixels: NDArray[np.float32]) -> bool:
-    """Whether upright strokes run along most of it, as they do not along a rule, a bar or a row of dots."""
+    """Whether upright strokes run along most of a strip, as they do not along a rule, a bar or a row of dots."""
     strokes = (np.abs(np.diff(pixels, axis=1)) > 24).mean(axis=0) > 0.25
     return bool(strokes.mean() > 0.2)
 
 
 def _is_repeating(pixels: NDArray[np.float32]) -> bool:
-    """Whether it is a row of one icon, as in a pictogram: shifted by some distance, it matches itself."""
+    """Whether a strip is a row of one icon, as in a pictogram: shifted by some distance, it matches itself."""
     height, width = pixels.shape
     marks = np.diff(pixels, axis=1) if height < 16 else pixels[:, 2:] - pixels[:, :-2]
     marks = np.sign(marks) * (np.abs(marks) > np.abs(marks).max() / 5)  # icons of two colours match too
@@ -108,7 +108,7 @@ def _is_repeating(pixels: NDArray[np.float32]) -> bool:
 
 
 def screen_image(image: Image.Image, text: OcrText, settings: ScreenSettings) -> str | None:
-    """The image's language as an ISO 639-1 code, if it can be told. Rejects an image that is not worth a question."""
+    """Reject an image that is not worth a question. Otherwise return its ISO 639-1 language code, if it can be told."""
     lengths = legibility(image, text)
     _refuse_illegible(lengths, settings)
     _refuse_dummy(text, settings)

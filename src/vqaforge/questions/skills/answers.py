@@ -35,7 +35,6 @@ def gap_style(x: Field, y: Field) -> NumberStyle:
 
 
 def show_gap(x: Field, y: Field, gap: float) -> str:
-    """Write a difference with its unit, for an explanation."""
     return f"{gap_style(x, y).show(gap)} {gap_unit(x)}".strip()
 
 
@@ -73,5 +72,4 @@ def answer_pool(field: Field, row: int) -> tuple[Answer, ...] | None:
 
 
 def answer_style(field: Field) -> NumberStyle:
-    """Return the style in which to write a column's cells as options."""
     return field.style if field.numbers else NumberStyle()

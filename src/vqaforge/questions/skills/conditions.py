@@ -24,8 +24,6 @@ _GROUPINGS = ("group", "class", "type", "status")
 
 @dataclass(frozen=True)
 class Condition:
-    """A test on one column, and the rows that pass it."""
-
     field: Field
     rows: frozenset[int]
     phrase: str  # what a row that passes has: more than 50 "Points"
@@ -40,7 +38,6 @@ class Condition:
 
 
 def filter_fields(source: Source) -> list[Field]:
-    """List the columns on which a condition makes sense."""
     measures = (field for field in source.measures if field.header not in _ARBITRARY)
     return [*measures, *(field for field in source.fields if field.is_rank or _is_grouping(field))]
 

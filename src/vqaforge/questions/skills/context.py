@@ -21,8 +21,6 @@ T = TypeVar("T")
 
 @dataclass
 class SkillContext:
-    """What a skill works with: one pair of sources, and the article around it."""
-
     title: str
     pair: LinkedSources
     others: Sequence[Source]  # the article's other tables
@@ -32,11 +30,9 @@ class SkillContext:
 
     @property
     def rng(self) -> Random:
-        """The random numbers of this pair and skill, which are seeded."""
         return self.presenter.rng
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
-        """Return the items in a seeded order."""
         listed = list(items)
         self.rng.shuffle(listed)
         return listed

@@ -1,4 +1,4 @@
-"""A value in one source as the bar for the rows of the other. No key is needed."""
+"""Questions that compare the rows of one source with a value in the other. They need no shared key."""
 
 from __future__ import annotations
 

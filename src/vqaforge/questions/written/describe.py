@@ -1,4 +1,4 @@
-"""What the describer is asked: about tables, file names and pictures."""
+"""What the describer model is asked about tables, file names and pictures."""
 
 from __future__ import annotations
 

@@ -26,7 +26,6 @@ NO_SOURCE = "no-source-needed"
 
 
 def yes_or_no(text: str) -> bool:
-    """Read a reply that begins with yes or no."""
     first = folded(text).removeprefix("answer ").partition(" ")[0]
     if first not in ("yes", "no"):
         raise BadReply("answer yes or no")
@@ -34,8 +33,6 @@ def yes_or_no(text: str) -> bool:
 
 
 class JudgeReply(NamedTuple):
-    """One reply of the judge, with its reasoning and any flaw that it sees in the question."""
-
     reply: str  # a letter of the question's own options, `unknown`, `yes` or `no`
     steps: str = ""
     flaw: str = ""
@@ -43,8 +40,6 @@ class JudgeReply(NamedTuple):
 
 @dataclass
 class QuestionJudge:
-    """The judge model, ready to be asked about one question."""
-
     finished: FinishedQuestion
     asker: Asker
     prompts: Prompts
@@ -91,7 +86,6 @@ class QuestionJudge:
         return self.asker.ask(call)
 
     def check(self, name: str, prompt: str, replies: Sequence[JudgeReply], passed: bool) -> Check:
-        """Make the record of one check, which is released with the question."""
         note = "" if passed else next((one.flaw for one in replies if one.flaw), replies[-1].steps)
         return Check(
             name=name,
@@ -115,8 +109,6 @@ class QuestionJudge:
 
 
 class FilterResult(NamedTuple):
-    """A question with its checks, and why it is refused, if it is."""
-
     finished: FinishedQuestion
     refusal: Rejected | None
 

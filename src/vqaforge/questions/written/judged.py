@@ -24,8 +24,6 @@ _ABOUT_OTHERS = re.compile(
 
 
 class RejectedQuestion(NamedTuple):
-    """A question of the writer's that is rejected, and why."""
-
     wording: str
     why: Rejected
 

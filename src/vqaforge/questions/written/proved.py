@@ -124,7 +124,7 @@ def _has_name(wording: str, name: str) -> bool:
 
 
 def _has_number(wording: str, number: float, english: bool) -> bool:
-    """`2 trillion` may be 2,000,000 in a column of millions. We know the words for that in English only."""
+    """Whether the wording states a number, perhaps scaled as in `2 trillion`. We know only English scale words."""
     stated = [one for pattern in _NUMBERS for text in pattern.findall(wording) for one in _readings(text)]
     powers = range(0, 13, 3) if _SCALE.search(wording) or not english else [0]
     factors = [*(10**power for power in powers), *([60] if "minute" in wording else [])]

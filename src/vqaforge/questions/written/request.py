@@ -45,8 +45,6 @@ _LETTER = re.compile(
 
 @dataclass(frozen=True)
 class PromptSource:
-    """One source of a pair, as the writer is shown it."""
-
     evidence: Evidence
     phrase: str  # how an English question calls it
     source: Source | None = None  # None for a picture without numbers
@@ -134,8 +132,6 @@ def _header(one: Field) -> str:
 
 @dataclass(frozen=True)
 class WriterContext:
-    """The writer model, with all that it needs to write one article's questions."""
-
     article: Article
     recipe: Recipe
     asker: Asker
@@ -158,8 +154,6 @@ class WriterContext:
 
 @dataclass
 class WriterRequest:
-    """One pair of sources that is put to the writer, in the order `a`, `b`."""
-
     writer: WriterContext
     prompt_sources: tuple[PromptSource, PromptSource]
     context: SkillContext | None  # None unless both have data
