@@ -171,7 +171,7 @@ class StageRun:
             for number, some in enumerate(_batches(rejects, _REJECTS_PER_FILE)):
                 [known[str(number)]] = cache.write(folder, [Result(str(number), "", rejects=some)])
             [known["result"]] = cache.write(folder, [Result("result", "", payload, summary=str(len(known)))])
-        self.count(ref for _, ref in known.by_key())
+        self.count(DiskList(ref for _, ref in known.by_key()))
         return decode(kind, next(cache.payloads([known["result"]]))[1])  # type: ignore[no-any-return]
 
     def record(
@@ -193,7 +193,7 @@ class StageRun:
         for results in _batches(new.values(), _LARGEST_SHARD):
             known.update((ref.key, ref) for ref in cache.write(folder, results))
         output = Output[T](DiskDict((document, known[key]) for document, key in keys.items()), cache, kind)
-        self.count(output.refs.values(), kept=output.kept, cached=cached)
+        self.count(DiskList(output.refs.values()), kept=output.kept, cached=cached)
         return output
 
     def reject(self, reject: Reject) -> None:
@@ -205,9 +205,8 @@ class StageRun:
         plain = to_jsonable_python(settings, bytes_mode="base64")
         return f"{self.name}/{digest(_CACHE_FORMAT, code_version(self._module), plain)[:16]}"
 
-    def count(self, results: Iterable[Ref], *, kept: int = 0, cached: int = 0) -> None:
+    def count(self, refs: DiskList[Ref], *, kept: int = 0, cached: int = 0) -> None:
         """Enter cached results, with their rejects and model calls, in the stage's account."""
-        refs = DiskList(results)
         self._account.results.extend(refs)
         self.must_retry |= any(ref.key.startswith(RETRY) for ref in refs)
         self.report.kept += kept

@@ -39,15 +39,8 @@ def reviewed_choice(question: Question, outcome: ReviewOutcome, release: Release
     """Return a kept question with its edit and its review. `why` is the filter's reason, if it had refused it."""
     after, proof, _ = edited(question, outcome.edit, release) if outcome.edit else Edited(question, "")
     changed = tuple(name for name in QuestionEdit.model_fields if getattr(after, name) != getattr(question, name))
-    review = Review(
-        outcome="edited" if changed else "valid",
-        votes=outcome.votes,
-        decided=outcome.decided,
-        refused=why,
-        edited=changed,
-        before={name: getattr(question, name) for name in ("id", *changed)} if changed else {},
-        proof=proof,
-    )
+    before = {name: getattr(question, name) for name in ("id", *changed)} if changed else {}
+    review = _review_of(outcome, why, changed, before, proof)
     check = "human" if why and after.check == "judged" else after.check  # it was not the judge who passed it
     return after.model_copy(update={"review": review, "check": check})
 
@@ -170,15 +163,7 @@ def reviewed_open(
     right = [vote for vote in votes if vote.spans and ", ".join(vote.spans).lower() in fields["answers"]]
     fields |= _types(right, computed=bool(fields.get("arithmetic", question.arithmetic)))
     proof = "" if question.check != "grounded" or "grounds" not in fields else "again" if fields["grounds"] else "lost"
-    review = Review(
-        outcome="edited" if changed else "valid",
-        votes=outcome.votes,
-        decided=outcome.decided,
-        refused=why,
-        edited=changed,
-        before=before,
-        proof=proof,
-    )
+    review = _review_of(outcome, why, changed, before, proof)
     return question.model_copy(update=fields | {"id": image_question_id(wording, question.image_id), "review": review})
 
 
@@ -229,3 +214,17 @@ def _answer_source(wording: str, spans: Sequence[str], grounds: Sequence[Ground]
     if len(spans) > 1:
         return "multi-span"
     return "image-span" if grounds or not numbers_in(spans[0]) else "non-extractive"
+
+
+def _review_of(
+    outcome: ReviewOutcome, why: str, changed: tuple[str, ...], before: dict[str, Any], proof: str
+) -> Review:
+    return Review(
+        outcome="edited" if changed else "valid",
+        votes=outcome.votes,
+        decided=outcome.decided,
+        refused=why,
+        edited=changed,
+        before=before,
+        proof=proof,
+    )
