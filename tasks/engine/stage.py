@@ -14,12 +14,12 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, wraps
-from itertools import islice
 from typing import Any, Concatenate, ParamSpec, get_type_hints
 
 from pydantic_core import to_jsonable_python
 from typing_extensions import TypeVar
 
+from vqaforge.core.batches import batches
 from vqaforge.core.digest import digest, digest_bytes
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.prompts import load_prompts
@@ -168,7 +168,7 @@ class StageRun:
         if not self.reused:
             rejects, known = DiskList[Reject](), DiskDict()
             payload = encode(kind, function(rejects.append))
-            for number, some in enumerate(_batches(rejects, _REJECTS_PER_FILE)):
+            for number, some in enumerate(batches(rejects, _REJECTS_PER_FILE)):
                 [known[str(number)]] = cache.write(folder, [Result(str(number), "", rejects=some)])
             [known["result"]] = cache.write(folder, [Result("result", "", payload, summary=str(len(known)))])
         self.count(DiskList(ref for _, ref in known.by_key()))
@@ -190,7 +190,7 @@ class StageRun:
                 cached += count(value)
             else:
                 new[key] = Result(key, title, payload, count(value))
-        for results in _batches(new.values(), _LARGEST_SHARD):
+        for results in batches(new.values(), _LARGEST_SHARD):
             known.update((ref.key, ref) for ref in cache.write(folder, results))
         output = Output[T](DiskDict((document, known[key]) for document, key in keys.items()), cache, kind)
         self.count(DiskList(output.refs.values()), kept=output.kept, cached=cached)
@@ -230,7 +230,7 @@ class StageRun:
         wanted = self.build.runner.executor.slots() * (_SHARDS_PER_WORKER if fewest else 1)
         size = min(max(math.ceil(len(waiting) / wanted), fewest or 12), _LARGEST_SHARD)
         label = f"{self.name} round {round_.number}," if round_ else self.name
-        for number, inputs in enumerate(_batches(waiting, size), 1):
+        for number, inputs in enumerate(batches(waiting, size), 1):
             yield Shard(f"{label} {number}/{math.ceil(len(waiting) / size)}", job, inputs, round_)
 
     def _collect(self, shards: Iterable[list[Ref]], known: DiskDict[Ref], total: int) -> int:
@@ -268,9 +268,3 @@ def _return_type(function: Callable[..., Any]) -> Any:
         cause = f"{function.__module__}.{function.__qualname__} has no return annotation."
         raise VqaforgeError(cause, "Add one, since it tells the cache how to store the results.")
     return hints["return"]
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    waiting = iter(items)
-    while batch := list(islice(waiting, size)):
-        yield batch

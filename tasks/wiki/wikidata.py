@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
+from vqaforge.core.batches import batches
 from vqaforge.core.document import Document
 from vqaforge.recipe.taxonomy import load_taxonomy
 from vqaforge.tasks.engine.output import Output
@@ -29,8 +29,8 @@ def wikidata(run: StageRun, articles: Output[Any, Document], services: Services)
 def _classes(
     run: StageRun, articles: Output[Any, Document], services: Services
 ) -> Iterator[tuple[str, list[list[str]]]]:
-    taxonomy, waiting, done = load_taxonomy(run.recipe.topics.taxonomy), articles.summaries(), 0
-    while batch := dict(islice(waiting, _BATCH)):
+    taxonomy, done = load_taxonomy(run.recipe.topics.taxonomy), 0
+    for batch in map(dict, batches(articles.summaries(), _BATCH)):
         clients = {key: services.wikidata(document) for key, document in batch.items()}
         for client in dict.fromkeys(clients.values()):
             keys = [key for key in batch if clients[key] is client]

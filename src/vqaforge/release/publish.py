@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
-from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TextIO
 
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vqaforge.core.atomic import staged
+from vqaforge.core.batches import batches
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.privacy import public_settings, public_text, without_secrets
@@ -138,7 +138,6 @@ def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: B
         fields = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
         return names | fields | {"question": question}
 
-    rejects = iter(rejects)
     with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:
-        while rows := [row(stage, reject) for stage, reject in islice(rejects, _ROW_GROUP)]:
+        for rows in batches((row(stage, reject) for stage, reject in rejects), _ROW_GROUP):
             writer.write_table(pa.Table.from_pylist(rows, _REJECTS))

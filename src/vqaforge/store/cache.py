@@ -6,13 +6,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from vqaforge.core.batches import batches
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Damaged
 from vqaforge.core.threads import thread_map
@@ -170,8 +170,7 @@ def _parquet(columns: Iterable[Sequence[object]], schema: pa.Schema) -> bytes:
 
 
 def _by_pack(refs: Iterable[Ref]) -> Iterator[tuple[str, list[Ref]]]:
-    remaining = iter(refs)
-    while some := list(islice(remaining, _AT_ONCE)):
+    for some in batches(refs, _AT_ONCE):
         packs: dict[str, list[Ref]] = {}
         for ref in some:
             packs.setdefault(ref.pack, []).append(ref)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from vqaforge.core.batches import batches
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.licenses import license_at
 from vqaforge.core.page_limits import MAX_PAGE_BYTES
@@ -20,10 +20,9 @@ from vqaforge.net.messages import RESUME, AccessDenied, ApiError, ForbiddenAddre
 from vqaforge.net.wikimedia import host_of, wikimedia_api
 from vqaforge.wiki.live.targets import check_address
 
-BATCH = 50
+BATCH = 50  # the most titles or ids that one request may name
 FILE, CATEGORY = 6, 14  # namespaces
 Json = dict[str, Any]
-_T = TypeVar("_T")
 _USUAL_PATHS = ("/w/api.php", "/api.php", "/wiki/api.php", "/mediawiki/api.php")
 
 
@@ -107,7 +106,7 @@ class Wiki:
     def look_up(self, by: str, keys: Iterable[object], parameters: Mapping[str, object]) -> Listing:
         """Pages by `titles`, `pageids` or `revids`, with the parts of each merged."""
         listing = Listing({}, {}, {}, set())
-        for batch in batches(dict.fromkeys(keys)):
+        for batch in batches(dict.fromkeys(keys), BATCH):
             for part in self.query({**parameters, by: "|".join(map(str, batch))}):
                 for step in (*part.get("normalized", ()), *part.get("converted", ())):
                     listing.renamed[step["from"]] = step["to"]
@@ -117,12 +116,6 @@ class Wiki:
                     if "title" in page:
                         _merge(listing.pages.setdefault(page["title"], {}), page)
         return listing
-
-
-def batches(items: Iterable[_T]) -> Iterator[list[_T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, BATCH)):
-        yield batch
 
 
 def as_list(value: Any) -> list[Json]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from vqaforge.core.batches import batches
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.net.api_client import ApiClient
@@ -14,7 +15,7 @@ from vqaforge.net.messages import ApiError, FailureStreak, ForbiddenAddress
 from vqaforge.net.wikimedia import WIKIDATA_API, wikimedia_api
 from vqaforge.store.base import StorePath
 from vqaforge.store.fetched import FetchCache
-from vqaforge.wiki.live.api import Wiki, WikiFinder, absolute_url, batches
+from vqaforge.wiki.live.api import BATCH, Wiki, WikiFinder, absolute_url
 from vqaforge.wiki.live.images import FetchedImage, ImageFetcher, WikiImageRequest, find_files
 from vqaforge.wiki.live.lookup import ArticleRevision, Category, Resolved, look_up, members
 from vqaforge.wiki.live.revisions import NeedsText, Revisions
@@ -44,7 +45,7 @@ class Wikis:
     def pages(self, targets: Iterable[Target], *, depth: int, needs_text: NeedsText) -> Iterator[NamedPage]:
         """Yield each article once with its name, in the order of the targets. `needs_text` picks which get text."""
         walk = _Walk(depth, needs_text)
-        for batch in batches(targets):
+        for batch in batches(targets, BATCH):
             yield from self._batch([(target, self._wiki_of_target(target)) for target in batch], walk)
 
     def current(self, document: Document) -> Page:
@@ -145,7 +146,7 @@ class Wikis:
 
     def _category(self, wiki: Wiki, category: Category, walk: _Walk) -> Iterator[NamedPage]:
         empty = True
-        for titles in batches(members(wiki, category.title, walk.depth)):
+        for titles in batches(members(wiki, category.title, walk.depth), BATCH):
             empty = False
             new = [title for title in titles if (wiki.api, title) not in walk.seen]
             yield from self._batch([(Target(title, title), wiki) for title in new], walk, within=True)

@@ -22,13 +22,14 @@ import requests
 from requests.adapters import BaseAdapter
 
 from vqaforge.core.atomic import write_whole
+from vqaforge.core.batches import batches
 from vqaforge.core.document import Document
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.net.api_client import ApiClient
 from vqaforge.net.messages import ApiError, TooLarge
 from vqaforge.store.base import StorePath
 from vqaforge.store.fetched import FetchCache, unwritable
-from vqaforge.wiki.live.api import batches
+from vqaforge.wiki.live.api import BATCH
 from vqaforge.wiki.live.targets import check_address
 from vqaforge.wiki.wikidata.entities import ITEM, Entity, read_entity, sitelink
 
@@ -167,7 +168,7 @@ class LiveWikidata:
                 answers[key] = cached[0]["answer"]
             else:
                 unknown.append(key)
-        for batch in batches(unknown):
+        for batch in batches(unknown, BATCH):
             for key, answer in ask(batch).items():
                 answers[key] = answer
                 self._cache.write((self._api, kind, key), {"time": self._now(), "answer": answer})
