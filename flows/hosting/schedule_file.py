@@ -18,7 +18,7 @@ from vqaforge.recipe import SHIPPED
 from vqaforge.store.base import Store
 from vqaforge.store.opening import check_name, is_bucket, open_store
 from vqaforge.tasks.infographics.request import InfographicsRequest
-from vqaforge.tasks.shared.request import BuildRequest, unknown_key
+from vqaforge.tasks.shared.request import BuildRequest, listed, unknown_key
 from vqaforge.tasks.wiki.request import WikiRequest
 from vqaforge.wiki.online import Online
 
@@ -75,7 +75,7 @@ def _dataset(name: str, given: dict[str, Any], store: Store) -> ScheduledDataset
     if taken := sorted(given.keys() & {"store", "name", "overrides", "dry_run"}):
         remedy = "The store stands at the top of the file, the name in the table's heading, and settings under set."
         raise UsageError(f"datasets.{name} cannot have the key {taken[0]}.", remedy)
-    crons = tuple(_cron(name, one) for one in _listed(given.pop("cron", [])))
+    crons = tuple(_cron(name, one) for one in listed(given.pop("cron", None)))
     if given.get("gate") is False:
         raise UsageError(f"datasets.{name}.gate cannot be false.", "Every scheduled run has a gate. Loosen its checks.")
     if "sources" not in given:
@@ -107,10 +107,6 @@ def _cron(name: str, line: object) -> str:
             f"datasets.{name}.cron cannot be {line!r}. {str(error) or 'It never comes'}.", remedy
         ) from None
     return cron
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _absolute(value: Any, is_file: Callable[[str], object]) -> Any:

@@ -6,7 +6,7 @@ import difflib
 import json
 import os
 import socket
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
@@ -32,9 +32,11 @@ def _text(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> Iterable[object]:
     """Wrap a single item in a list, and turn None into an empty list."""
-    return [value] if isinstance(value, str | os.PathLike) or callable(value) else [] if value is None else value
+    if isinstance(value, Iterable) and not isinstance(value, str | os.PathLike | Mapping) and not callable(value):
+        return value
+    return [] if value is None else [value]
 
 
 def assignments(settings: Any) -> Any:
@@ -54,7 +56,7 @@ def assignments(settings: Any) -> Any:
             else:
                 yield f"{key}={toml(value)}"
 
-    return list(lines(settings)) if isinstance(settings, dict) else _listed(settings)
+    return list(lines(settings)) if isinstance(settings, dict) else listed(settings)
 
 
 def _packed(value: Any) -> object:
@@ -66,7 +68,7 @@ def _gate(value: object) -> object:
 
 
 PathText = Annotated[str, BeforeValidator(_text)]
-Paths = Annotated[list[PathText], BeforeValidator(_listed)]
+Paths = Annotated[list[PathText], BeforeValidator(listed)]
 Overrides = Annotated[list[str], BeforeValidator(assignments)]
 Filter = Annotated[
     str | SkipJsonSchema[UserFilter], BeforeValidator(_packed), PlainSerializer(lambda one: getattr(one, "name", one))
@@ -91,7 +93,7 @@ class BuildRequest(Settings):
     name: str
     recipe: PathText = Field("default", description="default, paper, or a TOML file.")
     overrides: Overrides = Field([], description="Change a setting of the recipe, as KEY=VALUE.")
-    filters: Annotated[list[Filter], BeforeValidator(_listed)] = Field(
+    filters: Annotated[list[Filter], BeforeValidator(listed)] = Field(
         [], description="A function of your own that rejects questions, as FILE.py:FUNCTION."
     )
     limit: int | None = None

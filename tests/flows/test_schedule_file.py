@@ -52,6 +52,7 @@ def test_paths_are_the_file_s_and_a_pattern_is_matched_by_each_run(read, tmp_pat
         (ONE + "gate.max_fal = 0.1", "Did you mean gate.max_fall"),
         (ONE + "gate.max_fall = 20", "gate.max_fall cannot be 20"),
         (ONE + "gate = false", "gate cannot be false"),
+        (ONE + "cron = 5", "cron cannot be 5"),
         (ONE + "limit = 0", "limit cannot be 0"),
         (ONE + "revised_after = 2031", "revised_after cannot be"),
         (ONE + 'kind = "infographics"\nwikidata = "none"', "unknown key: datasets.monthly.wikidata"),
