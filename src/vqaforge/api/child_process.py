@@ -58,6 +58,12 @@ def in_child_process(function: Callable[[], T]) -> T:
     return outcome
 
 
+def set_up_process() -> None:
+    """Change the settings of a process that vqaforge has to itself, as a command or as a child."""
+    collect_garbage_rarely()
+    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+
+
 def limit_exit(status: int) -> None:
     """End the process soon in any case, since at exit Prefect offers its events for hours to a server that is gone."""
     limit = threading.Timer(_EXIT_SECONDS, os._exit, [status])
@@ -78,8 +84,7 @@ def _main(file: Path) -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a parent that ignores it has passed that on
-    collect_garbage_rarely()
-    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+    set_up_process()
     try:
         outcome = pickle.loads(file.read_bytes())()
     except VqaforgeError as error:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import sys
 from contextlib import suppress
 
 import typer
 
-from vqaforge.api.child_process import limit_exit
+from vqaforge.api.child_process import limit_exit, set_up_process
 from vqaforge.cli import (
     baselines,
     build,
@@ -28,7 +27,6 @@ from vqaforge.cli import (
     ui,
 )
 from vqaforge.core.errors import Paused, UsageError, VqaforgeError, explained
-from vqaforge.core.workers import collect_garbage_rarely
 from vqaforge.terminal import print_error
 
 app = typer.Typer(
@@ -69,8 +67,7 @@ for command in (
 
 def main() -> None:
     """Run the command line. It exits 0 when done, 1 on a failure or a fault found, 2 on wrong usage, 3 when paused."""
-    collect_garbage_rarely()
-    logging.raiseExceptions = False  # or Prefect prints every line of its log that it fails to send
+    set_up_process()
     try:
         _run()
     except SystemExit as end:
