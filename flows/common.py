@@ -21,7 +21,7 @@ from vqaforge.tasks.shared.audit import audit
 from vqaforge.tasks.shared.diff import diff
 from vqaforge.tasks.shared.gate import Gate
 from vqaforge.tasks.shared.request import BuildRequest
-from vqaforge.tasks.shared.review import has_reviews, review
+from vqaforge.tasks.shared.review import apply_reviews
 
 R = TypeVar("R", bound=BuildRequest)
 Outcome = Built | Forecast | State[Any]
@@ -30,7 +30,7 @@ SKIPPED = "Skipped"
 
 def last_stages(build: Build, built: Release, gate: Gate | None) -> Built:
     """Apply the reviewers' decisions to a new release, show what has changed, and let it become the latest."""
-    reviewed = review(build, built) if has_reviews(build, built) else None
+    reviewed = apply_reviews(build, built)
     if latest := latest_release(built.folder.parent):
         diff(build, latest, built, reviewed)
     return audit(build, built, reviewed, gate)

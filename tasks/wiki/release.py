@@ -70,6 +70,8 @@ def release(
     def figures() -> Iterator[Gallery]:
         return galleries.load(_by_title(galleries, among))
 
+    # The version must be known before anything is written, and the questions may not fit in memory, so they are read
+    # once for it and once more to be written.
     if not (hashes := [content_hash(one.question) for one in released()]):
         raise _nothing_left(run.build)
     run.report.kept = len(hashes)

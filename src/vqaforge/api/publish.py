@@ -14,6 +14,7 @@ from vqaforge.core.paths import PathName, user_path
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.evaluate.images import images_folder
 from vqaforge.evaluate.open_dataset import open_dataset
+from vqaforge.release.reading import Release
 from vqaforge.release.versions import open_release
 from vqaforge.store.base import Store
 from vqaforge.store.opening import store_of
@@ -52,12 +53,17 @@ def export_release(
     store: PathName | None = None,
 ) -> dict[str, Any]:
     """Write a release into a new folder, in the form that another tool reads, as `vqaforge export --json` does."""
+    return export_opened(open_release(release, store), format, out, split)
+
+
+def export_opened(release: Release, format: str, out: PathName | None, split: str | None) -> dict[str, Any]:
+    """Export a release that is already open, print the warnings, and return what was written."""
     from vqaforge.export import formats
 
-    made = formats.export_release(opened := open_release(release, store), format, out, split)
+    made = formats.export_release(release, format, out, split)
     for warning in made.warnings:
         print_error(warning, label="warning")
-    about = {"export": str(made.folder), "format": made.format, "version": opened.manifest.version}
+    about = {"export": str(made.folder), "format": made.format, "version": release.manifest.version}
     counts = {"questions": sum(made.splits.values()), "splits": made.splits, "images": made.images}
     return about | counts | {"warnings": made.warnings}
 

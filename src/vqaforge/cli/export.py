@@ -26,14 +26,14 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a release in the form that another tool reads, with its attribution."""
-    from vqaforge.api.publish import export_release
+    from vqaforge.api.publish import export_opened
     from vqaforge.release.versions import open_release
 
     opened = open_release(release, store)
-    made, label = export_release(opened, format, out=out, split=split), opened.label
+    made = export_opened(opened, format, out, split)
     if as_json:
         return print_json(made)
     questions = f"{made['questions']:,} question{'s' * (made['questions'] != 1)}"
     images = f" and {made['images']:,} image{'s' * (made['images'] != 1)}" * bool(made["images"])
-    say(f"Exported {questions}{images} of {label} as {made['format']}.")
+    say(f"Exported {questions}{images} of {opened.label} as {made['format']}.")
     return say(f"README.md says how to use it, in {made['export']}")
