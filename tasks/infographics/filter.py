@@ -48,13 +48,8 @@ def _user_filter(run: StageRun, images: Output[Hashed], questions: Questions, ch
 
 
 def _apply(chosen: UserFilter, work: Work, image: Hashed, questions: list[ImageQuestion]) -> list[ImageQuestion]:
-    passed = []
-    for question in questions:
-        if refusal := chosen.refusal(question, lambda path: work.blobs.get({image.file: image.blob}[path])):
-            work.reject(question.part, refusal)
-        else:
-            passed.append(question)
-    return passed
+    blobs = {image.file: image.blob}
+    return [one for one in questions if chosen.keeps(one, lambda path: work.blobs.get(blobs[path]), work.reject)]
 
 
 def _judge(work: Work, image: Hashed, text: OcrText, questions: list[ImageQuestion]) -> list[ImageQuestion]:

@@ -48,6 +48,12 @@ class UserFilter:
     def stage(self) -> str:
         return f"filter-{self.name}"
 
+    def keeps(self, question: Any, read: Callable[[str], bytes], on_reject: Callable[[str, Rejected], None]) -> bool:
+        """Tell whether a question stays, and report it to `on_reject` if it does not."""
+        if refusal := self.refusal(question, read):
+            on_reject(question.part, refusal)
+        return refusal is None
+
     def refusal(self, question: Any, read: Callable[[str], bytes]) -> Rejected | None:
         """Return the function's reject for a question, or None. It is given `read` if it has that parameter."""
         try:

@@ -53,13 +53,7 @@ def _user_filter(run: StageRun, questions: Questions, chosen: UserFilter) -> Que
 
 
 def _apply(chosen: UserFilter, work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion]:
-    passed = []
-    for one in finished:
-        if refusal := chosen.refusal(one.question, partial(one.content, blobs=work.blobs)):
-            work.reject(one.question.part, refusal)
-        else:
-            passed.append(one)
-    return passed
+    return [one for one in finished if chosen.keeps(one.question, partial(one.content, blobs=work.blobs), work.reject)]
 
 
 def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestion]:
