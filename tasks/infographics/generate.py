@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.errors import Rejected
 from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.infographics.questions.write import Proposal, ground_all, propose
 from vqaforge.ocr.text import OcrText
 from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageQuestion
-from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.infographics.files import Hashed
+from vqaforge.tasks.shared.writer_check import WriterCheck
 
 _PROMPT = "write_infographic"
-_HOPELESS = 8  # images without one usable reply
 
 
 @stage("images")
 def generate(run: StageRun, images: Output[Hashed], among: Output[Any]) -> Output[list[Proposal]]:
     function = partial(_generate, count=run.recipe.asking.per_image, judged=_allows_judged(run.recipe))
-    check = partial(_check_writer, run.recipe.models.name_of("writer"))
+    check = WriterCheck(
+        run.recipe.models.name_of("writer"),
+        unit="replies",
+        hopeless=8,
+        excused=("no-question", "call-failed"),
+        remedy="Choose a stronger vision model, or leave the writing to people by building without --model.",
+    )
     return run.map(function, images, among=among, prompts=[_PROMPT], check=check, shard_size=None)
 
 
@@ -51,14 +55,3 @@ def _ground(
     work: Work, image: Hashed, text: OcrText, proposals: list[Proposal], *, judged: bool
 ) -> list[ImageQuestion]:
     return ground_all(proposals, OcrIndex(text), image.id, image.file, judged, work.reject)
-
-
-def _check_writer(writer: str, proposals: Output[list[Proposal]], rejects: Iterable[Reject]) -> None:
-    """Stop the build if nothing that the writer has sent can be read."""
-    faults = [reject for reject in rejects if reject.reason not in ("no-question", "call-failed")]
-    if len(faults) >= _HOPELESS and not proposals.kept:
-        raise VqaforgeError(
-            f"None of the first {len(faults):,} replies of {writer} can be used. "
-            f"For example, {faults[0].item}: {faults[0].reason}: {faults[0].detail[:300]}",
-            "Choose a stronger vision model, or leave the writing to people by building without --model.",
-        )
