@@ -17,12 +17,14 @@ from types import ModuleType
 from typing import Any
 
 import cloudpickle
+from cloudpickle.cloudpickle import _DYNAMIC_CLASS_TRACKER_BY_ID
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Damaged, Rejected, UsageError, VqaforgeError
 from vqaforge.core.paths import user_path
 
 _HOW = "Name a function in a Python file, as in filters.py:short_enough."
+_PYDANTIC_SCHEMAS = ("__pydantic_core_schema__", "__pydantic_validator__", "__pydantic_serializer__")
 
 
 @dataclass(frozen=True)
@@ -140,8 +142,23 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 class _CanonicalPickler(_Pickler):
+    """Writes the same bytes for the same code and values in any process. They are hashed, and never loaded."""
+
+    def reducer_override(self, value: Any) -> Any:
+        """Leave out what libraries derive from a class's fields, since it holds addresses and unsorted sets."""
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and isinstance(reduced, tuple) and len(reduced) > 2:
+            attributes, _ = reduced[2]
+            for name in _PYDANTIC_SCHEMAS:
+                attributes.pop(name, None)
+            if str(value.__doc__).startswith(f"{value.__name__}("):  # a dataclass's signature
+                attributes.pop("__doc__", None)
+        return reduced
+
     def persistent_id(self, value: Any) -> object:
-        """Sort sets, whose order differs between processes."""
+        """Sort sets, and leave out the random id that cloudpickle gives each class."""
+        if type(value) is str and value in _DYNAMIC_CLASS_TRACKER_BY_ID:
+            return "class"
         if type(value) not in (set, frozenset):
             return None
         return sorted(repr(one) if type(one) is str else _pickle(one, _CanonicalPickler).hex() for one in value)

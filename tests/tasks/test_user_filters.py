@@ -112,3 +112,47 @@ def test_a_filter_that_cannot_travel():
     lock = threading.Lock()
     with pytest.raises(UsageError, match="cannot be sent"):
         UserFilter.of(lambda question: lock.locked())
+
+
+CLASSES = {
+    "plain": "class Limit:\n    def most(self):\n        return 5",
+    "dataclass": """
+from dataclasses import dataclass
+@dataclass(frozen=True)
+class Limit:
+    words: frozenset = frozenset({"darn", "drat", "heck", "bother"})
+    def most(self):
+        return 5""",
+    "enum": """
+from enum import Enum
+class Length(Enum):
+    SHORT = 5
+class Limit:
+    def most(self):
+        return Length.SHORT.value""",
+    "generic": """
+from typing import Generic, TypeVar
+class Base(Generic[TypeVar("T")]):
+    def most(self):
+        return 5
+class Limit(Base[int]): ...""",
+    "pydantic": """
+from pydantic import BaseModel
+class Limit(BaseModel):
+    length: int = 5
+    def most(self):
+        return self.length""",
+}
+
+
+@pytest.mark.parametrize("source", CLASSES.values(), ids=CLASSES)
+def test_the_version_follows_the_code_of_a_class_and_not_the_process(tmp_path, source):
+    source += "\ndef is_polite(question):\n    return len(question.question) < Limit().most()"
+    (file := tmp_path / "mine.py").write_text(source)
+    first = version_in_new_process(tmp_path, 1)
+    assert version_in_new_process(tmp_path, 2) == first
+    [before] = load_filters([f"{file}:is_polite"])
+    file.write_text(source.replace("5", "50"))
+    assert version_in_new_process(tmp_path, 1) != first
+    [after] = load_filters([f"{file}:is_polite"])
+    assert (before.refusal(QUESTION, None).reason, after.refusal(QUESTION, None)) == ("is_polite", None)
