@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from vqaforge.core.records import Day
+from vqaforge.core.records import DayOption
 from vqaforge.tasks.shared.request import BuildRequest, Paths, PathText
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class WikiRequest(BuildRequest):
     language: str | None = Field(None, description="The Wikipedia that titles are on: read.language.")
     api: str | None = Field(None, description="The api.php of another MediaWiki.")
     depth: int | None = Field(None, ge=0, description="Levels of subcategories: read.category_depth.")
-    revised_after: Day = Field(None, description="Only articles last revised after this day: read.revised_after.")
+    revised_after: DayOption = Field(None, description="Only articles last revised after this day: read.revised_after.")
     wikidata: PathText | None = Field(
         None, description="A dump or an API to take topics from, or none. Default: the wiki's own."
     )

@@ -29,6 +29,13 @@ def test_an_empty_contact_overrules_the_environments(monkeypatch):
     assert contacts == ["ann@example.org", None]
 
 
+@pytest.mark.parametrize(("given", "meant"), [(None, date(2031, 5, 24)), ("2032-01-02", date(2032, 1, 2)), ("", None)])
+def test_the_option_for_a_day_leaves_replaces_or_clears_the_recipes(tmp_path, given, meant):
+    (recipe := tmp_path / "recent.toml").write_text("[read]\nrevised_after = 2031-05-24")
+    request = WikiRequest.of({"sources": "x", "recipe": recipe, "revised_after": given})
+    assert request.load_recipe().read.revised_after == meant
+
+
 def test_an_option_overrules_a_setting_and_means_each_pipelines_own():
     options = {"sources": "x", "depth": 2, "set": ["read.category_depth=7", "collect.depth=1"]}
     recipes = [kind.of(options).load_recipe() for kind in (WikiRequest, InfographicsRequest)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -12,14 +12,17 @@ Count = Annotated[int, Field(ge=1)]
 Quota = Annotated[int, Field(ge=0)]
 
 
-def _day(value: object) -> object:
-    """Read empty text as no date, since TOML has no null. Refuse a bare year, which pydantic would take for seconds."""
+def _no_bare_year(value: object) -> object:
+    """Refuse a bare year, which pydantic would take for seconds."""
     if isinstance(value, int | float) or (isinstance(value, str) and value.strip().isdigit()):
         raise ValueError("Give a day, such as 2031-05-24")
-    return value or None
+    return value
 
 
-Day = Annotated[date | None, BeforeValidator(_day)]
+# A setting reads empty text as no date, since TOML has no null.
+Day = Annotated[date | None, BeforeValidator(lambda value: _no_bare_year(value) or None)]
+# An option keeps empty text, which clears the setting, apart from None, which leaves the setting as it is.
+DayOption = Annotated[date | Literal[""] | None, BeforeValidator(_no_bare_year)]
 
 
 class Record(BaseModel):
