@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from vqaforge.core.privacy import without_folders
+from vqaforge.net.hub import model_version
 from vqaforge.questions.pairs import Pair, best_pairs, sigmoid, with_scores
 from vqaforge.questions.remote_reranker import score_remotely
 from vqaforge.questions.reranker import NO_RERANKER, RerankerUnavailable, score_pairs
@@ -21,7 +22,8 @@ def rank(run: StageRun, pairs: Output[list[Pair]]) -> Output[list[Pair], list[fl
 
     def rank_with(model: str) -> Output[list[Pair], list[float]]:
         function = partial(_rank, model=model)
-        return run.map(function, pairs, settings=(settings.candidates_per_article, server), summary=_scores)
+        version = None if server or model == NO_RERANKER else model_version(model)
+        return run.map(function, pairs, settings=(settings.candidates_per_article, server, version), summary=_scores)
 
     model = NO_RERANKER if server and build.dry_run else settings.reranker
     build.models["reranker"] = {"requested": model, "used": None if model == NO_RERANKER else model, "fallback": None}

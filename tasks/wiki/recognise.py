@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from vqaforge.core.privacy import without_folders
+from vqaforge.net.hub import model_version
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -26,17 +27,18 @@ def recognise(run: StageRun, candidates: Output[Candidates, int]) -> Output[Gall
     models, diagrams = classifier_models(settings), settings.diagrams and recipe.confirms and recipe.allows_judged
     classifier: str = settings.classifier
     while True:
+        model = models[classifier]
         try:
             function = partial(_recognise, classifier=classifier, diagrams=diagrams)
-            galleries = run.map(function, candidates, settings=settings.imagenet_model)
+            galleries = run.map(function, candidates, settings=model and model_version(model))
         except ClassifierUnavailable as error:
-            build.lacks.add(f"the image classifier {without_folders(models[classifier] or classifier)}")
+            build.lacks.add(f"the image classifier {without_folders(model or classifier)}")
             classifier, instead = _INSTEAD[classifier]
             build.warn(f"{error.cause}\n{instead}, and the manifest says so.")
         else:
             build.models["figures"] = {
                 "requested": models[settings.classifier],
-                "used": models[classifier] if any(pictures for _, pictures in candidates.summaries()) else None,
+                "used": model if any(pictures for _, pictures in candidates.summaries()) else None,
                 "fallback": None if classifier == settings.classifier else classifier,
             }
             return galleries

@@ -7,6 +7,7 @@ from logging import ERROR
 from pathlib import Path
 from typing import Any, TypeVar
 
+from vqaforge.core.digest import digest, digest_file
 from vqaforge.core.errors import VqaforgeError
 
 T = TypeVar("T")
@@ -30,6 +31,15 @@ def load_model(model: str, load: Callable[[bool], T], unavailable: Callable[[str
     except Exception as error:  # the hub, torch and transformers each fail in many ways, and all mean the same here
         reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
         raise unavailable(reason[:200]) from None
+
+
+def model_version(model: str) -> str:
+    """Return what a model's results are cached under: a hash of its files if it is a folder, and else its name."""
+    if not (folder := Path(model)).is_dir():
+        return model
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    visible = (name for name in names if not any(part.startswith(".") for part in name.parts))
+    return digest({name.as_posix(): digest_file(folder / name) for name in visible})
 
 
 def check_tokenizer(tokenizer: Any) -> None:
