@@ -101,3 +101,19 @@ def test_settings_for_the_network_are_checked_before_anything_starts(online, mes
 def test_a_column_of_page_numbers_is_no_column_of_titles(tmp_path):
     (sheet := tmp_path / "titles.csv").write_text("Page #,Title\n1,Tarn\n2,Velmo\n")
     assert [title for _, title in read_titles(sheet)] == ["Tarn", "Velmo"]
+
+
+@pytest.mark.parametrize(
+    ("content", "titles"),
+    [
+        ('title,views\nTarn,"1,200"\nVelmo,9\nTOTAL,1209\n,', ["Tarn", "Velmo"]),
+        ("title,views\nTarn,12\nVelmo,9\nTotal,40", ["Tarn", "Velmo", "Total"]),
+        ("title,views\nTarn,12\nVelmo,9\nOrla,21", ["Tarn", "Velmo", "Orla"]),
+        ("title,views\nTarn,12\nTotal,12", ["Tarn", "Total"]),
+        ("n,title\n1,Tarn\n2,Velmo\n3,Total", ["Tarn", "Velmo", "Total"]),
+        ("title\nTarn\nVelmo\nTotal", ["Tarn", "Velmo", "Total"]),
+    ],
+)
+def test_a_last_row_called_total_is_an_article_unless_it_sums_a_column(tmp_path, content, titles):
+    (sheet := tmp_path / "titles.csv").write_text(content)
+    assert [title for _, title in read_titles(sheet)] == titles

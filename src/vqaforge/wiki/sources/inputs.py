@@ -11,13 +11,14 @@ from pathlib import Path
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
-from vqaforge.core.rows import Layout, RowFormat, find_header, read_rows, unquoted
+from vqaforge.core.rows import Layout, Row, RowFormat, find_header, read_rows, unquoted
 from vqaforge.core.text import decode_html
 from vqaforge.wiki.live.targets import Target, parse_target
 from vqaforge.wiki.sources import zim
 from vqaforge.wiki.sources.files import COMPRESSED, SUFFIXES, first_part, list_files
 
 _TITLE_COLUMN = re.compile(r"(?=.)(?:page|article|wikipedia)?(?:(?:title|url|link|name)s?)?|pages|articles")
+_NUMBER = re.compile(r"\d[\d,.'\s]{0,20}")
 _NOT_LISTS = {".html", ".htm", ".xhtml", ".mht", ".mhtml", ".json", ".jsonl", ".ndjson", ".xml", ".toml", ".md", ".bz2"}
 _SHEETS = {".csv", ".tsv"}
 _FILE_ENDINGS = {*SUFFIXES, *COMPRESSED, ".txt", ".csv", ".tsv", ".xml", ".zip", ".7z"}
@@ -35,10 +36,12 @@ def is_title_list(path: Path) -> bool:
 
 
 def read_titles(path: Path) -> list[tuple[str, str]]:
-    """Return each entry after its place, such as `line 3`. Blank lines and `#` comments are passed over."""
+    """Return each entry after its place, such as `line 3`. Blank lines, `#` comments and a total are passed over."""
     is_sheet = path.suffix.lower() in _SHEETS
-    rows, _ = read_rows(path, str(path), RowFormat(partial(_find_layout, is_sheet), is_list=True, value_column="title"))
-    entries, column = [], ""
+    found, _ = read_rows(
+        path, str(path), RowFormat(partial(_find_layout, is_sheet), is_list=True, value_column="title")
+    )
+    rows, entries, column = list(found), [], ""
     for row in rows:
         if row.cells and not column:
             if not (names := list(filter(_TITLE_COLUMN.fullmatch, row.cells))):
@@ -48,9 +51,21 @@ def read_titles(path: Path) -> list[tuple[str, str]]:
         entry = row.cells.get(column) or (unquoted(row.text) if is_sheet else row.text)
         if entry := " ".join(unicodedata.normalize("NFC", str(entry)).split()):
             entries.append((row.where, entry))
+    if entries and entries[-1][1].casefold() == "total" and _adds_up([row for row in rows if any(row.cells.values())]):
+        entries.pop()
     if not entries:
         raise UsageError(f"{path} lists no articles.", "Give a title, a URL or Category:Name on each line.")
     return entries
+
+
+def _adds_up(rows: list[Row]) -> bool:
+    """Tell whether the last row holds the sum of some column, which sets a total apart from the article `Total`."""
+    for key in rows[-1].cells if len(rows) > 2 else ():
+        cells = (str(row.cells.get(key)) for row in rows)
+        *above, last = (int(re.sub(r"\D", "", cell)) if _NUMBER.fullmatch(cell) else 0 for cell in cells)
+        if last == sum(above) and last > max(above) + 1:  # rows that are numbered 1, 2, 3 add up too
+            return True
+    return False
 
 
 def _find_layout(is_sheet: bool, rows: list[list[str]], separator: str) -> Layout | None:
