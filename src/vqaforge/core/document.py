@@ -44,6 +44,15 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """What the top of an article says about the kind of thing that it describes."""
+
+    description: str = ""  # its short description, such as `Town in Norway`
+    infobox_kinds: tuple[str, ...] = ()  # the names of its infobox's template and classes, such as `settlement`
+    infobox_labels: tuple[str, ...] = ()  # the labels of that infobox's rows, such as `Mayor`
+
+
+@dataclass(frozen=True)
 class Article:
     """An article's data tables, and the numbers of its charts."""
 
@@ -52,6 +61,7 @@ class Article:
     infobox: tuple[str, ...] = ()  # the text of each of its rows
     refused: tuple[tuple[str, str], ...] = ()  # the section of each table beyond the limits, and the limit
     charts: tuple[Table, ...] = ()  # numbered on from the tables
+    lead: Lead = Lead()
 
     @property
     def sources(self) -> tuple[Table, ...]:

@@ -16,7 +16,7 @@ from vqaforge.tables.markup import mark_layout, remove_unseen, spell_out
 from vqaforge.tables.plot import latest_points
 from vqaforge.tables.structure import Structure, find_structures
 from vqaforge.wiki.pages.charts import count_charts, find_charts
-from vqaforge.wiki.pages.locate import LocatedTable, content_of, count_tables, infobox_rows, locate_tables
+from vqaforge.wiki.pages.locate import LocatedTable, content_of, count_tables, infobox_rows, locate_tables, read_lead
 
 MAX_PAGE_CELLS = 2_000_000  # in all of a page's tables, spans expanded
 
@@ -32,6 +32,7 @@ def extract_article(page: Page) -> Article:
     content = content_of(LexborHTMLParser(page.html))
     if content is None:
         return Article(page.document, ())
+    lead = read_lead(content)  # before reading the tables removes hidden text
     plotted = [chart.table for chart in find_charts(page, content) if chart.table]
     tables: list[Table] = []
     refused, cells = [], 0
@@ -46,7 +47,7 @@ def extract_article(page: Page) -> Article:
             if (cells := cells + len(table.rows) * len(table.columns)) > MAX_PAGE_CELLS:
                 raise Rejected("page-too-large", f"the limit is {MAX_PAGE_CELLS:,} table cells")
     charts = tuple(replace(latest_points(chart), index=index) for index, chart in enumerate(plotted, len(tables)))
-    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts)
+    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts, lead)
 
 
 def _read_table(located: LocatedTable, first_index: int, language: str) -> list[Table]:

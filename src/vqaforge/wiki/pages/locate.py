@@ -1,4 +1,4 @@
-"""Finding a page's data tables, and the headings above each."""
+"""Finding a page's data tables, the headings above each, and its infobox."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from vqaforge.core.document import Lead
 from vqaforge.core.table import Locator
 from vqaforge.tables.markup import one_line, remove_unseen, seen_text, text_of
 
@@ -24,6 +25,9 @@ _CLASS = re.compile(r"""\bclass\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNOR
 _HEADINGS = {"h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
 _LONGEST_LABEL = 90
 _FIRST_ROW_EMPHASIS = "th, tr:first-child b, tr:first-child strong, tr:first-child[bgcolor], tr:first-child[style]"
+_TEMPLATE = re.compile(r'"target":\s*\{\s*"wt":\s*"([^"\\<]{1,100})')
+_INFOBOX_PREFIX = re.compile(r"^(?:infobox\b|info/|ib-)")
+_MOST_LABELS = 80
 
 
 class LocatedTable(NamedTuple):
@@ -84,6 +88,41 @@ def in_navigation(node: LexborNode) -> bool:
 
 def infobox_rows(content: LexborNode) -> tuple[str, ...]:
     return tuple(" ".join(row.text(separator=" ").split())[:400] for row in content.css("table.infobox tr")[:200])
+
+
+def read_lead(content: LexborNode) -> Lead:
+    """Read the short description, and the first infobox unless it stands under a heading and so describes a part."""
+    short = content.css_first(".shortdescription")
+    description = " ".join(short.text().split())[:200] if short else ""
+    box = content.css_first("h2, .infobox, .infobox_v2, .infobox_v3")
+    if box is None or box.tag == "h2":
+        return Lead(description)
+    names = [*_templates_of(box), *(box.attrs.get("class") or "").split()]
+    kinds = (_INFOBOX_PREFIX.sub("", name.lower().replace("_", " ")).replace("-", " ").strip() for name in names)
+    labels = map(_row_label, box.css("tr")[:_MOST_LABELS])
+    return Lead(description, tuple(dict.fromkeys(filter(None, kinds))), tuple(dict.fromkeys(filter(None, labels))))
+
+
+def _templates_of(box: LexborNode) -> list[str]:
+    """Name the templates that wrote an element. Parsoid notes them on the first of the siblings that they wrote."""
+    about = box.attrs.get("about")
+    node: LexborNode | None = box
+    while about and node is not None:
+        if node.is_element_node:
+            if node.attrs.get("about") != about:
+                break
+            if names := _TEMPLATE.findall(node.attrs.get("data-mw") or ""):
+                return names
+        node = node.prev
+    return []
+
+
+def _row_label(row: LexborNode) -> str:
+    """Read the first cell of a row that has several, without its bullet, colon, footnote marks and brackets."""
+    cells = [cell for cell in row.iter() if cell.tag in ("th", "td")]
+    if len(cells) < 2:
+        return ""
+    return re.split(r"[(\[]", seen_text(cells[0]))[0].strip("•↙-–: ")[:_LONGEST_LABEL]
 
 
 def _below(

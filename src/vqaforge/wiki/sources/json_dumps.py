@@ -51,7 +51,9 @@ def enterprise_page(record: Any, language: str) -> Page | Rejected:
     if html:
         return Page(document, html)
     tables = [(_headings(table), _table_html(table)) for table in field(record, list, "tables") or ()]
-    return Page(document, under_headings(tables), whole=False)
+    description = escape(field(record, str, "description") or "")
+    lead = f'<div class="shortdescription" style="display:none">{description}</div>\n' if description else ""
+    return Page(document, lead + under_headings(tables), whole=False)
 
 
 def _headings(table: Any) -> list[str]:
