@@ -18,7 +18,7 @@ from vqaforge.wiki.pages.topics import Classes, topic_of
 def classify(
     run: StageRun, articles: Output[Article], galleries: Output[Gallery], classes: Output[Classes] | None
 ) -> Output[TopicLabel, TopicLabel]:
-    """Give each article a topic by its Wikidata classes if they are known, and else by its title and categories."""
+    """Give each article a topic by its Wikidata classes if they are known, and else by what its page says."""
     recipe = run.recipe
     return run.map(
         partial(_classify, taxonomy=load_taxonomy(recipe.topics.taxonomy)),
@@ -36,10 +36,10 @@ def _classify(
 ) -> TopicLabel:
     if work.recipe.figures.required and all(figure.diagram for figure in (gallery.figures if gallery else ())):
         raise Rejected("no-chart", "no chart or data map of its own was found, and figures.required is on")
-    subject = topic_of(article.document, classes or (), taxonomy)
+    subject = topic_of(article, classes or (), taxonomy)
     if work.recipe.topics.required and subject.topic == OTHER:
-        tried = f"its classes ({', '.join(classes[0])}), title or categories" if classes else "its title or categories"
-        raise Rejected("no-topic", f"no rule names {tried}, and topics.required is on")
+        tried = f"its classes ({', '.join(classes[0])}) or its page" if classes else "its page"
+        raise Rejected("no-topic", f"no rule gives a topic to {tried}, and topics.required is on")
     return subject
 
 

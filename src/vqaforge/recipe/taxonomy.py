@@ -7,14 +7,29 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from vqaforge.core.document import OTHER
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.toml import read_toml
 
+
+def whole_words(alternatives: Sequence[str]) -> re.Pattern[str]:
+    """Matches any of the expressions, as whole words in any case."""
+    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives) or '(?!)'})(?!\w)", re.IGNORECASE)
+
+
+def _compiles(alternatives: tuple[str, ...]) -> tuple[str, ...]:
+    try:
+        whole_words(alternatives)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error.msg})") from None
+    return alternatives
+
+
 _Name = Annotated[str, Field(min_length=1)]
+_Expressions = Annotated[tuple[_Name, ...], AfterValidator(_compiles)]
 
 
 class Rule(BaseModel):
@@ -24,17 +39,12 @@ class Rule(BaseModel):
 
     subject: tuple[_Name, _Name] = Field(alias="is")
     classes: tuple[_Name, ...] = ()
-    title: tuple[_Name, ...] = ()
-    category: tuple[_Name, ...] = ()
-
-    @field_validator("title", "category")
-    @classmethod
-    def _compiles(cls, alternatives: tuple[str, ...]) -> tuple[str, ...]:
-        try:
-            whole_words(alternatives)
-        except re.error as error:
-            raise ValueError(f"not a regular expression ({error.msg})") from None
-        return alternatives
+    description: _Expressions = ()
+    infobox: _Expressions = ()
+    labels: tuple[Annotated[_Expressions, Field(min_length=1)], ...] = ()
+    title: _Expressions = ()
+    category: _Expressions = ()
+    heading: _Expressions = ()
 
 
 class Taxonomy(BaseModel):
@@ -44,6 +54,8 @@ class Taxonomy(BaseModel):
 
     format: Literal[1] = 1
     climb: Annotated[int, Field(ge=0, le=10)] = 3
+    ignored_categories: _Expressions = ()
+    category_share: Annotated[float, Field(ge=0, le=1)] = 0
     rule: Annotated[tuple[Rule, ...], Field(min_length=1)]
 
     @property
@@ -61,10 +73,6 @@ def load_taxonomy(path: str = "") -> Taxonomy:
         where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
         raise UsageError(
             f"The taxonomy {path} is wrong at `{where}`: {first['msg'].removeprefix('Value error, ')}.",
-            'Each [[rule]] has is = ["Topic", "Subtopic"], and lists named classes, title or category.',
+            'Each [[rule]] has is = ["Topic", "Subtopic"], and lists named classes, description, infobox, title, '
+            "category or heading. Its labels are a list of lists.",
         ) from None
-
-
-def whole_words(alternatives: Sequence[str]) -> re.Pattern[str]:
-    """Matches any of the expressions, as whole words in any case."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives) or '(?!)'})(?!\w)", re.IGNORECASE)
