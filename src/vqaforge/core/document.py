@@ -50,6 +50,7 @@ class Lead:
     description: str = ""  # its short description, such as `Town in Norway`
     infobox_kinds: tuple[str, ...] = ()  # the names of its infobox's template and classes, such as `settlement`
     infobox_labels: tuple[str, ...] = ()  # the labels of that infobox's rows, such as `Mayor`
+    definite: bool = False  # its first sentence puts "the" before its name
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,17 @@ from itertools import combinations
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Value
 from vqaforge.proof.data import LETTERS, Answer, Reads, Sources
 
+Triples = NDArray[np.int_]  # each row holds the indexes of three candidates
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
+_STANDS_OUT = 0.3  # of the range of a measure among the possible options
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
@@ -57,7 +61,9 @@ def choose_wrong(
     sure = [value for value in candidates if value == tempting]
     candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
     triples = np.array(list(combinations(range(len(candidates)), 3)))
-    triples = triples[triples[:, 0] == 0] if sure else triples
+    triples = _inconspicuous(answer, candidates, triples, sources, reads)
+    if sure and (triples[:, 0] == 0).any():
+        triples = triples[triples[:, 0] == 0]
     shares = []
     for _, order in orders([answer, *candidates], sources, reads):
         keys = np.array([order[candidate] for candidate in candidates])
@@ -74,6 +80,22 @@ def choose_wrong(
             weights /= weights.sum()
     [chosen] = rng.choices(range(len(triples)), weights.round(9).tolist())
     return [candidates[at] for at in triples[chosen]]
+
+
+def _inconspicuous(
+    answer: Answer, candidates: Sequence[Answer], triples: Triples, sources: Sources, reads: Reads
+) -> Triples:
+    """Keep the triples beside which the answer does not stand out in any one source, as a giant among dwarfs would."""
+    for name, order in orders([answer, *candidates], sources, reads):
+        if not name.endswith(".measure"):
+            continue
+        sizes = np.array([order[value] for value in (answer, *candidates)])
+        sizes = np.log(sizes) if 0 < sizes.min() < sizes.max() / 10 else sizes
+        gaps, far = (sizes[1:] - sizes[0])[triples], _STANDS_OUT * np.ptp(sizes)
+        triples = triples[(gaps.min(1) <= far) & (gaps.max(1) >= -far)]
+        if not len(triples):
+            raise Rejected("one-source-settles", f"the answer stands out in {name[0]} from all that could be offered")
+    return triples
 
 
 def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Value
-from vqaforge.proof.data import Answer, Data, Errors, Reads, Sources
+from vqaforge.proof.data import Answer, Data, Edit, Errors, Reads, Sources
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.witnesses import CellRef
@@ -37,6 +37,7 @@ class Uncertainty:
     unread: tuple[CellRef, ...] = ()  # cells that may hold any value, such as `MAX`
     outliers: tuple[CellRef, ...] = ()
     dittos: tuple[CellRef, ...] = ()  # blanks that may mean "as above"
+    implied: tuple[Edit, ...] = ()  # what cells would be, where other cells of their row contradict them
     kept_rows: tuple[int, ...] = ()  # that may be totals
     omitted_rows: tuple[tuple[Value, ...], ...] = ()  # that a reader may take for entities
 
@@ -86,6 +87,8 @@ def _variants(data: Data, uncertainty: Uncertainty, reads: tuple[str, ...]) -> I
     for row, column in (place for place in uncertainty.dittos if place[1] in reads):
         above = next((value for value in reversed(data.column(column)[:row]) if value is not None), None)
         yield _with_cell(data, row, column, above), "unread-cell", f"the blank {column} in row {row + 1}"
+    for row, column, value in (edit for edit in uncertainty.implied if edit[1] in reads):
+        yield _with_cell(data, row, column, value), "contradiction", f"the contradicted {column} in row {row + 1}"
     for row in uncertainty.kept_rows:
         rows = data.rows[:row] + data.rows[row + 1 :]
         yield replace(data, rows=rows), "unsure-row", f"whether row {row + 1} is a total or a remainder"

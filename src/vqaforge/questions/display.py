@@ -34,7 +34,7 @@ class NumberStyle:
         decimals = min(6, max((decimals_of(number) for number in numbers), default=0))
         if column.type == "duration":
             return cls("clock", decimals)
-        unit = column.unit if column.unit and any(column.unit in text for text in texts) else ""
+        unit = column.unit if column.unit and (not column.scale or any(column.unit in text for text in texts)) else ""
         money = column.type == "money"
         scale = next((word for word in _SCALES if texts and all(word in text.lower() for text in texts)), "")
         return cls(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +15,7 @@ from vqaforge.proof.prover import prove
 from vqaforge.proof.uncertainty import Uncertainty, check_uncertainty
 from vqaforge.questions.display import NumberStyle, displays
 from vqaforge.questions.entities import folded
-from vqaforge.recipe.sections import PairType, QuestionSettings
+from vqaforge.recipe.sections import Pairing, PairType, QuestionSettings
 from vqaforge.release.question import Author, Difficulty
 
 _APART = 0.015
@@ -32,8 +31,16 @@ class PagePicture:
 
 
 @dataclass(frozen=True)
+class ComposedTable:
+    """Some columns of a page's table, as text."""
+
+    headers: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class Evidence:
-    """One source as a question shows it: the table itself, a chart drawn from it, or one of the page's pictures."""
+    """One source as a question shows it: the page's table or picture, or a table or a chart that we make from it."""
 
     table: int  # index in the article
     label: str
@@ -41,6 +48,11 @@ class Evidence:
     chart: Chart | None = None
     picture: PagePicture | None = None
     uncertainty: Uncertainty = Uncertainty()  # noqa: RUF009
+    composed: ComposedTable | None = None
+    change: str = ""  # what a composed table or a chart leaves out, in a sentence
+    printed: Data | None = None  # the data with its rows in the page's order, if we have sorted them
+    continued: tuple[int, ...] = ()  # the further tables of the article whose rows it holds
+    cells: tuple[tuple[int, str], ...] = ()  # that decide the answer, by row and column of the data
 
     @property
     def kind(self) -> Literal["table", "chart"]:
@@ -50,6 +62,8 @@ class Evidence:
 
 def pair_type_of(kinds: Sequence[str]) -> PairType:
     """Name the kinds of a question's sources. Three sources count as `table-chart` if they are of both kinds."""
+    if len(kinds) == 1:
+        return "chart" if kinds[0] == "chart" else "table"
     return "table-table" if "chart" not in kinds else "table-chart" if "table" in kinds else "chart-chart"
 
 
@@ -71,10 +85,17 @@ class Draft:
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
     tempting: Answer | None = None  # what the likeliest slip leads to; offered if it can be proved
+    relation: str | None = None
+    pattern: str | None = None  # None if a model wrote it
+    pairing: Pairing = "separate"
 
     @property
     def sources(self) -> dict[str, Data]:
         return {name: evidence.data for name, evidence in zip("abc", self.evidence, strict=False)}
+
+    @property
+    def tables(self) -> set[int]:
+        return {evidence.table for evidence in self.evidence}
 
     @property
     def uncertainty(self) -> dict[str, Uncertainty]:
@@ -115,6 +136,9 @@ class KeyedQuestion:
     difficulty: Difficulty | None = None
     proof: Proof | None = None
     author: Author | None = None
+    relation: str | None = None
+    pattern: str | None = None
+    pairing: Pairing = "separate"
 
 
 @dataclass(frozen=True)
@@ -128,7 +152,8 @@ class ProvedDraft:
     def keyed(self, author: Author | None = None) -> KeyedQuestion:
         draft = self.draft
         told = draft.skill, draft.question, self.options, self.answer, draft.explanation, draft.evidence
-        return KeyedQuestion(*told, self.shortcuts, draft.difficulty, self.proof, author)
+        kind = draft.relation, draft.pattern, draft.pairing
+        return KeyedQuestion(*told, self.shortcuts, draft.difficulty, self.proof, author, *kind)
 
 
 def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft:
@@ -159,27 +184,28 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
 def prove_drafts(
     drafts: Sequence[Draft], settings: QuestionSettings, seed: int, on_reject: Callable[[Draft, Rejected], None]
 ) -> list[ProvedDraft]:
-    """Prove drafts in order. Those beyond the caps are rejected unproved."""
+    """Prove drafts in order. Those beyond the caps, and those that repeat another, are rejected unproved."""
     accepted: list[ProvedDraft] = []
-    skills: Counter[str] = Counter()
-    pairs: Counter[frozenset[int]] = Counter()
-    taken: set[object] = set()
     for draft in drafts:
         try:
-            if len(accepted) >= settings.per_article:
-                raise Rejected("article-cap", f"the article has {settings.per_article} questions")
-            if skills[draft.skill] >= settings.per_skill:
-                raise Rejected("article-cap", f"the article has {settings.per_skill} of this skill")
-            tables = frozenset(evidence.table for evidence in draft.evidence)
-            if pairs[tables] >= settings.per_pair:
-                raise Rejected("article-cap", f"these tables have {settings.per_pair} questions")
-            steps = {(tables, draft.explanation.partition(". ")[0]), draft.explanation.rpartition(". ")[2]}
-            if steps & taken:
-                raise Rejected("duplicate", "another question starts from, or ends at, the same cells")
+            _check_wanted(draft, [one.draft for one in accepted], settings)
             accepted.append(prove_draft(draft, seed))
-            pairs[tables] += 1
-            taken |= steps
-            skills[draft.skill] += 1
         except Rejected as rejected:
             on_reject(draft, rejected)
     return accepted
+
+
+def _check_wanted(draft: Draft, earlier: Sequence[Draft], settings: QuestionSettings) -> None:
+    beside = [one for one in earlier if one.tables == draft.tables]
+    for setting, count in (
+        ("per_article", len(earlier)),
+        ("per_skill", sum(one.skill == draft.skill for one in earlier)),
+        ("per_pattern", sum(one.pattern == draft.pattern for one in earlier)),
+        ("per_pair", len(beside)),
+    ):
+        if count >= getattr(settings, setting):
+            raise Rejected("article-cap", f"the article has as many as questions.{setting} allows, which is {count}")
+    if any(one.expected == draft.expected for one in beside):
+        raise Rejected("duplicate", "another question on these tables has the same answer")
+    if any(one.question == draft.question for one in earlier):
+        raise Rejected("duplicate", "another question of the article has the same wording")

@@ -2,125 +2,170 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, product
+from math import prod
 from random import Random
+from typing import TypeVar
 
 from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
-from vqaforge.questions.draft import Draft
-from vqaforge.questions.naming import TableName, name_tables
-from vqaforge.questions.pairs import LinkedSources, Pair, pair_item
-from vqaforge.questions.skills import bridges, chains, comparisons, gaps, groups, ranks, thresholds
-from vqaforge.questions.skills.context import SkillContext
+from vqaforge.questions.algebra import Read, Side, Trace
+from vqaforge.questions.algebra.types import Figure
+from vqaforge.questions.draft import Draft, Evidence, pair_type_of
+from vqaforge.questions.giveaways import page_table_tells
+from vqaforge.questions.options import offered
+from vqaforge.questions.pairs import Pair, pair_item, relations_of
+from vqaforge.questions.patterns.base import Ask, Pattern
+from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.source import Source
-from vqaforge.questions.views import Presenter
+from vqaforge.questions.subject import Subject, subject_of
+from vqaforge.questions.views import View, page_table
 from vqaforge.recipe import Recipe
-from vqaforge.recipe.sections import Skill
+from vqaforge.release.question import Difficulty
 
-# Those that few articles allow come first, so that an article's cap does not crowd them out.
-WRITERS: dict[Skill, Callable[[SkillContext], Iterator[Draft]]] = {
-    "bridge": bridges.bridge,
-    "chain": chains.chain,
-    "change": comparisons.change,
-    "aggregate": groups.aggregate,
-    "count": groups.count,
-    "filtered-extreme": groups.filtered_extreme,
-    "rank": ranks.rank,
-    "ratio": gaps.ratio,
-    "threshold": thresholds.threshold,
-    "difference": gaps.difference,
-    "lookup": bridges.lookup,
-}
-_SPARE = 1  # drafts of a skill beyond its cap, since the prover refuses some
-_MAX_OTHERS = 40  # tables searched for one that answers a question alone
-_MAX_PARTNERS = 6
-_MAX_OTHER_ROWS = 1_000
+T = TypeVar("T")
+_SPARE = 3  # drafts for each question that an article may have, since the prover refuses many
+_LONGEST_WORDING = 32  # words
+_MOST_RELATIONS = 60  # of one pair
 
 
-def write_drafts(
-    article: Article, fit: Collection[int], pairs: Sequence[Pair], recipe: Recipe, on_reject: OnReject
-) -> list[Draft]:
-    """Write drafts in the order in which to prove them: one of each skill, then a second of each.
+@dataclass(frozen=True)
+class Drafter:
+    """Turns what patterns ask of an article's sources into drafts."""
 
-    `fit` holds the indexes of the tables that may be sources.
-    """
-    if not article.document.english:
+    article: Article
+    sources: Mapping[int, Source]
+    recipe: Recipe
+    patterns: Sequence[Pattern]
+
+    def write(self, pairs: Sequence[Pair], on_reject: OnReject) -> list[Draft]:
+        """Write drafts in the order in which to prove them: one of each pattern, then a second of each."""
+        by_pattern: dict[str, list[Iterator[Draft]]] = {}
         for pair in pairs:
-            on_reject(pair_item(pair), Rejected("needs-model", "rules write questions on English articles only"))
-        return []
-    settings, seed = recipe.questions, recipe.seed
-    sources = sources_of(article)
-    linked = {pair: LinkedSources(sources[pair.a], sources[pair.b]) for pair in pairs}
+            refusals: Counter[tuple[str, str]] = Counter()
+            drafts = self._of_pair(pair, refusals)
+            for name, some in drafts.items():
+                by_pattern.setdefault(name, []).append(iter(some))
+            if not drafts:
+                on_reject(pair_item(pair), self._why_none(pair, refusals))
+        # The patterns take turns, those of separate sources first, and otherwise in an order of this article's own.
+        turns = [list(_round_robin(streams)) for streams in by_pattern.values()]
+        Random(seed_from(self.recipe.seed, self.article.document.key)).shuffle(turns)
+        turns.sort(key=lambda drafts: ("separate", "divided", "single").index(drafts[0].pairing))
+        return list(islice(_round_robin(map(iter, turns)), _SPARE * self.recipe.questions.per_article))
 
-    def context(pair: Pair, skill: Skill) -> SkillContext:
-        rng = Random(seed_from(seed, article.document.key, pair.descriptions, skill))
-        return context_of(article, linked[pair], sources, fit, rng, settings.chart_share)
+    @cached_property
+    def _subject(self) -> Subject:
+        return subject_of(self.article)
 
-    def can_be_shown(draft: Draft) -> bool:
-        """Whether all sources can be shown. A page's own chart that cannot be drawn has no table to fall back on."""
-        return all(evidence.chart or evidence.table < len(article.tables) for evidence in draft.evidence)
+    def _of_pair(self, pair: Pair, refusals: Counter[tuple[str, str]]) -> dict[str, list[Draft]]:
+        rng = Random(seed_from(self.recipe.seed, self.article.document.key, pair.a, pair.b, pair.pairing))
+        found = relations_of(pair, self.sources, self._subject, self.recipe.pairs.max_rows)
+        drafts: dict[str, list[Draft]] = {}
+        for relation, pattern in product(islice(found, _MOST_RELATIONS), self.patterns):
+            if type(relation) is not pattern.relation or pattern.skill not in self.recipe.questions.skills:
+                continue
+            try:
+                for ask in pattern.asks(relation):
+                    try:
+                        draft = self._draft(ask, pattern, relation, pair, rng)
+                        drafts.setdefault(pattern.name, []).append(draft)
+                    except Rejected as rejected:
+                        refusals[rejected.reason, f"{pattern.name}: {rejected.detail}"] += 1
+            except Rejected as rejected:  # the pattern itself has worked something out
+                refusals[rejected.reason, f"{pattern.name}: {rejected.detail}"] += 1
+        for some in drafts.values():
+            rng.shuffle(some)
+        return drafts
 
-    by_skill = []
-    for turn, (skill, write) in enumerate(WRITERS.items()):
-        if skill in settings.skills and pairs:
-            # Each skill starts at another pair, so that the questions spread over the article.
-            rotated = [*pairs[turn % len(pairs) :], *pairs[: turn % len(pairs)]]
-            streams = (filter(can_be_shown, write(context(pair, skill))) for pair in rotated)
-            drafts = _distinct(_round_robin(streams), max(1, settings.per_pair // 2))
-            by_skill.append(iter(list(islice(drafts, settings.per_skill + _SPARE))))
-    written = list(_round_robin(by_skill))
-    for pair in pairs:
-        if not any({pair.a, pair.b} <= {evidence.table for evidence in draft.evidence} for draft in written):
-            on_reject(pair_item(pair), Rejected("no-question", f"no skill makes a sound question; tied by {pair.link}"))
-    return written
+    def _draft(self, ask: Ask, pattern: Pattern, relation: Relation, pair: Pair, rng: Random) -> Draft:
+        trace = Trace()
+        answer = ask.query.evaluate(trace)
+        wording = rng.choice(ask.wordings)
+        if len(wording.split()) > _LONGEST_WORDING:
+            raise Rejected("bad-wording", f"it takes over {_LONGEST_WORDING} words to say what is meant")
+        sides = {one.side.name: one.side for one in vars(relation).values() if isinstance(one, Read)}
+        ways = [self._ways_to_show(sides[name], trace, answer, rng) for name in sorted(sides)]
+        margin = None if trace.margin is None else round(trace.margin, 3)
+        draft = Draft(
+            skill=pattern.skill,
+            question=wording,
+            sql=ask.query.query(),
+            evidence=self._choose(ways, rng),
+            expected=answer.value,
+            explanation=trace.explanation,
+            difficulty=Difficulty(trace.steps, len(trace.cells), margin),
+            style=ask.query.style,
+            relation=relation.name,
+            pattern=pattern.name,
+            pairing=pair.pairing,
+        )
+        return offered(draft, answer)
+
+    def _ways_to_show(self, side: Side, trace: Trace, answer: Figure, rng: Random) -> list[Evidence]:
+        """List a side's table and its chart, as far as each can be shown, with the cells that decide the answer."""
+        source = side.source
+        needed = [field for field in source.fields if (side.name, field.id) in trace.reads and field is not side.key]
+        view = View(side, needed, self.article.document.title)
+        glanced = len(needed) == 1 and trace.reads[side.name, needed[0].id] == 1
+        ways = [(view.chart(rng, trace.leads.get((side.name, needed[0].id), 0) if glanced else 0), view.rows)]
+        if len(side.rows) > self.recipe.pairs.max_rows:
+            why = f"table {source.table.index + 1} has {len(side.rows)} rows, which is over pairs.max_rows"
+            raise Rejected("table-too-long", why)
+        if source.table.form == "table":
+            is_whole = source.table.regular and not source.continued and len(side.rows) == source.size
+            if is_whole and not side.divided and not page_table_tells(side, needed, trace):
+                ways.append((page_table(source, side.spellings), list(side.rows)))
+            else:
+                ways.append((view.table(), view.rows))
+        cells = sorted(cell for cell in answer.cells if cell.side == side.name)
+        shown = [
+            replace(one, cells=tuple(sorted((rows.index(cell.row), cell.column) for cell in cells)))
+            for one, rows in ways
+            if one
+        ]
+        if not shown:
+            raise Rejected("chart-unreadable", f"the chart {source.name.title} cannot be drawn legibly")
+        return shown
+
+    def _choose(self, ways: Sequence[Sequence[Evidence]], rng: Random) -> tuple[Evidence, ...]:
+        """Draw how each side is shown: a chart by `chart_share`, and a pair type in proportion to its quota."""
+        share, quotas = self.recipe.questions.chart_share, self.recipe.select.pair_type_quota
+        choices = list(product(*ways))
+        wanted = [quotas.get(pair_type_of([one.kind for one in c]), max([1, *quotas.values()])) for c in choices]
+        if not any(wanted):
+            raise Rejected("pair-type-quota", "select.pair_type_quota is 0 for every way to show its sources")
+        chances = [prod(share if one.chart else 1 - share for one in choice) for choice in choices]
+        weights = [quota * chance for quota, chance in zip(wanted, chances, strict=True)]
+        return rng.choices(choices, weights if any(weights) else wanted)[0]
+
+    def _why_none(self, pair: Pair, refusals: Counter[tuple[str, str]]) -> Rejected:
+        if refusals:
+            reason = Counter(reason for reason, _ in refusals).most_common(1)[0][0]
+            details = [detail for one, detail in refusals if one == reason]
+            return Rejected(reason, "; ".join(details[:2]))
+        if not pair.relation:
+            why = f"they share {pair.link}, but no two of their measures are known to belong together"
+            return Rejected("no-relation", f"{why}: questions.vocabulary can add measures and ratios")
+        fitting = {one.skill for one in self.patterns if one.relation.name == pair.relation}
+        if left_out := sorted(fitting - set(self.recipe.questions.skills)):
+            return Rejected(
+                "unwanted-skill", f"{pair.relation} has patterns of {', '.join(left_out)}: see questions.skills"
+            )
+        return Rejected(
+            "no-pattern", f"no pattern of {pair.relation} fits its measures or so few rows: --pattern adds one"
+        )
 
 
-def sources_of(article: Article) -> dict[int, Source]:
-    names = name_tables(article.sources)
-    return {
-        table.index: Source(table, names.get(table.index, TableName("")))
-        for table in article.sources
-        if len(table.rows) <= _MAX_OTHER_ROWS
-    }
-
-
-def context_of(
-    article: Article,
-    pair: LinkedSources,
-    sources: Mapping[int, Source],
-    fit: Collection[int],
-    rng: Random,
-    chart_share: float,
-) -> SkillContext:
-    """Build the skills' context for a pair, with the article's other sources, the nearest first."""
-    a, b = pair.a.table.index, pair.b.table.index
-    rest = sorted(sources.keys() - {a, b}, key=lambda index: (abs(index - a), index))
-    return SkillContext(
-        title=article.document.title,
-        pair=pair,
-        others=[sources[index] for index in rest[:_MAX_OTHERS]],
-        partners=[sources[index] for index in rest if index in fit][:_MAX_PARTNERS],
-        infobox=article.infobox,
-        presenter=Presenter(rng, chart_share),
-    )
-
-
-def _round_robin(streams: Iterable[Iterator[Draft]]) -> Iterator[Draft]:
+def _round_robin(streams: Iterable[Iterator[T]]) -> Iterator[T]:
     waiting = list(streams)
     while waiting:
         stream = waiting.pop(0)
-        if (draft := next(stream, None)) is not None:
+        if (item := next(stream, None)) is not None:
             waiting.append(stream)
-            yield draft
-
-
-def _distinct(drafts: Iterator[Draft], most: int) -> Iterator[Draft]:
-    """Keep a few of a skill's drafts on the same tables, and no two with one answer: more would be near copies."""
-    answers: dict[frozenset[int], set[object]] = {}
-    for draft in drafts:
-        seen = answers.setdefault(frozenset(evidence.table for evidence in draft.evidence), set())
-        if len(seen) < most and draft.expected not in seen:
-            seen.add(draft.expected)
-            yield draft
+            yield item

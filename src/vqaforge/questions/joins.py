@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from vqaforge.core.table import Value
 from vqaforge.proof import shared_facts
-from vqaforge.questions import lexicon
 from vqaforge.questions.entities import folded, is_linked_whole, resembles, words_of
-from vqaforge.questions.field import Field
+from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.source import Source
 
-MIN_SHARED = 3  # entities that two columns must share to be joined
-_MAX_CORRELATION = 0.7
+MIN_SHARED = 2  # entities that two columns must share to be joined
 _SEVERAL = re.compile(r" (?:&|and|/) |\n")
 
 
 @dataclass(eq=False)
 class Join:
-    """Two key columns, of sources `a` and `b`, that list the same entities.
+    """Two columns, of sources `a` and `b`, that list the same entities.
 
     `a_names` and `b_names` give the entity in each row, spelled the same way on both sides.
     """
@@ -38,185 +37,98 @@ class Join:
         return Join(self.b, self.b_key, self.b_names, self.a, self.a_key, self.a_names)
 
     @cached_property
-    def pairs(self) -> list[tuple[int, int]]:
-        """Each row of `a` with a row of `b` that is about the same entity."""
-        return shared_facts.align(self.a_names, self.b_names)
+    def shared(self) -> set[Value]:
+        return {name for name in set(self.a_names) & set(self.b_names) if is_name(name)}
 
-    @cached_property
-    def row_in_b(self) -> dict[int, int]:
-        """For each row of `a`, the only row of `b` about its entity, if a reader could not pick another."""
-        counts = Counter(self.b_names)
-        return {
-            i: j
-            for i, j in self.pairs
-            if counts[self.b_names[j]] == 1 and self.a_key.is_name(i) and self.a_names[i] not in self._near_misses[1]
-        }
-
-    @cached_property
-    def one_to_one(self) -> dict[int, int]:
-        """The part of `row_in_b` in which the entity has only one row of `a` too."""
-        counts = Counter(self.a_names)
-        return {i: j for i, j in self.row_in_b.items() if counts[self.a_names[i]] == 1}
+    @property
+    def noun(self) -> str:
+        """The singular noun for the shared entities, such as `club`. It is empty if none is known."""
+        nouns = (self.b_key.noun, self.a_key.noun)
+        return next((noun for noun in nouns if noun and noun != "opponent"), "team" * ("opponent" in nouns))
 
     @cached_property
     def is_unambiguous(self) -> bool:
-        """Whether every reader would find the same entities in both: no near misses, no `Independent`."""
-        together = self.noun in lexicon.PEOPLE and any(_SEVERAL.search(str(n)) for n in (*self.a_names, *self.b_names))
-        return not self._near_misses[0] and not together and all(self.a_key.is_name(i) for i, _ in self.pairs)
-
-    @cached_property
-    def noun(self) -> str:
-        """The singular noun for the shared entities, such as `club`. It is `entry` if none is known."""
-        nouns = [self.a.noun(self.a_key), self.b.noun(self.b_key)]
-        return next(
-            (noun for noun in nouns if noun not in ("entry", "opponent")), "team" if "opponent" in nouns else "entry"
-        )
-
-    @property
-    def is_coincidence(self) -> bool:
-        """Whether the rows merely fall in the same year."""
-        return self.a_key.is_period and self.a_key is not self.a.subject and self.b_key is not self.b.subject
-
-    @property
-    def leads_to_rows(self) -> bool:
-        """Whether a question may go from an entity of `a` to rows of `b`. A person's country needs no table."""
-        return self.b_key is self.b.subject or (self.b.row_noun != "entry" and self.noun not in lexicon.COUNTRIES)
-
-    @property
-    def shared_count(self) -> int:
-        return len({self.a_names[row] for row, _ in self.pairs})
-
-    def correlates(self, x: Field, y: Field) -> bool:
-        """Tell whether `x` in `a` and `y` in `b` rank the entities so alike that one reveals the other's extremes."""
-        return abs(shared_facts.rank_correlation(x.values, y.values, self.pairs)) > _MAX_CORRELATION
-
-    def only_in_a(self, field: Field) -> bool:
-        """Whether this column of `a` is about the shared entities, and `b` does not give it as well."""
-        # Under "Coach of the month", "Club" is not that of the player in the same row.
-        ours, its = self.a_key.column.headers[:-1], field.column.headers[:-1]
-        if ours and its and ours != its:
-            return False
-        if self.noun in lexicon.COUNTRIES and field.header in ("area", "population"):  # known without a table
-            return False
-        # A team's place follows from its drivers' points.
-        if self.b_key is not self.b.subject and field.is_rank and {"points", "pts", "total"} & self.b.headers:
-            return False
-        # A team's points are those of its drivers, added up.
-        if (
-            self.b_key is not self.b.subject
-            and self.a_key is self.a.subject
-            and field.measure
-            and (field.meaning or field.header) in {other.meaning or other.header for other in self.b.fields}
-        ):
-            return False
-        values = self.a.plain_data.column(field.id)
-        return not shared_facts.restated(values, self.b.plain_data, self.pairs) and not shared_facts.tallies(
-            values, self.a_names, self.b_names
-        )
-
-    def order_only_in_a(self, field: Field) -> bool:
-        """Whether `b` does not even show which entities are high or low in this column of `a`."""
-        return self.only_in_a(field) and not shared_facts.same_order(field.values, self.b.plain_data, self.pairs)
-
-    @cached_property
-    def _near_misses(self) -> tuple[bool, set[Value]]:
-        """Whether any unmatched name resembles one across the join, and the matched names that it resembles."""
+        """Whether every reader would find the same entities in both, because no name nearly matches another."""
         ours, theirs = _links(self.a_key, self.a_names), _links(self.b_key, self.b_names)
-        near: set[Value] = set()
+        if self.a.kind_of(self.noun) == "people" and any(map(_SEVERAL.search, (*ours, *theirs))):
+            return False
         for names, others in ((ours, theirs), (theirs, ours)):
             for name in names.keys() - others.keys():
-                near |= {o for o in others if resembles(name, o) and not (names[name] and others[o] and o in names)}
-                near |= {o for o in others if names[name] and others[o] == names[name]}  # a nickname
+                if any(resembles(name, o) and not (names[name] and others[o] and o in names) for o in others):
+                    return False
+                if names[name] and names[name] in others.values():  # a nickname
+                    return False
         # A club that was renamed keeps a word that no other name has, as `Tarn Works` and `Tarn Rovers` do.
         uses = Counter(word for names in (ours, theirs) for name in names for word in words_of(name))
         ours_alone, theirs_alone = (
             {word for name in names.keys() - others.keys() for word in words_of(name) if uses[word] == 2}
             for names, others in ((ours, theirs), (theirs, ours))
         )
-        renamed = self.noun not in lexicon.PEOPLE | lexicon.WORKS and bool(ours_alone & theirs_alone)
-        return bool(near) or renamed, near
+        return self.a.kind_of(self.noun) in ("people", "works") or not ours_alone & theirs_alone
+
+    def stated_in(self, others: Iterable[Source], x: Field, y: Field) -> bool:
+        """Whether one of the other tables has both `x` of `a` and `y` of `b`, so that it answers alone."""
+        keys = ((other, key) for other in others for key in other.fields if key.has_names or key.has_periods)
+        return any(
+            len(self.shared.intersection(key.counts)) * 2 > len(self.shared)
+            and all(
+                shared_facts.restated(field.values, other.plain_data, shared_facts.align(names, key.values))
+                for names, field in ((self.a_names, x), (self.b_names, y))
+            )
+            for other, key in keys
+        )
 
 
 def find_joins(a: Source, b: Source) -> list[Join]:
     """Find the joins between two sources, the one with the most shared entities first."""
-    joins = []
-    for a_key in _key_fields(a):
-        for b_key in _key_fields(b):
-            if _may_join(a, a_key, b, b_key) and (join := _join(a, a_key, b, b_key)):
-                joins.append(join)
-    by_name = [join for join in joins if not join.is_coincidence]
-    return sorted(by_name or joins, key=lambda join: -join.shared_count)
+    pairs = ((ours, theirs) for ours in _key_fields(a) for theirs in _key_fields(b) if _may_join(a, ours, b, theirs))
+    joins = (_join(a, ours, b, theirs) for ours, theirs in pairs)
+    return sorted((join for join in joins if len(join.shared) >= MIN_SHARED), key=lambda join: -len(join.shared))
 
 
 def _key_fields(source: Source) -> list[Field]:
-    """List the columns that may be joined on: the subject, periods, and those whose header says what they name."""
-    named = (
-        f
-        for f in source.fields
-        if f.is_entities and f.is_nameable and (lexicon.noun_of(f.header) or f.header == "name")
-    )
-    return list(dict.fromkeys([*filter(None, [source.subject]), *(f for f in source.fields if f.is_period), *named]))
+    """List the columns that may be joined on: the key, and other names that are known by a noun or are links."""
+    return [
+        field
+        for field in source.fields
+        if (field is source.key and (field.has_names or source.is_timed))
+        or (field.has_names and (field.noun or sum(map(is_linked_whole, field.cells)) * 2 > source.size))
+    ]
 
 
 def _may_join(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
-    if a_key.is_period or b_key.is_period:
-        # A year joins truly where a row is that year's edition. Otherwise it only says which works came out together.
-        edition = a_key is a.subject or b_key is b.subject
-        both_works = a.row_noun in lexicon.WORKS and b.row_noun in lexicon.WORKS
-        return a_key.is_period and b_key.is_period and a_key.header == b_key.header and (edition or both_works)
-    # Unless one table is about these entities, two tables merely mention the same things.
-    if a_key is not a.subject and b_key is not b.subject and not _same_role(a, a_key, b, b_key):
+    if not (a_key.has_names and b_key.has_names):
+        return a_key is a.key and b_key is b.key and a.is_timed and b.is_timed
+    # Unless one table is about these entities, two tables merely mention the same things. But a party with one
+    # candidate in each of two elections stands for its row.
+    if a_key is not a.key and b_key is not b.key:
+        return a_key.noun == b_key.noun == "party" and bool(a.key and b.key)
+    # A record by opponent holds figures that would be taken for the opponent's own.
+    if "opponent" in (a.noun, b.noun):
         return False
-    nouns = [a.noun(a_key), b.noun(b_key)]
-    # A club may be named after its town, but a column of towns beside its name lists no clubs.
-    aside = {noun for noun, source, key in zip(nouns, (a, b), (a_key, b_key), strict=True) if key is not source.subject}
-    if aside & lexicon.PLACES and {"team", "club"} & set(nouns):
-        return False
-    # A record by opponent only adds up the games.
-    if nouns == ["opponent", "opponent"] and a.is_games != b.is_games:
-        return False
-    # Outside a list of games, an opponent leads to such a record, whose figures would be taken for the opponent's own.
-    if nouns.count("opponent") == 1 and not (a, b)[nouns.index("opponent")].is_games:
-        return False
-    kinds = {(noun in lexicon.PEOPLE, noun in lexicon.WORKS) for noun in nouns if noun != "entry"}
-    # A single and the album named after it are two works.
-    works = {
-        source.name.title.lower().count("album") > 0
-        for source, key in ((a, a_key), (b, b_key))
-        if key.header == "title"
-    }
-    # So are a parish and the town in it.
-    return len(set(nouns) & lexicon.PLACES) <= 1 and len(kinds) <= 1 and len(works) <= 1
+    # A club may be named after its town, a single after its album, and a parish after the town in it.
+    kinds = {a.kind_of(one.noun) for one in (a_key, b_key) if one.noun}
+    nouns = {one.noun for one in (a_key, b_key) if one.noun}
+    return len(kinds) <= 1 and (len(nouns) <= 1 or not kinds & {"places", "works"} or nouns == {"country", "nation"})
 
 
-def _same_role(a: Source, a_key: Field, b: Source, b_key: Field) -> bool:
-    """Tell whether both list parties with a candidate each in an election, or teams with a pick each in a draft."""
-    draft = a.noun(a_key) in ("team", "club") and a.is_draft
-    fielded = a_key.header == b_key.header and (draft or a.noun(a_key) == "party")
-    return fielded and all(s.subject and len(key.counts) >= 0.7 * s.size for s, key in ((a, a_key), (b, b_key)))
-
-
-def _join(a: Source, a_key: Field, b: Source, b_key: Field) -> Join | None:
-    a_names, b_names = a_key.names, b_key.names
-    if not a_key.is_period:
-        if len(b_key.counts) / b.size >= len(a_key.counts) / a.size:
-            a_names = _respell(a_key, b_key)
-        else:
-            b_names = _respell(b_key, a_key)
-    if len(set(a_names) & set(b_names) - {None}) < MIN_SHARED:
-        return None
-    return Join(a, a_key, a_names, b, b_key, b_names)
+def _join(a: Source, a_key: Field, b: Source, b_key: Field) -> Join:
+    if not a_key.has_names:
+        return Join(a, a_key, a_key.values, b, b_key, b_key.values)
+    if len(b_key.counts) / b.size >= len(a_key.counts) / a.size:
+        return Join(a, a_key, _respell(a_key, b_key), b, b_key, b_key.values)
+    return Join(a, a_key, a_key.values, b, b_key, _respell(b_key, a_key))
 
 
 def _respell(key: Field, model: Field) -> list[Value]:
-    """Spell a column's names as the model column does, where case, accents or a shared link show them the same."""
+    """Spell a column's names as the model column does, where a shared link, or case and accents, show them the same."""
     by_fold = {folded(name): name for name in model.counts if isinstance(name, str)}
     by_link: dict[str, set[str]] = {}
-    for cell, name in zip(model.cells, model.names, strict=True):
+    for cell, name in zip(model.cells, model.values, strict=True):
         if cell.link and isinstance(name, str) and is_linked_whole(cell):
             by_link.setdefault(cell.link, set()).add(name)
     names: list[Value] = []
-    for cell, name in zip(key.cells, key.names, strict=True):
+    for cell, name in zip(key.cells, key.values, strict=True):
         if isinstance(name, str) and name not in model.counts:
             linked = by_link.get(cell.link or "", ())
             whole = is_linked_whole(cell)
@@ -228,6 +140,5 @@ def _respell(key: Field, model: Field) -> list[Value]:
 
 
 def _links(key: Field, names: list[Value]) -> dict[str, str | None]:
-    return (
-        {} if key.is_period else {n: cell.link for n, cell in zip(names, key.cells, strict=True) if isinstance(n, str)}
-    )
+    named = zip(names, key.cells, strict=True) if key.has_names else ()
+    return {name: cell.link for name, cell in named if isinstance(name, str) and is_name(name)}

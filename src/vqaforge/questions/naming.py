@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vqaforge.core.table import Table
+from vqaforge.questions.subject import part_name, qualifiers_of
 
 _LONGEST_CAPTION = 70
 _LONGEST_CHART_TITLE = 120  # a chart is found by its title alone
@@ -34,6 +35,9 @@ class TableName:
     under: str | None = None  # a heading above it
     column: str | None = None  # a header that its namesakes lack
     leading: bool = False  # that header is the table's first, and so reads as a title
+    is_unique: bool = True  # False if a reader could take another table for it, in spite of all that
+    part: str = ""  # the part of the article's subject that its heading names, such as `Group A`
+    qualifier: str | None = ""  # what a wording must say to tell it from its lookalikes; None if nothing does
 
     @property
     def title(self) -> str:
@@ -63,15 +67,22 @@ def quoted(text: str) -> str:
     return '"' + re.sub('["“”]', "'", text) + '"'
 
 
-def name_tables(tables: Sequence[Table]) -> dict[int, TableName]:
-    """Name each table that can be told from all the others, by the table's index."""
-    tables = list(filter(_holds_data, tables))
+def name_tables(tables: Sequence[Table], title: str) -> dict[int, TableName]:
+    """Name each table, by its index. One that nothing singles out goes by its heading, or by the article's title."""
+    with_data = list(filter(_holds_data, tables))
     rivals: dict[str, list[Table]] = {}
-    for table in tables:
+    for table in with_data:
         headings = () if _is_titled_chart(table) else table.section
         for label in {_fold(_short(text)) for text in (table.caption or "", *headings)}:
             rivals.setdefault(label, []).append(table)
-    return {table.index: name for table in tables if (name := _name(table, rivals))}
+    names, qualifiers = {}, qualifiers_of(with_data)
+    for table in tables:
+        labels = [_short(label) for label in (table.caption or "", *table.section[-1:]) if label]
+        short = next((label for label in labels if len(label) <= _LONGEST_HEADING), title)
+        name = (_holds_data(table) and _name(table, rivals)) or TableName(short, is_unique=False)
+        part = next(filter(None, map(part_name, labels)), "")
+        names[table.index] = replace(name, part=part, qualifier=qualifiers.get(table.index))
+    return names
 
 
 def _holds_data(table: Table) -> bool:

@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from vqaforge.charts.reading.tabulate import ReadChart
-from vqaforge.core.document import Article
+from vqaforge.core.document import Article, Document
 from vqaforge.core.errors import OnReject, Rejected
+from vqaforge.questions.meaning.by_vocabulary import read_meaning
 from vqaforge.questions.naming import TableName, quoted
 from vqaforge.questions.source import Source
+from vqaforge.recipe.vocabulary import load_vocabulary
 from vqaforge.release.figures import FigureRecord, Gallery
 
 _LONGEST_LABEL = 120
@@ -34,7 +36,11 @@ class PictureSource:
         return f"{self.label}. {self.figure.description}"
 
     def source(self) -> Source | None:
-        return Source(replace(self.read.table, index=self.index), TableName(self.label)) if self.read else None
+        if self.read is None:
+            return None
+        table, vocabulary = replace(self.read.table, index=self.index), load_vocabulary()
+        meaning = read_meaning(table, Document(self.figure.document.title, "en"), vocabulary)
+        return Source(table, TableName(self.label), meaning, vocabulary)
 
 
 def pictured_sources(

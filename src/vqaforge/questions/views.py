@@ -1,10 +1,10 @@
-"""Showing a source in a question: as its table, or as a chart from which the answer can be read."""
+"""Showing a source in a question: as the page's table, as a table of only some columns, or as a chart of them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from random import Random
@@ -12,166 +12,149 @@ from random import Random
 from vqaforge.charts.drawing.chart import Chart, ChartKind, Series, kinds_like
 from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.core.errors import Rejected
-from vqaforge.core.table import Value
-from vqaforge.questions import lexicon
-from vqaforge.questions.draft import Evidence
+from vqaforge.questions.algebra import Side
+from vqaforge.questions.draft import ComposedTable, Evidence
+from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
-from vqaforge.questions.source import Source
+from vqaforge.questions.source import Source, Spellings
+from vqaforge.tables.periods import PERIOD
 
 PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
 _FLAT = 0.12  # bars that all lie this close together show nothing
-_SEQUENCES = frozenset({"date", "week", "game", "match", "round", "year", "season"})
-_PARTS_OF_A_WHOLE = re.compile(r"votes|seats|population|delegates")
-_COMPANIONS = (
-    ("w", "l"), ("won", "lost"), ("wins", "losses"), ("gf", "ga"), ("pf", "pa"), ("f", "a"), ("for", "against"),
-    ("g", "a"), ("goals", "assists"), ("apps", "goals"), ("gold", "silver"), ("silver", "bronze"),
-    ("goals for", "goals against"), ("points for", "points against"),
-)  # fmt: skip
+_IN_ORDER = frozenset({"game", "episode", "stage", "track", "month"})  # rows whose order tells only when they came
+_ARROWS = re.compile("[▲▼△▽↑↓▬]")
 
 
-@dataclass
+def page_table(source: Source, spellings: Spellings) -> Evidence:
+    """Show a table as the page has it."""
+    data = source.data(spellings)
+    return Evidence(source.table.index, source.name.title, data, uncertainty=source.uncertainty(data))
+
+
+@dataclass(frozen=True)
 class View:
-    """A source as one question shows it: as its table, or as a chart of some columns."""
+    """The columns that a question needs of one side, without anything else that the page's table holds."""
 
-    source: Source
-    spellings: Mapping[Field, Sequence[Value]]
-    chart: Chart | None = None
-    shown: tuple[Field, ...] = ()  # a chart's columns
-
-    @property
-    def name(self) -> str:
-        return self.source.name.phrase("chart" if self.chart else "table")
+    side: Side
+    columns: Sequence[Field]  # other than the key
+    article: str  # its title
 
     @cached_property
-    def evidence(self) -> Evidence:
-        data = self.source.data(self.spellings)
-        if self.chart:
-            data = data.only(tuple(field.id for field in self.shown))
-        return Evidence(
-            self.source.table.index, self.source.name.title, data, self.chart, None, self.source.uncertainty(data)
-        )
+    def rows(self) -> list[int]:
+        """The rows in an order that gives nothing away: by time, by their own places, or by name."""
+        side, names = self.side, self.side.values(self.side.key)
+        if side.source.noun in _IN_ORDER:
+            return list(side.rows)
+        if places := next((one.numbers for one in self.columns if one.column.role == "rank"), None):
+            return sorted(side.rows, key=lambda row: places.get(row, len(names)))
+        return sorted(side.rows, key=lambda row: folded(str(names[row])))
 
+    def table(self) -> Evidence:
+        fields = (self.side.key, *self.columns)
+        body = tuple(tuple(self._text(field, row) for field in fields) for row in self.rows)
+        headers = (self._key_name, *map(_heading, self.columns))
+        return replace(self._evidence, composed=ComposedTable(headers, body))
 
-@dataclass
-class Presenter:
-    """Decides, with one article's random numbers, which sources are drawn."""
-
-    rng: Random
-    chart_share: float
-
-    def view(
-        self,
-        source: Source,
-        needs: Sequence[Field],
-        spellings: Mapping[Field, Sequence[Value]] | None = None,
-        *,
-        lead: float = 0.0,
-    ) -> View:
-        """Show the columns that a question needs, as the table or, by chance, as a chart if one can be drawn.
-
-        `lead` is the gap that the reader must see, when only comparing marks; 0 where values must be read.
-        """
-        view = View(source, spellings or {})
-        series = [field for field in dict.fromkeys(needs) if field.measure]
-        keys = [field for field in dict.fromkeys(needs) if not field.measure] or _label_columns(source)[:1]
-        form = source.table.form
-        whole_form = "bar" if form == "pie" and source.table.summary_rows else form  # a pie needs its `Others`
-        if (
-            (self.rng.random() >= self.chart_share and form == "table")
-            or len(keys) != 1
-            or not series
-            or source.name.column
-        ):
-            return view
-        key = keys[0]
-        labelled = key is source.subject or key in _label_columns(source) or (source.is_games and key.is_entities)
-        if not labelled or not all(map(_can_plot, series)) or (len(series) > 1 and not _one_scale(*series[:2])):
-            return view
-        names = view.spellings.get(key, key.names)
-        if None in names or (key.is_typed and not key.is_period and not key.is_complete):
-            return view
-        categories = tuple(c.text if key.is_typed else str(n) for c, n in zip(key.cells, names, strict=True))
-        if len(series) == 1 and self.rng.random() < 0.5:
-            series += _companions(source, series[0])[:1]
-            series.sort(key=source.fields.index)
-        numbers = [number for field in series for number in field.numbers.values()]
+    def chart(self, rng: Random, lead: float = 0.0) -> Evidence | None:
+        """Draw the columns, if they can be drawn. `lead` is the gap that a reader must see, if only comparing marks."""
+        source, columns = self.side.source, self.columns
+        if not columns or not all(map(self._can_plot, columns)) or not _share_a_scale(columns):
+            return None
+        series = tuple(_series(field, self.rows) for field in columns)
+        numbers = [number for one in series for number in one.values]
         extent = max(*numbers, 0) - min(*numbers, 0)
-        for kind in self._kinds(key, series) if form == "table" else kinds_like(whole_form, len(series)):
-            if form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
+        title = source.name.title if self.article in source.name.title else f"{self.article}: {source.name.title}"
+        categories = tuple(self._text(self.side.key, row) for row in self.rows)
+        for kind in self._kinds(rng):
+            if source.table.form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
                 continue
-            chart = Chart(
-                kind=kind,
-                title=source.name.title,
-                key_name=_axis_name(source, key),
-                categories=categories,
-                series=tuple(map(_series, series)),
-                show_values=kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent,
-                seed=self.rng.getrandbits(32),
-            )
+            show_values = kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent
+            part = f" ({self.side.excerpt})" if self.side.excerpt else ""
+            chart = Chart(kind, title + part, self._key_name, categories, series, show_values, rng.getrandbits(32))
             try:
                 check_drawable(chart)
             except Rejected:
                 continue
-            return View(source, {**view.spellings, key: names}, chart, (key, *series))
-        return view
+            return replace(self._evidence, chart=chart)
+        return None
 
-    def _kinds(self, key: Field, series: list[Field]) -> list[ChartKind]:
-        bars: ChartKind = "bar" if len(series) == 1 else "grouped-bar"
-        if key.header in _SEQUENCES and len(key.cells) > 4 and _in_order(key) and self.rng.random() < 0.75:
+    @cached_property
+    def _evidence(self) -> Evidence:
+        side, source, fields = self.side, self.side.source, (self.side.key, *self.columns)
+        data = source.data(side.spellings, fields, self.rows)
+        rows = side.excerpt or ("some rows" if len(side.rows) < source.size else "")
+        return Evidence(
+            source.table.index,
+            source.name.title,
+            data,
+            uncertainty=source.uncertainty(data, self.rows),
+            printed=source.data(side.spellings, fields, side.rows),
+            continued=source.continued,
+            change=f"Some columns of the article's {'table' if source.table.form == 'table' else 'chart'}"
+            + (f", for {rows}." if rows else "."),
+        )
+
+    @property
+    def _key_name(self) -> str:
+        """Head the keys by their own header, unless that is missing or says something else, such as a league's name."""
+        key = self.side.key
+        header = key.column.headers[-1] if key.column.headers else ""
+        fits = header.isascii() and header.replace(" ", "").isalpha() and len(header.split()) == 1
+        return (
+            header
+            if fits or not key.noun or not self.article.isascii() and key.noun in header
+            else key.noun.capitalize()
+        )
+
+    def _text(self, field: Field, row: int) -> str:
+        value = self.side.values(field)[row]
+        if isinstance(value, str) and not field.is_typed:
+            return value
+        text = " ".join(field.cells[row].text.split())
+        is_level = isinstance(value, int | float) and value >= 0 and field.column.role == "measure"
+        return _ARROWS.sub("", text).strip() if is_level else text or ("" if value is None else field.style.show(value))
+
+    def _can_plot(self, field: Field) -> bool:
+        numbers = [field.numbers.get(row) for row in self.rows]
+        sparse = numbers.count(0) * 2 > len(numbers)
+        return field.column.role == "measure" and None not in numbers and field.column.type != "duration" and not sparse
+
+    def _kinds(self, rng: Random) -> list[ChartKind]:
+        source, first = self.side.source, self.columns[0]
+        is_all = len(self.rows) == source.size
+        if (form := source.table.form) != "table":
+            lacks_a_slice = form == "pie" and (source.table.summary_rows or not is_all)
+            return kinds_like("bar" if lacks_a_slice else form, len(self.columns))
+        bars: ChartKind = "bar" if len(self.columns) == 1 else "grouped-bar"
+        if self._is_evenly_timed and len(self.rows) > 4 and rng.random() < 0.75:
             return ["line", bars]
-        measure = series[0].measure
-        shares = measure and measure.additive and _PARTS_OF_A_WHOLE.search(series[0].header) and not key.is_period
-        return ["pie", bars] if shares and len(series) == 1 and self.rng.random() < 0.6 else [bars]
+        is_divisible = first.meaning and first.meaning.measure in ("votes", "seats", "population")
+        shares = is_divisible and source.is_whole and is_all and not source.is_timed and len(self.columns) == 1
+        return ["pie", bars] if shares and rng.random() < 0.5 else [bars]
+
+    @property
+    def _is_evenly_timed(self) -> bool:
+        """Whether a line may join the rows, since it spaces them evenly."""
+        keys = [str(self.side.values(self.side.key)[row]) for row in self.rows]
+        if not all(map(PERIOD.fullmatch, keys)):
+            return self.side.source.noun == "month"
+        return len({int(later[:4]) - int(earlier[:4]) for earlier, later in pairwise(keys)}) == 1
 
 
-def _axis_name(source: Source, key: Field) -> str:
-    """Name the category axis by its header, unless that is a league's name or speaks of flags that a chart lacks."""
-    noun = source.noun(key)
-    unfit = (noun == "team" and not lexicon.noun_of(key.header)) or "flag" in key.header
-    return noun.capitalize() if unfit else key.column.name
+def _share_a_scale(fields: Sequence[Field]) -> bool:
+    tops = [max(map(abs, field.numbers.values())) for field in fields]
+    return len({field.column.unit for field in fields}) == 1 and max(tops) <= 4 * min(tops)
 
 
-def _label_columns(source: Source) -> list[Field]:
-    """Columns that tell every row from the others."""
-    fields = [f for f in source.fields if source.is_games and f.header in _SEQUENCES and f.is_nameable]
-    return [field for field in ([source.subject] if source.subject else fields) if len(field.counts) == source.size]
+def _heading(field: Field) -> str:
+    """Head a column as the page does, and add what it measures and its unit where the header leaves those out."""
+    name, unit, meaning = field.column.name, field.column.unit, field.meaning
+    if meaning and meaning.understood and meaning.measure and not re.search(r"[^\W\d_]{5}", name):
+        name += "" if folded(meaning.name) in folded(name) else f" ({meaning.name})"
+    return f"{name} ({unit})" if unit and unit not in name else name
 
 
-def _in_order(key: Field) -> bool:
-    if len({b - a for a, b in pairwise(key.numbers.values())}) > 1 and key.is_period:
-        return False  # a line would space uneven years evenly
-    names = [name.zfill(12) for name in map(str, key.names)]
-    return names == sorted(names) and (key.is_typed or key.is_period)
-
-
-def _can_plot(field: Field) -> bool:
-    sparse = field.counts[0] * 2 > len(field.cells)
-    return len(field.numbers) == len(field.cells) and field.column.type != "duration" and not sparse
-
-
-def _one_scale(first: Field, second: Field) -> bool:
-    tops = [max(map(abs, field.numbers.values())) for field in (first, second)]
-    return first.column.unit == second.column.unit and max(tops) <= 4 * min(tops)
-
-
-def _companions(source: Source, field: Field) -> list[Field]:
-    """List the measures that a chart would show beside this one, such as losses beside wins."""
-    return [
-        other
-        for other in source.measures
-        if ((field.header, other.header) in _COMPANIONS or (other.header, field.header) in _COMPANIONS)
-        and other.column.headers[:-1] == field.column.headers[:-1]
-        and _can_plot(other)
-        and _one_scale(field, other)
-    ]
-
-
-def _series(field: Field) -> Series:
-    *parents, name = field.column.headers
-    unit = field.column.unit
-    name += f" ({field.meaning})" if field.meaning and len(field.header) <= 4 else ""
-    name += f", under {' / '.join(parents)}" if parents else ""
-    values = tuple(field.numbers.values())
-    return Series(
-        f"{name} ({unit})" if unit and unit not in name else name, values, tuple(map(field.style.show, values))
-    )
+def _series(field: Field, rows: Sequence[int]) -> Series:
+    values = tuple(field.numbers[row] for row in rows)
+    style = field.style if field.style.suffix == "%" else replace(field.style, suffix="")
+    return Series(_heading(field), values, tuple(map(style.show, values)))

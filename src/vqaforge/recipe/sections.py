@@ -10,6 +10,7 @@ from vqaforge.core.records import Count, Day, Quota, Settings, Share
 from vqaforge.llm.settings import Address, Variable
 
 PairType = Literal["table-table", "table-chart", "chart-chart"]
+Pairing = Literal["separate", "divided", "single"]
 Skill = Literal[
     "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
     "threshold", "chain"
@@ -66,8 +67,13 @@ class QuestionSettings(Settings):
     skills: Annotated[tuple[Skill, ...], Field(min_length=1)]
     per_article: Count
     per_skill: Count
+    per_pattern: Count
     per_pair: Count
     chart_share: Share
+    divided: bool
+    single: bool
+    vocabulary: str
+    meanings: Literal["model", "vocabulary"]
 
 
 class WritingSettings(Settings):

@@ -2,34 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from importlib.resources import files
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vqaforge.core.document import OTHER
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.toml import read_toml
-
-
-def whole_words(alternatives: Sequence[str]) -> re.Pattern[str]:
-    """Matches any of the expressions, as whole words in any case."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives) or '(?!)'})(?!\w)", re.IGNORECASE)
-
-
-def _compiles(alternatives: tuple[str, ...]) -> tuple[str, ...]:
-    try:
-        whole_words(alternatives)
-    except re.error as error:
-        raise ValueError(f"not a regular expression ({error.msg})") from None
-    return alternatives
-
+from vqaforge.recipe.expressions import Expressions
 
 _Name = Annotated[str, Field(min_length=1)]
-_Expressions = Annotated[tuple[_Name, ...], AfterValidator(_compiles)]
 
 
 class Rule(BaseModel):
@@ -39,12 +23,12 @@ class Rule(BaseModel):
 
     subject: tuple[_Name, _Name] = Field(alias="is")
     classes: tuple[_Name, ...] = ()
-    description: _Expressions = ()
-    infobox: _Expressions = ()
-    labels: tuple[Annotated[_Expressions, Field(min_length=1)], ...] = ()
-    title: _Expressions = ()
-    category: _Expressions = ()
-    heading: _Expressions = ()
+    description: Expressions = ()
+    infobox: Expressions = ()
+    labels: tuple[Annotated[Expressions, Field(min_length=1)], ...] = ()
+    title: Expressions = ()
+    category: Expressions = ()
+    heading: Expressions = ()
 
 
 class Taxonomy(BaseModel):
@@ -54,7 +38,7 @@ class Taxonomy(BaseModel):
 
     format: Literal[1] = 1
     climb: Annotated[int, Field(ge=0, le=10)] = 3
-    ignored_categories: _Expressions = ()
+    ignored_categories: Expressions = ()
     category_share: Annotated[float, Field(ge=0, le=1)] = 0
     rule: Annotated[tuple[Rule, ...], Field(min_length=1)]
 

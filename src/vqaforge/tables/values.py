@@ -100,6 +100,11 @@ def _iso(year: int | None, month: int, day: int | None) -> str | None:
     return f"-{iso[4:]}" if year is None else iso[:7] if day is None else iso
 
 
+def month_names(language: str) -> dict[str, int]:
+    """Map the names of the months, in English and in a language, to their numbers."""
+    return _names(language)[0]
+
+
 @cache
 def _names(language: str) -> tuple[dict[str, int], frozenset[str]]:
     months, weekdays = {"sept": 9}, set()

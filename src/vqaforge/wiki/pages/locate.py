@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -94,13 +94,25 @@ def read_lead(content: LexborNode) -> Lead:
     """Read the short description, and the first infobox unless it stands under a heading and so describes a part."""
     short = content.css_first(".shortdescription")
     description = " ".join(short.text().split())[:200] if short else ""
+    name = next((bold for bold in content.css("p > b")[:9] if not _in_a_table(bold)), None)
+    definite = bool(name and name.prev and name.prev.text().strip() == "The")
     box = content.css_first("h2, .infobox, .infobox_v2, .infobox_v3")
     if box is None or box.tag == "h2":
-        return Lead(description)
+        return Lead(description, definite=definite)
     names = [*_templates_of(box), *(box.attrs.get("class") or "").split()]
     kinds = (_INFOBOX_PREFIX.sub("", name.lower().replace("_", " ")).replace("-", " ").strip() for name in names)
     labels = map(_row_label, box.css("tr")[:_MOST_LABELS])
-    return Lead(description, tuple(dict.fromkeys(filter(None, kinds))), tuple(dict.fromkeys(filter(None, labels))))
+    return Lead(description, _distinct(kinds), _distinct(labels), definite)
+
+
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _in_a_table(node: LexborNode | None) -> bool:
+    while node is not None and node.tag != "table":
+        node = node.parent
+    return node is not None
 
 
 def _templates_of(box: LexborNode) -> list[str]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from vqaforge.core.document import Article, Lead, TopicLabel
 from vqaforge.core.table import Table
-from vqaforge.recipe.taxonomy import Taxonomy, whole_words
+from vqaforge.recipe.expressions import whole_words
+from vqaforge.recipe.taxonomy import Taxonomy
 
 Classes = Sequence[Sequence[str]]  # the ids and labels of an article's classes, then of their superclasses, and so on
 
@@ -101,7 +102,7 @@ def _matchers(taxonomy: Taxonomy) -> list[_Matcher]:
             re.compile("|".join(_wildcard(name.casefold()) for name in rule.classes if "*" in name) or "(?!)"),
             re.compile(rf"{whole_words(rule.description).pattern}(?={_PHRASE_END}| and\b)", re.IGNORECASE),
             whole_words(rule.infobox),
-            [[whole_words([label]) for label in labels] for labels in rule.labels],
+            [[whole_words((label,)) for label in labels] for labels in rule.labels],
             whole_words(rule.title),
             whole_words(rule.category),
             whole_words(rule.heading),

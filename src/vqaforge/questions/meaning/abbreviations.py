@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from vqaforge.questions import lexicon
 from vqaforge.questions.field import Field
 
+GAMES_PLAYED = frozenset({"games", "games played", "played", "pld", "gp", "matches", "p", "mp"})
+_RESULTS = frozenset({"w", "d", "l", "t", "won", "drawn", "lost", "tied", "wins", "draws", "losses", "ties"})
 _MOST_ROWS = 0.8  # must fit an identity: points get docked, and pages have slips
 _SCORES = re.compile(r"\b(?:points|pts|sets?|goals|games|frames|legs|runs|tries|maps|rubbers|seats|bouts)\b")
 _OTHER_WORDS = {
@@ -22,7 +23,7 @@ class _Group:
 
     def __init__(self, field: Field, fields: Sequence[Field]) -> None:
         above = field.column.headers[:-1]
-        self.field, self.headers = field, field.table_headers
+        self.field, self.headers = field, {one.header for one in fields}
         self.columns = {one.header: one.numbers for one in reversed(fields) if one.column.headers[:-1] == above}
 
     def counts(self, *headers: str) -> bool:
@@ -43,14 +44,12 @@ class _Group:
 
     def has_results(self) -> bool:
         """Whether its `W` and `L` count games: they add up to those played, or give the printed percentage."""
-        results = [header for header in self.columns if header in {*lexicon.RESULTS, "otl", "ot", "sol", "nr"}]
+        results = [header for header in self.columns if header in {*_RESULTS, "otl", "ot", "sol", "nr"}]
         if not (self.counts("w", "l") or self.counts("won", "lost")):
             return False
-        if any(
-            self.holds(lambda n, *each: n == sum(each), one, *results) for one in {*lexicon.GAMES_PLAYED, "p", "mp"}
-        ):
+        if any(self.holds(lambda n, *each: n == sum(each), one, *results) for one in GAMES_PLAYED):
             return True
-        if counts_a_score(self.field):
+        if _counts_a_score(self.field):
             return False
         if "won" in self.columns or self.has_percentage() or self.beside("era gaa"):
             return True
@@ -74,7 +73,7 @@ def _difference(gap: float, scored: float, conceded: float) -> bool:
 _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
     (_Group.has_results, {
         "w": "wins", "l": "losses", "d": "draws", "t": "ties", "otl": "overtime losses",
-        "won": "wins", "lost": "losses", "drawn": "draws", "gp": "games played",
+        "won": "wins", "lost": "losses", "drawn": "draws", "gp": "games played", "p": "games played",
     }),
     (_Group.has_percentage, {"pct": "winning percentage"}),
     (lambda g: g.counts("gf", "ga"), {"gf": "goals scored", "ga": "goals conceded"}),
@@ -82,7 +81,7 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
     (lambda g: g.holds(_difference, "gd", "f", "a"), {"gd": "goal difference"}),
     (lambda g: g.counts("pf", "pa") and g.beside("w won"), {"pf": "points scored", "pa": "points conceded"}),
     (lambda g: g.holds(_difference, "pd", "pf", "pa"), {"pd": "points difference"}),
-    (lambda g: g.counts("f", "a") and g.beside("w won"), {"f": "for", "a": "against"}),
+    (lambda g: g.counts("f", "a") and g.beside("w won") and g.beside("gd gavg ga gr"), {"f": "goals scored", "a": "goals conceded"}),
     (lambda g: g.holds(lambda points, goals, assists: points == goals + assists, "pts", "g", "a"), {
         "g": "goals", "a": "assists", "gp": "games played", "pim": "penalty minutes",
     }),
@@ -94,7 +93,7 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
         "bpg": "blocks per game", "mpg": "minutes per game", "gs": "games started", "gp": "games played",
     }),
     (lambda g: g.counts("hr", "rbi"), {
-        "hr": "home runs", "rbi": "runs batted in", "ab": "at bats", "sb": "stolen bases",
+        "h": "hits", "hr": "home runs", "rbi": "runs batted in", "ab": "at bats", "sb": "stolen bases",
     }),
     (lambda g: g.counts("apps", "goals"), {"apps": "appearances"}),
     (lambda g: g.counts("td") and g.beside("yds yards"), {"td": "touchdowns"}),
@@ -104,10 +103,10 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
 )  # fmt: skip
 
 
-def meaning_of(field: Field, fields: Sequence[Field]) -> str | None:
+def spelled_out(field: Field, fields: Sequence[Field]) -> str | None:
     """Return what a field's abbreviated header stands for, if the page says so or the table bears it out."""
     # In a record by opponent, "goals conceded" would be taken for the opponent's own.
-    if any(one.column.role == "key" and lexicon.noun_of(one.header) == "opponent" for one in fields[:2]):
+    if any(one.column.role == "key" and re.match("oppo|against", one.header) for one in fields[:2]):
         return None
     printed = _printed(field)
     candidates = [(holds, meanings[field.header]) for holds, meanings in _GLOSSARIES if field.header in meanings]
@@ -128,6 +127,6 @@ def _agree(printed: str, meaning: str) -> bool:
     return not printed or meaning in printed or any(words in printed for words in _OTHER_WORDS.get(meaning, ()))
 
 
-def counts_a_score(field: Field) -> bool:
+def _counts_a_score(field: Field) -> bool:
     """Whether the column stands under `Points`, `Sets` or the like, where `W` is not games won."""
     return bool(_SCORES.search(" ".join(field.column.headers[:-1]).lower()))

@@ -1,0 +1,156 @@
+"""Arithmetic on two series, key by key, or on two scalars."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from vqaforge.core.errors import Rejected
+from vqaforge.proof.data import Answer
+from vqaforge.questions.algebra.series import Read
+from vqaforge.questions.algebra.types import Figure, Figures, Scalar, Select, Series, Term, Trace
+from vqaforge.questions.display import NumberStyle
+
+T = TypeVar("T", Series, Scalar)
+_SMALLEST_BASE = 5  # of whole things
+_PER_CENT = NumberStyle(decimals=1, suffix="%")
+
+
+@dataclass(frozen=True)
+class Operation:
+    sql: str
+    apply: Callable[[float, float], float]
+    working: str
+    name: str
+    style: NumberStyle | None = None  # None if the result is in the unit of its operands
+    divides: bool = False
+
+    def style_of(self, x: Term, y: Term) -> NumberStyle:
+        decimals = max(x.style.decimals, y.style.decimals)
+        if x.style.form != "number" or x.style.suffix == "%":  # the gap is in places, seconds or points
+            return self.style or NumberStyle(decimals=decimals)
+        return self.style or replace(x.style, decimals=decimals, signed=False)
+
+    def of(self, x: Figure, y: Figure, terms: tuple[Term, Term], style: NumberStyle) -> Figure:
+        value = float(f"{self.apply(x.number, y.number):.12g}")
+        value = int(value) if not self.divides and isinstance(x.value + y.value, int) else value  # type: ignore[operator]
+        operands = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
+        shown = replace(style, decimals=_decimals(value)) if self is _PER else style
+        small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE
+        working = f"{self.working.format(*operands)} = {shown.show(value)}"
+        return Figure(value, working, x.cells | y.cells, small_base=small)
+
+    def check(self, x: Term, y: Term) -> None:
+        if x.unit != y.unit and self is not _PER and self is not _TIMES:
+            raise Rejected("unlike-units", f"the {x.name} and the {y.name} are not in one unit")
+
+
+_MINUS = Operation("{0} - {1}", lambda x, y: x - y, "{0} − {1}", "{0} less {1}")
+_GAP = Operation("ABS({0} - {1})", lambda x, y: abs(x - y), "|{0} − {1}|", "gap between {0} and {1}")
+_TIMES = Operation("{0} * {1}", lambda x, y: x * y, "{0} × {1}", "{0} times {1}")
+_PER = Operation("1.0 * {0} / {1}", lambda x, y: x / y, "{0} ÷ {1}", "ratio of {0} to {1}", NumberStyle(), True)
+_SHARE = Operation("100.0 * {0} / {1}", lambda x, y: 100 * x / y, "{0} ÷ {1}", "share of {0} in {1}", _PER_CENT, True)
+_GROWTH = Operation(
+    "100.0 * ({0} - {1}) / {1}", lambda x, y: 100 * (x / y - 1), "({0} − {1}) ÷ {1}", "change from {1} to {0}",
+    _PER_CENT, True,
+)  # fmt: skip
+_RELATIVE_GAP = Operation(
+    "100.0 * ABS({0} - {1}) / ({0} + {1})", lambda x, y: 100 * abs(x - y) / (x + y), "|{0} − {1}| ÷ ({0} + {1})",
+    "relative gap between {0} and {1}", _PER_CENT, True,
+)  # fmt: skip
+
+
+def minus(x: T, y: T) -> T:
+    return _apply(_MINUS, x, y)
+
+
+def gap(x: T, y: T) -> T:
+    return _apply(_GAP, x, y)
+
+
+def relative_gap(x: T, y: T) -> T:
+    """The gap between two amounts, as a percentage of their sum."""
+    return _apply(_RELATIVE_GAP, x, y)
+
+
+def times(x: T, y: T) -> T:
+    return _apply(_TIMES, x, y)
+
+
+def per(x: T, y: T) -> T:
+    return _apply(_PER, x, y)
+
+
+def share(part: T, whole: T) -> T:
+    return _apply(_SHARE, part, whole)
+
+
+def growth(after: T, before: T) -> T:
+    """The change as a percentage, which is negative for a fall."""
+    return _apply(_GROWTH, after, before)
+
+
+def _apply(operation: Operation, x: T, y: T) -> T:
+    return Each(operation, x, y) if isinstance(x, Series) else Computed(operation, x, y)
+
+
+def _decimals(rate: float) -> int:
+    """Return the decimals that show about three digits of a rate."""
+    return next((decimals for decimals in range(8) if abs(rate) * 10**decimals >= 100), 2)
+
+
+class Each(Series):
+    """An operation on two series, for the keys that both have."""
+
+    def __init__(self, operation: Operation, x: Series, y: Series) -> None:
+        self.operation, self.x, self.y = operation, x, y
+        self.name, self.style = operation.name.format(x.name, y.name), operation.style_of(x, y)
+        self.unit = x.unit if operation.style is None else operation.name
+
+    def select(self) -> Select:
+        x, y = self.x.select(), self.y.select()
+        select = replace(x.joined(y), value=f"({self.operation.sql.format(x.value, y.value)})")
+        return select.where(f"{y.value} <> 0") if self.operation.divides else select
+
+    def evaluate(self, trace: Trace) -> Figures:
+        self.operation.check(self.x, self.y)
+        xs, ys = self.x.evaluate(trace), self.y.evaluate(trace)
+        if self.operation.divides and any(y.number < 0 for y in ys.values()):
+            raise Rejected("small-base", f"the {self.y.name} is below zero in some rows")
+        figures = {
+            key: self.operation.of(x, ys[key], (self.x, self.y), self.style)
+            for key, x in xs.items()
+            if key in ys and (ys[key].number or not self.operation.divides)
+        }
+        trace.series.append(figures)
+        trace.steps += 1
+        return figures
+
+    def if_absent_were_zero(self) -> dict[Answer, float]:
+        meaning = self.x.field.meaning if isinstance(self.x, Read) else None
+        if self.operation is not _MINUS or not meaning or not (meaning.additive or self.x.style.suffix == "%"):
+            return {}
+        xs, ys = self.x.evaluate(Trace()), self.y.evaluate(Trace())
+        return {key: xs[key].number for key in xs.keys() - ys} | {key: -ys[key].number for key in ys.keys() - xs}
+
+
+class Computed(Scalar):
+    """An operation on two scalars."""
+
+    def __init__(self, operation: Operation, x: Scalar, y: Scalar) -> None:
+        self.operation, self.x, self.y = operation, x, y
+        self.name, self.style = operation.name.format(x.name, y.name), operation.style_of(x, y)
+        self.unit = x.unit if operation.style is None else operation.name
+
+    def sql(self) -> str:
+        return f"({self.operation.sql.format(self.x.sql(), self.y.sql())})"
+
+    def evaluate(self, trace: Trace) -> Figure:
+        self.operation.check(self.x, self.y)
+        x, y = self.x.evaluate(trace), self.y.evaluate(trace)
+        if self.operation.divides and y.number <= 0:
+            raise Rejected("small-base", f"the {self.y.name} is not above zero")
+        figure = self.operation.of(x, y, (self.x, self.y), self.style)
+        trace.tell(f"{figure.working}.")
+        return figure

@@ -1,0 +1,78 @@
+"""What a pattern is made of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from vqaforge.proof.data import Answer
+from vqaforge.questions.algebra import Rounded, Scalar, Trace
+from vqaforge.questions.field import is_name
+from vqaforge.questions.relations.base import Quantity, Relation
+from vqaforge.recipe.sections import Skill
+
+R = TypeVar("R", bound=Relation)
+
+
+class Ask:
+    """A query, and the ways to put it in words. Doubled spaces in them, as an empty phrase leaves, do not matter."""
+
+    def __init__(self, query: Scalar, *wordings: str) -> None:
+        self.query = query
+        self.wordings = [re.sub(r" (?=[,?])", "", " ".join(one.split())) for one in wordings if one]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    relation: type[Relation]
+    skill: Skill  # the family to which it belongs
+    asks: Callable[[Any], Iterable[Ask]]
+    summary: str
+
+
+def pattern(relation: type[R], skill: Skill) -> Callable[[Callable[[R], Iterable[Ask]]], Pattern]:
+    """Make a pattern of a function that yields what can be asked of a relation. Its docstring is an example."""
+
+    def make(asks: Callable[[R], Iterable[Ask]]) -> Pattern:
+        return Pattern(asks.__name__.replace("_", "-"), relation, skill, asks, " ".join((asks.__doc__ or "").split()))
+
+    return make
+
+
+def exact(value: Scalar) -> Scalar:
+    """Rid a sum or a difference of the noise of binary fractions."""
+    return Rounded(value, value.style.decimals) if value.style.decimals else value
+
+
+def value_of(query: Scalar) -> float:
+    """Work out a number, to choose the words by its sign or its size."""
+    return query.evaluate(Trace()).number
+
+
+def notable(x: Quantity, count: int = 2) -> list[Answer]:
+    """List the rows that a reader would ask about by name: the largest, or the best placed."""
+    first_is_best = x.is_place or x.measure == "time" or x.field.column.type == "duration"
+    ranked = sorted(x.rows, key=lambda key: x.field.numbers[x.rows[key]], reverse=not first_is_best)
+    return [key for key in ranked if is_name(key)][:count]
+
+
+def called(key: Answer, noun: str) -> str:
+    """Put a row's name into a sentence, which takes quotes for a title and an article for some parties."""
+    if noun in ("episode", "track", "song", "single"):
+        return f'"{key}"'
+    return f"the {key}" if re.search(r" Party\b|^(?:United|Netherlands|Philippines|Soviet)\b", str(key)) else str(key)
+
+
+def how_much(x: Quantity, whose: str, *, past: bool = True) -> str:
+    """Ask for one value: `How many goals did Tarn score`, or `What was the population of Tarn`."""
+    did, was = ("did", "was") if past else ("does", "is")
+    if not x.amount.startswith("number of "):
+        return f"What {was} the {x.amount} of {whose}"
+    things = x.amount.removeprefix("number of ")
+    for ending, verb in ((" scored", "score"), (" conceded", "concede"), ("goals", "score"), ("medals", "win")):
+        if things.endswith(ending):
+            return f"How many {things.removesuffix(ending) if ending[0] == ' ' else things} {did} {whose} {verb}"
+    return f"How many {things} {did} {whose} have"

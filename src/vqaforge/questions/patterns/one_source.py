@@ -1,0 +1,131 @@
+"""What to ask about one series over time, or about one list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from vqaforge.questions.algebra import (
+    At,
+    Before,
+    Best,
+    Both,
+    Earliest,
+    Extreme,
+    Given,
+    Rounded,
+    Total,
+    Where,
+    growth,
+    highest,
+    minus,
+    per,
+    share,
+    times,
+)  # fmt: skip
+from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
+from vqaforge.questions.relations.one_source import OneList, OneSeries
+
+
+def _what(r: OneSeries) -> str:
+    """Name the series: `the population of Dunmore`, or `the number of passengers at Gullhaven Airport`."""
+    where = r.rows.where.replace("in ", "of ", 1) if r.later.measure == "population" else r.rows.where
+    return f"the {r.later.amount} {where}"
+
+
+def _round_year(r: OneSeries) -> int | float | str:
+    """Choose the year from which a reader would count: the latest of the roundest."""
+    return max(r.earlier.rows, key=lambda year: (int(year) % 50 == 0, int(year) % 10 == 0, year))
+
+
+def _is_divided(r: OneSeries) -> bool:
+    return r.earlier.side is not r.later.side
+
+
+@pattern(OneSeries, "ratio")
+def growth_since(r: OneSeries) -> Iterator[Ask]:
+    """How many times larger was Dunmore's population in 2020 than in 1900?"""
+    first, last = _round_year(r), max(r.later.rows)
+    before, after = At(r.earlier, Given(first)), At(r.later, Given(last))
+    if (factor := value_of(per(after, before))) >= 2.5:
+        query = Rounded(per(after, before), 0 if factor >= 10 else 1)
+        yield Ask(query, f"About how many times as large was {_what(r)} in {last} as in {first}?")
+    elif factor >= 1.05:
+        yield Ask(
+            Rounded(growth(after, before), 0),
+            f"By about what percentage did {_what(r)} grow between {first} and {last}?",
+            f"Roughly how much did {_what(r)} grow from {first} to {last}, in percent?",
+        )
+
+
+@pattern(OneSeries, "ratio")
+def fall_from_peak(r: OneSeries) -> Iterator[Ask]:
+    """What percentage of its peak was Dunmore's population in 2020?"""
+    last = max(r.later.rows)
+    if _is_divided(r) and value_of(Extreme(r.earlier)) > value_of(Extreme(r.later)):
+        left = share(At(r.later, Given(last)), Extreme(Both(r.earlier, r.later)))
+        yield Ask(Rounded(left, 0), f"In {last}, {_what(r)} stood at about what percentage of its peak?")
+
+
+@pattern(OneSeries, "threshold")
+def last_as_low(r: OneSeries) -> Iterator[Ask]:
+    """At which census was Dunmore's population last lower than in 2020?"""
+    last = max(r.later.rows)
+    now = At(r.later, Given(last))
+    if _is_divided(r) and value_of(now) == value_of(Extreme(r.later, lowest=True)):
+        which = r.rows.which.removesuffix(r.rows.span)
+        yield Ask(Earliest(Where(r.earlier, "<", now), last=True), f"{which} was {_what(r)} last lower than in {last}?")
+
+
+@pattern(OneSeries, "threshold")
+def doubling(r: OneSeries) -> Iterator[Ask]:
+    """By which census had Dunmore's population doubled from its level in 1900?"""
+    first = max(r.earlier.rows)
+    double = times(At(r.earlier, Given(first)), Given(2))
+    if _is_divided(r):
+        yield Ask(
+            Earliest(Where(r.later, ">=", double)),
+            f"{r.rows.which.removesuffix(r.rows.span).replace('which', 'which listed' if r.rows.noun == 'year' else 'which')} was {_what(r)} first at least double its {first} level?",
+        )
+
+
+@pattern(OneSeries, "lookup")
+def peak(r: OneSeries) -> Iterator[Ask]:
+    """At which census did Dunmore's population peak?"""
+    if not _is_divided(r) and value_of(highest(r.later)) != max(r.later.rows):
+        yield Ask(highest(r.later), f"{r.rows.which} did {_what(r)} peak?", f"{r.rows.which} was {_what(r)} highest?")
+
+
+@pattern(OneSeries, "change")
+def sharpest_rise(r: OneSeries) -> Iterator[Ask]:
+    """At which census had Dunmore's population grown most since the one before?"""
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(sorted(r.later.rows))}
+    if not _is_divided(r) and len(steps) == 1:
+        rise = highest(minus(r.later, Before(r.later)), gain=True)
+        yield Ask(rise, f"{r.rows.which} had {_what(r)} risen by the largest amount since the one before?")
+
+
+@pattern(OneList, "rank")
+def runner_up(r: OneList) -> Iterator[Ask]:
+    """Which district has the second largest population?"""
+    yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {r.x.most().replace('the ', 'the second ', 1)}?")
+
+
+@pattern(OneList, "difference")
+def lead_of_the_first(r: OneList) -> Iterator[Ask]:
+    """How many more people does the most populous district have than the next?"""
+    if r.x.counted:
+        lead = exact(minus(At(r.x, highest(r.x)), At(r.x, Best(r.x, nth=2))))
+        leader = f"{r.rows.leader(r.x)} {r.rows.where}"
+        yield Ask(lead, f"How many more {r.x.counted} {r.rows.did} {leader} have than the next{r.x.in_scale}?")
+
+
+@pattern(OneList, "aggregate")
+def share_of_the_top_three(r: OneList) -> Iterator[Ask]:
+    """What share of the total population do the three largest districts hold?"""
+    if r.x.additive and not r.rows.among and len(r.x.rows) >= 6:
+        top = Total(Where(r.x, ">=", At(r.x, Best(r.x, nth=3))))
+        yield Ask(
+            Rounded(share(top, Total(r.x)), 0),
+            f"Roughly what share of the total {r.x.amount} {r.rows.where} is in the top three {r.rows.nouns}?",
+        )

@@ -1,0 +1,129 @@
+"""What to ask about two measures over the same years or months."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Trace, Where, highest, lowest, minus
+from vqaforge.questions.patterns.base import Ask, pattern
+from vqaforge.questions.patterns.two_measures import ratio_of
+from vqaforge.questions.relations.base import Quantity
+from vqaforge.questions.relations.two_measures import TimeAxis
+
+_EXPECTED = {"hottest": "July", "coldest": "January", "sunniest": "July"}  # what a reader would guess unseen
+
+
+def _in_order(r: TimeAxis) -> bool:
+    return bool(r.rows.span) and all(str(key)[:4].isdigit() for key in r.x.rows)
+
+
+def _subject(x: Quantity, r: TimeAxis) -> str:
+    """Name a series as the subject of a sentence: `births`, `the birth rate`, or a party."""
+    if r.licence.rivals:
+        return (
+            f"the {x.label} {x.meaning.name}"
+            if x.meaning.owner
+            else f"the {x.label} {'share' if x.is_share else 'figure'}"
+        )
+    return x.counted or (x.amount if x.amount.endswith("s") else f"the {x.amount}")
+
+
+@pattern(TimeAxis, "ratio")
+def peak_ratio(r: TimeAxis) -> Iterator[Ask]:
+    """In which year was the profit margin highest?"""
+    if r.licence.ratio:
+        name = r.licence.ratio_name
+        for best, top in ((highest, "highest"), (lowest, "lowest"))[: 1 if "number of" in name else 2]:
+            yield Ask(
+                best(ratio_of(r)),
+                f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {top}?",
+                f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} at its {top}?",
+            )
+
+
+@pattern(TimeAxis, "difference")
+def widest_gap(r: TimeAxis) -> Iterator[Ask]:
+    """In which month is the gap between average highs and lows widest?"""
+    if name := r.licence.balance:
+        is_gap = name.startswith("gap")
+        top = "widest" if is_gap else "best" if name.endswith("difference") else "largest"
+        yield Ask(highest(minus(r.x, r.y), gain=True), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {top}?")
+        if is_gap:
+            yield Ask(lowest(minus(r.x, r.y)), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} narrowest?")
+    for x, y in ((r.x, r.y), (r.y, r.x)) if r.licence.rivals else ():
+        yield Ask(
+            highest(minus(x, y), gain=True),
+            f"{r.rows.which} was {_subject(x, r)} {r.rows.where} furthest ahead of {_subject(y, r)}?",
+        )
+
+
+@pattern(TimeAxis, "threshold")
+def first_overtaken(r: TimeAxis) -> Iterator[Ask]:
+    """In which year did deaths first outnumber births?"""
+    for x, y in ((r.x, r.y), (r.y, r.x)) if (r.licence.balance or r.licence.rivals) and _in_order(r) else ():
+        exceed = "outnumber" if x.counted and not r.licence.rivals else "exceed"
+        yield Ask(
+            Earliest(Where(minus(x, y), ">", Given(0))),
+            f"{r.rows.which} did {_subject(x, r)} {r.rows.where} first {exceed} {_subject(y, r)}?",
+            f"{r.rows.which} did {_subject(x, r)} {r.rows.where} overtake {_subject(y, r)} for the first time?",
+        )
+
+
+@pattern(TimeAxis, "count")
+def years_ahead(r: TimeAxis) -> Iterator[Ask]:
+    """In how many years did deaths outnumber births?"""
+    if (r.licence.balance or r.licence.rivals) and _in_order(r):
+        yield Ask(
+            Count(Where(minus(r.y, r.x), ">", Given(0))),
+            f"In how many of the {r.rows.nouns} {r.rows.span} did {_subject(r.y, r)} {r.rows.where} exceed {_subject(r.x, r)}?",
+        )
+
+
+@pattern(TimeAxis, "bridge")
+def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
+    """How much rain falls in the hottest month?"""
+    ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
+    for least, template in (end for end in ends if end[1]):
+        month, best = template.format("month"), Best(r.x, lowest=least)
+        if _EXPECTED.get(month.split()[0]) == best.evaluate(Trace()).value:
+            continue
+        when = (
+            f"in the {month} {r.rows.where}" if not r.rows.where else f"in {r.rows.where.removeprefix('in ')}'s {month}"
+        )
+        if r.y.measure in ("precipitation", "rainfall"):
+            what = "rain" if r.y.measure == "rainfall" else "precipitation"
+            yield Ask(
+                At(r.y, best), f"How much {what} falls on average {when}?", f"What is the average {r.y.amount} {when}?"
+            )
+        elif r.y.counted:
+            yield Ask(At(r.y, best), f"How many {r.y.counted} are there on average {when}?")
+        else:
+            yield Ask(At(r.y, best), f"What is the {r.y.amount}{' temperature' * ('high' in r.y.amount)} {when}?")
+
+
+@pattern(TimeAxis, "bridge")
+def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
+    """What was the profit in the year when revenue peaked?"""
+    if r.licence.leader and _in_order(r) and not r.y.is_place:
+        peak = highest(r.x)
+        if peak.evaluate(Trace()).value not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
+            asked = f"What was the {r.y.amount} {r.rows.where}"
+            yield Ask(
+                At(r.y, peak),
+                f"{asked} in the {r.rows.noun} with {r.x.most()}{r.y.in_scale}?",
+                f"{asked} in the {r.rows.noun} when the {r.x.amount} peaked{r.y.in_scale}?",
+            )
+
+
+@pattern(TimeAxis, "chain")
+def lag_between_peaks(r: TimeAxis) -> Iterator[Ask]:
+    """How many years after the peak in revenue did profit peak?"""
+    if r.licence.leader and r.y.meaning.understood and all(isinstance(key, int) for key in r.x.rows):
+        peaks = [(highest(one), one) for one in (r.x, r.y) if one.meaning.understood and not one.is_place]
+        years = [peak.evaluate(Trace()).number for peak, _ in peaks]
+        if len(set(years)) == 2 and r.rows.noun == "year":
+            (first, early), (second, late) = peaks if years[0] < years[1] else peaks[::-1]
+            yield Ask(
+                minus(second, first),
+                f"How many years after the {early.amount} {r.rows.where} peaked did the {late.amount} peak?",
+            )

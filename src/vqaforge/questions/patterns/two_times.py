@@ -1,0 +1,169 @@
+"""What to ask about one measure at two times."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest, minus
+from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
+from vqaforge.questions.relations.two_times import TwoTimes
+
+
+def _is_amount(r: TwoTimes) -> bool:
+    """Whether the measure is an amount of something, of which growth in per cent makes sense."""
+    x = r.after
+    return x.additive and not x.is_share and x.measure != "votes" and min(r.before.field.numbers.values()) >= 0
+
+
+def _is_time(r: TwoTimes) -> bool:
+    return r.after.measure == "time" or r.after.field.column.type == "duration"
+
+
+def _in_what(r: TwoTimes) -> str:
+    return f"in {r.after.amount.removeprefix('number of ')}" if r.after.meaning.understood else ""
+
+
+@pattern(TwoTimes, "change")
+def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
+    """Which district's population grew fastest from 2010 to 2020?"""
+    if _is_amount(r):
+        yield Ask(
+            highest(growth(r.after, r.before), gain=True),
+            f"{r.rows.which} had the fastest percentage growth {_in_what(r)} {r.between}?",
+            f"{r.rows.which} grew the most {_in_what(r)} {r.from_to}, in percentage terms?",
+        )
+        yield Ask(
+            lowest(growth(r.after, r.before), loss=True),
+            f"{r.rows.which} had the steepest percentage fall {_in_what(r)} {r.between}?",
+            f"{r.rows.which} shrank the most {_in_what(r)} {r.from_to}, in percentage terms?",
+        )
+
+
+@pattern(TwoTimes, "change")
+def largest_gain(r: TwoTimes) -> Iterator[Ask]:
+    """Which district gained the most people between 2010 and 2020?"""
+    x, change = r.after, minus(r.after, r.before)
+    if x.is_share or x.is_place or _is_time(r) or x.measure in ("games", "votes"):
+        return
+    for best, gained, rise in (
+        (highest(change, gain=True), "gained", "rise"),
+        (lowest(change, loss=True), "lost", "fall"),
+    ):
+        if x.counted:
+            yield Ask(
+                best, *(f"{r.rows.which} {gained} the most {x.counted} {when}?" for when in (r.between, r.from_to))
+            )
+        else:
+            yield Ask(best, f"{r.rows.which} saw the largest absolute {rise} {_in_what(r)} {r.between}?")
+
+
+@pattern(TwoTimes, "change")
+def largest_swing(r: TwoTimes) -> Iterator[Ask]:
+    """Which party gained the most vote share between 2026 and 2030?"""
+    if r.after.is_share:
+        change, what = minus(r.after, r.before), r.after.amount if r.after.meaning.understood else "share"
+        for best, rose, gain in (
+            (highest(change, gain=True), "rise", "gain"),
+            (lowest(change, loss=True), "fall", "loss"),
+        ):
+            yield Ask(
+                best,
+                f"{r.rows.which} saw its {what} {rose} by the most percentage points {r.between}?",
+                f"{r.rows.which} had the biggest {gain} in {what} {r.from_to}, in percentage points?",
+            )
+
+
+@pattern(TwoTimes, "change")
+def most_places(r: TwoTimes) -> Iterator[Ask]:
+    """Which driver gained the most places from the start to the finish?"""
+    if r.after.is_place:
+        gained, where = minus(r.before, r.after), "in the ranking" * (r.after.measure == "ranking")
+        yield Ask(
+            highest(gained, gain=True),
+            f"{r.rows.which} gained the most places {where} {r.from_to}?",
+            f"{r.rows.which} climbed the most places {where} {r.between}?",
+        )
+        if r.same_rows and len(r.after.rows) == r.after.side.source.size:  # or someone who dropped out fell further
+            yield Ask(lowest(gained, loss=True), f"{r.rows.which} dropped the most places {where} {r.from_to}?")
+
+
+@pattern(TwoTimes, "change")
+def most_improved(r: TwoTimes) -> Iterator[Ask]:
+    """Which swimmer improved the most from the heats to the final?"""
+    if _is_time(r):
+        yield Ask(
+            highest(minus(r.before, r.after), gain=True),
+            f"{r.rows.which} improved their time the most {r.from_to}?",
+            f"{r.rows.which} cut the most off their time {r.between}?",
+        )
+
+
+@pattern(TwoTimes, "difference")
+def time_saved(r: TwoTimes) -> Iterator[Ask]:
+    """How many seconds faster was Orla Venn in the final than in the heats?"""
+    for key in notable(r.after, 3) if _is_time(r) and r.after.style.decimals else ():
+        faster = value_of(At(minus(r.before, r.after), Given(key))) > 0
+        saved = At(minus(r.before, r.after) if faster else minus(r.after, r.before), Given(key))
+        compared = f"{'faster' if faster else 'slower'} was {key} in {r.second} than in {r.first}"
+        yield Ask(exact(saved), f"How many seconds {compared} {r.rows.where.replace('in ', 'of ', 1)}?")
+
+
+@pattern(TwoTimes, "difference")
+def share_change(r: TwoTimes) -> Iterator[Ask]:
+    """By how many points did Labour's vote share rise between 2026 and 2030?"""
+    for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
+        rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
+        change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
+        whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+        if r.rows.noun == "party" and " Party" not in str(key):
+            whose = f"the {key} {r.after.amount}"
+        yield Ask(
+            change,
+            f"By how many percentage points did {whose} {r.rows.where} {'rise' if rose else 'fall'} {r.between}?",
+            f"How many percentage points did {whose} {r.rows.where} go {'up' if rose else 'down'} {r.from_to}?",
+        )
+
+
+@pattern(TwoTimes, "ratio")
+def growth_rate(r: TwoTimes) -> Iterator[Ask]:
+    """By about what percentage did Marlow's population grow between 2010 and 2020?"""
+    for key in notable(r.after) if _is_amount(r) and r.after.meaning.understood else ():
+        rate = At(growth(r.after, r.before), Given(key))
+        if 4 <= value_of(rate) <= 300:
+            whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+            if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
+                whose = f"the {key} population {r.rows.where}"
+            yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
+
+
+@pattern(TwoTimes, "count")
+def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
+    """How many of the districts lost people between 2010 and 2020?"""
+    x = r.after
+    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or x.measure == "votes":
+        return
+    if x.is_place:
+        better = "finished higher than they started" if r.first == "the start" else f"moved up {r.between}"
+        yield Ask(
+            Count(Where(minus(r.before, x), ">", Given(0))), f"How many of the {r.rows.nouns} {r.rows.where} {better}?"
+        )
+    else:
+        yield Ask(
+            Count(Where(minus(x, r.before), "<", Given(0))),
+            f"How many of the {r.rows.nouns} {r.rows.where} saw their {x.amount} fall {r.between}?",
+            f"For how many of the {r.rows.nouns} {r.rows.where} was the {x.amount} lower in {r.second} than in {r.first}?",
+        )
+
+
+@pattern(TwoTimes, "bridge")
+def leader_then(r: TwoTimes) -> Iterator[Ask]:
+    """Where did the driver who was first in qualifying finish in the race?"""
+    if r.after.measure == "position" and not r.first[0].isdigit():
+        winner, front = Best(r.after, lowest=True), Best(r.before, lowest=True)
+        of = r.rows.where.replace("in ", "of ", 1)
+        if r.first == "the start":
+            yield Ask(At(r.before, winner), f"From which grid position did the winner {of} start?")
+            yield Ask(At(r.after, front), f"Where did the {r.rows.noun} who started on pole finish {r.rows.where}?")
+        else:
+            yield Ask(At(r.before, winner), f"Where had the eventual winner {of} placed in {r.first}?")
+            yield Ask(At(r.after, front), f"Where did the {r.rows.noun} who led {r.first} {of} finish in {r.second}?")

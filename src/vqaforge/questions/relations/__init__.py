@@ -1,0 +1,33 @@
+"""How two sources are related. A relation is recognised first, and patterns then ask only what it licenses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from vqaforge.questions.joins import Join
+from vqaforge.questions.relations import categories, members, one_source, siblings, two_measures, two_times
+from vqaforge.questions.relations.base import Relation
+from vqaforge.questions.source import Source
+from vqaforge.questions.subject import Subject
+from vqaforge.recipe.sections import Pairing
+
+
+def relations_between(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Iterator[Relation]:
+    """Find the relations between two different sources of an article."""
+    if a.is_avoided or b.is_avoided:
+        return
+    for join in (one for one in joins[:3] if one.is_unambiguous):
+        yield from two_times.across(join, subject)
+        for side in (join, join.flipped):
+            yield from two_measures.across(side, subject)
+            yield from members.across(side, subject)
+    yield from siblings.across(a, b, joins, subject)
+
+
+def relations_within(source: Source, subject: Subject, pairing: Pairing, most_rows: int) -> Iterator[Relation]:
+    """Find the relations between the parts of one table, which is shown `divided` or as a `single` source."""
+    if source.key is None or not source.noun or source.name.qualifier is None or source.is_avoided:
+        return
+    table = one_source.Divider(source, subject, pairing, most_rows)
+    for module in (two_times, two_measures, categories, one_source):
+        yield from module.within(table)

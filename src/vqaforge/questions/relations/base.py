@@ -1,0 +1,179 @@
+"""What every relation has: its sources' columns as series, and the words in which a question speaks of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from vqaforge.core.units import SCALE_WORDS
+from vqaforge.questions.algebra import Read, Side
+from vqaforge.questions.field import Field, is_name
+from vqaforge.questions.joins import Join
+from vqaforge.questions.source import Source
+from vqaforge.questions.subject import Subject
+from vqaforge.recipe.vocabulary import Measure
+from vqaforge.tables.periods import PERIOD, period_in
+
+_LEAGUE_SEASON = re.compile(r"(?:League|Series|Championship|Division|Cup|\b[A-Z]{3,4}|\d) season")
+_UNKNOWN = Measure(headers=())
+_LARGE = re.compile(r"population|area|budget|capacity|enrollment|endowment|audience")
+
+
+def plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    if head == "person":
+        return "people"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", head) + ("es" if head.endswith(("ch", "sh", "s")) else "s") + of + rest
+
+
+class Quantity(Read):
+    """A column of numbers, with the ways to speak of it."""
+
+    def __init__(self, side: Side, column: Field) -> None:
+        assert column.meaning
+        self.meaning = meaning = column.meaning
+        self.entry = side.source.vocabulary.all_measures.get(meaning.measure, _UNKNOWN)
+        self.measure, self.additive = meaning.measure, meaning.additive
+        self.period = meaning.period or side.source.period
+        owner = f"{meaning.owner} " if meaning.owner else ""
+        self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
+        self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
+        is_plural = meaning.counted.endswith(meaning.name) or meaning.name.endswith((" scored", " conceded"))
+        if not meaning.understood:
+            self.amount = meaning.name if meaning.name in ("figure", "total") else f"figure for {meaning.name}"
+        else:
+            self.amount = f"{'number of ' * bool(is_plural)}{owner}{meaning.name}"  # a singular noun for one value
+        super().__init__(side, column, f"{self.amount} in {meaning.period}" if meaning.period else self.amount)
+
+    @property
+    def is_share(self) -> bool:
+        return self.field.column.type == "percent"
+
+    @property
+    def is_place(self) -> bool:
+        return self.measure in ("position", "grid position", "ranking")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just what the vocabulary calls it, so that words such as "tallest" fit."""
+        return self.meaning.name == self.measure and not self.meaning.owner
+
+    @property
+    def in_scale(self) -> str:
+        """What a question adds if the numbers count thousands or millions."""
+        word = next((scale.word for scale in SCALE_WORDS if scale.power == self.field.column.scale), "")
+        return f", in {word}s" if word and not self.style.scale else ""
+
+    def most(self, *, least: bool = False) -> str:
+        """Say `the most goals` or `the largest population`, or their opposites."""
+        if self.amount.startswith("number of "):
+            return f"the {'fewest' if least else 'most'} {self.amount.removeprefix('number of ')}"
+        words = ("largest", "smallest") if _LARGE.search(self.amount) else ("highest", "lowest")
+        return f"the {words[least]} {self.amount}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The rows that a question ranges over, in words."""
+
+    noun: str  # for one row: `district`
+    where: str  # `in Orlavik`, or nothing
+    among: str = ""  # `listed districts` or `15 most populous districts`, unless they are all that there are
+    span: str = ""  # `from 2010 to 2030`, for rows that are years
+    timed: bool = False
+    past: bool = True
+
+    @property
+    def nouns(self) -> str:
+        return self.among or plural(self.noun)
+
+    @property
+    def which(self) -> str:
+        """Open a question for one row: `Which district in Orlavik`, or `In which year from 2010 to 2030`."""
+        if self.timed:
+            return f"{'At' if self.noun == 'census' else 'In'} which {self.noun} {self.span}"
+        return f"Which of the {self.among} {self.where}" if self.among else f"Which {self.noun} {self.where}"
+
+    @property
+    def had(self) -> str:
+        return "had" if self.past else "has"
+
+    @property
+    def was(self) -> str:
+        return "was" if self.past else "is"
+
+    @property
+    def did(self) -> str:
+        return "did" if self.past else "does"
+
+    def leader(self, x: Quantity, *, least: bool = False) -> str:
+        """Call the row at one end of a measure: `the tallest building`, or `the player with the most assists`."""
+        template = (x.entry.lowest if least else x.entry.highest) if x.is_plain else ""
+        words = template.format(self.noun) if template else f"{self.noun} with {x.most(least=least)}"
+        words = re.sub(rf"^{self.noun} with the (\w+ {self.noun})$", r"\1", words)  # no stadium has a stadium
+        listed = self.among and (least or not _is_ranked_by(x))
+        return f"the {words.replace(self.noun, f'listed {self.noun}', 1) if listed else words}"
+
+
+def _is_ranked_by(x: Quantity) -> bool:
+    """Whether a list is sorted by this measure, so that its first row leads whatever was left out."""
+    numbers = list(x.field.numbers.values())
+    return numbers == sorted(numbers, reverse=True) or bool(x.side.excerpt and x.side.source.is_whole)
+
+
+def scope_of(
+    source: Source, subject: Subject, *, noun: str = "", part: str | None = None, dated: bool = False
+) -> Scope:
+    """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
+    noun, of_season = noun or source.noun, subject.kind == "season" and source.kind_of(noun or source.noun) == "teams"
+    if part is None:
+        part = source.name.qualifier or (source.name.part if of_season else "")
+    where = subject.where(part)
+    if of_season and not _LEAGUE_SEASON.search(subject.name):  # the other teams are not in one team's season
+        where = f"{Subject().where(part)} in {period_in(subject.name)}"
+    elif noun in ("country", "nation") and subject.kind == "place" or subject.kind == "person" and not source.is_timed:
+        where = Subject().where(part)  # the rows are not in the subject
+    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("game", "episode", "stage", "player")
+    if source.is_timed:
+        return Scope(noun, where, timed=True, past=noun != "month")
+    return Scope(noun, where, "" if source.is_whole else f"listed {plural(noun)}", past=past)
+
+
+def span_of(keys: Sequence[object]) -> str:
+    """Say which years a series covers, unless its keys are months."""
+    years = sorted(str(key) for key in keys if PERIOD.fullmatch(str(key)))
+    return f"from {years[0]} to {years[-1]}" if years else ""
+
+
+def side_of(name: str, source: Source, key: Field, names: Sequence[object] | None = None) -> Side | None:
+    """Make a side of all the rows that have a key. None means that an entity has several, which makes it unfit."""
+    keys = list(key.values if names is None else names)
+    if any(keys.count(one) > 1 and is_name(one) for one in set(keys)):  # type: ignore[arg-type]
+        return None
+    rows = tuple(row for row, one in enumerate(keys) if one is not None and keys.count(one) == 1)
+    return Side(name, source, key, rows, {key: keys})  # type: ignore[dict-item]
+
+
+def sides_of(join: Join) -> tuple[Side, Side] | None:
+    a, b = side_of("a", join.a, join.a_key, join.a_names), side_of("b", join.b, join.b_key, join.b_names)
+    return (a, b) if a and b else None
+
+
+def signature(field: Field) -> tuple[object, ...]:
+    """Return what two columns must share to hold one measure, their periods aside."""
+    assert field.meaning
+    column, meaning = field.column, field.meaning
+    # Words in brackets may be a unit that we do not know.
+    asides = re.findall(r"[^\W\d]{2,}", " ".join(re.findall(r"\((.*?)\)", column.name.lower())))
+    unknown = () if column.unit or column.scale else tuple(w for w in asides if w not in ("census", "est", "as", "of"))
+    return meaning.name, meaning.owner, column.unit, column.scale, column.type, unknown
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Two columns, or two lists, that belong together."""
+
+    name: ClassVar[str]
+    rows: Scope

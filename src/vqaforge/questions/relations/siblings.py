@@ -1,0 +1,89 @@
+"""Two lists with the same columns under neighbouring headings, such as two divisions or two seasons of a show."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from vqaforge.questions.joins import Join
+from vqaforge.questions.meaning.abbreviations import GAMES_PLAYED
+from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, side_of, signature
+from vqaforge.questions.source import Source
+from vqaforge.questions.subject import Subject
+from vqaforge.tables.periods import PERIOD
+
+_NEIGHBOURS = 3  # tables apart
+_SEVERAL_SEATS = re.compile(r"seats|\([2-9]\)", re.IGNORECASE)
+_HEAT = re.compile(r"(heat|semifinal|quarterfinal) \w+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Siblings(Relation):
+    name: ClassVar[str] = "sibling-lists"
+    x: Quantity
+    y: Quantity
+    first: str  # `Group A`, or `2030`
+    second: str
+    apart: bool  # no entity stands in both
+    one_winner: bool = False  # each is an election to one seat
+
+
+def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Iterator[Siblings]:
+    first, second = a.name.qualifier, b.name.qualifier
+    if not first or not second or not a.key or not b.key or not a.noun or a.noun != b.noun or a.is_timed:
+        return
+    if abs(a.table.index - b.table.index) > _NEIGHBOURS or not _are_of_a_kind(a, b, first, second):
+        return
+    sides = side_of("a", a, a.key), side_of("b", b, b.key)
+    if sides[0] is None or sides[1] is None:
+        return
+    among = "" if a.is_whole and b.is_whole else f"listed {plural(a.noun)}"
+    scope = replace(scope_of(a, subject, part=""), among=among)
+    apart = not any(join.a_key is a.key and join.b_key is b.key for join in joins) and not set(a.key.counts) & set(
+        b.key.counts
+    )
+    theirs = {signature(field): field for field in b.quantities}
+    for field in a.quantities:
+        if (other := theirs.get(signature(field))) and _compare(
+            x := Quantity(sides[0], field), y := Quantity(sides[1], other), first, second
+        ):
+            yield Siblings(scope, x, y, first, second, apart, _has_one_winner(a) and _has_one_winner(b))
+
+
+def _are_of_a_kind(a: Source, b: Source, first: str, second: str) -> bool:
+    """Whether the two stand at one level under one heading, and both or neither go by a year."""
+    above = [re.sub(r"\d+", "", " ".join(source.table.section[:1])) for source in (a, b)]
+    level = len(a.table.section) == len(b.table.section) and (above[0] == above[1] or len(a.table.section) <= 2)
+    return level and bool(PERIOD.fullmatch(first)) == bool(PERIOD.fullmatch(second))
+
+
+def _compare(x: Quantity, y: Quantity, first: str, second: str) -> bool:
+    """Whether any value in one list may be compared with any in the other."""
+    if x.meaning.owner or x.meaning.period != y.meaning.period:
+        return False
+    if x.entry.compares == "over like games":
+        games = sorted(filter(None, (_games_played(one.side.source) for one in (x, y))))
+        return len(games) == 2 and games[1] <= 1.1 * games[0] and x.side.source.kind_of(x.side.source.noun) == "teams"
+    if x.entry.compares == "in one contest":
+        heats = [_HEAT.fullmatch(name) for name in (first, second)]
+        one_round = heats[0] and heats[1] and heats[0][1] == heats[1][1]
+        return x.measure == "votes" or bool(
+            one_round and x.side.source.table.section[:-1] == y.side.source.table.section[:-1]
+        )
+    return x.entry.compares == "anywhere"
+
+
+def _games_played(source: Source) -> float:
+    printed = [field for field in source.fields if field.header in GAMES_PLAYED and field.numbers][:1]
+    played = [field.numbers for field in printed or source.measuring("wins", "draws", "losses")]
+    return max((sum(column.get(row, 0) for column in played) for row in range(source.size)), default=0)
+
+
+def _has_one_winner(source: Source) -> bool:
+    parties = [field for field in source.fields if field.noun == "party"]
+    label = source.table.caption or ""
+    shared = any(count > 1 and name != "Independent" for field in parties for name, count in field.counts.items())
+    is_primary = "primary" in label.lower() or "primary" in " ".join(source.table.section).lower()
+    return source.noun == "candidate" and (is_primary or not shared) and not _SEVERAL_SEATS.search(label)

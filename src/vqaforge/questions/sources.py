@@ -1,0 +1,110 @@
+"""An article's tables as sources: which of them are fit to be asked about, and what each one means."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from vqaforge.core.document import Article
+from vqaforge.core.errors import OnReject, Rejected
+from vqaforge.core.table import Table
+from vqaforge.questions.meaning import TableMeaning
+from vqaforge.questions.meaning.by_vocabulary import read_meaning
+from vqaforge.questions.naming import TableName, name_tables
+from vqaforge.questions.source import Source
+from vqaforge.recipe.sections import PairSettings
+from vqaforge.recipe.vocabulary import Vocabulary
+from vqaforge.tables.shapes import continues, in_shape, joined
+
+LONGEST_TABLE = 1_000  # rows; of a table over pairs.max_rows only a part is ever shown
+
+
+@dataclass(frozen=True)
+class Description:
+    """What is known of a table that is fit to be a source."""
+
+    text: str  # a line for the reranker
+    meaning: TableMeaning
+
+
+Descriptions = dict[int, Description]  # by the table's index
+
+
+class Shaped(NamedTuple):
+    table: Table
+    continued: tuple[int, ...]
+
+
+def shaped_tables(article: Article) -> dict[int, Shaped]:
+    """Bring each table into shape. One that continues another is joined to it, under the index of the first."""
+    shaped: dict[int, Shaped] = {}
+    last = None
+    for page_table in article.sources:
+        table = page_table if len(page_table.rows) > LONGEST_TABLE else in_shape(page_table, article.document.language)
+        if last and last.table.regular and table.regular and continues(table, last.table):
+            last = Shaped(joined(last.table, table), (*last.continued, table.index))
+        else:
+            last = Shaped(table, ())
+        shaped[last.table.index] = last
+    return shaped
+
+
+def sources_of(article: Article, descriptions: Mapping[int, Description], vocabulary: Vocabulary) -> dict[int, Source]:
+    """Make a source of each described table."""
+    shaped = shaped_tables(article)
+    names = name_tables([one.table for one in shaped.values()], article.document.title)
+    return {
+        index: Source(shaped[index].table, names[index], one.meaning, vocabulary, shaped[index].continued)
+        for index, one in descriptions.items()
+    }
+
+
+def describe_tables(
+    article: Article, settings: PairSettings, vocabulary: Vocabulary, on_reject: OnReject
+) -> Descriptions:
+    """Describe each table that is fit to be a source, and reject the others."""
+    descriptions = {}
+    for index, (table, continued) in shaped_tables(article).items():
+        for later in continued:
+            on_reject(table_item(later), Rejected("continued", f"its rows were added to {table_item(index)}"))
+        try:
+            _check_fit(table, settings)
+        except Rejected as rejected:
+            on_reject(table_item(index), rejected)
+            continue
+        meaning = read_meaning(table, article.document, vocabulary)
+        descriptions[index] = Description(_in_a_line(Source(table, TableName(""), meaning, vocabulary)), meaning)
+    return descriptions
+
+
+def table_item(index: int) -> str:
+    """Name a table in rejects, counting from 1 as `vqaforge tables` does."""
+    return f"table {index + 1}"
+
+
+def _check_fit(table: Table, settings: PairSettings) -> None:
+    rows, columns = len(table.rows) - len(table.summary_rows), len(table.columns)
+    if not any(column.headers for column in table.columns):
+        raise Rejected("irregular-table", "it has no headers")
+    if rows < settings.min_rows:
+        raise Rejected("table-too-small", f"it has {rows} rows, and pairs.min_rows is {settings.min_rows}")
+    if settings.min_characters and sum(len(c.text) + 1 for row in table.rows for c in row) < settings.min_characters:
+        raise Rejected(
+            "table-too-small", f"it has fewer characters than pairs.min_characters, {settings.min_characters}"
+        )
+    if rows > LONGEST_TABLE:
+        raise Rejected("table-too-long", f"it has {rows:,} rows, and the limit is {LONGEST_TABLE:,}")
+    if columns > settings.max_columns:
+        raise Rejected("table-too-long", f"it has {columns} columns, and pairs.max_columns is {settings.max_columns}")
+
+
+def _in_a_line(source: Source) -> str:
+    """Describe a source by its caption, section, headers and some keys."""
+    table = source.table
+    headers = list(dict.fromkeys(field.column.headers[-1] for field in source.fields if field.column.headers))
+    key = source.key or next((field for field in source.fields if field.has_names), None)
+    parts = [table.caption, " > ".join(table.section[-2:]), ", ".join(headers[:6])]
+    parts.append(", ".join(map(str, islice(key.counts, 2))) if key else None)
+    return ". ".join(part[:80] for part in parts if part)

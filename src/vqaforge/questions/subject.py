@@ -1,0 +1,157 @@
+"""How a sentence speaks of an article's subject, and of one table among others that look like it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from vqaforge.core.document import Article
+from vqaforge.core.table import Table
+from vqaforge.questions.rounds import round_in
+from vqaforge.tables.periods import PERIOD, is_one_year, period_in
+
+_DATED_EVENT = re.compile(r"\d{4}(?:[-–/]\d{2,4})? (?!in\b).+")
+_AT_GAMES = re.compile(r"(.+?) at the (\d{4} [^–]+?)(?: – (.+))?")
+_EVENT_AND_PART = re.compile(r"(\d{4} [^–]+?) – (.+)")
+_ELECTION_FIRST = re.compile(r"(.+ (?:elections?|referendum)(?: in [^,]+)?), (\d{4})")
+_ASPECT = re.compile(
+    r"(?:List of .+ in|(?:Demographics|Economy|Geography|Climate|Population|Languages|Ethnic groups|Religion|Tourism"
+    r"|Education|Transport|Energy|Agriculture|Politics|Elections|\w+ divisions|Provinces|Districts|Regions) (?:of|in))"
+    r" (?P<place>(?:the )?[A-Z][^(]*?)(?: by .*)?"
+)
+_SHOW = re.compile(r"List of (.+) episodes|(.+) \(.*(?:TV series|season \d+)\)")
+_TEAM_SEASON = re.compile(r"(\d{4}(?:[-–]\d{2,4})?) .+ (?:season|team)")
+_INSTITUTION = re.compile(r"University|College|Airport|Institute|School")
+_OF_A_PLACE = re.compile(r"Population|Capital.*|Area|Electorate|Electors|Mayor", re.IGNORECASE)
+
+_NUMBERED = re.compile(
+    r"(?:group|pool|heat|season|series|stage|round|district|semifinal|quarterfinal|ward|division|race|zone) (?:\d+|[A-Z]"
+    r"|one|two|three|four)\b",
+    re.IGNORECASE,
+)
+_TAKES_THE = re.compile(
+    r".*\b(?:division|conference|league|group|section|zone|championship|cup|primary|runoff|election|classification"
+    r"|playoffs|postseason|season|series|final|tournament|competition|edition)|[A-Z]{2,3} (?:East|West|North|South|Central)",
+    re.IGNORECASE,
+)
+_ANY_TABLE = re.compile(
+    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary)$",
+    re.IGNORECASE,
+)
+_NO_PLACE = re.compile(
+    r"\b(?:overview|list|schedule|records?|top|leaders|stadi\w+|teams|clubs|scorers|attendances?|climate|demographics"
+    r"|population|men|women|overall|total|history|others?|home|away|side|disc|by|and|of|in|for|the)\b|[\d:,/(]",
+    re.IGNORECASE,
+)
+_CLIMATE = re.compile(r"Climate data for ([^,(\d]+)")
+_ALIKE = 0.6  # of two tables' headers
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What an article is about. The name is empty if its title does not fit into a sentence."""
+
+    name: str = ""  # with its article: `the 2031 Harbour League`
+    kind: Literal["event", "season", "place", "institution", "person", "show"] = "event"
+
+    def where(self, part: str = "") -> str:
+        """Say where something happened, in the subject or in this part of it: `in Group A of the 2031 Harbour Cup`."""
+        preposition = {"institution": "at", "person": "for", "show": "of"}.get(self.kind, "in")
+        whole = f"{preposition} {self.name}" if self.name else ""
+        if not part or not whole:
+            return whole or (part and f"in {part}")
+        if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
+            return whole if part in self.name else f"{whole} in {part}"
+        return f"in {part}" if self.kind == "place" else f"in {part} of {self.name}"
+
+
+def subject_of(article: Article) -> Subject:
+    title, lead = article.document.title, article.lead
+    name = ("the " if lead.definite and not title.startswith("The ") else "") + re.sub(r" \(.*\)$", "", title)
+    if match := _AT_GAMES.fullmatch(title):
+        return Subject(f"the {match[3].lower()} at the {match[2]}" if match[3] else "")
+    if match := _EVENT_AND_PART.fullmatch(title):
+        return Subject(f"the {match[2].lower()} at the {match[1]}")
+    if match := _ELECTION_FIRST.fullmatch(title):
+        return Subject(f"the {match[2]} {match[1]}")
+    if _DATED_EVENT.fullmatch(title):
+        return Subject(f"the {name.removeprefix('the ')}", "season" if _TEAM_SEASON.fullmatch(title) else "event")
+    if match := _SHOW.fullmatch(title):
+        return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
+    if match := _ASPECT.fullmatch(title):
+        return Subject(match["place"], "place")
+    if title.startswith("List of "):
+        return Subject()
+    if _INSTITUTION.search(title) and "Rankings" not in title or "Industry" in lead.infobox_labels:
+        return Subject(name, "institution")
+    if {"Born", "Date of birth"} & set(lead.infobox_labels):
+        return Subject(name, "person")
+    has_climate = any(_CLIMATE.match(table.caption or "") for table in article.tables)
+    labels = (*lead.infobox_labels, *article.infobox)
+    return Subject(name, "place") if has_climate or any(map(_OF_A_PLACE.fullmatch, labels)) else Subject()
+
+
+def qualifiers_of(tables: Sequence[Table]) -> dict[int, str | None]:
+    """Name the part of the subject that each table is about, such as `Group A` or `2030`, if others look like it.
+
+    The name is empty if none is needed, and None if the table cannot be told from its lookalikes.
+    """
+    layouts = [_Layout.of(table) for table in tables]
+    names = [list(dict.fromkeys(_part_names(table))) for table in tables]
+    sizes, uses = Counter(layouts), dict[_Layout, Counter[str]]()
+    for layout, own in zip(layouts, names, strict=True):
+        uses.setdefault(layout, Counter()).update(own)
+    alike = {layout: [other for other in sizes if layout.looks_like(other)] for layout in sizes}
+    return {
+        table.index: next((name for name in own if sum(uses[other][name] for other in alike[layout]) == 1), None)
+        if sum(sizes[other] for other in alike[layout]) > 1
+        else ""
+        for table, layout, own in zip(tables, layouts, names, strict=True)
+    }
+
+
+def part_name(label: str) -> str | None:
+    """Turn a heading into words that can follow "in": `Premier Division table` gives `the Premier Division`."""
+    label = _ANY_TABLE.sub("", re.sub(r" ?\(.*\)| [-–] \d+ seats?$", "", label)).strip(" :")
+    if name := round_in(label):
+        return name
+    if match := _NUMBERED.match(label):
+        return match[0] if label[len(match[0]) :].lstrip()[:1] in ("", ":") else None
+    if len(label.split()) > 4 or PERIOD.search(label) or label.lower() in ("", "season", "league", "division"):
+        return None
+    if _TAKES_THE.fullmatch(label):
+        return (
+            f"the {label if label.istitle() or re.match(r'Democratic|Republican|[A-Z]{2}', label) else label.lower()}"
+        )
+    return label if re.fullmatch(r"(?:[A-Z][\w'.]*[ -]?)+", label) and not _NO_PLACE.search(label) else None
+
+
+def _part_names(table: Table) -> Iterator[str]:
+    caption = table.caption or ""
+    if station := _CLIMATE.match(caption):
+        yield station[1].strip()
+        return
+    labels = (caption, *reversed(table.section[-2:]))
+    for label in labels:
+        if name := part_name(label):
+            yield name
+    for label in labels[:2]:
+        if (period := period_in(label)) and is_one_year(period):
+            yield period
+
+
+class _Layout(NamedTuple):
+    headers: frozenset[str]
+    measures: frozenset[str]
+
+    @classmethod
+    def of(cls, table: Table) -> _Layout:
+        measures = (column.name.casefold() for column in table.columns if column.role == "measure")
+        return cls(frozenset(column.name.casefold() for column in table.columns), frozenset(measures))
+
+    def looks_like(self, other: _Layout) -> bool:
+        alike = len(self.headers & other.headers) >= _ALIKE * max(len(self.headers), len(other.headers))
+        return alike and (not self.measures or bool(self.measures & other.measures))
