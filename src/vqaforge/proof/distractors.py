@@ -18,7 +18,7 @@ Triples = NDArray[np.int_]  # each row holds the indexes of three candidates
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
-_STANDS_OUT = 0.3  # of the range of a measure among the possible options
+_STANDS_OUT = 0.2  # of the range of a measure among the possible options
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
@@ -55,13 +55,14 @@ def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator
 
 
 def choose_wrong(
-    answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, sources: Sources, reads: Reads, rng: Random
+    answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, hunches: Sequence[Order], sources: Sources, reads: Reads, rng: Random
 ) -> list[Answer]:
     """Draw three candidates so that the answer is as likely to come first, second, third or last in every order."""
     sure = [value for value in candidates if value == tempting]
     candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
     triples = np.array(list(combinations(range(len(candidates)), 3)))
-    triples = _inconspicuous(answer, candidates, triples, sources, reads)
+    for hunch in hunches:
+        triples = _inconspicuous(triples, [hunch[value] for value in (answer, *candidates)])
     if sure and (triples[:, 0] == 0).any():
         triples = triples[triples[:, 0] == 0]
     shares = []
@@ -82,20 +83,13 @@ def choose_wrong(
     return [candidates[at] for at in triples[chosen]]
 
 
-def _inconspicuous(
-    answer: Answer, candidates: Sequence[Answer], triples: Triples, sources: Sources, reads: Reads
-) -> Triples:
-    """Keep the triples beside which the answer does not stand out in any one source, as a giant among dwarfs would."""
-    for name, order in orders([answer, *candidates], sources, reads):
-        if not name.endswith(".measure"):
-            continue
-        sizes = np.array([order[value] for value in (answer, *candidates)])
-        sizes = np.log(sizes) if 0 < sizes.min() < sizes.max() / 10 else sizes
-        gaps, far = (sizes[1:] - sizes[0])[triples], _STANDS_OUT * np.ptp(sizes)
-        triples = triples[(gaps.min(1) <= far) & (gaps.max(1) >= -far)]
-        if not len(triples):
-            raise Rejected("one-source-settles", f"the answer stands out in {name[0]} from all that could be offered")
-    return triples
+def _inconspicuous(triples: Triples, likelihoods: Sequence[float]) -> Triples:
+    """Keep the triples in which some option looks nearly as likely as the answer, whose likelihood comes first."""
+    behind = likelihoods[0] - np.array(likelihoods[1:])
+    kept: Triples = triples[behind[triples].min(1) <= _STANDS_OUT * np.ptp(likelihoods)]
+    if not len(kept):
+        raise Rejected("one-source-settles", "one source alone makes the answer much likelier than any other option")
+    return kept
 
 
 def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,7 +10,7 @@ from random import Random
 
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Reads, Sources, Witness
-from vqaforge.proof.distractors import choose_wrong
+from vqaforge.proof.distractors import Order, choose_wrong
 from vqaforge.proof.long_search import LongSearch, search_further
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
@@ -44,12 +44,14 @@ def prove(
     seed: int = 0,
     eligible: Callable[[Answer], bool] | None = None,
     tempting: Answer | None = None,
+    hunches: Sequence[Order] = (),
     errors: Errors | None = None,
     strict: bool = False,
 ) -> Proved:
     """Prove one read-only query over the sources, or raise `Rejected` with the reason.
 
     `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
+    `hunches` say how likely each answer looks from one source alone: the key must not stand out among the options.
     `errors` says how far numbers read off a picture may be off: the key must survive that, with options far apart.
     `strict` is for a model's SQL: it refuses more of what is likely to be a slip, and searches harder for witnesses.
     """
@@ -66,7 +68,7 @@ def prove(
                 return False
             return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
 
-        search_class = LongSearch if strict else WitnessSearch
+        search_class = LongSearch
         searches = {name: search_class(sandbox, query, name, answer, offered, rng) for name in sources}
         for name, search in searches.items():
             if not search.explore():
@@ -80,7 +82,7 @@ def prove(
         raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
     if len(candidates) < 3:
         raise Rejected("no-witness", _too_few(answer, searches, len(candidates)))
-    values = [answer, *choose_wrong(answer, candidates, tempting, sources, reads, rng)]
+    values = [answer, *choose_wrong(answer, candidates, tempting, hunches, sources, reads, rng)]
     rng.shuffle(values)
     witnesses = tuple(
         Witness(name, search.witnesses[value], letter)

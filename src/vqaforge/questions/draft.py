@@ -85,6 +85,7 @@ class Draft:
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
     tempting: Answer | None = None  # what the likeliest slip leads to; offered if it can be proved
+    hunches: tuple[tuple[tuple[Answer, float], ...], ...] = ()  # how likely each option looks from one source alone
     relation: str | None = None
     pattern: str | None = None  # None if a model wrote it
     pairing: Pairing = "separate"
@@ -165,6 +166,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
         seed=seed_from(seed, draft.question),
         eligible=draft.offers,
         tempting=draft.tempting,
+        hunches=[dict(one) for one in draft.hunches],
         errors=draft.errors,
         strict=strict,
     )

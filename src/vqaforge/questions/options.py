@@ -28,7 +28,7 @@ def offered(draft: Draft, answer: Figure) -> Draft:
     rivals = [one for one in answer.rivals if is_name(one) and not (isinstance(key, str) and _alike(str(one), key))]
     if len(rivals) < 3:
         raise Rejected("too-few-rows", f"there are only {len(rivals)} other answers to offer, and three are needed")
-    return replace(draft, pool=tuple(rivals))
+    return replace(draft, pool=tuple(rivals), hunches=tuple(tuple(one.items()) for one in answer.hunches))
 
 
 def bounds_around(value: float, unit: float, spread: tuple[float, float] = (0.45, 2)) -> tuple[float, float]:

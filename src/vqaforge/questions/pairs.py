@@ -89,7 +89,8 @@ def find_pairs(
         meetings = ((other, side) for at, side in enumerate(seen) for other in (*tables, *seen[:at]))
         title = words_of(article.document.title)
         pairs += [_with_picture(a, b, title, subject) for a, b in islice(meetings, MAX_COMPARISONS)]
-    pairs = [pair for pair in pairs if pair.overlap or not settings.linked_only]
+    # Only a model can ask about sources that have no relation.
+    pairs = [pair for pair in pairs if pair.relation or (recipe.writes and (pair.overlap or not settings.linked_only))]
     pairings: dict[Pairing, bool] = {"divided": recipe.questions.divided, "single": recipe.questions.single}
     for (index, source), pairing in product(sources.items(), (one for one in pairings if pairings[one])):
         if relation := next(relations_within(source, subject, pairing, settings.max_rows), None):

@@ -6,6 +6,8 @@ import re
 
 # In the order in which they are held, each under the name by which a question calls it.
 _ROUNDS = {
+    "the premiere": r"first aired|(?:season |series )?premiere",
+    "the finale": r"last aired|(?:season |series )?finale",
     "qualifying": r"qualif(?:ying|ication)(?: round| classification| results?)?",
     "the preliminaries": r"prelim(?:s|inary|inaries)(?: rounds?| heats)?",
     "the heats": r"heats",

@@ -19,8 +19,7 @@ from vqaforge.recipe.vocabulary import NounKind, Vocabulary
 from vqaforge.tables.periods import is_one_year, period_in
 
 Spellings = Mapping[Field, Sequence[Value]]
-_ALWAYS_WHOLE = frozenset({"month", "game", "stage", "episode", "track", "candidate", "party"})
-_TIMED = frozenset({"year", "season", "census", "election", "month"})
+_ALWAYS_WHOLE = frozenset({"month", "day", "game", "stage", "episode", "track", "candidate", "party"})
 
 
 class Source:
@@ -52,7 +51,7 @@ class Source:
     @property
     def is_timed(self) -> bool:
         """Whether each row is a period."""
-        return self.noun in _TIMED or bool(self.key and self.key.has_periods)
+        return self.noun == "month" or bool(self.key and self.key.has_periods)
 
     @cached_property
     def period(self) -> str:
@@ -135,5 +134,6 @@ class Source:
 
     def _is_closed_league(self) -> bool:
         """Whether the teams' wins match their losses, so that no opponent is missing."""
-        wins, losses = ([sum(f.numbers.values()) for f in self.measuring(name)[:1]] for name in ("wins", "losses"))
-        return bool(wins) and wins == losses
+        sums = {field.header: sum(field.numbers.values()) for field in reversed(self.fields) if field.numbers}
+        pairs = (("w", "l"), ("won", "lost"), ("wins", "losses"), ("gf", "ga"))
+        return any(won in sums and sums[won] == sums.get(lost) for won, lost in pairs)

@@ -6,7 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
+
+from babel import Locale
 
 from vqaforge.core.document import Article
 from vqaforge.core.table import Table
@@ -28,7 +31,8 @@ _INSTITUTION = re.compile(r"University|College|Airport|Institute|School")
 _OF_A_PLACE = re.compile(r"Population|Capital.*|Area|Electorate|Electors|Mayor", re.IGNORECASE)
 
 _NUMBERED = re.compile(
-    r"(?:group|pool|heat|season|series|stage|round|district|semifinal|quarterfinal|ward|division|race|zone) (?:\d+|[A-Z]"
+    r"(?:group|pool|heat|season|series|stage|round|district|semifinal|quarterfinal|ward|division|race|zone|side|disc"
+    r"|vol(?:ume|\.)) (?:\d+|[A-Z]"
     r"|one|two|three|four)\b",
     re.IGNORECASE,
 )
@@ -43,10 +47,11 @@ _ANY_TABLE = re.compile(
 )
 _NO_PLACE = re.compile(
     r"\b(?:overview|list|schedule|records?|top|leaders|stadi\w+|teams|clubs|scorers|attendances?|climate|demographics"
-    r"|population|men|women|overall|total|history|others?|home|away|side|disc|by|and|of|in|for|the)\b|[\d:,/(]",
+    r"|population|men|women|overall|total|history|others?|home|away|side|disc|by|of|in|for|the)\b|[\d:,/(]",
     re.IGNORECASE,
 )
 _CLIMATE = re.compile(r"Climate data for ([^,(\d]+)")
+_LONGEST_QUOTE = 40  # characters
 _ALIKE = 0.6  # of two tables' headers
 
 
@@ -63,6 +68,8 @@ class Subject:
         whole = f"{preposition} {self.name}" if self.name else ""
         if not part or not whole:
             return whole or (part and f"in {part}")
+        if part.startswith('the "'):  # the title stands above the sources, and a quoted heading is long enough
+            return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
             return whole if part in self.name else f"{whole} in {part}"
         return f"in {part}" if self.kind == "place" else f"in {part} of {self.name}"
@@ -113,45 +120,61 @@ def qualifiers_of(tables: Sequence[Table]) -> dict[int, str | None]:
     }
 
 
-def part_name(label: str) -> str | None:
-    """Turn a heading into words that can follow "in": `Premier Division table` gives `the Premier Division`."""
+def part_name(label: str, *, any_name: bool = False) -> str | None:
+    """Turn a heading into words that can follow "in": `Premier Division table` gives `the Premier Division`.
+
+    With `any_name`, a heading that may be a proper name is taken for one, as is safe for the wards of an election.
+    """
     label = _ANY_TABLE.sub("", re.sub(r" ?\(.*\)| [-–] \d+ seats?$", "", label)).strip(" :")
     if name := round_in(label):
         return name
     if match := _NUMBERED.match(label):
-        return match[0] if label[len(match[0]) :].lstrip()[:1] in ("", ":") else None
+        name = match[0].lower() if match[0].lower().startswith(("season", "series", "side", "disc")) else match[0]
+        name = re.sub(r" [a-z]$", lambda letter: letter[0].upper(), name)
+        return name if label[match.end() :].lstrip()[:1] in ("", ":") else None
+    if district := re.search(r"\b(\d+(?:st|nd|rd|th)) (?:\w+ ){0,3}district election", label):
+        return f"the {district[1]} district"
     if len(label.split()) > 4 or PERIOD.search(label) or label.lower() in ("", "season", "league", "division"):
         return None
     if _TAKES_THE.fullmatch(label):
         return (
             f"the {label if label.istitle() or re.match(r'Democratic|Republican|[A-Z]{2}', label) else label.lower()}"
         )
-    return label if re.fullmatch(r"(?:[A-Z][\w'.]*[ -]?)+", label) and not _NO_PLACE.search(label) else None
+    is_name = any_name and re.fullmatch(r"[A-Z][\w'.]*(?:[ -](?:and |& )?[A-Z][\w'.]*)*", label)
+    return label if (is_name and not _NO_PLACE.search(label)) or label in _known_names() else None
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    english = Locale("en")
+    return frozenset((*english.territories.values(), *english.months["format"]["wide"].values()))
 
 
 def _part_names(table: Table) -> Iterator[str]:
-    caption = table.caption or ""
+    """List the names that a table could go by, the most natural first. The last only quotes a heading."""
+    caption, is_ballot = table.caption or "", any(column.name == "Candidate" for column in table.columns)
     if station := _CLIMATE.match(caption):
         yield station[1].strip()
         return
     labels = (caption, *reversed(table.section[-2:]))
+    yield from filter(None, (part_name(label, any_name=is_ballot) for label in labels))
+    yield from (period for label in labels[:2] if (period := period_in(label)) and is_one_year(period))
     for label in labels:
-        if name := part_name(label):
-            yield name
-    for label in labels[:2]:
-        if (period := period_in(label)) and is_one_year(period):
-            yield period
+        if 3 < len(label) <= _LONGEST_QUOTE and '"' not in label and not _ANY_TABLE.fullmatch(label):
+            yield f'the "{label}" {"table" if table.form == "table" else "chart"}'
 
 
 class _Layout(NamedTuple):
     headers: frozenset[str]
     measures: frozenset[str]
+    key: str  # the header of its first column of names
 
     @classmethod
     def of(cls, table: Table) -> _Layout:
         measures = (column.name.casefold() for column in table.columns if column.role == "measure")
-        return cls(frozenset(column.name.casefold() for column in table.columns), frozenset(measures))
+        key = next((column.name.casefold() for column in table.columns if column.role == "key"), "")
+        return cls(frozenset(column.name.casefold() for column in table.columns), frozenset(measures), key)
 
     def looks_like(self, other: _Layout) -> bool:
         alike = len(self.headers & other.headers) >= _ALIKE * max(len(self.headers), len(other.headers))
-        return alike and (not self.measures or bool(self.measures & other.measures))
+        return alike and (other.key in self.headers or not other.key or not self.key) and (not self.measures or bool(self.measures & other.measures))

@@ -21,7 +21,7 @@ from vqaforge.tables.periods import PERIOD
 
 PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
 _FLAT = 0.12  # bars that all lie this close together show nothing
-_IN_ORDER = frozenset({"game", "episode", "stage", "track", "month"})  # rows whose order tells only when they came
+_IN_ORDER = frozenset({"day", "game", "episode", "season", "series", "stage", "track", "month"})  # rows whose order tells only when they came
 _ARROWS = re.compile("[▲▼△▽↑↓▬]")
 
 
@@ -43,7 +43,7 @@ class View:
     def rows(self) -> list[int]:
         """The rows in an order that gives nothing away: by time, by their own places, or by name."""
         side, names = self.side, self.side.values(self.side.key)
-        if side.source.noun in _IN_ORDER:
+        if side.source.noun in _IN_ORDER and not side.key.has_periods:
             return list(side.rows)
         if places := next((one.numbers for one in self.columns if one.column.role == "rank"), None):
             return sorted(side.rows, key=lambda row: places.get(row, len(names)))

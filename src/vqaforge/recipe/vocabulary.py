@@ -36,6 +36,7 @@ class Ratio(Settings):
     of: str
     per: str
     share: bool = False
+    one: str = ""
     highest: str = ""
     lowest: str = ""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -28,6 +29,8 @@ class Operation:
 
     def style_of(self, x: Term, y: Term) -> NumberStyle:
         decimals = max(x.style.decimals, y.style.decimals)
+        if x.style.form == "clock" and not decimals:
+            return self.style or x.style
         if x.style.form != "number" or x.style.suffix == "%":  # the gap is in places, seconds or points
             return self.style or NumberStyle(decimals=decimals)
         return self.style or replace(x.style, decimals=decimals, signed=False)
@@ -95,6 +98,13 @@ def _apply(operation: Operation, x: T, y: T) -> T:
     return Each(operation, x, y) if isinstance(x, Series) else Computed(operation, x, y)
 
 
+def _sizes(figures: Figures) -> dict[Answer, float]:
+    """Return the values as a reader weighs them, which is by their logarithms if they differ tenfold."""
+    numbers = [figure.number for figure in figures.values()]
+    is_wide = 0 < min(numbers) < max(numbers) / 10
+    return {key: math.log(figure.number) if is_wide else figure.number for key, figure in figures.items()}
+
+
 def _decimals(rate: float) -> int:
     """Return the decimals that show about three digits of a rate."""
     return next((decimals for decimals in range(8) if abs(rate) * 10**decimals >= 100), 2)
@@ -126,6 +136,16 @@ class Each(Series):
         trace.series.append(figures)
         trace.steps += 1
         return figures
+
+    def hunches(self, *, lowest: bool) -> list[dict[Answer, float]]:
+        if self.operation in (_GROWTH, _RELATIVE_GAP):  # these do not follow from either size
+            return []
+        xs, ys = (_sizes(operand.evaluate(Trace())) for operand in (self.x, self.y))
+        signs = (-1, 1) if lowest else (1, -1)
+        if not self.operation.divides and self.x.style.suffix not in (" °C", " °F") and self.x.style.form == "number":
+            is_place = isinstance(self.x, Read) and self.x.field.column.role == "rank"
+            signs = signs if is_place else (1, 1)  # the large gain the most, and lose the most
+        return [{key: sign * size for key, size in one.items()} for sign, one in zip(signs, (xs, ys), strict=True)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:
         meaning = self.x.field.meaning if isinstance(self.x, Read) else None

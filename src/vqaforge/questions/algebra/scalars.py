@@ -60,7 +60,8 @@ class Best(Subquery):
             trace.leads[self.series.side.name, self.series.field.id] = lead
         next_one = f"{runner_up} ({figures[runner_up].working})"
         trace.tell(f"the {self.name} is that of {key} ({best.working}), and the nearest is {next_one}.")
-        return Figure(key, str(key), best.cells | figures[runner_up].cells, tuple(rivals))
+        hunches = tuple(self.series.hunches(lowest=self.lowest)) if self.nth == 1 else ()
+        return Figure(key, str(key), best.cells | figures[runner_up].cells, tuple(rivals), hunches=hunches)
 
     def _check(self, key: Answer, best: Figure, margin: float) -> None:
         if not margin or (margin < _NARROWEST and "÷" in best.working):

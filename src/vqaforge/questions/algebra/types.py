@@ -25,6 +25,7 @@ class Figure(NamedTuple):
     cells: frozenset[CellAt] = frozenset()  # from which it is made
     rivals: tuple[Answer, ...] | None = None  # what a slip would give in its place, the likeliest first
     small_base: bool = False  # it is a rate of so few that it means little
+    hunches: tuple[dict[Answer, float], ...] = ()  # for a key, how likely each rival looks from one source alone
 
     @property
     def number(self) -> float:
@@ -99,6 +100,10 @@ class Series(Term):
 
     @abstractmethod
     def evaluate(self, trace: Trace) -> Figures: ...
+
+    def hunches(self, *, lowest: bool) -> list[dict[Answer, float]]:
+        """Say, for each operand alone, how likely it makes each key to have the highest or the lowest value."""
+        return []
 
     def if_absent_were_zero(self) -> dict[Answer, float]:
         """Return the values of the keys that were lost for standing in only one source, had the other a zero."""

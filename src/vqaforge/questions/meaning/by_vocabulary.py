@@ -29,7 +29,7 @@ _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[*†‡:]|,? in (?:km|sq|mi|thous
 # Headers that leave it to the header above, or to the table's heading, to say what is measured.
 _GENERIC = re.compile(
     r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share|% of total|census|est|estimate"
-    r"|years?|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population|home attendances?"
+    r"|years?|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population|home attendances?|\w{0,3} ?[$£€]"
 )
 _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density|share|percent(?:age)?)\b|[%/]")
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
@@ -98,6 +98,8 @@ class _HeaderReader:
             known = self._known(said.pop(at[-1]))
         else:
             known = None
+        if known:  # `Candidates / Elected` has no owner
+            said = [level for level in said if not self._known(level, exact=True) and "total" not in plain(level)]
         if self._is_change(field) and not (known and "growth" in known.name):
             return None
         if known is None and len(said) <= 1 and len(said) < len(levels) + (not levels):
@@ -166,6 +168,8 @@ class _HeaderReader:
         """Call a quantity that the vocabulary lacks by its header, if that is a few plain words."""
         if not said:
             return Meaning("total" if is_total else "figure", understood=False) if field.column.headers else None
+        if len(said) == 2 and said[1] in _proper_words() and _WORDS.fullmatch(said[0]):  # `Coal / Soviet`
+            return Meaning(f"figure for {said[0].lower()}", owner=said[1])
         label = " ".join(reversed(said)) if len(said) == 2 else said[-1]
         label = re.sub(r"(?i)^of which |^% (?=of)| ?%$", lambda m: "percentage " * m[0].startswith("% "), label)
         if len(said) > 2 or not _WORDS.fullmatch(label) or (label.isupper() and len(label) < 5):

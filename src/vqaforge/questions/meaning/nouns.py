@@ -24,6 +24,8 @@ _PLAYERS = frozenset(
     {"apps", "goals", "caps", "gp", "yds", "yards", "td", "assists", "rebounds", "tries", "ppg", "era"}
 )
 _COMPETITORS = frozenset({"time", "result", "mark", "lane", "bib", "points", "total points"})
+_NUMBERED = {"season": "season", "series": "series", "day": "day", "date": "day"}
+_SAYS_NOTHING = frozenset({"type", "list", "total", "rank", "term", "subject", "value", "data", "info", "classification"})
 _TEAMS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"})
 
 
@@ -54,6 +56,9 @@ def read_nouns(
     if "opponent" in nouns.values() and not headers & {"played", "pld", "won", "w", "year", "season"}:
         key = next((one for one in fields if _GAME.fullmatch(one.header) and _tells_rows_apart(one)), None)
         return key, nouns | ({key.id: "game"} if key else {})
+    numbers = list(fields[0].numbers.values())
+    if (noun := _NUMBERED.get(fields[0].header)) and numbers == list(range(1, len(fields[0].cells) + 1)):
+        return fields[0], nouns | {fields[0].id: noun}
     if fields[0].header == "stage" and _tells_rows_apart(fields[0]):
         return fields[0], nouns | {fields[0].id: "stage"}
     first = next((one for one in fields if one in names or one.has_periods), None)
@@ -100,7 +105,8 @@ def _row_noun(
         if headers & _PLAYERS:
             return "player"
         return "competitor" if headers & _COMPETITORS else _listed(table, title, vocabulary)
-    return None
+    is_a_noun = re.fullmatch(r"(?:[a-z]+ (?:of )?)?[a-z]{3,}(?<![^s]s)", key.header) and key.column.name[1:].islower()
+    return key.header if is_a_noun and key.header not in _SAYS_NOTHING and not key.header.endswith("name") else None
 
 
 def _listed(table: Table, title: str, vocabulary: Vocabulary) -> str | None:

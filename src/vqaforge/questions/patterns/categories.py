@@ -61,7 +61,6 @@ def group_total(r: Category) -> Iterator[Ask]:
     for name in _large_groups(r) if r.groups and r.x.additive else ():
         if r.category.field.counts[name] <= 6:
             total = exact(Total(Where(r.x, "=", Given(name), r.category)))
-            place = name if r.category.name in name.lower() else f"the {r.category.name} of {name}"
             yield Ask(
-                total, f"What {r.rows.was} the combined {r.x.amount} of the {r.rows.nouns} in {place}{r.x.in_scale}?"
+                total, f"What {r.rows.was} the combined {r.x.amount} of the {r.rows.nouns} in {name}{r.x.in_scale}?"
             )

@@ -85,7 +85,7 @@ def doubling(r: OneSeries) -> Iterator[Ask]:
     if _is_divided(r):
         yield Ask(
             Earliest(Where(r.later, ">=", double)),
-            f"{r.rows.which.removesuffix(r.rows.span).replace('which', 'which listed' if r.rows.noun == 'year' else 'which')} was {_what(r)} first at least double its {first} level?",
+            f"{r.rows.which.removesuffix(r.rows.span).replace('which year', 'which of the years listed')} was {_what(r)} first at least double its {first} level?",
         )
 
 

@@ -63,12 +63,15 @@ def winning_margins(r: Siblings) -> Iterator[Ask]:
 @pattern(Siblings, "aggregate")
 def totals_compared(r: Siblings) -> Iterator[Ask]:
     """How many more goals were scored in Group A than in Group B?"""
-    done = {"goals scored": "goals were scored", "tries": "tries were scored", "votes": "votes did the candidates get"}
+    done = {"goals scored": "goals were scored", "tries": "tries were scored", "votes": "valid votes were cast"}
     sizes = len(r.x.rows), len(r.y.rows)
-    alike = r.one_winner if r.x.measure == "votes" else sizes[0] == sizes[1]
-    if r.x.measure in done and not r.rows.among and alike and max(sizes) <= 8:
-        gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
-        yield _ask(gap, r, f"how many more {done[r.x.measure]} in all in {ahead} than in {behind}?")
+    if r.rows.among or max(sizes) > 13 or sizes != (r.x.side.source.size, r.y.side.source.size):
+        return
+    gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
+    if r.x.measure in done and (r.one_winner if r.x.measure == "votes" else sizes[0] == sizes[1]):
+        yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
+    elif r.rows.noun == "track" and r.x.measure == "length":
+        yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
 
 
 @pattern(Siblings, "difference")
@@ -85,6 +88,9 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
             r,
             f"how many more points did the top {r.rows.noun} in {ahead} earn than the top {r.rows.noun} in {behind}?",
         )
+    elif r.rows.noun == "day" and x.counted and x.is_plain:
+        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
+        yield _ask(gap, r, f"how many more {x.counted} were there on the peak day of {ahead} than on that of {behind}?")
     elif x.measure in ("viewers", "attendance", "passengers", "population", "enrollment", "visitors") and x.is_plain:
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
         more = f"how many more {x.counted or 'spectators'} did {r.rows.leader(x)} in {ahead} have"
@@ -113,19 +119,21 @@ def would_have_placed(r: Siblings) -> Iterator[Ask]:
             query = Place(y, Extreme(x, lowest=True), lowest=True)
             yield _ask(query, r, f"where would the winning time in {home} have placed in {away}?")
         else:
-            query = Place(y, At(x, Best(x, nth=2)))
+            query = Place(y, Extreme(x))
             yield _ask(
                 query,
                 r,
-                f"where would the {r.rows.noun} with the second most {x.counted} in {home} have ranked by {x.counted} in {away}?",
+                f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?",
             )
 
 
 @pattern(Siblings, "threshold")
 def how_many_beat(r: Siblings) -> Iterator[Ask]:
     """How many episodes of season 2 drew more viewers than any of season 1?"""
-    if r.x.measure == "viewers":
-        for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
+    for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
+        if r.rows.noun == "day" and x.counted and x.is_plain:
+            yield _ask(Count(Where(x, ">", Extreme(y))), r, f"on how many days in {home} were there more {x.counted} than on any day in {away}?")
+        elif x.measure == "viewers":
             yield _ask(
                 Count(Where(x, ">", Extreme(y))),
                 r,
@@ -140,7 +148,7 @@ def combined_rank(r: Siblings) -> Iterator[Ask]:
     if (
         r.apart
         and not r.first[0].isdigit()
-        and x.measure not in ("votes", "wins", "points")
+        and x.entry.compares != "over like games"
         and x.is_plain
         and x.entry.highest
     ):

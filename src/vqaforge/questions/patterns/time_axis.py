@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Trace, Where, highest, lowest, minus
-from vqaforge.questions.patterns.base import Ask, pattern
-from vqaforge.questions.patterns.two_measures import ratio_of
+from vqaforge.questions.patterns.base import Ask, how_much, pattern
+from vqaforge.questions.patterns.two_measures import ratio_of, top
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import TimeAxis
 
@@ -31,14 +31,14 @@ def _subject(x: Quantity, r: TimeAxis) -> str:
 @pattern(TimeAxis, "ratio")
 def peak_ratio(r: TimeAxis) -> Iterator[Ask]:
     """In which year was the profit margin highest?"""
-    if r.licence.ratio:
-        name = r.licence.ratio_name
-        for best, top in ((highest, "highest"), (lowest, "lowest"))[: 1 if "number of" in name else 2]:
-            yield Ask(
-                best(ratio_of(r)),
-                f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {top}?",
-                f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} at its {top}?",
-            )
+    if not r.licence.ratio:
+        return
+    name, which = r.licence.ratio_name, r.rows.which
+    had = r.rows.who and f"{which} did {r.rows.who} have"
+    was = "" if had and "number of" in name else f"{which} {r.rows.was} the {name} {r.rows.where}"
+    yield Ask(highest(ratio_of(r)), had and f"{had} {top(name)}?", was and f"{was} highest?")
+    if " of " not in name or r.licence.ratio.share:
+        yield Ask(lowest(ratio_of(r)), had and f"{had} the lowest {name}?", was and f"{was} lowest?")
 
 
 @pattern(TimeAxis, "difference")
@@ -46,8 +46,8 @@ def widest_gap(r: TimeAxis) -> Iterator[Ask]:
     """In which month is the gap between average highs and lows widest?"""
     if name := r.licence.balance:
         is_gap = name.startswith("gap")
-        top = "widest" if is_gap else "best" if name.endswith("difference") else "largest"
-        yield Ask(highest(minus(r.x, r.y), gain=True), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {top}?")
+        most = "widest" if is_gap else "best" if name.endswith("difference") else "largest"
+        yield Ask(highest(minus(r.x, r.y), gain=True), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {most}?")
         if is_gap:
             yield Ask(lowest(minus(r.x, r.y)), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} narrowest?")
     for x, y in ((r.x, r.y), (r.y, r.x)) if r.licence.rivals else ():
@@ -104,10 +104,10 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "bridge")
 def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
     """What was the profit in the year when revenue peaked?"""
-    if r.licence.leader and _in_order(r) and not r.y.is_place:
+    if r.licence.leader and _in_order(r) and not r.y.is_place and r.x.meaning.understood:
         peak = highest(r.x)
         if peak.evaluate(Trace()).value not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
-            asked = f"What was the {r.y.amount} {r.rows.where}"
+            asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
             yield Ask(
                 At(r.y, peak),
                 f"{asked} in the {r.rows.noun} with {r.x.most()}{r.y.in_scale}?",

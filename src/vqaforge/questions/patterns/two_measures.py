@@ -22,6 +22,7 @@ from vqaforge.questions.algebra import (
     relative_gap,
     share,
 )  # fmt: skip
+from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, how_much, notable, pattern
 from vqaforge.questions.relations.two_measures import MeasurePair, PartAndWhole, TwoMeasures
 
@@ -40,7 +41,7 @@ def highest_ratio(r: TwoMeasures) -> Iterator[Ask]:
         yield Ask(
             highest(ratio_of(r)),
             ratio.highest and f"{r.rows.which} {_in_tense(ratio.highest, r)} {r.when}?",
-            "" if ratio.highest and "density" not in name else f"{r.rows.which} {r.rows.had} {_top(name)} {r.when}?",
+            "" if ratio.highest and "density" not in name else f"{r.rows.which} {r.rows.had} {top(name)} {r.when}?",
         )
 
 
@@ -57,22 +58,20 @@ def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
     """Where does the most populous province rank by density?"""
     if r.licence.ratio and r.x.entry.highest and r.x.is_plain and len(r.x.rows) >= 6 and not r.licence.ratio.share:
         rates, among = ratio_of(r), f"among the {r.rows.among}" * bool(r.rows.among)
-        leader = r.rows.leader(r.x).replace(" listed ", " ")
+        leader = r.rows.leader(r.x).replace(" listed", "")
         yield Ask(
             Place(rates, At(rates, highest(r.x))),
-            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.licence.ratio_name} {among}, highest first?",
+            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.licence.ratio_name} {among}?",
         )
 
 
 @pattern(TwoMeasures, "lookup")
 def share_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """About what share of its candidates did Labour get elected?"""
-    if r.licence.ratio and r.licence.ratio.share and r.x.unit == r.y.unit:
+    if (ratio := r.licence.ratio) and ratio.one and r.x.unit == r.y.unit and not r.x.meaning.owner:
         for key in notable(r.x):
-            yield Ask(
-                Rounded(At(share(r.x, r.y), Given(key)), 0),
-                f"Roughly what {r.rows.was} the {r.licence.ratio_name} for {called(key, r.rows.noun)} {r.rows.where} {r.when}?",
-            )
+            asked = ratio.one.format(called(key, r.rows.noun))
+            yield Ask(Rounded(At(share(r.x, r.y), Given(key)), 0), f"{asked} {r.rows.where} {r.when}?")
 
 
 @pattern(TwoMeasures, "lookup")
@@ -98,7 +97,7 @@ def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "bridge")
 def leaders_position(r: TwoMeasures) -> Iterator[Ask]:
     """Where did the club with the biggest average crowd finish?"""
-    for least in _ends(r) if r.licence.leader and r.y.measure == "position" else ():
+    for least in _ends(r) if r.licence.leader and r.y.measure == "position" and len(r.y.rows) >= 8 else ():
         leader = r.rows.leader(r.x, least=least)
         yield Ask(
             At(r.y, Best(r.x, lowest=least)),
@@ -111,10 +110,10 @@ def leaders_position(r: TwoMeasures) -> Iterator[Ask]:
 def leaders_rank(r: TwoMeasures) -> Iterator[Ask]:
     """Where does the most populous district rank by area?"""
     if r.licence.leader and r.y.entry.highest and r.y.entry.compares == "anywhere" and len(r.x.rows) >= 6:
-        leader, among = r.rows.leader(r.x).replace(" listed ", " "), f"among the {r.rows.among}" * bool(r.rows.among)
+        leader, among = r.rows.leader(r.x).replace(" listed", ""), f"among the {r.rows.among}" * bool(r.rows.among)
         yield Ask(
             Place(r.y, At(r.y, highest(r.x))),
-            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.y.amount} {among}, largest first?",
+            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.y.amount} {among}?",
         )
 
 
@@ -157,16 +156,17 @@ def how_many_won(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(PartAndWhole, "ratio")
 def largest_share(r: PartAndWhole) -> Iterator[Ask]:
     """In which county do German speakers make up the largest share of the population?"""
-    part = r.x.counted or r.x.meaning.name
+    which, where = r.rows.which.replace("Which", "In which"), r.rows.where * r.rows.timed
     whole = r.y.amount.removeprefix("number of ") if r.y.meaning.understood else "total"
-    which = r.rows.which.replace("Which", "In which")
-    where = r.rows.where if r.rows.timed else ""
     for best, largest in ((highest, "largest"), (lowest, "smallest")):
-        yield Ask(
-            best(share(r.x, r.y)),
-            f"{which} did {part} make up the {largest} share of the {whole} {where} {r.when}?",
-            f"{which} was the share of {part} in the {whole} {where} {largest} {r.when}?",
-        )
+        if r.x.measure == "votes":
+            said = f"did {r.x.label} win the {largest} share of the vote"
+        elif r.x.counted:
+            said = f"{r.rows.did.replace('does', 'do')} {r.x.counted} make up the {largest} share of the {whole} {where}"
+        else:
+            said = f"{r.rows.was} the {r.x.label} share of the {whole} {where} {largest}"
+        if is_name(r.x.label) and r.x.label:
+            yield Ask(best(share(r.x, r.y)), f"{which} {said} {r.when}?")
 
 
 def _ends(r: MeasurePair) -> list[bool]:
@@ -175,7 +175,8 @@ def _ends(r: MeasurePair) -> list[bool]:
     return [False] * bool(r.x.entry.highest or not r.x.entry.lowest) + [True] * has_bottom
 
 
-def _top(name: str) -> str:
+def top(name: str) -> str:
+    """Say `the most goals per game`, or `the highest profit margin`."""
     return f"the most {name.removeprefix('number of ')}" if name.startswith("number of ") else f"the highest {name}"
 
 

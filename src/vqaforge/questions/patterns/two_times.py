@@ -43,7 +43,7 @@ def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
 def largest_gain(r: TwoTimes) -> Iterator[Ask]:
     """Which district gained the most people between 2010 and 2020?"""
     x, change = r.after, minus(r.after, r.before)
-    if x.is_share or x.is_place or _is_time(r) or x.measure in ("games", "votes"):
+    if x.is_share or x.is_place or _is_time(r) or x.measure in ("games", "votes") or not (x.meaning.understood or r.first[0].isdigit()):
         return
     for best, gained, rise in (
         (highest(change, gain=True), "gained", "rise"),
@@ -115,7 +115,8 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
         rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
         change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
         whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
-        if r.rows.noun == "party" and " Party" not in str(key):
+        is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
+        if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
             whose = f"the {key} {r.after.amount}"
         yield Ask(
             change,
@@ -151,7 +152,7 @@ def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
         yield Ask(
             Count(Where(minus(x, r.before), "<", Given(0))),
             f"How many of the {r.rows.nouns} {r.rows.where} saw their {x.amount} fall {r.between}?",
-            f"For how many of the {r.rows.nouns} {r.rows.where} was the {x.amount} lower in {r.second} than in {r.first}?",
+            f"How many of the {r.rows.nouns} {r.rows.where} had a lower {x.amount} in {r.second} than in {r.first}?",
         )
 
 

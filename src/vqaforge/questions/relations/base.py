@@ -23,8 +23,8 @@ _LARGE = re.compile(r"population|area|budget|capacity|enrollment|endowment|audie
 
 def plural(noun: str) -> str:
     head, of, rest = noun.partition(" of ")
-    if head == "person":
-        return "people"
+    if head in ("person", "series"):
+        return head.replace("person", "people")
     return re.sub(r"(?<=[^aeiou])y$", "ie", head) + ("es" if head.endswith(("ch", "sh", "s")) else "s") + of + rest
 
 
@@ -40,7 +40,7 @@ class Quantity(Read):
         owner = f"{meaning.owner} " if meaning.owner else ""
         self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
         self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
-        is_plural = meaning.counted.endswith(meaning.name) or meaning.name.endswith((" scored", " conceded"))
+        is_plural = (meaning.counted and meaning.name.split(" of ")[0].endswith("s")) or meaning.name.endswith((" scored", " conceded"))
         if not meaning.understood:
             self.amount = meaning.name if meaning.name in ("figure", "total") else f"figure for {meaning.name}"
         else:
@@ -84,6 +84,7 @@ class Scope:
     span: str = ""  # `from 2010 to 2030`, for rows that are years
     timed: bool = False
     past: bool = True
+    who: str = ""  # the person or the body whose years the rows are
 
     @property
     def nouns(self) -> str:
@@ -93,7 +94,8 @@ class Scope:
     def which(self) -> str:
         """Open a question for one row: `Which district in Orlavik`, or `In which year from 2010 to 2030`."""
         if self.timed:
-            return f"{'At' if self.noun == 'census' else 'In'} which {self.noun} {self.span}"
+            is_brief = "–" not in self.span and not self.where.startswith("for ")  # a career needs no dates
+            return f"{'At' if self.noun == 'census' else 'In'} which {self.noun} {self.span * is_brief}"
         return f"Which of the {self.among} {self.where}" if self.among else f"Which {self.noun} {self.where}"
 
     @property
@@ -114,7 +116,7 @@ class Scope:
         words = template.format(self.noun) if template else f"{self.noun} with {x.most(least=least)}"
         words = re.sub(rf"^{self.noun} with the (\w+ {self.noun})$", r"\1", words)  # no stadium has a stadium
         listed = self.among and (least or not _is_ranked_by(x))
-        return f"the {words.replace(self.noun, f'listed {self.noun}', 1) if listed else words}"
+        return f"the {words.replace(self.noun, f'{self.noun} listed', 1) if listed else words}"
 
 
 def _is_ranked_by(x: Quantity) -> bool:
@@ -137,7 +139,8 @@ def scope_of(
         where = Subject().where(part)  # the rows are not in the subject
     past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("game", "episode", "stage", "player")
     if source.is_timed:
-        return Scope(noun, where, timed=True, past=noun != "month")
+        who = subject.name if subject.kind in ("person", "institution") and not part else ""
+        return Scope(noun, where, timed=True, past=noun != "month", who=who)
     return Scope(noun, where, "" if source.is_whole else f"listed {plural(noun)}", past=past)
 
 

@@ -58,4 +58,4 @@ def _told(source: Source, column: Field) -> str:
 def _are_groups(source: Source, column: Field) -> bool:
     sizes = sorted(column.counts.values())
     known = column.noun in _GROUPS and all(map(is_name, column.counts)) and column.counts.total() == source.size
-    return known and 2 <= len(sizes) <= 12 and sizes[-2] > 1 and not column.column.merged
+    return known and source.kind_of(source.noun) != "teams" and 2 <= len(sizes) <= 12 and sizes[-2] > 1 and not column.column.merged

@@ -52,7 +52,8 @@ def across(join: Join, subject: Subject) -> Iterator[Relation]:
         if positions and groups.is_whole and covered == 1:
             yield Events(scope, group, Quantity(b, positions[0]), next(iter(crowds), None), next(iter(results), None))
         return
-    if covered < 0.7 or members.kind_of(members.noun) == members.kind_of(join.noun) != "places":
+    kinds = members.kind_of(members.noun), members.kind_of(join.noun)
+    if covered < 0.7 or kinds not in (("people", "teams"), ("places", "places")):
         return
     for column in [one for one in members.quantities if one.column.role == "measure"][:1]:
         x = Quantity(a, column)

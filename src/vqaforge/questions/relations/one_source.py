@@ -14,9 +14,9 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.sections import Pairing
 
-_LONGEST_PART = 30  # rows that a reader is asked to go through twice
+_LONGEST_PART = 60  # rows that a reader is asked to go through twice
 _EXCERPTS = (15, 12, 10, 20)  # rows, the first at which no two are level
-_LATEST = 24  # periods
+_LATEST = 40  # periods
 _SHORTEST_SERIES = 8
 _FEW = 5  # whole things
 
@@ -114,15 +114,11 @@ def within(table: Divider) -> Iterator[Relation]:
 
 
 def _headline_measures(source: Source) -> list[Field]:
-    """List the amounts that the table is about: the first, if it is understood and can be compared anywhere."""
-    amounts = [field for field in source.quantities if field.column.role == "measure"][:1]
-    entries = source.vocabulary.all_measures
-    return [
-        field
-        for field in amounts
-        if field.meaning
-        and (field.meaning.measure in entries and entries[field.meaning.measure].compares == "anywhere")
-    ]
+    """List the amount that the table is about, which is the first, if it is understood."""
+    first = next((field for field in source.quantities if field.column.role == "measure"), None)
+    if not first or not first.meaning or not first.meaning.measure or first.column.type in ("percent", "duration"):
+        return []
+    return [first] * (source.vocabulary.all_measures[first.meaning.measure].compares == "anywhere")
 
 
 def _part(side: Side, rows: Sequence[int]) -> Side:

@@ -53,10 +53,17 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
 
 
 def _are_of_a_kind(a: Source, b: Source, first: str, second: str) -> bool:
-    """Whether the two stand at one level under one heading, and both or neither go by a year."""
+    """Whether the two stand at one level under one heading, and go by names of one kind."""
     above = [re.sub(r"\d+", "", " ".join(source.table.section[:1])) for source in (a, b)]
     level = len(a.table.section) == len(b.table.section) and (above[0] == above[1] or len(a.table.section) <= 2)
-    return level and bool(PERIOD.fullmatch(first)) == bool(PERIOD.fullmatch(second))
+    return level and _form(first) == _form(second) and '"' not in first + second
+
+
+def _form(name: str) -> str:
+    """Reduce a name to its kind: `Group A` to `Group`, and `the Eastern Conference` to `Conference`."""
+    if name.startswith("the "):
+        return "" if name.endswith(("East", "West", "North", "South", "Central")) else name.split()[-1].lower()
+    return "year" if PERIOD.fullmatch(name) else name.split()[0] * bool(re.search(r" (?:\d+|[A-Z]|[a-z]+)$", name))
 
 
 def _compare(x: Quantity, y: Quantity, first: str, second: str) -> bool:

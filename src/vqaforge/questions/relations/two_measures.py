@@ -13,9 +13,11 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, scope_of, sides_of, span_of
 from vqaforge.questions.relations.one_source import Divider
+from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Ratio
+from vqaforge.tables.periods import is_one_year
 
 _SHORTEST_AXIS = 5  # periods
 _MIRRORED = -0.7  # rank correlation below which one share tells the other
@@ -44,7 +46,9 @@ class MeasurePair(Relation):
     def when(self) -> str:
         """The year of the figures, if their headers state it."""
         period = self.x.meaning.period or self.y.meaning.period
-        return f"in {period}" if period else ""
+        if period in ROUNDS:
+            return f"in {period}"
+        return f"in {period}" if period and period not in self.rows.where and is_one_year(period) else ""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def within(table: Divider) -> Iterator[MeasurePair]:
             continue
         # A long list is cut down to its leaders, or to the rows with the largest base.
         by_base = (licence.ratio and licence.ratio.per != "area") or licence.part
-        if sides := table.sides(x, y, by=y if by_base and not licence.leader else x):
+        if sides := table.sides(x, y, by=None if licence.rivals else y if by_base and not licence.leader else x):
             yield from _relation(sides[2], sides[0], x, sides[1], y, licence)
 
 
@@ -109,6 +113,11 @@ def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
     ours, theirs, vocabulary = x.meaning, y.meaning, source.vocabulary
     if ours.period and theirs.period and ours.period != theirs.period:
         return Licence()
+    for dated, other in ((ours, theirs), (theirs, ours)):
+        # An undated column goes with the latest of several years, unless it never changes.
+        periods = [one.meaning.period for one in source.measuring(dated.measure) if one.meaning]
+        if dated.period and not other.period and dated.period != max(periods, default=dated.period):
+            return Licence()
     if ours.owner != theirs.owner or not ours.measure or not theirs.measure:
         return Licence()
     pair = ours.measure, theirs.measure
