@@ -19,6 +19,7 @@ from vqaforge.tasks.wiki.generate import generate
 from vqaforge.tasks.wiki.guess import guess
 from vqaforge.tasks.wiki.pair import pair
 from vqaforge.tasks.wiki.prove import prove
+from vqaforge.tasks.wiki.quota import quota
 from vqaforge.tasks.wiki.rank import rank
 from vqaforge.tasks.wiki.read import read
 from vqaforge.tasks.wiki.recognise import recognise
@@ -57,7 +58,8 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     # 2. Give them topics, and let a model look at their charts.
     classes = wikidata(build, articles, services) if services.has_wikidata else None
     subjects = classify(build, articles, galleries, classes)
-    wanted = guess(build, subjects, galleries) if recipe.guesses else subjects
+    needed = quota(build, subjects) if recipe.select.topic_quota else subjects
+    wanted = guess(build, needed, galleries) if recipe.guesses else needed
     confirmed = confirm(build, galleries, among=wanted) if recipe.confirms else None
     readings = tabulate(build, confirmed) if confirmed and recipe.writing.style == "proved" else None
 

@@ -9,8 +9,9 @@ from typing import Any
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import FinishedQuestion
+from vqaforge.questions.quotas import SURPLUS
 from vqaforge.release.figures import Gallery
-from vqaforge.release.manifest import Origins, content_hash, version_of
+from vqaforge.release.manifest import Origins, content_hash, unmet_quotas, version_of
 from vqaforge.release.reading import Release
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.build import Build
@@ -75,7 +76,17 @@ def release(
     run.report.kept = len(hashes)
     run.build.models.setdefault("renderer", None)
     version = version_of([*hashes, *(content_hash(figure) for gallery in figures() for figure in gallery.figures)])
-    return write_release(run, version, WikiContents(released(), figures(), origins.revisions), origins)
+    built = write_release(run, version, WikiContents(released(), figures(), origins.revisions), origins)
+    _warn_of_quotas(run.build, built)
+    return built
+
+
+def _warn_of_quotas(build: Build, built: Release) -> None:
+    if unmet := unmet_quotas(build.recipe.for_kind("wiki"), built.manifest.counts):
+        lines = [f"{one.setting} is not reached: {one.questions:,} of {one.quota:,} for {one.name}." for one in unmet]
+        thinned = any(report.reasons[SURPLUS] for report in build.reports)
+        remedy = "Give more articles, or raise select.articles_per_question." if thinned else "Give more articles."
+        build.warn("\n".join([*lines, remedy]))
 
 
 def _by_title(output: Output[Any], among: Output[Any]) -> Iterator[str]:

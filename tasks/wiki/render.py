@@ -8,7 +8,7 @@ from vqaforge.questions.draft import KeyedQuestion, ProvedDraft
 from vqaforge.questions.finish import FinishedQuestion, finish
 from vqaforge.questions.select import Candidate
 from vqaforge.release.manifest import content_hash
-from vqaforge.release.question import ending_key, wording_key
+from vqaforge.release.question import duplicate_key, ending_key
 from vqaforge.tasks.engine.output import Maybe, Output, in_any
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
@@ -52,13 +52,14 @@ def candidates(finished: list[FinishedQuestion]) -> list[Candidate]:
             id=(question := one.question).id,
             article=question.document.title,
             part=question.part,
-            wording=wording_key(question.question),
+            wording=duplicate_key(question.document, question.question),
             content=content_hash(question),
             skill=question.skill,
             topic=question.topic,
             pair_type=question.pair_type,
             shortcuts=one.shortcuts,
             ending=ending_key([source.table for source in question.evidence], question.proof, question.answer),
+            pattern=question.pattern,
             by_model=question.written_by is not None,
             missed=question.judge_missed,
         )

@@ -66,3 +66,16 @@ def test_a_build_without_its_reranker_does_not_become_the_latest_until_one_has_i
     assert "built without the reranker no-model" in " ".join(run(*gated, *missing, status=1).stderr.split())
     assert json.loads(run(*gated, *NO_RERANKER).stdout)["version"] == weak["version"]
     assert open_release("gated", store).manifest.version == weak["version"]
+
+
+def test_quotas_steer_a_build_and_one_that_is_not_reached_is_told(store):
+    topics = open_release("wiki", store).manifest.counts["topic"]
+    wanted, unwanted, *_ = topics
+    quotas = f'select.topic_quota={{ "{wanted}" = 500, "{unwanted}" = 0 }}'
+    done = run("build", "wiki", SAMPLE, "--store", store, "--name", "few", "--set", quotas, "--workers", 1, "--json")
+    manifest = open_release("few", store).manifest
+    assert f"{topics[wanted]} of 500 for {wanted}" in " ".join(done.stderr.split())
+    assert [(one.name, one.questions, one.quota) for one in manifest.unmet_quotas] == [(wanted, topics[wanted], 500)]
+    report = json.loads(done.stdout)
+    assert set(rejects_of(report, "quota").values()) == {"topic-quota"} and unwanted not in manifest.counts["topic"]
+    assert "topic-quota" not in rejects_of(report, "select").values()

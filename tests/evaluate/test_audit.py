@@ -6,6 +6,7 @@ from random import Random
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from patterned import release_of
 from reviewing import KEPT
 
 from helpers import run
@@ -37,6 +38,7 @@ def found(audited):
         ([choice("Which club won in 1990?"), choice("In 1990, which club has won?")], [("near-duplicate", [0, 1])]),
         ([choice("Which club scored most?"), choice("Which club scroed most?")], [("near-duplicate", [0, 1])]),
         ([choice("Who won in 1990?"), choice("Who won in 1991?"), choice("Who lost in 1990?")], []),
+        ([choice("Who won?", title="Cup", split="train"), choice("Who won?", title="League", split="test")], []),
         ([choice("Who won?", "Tarn Velmo tarn Kelp")], [("repeated-option", [0])]),
         ([choice("Who won the Tarn Cup?"), choice("Did Tarn or Velmo win?")], [("key-in-question", [0])]),
         ([choice("Is it rising?", "yes no", key, image=f"{key}.png") for key in "AB"], []),
@@ -116,3 +118,7 @@ def test_the_faults_of_wikimixqa_are_found(corpus):
         1,
     ]
     assert round(audited.shortcuts["always-A"].accuracy, 3) == 0.313
+
+
+def test_the_parts_of_a_divided_table_are_neither_a_leak_nor_duplicates(tmp_path):
+    assert found(audit_questions(open_dataset(str(release_of(tmp_path).path)))) == []

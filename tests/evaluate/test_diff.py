@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from patterned import divided, elsewhere, release_of, separate, single
 from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_release
 
 from helpers import run
@@ -62,3 +63,10 @@ def test_images_and_written_questions(tmp_path):
     assert Diff(image_release(tmp_path), build).to_json()["images"] == {"added": ["water-1.png"], "removed": []}
     with pytest.raises(UsageError, match="different kinds"):
         Diff(build, open_release(KEPT / "format-3"))
+
+
+def test_a_new_pattern_is_a_change_and_a_wording_on_another_article_is_another_question(tmp_path):
+    alike = elsewhere(separate().changed(question=single().question.question))
+    old, new = release_of(tmp_path, divided(), single()), release_of(tmp_path, divided().changed(pattern="peak"), alike)
+    found = [(one.change, one.fields) for one in Diff(old, new).changes]
+    assert found == [("added", ()), ("changed", ("pattern",)), ("removed", ())]

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from patterned import release_of, single
 from reviewing import KEPT
 from scripted import text_of
 
@@ -188,3 +189,19 @@ def test_a_run_of_format_1_still_scores_and_a_later_one_says_so(tmp_path):
     (folder / "run.json").write_text('{"format": 2}')
     with pytest.raises(VqaforgeError, match="Upgrade"):
         open_predictions(folder)
+
+
+def test_a_composed_table_is_shown_and_results_are_broken_down_by_pattern(evaluate, server, tmp_path):
+    _, scored = evaluate(release_of(tmp_path), "oracle", "markdown")
+    [shown] = [text for text in map(text_of, server.calls) if "warmest" in text]
+    assert "| Month | Rain |\n| --- | --- |\n| Apr | 55 |" in shown and "Sunshine" not in shown
+    sizes = {by: {name: one["questions"] for name, one in named.items()} for by, named in scored["by"].items()}
+    assert (sizes["relation"], sizes["pattern"]) == ({"same-periods": 3}, {"at-extreme": 1, "extreme": 1})
+    assert sizes["pairing"] == {"divided": 1, "separate": 1, "single": 1}
+
+
+@pytest.mark.parametrize("setting", ["only-a", "only-b"])
+def test_a_question_with_a_single_source_has_none_to_withhold(evaluate, tmp_path, setting):
+    assert set(evaluate(release_of(tmp_path), setting)[1]["by"]["pairing"]) == {"divided", "separate"}
+    with pytest.raises(UsageError, match="has only one"):
+        evaluate(release_of(tmp_path, single()), setting)

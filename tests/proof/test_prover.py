@@ -208,3 +208,18 @@ def test_replay_refuses_a_witness_that_is_unbelievable_or_wrong(edits):
     first, *rest = proved.proof.witnesses
     with pytest.raises(Rejected, match="bad-witness"):
         replay(replace(proved.proof, witnesses=(replace(first, edits=edits), *rest)), proved.answer, sources())
+
+
+def test_one_source_is_proved_only_for_a_question_that_is_meant_to_have_one():
+    sql, one = "SELECT club FROM a ORDER BY pts DESC LIMIT 1", {"a": sources()["a"]}
+    proved = prove(sql, one, single=True)
+    replay(proved.proof, proved.answer, one, single=True)
+    assert [witness.source for witness in proved.proof.witnesses] == ["a"] * 3
+    for refused in (
+        lambda: prove(sql, one),
+        lambda: replay(proved.proof, proved.answer, one),
+        lambda: prove(BRIDGE, sources(), single=True),
+    ):
+        with pytest.raises(Rejected) as caught:
+            refused()
+        assert caught.value.reason == "wrong-pairing"

@@ -149,7 +149,7 @@ def test_outliers(numbers, rows):
 def test_the_second_opinion_knows_what_a_cell_could_be(cell, shown, not_shown):
     def check(value):
         html = table(["Club", "N"], ["<td rowspan=2>Tarn</td>", 7777], [cell])
-        check_shown("SELECT MAX(n) FROM a", {"a": Data(("n",), ((7777,), (value,)))}, {"a": html})
+        check_shown("SELECT MAX(n) FROM a", {"a": Data(("n",), ((7777,), (value,)))}, {"a": [html]})
 
     check(shown)
     with pytest.raises(Rejected, match="does not show"):

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -35,6 +36,36 @@ def test_a_rule_s_question_gives_way_to_the_writer_s_with_the_same_ending():
 
 def test_of_two_with_one_wording_one_stays():
     assert choose([candidate(1), candidate(2, wording="1")])[1] == {"duplicate": 1}
+
+
+def test_of_two_with_one_id_on_different_articles_one_stays():
+    assert choose([candidate(1), replace(candidate(8), id="0001")])[1] == {"duplicate": 1}
+
+
+def test_no_pattern_exceeds_its_share_and_questions_without_one_are_spared():
+    patterns = ["common"] * 100 + [f"rare {n % 10}" for n in range(70)] + [None] * 100
+    candidates = [candidate(n, pattern=pattern) for n, pattern in enumerate(patterns)]
+    kept, reasons = choose(candidates)
+    assert (reasons, sum(one.pattern == "common" for one in kept), len(kept)) == ({"pattern-share": 70}, 30, 200)
+    assert choose(candidates, "select.max_pattern_share=1")[1] == {}
+
+
+@pytest.mark.parametrize(
+    ("fields", "override", "setting"),
+    [
+        ({"pattern": "common"}, "seed=0", "select.max_pattern_share"),
+        ({"skill": "bridge"}, "seed=0", "select.max_skill_share"),
+        ({"shortcuts": {"largest": 1.0}}, "seed=0", "select.max_shortcut_score"),
+        ({"topic": "Science"}, "select.topic_quota.Science=1", "select.topic_quota allows 1 of Science"),
+        ({"pair_type": "chart"}, "select.pair_type_quota.chart=1", "select.pair_type_quota allows 1 of chart"),
+        ({}, "select.equal_groups=true", "select.equal_groups allows 100"),
+    ],
+)
+def test_a_reject_names_its_setting(fields, override, setting):
+    usual = [candidate(n, pattern=str(n % 9), topic=("Sport", "Politics", "Economy")[n % 3]) for n in range(300)]
+    details, more = [], [candidate(n, **fields) for n in range(300, 500)]
+    select_questions(usual + more, load_recipe("default", [override]).select, lambda _, why: details.append(why.detail))
+    assert details and all(setting in detail for detail in details)
 
 
 def test_quotas_spare_the_variety_of_articles():

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from patterned import CHANGE, release_of
 from reviewing import KEPT, image_release, reworded, wiki_release
 
 from vqaforge.core.errors import UsageError
@@ -118,3 +119,14 @@ def test_wrong_usage(page_of, tmp_path, options, cause):
     shutil.copytree(KEPT / "format-4", tmp_path / "copy")
     with pytest.raises(UsageError, match=cause):
         page_of("copy", **options)
+
+
+def test_composed_tables_are_named_and_counted_apart_from_charts(page_of, tmp_path):
+    page = page_of(release_of(tmp_path).path)
+    assert sorted(page.texts("figcaption small")) == [*["composed table"] * 2, "rendered chart", *["table"] * 2]
+    assert page.texts("figure .note").count(CHANGE) == 2 and page.texts("td.used").count("72") == 1
+    totals = dict(
+        zip((one.text() for one in page.card("By topic").css("thead th")), page.rows("By topic")[-1], strict=True)
+    )
+    assert (totals["Rendered charts"], totals["Tables"], totals["Of them composed"]) == ("1", "3", "2")
+    assert {row[0] for row in page.rows("Questions by pairing")} == {"divided", "separate", "single"}

@@ -89,7 +89,7 @@ def test_decisions_make_the_next_release(few, tmp_path):
     assert change.review.proof == "kept" and questions[ids[3]].review.decided
     assert reasons_of(release) == ["undecided", "wrong"]
     assert why(release, ids[2])[0].detail.endswith("It is 1987") and change.id in why(release, ids[1])[0].detail
-    assert (release.manifest.parent, release.manifest.format) == (build.manifest.version, 5)
+    assert (release.manifest.parent, release.manifest.format) == (build.manifest.version, 6)
     assert open_release("set", tmp_path) == release == revised(release)
     card = (release.path / "README.md").read_text("utf-8")
     assert "passed 1, edited 2 and dropped 1" in card and "lead" not in release.manifest.review.model_dump_json()

@@ -11,14 +11,19 @@ from urllib.parse import unquote
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+import patterned
 import psutil
 import pytest
 from PIL import Image
 
 from helpers import needs, table
+from vqaforge import verify
 from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.table import Locator
+from vqaforge.store.blobs import Blobs
+from vqaforge.store.opening import open_store
+from vqaforge.wiki.snapshots.attach import SnapshotTaker
 from vqaforge.wiki.snapshots.chromium import open_chromium
 from vqaforge.wiki.snapshots.document import Composed
 from vqaforge.wiki.snapshots.engine import Deadline
@@ -154,7 +159,7 @@ def test_a_chart_takes_a_tables_place_and_the_slices_above_stay_the_same(snap):
     wide = slab(RED, 900, "width:3000px")
     html = f'{"<p>Some words of the article.</p>" * 60}<div class="tright" style="width:200px">{wide}</div><p>End</p>'
     place = Locator("table", 0)
-    plain, charted = snap(html, [place]), snap(html, [place], {place: encoded(BLUE, (900, 500))})
+    plain, charted = snap(html, [place]), snap(html, [place], {place: [encoded(BLUE, (900, 500))]})
     assert plain == snap(html, [place])
     assert (area(charted, RED), area(charted, BLUE)) == (0, 900 * 500)
     assert charted.spans[place] == showing(charted, BLUE) and plain.spans[place] == showing(plain, RED)
@@ -315,3 +320,13 @@ def test_a_real_page_shows_its_images_and_charts_alike_each_time(renderer, corpu
     assert all(span[0] == 1 and 8 <= len(span) <= 10 for span in snapshot.spans.values())
     assert len(np.unique(pixels(snapshot.slices[0])[100:350, 700:1000])) > 8
     assert max(map(len, snapshot.slices)) < 150_000
+
+
+def test_a_divided_table_is_drawn_in_parts_and_its_release_verifies(renderer, tmp_path):
+    blobs = Blobs(open_store(tmp_path))
+    taker = SnapshotTaker(patterned.PAGE, patterned.ARTICLE, {}, blobs, renderer, 200)
+    taken = [taker.attach(one) for one in (patterned.divided(), patterned.separate(), patterned.single())]
+    release = patterned.release_of(tmp_path, *taken)
+    firsts = [Image.open(release.file(one.question.snapshot.slices[0])).convert("RGB") for one in taken]
+    assert [(0, 0, 255) in {colour for _, colour in one.getcolors()} for one in firsts] == [True, False, False]
+    assert (len({one.tobytes() for one in firsts}), verify(release)) == (3, [])

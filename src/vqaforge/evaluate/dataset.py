@@ -30,7 +30,8 @@ class Sample:
     document: str  # the article or image that it is on; questions on one are not independent
     split: str = ""
     evidence: tuple[str, ...] | None = None  # the names of its sources; None if the file has no such column
-    # Any of topic, subtopic, pair_type, skill, check, chart_origin, answer_source, evidence, operation.
+    # Any of topic, subtopic, pair_type, skill, relation, pattern, pairing, check, chart_origin, answer_source, evidence
+    # and operation.
     tags: Tags = field(default_factory=dict)
     explanation: str = ""
     record: Any = None  # the release's question, or the file's row by bare column names
@@ -102,6 +103,7 @@ def _choice(one: Question) -> Sample:
     tags: dict[str, tuple[str, ...]] = {
         name: (getattr(one, name),) for name in ("topic", "subtopic", "pair_type", "skill", "check")
     }
+    tags |= {name: (value,) for name, value in one.pattern_fields.items() if value}
     tags["chart_origin"] = tuple(sorted(origins)) or ("no chart",)
     files = tuple(source.file for source in one.evidence)
     document = one.document.title

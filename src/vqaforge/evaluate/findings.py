@@ -59,9 +59,8 @@ def _groups(entries: Iterable[Sample], key: Callable[[Sample], Hashable]) -> lis
 
 
 def _duplicate_key(entry: Sample) -> Hashable:
-    """Return a key that duplicates share. It includes the image, but not the article, that a question is on."""
-    pictured = not entry.options or entry.evidence == (entry.document,)
-    return _normalized(entry.question), tuple(sorted(map(_normalized, entry.options))), entry.document * pictured
+    """Return a key that duplicates share. It includes the article or image, which a wording need not name."""
+    return _normalized(entry.question), tuple(sorted(map(_normalized, entry.options))), entry.document
 
 
 def _repeats(entries: Sequence[Sample]) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from vqaforge.core.paths import user_path
 from vqaforge.core.rows import Row, RowFormat, column_key, find_header, read_rows
 from vqaforge.evaluate.dataset import Dataset, Form, Sample, of_release, split_name
 from vqaforge.evaluate.metrics import normalize_answer
+from vqaforge.release.question import PATTERN_FIELDS
 from vqaforge.release.versions import open_release
 from vqaforge.store.opening import StoreName
 
@@ -37,6 +38,7 @@ TAGS = {
     "subtopic": "subtopic",
     "pair_type": "pairtype",
     "skill": "skill",
+    **{name: name for name in PATTERN_FIELDS},
     "check": "check",
     "chart_origin": "chartorigin",
     "answer_source": "answersource answertype",
@@ -190,9 +192,13 @@ class _DatasetFile:
         pictured = self.columns.get("document", "").startswith("image")
         evidence = tuple(filter(None, [document])) if pictured else None
         if self.form == "wikimixqa":
-            tables, charts = (list_of(row.cells.get(name)) for name in ("tableids", "charts"))
-            evidence = (*(f"{document}#table {number}" for number in tables), *charts)
-            tags["pair_type"] = ("table-chart" if tables and charts else "chart-chart" if charts else "table-table",)
+            numbers, composed, charts = (
+                list_of(row.cells.get(one)) for one in ("tableids", "composedtables", "charts")
+            )
+            tables = [f"{document}#table {name}" for name in (*numbers, *composed)]
+            evidence = (*tables, *charts)
+            kinds = "table-chart" if tables and charts else "chart-chart" if charts else "table-table"
+            tags["pair_type"] = tags.get("pair_type") or (kinds,)
         question, own, why = (text_of(self._cell(row, name)) for name in ("question", "split", "explanation"))
         return Sample(
             id_, question, options, answers, document, split_name(own) or split, evidence, tags, why, row.cells

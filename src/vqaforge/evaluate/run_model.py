@@ -41,7 +41,8 @@ from vqaforge.wiki.snapshots.take import take_snapshot
 Tables = Literal["html", "markdown", "picture"]
 WIKI = ("oracle", "blind", "wikidoc", "text", "only-a", "only-b")
 INFOGRAPHICS = ("image", "ocr", "both", "blind")
-WITH_TABLES = ("oracle", "only-a", "only-b")
+ONE_SOURCE = ("only-a", "only-b")
+WITH_TABLES = ("oracle", *ONE_SOURCE)
 MAY_BE_UNABLE = ("blind", "wikidoc", "text", "only-a", "only-b")
 _ALIASES = {"one-source": "only-a", "page-text": "text", "image+ocr": "both", "ocr-only": "ocr"}
 _SNAPSHOTS = "Build it with --set snapshots.enabled=true"
@@ -65,6 +66,10 @@ class Material:
     setting: str
     tables: Tables
     store: Store
+
+    def suits(self, question: Question) -> bool:
+        """Whether a question belongs in this setting. One with a single source has no second source to withhold."""
+        return self.setting not in ONE_SOURCE or question.pairing != "single"
 
     def check(self, questions: list[Question]) -> None:
         """Raise now what would otherwise fail every question."""
@@ -125,7 +130,7 @@ class Material:
         return list(snapshot.slices)
 
     def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
-        """Return a page's text, in which a chart that we drew is its table, and then the numbers of its own charts."""
+        """Return a page's text, with what we drew or composed as tables, and then the numbers of its own charts."""
         parts = [self._read(snapshot.whole_text or snapshot.text).decode()]
         for chart in (one for one in question.evidence if one.kind == "chart" and one.origin == "page"):
             if chart.data is None:
@@ -166,7 +171,10 @@ class ModelRun:
         self._prompt = load_prompts(recipe.prompts)[CHOICE if dataset.is_choice else OPEN]
         # A limit draws by a hash, so that every model and setting gets the same questions, from all over the release.
         drawn = {one.id for one in sorted(dataset.only(split).entries, key=lambda one: digest(one.id))[:limit]}
-        entries = [one for one in dataset.entries if one.id in drawn]
+        entries = [one for one in dataset.entries if one.id in drawn and material.suits(one.record)]
+        if not entries:
+            cause = f"The setting {material.setting} withholds a source, and each of these questions has only one."
+            raise UsageError(cause, "Give --setting blind to withhold that.")
         material.check([one.record for one in entries])
         self.turns = [(one, turn) for one in entries for turn in range(len(one.options) if rotate else 1)]
         self.assumed: StorePath | None = None  # the record of replies without an address that this run took for its own

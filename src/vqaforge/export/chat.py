@@ -10,7 +10,7 @@ from pathlib import Path
 from vqaforge.evaluate.wording import format_question, instruction
 from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import write_lines, write_text
-from vqaforge.export.rows import JsonRow, provenance_lists
+from vqaforge.export.rows import JsonRow, makeup
 from vqaforge.export.selection import Selection
 from vqaforge.questions.written.material import source_parts
 from vqaforge.release.images import ImageQuestion
@@ -18,7 +18,7 @@ from vqaforge.release.question import Question
 
 _USAGE = """Each split is a file of JSON Lines. A line has only `messages`: how to reply, the evidence with the
 question, and the answer. Images are in the line, as `data:` URLs. `SPLIT.ids.txt` has each line's id."""
-_SOURCES = " `sources/SPLIT.jsonl` says which of each line's sources vqaforge drew or changed."
+_SOURCES = " `sources/SPLIT.jsonl` has each line's pattern, and says which of its sources vqaforge drew or changed."
 
 
 def user_parts(selection: Selection, question: Question | ImageQuestion) -> Iterator[JsonRow]:
@@ -65,9 +65,7 @@ def write_chat(selection: Selection, folder: Path, _: Attribution) -> FormatNote
         write_lines(folder / f"{split}.jsonl", lines)
         write_text(folder / f"{split}.ids.txt", "".join(f"{question.id}\n" for question in selection.questions(split)))
         if not selection.of_images:
-            origins = (
-                {"id": question.id} | provenance_lists(selection, question) for question in selection.questions(split)
-            )
+            origins = ({"id": question.id} | makeup(selection, question) for question in selection.questions(split))
             write_lines(folder / "sources" / f"{split}.jsonl", origins)
     return FormatNotes(_USAGE + _SOURCES * (not selection.of_images))
 

@@ -16,7 +16,7 @@ from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.chat import answer_key, system_turn, user_parts
 from vqaforge.export.files import template, write_lines, write_text
 from vqaforge.export.parquet import image_cell, write_shards
-from vqaforge.export.rows import PROVENANCE_LISTS, Columns, JsonRow, provenance_lists, strings
+from vqaforge.export.rows import MAKEUP, Columns, JsonRow, makeup, strings
 from vqaforge.export.selection import Selection
 from vqaforge.llm.prompts import load_prompts
 
@@ -124,7 +124,7 @@ def _names(node: ast.AST) -> Iterator[str]:
 def write_lmms(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
     """Write one lmms-eval task for all the questions, and one for each split."""
     task = f"vqaforge_{selection.slug}"
-    columns = _COLUMNS | ({} if selection.of_images else PROVENANCE_LISTS)
+    columns = _COLUMNS | ({} if selection.of_images else MAKEUP)
     tasks = {
         f"{task}_{split}": write_shards(folder, f"data/{split}", columns, _docs(selection, split))
         for split in selection.counts
@@ -159,7 +159,7 @@ def _docs(selection: Selection, split: str) -> Iterator[JsonRow]:
         yield {
             **question.model_dump(include={"id", "split", "question", "check"}),
             **answer_key(question),
-            **provenance_lists(selection, question),
+            **makeup(selection, question),
             "prompt": [part.get("text", "") for part in parts],
             "images": [image_cell(selection, part["image"]) for part in parts if "image" in part],
         }
@@ -175,6 +175,6 @@ def _samples(selection: Selection, folder: Path) -> Iterator[JsonRow]:
             for part in user_parts(selection, question)
         ]
         metadata = answer_key(question) | question.model_dump(include={"split", "check", "topic", "pair_type", "skill"})
-        metadata |= provenance_lists(selection, question)
+        metadata |= makeup(selection, question)
         message = {"role": "user", "content": content}
         yield {"id": question.id, "input": [system, message], "target": metadata["answers"], "metadata": metadata}

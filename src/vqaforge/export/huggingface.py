@@ -25,7 +25,7 @@ dataset = load_dataset("path/to/this/folder")  # or its name on the Hub
 """
 _WIKI = """A row is a question. `answer` is the letter of one of its `options`. Each of its `sources` is a table, as
 `html` and `markdown`, or a chart, whose `image` is a place in the row's `images`. `proof`, `difficulty` and a source's
-`data` are JSON."""
+`data` and `cells` are JSON."""
 _OPEN = "A row is a question with its `image`; any of its `answers` is right. In the configuration `images`, a"
 _IMAGES = (
     " row is an infographic with its OCR: `text`, `words`, and their `boxes` as left, top, right, bottom in pixels."

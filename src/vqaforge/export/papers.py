@@ -18,8 +18,10 @@ from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import EvidenceRef, Question
 
 _FIELDS = """`wikimixQA_MCQs.json` has the fields of WikiMixQA's file. `table_ids` count the article's tables from 0,
-`charts` are files in `charts/`, and `qid` is null. Added to them are `id`, `split`, `revision`, `license`; `sources`,
-with the `file` and `data` of each; and, where the release has snapshots, `slices`."""
+`charts` are files in `charts/`, and `qid` is null. A table that vqaforge composed is not one of the article's, so it is
+not among the `table_ids`: `composed_tables` names its file in `tables/`. Also added are `id`, `split`, `pair_type`,
+`relation`, `pattern`, `pairing`, `revision`, `license`; `sources`, with the `file` and `data` of each; and, where the
+release has snapshots, `slices`."""
 
 # InfographicVQA's terms, where they differ from ours.
 _PAPER_TERMS = {
@@ -60,10 +62,15 @@ def _wikimixqa_item(selection: Selection, folder: Path, question: Question) -> J
         "subtopic": question.subtopic,
         "title": question.document.title,
         "url": question.document.url,
-        "table_ids": [source.table - 1 for source in question.evidence if source.kind == "table"],
+        "table_ids": [
+            source.table - 1 for source in question.evidence if source.kind == "table" and not source.composed
+        ],
         "charts": [Path(source.file).name for source in question.evidence if source.kind == "chart"],
+        "composed_tables": [Path(source.file).name for source in question.evidence if source.composed],
         "id": question.id,
         "split": question.split,
+        "pair_type": question.pair_type,
+        **question.pattern_fields,
         "revision": question.document.revision,
         "license": question.document.license,
         "sources": [_wikimixqa_source(selection, folder, question, source) for source in question.evidence],

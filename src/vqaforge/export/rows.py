@@ -7,7 +7,7 @@ from typing import Any
 
 from vqaforge.export.selection import Selection
 from vqaforge.release.images import ImageQuestion, ImageRecord
-from vqaforge.release.question import EvidenceRef, Question
+from vqaforge.release.question import PATTERN_FIELDS, EvidenceRef, Question
 from vqaforge.tables.evidence import table_markdown
 
 JsonRow = dict[str, Any]
@@ -22,10 +22,13 @@ def strings(names: str) -> Columns:
 
 _NESTED = ("difficulty", "proof")
 _IMAGE_CREDIT = strings("title url page author license license_url")
+PATTERNS: Columns = dict.fromkeys(PATTERN_FIELDS, "string")
 CHOICE: Columns = {
     **strings("id split question"),
     "options": ["string"],
-    **strings("answer explanation topic subtopic pair_type skill check title url"),
+    **strings("answer explanation topic subtopic pair_type skill"),
+    **PATTERNS,
+    **strings("check title url"),
     "revision": "int64",
     **strings("license difficulty proof"),
 }
@@ -38,12 +41,12 @@ OPEN: Columns = {
     **strings("check arithmetic image_id"),
     **_IMAGE_CREDIT,
 }
-_PROVENANCE: Columns = {"origin": "string", "redrawn": "bool", "legend_added": "bool"}
-PROVENANCE_LISTS: Columns = {name: [kind] for name, kind in _PROVENANCE.items()}
+_PROVENANCE: Columns = {"origin": "string", "redrawn": "bool", "legend_added": "bool", "change": "string"}
+MAKEUP: Columns = PATTERNS | {name: [kind] for name, kind in _PROVENANCE.items()}
 SOURCE: Columns = {
     **strings("name kind"),
     **_PROVENANCE,
-    **strings("label caption html markdown data picture page author license license_url"),
+    **strings("label caption html markdown data cells picture page author license license_url"),
 }
 IMAGE: Columns = {
     **strings("id split family name language"),
@@ -67,14 +70,15 @@ def question_row(selection: Selection, question: Question | ImageQuestion) -> Js
     else:
         fields = question.model_dump(mode="json")
         nested = {name: fields[name] and json.dumps(fields[name], ensure_ascii=False) for name in _NESTED}
-        fields |= fields["document"] | nested
+        fields |= fields["document"] | question.pattern_fields | nested
     return {name: fields[name] for name in question_columns(selection)}
 
 
 def source_row(selection: Selection, question: Question, source: EvidenceRef) -> JsonRow:
-    """Return a source with its table as HTML and Markdown, its data as JSON, and its picture's credit."""
+    """Return a source with its table as HTML and Markdown, its data and cells as JSON, and its picture's credit."""
     row: JsonRow = dict.fromkeys(SOURCE) | source.model_dump(include=set(SOURCE))
     row["data"] = source.data and selection.read(source.data).decode()
+    row["cells"] = json.dumps(source.cells, ensure_ascii=False) if source.cells else None
     if source.kind == "table":
         html = selection.read(source.file)
         row |= {"html": html.decode(), "markdown": table_markdown(html)}
@@ -82,16 +86,17 @@ def source_row(selection: Selection, question: Question, source: EvidenceRef) ->
 
 
 def provenance(selection: Selection, question: Question, source: EvidenceRef) -> JsonRow:
-    """Say whether vqaforge drew a source from a table or from a chart's numbers, or added a legend to its picture."""
+    """Say whether vqaforge drew or composed a source, or added a legend to its picture, and what it changed."""
     figure = selection.figures.get((question.document.title, source.picture)) if source.picture else None
-    return {"origin": source.origin, "redrawn": source.redrawn, "legend_added": bool(figure and figure.legend)}
+    legend_added = bool(figure and figure.legend)
+    return {"origin": source.origin, "redrawn": source.redrawn, "legend_added": legend_added, "change": source.change}
 
 
-def provenance_lists(selection: Selection, question: Question | ImageQuestion) -> JsonRow:
-    """Return the `provenance` of all of a question's sources as lists, for formats that have no row for a source."""
+def makeup(selection: Selection, question: Question | ImageQuestion) -> JsonRow:
+    """Return a question's pattern, and its sources' `provenance` as lists, for formats with no row for a source."""
     if isinstance(question, ImageQuestion):
         return {}
-    return {
+    return question.pattern_fields | {
         name: [provenance(selection, question, source)[name] for source in question.evidence] for name in _PROVENANCE
     }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import create
-from vqaforge.export.rows import JsonRow, provenance_lists, question_row
+from vqaforge.export.rows import JsonRow, makeup, question_row
 from vqaforge.export.selection import Selection
 
 # Some programs skip spaces and invisible characters first, and some take the full-width signs too.
@@ -53,4 +53,4 @@ def _rows(selection: Selection, folder: Path) -> Iterator[JsonRow]:
         del row["proof"], row["difficulty"]
         captions = [source.caption or source.label for source in question.evidence]
         sources = {"files": files, "captions": captions, "sql": question.proof and question.proof.sql}
-        yield first | options | row | sources | provenance_lists(selection, question)
+        yield first | options | row | sources | makeup(selection, question)

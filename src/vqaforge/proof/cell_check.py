@@ -10,9 +10,11 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
+from itertools import chain, takewhile
+from typing import Literal, NamedTuple
 
 from lxml.html import HtmlElement, document_fromstring
 
@@ -25,27 +27,43 @@ _INLINE = frozenset({"abbr", "b", "em", "font", "i", "small", "span", "strong", 
 _NUMBER = re.compile(r"[.,]?\d+(?:[.,'’ ]\d+)*")
 _FRACTION = re.compile(r"(?:(\d+)[ +¦]+)?(\d+)[ ¦]*[⁄/][ ¦]*(\d+)")
 _MINUS = re.compile(r"[-−–]\D{0,4}$")
-_MAY_BE_MINUS = re.compile(r"[(▼▽▾↓↘⬇🔻]")
+_MAY_BE_MINUS = re.compile(r"^\D*\(|[▼▽▾↓↘⬇🔻]")  # a bracket counts only before the first number
 _MEDALS = ("gold", "silver", "bronze")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202c\u2060\ufeff]")
 _WIDEST_SPAN = 1_000
 _MOST_PLACES = 500_000
 
 
-def check_shown(sql: str, sources: Sources, tables: Mapping[str, str]) -> None:
-    """Raise `Rejected` unless each column of numbers that the query reads stands, in order, in a column of its table.
+class _Cell(NamedTuple):
+    text: str
+    is_header: bool
+    left: int  # the first column that it covers
 
-    `tables` has the HTML of those sources that have any.
+
+class _Line(NamedTuple):
+    """Cells in the order in which a column of data may run through them."""
+
+    course: Literal["column", "row", "blocks"]  # the last runs down several columns that have one header
+    place: int  # of its row, or its first column
+    name: tuple[str, ...]  # a column's headers, or a row's first cell
+    texts: list[str]
+
+
+def check_shown(sql: str, sources: Sources, tables: Mapping[str, Sequence[str]]) -> None:
+    """Raise `Rejected` unless each column of numbers that the query reads stands, in order, in its source's tables.
+
+    It may run down a column, along a row, or down several columns with one header, and go on in the next table.
+    `tables` has the HTML pages of those sources that have any, in the order of their rows.
     """
     with closing(Sandbox(sources)) as sandbox:
         sandbox.rows(sql)
         reads = sandbox.reads
-    for name, html in tables.items():
+    for name, pages in tables.items():
         numeric = [column for column in reads[name] if sources[name].is_numeric(column)]
-        columns = _columns(html) if numeric else []
+        lines = list(map(_lines, pages)) if numeric else []
         for column in numeric:
             numbers = [value for value in sources[name].column(column) if isinstance(value, int | float)]
-            if (matched := max((_found_in_order(numbers, texts) for texts in columns), default=0)) < len(numbers):
+            if (matched := _most_found(numbers, lines)) < len(numbers):
                 raise Rejected("cell-not-shown", f"source {name} does not show {numbers[matched]} under {column}")
 
 
@@ -86,6 +104,27 @@ def _meanings(text: str, first: re.Match[str]) -> Iterator[float]:
         yield from (int(year[0]) * 10_000 + month * 100 + day for day in days for month in range(1, 13))
 
 
+def _most_found(numbers: list[float], tables: list[list[_Line]]) -> int:
+    """Count how many of the numbers, from the first on, the best line shows as it runs through the tables."""
+    most = 0
+    for lead in chain.from_iterable(tables):
+        found = 0
+        for lines in tables:
+            found += max((_found_in_order(numbers[found:], line.texts) for line in _like(lead, lines)), default=0)
+        if (most := max(most, found)) == len(numbers):
+            break
+    return most
+
+
+def _like(lead: _Line, lines: list[_Line]) -> list[_Line]:
+    """Find the lines of a table that go on with one: those of its name or, if none has that, the one in its place."""
+    if any(line is lead for line in lines):
+        return [lead]
+    alike = [line for line in lines if (line.course == "row") == (lead.course == "row")]
+    named = [line for line in alike if line.name == lead.name and any(lead.name)]
+    return named or [line for line in alike if line.place == lead.place]
+
+
 def _found_in_order(numbers: list[float], texts: list[str]) -> int:
     """Count how many of the numbers the cells show, from the first on. Headers and totals may intervene."""
     cells = iter(texts)
@@ -93,10 +132,42 @@ def _found_in_order(numbers: list[float], texts: list[str]) -> int:
 
 
 @lru_cache(maxsize=32)
-def _columns(html: str) -> list[list[str]]:
-    """The text of each column, from top to bottom. A cell stands in every place that it covers."""
+def _lines(html: str) -> list[_Line]:
+    """List a table's columns, then the runs of columns that have one header, then its rows."""
+    rows: dict[int, dict[int, _Cell]] = {}
+    texts: dict[int, list[str]] = {}
+    for (left, top), cell in sorted(_places(html).items()):
+        rows.setdefault(top, {})[left] = cell
+        texts.setdefault(left, []).append(cell.text)
+    headers = _header_rows([rows[top] for top in sorted(rows)])
+    columns: list[_Line] = []
+    blocks: dict[tuple[tuple[str, ...], int], list[_Line]] = {}
+    for left, own in texts.items():
+        above = [row[left] for row in headers if left in row]
+        columns.append(line := _Line("column", left, tuple(cell.text for cell in above), own))
+        if any(line.name):  # The columns under one wide header are different measures, not blocks of one.
+            blocks.setdefault((line.name, left - above[-1].left), []).append(line)
+    runs = [
+        run[0]._replace(course="blocks", texts=[text for line in run for text in line.texts])
+        for run in blocks.values()
+        if len(run) > 1
+    ]
+    across = ((top, [cell.text for cell in row.values()]) for top, row in rows.items())
+    return [*columns, *runs, *(_Line("row", top, (own[0],), own) for top, own in across)]
+
+
+def _header_rows(rows: list[dict[int, _Cell]]) -> list[dict[int, _Cell]]:
+    """Find the first row of several cells, and the rows of header cells that follow it. A title is not among them."""
+    divided = [row for row in rows if len({cell.left for cell in row.values()}) > 1]
+    return divided[:1] + list(
+        takewhile(lambda row: all(one.is_header or not one.text for one in row.values()), divided[1:])
+    )
+
+
+def _places(html: str) -> dict[tuple[int, int], _Cell]:
+    """Map each column and row to its cell. A cell stands in every place that it covers."""
     groups = document_fromstring(f"<body>{html}").xpath("(//table)[1] | (//table)[1]/*")
-    places: dict[tuple[int, int], str] = {}
+    places: dict[tuple[int, int], _Cell] = {}
     first = 0
     for rows in (group.findall("tr") for group in groups):
         end = first + len(rows)
@@ -107,15 +178,13 @@ def _columns(html: str) -> list[list[str]]:
                     left += 1
                 text, right = " ".join(_text(cell).split()), left + min(_span(cell, "colspan") or 1, _WIDEST_SPAN)
                 bottom = min(top + (_span(cell, "rowspan") or end), end)
-                places |= {(x, y): text for x in range(left, right) for y in range(top, bottom)}
+                covering = _Cell(text, cell.tag == "th", left)
+                places |= {(x, y): covering for x in range(left, right) for y in range(top, bottom)}
                 left = right
                 if len(places) > _MOST_PLACES:
-                    return []
+                    return {}
         first = end
-    columns: dict[int, list[str]] = {}
-    for (left, _), text in sorted(places.items()):
-        columns.setdefault(left, []).append(text)
-    return list(columns.values())
+    return places
 
 
 def _span(cell: HtmlElement, attribute: str) -> int:

@@ -23,6 +23,9 @@ class Data:
         at = self.columns.index(name)
         return [row[at] for row in self.rows]
 
+    def has_cell(self, row: int, column: str) -> bool:
+        return 0 <= row < len(self.rows) and column in self.columns
+
     def is_numeric(self, name: str) -> bool:
         return isinstance(next((value for value in self.column(name) if value is not None), None), int | float)
 

@@ -46,13 +46,16 @@ def prove(
     tempting: Answer | None = None,
     errors: Errors | None = None,
     strict: bool = False,
+    single: bool = False,
 ) -> Proved:
     """Prove one read-only query over the sources, or raise `Rejected` with the reason.
 
     `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
     `errors` says how far numbers read off a picture may be off: the key must survive that, with options far apart.
     `strict` is for a model's SQL: it refuses more of what is likely to be a slip, and searches harder for witnesses.
+    `single` is for a question that is meant to have one source. Any other needs two or more.
     """
+    check_source_count(len(sources), single=single)
     rng = Random(seed)
     query = Query(sql, strict=strict)
     with closing(Sandbox(sources)) as sandbox:
@@ -70,7 +73,8 @@ def prove(
         searches = {name: search_class(sandbox, query, name, answer, offered, rng) for name in sources}
         for name, search in searches.items():
             if not search.explore():
-                raise Rejected("one-source-settles", f"no believable edit to {name} changes the answer: {_NEED_BOTH}")
+                why = f"no believable edit to {name} changes the answer"
+                raise Rejected("no-witness", why) if single else Rejected("one-source-settles", f"{why}: {_NEED_BOTH}")
         candidates = shared_results(answer, list(searches.values()), rng, spacing)
         if len(candidates) < _PLENTY and (long_searches := [s for s in searches.values() if isinstance(s, LongSearch)]):
             search_further(long_searches)
@@ -93,13 +97,22 @@ def prove(
     return proved
 
 
-def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None = None) -> None:
+def check_source_count(count: int, *, single: bool) -> None:
+    """Raise `Rejected` unless a `single` question has one source, or another has two or more."""
+    if single and count != 1:
+        raise Rejected("wrong-pairing", f"a single-source question has one source, not {count}")
+    if not single and count < 2:
+        raise Rejected("wrong-pairing", "only a single-source question may have fewer than two sources")
+
+
+def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None = None, single: bool = False) -> None:
     """Run a proof again, with the rows in both orders, and raise `Rejected` at its first fault."""
+    check_source_count(len(sources), single=single)
     if len(proof.values) != len(LETTERS) or len(set(proof.values)) != len(LETTERS):
         raise Rejected("bad-options", "a proof has four different values")
     needed = {(name, letter) for name in sources for letter in LETTERS if letter != answer}
-    if len(sources) < 2 or needed != {(witness.source, witness.option) for witness in proof.witnesses}:
-        raise Rejected("no-witness", "every wrong option needs a witness in each of two or more sources")
+    if needed != {(witness.source, witness.option) for witness in proof.witnesses}:
+        raise Rejected("no-witness", "every wrong option needs a witness in each source")
     query = Query(proof.sql)
     keys = query.matched_columns(extremes=False)
     for witness in proof.witnesses:

@@ -19,7 +19,15 @@ from vqaforge.proof.witnesses import Edits
 _MOST_OFFERED = 6
 
 
-def reprove(proof: Proof, values: Sequence[Answer], answer: str, sources: Sources, errors: Errors | None) -> Proof:
+def reprove(
+    proof: Proof,
+    values: Sequence[Answer],
+    answer: str,
+    sources: Sources,
+    errors: Errors | None,
+    *,
+    single: bool = False,
+) -> Proof:
     """Prove the same query for these options and this key, or raise `Rejected`. Witnesses that still serve are kept."""
     key = _key(proof)
     if values[LETTERS.index(answer)] != key:
@@ -35,7 +43,7 @@ def reprove(proof: Proof, values: Sequence[Answer], answer: str, sources: Source
         if value not in edits_for[name]:
             raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {value}")
     witnesses = tuple(Witness(name, edits_for[name][value], letter) for name in sources for letter, value in wrong)
-    replay(new_proof := Proof(proof.sql, tuple(values), witnesses), answer, sources, errors=errors)
+    replay(new_proof := Proof(proof.sql, tuple(values), witnesses), answer, sources, errors=errors, single=single)
     return new_proof
 
 

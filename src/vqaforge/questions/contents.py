@@ -15,12 +15,12 @@ from vqaforge.release.card import changes_note, counts_table, review_note
 from vqaforge.release.figures import FigureRecord, Gallery
 from vqaforge.release.manifest import Manifest, ReleaseKind
 from vqaforge.release.publish import ContentsSummary, open_lines, write_blobs
-from vqaforge.release.question import Credit
+from vqaforge.release.question import PATTERN_FIELDS, Credit
 from vqaforge.store.blobs import BlobSource
 
 _CARD = """# {name} ({version})
 
-{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with two or three
+{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with {how_many}
 of an article's tables and charts.
 
 {changes}
@@ -55,6 +55,7 @@ them, and carry the same licence. Where none is stated, find out the terms befor
 {sources}
 {images}"""
 RULES = "rules"  # in the place of a model's name
+_TALLIED = ("split", "pair_type", "skill", *PATTERN_FIELDS, "topic", "check")
 _CHECKS = {
     "exact": "proved on data taken from the page",
     "read": "proved on numbers that a model read off a picture twice, and that OCR bears out",
@@ -86,6 +87,7 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
     return _CARD.format(
         writers=" and ".join(map(escape, manifest.counts["written_by"])),
         judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
+        how_many="one to three" if "single" in manifest.counts["pairing"] else "two or three",
         review=review_note(manifest),
         changes=changes_note(manifest),
         checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
@@ -121,8 +123,8 @@ class WikiContents:
     revisions: tuple[str, ...]
 
     def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
-        rendered = set[str]()
-        tallies = {name: Counter[str]() for name in ("split", "pair_type", "skill", "topic", "check")}
+        rendered = {"chart": set[str](), "table": set[str]()}
+        tallies = {name: Counter[str]() for name in _TALLIED}
         credits: dict[Credit, None] = {}
         writers: Counter[str] = Counter()
         with open_lines(folder / "questions.jsonl") as lines:
@@ -132,9 +134,10 @@ class WikiContents:
                 for name, content in finished.files.items():
                     (folder / name).write_bytes(content)
                 write_blobs(folder, finished.blobs, blobs)
-                rendered |= {source.file for source in question.evidence if source.origin == "rendered"}
+                for source in (source for source in question.evidence if source.origin == "rendered"):
+                    rendered[source.kind].add(source.file)
                 for name, tally in tallies.items():
-                    tally[getattr(question, name)] += 1
+                    tally.update(filter(None, [getattr(question, name)]))
                 credits[question.document] = None
                 writers[question.written_by.model if question.written_by else RULES] += 1
         figures = self._write_figures(folder, blobs)
@@ -143,7 +146,8 @@ class WikiContents:
         counts = {
             "questions": tallies["split"].total(),
             "articles": len(credits),
-            "rendered_charts": len(rendered),
+            "rendered_charts": len(rendered["chart"]),
+            "composed_tables": len(rendered["table"]),
             "page_charts": sum(figure.kind == "chart" for figure in figures),
             "page_maps": sum(figure.kind == "map" for figure in figures),
             "snapshot_slices": sum(1 for _ in folder.glob("snapshots/*.png")),

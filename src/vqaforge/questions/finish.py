@@ -52,7 +52,11 @@ def finish(
         if source.table < len(article.tables)
     }
     if keyed.proof:  # a chart that is drawn from a table is checked against that table
-        check_shown(keyed.proof.sql, {name: source.data for name, source in sources.items()}, tables)
+        check_shown(
+            keyed.proof.sql,
+            {name: source.data for name, source in sources.items()},
+            {name: [html] for name, html in tables.items()},
+        )
     files: dict[str, bytes] = {}
 
     def add(content: bytes, suffix: str) -> str:

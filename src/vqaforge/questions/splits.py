@@ -123,10 +123,10 @@ class Splitter:
                 wholes[table.index + 1] = name = digest(grid)[:20]
                 self._grids[name] = grid
         sources = {
-            question.id: [(*source_of(one), *filter(None, [wholes.get(one.table)])) for one in question.evidence]
+            question.id: [(*source_of(one), *filter(None, map(wholes.get, one.tables))) for one in question.evidence]
             for question in questions
         }
-        used = {one.table for question in questions for one in question.evidence}
+        used = {number for question in questions for one in question.evidence for number in one.tables}
         spare = [name for number, name in wholes.items() if number not in used]
         self._articles.append(_Article(questions[0].document, questions[0].topic, questions[0].split, sources, spare))
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.cell_check import check_shown
 from vqaforge.proof.data import LETTERS
-from vqaforge.proof.prover import replay
+from vqaforge.proof.prover import check_source_count, replay
 from vqaforge.questions.display import displays
 from vqaforge.release.checks import RecordFile, check_names, is_passed
 from vqaforge.release.figures import FigureRecord
-from vqaforge.release.question import Question, question_id, wording_key
+from vqaforge.release.question import Question, duplicate_key, question_id
 from vqaforge.release.reading import Release
 
 
@@ -32,9 +32,8 @@ def _check_question(release: Release, question: Question, seen: set[str]) -> Non
         check_names(release, snapshot.files)
         if not all(one.slices and set(one.slices) <= set(range(len(snapshot.slices))) for one in question.evidence):
             raise Rejected("bad-slices", "a source lies in none of the snapshot's slices")
+    _check_pairing(question)
     _check_proof(release, question)
-    if len({evidence.table for evidence in question.evidence}) < len(question.evidence):
-        raise Rejected("one-table", "two sources come from one table")
     if len(question.options) != len(LETTERS) or len(set(question.options)) != len(LETTERS):
         raise Rejected("bad-options", "it does not have four different options")
     failed = [check.name for check in question.checks if not check.passed]
@@ -43,9 +42,24 @@ def _check_question(release: Release, question: Question, seen: set[str]) -> Non
     data = [release.manifest.files[evidence.data or evidence.file] for evidence in question.evidence]
     if question.id != question_id(question.question, question.options, data):
         raise Rejected("wrong-id", "its id is not the hash of its wording, options and data")
-    if (wording := wording_key(question.question)) in seen:
-        raise Rejected("duplicate", "an earlier question has the same wording")
-    seen.add(wording)
+    if seen & (keys := {duplicate_key(question.document, question.question), question.id}):
+        raise Rejected("duplicate", "an earlier question has the same id, or the same article and wording")
+    seen |= keys
+
+
+def _check_pairing(question: Question) -> None:
+    evidence = question.evidence
+    check_source_count(len(evidence), single=question.pairing == "single")
+    tables = [number for one in evidence for number in one.tables]
+    if question.pairing == "single" and question.pair_type != evidence[0].kind:
+        raise Rejected("wrong-pairing", f"its one source is a {evidence[0].kind}, so that must be its pair type")
+    if question.pairing != "divided":
+        if len(set(tables)) < len(tables):
+            raise Rejected("one-table", "two sources come from one table")
+    elif len({one.table for one in evidence}) > 1:
+        raise Rejected("wrong-pairing", "the sources of a divided question must come from one table")
+    elif any(one.kind == "table" and not one.composed for one in evidence):
+        raise Rejected("wrong-pairing", "a source of a divided question is the whole of its table")
 
 
 def _check_proof(release: Release, question: Question) -> None:
@@ -58,13 +72,16 @@ def _check_proof(release: Release, question: Question) -> None:
         raise Rejected("wrong-check", f"its sources do not make it {question.check}")
     try:
         sources = {evidence.name: release.data(evidence) for evidence in question.evidence}
-        replay(question.proof, question.answer, sources, errors=errors or None)
+        replay(question.proof, question.answer, sources, errors=errors or None, single=question.pairing == "single")
         tables = (one for one in question.evidence if one.kind == "table")
         check_shown(
-            question.proof.sql, sources, {one.name: release.file(one.file).read_text("utf-8") for one in tables}
+            question.proof.sql, sources, {one.name: [release.file(one.file).read_text("utf-8")] for one in tables}
         )
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise Rejected("bad-data", f"a data file cannot be read: {error}") from error
+    for one in question.evidence:
+        if lacking := [cell for cell in one.cells if not sources[one.name].has_cell(*cell)]:
+            raise Rejected("bad-cells", f"the data of source {one.name} has no cell {list(lacking[0])}")
     values = question.proof.values
     if len(question.options) != len(values) or not all(map(displays, question.options, values)):
         raise Rejected("bad-options", f"the options do not display the values {list(values)}")

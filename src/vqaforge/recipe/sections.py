@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from vqaforge.core.records import Count, Day, Quota, Settings, Share
 from vqaforge.llm.settings import Address, Variable
 
-PairType = Literal["table-table", "table-chart", "chart-chart"]
+PairType = Literal["table-table", "table-chart", "chart-chart", "table", "chart"]
 Skill = Literal[
     "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
     "threshold", "chain"
@@ -94,9 +94,11 @@ class FilterSettings(Settings):
 
 class SelectSettings(Settings):
     max_skill_share: Annotated[float, Field(gt=0, le=1)]
+    max_pattern_share: Annotated[float, Field(gt=0, le=1)]
     max_shortcut_score: Annotated[float, Field(gt=0.25, le=1)]
     equal_groups: bool
     topic_quota: dict[str, Quota]
+    articles_per_question: Quota
     pair_type_quota: dict[PairType, Quota]
 
 

@@ -14,6 +14,12 @@ _CHANGES = """Not every source is as its article shows it:
 - A page's own picture is converted to PNG. A legend that the page sets beside it is added below it (`legend` in a
   release, `legend_added` in an export).
 - Tables are without their links, images and footnote marks."""
+_PATTERN_CHANGES = """
+- A table with the `origin` `rendered` was composed by vqaforge from some columns and rows of the article's. The article
+  lacks it. A source's `change` says what differs.
+- The sources of a question whose `pairing` is `divided` are parts of what the article shows as one table.
+- A source's data may be laid out otherwise than its table: turned on its side, with blocks of columns one below the
+  other, or with only the first number of a cell."""
 _SNAPSHOT_CHANGES = "\n- Snapshots are laid out with vqaforge's own style sheet, and have blanks for missing images."
 _IMAGE_CHANGES = "The images are turned upright, and stored as JPEG or PNG. Their words were read by OCR."
 
@@ -22,7 +28,8 @@ def changes_note(manifest: Manifest) -> str:
     """Say what vqaforge has drawn or changed, so that none of it passes for the source's own."""
     if manifest.kind == "infographics":
         return _IMAGE_CHANGES
-    return _CHANGES + _SNAPSHOT_CHANGES * bool(manifest.counts.get("snapshot_slices"))
+    snapshots = bool(manifest.counts.get("snapshot_slices"))
+    return _CHANGES + _PATTERN_CHANGES * (manifest.format >= 6) + _SNAPSHOT_CHANGES * snapshots
 
 
 def review_note(manifest: Manifest) -> str:

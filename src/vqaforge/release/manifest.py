@@ -10,9 +10,10 @@ from vqaforge.core.digest import digest
 from vqaforge.core.records import Record, omitted
 
 ReleaseKind = Literal["wiki", "infographics"]
+RELEASE_FORMAT = 6  # the newest that can be read
 # Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
-FORMATS: dict[ReleaseKind, int] = {"wiki": 3, "infographics": 4}
-RELEASE_FORMAT = REVISED_FORMAT = 5  # of either kind, with the decisions of a review
+FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "infographics": 4}
+REVISED_FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "infographics": 5}  # with the decisions of a review
 
 
 class Input(Record):
@@ -53,6 +54,15 @@ class Revision(Record):
     results: dict[str, Any]  # as `vqaforge votes --json` gives them, without the names
 
 
+class UnmetQuota(Record):
+    """A topic or a pair type of which the release has fewer questions than the recipe's quota."""
+
+    setting: str
+    name: str
+    quota: int
+    questions: int
+
+
 class Manifest(Record):
     format: int
     kind: str
@@ -69,9 +79,20 @@ class Manifest(Record):
     limit: int | None
     models: dict[str, Any]
     counts: dict[str, Any]
+    unmet_quotas: tuple[UnmetQuota, ...] = omitted(())
     stages: tuple[StageCount, ...]
     cost: dict[str, float]
     files: dict[str, str]  # SHA-256 of every other file
+
+
+def unmet_quotas(recipe: dict[str, Any], counts: dict[str, Any]) -> tuple[UnmetQuota, ...]:
+    """Compare the quotas of a recipe with the counts of a release, both as a manifest holds them."""
+    return tuple(
+        UnmetQuota(setting=f"select.{by}_quota", name=name, quota=quota, questions=questions)
+        for by in ("topic", "pair_type")
+        for name, quota in sorted(recipe.get("select", {}).get(f"{by}_quota", {}).items())
+        if (questions := counts.get(by, {}).get(name, 0)) < quota
+    )
 
 
 def content_hash(line: Record | dict[str, Any]) -> str:

@@ -19,7 +19,16 @@ from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.privacy import public_settings, public_text, without_secrets
 from vqaforge.release.checks import first_alteration
-from vqaforge.release.manifest import FORMATS, REVISED_FORMAT, Manifest, Origins, ReleaseKind, Revision, StageCount
+from vqaforge.release.manifest import (
+    FORMATS,
+    REVISED_FORMATS,
+    Manifest,
+    Origins,
+    ReleaseKind,
+    Revision,
+    StageCount,
+    unmet_quotas,
+)
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import latest_base, latest_version, make_latest, open_release
 from vqaforge.store.base import MANIFEST, StorePath
@@ -93,7 +102,7 @@ def _write(
     origins, written = provenance.origins, contents.write(folder, blobs)
     _write_rejects(folder, provenance.rejects, blobs)
     manifest = Manifest(
-        format=REVISED_FORMAT if provenance.review else FORMATS[contents.kind],
+        format=(REVISED_FORMATS if provenance.review else FORMATS)[contents.kind],
         kind=contents.kind,
         name=dataset.name,
         version=version,
@@ -102,6 +111,7 @@ def _write(
         parent=provenance.parent or latest_version(dataset),
         review=provenance.review,
         counts=written.counts,
+        unmet_quotas=unmet_quotas(provenance.recipe, written.counts),
         cost=provenance.cost,
         files={},
         inputs=origins.inputs,

@@ -19,6 +19,8 @@ _HOST = re.compile(r"//([^/?#]+)")
 DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
 UNKNOWN = "unknown"
 LONGEST_NOTE = 600
+Pairing = Literal["separate", "divided", "single"]
+PATTERN_FIELDS = ("relation", "pattern", "pairing")  # of a question, which may lack any of them
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,19 @@ class EvidenceRef(Record):
     errors: dict[str, float] | None = omitted()  # for each column read off a picture, how far it may be from the truth
     redrawn: bool = omitted(False)  # one of the page's charts, drawn again from its numbers
     slices: tuple[int, ...] | None = omitted()  # those of the snapshot in which it lies, counted from 0
+    change: str = omitted("")  # a sentence on how it differs from the article's table
+    continued: tuple[int, ...] = omitted(())  # further tables of the article whose rows it holds, counted from 1
+    cells: tuple[tuple[int, str], ...] = omitted(())  # those that decide the answer: a row of its data and a column
+
+    @property
+    def composed(self) -> bool:
+        """Whether it is a table that we made from some columns and rows of the article's."""
+        return self.kind == "table" and self.origin == "rendered"
+
+    @property
+    def tables(self) -> tuple[int, ...]:
+        """The numbers of all the article's tables that it holds rows of."""
+        return self.table, *self.continued
 
 
 class SnapshotRef(Record):
@@ -127,6 +142,9 @@ class Question(Record):
     split: str
     pair_type: str
     skill: str
+    relation: str | None = omitted()  # how its sources are related
+    pattern: str | None = omitted()  # which question of that relation it is; None if a model wrote it
+    pairing: Pairing | None = omitted()  # different sources of the page, the parts of one table, or one source
     topic: str
     subtopic: str
     check: str
@@ -150,6 +168,10 @@ class Question(Record):
     def part(self) -> str:
         return question_part([evidence.table for evidence in self.evidence], self.id)
 
+    @property
+    def pattern_fields(self) -> dict[str, str | None]:
+        return {name: getattr(self, name) for name in PATTERN_FIELDS}
+
 
 def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str]) -> str:
     """Hash the wording, the options and the evidence's data files, or its pictures where it has no data."""
@@ -159,6 +181,11 @@ def question_id(wording: str, options: Sequence[str], data_digests: Sequence[str
 def wording_key(wording: str) -> str:
     """Make a key that two questions share if they differ only in case and spacing."""
     return digest(re.sub(r"\s+", " ", wording).casefold())[:16]
+
+
+def duplicate_key(article: Credit, wording: str) -> str:
+    """Make a key that duplicates share. Some wordings do not name their article, so the article is part of it."""
+    return digest(article.title, wording_key(wording))[:16]
 
 
 def ending_key(tables: Sequence[int], proof: Proof | None, answer: str) -> str | None:

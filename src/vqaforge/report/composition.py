@@ -71,6 +71,7 @@ class _ReleaseMeasures:
     def __init__(self, context: ReportContext, release: Release) -> None:
         self.size = cache(partial(_size, release))
         self.paged = any(one.record.snapshot for one in context.dataset.entries)
+        self.composes = bool(release.manifest.counts.get("composed_tables"))
         self.images: defaultdict[str, set[str]] | None = None
         if release.manifest.format == 1:
             context.gaps.append("Images by topic: a release of format 1 does not record them.")
@@ -83,15 +84,17 @@ class _ReleaseMeasures:
             self.images[figure.document.title].update(filter(None, [figure.name]))
 
     def of(self, entries: Sequence[Sample]) -> TopicRow:
-        sources = {(one.document, own.table, own.kind): own for one in entries for own in one.record.evidence}.values()
+        shown = ((one.document, own) for one in entries for own in one.record.evidence)
+        sources = {(title, own.table, own.kind, own.composed and own.file): own for title, own in shown}.values()
         tables = [one.file for one in sources if one.kind == "table"]
         sizes = [size for file in tables if (size := self.size(file))]
         articles = {one.document for one in entries}
         row: TopicRow = {
             "Images": None if self.images is None else sum(len(self.images[title]) for title in articles),
             "Own charts": sum(one.kind == "chart" and one.origin == "page" for one in sources),
-            "Rendered charts": sum(one.origin == "rendered" for one in sources),
+            "Rendered charts": sum(one.kind == "chart" and one.origin == "rendered" for one in sources),
             "Tables": len(tables),
+            **({"Of them composed": sum(one.composed for one in sources)} if self.composes else {}),
             "Rows a table": _mean(rows for rows, _ in sizes),
             "Tokens a table": _mean(tokens for _, tokens in sizes),
         }

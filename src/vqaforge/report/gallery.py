@@ -81,12 +81,14 @@ class SourceRenderer:
                 body = _markup(shown_source(release, source)["table"], marks, count())
             except VqaforgeError:
                 body = None
-        kind = "rendered chart" if source.origin == "rendered" else "redrawn " * source.redrawn + source.kind
+        made = "composed " if source.composed else "rendered " if source.origin == "rendered" else ""
+        kind = (made or "redrawn " * source.redrawn) + source.kind
         title = h("figcaption", h("code", source.name), " ", h("bdi", source.label), " ", h("small", kind))
         deciding = "; ".join(", ".join(map(str, highlights["rows"][at])) for at in highlights.get("usedRows", ()))
         credit = self._credits.get(source.picture or "")
         notes = (
             source.caption != source.label and source.caption,
+            source.change,
             credit and f"{credit.name}, by {credit.author or 'an unknown author'}; licence: {credit.license}",
             deciding and f"The proof rests on ({', '.join(highlights['columns'])}): {deciding}",
         )

@@ -61,7 +61,13 @@ def edited(question: Question, edit: QuestionEdit, release: Release) -> Edited:
         if question.proof:
             try:
                 values = tuple(_value(option, question.proof) for option in options)
-                proof = reprove(question.proof, values, answer, *_proof_inputs(question, release))
+                proof = reprove(
+                    question.proof,
+                    values,
+                    answer,
+                    *_proof_inputs(question, release),
+                    single=question.pairing == "single",
+                )
                 fields, state = fields | {"proof": proof, "check": question.check}, "again"
             except Rejected as rejected:
                 state, why = "lost", rejected.detail

@@ -83,6 +83,7 @@ def _fits(read: Value, stored: Value) -> bool:
 def shown_source(release: Release, source: EvidenceRef) -> dict[str, Any]:
     """Return a source as its reader sees it, without the data behind it."""
     shown = {"name": source.name, "kind": source.kind, "label": source.label, "caption": source.caption}
+    shown |= {"change": source.change} if source.change else {}
     if source.kind == "chart":
         return shown | {"file": source.file}
     table, heading, _ = _table(release, source)
@@ -102,12 +103,29 @@ def highlighted_cells(release: Release, question: Question) -> dict[str, dict[st
 
 
 def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCells) -> dict[str, Any]:
+    """Mark the cells that the source names as deciding, or else those that the query reads in its deciding rows."""
+    named = [cell for cell in source.cells if data.has_cell(*cell)]
+    deciding = named or [(row, column) for row in used.rows for column in used.columns]
+    read = tuple(dict.fromkeys([*used.columns, *(column for _, column in named)]))
     if source.kind == "table":
         table, _, language = _table(release, source)
-        if cells := find_cells(table, language, data, used.columns):
-            return {"read": [at for row in cells for at in row], "used": [at for row in used.rows for at in cells[row]]}
-    columns = [name for at, name in enumerate(data.columns) if name in used.columns or not at]
-    return {"columns": columns, "rows": data.only(tuple(columns)).rows, "usedRows": used.rows}
+        if cells := _composed_cells(table, data, read) if source.composed else find_cells(table, language, data, read):
+            ringed = [cells[row][read.index(column)] for row, column in deciding]
+            return {"read": [at for row in cells for at in row], "used": ringed}
+    columns = [name for at, name in enumerate(data.columns) if name in read or not at]
+    shown = {"columns": columns, "rows": data.only(tuple(columns)).rows, "usedRows": used.rows}
+    if named:
+        shown["usedRows"] = sorted({row for row, _ in named})
+        shown["usedCells"] = [(row, columns.index(column)) for row, column in named]
+    return shown
+
+
+def _composed_cells(table: LexborNode, data: Data, columns: tuple[str, ...]) -> list[list[int]] | None:
+    """Do as `find_cells` does for a table that we composed, which is its data under one row of headers."""
+    width = len(data.columns)
+    if len(table.css("td, th")) != width * (len(data.rows) + 1):
+        return None
+    return [[width * (row + 1) + data.columns.index(name) for name in columns] for row in range(len(data.rows))]
 
 
 def _table(release: Release, source: EvidenceRef) -> tuple[LexborNode, str, str]:

@@ -13,7 +13,7 @@ from vqaforge.core.digest import digest, seed_from
 from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.proof.data import LETTERS
 from vqaforge.release.images import ImageQuestion
-from vqaforge.release.question import Question, wording_key
+from vqaforge.release.question import Question, duplicate_key
 from vqaforge.release.reading import Release
 from vqaforge.review.actions import Label
 from vqaforge.review.log import ReviewLog, now
@@ -68,9 +68,10 @@ class Catalogue:
         self.release = release
         self.images = {image.id: image for image in release.images()}
         self.items = {image_key(id_): Item(image_key(id_), "image", id_, image=id_) for id_ in self.images}
-        self.wordings: set[str] = set()  # a hash of each question's wording
+        self.wordings: set[str] = set()  # a hash of each multiple-choice question's article and wording
         for place, question in release.placed_questions():
-            self.wordings.add(wording_key(question.question))
+            if isinstance(question, Question):
+                self.wordings.add(duplicate_key(question.document, question.question))
             self._add(question, place, "")
         for reason, question in release.refused():
             if not release.of_images or question.image_id in self.images:

@@ -14,7 +14,7 @@ from vqaforge.questions.splits import Splitter
 from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.images import ImageQuestion, ImageRecord
-from vqaforge.release.question import Credit, Question, wording_key
+from vqaforge.release.question import Credit, Question, duplicate_key, wording_key
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import list_releases, released_so_far
 from vqaforge.review.actions import Decide, QuestionEdit, RejectImage, Verify, Vote, bodies
@@ -168,6 +168,13 @@ def files_of(question: Question | ImageQuestion) -> dict[str, str]:
     return {name: name for name in names}
 
 
+def _duplicate_keys(question: Question | ImageQuestion) -> set[str]:
+    """Return the keys that make two questions duplicates if they share one."""
+    if isinstance(question, ImageQuestion):
+        return {question.image_id + wording_key(question.question)}
+    return {duplicate_key(question.document, question.question), question.id}
+
+
 def _passes(item: Item, outcome: ReviewOutcome) -> bool:
     return outcome.status in ("valid", "edited") and not item.settled
 
@@ -225,10 +232,10 @@ class RevisionFilter:
             self._reject(item, before, split.reason, split.detail)
         elif only_reviewed and not passed and not item.settled:
             self._reject(item, before, "unreviewed")
-        elif (wording := item.image + wording_key(question.question)) in wordings:
+        elif wordings & (keys := _duplicate_keys(question)):
             self._reject(item, before, "duplicate")
         else:
-            wordings.add(wording)
+            wordings.update(keys)
             self.kept[item.key] = question if passed else None
             review = question.review
             self.counts[review.outcome if review and review.outcome != "written" else "unreviewed"] += 1

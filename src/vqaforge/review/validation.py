@@ -7,7 +7,7 @@ from vqaforge.infographics.questions.amounts import atoms
 from vqaforge.infographics.questions.write import MOST_SPANS, every_order
 from vqaforge.proof.data import LETTERS
 from vqaforge.questions.written.equal_options import equal_options
-from vqaforge.release.question import Question, wording_key
+from vqaforge.release.question import Question, duplicate_key
 from vqaforge.review.actions import (
     Decide,
     QuestionEdit,
@@ -56,10 +56,13 @@ def changes(catalogue: Catalogue, question: Question, edit: QuestionEdit | None)
         raise Refused(f'The options "{equal[0]}" and "{equal[1]}" are the same.', "Change one of them.")
     if (
         edit.question
-        and (wording := wording_key(edit.question)) != wording_key(question.question)
+        and (wording := duplicate_key(question.document, edit.question))
+        != duplicate_key(question.document, question.question)
         and wording in catalogue.wordings
     ):
-        raise Refused("Another question has that wording.", "Word it otherwise, or mark this one Wrong.")
+        raise Refused(
+            "Another question on this article has that wording.", "Word it otherwise, or mark this one Wrong."
+        )
     changed = QuestionEdit(
         question=None if edit.question == one_line(question.question) else edit.question,
         options=None if options == question.options else edit.options,

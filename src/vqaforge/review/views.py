@@ -67,7 +67,7 @@ def _choice(service: ReviewService, question: Question) -> dict[str, Any]:
         "question": question.question,
         "options": question.options,
         "title": question.document.title,
-        "oneSource": question.skill in _ONE_SOURCE,
+        "oneSource": question.skill in _ONE_SOURCE or question.pairing == "single",
         "sources": [shown_source(service.catalogue.release, one) for one in question.evidence],
     }
 

@@ -149,3 +149,13 @@ def test_a_rescued_question_takes_the_split_of_its_article_or_its_sources(tmp_pa
             person("one").vote()
     release = revised(build)
     assert [one.split for one in release.questions()] == ["test"] * 3 and reasons_of(release, "filter") == []
+
+
+def test_a_table_that_a_source_continues_into_belongs_to_that_source(released):
+    earlier = released(ask("Cup", rows(2), split="test"))
+    question = ask("League", rows(1), split="train")
+    continued = question.model_copy(update={"evidence": (question.evidence[0].model_copy(update={"continued": (2,)}),)})
+    tables = {"League": [replace(grid(table(["Club", "For", "Against"], *rows(2))), index=1)]}
+    before = released(ask("League", rows(3), split="train"))
+    assert splits(question, earlier=earlier + before, tables=tables) == ["train"]
+    assert splits(continued, earlier=earlier + before, tables=tables) == ["split-leak"]

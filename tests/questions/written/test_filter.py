@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from patterned import single
 from scripted import letter_of, prompts_of, tagged, until_answered
 
 from helpers import drafts
@@ -50,6 +51,12 @@ def test_a_sound_question_passes_with_each_check_recorded(office, finished):
     ]
     shown = sorted("".join(source["name"] for source in tagged(body, "source")) for body in office.server.calls)
     assert shown == ["", "a", "ab", "b"]
+
+
+def test_a_single_source_is_not_tried_alone(office):
+    office.model.answers[single().question.question] = "Jun"
+    question, refusal = ruling(office, single())
+    assert (refusal, [check.name for check in question.checks]) == (None, ["all-sources", "no-source"])
 
 
 def test_nothing_that_the_judge_is_sent_depends_on_the_key(office, finished):

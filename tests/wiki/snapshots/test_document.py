@@ -50,7 +50,7 @@ def test_places_are_counted_before_anything_is_removed_and_a_replaced_one_leaves
     inner = table(["Seats"], ["4711<style>.kept{color:red}</style>"])
     html = f"<p></p><noscript>{table(['A'])}</noscript>{table(['Outer'], [inner])}{table(['Stays'])}"
     unseen, outer, nested, last = places = [Locator("table", n) for n in range(4)]
-    document = composed(html, places, {outer: PNG, nested: PNG, unseen: PNG})
+    document = composed(html, places, {outer: [PNG], nested: [PNG], unseen: [PNG]})
     tree = LexborHTMLParser(document.html())
     assert tree.body.text(separator="|") == "Cup|Stays" and ".kept{color:red}" in document.styles
     [chart] = tree.css(".snapshot-chart")
@@ -85,7 +85,7 @@ def test_inline_svg_becomes_a_picture_with_its_own_styles():
     ("html", "options", "reason"),
     [
         ("<p>x", {"places": [Locator("table", 0)]}, "snapshot-failed"),
-        ("<p>x", {"replacements": {Locator("p", 0): b"not a picture"}}, "snapshot-failed"),
+        ("<p>x", {"replacements": {Locator("p", 0): [b"not a picture"]}}, "snapshot-failed"),
         ("<p>x", {"seconds": 0}, "snapshot-timeout"),
         (f"<p><style>{'a' * 2**22}</style>", {}, "snapshot-too-large"),
         ('<img src="a">' * 100, {"images": {"a": PNG}}, "snapshot-too-large"),

@@ -141,7 +141,7 @@ def _check_as_paper(judge: QuestionJudge, _: FilterSettings, checks: list[Check]
 
 
 def _check_blind(judge: QuestionJudge, settings: FilterSettings, checks: list[Check]) -> None:
-    """Have the judge answer without the key: with all sources, with none, and with each alone."""
+    """Have the judge answer without the key: with all sources, with none, and with each of several alone."""
     question, names = judge.finished.question, list(judge.sources)
     # Without a proof, the key rests on the judge alone, which a favourite letter or a lucky guess must not satisfy.
     turns = (0,) if question.proof else (0, 2)
@@ -155,7 +155,7 @@ def _check_blind(judge: QuestionJudge, settings: FilterSettings, checks: list[Ch
         raise Rejected(DISAGREES, f"the key is {question.answer}, and it answers {given}. {checks[0].note}".strip())
     if not settings.tries:
         return
-    trials = {"no-source": [], **{f"only-{name}": [name] for name in names}}
+    trials = {"no-source": [], **{f"only-{name}": [name] for name in names if len(names) > 1}}
     checks += _run_all(
         judge, (partial(_check_shortcut, judge, settings, name, shown) for name, shown in trials.items())
     )

@@ -33,8 +33,9 @@ function pinHeaders(table) {
   });
 }
 
-function dataTable({ columns, rows, usedRows }) {
-  const line = (row, at) => h("tr", {}, row.map((value) => h(usedRows.includes(at) ? "td.used" : "td", {}, value ?? "")));
+function dataTable({ columns, rows, usedRows, usedCells }) {
+  const isUsed = (y, x) => usedCells?.some(([row, column]) => row === y && column === x) ?? usedRows.includes(y);
+  const line = (row, y) => h("tr", {}, row.map((value, x) => h(isUsed(y, x) ? "td.used" : "td", {}, value ?? "")));
   const head = h("tr", {}, columns.map((name) => h("th", {}, name)));
   return h("table.numbers", {}, h("caption", {}, "The proof's data"), head, rows.map(line));
 }
@@ -62,8 +63,8 @@ export class Sources {
     const title = h("bdi.name", { title: source.heading ?? "" }, source.heading || source.label);
     const key = source.table ? null : ["z", "shift+z", "v"][(this.charts = (this.charts ?? -1) + 1)];
     const head = h(".row.spread.head", {}, title, key && button("Zoom", key, zoom, ".quiet"));
-    const caption = source.caption && h("p.caption", { dir: "auto" }, source.caption);
-    return { name: source.name, content, pane, element: h("section.source", {}, head, pane, caption) };
+    const captions = [source.caption, source.change].filter(Boolean).map((text) => h("p.caption", { dir: "auto" }, text));
+    return { name: source.name, content, pane, element: h("section.source", {}, head, pane, captions) };
   }
 
   // Side by side if they fit, else one above the other.

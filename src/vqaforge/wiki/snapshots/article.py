@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import check_page
+from vqaforge.core.table import Locator
 from vqaforge.tables.evidence import markdown_of
 from vqaforge.tables.markup import copy_of, mark_layout, remove_unseen, text_of
 from vqaforge.wiki.pages.locate import content_of, locate_tables
@@ -124,14 +125,16 @@ def _style(node: LexborNode) -> tuple[str, ...]:
     return clean_style(node.attrs.get("style") or "")
 
 
-def page_text(page: Page, *, tables: bool = False) -> str:
+def page_text(page: Page, *, tables: bool = False, rewritten: Mapping[Locator, str] = {}) -> str:
     """The text that came with the page, or else its title, headings and prose. Sections left empty are dropped.
 
     With `tables` it is always made from the page, and has each table of data in its place, as Markdown.
+    `rewritten` has other text for some of them. That of a place which is no table comes at the end.
     """
     if page.text and page.text.strip() and not tables:
         return page.text
     content = parse_article(page)
+    waiting = {place.find(content).mem_id: text for place, text in rewritten.items()}
     for formula in content.css(".mwe-math-element"):
         for source in formula.css("annotation"):
             source.decompose(recursive=False)
@@ -140,7 +143,7 @@ def page_text(page: Page, *, tables: bool = False) -> str:
     reveal(content, ())
     for found in list(locate_tables(content)) if tables else ():
         if not found.holds_table:
-            _write_out(found.node, content)
+            _write_out(found.node, content, waiting.pop(found.node.mem_id, None))
     for node in content.css(_NOT_PROSE):
         if node.mem_id != content.mem_id:
             node.decompose(recursive=False)
@@ -150,17 +153,22 @@ def page_text(page: Page, *, tables: bool = False) -> str:
         node.insert_after(_LINE)
     mark_layout(content)
     lines = [line.strip() for line in text_of(content).replace(_LINE, "\n").splitlines()]
-    return "\n".join([page.document.title, "", *_with_headings(lines)]).replace("\n\n\n", "\n\n").strip()
+    return (
+        "\n".join([page.document.title, "", *_with_headings(lines), *waiting.values()])
+        .replace("\n\n\n", "\n\n")
+        .strip()
+    )
 
 
-def _write_out(table: LexborNode, content: LexborNode) -> None:
-    """Insert a table as Markdown before the outermost table that it is in, since tables are then dropped."""
+def _write_out(table: LexborNode, content: LexborNode, instead: str | None) -> None:
+    """Insert a table's Markdown, or other text, before the outermost table around it, as tables are then dropped."""
     remove_unseen(copy := copy_of(table))
     place = above = table
     while (parent := above.parent) is not None and parent.mem_id != content.mem_id:
         place, above = parent if parent.tag == "table" else place, parent
     with suppress(Rejected):  # too large, and so no source either
-        place.insert_before(_LINE + markdown_of(copy.css("table")[0]).replace("\n", _LINE) + _LINE)
+        text = markdown_of(copy.css("table")[0]) if instead is None else instead
+        place.insert_before(_LINE + text.replace("\n", _LINE) + _LINE)
 
 
 def _with_headings(lines: list[str]) -> Iterator[str]:

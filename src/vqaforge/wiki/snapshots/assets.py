@@ -45,13 +45,13 @@ class Assets:
         """Return the `data:` address of the image that was given this name, or None for any other name."""
         return self._addresses.get(name)
 
-    def chart(self, data: bytes) -> tuple[LexborNode, int]:
-        """An element that shows a chart, as large as it is drawn if the page has room, and its width."""
+    def chart(self, data: bytes) -> tuple[str, int]:
+        """The HTML that shows a chart, as large as it is drawn if the page has room, and its width."""
         try:
             name, width, height = self._add(data, (None, None))
         except Rejected as error:
             raise Rejected("snapshot-failed", f"a chart cannot be read ({error})") from None
-        return _element(f'<div class="snapshot-chart"><img src="{name}" width={width} height={height}></div>'), width
+        return f'<div class="snapshot-chart"><img src="{name}" width={width} height={height}></div>', width
 
     def embed(self, content: LexborNode) -> None:
         """Put our own image, a blank box or a label in the place of each of the page's pictures."""

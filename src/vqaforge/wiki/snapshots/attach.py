@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -20,6 +20,7 @@ from vqaforge.wiki.figures.download import StoredImage
 from vqaforge.wiki.pages.figures import place_of_picture
 from vqaforge.wiki.snapshots.article import page_text
 from vqaforge.wiki.snapshots.renderers import Renderer
+from vqaforge.wiki.snapshots.stand_ins import StandIns
 from vqaforge.wiki.snapshots.take import take_snapshot
 
 _Taken = tuple[SnapshotRef, dict[Locator, tuple[int, ...]]]
@@ -40,7 +41,7 @@ def _is_covered(character: str) -> bool:
 
 @dataclass
 class SnapshotTaker:
-    """Takes one article's snapshots. Questions that show the same charts share one."""
+    """Takes one article's snapshots. Questions that put the same charts and tables on the page share one."""
 
     page: Page
     article: Article
@@ -48,23 +49,20 @@ class SnapshotTaker:
     blobs: Blobs
     renderer: Renderer
     seconds: float
-    _taken: dict[frozenset[tuple[Locator, str]], tuple[_Taken, BlobFolder]] = field(default_factory=dict)
+    _taken: dict[Hashable, tuple[_Taken, BlobFolder]] = field(default_factory=dict)
     _failure: Rejected | None = None
 
     def attach(self, finished: FinishedQuestion) -> FinishedQuestion:
-        """The question with its snapshot, in which each chart of its evidence stands in its source's place."""
+        """The question with its snapshot, in which its charts and composed tables stand in their sources' places."""
         question = finished.question
         places = [self._place(evidence) for evidence in question.evidence]
-        for one in (one for one in question.evidence if one.kind == "table"):
-            if missing := missing_glyphs(_text_of(self.article.tables[one.table - 1])):
-                raise Rejected("source-not-shown", f"no installed font has {missing[:10]}: install one that does")
-        charts = {place: one.file for place, one in zip(places, question.evidence, strict=True) if one.kind == "chart"}
-        if (key := frozenset(charts.items())) not in self._taken:
+        tables = (self.article.sources[n - 1] for one in question.evidence if one.kind == "table" for n in one.tables)
+        if missing := missing_glyphs("".join(map(_text_of, tables))):
+            raise Rejected("source-not-shown", f"no installed font has {missing[:10]}: install one that does")
+        stand_ins = StandIns(finished, places, self.article, self.blobs)
+        if (key := stand_ins.key) not in self._taken:
             folder = BlobFolder("snapshots", self.blobs)
-            self._taken[key] = (
-                self._take({place: finished.content(file, self.blobs) for place, file in charts.items()}, folder),
-                folder,
-            )
+            self._taken[key] = self._take(stand_ins, folder), folder
         (snapshot, spans), folder = self._taken[key]
         if not all(spans[place] for place in places):
             raise Rejected("source-not-shown", "one of its sources takes no room on the page")
@@ -82,7 +80,7 @@ class SnapshotTaker:
             raise Rejected("source-not-shown", f"the page does not show {evidence.picture}")
         return place
 
-    def _take(self, replacements: dict[Locator, bytes], folder: BlobFolder) -> _Taken:
+    def _take(self, stand_ins: StandIns, folder: BlobFolder) -> _Taken:
         if self._failure:  # the page would fail again, and take as long
             raise self._failure
         shown: dict[str, StoredImage] = {}
@@ -92,6 +90,7 @@ class SnapshotTaker:
                 shown[held.name] = held
             return self.blobs.get(held.blob) if held else None
 
+        replacements = stand_ins.drawn()
         places = list(dict.fromkeys([*(source.place for source in self.article.sources), *replacements]))
         try:
             snapshot = take_snapshot(self.page, places, replacements, image, self.renderer, self.seconds)
@@ -103,7 +102,7 @@ class SnapshotTaker:
             slices=tuple(folder.add(picture, "png") for picture in snapshot.slices),
             text=folder.add(page_text(self.page).encode(), "txt"),
             images=folder.add(json.dumps(credits, ensure_ascii=False, indent=1).encode(), "json"),
-            whole_text=folder.add(page_text(self.page, tables=True).encode(), "txt"),
+            whole_text=folder.add(page_text(self.page, tables=True, rewritten=stand_ins.written()).encode(), "txt"),
         )
         return files, snapshot.spans
 

@@ -10,7 +10,7 @@ from html import escape
 from importlib.resources import files
 
 from babel import Locale, UnknownLocaleError
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
@@ -22,6 +22,8 @@ from vqaforge.wiki.snapshots.sanitise import clean_html, clean_sheets
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _ROW_GROUPS = ("thead", "tbody", "tfoot", "colgroup")
+# What stands in the place of each of some elements, from the top down: charts as PNG, and tables as HTML.
+Replacements = Mapping[Locator, Sequence[bytes | str]]
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,11 @@ class Composed:
 def compose(
     page: Page,
     places: Sequence[Locator],
-    replacements: Mapping[Locator, bytes],
+    replacements: Replacements,
     images: Callable[[str], bytes | None],
     deadline: Deadline,
 ) -> Composed:
-    """Build the document to be drawn, with a chart in the place of each of `replacements`."""
+    """Build the document to be drawn, with the `replacements` in their places. One that is empty leaves a gap."""
     content, assets = parse_article(page), Assets(images, deadline)
     nodes = _find(content, [*places, *replacements])
     # A template's styles come once, perhaps inside the element that is about to go.
@@ -62,7 +64,7 @@ def compose(
     for node in content.css(f"[{BOX}]"):
         del node.attrs[BOX]
     for place in sorted(replacements, key=lambda place: (-len(list(lineage(nodes[place]))), repr(place))):
-        _replace(nodes, nodes[place], *assets.chart(replacements[place]))
+        _replace(nodes, nodes[place], *_stacked(replacements[place], assets))
     boxes, numbers = _number(content, nodes)
     assets.embed(content)
     title, side = escape(page.document.title), "rtl" if rtl else "ltr"
@@ -78,16 +80,25 @@ def _find(content: LexborNode, places: Sequence[Locator]) -> dict[Locator, Lexbo
         raise Rejected("snapshot-failed", "a table or chart is not where it was found in the page") from None
 
 
-def _replace(nodes: dict[Locator, LexborNode], old: LexborNode, chart: LexborNode, width: int) -> None:
-    """Replace an element with a chart, and point every locator of it or of anything inside it at the chart."""
+def _stacked(parts: Sequence[bytes | str], assets: Assets) -> tuple[LexborNode, int]:
+    """Make one element of some charts and tables, and give the width of its widest chart."""
+    shown = [assets.chart(part) if isinstance(part, bytes) else (part, 0) for part in parts]
+    stack = LexborHTMLParser(f"<div>{''.join(html for html, _ in shown)}</div>").css("body > div")[0]
+    for table in stack.css("table"):
+        table.attrs["class"] = "wikitable"
+    return stack, max((width for _, width in shown), default=0)
+
+
+def _replace(nodes: dict[Locator, LexborNode], old: LexborNode, ours: LexborNode, width: int) -> None:
+    """Replace an element with ours, and point every locator of it or of anything inside it at ours."""
     gone = [place for place, node in nodes.items() if any(above.mem_id == old.mem_id for above in lineage(node))]
     if old.parent is not None:
-        old.insert_before(chart)
+        old.insert_before(ours)
     if (new := old.prev) is None:  # it went with the controls
         return
     old.decompose(recursive=False)
     nodes.update(dict.fromkeys(gone, new))
-    for frame in lineage(new.parent):
+    for frame in lineage(new.parent) if width else ():
         if frame.tag not in ("table", "tbody", "thead", "tfoot", "tr", "td", "th"):  # those grow by themselves
             restyle(frame, f"min-width:{width}px", "columns:auto")
 

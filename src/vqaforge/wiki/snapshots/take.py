@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Rect
 from vqaforge.core.table import Locator
 from vqaforge.wiki.snapshots.chromium import open_chromium
-from vqaforge.wiki.snapshots.document import Composed, compose
+from vqaforge.wiki.snapshots.document import Composed, Replacements, compose
 from vqaforge.wiki.snapshots.engine import (
     MARGIN,
     MAX_HEIGHT,
@@ -120,12 +120,12 @@ class Snapshot:
 def take_snapshot(
     page: Page,
     places: Sequence[Locator],
-    replacements: Mapping[Locator, bytes],
+    replacements: Replacements,
     images: Callable[[str], bytes | None],
     renderer: Renderer,
     seconds: float,
 ) -> Snapshot:
-    """Draw the page, with a chart in the place of each of `replacements`. `images` reads by `ArticleImage.key`."""
+    """Draw the page, with the `replacements` in their places. `images` reads by `ArticleImage.key`."""
     deadline = Deadline(seconds)
     document = compose(page, places, replacements, images, deadline)
     open_engine = open_webkit if renderer.name == "imgkit" else open_chromium
