@@ -15,8 +15,10 @@ from vqaforge.wiki.pages.extract import extract_article
 
 @stage("articles")
 def extract(run: StageRun, pages: Output[Page]) -> Output[Article, Document]:
-    # With a model, a picture can be a question's other source.
-    fewest = min(2, run.recipe.read.min_tables) if run.recipe.writes else 2
+    recipe = run.recipe
+    # One table is enough if it may be divided or stand alone, or if a model can ask about a picture beside it.
+    one_will_do = recipe.questions.divided or recipe.questions.single or recipe.writes
+    fewest = min(2, recipe.read.min_tables) if one_will_do else 2
     return run.map(partial(_extract, fewest=fewest), pages, summary=_identity)
 
 

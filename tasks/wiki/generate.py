@@ -1,11 +1,16 @@
-"""The generate stage: rules write drafts of questions for each shortlisted pair."""
+"""The generate stage: patterns write drafts of questions for each shortlisted pair."""
 
 from __future__ import annotations
 
+from functools import partial
+
 from vqaforge.core.document import Article
 from vqaforge.questions.draft import Draft
-from vqaforge.questions.generate import write_drafts
+from vqaforge.questions.generate import Drafter
 from vqaforge.questions.pairs import Pair
+from vqaforge.questions.patterns import PATTERNS
+from vqaforge.questions.sources import Descriptions, sources_of
+from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
@@ -13,14 +18,24 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 @stage("pairs")
 def generate(
-    run: StageRun, articles: Output[Article], descriptions: Output[dict[int, str]], pairs: Output[list[Pair]]
+    run: StageRun, articles: Output[Article], descriptions: Output[Descriptions], pairs: Output[list[Pair]]
 ) -> Output[list[Draft]]:
-    settings = run.recipe.seed, run.recipe.questions.model_dump(exclude={"per_article"})
-    return run.map(_generate, articles, descriptions, pairs, settings=settings)
+    recipe = run.recipe
+    questions = recipe.questions.model_dump(include={"skills", "per_article", "chart_share"})
+    return run.map(
+        partial(_generate, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
+        articles,
+        descriptions,
+        pairs,
+        settings=(recipe.seed, questions, recipe.pairs.max_rows, recipe.select.pair_type_quota),
+    )
 
 
-def _generate(work: Work, article: Article, descriptions: dict[int, str], pairs: list[Pair]) -> list[Draft]:
+def _generate(
+    work: Work, article: Article, descriptions: Descriptions, pairs: list[Pair], *, vocabulary: Vocabulary
+) -> list[Draft]:
     pairs = [pair for pair in pairs if not pair.pictured]
-    drafts = write_drafts(article, descriptions, pairs, work.recipe, work.reject)
+    drafter = Drafter(article, sources_of(article, descriptions, vocabulary), work.recipe, PATTERNS)
+    drafts = drafter.write(pairs, work.reject)
     work.kept = len(pairs) - len(work.rejects)
     return drafts

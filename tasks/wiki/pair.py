@@ -1,11 +1,15 @@
-"""The pair stage: sources that share keys, a measure, dates or, with a picture, a subject."""
+"""The pair stage: sources that are related or, for a model to ask about, that share keys or a subject."""
 
 from __future__ import annotations
+
+from functools import partial
 
 from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.core.document import Article
 from vqaforge.questions.pairs import Pair, find_pairs
 from vqaforge.questions.pictured import pictured_sources
+from vqaforge.questions.sources import Descriptions
+from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output, in_any
 from vqaforge.tasks.engine.shard import Work
@@ -16,18 +20,20 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 def pair(
     run: StageRun,
     articles: Output[Article],
-    descriptions: Output[dict[int, str]],
+    descriptions: Output[Descriptions],
     galleries: Output[Gallery] | None,
     readings: Output[dict[str, ReadChart]] | None,
 ) -> Output[list[Pair]]:
+    recipe = run.recipe
+    sizes = recipe.pairs.model_dump(include={"linked_only", "max_rows", "max_rows_beside_picture"})
     return run.map(
-        _pair,
+        partial(_pair, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
         articles,
         Maybe(descriptions),
         Maybe(galleries),
         Maybe(readings),
         among=in_any(descriptions, galleries),
-        settings=(run.recipe.pairs.linked_only, run.recipe.pairs.max_rows),
+        settings=(sizes, recipe.questions.divided, recipe.questions.single, recipe.writes),
         shard_size=None,
     )
 
@@ -35,12 +41,13 @@ def pair(
 def _pair(
     work: Work,
     article: Article,
-    descriptions: dict[int, str] | None,
+    descriptions: Descriptions | None,
     gallery: Gallery | None,
     readings: dict[str, ReadChart] | None,
+    *,
+    vocabulary: Vocabulary,
 ) -> list[Pair]:
     pictures = pictured_sources(article, gallery, readings, work.reject).values()
-    settings = work.recipe.pairs
-    pairs = find_pairs(article, descriptions or {}, settings.linked_only, work.reject, pictures, settings.max_rows)
+    pairs = find_pairs(article, descriptions or {}, work.recipe, vocabulary, work.reject, pictures)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
     return pairs

@@ -14,7 +14,10 @@ from vqaforge.tasks.engine.stage import StageRun, stage
 
 @stage("questions")
 def prove(run: StageRun, drafts: Output[list[Draft]]) -> Output[list[ProvedDraft]]:
-    settings = run.recipe.seed, run.recipe.questions.model_dump(exclude={"skills", "chart_share"})
+    settings = (
+        run.recipe.seed,
+        run.recipe.questions.model_dump(include={"per_article", "per_skill", "per_pattern", "per_pair"}),
+    )
     return run.map(_prove, drafts, settings=settings)
 
 

@@ -38,15 +38,16 @@ def rank(run: StageRun, pairs: Output[list[Pair]]) -> Output[list[Pair], list[fl
 
 def _rank(work: Work, pairs: list[Pair], *, model: str) -> list[Pair]:
     settings = work.recipe.pairs
-    pairs = best_pairs(pairs, settings.candidates_per_article, work.reject)
-    texts = [pair.descriptions for pair in pairs]
-    if model == NO_RERANKER:
+    pairs = best_pairs(pairs, settings.candidates_per_article, "candidates_per_article", work.reject)
+    separate = [pair for pair in pairs if pair.pairing == "separate"]  # a table is alike enough to itself
+    if model == NO_RERANKER or not separate:
         return pairs
+    texts = [pair.descriptions for pair in separate]
     if url := settings.reranker_url:
         scores = score_remotely(url, model, texts, key_env=settings.reranker_key_env, scale=settings.reranker_scale)
     else:
         scores = score_pairs(model, texts)
-    return with_scores(pairs, scores)
+    return [*with_scores(separate, scores), *(pair for pair in pairs if pair.pairing != "separate")]
 
 
 def _scores(pairs: list[Pair]) -> list[float]:

@@ -11,8 +11,10 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.pairs import Pair
 from vqaforge.questions.pictured import pictured_sources
+from vqaforge.questions.sources import Descriptions, sources_of
 from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
+from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
 from vqaforge.release.figures import Gallery
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.output import Maybe, Output
@@ -27,6 +29,7 @@ _NOT_ITS_FAULT = ("no-question", "no-data", "chart-unreadable", "call-failed")
 def write(
     run: StageRun,
     articles: Output[Article],
+    descriptions: Output[Descriptions],
     pairs: Output[list[Pair]],
     galleries: Output[Gallery] | None,
     readings: Output[dict[str, ReadChart]] | None,
@@ -34,8 +37,9 @@ def write(
     recipe = run.recipe
     questions = recipe.questions.model_dump(include={"skills", "chart_share"})
     return run.map(
-        _write,
+        partial(_write, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
         articles,
+        Maybe(descriptions),
         pairs,
         Maybe(galleries),
         Maybe(readings),
@@ -47,11 +51,22 @@ def write(
 
 
 def _write(
-    work: Work, article: Article, pairs: list[Pair], gallery: Gallery | None, readings: dict[str, ReadChart] | None
+    work: Work,
+    article: Article,
+    descriptions: Descriptions | None,
+    pairs: list[Pair],
+    gallery: Gallery | None,
+    readings: dict[str, ReadChart] | None,
+    *,
+    vocabulary: Vocabulary,
 ) -> list[KeyedQuestion]:
     pictures = pictured_sources(article, gallery, readings, lambda *_: None)
     return write_questions(
-        WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs), pairs, pictures, work.reject
+        WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs),
+        pairs,
+        sources_of(article, descriptions or {}, vocabulary),
+        pictures,
+        work.reject,
     )
 
 

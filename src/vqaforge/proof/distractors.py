@@ -55,7 +55,13 @@ def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator
 
 
 def choose_wrong(
-    answer: Answer, candidates: Sequence[Answer], tempting: Answer | None, hunches: Sequence[Order], sources: Sources, reads: Reads, rng: Random
+    answer: Answer,
+    candidates: Sequence[Answer],
+    tempting: Answer | None,
+    hunches: Sequence[Order],
+    sources: Sources,
+    reads: Reads,
+    rng: Random,
 ) -> list[Answer]:
     """Draw three candidates so that the answer is as likely to come first, second, third or last in every order."""
     sure = [value for value in candidates if value == tempting]

@@ -17,6 +17,7 @@ from vqaforge.questions.display import NumberStyle, displays
 from vqaforge.questions.entities import folded
 from vqaforge.recipe.sections import Pairing, PairType, QuestionSettings
 from vqaforge.release.question import Author, Difficulty
+from vqaforge.tables.evidence import ComposedTable
 
 _APART = 0.015
 
@@ -28,14 +29,6 @@ class PagePicture:
     blob: str
     caption: str | None
     errors: dict[str, float]  # for each column that was read off it, how far a value may be from the truth
-
-
-@dataclass(frozen=True)
-class ComposedTable:
-    """Some columns of a page's table, as text."""
-
-    headers: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -169,6 +162,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
         hunches=[dict(one) for one in draft.hunches],
         errors=draft.errors,
         strict=strict,
+        single=draft.pairing == "single",
     )
     values = proved.proof.values
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:

@@ -14,7 +14,7 @@ from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.question import Credit, EvidenceRef, Question, question_id
 from vqaforge.release.splits import drawn_split
 from vqaforge.store.blobs import Blobs
-from vqaforge.tables.evidence import evidence_html
+from vqaforge.tables.evidence import composed_html, evidence_html
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,8 @@ def finish(
     Raises `Rejected` if the query reads a number that its table does not show.
     """
     document, sources = article.document, dict(zip("abc", keyed.evidence, strict=False))
-    tables = {
-        name: evidence_html(article.tables[source.table], document.language)
-        for name, source in sources.items()
-        if source.table < len(article.tables)
-    }
-    if keyed.proof:  # a chart that is drawn from a table is checked against that table
-        check_shown(keyed.proof.sql, {name: source.data for name, source in sources.items()}, tables)
+    if keyed.proof:
+        _check_cells(keyed.proof.sql, sources, article)
     files: dict[str, bytes] = {}
 
     def add(content: bytes, suffix: str) -> str:
@@ -60,18 +55,15 @@ def finish(
         return path
 
     def refer(name: str, source: Evidence) -> EvidenceRef:
-        picture, of_table = source.picture, name in tables
+        picture, of_table = source.picture, source.table < len(article.tables)
         data = json.dumps(source.data.to_json(), ensure_ascii=False).encode()
-        if picture:
-            file = picture.file
-        elif source.chart:
-            file = add(evidence_file(source, article, blobs), "png")
-        else:
-            file = add(tables[name].encode(), "html")
+        file = (
+            picture.file if picture else add(evidence_file(source, article, blobs), "png" if source.chart else "html")
+        )
         return EvidenceRef(
             name=name,
             kind=source.kind,
-            origin="rendered" if source.chart and of_table else "page",
+            origin="rendered" if (source.chart or source.composed) and of_table else "page",
             redrawn=not of_table and not picture,
             label=source.label,
             file=file,
@@ -80,6 +72,9 @@ def finish(
             picture=picture.name if picture else None,
             caption=picture.caption if picture else None,
             errors=(picture and picture.errors) or None,
+            change=source.change,
+            continued=tuple(index + 1 for index in source.continued),
+            cells=source.cells,
         )
 
     pictures = {source.picture.file: source.picture.blob for source in keyed.evidence if source.picture}
@@ -88,6 +83,9 @@ def finish(
         split=drawn_split(document.key, splits),  # selection may change it, once it has seen every article
         pair_type=pair_type_of([source.kind for source in keyed.evidence]),
         skill=keyed.skill,
+        relation=keyed.relation,
+        pattern=keyed.pattern,
+        pairing=keyed.pairing,
         topic=subject.topic,
         subtopic=subject.subtopic,
         check="judged" if keyed.proof is None else "read" if pictures else "exact",
@@ -104,12 +102,27 @@ def finish(
     return FinishedQuestion(question, files, pictures, keyed.shortcuts).changed()
 
 
+def _check_cells(sql: str, sources: dict[str, Evidence], article: Article) -> None:
+    """Check the data against the page's own tables, whatever is made of them, and against each composed table."""
+    document = article.document
+    on_page = {
+        name: [evidence_html(article.tables[index], document) for index in (source.table, *source.continued)]
+        for name, source in sources.items()
+        if source.table < len(article.tables)
+    }
+    check_shown(sql, {name: source.printed or source.data for name, source in sources.items()}, on_page)
+    if composed := {name: [composed_html(one.composed, document)] for name, one in sources.items() if one.composed}:
+        check_shown(sql, {name: source.data for name, source in sources.items()}, composed)
+
+
 def evidence_file(source: Evidence, article: Article, blobs: Blobs) -> bytes:
     """Return the file that shows a source to its reader: a picture, a drawn chart or a table's HTML."""
     if source.picture:
         return blobs.get(source.picture.blob)
+    if source.composed:
+        return composed_html(source.composed, article.document).encode()
     if source.chart is None:
-        return evidence_html(article.tables[source.table], article.document.language).encode()
+        return evidence_html(article.tables[source.table], article.document).encode()
     from vqaforge.charts.drawing.render import render_chart
 
     return render_chart(source.chart)

@@ -92,7 +92,7 @@ def subject_of(article: Article) -> Subject:
         return Subject(match["place"], "place")
     if title.startswith("List of "):
         return Subject()
-    if _INSTITUTION.search(title) and "Rankings" not in title or "Industry" in lead.infobox_labels:
+    if (_INSTITUTION.search(title) and "Rankings" not in title) or "Industry" in lead.infobox_labels:
         return Subject(name, "institution")
     if {"Born", "Date of birth"} & set(lead.infobox_labels):
         return Subject(name, "person")
@@ -177,4 +177,8 @@ class _Layout(NamedTuple):
 
     def looks_like(self, other: _Layout) -> bool:
         alike = len(self.headers & other.headers) >= _ALIKE * max(len(self.headers), len(other.headers))
-        return alike and (other.key in self.headers or not other.key or not self.key) and (not self.measures or bool(self.measures & other.measures))
+        return (
+            alike
+            and (other.key in self.headers or not other.key or not self.key)
+            and (not self.measures or bool(self.measures & other.measures))
+        )

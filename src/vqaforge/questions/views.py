@@ -13,15 +13,18 @@ from vqaforge.charts.drawing.chart import Chart, ChartKind, Series, kinds_like
 from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra import Side
-from vqaforge.questions.draft import ComposedTable, Evidence
+from vqaforge.questions.draft import Evidence
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
 from vqaforge.questions.source import Source, Spellings
+from vqaforge.tables.evidence import ComposedTable
 from vqaforge.tables.periods import PERIOD
 
 PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
 _FLAT = 0.12  # bars that all lie this close together show nothing
-_IN_ORDER = frozenset({"day", "game", "episode", "season", "series", "stage", "track", "month"})  # rows whose order tells only when they came
+_IN_ORDER = frozenset(
+    {"day", "game", "episode", "season", "series", "stage", "track", "month"}
+)  # rows whose order tells only when they came
 _ARROWS = re.compile("[▲▼△▽↑↓▬]")
 
 
@@ -53,7 +56,9 @@ class View:
         fields = (self.side.key, *self.columns)
         body = tuple(tuple(self._text(field, row) for field in fields) for row in self.rows)
         headers = (self._key_name, *map(_heading, self.columns))
-        return replace(self._evidence, composed=ComposedTable(headers, body))
+        table = self.side.source.table
+        caption = f"{table.caption or ''} {self._part}".strip()
+        return replace(self._evidence, composed=ComposedTable(table.section, caption, headers, body))
 
     def chart(self, rng: Random, lead: float = 0.0) -> Evidence | None:
         """Draw the columns, if they can be drawn. `lead` is the gap that a reader must see, if only comparing marks."""
@@ -69,8 +74,15 @@ class View:
             if source.table.form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
                 continue
             show_values = kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent
-            part = f" ({self.side.excerpt})" if self.side.excerpt else ""
-            chart = Chart(kind, title + part, self._key_name, categories, series, show_values, rng.getrandbits(32))
+            chart = Chart(
+                kind,
+                f"{title} {self._part}".strip(),
+                self._key_name,
+                categories,
+                series,
+                show_values,
+                rng.getrandbits(32),
+            )
             try:
                 check_drawable(chart)
             except Rejected:
@@ -95,6 +107,10 @@ class View:
         )
 
     @property
+    def _part(self) -> str:
+        return f"({self.side.excerpt})" if self.side.excerpt else ""
+
+    @property
     def _key_name(self) -> str:
         """Head the keys by their own header, unless that is missing or says something else, such as a league's name."""
         key = self.side.key
@@ -102,7 +118,7 @@ class View:
         fits = header.isascii() and header.replace(" ", "").isalpha() and len(header.split()) == 1
         return (
             header
-            if fits or not key.noun or not self.article.isascii() and key.noun in header
+            if fits or not key.noun or (not self.article.isascii() and key.noun in header)
             else key.noun.capitalize()
         )
 

@@ -34,6 +34,7 @@ from vqaforge.recipe.sections import (
     WritingSettings,
 )
 from vqaforge.recipe.taxonomy import load_taxonomy
+from vqaforge.recipe.vocabulary import load_vocabulary
 
 RECIPE_FORMAT = 1
 SHIPPED = ("default", "paper")
@@ -67,7 +68,9 @@ class Recipe(Settings):
         sections = _INFOGRAPHICS | _SHARED if kind == "infographics" else type(self).model_fields.keys() - _INFOGRAPHICS
         prompts = {name: Path(path).name for name, path in self.prompts.items()}  # no path of the machine
         topics = self.topics.model_copy(update={"taxonomy": Path(self.topics.taxonomy).name})
-        return self.model_copy(update={"prompts": prompts, "topics": topics}).model_dump(mode="json", include=sections)
+        questions = self.questions.model_copy(update={"vocabulary": Path(self.questions.vocabulary).name})
+        public = self.model_copy(update={"prompts": prompts, "topics": topics, "questions": questions})
+        return public.model_dump(mode="json", include=sections)
 
     def has(self, role: Role) -> bool:
         return bool(self.models.name_of(role))
@@ -144,6 +147,7 @@ def load_recipe(
     except ValidationError as error:
         raise _explain(error) from None
     load_prompts(loaded.prompts)
+    load_vocabulary(loaded.questions.vocabulary)
     topics = load_taxonomy(loaded.topics.taxonomy).topics
     if unknown := sorted(loaded.select.topic_quota.keys() - set(topics)):
         raise UsageError(
@@ -158,6 +162,7 @@ def _read(recipe: PathName) -> dict[str, Any]:
     # The files that a recipe names lie beside that recipe, wherever the command is run.
     for section, key in (
         ("topics", "taxonomy"),
+        ("questions", "vocabulary"),
         *(("prompts", name) for name in field(settings, dict, "prompts") or ()),
     ):
         if (path := field(settings, str, section, key)) and isinstance(source, Path):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
 import nh3
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from vqaforge.core.document import Document
 from vqaforge.core.table import Table
 from vqaforge.tables.grid import Slot, build_grid
 from vqaforge.tables.markup import mark_layout, picture_text, text_of
@@ -58,15 +61,40 @@ th:not([bgcolor]) {{ background: #eaecf0 }}
 """
 
 
-def evidence_html(table: Table, language: str) -> str:
+@dataclass(frozen=True)
+class ComposedTable:
+    """Some columns and rows of a page's table, as text."""
+
+    section: tuple[str, ...]
+    caption: str
+    headers: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+def evidence_html(table: Table, document: Document) -> str:
     """Make a page of a table under its headings, without scripts, links or images, so nothing runs or is fetched."""
     tree = LexborHTMLParser(table.markup)
     for cell in tree.css("td, th"):
         # A flag or a medal that stands alone is the cell's content.
         if (image := cell.css_first("img[alt]")) and not cell.text().strip():
             image.replace_with(text if len(text := picture_text(image)) <= _LONGEST_ICON else "")
-    cleaned = clean_table(tree.css("table")[0].html or "")
-    return _PAGE.format(language=escape(language), title=escape(" › ".join(table.section)), table=cleaned)
+    return _page(clean_table(tree.css("table")[0].html or ""), table.section, document)
+
+
+def composed_html(composed: ComposedTable, document: Document) -> str:
+    """Make a page like that of `evidence_html`, of a table that we have composed."""
+
+    def row(tag: str, texts: Sequence[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(text)}</{tag}>' for text in texts)}</tr>\n"
+
+    caption = f"<caption>{escape(composed.caption)}</caption>\n" if composed.caption else ""
+    body = "".join(row("td", texts) for texts in composed.rows)
+    return _page(f"<table>\n{caption}{row('th', composed.headers)}{body}</table>", composed.section, document)
+
+
+def _page(table: str, section: Sequence[str], document: Document) -> str:
+    title = " › ".join((document.title, *section))
+    return _PAGE.format(language=escape(document.language), title=escape(title), table=table)
 
 
 def clean_table(html: str) -> str:

@@ -186,7 +186,7 @@ class Count(Subquery):
             raise Rejected("no-such-row", f"{'all' if figures else 'none'} of the rows meet the condition")
         trace.tell(f"that makes {len(figures)}.")
         cells = frozenset().union(*(figure.cells for figure in figures.values()))
-        return Figure(len(figures), str(len(figures)), cells, _near(len(figures), 0, most))
+        return Figure(len(figures), str(len(figures)), cells, near_counts(len(figures), 0, most))
 
 
 class Place(Scalar):
@@ -211,7 +211,7 @@ class Place(Scalar):
         names = ", ".join(map(str, ahead)) if len(ahead) <= 6 else f"{len(ahead)} others"
         trace.tell(f"by {self.series.name}, that comes behind {names or 'no other'}, and so {ordinal(len(ahead) + 1)}.")
         cells = own.cells.union(*(others[key].cells for key in ahead))
-        return Figure(len(ahead) + 1, ordinal(len(ahead) + 1), cells, _near(len(ahead) + 1, 1, len(others) + 1))
+        return Figure(len(ahead) + 1, ordinal(len(ahead) + 1), cells, near_counts(len(ahead) + 1, 1, len(others) + 1))
 
 
 class Earliest(Subquery):
@@ -260,7 +260,7 @@ def _some(series: Series, trace: Trace) -> Figures:
     return figures
 
 
-def _near(count: int, least: int, most: int) -> tuple[Answer, ...]:
+def near_counts(count: int, least: int, most: int) -> tuple[Answer, ...]:
     """List the whole numbers that a miscount might give, the nearest first."""
     near = range(max(least, count - 4), min(most, count + 4) + 1)
     return tuple(sorted((other for other in near if other != count), key=lambda other: abs(other - count)))

@@ -25,7 +25,9 @@ _PLAYERS = frozenset(
 )
 _COMPETITORS = frozenset({"time", "result", "mark", "lane", "bib", "points", "total points"})
 _NUMBERED = {"season": "season", "series": "series", "day": "day", "date": "day"}
-_SAYS_NOTHING = frozenset({"type", "list", "total", "rank", "term", "subject", "value", "data", "info", "classification"})
+_SAYS_NOTHING = frozenset(
+    {"type", "list", "total", "rank", "term", "subject", "value", "data", "info", "classification"}
+)
 _TEAMS = ({"w", "l"}, {"won", "lost"}, {"wins", "losses"})
 
 

@@ -132,7 +132,11 @@ def how_many_beat(r: Siblings) -> Iterator[Ask]:
     """How many episodes of season 2 drew more viewers than any of season 1?"""
     for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
         if r.rows.noun == "day" and x.counted and x.is_plain:
-            yield _ask(Count(Where(x, ">", Extreme(y))), r, f"on how many days in {home} were there more {x.counted} than on any day in {away}?")
+            yield _ask(
+                Count(Where(x, ">", Extreme(y))),
+                r,
+                f"on how many days in {home} were there more {x.counted} than on any day in {away}?",
+            )
         elif x.measure == "viewers":
             yield _ask(
                 Count(Where(x, ">", Extreme(y))),

@@ -162,7 +162,9 @@ def largest_share(r: PartAndWhole) -> Iterator[Ask]:
         if r.x.measure == "votes":
             said = f"did {r.x.label} win the {largest} share of the vote"
         elif r.x.counted:
-            said = f"{r.rows.did.replace('does', 'do')} {r.x.counted} make up the {largest} share of the {whole} {where}"
+            said = (
+                f"{r.rows.did.replace('does', 'do')} {r.x.counted} make up the {largest} share of the {whole} {where}"
+            )
         else:
             said = f"{r.rows.was} the {r.x.label} share of the {whole} {where} {largest}"
         if is_name(r.x.label) and r.x.label:

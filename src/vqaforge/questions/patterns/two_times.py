@@ -43,7 +43,13 @@ def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
 def largest_gain(r: TwoTimes) -> Iterator[Ask]:
     """Which district gained the most people between 2010 and 2020?"""
     x, change = r.after, minus(r.after, r.before)
-    if x.is_share or x.is_place or _is_time(r) or x.measure in ("games", "votes") or not (x.meaning.understood or r.first[0].isdigit()):
+    if (
+        x.is_share
+        or x.is_place
+        or _is_time(r)
+        or x.measure in ("games", "votes")
+        or not (x.meaning.understood or r.first[0].isdigit())
+    ):
         return
     for best, gained, rise in (
         (highest(change, gain=True), "gained", "rise"),

@@ -40,7 +40,9 @@ class Quantity(Read):
         owner = f"{meaning.owner} " if meaning.owner else ""
         self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
         self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
-        is_plural = (meaning.counted and meaning.name.split(" of ")[0].endswith("s")) or meaning.name.endswith((" scored", " conceded"))
+        is_plural = (meaning.counted and meaning.name.split(" of ")[0].endswith("s")) or meaning.name.endswith(
+            (" scored", " conceded")
+        )
         if not meaning.understood:
             self.amount = meaning.name if meaning.name in ("figure", "total") else f"figure for {meaning.name}"
         else:
@@ -135,7 +137,9 @@ def scope_of(
     where = subject.where(part)
     if of_season and not _LEAGUE_SEASON.search(subject.name):  # the other teams are not in one team's season
         where = f"{Subject().where(part)} in {period_in(subject.name)}"
-    elif noun in ("country", "nation") and subject.kind == "place" or subject.kind == "person" and not source.is_timed:
+    elif (noun in ("country", "nation") and subject.kind == "place") or (
+        subject.kind == "person" and not source.is_timed
+    ):
         where = Subject().where(part)  # the rows are not in the subject
     past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("game", "episode", "stage", "player")
     if source.is_timed:

@@ -16,12 +16,11 @@ from vqaforge.llm.call import Part
 from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Answer, Proof
 from vqaforge.proof.shape import ResultShape, shape_of
+from vqaforge.questions.algebra.scalars import near_counts
 from vqaforge.questions.display import NumberStyle, decimals_of
 from vqaforge.questions.draft import Draft, KeyedQuestion, prove_draft
 from vqaforge.questions.entities import folded, resembles, words_of
 from vqaforge.questions.field import LONGEST_NAME, Field
-from vqaforge.questions.skills.answers import count_pool
-from vqaforge.questions.views import Presenter
 from vqaforge.questions.written.judged import RejectedQuestion, dry_run_questions
 from vqaforge.questions.written.request import PromptSource, WriterRequest, mentions
 from vqaforge.recipe.sections import SKILLS
@@ -47,7 +46,7 @@ def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, st
         draft = _of_cell(draft, *shape.columns[0], origins[0])
     elif shape.kind == "count":
         most = max(len(data.rows) for data in draft.sources.values())
-        draft = replace(draft, pool=count_pool(int(value), 0, max(most, int(value))))
+        draft = replace(draft, pool=near_counts(int(value), 0, max(most, int(value))))
     else:
         style = _style(shape, value, origins)
         draft = replace(draft, style=style, bounds=_bounds(shape.kind, value, 10**-style.decimals))
@@ -220,7 +219,7 @@ def _prove(request: WriterRequest, item: ReplyItem) -> KeyedQuestion:
 def _as_charts(request: WriterRequest, item: ReplyItem, shape: ResultShape) -> list[PromptSource]:
     """Redraw some of the tables as charts, where the wording would still fit."""
     text = re.sub(r"\[[ab]\] table|table \[[ab]\]", "", item["question"])
-    presenter = Presenter(request.rng(text), request.writer.recipe.questions.chart_share)
+    writer, rng = request.writer, request.rng(text)
     prompt_sources = []
     for name, prompt_source in zip("ab", request.prompt_sources, strict=True):
         read, source = shape.reads[name], prompt_source.source
@@ -228,19 +227,19 @@ def _as_charts(request: WriterRequest, item: ReplyItem, shape: ResultShape) -> l
         fits = (
             f"[{name}]" in item["question"] and not _LAYOUT.search(text) and not any(f'"{n}"' in text for n in unread)
         )
+        drawn = fits and writer.english and rng.random() < writer.recipe.questions.chart_share
         prompt_sources.append(
-            prompt_source.as_chart(read, presenter) if fits and request.writer.english else prompt_source
+            prompt_source.as_chart(read, writer.article.document.title, rng) if drawn else prompt_source
         )
     return prompt_sources
 
 
 def _check_not_elsewhere(request: WriterRequest, shape: ResultShape, fields: dict[tuple[str, str], Field]) -> None:
     """Reject a question if a third table has both its columns, since a reader of the article would use that."""
-    assert request.context
-    for join in request.context.pair.joins[:1]:
+    if join := request.join:
         xs, ys = (
             [fields[name, c] for c in shape.reads[name] if c != key.id]
             for name, key in (("a", join.a_key), ("b", join.b_key))
         )
-        if len(xs) == len(ys) == 1 and request.context.stated_elsewhere(join, xs[0], ys[0]):
+        if len(xs) == len(ys) == 1 and join.stated_in(request.others, xs[0], ys[0]):
             raise Rejected("stated-elsewhere", f"another table of the article has both {xs[0].id} and {ys[0].id}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -12,12 +12,12 @@ from random import Random
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
 from vqaforge.core.numbers import locale_of
-from vqaforge.core.table import Value
 from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import BadReply, Part
 from vqaforge.llm.prompts import Prompt, Prompts, quote
 from vqaforge.llm.reading.structured import checked_line
 from vqaforge.proof.data import Data
+from vqaforge.questions.algebra import Side
 from vqaforge.questions.draft import Evidence, PagePicture
 from vqaforge.questions.entities import folded, words_of
 from vqaforge.questions.field import Field
@@ -25,15 +25,13 @@ from vqaforge.questions.finish import evidence_file
 from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.pictured import PictureSource
-from vqaforge.questions.skills.context import SkillContext
-from vqaforge.questions.source import Source
-from vqaforge.questions.views import Presenter, View
+from vqaforge.questions.source import Source, Spellings
+from vqaforge.questions.views import View, page_table
 from vqaforge.questions.written.material import source_parts
 from vqaforge.recipe import Recipe
 from vqaforge.release.question import Author
 from vqaforge.store.blobs import Blobs
 
-Spellings = Mapping[Field, Sequence[Value]]
 _PLACEHOLDER = r"(?:\b(?:the |source |table |chart |map )+)?\[([ab])\](?: (?:table|chart|map)\b)?"
 _LONGEST_QUESTION = 700
 _LONGEST_EXPLANATION = 1_500
@@ -62,30 +60,28 @@ class PromptSource:
             parts.append(quote("data", {"table": name, "columns": columns, **errors, "rows": evidence.data.rows}))
         return parts
 
-    def as_chart(self, columns: Sequence[str], presenter: Presenter) -> PromptSource:
-        """Redraw a table as a chart of these columns, if it can be drawn and chance says so."""
+    def as_chart(self, columns: Sequence[str], title: str, rng: Random) -> PromptSource:
+        """Redraw a table as a chart of these columns, if it can be drawn."""
         if self.source is None or self.evidence.kind != "table":
             return self
-        view = presenter.view(self.source, [one for one in self.source.fields if one.id in columns], self.spellings)
-        return _of_view(view) if view.chart else self
+        fields = [one for one in self.source.fields if one.id in columns]
+        return _drawn(self.source, fields, self.spellings, title, rng) or self
 
 
 def prompt_source_of(
-    source: Source | None, picture: PictureSource | None, join: Join | None, rng: Random
+    source: Source | None, picture: PictureSource | None, join: Join | None, title: str, rng: Random
 ) -> PromptSource:
     """Prepare a source for the writer. `join` leads from it to the other source, and respells their common names."""
-    spellings: dict[Field, Sequence[Value]] = {f: f.names for f in (source.fields if source else ()) if f.is_entities}
-    if join:
-        spellings[join.a_key] = join.a_names
+    spellings: Spellings = {join.a_key: join.a_names} if join else {}
     if picture:
         return _of_picture(picture, source, spellings)
     assert source
     if source.table.form == "table":
-        return _of_view(View(source, spellings))
+        return PromptSource(page_table(source, spellings), source.name.phrase("table"), source, spellings)
+    measures = [field for field in source.fields if field.column.role == "measure"]
     for count in (3, 2, 1):
-        view = Presenter(rng, 1).view(source, [source.fields[0], *source.measures[:count]], spellings)
-        if view.chart:
-            return _of_view(view)
+        if drawn := _drawn(source, [source.fields[0], *measures[:count]], spellings, title, rng):
+            return drawn
     raise Rejected("chart-unreadable", f"the chart {quoted(source.name.title)} cannot be drawn legibly")
 
 
@@ -107,8 +103,15 @@ def name_sources(text: str, prompt_sources: Sequence[PromptSource], *, english: 
     return re.sub(_PLACEHOLDER, phrase, text, flags=re.IGNORECASE)
 
 
-def _of_view(view: View) -> PromptSource:
-    return PromptSource(view.evidence, view.name, view.source, view.spellings)
+def _drawn(
+    source: Source, fields: Sequence[Field], spellings: Spellings, title: str, rng: Random
+) -> PromptSource | None:
+    keys = [field for field in fields if field.column.role != "measure"]
+    if len(keys) != 1 or len(set(spellings.get(keys[0], keys[0].values)) - {None}) < source.size:
+        return None
+    side = Side("a", source, keys[0], tuple(range(source.size)), spellings)
+    evidence = View(side, [field for field in fields if field is not keys[0]], title).chart(rng)
+    return evidence and PromptSource(evidence, source.name.phrase("chart"), source, spellings)
 
 
 def _of_picture(picture: PictureSource, source: Source | None, spellings: Spellings) -> PromptSource:
@@ -156,7 +159,9 @@ class WriterContext:
 class WriterRequest:
     writer: WriterContext
     prompt_sources: tuple[PromptSource, PromptSource]
-    context: SkillContext | None  # None unless both have data
+    provable: bool = False  # both have data, which the writer is shown
+    join: Join | None = None
+    others: Sequence[Source] = ()  # the article's other sources
 
     @cached_property
     def material(self) -> list[Part]:
@@ -164,7 +169,7 @@ class WriterRequest:
         writer = self.writer
         parts: list[Part] = [quote("article", writer.article.document.title)]
         for name, prompt_source in zip("ab", self.prompt_sources, strict=True):
-            parts += prompt_source.parts(name, writer.article, writer.blobs, with_data=self.context is not None)
+            parts += prompt_source.parts(name, writer.article, writer.blobs, with_data=self.provable)
         return parts
 
     def rng(self, wording: str) -> Random:

@@ -17,8 +17,8 @@ from vqaforge.llm.prompts import Prompts, quote
 from vqaforge.llm.reading.structured import checked_line
 from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.finish import FinishedQuestion
-from vqaforge.questions.generate import context_of, sources_of
-from vqaforge.questions.pairs import LinkedSources, Pair, pair_item
+from vqaforge.questions.joins import find_joins
+from vqaforge.questions.pairs import Pair, pair_item
 from vqaforge.questions.pictured import PictureSource
 from vqaforge.questions.source import Source
 from vqaforge.questions.written.judged import RejectedQuestion, write_as_paper, write_judged
@@ -31,10 +31,14 @@ _NUMBER = re.compile(r"[0-9](?:[0-9,.]*[0-9])?")
 
 
 def write_questions(
-    writer: WriterContext, pairs: Sequence[Pair], pictures: Mapping[int, PictureSource], on_reject: OnReject
+    writer: WriterContext,
+    pairs: Sequence[Pair],
+    sources: Mapping[int, Source],
+    pictures: Mapping[int, PictureSource],
+    on_reject: OnReject,
 ) -> list[KeyedQuestion]:
     """Have the writer ask about each pair: with proofs where both sources have data, and else for the judge."""
-    sources = sources_of(writer.article)
+    pairs = [pair for pair in pairs if pair.pairing == "separate"]
     accepted: list[KeyedQuestion] = []
     outcomes = writer.asker.each(partial(_write, writer, pair, sources, pictures) for pair in pairs)
     for pair, outcome in zip(pairs, outcomes, strict=True):
@@ -70,19 +74,19 @@ def _write(
 ) -> list[KeyedQuestion | RejectedQuestion]:
     recipe = writer.recipe
     a, b = (pictures[index].source() if index in pictures else sources[index] for index in (pair.a, pair.b))
-    linked = LinkedSources(a, b) if a and b else None
-    join = linked.joins[0] if linked and linked.joins else None
+    join, title = next(iter(find_joins(a, b) if a and b else ()), None), writer.article.document.title
     # Not the recipe's seed: what the writer is shown decides what is paid for.
     rng = Random(seed_from(writer.article.document.key, pair.a, pair.b))
     prompt_sources = (
-        prompt_source_of(a, pictures.get(pair.a), join, rng),
-        prompt_source_of(b, pictures.get(pair.b), join and join.flipped, rng),
+        prompt_source_of(a, pictures.get(pair.a), join, title, rng),
+        prompt_source_of(b, pictures.get(pair.b), join and join.flipped, title, rng),
     )
-    request = WriterRequest(writer, prompt_sources, None)
+    request = WriterRequest(writer, prompt_sources)
     if recipe.writing.style == "paper":
         return write_as_paper(request)
-    if linked:
-        return write_proved(replace(request, context=context_of(writer.article, linked, sources, (), rng, 0)))
+    if a and b:
+        others = [one for one in sources.values() if one not in (a, b)]
+        return write_proved(replace(request, provable=True, join=join, others=others))
     if not recipe.allows_judged:
         raise Rejected("no-data", "the numbers of a picture are not known, and the recipe allows no judged questions")
     return write_judged(request)
