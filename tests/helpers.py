@@ -13,10 +13,12 @@ import pytest
 
 from services import prefect_url
 from vqaforge.core.document import Document, Page
-from vqaforge.questions.generate import write_drafts
+from vqaforge.questions.generate import Drafter
 from vqaforge.questions.pairs import find_pairs
-from vqaforge.questions.source import describe_tables
+from vqaforge.questions.patterns import PATTERNS
+from vqaforge.questions.sources import describe_tables, sources_of
 from vqaforge.recipe import load_recipe
+from vqaforge.recipe.vocabulary import load_vocabulary
 from vqaforge.wiki.pages.extract import extract_article
 
 ROOT = Path(__file__).parent.parent
@@ -62,11 +64,24 @@ def column(*cells, header="Value", language="en"):
     return one.columns[1], [row[1].value for row in one.rows]
 
 
-def drafts(made, *overrides):
-    recipe = load_recipe("default", ["questions.per_skill=20", "questions.per_pair=40", *overrides])
-    descriptions = describe_tables(made, recipe.pairs, lambda *_: None)
-    pairs = find_pairs(made, descriptions, True, lambda *_: None)
-    return write_drafts(made, descriptions, pairs, recipe, lambda *_: None)
+def ignore(*_):
+    pass
+
+
+def sources(made, *overrides):
+    """The tables of an article that are fit to be asked about, by their indexes."""
+    recipe = load_recipe("default", overrides)
+    vocabulary = load_vocabulary(recipe.questions.vocabulary)
+    return sources_of(made, describe_tables(made, recipe.pairs, vocabulary, ignore), vocabulary)
+
+
+def drafts(made, *overrides, patterns=PATTERNS, on_reject=ignore):
+    """What the patterns write for all of an article's pairs, with no reranker and hardly a cap."""
+    recipe = load_recipe("default", ["questions.per_article=200", *overrides])
+    vocabulary = load_vocabulary(recipe.questions.vocabulary)
+    descriptions = describe_tables(made, recipe.pairs, vocabulary, on_reject)
+    pairs = find_pairs(made, descriptions, recipe, vocabulary, on_reject)
+    return Drafter(made, sources_of(made, descriptions, vocabulary), recipe, patterns).write(pairs, on_reject)
 
 
 def record(title, html, revision=1, **more):

@@ -57,7 +57,7 @@ def source(name, column, values, shown, number=1, **fields):
     else:
         markup = table(["Month", column], *data.rows) if shown == "composed" else CLIMATE
         page = Page(PAGE.document, section("Climate", markup))
-        file = _file(evidence_html(extract_article(page).tables[0], "en").encode(), "html")
+        file = _file(evidence_html(extract_article(page).tables[0], PAGE.document).encode(), "html")
     return data, EvidenceRef(
         name=name,
         kind="chart" if shown == "chart" else "table",
