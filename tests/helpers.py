@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -13,6 +14,8 @@ import pytest
 
 from services import prefect_url
 from vqaforge.core.document import Document, Page
+from vqaforge.core.errors import Rejected
+from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.generate import Drafter
 from vqaforge.questions.pairs import find_pairs
 from vqaforge.questions.patterns import PATTERNS
@@ -27,6 +30,7 @@ INFOGRAPHICS = SAMPLE.with_name("infographics")
 COMMAND = str(Path(sys.executable).with_name("vqaforge"))
 CONTACT = ("--contact", "builds@example.org")
 NO_RERANKER = ("--set", "pairs.reranker=none")
+DOCUMENT = Document("Harbour League", "en")
 
 
 def table(header, *rows, caption=""):
@@ -82,6 +86,13 @@ def drafts(made, *overrides, patterns=PATTERNS, on_reject=ignore):
     descriptions = describe_tables(made, recipe.pairs, vocabulary, on_reject)
     pairs = find_pairs(made, descriptions, recipe, vocabulary, on_reject)
     return Drafter(made, sources_of(made, descriptions, vocabulary), recipe, patterns).write(pairs, on_reject)
+
+
+def proved(some_drafts):
+    """Those of the drafts that the prover accepts."""
+    for draft in some_drafts:
+        with suppress(Rejected):
+            yield prove_draft(draft, 0)
 
 
 def record(title, html, revision=1, **more):

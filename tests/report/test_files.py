@@ -68,7 +68,7 @@ def test_wikimixqas_statistics_count_each_source_once(page_of):
     page = page_of(
         [
             choice("One?", "Sport", "Cup", [1, 2]),
-            choice("Two?", "Sport", "Cup", [2], ["gates.png"]),
+            choice("One?", "Sport", "Cup", [2], ["gates.png"]),
             choice("Two?", "Economy", "Tax", [1, 2]),
         ]
     )

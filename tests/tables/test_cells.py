@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import article, column, grid, table, texts
+from helpers import DOCUMENT, article, column, grid, table, texts
 from vqaforge.tables.evidence import evidence_html
 
 HALF = '<span class="num">1</span><span class="sr-only">/</span><span class="den">2</span>'
@@ -63,7 +63,7 @@ def test_markup_is_understood_before_it_is_flattened(cell, text, value):
 
 @pytest.mark.parametrize(("cell", "text", "value"), MARKUP)
 def test_the_evidence_reads_as_the_page_does(cell, text, value):
-    read = grid(evidence_html(among_numbers(cell), "en")).rows[1][1]
+    read = grid(evidence_html(among_numbers(cell), DOCUMENT)).rows[1][1]
     assert (read.text, read.value) == (text, value)
 
 
@@ -74,7 +74,7 @@ def test_the_cells_of_an_inner_table_stay_apart():
 
 def test_the_evidence_shows_an_arrow_for_its_icon():
     one = grid(table(["Port", "Change"], ["Tarn", f"{DOWN} 3"], ["Velmo", f"{UP}2"]))
-    assert texts(grid(evidence_html(one, "en"))) == [["Tarn", "▼ 3"], ["Velmo", "▲2"]]
+    assert texts(grid(evidence_html(one, DOCUMENT))) == [["Tarn", "▼ 3"], ["Velmo", "▲2"]]
 
 
 @pytest.mark.parametrize(

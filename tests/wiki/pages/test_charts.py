@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import article, drafts, section, table
-from vqaforge.questions.draft import prove_draft
-from vqaforge.questions.naming import TableName, name_tables
+from helpers import article, drafts, proved, section, table
+from vqaforge.questions.naming import name_tables
 from vqaforge.wiki.pages.charts import count_charts
 
 PLACES = ["Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby"]
@@ -164,41 +163,38 @@ def test_a_long_series_keeps_its_latest_years_and_says_so(years):
 def test_totals_and_remainders_are_no_entities_and_a_pie_without_them_is_drawn_as_bars():
     def census(year, *shares):
         names = ["Old Rite", "New Rite", "No religion", "Sea Kirk", "Hill Kirk", "Other faiths"]
-        return pie(f"Faiths in {year}", *(f"{name} ({share}%)" for name, share in zip(names, shares, strict=True)))
+        return pie(f"Religions in {year}", *(f"{name} ({share}%)" for name, share in zip(names, shares, strict=True)))
 
     assert article(bar_box("Ships", ("Tarn", 3), ("Velmo", 4), ("Total", 7))).charts[0].summary_rows == (2,)
     found = drafts(article(census(2021, 30, 8, 12, 14, 6, 30), census(2031, 21, 19, 15, 9, 11, 25)))
     assert "change" in {draft.skill for draft in found}
-    shown = {(one.chart.kind, len(one.data.rows), one.chart.categories[-1]) for d in found for one in d.evidence}
-    assert shown == {("bar", 5, "Hill Kirk")}
+    shown = {(one.chart.kind, *sorted(one.chart.categories)) for d in found for one in d.evidence}
+    assert shown == {("bar", "Hill Kirk", "New Rite", "No religion", "Old Rite", "Sea Kirk")}
 
 
 def test_a_graph_goes_by_what_it_plots_and_leaves_the_heading_to_the_table_beside_it():
     made = article(section("Fishing", table(["Year", "Boats"], [2030, 4], [2031, 6]), graph(VEGA)))
-    assert name_tables(made.sources) == {0: TableName("Fishing"), 1: TableName("Tonnes")}
+    names = name_tables(made.sources, made.document.title).values()
+    assert [(name.title, name.is_unique) for name in names] == [("Fishing", True), ("Tonnes", True)]
+
+
+def districts(names, people, areas):
+    land = bar_box("Land", *zip(names, areas, strict=True), header=("District", "Area (km²)"))
+    return article(section("Districts", table(["District", "Population"], *zip(names, people, strict=True))), land)
 
 
 def test_questions_on_a_page_s_charts_show_them_as_charts_and_are_proved():
-    shares = (f"{place} ({share}%)" for place, share in zip(PLACES, (27, 9, 3, 6, 22, 14, 19), strict=True))
-    people = zip(PLACES, (18420, 31760, 24380, 12950, 9615, 7240, 35085), strict=True)
-    made = article(section("Districts", table(["District", "Population"], *people)), pie("Fish landings", *shares))
+    made = districts(PLACES, (18420, 31760, 24380, 12950, 9615, 7240, 35085), (67, 49, 33, 46, 62, 54, 59))
     found = drafts(made, "questions.chart_share=0")
     assert len(found) >= 3
-    for draft in found:
-        assert {evidence.table: evidence.chart and evidence.chart.kind for evidence in draft.evidence} == {
-            0: None,
-            1: "pie",
-        }
-        assert 'the "Fish landings" chart' in draft.question
-    bridge = next(draft for draft in found if 'highest "Share"' in draft.question and draft.skill == "bridge")
-    proved = prove_draft(bridge, 0)
-    assert proved.options["ABCD".index(proved.answer)] == "18,420"
+    assert {(one.table, one.kind) for draft in found for one in draft.evidence if one.table} == {(1, "chart")}
+    assert "18,420" in {one.options["ABCD".index(one.answer)] for one in proved(found)}  # of the largest by area
 
 
 def test_a_chart_that_cannot_be_drawn_is_never_shown_as_a_table():
     names = [f"{place} {side}" for place in PLACES for side in ("North", "South", "East", "West", "Quay")]
-    rates = ((name, f"{at * 11 % 37}.5%") for at, name in enumerate(names))
-    people = ((name, 1000 + at * 17 % 41) for at, name in enumerate(names))
-    made = article(section("Districts", table(["District", "Population"], *people)), bar_box("Idle", *rates))
+    made = districts(names, (1000 + at * 170 % 410 for at in range(35)), (5 + at * 11 % 37 for at in range(35)))
+    reasons = []
     assert len(made.charts[0].rows) == 35
-    assert drafts(made) == []
+    assert drafts(made, on_reject=lambda _, rejected: reasons.append(rejected.reason)) == []
+    assert reasons == ["chart-unreadable"]

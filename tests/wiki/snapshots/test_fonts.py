@@ -14,6 +14,6 @@ def test_a_question_whose_table_would_show_empty_boxes_is_refused():
     needs(shutil.which("fc-list") and missing_glyphs(RARE), "fontconfig, and no Khitan font")
     assert missing_glyphs(f"Poznań {RARE}") == RARE
     made = article(table(["Club", "Pts"], [RARE, 3], ["Tarn", 4]))
-    question = SimpleNamespace(evidence=[SimpleNamespace(kind="table", table=1, picture=None)])
+    question = SimpleNamespace(evidence=[SimpleNamespace(kind="table", table=1, tables=(1,), picture=None)])
     with pytest.raises(Rejected, match="no installed font"):
         SnapshotTaker(None, made, {}, None, None, 1).attach(SimpleNamespace(question=question))
