@@ -21,7 +21,7 @@ def period_in(text: str) -> str | None:
 def is_one_year(period: str) -> bool:
     """Whether a period is a year or a season such as `2030–31`, and no longer span."""
     start, _, end = period.partition("–")
-    return not end or (int(start) + 1) % 100 == int(end) % 100
+    return not end or str(int(start) + 1).endswith(end)
 
 
 def months_of(texts: Sequence[str], language: str) -> list[int | None]:

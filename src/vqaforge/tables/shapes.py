@@ -32,7 +32,8 @@ def in_shape(table: Table, language: str) -> Table:
 
 def continues(table: Table, before: Table) -> bool:
     """Whether a table goes on with the ranks or the years of the one before it, under the same headers."""
-    if table.form != "table" or table.section[:-1] != before.section[:-1] or _layout(table) != _layout(before):
+    beside = table.section[:-1] in (before.section[:-1], before.section)  # tables that were joined lose a heading
+    if table.form != "table" or not beside or _layout(table) != _layout(before):
         return False
     if not table.data_rows or not before.data_rows or table.columns[0].role not in ("rank", "date"):
         return False
