@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
@@ -16,6 +17,17 @@ from vqaforge.core.toml import read_toml
 from vqaforge.recipe.expressions import Expressions
 
 NounKind = Literal["people", "works", "places", "groups", "teams", "things"]
+_SHIPPED = files("vqaforge") / "data" / "vocabulary.toml"
+
+
+def _has_one_gap(words: str) -> str:
+    if words and re.findall(r"{}|[{}]", words) != ["{}"]:
+        raise ValueError('it needs {} once, for the noun or the name, as in "tallest {}"')
+    return words
+
+
+Template = Annotated[str, AfterValidator(_has_one_gap)]
+Word = Annotated[str, Field(min_length=1), AfterValidator(str.lower)]
 
 
 class Measure(Settings):
@@ -26,8 +38,8 @@ class Measure(Settings):
     counted: str = ""
     additive: bool | None = None
     compares: Literal["anywhere", "over like games", "in one contest", "nowhere"] = "nowhere"
-    highest: str = ""
-    lowest: str = ""
+    highest: Template = ""
+    lowest: Template = ""
     then: tuple[str, ...] | None = None
     part_of: tuple[str, ...] = ()
 
@@ -36,7 +48,7 @@ class Ratio(Settings):
     of: str
     per: str
     share: bool = False
-    one: str = ""
+    one: Template = ""
     highest: str = ""
     lowest: str = ""
 
@@ -50,12 +62,12 @@ class Vocabulary(Settings):
     format: Literal[1] = 1
     avoided: Expressions = ()
     counts: tuple[str, ...] = ()
-    ordinary: tuple[str, ...] = ()
-    nouns: dict[NounKind, tuple[str, ...]] = {}
-    other_words: dict[str, str] = {}
-    measures: dict[str, Measure] = {}
-    ratios: dict[str, Ratio] = {}
-    balances: dict[str, Balance] = {}
+    ordinary: tuple[Word, ...] = ()
+    nouns: dict[NounKind, tuple[Word, ...]] = Field({})
+    other_words: dict[Word, Word] = Field({})
+    measures: dict[str, Measure] = Field({})
+    ratios: dict[str, Ratio] = Field({})
+    balances: dict[str, Balance] = Field({})
 
     @cached_property
     def all_measures(self) -> dict[str, Measure]:
@@ -67,12 +79,17 @@ class Vocabulary(Settings):
         return {noun: kind for kind, nouns in self.nouns.items() for noun in nouns}
 
     @model_validator(mode="after")
-    def _names_known_measures(self) -> Self:
-        used = [name for one in self.ratios.values() for name in (one.of, one.per)]
-        used += [name for one in self.balances.values() for name in (one.of, one.less)]
-        used += [name for one in self.measures.values() for name in (*(one.then or ()), *one.part_of)]
-        if unknown := [name for name in used if name not in self.measures and name not in self.counts]:
-            raise ValueError(f"{unknown[0]!r} is neither under [measures] nor among the counts")
+    def _names_known_entries(self) -> Self:
+        used = [(f"ratios.{key}", name) for key, one in self.ratios.items() for name in (one.of, one.per)]
+        used += [(f"balances.{key}", name) for key, one in self.balances.items() for name in (one.of, one.less)]
+        for key, one in self.measures.items():
+            used += [(f"measures.{key}", name) for name in (*(one.then or ()), *one.part_of)]
+        for entry, name in used:
+            if name not in self.all_measures:
+                raise ValueError(f"`{entry}` names {name!r}, which is neither under [measures] nor among the counts")
+        for word, noun in self.other_words.items():
+            if noun not in self.noun_kinds:
+                raise ValueError(f"`other_words.{word}` names {noun!r}, which is not under [nouns]")
         return self
 
 
@@ -82,19 +99,24 @@ def load_vocabulary(path: str = "") -> Vocabulary:
         return _shipped()
     own = read_toml(user_path(path), f"The vocabulary {path}", "Check questions.vocabulary.")
     try:
-        return Vocabulary.model_validate(_before(own, _shipped().model_dump()))
+        return Vocabulary.model_validate(_before(own, _without_words_of(own, _shipped().model_dump())))
     except ValidationError as error:
-        first = error.errors()[0]
-        where = f" at `{'.'.join(map(str, first['loc']))}`" if first["loc"] else ""
-        raise UsageError(
-            f"The vocabulary {path} is wrong{where}: {first['msg'].removeprefix('Value error, ')}.",
-            "Its entries take the form of those in vqaforge's data/vocabulary.toml.",
-        ) from None
+        raise _explain(error, path) from None
 
 
 @cache
 def _shipped() -> Vocabulary:
-    return Vocabulary.model_validate(read_toml(files("vqaforge") / "data" / "vocabulary.toml", "The vocabulary", ""))
+    return Vocabulary.model_validate(read_toml(_SHIPPED, "The vocabulary", ""))
+
+
+def _without_words_of(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
+    """Drop what the shipped vocabulary says of the user's nouns, so that each is of the kind that the user gives."""
+    lists = own["nouns"].values() if isinstance(own.get("nouns"), dict) else ()
+    taken = {str(noun).lower() for nouns in lists if isinstance(nouns, list) for noun in nouns}
+    return shipped | {
+        "nouns": {kind: tuple(one for one in nouns if one not in taken) for kind, nouns in shipped["nouns"].items()},
+        "other_words": {word: noun for word, noun in shipped["other_words"].items() if word not in taken},
+    }
 
 
 def _before(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
@@ -108,3 +130,20 @@ def _before(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
         elif ours is None:
             merged[key] = theirs
     return merged
+
+
+def _explain(error: ValidationError, path: str) -> UsageError:
+    first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")  # a misspelt key is also missing
+    place = [part for part in first["loc"] if isinstance(part, str) and part != "[key]"]
+    fault = first["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list").replace("Input", "it")
+    remedy = f"Its entries take the form of those in {_SHIPPED}."
+    if first["type"] == "missing":
+        fault = "it is missing"
+    elif first["type"] == "extra_forbidden":
+        entries: dict[str, type[Settings]] = {"measures": Measure, "ratios": Ratio, "balances": Balance}
+        known = list(entries.get(place[0], Vocabulary).model_fields)
+        close = difflib.get_close_matches(place[-1], known, n=1)
+        fault = "there is no such key"
+        remedy = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(known)}."
+    where = f" at `{'.'.join(place)}`" if place else ""
+    return UsageError(f"The vocabulary {path} is wrong{where}: {fault}.", remedy)
