@@ -70,7 +70,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     pairs = shortlist(build, ranked, subjects)
 
     # 4. Write questions, by rule and by model.
-    drafts = generate(build, articles, descriptions, pairs) if recipe.drafts else None
+    drafts = generate(build, articles, descriptions, pairs, request.user_patterns()) if recipe.drafts else None
     proved = prove(build, drafts) if drafts else None
     written = write(build, articles, descriptions, pairs, confirmed, readings) if recipe.writes else None
     questions = render(build, articles, subjects, proved, written)

@@ -87,6 +87,7 @@ def _dataset(name: str, given: dict[str, Any], store: Store) -> ScheduledDataset
         "wikidata": lambda one: Online(wikidata=one).wikidata_dump,
         "batch": bool,
         "filters": lambda one: one.rpartition(":")[0].endswith(".py"),
+        "patterns": lambda one: one.endswith(".py") or one.rpartition(":")[0].endswith(".py"),
     }
     given |= {key: _absolute(given[key], local[key]) for key in local.keys() & given.keys()}
     options = {"gate": True, **given, "name": name, "store": store.address}

@@ -78,7 +78,7 @@ def user_module(source: str, kind: str, remedy: str) -> Iterator[ModuleType]:
 def _own_line(error: Exception) -> str:
     """Say where in the user's own code an error was raised, if it passed through any."""
     frames = [
-        f" at {Path(frame.f_code.co_filename).name}:{line}"
+        f" on line {line}, in {frame.f_code.co_name}"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if not _is_library(frame.f_globals.get("__name__", ""), frame.f_code.co_filename)
     ]

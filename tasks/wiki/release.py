@@ -80,6 +80,7 @@ def release(
     version = version_of([*hashes, *(content_hash(figure) for gallery in figures() for figure in gallery.figures)])
     built = write_release(run, version, WikiContents(released(), figures(), origins.revisions), origins)
     _warn_of_quotas(run.build, built)
+    _warn_of_patterns(run.build, built)
     return built
 
 
@@ -89,6 +90,14 @@ def _warn_of_quotas(build: Build, built: Release) -> None:
         thinned = any(report.reasons[SURPLUS] for report in build.reports)
         remedy = "Give more articles, or raise select.articles_per_question." if thinned else "Give more articles."
         build.warn("\n".join([*lines, remedy]))
+
+
+def _warn_of_patterns(build: Build, built: Release) -> None:
+    if idle := [one for one in build.models.get("patterns", ()) if one not in built.manifest.counts["pattern"]]:
+        build.warn(
+            f"No question of the release comes from {' or '.join(idle)}.\n"
+            "No sources fit, or its drafts were refused or over an article's cap: `vqaforge why` shows the rejects."
+        )
 
 
 def _by_title(output: Output[Any], among: Output[Any]) -> Iterator[str]:

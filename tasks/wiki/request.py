@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic.json_schema import SkipJsonSchema
 
+from vqaforge.core.errors import UsageError
 from vqaforge.core.records import DayOption
-from vqaforge.tasks.shared.request import BuildRequest, Paths, PathText
+from vqaforge.tasks.shared.request import BuildRequest, Paths, PathText, listed
+from vqaforge.tasks.wiki.user_patterns import UserPattern, load_patterns
 
 if TYPE_CHECKING:
     from vqaforge.recipe import Recipe
     from vqaforge.wiki.online import Online
+
+
+def _packed(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value if isinstance(value, str | UserPattern) else UserPattern.of(value)
+
+
+GivenPattern = Annotated[
+    str | SkipJsonSchema[UserPattern], BeforeValidator(_packed), PlainSerializer(lambda one: getattr(one, "name", one))
+]
 
 
 class WikiRequest(BuildRequest):
@@ -39,6 +54,17 @@ class WikiRequest(BuildRequest):
     wikidata: PathText | None = Field(
         None, description="A dump or an API to take topics from, or none. Default: the wiki's own."
     )
+    patterns: Annotated[list[GivenPattern], BeforeValidator(listed)] = Field(
+        [], description="A pattern of your own that writes questions, as FILE.py:NAME, or FILE.py for all in the file."
+    )
+
+    def user_patterns(self) -> list[UserPattern]:
+        return load_patterns(self.patterns)
+
+    def checked(self) -> Self:
+        if (patterns := self.user_patterns()) and not self.load_recipe().drafts:
+            raise UsageError("A pattern is given, but only the model writes.", "Pass --set writing.rules=true too.")
+        return super().checked().model_copy(update={"patterns": patterns})
 
     @property
     def online(self) -> Online:

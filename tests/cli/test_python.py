@@ -31,6 +31,26 @@ async def cell():
 release = asyncio.run(cell())
 print(json.dumps({"path": str(release.path), "titles": [one.document.title for one in release.questions()]}))
 """
+PATTERNED = """
+import sys
+import vqaforge
+from vqaforge.patterns import Ask, Best, TwoTimes, minus, pattern
+
+NTH, WORD = 2, "second"
+
+@pattern(TwoTimes, "change")
+def second_largest_gain(r):
+    if r.after.counted:
+        yield Ask(Best(minus(r.after, r.before), nth=NTH), f"{r.rows.which} gained the {WORD} most {r.after.counted}?")
+
+@pattern(TwoTimes, "change")
+def never(r):
+    return []
+
+caps = {"questions": dict.fromkeys(("per_article", "per_pair", "per_skill"), 40)}
+patterns = [second_largest_gain, never]
+print(vqaforge.build_wiki(sys.argv[1], store=sys.argv[2], workers=1, set=caps, patterns=patterns).path)
+"""
 
 
 @pytest.fixture
@@ -50,6 +70,28 @@ def test_a_script_builds_with_a_filter_of_its_own_which_is_cached_and_whose_reje
     cached = sorted(store.glob("cache/filter-no_airports/*/*"))
     assert subprocess.run(command, capture_output=True, text=True, env=environment).stdout == done.stdout
     assert sorted(store.glob("cache/filter-no_airports/*/*")) == cached
+
+
+def test_a_script_builds_with_a_pattern_of_its_own_whose_drafts_are_cached_until_it_changes(built, copy, tmp_path):
+    script, store = tmp_path / "script.py", copy(built[0])
+
+    def build(source):
+        script.write_text(source)
+        command = [sys.executable, script, SAMPLE, store]
+        done = subprocess.run(command, capture_output=True, text=True, env=environment_for(("build",)))
+        assert done.returncode == 0, done.stderr
+        return vqaforge.open_release(done.stdout.strip()), len(list(store.glob("cache/generate/*"))), done.stderr
+
+    release, folders, printed = build(PATTERNED)
+    assert release.manifest.models["patterns"] == ["never", "second-largest-gain"] and not vqaforge.verify(release.path)
+    assert "No question of the release comes from never." in printed
+    assert {"second most" in one.question for one in release.questions() if one.pattern == "second-largest-gain"} == {
+        True
+    }
+    assert build(PATTERNED)[1] == folders
+    assert "third most" in build(PATTERNED.replace('2, "second', '3, "third'))[0].file("questions.jsonl").read_text(
+        "utf-8"
+    )
 
 
 def test_infographics_take_a_filter_too(pictured, copy, monkeypatch):

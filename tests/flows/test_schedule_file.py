@@ -72,8 +72,13 @@ def test_a_filter_lies_beside_the_file_and_the_gate_is_on(read, tmp_path):
     assert dataset.request.filters == [f"{tmp_path / 'mine.py'}:short"] and dataset.request.gate.proofs
 
 
+def test_patterns_lie_beside_the_file(read, tmp_path):
+    [dataset] = read(ONE + 'patterns = ["mine.py", "more.py:second", "installed.patterns"]')[0].datasets
+    assert dataset.request.patterns == [f"{tmp_path}/mine.py", f"{tmp_path}/more.py:second", "installed.patterns"]
+
+
 def test_a_deployment_offers_each_option_with_its_help():
     offered = deployments.wiki.parameters.properties
-    assert {"sources", "limit", "revised_after", "overrides", "filters", "gate", "batch"} <= offered.keys()
+    assert {"sources", "limit", "revised_after", "overrides", "filters", "patterns", "gate", "batch"} <= offered.keys()
     assert "dry_run" not in offered and "enough tables" in offered["limit"]["description"]
     assert deployments.infographics.parameters.required == ["sources"]

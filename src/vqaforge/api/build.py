@@ -29,7 +29,8 @@ def build_wiki(sources: Sources, **options: Any) -> Release | dict[str, Any]:
     """Build proved questions from Wikipedia articles, and return the release. A dry run returns its estimate.
 
     The options are those of `vqaforge build wiki`, with underscores for dashes: `store`, `name`, `recipe`, `limit`,
-    `model`, `budget` and so on. `set` takes a dictionary of settings, and `filters` a list of functions.
+    `model`, `budget` and so on. `set` takes a dictionary of settings, `filters` a list of functions, and `patterns` a
+    list of those made with `vqaforge.patterns.pattern`.
     """
     return _build(WikiRequest.of({"sources": sources, **options}))
 

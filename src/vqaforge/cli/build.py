@@ -20,9 +20,9 @@ from vqaforge.terminal import TerminalProgress, print_json
 
 app = typer.Typer(help="Build a release.", no_args_is_help=True, rich_markup_mode=None)
 # How the command line spells the fields of a request, where that is not plain from their names and types.
-_FLAGS = {"overrides": "--set", "filters": "--filter"}
+_FLAGS = {"overrides": "--set", "filters": "--filter", "patterns": "--pattern"}
 _TYPES: dict[str, Any] = {
-    **dict.fromkeys(("sources", "overrides", "filters", "against"), list[str]),
+    **dict.fromkeys(("sources", "overrides", "filters", "patterns", "against"), list[str]),
     **dict.fromkeys(("limit", "workers", "depth"), int),
     **dict.fromkeys(("gate", "dry_run", "allow_private"), bool),
     "budget": float,
@@ -32,6 +32,7 @@ _METAVARS = {
     "recipe": "NAME|FILE",
     "overrides": "KEY=VALUE",
     "filters": "FILE:FUNCTION",
+    "patterns": "FILE[:NAME]",
     "ray": "ADDRESS",
     "model": "NAME|local:ID",
     "judge": "NAME",

@@ -169,7 +169,7 @@ class Diff:
         old, new = self._old.release.manifest, self._new.release.manifest
         causes = [
             ("recipe-changed", ", ".join(self.recipe), bool(self.recipe)),
-            ("models-changed", "another model, prompt or renderer", old.models != new.models),
+            ("models-changed", "another model, prompt, pattern or renderer", old.models != new.models),
             (
                 "input-changed",
                 "the article may be revised" * unseen_revision,

@@ -1,0 +1,42 @@
+"""What a pattern of your own is written with: `pattern` and `Ask`, the relations, and the operators of queries."""
+
+from vqaforge.questions.algebra import (
+    At,
+    Before,
+    Best,
+    Both,
+    Count,
+    Earliest,
+    Extreme,
+    Given,
+    Mean,
+    Place,
+    Rounded,
+    Sums,
+    Through,
+    Total,
+    Where,
+    gap,
+    growth,
+    highest,
+    lowest,
+    minus,
+    per,
+    relative_gap,
+    share,
+    times,
+)
+from vqaforge.questions.patterns.base import Ask, exact, notable, pattern, value_of
+from vqaforge.questions.relations.categories import Category
+from vqaforge.questions.relations.members import Events, Members
+from vqaforge.questions.relations.one_source import OneList, OneSeries
+from vqaforge.questions.relations.siblings import Siblings
+from vqaforge.questions.relations.two_measures import PartAndWhole, TimeAxis, TwoMeasures
+from vqaforge.questions.relations.two_times import TwoTimes
+
+__all__ = [
+    "Ask", "At", "Before", "Best", "Both", "Category", "Count", "Earliest", "Events", "Extreme", "Given", "Mean",
+    "Members", "OneList", "OneSeries", "PartAndWhole", "Place", "Rounded", "Siblings", "Sums", "Through", "TimeAxis",
+    "Total", "TwoMeasures", "TwoTimes", "Where", "exact", "gap", "growth", "highest", "lowest", "minus", "notable",
+    "pattern", "per", "relative_gap", "share", "times", "value_of",
+]  # fmt: skip
