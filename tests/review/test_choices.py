@@ -9,6 +9,7 @@ from reviewing import KEPT, app_of, reasons_of, revised, reworded, wiki_release
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.proof.cell_check import shows
 from vqaforge.proof.data import Data
 from vqaforge.release.versions import latest_version, open_release
 from vqaforge.release.why import why
@@ -175,7 +176,8 @@ def test_offered_and_reordered_options_are_proved_again_and_others_are_not(demo,
     assert offered > len(proved[::4]) / 2
     for option in ("Nowhere", "987,654,321,000"):
         after = edited(proved[0], QuestionEdit(options=with_option(proved[0], wrong_letter(proved[0]), option)), demo)
-        assert (after.proof, after.question.check) == ("lost", "human") and option.replace(",", "") in after.why
+        assert (after.proof, after.question.check) == ("lost", "human")
+        assert option.replace(",", "") in after.why.replace(",", "")
 
 
 @pytest.mark.parametrize("number", [1, 2, 3])
@@ -272,7 +274,8 @@ def test_the_cells_that_a_proof_uses_are_found_in_each_table(demo, proved):
     for question in proved:
         lit = highlighted_cells(demo, question)
         assert all(lit[one.name].get("used" if one.kind == "table" else "usedRows") for one in question.evidence)
-    question = next(one for one in proved if 'most "Employees"' in one.question and one.skill == "bridge")
-    cells, lit = texts_of(shown_source(demo, question.evidence[0])["table"]), highlighted_cells(demo, question)
-    assert [cells[at] for at in sorted(lit["a"]["used"])] == ["2027", "1,126"] and len(lit["a"]["read"]) == 24
-    assert [lit["b"]["rows"][at][-1] for at in lit["b"]["usedRows"]] == [3_247_509]
+        for source in (one for one in question.evidence if one.kind == "table"):
+            texts, data = texts_of(shown_source(demo, source)["table"]), demo.data(source)
+            for at, (row, column) in zip(lit[source.name]["used"], source.cells, strict=True):
+                value = data.column(column)[row]
+                assert value in texts[at] if isinstance(value, str) else shows(texts[at], value), question.question

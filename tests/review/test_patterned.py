@@ -28,6 +28,11 @@ def test_the_cells_that_a_source_names_are_lit_and_else_those_of_the_deciding_ro
     assert shown_source(release, divided().question.evidence[1])["change"] == CHANGE
 
 
+def test_a_table_s_heading_begins_with_its_section_and_not_with_the_article(tmp_path):
+    with app_of(release_of(tmp_path, single())) as person:
+        assert [source["heading"] for source in person("one").take()["sources"]] == ["Climate"]
+
+
 def test_a_table_on_its_side_gets_its_data_beneath_it(release):
     lit = highlighted_cells(release, single().question)["a"]
     assert [lit["rows"][row] for row in lit["usedRows"]] == [("Jun", 108)]

@@ -80,14 +80,17 @@ def _fits(read: Value, stored: Value) -> bool:
     return not (isinstance(read, int | float) and isinstance(stored, int | float)) or read == stored
 
 
-def shown_source(release: Release, source: EvidenceRef) -> dict[str, Any]:
-    """Return a source as its reader sees it, without the data behind it."""
+def shown_source(release: Release, source: EvidenceRef, article: str = "") -> dict[str, Any]:
+    """Return a source as its reader sees it, without the data behind it.
+
+    The `article`'s title is left out of a table's heading, where it would crowd out what tells two sources apart.
+    """
     shown = {"name": source.name, "kind": source.kind, "label": source.label, "caption": source.caption}
     shown |= {"change": source.change} if source.change else {}
     if source.kind == "chart":
         return shown | {"file": source.file}
     table, heading, _ = _table(release, source)
-    return shown | {"table": _tree(table, 0), "heading": heading}
+    return shown | {"table": _tree(table, 0), "heading": heading.removeprefix(f"{article} › ")}
 
 
 def highlighted_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]:

@@ -68,7 +68,7 @@ def _choice(service: ReviewService, question: Question) -> dict[str, Any]:
         "options": question.options,
         "title": question.document.title,
         "oneSource": question.skill in _ONE_SOURCE or question.pairing == "single",
-        "sources": [shown_source(service.catalogue.release, one) for one in question.evidence],
+        "sources": [shown_source(service.catalogue.release, one, question.document.title) for one in question.evidence],
     }
 
 
