@@ -26,5 +26,6 @@ def _prove(work: Work, drafts: list[Draft]) -> list[ProvedDraft]:
 
 
 def reject_draft(work: Work, draft: Draft | KeyedQuestion, rejected: Rejected) -> None:
-    part = question_part([evidence.table + 1 for evidence in draft.evidence], wording_key(draft.question))
+    tables = [index + 1 for evidence in draft.evidence for index in (evidence.table, *evidence.continued)]
+    part = question_part(tables, wording_key(draft.question))
     work.reject(part, Rejected(rejected.reason, f"{rejected.detail}. {draft.question}"))

@@ -7,6 +7,7 @@ from patterned import RAIN, divided, elsewhere, release_of, separate, single, so
 from reviewing import KEPT
 
 from vqaforge import open_release, verify
+from vqaforge.release.why import why
 
 
 def test_a_release_of_each_pairing_verifies_and_counts_what_we_made(tmp_path):
@@ -20,7 +21,15 @@ def test_a_release_of_each_pairing_verifies_and_counts_what_we_made(tmp_path):
     assert "was composed by vqaforge" in card and "one to three" in card
 
 
-@pytest.mark.parametrize("name", ["1", "2", "3", "5-wiki"])
+def test_why_names_a_divided_table_once_and_finds_a_question_by_a_table_that_continues_its_source(tmp_path):
+    release = release_of(tmp_path)
+    assert [one.item for one in why(release, divided().question.id)] == [
+        f"Orlavik#table 1 question {divided().question.id}"
+    ]
+    assert [one.detail for one in why(release, "Orlavik#table 3")] == [separate().question.question]
+
+
+@pytest.mark.parametrize("name", ["1", "2", "3", "5-wiki", "6"])
 def test_an_older_question_gains_no_field(name):
     release = open_release(KEPT / f"format-{name}")
     stored = list(map(json.loads, release.read("questions.jsonl").splitlines()))

@@ -31,7 +31,7 @@ def test_a_release_stands_alone(release_copy):
     assert kinds(release_copy) == set()
 
 
-@pytest.mark.parametrize(("number", "figures"), [(1, 0), (2, 3), (3, 2)])
+@pytest.mark.parametrize(("number", "figures"), [(1, 0), (2, 3), (3, 2), (6, 0)])
 def test_a_release_of_each_format_opens_and_verifies(number, figures):
     release = open_release(KEPT / f"format-{number}")
     assert len(list(release.questions())) == release.manifest.counts["questions"] > 0

@@ -166,7 +166,7 @@ class Question(Record):
 
     @property
     def part(self) -> str:
-        return question_part([evidence.table for evidence in self.evidence], self.id)
+        return question_part([number for evidence in self.evidence for number in evidence.tables], self.id)
 
     @property
     def pattern_fields(self) -> dict[str, str | None]:
@@ -195,4 +195,5 @@ def ending_key(tables: Sequence[int], proof: Proof | None, answer: str) -> str |
 
 def question_part(tables: Sequence[int], id_: str) -> str:
     """Name a question or a draft as rejects do within its article: by its tables, counted from 1, and its id."""
-    return f"tables {'+'.join(map(str, tables))} question {id_}"
+    numbers = list(dict.fromkeys(map(str, tables)))  # the sources of a divided question are one table
+    return f"{'tables' if numbers[1:] else 'table'} {'+'.join(numbers)} question {id_}"
