@@ -24,8 +24,11 @@ _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
     "revised-too-early": "Give a newer dump, or an earlier --revised-after.",
     "no-revision-date": "Give a dump that has dates, or live articles; or leave out --revised-after.",
-    "needs-model": "Rules write questions on English articles only. Pass --model for the others.",
-    "no-partner": "A question needs two tables with the same entities or the same measure. Give more articles.",
+    **dict.fromkeys(
+        ("no-key", "no-measure", "no-relation"),
+        "Without a model, only the vocabulary's English headers are understood. Extend it, or pass --model.",
+    ),
+    "no-partner": "Give more articles, or also ask about one source alone: --set questions.single=true",
     "outside-score-band": "Widen pairs.min_score and pairs.max_score.",
     "topic-quota": "Raise select.topic_quota.",
     "pair-type-quota": "Raise select.pair_type_quota.",
@@ -89,6 +92,8 @@ def _warn_of_quotas(build: Build, built: Release) -> None:
         lines = [f"{one.setting} is not reached: {one.questions:,} of {one.quota:,} for {one.name}." for one in unmet]
         thinned = any(report.reasons[SURPLUS] for report in build.reports)
         remedy = "Give more articles, or raise select.articles_per_question." if thinned else "Give more articles."
+        if not build.recipe.questions.single and any(one.name in ("table", "chart") for one in unmet):
+            remedy += " The pair types table and chart have one source, and need questions.single."
         build.warn("\n".join([*lines, remedy]))
 
 

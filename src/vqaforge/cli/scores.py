@@ -40,6 +40,8 @@ def print_score(told: dict[str, Any]) -> None:
     }
     say()
     _table("", groups)
+    if cut := [by.replace("_", " ") for by, named in told["by"].items() if len(named) > _MOST_GROUPS]:
+        say(f"Only the {_MOST_GROUPS} largest groups by {' and '.join(cut)} are shown; --json has all.", style="dim")
 
 
 def print_leaderboard(board: dict[str, Any]) -> None:

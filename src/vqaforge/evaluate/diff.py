@@ -86,7 +86,10 @@ class Diff:
         if old.images:
             added, removed = len(new.images.keys() - old.images.keys()), len(old.images.keys() - new.images.keys())
             lines.append(f"Images: {added:,} added, {removed:,} removed")
-        return lines + [f"Recipe: {key} from {before} to {after}" for key, (before, after) in self.recipe.items()]
+        for key, values in self.recipe.items():
+            before, after = ('""' if value == "" else value for value in values)
+            lines.append(f"Recipe: {key} from {before} to {after}")
+        return lines
 
     def to_json(self) -> dict[str, Any]:
         old, new = self._old, self._new
