@@ -26,6 +26,7 @@ _APART = " ¦ "  # between digits that only meet in the markup
 _INLINE = frozenset({"abbr", "b", "em", "font", "i", "small", "span", "strong", "u", "sub"})
 _NUMBER = re.compile(r"[.,]?\d+(?:[.,'’ ]\d+)*")
 _FRACTION = re.compile(r"(?:(\d+)[ +¦]+)?(\d+)[ ¦]*[⁄/][ ¦]*(\d+)")
+_SCORE = re.compile(r"[ ¦]*(?:[A-Za-z]{1,4}[, ¦]*)?\d{1,3}[ ¦]*[-–−][ ¦]*(\d{1,3})(?![\d.,%])")
 _MINUS = re.compile(r"[-−–]\D{0,4}$")
 _MAY_BE_MINUS = re.compile(r"^\D*\(|[▼▽▾↓↘⬇🔻]")  # a bracket counts only before the first number
 _MEDALS = ("gold", "silver", "bronze")
@@ -86,6 +87,8 @@ def _meanings(text: str, first: re.Match[str]) -> Iterator[float]:
         whole, above, below = map(int, fraction.groups("0"))
         if 0 < above < below:
             yield whole + above / below
+    if score := _SCORE.match(text):  # either number may be the team's own
+        yield int(score[1])
     # A word or a power of ten after the digits may move the point.
     powers = range(-12, 25) if re.match(r" ?(?:[^\W\d]|×)", text[first.end() :]) else [0]
     for point, group in (".,", ",."):

@@ -84,6 +84,8 @@ class Drafter:
         return drafts
 
     def _draft(self, ask: Ask, pattern: Pattern, relation: Relation, pair: Pair, rng: Random) -> Draft:
+        if not ask.wordings:
+            raise Rejected("bad-wording", "the article's title gives no name that the wording needs")
         trace = Trace()
         answer = ask.query.evaluate(trace)
         wording = rng.choice(ask.wordings)

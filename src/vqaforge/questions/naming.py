@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vqaforge.core.table import Table
-from vqaforge.questions.subject import part_name, qualifiers_of
+from vqaforge.questions.subject import own_part, qualifiers_of
 
 _LONGEST_CAPTION = 70
 _LONGEST_CHART_TITLE = 120  # a chart is found by its title alone
@@ -80,8 +80,7 @@ def name_tables(tables: Sequence[Table], title: str) -> dict[int, TableName]:
         labels = [_short(label) for label in (table.caption or "", *table.section[-1:]) if label]
         short = next((label for label in labels if len(label) <= _LONGEST_HEADING), title)
         name = (_holds_data(table) and _name(table, rivals)) or TableName(short, is_unique=False)
-        part = next(filter(None, map(part_name, labels)), "")
-        names[table.index] = replace(name, part=part, qualifier=qualifiers.get(table.index))
+        names[table.index] = replace(name, part=own_part(table), qualifier=qualifiers.get(table.index))
     return names
 
 

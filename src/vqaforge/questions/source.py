@@ -76,9 +76,12 @@ class Source:
         """Whether it lists every row of its kind. A list is taken to be cut short unless something shows otherwise."""
         if self.noun in _ALWAYS_WHOLE:
             return True
-        if self.kind_of(self.noun) == "teams" and self._is_closed_league():
+        is_a_division = self.name.part.endswith(("Division", "Conference", "East", "West", "North", "South", "Central"))
+        if self.kind_of(self.noun) == "teams" and (is_a_division or self._is_closed_league()):
             return True
-        return any(map(self._adds_up, self.quantities))
+        if any(max(grid.numbers.values()) <= self.size for grid in self.measuring("grid position")):
+            return True
+        return self.period == "the final" or any(map(self._adds_up, self.quantities))
 
     def data(self, spellings: Spellings, fields: Sequence[Field] = (), rows: Sequence[int] = ()) -> Data:
         """Return the data that a query runs on: these fields and rows, or else all of them."""

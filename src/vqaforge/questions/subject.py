@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from babel import Locale
@@ -26,13 +27,21 @@ _ASPECT = re.compile(
     r" (?P<place>(?:the )?[A-Z][^(]*?)(?: by .*)?"
 )
 _SHOW = re.compile(r"List of (.+) episodes|(.+) \(.*(?:TV series|season \d+)\)")
-_TEAM_SEASON = re.compile(r"(\d{4}(?:[-–]\d{2,4})?) .+ (?:season|team)")
+_TEAM_SEASON = re.compile(
+    r"\d{4}(?:[-–]\d{2,4})? (.+?)(?: season|(?: (?:wo)?men's)?(?: ice| field)? [a-z]+ (?:team|season))"
+)
+_COMPETITION = re.compile(
+    r"\b(?:League|Liga|Series|Championship|Division|Cup|Tour|Formula|Premiership|Conference|Association|racing|IndyCar"
+    r"|Grand Prix|hurricane|typhoon|cyclone|Top \d+)\b|^[A-Z]{3,}(?: Pro)?$|^[a-z]"
+)
+_TAKES_AN_ARTICLE = re.compile(r" Party\b|^(?:United|Netherlands|Philippines|Soviet|Bahamas)\b|\w Republic$|Islands$")
+_ALBUM = re.compile(r"\((?:.* )?(?:album|EP|soundtrack)\)$")
 _INSTITUTION = re.compile(r"University|College|Airport|Institute|School")
 _OF_A_PLACE = re.compile(r"Population|Capital.*|Area|Electorate|Electors|Mayor", re.IGNORECASE)
 
 _NUMBERED = re.compile(
     r"(?:group|pool|heat|season|series|stage|round|district|semifinal|quarterfinal|ward|division|race|zone|side|disc"
-    r"|vol(?:ume|\.)) (?:\d+|[A-Z]"
+    r"|vol(?:ume|\.)) (?:\d+|[IVX]+|[A-Z]"
     r"|one|two|three|four)\b",
     re.IGNORECASE,
 )
@@ -50,6 +59,10 @@ _NO_PLACE = re.compile(
     r"|population|men|women|overall|total|history|others?|home|away|side|disc|by|of|in|for|the)\b|[\d:,/(]",
     re.IGNORECASE,
 )
+_NO_PART = re.compile(
+    r"|(?:.*\b(?:by|of|per) .*)|(?:final |current )?(?:season|league|division|conference|competition|classification|group|tournament|championship|election|series)",
+    re.IGNORECASE,
+)
 _CLIMATE = re.compile(r"Climate data for ([^,(\d]+)")
 _LONGEST_QUOTE = 40  # characters
 _ALIKE = 0.6  # of two tables' headers
@@ -60,14 +73,30 @@ class Subject:
     """What an article is about. The name is empty if its title does not fit into a sentence."""
 
     name: str = ""  # with its article: `the 2031 Harbour League`
-    kind: Literal["event", "season", "place", "institution", "person", "show"] = "event"
+    kind: Literal["event", "place", "institution", "person", "show", "album"] = "event"
+    team: str = ""  # whose season it is: `the Tarn Otters`
+
+    def when(self, part: str = "") -> str:
+        """Say in which part of a team's season something happened: `in the 2031 regular season`."""
+        year = period_in(self.name)
+        if part.startswith("the ") and '"' not in part:
+            return f"in the {year} {part.removeprefix('the ')}"
+        if not part or part == year:
+            return f"in the {year} season"
+        return f"in {part}" if '"' in part else f"in {part} of the {year} season"
 
     def where(self, part: str = "") -> str:
         """Say where something happened, in the subject or in this part of it: `in Group A of the 2031 Harbour Cup`."""
-        preposition = {"institution": "at", "person": "for", "show": "of"}.get(self.kind, "in")
+        preposition = {"institution": "at", "person": "for", "show": "of", "album": "on"}.get(self.kind, "in")
         whole = f"{preposition} {self.name}" if self.name else ""
         if not part or not whole:
             return whole or (part and f"in {part}")
+        if self.team:
+            return f"for {self.team} {self.when(part)}"
+        if self.kind == "album":
+            return (
+                f"on {part} of {self.name}" if _NUMBERED.match(part) else whole if part in self.name else f"in {part}"
+            )
         if part.startswith('the "'):  # the title stands above the sources, and a quoted heading is long enough
             return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
@@ -79,13 +108,21 @@ def subject_of(article: Article) -> Subject:
     title, lead = article.document.title, article.lead
     name = ("the " if lead.definite and not title.startswith("The ") else "") + re.sub(r" \(.*\)$", "", title)
     if match := _AT_GAMES.fullmatch(title):
-        return Subject(f"the {match[3].lower()} at the {match[2]}" if match[3] else "")
+        if match[3] and match[3].lower() not in ("results", "qualification"):
+            return Subject(f"the {_lowered(match[3])} at the {match[2]}")
+        return Subject("" if match[1] in _known_names() or match[3] else f"{_lowered(match[1])} at the {match[2]}")
     if match := _EVENT_AND_PART.fullmatch(title):
-        return Subject(f"the {match[2].lower()} at the {match[1]}")
+        return Subject(f"the {_lowered(match[2])} at the {match[1]}")
     if match := _ELECTION_FIRST.fullmatch(title):
         return Subject(f"the {match[2]} {match[1]}")
     if _DATED_EVENT.fullmatch(title):
-        return Subject(f"the {name.removeprefix('the ')}", "season" if _TEAM_SEASON.fullmatch(title) else "event")
+        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(title))
+    if (
+        _ALBUM.search(title)
+        or "album" in lead.description
+        or any("Track listing" in one.section for one in article.tables)
+    ):
+        return Subject(re.sub(r" \([^()]*\)$", "", title), "album")
     if match := _SHOW.fullmatch(title):
         return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
     if match := _ASPECT.fullmatch(title):
@@ -99,6 +136,30 @@ def subject_of(article: Article) -> Subject:
     has_climate = any(_CLIMATE.match(table.caption or "") for table in article.tables)
     labels = (*lead.infobox_labels, *article.infobox)
     return Subject(name, "place") if has_climate or any(map(_OF_A_PLACE.fullmatch, labels)) else Subject()
+
+
+def with_article(name: str) -> str:
+    """Put "the" before the name of a party or a country that takes it."""
+    return f"the {name}" if _TAKES_AN_ARTICLE.search(name) else name
+
+
+def _team_of(title: str) -> str:
+    """Name the team whose season an article is about. A plural nickname takes "the", and a club does not."""
+    match = _TEAM_SEASON.fullmatch(title)
+    if not match or _COMPETITION.search(match[1].replace("Rugby League", "")):
+        return ""
+    return (
+        f"the {match[1]}"
+        if match[1].endswith("s") and not re.search(r"\b(?:[A-Z]\.?){2,3}(?!\w)", match[1])
+        else match[1]
+    )
+
+
+def _lowered(words: str) -> str:
+    """Put a heading into a sentence. Words such as `MotoGP` keep their capitals."""
+    return " ".join(
+        word.lower() if word[1:].islower() and word not in _known_names() else word for word in words.split()
+    )
 
 
 def qualifiers_of(tables: Sequence[Table]) -> dict[int, str | None]:
@@ -125,7 +186,7 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
 
     With `any_name`, a heading that may be a proper name is taken for one, as is safe for the wards of an election.
     """
-    label = _ANY_TABLE.sub("", re.sub(r" ?\(.*\)| [-–] \d+ seats?$", "", label)).strip(" :")
+    label = _ANY_TABLE.sub("", re.sub(r" ?\(.*\)| [-–] \d+ seats?$|: ?\d+[-–]\d.*", "", label)).strip(" :")
     if name := round_in(label):
         return name
     if match := _NUMBERED.match(label):
@@ -134,12 +195,18 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
         return name if label[match.end() :].lstrip()[:1] in ("", ":") else None
     if district := re.search(r"\b(\d+(?:st|nd|rd|th)) (?:\w+ ){0,3}district election", label):
         return f"the {district[1]} district"
-    if len(label.split()) > 4 or PERIOD.search(label) or label.lower() in ("", "season", "league", "division"):
+    if len(label.split()) > 4 or PERIOD.search(label) or _NO_PART.fullmatch(label):
         return None
-    if _TAKES_THE.fullmatch(label):
+    if event := re.fullmatch(r"(men|women|ladies|pairs)(?:'s?)?", label.lower()):
         return (
-            f"the {label if label.istitle() or re.match(r'Democratic|Republican|[A-Z]{2}', label) else label.lower()}"
+            f"the {event[1]}{'' if event[1] == 'pairs' else chr(39) if event[1] == 'ladies' else chr(39) + 's'} event"
         )
+    if _TAKES_THE.fullmatch(label):
+        label = re.sub(r"^(\d+ ?cc|Moto\w+) classification", r"\1 race", label)
+        is_proper = (label.istitle() and label != "Regular Season") or re.match(
+            r"Democratic|Republican|[A-Z]{2}", label
+        )
+        return f"the {label if is_proper and ' ' in label else _lowered(label)}"
     is_name = any_name and re.fullmatch(r"[A-Z][\w'.]*(?:[ -](?:and |& )?[A-Z][\w'.]*)*", label)
     return label if (is_name and not _NO_PLACE.search(label)) or label in _known_names() else None
 
@@ -150,6 +217,18 @@ def _known_names() -> frozenset[str]:
     return frozenset((*english.territories.values(), *english.months["format"]["wide"].values()))
 
 
+def own_part(table: Table) -> str:
+    """Name the part of the subject that a table's own header, caption or headings speak of, if any."""
+    labels = (_league_header(table), table.caption or "", *reversed(table.section[-2:]))
+    return next(filter(None, map(part_name, labels)), "")
+
+
+def _league_header(table: Table) -> str:
+    """Return the header over a table's teams if it names their league, as `Atlantic Division` does."""
+    header = next((column.headers[0] for column in table.columns if column.role == "key" and column.headers), "")
+    return header if " " in header and header.endswith(("Division", "Conference", "League")) else ""
+
+
 def _part_names(table: Table) -> Iterator[str]:
     """List the names that a table could go by, the most natural first. The last only quotes a heading."""
     caption, is_ballot = table.caption or "", any(column.name == "Candidate" for column in table.columns)
@@ -157,7 +236,9 @@ def _part_names(table: Table) -> Iterator[str]:
         yield station[1].strip()
         return
     labels = (caption, *reversed(table.section[-2:]))
-    yield from filter(None, (part_name(label, any_name=is_ballot) for label in labels))
+    parts = list(filter(None, (part_name(label, any_name=is_ballot) for label in (_league_header(table), *labels))))
+    yield from parts
+    yield from (f"{inner} of {outer}" for inner, outer in pairwise(parts) if inner != outer)
     yield from (period for label in labels[:2] if (period := period_in(label)) and is_one_year(period))
     for label in labels:
         if 3 < len(label) <= _LONGEST_QUOTE and '"' not in label and not _ANY_TABLE.fullmatch(label):
@@ -171,9 +252,12 @@ class _Layout(NamedTuple):
 
     @classmethod
     def of(cls, table: Table) -> _Layout:
-        measures = (column.name.casefold() for column in table.columns if column.role == "measure")
-        key = next((column.name.casefold() for column in table.columns if column.role == "key"), "")
-        return cls(frozenset(column.name.casefold() for column in table.columns), frozenset(measures), key)
+        league = _league_header(table)
+        names = [(column.role, column.name.removeprefix(league).strip(" /").casefold()) for column in table.columns]
+        key = next((name for role, name in names if role == "key"), "")
+        return cls(
+            frozenset(name for _, name in names), frozenset(name for role, name in names if role == "measure"), key
+        )
 
     def looks_like(self, other: _Layout) -> bool:
         alike = len(self.headers & other.headers) >= _ALIKE * max(len(self.headers), len(other.headers))

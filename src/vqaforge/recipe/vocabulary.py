@@ -24,6 +24,7 @@ class Measure(Settings):
     headers: Expressions
     beside: Expressions = ()
     counted: str = ""
+    verb: str = "have"
     additive: bool | None = None
     compares: Literal["anywhere", "over like games", "in one contest", "nowhere"] = "nowhere"
     highest: str = ""
@@ -39,11 +40,13 @@ class Ratio(Settings):
     one: str = ""
     highest: str = ""
     lowest: str = ""
+    none: str = ""
 
 
 class Balance(Settings):
     of: str
     less: str
+    ahead: str = ""
 
 
 class Vocabulary(Settings):
@@ -53,6 +56,8 @@ class Vocabulary(Settings):
     ordinary: tuple[str, ...] = ()
     nouns: dict[NounKind, tuple[str, ...]] = {}
     other_words: dict[str, str] = {}
+    roles: dict[str, str] = {}
+    groups: dict[NounKind | Literal["periods"], dict[str, str]] = {}
     measures: dict[str, Measure] = {}
     ratios: dict[str, Ratio] = {}
     balances: dict[str, Balance] = {}
@@ -104,7 +109,7 @@ def _before(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
         if isinstance(ours, list) and isinstance(theirs, tuple):
             merged[key] = [*ours, *theirs]
         elif isinstance(ours, dict) and isinstance(theirs, dict):
-            merged[key] = _before(ours, theirs) if key == "nouns" else ours | theirs | ours
+            merged[key] = _before(ours, theirs) if key in ("nouns", "groups") else ours | theirs | ours
         elif ours is None:
             merged[key] = theirs
     return merged

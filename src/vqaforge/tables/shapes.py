@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from vqaforge.core.table import Cell, Column, Table
 from vqaforge.core.units import UNIT
+from vqaforge.tables.games import with_games_spelled_out
 from vqaforge.tables.header import read_header
 from vqaforge.tables.periods import is_one_year, month_name, months_of, period_in
 from vqaforge.tables.values import role_of, type_column
@@ -27,7 +28,7 @@ def in_shape(table: Table, language: str) -> Table:
         return table
     table = _unstacked(table, language) or _turned(table, language) or table
     columns, cells = zip(*(_parted(table, at, language) for at in range(len(table.columns))), strict=True)
-    return replace(table, columns=columns, rows=tuple(zip(*cells, strict=True)))
+    return with_games_spelled_out(replace(table, columns=columns, rows=tuple(zip(*cells, strict=True))))
 
 
 def continues(table: Table, before: Table) -> bool:

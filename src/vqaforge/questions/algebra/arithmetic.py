@@ -64,8 +64,8 @@ _RELATIVE_GAP = Operation(
 )  # fmt: skip
 
 
-def minus(x: T, y: T) -> T:
-    return _apply(_MINUS, x, y)
+def minus(x: T, y: T, *, name: str = "") -> T:
+    return _apply(_MINUS, x, y, name)
 
 
 def gap(x: T, y: T) -> T:
@@ -81,12 +81,12 @@ def times(x: T, y: T) -> T:
     return _apply(_TIMES, x, y)
 
 
-def per(x: T, y: T) -> T:
-    return _apply(_PER, x, y)
+def per(x: T, y: T, *, name: str = "") -> T:
+    return _apply(_PER, x, y, name)
 
 
-def share(part: T, whole: T) -> T:
-    return _apply(_SHARE, part, whole)
+def share(part: T, whole: T, *, name: str = "") -> T:
+    return _apply(_SHARE, part, whole, name)
 
 
 def growth(after: T, before: T) -> T:
@@ -94,8 +94,11 @@ def growth(after: T, before: T) -> T:
     return _apply(_GROWTH, after, before)
 
 
-def _apply(operation: Operation, x: T, y: T) -> T:
-    return Each(operation, x, y) if isinstance(x, Series) else Computed(operation, x, y)
+def _apply(operation: Operation, x: T, y: T, name: str = "") -> T:
+    """`name` is what an explanation calls the result, if it has a name of its own."""
+    result = Each(operation, x, y) if isinstance(x, Series) else Computed(operation, x, y)
+    result.name = name or result.name
+    return result
 
 
 def _sizes(figures: Figures) -> dict[Answer, float]:
@@ -142,9 +145,10 @@ class Each(Series):
             return []
         xs, ys = (_sizes(operand.evaluate(Trace())) for operand in (self.x, self.y))
         signs = (-1, 1) if lowest else (1, -1)
-        if not self.operation.divides and self.x.style.suffix not in (" °C", " °F") and self.x.style.form == "number":
-            is_place = isinstance(self.x, Read) and self.x.field.column.role == "rank"
-            signs = signs if is_place else (1, 1)  # the large gain the most, and lose the most
+        meanings = [one.field.meaning for one in (self.x, self.y) if isinstance(one, Read) and one.field.meaning]
+        is_change = len(meanings) == 2 and meanings[0].name == meanings[1].name and self.x.style.form == "number"
+        if is_change and not self.operation.divides:
+            signs = (1, 1)  # the large gain the most, and lose the most
         return [{key: sign * size for key, size in one.items()} for sign, one in zip(signs, (xs, ys), strict=True)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:

@@ -14,6 +14,7 @@ from vqaforge.questions.display import NumberStyle, ordinal
 _KEY = NumberStyle(grouped=False)  # a key that is a number is a year
 _NARROWEST = 0.01  # lead of one rate over the next, below which a reader's rounding may turn them round
 _NEAR_RIVALS = 7
+_EACH_SIDE = 5
 _TELLING = 0.4  # rank correlation from which one column's leader is expected to lead the other
 _NEAR_A_HALF = 0.06
 
@@ -36,12 +37,11 @@ class Best(Subquery):
 
     def __init__(self, series: Series, *, lowest: bool = False, nth: int = 1, gain: bool = False) -> None:
         self.series, self.lowest, self.nth, self.gain, self.style = series, lowest, nth, gain, _KEY
-        self.name = f"{f'{ordinal(nth)} ' * (nth > 1)}{'lowest' if lowest else 'highest'} {series.name}"
+        self.name = _at_end(series, lowest, nth)
 
     def query(self) -> str:
         select = self.series.select()
-        offset = f" OFFSET {self.nth - 1}" * (self.nth > 1)
-        return select.text(select.key, f"ORDER BY {select.value} {'ASC' if self.lowest else 'DESC'} LIMIT 1{offset}")
+        return select.text(select.key, _in_order(select.value, self.lowest, self.nth))
 
     def evaluate(self, trace: Trace) -> Figure:
         figures = trace.look_at(self.series.evaluate(trace))
@@ -58,8 +58,8 @@ class Best(Subquery):
         trace.margin = min(margin, 1 if trace.margin is None else trace.margin)
         if isinstance(self.series, Read):
             trace.leads[self.series.side.name, self.series.field.id] = lead
-        next_one = f"{runner_up} ({figures[runner_up].working})"
-        trace.tell(f"the {self.name} is that of {key} ({best.working}), and the nearest is {next_one}.")
+        next_one = f"{trace.called(runner_up)} ({figures[runner_up].working})"
+        trace.tell(f"the {self.name} is that of {trace.called(key)} ({best.working}), and the nearest is {next_one}.")
         hunches = tuple(self.series.hunches(lowest=self.lowest)) if self.nth == 1 else ()
         return Figure(key, str(key), best.cells | figures[runner_up].cells, tuple(rivals), hunches=hunches)
 
@@ -101,7 +101,7 @@ class At(Subquery):
         if figure.small_base:
             raise Rejected("small-base", f"the {self.name} of {key.value} rests on too few cases: {figure.working}")
         trace.cells |= figure.cells
-        trace.tell(f"for {key.value}, the {self.name} is {figure.working}.")
+        trace.tell(f"for {trace.called(key.value)}, the {self.name} is {figure.working}.")
         others = [other for other in key.rivals or figures if other in figures]
         if key.rivals and not isinstance(figure.value, str) and not figure.cells <= key.cells:
             _check_not_expected(figure, [figures[other] for other in others])
@@ -121,21 +121,34 @@ def _check_not_expected(figure: Figure, behind: list[Figure]) -> None:
 
 
 class Extreme(Subquery):
-    """The highest or the lowest value of a series, whichever key has it."""
+    """The highest or the lowest value of a series, or the `nth` such, whichever key has it."""
 
-    def __init__(self, series: Series, *, lowest: bool = False) -> None:
-        self.series, self.lowest, self.style, self.unit = series, lowest, series.style, series.unit
-        self.name = f"{'lowest' if lowest else 'highest'} {series.name}"
+    def __init__(self, series: Series, *, lowest: bool = False, nth: int = 1) -> None:
+        self.series, self.lowest, self.nth, self.style, self.unit = series, lowest, nth, series.style, series.unit
+        self.name = _at_end(series, lowest, nth)
 
     def query(self) -> str:
         select = self.series.select()
+        if self.nth > 1:
+            return select.text(select.value, _in_order(select.value, self.lowest, self.nth))
         return select.text(f"{'MIN' if self.lowest else 'MAX'}({select.value})")
 
     def evaluate(self, trace: Trace) -> Figure:
         figures = _some(self.series, trace)
-        key = (min if self.lowest else max)(figures, key=lambda key: figures[key].number)
-        trace.tell(f"the {self.name} is {figures[key].working} ({key}).")
-        return figures[key]
+        if len(figures) < self.nth:
+            raise Rejected("too-few-rows", f"only {len(figures)} rows give the {self.series.name}")
+        key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
+        trace.tell(f"the {self.name} is {figures[key].working} ({trace.called(key)}).")
+        return figures[key]._replace(rivals=self._among_all(figures[key]))
+
+    def _among_all(self, figure: Figure) -> tuple[Answer, ...] | None:
+        """List the values that lie near that of a part of the rows. It must not be that of all the rows as well."""
+        if not isinstance(self.series, Where):
+            return None
+        values = sorted({one.number for one in self.series.series.evaluate(Trace()).values()}, reverse=not self.lowest)
+        if not (at := values.index(figure.number)):
+            raise Rejected("one-source-settles", "the leader of all the rows is among those asked about")
+        return (*values[max(0, at - _EACH_SIDE) : at], *values[at + 1 : at + 1 + _EACH_SIDE])
 
 
 class Total(Subquery):
@@ -252,6 +265,15 @@ class Rounded(Scalar):
         if not figure.working.endswith(shown := self.style.show(rounded)):
             trace.sentences[f"that rounds to {shown}."] = None
         return Figure(rounded, shown, figure.cells, small_base=figure.small_base)
+
+
+def _at_end(series: Series, lowest: bool, nth: int) -> str:
+    words = ("worst", "best") if series.style.form == "ordinal" else ("highest", "lowest")
+    return f"{f'{ordinal(nth)} ' * (nth > 1)}{words[lowest]} {series.name}"
+
+
+def _in_order(value: str, lowest: bool, nth: int) -> str:
+    return f"ORDER BY {value} {'ASC' if lowest else 'DESC'} LIMIT 1" + f" OFFSET {nth - 1}" * (nth > 1)
 
 
 def _some(series: Series, trace: Trace) -> Figures:

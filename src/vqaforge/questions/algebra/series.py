@@ -64,6 +64,10 @@ class Read(Series):
                 value, self.style.show(value), frozenset({CellAt(self.side.name, row, self.field.id)})
             )
         trace.series.append(figures)
+        if self.side.source.noun in ("game", "stage", "day"):
+            key = self.side.key
+            before = "" if key.column.type == "date" else f"{'week' if key.header == 'week' else key.noun} "
+            trace.labels |= {one: before + key.cells[row].text for one, row in self.rows.items()}
         return figures
 
 
@@ -103,7 +107,7 @@ class Where(Series):
         tests = trace.look_at(figures if self.test is self.series else self.test.evaluate(trace))
         kept = {key: test for key, test in tests.items() if key in figures and self._holds(test.value, bound.value)}
         limit = f"{_IN_WORDS[self.comparison]} {self.value.style.show(bound.value)}".strip()
-        names = ", ".join(map(str, kept)) if len(kept) <= 8 else f"{len(kept)} of the {len(tests)}"
+        names = ", ".join(map(trace.called, kept)) if len(kept) <= 8 else f"{len(kept)} of the {len(tests)}"
         trace.tell(f"the {self.test.name} is {limit} for {names or 'none'}.")
         return {
             key: figures[key]._replace(cells=figures[key].cells | test.cells | bound.cells)

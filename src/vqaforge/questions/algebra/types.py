@@ -47,6 +47,10 @@ class Trace:
     leads: dict[tuple[str, str], float] = field(default_factory=dict)  # of a column's winner over its runner-up
     margin: float | None = None  # the narrowest lead of a deciding value, as a share of the larger
     steps: int = 0
+    labels: dict[Answer, str] = field(default_factory=dict)  # for keys that are no names, such as `week 3`
+
+    def called(self, key: Answer) -> str:
+        return self.labels.get(key, str(key))
 
     def tell(self, sentence: str) -> None:
         self.steps += sentence not in self.sentences

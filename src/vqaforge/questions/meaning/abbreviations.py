@@ -10,6 +10,7 @@ from vqaforge.questions.field import Field
 GAMES_PLAYED = frozenset({"games", "games played", "played", "pld", "gp", "matches", "p", "mp"})
 _RESULTS = frozenset({"w", "d", "l", "t", "won", "drawn", "lost", "tied", "wins", "draws", "losses", "ties"})
 _MOST_ROWS = 0.8  # must fit an identity: points get docked, and pages have slips
+_MOST_GOALS = 4  # of a team in a game, on average
 _SCORES = re.compile(r"\b(?:points|pts|sets?|goals|games|frames|legs|runs|tries|maps|rubbers|seats|bouts)\b")
 _OTHER_WORDS = {
     "wins": ("won",), "losses": ("lost",), "draws": ("drawn",), "ties": ("tied", "drawn"), "games played": ("played",),
@@ -56,6 +57,13 @@ class _Group:
         played = [sum(self.columns[one].get(row, 0) for one in results) for row in self.columns["w"]]
         return max(played) - min(played) <= 0.1 * max(played)  # in a league, all play about as many
 
+    def has_goals(self, scored: str, conceded: str) -> bool:
+        """Whether two columns beside the games played hold so little for each game that they count goals."""
+        played = next((self.columns[one] for one in sorted(GAMES_PLAYED) if self.columns.get(one)), None)
+        if not played or not self.counts(scored, conceded) or not self.beside("w won wins"):
+            return False
+        return sum(self.columns[scored].values()) <= _MOST_GOALS * sum(played.values())
+
     def has_percentage(self) -> bool:
         """Whether its `Pct` is the share of games won, with a tie as a half or as nothing."""
 
@@ -81,7 +89,9 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
     (lambda g: g.holds(_difference, "gd", "f", "a"), {"gd": "goal difference"}),
     (lambda g: g.counts("pf", "pa") and g.beside("w won"), {"pf": "points scored", "pa": "points conceded"}),
     (lambda g: g.holds(_difference, "pd", "pf", "pa"), {"pd": "points difference"}),
-    (lambda g: g.counts("f", "a") and g.beside("w won") and g.beside("gd gavg ga gr"), {"f": "goals scored", "a": "goals conceded"}),
+    (lambda g: g.has_goals("f", "a"), {"f": "goals scored", "a": "goals conceded"}),
+    (lambda g: g.has_goals("for", "against"), {"for": "goals scored", "against": "goals conceded"}),
+    (lambda g: g.has_goals("gs", "ga"), {"gs": "goals scored", "ga": "goals conceded"}),
     (lambda g: g.holds(lambda points, goals, assists: points == goals + assists, "pts", "g", "a"), {
         "g": "goals", "a": "assists", "gp": "games played", "pim": "penalty minutes",
     }),

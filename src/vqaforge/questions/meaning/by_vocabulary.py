@@ -18,6 +18,7 @@ from vqaforge.questions.meaning.nouns import read_nouns
 from vqaforge.questions.rounds import round_in
 from vqaforge.recipe.expressions import whole_words
 from vqaforge.recipe.vocabulary import Vocabulary
+from vqaforge.tables.games import CONCEDED, SCORED
 from vqaforge.tables.header import names_a_rank, read_header
 from vqaforge.tables.periods import PERIOD, period_in
 
@@ -25,7 +26,9 @@ _MONTH = r"(?:\d{1,2} )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]
 _DATED = re.compile(
     rf"(?:\b(?:in|as of|of|fall|fy|census|{_MONTH}) ?)*{PERIOD.pattern}(?: (?:census|est\w*\.?))?", re.IGNORECASE
 )
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[*†‡:]|,? in (?:km|sq|mi|thousands|millions|billions|\d)\S*.*$")
+_ASIDE = re.compile(
+    r"\([^()]*\)|\[[^\[\]]*\]|[*†‡:]|,? in (?:km|sq|mi|thousands|millions|billions|\d)\S*.*$| (?:km[²2]|sq mi)$"
+)
 # Headers that leave it to the header above, or to the table's heading, to say what is measured.
 _GENERIC = re.compile(
     r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share|% of total|census|est|estimate"
@@ -59,9 +62,8 @@ class _HeaderReader:
     def meaning(self, field: Field) -> Meaning | None:
         """Say what a column of numbers holds. None means that it is no quantity to ask about, such as a change."""
         headers = field.column.headers
-        if not field.has_numbers or sum(one.column.headers == headers and one.has_numbers for one in self.fields) > 1:
-            if not (field.has_numbers and self._is_only_of_its_type(field)):
-                return None
+        if not field.has_numbers or self._has_a_twin(field) or field.column.name in (SCORED, CONCEDED):
+            return None
         period = next(filter(None, (period_in(one) or round_in(one) for one in reversed(headers))), "")
         levels = [" ".join(_ASIDE.sub(" ", _DATED.sub(" ", one)).split()) for one in headers if not round_in(one)]
         if levels and (spelled := spelled_out(field, self.fields)):
@@ -74,10 +76,12 @@ class _HeaderReader:
             meaning = self._quantity(field, levels)
         return meaning and replace(meaning, period=period)
 
-    def _is_only_of_its_type(self, field: Field) -> bool:
-        """Whether a count and its percentage share one header, so that their types tell them apart."""
-        twins = [one.column.type for one in self.fields if one.column.headers == field.column.headers]
-        return sorted(twins) == ["number", "percent"]
+    def _has_a_twin(self, field: Field) -> bool:
+        """Whether other numbers share its header. A count and its percentage are told apart by their types."""
+        twins = [
+            one.column.type for one in self.fields if one.column.headers == field.column.headers and one.has_numbers
+        ]
+        return len(twins) > 1 and sorted(twins) != ["number", "percent"]
 
     def _place(self, field: Field, levels: Sequence[str]) -> Meaning | None:
         words = plain(" ".join(levels))
@@ -97,20 +101,24 @@ class _HeaderReader:
         elif at := [at for at, level in enumerate(said) if self._known(level)]:
             known = self._known(said.pop(at[-1]))
         else:
-            known = None
+            known = self._known(levels[-1], exact=True) if levels and not said else None  # `Total`, beside `Bronze`
         if known:  # `Candidates / Elected` has no owner
             said = [level for level in said if not self._known(level, exact=True) and "total" not in plain(level)]
         if self._is_change(field) and not (known and "growth" in known.name):
             return None
         if known is None and len(said) <= 1 and len(said) < len(levels) + (not levels):
             known = self._by_context()
-            if said and known and known.measure not in ("votes", "population"):
+            if known and known.measure in ("votes", "population"):
+                known = known if is_share or field.column.scale or max(field.numbers.values()) > 100 else None
+            elif said:
                 known = None
         if known is None:
             return self._unknown(field, said, is_total="total" in plain(" ".join(levels)))
         if len(said) > 1 or (said and not _WORDS.fullmatch(re.sub(r"\b[A-Z]\.? ?|\.", "", said[0]).strip())):
             return None
         known = replace(known, owner=self._in_sentence(_PARTY.sub(r"\1", said[0])) if said else "")
+        if known.measure in ("running time", "time") and field.column.type != "duration" and not field.style.decimals:
+            return None
         if is_share and (known.counted or known.additive):
             share = {"votes": "vote share", "population": "share of the population"}.get(known.name)
             return Meaning(
@@ -152,7 +160,10 @@ class _HeaderReader:
     def _by_context(self) -> Meaning | None:
         """Find what bare numbers measure, by what the rows are or by the table's caption or heading."""
         labels = [plain(_DATED.sub(" ", one)) for one in (self.table.caption or "", *self.table.section[-1:])]
-        if re.search(r"election|referendum", " ".join([*labels, self.title.lower()])) and "seats" not in labels[0]:
+        is_ballot = (
+            re.search(r"election|referendum", " ".join([*labels, self.title.lower()])) or "votes" in self._headers
+        )
+        if is_ballot and "seats" not in labels[0]:
             return self._known("votes")
         if self.vocabulary.noun_kinds.get(self.noun) == "groups" or "census" in self._all_headers:
             return self._known("speakers" if self.noun == "language" else "population")

@@ -14,7 +14,7 @@ from vqaforge.tables.periods import months_of
 _NO_ENTITIES = re.compile(
     r"(?:.*\W)?(?:notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|recap|results?|res"
     r"|outcome|scores?|records?|status|rounds?|pos|position|surface|format|class|category|method|reason|retired|time"
-    r"|day|tv|tyres?|certifications?|qualification|relegation|image|photo|website|links?|scorers|sex|gender|medal|fee"
+    r"|day|tv|tyres?|certifications?|qualification|relegation|image|photo|picture|portrait|gold|silver|bronze|capital|website|links?|scorers|sex|gender|medal|fee"
     r"|decision|legend|flag|code|statistic|item|unit|event)(?:\W.*)?|(?:home|away)(?: team| club)?|visitors?|team #?[12]"
     r"|losers?|runners?[- ]up|h / a"
 )
@@ -70,6 +70,9 @@ def read_nouns(
             noun = next((word for word in ("season", "census", "election") if word in first.header), "year")
             return first, nouns | {first.id: noun}
     key = _first_names(names, nouns, vocabulary)
+    seasons = (one for one in fields[:2] if one.has_periods and one.header in ("season", "year"))
+    if not key and (season := next(filter(_tells_rows_apart, seasons), None)):  # a career, with the club first
+        return season, nouns | {season.id: season.header}
     if key and (noun := _row_noun(key, nouns.get(key.id), headers, table, title, vocabulary)):
         nouns[key.id] = noun
     return key, nouns
@@ -98,17 +101,18 @@ def _row_noun(
     if noun == "title" or key.header.endswith(" title"):
         if any(re.search(r"\bair(?:ed|date)?\b|viewers", header) for header in headers):
             return "episode"
-        return "track" if "length" in headers else _listed(table, title, vocabulary)
+        return "track" if headers & {"length", "time", "duration"} else _listed(table, title, vocabulary)
     if noun:
-        return noun
+        return None if key.header.startswith("race") and headers & {"date", "winner", "round"} else noun
     if any(pair <= headers for pair in _TEAMS) and not {"era", "gaa"} & headers:
         return None if key.header == "name" else "team"
-    if key.header in ("name", ""):
-        if headers & _PLAYERS:
+    if key.header in ("name", "official name", ""):
+        if headers & _PLAYERS or {"club", "points"} <= headers:
             return "player"
         return "competitor" if headers & _COMPETITORS else _listed(table, title, vocabulary)
-    is_a_noun = re.fullmatch(r"(?:[a-z]+ (?:of )?)?[a-z]{3,}(?<![^s]s)", key.header) and key.column.name[1:].islower()
-    return key.header if is_a_noun and key.header not in _SAYS_NOTHING and not key.header.endswith("name") else None
+    own = key.header.removeprefix("name of ")
+    is_a_noun = re.fullmatch(r"(?:[a-z]+ (?:of )?)?[a-z]{3,}(?<![^s]s)", own) and key.column.name[1:].islower()
+    return own if is_a_noun and own not in _SAYS_NOTHING and not own.endswith("name") else None
 
 
 def _listed(table: Table, title: str, vocabulary: Vocabulary) -> str | None:

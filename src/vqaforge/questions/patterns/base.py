@@ -11,6 +11,7 @@ from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import Rounded, Scalar, Trace
 from vqaforge.questions.field import is_name
 from vqaforge.questions.relations.base import Quantity, Relation
+from vqaforge.questions.subject import with_article
 from vqaforge.recipe.sections import Skill
 
 R = TypeVar("R", bound=Relation)
@@ -47,9 +48,20 @@ def exact(value: Scalar) -> Scalar:
     return Rounded(value, value.style.decimals) if value.style.decimals else value
 
 
+def roughly(rate: Scalar) -> Scalar:
+    """Round a percentage to a whole one, and another rate to two digits or to a whole number."""
+    size = abs(value_of(rate))
+    return Rounded(rate, 0 if size >= 10 or rate.style.suffix == "%" else 1 if size >= 1 else 2)
+
+
 def value_of(query: Scalar) -> float:
     """Work out a number, to choose the words by its sign or its size."""
     return query.evaluate(Trace()).number
+
+
+def key_of(query: Scalar) -> Answer:
+    """Work out a name or a period, to see whether it is worth asking for."""
+    return query.evaluate(Trace()).value
 
 
 def notable(x: Quantity, count: int = 2) -> list[Answer]:
@@ -63,16 +75,12 @@ def called(key: Answer, noun: str) -> str:
     """Put a row's name into a sentence, which takes quotes for a title and an article for some parties."""
     if noun in ("episode", "track", "song", "single"):
         return f'"{key}"'
-    return f"the {key}" if re.search(r" Party\b|^(?:United|Netherlands|Philippines|Soviet)\b", str(key)) else str(key)
+    return with_article(str(key))
 
 
-def how_much(x: Quantity, whose: str, *, past: bool = True) -> str:
+def how_much(x: Quantity, whose: str, *, past: bool = True, several: bool = False) -> str:
     """Ask for one value: `How many goals did Tarn score`, or `What was the population of Tarn`."""
-    did, was = ("did", "was") if past else ("does", "is")
+    did, was = ("did", "was") if past else ("do" if several else "does", "is")
     if not x.amount.startswith("number of "):
         return f"What {was} the {x.amount} of {whose}"
-    things = x.amount.removeprefix("number of ")
-    for ending, verb in ((" scored", "score"), (" conceded", "concede"), ("goals", "score"), ("medals", "win")):
-        if things.endswith(ending):
-            return f"How many {things.removesuffix(ending) if ending[0] == ' ' else things} {did} {whose} {verb}"
-    return f"How many {things} {did} {whose} have"
+    return f"How many {x.things} {did} {whose} {x.entry.verb}"

@@ -4,63 +4,150 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from vqaforge.questions.algebra import At, Best, Given, Sums, Total, Trace, Where, highest
-from vqaforge.questions.patterns.base import Ask, exact, pattern
-from vqaforge.questions.relations.categories import Category
+from vqaforge.questions.algebra import (
+    At,
+    Best,
+    Count,
+    Extreme,
+    Given,
+    Rounded,
+    Sums,
+    Total,
+    Where,
+    highest,
+    minus,
+    share,
+)
+from vqaforge.questions.patterns.base import Ask, exact, how_much, key_of, pattern, value_of
+from vqaforge.questions.relations.categories import Detail, Group, Grouped
 
 _ASKS = {
-    "opponent": ("Who were the opponents in {}?", "Which team was the opponent in {}?"),
     "director": ("Who directed {}?",),
-    "writer": ("Who wrote {}?",),
+    "writer": ("Who wrote {}?", "Who is credited with writing {}?"),
+    "producer": ("Who produced {}?", "Who is credited as the producer of {}?"),
     "winner": ("Who won {}?",),
     "driver": ("Who won {}?",),
 }
+_MOST_ADDED = 8  # rows
+_GROUPS_ASKED = 3
 
 
-def _large_groups(r: Category) -> list[str]:
-    """List the two groups with the most rows, if they have three or more."""
-    return [str(name) for name, count in r.category.field.counts.most_common(2) if 3 <= count < len(r.x.rows)]
+def _several(r: Grouped, most: int = 1_000) -> list[Group]:
+    """List the largest groups that have two rows or more, and not nearly all."""
+    return [one for one in r.groups if 2 <= one.size <= min(most, len(r.x.rows) - 2)][:_GROUPS_ASKED]
 
 
-@pattern(Category, "bridge")
-def leaders_detail(r: Category) -> Iterator[Ask]:
+def _members(r: Grouped, group: Group) -> str:
+    """Call all of a group's rows, with where they are: `the Tarn drivers in the 2031 Harbour Grand Prix`."""
+    is_placed = r.rows.where.startswith("in ") and " in " in group.several  # a state's towns need no country
+    return f"the {'listed ' * bool(r.rows.among)}{group.several} {'' if is_placed else r.rows.where}"
+
+
+def _is_summed(r: Grouped) -> bool:
+    return (
+        r.x.additive
+        and r.x.measure not in ("games", "appearances", "laps", "minutes", "races")
+        and not r.x.side.excerpt
+    )
+
+
+@pattern(Detail, "bridge")
+def leaders_detail(r: Detail) -> Iterator[Ask]:
     """Who directed the most-watched episode?"""
-    if r.groups or r.x.entry.then is None:
+    if r.x.entry.then is None:
         return
     for least in (False, True)[: 1 + (bool(r.x.entry.lowest) and not r.x.side.excerpt)]:
         leader = f"{r.rows.leader(r.x, least=least)} {r.rows.where}"
-        leader = leader.replace(" in ", " of ", 1) if r.rows.noun in ("game", "episode", "stage") else leader
-        wordings = _ASKS.get(r.category.name, (f"In which year was {{}} {r.category.name}?",))
-        yield Ask(At(r.category, Best(r.x, lowest=least)), *(one.format(leader) for one in wordings))
+        leader = leader.replace(" in ", " of ", 1) if r.rows.noun in ("episode", "stage") else leader
+        leader = leader.replace(" year", " race", 1) if r.rows.timed else leader
+        wordings = _ASKS.get(r.detail.name, (f"In which year was {{}} {r.detail.name}?",))
+        yield Ask(At(r.detail, Best(r.x, lowest=least)), *(one.format(leader) for one in wordings))
 
 
-@pattern(Category, "filtered-extreme")
-def best_of_a_group(r: Category) -> Iterator[Ask]:
-    """What was the largest audience for an episode that Orla Venn directed?"""
-    if r.category.name in ("director", "writer") and r.x.measure == "viewers":
-        for name in _large_groups(r):
-            made = f"{'directed' if r.category.name == 'director' else 'written'} by {name}"
-            best = At(r.x, highest(Where(r.x, "=", Given(name), r.category)))
-            yield Ask(best, f"How many viewers watched the most popular episode {made} {r.rows.where}{r.x.in_scale}?")
-
-
-@pattern(Category, "aggregate")
-def largest_group(r: Category) -> Iterator[Ask]:
-    """Which region has the most people once its provinces are added up?"""
-    if r.groups and r.x.additive:
-        best = highest(Sums(r.x, r.category))
-        if best.evaluate(Trace()).value != At(r.category, highest(r.x)).evaluate(Trace()).value:  # that one is guessed
+@pattern(Grouped, "filtered-extreme")
+def best_placed(r: Grouped) -> Iterator[Ask]:
+    """Where did the best-placed rider from Norland finish?"""
+    for group in _several(r) if r.x.measure == "position" and not r.rows.timed and len(r.x.rows) >= 7 else ():
+        if value_of(best := Extreme(r.of(group), lowest=True)) > 1:
             yield Ask(
-                best, f"Adding up the {r.rows.nouns} {r.rows.where}, which {r.category.name} {r.rows.had} {r.x.most()}?"
+                best,
+                f"Where did the best-placed {group.one} finish {r.rows.where}?",
+                f"What was the best finish by any {group.one} {r.rows.where}?",
+                f"In what position did the top {group.one} finish {r.rows.where}?",
             )
 
 
-@pattern(Category, "aggregate")
-def group_total(r: Category) -> Iterator[Ask]:
-    """What is the combined population of the towns in Tarn County?"""
-    for name in _large_groups(r) if r.groups and r.x.additive else ():
-        if r.category.field.counts[name] <= 6:
-            total = exact(Total(Where(r.x, "=", Given(name), r.category)))
+@pattern(Grouped, "count")
+def in_the_top_ten(r: Grouped) -> Iterator[Ask]:
+    """How many Tarn riders finished in the top ten?"""
+    for group in _several(r) if r.x.measure == "position" and not r.rows.timed and len(r.x.rows) >= 14 else ():
+        if group.size >= 4:
             yield Ask(
-                total, f"What {r.rows.was} the combined {r.x.amount} of the {r.rows.nouns} in {name}{r.x.in_scale}?"
+                Count(Where(r.of(group), "<=", Given(10))),
+                f"How many {group.several} finished in the top ten {r.rows.where}?",
+                f"How many of the top ten {r.rows.where} were {group.several}?",
+            )
+
+
+@pattern(Grouped, "filtered-extreme")
+def best_of_a_group(r: Grouped) -> Iterator[Ask]:
+    """How tall is the tallest building in Marlow?"""
+    if r.x.is_plain and r.x.entry.highest.endswith("{}") and r.x.measure != "time" and not r.rows.timed:
+        for group in _several(r):
+            best = r.x.entry.highest.format(group.one) + " listed" * (bool(r.rows.among) and not r.x.is_sorted)
+            where = "" if " in " in group.one else r.rows.where
+            yield Ask(Extreme(r.of(group)), f"{how_much(r.x, f'the {best}', past=r.rows.past)} {where}{r.x.in_scale}?")
+
+
+@pattern(Grouped, "aggregate")
+def largest_group(r: Grouped) -> Iterator[Ask]:
+    """Which region has the most people once its provinces are added up?"""
+    is_clear = len(r.groups) == len(r.category.field.counts) and r.groups[0].size <= _MOST_ADDED
+    if _is_summed(r) and is_clear and not r.rows.timed:
+        best = highest(Sums(r.x, r.category))
+        if key_of(best) != key_of(At(r.category, highest(r.x))):  # that one is guessed
+            noun = r.category.name.replace("nationality", "country")
+            yield Ask(
+                best,
+                f"Adding up its {r.rows.nouns}, which {noun} {r.rows.had} {r.x.most()} {r.rows.where}?",
+                f"Which {noun}'s {r.rows.nouns} {r.rows.had.replace('has', 'have')} {r.x.most()} between them {r.rows.where}?",
+            )
+
+
+@pattern(Grouped, "aggregate")
+def group_total(r: Grouped) -> Iterator[Ask]:
+    """What is the combined population of the towns in Tarn County?"""
+    for group in _several(r, _MOST_ADDED) if _is_summed(r) or (r.rows.who and r.x.additive) else ():
+        total = exact(Total(r.of(group)))
+        if r.rows.timed:
+            yield Ask(total, r.rows.who and f"{how_much(r.x, r.rows.who)} in total in the {group.several}?")
+        elif r.x.amount.startswith("number of "):
+            asked = how_much(r.x, _members(r, group).removesuffix(r.rows.where), past=r.rows.past, several=True)
+            yield Ask(
+                total, *(f"{asked} {words} {r.rows.where}{r.x.in_scale}?" for words in ("in total", "between them"))
+            )
+        else:
+            yield Ask(total, f"What {r.rows.was} the combined {r.x.amount} of {_members(r, group)}{r.x.in_scale}?")
+
+
+@pattern(Grouped, "ratio")
+def group_share(r: Grouped) -> Iterator[Ask]:
+    """What share of the goals did the midfielders score?"""
+    verb = {"goals": "score", "votes": "win"}.get(r.x.measure)
+    for group in _several(r, _MOST_ADDED) if verb and _is_summed(r) and not r.rows.among and not r.rows.timed else ():
+        if sum(map(bool, r.x.field.numbers.values())) <= 2 * _MOST_ADDED:
+            part = Rounded(share(Total(r.of(group)), Total(r.x)), 0)
+            yield Ask(part, f"Roughly what share of the {r.x.counted} {r.rows.where} did the {group.several} {verb}?")
+
+
+@pattern(Grouped, "difference")
+def party_lead(r: Grouped) -> Iterator[Ask]:
+    """How many more votes did the Harbour candidates get than the Farm candidates?"""
+    if r.x.measure == "votes" and len(r.groups) >= 2:
+        first, second = sorted(r.groups, key=lambda group: -value_of(Total(r.of(group))))[:2]
+        if max(first.size, second.size) <= 4:
+            ahead, behind = (group.several if group.size > 1 else group.one for group in (first, second))
+            yield Ask(
+                minus(Total(r.of(first)), Total(r.of(second))),
+                f"{'In total, how' if first.size > 1 else 'How'} many more votes did the {ahead} get than the {behind} {r.rows.where}?",
             )

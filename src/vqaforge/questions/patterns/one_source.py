@@ -56,6 +56,22 @@ def growth_since(r: OneSeries) -> Iterator[Ask]:
             f"By about what percentage did {_what(r)} grow between {first} and {last}?",
             f"Roughly how much did {_what(r)} grow from {first} to {last}, in percent?",
         )
+    elif factor <= 0.95:
+        fall = Rounded(share(minus(before, after), before), 0)
+        yield Ask(fall, f"By about what percentage did {_what(r)} fall between {first} and {last}?")
+
+
+@pattern(OneSeries, "difference")
+def change_over_series(r: OneSeries) -> Iterator[Ask]:
+    """How many more passengers were there in 2030 than in 2010?"""
+    first, last = min(r.earlier.rows), max(r.later.rows)
+    before, after = At(r.earlier, Given(first)), At(r.later, Given(last))
+    rose = value_of(after) > value_of(before)
+    if 0.2 < value_of(per(before, after)) < 5:  # or the smaller of the two hardly matters
+        change = exact(minus(after, before) if rose else minus(before, after))
+        yield Ask(
+            change, f"By how much did {_what(r)} {'rise' if rose else 'fall'} from {first} to {last}{r.later.in_scale}?"
+        )
 
 
 @pattern(OneSeries, "ratio")
@@ -115,7 +131,7 @@ def runner_up(r: OneList) -> Iterator[Ask]:
 def lead_of_the_first(r: OneList) -> Iterator[Ask]:
     """How many more people does the most populous district have than the next?"""
     if r.x.counted:
-        lead = exact(minus(At(r.x, highest(r.x)), At(r.x, Best(r.x, nth=2))))
+        lead = exact(minus(Extreme(r.x), Extreme(r.x, nth=2)))
         leader = f"{r.rows.leader(r.x)} {r.rows.where}"
         yield Ask(lead, f"How many more {r.x.counted} {r.rows.did} {leader} have than the next{r.x.in_scale}?")
 
@@ -124,7 +140,7 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
 def share_of_the_top_three(r: OneList) -> Iterator[Ask]:
     """What share of the total population do the three largest districts hold?"""
     if r.x.additive and not r.rows.among and len(r.x.rows) >= 6:
-        top = Total(Where(r.x, ">=", At(r.x, Best(r.x, nth=3))))
+        top = Total(Where(r.x, ">=", Extreme(r.x, nth=3)))
         yield Ask(
             Rounded(share(top, Total(r.x)), 0),
             f"Roughly what share of the total {r.x.amount} {r.rows.where} is in the top three {r.rows.nouns}?",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import (
-    At,
     Best,
     Both,
     Count,
@@ -41,7 +41,7 @@ def _ask(query: Scalar, r: Siblings, *wordings: str) -> Ask:
 
 
 def _lead(x: Quantity) -> Scalar:
-    return minus(At(x, Best(x)), At(x, Best(x, nth=2)))
+    return minus(Extreme(x), Extreme(x, nth=2))
 
 
 @pattern(Siblings, "difference")
@@ -70,7 +70,7 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
     if r.x.measure in done and (r.one_winner if r.x.measure == "votes" else sizes[0] == sizes[1]):
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
-    elif r.rows.noun == "track" and r.x.measure == "length":
+    elif r.rows.noun == "track" and r.x.measure == "running time":
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
 
 
@@ -155,10 +155,12 @@ def combined_rank(r: Siblings) -> Iterator[Ask]:
         and x.entry.compares != "over like games"
         and x.is_plain
         and x.entry.highest
+        and r.rows.noun not in ("game", "day")
     ):
         least = x.measure == "time"
         third = Best(Both(r.x, r.y), lowest=least, nth=3)
         top = {Best(Both(r.x, r.y), lowest=least, nth=n).evaluate(Trace()).value for n in (1, 2, 3)}
         if top & r.x.rows.keys() and top & r.y.rows.keys():
-            what = "was third fastest" if least else f"{r.rows.had} {x.most().replace('the ', 'the third ', 1)}"
-            yield _ask(third, r, f"which {r.rows.noun} {what} across {r.first} and {r.second} combined?")
+            called = r.rows.leader(x, least=least).replace(" listed", "")
+            what = re.sub(r"^the (?!.* with the)| with the ", lambda match: f"{match[0]}third ", called, count=1)
+            yield _ask(third, r, f"which {r.rows.was} {what} across {r.first} and {r.second} together?")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Trace, Where, highest, lowest, minus
-from vqaforge.questions.patterns.base import Ask, how_much, pattern
-from vqaforge.questions.patterns.two_measures import ratio_of, top
+from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Where, highest, lowest, minus
+from vqaforge.questions.patterns.base import Ask, exact, how_much, key_of, pattern, roughly, value_of
+from vqaforge.questions.patterns.two_measures import is_in_plain_units, ratio_of, top
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import TimeAxis
 
@@ -21,11 +21,15 @@ def _subject(x: Quantity, r: TimeAxis) -> str:
     """Name a series as the subject of a sentence: `births`, `the birth rate`, or a party."""
     if r.licence.rivals:
         return (
-            f"the {x.label} {x.meaning.name}"
+            f"the {x.label} {x.meaning.name.replace('votes', 'vote')}"
             if x.meaning.owner
             else f"the {x.label} {'share' if x.is_share else 'figure'}"
         )
-    return x.counted or (x.amount if x.amount.endswith("s") else f"the {x.amount}")
+    return (
+        x.amount.removeprefix("number of ")
+        if x.counted
+        else (x.amount if x.amount.endswith("s") else f"the {x.amount}")
+    )
 
 
 @pattern(TimeAxis, "ratio")
@@ -41,15 +45,40 @@ def peak_ratio(r: TimeAxis) -> Iterator[Ask]:
         yield Ask(lowest(ratio_of(r)), had and f"{had} the lowest {name}?", was and f"{was} lowest?")
 
 
+@pattern(TimeAxis, "lookup")
+def ratio_in_year(r: TimeAxis) -> Iterator[Ask]:
+    """Roughly what was the acceptance rate in 2030?"""
+    if (ratio := r.licence.ratio) and _in_order(r) and is_in_plain_units(r) and not r.x.meaning.owner:
+        year = max(r.x.rows.keys() & r.y.rows.keys())
+        asked = f"Roughly what was the {r.licence.ratio_name} {r.rows.where}" * ratio.share
+        asked = ratio.one.format(r.rows.who) if ratio.one and r.rows.who else asked
+        yield Ask(roughly(At(ratio_of(r), Given(year))), asked and f"{asked} in {year}?")
+
+
+@pattern(TimeAxis, "difference")
+def balance_in_year(r: TimeAxis) -> Iterator[Ask]:
+    """By how many did births outnumber deaths in 2030?"""
+    if r.licence.balance and r.x.counted and not r.licence.balance_name.endswith("difference") and _in_order(r):
+        year = Given(max(r.x.rows.keys() & r.y.rows.keys()))
+        x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
+        asked = f"How many more {x.counted} than {y.counted} were there {r.rows.where} in {year.value}{x.in_scale}?"
+        yield Ask(exact(At(minus(x, y), year)), asked)
+
+
 @pattern(TimeAxis, "difference")
 def widest_gap(r: TimeAxis) -> Iterator[Ask]:
     """In which month is the gap between average highs and lows widest?"""
-    if name := r.licence.balance:
+    if name := r.licence.balance_name:
         is_gap = name.startswith("gap")
         most = "widest" if is_gap else "best" if name.endswith("difference") else "largest"
-        yield Ask(highest(minus(r.x, r.y), gain=True), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {most}?")
+        yield Ask(
+            highest(minus(r.x, r.y, name=name), gain=True),
+            f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} {most}?",
+        )
         if is_gap:
-            yield Ask(lowest(minus(r.x, r.y)), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} narrowest?")
+            yield Ask(
+                lowest(minus(r.x, r.y, name=name)), f"{r.rows.which} {r.rows.was} the {name} {r.rows.where} narrowest?"
+            )
     for x, y in ((r.x, r.y), (r.y, r.x)) if r.licence.rivals else ():
         yield Ask(
             highest(minus(x, y), gain=True),
@@ -85,7 +114,7 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
     ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
     for least, template in (end for end in ends if end[1]):
         month, best = template.format("month"), Best(r.x, lowest=least)
-        if _EXPECTED.get(month.split()[0]) == best.evaluate(Trace()).value:
+        if _EXPECTED.get(month.split()[0]) == key_of(best):
             continue
         when = (
             f"in the {month} {r.rows.where}" if not r.rows.where else f"in {r.rows.where.removeprefix('in ')}'s {month}"
@@ -104,9 +133,16 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "bridge")
 def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
     """What was the profit in the year when revenue peaked?"""
-    if r.licence.leader and _in_order(r) and not r.y.is_place and r.x.meaning.understood:
+    if (
+        r.licence.leader
+        and _in_order(r)
+        and not r.y.is_place
+        and not r.x.is_place
+        and r.x.meaning.understood
+        and r.y.meaning.understood
+    ):
         peak = highest(r.x)
-        if peak.evaluate(Trace()).value not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
+        if key_of(peak) not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
             yield Ask(
                 At(r.y, peak),
@@ -120,7 +156,7 @@ def lag_between_peaks(r: TimeAxis) -> Iterator[Ask]:
     """How many years after the peak in revenue did profit peak?"""
     if r.licence.leader and r.y.meaning.understood and all(isinstance(key, int) for key in r.x.rows):
         peaks = [(highest(one), one) for one in (r.x, r.y) if one.meaning.understood and not one.is_place]
-        years = [peak.evaluate(Trace()).number for peak, _ in peaks]
+        years = [value_of(peak) for peak, _ in peaks]
         if len(set(years)) == 2 and r.rows.noun == "year":
             (first, early), (second, late) = peaks if years[0] < years[1] else peaks[::-1]
             yield Ask(

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from vqaforge.questions.algebra import (
     At,
     Best,
     Count,
+    Extreme,
     Given,
     Place,
     Rounded,
     Series,
-    Trace,
     Where,
     gap,
     highest,
@@ -23,14 +24,20 @@ from vqaforge.questions.algebra import (
     share,
 )  # fmt: skip
 from vqaforge.questions.field import is_name
-from vqaforge.questions.patterns.base import Ask, called, how_much, notable, pattern
+from vqaforge.questions.patterns.base import Ask, called, exact, how_much, key_of, notable, pattern, roughly
 from vqaforge.questions.relations.two_measures import MeasurePair, PartAndWhole, TwoMeasures
 
 
 def ratio_of(r: MeasurePair) -> Series:
     """The licensed ratio, as a percentage if it is a share of a whole in the same unit."""
     is_share = r.licence.ratio and r.licence.ratio.share and r.x.unit == r.y.unit
-    return share(r.x, r.y) if is_share else per(r.x, r.y)
+    return (share if is_share else per)(r.x, r.y, name=r.licence.ratio_name)
+
+
+def is_in_plain_units(r: MeasurePair) -> bool:
+    """Whether the ratio is a number that needs no unit: a percentage, or one count for each of another."""
+    is_share = r.licence.ratio and r.licence.ratio.share
+    return r.x.unit == r.y.unit if is_share else not any(one.field.column.scale for one in (r.x, r.y))
 
 
 @pattern(TwoMeasures, "ratio")
@@ -56,7 +63,14 @@ def lowest_ratio(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "rank")
 def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
     """Where does the most populous province rank by density?"""
-    if r.licence.ratio and r.x.entry.highest and r.x.is_plain and len(r.x.rows) >= 6 and not r.licence.ratio.share:
+    if (
+        r.licence.ratio
+        and r.x.entry.highest
+        and r.x.is_plain
+        and len(r.x.rows) >= 6
+        and r.x.entry.compares == "anywhere"
+        and not r.licence.ratio.share
+    ):
         rates, among = ratio_of(r), f"among the {r.rows.among}" * bool(r.rows.among)
         leader = r.rows.leader(r.x).replace(" listed", "")
         yield Ask(
@@ -66,12 +80,23 @@ def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
 
 
 @pattern(TwoMeasures, "lookup")
-def share_of_one(r: TwoMeasures) -> Iterator[Ask]:
+def ratio_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """About what share of its candidates did Labour get elected?"""
-    if (ratio := r.licence.ratio) and ratio.one and r.x.unit == r.y.unit and not r.x.meaning.owner:
-        for key in notable(r.x):
+    if (ratio := r.licence.ratio) and ratio.one and is_in_plain_units(r) and not r.x.meaning.owner:
+        for key in notable(r.x, 3):
             asked = ratio.one.format(called(key, r.rows.noun))
-            yield Ask(Rounded(At(share(r.x, r.y), Given(key)), 0), f"{asked} {r.rows.where} {r.when}?")
+            yield Ask(roughly(At(ratio_of(r), Given(key))), f"{asked} {r.rows.where} {r.when}?")
+
+
+@pattern(TwoMeasures, "filtered-extreme")
+def most_without(r: TwoMeasures) -> Iterator[Ask]:
+    """What was the most votes that a party got without winning a seat?"""
+    is_complete = len(r.x.rows) == len(r.y.rows) == r.x.side.source.size
+    if (ratio := r.licence.ratio) and ratio.none and is_complete and not r.x.meaning.owner:
+        base, count = (r.x, r.y) if r.y.measure == "seats" else (r.y, r.x)
+        asked = ratio.none.format(f"{'listed ' * bool(r.rows.among and not base.is_sorted)}{r.rows.noun}")
+        if list(count.field.numbers.values()).count(0) >= 2:
+            yield Ask(Extreme(Where(base, "=", Given(0), count)), f"{asked} {r.rows.where}?")
 
 
 @pattern(TwoMeasures, "lookup")
@@ -89,20 +114,32 @@ def density_of_one(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "bridge")
 def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
     """How many floors does the tallest building have?"""
-    for least in _ends(r) if r.licence.leader and not r.y.is_place else ():
-        whose = f"{r.rows.leader(r.x, least=least)} {r.rows.where}"
-        yield Ask(At(r.y, Best(r.x, lowest=least)), f"{how_much(r.y, whose, past=r.rows.past)} {r.when}{r.y.in_scale}?")
+    for least in _ends(r) if r.licence.leader and not r.y.is_place and not r.x.is_place else ():
+        leader = r.rows.leader(r.x, least=least)
+        asked = f"{how_much(r.y, leader, past=r.rows.past)} {r.rows.where}"
+        yield Ask(At(r.y, Best(r.x, lowest=least)), f"{asked} {r.when}{r.y.in_scale}?")
+
+
+@pattern(TwoMeasures, "lookup")
+def figure_by_position(r: TwoMeasures) -> Iterator[Ask]:
+    """How many goals did the runners-up concede?"""
+    if r.licence.leader and r.x.measure == "position" and len(r.x.rows) >= 6:
+        places = {"top": lowest(r.x), "second-placed": Best(r.x, lowest=True, nth=2)}
+        if not r.rows.among:
+            places["bottom"] = highest(r.x)
+        for place, row in places.items():
+            yield Ask(At(r.y, row), f"{how_much(r.y, f'the {place} {r.rows.noun}')} {r.rows.where}?")
 
 
 @pattern(TwoMeasures, "bridge")
 def leaders_position(r: TwoMeasures) -> Iterator[Ask]:
     """Where did the club with the biggest average crowd finish?"""
-    for least in _ends(r) if r.licence.leader and r.y.measure == "position" and len(r.y.rows) >= 8 else ():
+    for least in _ends(r) if r.licence.leader and r.y.measure == "position" and len(r.y.rows) >= 6 else ():
         leader = r.rows.leader(r.x, least=least)
         yield Ask(
             At(r.y, Best(r.x, lowest=least)),
             f"What was the league position of {leader} {r.rows.where}?",
-            f"Where in the table did {leader} {r.rows.where} stand?",
+            f"Where in the table did {leader} finish {r.rows.where}?",
         )
 
 
@@ -120,9 +157,32 @@ def leaders_rank(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "difference")
 def best_balance(r: TwoMeasures) -> Iterator[Ask]:
     """Which country had the largest trade surplus?"""
-    if (name := r.licence.balance) and not r.x.side.source.measuring("position", "points"):  # or the champions have it
-        best = "best" if name.endswith("difference") else "largest"
-        yield Ask(highest(minus(r.x, r.y), gain=True), f"{r.rows.which} {r.rows.had} the {best} {name} {r.when}?")
+    if name := r.licence.balance_name:
+        balance, is_signed = minus(r.x, r.y, name=name), name.endswith("difference")
+        best = "best" if is_signed else "largest"
+        yield Ask(highest(balance, gain=True), f"{r.rows.which} {r.rows.had} the {best} {name} {r.when}?")
+        if is_signed:
+            yield Ask(lowest(balance, loss=True), f"{r.rows.which} {r.rows.had} the worst {name} {r.when}?")
+
+
+@pattern(TwoMeasures, "difference")
+def balance_of_one(r: TwoMeasures) -> Iterator[Ask]:
+    """What was Tarn's goal difference?"""
+    if (name := r.licence.balance_name).endswith("difference"):
+        for key in dict.fromkeys([*(key for key in r.x.rows if str(key) in r.rows.about), *notable(r.x, 1)]):
+            balance = exact(At(minus(r.x, r.y, name=name), Given(key)))
+            balance.style = replace(balance.style, signed=True)
+            yield Ask(balance, f"What {r.rows.was} the {name} of {called(key, r.rows.noun)} {r.rows.where}?")
+
+
+@pattern(TwoMeasures, "count")
+def how_many_ahead(r: TwoMeasures) -> Iterator[Ask]:
+    """How many clubs scored more goals than they conceded?"""
+    if (balance := r.licence.balance) and balance.ahead and len(r.x.rows) >= 8:
+        yield Ask(
+            Count(Where(minus(r.x, r.y, name=r.licence.balance_name), ">", Given(0))),
+            f"How many {'of the ' * bool(r.rows.among)}{r.rows.nouns} {balance.ahead} {r.rows.where} {r.when}?",
+        )
 
 
 @pattern(TwoMeasures, "difference")
@@ -130,7 +190,7 @@ def closest_contest(r: TwoMeasures) -> Iterator[Ask]:
     """In which state was the vote between Venn and Marsh closest?"""
     if r.licence.rivals and r.x.measure == "votes":
         closest = lowest(relative_gap(r.x, r.y))
-        if closest.evaluate(Trace()).value == lowest(gap(r.x, r.y)).evaluate(Trace()).value:  # whichever is meant
+        if key_of(closest) == key_of(lowest(gap(r.x, r.y))):  # whichever is meant
             which = r.rows.which.replace("Which", "In which")
             yield Ask(closest, f"{which} was the vote between {r.x.label} and {r.y.label} closest {r.when}?")
 
@@ -156,6 +216,10 @@ def how_many_won(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(PartAndWhole, "ratio")
 def largest_share(r: PartAndWhole) -> Iterator[Ask]:
     """In which county do German speakers make up the largest share of the population?"""
+    if r.x.side.source.kind_of(r.rows.noun) not in ("places", None) or not (
+        r.x.counted or r.rows.timed or r.x.meaning.owner
+    ):
+        return
     which, where = r.rows.which.replace("Which", "In which"), r.rows.where * r.rows.timed
     whole = r.y.amount.removeprefix("number of ") if r.y.meaning.understood else "total"
     for best, largest in ((highest, "largest"), (lowest, "smallest")):

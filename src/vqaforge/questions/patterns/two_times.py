@@ -12,7 +12,13 @@ from vqaforge.questions.relations.two_times import TwoTimes
 def _is_amount(r: TwoTimes) -> bool:
     """Whether the measure is an amount of something, of which growth in per cent makes sense."""
     x = r.after
-    return x.additive and not x.is_share and x.measure != "votes" and min(r.before.field.numbers.values()) >= 0
+    return (
+        x.additive
+        and not x.is_share
+        and x.entry.compares in ("anywhere", "nowhere")
+        and x.entry.verb == "have"
+        and min(r.before.field.numbers.values()) >= 0
+    )
 
 
 def _is_time(r: TwoTimes) -> bool:
@@ -47,7 +53,7 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
         x.is_share
         or x.is_place
         or _is_time(r)
-        or x.measure in ("games", "votes")
+        or x.entry.verb != "have"
         or not (x.meaning.understood or r.first[0].isdigit())
     ):
         return
@@ -91,6 +97,18 @@ def most_places(r: TwoTimes) -> Iterator[Ask]:
         )
         if r.same_rows and len(r.after.rows) == r.after.side.source.size:  # or someone who dropped out fell further
             yield Ask(lowest(gained, loss=True), f"{r.rows.which} dropped the most places {where} {r.from_to}?")
+
+
+@pattern(TwoTimes, "difference")
+def places_gained(r: TwoTimes) -> Iterator[Ask]:
+    """How many places did Orla Venn gain from the start to the finish?"""
+    for key in notable(r.after, 5) if r.after.measure == "position" and r.first == "the start" else ():
+        if value_of(gained := At(minus(r.before, r.after, name="gain in places"), Given(key))) >= 3:
+            yield Ask(
+                gained,
+                f"How many places did {key} gain from the grid to the finish {r.rows.where}?",
+                f"How many positions above their grid slot did {key} finish {r.rows.where}?",
+            )
 
 
 @pattern(TwoTimes, "change")
@@ -147,7 +165,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
 def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
     """How many of the districts lost people between 2010 and 2020?"""
     x = r.after
-    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or x.measure == "votes":
+    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or x.entry.verb != "have":
         return
     if x.is_place:
         better = "finished higher than they started" if r.first == "the start" else f"moved up {r.between}"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations import categories, members, one_source, siblings, two_measures, two_times
+from vqaforge.questions.relations import categories, games, members, one_source, siblings, two_measures, two_times
 from vqaforge.questions.relations.base import Relation
+from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.sections import Pairing
@@ -28,6 +29,6 @@ def relations_within(source: Source, subject: Subject, pairing: Pairing, most_ro
     """Find the relations between the parts of one table, which is shown `divided` or as a `single` source."""
     if source.key is None or not source.noun or source.name.qualifier is None or source.is_avoided:
         return
-    table = one_source.Divider(source, subject, pairing, most_rows)
-    for module in (two_times, two_measures, categories, one_source):
+    table = Divider(source, subject, pairing, most_rows)
+    for module in (two_times, two_measures, games, categories, one_source):
         yield from module.within(table)

@@ -9,14 +9,14 @@ from typing import ClassVar
 
 from vqaforge.core.units import SCALE_WORDS
 from vqaforge.questions.algebra import Read, Side
+from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Measure
-from vqaforge.tables.periods import PERIOD, period_in
+from vqaforge.tables.periods import PERIOD
 
-_LEAGUE_SEASON = re.compile(r"(?:League|Series|Championship|Division|Cup|\b[A-Z]{3,4}|\d) season")
 _UNKNOWN = Measure(headers=())
 _LARGE = re.compile(r"population|area|budget|capacity|enrollment|endowment|audience")
 
@@ -48,6 +48,19 @@ class Quantity(Read):
         else:
             self.amount = f"{'number of ' * bool(is_plural)}{owner}{meaning.name}"  # a singular noun for one value
         super().__init__(side, column, f"{self.amount} in {meaning.period}" if meaning.period else self.amount)
+        if self.is_place:
+            self.style = NumberStyle("ordinal")
+
+    @property
+    def things(self) -> str:
+        """What is counted, as it stands before the measure's verb: `goals`, in "How many goals did Tarn concede"."""
+        return re.sub(r"^number of | (?:scored|conceded)$", "", self.amount)
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether its list is sorted by it, so that the first row leads whatever was left out."""
+        numbers = list(self.field.numbers.values())
+        return numbers == sorted(numbers, reverse=True) or bool(self.side.excerpt and self.side.source.is_whole)
 
     @property
     def is_share(self) -> bool:
@@ -87,6 +100,7 @@ class Scope:
     timed: bool = False
     past: bool = True
     who: str = ""  # the person or the body whose years the rows are
+    about: str = ""  # the team whose season the article tells
 
     @property
     def nouns(self) -> str:
@@ -117,35 +131,35 @@ class Scope:
         template = (x.entry.lowest if least else x.entry.highest) if x.is_plain else ""
         words = template.format(self.noun) if template else f"{self.noun} with {x.most(least=least)}"
         words = re.sub(rf"^{self.noun} with the (\w+ {self.noun})$", r"\1", words)  # no stadium has a stadium
-        listed = self.among and (least or not _is_ranked_by(x))
+        listed = self.among and (least or not x.is_sorted)
         return f"the {words.replace(self.noun, f'{self.noun} listed', 1) if listed else words}"
-
-
-def _is_ranked_by(x: Quantity) -> bool:
-    """Whether a list is sorted by this measure, so that its first row leads whatever was left out."""
-    numbers = list(x.field.numbers.values())
-    return numbers == sorted(numbers, reverse=True) or bool(x.side.excerpt and x.side.source.is_whole)
 
 
 def scope_of(
     source: Source, subject: Subject, *, noun: str = "", part: str | None = None, dated: bool = False
 ) -> Scope:
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
-    noun, of_season = noun or source.noun, subject.kind == "season" and source.kind_of(noun or source.noun) == "teams"
+    noun = noun or source.noun
+    is_standings = (source.kind_of(noun) == "teams" and subject.kind == "event") or (
+        bool(subject.team) and source.kind_of(noun) == "teams"
+    )
     if part is None:
-        part = source.name.qualifier or (source.name.part if of_season else "")
+        part = source.name.qualifier or (source.name.part if is_standings else "")
     where = subject.where(part)
-    if of_season and not _LEAGUE_SEASON.search(subject.name):  # the other teams are not in one team's season
-        where = f"{Subject().where(part)} in {period_in(subject.name)}"
+    if is_standings and subject.team:  # the other teams are not in one team's season
+        where = subject.when(part)
+    elif subject.team and not part:
+        where = f"for {subject.team} {subject.when()}"
     elif (noun in ("country", "nation") and subject.kind == "place") or (
         subject.kind == "person" and not source.is_timed
     ):
         where = Subject().where(part)  # the rows are not in the subject
-    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("game", "episode", "stage", "player")
+    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("episode", "stage", "player")
+    past = past or bool(source.measuring("position", "medals", "votes", "wins"))
     if source.is_timed:
         who = subject.name if subject.kind in ("person", "institution") and not part else ""
         return Scope(noun, where, timed=True, past=noun != "month", who=who)
-    return Scope(noun, where, "" if source.is_whole else f"listed {plural(noun)}", past=past)
+    return Scope(noun, where, "" if source.is_whole else f"listed {plural(noun)}", past=past, about=subject.team)
 
 
 def span_of(keys: Sequence[object]) -> str:

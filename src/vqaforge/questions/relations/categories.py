@@ -4,46 +4,85 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from vqaforge.questions.algebra import Read
+from vqaforge.questions.algebra import Given, Read, Where
+from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field, is_name
-from vqaforge.questions.relations.base import Quantity, Relation
-from vqaforge.questions.relations.one_source import Divider
+from vqaforge.questions.relations.base import Quantity, Relation, plural
+from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
+from vqaforge.questions.subject import with_article
 
 # What a reader does not know of a row without the table, as they may know a city's country or a player's club.
 _UNKNOWN_OF = {
-    "game": {"opponent"},
     "episode": {"director", "writer"},
     "stage": {"winner"},
-    "track": {"writer"},
+    "track": {"writer", "producer"},
     "year": {"winner", "driver"},
 }
-_GROUPS = frozenset(
-    {"region", "county", "province", "district", "state", "canton", "voivodeship", "industry", "sector"}
-)
 _BUILT = re.compile(r"(?:year )?(built|opened|completed|founded|established)|year")
+_NO_COUNTRY = re.compile(r"[A-Z]{2,4}|\w+(?:ish|ian|can|ese)")  # a code or an adjective
 
 
 @dataclass(frozen=True)
-class Category(Relation):
+class Detail(Relation):
+    """A measure, and a fact about each row, such as who directed it."""
+
     name: ClassVar[str] = "category-and-measure"
     x: Quantity
-    category: Read  # named by its noun, such as `region`, or by what happened in its year, such as `opened`
-    groups: bool  # its values are few, and gather several rows each
+    detail: Read  # named by its noun, such as `director`, or by what happened in its year, such as `opened`
 
 
-def within(table: Divider) -> Iterator[Category]:
+@dataclass(frozen=True)
+class Group:
+    """The rows that have one value in a column."""
+
+    name: str
+    size: int
+    one: str  # `Tarn driver`, or `town in Norland`
+    several: str
+
+
+@dataclass(frozen=True)
+class Grouped(Relation):
+    """A measure, and a column whose values gather several rows each."""
+
+    name: ClassVar[str] = "category-and-measure"
+    x: Quantity
+    category: Read  # named by its noun, such as `region`
+    groups: tuple[Group, ...]  # those that can be told from every other, the largest first
+
+    def of(self, group: Group) -> Where:
+        return Where(self.x, "=", Given(group.name), self.category)
+
+
+def within(table: Divider) -> Iterator[Relation]:
     source = table.source
-    measures = [field for field in source.quantities if field.column.role == "measure"]
-    for column in source.fields:
-        name, groups = _told(source, column), _are_groups(source, column)
-        for x in measures[:1] if column is not source.key and (name or groups) else ():
-            if (sides := table.sides(x, column, by=None if groups else x)) and x.meaning and x.meaning.measure:
+    for column in (field for field in source.fields if field is not source.key):
+        name, template = _told(source, column), _members_template(source, column)
+        for at, x in enumerate(_main_measures(source) if name or template else ()):
+            if name and not at and (sides := table.sides(x, column, by=x)):
+                yield Detail(sides[2], Quantity(sides[0], x), Read(sides[1], column, name))
+            if template and (sides := table.sides(x, column, by=x)) and _leaves_none_out(sides[0].rows, x, column):
                 a, b, scope = sides
-                yield Category(scope, Quantity(a, x), Read(b, column, name or column.noun), groups)
+                if x.meaning and x.meaning.measure == "points" and not x.values[-1]:  # all who scored are listed
+                    scope = replace(scope, among="")
+                category = Read(b, column, column.noun or "position")
+                yield Grouped(scope, Quantity(a, x), category, _groups(category, template, source))
+
+
+def _main_measures(source: Source) -> list[Field]:
+    """List a table's first amount, its finishing places, and its goals or points. None may be of only a part."""
+    plain = [one for one in source.quantities if one.meaning and one.meaning.measure and not one.meaning.owner]
+    amounts = [one for one in plain if one.column.role == "measure" and one.column.type != "percent"]
+    chosen = [*amounts[:1], *(one for one in source.measuring("position", "goals", "points") if one in plain)]
+    return [
+        one
+        for one in dict.fromkeys(chosen)
+        if one.meaning and len(set(source.measuring(one.meaning.measure)) & set(plain)) == 1
+    ]
 
 
 def _told(source: Source, column: Field) -> str:
@@ -55,13 +94,36 @@ def _told(source: Source, column: Field) -> str:
     return built[1] or "completed" * (source.noun in ("building", "tower", "bridge"))
 
 
-def _are_groups(source: Source, column: Field) -> bool:
-    sizes = sorted(column.counts.values())
-    known = column.noun in _GROUPS and all(map(is_name, column.counts)) and column.counts.total() == source.size
-    return (
-        known
-        and source.kind_of(source.noun) != "teams"
-        and 2 <= len(sizes) <= 12
-        and sizes[-2] > 1
-        and not column.column.merged
-    )
+def _members_template(source: Source, column: Field) -> str:
+    """Return the vocabulary's words for the rows of one group, if the column puts them into groups."""
+    vocabulary, kind = source.vocabulary, source.kind_of(source.noun)
+    if len(column.counts) < 2 or column.unique or source.size < 4 or (column.column.merged and not source.is_timed):
+        return ""
+    if kind == "people" and all(str(value).lower() in vocabulary.roles for value in column.counts):
+        return "{name}"
+    return vocabulary.groups.get("periods" if source.is_timed else kind or "things", {}).get(column.noun, "")
+
+
+def _leaves_none_out(rows: tuple[int, ...], x: Field, column: Field) -> bool:
+    """Whether every row that could count has a group, since one without may belong to any."""
+    return all(column.values[row] is not None for row in x.numbers) and bool(rows)
+
+
+def _groups(category: Read, template: str, source: Source) -> tuple[Group, ...]:
+    values = category.field.values
+    names = [str(values[row]) for row in category.rows.values()]
+    groups = []
+    for name in dict.fromkeys(names):
+        # `Orla Venn` is also among the producers in `Orla Venn, Ida Marsh`.
+        is_distinct = not any(f" {folded(name)} " in f" {folded(other)} " for other in names if other != name)
+        is_code = "from" in template and _NO_COUNTRY.fullmatch(name)
+        if is_name(name) and is_distinct and not is_code and not re.search(r"[,/&(]", name):
+            role = source.vocabulary.roles.get(name.lower()) if template == "{name}" else None
+            said = name if template.startswith("{name}") else with_article(name)
+            one, several = (
+                (role, plural(role))
+                if role
+                else (template.format(rows=noun, name=said) for noun in (source.noun, plural(source.noun)))
+            )
+            groups.append(Group(name, names.count(name), one, several))
+    return tuple(sorted(groups, key=lambda group: -group.size))

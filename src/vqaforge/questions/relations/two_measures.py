@@ -12,11 +12,11 @@ from vqaforge.questions.algebra import Side
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, scope_of, sides_of, span_of
-from vqaforge.questions.relations.one_source import Divider
+from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
-from vqaforge.recipe.vocabulary import Ratio
+from vqaforge.recipe.vocabulary import Balance, Ratio
 from vqaforge.tables.periods import is_one_year
 
 _SHORTEST_AXIS = 5  # periods
@@ -30,7 +30,8 @@ class Licence:
 
     ratio: Ratio | None = None  # x divided by y means something,
     ratio_name: str = ""  # and is called this
-    balance: str = ""  # the name of x less y, if that means something
+    balance: Balance | None = None  # x less y means something,
+    balance_name: str = ""
     rivals: bool = False  # they are one measure of two parties, such as the votes for each of two candidates
     part: bool = False  # x is a part of y
     leader: bool = False  # a reader would want to know y of the row that leads by x
@@ -126,11 +127,15 @@ def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
     name, ratio = next(
         ((name, r) for name, r in vocabulary.ratios.items() if (r.of, r.per) == pair and plain), ("", None)
     )
-    balance = next((name for name, one in vocabulary.balances.items() if (one.of, one.less) == pair and plain), "")
+    balances = ((called, one) for called, one in vocabulary.balances.items() if (one.of, one.less) == pair and plain)
+    balance_name, balance = next(balances, ("", None))
     leader = theirs.measure in (vocabulary.all_measures[ours.measure].then or ())
+    leader = leader and not (
+        ours.measure in ("points", "wins") and source.measuring("position")
+    )  # which says it better
     if name and ours.owner:
         name = name.replace(" of ", f" of {ours.owner} ", 1) if " of " in name else f"{ours.owner} {name}"
-    return Licence(ratio, name, balance, leader=leader)
+    return Licence(ratio, name, balance, balance_name, leader=leader)
 
 
 def _by_table(source: Source, x: Field, y: Field, licence: Licence) -> Licence:
@@ -139,9 +144,9 @@ def _by_table(source: Source, x: Field, y: Field, licence: Licence) -> Licence:
     if licence.ratio or licence.balance or (x.meaning.period or "") != (y.meaning.period or ""):
         return licence
     for identity in source.identities:
-        if identity.kind == "quotient" and identity.operands == (x, y) and identity.result.column.type == "percent":
-            if all(n <= y.numbers.get(row, n) for row, n in x.numbers.items()):
-                return replace(licence, part=True)
+        is_share = identity.kind == "quotient" and identity.operands == (x, y) and _is_share(identity.result)
+        if is_share and all(n <= y.numbers.get(row, n) for row, n in x.numbers.items()):
+            return replace(licence, part=True)
         if identity.kind == "sum" and identity.result is y and _is_a_total(y) and x in _largest(identity.operands):
             return replace(licence, part=True)
     if [x, y] == _rivals(source, x):

@@ -10,7 +10,7 @@ from typing import ClassVar
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, sides_of, signature
-from vqaforge.questions.relations.one_source import Divider
+from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
@@ -111,4 +111,4 @@ def _one_subject(earlier: Source, later: Source) -> bool:
 
 
 def _is_a_race(source: Source) -> bool:
-    return any(field.header == "laps" for field in source.fields)
+    return source.noun in ("driver", "rider") or any(field.header == "laps" for field in source.fields)
