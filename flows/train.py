@@ -18,6 +18,7 @@ from vqaforge.baselines.settings import Model, load_settings
 from vqaforge.baselines.training import TrainingRun
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.store.opening import open_store
 from vqaforge.tasks.engine.task_runner import TaskRunner
 
@@ -89,7 +90,8 @@ def _fit(training: TrainingRun, phase: Phase, tasks: TaskRunner) -> None:
             update_progress_artifact(cast(UUID, bar), 100 * done / total)
 
     resumed = f"; the checkpoint has {first:,} of them" * bool(first)
-    tell(f"{phase.name}: {phase.steps:,} steps on {len(phase.items):,} examples, on the {device().type}{resumed}")
+    work = f"{counted(phase.steps, 'step')} on {counted(len(phase.items), 'example')}"
+    tell(f"{phase.name}: {work}, on the {device().type}{resumed}")
     training.trainer.fit(phase, on_step)
 
 

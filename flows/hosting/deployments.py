@@ -19,6 +19,7 @@ from pydantic.fields import FieldInfo
 
 from vqaforge.core.errors import VqaforgeError, explained
 from vqaforge.core.paths import user_path
+from vqaforge.core.plural import counted
 from vqaforge.flows import infographics as infographics_flow
 from vqaforge.flows import wiki as wiki_flow
 from vqaforge.flows.common import Outcome, run_name
@@ -82,7 +83,7 @@ def _ending(outcome: Outcome) -> State[Any]:
     if not isinstance(outcome, Built):
         assert isinstance(outcome, State)
         return outcome
-    told = f"{outcome.release.parent.name}@{outcome.version}, with {outcome.questions:,} questions"
+    told = f"{outcome.release.parent.name}@{outcome.version}, with {counted(outcome.questions, 'question')}"
     if outcome.changed:
         return Completed(message=f"Released {told}.")
     release = find_release(outcome.release)

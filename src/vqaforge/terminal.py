@@ -16,6 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.llm.usage import Usage
 from vqaforge.tasks.engine.progress import Progress, StageReport, cost_of
 
@@ -102,7 +103,7 @@ class TerminalProgress(Progress):
             self.show(f"{stage}: {done:,}{f' of {total:,}' if total else ''} {self.items}")
 
     def answered(self, stage: str, calls: int, total: int) -> None:
-        self.show(f"{stage}: {calls:,} of {total:,} calls")
+        self.show(f"{stage}: {calls:,} of {counted(total, 'call')}")
 
     def doing(self, what: str) -> None:
         self.status.console.print(safe(what), style="dim")
@@ -120,4 +121,4 @@ class TerminalProgress(Progress):
 
 def print_spent(spent: Usage) -> None:
     if spent.calls:
-        say(f"This run made {spent.calls:,} model calls ({cost_of(spent)}).", stderr=True)
+        say(f"This run made {counted(spent.calls, 'model call')} ({cost_of(spent)}).", stderr=True)

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vqaforge.core.plural import counted
 from vqaforge.llm.usage import Usage, dollars
 
 PAUSED = "AwaitingRerun"  # the name of a paused run's final state
@@ -38,18 +39,22 @@ class StageReport:
     def entered(self) -> int:
         return self.kept + self.rejected
 
+    def amount(self, count: int) -> str:
+        """Return a count in the stage's unit, which is a plural such as `questions`."""
+        return counted(count, self.unit.removesuffix("s"), self.unit)
+
     def to_json(self) -> dict[str, Any]:
         counts = {"in": self.entered, "kept": self.kept, "rejected": self.rejected, "cached": self.cached}
         return {"name": self.name, **counts, "seconds": round(self.seconds, 3), "unit": self.unit}
 
     def __str__(self) -> str:
-        return f"{self.name}: kept {self.kept:,} of {self.entered:,} {self.unit} in {self.seconds:.1f} s"
+        return f"{self.name}: kept {self.kept:,} of {self.amount(self.entered)} in {self.seconds:.1f} s"
 
 
 def cost_of(usage: Usage) -> str:
     """Format a cost, and mention any calls to a model that has no price."""
     if usage.unpriced:
-        return f"{dollars(usage.usd)} and {usage.unpriced:,} calls with no price" if usage.usd else "no price"
+        return f"{dollars(usage.usd)} and {counted(usage.unpriced, 'call')} with no price" if usage.usd else "no price"
     return dollars(usage.usd)
 
 
@@ -91,7 +96,7 @@ class LoggedProgress(Progress):
         self._now_and_then(f"{stage}: {done:,}{f' of {total:,}' if total else ''} {self.items}")
 
     def answered(self, stage: str, calls: int, total: int) -> None:
-        self._now_and_then(f"{stage}: {calls:,} of {total:,} calls")
+        self._now_and_then(f"{stage}: {calls:,} of {counted(total, 'call')}")
 
     def doing(self, what: str) -> None:
         self._log.info("%s", what)

@@ -149,7 +149,7 @@ class StageRun:
                 check(output, DiskList(build.cache.rejects(results)))
         self.count(results, kept=output.kept, cached=cached)
         if failed := self.report.reasons["call-failed"]:
-            lost = f"{failed:,} {self.report.unit}"
+            lost = self.report.amount(failed)
             build.warn(f"The {self.name} stage lost {lost} to failed calls. The next build asks again.")
         return output
 

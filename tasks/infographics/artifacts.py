@@ -10,6 +10,7 @@ from typing import Any
 from PIL import Image, ImageDraw
 
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.imaging.decode import decode_image
 from vqaforge.infographics.earlier import Earlier
 from vqaforge.release.images import ImageQuestion
@@ -65,12 +66,13 @@ def _row(cells: list[_Cell]) -> str:
 def _sheet(build: Build, images: Output[Hashed], kept: list[str]) -> list[str]:
     cells = [(_small(_open(build, images, key)), images.title(key).rpartition("/")[2]) for key in kept[:_SHEET]]
     rows = [_row(cells[start : start + _ACROSS]) for start in range(0, len(cells), _ACROSS)]
-    return [f"{len(cells):,} of {len(kept):,} images.", *rows] if rows else []
+    return [f"{len(cells):,} of {counted(len(kept), 'image')}.", *rows] if rows else []
 
 
 def _duplicates(build: Build, groups: Groups, earlier: Earlier) -> list[str]:
     found = [list(copies) for _, copies in groupby(groups.duplicates, lambda one: one.of)]
-    parts = [f"{min(len(found), _GROUPS):,} of {len(found):,} groups. `duplicates.jsonl` in the release lists all."]
+    shown = f"{min(len(found), _GROUPS):,} of {counted(len(found), 'group')}"
+    parts = [f"{shown}. `duplicates.jsonl` in the release lists all."]
     for copies in sorted(found, key=lambda copies: all(one.reason == "identical" for one in copies))[:_GROUPS]:
         first = copies[0]
         cells = [(picture(build, groups.blobs, earlier, first.of), f"in {first.of_release or 'this build'}")]

@@ -11,6 +11,7 @@ from pathlib import Path
 from vqaforge.core.digest import digest, digest_file
 from vqaforge.core.errors import Rejected
 from vqaforge.core.paths import printable_name, storable, user_path
+from vqaforge.core.plural import counted
 from vqaforge.core.privacy import without_secrets
 from vqaforge.infographics.collect.fetch import TRANSIENT_REASONS
 from vqaforge.infographics.collect.search import is_search
@@ -63,7 +64,8 @@ def collect(
             run.reject(Reject(origin.name, IDENTICAL, f"it has the bytes of {best[blob].origin.name}", origin.name))
     kept = run.record(File, ((blob, file.origin.name, file) for blob, file in best.items()))
     if failed := sum(run.report.reasons[reason] for reason in TRANSIENT_REASONS):
-        build.warn(f"{failed:,} downloads or searches failed. The next build tries them again.")
+        some = counted(failed, "download or search", "downloads or searches")
+        build.warn(f"{some} failed. The next build tries again.")
     inputs = tuple(_input(path, contents[source], whole=not limit) for source, path in paths.items())
     live = tuple(one if is_search(one) else without_secrets(one) for one in sources if one not in paths)
     return kept, twins, Origins(inputs, live, (), limit)

@@ -7,6 +7,7 @@ from functools import partial
 
 from PIL import Image
 
+from vqaforge.core.plural import counted
 from vqaforge.imaging.copies import same_later_frames
 from vqaforge.imaging.decode import decode_image, has_frames
 from vqaforge.infographics.dedup.entry import entry_of
@@ -97,10 +98,9 @@ def dedup(
     run.report.kept = len(groups.kept)
     if repeats := run.report.reasons[RELEASED]:
         example = next(one.of_release for one in groups.duplicates if one.of_release)
-        way = "" if barred else " --set dedup.earlier=false keeps them."
-        run.build.warn(
-            f"{repeats:,} images are left out as copies of ones in earlier releases, such as {example}.{way}"
-        )
+        way = "" if barred else " --set dedup.earlier=false keeps such copies."
+        copies = counted(repeats, "image is left out as a copy of one", "images are left out as copies of ones")
+        run.build.warn(f"{copies} in earlier releases, such as {example}.{way}")
     return groups
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from vqaforge.core.errors import UsageError
+from vqaforge.core.plural import counted
 from vqaforge.ocr.obtain import has_text, ocr_image
 from vqaforge.ocr.settings import OcrSettings
 from vqaforge.ocr.text import OcrText
@@ -21,7 +22,7 @@ def ocr(run: StageRun, images: Output[Hashed]) -> Output[OcrText]:
     paid = images.load(images) if run.build.dry_run and settings.engine == "textract" else ()
     if unread := sum(not has_text(*_arguments(image, settings, blobs)) for image in paid):
         raise UsageError(
-            f"{unread:,} images would go to Textract, which AWS charges for, and a dry run pays for nothing.",
+            f"{counted(unread, 'image')} would go to Textract, which AWS charges for, and a dry run pays for nothing.",
             "Estimate the model's calls with --set ocr.engine=rapidocr, or build once without --model.",
         )
     return run.map(_ocr, images, settings=settings, shard_size=3)

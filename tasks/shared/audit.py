@@ -10,6 +10,7 @@ from prefect.artifacts import create_markdown_artifact
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.json_records import field
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.core.privacy import without_folders
 from vqaforge.evaluate.audit import Audit, audit_questions
 from vqaforge.evaluate.dataset import of_release
@@ -101,7 +102,7 @@ def _page(found: Audit) -> str:
         for name, one in found.shortcuts.items()
     ]
     parts = (
-        f"{len(found.dataset.entries):,} questions: {found.summary}.",
+        f"{counted(len(found.dataset.entries), 'question')}: {found.summary}.",
         table(("Finding", "Questions", "Detail"), findings) if findings else "",
         table(("Shortcut", "Accuracy", "95% interval", "Questions"), shortcuts),
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from vqaforge.core.plural import counted
 from vqaforge.core.records import Settings
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Gate(Settings):
         for stage in stages:
             failures = {reason: count for reason, count in sorted(stage.reasons.items()) if reason in _FAILURES}
             if (failed := sum(failures.values())) > self.max_failed * stage.entered:
-                lost = f"the {stage.name} stage lost {failed:,} of {stage.entered:,} {stage.unit}"
+                lost = f"the {stage.name} stage lost {failed:,} of {stage.amount(stage.entered)}"
                 yield f"{lost} to {' and '.join(failures)}; gate.max_failed is {self.max_failed}"
 
     def objections(
@@ -55,15 +56,17 @@ class Gate(Settings):
         from vqaforge.verification import verify
 
         if self.proofs and (faults := verify(release)):
-            yield f"{len(faults):,} of its checks fail, such as {faults[0].item} ({faults[0].kind})"
+            failing = counted(len(faults), "of its checks fails", "of its checks fail")
+            yield f"{failing}, such as {faults[0].item} ({faults[0].kind})"
         if self.leaks and (leaks := [one for one in found.findings if one.kind == "split-leak"]):
-            yield f"its splits leak in {len(leaks):,} {'place' if len(leaks) == 1 else 'places'} ({leaks[0].detail})"
+            yield f"its splits leak in {counted(len(leaks), 'place')} ({leaks[0].detail})"
         flagged, questions = (
             len({id(entry) for one in found.findings for entry in one.items}),
             len(found.dataset.entries),
         )
         if flagged > self.max_flagged * questions:
-            yield f"the audit flags {flagged:,} of {questions:,} questions; gate.max_flagged is {self.max_flagged}"
+            share = f"{flagged:,} of {counted(questions, 'question')}"
+            yield f"the audit flags {share}; gate.max_flagged is {self.max_flagged}"
         for name, rule in found.shortcuts.items():
             if rule.beats_chance and rule.accuracy > self.max_shortcut:
                 yield f"the rule {name} scores {rule.accuracy:.1%}; gate.max_shortcut is {self.max_shortcut}"

@@ -49,7 +49,7 @@ def kept_none(build: Build, report: StageReport, wanted: str, remedies: Mapping[
     commonest = report.reasons.most_common(1)[0][0]
     example = next(reject for reject in build.rejects(report.name) if reject.reason == commonest)
     return VqaforgeError(
-        f"No {wanted}: the {report.name} stage kept none of its {report.entered:,} {report.unit} ({reasons}).",
+        f"No {wanted}: the {report.name} stage kept none of its {report.amount(report.entered)} ({reasons}).",
         f"For example, {example.item}: {example.detail.rstrip('.')}.\n{remedies.get(commonest, usual)}",
     )
 

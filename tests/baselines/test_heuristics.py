@@ -65,7 +65,7 @@ def test_what_cannot_be_worked_out_is_left_out_with_a_word(table, tmp_path):
     assert "No OCR comes with it. Give --images" in bare.notes[0]
     save_images(tmp_path, {"a": ["cat"]})
     assert list((partly := table()).rows) == list(bare.rows)
-    assert "1 of 2 images have no OCR that can be read, such as b.json" in partly.notes[0]
+    assert "1 of 2 images has no OCR that can be read, such as b.json" in partly.notes[0]
     assert list((untrained := table(TEST[:1], None)).rows) == ["random-ocr-token", "ocr-bound"]
     assert "Give --train" in untrained.notes[0]
     assert "2 of these questions are among the training ones" in table(train=TEST[:2]).notes[0]

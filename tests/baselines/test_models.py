@@ -148,7 +148,7 @@ def test_predictions_are_in_the_challenges_format_even_without_keys(trained, fil
 @pytest.mark.parametrize(
     ("model", "spoil", "overrides", "message"),
     [
-        ("m4c", lambda at: (at / "ocr/b.json").write_text('{"Blocks": ['), (), "1 of 3 images have no OCR.*b.json"),
+        ("m4c", lambda at: (at / "ocr/b.json").write_text('{"Blocks": ['), (), "1 of 3 images has no OCR.*b.json"),
         ("m4c", lambda at: (at / "images/a.png").unlink(), (), "a.png is missing"),
         ("m4c", lambda at: (at / "images/a.png").write_text("?"), (), "a.png cannot be read"),
         ("layoutlm", lambda at: save_questions(at / "train.json", ASKED[-1:]), (), "No training answer is a run"),

@@ -1,6 +1,7 @@
 """Whole builds with models, against a server on loopback that speaks OpenAI's protocol."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -138,7 +139,7 @@ def test_the_paper_s_way_runs_through_the_batch_api_and_keeps_refusals_whole(tmp
     for reason, question in refused(report):
         assert (reason, question.checks[0].note) == ("sources-insufficient", "Too little.")
         assert all(release.file(source.file).stat().st_size for source in question.evidence)
-    assert "judged questions have no proof" in run("verify", report["release"]).stdout
+    assert re.search("judged (question has|questions have) no proof", run("verify", report["release"]).stdout)
 
 
 @pytest.mark.slow

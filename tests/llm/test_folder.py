@@ -22,7 +22,7 @@ def pause(run, folder):
     """Runs until it pauses, and gives the items that the folder then asks for."""
 
     def until_paused(some, **options):
-        with pytest.raises(Paused, match="await their replies"):
+        with pytest.raises(Paused, match=r"awaits its reply|await their replies"):
             (one := run(batch=folder, **options))(some)
         until_paused.told = "\n".join(one.told)
         found = (line for path in folder.glob("requests-*.jsonl") for line in path.read_bytes().splitlines())
@@ -75,7 +75,7 @@ def test_partial_output_leaves_the_rest_and_faults_are_reported(server, folder, 
     lines = [records[0], records[1] | {"custom_id": "theirs"}, {"note": 1}, expired, records[4], records[5]]
     (folder / "out.jsonl").write_text(jsonl(lines)[:-40])
     assert pause(calls(6)) == [1, 2, 3, 5]
-    assert "out.jsonl: lines 3, 6 cannot be read" in pause.told and "1 of its lines answer" in pause.told
+    assert "out.jsonl: lines 3, 6 cannot be read" in pause.told and "1 of its lines answers" in pause.told
     assert "Too late." in pause.told
 
 
@@ -95,7 +95,7 @@ def test_a_bad_reply_brings_a_repair_and_a_strange_file_is_left_early(run, serve
     server.respond = lambda body: good(body) if item_of(body) else "Hm."
     server.answer_folder(folder)
     (folder / "notes.txt").write_text("A note.\n" * 9999)
-    with pytest.raises(Paused, match="1 of them ask to mend"):
+    with pytest.raises(Paused, match="1 of them asks to mend"):
         (second := run(batch=folder))(calls(2))
     assert "and 95 more cannot be read" in second.told[0]
 

@@ -241,7 +241,7 @@ def test_with_every_decision_undone_the_name_stands_for_the_build_again(few):
 def test_revising_says_why_there_is_nothing_to_do(few):
     with app_of(build := few(), reviewers=2) as person:
         person("one").vote("wrong")
-        with pytest.raises(VqaforgeError, match="1 questions lack some of their 2 votes"):
+        with pytest.raises(VqaforgeError, match="1 question lacks some of its 2 votes"):
             revised(build)
         person("other").vote("wrong")
         with pytest.raises(VqaforgeError, match="leaves nothing"):

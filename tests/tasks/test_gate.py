@@ -28,7 +28,7 @@ def test_a_sharp_fall_is_held_back_and_a_rise_is_not(tmp_path):
 def test_a_wrong_key_is_held_back(tmp_path):
     wrong = QUESTIONS[0].model_copy(update={"answer": "A" if QUESTIONS[0].answer != "A" else "B"})
     release = wiki_release(tmp_path, WIKI, [wrong])
-    assert "1 of its checks fail" in objections(release)[0] and objections(release, proofs=False) == []
+    assert "1 of its checks fails" in objections(release)[0] and objections(release, proofs=False) == []
 
 
 def test_the_audit_s_findings_are_held_back(tmp_path):

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from vqaforge.api.child_process import in_child_process
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.audit import Audit, audit_questions, joined
 from vqaforge.evaluate.dataset import of_release
 from vqaforge.evaluate.open_dataset import open_dataset
@@ -126,7 +127,7 @@ def run_evaluation(
         remedy = f"If another server gave them, put its address in {run.assumed.address}, and run this again."
         print_error(cause, remedy, "warning")
     if failures := Counter(reply.failed for one in scored.marked for reply in one.replies if reply.failed):
-        cause = f"{failures.total():,} of {len(run.turns):,} calls failed, and count as not right."
+        cause = f"{failures.total():,} of {counted(len(run.turns), 'call')} failed. A failed call counts as not right."
         remedy = f"For example: {failures.most_common(1)[0][0]}\nThe same command tries them again."
         print_error(cause, remedy, "warning")
     return {"run": str(folder), **scored.to_json(), "spent": asdict(spent)}
@@ -161,11 +162,21 @@ def _warn_of_ids(scored: Score) -> None:
     for note in scored.notes:
         print_error(f"{scored.name}: {note}.", label="warning")
     missing = [one.entry.id for one in scored.marked if not one.replies]
-    for ids, what, remedy in (
-        (missing, "questions have no prediction, and count as wrong", "--split or --answered leaves them out."),
-        (scored.unknown, "predictions are for no question of the dataset", ""),
-        (scored.keyless, "questions have no key, and are left out", ""),
+    for ids, singular, plural, remedy in (
+        (
+            missing,
+            "question has no prediction, and counts as wrong",
+            "questions have no prediction, and count as wrong",
+            "--split or --answered leaves out questions without one.",
+        ),
+        (
+            scored.unknown,
+            "prediction is for no question of the dataset",
+            "predictions are for no question of the dataset",
+            "",
+        ),
+        (scored.keyless, "question has no key, and is left out", "questions have no key, and are left out", ""),
     ):
         if ids:
             some = ", ".join(ids[:_SHOWN]) + ", ..." * (len(ids) > _SHOWN)
-            print_error(f"{scored.name}: {len(ids):,} {what} ({some}).", remedy, "warning")
+            print_error(f"{scored.name}: {counted(len(ids), singular, plural)} ({some}).", remedy, "warning")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from vqaforge.baselines.examples import to_learn, to_score
 from vqaforge.core.errors import VqaforgeError
-from vqaforge.core.html import counted
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.images import Images
 from vqaforge.evaluate.marking import accepted_answers
@@ -68,7 +68,8 @@ def baseline_table(
         marks |= _from_answers(asked.entries, learned.entries, vocabulary)
         seen = {(one.document, one.question) for one in learned.entries}
         if again := sum((one.document, one.question) in seen for one in asked.entries):
-            table.notes.append(f"{again:,} of these questions are among the training ones, which raises the figures.")
+            some = counted(again, "of these questions is", "of these questions are")
+            table.notes.append(f"{some} among the training ones, which raises the figures.")
     else:
         table.notes.append("There is no training split, so those that need one are left out. Give --train.")
     table.method += "."

@@ -9,6 +9,7 @@ import typer
 from vqaforge.cli.measure import Columns
 from vqaforge.cli.options import ImageFolder, Json, Overrides, StoreOption, TrainingSet
 from vqaforge.core.errors import UsageError, VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.terminal import console, percent, print_error, print_json, print_table, say
 
 
@@ -81,7 +82,7 @@ def train(
 def _print_record(record: dict[str, Any]) -> None:
     training = record["training"]
     spans = f", {training['questions_with_span']:,} of them with a span" if "questions_with_span" in training else ""
-    say(f"\n{record['name']} was trained on {training['questions']:,} questions{spans}.\n", style="bold")
+    say(f"\n{record['name']} was trained on {counted(training['questions'], 'question')}{spans}.\n", style="bold")
     rows = (
         (split, f"{one['questions']:,}", "-" if one["anls"] is None else f"{one['anls']:.3f}", percent(one["accuracy"]))
         for split, one in record["splits"].items()

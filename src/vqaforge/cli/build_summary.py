@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from vqaforge.cli.options import store_option
+from vqaforge.core.plural import counted
 from vqaforge.llm.usage import Usage
 from vqaforge.store.s3 import locate
 from vqaforge.tasks.engine.progress import Built, StageReport, cost_of
@@ -47,10 +48,10 @@ def print_funnel(stages: Sequence[StageReport]) -> None:
 def print_next_steps(built: Built, name: str, store: str | None) -> None:
     if (usage := sum((stage.usage for stage in built.stages), Usage())).calls:
         now = f"this run made {built.spent.calls:,} ({cost_of(built.spent)})"
-        say(f"\nThe build rests on {usage.calls:,} model calls ({cost_of(usage)}); {now}.")
+        say(f"\nThe build rests on {counted(usage.calls, 'model call')} ({cost_of(usage)}); {now}.")
     where = store_option(store)
-    images = "" if built.images is None else f"{built.images:,} images and "
-    say(f"\n{images}{built.questions:,} questions in {name}@{built.version}", style="bold")
+    images = "" if built.images is None else f"{counted(built.images, 'image')} and "
+    say(f"\n{images}{counted(built.questions, 'question')} in {name}@{built.version}", style="bold")
     say(f"  {locate(built.release).address}")
     if not built.latest:
         name = f"{name}@{built.version}"

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from vqaforge.cli.options import Json, ReleaseName, StoreOption
+from vqaforge.core.plural import counted
 from vqaforge.terminal import print_json, say
 
 _FORMATS = (
@@ -33,7 +34,7 @@ def export(
     made = export_opened(opened, format, out, split)
     if as_json:
         return print_json(made)
-    questions = f"{made['questions']:,} question{'s' * (made['questions'] != 1)}"
-    images = f" and {made['images']:,} image{'s' * (made['images'] != 1)}" * bool(made["images"])
+    questions = counted(made["questions"], "question")
+    images = f" and {counted(made['images'], 'image')}" * bool(made["images"])
     say(f"Exported {questions}{images} of {opened.label} as {made['format']}.")
     return say(f"README.md says how to use it, in {made['export']}")

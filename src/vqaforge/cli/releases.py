@@ -8,6 +8,7 @@ import typer
 
 from vqaforge.cli.options import Json, ReleaseName, StoreOption
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.terminal import print_json, print_table, print_warning, say
 
 _MOST_LINES = 200
@@ -31,16 +32,14 @@ def verify(release: ReleaseName, store: StoreOption = None, as_json: Json = Fals
     elif faults:
         for fault in faults[:_MOST_LINES]:
             say(f"{fault.item}: {fault.kind}: {fault.detail}")
-        say(f"{manifest.name}@{manifest.version}: {len(faults):,} {'fault' if len(faults) == 1 else 'faults'}.")
+        say(f"{manifest.name}@{manifest.version}: {counted(len(faults), 'fault')}.")
     else:
         unproved = {name: count for name, count in manifest.counts.get("check", {}).items() if name in _UNPROVED}
         proved = questions - sum(unproved.values())
-        grounds = "groundings" if opened.of_images else "proofs"
-        proofs = f"all {f'{proved:,} {grounds} and ' * bool(proved)}{len(manifest.files):,} checksums hold"
-        say(
-            f"{manifest.name}@{manifest.version}: {proofs}."
-            + "".join(f" {count:,} {name} questions have no proof." for name, count in unproved.items())
-        )
+        grounds = counted(proved, "grounding" if opened.of_images else "proof")
+        proofs = f"{'all ' * (proved != 1)}{f'{grounds} and ' * bool(proved)}{len(manifest.files):,} checksums hold"
+        lacking = (counted(count, f"{name} question has", f"{name} questions have") for name, count in unproved.items())
+        say(f"{manifest.name}@{manifest.version}: {proofs}." + "".join(f" {some} no proof." for some in lacking))
     if faults:
         raise typer.Exit(1)
 

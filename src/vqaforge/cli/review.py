@@ -11,6 +11,7 @@ import typer
 
 from vqaforge.cli.options import Json, ReleaseName, StoreOption, store_option
 from vqaforge.core.errors import UsageError
+from vqaforge.core.plural import counted
 from vqaforge.terminal import console, percent, percent_range, print_error, print_json, print_table, print_warning, say
 
 if TYPE_CHECKING:
@@ -35,6 +36,13 @@ _CHANGES = {
     "left_out": "left out for want of a review",
     "rejected_images": "images rejected",
     "disputed_images": "rejected images kept until they are decided",
+}
+_SINGULARS = {
+    "valid": "passed as it was",
+    "proofs_lost": "of those lost its proof",
+    "disputed": "held back until it is decided",
+    "rejected_images": "image rejected",
+    "disputed_images": "rejected image kept until it is decided",
 }
 _STATUSES = ("reviewed", "valid", "edited", "dropped", "disputed")
 
@@ -180,16 +188,16 @@ def _introduce(target: ReviewTarget, service: ReviewService) -> None:
         len(scope.questions) - refused < scope.population
     )
     parts = [
-        f"{len(scope.images):,} images" * bool(scope.images),
-        f"{len(scope.questions) - refused:,} questions{sampled}" * bool(scope.questions),
+        counted(len(scope.images), "image") * bool(scope.images),
+        f"{counted(len(scope.questions) - refused, 'question')}{sampled}" * bool(scope.questions),
         f"{refused:,} of the filter's rejects" * bool(refused),
-        f"{len(plan.known):,} with known answers" * bool(plan.known),
+        counted(len(plan.known), "with a known answer", "with known answers") * bool(plan.known),
     ]
     if target.base != target.named:
         say(f"{target.named.label} is a revision, so the review goes on with its build.")
     say(f"{target.base.label}: {', '.join(filter(None, parts)) or 'nothing to review'}.")
     each = "1 reviewer (--reviewers 3 for a majority)" if plan.reviewers == 1 else f"{plan.reviewers} reviewers"
-    say(f"Each question goes to {each}." + f" {done:,} have their votes already." * bool(done))
+    say(f"Each question goes to {each}." + f" {counted(done, 'has its', 'have their')} votes already." * bool(done))
     say(f"Every action is kept in {target.log_file.address}\n")
     if plan.rejects and not refused:
         print_error("--rejects mixes in nothing: that share of the filter's rejects is none.", label="warning")
@@ -198,7 +206,8 @@ def _introduce(target: ReviewTarget, service: ReviewService) -> None:
 def print_results(found: dict[str, Any]) -> None:
     valid, human = found["valid"], found["human"]["all"]
     sampled = f", a random sample of {found['population']:,}" * (found["planned"] < found["population"])
-    say(f"{found['release']}: {valid['reviewed']:,} of {found['planned']:,} questions reviewed{sampled}", style="bold")
+    planned = counted(found["planned"], "question")
+    say(f"{found['release']}: {valid['reviewed']:,} of {planned} reviewed{sampled}", style="bold")
     groups = {"the release's": valid, "the filter's rejects": found["rejects"], "written in review": found["written"]}
     groups |= {f"{by}: {name}": one for by, named in found["by"].items() for name, one in named.items()}
     if rows := [
@@ -210,16 +219,18 @@ def print_results(found: dict[str, Any]) -> None:
         print_table(("Questions", "Valid share", "95% interval", *map(str.title, _STATUSES)), rows, right=range(1, 8))
     say()
     if images := found["images"]:
-        rejected = f"{sum(images['rejected'].values()):,} rejected, {found['written']['all']:,} questions written"
+        written = counted(found["written"]["all"], "question")
+        rejected = f"{sum(images['rejected'].values()):,} rejected, {written} written"
         say(f"Images: {images['finished']:,} of {images['planned']:,} finished, {rejected}")
     if human["answers"]:
         nearness = "" if human["anls"] is None else f"; ANLS {human['anls']:.2f}"
         share = f"{percent(human['accuracy'])} ({percent_range(human['interval'])})"
-        say(f"Human accuracy: {share} in {human['answers']:,} blind answers{nearness}")
+        say(f"Human accuracy: {share} in {counted(human['answers'], 'blind answer')}{nearness}")
     for name, one in found["agreement"].items():
         if one["value"] is not None:
             measure = "ANLS" if one["measure"] == "anls" else "Fleiss' kappa"
-            say(f"Agreement on {name.replace('_', ' ')}: {measure} {one['value']:.2f}, on {one['items']:,} questions")
+            items = counted(one["items"], "question")
+            say(f"Agreement on {name.replace('_', ' ')}: {measure} {one['value']:.2f}, on {items}")
     people = [
         [one[name] for name in ("name", "votes", "written", "decisions")]
         + ["{} of {}".format(*one[name]) if one[name][1] else "" for name in ("known_answers", "known_verdicts")]
@@ -243,7 +254,7 @@ def print_revision(revised: Revised, as_json: bool) -> None:
         )
     for name, meaning in _CHANGES.items():
         if counts[name]:
-            say(f"{counts[name]:>9,} {meaning}")
+            say(f"{counts[name]:>9,} {_SINGULARS.get(name, meaning) if counts[name] == 1 else meaning}")
     known = " (made before, from the same decisions)" * revised.existed
-    say(f"\n{manifest.counts['questions']:,} questions in {release.label}{known}", style="bold")
+    say(f"\n{counted(manifest.counts['questions'], 'question')} in {release.label}{known}", style="bold")
     return say(f"  {release.path}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.audit import Audit
 from vqaforge.terminal import percent, percent_range, print_table, say
 
@@ -12,7 +13,7 @@ _SHOWN, _MOST_GROUPS = 5, 12
 
 
 def print_audit(found: Audit) -> None:
-    say(f"{found.dataset.name}: {len(found.dataset.entries):,} questions; {found.summary}", style="bold")
+    say(f"{found.dataset.name}: {counted(len(found.dataset.entries), 'question')}; {found.summary}", style="bold")
     for kind, count in Counter(one.kind for one in found.findings).items():
         say(f"\n{kind}" + f" (the first {_SHOWN} of {count:,}; --json has all)" * (count > _SHOWN), style="bold")
         for one in [one for one in found.findings if one.kind == kind][:_SHOWN]:
@@ -28,7 +29,7 @@ def print_audit(found: Audit) -> None:
 
 
 def print_score(told: dict[str, Any]) -> None:
-    say(f"{told['name']}: {told['questions']:,} questions", style="bold")
+    say(f"{told['name']}: {counted(told['questions'], 'question')}", style="bold")
     say(", ".join(f"{count:,} {outcome}" for outcome, count in told["counts"].items() if count))
     if "every_rotation" in told:
         say(f"Right in every rotation: {percent(told['every_rotation'])}")

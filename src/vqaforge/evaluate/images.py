@@ -11,6 +11,7 @@ from PIL import Image
 
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.core.paths import user_path
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.imaging.decode import decode_image
 from vqaforge.ocr.given import given_text
@@ -69,7 +70,8 @@ class Images:
     def lack_of_ocr(self, absent: Iterable[str], total: int) -> tuple[str, str]:
         """Return the cause and the remedy for an error about images without OCR."""
         first, *others = absent
-        cause = f"{len(others) + 1:,} of {total:,} images have no OCR that can be read, such as {self.ocr_name(first)}."
+        some = f"{len(others) + 1:,} of {counted(total, 'image')} {'have' if others else 'has'}"
+        cause = f"{some} no OCR that can be read, such as {self.ocr_name(first)}."
         cause = cause if self.are_given else "No OCR comes with it."
         if self.dataset.release:
             return cause, "Copy or build the release again."

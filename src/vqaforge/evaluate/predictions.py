@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
+from vqaforge.core.plural import counted
 from vqaforge.core.rows import Row
 from vqaforge.evaluate.open_dataset import (
     COLUMNS,
@@ -141,9 +142,8 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
     if beside or (guessed and column != "answer" and "answer" in rows[0].cells):
         notes.append(f"its answers are taken from the column {column}, not from {', '.join(beside) or 'answer'}")
     if cut := sum(one.cut for one in replies.values()):
-        notes.append(
-            f"{cut:,} replies were cut off at the limit of tokens, and choose an option only if they begin with it"
-        )
+        some = counted(cut, "reply was", "replies were")
+        notes.append(f"{some} cut off at the limit of tokens, and such a reply chooses only the option it begins with")
     return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run, path, column, beside)
 
 

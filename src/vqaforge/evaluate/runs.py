@@ -9,6 +9,7 @@ from typing import Any
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.json_records import field, parse_json
+from vqaforge.core.plural import counted
 from vqaforge.core.records import Record
 from vqaforge.llm.settings import LOCAL
 from vqaforge.release.reading import Release
@@ -37,7 +38,8 @@ class Run(Record):
     @property
     def label(self) -> str:
         tables = self.tables if self.tables != "html" else None
-        ways = (self.setting, tables, "rotated" * self.rotate, self.split, f"{self.limit} questions" * bool(self.limit))
+        limit = counted(self.limit, "question") if self.limit else None
+        ways = (self.setting, tables, "rotated" * self.rotate, self.split, limit)
         return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
 
     @property

@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
 from vqaforge.core.errors import UsageError
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Dataset, Sample
 from vqaforge.evaluate.marking import Mark, MarkOutcome, mark
 from vqaforge.evaluate.metrics import clustered_interval, paired_difference
@@ -109,8 +110,8 @@ def score(
     entries, ids = dataset.only(split).entries, _ids(dataset)
     if predictions.numbered:
         if len(predictions.replies) != len(entries):
-            count = len(predictions.replies)
-            cause = f"{predictions.name} has {count:,} answers without ids, for {len(entries):,} questions."
+            answers = counted(len(predictions.replies), "answer")
+            cause = f"{predictions.name} has {answers} without ids, for {counted(len(entries), 'question')}."
             raise UsageError(cause, "Give each its questionId.")
         ids = {str(at): entry.id for at, entry in enumerate(entries)}
     _check_counting(dataset, predictions)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.export.selection import Selection
 from vqaforge.release.card import changes_note, review_note
 
@@ -129,8 +130,9 @@ class FormatNotes(NamedTuple):
 def summary(selection: Selection) -> str:
     count = sum(selection.counts.values())
     if selection.of_images:
-        return f"{len(selection.images):,} infographics, with {f'{count:,}' if count else 'no'} questions on them."
-    return f"{count:,} multiple-choice questions on the tables and charts of wiki articles."
+        images, questions = len(selection.images), counted(count, "question") if count else "no questions"
+        return f"{counted(images, 'infographic')}, with {questions} on {'it' if images == 1 else 'them'}."
+    return f"{counted(count, 'multiple-choice question')} on the tables and charts of wiki articles."
 
 
 def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> str:

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 
 from vqaforge.core.image_metadata import without_metadata
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.release.card import counts_table, review_note
 from vqaforge.release.images import Duplicate, ImageQuestion, ImageRecord, image_hash
 from vqaforge.release.manifest import Manifest, ReleaseKind, content_hash
@@ -18,7 +19,7 @@ from vqaforge.store.blobs import BlobSource
 
 _CARD = """# {name} ({version})
 
-{images:,} infographics with their OCR words, built by {generator}. Copies are left out. {splits}
+{images} with OCR words, built by {generator}. Copies are left out. {splits}
 
 {questions}
 
@@ -45,7 +46,7 @@ _SPLITS = {
     "paper": "Images of one template may be in several splits.",
 }
 _NONE = "It has no questions yet: the images are ready for people to write them, with `vqaforge review`."
-_QUESTIONS = """{count:,} questions were written by {writers}.{judge}
+_QUESTIONS = """{count} written by {writers}.{judge}
 {review}
 
 Any of a question's `answers` is right. Its `check` says how far to trust it:
@@ -59,7 +60,7 @@ _CHECKS = {
     "judged": "a count, or something that is only drawn: a model wrote the answer, and the judge gave the same",
     "human": "a reviewer wrote the answer, or vouches for it. Where it is printed, it has `grounds` too",
 }
-_NO_LICENSE = " **{:,} images have no known licence.** Find out their terms before you share this release."
+_NO_LICENSE = " **{} no known licence.** Find out the terms before you share this release."
 _UNKNOWN = "unknown"
 _PEOPLE = "reviewers"  # in the place of a model's name
 
@@ -69,7 +70,7 @@ def dataset_card(manifest: Manifest) -> str:
     counts, judge, questions = manifest.counts, manifest.models.get("judge"), _NONE
     if counts["questions"]:
         questions = _QUESTIONS.format(
-            count=counts["questions"],
+            count=counted(counts["questions"], "question was", "questions were"),
             writers=" and ".join(map(escape, counts["written_by"])),
             judge=f" {escape(judge)} filtered the model's without seeing the keys." if judge else "",
             review=review_note(manifest),
@@ -80,11 +81,11 @@ def dataset_card(manifest: Manifest) -> str:
         name=escape(manifest.name),
         version=manifest.version,
         generator=manifest.generator,
-        images=counts["images"],
+        images=counted(counts["images"], "infographic"),
         splits=_SPLITS[manifest.recipe["dedup"]["method"]],
         questions=questions,
         counts=counts_table(manifest, "Count"),
-        unknown=_NO_LICENSE.format(unknown) if unknown else "",
+        unknown=_NO_LICENSE.format(counted(unknown, "image has", "images have")) if unknown else "",
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.release.manifest import Manifest
 
 _CHANGES = """Not every source is as its article shows it:
@@ -38,8 +39,9 @@ def review_note(manifest: Manifest) -> str:
     if (valid := results["valid"])["share"] is None:
         return note
     low, high = valid["interval"]
+    questions = counted(results["population"], "question")
     return (
-        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {results['population']:,} questions, "
+        f"{note} Of {valid['reviewed'] - valid['disputed']:,} of that build's {questions}, "
         f"{valid['share']:.1%} were valid as generated (95% interval: {low:.1%} to {high:.1%})."
     )
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.core.records import Record
 from vqaforge.ocr.text import OcrText
 from vqaforge.proof.data import Data
@@ -40,7 +41,8 @@ class Release:
         return str(self.path)
 
     def __repr__(self) -> str:
-        return f"<Release {self.label}: {self.manifest.counts.get('questions', 0):,} questions in {self.path}>"
+        questions = counted(self.manifest.counts.get("questions", 0), "question")
+        return f"<Release {self.label}: {questions} in {self.path}>"
 
     @property
     def folder(self) -> StorePath:

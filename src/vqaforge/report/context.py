@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from vqaforge.core.digest import digest
-from vqaforge.core.html import counted
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.images import Images
 
 T = TypeVar("T")

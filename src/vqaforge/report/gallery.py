@@ -11,7 +11,8 @@ from typing import Any
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.geometry import Box
-from vqaforge.core.html import Html, Section, clip, counted, h, join, link, table
+from vqaforge.core.html import Html, Section, clip, h, join, link, table
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Sample
 from vqaforge.evaluate.score import Marked, Score
 from vqaforge.imaging.thumbnail import thumbnail

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from sklearn.decomposition import LatentDirichletAllocation  # type: ignore[import-untyped]
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer  # type: ignore[import-untyped]
 
-from vqaforge.core.html import Html, Section, card, counted, grid, h, join, percent, tiles
+from vqaforge.core.html import Html, Section, card, grid, h, join, percent, tiles
+from vqaforge.core.plural import counted
 from vqaforge.evaluate.metrics import normalize_answer
 from vqaforge.report.context import ReportContext, shuffled
 from vqaforge.report.plots import RINGS, bars, cloud, histogram, sunburst

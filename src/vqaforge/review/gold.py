@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
+from vqaforge.core.plural import counted
 from vqaforge.core.rows import Layout, RowFormat, column_key, find_header, read_rows
 from vqaforge.review.actions import Label, Vote
 from vqaforge.review.items import PLANTED, Catalogue, ExpectedVote, Item
@@ -35,7 +36,8 @@ def choose_gold(catalogue: Catalogue, count_or_file: str) -> dict[str, ExpectedV
     # From the end of the order, so that a question is met long after its twin, and not at all in a sample.
     sure = [one for one in reversed(questions) if one.check in ("exact", "grounded") and not one.refused]
     if int(count_or_file) > len(sure):
-        raise UsageError(f"Only {len(sure):,} questions are proved or grounded.", "Lower --known, or give it a file.")
+        cause = f"Only {counted(len(sure), 'question is', 'questions are')} proved or grounded."
+        raise UsageError(cause, "Lower --known, or give it a file.")
     return {
         PLANTED + one.key if (plant := one.kind == "choice" and at % 2) else one.key: (
             "wrong-key" if plant else "right-key"

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.infographics.contents import ImageContents, Released
 from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import FinishedQuestion
@@ -147,6 +148,7 @@ def _is_current(dataset: StorePath, target: ReviewTarget) -> bool:
 def _nothing_decided(base: Release, begun: int, plan: ReviewPlan) -> VqaforgeError:
     cause = f"The review has decided nothing on {base.label} yet."
     if begun:
-        remedy = f"{begun:,} questions lack some of their {plan.reviewers} votes. --reviewers N settles them on fewer."
+        lacking = counted(begun, "question lacks some of its", "questions lack some of their")
+        remedy = f"{lacking} {counted(plan.reviewers, 'vote')}. --reviewers N settles a question on fewer."
         return VqaforgeError(cause, remedy)
     return VqaforgeError(cause, "Run `vqaforge review` on it first.")

@@ -25,7 +25,7 @@ def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, se
 @pytest.mark.parametrize(
     ("changes", "detail"),
     [
-        ({"values": [[1]]}, "1 categories"),
+        ({"values": [[1]]}, "1 category,"),
         ({"kind": "pie", "values": [[1, 2]]}, "2 categories"),
         ({"series": ()}, "0 series"),
         ({"values": [[1, 2], [3, 4]]}, "2 series"),

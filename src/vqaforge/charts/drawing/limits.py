@@ -8,6 +8,7 @@ from typing import NoReturn
 from vqaforge.charts.drawing.chart import Chart, ChartKind
 from vqaforge.charts.drawing.text import FAMILIES, alphabet, characters, visible
 from vqaforge.core.errors import Rejected
+from vqaforge.core.plural import counted
 
 UNREADABLE = "chart-unreadable"
 
@@ -30,8 +31,8 @@ MIN_MAGNITUDE, MAX_MAGNITUDE = 1e-6, 1e13
 
 def check_drawable(chart: Chart) -> None:
     """Raise Rejected if the chart cannot be drawn legibly."""
-    _check_count(chart, "categories", len(chart.categories), CATEGORIES)
-    _check_count(chart, "series", len(chart.series), SERIES)
+    _check_count(chart, "category", "categories", len(chart.categories), CATEGORIES)
+    _check_count(chart, "series", "series", len(chart.series), SERIES)
     _check_values(chart)
     _check_texts("title", [chart.title], MAX_TITLE)
     _check_texts("category", chart.categories, MAX_LINE_CATEGORY if chart.kind == "line" else MAX_CATEGORY)
@@ -46,10 +47,12 @@ def check_drawable(chart: Chart) -> None:
         _refuse(f"no font can set {''.join(missing)!r}")
 
 
-def _check_count(chart: Chart, what: str, count: int, limits: dict[ChartKind, tuple[int, int]]) -> None:
+def _check_count(
+    chart: Chart, singular: str, plural: str, count: int, limits: dict[ChartKind, tuple[int, int]]
+) -> None:
     fewest, most = limits[chart.kind]
     if not fewest <= count <= most:
-        _refuse(f"{count} {what}, and a {chart.kind} chart takes {fewest} to {most}")
+        _refuse(f"{counted(count, singular, plural)}, and a {chart.kind} chart takes {fewest} to {most}")
 
 
 def _check_values(chart: Chart) -> None:

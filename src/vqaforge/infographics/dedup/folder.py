@@ -17,6 +17,7 @@ from PIL import Image
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import Rejected, UsageError
 from vqaforge.core.paths import user_path
+from vqaforge.core.plural import counted
 from vqaforge.core.workers import worker_pool
 from vqaforge.imaging.copies import same_later_frames
 from vqaforge.imaging.decode import decode_image, has_frames
@@ -151,7 +152,7 @@ def dedup_folders(
         jobs, firsts = _list_jobs(sources, recipe, store, Path(spare), report, doing)
         with worker_pool(max(1, min(workers, len(jobs)))) as pool:
             _record_results(_examine_all(jobs, recipe, store, pool, workers, doing), report)
-            doing(f"comparing {len(report.entries):,} images")
+            doing(f"comparing {counted(len(report.entries), 'image')}")
             compare = compared_ahead(report.entries, recipe.dedup, report.files, pool)
         outcome = group_duplicates(report.entries, recipe.dedup, _with_frames(compare, report.animations))
         for place, first in firsts.items():
@@ -194,7 +195,7 @@ def _list_jobs(
         if isinstance(item, Rejected):
             report.rejected[place] = item
             continue
-        doing(f"listing: {len(firsts) + 1:,} files")
+        doing(f"listing: {counted(len(firsts) + 1, 'file')}")
         key = digest_bytes(item.content)
         if place in firsts and key not in jobs:  # an archive may hold two members of one name
             place = f"{place} ({len(firsts)})"
@@ -217,7 +218,7 @@ def _examine_all(
     running: dict[Future[Examined | Rejected], FileJob] = {}
     results: list[tuple[FileJob, Examined | Rejected]] = []
     while len(results) < len(jobs):
-        doing(f"reading: {len(results):,} of {len(jobs):,} images")
+        doing(f"reading: {len(results):,} of {counted(len(jobs), 'image')}")
         for job in islice(waiting, 2 * workers - len(running)):
             running[pool.submit(examine, job, recipe.ocr, store)] = job
         for future in wait(running, return_when=FIRST_COMPLETED).done:

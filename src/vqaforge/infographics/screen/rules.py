@@ -12,6 +12,7 @@ from PIL import Image
 
 from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Box
+from vqaforge.core.plural import counted
 from vqaforge.infographics.screen.dummy_text import dummy_text
 from vqaforge.infographics.screen.language import UNSPACED, can_read, language_of, name_of, share_in, wording
 from vqaforge.ocr.text import OcrText, Word
@@ -137,7 +138,7 @@ def _refuse_sparse(image: Image.Image, text: OcrText, settings: ScreenSettings) 
     count = sum(max(1, len(UNSPACED.findall(word)) // 2) for word in words)
     if count >= settings.min_words:
         return
-    few = f"{count} word{'s' * (count != 1)} could be read, and screen.min_words is {settings.min_words}"
+    few = f"{counted(count, 'word')} could be read, and screen.min_words is {settings.min_words}"
     if min(image.size) < _THUMBNAIL:
         raise Rejected("illegible", f"at {image.width} × {image.height} px it is too small: {few}")
     if is_blurred(image):

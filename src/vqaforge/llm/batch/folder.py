@@ -12,6 +12,7 @@ from vqaforge.core.digest import digest_file
 from vqaforge.core.errors import Paused
 from vqaforge.core.json_records import field
 from vqaforge.core.paths import printable_name
+from vqaforge.core.plural import counted
 from vqaforge.llm.api_keys import without_key
 from vqaforge.llm.batch import lines
 from vqaforge.llm.batch.lines import Backlog
@@ -94,9 +95,11 @@ class BatchFolder:
                 f"{name}: {_line_numbers(unread)} cannot be read as batch output, with a custom_id and a response."
             )
         if foreign:
-            handler.tell(f"{name}: {foreign:,} of its lines answer requests that this store did not write.")
+            some = counted(foreign, "of its lines answers a request", "of its lines answer requests")
+            handler.tell(f"{name}: {some} that this store did not write.")
         if stale:
-            handler.tell(f"{name}: {stale:,} of its replies were set aside as unusable, and need new answers.")
+            some = counted(stale, "of its replies was", "of its replies were")
+            handler.tell(f"{name}: {some} set aside as unusable, and must be answered again.")
 
     def _addressed(self, key: str, backlog: Backlog) -> str:
         """Return the key under which to keep a line of output, whose `custom_id` may leave out the server."""
@@ -129,10 +132,11 @@ class BatchFolder:
             raise budget.exceeded(packer.unaffordable)
         if count := sum(written.values()):
             where = next(iter(written)) if len(written) == 1 else f"{self._path}/requests-*.jsonl"
-            more = f" {repairs:,} of them ask to mend a reply that could not be used." * bool(repairs)
+            asking = counted(repairs, "of them asks", "of them ask")
+            more = f" {asking} to mend a reply that could not be used." * bool(repairs)
             more += f" {len(backlog) - count:,} more did not fit the budget." * (packer.unaffordable is not None)
             raise Paused(
-                f"{count:,} requests await their replies, in {where}.{more}",
+                f"{counted(count, 'request awaits its reply', 'requests await their replies')}, in {where}.{more}",
                 f"Have them answered as a batch, put the output files in {self._path} under any name, "
                 "and run the same command again.",
             )

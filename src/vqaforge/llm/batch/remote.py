@@ -10,6 +10,7 @@ from typing import get_args
 
 from vqaforge.core.errors import Paused, VqaforgeError
 from vqaforge.core.json_records import field, parse_json
+from vqaforge.core.plural import counted
 from vqaforge.llm.batch import lines
 from vqaforge.llm.batch.api import BatchApi
 from vqaforge.llm.batch.lines import Backlog, outcome_of_line
@@ -126,7 +127,8 @@ class RemoteBatches:
         pause = FIRST_POLL
         while running := [self._in_flight[file] for file in sorted(awaited & self._in_flight.keys())]:
             names = ", ".join(batch.id for batch in running[:3]) + ", …" * (len(running) > 3)
-            what = f"{sum(batch.lines for batch in running):,} requests are out with the Batch API ({names})"
+            requests = counted(sum(batch.lines for batch in running), "request is", "requests are")
+            what = f"{requests} out with the Batch API ({names})"
             if (left := (self._deadline or 0) - time.monotonic()) <= 0:
                 raise Paused(f"{what}.", "Run the same command again later to take in the replies; allow 24 hours.")
             self._handler.tell(f"{what}. It is safe to stop, and to run the same command later.")
@@ -193,7 +195,7 @@ class RemoteBatches:
 
 def _gone(batch: RemoteBatch) -> VqaforgeError:
     return VqaforgeError(
-        f"{batch.address} no longer knows the batch {batch.id}, with its {batch.lines:,} requests.",
+        f"{batch.address} no longer knows the batch {batch.id}, with its {counted(batch.lines, 'request')}.",
         "Run the command again to send them anew. If it belongs to another key, first fetch its output file "
         "into a folder, and run with --batch DIR.",
     )

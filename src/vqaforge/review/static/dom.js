@@ -70,4 +70,5 @@ export function toast(text, bad = false) {
 }
 
 export const count = (number) => number.toLocaleString("en");
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const words = (name) => name.replaceAll(/[-_]/g, " ");

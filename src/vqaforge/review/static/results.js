@@ -1,6 +1,6 @@
 // The page of results.
 
-import { count, h, words } from "./dom.js";
+import { count, counted, h, words } from "./dom.js";
 
 const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)}%`);
 const range = (interval) => (interval ? interval.map(percent).join(" to ") : "–");
@@ -42,7 +42,7 @@ function figure(value, label, detail) {
 export function resultsScreen(found) {
   const { valid, human, images } = found;
   const of = found.planned < found.population ? `a random sample of ${count(found.population)}` : "the whole release";
-  const each = `${found.votes_needed} ${found.votes_needed === 1 ? "vote" : "votes"} each`;
+  const each = `${counted(found.votes_needed, "vote")} each`;
   const agreement = Object.entries(found.agreement).map(([name, { measure, value, items }]) => [
     AGREEMENTS[name],
     measure === "anls" ? "ANLS" : "Fleiss' kappa",
@@ -62,8 +62,8 @@ export function resultsScreen(found) {
       {},
       found.planned > 0 && figure(`${count(valid.reviewed)} of ${count(found.planned)}`, "Reviewed", `${of}, ${each}`),
       found.planned > 0 && figure(percent(valid.share), "Valid as generated", valid.interval && `95% interval: ${range(valid.interval)}`),
-      figure(percent(human.all.accuracy), "Human accuracy", `${count(human.all.answers)} blind answers`),
-      images && figure(count(found.written.all), "Questions written", `${count(images.finished)} of ${count(images.planned)} images finished`),
+      figure(percent(human.all.accuracy), "Human accuracy", counted(human.all.answers, "blind answer")),
+      images && figure(count(found.written.all), "Questions written", `${count(images.finished)} of ${counted(images.planned, "image")} finished`),
     ),
     shares(
       "Questions",
