@@ -246,7 +246,8 @@ class StageRun:
                 raise VqaforgeError(
                     f"The {self.name} stage failed on {failed} of {done} {progress.items}, "
                     f"such as {example.item}: {example.detail}.",
-                    "This is a fault of vqaforge or of its installation. Please report it with that message.",
+                    "If you wrote or changed this stage, look at the line of code named above.\n"
+                    "Otherwise this is a fault of vqaforge or of its installation. Please report it with that message.",
                 )
         return done
 

@@ -173,5 +173,8 @@ def test_a_stage_that_crashes_on_most_documents_stops_the_build(in_build):
     def broken(run, numbers):
         return run.map(crash, numbers, local=True)
 
-    with pytest.raises(VqaforgeError, match="The broken stage failed on 6 of 6 numbers, such as Number 0: IndexError"):
+    cause = "The broken stage failed on 6 of 6 numbers, such as Number 0: IndexError"
+    with pytest.raises(VqaforgeError, match=cause) as raised:
         in_build(lambda build: broken(build, source(build, range(6))))
+    assert raised.value.cause.endswith(f"at test_stage.py:{crash.__code__.co_firstlineno + 1}.")
+    assert raised.value.remedy.startswith("If you wrote or changed this stage, look at the line")
