@@ -7,6 +7,8 @@ from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_relea
 from helpers import run
 from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.diff import Diff
+from vqaforge.evaluate.recipe_diff import RecipeDiff
+from vqaforge.recipe import load_recipe
 from vqaforge.release.versions import open_release
 
 
@@ -43,6 +45,50 @@ def test_a_changed_recipe_is_named_with_the_reject_that_it_led_to(tmp_path):
     found = Diff(wiki_release(tmp_path, source, [first, second]), wiki_release(tmp_path, stricter, [first], [second]))
     [change] = found.changes
     assert (change.why, change.detail) == ("recipe-changed", "seed; rejected at filter (no-source-needed)")
+
+
+def recorded(*overrides):
+    return load_recipe(overrides=overrides).for_kind("wiki")
+
+
+def test_an_upgrade_is_no_change_of_the_recipe(tmp_path):
+    source = open_release(KEPT / "format-3")
+    first, second, _ = source.questions()
+    models = source.manifest.recipe["models"]
+    present = recorded(f"models.name={models['name']}", f"models.base_url={models['base_url']}")["models"]
+    questions = source.manifest.recipe["questions"] | {"added_since": 3}
+    recipe = source.manifest.recipe | {"models": present, "questions": questions}
+    upgraded = replace(source, manifest=source.manifest.model_copy(update={"recipe": recipe}))
+    old, new = wiki_release(tmp_path, source, [first, second]), wiki_release(tmp_path, upgraded, [first])
+    assert changes(old, new) == [("removed", "generator-changed")]
+    assert changes(new, old) == [("added", "generator-changed")]
+    found = Diff(old, new)
+    assert found.to_json()["recipe"] == {} and "questions.added_since" in found.recipe.unshared
+    [line] = found.summary()[1:]
+    assert line.startswith("Their versions of vqaforge differ")
+
+
+@pytest.mark.parametrize(
+    ("override", "line"),
+    [
+        ("seed=5", "seed: 0 → 5"),
+        ("snapshots.enabled=true", "snapshots.enabled: false → true"),
+        ("models.judge.name=small", 'models.judge.name: unset → "small"'),
+        ("models.key_env=OPENAI_API_KEY", 'models.key_env: "auto" → "OPENAI_API_KEY"'),
+        ("select.topic_quota={ Sport = 200 }", "select.topic_quota.Sport: unset → 200"),
+        ("models.prices={ own = { input = 1, output = 2 } }", "models.prices.own.input: unset → 1.0"),
+    ],
+)
+def test_a_changed_setting_is_shown_by_its_key(override, line):
+    found = RecipeDiff(recorded(), recorded(override))
+    assert found.lines()[0] == line and not found.unshared
+    assert RecipeDiff(recorded(override), recorded()).changed.keys() == found.changed.keys()
+
+
+def test_a_changed_setting_is_found_across_an_upgrade():
+    old = open_release(KEPT / "format-3").manifest.recipe
+    changed = RecipeDiff(old, recorded("models.key_env=OWN_KEY")).changed
+    assert changed["models.key_env"] == ("OPENAI_API_KEY", "OWN_KEY") and "models.writer" not in changed
 
 
 @pytest.mark.heavy

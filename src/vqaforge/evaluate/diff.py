@@ -9,11 +9,14 @@ from typing import Any, Literal, NamedTuple
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import UsageError
+from vqaforge.core.plural import counted
+from vqaforge.evaluate.recipe_diff import RecipeDiff
 from vqaforge.release.reading import Release
 from vqaforge.store.scratch import DiskDict
 
 _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _CHOSEN = ("select", "snapshot")  # stages at which a question's fate turns on the others', or on chance
+_NAMED = 3  # of the settings that only one release has
 _INCIDENTAL: dict[str, Any] = {"id": True, "document": {"revision", "url", "page_id"}}
 
 
@@ -73,20 +76,23 @@ class Diff:
         self._old, self._new = _Side(old), _Side(new)
         self._old.read_rejects(self._new)
         self._new.read_rejects(self._old)
-        before, after = (dict(_flat(one.manifest.recipe)) for one in (old, new))
-        self.recipe = {key: (before[key], value) for key, value in after.items() if before.get(key, value) != value}
+        self.recipe = RecipeDiff(old.manifest.recipe, new.manifest.recipe)
         self.unchanged = 0
         self.changes = sorted(self._changes(), key=lambda one: (one.change, -len(one.fields), one.document, one.id))
 
     def summary(self) -> list[str]:
-        """A line of counts, and one for the images and for each setting that differs."""
+        """A line of counts, and one each for the images, the version of vqaforge and every changed setting."""
         old, new, kinds = self._old, self._new, Counter[str](one.change for one in self.changes)
         counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("added", "removed", "changed"))
         lines = [f"{old.release.label} to {new.release.label}: {counts}, {self.unchanged:,} unchanged"]
         if old.images:
             added, removed = len(new.images.keys() - old.images.keys()), len(old.images.keys() - new.images.keys())
             lines.append(f"Images: {added:,} added, {removed:,} removed")
-        return lines + [f"Recipe: {key} from {before} to {after}" for key, (before, after) in self.recipe.items()]
+        if unshared := self.recipe.unshared:
+            some = ", ".join(unshared[:_NAMED]) + ", ..." * (len(unshared) > _NAMED)
+            settings = counted(len(unshared), "setting")
+            lines.append(f"Their versions of vqaforge differ by {settings} that only one of them has: {some}")
+        return lines + self.recipe.lines()
 
     def to_json(self) -> dict[str, Any]:
         old, new = self._old, self._new
@@ -104,7 +110,7 @@ class Diff:
         why = Counter(one.why for one in self.changes)
         return (
             report
-            | {"why": dict(why.most_common()), "recipe": self.recipe}
+            | {"why": dict(why.most_common()), "recipe": self.recipe.changed}
             | ({"images": images} if old.images else {})
         )
 
@@ -155,7 +161,7 @@ class Diff:
             return "article-added" if added else "article-removed", ""
         if revised := self._revised(name):
             return revised[0], "; ".join(filter(None, (revised[1], fate)))
-        if own and own["stage"] in _CHOSEN and not self.recipe:
+        if own and own["stage"] in _CHOSEN and not self.recipe.changed:
             return "selection", fate
         why, detail = self._otherwise(unseen_revision=name not in lacks.revisions and not has.images)
         return why, "; ".join(filter(None, (detail, fate)))
@@ -167,8 +173,9 @@ class Diff:
     def _otherwise(self, *, unseen_revision: bool = False) -> tuple[str, str]:
         """Name what else differs between the two builds, the likeliest cause first."""
         old, new = self._old.release.manifest, self._new.release.manifest
+        versions = f"{old.generator} to {new.generator}" * (old.generator != new.generator)
         causes = [
-            ("recipe-changed", ", ".join(self.recipe), bool(self.recipe)),
+            ("recipe-changed", ", ".join(self.recipe.changed), bool(self.recipe.changed)),
             ("models-changed", "another model, prompt or renderer", old.models != new.models),
             (
                 "input-changed",
@@ -176,7 +183,7 @@ class Diff:
                 (old.inputs, old.live) != (new.inputs, new.live) or bool(new.live),
             ),
             ("limit-changed", "", old.limit != new.limit),
-            ("generator-changed", f"{old.generator} to {new.generator}", old.generator != new.generator),
+            ("generator-changed", versions or "another version of vqaforge", bool(versions or self.recipe.unshared)),
         ]
         found = [(why, detail) for why, detail, holds in causes if holds] or [("unexplained", "")]
         return found[0][0], "; ".join(filter(None, (found[0][1], *(f"or {why}" for why, _ in found[1:]))))
@@ -193,11 +200,3 @@ def _differences(before: Any, after: Any) -> tuple[str, ...]:
     """List the fields in which two questions differ. An article's new revision alone is no difference."""
     old, new = (one.model_dump(mode="json", exclude=_INCIDENTAL) for one in (before, after))
     return tuple(name for name in old | new if old.get(name) != new.get(name))
-
-
-def _flat(settings: dict[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict) and not above:
-            yield from _flat(value, f"{key}.")
-        else:
-            yield above + key, value
