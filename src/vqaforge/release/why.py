@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,6 +13,8 @@ from vqaforge.release.reading import Release
 _TABLES = re.compile(r"#tables? ([0-9+]+)")
 _QUESTION = re.compile(r"[ #]question ([0-9a-f]+)$")
 _PART = re.compile(r"(.*?)\s*#\s*table\s*([0-9]+)", re.IGNORECASE)
+_WEB_FILE = re.compile(r"https?://[^?#]+/([^/?#]+)(?:[?#]|$)")
+_RELATIVE = re.compile(r"^(?:\.\.?/)+")
 
 
 class ItemOutcome(NamedTuple):
@@ -29,6 +32,7 @@ def why(release: Release, item: str) -> list[ItemOutcome]:
     part = _PART.fullmatch(item)
     name, table = (part[1], part[2]) if part else (item, None)
     name = _fold(unquote(name.partition("/wiki/")[2]) if "/wiki/" in name and not release.of_images else name)
+    stored = _images_stored_as(release, name)
     exact, partial = [], []
     for article, outcome in _outcomes(release):
         tables = _TABLES.search(outcome.item)
@@ -38,7 +42,7 @@ def why(release: Release, item: str) -> list[ItemOutcome]:
         question = _QUESTION.search(label)
         is_id = len(name) >= 6 and question is not None and question[1].startswith(name)
         is_id = is_id or label.partition("#image ")[2] == name.removeprefix("file:") != ""
-        is_id = is_id or (release.of_images and _names_image(name, _fold(article), outcome))
+        is_id = is_id or article in stored or (release.of_images and _names_image(name, article))
         if name in (_fold(article), label) or is_id or (not article and label.startswith(f"{name}:")):
             exact.append(outcome)
         elif name and name in _fold(article):
@@ -67,11 +71,21 @@ def _outcomes(release: Release) -> Iterator[tuple[str, ItemOutcome]]:
         )
 
 
-def _names_image(name: str, image: str, outcome: ItemOutcome) -> bool:
-    """Whether `name` is the image's file name, a longer path to it, or its id."""
-    by_id = len(name) >= 6 and outcome.detail.startswith(f"evidence/{name.removeprefix('evidence/')}")
-    return by_id or (bool(image) and (image.endswith(f"/{name}") or name.endswith(f"/{image}")))
+def _images_stored_as(release: Release, name: str) -> set[str]:
+    """Return the names of the images that have this id, or this file in the release or an export."""
+    file = name.rpartition("/")[2]
+    return {one.name for one in release.images() if len(file) >= 6 and one.file.rpartition("/")[2].startswith(file)}
+
+
+def _names_image(name: str, image: str) -> bool:
+    """Whether `name` is the image's file name or a path to it. One from the web may be saved in any folder."""
+    web = "://" not in name and _WEB_FILE.match(image)
+    if web and name.rpartition("/")[2] in (_fold(web[1]), _fold(unquote(web[1]))):
+        return True
+    name, image = _RELATIVE.sub("", name), _fold(image)
+    return bool(image) and (f"/{image}".endswith(f"/{name}") or name.endswith(f"/{image}"))
 
 
 def _fold(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)  # macOS decomposes the accents in a file's name
     return " ".join(text.replace("_", " ").replace("–", "-").casefold().split())
