@@ -92,6 +92,11 @@ class Draft:
         return {evidence.table for evidence in self.evidence}
 
     @property
+    def columns(self) -> set[tuple[str, ...]]:
+        """Those of each source, since one table can be divided in many ways."""
+        return {evidence.data.columns for evidence in self.evidence}
+
+    @property
     def uncertainty(self) -> dict[str, Uncertainty]:
         return {name: evidence.uncertainty for name, evidence in zip("abc", self.evidence, strict=False)}
 
@@ -197,7 +202,7 @@ def _check_wanted(draft: Draft, earlier: Sequence[Draft], settings: QuestionSett
         ("per_article", len(earlier)),
         ("per_skill", sum(one.skill == draft.skill for one in earlier)),
         ("per_pattern", sum(one.pattern == draft.pattern for one in earlier)),
-        ("per_pair", len(beside)),
+        ("per_pair", sum(one.columns == draft.columns for one in beside)),
     ):
         if count >= getattr(settings, setting):
             raise Rejected("article-cap", f"the article has as many as questions.{setting} allows, which is {count}")

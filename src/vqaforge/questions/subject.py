@@ -51,7 +51,7 @@ _TAKES_THE = re.compile(
     re.IGNORECASE,
 )
 _ANY_TABLE = re.compile(
-    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary)$",
+    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary|schedule)$",
     re.IGNORECASE,
 )
 _NO_PLACE = re.compile(
@@ -63,7 +63,19 @@ _NO_PART = re.compile(
     r"|(?:.*\b(?:by|of|per) .*)|(?:final |current )?(?:season|league|division|conference|competition|classification|group|tournament|championship|election|series)",
     re.IGNORECASE,
 )
+_USUAL_PARTS = {
+    "men(?:'s)?": "the men's event",
+    "women(?:'s)?": "the women's event",
+    "ladies'?": "the ladies' event",
+    "pairs": "the pairs event",
+    "play-?offs?": "the playoffs",
+    "regular season": "the regular season",
+    "current (?:squad|roster)": "the current squad",
+    "drivers'?(?: championship)?": "the drivers' championship",
+    "riders'?(?: championship)?": "the riders' championship",
+}
 _CLIMATE = re.compile(r"Climate data for ([^,(\d]+)")
+_LEAGUE_NAME = re.compile(rf"(?:[A-ZÀ-Ý]\w+ |\d ){{1,4}}{PERIOD.pattern}")
 _LONGEST_QUOTE = 40  # characters
 _ALIKE = 0.6  # of two tables' headers
 
@@ -79,11 +91,11 @@ class Subject:
     def when(self, part: str = "") -> str:
         """Say in which part of a team's season something happened: `in the 2031 regular season`."""
         year = period_in(self.name)
-        if part.startswith("the ") and '"' not in part:
+        if part.startswith("the ") and '"' not in part and not PERIOD.search(part):
             return f"in the {year} {part.removeprefix('the ')}"
         if not part or part == year:
             return f"in the {year} season"
-        return f"in {part}" if '"' in part else f"in {part} of the {year} season"
+        return f"in {part}" if '"' in part or PERIOD.search(part) else f"in {part} of the {year} season"
 
     def where(self, part: str = "") -> str:
         """Say where something happened, in the subject or in this part of it: `in Group A of the 2031 Harbour Cup`."""
@@ -97,7 +109,9 @@ class Subject:
             return (
                 f"on {part} of {self.name}" if _NUMBERED.match(part) else whole if part in self.name else f"in {part}"
             )
-        if part.startswith('the "'):  # the title stands above the sources, and a quoted heading is long enough
+        if part.startswith('the "') or _DATED_EVENT.fullmatch(
+            part.removeprefix("the ")
+        ):  # the title stands above the sources, and a quoted heading is long enough
             return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
             return whole if part in self.name else f"{whole} in {part}"
@@ -107,6 +121,11 @@ class Subject:
 def subject_of(article: Article) -> Subject:
     title, lead = article.document.title, article.lead
     name = ("the " if lead.definite and not title.startswith("The ") else "") + re.sub(r" \(.*\)$", "", title)
+    has_tracks = any("Track listing" in table.section for table in article.tables)
+    if _ALBUM.search(title) or (
+        has_tracks and not re.search(r"\((?!.*song)", title) and "Directed by" not in lead.infobox_labels
+    ):
+        return Subject(re.sub(r" \([^()]*\)$", "", title), "album")
     if match := _AT_GAMES.fullmatch(title):
         if match[3] and match[3].lower() not in ("results", "qualification"):
             return Subject(f"the {_lowered(match[3])} at the {match[2]}")
@@ -117,12 +136,6 @@ def subject_of(article: Article) -> Subject:
         return Subject(f"the {match[2]} {match[1]}")
     if _DATED_EVENT.fullmatch(title):
         return Subject(f"the {name.removeprefix('the ')}", team=_team_of(title))
-    if (
-        _ALBUM.search(title)
-        or "album" in lead.description
-        or any("Track listing" in one.section for one in article.tables)
-    ):
-        return Subject(re.sub(r" \([^()]*\)$", "", title), "album")
     if match := _SHOW.fullmatch(title):
         return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
     if match := _ASPECT.fullmatch(title):
@@ -135,12 +148,18 @@ def subject_of(article: Article) -> Subject:
         return Subject(name, "person")
     has_climate = any(_CLIMATE.match(table.caption or "") for table in article.tables)
     labels = (*lead.infobox_labels, *article.infobox)
-    return Subject(name, "place") if has_climate or any(map(_OF_A_PLACE.fullmatch, labels)) else Subject()
+    if has_climate or any(map(_OF_A_PLACE.fullmatch, labels)):
+        return Subject(name.removeprefix("the ") if ", " in name else name, "place")
+    return Subject()
 
 
 def with_article(name: str) -> str:
     """Put "the" before the name of a party or a country that takes it."""
     return f"the {name}" if _TAKES_AN_ARTICLE.search(name) else name
+
+
+def possessive(name: str) -> str:
+    return name + ("'" if name.endswith("s") else "'s")
 
 
 def _team_of(title: str) -> str:
@@ -158,7 +177,8 @@ def _team_of(title: str) -> str:
 def _lowered(words: str) -> str:
     """Put a heading into a sentence. Words such as `MotoGP` keep their capitals."""
     return " ".join(
-        word.lower() if word[1:].islower() and word not in _known_names() else word for word in words.split()
+        word.lower() if word.replace("'", "").isalpha() and word[1:].islower() and word not in _known_names() else word
+        for word in words.split()
     )
 
 
@@ -195,17 +215,15 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
         return name if label[match.end() :].lstrip()[:1] in ("", ":") else None
     if district := re.search(r"\b(\d+(?:st|nd|rd|th)) (?:\w+ ){0,3}district election", label):
         return f"the {district[1]} district"
+    if named := next((name for said, name in _USUAL_PARTS.items() if re.fullmatch(said, label.lower())), None):
+        return named
+    if _DATED_EVENT.fullmatch(label) and _COMPETITION.search(label) and len(label.split()) <= 6:
+        return f"the {label}"
     if len(label.split()) > 4 or PERIOD.search(label) or _NO_PART.fullmatch(label):
         return None
-    if event := re.fullmatch(r"(men|women|ladies|pairs)(?:'s?)?", label.lower()):
-        return (
-            f"the {event[1]}{'' if event[1] == 'pairs' else chr(39) if event[1] == 'ladies' else chr(39) + 's'} event"
-        )
     if _TAKES_THE.fullmatch(label):
         label = re.sub(r"^(\d+ ?cc|Moto\w+) classification", r"\1 race", label)
-        is_proper = (label.istitle() and label != "Regular Season") or re.match(
-            r"Democratic|Republican|[A-Z]{2}", label
-        )
+        is_proper = label.istitle() or re.match(r"Democratic|Republican|[A-Z]{2}", label)
         return f"the {label if is_proper and ' ' in label else _lowered(label)}"
     is_name = any_name and re.fullmatch(r"[A-Z][\w'.]*(?:[ -](?:and |& )?[A-Z][\w'.]*)*", label)
     return label if (is_name and not _NO_PLACE.search(label)) or label in _known_names() else None
@@ -239,6 +257,12 @@ def _part_names(table: Table) -> Iterator[str]:
     parts = list(filter(None, (part_name(label, any_name=is_ballot) for label in (_league_header(table), *labels))))
     yield from parts
     yield from (f"{inner} of {outer}" for inner, outer in pairwise(parts) if inner != outer)
+    if (
+        {"Pld", "Played"} & {column.name for column in table.columns}
+        and table.section[-1:]
+        and _LEAGUE_NAME.fullmatch(table.section[-1])
+    ):
+        yield table.section[-1]
     yield from (period for label in labels[:2] if (period := period_in(label)) and is_one_year(period))
     for label in labels:
         if 3 < len(label) <= _LONGEST_QUOTE and '"' not in label and not _ANY_TABLE.fullmatch(label):
@@ -249,17 +273,19 @@ class _Layout(NamedTuple):
     headers: frozenset[str]
     measures: frozenset[str]
     key: str  # the header of its first column of names
+    is_ranked: bool
 
     @classmethod
     def of(cls, table: Table) -> _Layout:
         league = _league_header(table)
         names = [(column.role, column.name.removeprefix(league).strip(" /").casefold()) for column in table.columns]
         key = next((name for role, name in names if role == "key"), "")
-        return cls(
-            frozenset(name for _, name in names), frozenset(name for role, name in names if role == "measure"), key
-        )
+        measures = frozenset(name for role, name in names if role == "measure")
+        return cls(frozenset(name for _, name in names), measures, key, any(role == "rank" for role, _ in names[:2]))
 
     def looks_like(self, other: _Layout) -> bool:
+        if self.is_ranked and other.is_ranked and self.key == other.key:  # a race, and the standings after it
+            return True
         alike = len(self.headers & other.headers) >= _ALIKE * max(len(self.headers), len(other.headers))
         return (
             alike

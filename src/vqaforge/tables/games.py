@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from vqaforge.core.table import Cell, Column, Table
 
@@ -88,7 +89,7 @@ def _outcomes(headers: Sequence[str], texts: Sequence[Sequence[str]], marks: Seq
     outcomes: list[int | None] = [None] * len(marks)
     if (at := next((at for at, header in enumerate(headers) if header.endswith("record")), None)) is not None:
         records = [(row, int(m[1]), int(m[2])) for row, text in enumerate(texts[at]) if (m := _RECORD.fullmatch(text))]
-        for (_, won, lost), (row, now_won, now_lost) in zip(records, records[1:], strict=False):
+        for (_, won, lost), (row, now_won, now_lost) in pairwise(records):
             outcomes[row] = {(1, 0): 1, (0, 1): -1}.get((now_won - won, now_lost - lost))
     return outcomes
 

@@ -146,8 +146,9 @@ class Extreme(Subquery):
         if not isinstance(self.series, Where):
             return None
         values = sorted({one.number for one in self.series.series.evaluate(Trace()).values()}, reverse=not self.lowest)
-        if not (at := values.index(figure.number)):
-            raise Rejected("one-source-settles", "the leader of all the rows is among those asked about")
+        values = [value for value in values if value * figure.number > 0]  # the wording tells the sign
+        if not figure.number or not (at := values.index(figure.number)):
+            raise Rejected("one-source-settles", "the answer is zero, or that of the leader of all the rows")
         return (*values[max(0, at - _EACH_SIDE) : at], *values[at + 1 : at + 1 + _EACH_SIDE])
 
 

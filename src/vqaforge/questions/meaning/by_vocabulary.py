@@ -38,8 +38,24 @@ _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?:[ -][^\W\d_]{2,}){0,4}")
 _PARTY = re.compile(r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green)$")
+_NO_OWNER = re.compile(r"\b(?:record|statistics|stats|results?|distance|information)$")
 _RESULTS = frozenset(
-    {"pts", "points", "w", "won", "wins", "time", "laps", "time/retired", "pld", "played", "total points"}
+    {
+        "pts",
+        "points",
+        "w",
+        "won",
+        "wins",
+        "time",
+        "laps",
+        "time/retired",
+        "result",
+        "total",
+        "score",
+        "pld",
+        "played",
+        "total points",
+    }
 )
 
 
@@ -88,7 +104,8 @@ class _HeaderReader:
         if words in ("grid", "start", "st"):
             return Meaning("grid position", "grid position")
         if re.fullmatch(r"(?:final )?(?:pos|position|place|pl|rank|rk|finish|fin)", words):
-            finished = bool(self._headers & _RESULTS) or "finish" in words
+            is_dated = period_in(" ".join([self.title, *self.table.section, self.table.caption or ""]))
+            finished = (is_dated and self._headers & _RESULTS) or self._headers & {"pld", "played"} or "finish" in words
             return Meaning("position", "position") if finished else Meaning("ranking", "ranking")
         whole = all(isinstance(number, int) and number > 0 for number in field.numbers.values())
         return Meaning("ranking", "ranking") if whole and not words and not names_a_rank(levels) else None
@@ -116,6 +133,9 @@ class _HeaderReader:
             return self._unknown(field, said, is_total="total" in plain(" ".join(levels)))
         if len(said) > 1 or (said and not _WORDS.fullmatch(re.sub(r"\b[A-Z]\.? ?|\.", "", said[0]).strip())):
             return None
+        if said and _NO_OWNER.search(said[0].lower()):
+            twins = sum(one.header == field.header for one in self.fields)
+            return known if twins == 1 and not is_share else None
         known = replace(known, owner=self._in_sentence(_PARTY.sub(r"\1", said[0])) if said else "")
         if known.measure in ("running time", "time") and field.column.type != "duration" and not field.style.decimals:
             return None
@@ -153,7 +173,8 @@ class _HeaderReader:
                 own = self._in_sentence(
                     re.sub(r"(?i)^(?:(?:total|(?:number|no\.?|#) of) )+", "", header), known=match[0]
                 )
-                counted = own if one.counted and own.endswith("s") else ""
+                own = own.replace(" apps", " appearances")
+                counted = own if one.counted and own.endswith(("s", "staff")) else ""
                 return Meaning(own, name, counted, bool(one.counted) if one.additive is None else one.additive)
         return None
 

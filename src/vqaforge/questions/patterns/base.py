@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import Rounded, Scalar, Trace
 from vqaforge.questions.field import is_name
-from vqaforge.questions.relations.base import Quantity, Relation
+from vqaforge.questions.relations.base import Quantity, Relation, Scope
 from vqaforge.questions.subject import with_article
 from vqaforge.recipe.sections import Skill
 
@@ -71,11 +71,12 @@ def notable(x: Quantity, count: int = 2) -> list[Answer]:
     return [key for key in ranked if is_name(key)][:count]
 
 
-def called(key: Answer, noun: str) -> str:
-    """Put a row's name into a sentence, which takes quotes for a title and an article for some parties."""
-    if noun in ("episode", "track", "song", "single"):
+def called(key: Answer, rows: Scope) -> str:
+    """Put a row's name into a sentence, which takes quotes for a title and an article for some parties and teams."""
+    if rows.noun in ("episode", "track", "song", "single"):
         return f'"{key}"'
-    return with_article(str(key))
+    is_nickname = rows.noun == "team" and rows.about.startswith("the ") and re.search(r" \w+s$", str(key))
+    return f"the {key}" if is_nickname else with_article(str(key))
 
 
 def how_much(x: Quantity, whose: str, *, past: bool = True, several: bool = False) -> str:

@@ -19,7 +19,7 @@ from vqaforge.questions.algebra import (
     share,
 )
 from vqaforge.questions.patterns.base import Ask, exact, how_much, key_of, pattern, value_of
-from vqaforge.questions.relations.categories import Detail, Group, Grouped
+from vqaforge.questions.relations.categories import Detail, Group, Grouped, Start
 
 _ASKS = {
     "director": ("Who directed {}?",),
@@ -44,11 +44,13 @@ def _members(r: Grouped, group: Group) -> str:
 
 
 def _is_summed(r: Grouped) -> bool:
-    return (
-        r.x.additive
-        and r.x.measure not in ("games", "appearances", "laps", "minutes", "races")
-        and not r.x.side.excerpt
-    )
+    """Whether a group's total means something. That of a club's players among the top scorers does not."""
+    if not r.x.additive or r.x.side.excerpt:
+        return False
+    if r.x.side.source.kind_of(r.rows.noun) != "people":
+        return True
+    is_for_a_team = r.x.measure == "points" and not r.x.style.decimals and " from " not in r.groups[0].one
+    return not r.rows.among and (is_for_a_team or r.x.measure in ("goals", "tries", "votes", "wins"))
 
 
 @pattern(Detail, "bridge")
@@ -62,6 +64,22 @@ def leaders_detail(r: Detail) -> Iterator[Ask]:
         leader = leader.replace(" year", " race", 1) if r.rows.timed else leader
         wordings = _ASKS.get(r.detail.name, (f"In which year was {{}} {r.detail.name}?",))
         yield Ask(At(r.detail, Best(r.x, lowest=least)), *(one.format(leader) for one in wordings))
+
+
+@pattern(Start, "lookup")
+def winners_start(r: Start) -> Iterator[Ask]:
+    """In which lane was the winner?"""
+    of = r.rows.where.replace("in ", "of ", 1)
+    if r.start.name == "lane":  # the favourites are given the middle lanes, so the winner's is guessed
+        third = At(r.start, Best(r.position, lowest=True, nth=3))
+        yield Ask(third, f"In which lane was the {r.rows.noun} who finished third {r.rows.where}?")
+        return
+    yield Ask(At(r.start, Best(r.position, lowest=True)), f"What was the winner's number in the running order {of}?")
+    for least, when in ((True, "first"), (False, "last")):
+        yield Ask(
+            At(r.position, Best(r.start, lowest=least)),
+            f"Where did the entry that was performed {when} finish {r.rows.where}?",
+        )
 
 
 @pattern(Grouped, "filtered-extreme")
@@ -103,13 +121,13 @@ def best_of_a_group(r: Grouped) -> Iterator[Ask]:
 def largest_group(r: Grouped) -> Iterator[Ask]:
     """Which region has the most people once its provinces are added up?"""
     is_clear = len(r.groups) == len(r.category.field.counts) and r.groups[0].size <= _MOST_ADDED
-    if _is_summed(r) and is_clear and not r.rows.timed:
+    if is_clear and _is_summed(r) and not r.rows.timed:
         best = highest(Sums(r.x, r.category))
         if key_of(best) != key_of(At(r.category, highest(r.x))):  # that one is guessed
             noun = r.category.name.replace("nationality", "country")
             yield Ask(
                 best,
-                f"Adding up its {r.rows.nouns}, which {noun} {r.rows.had} {r.x.most()} {r.rows.where}?",
+                f"Taking its {r.rows.nouns} together, which {noun} {r.rows.had} {r.x.most()} {r.rows.where}?",
                 f"Which {noun}'s {r.rows.nouns} {r.rows.had.replace('has', 'have')} {r.x.most()} between them {r.rows.where}?",
             )
 

@@ -22,6 +22,7 @@ from vqaforge.questions.algebra import (
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.siblings import Siblings
+from vqaforge.questions.subject import possessive
 
 
 def _larger_first(r: Siblings, x: Scalar, y: Scalar) -> tuple[Scalar, str, str]:
@@ -91,7 +92,11 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
     elif r.rows.noun == "day" and x.counted and x.is_plain:
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
         yield _ask(gap, r, f"how many more {x.counted} were there on the peak day of {ahead} than on that of {behind}?")
-    elif x.measure in ("viewers", "attendance", "passengers", "population", "enrollment", "visitors") and x.is_plain:
+    elif x.measure == "attendance" and r.rows.about:
+        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
+        whose = f"{possessive(r.rows.about)} biggest crowd"
+        yield Ask(gap, f"How much larger was {whose} in {ahead} than in {behind} {r.rows.where}?")
+    elif x.measure in ("viewers", "passengers", "population", "enrollment", "visitors") and x.is_plain:
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
         more = f"how many more {x.counted or 'spectators'} did {r.rows.leader(x)} in {ahead} have"
         yield _ask(exact(gap), r, f"{more} than that in {behind}{x.in_scale}?")
@@ -117,14 +122,12 @@ def would_have_placed(r: Siblings) -> Iterator[Ask]:
     for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
         if x.measure == "time":
             query = Place(y, Extreme(x, lowest=True), lowest=True)
-            yield _ask(query, r, f"where would the winning time in {home} have placed in {away}?")
+            asked = f"where would the winning time in {home} have placed in {away}?"
         else:
             query = Place(y, Extreme(x))
-            yield _ask(
-                query,
-                r,
-                f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?",
-            )
+            asked = f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?"
+        if value_of(query) > 2:  # anyone would guess that a winner comes first or second
+            yield _ask(query, r, asked)
 
 
 @pattern(Siblings, "threshold")

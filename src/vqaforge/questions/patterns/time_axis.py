@@ -17,6 +17,11 @@ def _in_order(r: TimeAxis) -> bool:
     return bool(r.rows.span) and all(str(key)[:4].isdigit() for key in r.x.rows)
 
 
+def _is_a_race(r: TimeAxis) -> bool:
+    """Whether one series can be said to overtake the other, as a team's goals do not those against it."""
+    return _in_order(r) and (r.licence.rivals or bool(r.licence.balance and r.x.entry.verb == "have"))
+
+
 def _subject(x: Quantity, r: TimeAxis) -> str:
     """Name a series as the subject of a sentence: `births`, `the birth rate`, or a party."""
     if r.licence.rivals:
@@ -68,7 +73,7 @@ def balance_in_year(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "difference")
 def widest_gap(r: TimeAxis) -> Iterator[Ask]:
     """In which month is the gap between average highs and lows widest?"""
-    if name := r.licence.balance_name:
+    if (name := r.licence.balance_name) and (r.rows.who or r.x.entry.verb == "have" or not r.rows.where):
         is_gap = name.startswith("gap")
         most = "widest" if is_gap else "best" if name.endswith("difference") else "largest"
         yield Ask(
@@ -89,7 +94,7 @@ def widest_gap(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "threshold")
 def first_overtaken(r: TimeAxis) -> Iterator[Ask]:
     """In which year did deaths first outnumber births?"""
-    for x, y in ((r.x, r.y), (r.y, r.x)) if (r.licence.balance or r.licence.rivals) and _in_order(r) else ():
+    for x, y in ((r.x, r.y), (r.y, r.x)) if _is_a_race(r) else ():
         exceed = "outnumber" if x.counted and not r.licence.rivals else "exceed"
         yield Ask(
             Earliest(Where(minus(x, y), ">", Given(0))),
@@ -101,7 +106,7 @@ def first_overtaken(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "count")
 def years_ahead(r: TimeAxis) -> Iterator[Ask]:
     """In how many years did deaths outnumber births?"""
-    if (r.licence.balance or r.licence.rivals) and _in_order(r):
+    if _is_a_race(r):
         yield Ask(
             Count(Where(minus(r.y, r.x), ">", Given(0))),
             f"In how many of the {r.rows.nouns} {r.rows.span} did {_subject(r.y, r)} {r.rows.where} exceed {_subject(r.x, r)}?",
@@ -144,6 +149,8 @@ def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
         peak = highest(r.x)
         if key_of(peak) not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
+            if not r.rows.who and r.y.entry.verb != "have":  # goals need someone who scored them
+                return
             yield Ask(
                 At(r.y, peak),
                 f"{asked} in the {r.rows.noun} with {r.x.most()}{r.y.in_scale}?",

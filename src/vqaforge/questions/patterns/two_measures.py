@@ -26,6 +26,7 @@ from vqaforge.questions.algebra import (
 from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, exact, how_much, key_of, notable, pattern, roughly
 from vqaforge.questions.relations.two_measures import MeasurePair, PartAndWhole, TwoMeasures
+from vqaforge.questions.subject import possessive
 
 
 def ratio_of(r: MeasurePair) -> Series:
@@ -84,7 +85,7 @@ def ratio_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """About what share of its candidates did Labour get elected?"""
     if (ratio := r.licence.ratio) and ratio.one and is_in_plain_units(r) and not r.x.meaning.owner:
         for key in notable(r.x, 3):
-            asked = ratio.one.format(called(key, r.rows.noun))
+            asked = ratio.one.format(called(key, r.rows))
             yield Ask(roughly(At(ratio_of(r), Given(key))), f"{asked} {r.rows.where} {r.when}?")
 
 
@@ -117,6 +118,8 @@ def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
     for least in _ends(r) if r.licence.leader and not r.y.is_place and not r.x.is_place else ():
         leader = r.rows.leader(r.x, least=least)
         asked = f"{how_much(r.y, leader, past=r.rows.past)} {r.rows.where}"
+        if r.y.entry.verb == "have" and not r.rows.about:
+            asked = how_much(r.y, f"{leader} {r.rows.where}", past=r.rows.past)
         yield Ask(At(r.y, Best(r.x, lowest=least)), f"{asked} {r.when}{r.y.in_scale}?")
 
 
@@ -157,7 +160,7 @@ def leaders_rank(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "difference")
 def best_balance(r: TwoMeasures) -> Iterator[Ask]:
     """Which country had the largest trade surplus?"""
-    if name := r.licence.balance_name:
+    if (name := r.licence.balance_name) and (_are_teams(r) or not name.endswith("difference")):
         balance, is_signed = minus(r.x, r.y, name=name), name.endswith("difference")
         best = "best" if is_signed else "largest"
         yield Ask(highest(balance, gain=True), f"{r.rows.which} {r.rows.had} the {best} {name} {r.when}?")
@@ -168,17 +171,27 @@ def best_balance(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(TwoMeasures, "difference")
 def balance_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """What was Tarn's goal difference?"""
-    if (name := r.licence.balance_name).endswith("difference"):
+    if (name := r.licence.balance_name).endswith("difference") and _are_teams(r):
         for key in dict.fromkeys([*(key for key in r.x.rows if str(key) in r.rows.about), *notable(r.x, 1)]):
             balance = exact(At(minus(r.x, r.y, name=name), Given(key)))
             balance.style = replace(balance.style, signed=True)
-            yield Ask(balance, f"What {r.rows.was} the {name} of {called(key, r.rows.noun)} {r.rows.where}?")
+            team = called(key, r.rows)
+            yield Ask(
+                balance,
+                f"What {r.rows.was} {possessive(team)} {name} {r.rows.where}?",
+                f"What {name} {r.rows.did} {team} have {r.rows.where}?",
+            )
 
 
 @pattern(TwoMeasures, "count")
 def how_many_ahead(r: TwoMeasures) -> Iterator[Ask]:
     """How many clubs scored more goals than they conceded?"""
-    if (balance := r.licence.balance) and balance.ahead and len(r.x.rows) >= 8:
+    if (
+        (balance := r.licence.balance)
+        and balance.ahead
+        and len(r.x.rows) >= 8
+        and (_are_teams(r) or r.x.entry.verb == "have")
+    ):
         yield Ask(
             Count(Where(minus(r.x, r.y, name=r.licence.balance_name), ">", Given(0))),
             f"How many {'of the ' * bool(r.rows.among)}{r.rows.nouns} {balance.ahead} {r.rows.where} {r.when}?",
@@ -216,8 +229,10 @@ def how_many_won(r: TwoMeasures) -> Iterator[Ask]:
 @pattern(PartAndWhole, "ratio")
 def largest_share(r: PartAndWhole) -> Iterator[Ask]:
     """In which county do German speakers make up the largest share of the population?"""
-    if r.x.side.source.kind_of(r.rows.noun) not in ("places", None) or not (
-        r.x.counted or r.rows.timed or r.x.meaning.owner
+    if (
+        r.x.side.source.kind_of(r.rows.noun) not in ("places", None)
+        or r.y.measure == "medals"
+        or not (r.x.counted or r.rows.timed or r.x.meaning.owner)
     ):
         return
     which, where = r.rows.which.replace("Which", "In which"), r.rows.where * r.rows.timed
@@ -235,6 +250,11 @@ def largest_share(r: PartAndWhole) -> Iterator[Ask]:
             yield Ask(best(share(r.x, r.y)), f"{which} {said} {r.when}?")
 
 
+def _are_teams(r: MeasurePair) -> bool:
+    """Whether the rows are teams with records of their own, and not one team's opponents or competitions."""
+    return r.rows.noun in ("team", "club")
+
+
 def _ends(r: MeasurePair) -> list[bool]:
     """List the ends of the first measure that have a name, as whether each is the lowest."""
     has_bottom = bool(r.x.entry.lowest) and r.x.is_plain and not r.x.side.excerpt
@@ -247,4 +267,5 @@ def top(name: str) -> str:
 
 
 def _in_tense(words: str, r: MeasurePair) -> str:
+    words = words.replace(" its ", " their ") if r.x.side.source.kind_of(r.rows.noun) == "people" else words
     return f"{r.rows.was} {words.removeprefix('is ')}" if words.startswith("is ") else words

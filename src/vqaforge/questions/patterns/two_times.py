@@ -9,6 +9,13 @@ from vqaforge.questions.patterns.base import Ask, called, exact, notable, patter
 from vqaforge.questions.relations.two_times import TwoTimes
 
 
+def _is_a_level(r: TwoTimes) -> bool:
+    """Whether the measure has a name, and is held at one time, as wins and goals are not."""
+    x = r.after
+    is_named = x.meaning.name not in ("figure", "total")
+    return is_named and x.entry.verb == "have" and x.measure not in ("wins", "losses", "draws")
+
+
 def _is_amount(r: TwoTimes) -> bool:
     """Whether the measure is an amount of something, of which growth in per cent makes sense."""
     x = r.after
@@ -16,7 +23,7 @@ def _is_amount(r: TwoTimes) -> bool:
         x.additive
         and not x.is_share
         and x.entry.compares in ("anywhere", "nowhere")
-        and x.entry.verb == "have"
+        and _is_a_level(r)
         and min(r.before.field.numbers.values()) >= 0
     )
 
@@ -26,7 +33,7 @@ def _is_time(r: TwoTimes) -> bool:
 
 
 def _in_what(r: TwoTimes) -> str:
-    return f"in {r.after.amount.removeprefix('number of ')}" if r.after.meaning.understood else ""
+    return f"in {r.after.amount.removeprefix('number of ').removesuffix(' figure')}"
 
 
 @pattern(TwoTimes, "change")
@@ -53,7 +60,7 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
         x.is_share
         or x.is_place
         or _is_time(r)
-        or x.entry.verb != "have"
+        or not _is_a_level(r)
         or not (x.meaning.understood or r.first[0].isdigit())
     ):
         return
@@ -72,8 +79,8 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "change")
 def largest_swing(r: TwoTimes) -> Iterator[Ask]:
     """Which party gained the most vote share between 2026 and 2030?"""
-    if r.after.is_share:
-        change, what = minus(r.after, r.before), r.after.amount if r.after.meaning.understood else "share"
+    if r.after.is_share and r.after.meaning.understood:
+        change, what = minus(r.after, r.before), r.after.amount
         for best, rose, gain in (
             (highest(change, gain=True), "rise", "gain"),
             (lowest(change, loss=True), "fall", "loss"),
@@ -138,10 +145,10 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
         rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
         change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
-        whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+        whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
         if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
-            whose = f"the {key} {r.after.amount}"
+            whose = f"the {key} {r.after.amount}".replace(" share of speakers", "-speaking share")
         yield Ask(
             change,
             f"By how many percentage points did {whose} {r.rows.where} {'rise' if rose else 'fall'} {r.between}?",
@@ -155,7 +162,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if _is_amount(r) and r.after.meaning.understood else ():
         rate = At(growth(r.after, r.before), Given(key))
         if 4 <= value_of(rate) <= 300:
-            whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+            whose = f"the {r.after.amount} of {called(key, r.rows)}"
             if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
                 whose = f"the {key} population {r.rows.where}"
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
@@ -165,7 +172,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
 def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
     """How many of the districts lost people between 2010 and 2020?"""
     x = r.after
-    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or x.entry.verb != "have":
+    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or not _is_a_level(r):
         return
     if x.is_place:
         better = "finished higher than they started" if r.first == "the start" else f"moved up {r.between}"

@@ -8,15 +8,18 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from vqaforge.core.units import SCALE_WORDS
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions.algebra import Read, Side
 from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
 from vqaforge.questions.source import Source
-from vqaforge.questions.subject import Subject
+from vqaforge.questions.subject import Subject, possessive
 from vqaforge.recipe.vocabulary import Measure
 from vqaforge.tables.periods import PERIOD
 
+_SQUAD = 12  # players, from which a team's table is taken to list them all
+_NEARLY_SORTED = 0.7  # rank correlation
 _UNKNOWN = Measure(headers=())
 _LARGE = re.compile(r"population|area|budget|capacity|enrollment|endowment|audience")
 
@@ -40,11 +43,10 @@ class Quantity(Read):
         owner = f"{meaning.owner} " if meaning.owner else ""
         self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
         self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
-        is_plural = (meaning.counted and meaning.name.split(" of ")[0].endswith("s")) or meaning.name.endswith(
-            (" scored", " conceded")
-        )
+        head = re.split(r" (?:of|per|as|scored|conceded|made)\b", meaning.name)[0]
+        is_plural = meaning.counted and head.endswith(("s", "staff"))
         if not meaning.understood:
-            self.amount = meaning.name if meaning.name in ("figure", "total") else f"figure for {meaning.name}"
+            self.amount = meaning.name if meaning.name in ("figure", "total") else f"{meaning.name} figure"
         else:
             self.amount = f"{'number of ' * bool(is_plural)}{owner}{meaning.name}"  # a singular noun for one value
         super().__init__(side, column, f"{self.amount} in {meaning.period}" if meaning.period else self.amount)
@@ -54,13 +56,14 @@ class Quantity(Read):
     @property
     def things(self) -> str:
         """What is counted, as it stands before the measure's verb: `goals`, in "How many goals did Tarn concede"."""
-        return re.sub(r"^number of | (?:scored|conceded)$", "", self.amount)
+        return re.sub(r"^number of | (?:scored|conceded|made)$", "", self.amount)
 
     @property
     def is_sorted(self) -> bool:
-        """Whether its list is sorted by it, so that the first row leads whatever was left out."""
-        numbers = list(self.field.numbers.values())
-        return numbers == sorted(numbers, reverse=True) or bool(self.side.excerpt and self.side.source.is_whole)
+        """Whether its list falls with it, so that the leader also leads whatever was left out."""
+        rows = [(row, row) for row in self.field.numbers]
+        falling = -rank_correlation(self.field.values, range(self.side.source.size), rows)
+        return falling >= _NEARLY_SORTED or bool(self.side.excerpt and self.side.source.is_whole)
 
     @property
     def is_share(self) -> bool:
@@ -132,7 +135,9 @@ class Scope:
         words = template.format(self.noun) if template else f"{self.noun} with {x.most(least=least)}"
         words = re.sub(rf"^{self.noun} with the (\w+ {self.noun})$", r"\1", words)  # no stadium has a stadium
         listed = self.among and (least or not x.is_sorted)
-        return f"the {words.replace(self.noun, f'{self.noun} listed', 1) if listed else words}"
+        if listed:
+            words = f"listed {words}" if words.startswith(self.noun) else f"{words} listed"
+        return f"the {words}"
 
 
 def scope_of(
@@ -140,26 +145,24 @@ def scope_of(
 ) -> Scope:
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
     noun = noun or source.noun
-    is_standings = (source.kind_of(noun) == "teams" and subject.kind == "event") or (
-        bool(subject.team) and source.kind_of(noun) == "teams"
-    )
     if part is None:
-        part = source.name.qualifier or (source.name.part if is_standings else "")
+        part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
+    part = "" if part == "the race" or part.removeprefix("the ") in subject.name else part
     where = subject.where(part)
-    if is_standings and subject.team:  # the other teams are not in one team's season
-        where = subject.when(part)
-    elif subject.team and not part:
-        where = f"for {subject.team} {subject.when()}"
+    if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
+        where = subject.when(part) if part else f"in {possessive(subject.team)} league {subject.when()}"
     elif (noun in ("country", "nation") and subject.kind == "place") or (
         subject.kind == "person" and not source.is_timed
     ):
         where = Subject().where(part)  # the rows are not in the subject
-    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("episode", "stage", "player")
-    past = past or bool(source.measuring("position", "medals", "votes", "wins"))
     if source.is_timed:
         who = subject.name if subject.kind in ("person", "institution") and not part else ""
         return Scope(noun, where, timed=True, past=noun != "month", who=who)
-    return Scope(noun, where, "" if source.is_whole else f"listed {plural(noun)}", past=past, about=subject.team)
+    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("episode", "stage", "player")
+    past = past or bool(source.measuring("position", "medals", "votes", "wins"))
+    is_the_squad = subject.team and noun == "player" and source.size >= _SQUAD
+    among = "" if source.is_whole or is_the_squad or part == "the current squad" else f"listed {plural(noun)}"
+    return Scope(noun, where, among, past=past, about=subject.team)
 
 
 def span_of(keys: Sequence[object]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import ClassVar
 
 from vqaforge.questions.algebra import Given, Read, Where
@@ -22,6 +23,7 @@ _UNKNOWN_OF = {
     "track": {"writer", "producer"},
     "year": {"winner", "driver"},
 }
+_STARTS = {"lane": "lane", "draw": "draw", "running order": "draw", "r/o": "draw"}
 _BUILT = re.compile(r"(?:year )?(built|opened|completed|founded|established)|year")
 _NO_COUNTRY = re.compile(r"[A-Z]{2,4}|\w+(?:ish|ian|can|ese)")  # a code or an adjective
 
@@ -33,6 +35,15 @@ class Detail(Relation):
     name: ClassVar[str] = "category-and-measure"
     x: Quantity
     detail: Read  # named by its noun, such as `director`, or by what happened in its year, such as `opened`
+
+
+@dataclass(frozen=True)
+class Start(Relation):
+    """Where each competitor finished, and in which lane or turn they started."""
+
+    name: ClassVar[str] = "category-and-measure"
+    position: Quantity
+    start: Read  # named `lane` or `draw`
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,7 @@ class Grouped(Relation):
 
 def within(table: Divider) -> Iterator[Relation]:
     source = table.source
+    yield from _starts(table)
     for column in (field for field in source.fields if field is not source.key):
         name, template = _told(source, column), _members_template(source, column)
         for at, x in enumerate(_main_measures(source) if name or template else ()):
@@ -67,10 +79,19 @@ def within(table: Divider) -> Iterator[Relation]:
                 yield Detail(sides[2], Quantity(sides[0], x), Read(sides[1], column, name))
             if template and (sides := table.sides(x, column, by=x)) and _leaves_none_out(sides[0].rows, x, column):
                 a, b, scope = sides
-                if x.meaning and x.meaning.measure == "points" and not x.values[-1]:  # all who scored are listed
+                if x.meaning and x.meaning.measure in ("points", "wins") and (x.values[-1] or 0) <= 1:  # all who scored
                     scope = replace(scope, among="")
                 category = Read(b, column, column.noun or "position")
-                yield Grouped(scope, Quantity(a, x), category, _groups(category, template, source))
+                if groups := _groups(category, template, source):
+                    yield Grouped(scope, Quantity(a, x), category, groups)
+
+
+def _starts(table: Divider) -> Iterator[Start]:
+    source = table.source
+    columns = (one for one in source.fields if one.header in _STARTS and one.unique and len(one.numbers) == source.size)
+    for start, position in product(columns, source.measuring("position")[:1]):
+        if sides := table.sides(position, start):
+            yield Start(sides[2], Quantity(sides[0], position), Read(sides[1], start, _STARTS[start.header]))
 
 
 def _main_measures(source: Source) -> list[Field]:

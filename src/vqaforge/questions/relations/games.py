@@ -12,6 +12,7 @@ from vqaforge.questions.field import Field
 from vqaforge.questions.relations.base import Quantity, Relation, Scope, side_of
 from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
+from vqaforge.questions.subject import possessive
 from vqaforge.tables.games import CONCEDED, GROUND, SCORED
 
 _FEWEST_GAMES = 6
@@ -27,7 +28,7 @@ class GameLog(Relation):
 
     @property
     def whose(self) -> str:
-        return self.team + ("'" if self.team.endswith("s") else "'s")
+        return possessive(self.team)
 
 
 @dataclass(frozen=True)

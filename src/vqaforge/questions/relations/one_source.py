@@ -13,6 +13,7 @@ from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 
 _SHORTEST_SERIES = 6
+_BEYOND_PLACES = 300  # smaller numbers under an unknown header may be places in a ranking
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def _headline_measures(source: Source) -> list[Field]:
         return []
     entry = source.vocabulary.all_measures.get(first.meaning.measure)
     is_named = first.meaning.name not in ("figure", "total") and len(source.quantities) <= 2
+    is_named = is_named and max(first.numbers.values()) > _BEYOND_PLACES
     return [first] * (entry.compares == "anywhere" if entry else is_named)
 
 

@@ -41,6 +41,8 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
         return
     among = "" if a.is_whole and b.is_whole else f"listed {plural(a.noun)}"
     scope = replace(scope_of(a, subject, part=""), among=among)
+    if subject.team and a.noun != "player":
+        scope = replace(scope, where=subject.when())
     apart = not any(join.a_key is a.key and join.b_key is b.key for join in joins) and not set(a.key.counts) & set(
         b.key.counts
     )

@@ -121,6 +121,8 @@ def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
             return Licence()
     if ours.owner != theirs.owner or not ours.measure or not theirs.measure:
         return Licence()
+    if ours.owner and any(one.meaning and not one.meaning.owner for one in source.measuring(ours.measure)):
+        return Licence()  # a reader asks about the total, and not about one of the cups
     pair = ours.measure, theirs.measure
     # `Urban population` over `Area` is no density, but a net profit is a profit.
     plain = all(one.name == one.measure or len(source.measuring(one.measure)) <= 1 for one in (ours, theirs))
