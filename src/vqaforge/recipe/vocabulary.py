@@ -36,6 +36,7 @@ class Measure(Settings):
     headers: Expressions
     beside: Expressions = ()
     counted: str = ""
+    verb: str = "have"
     additive: bool | None = None
     compares: Literal["anywhere", "over like games", "in one contest", "nowhere"] = "nowhere"
     highest: Template = ""
@@ -51,11 +52,13 @@ class Ratio(Settings):
     one: Template = ""
     highest: str = ""
     lowest: str = ""
+    none: str = ""
 
 
 class Balance(Settings):
     of: str
     less: str
+    ahead: str = ""
 
 
 class Vocabulary(Settings):
@@ -65,6 +68,8 @@ class Vocabulary(Settings):
     ordinary: tuple[Word, ...] = ()
     nouns: dict[NounKind, tuple[Word, ...]] = Field({})
     other_words: dict[Word, Word] = Field({})
+    roles: dict[str, str] = Field({})
+    groups: dict[NounKind | Literal["periods"], dict[str, str]] = Field({})
     measures: dict[str, Measure] = Field({})
     ratios: dict[str, Ratio] = Field({})
     balances: dict[str, Balance] = Field({})
@@ -126,7 +131,7 @@ def _before(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
         if isinstance(ours, list) and isinstance(theirs, tuple):
             merged[key] = [*ours, *theirs]
         elif isinstance(ours, dict) and isinstance(theirs, dict):
-            merged[key] = _before(ours, theirs) if key == "nouns" else ours | theirs | ours
+            merged[key] = _before(ours, theirs) if key in ("nouns", "groups") else ours | theirs | ours
         elif ours is None:
             merged[key] = theirs
     return merged

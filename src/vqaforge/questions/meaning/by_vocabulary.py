@@ -18,6 +18,7 @@ from vqaforge.questions.meaning.nouns import read_nouns
 from vqaforge.questions.rounds import round_in
 from vqaforge.recipe.expressions import whole_words
 from vqaforge.recipe.vocabulary import Vocabulary
+from vqaforge.tables.games import CONCEDED, SCORED
 from vqaforge.tables.header import names_a_rank, read_header
 from vqaforge.tables.periods import PERIOD, period_in
 
@@ -25,7 +26,9 @@ _MONTH = r"(?:\d{1,2} )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]
 _DATED = re.compile(
     rf"(?:\b(?:in|as of|of|fall|fy|census|{_MONTH}) ?)*{PERIOD.pattern}(?: (?:census|est\w*\.?))?", re.IGNORECASE
 )
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[*†‡:]|,? in (?:km|sq|mi|thousands|millions|billions|\d)\S*.*$")
+_ASIDE = re.compile(
+    r"\([^()]*\)|\[[^\[\]]*\]|[*†‡:]|,? in (?:km|sq|mi|thousands|millions|billions|\d)\S*.*$| (?:km[²2]|sq mi)$"
+)
 # Headers that leave it to the header above, or to the table's heading, to say what is measured.
 _GENERIC = re.compile(
     r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share|% of total|census|est|estimate"
@@ -35,8 +38,24 @@ _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?:[ -][^\W\d_]{2,}){0,4}")
 _PARTY = re.compile(r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green)$")
+_NO_OWNER = re.compile(r"\b(?:record|statistics|stats|results?|distance|information)$")
 _RESULTS = frozenset(
-    {"pts", "points", "w", "won", "wins", "time", "laps", "time/retired", "pld", "played", "total points"}
+    {
+        "pts",
+        "points",
+        "w",
+        "won",
+        "wins",
+        "time",
+        "laps",
+        "time/retired",
+        "result",
+        "total",
+        "score",
+        "pld",
+        "played",
+        "total points",
+    }
 )
 
 
@@ -59,9 +78,8 @@ class _HeaderReader:
     def meaning(self, field: Field) -> Meaning | None:
         """Say what a column of numbers holds. None means that it is no quantity to ask about, such as a change."""
         headers = field.column.headers
-        if not field.has_numbers or sum(one.column.headers == headers and one.has_numbers for one in self.fields) > 1:
-            if not (field.has_numbers and self._is_only_of_its_type(field)):
-                return None
+        if not field.has_numbers or self._has_a_twin(field) or field.column.name in (SCORED, CONCEDED):
+            return None
         period = next(filter(None, (period_in(one) or round_in(one) for one in reversed(headers))), "")
         levels = [" ".join(_ASIDE.sub(" ", _DATED.sub(" ", one)).split()) for one in headers if not round_in(one)]
         if levels and (spelled := spelled_out(field, self.fields)):
@@ -74,17 +92,20 @@ class _HeaderReader:
             meaning = self._quantity(field, levels)
         return meaning and replace(meaning, period=period)
 
-    def _is_only_of_its_type(self, field: Field) -> bool:
-        """Whether a count and its percentage share one header, so that their types tell them apart."""
-        twins = [one.column.type for one in self.fields if one.column.headers == field.column.headers]
-        return sorted(twins) == ["number", "percent"]
+    def _has_a_twin(self, field: Field) -> bool:
+        """Whether other numbers share its header. A count and its percentage are told apart by their types."""
+        twins = [
+            one.column.type for one in self.fields if one.column.headers == field.column.headers and one.has_numbers
+        ]
+        return len(twins) > 1 and sorted(twins) != ["number", "percent"]
 
     def _place(self, field: Field, levels: Sequence[str]) -> Meaning | None:
         words = plain(" ".join(levels))
         if words in ("grid", "start", "st"):
             return Meaning("grid position", "grid position")
         if re.fullmatch(r"(?:final )?(?:pos|position|place|pl|rank|rk|finish|fin)", words):
-            finished = bool(self._headers & _RESULTS) or "finish" in words
+            is_dated = period_in(" ".join([self.title, *self.table.section, self.table.caption or ""]))
+            finished = (is_dated and self._headers & _RESULTS) or self._headers & {"pld", "played"} or "finish" in words
             return Meaning("position", "position") if finished else Meaning("ranking", "ranking")
         whole = all(isinstance(number, int) and number > 0 for number in field.numbers.values())
         return Meaning("ranking", "ranking") if whole and not words and not names_a_rank(levels) else None
@@ -97,20 +118,27 @@ class _HeaderReader:
         elif at := [at for at, level in enumerate(said) if self._known(level)]:
             known = self._known(said.pop(at[-1]))
         else:
-            known = None
+            known = self._known(levels[-1], exact=True) if levels and not said else None  # `Total`, beside `Bronze`
         if known:  # `Candidates / Elected` has no owner
             said = [level for level in said if not self._known(level, exact=True) and "total" not in plain(level)]
         if self._is_change(field) and not (known and "growth" in known.name):
             return None
         if known is None and len(said) <= 1 and len(said) < len(levels) + (not levels):
             known = self._by_context()
-            if said and known and known.measure not in ("votes", "population"):
+            if known and known.measure in ("votes", "population"):
+                known = known if is_share or field.column.scale or max(field.numbers.values()) > 100 else None
+            elif said:
                 known = None
         if known is None:
             return self._unknown(field, said, is_total="total" in plain(" ".join(levels)))
         if len(said) > 1 or (said and not _WORDS.fullmatch(re.sub(r"\b[A-Z]\.? ?|\.", "", said[0]).strip())):
             return None
+        if said and _NO_OWNER.search(said[0].lower()):
+            twins = sum(one.header == field.header for one in self.fields)
+            return known if twins == 1 and not is_share else None
         known = replace(known, owner=self._in_sentence(_PARTY.sub(r"\1", said[0])) if said else "")
+        if known.measure in ("running time", "time") and field.column.type != "duration" and not field.style.decimals:
+            return None
         if is_share and (known.counted or known.additive):
             share = {"votes": "vote share", "population": "share of the population"}.get(known.name)
             return Meaning(
@@ -145,14 +173,18 @@ class _HeaderReader:
                 own = self._in_sentence(
                     re.sub(r"(?i)^(?:(?:total|(?:number|no\.?|#) of) )+", "", header), known=match[0]
                 )
-                counted = own if one.counted and own.endswith("s") else ""
+                own = own.replace(" apps", " appearances")
+                counted = own if one.counted and own.endswith(("s", "staff")) else ""
                 return Meaning(own, name, counted, bool(one.counted) if one.additive is None else one.additive)
         return None
 
     def _by_context(self) -> Meaning | None:
         """Find what bare numbers measure, by what the rows are or by the table's caption or heading."""
         labels = [plain(_DATED.sub(" ", one)) for one in (self.table.caption or "", *self.table.section[-1:])]
-        if re.search(r"election|referendum", " ".join([*labels, self.title.lower()])) and "seats" not in labels[0]:
+        is_ballot = (
+            re.search(r"election|referendum", " ".join([*labels, self.title.lower()])) or "votes" in self._headers
+        )
+        if is_ballot and "seats" not in labels[0]:
             return self._known("votes")
         if self.vocabulary.noun_kinds.get(self.noun) == "groups" or "census" in self._all_headers:
             return self._known("speakers" if self.noun == "language" else "population")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import (
-    At,
     Best,
     Both,
     Count,
@@ -22,6 +22,7 @@ from vqaforge.questions.algebra import (
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.siblings import Siblings
+from vqaforge.questions.subject import possessive
 
 
 def _larger_first(r: Siblings, x: Scalar, y: Scalar) -> tuple[Scalar, str, str]:
@@ -41,7 +42,7 @@ def _ask(query: Scalar, r: Siblings, *wordings: str) -> Ask:
 
 
 def _lead(x: Quantity) -> Scalar:
-    return minus(At(x, Best(x)), At(x, Best(x, nth=2)))
+    return minus(Extreme(x), Extreme(x, nth=2))
 
 
 @pattern(Siblings, "difference")
@@ -70,7 +71,7 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
     if r.x.measure in done and (r.one_winner if r.x.measure == "votes" else sizes[0] == sizes[1]):
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
-    elif r.rows.noun == "track" and r.x.measure == "length":
+    elif r.rows.noun == "track" and r.x.measure == "running time":
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
 
 
@@ -91,7 +92,11 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
     elif r.rows.noun == "day" and x.counted and x.is_plain:
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
         yield _ask(gap, r, f"how many more {x.counted} were there on the peak day of {ahead} than on that of {behind}?")
-    elif x.measure in ("viewers", "attendance", "passengers", "population", "enrollment", "visitors") and x.is_plain:
+    elif x.measure == "attendance" and r.rows.about:
+        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
+        whose = f"{possessive(r.rows.about)} biggest crowd"
+        yield Ask(gap, f"How much larger was {whose} in {ahead} than in {behind} {r.rows.where}?")
+    elif x.measure in ("viewers", "passengers", "population", "enrollment", "visitors") and x.is_plain:
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
         more = f"how many more {x.counted or 'spectators'} did {r.rows.leader(x)} in {ahead} have"
         yield _ask(exact(gap), r, f"{more} than that in {behind}{x.in_scale}?")
@@ -117,14 +122,12 @@ def would_have_placed(r: Siblings) -> Iterator[Ask]:
     for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
         if x.measure == "time":
             query = Place(y, Extreme(x, lowest=True), lowest=True)
-            yield _ask(query, r, f"where would the winning time in {home} have placed in {away}?")
+            asked = f"where would the winning time in {home} have placed in {away}?"
         else:
             query = Place(y, Extreme(x))
-            yield _ask(
-                query,
-                r,
-                f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?",
-            )
+            asked = f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?"
+        if value_of(query) > 2:  # anyone would guess that a winner comes first or second
+            yield _ask(query, r, asked)
 
 
 @pattern(Siblings, "threshold")
@@ -155,10 +158,12 @@ def combined_rank(r: Siblings) -> Iterator[Ask]:
         and x.entry.compares != "over like games"
         and x.is_plain
         and x.entry.highest
+        and r.rows.noun not in ("game", "day")
     ):
         least = x.measure == "time"
         third = Best(Both(r.x, r.y), lowest=least, nth=3)
         top = {Best(Both(r.x, r.y), lowest=least, nth=n).evaluate(Trace()).value for n in (1, 2, 3)}
         if top & r.x.rows.keys() and top & r.y.rows.keys():
-            what = "was third fastest" if least else f"{r.rows.had} {x.most().replace('the ', 'the third ', 1)}"
-            yield _ask(third, r, f"which {r.rows.noun} {what} across {r.first} and {r.second} combined?")
+            called = r.rows.leader(x, least=least).replace(" listed", "")
+            what = re.sub(r"^the (?!.* with the)| with the ", lambda match: f"{match[0]}third ", called, count=1)
+            yield _ask(third, r, f"which {r.rows.was} {what} across {r.first} and {r.second} together?")

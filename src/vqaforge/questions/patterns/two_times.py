@@ -9,10 +9,23 @@ from vqaforge.questions.patterns.base import Ask, called, exact, notable, patter
 from vqaforge.questions.relations.two_times import TwoTimes
 
 
+def _is_a_level(r: TwoTimes) -> bool:
+    """Whether the measure has a name, and is held at one time, as wins and goals are not."""
+    x = r.after
+    is_named = x.meaning.name not in ("figure", "total")
+    return is_named and x.entry.verb == "have" and x.measure not in ("wins", "losses", "draws")
+
+
 def _is_amount(r: TwoTimes) -> bool:
     """Whether the measure is an amount of something, of which growth in per cent makes sense."""
     x = r.after
-    return x.additive and not x.is_share and x.measure != "votes" and min(r.before.field.numbers.values()) >= 0
+    return (
+        x.additive
+        and not x.is_share
+        and x.entry.compares in ("anywhere", "nowhere")
+        and _is_a_level(r)
+        and min(r.before.field.numbers.values()) >= 0
+    )
 
 
 def _is_time(r: TwoTimes) -> bool:
@@ -20,7 +33,7 @@ def _is_time(r: TwoTimes) -> bool:
 
 
 def _in_what(r: TwoTimes) -> str:
-    return f"in {r.after.amount.removeprefix('number of ')}" if r.after.meaning.understood else ""
+    return f"in {r.after.amount.removeprefix('number of ').removesuffix(' figure')}"
 
 
 @pattern(TwoTimes, "change")
@@ -47,7 +60,7 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
         x.is_share
         or x.is_place
         or _is_time(r)
-        or x.measure in ("games", "votes")
+        or not _is_a_level(r)
         or not (x.meaning.understood or r.first[0].isdigit())
     ):
         return
@@ -66,8 +79,8 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "change")
 def largest_swing(r: TwoTimes) -> Iterator[Ask]:
     """Which party gained the most vote share between 2026 and 2030?"""
-    if r.after.is_share:
-        change, what = minus(r.after, r.before), r.after.amount if r.after.meaning.understood else "share"
+    if r.after.is_share and r.after.meaning.understood:
+        change, what = minus(r.after, r.before), r.after.amount
         for best, rose, gain in (
             (highest(change, gain=True), "rise", "gain"),
             (lowest(change, loss=True), "fall", "loss"),
@@ -91,6 +104,18 @@ def most_places(r: TwoTimes) -> Iterator[Ask]:
         )
         if r.same_rows and len(r.after.rows) == r.after.side.source.size:  # or someone who dropped out fell further
             yield Ask(lowest(gained, loss=True), f"{r.rows.which} dropped the most places {where} {r.from_to}?")
+
+
+@pattern(TwoTimes, "difference")
+def places_gained(r: TwoTimes) -> Iterator[Ask]:
+    """How many places did Orla Venn gain from the start to the finish?"""
+    for key in notable(r.after, 5) if r.after.measure == "position" and r.first == "the start" else ():
+        if value_of(gained := At(minus(r.before, r.after, name="gain in places"), Given(key))) >= 3:
+            yield Ask(
+                gained,
+                f"How many places did {key} gain from the grid to the finish {r.rows.where}?",
+                f"How many positions above their grid slot did {key} finish {r.rows.where}?",
+            )
 
 
 @pattern(TwoTimes, "change")
@@ -120,10 +145,10 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
         rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
         change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
-        whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+        whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
         if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
-            whose = f"the {key} {r.after.amount}"
+            whose = f"the {key} {r.after.amount}".replace(" share of speakers", "-speaking share")
         yield Ask(
             change,
             f"By how many percentage points did {whose} {r.rows.where} {'rise' if rose else 'fall'} {r.between}?",
@@ -137,7 +162,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if _is_amount(r) and r.after.meaning.understood else ():
         rate = At(growth(r.after, r.before), Given(key))
         if 4 <= value_of(rate) <= 300:
-            whose = f"the {r.after.amount} of {called(key, r.rows.noun)}"
+            whose = f"the {r.after.amount} of {called(key, r.rows)}"
             if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
                 whose = f"the {key} population {r.rows.where}"
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
@@ -147,7 +172,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
 def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
     """How many of the districts lost people between 2010 and 2020?"""
     x = r.after
-    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or x.measure == "votes":
+    if not r.same_rows or len(x.rows) < 6 or not x.meaning.understood or _is_time(r) or not _is_a_level(r):
         return
     if x.is_place:
         better = "finished higher than they started" if r.first == "the start" else f"moved up {r.between}"
