@@ -26,8 +26,9 @@ from vqaforge.questions.algebra import (
     share,
     times,
 )
-from vqaforge.questions.patterns.base import Ask, exact, notable, pattern, value_of
-from vqaforge.questions.relations.categories import Category
+from vqaforge.questions.patterns.base import Ask, exact, key_of, notable, pattern, roughly, value_of
+from vqaforge.questions.relations.categories import Detail, Grouped, Start
+from vqaforge.questions.relations.games import Crowds, Scores
 from vqaforge.questions.relations.members import Events, Members
 from vqaforge.questions.relations.one_source import OneList, OneSeries
 from vqaforge.questions.relations.siblings import Siblings
@@ -35,8 +36,9 @@ from vqaforge.questions.relations.two_measures import PartAndWhole, TimeAxis, Tw
 from vqaforge.questions.relations.two_times import TwoTimes
 
 __all__ = [
-    "Ask", "At", "Before", "Best", "Both", "Category", "Count", "Earliest", "Events", "Extreme", "Given", "Mean",
-    "Members", "OneList", "OneSeries", "PartAndWhole", "Place", "Rounded", "Siblings", "Sums", "Through", "TimeAxis",
-    "Total", "TwoMeasures", "TwoTimes", "Where", "exact", "gap", "growth", "highest", "lowest", "minus", "notable",
-    "pattern", "per", "relative_gap", "share", "times", "value_of",
+    "Ask", "At", "Before", "Best", "Both", "Count", "Crowds", "Detail", "Earliest", "Events", "Extreme", "Given",
+    "Grouped", "Mean", "Members", "OneList", "OneSeries", "PartAndWhole", "Place", "Rounded", "Scores", "Siblings",
+    "Start", "Sums", "Through", "TimeAxis", "Total", "TwoMeasures", "TwoTimes", "Where", "exact", "gap", "growth",
+    "highest", "key_of", "lowest", "minus", "notable", "pattern", "per", "relative_gap", "roughly", "share", "times",
+    "value_of",
 ]  # fmt: skip

@@ -24,11 +24,8 @@ _REMEDIES = {
     "too-few-tables": "Give articles with more tables, or lower --set read.min_tables.",
     "revised-too-early": "Give a newer dump, or an earlier --revised-after.",
     "no-revision-date": "Give a dump that has dates, or live articles; or leave out --revised-after.",
-    **dict.fromkeys(
-        ("no-key", "no-measure", "no-relation"),
-        "Without a model, only the vocabulary's English headers are understood. Extend it, or pass --model.",
-    ),
-    "no-partner": "Give more articles, or also ask about one source alone: --set questions.single=true",
+    "needs-model": "Rules write questions on English articles only. Pass --model for the others.",
+    "no-partner": "A question needs two tables with the same entities or the same measure. Give more articles.",
     "outside-score-band": "Widen pairs.min_score and pairs.max_score.",
     "topic-quota": "Raise select.topic_quota.",
     "pair-type-quota": "Raise select.pair_type_quota.",
@@ -48,6 +45,10 @@ _REMEDIES = {
     "no-source-needed": "Use articles that the judge does not know, or --set filter.memory=false",
     "snapshot-timeout": "Raise snapshots.seconds.",
     "snapshot-failed": "Check the renderer, or name the other one in snapshots.renderer.",
+    **dict.fromkeys(
+        ("no-key", "no-measure", "no-relation"),
+        "Without a model, only the vocabulary's English headers are understood. Extend it, or pass --model.",
+    ),
 }
 
 

@@ -59,7 +59,7 @@ def test_nothing_vanishes(built):
         ("prove", "render", "select", "release"),
     ):
         assert [stages[name]["kept"] for name in order[:-1]] == [stages[name]["in"] for name in order[1:]]
-    assert {"too-few-tables", "article-cap"} <= {reject["reason"] for reject in rejects}
+    assert {"too-few-tables", "needs-model"} <= {reject["reason"] for reject in rejects}
 
 
 def test_prefect_records_every_task_as_finished_with_its_edges_and_artifacts(built):

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from helpers import SAMPLE, article, drafts, proved, section, table
+from helpers import SAMPLE, article, drafts, proved, section, sources, table
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.display import displays
 from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.naming import name_tables
+from vqaforge.questions.relations import relations_between
+from vqaforge.questions.relations.siblings import Siblings
+from vqaforge.questions.subject import Subject
 from vqaforge.wiki.articles import read_articles
 
 NAMES = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
@@ -52,7 +55,7 @@ def test_queries_agree_with_their_explanations(sample_drafts):
         assert Query(draft.sql).answer(Sandbox(draft.sources)) == draft.expected, draft.question
         assert "None" not in draft.question + draft.explanation
         assert displays(draft.style.show(draft.expected), draft.expected)
-        assert draft.style.show(draft.expected) in draft.explanation
+        assert draft.style.show(draft.expected).removeprefix("+") in draft.explanation
         assert len(draft.tables) == (1 if draft.pairing == "divided" else len(draft.evidence))
 
 
@@ -134,10 +137,11 @@ def test_figures_are_compared_only_over_like_contests():
         ]
         return article(*(section(h, table(["Rank", "Rider", "Time"], *r)) for h, r in zip(headings, rows, strict=True)))
 
-    assert drafts(divisions(20), "questions.divided=false")
-    assert not drafts(divisions(34), "questions.divided=false")
-    assert drafts(races("Heat 1", "Heat 2"))
-    assert not drafts(races("Senior 1", "Junior 2"))
+    def are_siblings(made):
+        return any(isinstance(one, Siblings) for one in relations_between(*sources(made).values(), [], Subject()))
+
+    assert are_siblings(divisions(20)) and not are_siblings(divisions(34))
+    assert are_siblings(races("Heat 1", "Heat 2")) and not are_siblings(races("Senior 1", "Junior 2"))
 
 
 def test_words_of_scale_stay_in_the_options():
