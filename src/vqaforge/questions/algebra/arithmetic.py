@@ -129,6 +129,8 @@ class Each(Series):
     def evaluate(self, trace: Trace) -> Figures:
         self.operation.check(self.x, self.y)
         xs, ys = self.x.evaluate(trace), self.y.evaluate(trace)
+        if self.operation is _RELATIVE_GAP and any(x.number < 0 for x in xs.values()):
+            raise Rejected("small-base", f"the {self.x.name} is below zero in some rows")
         if self.operation.divides and any(y.number < 0 for y in ys.values()):
             raise Rejected("small-base", f"the {self.y.name} is below zero in some rows")
         figures = {
@@ -173,7 +175,7 @@ class Computed(Scalar):
     def evaluate(self, trace: Trace) -> Figure:
         self.operation.check(self.x, self.y)
         x, y = self.x.evaluate(trace), self.y.evaluate(trace)
-        if self.operation.divides and y.number <= 0:
+        if self.operation.divides and (y.number <= 0 or (self.operation is _RELATIVE_GAP and x.number < 0)):
             raise Rejected("small-base", f"the {self.y.name} is not above zero")
         figure = self.operation.of(x, y, (self.x, self.y), self.style)
         trace.tell(f"{figure.working}.")

@@ -217,7 +217,7 @@ class Place(Scalar):
 
     def evaluate(self, trace: Trace) -> Figure:
         own, figures = self.value.evaluate(trace), _some(self.series, trace)
-        others = {key: one for key, one in figures.items() if not one.cells <= own.cells}
+        others = {key: one for key, one in figures.items() if one.value != own.value or not one.cells <= own.cells}
         nearest = min((abs(one.number - own.number) for one in others.values()), default=0)
         if not nearest or ("÷" in own.working and nearest < _NARROWEST * abs(own.number)):
             raise Rejected("tie", f"another {self.series.name} is level with {own.working}, or nearly")

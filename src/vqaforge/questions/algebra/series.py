@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
+from vqaforge.core.digest import digest
 from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Value
 from vqaforge.proof.data import Answer
@@ -150,7 +151,8 @@ class Sums(Series):
         sums = link.joined(series).text(
             f"{link.value} AS entry, SUM({series.value}) AS amount", f"GROUP BY {link.value}"
         )
-        return Select("sums.entry", "sums.amount", {f"({sums}) AS sums": ""})
+        alias = f"sums_{digest(sums)[:4]}"  # two sums may be joined
+        return Select(f"{alias}.entry", f"{alias}.amount", {f"({sums}) AS {alias}": ""})
 
     def evaluate(self, trace: Trace) -> Figures:
         figures, groups = self.series.evaluate(trace), dict[Answer, list[Figure]]()
@@ -171,7 +173,9 @@ class Before(Series):
     def select(self) -> Select:
         side, key, value = self.series.side.name, f'"{self.series.side.key.id}"', f'"{self.series.field.id}"'
         before = f"(SELECT MAX(p.{key}) FROM {side} AS p WHERE p.{key} < {side}.{key})"
-        return Select(f"{side}.{key}", f"prior.{value}", {side: "", f"{side} AS prior": f"prior.{key} = {before}"})
+        select = Select(f"{side}.{key}", f"prior.{value}", {side: "", f"{side} AS prior": f"prior.{key} = {before}"})
+        has_gaps = len(self.series.rows) < len(self.series.side.rows)
+        return select.where(f"prior.{value} IS NOT NULL") if has_gaps else select
 
     def evaluate(self, trace: Trace) -> Figures:
         figures = self.series.evaluate(trace)
