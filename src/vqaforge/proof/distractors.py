@@ -18,7 +18,7 @@ Triples = NDArray[np.int_]  # each row holds the indexes of three candidates
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
-_STANDS_OUT = 0.2  # of the range of a measure among the possible options
+_STANDS_OUT = 0.05  # of the range of a measure among the options
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
@@ -90,9 +90,9 @@ def choose_wrong(
 
 
 def _inconspicuous(triples: Triples, likelihoods: Sequence[float]) -> Triples:
-    """Keep the triples in which some option looks nearly as likely as the answer, whose likelihood comes first."""
-    behind = likelihoods[0] - np.array(likelihoods[1:])
-    kept: Triples = triples[behind[triples].min(1) <= _STANDS_OUT * np.ptp(likelihoods)]
+    """Keep the triples in which some option looks about as likely as the answer, whose likelihood comes first."""
+    behind = (likelihoods[0] - np.array(likelihoods[1:]))[triples]
+    kept: Triples = triples[behind.min(1) <= _STANDS_OUT * behind.max(1)]
     if not len(kept):
         raise Rejected("one-source-settles", "one source alone makes the answer much likelier than any other option")
     return kept

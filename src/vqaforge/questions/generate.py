@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from functools import cached_property
 from itertools import islice, product
 from math import prod
 from random import Random
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
@@ -26,11 +27,14 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject, subject_of
 from vqaforge.questions.views import View, page_table
 from vqaforge.recipe import Recipe
+from vqaforge.recipe.sections import Pairing
 from vqaforge.release.question import Difficulty
+from vqaforge.tables.periods import PERIOD
 
 T = TypeVar("T")
 _SPARE = 3  # drafts for each question that an article may have, since the prover refuses many
 _LONGEST_WORDING = 32  # words
+_TELLING_DIGITS = 4
 _MOST_RELATIONS = 60  # of one pair
 
 
@@ -56,7 +60,7 @@ class Drafter:
         # The patterns take turns, those of separate sources first, and otherwise in an order of this article's own.
         turns = [list(_round_robin(streams)) for streams in by_pattern.values()]
         Random(seed_from(self.recipe.seed, self.article.document.key)).shuffle(turns)
-        turns.sort(key=lambda drafts: ("separate", "divided", "single").index(drafts[0].pairing))
+        turns.sort(key=lambda drafts: get_args(Pairing).index(drafts[0].pairing))
         return list(islice(_round_robin(map(iter, turns)), _SPARE * self.recipe.questions.per_article))
 
     @cached_property
@@ -88,7 +92,7 @@ class Drafter:
             raise Rejected("bad-wording", "the article's title gives no name that the wording needs")
         trace = Trace()
         answer = ask.query.evaluate(trace)
-        wording = rng.choice(ask.wordings)
+        wording = relation.rows.framed(rng.choice(ask.wordings))
         if len(wording.split()) > _LONGEST_WORDING:
             raise Rejected("bad-wording", f"it takes over {_LONGEST_WORDING} words to say what is meant")
         sides = {one.side.name: one.side for one in vars(relation).values() if isinstance(one, Read)}
@@ -107,7 +111,18 @@ class Drafter:
             pattern=pattern.name,
             pairing=pair.pairing,
         )
+        if self._is_in_infobox(ask.query.style.show(answer.value), trace):
+            raise Rejected("stated-elsewhere", "the article's infobox states the answer")
         return offered(draft, answer)
+
+    def _is_in_infobox(self, answer: str, trace: Trace) -> bool:
+        """Whether a row of the infobox has the answer, and with it a name that the working finds, or a long number."""
+        rows = [
+            row for row in self.article.infobox if re.search(rf"(?<![\w.,]){re.escape(answer)}(?![\w]|[.,]\d)", row)
+        ]
+        found = [str(key) for key in trace.found if str(key) != answer]
+        is_telling = sum(map(str.isdigit, answer)) >= _TELLING_DIGITS and not PERIOD.fullmatch(answer)
+        return any(is_telling or any(name in row for name in found) for row in rows)
 
     def _ways_to_show(self, side: Side, trace: Trace, answer: Figure, rng: Random) -> list[Evidence]:
         """List a side's table and its chart, as far as each can be shown, with the cells that decide the answer."""

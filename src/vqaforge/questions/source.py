@@ -12,6 +12,7 @@ from vqaforge.proof.uncertainty import Uncertainty
 from vqaforge.questions.field import Field, fields_of
 from vqaforge.questions.identities import Identity, find_identities, in_proportion
 from vqaforge.questions.meaning import TableMeaning
+from vqaforge.questions.meaning.abbreviations import GAMES_PLAYED
 from vqaforge.questions.naming import TableName
 from vqaforge.questions.rounds import round_in
 from vqaforge.recipe.expressions import whole_words
@@ -82,6 +83,13 @@ class Source:
         if any(max(grid.numbers.values()) <= self.size for grid in self.measuring("grid position")):
             return True
         return self.period == "the final" or any(map(self._adds_up, self.quantities))
+
+    @cached_property
+    def games_played(self) -> list[float]:
+        """How many games each row has played, if the table prints that or its results."""
+        printed = [field for field in self.fields if field.header in GAMES_PLAYED and field.numbers][:1]
+        columns = [field.numbers for field in printed or self.measuring("wins", "draws", "losses")]
+        return [sum(one.get(row, 0) for one in columns) for row in range(self.size)] if printed or columns[1:] else []
 
     def data(self, spellings: Spellings, fields: Sequence[Field] = (), rows: Sequence[int] = ()) -> Data:
         """Return the data that a query runs on: these fields and rows, or else all of them."""

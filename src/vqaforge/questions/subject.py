@@ -22,7 +22,7 @@ _AT_GAMES = re.compile(r"(.+?) at the (\d{4} [^–]+?)(?: – (.+))?")
 _EVENT_AND_PART = re.compile(r"(\d{4} [^–]+?) – (.+)")
 _ELECTION_FIRST = re.compile(r"(.+ (?:elections?|referendum)(?: in [^,]+)?), (\d{4})")
 _ASPECT = re.compile(
-    r"(?:List of .+ in|(?:Demographics|Economy|Geography|Climate|Population|Languages|Ethnic groups|Religion|Tourism"
+    r"(?:List of .+ in|.+ pandemic in|(?:Demographics|Economy|Geography|Climate|Population|Languages|Ethnic groups|Religion|Tourism"
     r"|Education|Transport|Energy|Agriculture|Politics|Elections|\w+ divisions|Provinces|Districts|Regions) (?:of|in))"
     r" (?P<place>(?:the )?[A-Z][^(]*?)(?: by .*)?"
 )
@@ -47,11 +47,11 @@ _NUMBERED = re.compile(
 )
 _TAKES_THE = re.compile(
     r".*\b(?:division|conference|league|group|section|zone|championship|cup|primary|runoff|election|classification"
-    r"|playoffs|postseason|season|series|final|tournament|competition|edition)|[A-Z]{2,3} (?:East|West|North|South|Central)",
+    r"|playoffs|postseason|premiership|singles|doubles|half|season|series|final|tournament|competition|edition)|[A-Z]{2,3} (?:East|West|North|South|Central)",
     re.IGNORECASE,
 )
 _ANY_TABLE = re.compile(
-    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary|schedule)$",
+    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary|schedule|ladder|matches)$",
     re.IGNORECASE,
 )
 _NO_PLACE = re.compile(
@@ -68,6 +68,7 @@ _USUAL_PARTS = {
     "women(?:'s)?": "the women's event",
     "ladies'?": "the ladies' event",
     "pairs": "the pairs event",
+    "league": "the league",
     "play-?offs?": "the playoffs",
     "regular season": "the regular season",
     "current (?:squad|roster)": "the current squad",
@@ -76,6 +77,11 @@ _USUAL_PARTS = {
 }
 _CLIMATE = re.compile(r"Climate data for ([^,(\d]+)")
 _LEAGUE_NAME = re.compile(rf"(?:[A-ZÀ-Ý]\w+ |\d ){{1,4}}{PERIOD.pattern}")
+_MAIN_TABLE = re.compile(
+    r"(?:official |race |match )?(?:results|classification)|(?:final |league )*table|season(?: stats| schedule)?"
+    r"|top (?:goal)?scorers|medal table",
+    re.IGNORECASE,
+)
 _LONGEST_QUOTE = 40  # characters
 _ALIKE = 0.6  # of two tables' headers
 
@@ -87,15 +93,18 @@ class Subject:
     name: str = ""  # with its article: `the 2031 Harbour League`
     kind: Literal["event", "place", "institution", "person", "show", "album"] = "event"
     team: str = ""  # whose season it is: `the Tarn Otters`
+    may_be_running: bool = False  # it is a season, and the page was last revised in one of its years
 
     def when(self, part: str = "") -> str:
         """Say in which part of a team's season something happened: `in the 2031 regular season`."""
         year = period_in(self.name)
-        if part.startswith("the ") and '"' not in part and not PERIOD.search(part):
+        if part == "the league":
+            return f"in the league in {year}"
+        if part.startswith("the ") and not PERIOD.search(part):
             return f"in the {year} {part.removeprefix('the ')}"
         if not part or part == year:
             return f"in the {year} season"
-        return f"in {part}" if '"' in part or PERIOD.search(part) else f"in {part} of the {year} season"
+        return f"in {part}" if PERIOD.search(part) else f"in {part} of the {year} season"
 
     def where(self, part: str = "") -> str:
         """Say where something happened, in the subject or in this part of it: `in Group A of the 2031 Harbour Cup`."""
@@ -115,6 +124,8 @@ class Subject:
             return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
             return whole if part in self.name else f"{whole} in {part}"
+        if "election" in self.name and self.kind == "event":
+            return whole if part == "the general election" else f"in {part} at {self.name}"
         return f"in {part}" if self.kind == "place" else f"in {part} of {self.name}"
 
 
@@ -135,7 +146,9 @@ def subject_of(article: Article) -> Subject:
     if match := _ELECTION_FIRST.fullmatch(title):
         return Subject(f"the {match[2]} {match[1]}")
     if _DATED_EVENT.fullmatch(title):
-        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(title))
+        last_year = int(title[:4]) + (title[4] != " ")
+        is_recent = int((article.document.revised or "9999")[:4]) <= last_year
+        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(title), may_be_running=is_recent)
     if match := _SHOW.fullmatch(title):
         return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
     if match := _ASPECT.fullmatch(title):
@@ -264,6 +277,8 @@ def _part_names(table: Table) -> Iterator[str]:
     ):
         yield table.section[-1]
     yield from (period for label in labels[:2] if (period := period_in(label)) and is_one_year(period))
+    if _MAIN_TABLE.fullmatch(caption or "".join(table.section[-1:])):
+        yield ""
     for label in labels:
         if 3 < len(label) <= _LONGEST_QUOTE and '"' not in label and not _ANY_TABLE.fullmatch(label):
             yield f'the "{label}" {"table" if table.form == "table" else "chart"}'

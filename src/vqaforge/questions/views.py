@@ -167,7 +167,7 @@ def _heading(field: Field) -> str:
     name, unit, meaning = field.column.name, field.column.unit, field.meaning
     if meaning and meaning.understood and meaning.measure and not re.search(r"[^\W\d_]{5}", name):
         name += "" if folded(meaning.name) in folded(name) else f" ({meaning.name})"
-    return f"{name} ({unit})" if unit and unit not in name else name
+    return f"{name} ({unit})" if unit and unit not in name and field.column.type != "duration" else name
 
 
 def _series(field: Field, rows: Sequence[int]) -> Series:

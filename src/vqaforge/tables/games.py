@@ -13,7 +13,9 @@ from itertools import pairwise
 from vqaforge.core.table import Cell, Column, Table
 
 SCORED, CONCEDED, GROUND = "Score for", "Score against", "Home or away"
-_SCORE = re.compile(r"(?:([A-Za-z]+),? ?)?(\d{1,3}) ?[-–−] ?(\d{1,3})(?: ?\(?(?:\d?OT|SO|aet|a\.e\.t\.)\)?)?")
+_SCORE = re.compile(
+    r"(?:([A-Za-z]+),? ?)?(\d{1,3}) ?[-–−] ?(\d{1,3})(?: ?\(?(?:\d?OT|SO|aet|a\.e\.t\.)\)?| \((?:F/)?\d\d?\))?"
+)
 _RECORD = re.compile(r"(\d+)[-–](\d+)(?:[-–]\d+)*")
 _OUTCOMES = {
     "w": 1,

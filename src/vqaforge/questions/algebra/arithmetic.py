@@ -146,12 +146,13 @@ class Each(Series):
         if self.operation in (_GROWTH, _RELATIVE_GAP):  # these do not follow from either size
             return []
         xs, ys = (_sizes(operand.evaluate(Trace())) for operand in (self.x, self.y))
-        signs = (-1, 1) if lowest else (1, -1)
+        leanings = [(-1, xs), (1, ys)] if lowest else [(1, xs), (-1, ys)]
         meanings = [one.field.meaning for one in (self.x, self.y) if isinstance(one, Read) and one.field.meaning]
-        is_change = len(meanings) == 2 and meanings[0].name == meanings[1].name and self.x.style.form == "number"
-        if is_change and not self.operation.divides:
-            signs = (1, 1)  # the large gain the most, and lose the most
-        return [{key: sign * size for key, size in one.items()} for sign, one in zip(signs, (xs, ys), strict=True)]
+        is_change = len(meanings) == 2 and meanings[0].name == meanings[1].name and meanings[0].measure != "time"
+        if is_change and not self.operation.divides and self.x.style.form == "number":
+            # The large gain the most, and lose the most. For shares, so may those who end high or start low.
+            leanings = [(1, xs), (1, ys), *leanings * (self.x.style.suffix == "%")]
+        return [{key: sign * size for key, size in one.items()} for sign, one in leanings]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:
         meaning = self.x.field.meaning if isinstance(self.x, Read) else None

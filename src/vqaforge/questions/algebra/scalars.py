@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import replace
 
 from vqaforge.core.errors import Rejected
@@ -14,8 +17,8 @@ from vqaforge.questions.display import NumberStyle, ordinal
 _KEY = NumberStyle(grouped=False)  # a key that is a number is a year
 _NARROWEST = 0.01  # lead of one rate over the next, below which a reader's rounding may turn them round
 _NEAR_RIVALS = 7
-_EACH_SIDE = 5
-_TELLING = 0.4  # rank correlation from which one column's leader is expected to lead the other
+_EACH_SIDE = 4
+_TELLING = 0.2  # rank correlation from which one column's leader is expected near that end of the other
 _NEAR_A_HALF = 0.06
 
 
@@ -55,6 +58,7 @@ class Best(Subquery):
         lead = abs(figures[runner_up].number - best.number)
         margin = lead / (max(abs(best.number), abs(figures[runner_up].number)) or 1)
         self._check(key, best, margin)
+        trace.found.append(key)
         trace.margin = min(margin, 1 if trace.margin is None else trace.margin)
         if isinstance(self.series, Read):
             trace.leads[self.series.side.name, self.series.field.id] = lead
@@ -102,22 +106,32 @@ class At(Subquery):
             raise Rejected("small-base", f"the {self.name} of {key.value} rests on too few cases: {figure.working}")
         trace.cells |= figure.cells
         trace.tell(f"for {trace.called(key.value)}, the {self.name} is {figure.working}.")
-        others = [other for other in key.rivals or figures if other in figures]
-        if key.rivals and not isinstance(figure.value, str) and not figure.cells <= key.cells:
-            _check_not_expected(figure, [figures[other] for other in others])
-        rivals = dict.fromkeys(figures[other].value for other in others if figures[other].value != figure.value)
-        computed = "=" in figure.working and not isinstance(figure.value, str)
-        near = None if computed else tuple(rivals)[: _NEAR_RIVALS if key.rivals else None]
-        return figure._replace(cells=figure.cells | key.cells, rivals=near)
+        figure = figure._replace(cells=figure.cells | key.cells)
+        if "=" in figure.working and not isinstance(figure.value, str):
+            return figure._replace(rivals=None)
+        behind = [figures[other].value for other in key.rivals or figures if other in figures]
+        rivals = tuple(dict.fromkeys(value for value in behind if value != figure.value))
+        if not key.rivals or isinstance(figure.value, str):
+            return figure._replace(rivals=rivals[: _NEAR_RIVALS if key.rivals else None])
+        # A reader knows which months are hot, so those compete. Otherwise values of about the same size do.
+        is_of_months = isinstance(self.series, Read) and self.series.side.source.noun == "month"
+        near = rivals[:_EACH_SIDE] if is_of_months else _around(figure.number, rivals)
+        places = range(len(behind) + 1)
+        falling = -rank_correlation([figure.value, *behind], places, list(zip(places, places, strict=True)))
+        return _expected(figure, near, falling if abs(falling) >= _TELLING else 0)
 
 
-def _check_not_expected(figure: Figure, behind: list[Figure]) -> None:
-    """Refuse a leader's value in a second measure if it leads there too, as anyone would have guessed."""
-    values = [figure.number, *(other.number for other in behind)]
-    places = list(range(len(values)))
-    correlation = rank_correlation(values, places, list(zip(places, places, strict=True)))
-    if figure.number == (max if correlation < 0 else min)(values) and abs(correlation) >= _TELLING:
-        raise Rejected("one-source-settles", "the leader in one measure leads in the other too, as one would guess")
+def _around(value: float, others: Iterable[Answer]) -> tuple[Answer, ...]:
+    """List the nearest few values on each side of one."""
+    numbers = sorted({other for other in others if not isinstance(other, str)} - {value})
+    at = bisect(numbers, value)
+    return tuple(numbers[max(0, at - _EACH_SIDE) : at + _EACH_SIDE])
+
+
+def _expected(figure: Figure, rivals: tuple[Answer, ...], direction: float) -> Figure:
+    """Give a number its rivals. A reader expects it to be large, or small, if `direction` is above or below zero."""
+    hunch = {value: math.copysign(1, direction) * float(value) for value in (figure.value, *rivals)}
+    return figure._replace(rivals=rivals, hunches=(hunch,) * bool(direction))
 
 
 class Extreme(Subquery):
@@ -139,17 +153,19 @@ class Extreme(Subquery):
             raise Rejected("too-few-rows", f"only {len(figures)} rows give the {self.series.name}")
         key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
         trace.tell(f"the {self.name} is {figures[key].working} ({trace.called(key)}).")
-        return figures[key]._replace(rivals=self._among_all(figures[key]))
+        return self._among_all(figures, key) if isinstance(self.series, Where) else figures[key]._replace(rivals=None)
 
-    def _among_all(self, figure: Figure) -> tuple[Answer, ...] | None:
-        """List the values that lie near that of a part of the rows. It must not be that of all the rows as well."""
-        if not isinstance(self.series, Where):
-            return None
-        values = sorted({one.number for one in self.series.series.evaluate(Trace()).values()}, reverse=not self.lowest)
-        values = [value for value in values if value * figure.number > 0]  # the wording tells the sign
-        if not figure.number or not (at := values.index(figure.number)):
+    def _among_all(self, part: Figures, key: Answer) -> Figure:
+        """Let the value of a part of the rows compete with those near it. It must not lead all the rows as well."""
+        assert isinstance(self.series, Where)
+        figure, every = part[key], self.series.series.evaluate(Trace())
+        values = [one.number for one in every.values()]
+        if not figure.number or figure.number == (min if self.lowest else max)(values):
             raise Rejected("one-source-settles", "the answer is zero, or that of the leader of all the rows")
-        return (*values[max(0, at - _EACH_SIDE) : at], *values[at + 1 : at + 1 + _EACH_SIDE])
+        rows = [(row, row) for row in range(len(values))]
+        leaning = rank_correlation(values, [int(one in part) for one in every], rows)
+        rivals = _around(figure.number, (value for value in values if value * figure.number > 0))  # its sign is told
+        return _expected(figure, rivals, leaning if abs(leaning) >= _TELLING else 0)
 
 
 class Total(Subquery):
@@ -225,7 +241,8 @@ class Place(Scalar):
         names = ", ".join(map(str, ahead)) if len(ahead) <= 6 else f"{len(ahead)} others"
         trace.tell(f"by {self.series.name}, that comes behind {names or 'no other'}, and so {ordinal(len(ahead) + 1)}.")
         cells = own.cells.union(*(others[key].cells for key in ahead))
-        return Figure(len(ahead) + 1, ordinal(len(ahead) + 1), cells, near_counts(len(ahead) + 1, 1, len(others) + 1))
+        place = len(ahead) + 1
+        return _expected(Figure(place, ordinal(place), cells), near_counts(place, 1, len(others) + 1), -1)
 
 
 class Earliest(Subquery):

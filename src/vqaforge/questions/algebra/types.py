@@ -25,7 +25,7 @@ class Figure(NamedTuple):
     cells: frozenset[CellAt] = frozenset()  # from which it is made
     rivals: tuple[Answer, ...] | None = None  # what a slip would give in its place, the likeliest first
     small_base: bool = False  # it is a rate of so few that it means little
-    hunches: tuple[dict[Answer, float], ...] = ()  # for a key, how likely each rival looks from one source alone
+    hunches: tuple[dict[Answer, float], ...] = ()  # how likely it and each rival looks from one source alone
 
     @property
     def number(self) -> float:
@@ -47,6 +47,7 @@ class Trace:
     leads: dict[tuple[str, str], float] = field(default_factory=dict)  # of a column's winner over its runner-up
     margin: float | None = None  # the narrowest lead of a deciding value, as a share of the larger
     steps: int = 0
+    found: list[Answer] = field(default_factory=list)  # the keys that lead by something
     labels: dict[Answer, str] = field(default_factory=dict)  # for keys that are no names, such as `week 3`
 
     def called(self, key: Answer) -> str:

@@ -105,6 +105,7 @@ _GLOSSARIES: tuple[tuple[Callable[[_Group], bool], dict[str, str]], ...] = (
     (lambda g: g.counts("hr", "rbi"), {
         "h": "hits", "hr": "home runs", "rbi": "runs batted in", "ab": "at bats", "sb": "stolen bases",
     }),
+    (lambda g: g.beside("player name year season"), {"gp": "games played"}),
     (lambda g: g.counts("apps", "goals"), {"apps": "appearances"}),
     (lambda g: g.counts("td") and g.beside("yds yards"), {"td": "touchdowns"}),
     (lambda g: not g.counts("era") and g.beside("ip so"), {"era": "earned run average"}),

@@ -139,6 +139,8 @@ class _HeaderReader:
         known = replace(known, owner=self._in_sentence(_PARTY.sub(r"\1", said[0])) if said else "")
         if known.measure in ("running time", "time") and field.column.type != "duration" and not field.style.decimals:
             return None
+        if known.counted and min(field.numbers.values()) < 0:  # as a goalkeeper's goals conceded are
+            return None
         if is_share and (known.counted or known.additive):
             share = {"votes": "vote share", "population": "share of the population"}.get(known.name)
             return Meaning(

@@ -75,7 +75,13 @@ def called(key: Answer, rows: Scope) -> str:
     """Put a row's name into a sentence, which takes quotes for a title and an article for some parties and teams."""
     if rows.noun in ("episode", "track", "song", "single"):
         return f'"{key}"'
-    is_nickname = rows.noun == "team" and rows.about.startswith("the ") and re.search(r" \w+s$", str(key))
+    is_nickname = (
+        rows.noun == "team"
+        and (rows.about.startswith("the ") or re.search(r"\bN[BFH][AL]\b", rows.where))
+        and re.search(r" \w+s$", str(key))
+    )
+    if rows.noun == "party" and re.fullmatch(r"\w+(?:an|al|ive|ic|ist)|Green", str(key)):
+        return f"the {key} party"
     return f"the {key}" if is_nickname else with_article(str(key))
 
 

@@ -13,6 +13,7 @@ from vqaforge.questions.algebra import (
     Rounded,
     Sums,
     Total,
+    Trace,
     Where,
     highest,
     minus,
@@ -30,6 +31,7 @@ _ASKS = {
 }
 _MOST_ADDED = 8  # rows
 _GROUPS_ASKED = 3
+_ALIKE = 1.25
 
 
 def _several(r: Grouped, most: int = 1_000) -> list[Group]:
@@ -49,8 +51,16 @@ def _is_summed(r: Grouped) -> bool:
         return False
     if r.x.side.source.kind_of(r.rows.noun) != "people":
         return True
-    is_for_a_team = r.x.measure == "points" and not r.x.style.decimals and " from " not in r.groups[0].one
+    if r.x.measure == "votes" and _poll_alike(r):
+        return False
+    is_for_a_team = r.x.measure == "points" and not r.x.style.decimals
     return not r.rows.among and (is_for_a_team or r.x.measure in ("goals", "tries", "votes", "wins"))
+
+
+def _poll_alike(r: Grouped) -> bool:
+    """Whether running mates get about the same votes, by which a reader could tell them without their party."""
+    votes = ([figure.number for figure in r.of(group).evaluate(Trace()).values()] for group in _several(r))
+    return any(max(some) < _ALIKE * min(some) for some in votes)
 
 
 @pattern(Detail, "bridge")
@@ -110,7 +120,12 @@ def in_the_top_ten(r: Grouped) -> Iterator[Ask]:
 @pattern(Grouped, "filtered-extreme")
 def best_of_a_group(r: Grouped) -> Iterator[Ask]:
     """How tall is the tallest building in Marlow?"""
-    if r.x.is_plain and r.x.entry.highest.endswith("{}") and r.x.measure != "time" and not r.rows.timed:
+    if (
+        r.x.is_plain
+        and r.x.entry.highest.endswith("{}")
+        and r.x.measure not in ("time", "population")
+        and not r.rows.timed
+    ):
         for group in _several(r):
             best = r.x.entry.highest.format(group.one) + " listed" * (bool(r.rows.among) and not r.x.is_sorted)
             where = "" if " in " in group.one else r.rows.where
@@ -124,7 +139,7 @@ def largest_group(r: Grouped) -> Iterator[Ask]:
     if is_clear and _is_summed(r) and not r.rows.timed:
         best = highest(Sums(r.x, r.category))
         if key_of(best) != key_of(At(r.category, highest(r.x))):  # that one is guessed
-            noun = r.category.name.replace("nationality", "country")
+            noun = r.category.name
             yield Ask(
                 best,
                 f"Taking its {r.rows.nouns} together, which {noun} {r.rows.had} {r.x.most()} {r.rows.where}?",
@@ -140,10 +155,9 @@ def group_total(r: Grouped) -> Iterator[Ask]:
         if r.rows.timed:
             yield Ask(total, r.rows.who and f"{how_much(r.x, r.rows.who)} in total in the {group.several}?")
         elif r.x.amount.startswith("number of "):
-            asked = how_much(r.x, _members(r, group).removesuffix(r.rows.where), past=r.rows.past, several=True)
-            yield Ask(
-                total, *(f"{asked} {words} {r.rows.where}{r.x.in_scale}?" for words in ("in total", "between them"))
-            )
+            members, where = _members(r, group), r.rows.where * r.rows.is_dated
+            asked = how_much(r.x, members.removesuffix(where), past=r.rows.past, several=True)
+            yield Ask(total, *(f"{asked} {words} {where}{r.x.in_scale}?" for words in ("in total", "between them")))
         else:
             yield Ask(total, f"What {r.rows.was} the combined {r.x.amount} of {_members(r, group)}{r.x.in_scale}?")
 

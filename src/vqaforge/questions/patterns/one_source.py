@@ -21,7 +21,6 @@ from vqaforge.questions.algebra import (
     minus,
     per,
     share,
-    times,
 )  # fmt: skip
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.one_source import OneList, OneSeries
@@ -91,18 +90,6 @@ def last_as_low(r: OneSeries) -> Iterator[Ask]:
     if _is_divided(r) and value_of(now) == value_of(Extreme(r.later, lowest=True)):
         which = r.rows.which.removesuffix(r.rows.span)
         yield Ask(Earliest(Where(r.earlier, "<", now), last=True), f"{which} was {_what(r)} last lower than in {last}?")
-
-
-@pattern(OneSeries, "threshold")
-def doubling(r: OneSeries) -> Iterator[Ask]:
-    """By which census had Dunmore's population doubled from its level in 1900?"""
-    first = max(r.earlier.rows)
-    double = times(At(r.earlier, Given(first)), Given(2))
-    if _is_divided(r):
-        yield Ask(
-            Earliest(Where(r.later, ">=", double)),
-            f"{r.rows.which.removesuffix(r.rows.span).replace('which year', 'which of the years listed')} was {_what(r)} first at least double its {first} level?",
-        )
 
 
 @pattern(OneSeries, "lookup")

@@ -22,7 +22,9 @@ from vqaforge.questions.algebra import (
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.siblings import Siblings
-from vqaforge.questions.subject import possessive
+
+_MOST_ADDED = 13  # rows
+_DAYS_OF_A_MONTH = 28
 
 
 def _larger_first(r: Siblings, x: Scalar, y: Scalar) -> tuple[Scalar, str, str]:
@@ -47,59 +49,47 @@ def _lead(x: Quantity) -> Scalar:
 
 @pattern(Siblings, "difference")
 def winning_margins(r: Siblings) -> Iterator[Ask]:
-    """How many votes larger was the winning margin in Eastwick than in Marlow?"""
+    """By how many votes did the winning margin grow from 2026 to 2030?"""
     if r.x.measure == "votes" and r.one_winner:
         gap, ahead, behind = _larger_first(r, _lead(r.x), _lead(r.y))
-        if ahead[0].isdigit():
-            first, second = sorted((ahead, behind))
-            yield _ask(
-                gap,
-                r,
-                f"by how many votes did the winning margin {'grow' if ahead == second else 'shrink'} from {first} to {second}?",
-            )
-        else:
-            yield _ask(gap, r, f"how many votes larger was the winning margin in {ahead} than in {behind}?")
+        first, second = sorted((ahead, behind))
+        grow = "grow" if ahead == second else "shrink"
+        yield _ask(gap, r, f"by how many votes did the winning margin {grow} from {first} to {second}?")
 
 
 @pattern(Siblings, "aggregate")
 def totals_compared(r: Siblings) -> Iterator[Ask]:
     """How many more goals were scored in Group A than in Group B?"""
-    done = {"goals scored": "goals were scored", "tries": "tries were scored", "votes": "valid votes were cast"}
+    done = {
+        "goals scored": "goals were scored",
+        "tries": "tries were scored",
+        "votes": "votes were cast",
+        "new cases": "new cases were reported",
+    }
     sizes = len(r.x.rows), len(r.y.rows)
-    if r.rows.among or max(sizes) > 13 or sizes != (r.x.side.source.size, r.y.side.source.size):
+    is_short = max(sizes) <= _MOST_ADDED or r.rows.noun == "day"
+    if r.rows.among or not is_short or sizes != (r.x.side.source.size, r.y.side.source.size):
         return
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
-    if r.x.measure in done and (r.one_winner if r.x.measure == "votes" else sizes[0] == sizes[1]):
+    are_alike = r.one_winner or sizes[0] == sizes[1] or (r.rows.noun == "day" and min(sizes) >= _DAYS_OF_A_MONTH)
+    if r.x.measure in done and are_alike and (r.one_winner or r.x.measure != "votes"):
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
-    elif r.rows.noun == "track" and r.x.measure == "running time":
+    elif r.x.measure == "running time":
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
 
 
 @pattern(Siblings, "difference")
 def leaders_compared(r: Siblings) -> Iterator[Ask]:
-    """How many more viewers did the most-watched episode have in season 2 than in season 1?"""
+    """How much larger was the peak audience in season 2 than in season 1?"""
     x = r.x
     if x.measure == "time":
         gap, slower, faster = _larger_first(r, Extreme(r.x, lowest=True), Extreme(r.y, lowest=True))
         yield _ask(exact(gap), r, f"how many seconds faster was the winner of {faster} than the winner of {slower}?")
-    elif x.measure == "points":
+    elif x.is_plain and (
+        peak := {"viewers": "peak audience", "new cases": "highest daily count of new cases"}.get(x.measure)
+    ):
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
-        yield _ask(
-            gap,
-            r,
-            f"how many more points did the top {r.rows.noun} in {ahead} earn than the top {r.rows.noun} in {behind}?",
-        )
-    elif r.rows.noun == "day" and x.counted and x.is_plain:
-        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
-        yield _ask(gap, r, f"how many more {x.counted} were there on the peak day of {ahead} than on that of {behind}?")
-    elif x.measure == "attendance" and r.rows.about:
-        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
-        whose = f"{possessive(r.rows.about)} biggest crowd"
-        yield Ask(gap, f"How much larger was {whose} in {ahead} than in {behind} {r.rows.where}?")
-    elif x.measure in ("viewers", "passengers", "population", "enrollment", "visitors") and x.is_plain:
-        gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
-        more = f"how many more {x.counted or 'spectators'} did {r.rows.leader(x)} in {ahead} have"
-        yield _ask(exact(gap), r, f"{more} than that in {behind}{x.in_scale}?")
+        yield _ask(exact(gap), r, f"how much larger was the {peak} in {ahead} than in {behind}{x.in_scale}?")
 
 
 @pattern(Siblings, "aggregate")
@@ -134,18 +124,9 @@ def would_have_placed(r: Siblings) -> Iterator[Ask]:
 def how_many_beat(r: Siblings) -> Iterator[Ask]:
     """How many episodes of season 2 drew more viewers than any of season 1?"""
     for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
-        if r.rows.noun == "day" and x.counted and x.is_plain:
-            yield _ask(
-                Count(Where(x, ">", Extreme(y))),
-                r,
-                f"on how many days in {home} were there more {x.counted} than on any day in {away}?",
-            )
-        elif x.measure == "viewers":
-            yield _ask(
-                Count(Where(x, ">", Extreme(y))),
-                r,
-                f"how many episodes of {home} drew more viewers than any episode of {away}?",
-            )
+        if x.measure == "viewers":
+            asked = f"how many episodes of {home} drew more viewers than any episode of {away}?"
+            yield _ask(Count(Where(x, ">", Extreme(y))), r, asked)
 
 
 @pattern(Siblings, "rank")

@@ -10,8 +10,6 @@ from vqaforge.questions.patterns.two_measures import is_in_plain_units, ratio_of
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import TimeAxis
 
-_EXPECTED = {"hottest": "July", "coldest": "January", "sunniest": "July"}  # what a reader would guess unseen
-
 
 def _in_order(r: TimeAxis) -> bool:
     return bool(r.rows.span) and all(str(key)[:4].isdigit() for key in r.x.rows)
@@ -119,8 +117,6 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
     ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
     for least, template in (end for end in ends if end[1]):
         month, best = template.format("month"), Best(r.x, lowest=least)
-        if _EXPECTED.get(month.split()[0]) == key_of(best):
-            continue
         when = (
             f"in the {month} {r.rows.where}" if not r.rows.where else f"in {r.rows.where.removeprefix('in ')}'s {month}"
         )
@@ -149,19 +145,25 @@ def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
         peak = highest(r.x)
         if key_of(peak) not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
-            if not r.rows.who and r.y.entry.verb != "have":  # goals need someone who scored them
+            if not r.rows.who and (r.y.entry.verb != "have" or r.rows.where.startswith("for ")):  # whose goals?
                 return
             yield Ask(
                 At(r.y, peak),
                 f"{asked} in the {r.rows.noun} with {r.x.most()}{r.y.in_scale}?",
-                f"{asked} in the {r.rows.noun} when the {r.x.amount} peaked{r.y.in_scale}?",
+                "" if r.rows.who else f"{asked} in the {r.rows.noun} when the {r.x.amount} peaked{r.y.in_scale}?",
             )
 
 
 @pattern(TimeAxis, "chain")
 def lag_between_peaks(r: TimeAxis) -> Iterator[Ask]:
     """How many years after the peak in revenue did profit peak?"""
-    if r.licence.leader and r.y.meaning.understood and all(isinstance(key, int) for key in r.x.rows):
+    is_a_career = r.rows.where.startswith("for ") or r.x.entry.verb != "have"  # where nothing follows from a peak
+    if (
+        r.licence.leader
+        and r.y.meaning.understood
+        and not is_a_career
+        and all(isinstance(key, int) for key in r.x.rows)
+    ):
         peaks = [(highest(one), one) for one in (r.x, r.y) if one.meaning.understood and not one.is_place]
         years = [value_of(peak) for peak, _ in peaks]
         if len(set(years)) == 2 and r.rows.noun == "year":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ from vqaforge.questions.algebra import (
 )  # fmt: skip
 from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, exact, how_much, key_of, notable, pattern, roughly
+from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import MeasurePair, PartAndWhole, TwoMeasures
 from vqaforge.questions.subject import possessive
 
@@ -86,7 +88,7 @@ def ratio_of_one(r: TwoMeasures) -> Iterator[Ask]:
     if (ratio := r.licence.ratio) and ratio.one and is_in_plain_units(r) and not r.x.meaning.owner:
         for key in notable(r.x, 3):
             asked = ratio.one.format(called(key, r.rows))
-            yield Ask(roughly(At(ratio_of(r), Given(key))), f"{asked} {r.rows.where} {r.when}?")
+            yield Ask(roughly(At(ratio_of(r), Given(key))), f"{asked} {r.rows.where * r.rows.is_dated} {r.when}?")
 
 
 @pattern(TwoMeasures, "filtered-extreme")
@@ -116,11 +118,12 @@ def density_of_one(r: TwoMeasures) -> Iterator[Ask]:
 def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
     """How many floors does the tallest building have?"""
     for least in _ends(r) if r.licence.leader and not r.y.is_place and not r.x.is_place else ():
-        leader = r.rows.leader(r.x, least=least)
-        asked = f"{how_much(r.y, leader, past=r.rows.past)} {r.rows.where}"
-        if r.y.entry.verb == "have" and not r.rows.about:
-            asked = how_much(r.y, f"{leader} {r.rows.where}", past=r.rows.past)
-        yield Ask(At(r.y, Best(r.x, lowest=least)), f"{asked} {r.when}{r.y.in_scale}?")
+        leader, where = r.rows.leader(r.x, least=least), r.rows.where
+        leader, where = (leader, where) if r.rows.is_dated else (f"{leader} {where}", "")
+        asked = f"{how_much(r.y, leader, past=r.rows.past)} {where}{r.y.in_scale}?"
+        yield Ask(
+            At(r.y, Best(r.x, lowest=least)), f"I{r.when[1:]}, {asked[0].lower()}{asked[1:]}" if r.when else asked
+        )
 
 
 @pattern(TwoMeasures, "lookup")
@@ -142,7 +145,7 @@ def leaders_position(r: TwoMeasures) -> Iterator[Ask]:
         yield Ask(
             At(r.y, Best(r.x, lowest=least)),
             f"What was the league position of {leader} {r.rows.where}?",
-            f"Where in the table did {leader} finish {r.rows.where}?",
+            f"Where in the table was {leader} {r.rows.where}?",
         )
 
 
@@ -248,6 +251,28 @@ def largest_share(r: PartAndWhole) -> Iterator[Ask]:
             said = f"{r.rows.was} the {r.x.label} share of the {whole} {where} {largest}"
         if is_name(r.x.label) and r.x.label:
             yield Ask(best(share(r.x, r.y)), f"{which} {said} {r.when}?")
+
+
+@pattern(PartAndWhole, "lookup")
+def share_in_one(r: PartAndWhole) -> Iterator[Ask]:
+    """Roughly what share of the vote did Venn win in Norland?"""
+    whole = r.y.amount.removeprefix("number of ")
+    for key in [max(r.y.rows)] if r.rows.timed else notable(r.y):
+        name, where = called(key, r.rows), r.rows.where * (r.rows.is_dated or r.rows.timed)
+        if r.x.measure == "votes" and r.x.meaning.owner:
+            asked = f"of the vote did {r.x.label} win in {name} {where}"
+        elif r.x.measure == "goals" and r.y.measure == "points":
+            asked = f"of {possessive(name)} points {where} came from goals"
+        elif r.y.meaning.understood and r.y.measure != "medals" and (parts := r.x.counted or _as_plural(r.x)):
+            asked = f"of the {whole} {where} {'in' if r.rows.timed else 'of'} {name} {'were' if r.rows.past else 'are'} {parts}"
+        else:
+            return
+        yield Ask(roughly(At(share(r.x, r.y), Given(key))), f"Roughly what share {asked} {r.when}?")
+
+
+def _as_plural(x: Quantity) -> str:
+    """Return an unknown header if it is a plural, such as `Fighters`."""
+    return x.label.lower() if re.fullmatch(r"[A-Z][a-z]+[^su]s", x.label) else ""
 
 
 def _are_teams(r: MeasurePair) -> bool:

@@ -132,7 +132,7 @@ def most_improved(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "difference")
 def time_saved(r: TwoTimes) -> Iterator[Ask]:
     """How many seconds faster was Orla Venn in the final than in the heats?"""
-    for key in notable(r.after, 3) if _is_time(r) and r.after.style.decimals else ():
+    for key in notable(r.after, 3) if _is_time(r) and r.after.style.decimals and r.second == "the final" else ():
         faster = value_of(At(minus(r.before, r.after), Given(key))) > 0
         saved = At(minus(r.before, r.after) if faster else minus(r.after, r.before), Given(key))
         compared = f"{'faster' if faster else 'slower'} was {key} in {r.second} than in {r.first}"

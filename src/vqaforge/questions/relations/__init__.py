@@ -22,6 +22,7 @@ def relations_between(a: Source, b: Source, joins: Sequence[Join], subject: Subj
         for side in (join, join.flipped):
             yield from two_measures.across(side, subject)
             yield from members.across(side, subject)
+            yield from categories.across(side, subject)
     yield from siblings.across(a, b, joins, subject)
 
 

@@ -14,7 +14,7 @@ from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
 from vqaforge.questions.source import Source
-from vqaforge.questions.subject import Subject, possessive
+from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Measure
 from vqaforge.tables.periods import PERIOD
 
@@ -104,6 +104,16 @@ class Scope:
     past: bool = True
     who: str = ""  # the person or the body whose years the rows are
     about: str = ""  # the team whose season the article tells
+    table: str = ""  # `the "Seniors" table`, if only its heading tells it from another
+
+    def framed(self, wording: str) -> str:
+        """Say which table a question is about, if it must."""
+        return f"According to {self.table}, {wording[0].lower()}{wording[1:]}" if self.table else wording
+
+    @property
+    def is_dated(self) -> bool:
+        """Whether `where` says when, and so follows the verb. Otherwise it says which rows, and follows their noun."""
+        return bool(PERIOD.search(self.where))
 
     @property
     def nouns(self) -> str:
@@ -148,21 +158,32 @@ def scope_of(
     if part is None:
         part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
     part = "" if part == "the race" or part.removeprefix("the ") in subject.name else part
+    table, part = (part, "") if '"' in part else ("", part)
     where = subject.where(part)
     if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
-        where = subject.when(part) if part else f"in {possessive(subject.team)} league {subject.when()}"
+        where = subject.when(part or "the league" * (not table))
     elif (noun in ("country", "nation") and subject.kind == "place") or (
         subject.kind == "person" and not source.is_timed
     ):
         where = Subject().where(part)  # the rows are not in the subject
     if source.is_timed:
-        who = subject.name if subject.kind in ("person", "institution") and not part else ""
-        return Scope(noun, where, timed=True, past=noun != "month", who=who)
+        is_career = subject.kind in ("person", "institution") and part in ("", "the regular season")
+        noun = "regular season" if is_career and part else noun
+        return Scope(noun, where, timed=True, past=noun != "month", who=subject.name * is_career, table=table)
     past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("episode", "stage", "player")
     past = past or bool(source.measuring("position", "medals", "votes", "wins"))
     is_the_squad = subject.team and noun == "player" and source.size >= _SQUAD
     among = "" if source.is_whole or is_the_squad or part == "the current squad" else f"listed {plural(noun)}"
-    return Scope(noun, where, among, past=past, about=subject.team)
+    where = f"{where} {_progress(source)}".strip() if subject.may_be_running else where
+    return Scope(noun, where, among, past=past, about=subject.team, table=table)
+
+
+def _progress(source: Source) -> str:
+    """Say how far a league had got, unless every team has met every other equally often."""
+    played = set(source.games_played) if source.kind_of(source.noun) == "teams" else set()
+    if len(played) == 1:
+        return f"after {max(played):g} games" * bool(max(played) % (source.size - 1))
+    return "when the table was last updated" * bool(played)
 
 
 def span_of(keys: Sequence[object]) -> str:

@@ -11,10 +11,11 @@ from typing import ClassVar
 from vqaforge.questions.algebra import Given, Read, Where
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field, is_name
-from vqaforge.questions.relations.base import Quantity, Relation, plural
+from vqaforge.questions.joins import Join
+from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, scope_of, sides_of
 from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
-from vqaforge.questions.subject import with_article
+from vqaforge.questions.subject import Subject
 
 # What a reader does not know of a row without the table, as they may know a city's country or a player's club.
 _UNKNOWN_OF = {
@@ -24,8 +25,8 @@ _UNKNOWN_OF = {
     "year": {"winner", "driver"},
 }
 _STARTS = {"lane": "lane", "draw": "draw", "running order": "draw", "r/o": "draw"}
+_NAMED_LIKE_TOWNS = ("canton", "district", "province", "region", "state", "voivodeship", "county")
 _BUILT = re.compile(r"(?:year )?(built|opened|completed|founded|established)|year")
-_NO_COUNTRY = re.compile(r"[A-Z]{2,4}|\w+(?:ish|ian|can|ese)")  # a code or an adjective
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,34 @@ def within(table: Divider) -> Iterator[Relation]:
                 yield Detail(sides[2], Quantity(sides[0], x), Read(sides[1], column, name))
             if template and (sides := table.sides(x, column, by=x)) and _leaves_none_out(sides[0].rows, x, column):
                 a, b, scope = sides
-                if x.meaning and x.meaning.measure in ("points", "wins") and (x.values[-1] or 0) <= 1:  # all who scored
-                    scope = replace(scope, among="")
                 category = Read(b, column, column.noun or "position")
-                if groups := _groups(category, template, source):
-                    yield Grouped(scope, Quantity(a, x), category, groups)
+                names = [str(column.values[row]) for row in b.rows]
+                if groups := _groups(names, category.name, template, source):
+                    yield Grouped(_scope(scope, x), Quantity(a, x), category, groups)
+
+
+def across(join: Join, subject: Subject) -> Iterator[Grouped]:
+    """Group the rows of one table by a column of another, such as the drivers in the standings by their teams."""
+    a, b = join.a, join.b
+    if join.a_key is not a.key or join.b_key is not b.key or a.is_timed or not a.noun or not (sides := sides_of(join)):
+        return
+    if a.name.qualifier is None or b.name.qualifier not in ("", a.name.qualifier):
+        return
+    for column, x in product(b.fields, _main_measures(a)):
+        template, measure = _members_template(b, column), Quantity(sides[0], x)
+        category = Read(sides[1], column, column.noun or "position")
+        counting = {key for key, row in measure.rows.items() if x.numbers[row]}
+        is_told = any(one.header == column.header or (one.noun and one.noun == column.noun) for one in a.fields)
+        if template and not is_told and counting <= category.rows.keys():
+            names = [str(column.values[row]) for key, row in category.rows.items() if key in measure.rows]
+            if groups := _groups(names, category.name, template, a):
+                yield Grouped(_scope(scope_of(a, subject), x), measure, category, groups)
+
+
+def _scope(scope: Scope, x: Field) -> Scope:
+    """Take a list to be whole if its points run out, since all who scored are then in it."""
+    has_run_out = x.meaning and x.meaning.measure in ("points", "wins") and float(x.values[-1] or 0) <= 1
+    return replace(scope, among="") if has_run_out else scope
 
 
 def _starts(table: Divider) -> Iterator[Start]:
@@ -130,17 +154,16 @@ def _leaves_none_out(rows: tuple[int, ...], x: Field, column: Field) -> bool:
     return all(column.values[row] is not None for row in x.numbers) and bool(rows)
 
 
-def _groups(category: Read, template: str, source: Source) -> tuple[Group, ...]:
-    values = category.field.values
-    names = [str(values[row]) for row in category.rows.values()]
+def _groups(names: list[str], kind: str, template: str, source: Source) -> tuple[Group, ...]:
+    """Gather rows by their `names`, which are of one `kind`, such as `region`."""
     groups = []
     for name in dict.fromkeys(names):
         # `Orla Venn` is also among the producers in `Orla Venn, Ida Marsh`.
         is_distinct = not any(f" {folded(name)} " in f" {folded(other)} " for other in names if other != name)
-        is_code = "from" in template and _NO_COUNTRY.fullmatch(name)
-        if is_name(name) and is_distinct and not is_code and not re.search(r"[,/&(]", name):
+        if is_name(name) and is_distinct and not re.search(r"[,/&(]", name):
             role = source.vocabulary.roles.get(name.lower()) if template == "{name}" else None
-            said = name if template.startswith("{name}") else with_article(name)
+            is_bare = kind not in name.lower() and " in " in template  # `Marlow` is also a town
+            said = f"the {kind} of {name}" if is_bare and kind in _NAMED_LIKE_TOWNS else name
             one, several = (
                 (role, plural(role))
                 if role

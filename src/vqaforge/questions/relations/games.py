@@ -17,6 +17,7 @@ from vqaforge.tables.games import CONCEDED, GROUND, SCORED
 
 _FEWEST_GAMES = 6
 _MOST_UNCOUNTED = 0.15  # of the games, whose attendance is not given
+_CLUSTER = 0.3  # of the range of all crowds
 _DOES_NOT_COUNT = re.compile(r"exhibition|pre-?season|friendl|trial", re.IGNORECASE)
 
 
@@ -49,7 +50,7 @@ class Crowds(GameLog):
 
 def within(table: Divider) -> Iterator[GameLog]:
     source, subject = table.source, table.subject
-    if source.noun != "game" or not subject.team or not source.key or _mixes_in_friendlies(source):
+    if source.noun != "game" or not subject.team or not source.key or _mixes_competitions(source):
         return
     scored, conceded, ground = (_headed(source, header) for header in (SCORED, CONCEDED, GROUND))
     opponent = next((field for field in source.fields if field.noun == "opponent"), None)
@@ -61,7 +62,8 @@ def within(table: Divider) -> Iterator[GameLog]:
     counted = [row for row in _filled(crowd) if row in played]
     if len(counted) < (1 - _MOST_UNCOUNTED) * len(played):
         crowd = None
-    scope = Scope("game", subject.when(source.name.qualifier or source.name.part))
+    part = source.name.qualifier or source.name.part
+    scope = Scope("game", subject.when("" if '"' in part else part), table=part * ('"' in part))
     a, b = table.halves(replace(whole, rows=tuple(played)))
 
     def details() -> Iterator[Read]:
@@ -70,11 +72,19 @@ def within(table: Divider) -> Iterator[GameLog]:
     def crowds(side: Side) -> list[Quantity]:
         return [Quantity(side if a is b else replace(side, rows=tuple(counted)), crowd)] if crowd else []
 
-    if scored and conceded:
+    if scored and conceded and not scored.unread:
         for detail in (*crowds(b), *details()):
             yield Scores(scope, subject.team, detail, Read(a, scored, "score"), Read(a, conceded, "opponents' score"))
     for attendance in crowds(a):
-        yield from (Crowds(scope, subject.team, detail, attendance) for detail in details())
+        fitting = (one for one in details() if one.name != "ground" or not _shows_the_ground(attendance, one))
+        yield from (Crowds(scope, subject.team, detail, attendance) for detail in fitting)
+
+
+def _shows_the_ground(attendance: Quantity, ground: Read) -> bool:
+    """Whether the home crowds lie so close together, as in a full stadium, that they can be told by their size."""
+    every = attendance.field.numbers
+    home = [crowd for row, crowd in every.items() if ground.field.values[row] == "Home"]
+    return not home or max(home) - min(home) < _CLUSTER * (max(every.values()) - min(every.values()))
 
 
 def _headed(source: Source, header: str) -> Field | None:
@@ -85,5 +95,10 @@ def _filled(field: Field | None) -> list[int]:
     return sorted([*field.numbers, *field.unread]) if field else []
 
 
-def _mixes_in_friendlies(source: Source) -> bool:
-    return any(_DOES_NOT_COUNT.search(cell.text) for row in source.table.rows for cell in row if len(cell.text) < 40)
+def _mixes_competitions(source: Source) -> bool:
+    """Whether the log has games that do not count, or a record that starts again, as it does for the playoffs."""
+    if any(_DOES_NOT_COUNT.search(cell.text) for row in source.table.rows for cell in row if len(cell.text) < 40):
+        return True
+    record = next((field for field in source.fields if field.header.endswith("record")), None)
+    wins = [int(match[0]) for cell in (record.cells if record else ()) if (match := re.match(r"\d+", cell.text))]
+    return wins != sorted(wins)

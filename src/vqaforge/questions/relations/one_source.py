@@ -41,7 +41,7 @@ def within(table: Divider) -> Iterator[Relation]:
         a, b, scope = sides
         if not source.is_timed:
             yield from [OneList(scope, Quantity(a, column))] * (a is b)
-        elif len(a.rows) >= _SHORTEST_SERIES and all(isinstance(key, int) for key in a.keys):
+        elif len(a.rows) >= _SHORTEST_SERIES and all(isinstance(key, int) for key in a.keys) and _is_smooth(column):
             if a is not b:
                 in_order = sorted(a.rows, key=lambda row: a.key.numbers[row])
                 a, b = _part(a, in_order[: len(in_order) // 2]), _part(b, in_order[len(in_order) // 2 :])
@@ -57,6 +57,15 @@ def _headline_measures(source: Source) -> list[Field]:
     is_named = first.meaning.name not in ("figure", "total") and len(source.quantities) <= 2
     is_named = is_named and max(first.numbers.values()) > _BEYOND_PLACES
     return [first] * (entry.compares == "anywhere" if entry else is_named)
+
+
+def _is_smooth(column: Field) -> bool:
+    """Whether no value is a small part of both its neighbours, which would show that the rows count other things."""
+    numbers = list(column.numbers.values())
+    return all(
+        3 * middle >= min(before, after)
+        for before, middle, after in zip(numbers, numbers[1:], numbers[2:], strict=False)
+    )
 
 
 def _part(side: Side, rows: Sequence[int]) -> Side:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from vqaforge.questions.joins import Join
-from vqaforge.questions.meaning.abbreviations import GAMES_PLAYED
 from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, side_of, signature
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
@@ -40,7 +39,7 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
     if sides[0] is None or sides[1] is None:
         return
     among = "" if a.is_whole and b.is_whole else f"listed {plural(a.noun)}"
-    scope = replace(scope_of(a, subject, part=""), among=among)
+    scope = replace(scope_of(a, replace(subject, may_be_running=False), part=""), among=among)
     if subject.team and a.noun != "player":
         scope = replace(scope, where=subject.when())
     apart = not any(join.a_key is a.key and join.b_key is b.key for join in joins) and not set(a.key.counts) & set(
@@ -70,24 +69,19 @@ def _form(name: str) -> str:
 
 def _compare(x: Quantity, y: Quantity, first: str, second: str) -> bool:
     """Whether any value in one list may be compared with any in the other."""
-    if x.meaning.owner or x.meaning.period != y.meaning.period:
+    has_gaps = any(len(one.rows) < len(one.side.rows) for one in (x, y)) and x.measure != "time"
+    if has_gaps or x.meaning.owner or x.meaning.period != y.meaning.period:
         return False
     if x.entry.compares == "over like games":
-        games = sorted(filter(None, (_games_played(one.side.source) for one in (x, y))))
+        games = sorted(max(played) for one in (x, y) if (played := one.side.source.games_played))
         return len(games) == 2 and games[1] <= 1.1 * games[0] and x.side.source.kind_of(x.side.source.noun) == "teams"
     if x.entry.compares == "in one contest":
         heats = [_HEAT.fullmatch(name) for name in (first, second)]
         one_round = heats[0] and heats[1] and heats[0][1] == heats[1][1]
-        return x.measure == "votes" or bool(
+        return (x.measure == "votes" and first[0].isdigit()) or bool(
             one_round and x.side.source.table.section[:-1] == y.side.source.table.section[:-1]
         )
     return x.entry.compares == "anywhere"
-
-
-def _games_played(source: Source) -> float:
-    printed = [field for field in source.fields if field.header in GAMES_PLAYED and field.numbers][:1]
-    played = [field.numbers for field in printed or source.measuring("wins", "draws", "losses")]
-    return max((sum(column.get(row, 0) for column in played) for row in range(source.size)), default=0)
 
 
 def _has_one_winner(source: Source) -> bool:

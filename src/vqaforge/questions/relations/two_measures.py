@@ -163,7 +163,8 @@ def _by_table(source: Source, x: Field, y: Field, licence: Licence) -> Licence:
 
 
 def _is_a_total(field: Field) -> bool:
-    return bool(field.meaning) and "total" in field.column.name.lower() and not _is_share(field)
+    is_points = field.meaning and field.meaning.measure == "points"  # goals and assists
+    return bool(is_points or (field.meaning and "total" in field.column.name.lower())) and not _is_share(field)
 
 
 def _is_share(field: Field) -> bool:
