@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from vqaforge.core.document import Article
+from vqaforge.core.errors import Rejected
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.generate import Drafter
-from vqaforge.questions.pairs import Pair
+from vqaforge.questions.language import language_name, with_page_numbers
+from vqaforge.questions.pairs import Pair, pair_item
 from vqaforge.questions.patterns import PATTERNS
 from vqaforge.questions.sources import Descriptions, sources_of
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
@@ -23,7 +25,7 @@ def generate(
     recipe = run.recipe
     questions = recipe.questions.model_dump(include={"skills", "per_article", "chart_share"})
     return run.map(
-        partial(_generate, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
+        partial(_generate, vocabulary=load_vocabulary(recipe.questions.vocabulary), translates=recipe.translates),
         articles,
         descriptions,
         pairs,
@@ -32,10 +34,21 @@ def generate(
 
 
 def _generate(
-    work: Work, article: Article, descriptions: Descriptions, pairs: list[Pair], *, vocabulary: Vocabulary
+    work: Work,
+    article: Article,
+    descriptions: Descriptions,
+    pairs: list[Pair],
+    *,
+    vocabulary: Vocabulary,
+    translates: bool,
 ) -> list[Draft]:
     pairs = [pair for pair in pairs if not pair.pictured]
-    drafter = Drafter(article, sources_of(article, descriptions, vocabulary), work.recipe, PATTERNS)
-    drafts = drafter.write(pairs, work.reject)
+    if not article.document.english and not translates:
+        why = f"patterns write English, and the article is in {language_name(article.document.language)}: pass --model"
+        for pair in pairs:
+            work.reject(pair_item(pair), Rejected("needs-model", f"{why} to have its questions translated"))
+        return []
+    sources = sources_of(article, descriptions, vocabulary)
+    drafts = Drafter(article, sources, work.recipe, PATTERNS).write(pairs, work.reject)
     work.kept = len(pairs) - len(work.rejects)
-    return drafts
+    return [with_page_numbers(draft, sources) for draft in drafts]

@@ -21,6 +21,7 @@ from vqaforge.infographics.questions.amounts import atoms
 from vqaforge.proof.distractors import rank_credits, shortcut_credits
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.display import number_shown
+from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
 
 _SIGNIFICANCE = 0.01  # for all the rules together
@@ -71,7 +72,8 @@ def _on_options(entry: Sample) -> dict[str, float]:
     credits |= rank_credits("length", [len(option) for option in entry.options], key)
     words = [set(atoms(option)) for option in entry.options]
     credits |= rank_credits("overlap", [len(own & asked) / max(1, len(own)) for own in words], key)
-    numbers = [number for option in entry.options if (number := number_shown(option.strip())) is not None]
+    language = entry.record.language if isinstance(entry.record, Question) else None
+    numbers = [number for option in entry.options if (number := number_shown(option.strip(), language)) is not None]
     return credits | (rank_credits("size", numbers, key) if len(numbers) == len(entry.options) else {})
 
 

@@ -3,17 +3,46 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from vqaforge.core.numbers import read_duration, read_quantity
+from babel.numbers import get_group_symbol
+
+from vqaforge.core.numbers import decimal_mark, locale_of, read_duration, read_quantity
 from vqaforge.core.table import Column
 from vqaforge.core.units import SCALE_WORDS
 from vqaforge.proof.data import Answer
 
 _SCALES = {scale.word: scale.power for scale in SCALE_WORDS if scale.power in (6, 9, 12)}
+_GROUPED = re.compile(r"\d[,.' ]\d{3}")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """The punctuation of numbers on a page."""
+
+    language: str = "en"
+    decimal: str = "."
+    group: str = ","  # between thousands
+
+    def put_in(self, digits: str) -> str:
+        """Rewrite a number that has English punctuation."""
+        return digits.translate({ord(","): self.group, ord("."): self.decimal})
+
+
+def possible_marks(language: str | None) -> list[Marks]:
+    """List the ways in which a page in a language may punctuate its numbers, the language's own way first."""
+    if language is None or language == "en":
+        return [Marks()]
+    decimal, other = (",", ".") if decimal_mark(language) == "," else (".", ",")
+    locale = locale_of(language)
+    own = get_group_symbol(locale).replace("’", "'") if locale else " "
+    groups = dict.fromkeys((own if own in (other, "'") else " ", other, " ", "'"))
+    # With the other decimal mark, only a space between thousands cannot be misread.
+    return [*(Marks(language, decimal, group) for group in groups), Marks(language, other, " ")]
 
 
 @dataclass(frozen=True)
@@ -27,6 +56,7 @@ class NumberStyle:
     prefix: str = ""
     suffix: str = ""
     scale: str = ""  # million, billion or trillion, where the column spells that out
+    marks: Marks = Marks()
 
     @classmethod
     def of(cls, column: Column, texts: Sequence[str], numbers: Sequence[float]) -> NumberStyle:
@@ -37,15 +67,22 @@ class NumberStyle:
         unit = column.unit if column.unit and (not column.scale or any(column.unit in text for text in texts)) else ""
         money = column.type == "money"
         scale = next((word for word in _SCALES if texts and all(word in text.lower() for text in texts)), "")
+        grouped = any(abs(number) > 999 and _GROUPED.search(text) for text, number in zip(texts, numbers, strict=True))
         return cls(
             form="ordinal" if texts and all(text.endswith(("st", "nd", "rd", "th")) for text in texts) else "number",
             decimals=decimals,
-            grouped=column.role == "measure" and (any("," in text for text in texts) or max(numbers, default=0) > 9999),
+            grouped=column.role == "measure" and (grouped or max(numbers, default=0) > 9999),
             signed=any(text.startswith("+") for text in texts),
             scale=scale,
             prefix=unit if money else "",
             suffix="" if money or not unit else unit if unit in "%‰°" else f" {unit}",
         )
+
+    def with_marks(self, marks: Marks) -> NumberStyle:
+        """Adapt the style to a page. In another language, it loses the English words of ordinals and scales."""
+        if marks.language == "en":
+            return self
+        return replace(self, form="number" if self.form == "ordinal" else self.form, scale="", marks=marks)
 
     def show(self, value: Answer) -> str:
         if isinstance(value, str):
@@ -53,12 +90,12 @@ class NumberStyle:
         if self.form == "ordinal":
             return ordinal(int(value))
         if self.form == "clock":
-            return _clock(value, self.decimals)
+            return self.marks.put_in(_clock(value, self.decimals))
         sign = "-" if value < 0 else "+" if self.signed and value > 0 else ""
         digits = f"{abs(value):{',' if self.grouped else ''}.{self.decimals}f}"
         if self.scale:
             digits = f"{Decimal(repr(abs(value))).scaleb(-_SCALES[self.scale]).normalize():,f} {self.scale}"
-        return f"{sign}{self.prefix}{digits}{self.suffix}"
+        return f"{sign}{self.prefix}{self.marks.put_in(digits)}{self.suffix}"
 
 
 def decimals_of(number: float) -> int:
@@ -78,13 +115,21 @@ def _clock(seconds: float, decimals: int) -> str:
     return f"{hours}:{minutes:02}:{tail}" if hours else f"{minutes}:{tail}"
 
 
-def displays(option: str, value: Answer) -> bool:
-    """Whether an English reader takes the option for the value."""
+def displays(option: str, value: Answer, language: str | None = None) -> bool:
+    """Whether a reader of the language, which is English by default, takes the option for the value."""
     if isinstance(value, str):
         return option == value
-    return (shown := number_shown(option)) is not None and math.isclose(shown, value, rel_tol=1e-12, abs_tol=1e-9)
+    shown = number_shown(option, language)
+    return shown is not None and math.isclose(shown, value, rel_tol=1e-12, abs_tol=1e-9)
 
 
-def number_shown(option: str) -> int | float | None:
-    quantity = read_quantity(option)
-    return quantity.with_point if quantity else read_duration(option)
+def number_shown(option: str, language: str | None = None) -> int | float | None:
+    """Read an option as a number. The language decides what `1.234` is, since it could be read in two ways."""
+    if (quantity := read_quantity(option)) is None:
+        return read_duration(option)
+    if language in (None, "en"):
+        return quantity.with_point
+    usual, other = quantity.with_point, quantity.with_comma
+    if decimal_mark(language) == ",":
+        usual, other = other, usual
+    return other if usual is None else usual  # some pages do not keep to their language's marks

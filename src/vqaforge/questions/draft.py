@@ -169,9 +169,8 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
         raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
     check_uncertainty(draft.sql, sources, draft.uncertainty, proved.reads, key)
     options = tuple(map(draft.style.show, values))
-    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(
-        map(displays, options, values)
-    ):
+    shown = (displays(option, value, draft.style.marks.language) for option, value in zip(options, values, strict=True))
+    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(shown):
         raise Rejected("bad-options", f"{options} do not show four different values")
     credits = shortcut_credits(options, values, proved.answer, sources, proved.reads)
     return ProvedDraft(draft, options, proved.answer, proved.proof, credits)

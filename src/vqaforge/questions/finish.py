@@ -9,6 +9,7 @@ from typing import Any, Literal, cast
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.document import Article, TopicLabel
 from vqaforge.proof.cell_check import check_shown
+from vqaforge.proof.data import Data
 from vqaforge.questions.draft import Evidence, KeyedQuestion, pair_type_of
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.question import Credit, EvidenceRef, Question, question_id
@@ -25,6 +26,12 @@ class FinishedQuestion:
     files: dict[str, bytes]
     blobs: dict[str, str] = field(default_factory=dict)  # those that are large, by their hashes in the cache
     shortcuts: dict[str, float] = field(default_factory=dict)  # what each rule of thumb scores on it
+
+    @property
+    def data(self) -> list[Data]:
+        """The data of each source that has any."""
+        files = (json.loads(self.files[one.data]) for one in self.question.evidence if one.data)
+        return [Data(tuple(one["columns"]), tuple(map(tuple, one["rows"]))) for one in files]
 
     def content(self, path: str, blobs: Blobs) -> bytes:
         return self.files[path] if path in self.files else blobs.get(self.blobs[path])
@@ -90,6 +97,7 @@ def finish(
         subtopic=subject.subtopic,
         check="judged" if keyed.proof is None else "read" if pictures else "exact",
         difficulty=keyed.difficulty,
+        language=None if document.english else document.language,
         question=keyed.question,
         options=keyed.options,
         answer=cast("Literal['A', 'B', 'C', 'D']", keyed.answer),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from vqaforge.core.table import Table, Value
@@ -30,14 +31,20 @@ class Source:
         meaning: TableMeaning,
         vocabulary: Vocabulary,
         continued: tuple[int, ...] = (),
+        language: str = "en",
     ) -> None:
-        self.table, self.name, self.vocabulary = table, name, vocabulary
+        if meaning.other_rows:  # only a model vouches for them, so the page's table is not shown with them in it
+            table = replace(table, summary_rows=(*sorted({*table.summary_rows, *meaning.other_rows}),), regular=False)
+        self.table, self.name, self.meaning, self.vocabulary = table, name, meaning, vocabulary
         self.continued = continued  # the indexes of the page's further tables whose rows it holds
+        self.language = "en" if language == "simple" else language  # the article's
         self.fields = fields_of(table)
         self.size = len(table.rows) - len(table.summary_rows)
         for field in self.fields:
             field.meaning = meaning.quantities.get(field.id) if field.has_numbers else None
             field.noun = meaning.nouns.get(field.id, "")
+            if field.id in meaning.scales:
+                field.column = replace(field.column, scale=meaning.scales[field.id])
         self.key = next((field for field in self.fields if field.id == meaning.key), None)
         self.noun = self.key.noun if self.key else ""  # for one of its rows
         self.quantities = [field for field in self.fields if field.meaning and field is not self.key]
@@ -58,14 +65,14 @@ class Source:
         """The year, season or round that the table's caption or heading names."""
         labels = (self.table.caption or "", *self.table.section[-1:])
         years = (period for label in labels if (period := period_in(label)) and is_one_year(period))
-        return next(filter(None, map(round_in, labels)), "") or next(years, "")
+        return self.meaning.period or next(filter(None, map(round_in, labels)), "") or next(years, "")
 
     @cached_property
     def is_avoided(self) -> bool:
         """Whether it is about something on which no arithmetic is asked, such as the victims of a war."""
         table = self.table
         words = " | ".join([table.caption or "", *table.section, *(column.name for column in table.columns)])
-        return bool(whole_words(self.vocabulary.avoided).search(words))
+        return self.meaning.avoided or bool(whole_words(self.vocabulary.avoided).search(words))
 
     @cached_property
     def identities(self) -> list[Identity]:

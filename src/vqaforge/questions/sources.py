@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Description:
 
     text: str  # a line for the reranker
     meaning: TableMeaning
+    fault: str = ""  # why the meaning is the vocabulary's, if a model was asked for it in vain
 
 
 Descriptions = dict[int, Description]  # by the table's index
@@ -55,9 +57,21 @@ def sources_of(article: Article, descriptions: Mapping[int, Description], vocabu
     """Make a source of each described table."""
     shaped = shaped_tables(article)
     names = name_tables([one.table for one in shaped.values()], article.document.title)
+    names |= _with_parts(names, {index: one.meaning.part for index, one in descriptions.items() if one.meaning.part})
+    language = article.document.language
     return {
-        index: Source(shaped[index].table, names[index], one.meaning, vocabulary, shaped[index].continued)
+        index: Source(shaped[index].table, names[index], one.meaning, vocabulary, shaped[index].continued, language)
         for index, one in descriptions.items()
+    }
+
+
+def _with_parts(names: Mapping[int, TableName], parts: Mapping[int, str]) -> dict[int, TableName]:
+    """Tell tables from their lookalikes by the parts that a model has named, where no two have the same one."""
+    uses = Counter(parts.values())
+    return {
+        index: replace(names[index], part=part, qualifier=part)
+        for index, part in parts.items()
+        if names[index].qualifier != "" and uses[part] == 1
     }
 
 

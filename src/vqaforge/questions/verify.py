@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.cell_check import check_shown
 from vqaforge.proof.data import LETTERS
@@ -83,5 +85,6 @@ def _check_proof(release: Release, question: Question) -> None:
         if lacking := [cell for cell in one.cells if not sources[one.name].has_cell(*cell)]:
             raise Rejected("bad-cells", f"the data of source {one.name} has no cell {list(lacking[0])}")
     values = question.proof.values
-    if len(question.options) != len(values) or not all(map(displays, question.options, values)):
+    shown = map(partial(displays, language=question.language), question.options, values)
+    if len(question.options) != len(values) or not all(shown):
         raise Rejected("bad-options", f"the options do not display the values {list(values)}")

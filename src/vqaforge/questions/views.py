@@ -13,9 +13,11 @@ from vqaforge.charts.drawing.chart import Chart, ChartKind, Series, kinds_like
 from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra import Side
+from vqaforge.questions.display import Marks
 from vqaforge.questions.draft import Evidence
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
+from vqaforge.questions.language import marks_of, page_header, part_without_words
 from vqaforge.questions.source import Source, Spellings
 from vqaforge.tables.evidence import ComposedTable
 from vqaforge.tables.periods import PERIOD
@@ -55,7 +57,7 @@ class View:
     def table(self) -> Evidence:
         fields = (self.side.key, *self.columns)
         body = tuple(tuple(self._text(field, row) for field in fields) for row in self.rows)
-        headers = (self._key_name, *map(_heading, self.columns))
+        headers = (self._key_name, *map(self._heading, self.columns))
         table = self.side.source.table
         caption = f"{table.caption or ''} {self._part}".strip()
         return replace(self._evidence, composed=ComposedTable(table.section, caption, headers, body))
@@ -65,7 +67,7 @@ class View:
         source, columns = self.side.source, self.columns
         if not columns or not all(map(self._can_plot, columns)) or not _share_a_scale(columns):
             return None
-        series = tuple(_series(field, self.rows) for field in columns)
+        series = tuple(_series(field, self._heading(field), self.rows, self._marks) for field in columns)
         numbers = [number for one in series for number in one.values]
         extent = max(*numbers, 0) - min(*numbers, 0)
         title = source.name.title if self.article in source.name.title else f"{self.article}: {source.name.title}"
@@ -106,14 +108,25 @@ class View:
             + (f", for {rows}." if rows else "."),
         )
 
+    @cached_property
+    def _marks(self) -> Marks:
+        return marks_of(self.side.source)
+
+    def _heading(self, field: Field) -> str:
+        return _heading(field) if self.side.source.language == "en" else page_header(field)
+
     @property
     def _part(self) -> str:
+        if self.side.source.language != "en":
+            return part_without_words(self.side)
         return f"({self.side.excerpt})" if self.side.excerpt else ""
 
     @property
     def _key_name(self) -> str:
         """Head the keys by their own header, unless that is missing or says something else, such as a league's name."""
         key = self.side.key
+        if self.side.source.language != "en":
+            return page_header(key)
         header = key.column.headers[-1] if key.column.headers else ""
         fits = header.isascii() and header.replace(" ", "").isalpha() and len(header.split()) == 1
         return (
@@ -170,7 +183,7 @@ def _heading(field: Field) -> str:
     return f"{name} ({unit})" if unit and unit not in name else name
 
 
-def _series(field: Field, rows: Sequence[int]) -> Series:
+def _series(field: Field, name: str, rows: Sequence[int], marks: Marks) -> Series:
     values = tuple(field.numbers[row] for row in rows)
     style = field.style if field.style.suffix == "%" else replace(field.style, suffix="")
-    return Series(_heading(field), values, tuple(map(style.show, values)))
+    return Series(name, values, tuple(map(style.with_marks(marks).show, values)), marks.decimal, marks.group)

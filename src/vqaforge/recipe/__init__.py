@@ -98,6 +98,21 @@ class Recipe(Settings):
         return self.writing.reword and self.has("writer")
 
     @property
+    def translates(self) -> bool:
+        """Whether the patterns' questions on an article in another language are put into that language."""
+        return self.drafts and self.has("writer")
+
+    @property
+    def reads_meanings(self) -> bool:
+        """Whether a model says what each table's columns mean. One that replies only in plain text cannot."""
+        return self.questions.meanings == "model" and self.has("describer") and not self.models.is_plain("describer")
+
+    @property
+    def answers_blind(self) -> bool:
+        """Whether a judge answers each question without its key."""
+        return self.filters and self.filter.method == "blind"
+
+    @property
     def filters(self) -> bool:
         return self.has("judge") and self.filter.method != "none"
 
@@ -114,7 +129,7 @@ class Recipe(Settings):
                 "The paper's questions have no proof, so they need a judge.",
                 "Pass --judge, and leave writing.judged and filter.method on.",
             )
-        if self.rewords and not (self.filters and self.filter.method == "blind"):
+        if self.rewords and not self.answers_blind:
             raise UsageError(
                 "A reworded question must be answered by the judge.",
                 'Pass --judge with filter.method = "blind", or turn writing.reword off.',

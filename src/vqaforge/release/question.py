@@ -149,6 +149,7 @@ class Question(Record):
     subtopic: str
     check: str
     difficulty: Difficulty | None
+    language: str | None = omitted()  # the wiki's code for the language of its wording and numbers; None for English
     question: str
     options: tuple[str, ...]
     answer: Literal["A", "B", "C", "D"]

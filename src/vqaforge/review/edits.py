@@ -18,7 +18,7 @@ from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.infographics.questions.write import every_order
 from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources
 from vqaforge.proof.reprove import other_options, reprove
-from vqaforge.questions.display import NumberStyle, displays, number_shown
+from vqaforge.questions.display import NumberStyle, displays, number_shown, possible_marks
 from vqaforge.release.images import AnswerSource, Ground, ImageQuestion, image_question_id
 from vqaforge.release.question import Question, Review, question_id
 from vqaforge.release.reading import Release
@@ -60,7 +60,7 @@ def edited(question: Question, edit: QuestionEdit, release: Release) -> Edited:
         fields |= {"checks": (), "judge_missed": False, "proof": None, "check": "human"}
         if question.proof:
             try:
-                values = tuple(_value(option, question.proof) for option in options)
+                values = tuple(_value(option, question.proof, question.language) for option in options)
                 proof = reprove(
                     question.proof,
                     values,
@@ -87,8 +87,8 @@ def provable_options(question: Question, release: Release) -> list[str]:
         values = other_options(question.proof, *_proof_inputs(question, release))
     except Rejected:
         return []
-    style = _style(question.options, question.proof.values)
-    return [shown for value in values if displays(shown := style.show(value), value)]
+    style = _style(question.options, question.proof.values, question.language)
+    return [shown for value in values if displays(shown := style.show(value), value, question.language)]
 
 
 def _proof_inputs(question: Question, release: Release) -> tuple[Sources, Errors | None]:
@@ -96,24 +96,25 @@ def _proof_inputs(question: Question, release: Release) -> tuple[Sources, Errors
     return {one.name: release.data(one) for one in question.evidence}, errors or None
 
 
-def _value(option: str, proof: Proof) -> Answer:
+def _value(option: str, proof: Proof, language: str | None) -> Answer:
     for value in proof.values:
-        if displays(option, value):
+        if displays(option, value, language):
             return value
     if isinstance(proof.values[0], str):
         return option
-    if (number := number_shown(option)) is None:
+    if (number := number_shown(option, language)) is None:
         raise Rejected("bad-options", f"the query gives numbers, and {option} is not one")
     return number
 
 
-def _style(options: tuple[str, ...], values: tuple[Answer, ...]) -> NumberStyle:
+def _style(options: tuple[str, ...], values: tuple[Answer, ...], language: str | None) -> NumberStyle:
     around = _AROUND_NUMBER.fullmatch(options[0])
     prefix, scale, suffix = around.groups("") if around else ("", "", "")
     forms: tuple[Literal["number", "clock", "ordinal"], ...] = ("number", "clock", "ordinal")
     ways = product(forms, range(7), (max(map(len, options)) > 4, True, False), (False, True))
-    styles = (NumberStyle(*way, prefix, suffix, scale) for way in ways)
-    return next((style for style in styles if tuple(map(style.show, values)) == options), NumberStyle())
+    marks = possible_marks(language)
+    styles = (NumberStyle(*way, prefix, suffix, scale, one) for way in ways for one in marks)
+    return next((style for style in styles if tuple(map(style.show, values)) == options), NumberStyle(marks=marks[0]))
 
 
 def open_question(catalogue: Catalogue, item: Item) -> ImageQuestion:

@@ -77,7 +77,7 @@ def latest_points(chart: Table) -> Table:
         return chart
     rows = sorted(chart.data_rows, key=lambda row: str(row[0].value))[-_MOST_DRAWN:]
     title = chart.caption or (chart.section[-1] if chart.section else chart.columns[1].name)
-    caption = f"{title}, {rows[0][0].text} to {rows[-1][0].text}"
+    caption = f"{title}, {rows[0][0].text} – {rows[-1][0].text}"
     return replace(chart, caption=caption, rows=tuple(rows), summary_rows=())
 
 
@@ -90,9 +90,7 @@ def _title(plot: Plot) -> str | None:
     names = [name for name, _ in plot.series]
     if plot.printed:
         return None
-    return (
-        (names[0] if len(names) == 1 else "") or plot.value_name or (" and ".join(names) if len(names) == 2 else None)
-    )
+    return (names[0] if len(names) == 1 else "") or plot.value_name or (" & ".join(names) if len(names) == 2 else None)
 
 
 def _headers(name: str, plot: Plot, fallback: str) -> tuple[str, ...]:

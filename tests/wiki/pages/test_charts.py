@@ -82,7 +82,7 @@ CHARTS = {
     ),
     "graph-template": (
         f'<div class="mw-graph" data-mw="{escape(json.dumps(PARSOID))}"></div>',
-        ("bar", "Cod and Eel", ["", "Cod", "Eel"], [["Tarn", 3, None], ["Velmo", 4.5, 7]]),
+        ("bar", "Cod & Eel", ["", "Cod", "Eel"], [["Tarn", 3, None], ["Velmo", 4.5, 7]]),
     ),
     "pie": (pie('Faiths<sup class="reference">[1]</sup>', "Old Rite (56.5%)", "2nd Rite (43.5%)"), FAITHS),
     "classless-pie": (pie("Faiths", "Old Rite: 56.5 %", "2nd Rite: 870 (43.5%)", classes="thumb"), FAITHS),
@@ -158,7 +158,7 @@ def test_any_specification_gives_a_whole_grid_or_nothing(value, key):
 def test_a_long_series_keeps_its_latest_years_and_says_so(years):
     series = {"type": "line", "name": "Staff", "data": [[year, year % 7] for year in years]}
     _, title, _, rows = numbers(wiki_chart({"series": [series]}))
-    assert (title, [year for year, _ in rows]) == ("Staff, 2001 to 2030", list(range(2001, 2031)))
+    assert (title, [year for year, _ in rows]) == ("Staff, 2001 – 2030", list(range(2001, 2031)))
 
 
 def test_totals_and_remainders_are_no_entities_and_a_pie_without_them_is_drawn_as_bars():

@@ -54,10 +54,12 @@ def fit_scale(
     low = min(first * step, least - below * span)
 
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    # Four digits take a comma only if the table gives them one: they may be years.
-    grouped = max(-least, most) >= 10_000 or any("," in label for one in series for label in one.labels)
+    # Four digits are grouped only if the table groups them: they may be years.
+    decimal, group = series[0].decimal, series[0].group
+    grouped = max(-least, most) >= 10_000 or any(group in label for one in series for label in one.labels)
     spec = f"{',' if grouped else ''}.{decimals}f"
-    ticks = tuple((n * step, format(n * step, spec).replace("-", "−")) for n in range(first, last + 1))
+    marks = {ord("-"): "−", ord("."): decimal, ord(","): group}
+    ticks = tuple((n * step, format(n * step, spec).translate(marks)) for n in range(first, last + 1))
     return Scale(low, low + span, length, ticks)
 
 

@@ -13,6 +13,8 @@ class Series:
     name: str  # the column's header, with its unit
     values: tuple[float, ...]
     labels: tuple[str, ...]  # each value as the table prints it
+    decimal: str = "."  # the marks in those labels, which the axis takes too
+    group: str = ","
 
 
 @dataclass(frozen=True)

@@ -25,3 +25,9 @@ class TableMeaning:
     key: str | None = None  # the column that says what each row is
     nouns: dict[str, str] = field(default_factory=dict)  # for columns of names, the singular noun for one of them
     quantities: dict[str, Meaning] = field(default_factory=dict)
+    # A model supplies the rest, where the words of a page are beyond the code that reads English.
+    scales: dict[str, int] = field(default_factory=dict)  # 6 for a column that counts millions
+    other_rows: tuple[int, ...] = ()  # totals, remainders and subgroups, counted as `Table.summary_rows` are
+    period: str = ""  # the year, season or round that its caption or heading names
+    part: str = ""  # the part of the article's subject that they name, in English: `Group A`
+    avoided: bool = False  # it is about something on which no arithmetic is asked
