@@ -74,7 +74,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     proved = prove(build, drafts) if drafts else None
     written = write(build, articles, descriptions, pairs, confirmed, readings) if recipe.writes else None
     questions = render(build, articles, subjects, proved, written)
-    questions = reword(build, questions) if recipe.rewords else questions
+    questions = reword(build, articles, descriptions, questions) if recipe.rewords or recipe.translates else questions
 
     # 5. Filter them.
     for chosen in request.user_filters():

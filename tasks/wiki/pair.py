@@ -47,7 +47,7 @@ def _pair(
     *,
     vocabulary: Vocabulary,
 ) -> list[Pair]:
-    pictures = pictured_sources(article, gallery, readings, work.reject).values()
+    pictures = pictured_sources(article, gallery, readings, vocabulary, work.reject).values()
     pairs = find_pairs(article, descriptions or {}, work.recipe, vocabulary, work.reject, pictures)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
     return pairs

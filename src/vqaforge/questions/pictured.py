@@ -13,7 +13,7 @@ from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.meaning.by_vocabulary import read_meaning
 from vqaforge.questions.naming import TableName, quoted
 from vqaforge.questions.source import Source
-from vqaforge.recipe.vocabulary import load_vocabulary
+from vqaforge.recipe.vocabulary import Vocabulary
 from vqaforge.release.figures import FigureRecord, Gallery
 
 _LONGEST_LABEL = 120
@@ -30,6 +30,8 @@ class PictureSource:
     label: str
     phrase: str  # how a question calls it
     read: ReadChart | None  # its numbers, where two readings agree
+    document: Document
+    vocabulary: Vocabulary
 
     @property
     def description(self) -> str:
@@ -38,13 +40,17 @@ class PictureSource:
     def source(self) -> Source | None:
         if self.read is None:
             return None
-        table, vocabulary = replace(self.read.table, index=self.index), load_vocabulary()
-        meaning = read_meaning(table, Document(self.figure.document.title, "en"), vocabulary)
-        return Source(table, TableName(self.label), meaning, vocabulary)
+        table = replace(self.read.table, index=self.index)
+        meaning = read_meaning(table, self.document, self.vocabulary)
+        return Source(table, TableName(self.label), meaning, self.vocabulary, language=self.document.language)
 
 
 def pictured_sources(
-    article: Article, gallery: Gallery | None, readings: Mapping[str, ReadChart] | None, on_reject: OnReject
+    article: Article,
+    gallery: Gallery | None,
+    readings: Mapping[str, ReadChart] | None,
+    vocabulary: Vocabulary,
+    on_reject: OnReject,
 ) -> dict[int, PictureSource]:
     """Return the pictures that a reader could find and make out, by index. `readings` are by the figure's file."""
     figures = [figure for figure in (gallery.figures if gallery else ()) if figure.name and figure.file]
@@ -60,7 +66,9 @@ def pictured_sources(
             on_reject(f"image {figure.name}", Rejected("image-unnamed", "no title, caption or heading singles it out"))
         else:
             read = (readings or {}).get(figure.file)
-            sources[index] = PictureSource(index, figure, gallery.files[figure.file], *name, read)
+            sources[index] = PictureSource(
+                index, figure, gallery.files[figure.file], *name, read, article.document, vocabulary
+            )
     return sources
 
 

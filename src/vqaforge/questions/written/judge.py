@@ -114,12 +114,12 @@ class FilterResult(NamedTuple):
 
 
 def filter_question(judge: QuestionJudge, settings: FilterSettings) -> FilterResult:
-    """Have the judge check a question. One that fails in the writer's rewording is tried again as rules wrote it."""
+    """Have the judge check a question. A rewording that fails gives way to the original, but a translation does not."""
     checks: list[Check] = []
     try:
         (_check_as_paper if settings.method == "paper" else _check_blind)(judge, settings, checks)
     except Rejected as rejected:
-        if original := judge.finished.question.original:
+        if (original := judge.finished.question.original) and not judge.finished.question.language:
             restored = judge.finished.changed(question=original, original=None, reworded_by=None)
             return filter_question(replace(judge, finished=restored), settings)
         return FilterResult(judge.finished.changed(checks=tuple(checks)), rejected)

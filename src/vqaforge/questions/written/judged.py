@@ -6,17 +6,17 @@ import re
 from typing import Any, NamedTuple
 
 from vqaforge.core.errors import Rejected
-from vqaforge.core.numbers import read_quantity
 from vqaforge.llm.call import BadReply
 from vqaforge.llm.reading.structured import checked_line
 from vqaforge.proof.data import LETTERS, Answer
 from vqaforge.proof.distractors import shortcut_credits
+from vqaforge.questions.display import number_shown
 from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.written.equal_options import equal_options
 from vqaforge.questions.written.request import WriterRequest, mentions
 
 _LONGEST_OPTION = 300
-_PAPER = (("first-source", "a"), ("second-source", "b"), ("both-sources", "ab"))  # each skill, and what it needs
+_PAPER = ("first-source", "second-source", "both-sources")
 _LABEL = re.compile(r"\(?([A-D])[.):] ")
 _ABOUT_OTHERS = re.compile(
     r"(?i:(?:all|none|both|neither) of (?:the above|these|them))|(?:(?i:both) )?[A-D] and [A-D]\.?$"
@@ -49,28 +49,29 @@ def dry_run_questions(request: WriterRequest, count: int) -> list[KeyedQuestion]
     ]
 
 
-def _write(request: WriterRequest, name: str, kinds: list[tuple[str, str]]) -> list[KeyedQuestion | RejectedQuestion]:
+def _write(request: WriterRequest, name: str, skills: list[str]) -> list[KeyedQuestion | RejectedQuestion]:
     writer, prompt = request.writer, request.writer.prompts[name]
 
     def read(reply: dict[str, Any]) -> list[dict[str, Any]] | None:
         return [item | {"options": _options(item["options"])} for item in reply["questions"]]
 
-    written = writer.asker.ask(prompt.call(request.material, read, None, count=len(kinds), language=writer.language))
+    written = writer.asker.ask(prompt.call(request.material, read, None, count=len(skills), language=writer.language))
     if written is None:
-        return [*dry_run_questions(request, len(kinds))]
+        return [*dry_run_questions(request, len(skills))]
     results: list[KeyedQuestion | RejectedQuestion] = []
-    for item, (skill, needed) in zip(written, kinds, strict=False):
+    for item, skill in zip(written, skills, strict=False):
         try:
-            wording = request.wording(item["question"], request.prompt_sources, "" if name == "write_paper" else needed)
+            wording = request.wording(item["question"], request.prompt_sources)
+            if name != "write_paper":
+                request.check_unambiguous(item["question"])
             options, answer = _shuffled(request, wording, item["options"], item["answer"])
             told = (
                 request.explanation(item["explanation"], request.prompt_sources),
                 tuple(e.evidence for e in request.prompt_sources),
             )
+            shortcuts = _shortcuts(options, answer, writer.article.document.language)
             results.append(
-                KeyedQuestion(
-                    skill, wording, options, answer, *told, _shortcuts(options, answer), author=writer.author(prompt)
-                )
+                KeyedQuestion(skill, wording, options, answer, *told, shortcuts, author=writer.author(prompt))
             )
         except Rejected as rejected:
             results.append(RejectedQuestion(item["question"], rejected))
@@ -101,8 +102,8 @@ def _shuffled(request: WriterRequest, wording: str, options: list[str], answer: 
     return tuple(shuffled), LETTERS[shuffled.index(key)]
 
 
-def _shortcuts(options: tuple[str, ...], answer: str) -> dict[str, float]:
+def _shortcuts(options: tuple[str, ...], answer: str, language: str) -> dict[str, float]:
     """Score the rules of thumb that need no data: a fixed letter, length and size."""
-    numbers = [q.with_point for option in options if (q := read_quantity(option)) and q.with_point is not None]
+    numbers = [number for option in options if (number := number_shown(option, language)) is not None]
     values: list[Answer] = [*numbers] if len(set(numbers)) == len(options) else [*options]
     return shortcut_credits(options, values, answer, {}, {})

@@ -21,13 +21,16 @@ from vqaforge.questions.display import NumberStyle, decimals_of
 from vqaforge.questions.draft import Draft, KeyedQuestion, prove_draft
 from vqaforge.questions.entities import folded, resembles, words_of
 from vqaforge.questions.field import LONGEST_NAME, Field
+from vqaforge.questions.language import with_page_numbers
+from vqaforge.questions.options import bounds_around
 from vqaforge.questions.written.judged import RejectedQuestion, dry_run_questions
-from vqaforge.questions.written.request import PromptSource, WriterRequest, mentions
+from vqaforge.questions.written.prompt_source import PromptSource
+from vqaforge.questions.written.related import relation_used
+from vqaforge.questions.written.request import WriterRequest, mentions
 from vqaforge.recipe.sections import SKILLS
 from vqaforge.release.question import Difficulty
 
 _SPREAD = {"sum": (0.6, 1.45), "mean": (0.6, 1.45)}  # of the answer: others have half to double
-_SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 _SPELLED_OUT = 12  # up to this, a number may be written as a word
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?")
 _NUMBERS = (re.compile(r"\d(?:[\d.,:]*\d)?"), re.compile(r"\d{1,3}(?:\s\d{3})+"))
@@ -37,7 +40,7 @@ _LAYOUT = re.compile(r"\b(?:tables?|rows?|columns?|listed (?:first|last))\b", re
 _FEW = 3  # different values in a column
 
 
-def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, str], Field], *, english: bool) -> Draft:
+def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, str], Field]) -> Draft:
     """Give a draft the style of its options, and the pool or bounds from which wrong ones are drawn."""
     value, origins = shape.value, [fields[place] for place in shape.columns]
     if shape.kind == "cell" or isinstance(value, str):
@@ -50,10 +53,7 @@ def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, st
     else:
         style = _style(shape, value, origins)
         draft = replace(draft, style=style, bounds=_bounds(shape.kind, value, 10**-style.decimals))
-    if english:
-        return draft
-    style = NumberStyle() if draft.style.form == "ordinal" else draft.style
-    return replace(draft, style=replace(style, grouped=False, scale=""))
+    return draft
 
 
 def _of_cell(draft: Draft, source: str, column: str, field: Field) -> Draft:
@@ -88,11 +88,9 @@ def _style(shape: ResultShape, value: float, origins: list[Field]) -> NumberStyl
 
 
 def _bounds(kind: str, value: float, unit: float) -> tuple[float, float]:
-    """Keep options on the answer's side of zero, and of one for a ratio, since the wording tells a reader that much."""
+    """Keep the options of a ratio on the answer's side of one, since the wording tells a reader that much."""
     size = abs(value)
-    low, high = (size * factor for factor in _SPREAD.get(kind, (0.45, 2)))
-    if size < _SMALL * unit:
-        low, high = min(size, max(unit, size - 5 * unit)), size + 6 * unit
+    low, high = bounds_around(size, unit, _SPREAD[kind]) if kind in _SPREAD else bounds_around(size, unit)
     if kind == "ratio" and size != 1:
         low, high = (max(low, 1 + unit), high) if size > 1 else (low, min(high, 1 - unit))
     if kind == "ratio" and 1 < size <= 100:
@@ -185,12 +183,9 @@ def _prove(request: WriterRequest, item: ReplyItem) -> KeyedQuestion:
     shape = shape_of(sql, {name: one.evidence.data for name, one in zip("ab", request.prompt_sources, strict=True)})
     if not same_answer(stated := str(item["answer"]), shape.value):
         raise Rejected("explanation-disagrees", f"the query gives {shape.value!r}, not {stated[:100]!r}")
-    fields = {
-        (name, f.id): f
-        for name, one in zip("ab", request.prompt_sources, strict=True)
-        if one.source
-        for f in one.source.fields
-    }
+    fields = {(name, f.id): f for name, one in zip("ab", request.prompt_sources, strict=True) for f in one.fields}
+    sources = {one.evidence.table: one.source for one in request.prompt_sources if one.source}
+    request.check_unambiguous(item["question"], shape.reads, shape.literals)
     _check_not_elsewhere(request, shape, fields)
 
     # `Winner` or `Runner-up` may well be put in other words.
@@ -203,12 +198,14 @@ def _prove(request: WriterRequest, item: ReplyItem) -> KeyedQuestion:
         cells = sum(len(one.data.rows) * len(shape.reads[name]) for name, one in zip("ab", evidence, strict=True))
         explanation = request.explanation(item["explanation"], prompt_sources)
         draft = Draft(skill, wording, sql, evidence, shape.value, explanation, Difficulty(shape.steps, cells, None))
-        draft = with_options(draft, shape, fields, english=writer.english)
+        draft = replace(draft, relation=relation_used(request.links, shape.reads))
+        draft = with_page_numbers(with_options(draft, shape, fields), sources)
         return prove_draft(draft, writer.recipe.seed, strict=True).keyed(writer.author(writer.prompts["write_proved"]))
 
     # A fault is always that of the tables as the writer saw them, so that its second try is the same under any seed.
-    as_seen = proved(request.prompt_sources)
-    if (drawn := _as_charts(request, item, shape)) != list(request.prompt_sources):
+    title, named = writer.article.document.title, zip("ab", request.prompt_sources, strict=True)
+    as_seen = proved(tables := [one.narrowed(shape.reads[name], title) for name, one in named])
+    if (drawn := _as_charts(request, tables, item, shape)) != tables:
         try:
             return proved(drawn)
         except Rejected:
@@ -216,17 +213,17 @@ def _prove(request: WriterRequest, item: ReplyItem) -> KeyedQuestion:
     return as_seen
 
 
-def _as_charts(request: WriterRequest, item: ReplyItem, shape: ResultShape) -> list[PromptSource]:
+def _as_charts(
+    request: WriterRequest, tables: Sequence[PromptSource], item: ReplyItem, shape: ResultShape
+) -> list[PromptSource]:
     """Redraw some of the tables as charts, where the wording would still fit."""
     text = re.sub(r"\[[ab]\] table|table \[[ab]\]", "", item["question"])
     writer, rng = request.writer, request.rng(text)
     prompt_sources = []
-    for name, prompt_source in zip("ab", request.prompt_sources, strict=True):
+    for name, prompt_source in zip("ab", tables, strict=True):
         read, source = shape.reads[name], prompt_source.source
         unread = [f.column.name for f in (source.fields if source else ()) if f.id not in read]
-        fits = (
-            f"[{name}]" in item["question"] and not _LAYOUT.search(text) and not any(f'"{n}"' in text for n in unread)
-        )
+        fits = not _LAYOUT.search(text) and not any(f'"{n}"' in text for n in unread)
         drawn = fits and writer.english and rng.random() < writer.recipe.questions.chart_share
         prompt_sources.append(
             prompt_source.as_chart(read, writer.article.document.title, rng) if drawn else prompt_source
