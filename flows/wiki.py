@@ -70,9 +70,10 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     pairs = shortlist(build, ranked, subjects)
 
     # 4. Write questions, by rule and by model.
-    drafts = generate(build, articles, descriptions, pairs, request.user_patterns()) if recipe.drafts else None
+    patterns = request.user_patterns()
+    drafts = generate(build, articles, descriptions, pairs, patterns) if recipe.drafts else None
     proved = prove(build, drafts) if drafts else None
-    written = write(build, articles, descriptions, pairs, confirmed, readings) if recipe.writes else None
+    written = write(build, articles, descriptions, pairs, confirmed, readings, patterns) if recipe.writes else None
     questions = render(build, articles, subjects, proved, written)
     questions = reword(build, articles, descriptions, questions) if recipe.rewords or recipe.translates else questions
 

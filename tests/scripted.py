@@ -1,4 +1,4 @@
-"""What the stand-in server says: a writer that knows one kind of question, and a judge that remembers the answers."""
+"""What the stand-in server says. Its writer knows one kind of question, and its judge remembers the answers."""
 
 import json
 import re
@@ -13,6 +13,27 @@ from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
 from vqaforge.store.opening import open_store
+
+MEASURES = {"Einwohner": "population", "Fläche": "area", "Passengers": "passengers", "Pts": "points"}
+
+
+def meaning(key, noun, *quantities, **more):
+    """A reply to read_meaning."""
+    names = [{"column": key, "noun": noun}] if key else []
+    empty = {"description": f"One row for each {noun}.", "avoided": False, "period": "", "part": "", "other_rows": []}
+    return empty | {"key": key or "", "names": names, "quantities": list(quantities)} | more
+
+
+def quantity(column, measure, **more):
+    empty = {"counted": "", "additive": False, "period": "", "owner": "", "scale": 1}
+    return empty | {"column": column, "measure": measure, "name": measure} | more
+
+
+def in_another_language(text, body):
+    """Give every word but the names an ending, and write numbers with a decimal comma."""
+    kept = {word for name in tagged(body, "names")[0] for word in re.findall(r"[^\W\d]+", name)}
+    text = re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: "." if mark[0] == "," else ",", text)
+    return re.sub(r"[^\W\d]+", lambda word: word[0] + "en" * (word[0] not in kept), text)
 
 
 def prompts_of(calls):
@@ -55,6 +76,7 @@ class Scripted:
 
     def __init__(self, known=()):
         self.answers = {one.question: one.options["ABCD".index(one.answer)] for one in known}
+        self.translations = {}
 
     def __call__(self, body):
         reply = getattr(self, prompt_of(body))(body)
@@ -63,6 +85,25 @@ class Scripted:
     def describe_table(self, body):
         [table] = tagged(body, "table")
         return {"description": f"{table['section']}: {', '.join(table['columns'])}"}
+
+    def read_meaning(self, body):
+        [table] = tagged(body, "table")
+        columns = table["columns"]
+        key = next((one for one in columns if one["holds"] in ("names", "years")), None)
+        known = ((one, next((m for word, m in MEASURES.items() if word in one["header"]), "")) for one in columns)
+        return meaning(
+            key and key["id"],
+            "district",
+            *(quantity(one["id"], measure) for one, measure in known if measure and one["holds"] == "numbers"),
+        )
+
+    def translate(self, body):
+        texts = {part: in_another_language(tagged(body, part)[0], body) for part in ("question", "explanation")}
+        self.translations[texts["question"]] = tagged(body, "question")[0]
+        return texts
+
+    def compare_translation(self, body):
+        return {"meaning": tagged(body, "english")[0], "same": True, "difference": ""}
 
     def guess_chart(self, body):
         return {"chart": any("chart" in name.lower() for name in tagged(body, "files")[0])}
@@ -78,10 +119,11 @@ class Scripted:
 
     def reword(self, body):
         [question] = tagged(body, "question")
-        return {"question": question.replace("In the article", "According to")}
+        return {"question": f"Tell me: {question}"}
 
     def judge_answer(self, body):
-        question = re.sub("^According to", "In the article", tagged(body, "question")[0])
+        question = tagged(body, "question")[0].removeprefix("Tell me: ")
+        question = self.translations.get(question, question)
         answer = self.answers.get(question) or self.answers.get(next(iter(re.findall(r"<[a-z]+>", question)), ""))
         return {"steps": "I looked.", "sound": True, "flaw": "None found.", "answer": letter_of(body, answer)}
 

@@ -12,6 +12,7 @@ from vqaforge.questions.meaning.by_model import ask_meaning
 from vqaforge.questions.source import Source
 from vqaforge.questions.sources import Description, Descriptions, describe_tables, sources_of, table_item
 from vqaforge.questions.written.describe import describe_table
+from vqaforge.recipe import Recipe
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
@@ -21,7 +22,7 @@ _SETTINGS = {"min_rows", "max_columns", "min_characters"}
 
 
 @dataclass(frozen=True)
-class _Asked:
+class Asked:
     """What the describer is asked for."""
 
     meanings: bool
@@ -29,18 +30,22 @@ class _Asked:
     descriptions: bool
     own_prompt: bool  # the recipe replaces describe_table, so the description that comes with a meaning will not do
 
+    @classmethod
+    def of(cls, recipe: Recipe) -> Asked:
+        return cls(
+            meanings=recipe.reads_meanings,
+            foreign_meanings=recipe.reads_meanings and recipe.has("writer"),
+            descriptions=recipe.pairs.descriptions == "model" and recipe.has("describer"),
+            own_prompt="describe_table" in recipe.prompts,
+        )
+
 
 @stage("tables")
 def describe(run: StageRun, articles: Output[Article], among: Output[Any]) -> Output[Descriptions, list[str]]:
     recipe = run.recipe
-    asked = _Asked(
-        meanings=recipe.reads_meanings,
-        foreign_meanings=recipe.reads_meanings and recipe.has("writer"),
-        descriptions=recipe.pairs.descriptions == "model" and recipe.has("describer"),
-        own_prompt="describe_table" in recipe.prompts,
-    )
+    asked = Asked.of(recipe)
     described = run.map(
-        partial(_describe, vocabulary=load_vocabulary(recipe.questions.vocabulary), asked=asked),
+        partial(describe_article, vocabulary=load_vocabulary(recipe.questions.vocabulary), asked=asked),
         articles,
         among=among,
         settings=recipe.pairs.model_dump(include=_SETTINGS),
@@ -56,7 +61,7 @@ def describe(run: StageRun, articles: Output[Article], among: Output[Any]) -> Ou
     return described
 
 
-def _describe(work: Work, article: Article, *, vocabulary: Vocabulary, asked: _Asked) -> Descriptions | None:
+def describe_article(work: Work, article: Article, *, vocabulary: Vocabulary, asked: Asked) -> Descriptions | None:
     for section, reason in article.refused:
         work.reject(f"a table under {section}", Rejected("table-too-large", reason))
     descriptions = describe_tables(article, work.recipe.pairs, vocabulary, work.reject)
@@ -69,7 +74,7 @@ def _describe(work: Work, article: Article, *, vocabulary: Vocabulary, asked: _A
 
 
 def _ask(
-    work: Work, article: Article, sources: dict[int, Source], at: int, ours: Description, asked: _Asked
+    work: Work, article: Article, sources: dict[int, Source], at: int, ours: Description, asked: Asked
 ) -> Description:
     """Ask the describer about one table, in one call wherever that will do."""
     document, source, described = article.document, sources[at], ours

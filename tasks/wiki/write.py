@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from vqaforge.charts.reading.tabulate import ReadChart
@@ -19,6 +20,7 @@ from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.shared.writer_check import WriterCheck
+from vqaforge.tasks.wiki.user_patterns import UserPattern
 
 
 @stage("questions")
@@ -29,6 +31,7 @@ def write(
     pairs: Output[list[Pair]],
     galleries: Output[Gallery] | None,
     readings: Output[dict[str, ReadChart]] | None,
+    own: Sequence[UserPattern],
 ) -> Output[list[KeyedQuestion]]:
     recipe = run.recipe
     questions = recipe.questions.model_dump(include={"skills", "chart_share"})
@@ -41,13 +44,20 @@ def write(
         remedy="Choose a stronger writer, or leave the writing to rules: --set writing.per_pair=0",
     )
     return run.map(
-        partial(_write, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
+        partial(_write, own, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
         articles,
         Maybe(descriptions),
         pairs,
         Maybe(galleries),
         Maybe(readings),
-        settings=(recipe.seed, writing, recipe.allows_judged, questions, recipe.pairs.max_rows),
+        settings=(
+            recipe.seed,
+            writing,
+            recipe.allows_judged,
+            questions,
+            recipe.pairs.max_rows,
+            [one.version for one in own],
+        ),
         prompts=["write_paper"] if recipe.writing.style == "paper" else ["write_proved", "write_judged"],
         check=check,
         shard_size=4,
@@ -55,6 +65,7 @@ def write(
 
 
 def _write(
+    own: Sequence[UserPattern],
     work: Work,
     article: Article,
     descriptions: Descriptions | None,
@@ -65,8 +76,9 @@ def _write(
     vocabulary: Vocabulary,
 ) -> list[KeyedQuestion]:
     pictures = pictured_sources(article, gallery, readings, vocabulary, lambda *_: None)
+    patterns = (*PATTERNS, *(one.for_article(work.title) for one in own))
     return write_questions(
-        WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs, PATTERNS),
+        WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs, patterns),
         pairs,
         sources_of(article, descriptions or {}, vocabulary),
         pictures,

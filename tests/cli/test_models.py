@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from districts import KREIS
 from scripted import Scripted, prompts_of, tagged
 
 from helpers import NO_RERANKER, SAMPLE, build, recomputed, record, run, sample_body
@@ -19,6 +20,7 @@ from vqaforge.release.question import Question
 
 KEY = "sk-made-up-for-a-test-0123456789"
 PAGES = [SAMPLE / f"{name}.html" for name in ("gullhaven-airport", "harbour-league", "landkreis-erlenquell")]
+ENGLISH = [page for page in sorted(SAMPLE.glob("*.html")) if page != PAGES[2]]
 PAPER = ("--recipe", "paper", *(f"--set={key}" for key in (
     "figures.classifier=none", "figures.required=false", "topics.required=false", "pairs.min_characters=0",
     "pairs.per_article=2", "snapshots.enabled=false", "select.equal_groups=false", "figures.guess=none",
@@ -65,6 +67,7 @@ def test_a_model_s_questions_are_proved_and_filtered(ours):
     assert {(one.check, one.written_by.model, len(one.checks)) for one in questions} == {("exact", "gpt-4o", 4)}
     assert {one.document.title.split()[0] for one in questions} >= {"Gullhaven", "Landkreis"}
     assert {(prompt_of(body).split("_")[0], body["model"]) for body in calls} == {
+        ("read", "gpt-4o"),
         ("write", "gpt-4o"),
         ("judge", "gpt-4o-mini"),
     }
@@ -101,7 +104,10 @@ def test_only_what_a_change_touches_is_asked_again(server, ours, store, tmp_path
 def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_reached(server, ours, tmp_path):
     before = len(server.calls)
     estimate = built_with(server, tmp_path, "--judge", "gpt-4o-mini", "--dry-run")["estimate"]
-    assert (len(server.calls), list(estimate)) == (before, ["confirm", "tabulate", "write", "filter", "total"])
+    assert (len(server.calls), list(estimate)) == (
+        before,
+        ["confirm", "tabulate", "describe", "write", "filter", "total"],
+    )
     assert not (tmp_path / "releases").exists()
     cost = ours[1]["spent"]["usd"]
     assert cost / 2 < estimate["total"]["usd"] < cost * 6
@@ -141,6 +147,25 @@ def test_the_paper_s_way_runs_through_the_batch_api_and_keeps_refusals_whole(tmp
     assert "judged questions have no proof" in run("verify", report["release"]).stdout
 
 
+def test_an_article_in_another_language_needs_a_writer_and_is_then_asked_about_in_that_language(tmp_path):
+    (page := tmp_path / "kreis.html").write_text(f'<html lang="de"><title>Kreis Orlau</title><body>{KREIS}', "utf-8")
+    common = (page, *NO_RERANKER, "--workers", 1, "--set=read.min_tables=1", "--set=writing.per_pair=0")
+    model = Scripted()
+    with ChatServer(model) as server:
+        common += ("--base-url", server.url, "--set=models.describer.name=gpt-4o")
+        report = build(tmp_path / "store", *common, "--set=models.writer.name=gpt-4o")
+    release = open_release(report["release"])
+    questions = list(release.questions())
+    assert verify(release) == [] and len(questions) >= 2
+    count = len(questions)
+    assert prompts_of(server.calls) == {"read_meaning": 1, "translate": count, "compare_translation": count}
+    assert all(one.language == "de" and model.translations[one.question] == one.original for one in questions)
+
+    page.write_text(page.read_text("utf-8").replace("Einwohner", "Population").replace("Fläche", "Area"), "utf-8")
+    alone = run("build", "wiki", page, *NO_RERANKER, "--set=read.min_tables=1", "--store", tmp_path / "store", status=1)
+    assert "needs-model" in alone.stderr and "--model" in alone.stderr
+
+
 @pytest.mark.slow
 def test_a_server_that_talks_nonsense_has_no_quota_or_is_down_stops_the_build_early(tmp_path):
     def error():
@@ -160,7 +185,14 @@ def test_a_judge_alone_filters_the_rules_questions_and_one_that_guesses_stops_th
     with ChatServer(model) as server:
         models = ("--base-url", server.url, "--set", "filter.tries=1")
         reworded = build(
-            store, SAMPLE, *models, "--model", "gpt-4o", "--set=writing.reword=true", "--set=writing.per_pair=0"
+            store,
+            *ENGLISH,
+            *models,
+            "--set=questions.meanings=vocabulary",
+            "--model",
+            "gpt-4o",
+            "--set=writing.reword=true",
+            "--set=writing.per_pair=0",
         )
         model.judge_answer = lambda _: {"steps": "", "sound": True, "flaw": "None found.", "answer": "A"}
         stopped = run("build", "wiki", SAMPLE, "--store", store, *models, "--judge", "guesser", status=1)
@@ -169,8 +201,7 @@ def test_a_judge_alone_filters_the_rules_questions_and_one_that_guesses_stops_th
     for report in (reworded, kept):
         assert report["questions"] == built[1]["questions"] and verify(open_release(report["release"])) == []
     assert all(
-        one.question.startswith("According to") and one.original
-        for one in open_release(reworded["release"]).questions()
+        one.question.startswith("Tell me: ") and one.original for one in open_release(reworded["release"]).questions()
     )
     assert all(one.judge_missed == (one.answer != "A") for one in open_release(kept["release"]).questions())
 
@@ -190,6 +221,7 @@ def test_a_writer_whose_queries_never_hold_is_stopped_after_a_few_articles(tmp_p
     model.write_proved = lambda _: {"questions": [written]}
     with ChatServer(model) as server:
         options = ("--model", "gpt-4o", "--base-url", server.url, "--set", "writing.rules=false", *NO_RERANKER)
+        options += ("--set", "questions.meanings=vocabulary")
         stopped, again = (run("build", "wiki", dump, "--store", tmp_path / "store", *options, status=1) for _ in "12")
     assert "This run made" in stopped.stderr and "This run made" not in again.stderr
     assert "can be used" in stopped.stderr and "stronger writer" in stopped.stderr

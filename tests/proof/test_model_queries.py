@@ -10,10 +10,9 @@ from proof.league import changed, games, league, people, ports, seasons
 from proof.test_prover import check
 
 from helpers import article
+from helpers import sources as sources_in
 from vqaforge import Rejected, prove
 from vqaforge.proof.prover import replay
-from vqaforge.questions.naming import TableName
-from vqaforge.questions.source import Source
 
 JOIN = "FROM a JOIN b ON a.club = b.team"
 TOP = "(SELECT team FROM b ORDER BY crowd DESC LIMIT 1)"
@@ -108,15 +107,17 @@ ON_ANY = [
 ]
 
 
+def measures(source):
+    return [one for one in source.quantities if one.column.role == "measure"]
+
+
 def real_pairs(corpus):
     """From each article, two tables about the same entities."""
     with gzip.open(corpus / "enwiki-sample.ndjson.gz") as lines:
         for line in lines:
-            tables = [
-                Source(one, TableName("")) for one in article(json.loads(line)["article_body"]["html"]).tables[:8]
-            ]
-            for a, b in combinations([one for one in tables if one.size >= 6 and one.subject and one.measures], 2):
-                if len(set(a.plain_data.column(a.subject.id)) & set(b.plain_data.column(b.subject.id))) >= 6:
+            tables = list(sources_in(article(json.loads(line)["article_body"]["html"])).values())[:8]
+            for a, b in combinations([one for one in tables if one.size >= 6 and one.key and measures(one)], 2):
+                if len(set(a.key.counts) & set(b.key.counts)) >= 6:
                     yield a, b
                     break
 
@@ -125,7 +126,7 @@ def real_pairs(corpus):
 def test_on_real_tables_only_the_data_stands_in_the_way(corpus):
     outcomes = Counter()
     for a, b in islice(real_pairs(corpus), 12):
-        fields = {"k": a.subject, "x": a.measures[0], "j": b.subject, "y": b.measures[-1]}
+        fields = {"k": a.key, "x": measures(a)[0], "j": b.key, "y": measures(b)[-1]}
         sources = {"a": a.plain_data, "b": b.plain_data}
         for template in ON_ANY:
             try:

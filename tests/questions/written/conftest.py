@@ -1,10 +1,11 @@
 import pytest
 from scripted import Scripted, until_answered
 
-from helpers import article, section, table
+from helpers import article, section, sources, table
 from standin.openai_api import ChatServer
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.questions.pairs import Pair
+from vqaforge.questions.patterns import PATTERNS
 from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
 from vqaforge.recipe import load_recipe
@@ -26,6 +27,7 @@ class Office:
             section("Grounds", table(["Club", "Attendance"], *sorted(zip(CLUBS, CROWDS, strict=True)))),
         ]
         self.language = "en"
+        self.pair = Pair(0, 1, ("", ""), "", 1)
 
     @property
     def article(self):
@@ -41,8 +43,10 @@ class Office:
 
         def job(asker):
             rejects = []
-            desk = WriterContext(self.article, recipe, asker, load_prompts(), Blobs(open_store(self.store)))
-            return write_questions(desk, [Pair(0, 1, ("", ""), "", 1)], {}, lambda _, why: rejects.append(why)), rejects
+            blobs = Blobs(open_store(self.store))
+            desk = WriterContext(self.article, recipe, asker, load_prompts(recipe.prompts), blobs, PATTERNS)
+            tables = sources(self.article)
+            return write_questions(desk, [self.pair], tables, {}, lambda _, why: rejects.append(why)), rejects
 
         return until_answered(self.store, recipe, job)
 

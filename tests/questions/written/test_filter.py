@@ -2,23 +2,26 @@ import json
 from dataclasses import replace
 
 import pytest
+from districts import DISTRICTS
 from patterned import single
 from scripted import letter_of, prompts_of, tagged, until_answered
 
-from helpers import drafts
+from helpers import drafts, section, table
 from vqaforge.core.document import TopicLabel
 from vqaforge.llm.prompts import load_prompts
 from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.finish import finish
 from vqaforge.questions.written.judge import QuestionJudge, filter_question
-from vqaforge.questions.written.write import reword_question
+from vqaforge.questions.written.reword import reword_question
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.opening import open_store
 
 
 @pytest.fixture
 def finished(office):
-    keyed = prove_draft(drafts(office.article, "questions.chart_share=0")[0], 0).keyed()
+    office.parts = [section("Districts", table(["District", "Population", "Area (km²)"], *DISTRICTS))]
+    asked = drafts(office.article, "questions.chart_share=0")
+    keyed = prove_draft(next(one for one in asked if one.pattern == "density-of-one"), 0).keyed()
     one = finish(
         keyed, office.article, TopicLabel("Sport", "Events"), office.recipe().splits, Blobs(open_store(office.store))
     )
@@ -141,10 +144,10 @@ def test_the_paper_s_filter_has_two_steps(office, finished, enough, right, reaso
 def test_a_rewording_keeps_the_proof_and_the_original(office, finished):
     question, refusal = ruling(office, reworded(office, finished))
     assert (refusal, question.original, question.proof) == (None, finished.question.question, finished.question.proof)
-    assert question.question.startswith("According to") and question.id != finished.question.id
+    assert question.question.startswith("Tell me: ") and question.id != finished.question.id
 
 
-@pytest.mark.parametrize("change", [("Grounds", "Stadiums"), ("?", " in 2031?"), ("?", ", {option}?")])
+@pytest.mark.parametrize("change", [("Velmo", "the capital"), ("?", " in 2031?"), ("?", ", {option}?")])
 def test_a_rewording_that_changes_a_name_or_a_number_is_dropped(office, finished, change):
     wording = finished.question.question.replace(change[0], change[1].format(option=office.key))
     office.model.reword = lambda _: {"question": wording}

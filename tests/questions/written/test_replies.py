@@ -65,7 +65,7 @@ def test_a_recipe_replaces_a_prompt_and_so_its_version(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("write", "", "unknown key: prompts.write.\nThe prompts: confirm_chart"),
+        ("write", "", "unknown key: prompts.write.\nThe prompts: .*confirm_chart"),
         ("reword", None, "cannot be read"),
         ("reword", "Reword it.", "not valid TOML"),
         ("reword", "", "changes nothing"),

@@ -1,4 +1,6 @@
+import re
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 from scripted import tagged, text_of
@@ -15,6 +17,7 @@ BRIDGE = {
     "answer": "48",
     "skill": "bridge",
 }
+PLAIN = "How many points did the club with the biggest crowd earn?"
 CHOICE = {
     "question": "In the Harbour League, which club is both in [a] and in [b]?",
     "options": ["A. Tarn", "B. Velmo", "C. Orla", "D. Kelp"],
@@ -65,7 +68,6 @@ def test_page_text_cannot_end_its_quotation(office):
         ({"sql": "DROP TABLE a"}, "forbidden-sql"),
         ({"sql": BRIDGE["sql"].replace("points", "pts")}, "unknown-identifier"),
         ({"answer": "61"}, "explanation-disagrees"),
-        ({"question": "How many points has the club with the largest attendance in [b]?"}, "source-not-named"),
         ({"question": "[a] and [b] " + "very " * 200}, "bad-wording"),
         ({"sql": BRIDGE["sql"].replace("FROM b", "FROM b WHERE club <> 'Brisk'")}, "unstated-constant"),
         ({"sql": BRIDGE["sql"].replace("FROM b", "FROM b WHERE attendance > 5000")}, "unstated-constant"),
@@ -131,7 +133,7 @@ def test_options_look_alike_whatever_is_computed(office, asked, select, answer, 
     [question], _ = office.write()
     assert question.options["ABCD".index(question.answer)] == shown
     assert len({"." in option for option in question.options}) == 1
-    assert question.question.startswith('"Harbour League": In the "Standings" table')
+    assert question.question.startswith('In the "Standings" table')
 
 
 def test_a_third_table_that_answers_alone_rejects_the_question(office):
@@ -149,6 +151,15 @@ def test_an_article_in_another_language_is_asked_about_in_that_language(office):
     [question], _ = office.write("questions.chart_share=1")
     assert "in German" in office.server.calls[0]["messages"][0]["content"]
     assert 'laut "Standings" der Verein' in question.question
+
+
+def test_its_options_are_punctuated_as_its_page_is(office):
+    office.language = "de"
+    office.parts[1] = re.sub(r"<td>(\d)(\d{3})", r"<td>\1.\2", office.parts[1])
+    sql = "SELECT attendance FROM b WHERE club = (SELECT club FROM a ORDER BY points DESC LIMIT 1)"
+    says(office, BRIDGE | {"question": "Wie viele Zuschauer hatte der Meister?", "sql": sql, "answer": "6.120"})
+    [question], _ = office.write()
+    assert question.options["ABCD".index(question.answer)] == "6.120"
 
 
 @pytest.mark.parametrize(
@@ -181,9 +192,53 @@ def test_an_explanation_names_no_letter(office, ending):
     assert office.write("writing.style=paper")[0][0].explanation == "Tarn leads Group A."
 
 
-def test_a_title_in_other_words_is_not_repeated(office):
-    says(office, BRIDGE | {"question": BRIDGE["question"].replace("Harbour League", "league of the harbour")})
-    assert office.write()[0][0].question.startswith("In the league of the harbour")
+def test_a_wording_needs_to_name_neither_its_article_nor_its_sources(office):
+    says(office, BRIDGE | {"question": PLAIN})
+    [question], _ = office.write("questions.chart_share=1")
+    assert (question.question, [one.kind for one in question.evidence]) == (PLAIN, ["chart", "chart"])
+
+
+@pytest.mark.parametrize(
+    ("wording", "reasons"),
+    [
+        (PLAIN, ["source-not-named"]),
+        (PLAIN.replace("biggest crowd", "biggest crowd at its league ground"), []),
+        (PLAIN.replace("?", " in [b]?"), []),
+    ],
+)
+def test_a_source_must_be_named_where_another_table_would_fit(office, wording, reasons):
+    cup = [("Tarn", 880), ("Velmo", 310), ("Orla", 1450), ("Kelp", 620)]
+    office.parts.append(section("Cup ties", table(["Club", "Attendance"], *cup)))
+    says(office, BRIDGE | {"question": wording})
+    assert [reject.reason for reject in office.write()[1]] == reasons
+    assert ["lookalikes" in one for one in tagged(office.server.calls[0], "data")] == [False, True]
+
+
+def test_a_prompt_that_demands_both_placeholders_still_works(office, tmp_path):
+    (mine := tmp_path / "mine.toml").write_text(
+        'format = 1\ninstructions = "Write $count in $language, of $skills, as JSON. Write [a] and [b] in each."'
+    )
+    says(office, BRIDGE)
+    [question], _ = office.write(f"prompts.write_proved={mine}")
+    assert office.server.calls[0]["messages"][0]["content"].startswith("Write 2 in English, of bridge, lookup")
+    assert 'the "Standings" table' in question.question
+
+
+def test_a_continued_table_is_shown_with_all_its_rows(office):
+    years = list(zip(range(2021, 2031), (31, 47, 38, 52, 44, 61, 35, 58, 40, 49), strict=True))
+    ships = zip(range(2021, 2031), (410, 380, 520, 455, 610, 395, 570, 340, 485, 430), strict=True)
+    office.parts = [
+        section("Catch", *(table(["Year", "Tonnes"], *years[at : at + 5]) for at in (0, 5))),
+        section("Port", table(["Year", "Ships"], *ships)),
+    ]
+    office.pair = replace(office.pair, b=2)
+    sql = "SELECT ships FROM b WHERE year = (SELECT year FROM a ORDER BY tonnes DESC LIMIT 1)"
+    says(
+        office, BRIDGE | {"question": "How many ships called in the year of the best catch?", "sql": sql, "answer": 395}
+    )
+    [question], _ = office.write()
+    assert "<tr><td>2021<td>31" in (shown := text_of(office.server.calls[0])) and "<tr><td>2030<td>49" in shown
+    assert (question.evidence[0].continued, len(question.evidence[0].composed.rows)) == ((1,), 10)
 
 
 def test_a_writer_may_decline(office):
