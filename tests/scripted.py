@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from itertools import permutations, product
 
 from standin.openai_rules import prompt_of
@@ -12,6 +13,7 @@ from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import ReplyPending
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.dispatch import Dispatcher
+from vqaforge.questions.display import number_shown
 from vqaforge.store.opening import open_store
 
 MEASURES = {"Einwohner": "population", "Fläche": "area", "Passengers": "passengers", "Pts": "points"}
@@ -52,7 +54,12 @@ def tagged(body, tag):
 
 def letter_of(body, option):
     [options] = tagged(body, "options")
-    return next((letter for letter, text in options.items() if _bare(text) == _bare(option)), "unknown")
+    for read in (_bare, partial(number_shown, language="de")):
+        if letter := next(
+            (letter for letter, text in options.items() if option is not None and read(text) == _bare(option)), None
+        ):
+            return letter
+    return "unknown"
 
 
 def until_answered(store, recipe, job):
@@ -68,7 +75,8 @@ def until_answered(store, recipe, job):
 
 def _bare(option):
     number = re.sub(r"[^0-9.]", "", str(option))
-    return float(number) if re.fullmatch(r"\W{0,2}[0-9][0-9,.]*( ?\D{1,5})?", str(option)) else option
+    is_number = re.fullmatch(r"\W{0,2}[0-9][0-9,]*(\.[0-9]+)?( ?\D{1,5})?", str(option))
+    return float(number) if is_number else option
 
 
 class Scripted:
