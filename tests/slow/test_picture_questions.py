@@ -117,7 +117,7 @@ def test_a_misread_chart_gets_no_proof_and_a_folder_of_batches_reaches_the_relea
         more = options(
             server, "--batch", tmp_path / "batch", "--set", "filter.tries=0", "--set", "figures.diagrams=false"
         )
-        for _ in ("confirm", "tabulate", "write", "filter"):
+        for _ in ("confirm", "tabulate", "describe", "write", "filter"):
             assert "requests-" in run(*command, *more, status=3).stderr
             server.answer_folder(tmp_path / "batch")
         report = json.loads(run(*command, *more).stdout)
