@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from vqaforge.core.document import Article
+from vqaforge.core.errors import Rejected
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.generate import Drafter
-from vqaforge.questions.pairs import Pair
+from vqaforge.questions.language import language_name, with_page_numbers
+from vqaforge.questions.pairs import Pair, pair_item
 from vqaforge.questions.patterns import PATTERNS
 from vqaforge.questions.sources import Descriptions, sources_of
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
@@ -32,7 +34,7 @@ def generate(
     if own:
         run.build.models["patterns"] = [one.name for one in own]
     return run.map(
-        partial(_generate, own, vocabulary=load_vocabulary(recipe.questions.vocabulary)),
+        partial(_generate, own, vocabulary=load_vocabulary(recipe.questions.vocabulary), translates=recipe.translates),
         articles,
         descriptions,
         pairs,
@@ -48,10 +50,16 @@ def _generate(
     pairs: list[Pair],
     *,
     vocabulary: Vocabulary,
+    translates: bool,
 ) -> list[Draft]:
     pairs = [pair for pair in pairs if not pair.pictured]
+    if not article.document.english and not translates:
+        why = f"patterns write English, and the article is in {language_name(article.document.language)}: pass --model"
+        for pair in pairs:
+            work.reject(pair_item(pair), Rejected("needs-model", f"{why} to have its questions translated"))
+        return []
+    sources = sources_of(article, descriptions, vocabulary)
     patterns = (*PATTERNS, *(one.for_article(work.title) for one in own))
-    drafter = Drafter(article, sources_of(article, descriptions, vocabulary), work.recipe, patterns)
-    drafts = drafter.write(pairs, work.reject)
+    drafts = Drafter(article, sources, work.recipe, patterns).write(pairs, work.reject)
     work.kept = len(pairs) - len(work.rejects)
-    return drafts
+    return [with_page_numbers(draft, sources) for draft in drafts]
