@@ -18,10 +18,11 @@ Triples = NDArray[np.int_]  # each row holds the indexes of three candidates
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
 _ROUNDS = 12
-_STANDS_OUT = 0.05  # of the range of a measure among the options
+_STANDS_OUT = 0.05  # of the range of a measure
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
+_OUTWARD = np.array([1.4, 1, 1, 1.4])  # since hunches, and columns that end nearby, push other numbers to the middle
 Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
 _PICKS = {
     "size": {"smallest": 0, "second-smallest": 1, "second-largest": -2, "largest": -1},
@@ -68,31 +69,31 @@ def choose_wrong(
     candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
     triples = np.array(list(combinations(range(len(candidates)), 3)))
     for hunch in hunches:
-        triples = _inconspicuous(triples, [hunch[value] for value in (answer, *candidates)])
+        triples = _inconspicuous(triples, answer, candidates, hunch)
     if sure and (triples[:, 0] == 0).any():
         triples = triples[triples[:, 0] == 0]
-    shares = []
-    for _, order in orders([answer, *candidates], sources, reads):
+    shares = {}
+    for name, order in orders([answer, *candidates], sources, reads):
         keys = np.array([order[candidate] for candidate in candidates])
         below, level = (keys < order[answer])[triples].sum(1), (keys == order[answer])[triples].sum(1)
         places = np.arange(4)
         # For each triple, the chance that the answer takes each place, ties being broken at random.
-        shares.append(((places >= below[:, None]) & (places <= (below + level)[:, None])) / (level + 1)[:, None])
+        shares[name] = ((places >= below[:, None]) & (places <= (below + level)[:, None])) / (level + 1)[:, None]
     weights = np.ones(len(triples))
     for _ in range(_ROUNDS):  # iterative proportional fitting; size comes last, as every reader can see it
-        for share in reversed(shares):
+        for name, share in reversed(shares.items()):
             reached = (share * weights[:, None]).sum(0)
-            aim = 1 if share.any(0).all() else _LOPSIDED
+            aim = (_OUTWARD if name == "size" else 1) if share.any(0).all() else _LOPSIDED
             weights *= (share * aim / np.maximum(reached, 1e-12)).sum(1)
             weights /= weights.sum()
     [chosen] = rng.choices(range(len(triples)), weights.round(9).tolist())
     return [candidates[at] for at in triples[chosen]]
 
 
-def _inconspicuous(triples: Triples, likelihoods: Sequence[float]) -> Triples:
-    """Keep the triples in which some option looks about as likely as the answer, whose likelihood comes first."""
-    behind = (likelihoods[0] - np.array(likelihoods[1:]))[triples]
-    kept: Triples = triples[behind.min(1) <= _STANDS_OUT * behind.max(1)]
+def _inconspicuous(triples: Triples, answer: Answer, candidates: Sequence[Answer], hunch: Order) -> Triples:
+    """Keep the triples in which some option looks about as likely as the answer, or likelier."""
+    behind = np.array([hunch[answer] - hunch[candidate] for candidate in candidates])[triples]
+    kept: Triples = triples[behind.min(1) <= _STANDS_OUT * (max(hunch.values()) - min(hunch.values()))]
     if not len(kept):
         raise Rejected("one-source-settles", "one source alone makes the answer much likelier than any other option")
     return kept

@@ -1,4 +1,4 @@
-"""A longer search for witnesses, for queries that were not written with the short one in mind."""
+"""Steering the search for witnesses by the query, and going on with it where the first edits find too few."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -54,7 +54,7 @@ def prove(
     `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
     `hunches` say how likely each answer looks from one source alone: the key must not stand out among the options.
     `errors` says how far numbers read off a picture may be off: the key must survive that, with options far apart.
-    `strict` is for a model's SQL: it refuses more of what is likely to be a slip, and searches harder for witnesses.
+    `strict` is for a model's SQL: it refuses more of what is likely to be a slip.
     `single` is for a question that is meant to have one source. Any other needs two or more.
     """
     check_source_count(len(sources), single=single)
@@ -71,15 +71,14 @@ def prove(
                 return False
             return isinstance(value, str) == isinstance(answer, str) and (eligible is None or eligible(value))
 
-        search_class = LongSearch
-        searches = {name: search_class(sandbox, query, name, answer, offered, rng) for name in sources}
+        searches = {name: LongSearch(sandbox, query, name, answer, offered, rng) for name in sources}
         for name, search in searches.items():
             if not search.explore():
                 why = f"no believable edit to {name} changes the answer"
                 raise Rejected("no-witness", why) if single else Rejected("one-source-settles", f"{why}: {_NEED_BOTH}")
         candidates = shared_results(answer, list(searches.values()), rng, spacing)
-        if len(candidates) < _PLENTY and (long_searches := [s for s in searches.values() if isinstance(s, LongSearch)]):
-            search_further(long_searches)
+        if len(candidates) < _PLENTY:
+            search_further(list(searches.values()))
             candidates = shared_results(answer, list(searches.values()), rng, spacing)
     if len(candidates) < 3 and spacing:
         why = "fewer than three other answers lie far enough apart to tell by eye: ask about numbers that vary more"
@@ -127,7 +126,7 @@ def replay(proof: Proof, answer: str, sources: Sources, *, errors: Errors | None
 
 
 def shared_results(
-    answer: Answer, searches: list[WitnessSearch], rng: Random, spacing: OptionSpacing | None
+    answer: Answer, searches: Sequence[WitnessSearch], rng: Random, spacing: OptionSpacing | None
 ) -> list[Answer]:
     """Find the results that edits to each source can give, with a few on each side of the answer if possible."""
 
@@ -166,7 +165,7 @@ def shared_results(
     return [value for side in sides() for value in common(side)]
 
 
-def _too_few(answer: Answer, searches: dict[str, WitnessSearch], shared: int) -> str:
+def _too_few(answer: Answer, searches: Mapping[str, WitnessSearch], shared: int) -> str:
     name = min(searches, key=lambda name: len(searches[name].witnesses))
     why = f"only {shared} other answers are possible in every source, and three are needed"
     if len(searches[name].witnesses) < 3:

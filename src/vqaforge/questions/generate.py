@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.algebra import Read, Side, Trace
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import Draft, Evidence, pair_type_of
-from vqaforge.questions.giveaways import page_table_tells
+from vqaforge.questions.giveaways import is_in_infobox, page_table_tells, third_table_tells
 from vqaforge.questions.options import offered
 from vqaforge.questions.pairs import Pair, pair_item, relations_of
 from vqaforge.questions.patterns.base import Ask, Pattern
@@ -29,12 +28,10 @@ from vqaforge.questions.views import View, page_table
 from vqaforge.recipe import Recipe
 from vqaforge.recipe.sections import Pairing
 from vqaforge.release.question import Difficulty
-from vqaforge.tables.periods import PERIOD
 
 T = TypeVar("T")
 _SPARE = 3  # drafts for each question that an article may have, since the prover refuses many
 _LONGEST_WORDING = 32  # words
-_TELLING_DIGITS = 4
 _MOST_RELATIONS = 60  # of one pair
 
 
@@ -95,7 +92,8 @@ class Drafter:
         wording = relation.rows.framed(rng.choice(ask.wordings))
         if len(wording.split()) > _LONGEST_WORDING:
             raise Rejected("bad-wording", f"it takes over {_LONGEST_WORDING} words to say what is meant")
-        sides = {one.side.name: one.side for one in vars(relation).values() if isinstance(one, Read)}
+        reads = [one for one in vars(relation).values() if isinstance(one, Read)]
+        sides = {one.side.name: one.side for one in reads}
         ways = [self._ways_to_show(sides[name], trace, answer, rng) for name in sorted(sides)]
         margin = None if trace.margin is None else round(trace.margin, 3)
         draft = Draft(
@@ -111,18 +109,11 @@ class Drafter:
             pattern=pattern.name,
             pairing=pair.pairing,
         )
-        if self._is_in_infobox(ask.query.style.show(answer.value), trace):
+        if is_in_infobox(ask.query.style.show(answer.value), trace, self.article.infobox):
             raise Rejected("stated-elsewhere", "the article's infobox states the answer")
+        if pair.pairing == "separate" and third_table_tells(reads, self.sources.values()):
+            raise Rejected("stated-elsewhere", "another table of the article has both columns")
         return offered(draft, answer)
-
-    def _is_in_infobox(self, answer: str, trace: Trace) -> bool:
-        """Whether a row of the infobox has the answer, and with it a name that the working finds, or a long number."""
-        rows = [
-            row for row in self.article.infobox if re.search(rf"(?<![\w.,]){re.escape(answer)}(?![\w]|[.,]\d)", row)
-        ]
-        found = [str(key) for key in trace.found if str(key) != answer]
-        is_telling = sum(map(str.isdigit, answer)) >= _TELLING_DIGITS and not PERIOD.fullmatch(answer)
-        return any(is_telling or any(name in row for name in found) for row in rows)
 
     def _ways_to_show(self, side: Side, trace: Trace, answer: Figure, rng: Random) -> list[Evidence]:
         """List a side's table and its chart, as far as each can be shown, with the cells that decide the answer."""

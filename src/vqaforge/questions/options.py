@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from vqaforge.core.errors import Rejected
+from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.entities import resembles
 from vqaforge.questions.field import is_name
+from vqaforge.tables.periods import PERIOD
 
 _SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 
@@ -18,6 +21,8 @@ def offered(draft: Draft, answer: Figure) -> Draft:
     key = answer.value
     if not is_name(key):
         raise Rejected("bad-options", f"{key} is no name that could be offered")
+    if _is_stated(key, draft):
+        raise Rejected("key-in-question", f"the wording has {key}, which is the answer")
     if answer.rivals is None:
         if not answer.number:
             raise Rejected("tie", "the answer is zero")
@@ -25,7 +30,11 @@ def offered(draft: Draft, answer: Figure) -> Draft:
         return replace(
             draft, bounds=(low, min(high, 99) if draft.style.suffix == "%" and answer.number < 100 else high)
         )
-    rivals = [one for one in answer.rivals if is_name(one) and not (isinstance(key, str) and _alike(str(one), key))]
+    rivals = [
+        one
+        for one in answer.rivals
+        if is_name(one) and not _is_stated(one, draft) and not (isinstance(key, str) and _alike(str(one), key))
+    ]
     if len(rivals) < 3:
         raise Rejected("too-few-rows", f"there are only {len(rivals)} other answers to offer, and three are needed")
     return replace(draft, pool=tuple(rivals), hunches=tuple(tuple(one.items()) for one in answer.hunches))
@@ -38,6 +47,13 @@ def bounds_around(value: float, unit: float, spread: tuple[float, float] = (0.45
     if size < _SMALL * unit:
         low, high = min(size, max(unit, size - 5 * unit)), size + 6 * unit
     return (low, high) if value >= 0 else (-high, -low)
+
+
+def _is_stated(value: Answer, draft: Draft) -> bool:
+    """Whether the wording has a name or a year, which a reader would then take for no answer."""
+    text = draft.style.show(value)
+    is_a_label = isinstance(value, str) or PERIOD.fullmatch(text)
+    return bool(is_a_label and re.search(rf"(?<!\w){re.escape(text)}(?!\w)", draft.question))
 
 
 def _alike(name: str, other: str) -> bool:

@@ -118,9 +118,7 @@ class Subject:
             return (
                 f"on {part} of {self.name}" if _NUMBERED.match(part) else whole if part in self.name else f"in {part}"
             )
-        if part.startswith('the "') or _DATED_EVENT.fullmatch(
-            part.removeprefix("the ")
-        ):  # the title stands above the sources, and a quoted heading is long enough
+        if _DATED_EVENT.fullmatch(part.removeprefix("the ")):
             return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):
             return whole if part in self.name else f"{whole} in {part}"
@@ -234,6 +232,8 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
         return f"the {label}"
     if len(label.split()) > 4 or PERIOD.search(label) or _NO_PART.fullmatch(label):
         return None
+    if ballot := re.search(r"\b(?:mayoral(?:ty)?|vice mayoral(?:ty)?|general) election$", label.lower()):
+        return f"the {ballot[0]}"
     if _TAKES_THE.fullmatch(label):
         label = re.sub(r"^(\d+ ?cc|Moto\w+) classification", r"\1 race", label)
         is_proper = label.istitle() or re.match(r"Democratic|Republican|[A-Z]{2}", label)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -111,14 +112,18 @@ class At(Subquery):
             return figure._replace(rivals=None)
         behind = [figures[other].value for other in key.rivals or figures if other in figures]
         rivals = tuple(dict.fromkeys(value for value in behind if value != figure.value))
-        if not key.rivals or isinstance(figure.value, str):
-            return figure._replace(rivals=rivals[: _NEAR_RIVALS if key.rivals else None])
+        if not key.rivals:
+            return figure._replace(rivals=rivals)
+        if isinstance(figure.value, str):  # a name that stands in many rows is the likelier for it
+            counts: dict[Answer, float] = dict(Counter([figure.value, *behind]))
+            as_common = sorted(rivals, key=lambda name: counts[name] < counts[figure.value])[:2]
+            return figure._replace(rivals=tuple(dict.fromkeys((*as_common, *rivals[:_NEAR_RIVALS]))), hunches=(counts,))
         # A reader knows which months are hot, so those compete. Otherwise values of about the same size do.
         is_of_months = isinstance(self.series, Read) and self.series.side.source.noun == "month"
         near = rivals[:_EACH_SIDE] if is_of_months else _around(figure.number, rivals)
         places = range(len(behind) + 1)
         falling = -rank_correlation([figure.value, *behind], places, list(zip(places, places, strict=True)))
-        return _expected(figure, near, falling if abs(falling) >= _TELLING else 0)
+        return _expected(figure, near, falling if abs(falling) >= _TELLING else 0, rivals)
 
 
 def _around(value: float, others: Iterable[Answer]) -> tuple[Answer, ...]:
@@ -128,9 +133,9 @@ def _around(value: float, others: Iterable[Answer]) -> tuple[Answer, ...]:
     return tuple(numbers[max(0, at - _EACH_SIDE) : at + _EACH_SIDE])
 
 
-def _expected(figure: Figure, rivals: tuple[Answer, ...], direction: float) -> Figure:
+def _expected(figure: Figure, rivals: tuple[Answer, ...], direction: float, every: Iterable[Answer] = ()) -> Figure:
     """Give a number its rivals. A reader expects it to be large, or small, if `direction` is above or below zero."""
-    hunch = {value: math.copysign(1, direction) * float(value) for value in (figure.value, *rivals)}
+    hunch = {value: math.copysign(1, direction) * float(value) for value in (figure.value, *rivals, *every)}
     return figure._replace(rivals=rivals, hunches=(hunch,) * bool(direction))
 
 
@@ -165,7 +170,7 @@ class Extreme(Subquery):
         rows = [(row, row) for row in range(len(values))]
         leaning = rank_correlation(values, [int(one in part) for one in every], rows)
         rivals = _around(figure.number, (value for value in values if value * figure.number > 0))  # its sign is told
-        return _expected(figure, rivals, leaning if abs(leaning) >= _TELLING else 0)
+        return _expected(figure, rivals, leaning if abs(leaning) >= _TELLING else 0, values)
 
 
 class Total(Subquery):

@@ -32,7 +32,7 @@ _ASIDE = re.compile(
 # Headers that leave it to the header above, or to the table's heading, to say what is measured.
 _GENERIC = re.compile(
     r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share|% of total|census|est|estimate"
-    r"|years?|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population|home attendances?|\w{0,3} ?[$£€]"
+    r"|years?|units|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population|home attendances?|\w{0,3} ?[$£€]"
 )
 _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density|share|percent(?:age)?)\b|[%/]")
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
@@ -190,10 +190,12 @@ class _HeaderReader:
             return self._known("votes")
         if self.vocabulary.noun_kinds.get(self.noun) == "groups" or "census" in self._all_headers:
             return self._known("speakers" if self.noun == "language" else "population")
+        if self.vocabulary.noun_kinds.get(self.noun) == "places" and re.search("religio|ethnic", " ".join(labels)):
+            return self._known("population")
         for label in labels:
             subject = label.rpartition(" by ")[2] if self._known(label.rpartition(" by ")[2], exact=True) else label
             if known := self._known(
-                re.split(r" (?:in|of|by|at|for) ", subject.removeprefix("historical "))[0], exact=True
+                re.split(r" (?:in|of|by|at|for|–) ", subject.removeprefix("historical "))[0], exact=True
             ):
                 return known
         return None

@@ -119,6 +119,9 @@ def _listed(table: Table, title: str, vocabulary: Vocabulary) -> str | None:
     """Find the plural that a heading is about, as `canals` is in `Canals in Scotland`."""
     for label in (table.caption or "", *table.section[-1:], title if title.startswith("List of ") else ""):
         head = re.split(r" (?:in|of|by|or|and|under) |[:,(]", label.lower().removeprefix("list of "))[0].strip()
-        if head.endswith("s") and (noun := noun_of(head, vocabulary)):
+        noun = noun_of(head, vocabulary)
+        if noun and (head.endswith("s") or vocabulary.noun_kinds[noun] == "groups"):  # `Religion in Norland`
+            return noun
+        if (noun := noun_of(label.lower().partition(" by ")[2], vocabulary)) and table.form != "table":
             return noun
     return None

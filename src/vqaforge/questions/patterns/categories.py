@@ -66,7 +66,7 @@ def _poll_alike(r: Grouped) -> bool:
 @pattern(Detail, "bridge")
 def leaders_detail(r: Detail) -> Iterator[Ask]:
     """Who directed the most-watched episode?"""
-    if r.x.entry.then is None:
+    if r.x.entry.then is None or (r.rows.timed and r.x.measure != "average speed"):
         return
     for least in (False, True)[: 1 + (bool(r.x.entry.lowest) and not r.x.side.excerpt)]:
         leader = f"{r.rows.leader(r.x, least=least)} {r.rows.where}"

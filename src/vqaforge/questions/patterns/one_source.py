@@ -24,10 +24,13 @@ from vqaforge.questions.algebra import (
 )  # fmt: skip
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.one_source import OneList, OneSeries
+from vqaforge.questions.subject import possessive
 
 
 def _what(r: OneSeries) -> str:
     """Name the series: `the population of Dunmore`, or `the number of passengers at Gullhaven Airport`."""
+    if r.rows.who and not r.later.counted:
+        return f"{possessive(r.rows.who)} {r.later.amount}"
     where = r.rows.where.replace("in ", "of ", 1) if r.later.measure == "population" else r.rows.where
     return f"the {r.later.amount} {where}"
 
@@ -63,7 +66,7 @@ def growth_since(r: OneSeries) -> Iterator[Ask]:
 @pattern(OneSeries, "difference")
 def change_over_series(r: OneSeries) -> Iterator[Ask]:
     """How many more passengers were there in 2030 than in 2010?"""
-    first, last = min(r.earlier.rows), max(r.later.rows)
+    first, last = _round_year(r), max(r.later.rows)
     before, after = At(r.earlier, Given(first)), At(r.later, Given(last))
     rose = value_of(after) > value_of(before)
     if 0.2 < value_of(per(before, after)) < 5:  # or the smaller of the two hardly matters

@@ -86,10 +86,14 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
         gap, slower, faster = _larger_first(r, Extreme(r.x, lowest=True), Extreme(r.y, lowest=True))
         yield _ask(exact(gap), r, f"how many seconds faster was the winner of {faster} than the winner of {slower}?")
     elif x.is_plain and (
-        peak := {"viewers": "peak audience", "new cases": "highest daily count of new cases"}.get(x.measure)
+        peak := {
+            "viewers": "peak audience",
+            "new cases": "highest daily count of new cases",
+            "average speed": "winner's average speed",
+        }.get(x.measure)
     ):
         gap, ahead, behind = _larger_first(r, Extreme(r.x), Extreme(r.y))
-        yield _ask(exact(gap), r, f"how much larger was the {peak} in {ahead} than in {behind}{x.in_scale}?")
+        yield _ask(exact(gap), r, f"how much higher was the {peak} in {ahead} than in {behind}{x.in_scale}?")
 
 
 @pattern(Siblings, "aggregate")

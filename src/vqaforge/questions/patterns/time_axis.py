@@ -52,10 +52,11 @@ def peak_ratio(r: TimeAxis) -> Iterator[Ask]:
 def ratio_in_year(r: TimeAxis) -> Iterator[Ask]:
     """Roughly what was the acceptance rate in 2030?"""
     if (ratio := r.licence.ratio) and _in_order(r) and is_in_plain_units(r) and not r.x.meaning.owner:
-        year = max(r.x.rows.keys() & r.y.rows.keys())
+        years = sorted(r.x.rows.keys() & r.y.rows.keys())
         asked = f"Roughly what was the {r.licence.ratio_name} {r.rows.where}" * ratio.share
         asked = ratio.one.format(r.rows.who) if ratio.one and r.rows.who else asked
-        yield Ask(roughly(At(ratio_of(r), Given(year))), asked and f"{asked} in {year}?")
+        for year in (years[-1], key_of(highest(r.y)) if r.rows.where.startswith("for ") else years[0]):
+            yield Ask(roughly(At(ratio_of(r), Given(year))), asked and f"{asked} in {year}?")
 
 
 @pattern(TimeAxis, "difference")
@@ -66,6 +67,27 @@ def balance_in_year(r: TimeAxis) -> Iterator[Ask]:
         x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
         asked = f"How many more {x.counted} than {y.counted} were there {r.rows.where} in {year.value}{x.in_scale}?"
         yield Ask(exact(At(minus(x, y), year)), asked)
+
+
+@pattern(TimeAxis, "lookup")
+def daily_range(r: TimeAxis) -> Iterator[Ask]:
+    """How far apart are the average high and low in July?"""
+    for month in ("January", "July") if r.licence.balance and r.x.measure == "average high" else ():
+        yield Ask(
+            exact(At(minus(r.x, r.y, name="daily range"), Given(month))),
+            f"How far apart are the average high and the average low {r.rows.where} in {month}?",
+            f"What is the average daily temperature range {r.rows.where} in {month}?",
+        )
+
+
+@pattern(TimeAxis, "lookup")
+def lead_in_year(r: TimeAxis) -> Iterator[Ask]:
+    """By how many votes did the Harbour vote exceed the Farm vote in 2030?"""
+    if r.licence.rivals and r.x.measure == "votes" and _in_order(r):
+        year = Given(max(r.x.rows.keys() & r.y.rows.keys()))
+        x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
+        asked = f"By how many did {_subject(x, r)} {r.rows.where} exceed {_subject(y, r)} in {year.value}?"
+        yield Ask(At(minus(x, y), year), asked)
 
 
 @pattern(TimeAxis, "difference")

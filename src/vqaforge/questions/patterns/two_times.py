@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
+from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest, minus
 from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
+from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
 from vqaforge.questions.relations.two_times import TwoTimes
 
 
@@ -28,18 +31,33 @@ def _is_amount(r: TwoTimes) -> bool:
     )
 
 
+def _is_unnamed_count(r: TwoTimes) -> bool:
+    """Whether only the table's heading says what is counted. Small numbers might be places in a ranking."""
+    numbers, is_years = r.after.field.numbers.values(), r.first[0].isdigit()
+    return r.after.meaning.name == "figure" and not r.after.style.decimals and max(numbers) > BEYOND_PLACES and is_years
+
+
 def _is_time(r: TwoTimes) -> bool:
     return r.after.measure == "time" or r.after.field.column.type == "duration"
 
 
+def _people(group: Answer, x: Quantity) -> str:
+    """Call the members of a language, a faith or an ancestry: `Catholic population`, or `number of Poles`."""
+    if x.measure == "speakers":
+        return f"number of {group} speakers"
+    return f"number of {group}" if re.search(r"[^su]s$", str(group)) else f"{group} population"
+
+
 def _in_what(r: TwoTimes) -> str:
-    return f"in {r.after.amount.removeprefix('number of ').removesuffix(' figure')}"
+    return (
+        "" if r.after.amount == "figure" else f"in {r.after.amount.removeprefix('number of ').removesuffix(' figure')}"
+    )
 
 
 @pattern(TwoTimes, "change")
 def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
     """Which district's population grew fastest from 2010 to 2020?"""
-    if _is_amount(r):
+    if _is_amount(r) or _is_unnamed_count(r):
         yield Ask(
             highest(growth(r.after, r.before), gain=True),
             f"{r.rows.which} had the fastest percentage growth {_in_what(r)} {r.between}?",
@@ -118,6 +136,15 @@ def places_gained(r: TwoTimes) -> Iterator[Ask]:
             )
 
 
+@pattern(TwoTimes, "difference")
+def votes_since_primary(r: TwoTimes) -> Iterator[Ask]:
+    """How many more votes did Orla Venn get in the general election than in the primary?"""
+    for key in sorted(r.before.rows.keys() & r.after.rows.keys()) if r.first.endswith(" primary") else ():
+        if value_of(gained := At(minus(r.after, r.before, name="gain in votes"), Given(key))) > 0:
+            opening = f"I{r.rows.where[1:]}, how many more votes did {key} get"
+            yield Ask(gained, f"{opening} in {r.second} than in {r.first}?")
+
+
 @pattern(TwoTimes, "change")
 def most_improved(r: TwoTimes) -> Iterator[Ask]:
     """Which swimmer improved the most from the heats to the final?"""
@@ -164,8 +191,22 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
         if 4 <= value_of(rate) <= 300:
             whose = f"the {r.after.amount} of {called(key, r.rows)}"
             if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
-                whose = f"the {key} population {r.rows.where}"
+                whose = f"the {_people(key, r.after)} {r.rows.where}"
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
+
+
+@pattern(TwoTimes, "difference")
+def change_of_one(r: TwoTimes) -> Iterator[Ask]:
+    """How many people did Marlow gain between 2010 and 2020?"""
+    x = r.after
+    is_a_group = x.side.source.kind_of(r.rows.noun) == "groups"
+    for key in notable(x, 3) if _is_amount(r) and x.counted and r.first[0].isdigit() else ():
+        rose = value_of(At(minus(x, r.before), Given(key))) > 0
+        change = exact(At(minus(x, r.before) if rose else minus(r.before, x), Given(key)))
+        asked = f"How many {x.counted} did {called(key, r.rows)} {'gain' if rose else 'lose'}"
+        if is_a_group:
+            asked = f"By how many did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"
+        yield Ask(change, f"{asked} {r.between}{x.in_scale}?", f"{asked} {r.from_to}{x.in_scale}?")
 
 
 @pattern(TwoTimes, "count")

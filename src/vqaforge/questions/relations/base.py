@@ -18,6 +18,7 @@ from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Measure
 from vqaforge.tables.periods import PERIOD
 
+BEYOND_PLACES = 300  # smaller numbers under an unknown header may be places in a ranking
 _SQUAD = 12  # players, from which a team's table is taken to list them all
 _NEARLY_SORTED = 0.7  # rank correlation
 _UNKNOWN = Measure(headers=())

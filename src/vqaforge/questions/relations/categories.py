@@ -142,7 +142,12 @@ def _told(source: Source, column: Field) -> str:
 def _members_template(source: Source, column: Field) -> str:
     """Return the vocabulary's words for the rows of one group, if the column puts them into groups."""
     vocabulary, kind = source.vocabulary, source.kind_of(source.noun)
-    if len(column.counts) < 2 or column.unique or source.size < 4 or (column.column.merged and not source.is_timed):
+    if (
+        len(column.counts) < 2
+        or (column.unique and column.noun != "party")
+        or source.size < 4
+        or (column.column.merged and not source.is_timed)
+    ):
         return ""
     if kind == "people" and all(str(value).lower() in vocabulary.roles for value in column.counts):
         return "{name}"

@@ -8,12 +8,11 @@ from typing import ClassVar
 
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.field import Field
-from vqaforge.questions.relations.base import Quantity, Relation, span_of
+from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity, Relation, span_of
 from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 
 _SHORTEST_SERIES = 6
-_BEYOND_PLACES = 300  # smaller numbers under an unknown header may be places in a ranking
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def _headline_measures(source: Source) -> list[Field]:
         return []
     entry = source.vocabulary.all_measures.get(first.meaning.measure)
     is_named = first.meaning.name not in ("figure", "total") and len(source.quantities) <= 2
-    is_named = is_named and max(first.numbers.values()) > _BEYOND_PLACES
+    is_named = is_named and max(first.numbers.values()) > BEYOND_PLACES
     return [first] * (entry.compares == "anywhere" if entry else is_named)
 
 

@@ -69,7 +69,7 @@ def _form(name: str) -> str:
 
 def _compare(x: Quantity, y: Quantity, first: str, second: str) -> bool:
     """Whether any value in one list may be compared with any in the other."""
-    has_gaps = any(len(one.rows) < len(one.side.rows) for one in (x, y)) and x.measure != "time"
+    has_gaps = any(len(one.rows) < len(one.side.rows) for one in (x, y)) and x.measure not in ("time", "average speed")
     if has_gaps or x.meaning.owner or x.meaning.period != y.meaning.period:
         return False
     if x.entry.compares == "over like games":
@@ -78,7 +78,7 @@ def _compare(x: Quantity, y: Quantity, first: str, second: str) -> bool:
     if x.entry.compares == "in one contest":
         heats = [_HEAT.fullmatch(name) for name in (first, second)]
         one_round = heats[0] and heats[1] and heats[0][1] == heats[1][1]
-        return (x.measure == "votes" and first[0].isdigit()) or bool(
+        return (x.measure in ("votes", "average speed") and first[0].isdigit()) or bool(
             one_round and x.side.source.table.section[:-1] == y.side.source.table.section[:-1]
         )
     return x.entry.compares == "anywhere"
