@@ -30,7 +30,8 @@ from vqaforge.questions.patterns.base import Ask, exact, key_of, notable, patter
 from vqaforge.questions.relations.categories import Detail, Grouped, Start
 from vqaforge.questions.relations.games import Crowds, Scores
 from vqaforge.questions.relations.members import Events, Members
-from vqaforge.questions.relations.one_source import OneList, OneSeries
+from vqaforge.questions.relations.one_list import OneList
+from vqaforge.questions.relations.one_series import OneSeries
 from vqaforge.questions.relations.siblings import Siblings
 from vqaforge.questions.relations.two_measures import PartAndWhole, TimeAxis, TwoMeasures
 from vqaforge.questions.relations.two_times import TwoTimes

@@ -66,8 +66,10 @@ def page_header(field: Field) -> str:
 
 
 def part_without_words(side: Side) -> str:
-    """Say which rows of a long table are shown: `(1900–1950)` for years, or `(15/86)` for its leading rows."""
+    """Say which rows of a long table are shown: `(1900–1950)` for years, `(A–M)` for names, or `(15/86)`."""
     if not side.excerpt:
         return ""
+    if letters := re.search(r"names (?:from (\w) to|in) (\w)$", side.excerpt):
+        return f"({'–'.join(filter(None, letters.groups()))})"
     years = sorted(str(key) for key in side.keys if PERIOD.fullmatch(str(key)))
     return f"({years[0]}–{years[-1]})" if years else f"({len(side.rows)}/{side.source.size})"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vqaforge.core.table import Table
-from vqaforge.questions.subject import own_part, qualifiers_of
+from vqaforge.questions.parts import own_part, qualifiers_of
 
 _LONGEST_CAPTION = 70
 _LONGEST_CHART_TITLE = 120  # a chart is found by its title alone

@@ -46,10 +46,10 @@ def select_questions(candidates: Sequence[Candidate], settings: SelectSettings, 
     written = {(one.article, one.ending) for one in candidates if one.by_model and one.ending}
     repeats = {one.content for one in candidates if not one.by_model and (one.article, one.ending) in written}
     for candidate in (one for one in candidates if one.content in repeats):
-        why = (
+        detail = (
             "the writer asks of the same sources for the same answer; writing.per_pair = 0 leaves the writing to rules"
         )
-        on_reject(candidate, Rejected("duplicate", why))
+        on_reject(candidate, Rejected("duplicate", detail))
     candidates = [one for one in candidates if one.content not in repeats]
     # Every article's first question comes before any article's second, so that cuts spare the variety.
     turns: Counter[str] = Counter()

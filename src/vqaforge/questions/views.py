@@ -128,7 +128,9 @@ class View:
         if self.side.source.language != "en":
             return page_header(key)
         header = key.column.headers[-1] if key.column.headers else ""
-        fits = header.isascii() and header.replace(" ", "").isalpha() and len(header.split()) == 1
+        fits = (
+            header.isascii() and header.replace(" ", "").isalpha() and len(header.split()) == 1 and not header.isupper()
+        )
         return (
             header
             if fits or not key.noun or (not self.article.isascii() and key.noun in header)

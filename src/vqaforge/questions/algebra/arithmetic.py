@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from vqaforge.questions.algebra.types import Figure, Figures, Scalar, Select, Se
 from vqaforge.questions.display import NumberStyle
 
 T = TypeVar("T", Series, Scalar)
-_SMALLEST_BASE = 5  # of whole things
+_SMALLEST_BASE = 5  # of whole things, and ten times as many for a rate of growth
 _PER_CENT = NumberStyle(decimals=1, suffix="%")
 
 
@@ -40,7 +40,7 @@ class Operation:
         value = int(value) if not self.divides and isinstance(x.value + y.value, int) else value  # type: ignore[operator]
         operands = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
-        small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE
+        small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE * (10 if self is _GROWTH else 1)
         working = f"{self.working.format(*operands)} = {shown.show(value)}"
         return Figure(value, working, x.cells | y.cells, small_base=small)
 
@@ -101,11 +101,12 @@ def _apply(operation: Operation, x: T, y: T, name: str = "") -> T:
     return result
 
 
-def _sizes(figures: Figures) -> dict[Answer, float]:
-    """Return the values as a reader weighs them, which is by their logarithms if they differ tenfold."""
-    numbers = [figure.number for figure in figures.values()]
-    is_wide = 0 < min(numbers) < max(numbers) / 10
-    return {key: math.log(figure.number) if is_wide else figure.number for key, figure in figures.items()}
+def _sizes(figures: Figures) -> Iterator[dict[Answer, float]]:
+    """Yield the values as a reader weighs them: as they are and, if they differ tenfold, by their logarithms."""
+    numbers = {key: figure.number for key, figure in figures.items()}
+    yield numbers
+    if 0 < min(numbers.values()) < max(numbers.values()) / 10:
+        yield {key: math.log(number) for key, number in numbers.items()}
 
 
 def _decimals(rate: float) -> int:
@@ -143,16 +144,18 @@ class Each(Series):
         return figures
 
     def hunches(self, *, lowest: bool) -> list[dict[Answer, float]]:
-        if self.operation in (_GROWTH, _RELATIVE_GAP):  # these do not follow from either size
-            return []
-        xs, ys = (_sizes(operand.evaluate(Trace())) for operand in (self.x, self.y))
+        xs, ys = (operand.evaluate(Trace()) for operand in (self.x, self.y))
         leanings = [(-1, xs), (1, ys)] if lowest else [(1, xs), (-1, ys)]
         meanings = [one.field.meaning for one in (self.x, self.y) if isinstance(one, Read) and one.field.meaning]
         is_change = len(meanings) == 2 and meanings[0].name == meanings[1].name and meanings[0].measure != "time"
-        if is_change and not self.operation.divides and self.x.style.form == "number":
+        if self.operation is _RELATIVE_GAP:
+            leanings = []
+        elif self.operation is _GROWTH:  # the small change fastest, either way
+            leanings = [(-1, xs), (-1, ys)]
+        elif is_change and not self.operation.divides and self.x.style.form == "number":
             # The large gain the most, and lose the most. For shares, so may those who end high or start low.
             leanings = [(1, xs), (1, ys), *leanings * (self.x.style.suffix == "%")]
-        return [{key: sign * size for key, size in one.items()} for sign, one in leanings]
+        return [{key: sign * size for key, size in sizes.items()} for sign, one in leanings for sizes in _sizes(one)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:
         meaning = self.x.field.meaning if isinstance(self.x, Read) else None

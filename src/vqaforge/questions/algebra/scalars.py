@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from bisect import bisect
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import Answer
-from vqaforge.proof.shared_facts import rank_correlation
+from vqaforge.questions.algebra.rivals import NEAR_RIVALS, expected, near_counts, of_a_leader, of_a_part
 from vqaforge.questions.algebra.series import Read, Where, added
 from vqaforge.questions.algebra.types import Figure, Figures, Scalar, Series, Subquery, Trace, literal
 from vqaforge.questions.display import NumberStyle, ordinal
 
 _KEY = NumberStyle(grouped=False)  # a key that is a number is a year
 _NARROWEST = 0.01  # lead of one rate over the next, below which a reader's rounding may turn them round
-_NEAR_RIVALS = 7
-_EACH_SIDE = 4
-_TELLING = 0.2  # rank correlation from which one column's leader is expected near that end of the other
 _NEAR_A_HALF = 0.06
 
 
@@ -110,33 +103,12 @@ class At(Subquery):
         figure = figure._replace(cells=figure.cells | key.cells)
         if "=" in figure.working and not isinstance(figure.value, str):
             return figure._replace(rivals=None)
-        behind = [figures[other].value for other in key.rivals or figures if other in figures]
-        rivals = tuple(dict.fromkeys(value for value in behind if value != figure.value))
+        others = [figures[other].value for other in key.rivals or figures if other in figures]
         if not key.rivals:
-            return figure._replace(rivals=rivals)
-        if isinstance(figure.value, str):  # a name that stands in many rows is the likelier for it
-            counts: dict[Answer, float] = dict(Counter([figure.value, *behind]))
-            as_common = sorted(rivals, key=lambda name: counts[name] < counts[figure.value])[:2]
-            return figure._replace(rivals=tuple(dict.fromkeys((*as_common, *rivals[:_NEAR_RIVALS]))), hunches=(counts,))
-        # A reader knows which months are hot, so those compete. Otherwise values of about the same size do.
-        is_of_months = isinstance(self.series, Read) and self.series.side.source.noun == "month"
-        near = rivals[:_EACH_SIDE] if is_of_months else _around(figure.number, rivals)
-        places = range(len(behind) + 1)
-        falling = -rank_correlation([figure.value, *behind], places, list(zip(places, places, strict=True)))
-        return _expected(figure, near, falling if abs(falling) >= _TELLING else 0, rivals)
-
-
-def _around(value: float, others: Iterable[Answer]) -> tuple[Answer, ...]:
-    """List the nearest few values on each side of one."""
-    numbers = sorted({other for other in others if not isinstance(other, str)} - {value})
-    at = bisect(numbers, value)
-    return tuple(numbers[max(0, at - _EACH_SIDE) : at + _EACH_SIDE])
-
-
-def _expected(figure: Figure, rivals: tuple[Answer, ...], direction: float, every: Iterable[Answer] = ()) -> Figure:
-    """Give a number its rivals. A reader expects it to be large, or small, if `direction` is above or below zero."""
-    hunch = {value: math.copysign(1, direction) * float(value) for value in (figure.value, *rivals, *every)}
-    return figure._replace(rivals=rivals, hunches=(hunch,) * bool(direction))
+            return figure._replace(rivals=tuple(dict.fromkeys(value for value in others if value != figure.value)))
+        return of_a_leader(
+            figure, others, by_month=isinstance(self.series, Read) and self.series.side.source.noun == "month"
+        )
 
 
 class Extreme(Subquery):
@@ -158,19 +130,9 @@ class Extreme(Subquery):
             raise Rejected("too-few-rows", f"only {len(figures)} rows give the {self.series.name}")
         key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
         trace.tell(f"the {self.name} is {figures[key].working} ({trace.called(key)}).")
-        return self._among_all(figures, key) if isinstance(self.series, Where) else figures[key]._replace(rivals=None)
-
-    def _among_all(self, part: Figures, key: Answer) -> Figure:
-        """Let the value of a part of the rows compete with those near it. It must not lead all the rows as well."""
-        assert isinstance(self.series, Where)
-        figure, every = part[key], self.series.series.evaluate(Trace())
-        values = [one.number for one in every.values()]
-        if not figure.number or figure.number == (min if self.lowest else max)(values):
-            raise Rejected("one-source-settles", "the answer is zero, or that of the leader of all the rows")
-        rows = [(row, row) for row in range(len(values))]
-        leaning = rank_correlation(values, [int(one in part) for one in every], rows)
-        rivals = _around(figure.number, (value for value in values if value * figure.number > 0))  # its sign is told
-        return _expected(figure, rivals, leaning if abs(leaning) >= _TELLING else 0, values)
+        if isinstance(self.series, Where):
+            return of_a_part(figures[key], figures, self.series.series.evaluate(Trace()), lowest=self.lowest)
+        return figures[key]._replace(rivals=None)
 
 
 class Total(Subquery):
@@ -247,7 +209,7 @@ class Place(Scalar):
         trace.tell(f"by {self.series.name}, that comes behind {names or 'no other'}, and so {ordinal(len(ahead) + 1)}.")
         cells = own.cells.union(*(others[key].cells for key in ahead))
         place = len(ahead) + 1
-        return _expected(Figure(place, ordinal(place), cells), near_counts(place, 1, len(others) + 1), -1)
+        return expected(Figure(place, ordinal(place), cells), near_counts(place, 1, len(others) + 1), -1)
 
 
 class Earliest(Subquery):
@@ -267,7 +229,7 @@ class Earliest(Subquery):
             raise Rejected("no-such-row", f"the condition holds at the {'end' if self.last else 'start'} of the series")
         trace.tell(f"the {'last' if self.last else 'first'} of these is {key}.")
         rivals = sorted((period for period in periods if period != key), key=lambda one: abs(periods.index(one) - at))
-        return Figure(key, str(key), figures[key].cells, tuple(rivals[:_NEAR_RIVALS]))
+        return Figure(key, str(key), figures[key].cells, tuple(rivals[:NEAR_RIVALS]))
 
 
 class Rounded(Scalar):
@@ -303,9 +265,3 @@ def _some(series: Series, trace: Trace) -> Figures:
     if not (figures := trace.look_at(series.evaluate(trace))):
         raise Rejected("no-such-row", f"no row gives the {series.name} that is asked for")
     return figures
-
-
-def near_counts(count: int, least: int, most: int) -> tuple[Answer, ...]:
-    """List the whole numbers that a miscount might give, the nearest first."""
-    near = range(max(least, count - 4), min(most, count + 4) + 1)
-    return tuple(sorted((other for other in near if other != count), key=lambda other: abs(other - count)))

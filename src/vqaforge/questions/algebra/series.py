@@ -66,9 +66,9 @@ class Read(Series):
             )
         trace.series.append(figures)
         if self.side.source.noun in ("game", "stage", "day"):
-            key = self.side.key
-            before = "" if key.column.type == "date" else f"{'week' if key.header == 'week' else key.noun} "
-            trace.labels |= {one: before + key.cells[row].text for one, row in self.rows.items()}
+            keys = self.side.key
+            before = "" if keys.column.type == "date" else f"{'week' if keys.header == 'week' else keys.noun} "
+            trace.labels |= {one: before + keys.cells[row].text for one, row in self.rows.items()}
         return figures
 
 

@@ -42,7 +42,7 @@ def ask_meaning(
     """Have the describer read a table. `ours` is the vocabulary's reading, which stands in for it in a dry run."""
     table, vocabulary = source.table, source.vocabulary
     shown = [row for row in range(source.size) if not _FIRST_ROWS <= row < source.size - _LAST_ROWS]
-    material = {
+    material: dict[str, object] = {
         "article": document.title,
         "headings": table.section,
         "caption": table.caption,
@@ -101,7 +101,7 @@ class _ReplyReader:
         if self.source.key and self.source.noun == "month":
             key, nouns = self.source.key, nouns | {self.source.key.id: "month"}
         entries = [(field, one) for one in reply["quantities"] if (field := self._field(one["column"])) is not key]
-        quantities = {field.id: meaning for field, one in entries if (meaning := self._quantity(field, one))}
+        quantities = {field.id: held for field, one in entries if (held := self._quantity(field, one))}
         scales = {field.id: self._scale(field, one["scale"]) for field, one in entries if field.id in quantities}
         meaning = TableMeaning(key.id if key else None, nouns, quantities, scales, avoided=reply["avoided"])
         meaning = replace(meaning, other_rows=others if key else ())

@@ -37,8 +37,11 @@ _GENERIC = re.compile(
 _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density|share|percent(?:age)?)\b|[%/]")
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?:[ -][^\W\d_]{2,}){0,4}")
-_PARTY = re.compile(r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green)$")
+_PARTY = re.compile(
+    r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green|Prohibition|Reform|Constitution|Communist)$"
+)
 _NO_OWNER = re.compile(r"\b(?:record|statistics|stats|results?|distance|information)$")
+_WHOSE_POPULATION = re.compile(r"(?!Historic|Total|Census|Estimated|The|Resident)([A-Z]\w+) population\b")
 _RESULTS = frozenset(
     {
         "pts",
@@ -113,6 +116,7 @@ class _HeaderReader:
     def _quantity(self, field: Field, levels: Sequence[str]) -> Meaning | None:
         is_share = field.column.type == "percent"
         said = [level for level in levels if not _GENERIC.fullmatch(plain(level))]
+        known: Meaning | None
         if len(said) > 1 and (whole := self._known(" ".join(said), exact=True)):  # `Seats / Won`
             said, known = [], whole
         elif at := [at for at, level in enumerate(said) if self._known(level)]:
@@ -141,6 +145,12 @@ class _HeaderReader:
             return None
         if known.counted and min(field.numbers.values()) < 0:  # as a goalkeeper's goals conceded are
             return None
+        if (
+            known.name == "population"
+            and not known.owner
+            and (whose := _WHOSE_POPULATION.match(self.table.caption or ""))
+        ):
+            known = replace(known, owner=whose[1])
         if is_share and (known.counted or known.additive):
             share = {"votes": "vote share", "population": "share of the population"}.get(known.name)
             return Meaning(

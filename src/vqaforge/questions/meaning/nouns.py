@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from vqaforge.core.table import Table
 from vqaforge.questions.field import Field, plain
 from vqaforge.recipe.vocabulary import Vocabulary
-from vqaforge.tables.periods import months_of
+from vqaforge.tables.periods import PERIOD, is_one_year, months_of
 
 # Columns whose words name nothing, or only one side of a game.
 _NO_ENTITIES = re.compile(
@@ -68,7 +68,8 @@ def read_nouns(
         of_works = any(vocabulary.noun_kinds.get(noun) == "works" for noun in nouns.values())
         if not of_works and (_YEAR.fullmatch(first.header) or first is fields[0]):
             noun = next((word for word in ("season", "census", "election") if word in first.header), "year")
-            return first, nouns | {first.id: noun}
+            is_yearly = all(is_one_year(str(one)) for one in first.counts if PERIOD.fullmatch(str(one)))
+            return first, nouns | {first.id: noun if is_yearly else "period"}
     key = _first_names(names, nouns, vocabulary)
     seasons = (one for one in fields[:2] if one.has_periods and one.header in ("season", "year"))
     if not key and (season := next(filter(_tells_rows_apart, seasons), None)):  # a career, with the club first

@@ -4,7 +4,10 @@ from vqaforge.questions.patterns import (
     categories,
     games,
     members,
-    one_source,
+    one_list,
+    one_series,
+    ratios,
+    shares,
     siblings,
     time_axis,
     two_measures,
@@ -12,5 +15,17 @@ from vqaforge.questions.patterns import (
 )
 from vqaforge.questions.patterns.base import Pattern
 
-_MODULES = (members, two_times, two_measures, time_axis, games, categories, siblings, one_source)
+_MODULES = (
+    members,
+    two_times,
+    ratios,
+    two_measures,
+    shares,
+    time_axis,
+    games,
+    categories,
+    siblings,
+    one_series,
+    one_list,
+)
 PATTERNS = tuple(one for module in _MODULES for one in vars(module).values() if isinstance(one, Pattern))

@@ -75,6 +75,8 @@ def called(key: Answer, rows: Scope) -> str:
     """Put a row's name into a sentence, which takes quotes for a title and an article for some parties and teams."""
     if rows.noun in ("episode", "track", "song", "single"):
         return f'"{key}"'
+    if rows.noun in ("metropolitan area", "urban area"):
+        return f"the {key} {rows.noun}"
     is_nickname = (
         rows.noun == "team"
         and (rows.about.startswith("the ") or re.search(r"\bN[BFH][AL]\b", rows.where))

@@ -50,11 +50,17 @@ def _is_summed(r: Grouped) -> bool:
     if not r.x.additive or r.x.side.excerpt:
         return False
     if r.x.side.source.kind_of(r.rows.noun) != "people":
-        return True
+        return r.rows.noun == "track" or not r.rows.among  # a reader knows where the largest towns lie
     if r.x.measure == "votes" and _poll_alike(r):
         return False
     is_for_a_team = r.x.measure == "points" and not r.x.style.decimals
     return not r.rows.among and (is_for_a_team or r.x.measure in ("goals", "tries", "votes", "wins"))
+
+
+def _is_a_result(r: Grouped, fewest: int) -> bool:
+    """Whether the measure is where so many finished, from the winner down, in a contest that has a name."""
+    is_whole = r.x.measure == "position" and min(r.x.field.numbers.values()) == 1
+    return is_whole and len(r.x.rows) >= fewest and not r.rows.timed and not r.rows.table
 
 
 def _poll_alike(r: Grouped) -> bool:
@@ -68,7 +74,9 @@ def leaders_detail(r: Detail) -> Iterator[Ask]:
     """Who directed the most-watched episode?"""
     if r.x.entry.then is None or (r.rows.timed and r.x.measure != "average speed"):
         return
-    for least in (False, True)[: 1 + (bool(r.x.entry.lowest) and not r.x.side.excerpt)]:
+    for least in (False, True)[
+        : 1 + (bool(r.x.entry.lowest) and not r.x.side.excerpt and not (r.rows.among and r.rows.table))
+    ]:
         leader = f"{r.rows.leader(r.x, least=least)} {r.rows.where}"
         leader = leader.replace(" in ", " of ", 1) if r.rows.noun in ("episode", "stage") else leader
         leader = leader.replace(" year", " race", 1) if r.rows.timed else leader
@@ -94,8 +102,8 @@ def winners_start(r: Start) -> Iterator[Ask]:
 
 @pattern(Grouped, "filtered-extreme")
 def best_placed(r: Grouped) -> Iterator[Ask]:
-    """Where did the best-placed rider from Norland finish?"""
-    for group in _several(r) if r.x.measure == "position" and not r.rows.timed and len(r.x.rows) >= 7 else ():
+    """Where did the best-placed Tarn rider finish?"""
+    for group in _several(r) if _is_a_result(r, 7) else ():
         if value_of(best := Extreme(r.of(group), lowest=True)) > 1:
             yield Ask(
                 best,
@@ -108,7 +116,7 @@ def best_placed(r: Grouped) -> Iterator[Ask]:
 @pattern(Grouped, "count")
 def in_the_top_ten(r: Grouped) -> Iterator[Ask]:
     """How many Tarn riders finished in the top ten?"""
-    for group in _several(r) if r.x.measure == "position" and not r.rows.timed and len(r.x.rows) >= 14 else ():
+    for group in _several(r) if _is_a_result(r, 14) else ():
         if group.size >= 4:
             yield Ask(
                 Count(Where(r.of(group), "<=", Given(10))),
@@ -177,7 +185,7 @@ def party_lead(r: Grouped) -> Iterator[Ask]:
     """How many more votes did the Harbour candidates get than the Farm candidates?"""
     if r.x.measure == "votes" and len(r.groups) >= 2:
         first, second = sorted(r.groups, key=lambda group: -value_of(Total(r.of(group))))[:2]
-        if max(first.size, second.size) <= 4:
+        if 2 <= max(first.size, second.size) <= 4:  # of single candidates, the first two are known by their votes
             ahead, behind = (group.several if group.size > 1 else group.one for group in (first, second))
             yield Ask(
                 minus(Total(r.of(first)), Total(r.of(second))),

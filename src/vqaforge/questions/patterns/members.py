@@ -45,7 +45,7 @@ def leaders_group(r: Members) -> Iterator[Ask]:
         leader = r.rows.leader(r.x).replace("top-scoring player", "top scorer")
         yield Ask(
             At(Through(r.group, r.y), highest(r.x)),
-            f"Where in the table did the {r.group.name} of {leader} {r.rows.where} stand?",
+            f"Where in the table was the {r.group.name} that had {leader} {r.rows.where}?",
             f"What was the league position of the {r.group.name} that had {leader} {r.rows.where}?",
         )
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Where, highest, lowest, minus
 from vqaforge.questions.patterns.base import Ask, exact, how_much, key_of, pattern, roughly, value_of
-from vqaforge.questions.patterns.two_measures import is_in_plain_units, ratio_of, top
+from vqaforge.questions.patterns.ratios import is_in_plain_units, ratio_of, top
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import TimeAxis
+
+_EXPECTED = {"average high": ("January", "July"), "sunshine": ("June", "July")}  # months that are guessed unseen
 
 
 def _in_order(r: TimeAxis) -> bool:
@@ -139,6 +141,8 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
     ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
     for least, template in (end for end in ends if end[1]):
         month, best = template.format("month"), Best(r.x, lowest=least)
+        if key_of(best) in _EXPECTED.get(r.x.measure, ()):
+            continue
         when = (
             f"in the {month} {r.rows.where}" if not r.rows.where else f"in {r.rows.where.removeprefix('in ')}'s {month}"
         )
@@ -169,9 +173,12 @@ def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
             if not r.rows.who and (r.y.entry.verb != "have" or r.rows.where.startswith("for ")):  # whose goals?
                 return
+            then = f"the {r.rows.noun} with {r.x.most()}"
+            if r.x.counted and r.rows.where.startswith("for "):
+                then = f"their best {r.rows.noun} for {r.x.things}"
             yield Ask(
                 At(r.y, peak),
-                f"{asked} in the {r.rows.noun} with {r.x.most()}{r.y.in_scale}?",
+                f"{asked} in {then}{r.y.in_scale}?",
                 "" if r.rows.who else f"{asked} in the {r.rows.noun} when the {r.x.amount} peaked{r.y.in_scale}?",
             )
 
@@ -188,7 +195,7 @@ def lag_between_peaks(r: TimeAxis) -> Iterator[Ask]:
     ):
         peaks = [(highest(one), one) for one in (r.x, r.y) if one.meaning.understood and not one.is_place]
         years = [value_of(peak) for peak, _ in peaks]
-        if len(set(years)) == 2 and r.rows.noun == "year":
+        if len({*years} - {min(r.x.rows), max(r.x.rows)}) == 2 and r.rows.noun == "year":  # an end is no peak
             (first, early), (second, late) = peaks if years[0] < years[1] else peaks[::-1]
             yield Ask(
                 minus(second, first),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest, minus
+from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
 from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
 from vqaforge.questions.relations.two_times import TwoTimes
@@ -34,7 +35,13 @@ def _is_amount(r: TwoTimes) -> bool:
 def _is_unnamed_count(r: TwoTimes) -> bool:
     """Whether only the table's heading says what is counted. Small numbers might be places in a ranking."""
     numbers, is_years = r.after.field.numbers.values(), r.first[0].isdigit()
-    return r.after.meaning.name == "figure" and not r.after.style.decimals and max(numbers) > BEYOND_PLACES and is_years
+    return (
+        r.after.meaning.name == "figure"
+        and not r.after.style.decimals
+        and max(numbers) > BEYOND_PLACES
+        and is_years
+        and bool(r.rows.table)
+    )
 
 
 def _is_time(r: TwoTimes) -> bool:
@@ -45,7 +52,18 @@ def _people(group: Answer, x: Quantity) -> str:
     """Call the members of a language, a faith or an ancestry: `Catholic population`, or `number of Poles`."""
     if x.measure == "speakers":
         return f"number of {group} speakers"
-    return f"number of {group}" if re.search(r"[^su]s$", str(group)) else f"{group} population"
+    return f"number of {group}" if re.search(r"[^su]s$", str(group)) else f"{_bare(group)} population"
+
+
+def _bare(group: Answer) -> str:
+    """Drop what a census adds to a group's name, as in `Asian alone (NH)`."""
+    return re.sub(r" alone\b| \(.*\)", "", str(group))
+
+
+def _both_matter(r: TwoTimes, key: Answer) -> bool:
+    """Whether neither of a row's values is so small that the other alone gives the change."""
+    values = sorted(value_of(At(one, Given(key))) for one in (r.before, r.after))
+    return values[1] <= 5 * values[0]
 
 
 def _in_what(r: TwoTimes) -> str:
@@ -74,13 +92,7 @@ def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
 def largest_gain(r: TwoTimes) -> Iterator[Ask]:
     """Which district gained the most people between 2010 and 2020?"""
     x, change = r.after, minus(r.after, r.before)
-    if (
-        x.is_share
-        or x.is_place
-        or _is_time(r)
-        or not _is_a_level(r)
-        or not (x.meaning.understood or r.first[0].isdigit())
-    ):
+    if x.is_share or x.is_place or _is_time(r) or not _is_a_level(r) or not x.meaning.understood:
         return
     for best, gained, rise in (
         (highest(change, gain=True), "gained", "rise"),
@@ -139,7 +151,9 @@ def places_gained(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "difference")
 def votes_since_primary(r: TwoTimes) -> Iterator[Ask]:
     """How many more votes did Orla Venn get in the general election than in the primary?"""
-    for key in sorted(r.before.rows.keys() & r.after.rows.keys()) if r.first.endswith(" primary") else ():
+    for key in (
+        sorted(filter(is_name, r.before.rows.keys() & r.after.rows.keys())) if r.first.endswith(" primary") else ()
+    ):
         if value_of(gained := At(minus(r.after, r.before, name="gain in votes"), Given(key))) > 0:
             opening = f"I{r.rows.where[1:]}, how many more votes did {key} get"
             yield Ask(gained, f"{opening} in {r.second} than in {r.first}?")
@@ -170,12 +184,14 @@ def time_saved(r: TwoTimes) -> Iterator[Ask]:
 def share_change(r: TwoTimes) -> Iterator[Ask]:
     """By how many points did Labour's vote share rise between 2026 and 2030?"""
     for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
+        if not _both_matter(r, key):
+            continue
         rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
         change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
         whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
         if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
-            whose = f"the {key} {r.after.amount}".replace(" share of speakers", "-speaking share")
+            whose = f"the {_bare(key)} {r.after.amount}".replace(" share of speakers", "-speaking share")
         yield Ask(
             change,
             f"By how many percentage points did {whose} {r.rows.where} {'rise' if rose else 'fall'} {r.between}?",
@@ -195,17 +211,19 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
 
 
-@pattern(TwoTimes, "difference")
+@pattern(TwoTimes, "change")
 def change_of_one(r: TwoTimes) -> Iterator[Ask]:
     """How many people did Marlow gain between 2010 and 2020?"""
     x = r.after
     is_a_group = x.side.source.kind_of(r.rows.noun) == "groups"
     for key in notable(x, 3) if _is_amount(r) and x.counted and r.first[0].isdigit() else ():
+        if not _both_matter(r, key):
+            continue
         rose = value_of(At(minus(x, r.before), Given(key))) > 0
         change = exact(At(minus(x, r.before) if rose else minus(r.before, x), Given(key)))
         asked = f"How many {x.counted} did {called(key, r.rows)} {'gain' if rose else 'lose'}"
         if is_a_group:
-            asked = f"By how many did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"
+            asked = f"By how much did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"
         yield Ask(change, f"{asked} {r.between}{x.in_scale}?", f"{asked} {r.from_to}{x.in_scale}?")
 
 

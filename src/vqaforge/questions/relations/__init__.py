@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations import categories, games, members, one_source, siblings, two_measures, two_times
+from vqaforge.questions.relations import (
+    categories,
+    games,
+    members,
+    one_list,
+    one_series,
+    siblings,
+    two_measures,
+    two_times,
+)
 from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
@@ -31,5 +40,5 @@ def relations_within(source: Source, subject: Subject, pairing: Pairing, most_ro
     if source.key is None or not source.noun or source.name.qualifier is None or source.is_avoided:
         return
     table = Divider(source, subject, pairing, most_rows)
-    for module in (two_times, two_measures, games, categories, one_source):
+    for module in (two_times, two_measures, games, categories, one_series, one_list):
         yield from module.within(table)

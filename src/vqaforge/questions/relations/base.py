@@ -85,6 +85,12 @@ class Quantity(Read):
         word = next((scale.word for scale in SCALE_WORDS if scale.power == self.field.column.scale), "")
         return f", in {word}s" if word and not self.style.scale else ""
 
+    def called(self, *, least: bool = False) -> str:
+        """Return the vocabulary's words for the row at one end, such as `tallest {}`, if they fit."""
+        if self.is_plain and self.side.source.kind_of(self.side.source.noun) == "groups" and self.additive:
+            return "smallest {}" if least else "largest {}"
+        return (self.entry.lowest if least else self.entry.highest) if self.is_plain else ""
+
     def most(self, *, least: bool = False) -> str:
         """Say `the most goals` or `the largest population`, or their opposites."""
         if self.amount.startswith("number of "):
@@ -110,6 +116,11 @@ class Scope:
     def framed(self, wording: str) -> str:
         """Say which table a question is about, if it must."""
         return f"According to {self.table}, {wording[0].lower()}{wording[1:]}" if self.table else wording
+
+    @property
+    def are_teams(self) -> bool:
+        """Whether the rows are teams with records of their own, and not one team's opponents or competitions."""
+        return self.noun in ("team", "club")
 
     @property
     def is_dated(self) -> bool:
@@ -142,7 +153,7 @@ class Scope:
 
     def leader(self, x: Quantity, *, least: bool = False) -> str:
         """Call the row at one end of a measure: `the tallest building`, or `the player with the most assists`."""
-        template = (x.entry.lowest if least else x.entry.highest) if x.is_plain else ""
+        template = x.called(least=least)
         words = template.format(self.noun) if template else f"{self.noun} with {x.most(least=least)}"
         words = re.sub(rf"^{self.noun} with the (\w+ {self.noun})$", r"\1", words)  # no stadium has a stadium
         listed = self.among and (least or not x.is_sorted)
@@ -156,11 +167,14 @@ def scope_of(
 ) -> Scope:
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
     noun = noun or source.noun
+    if subject.name.endswith("Airport") and noun in ("city", "airport"):
+        noun = "destination"
     if part is None:
         part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
-    part = "" if part == "the race" or part.removeprefix("the ") in subject.name else part
+    is_in_title = part.startswith(("the ", "1", "2")) and part.removeprefix("the ") in subject.name
+    part = "" if part == "the race" or is_in_title else part
     table, part = (part, "") if '"' in part else ("", part)
-    where = subject.where(part)
+    where = "" if PERIOD.search(table) else subject.where(part)
     if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
         where = subject.when(part or "the league" * (not table))
     elif (noun in ("country", "nation") and subject.kind == "place") or (

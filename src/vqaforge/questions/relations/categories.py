@@ -26,7 +26,7 @@ _UNKNOWN_OF = {
 }
 _STARTS = {"lane": "lane", "draw": "draw", "running order": "draw", "r/o": "draw"}
 _NAMED_LIKE_TOWNS = ("canton", "district", "province", "region", "state", "voivodeship", "county")
-_BUILT = re.compile(r"(?:year )?(built|opened|completed|founded|established)|year")
+_BUILT = re.compile(r"(?:year )?(built|opened|completed)|year")
 
 
 @dataclass(frozen=True)
@@ -134,20 +134,13 @@ def _told(source: Source, column: Field) -> str:
     if column.noun in _UNKNOWN_OF.get(source.noun, ()):
         return column.noun
     built = _BUILT.fullmatch(column.header) if column.has_periods and column.is_typed else None
-    if not built or source.kind_of(source.noun) != "things":
-        return ""
-    return built[1] or "completed" * (source.noun in ("building", "tower", "bridge"))
+    return (built[1] or "completed") if built and source.noun in ("building", "tower", "bridge", "dam") else ""
 
 
 def _members_template(source: Source, column: Field) -> str:
     """Return the vocabulary's words for the rows of one group, if the column puts them into groups."""
     vocabulary, kind = source.vocabulary, source.kind_of(source.noun)
-    if (
-        len(column.counts) < 2
-        or (column.unique and column.noun != "party")
-        or source.size < 4
-        or (column.column.merged and not source.is_timed)
-    ):
+    if len(column.counts) < 2 or column.unique or source.size < 4 or (column.column.merged and not source.is_timed):
         return ""
     if kind == "people" and all(str(value).lower() in vocabulary.roles for value in column.counts):
         return "{name}"

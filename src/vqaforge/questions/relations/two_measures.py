@@ -147,7 +147,10 @@ def _by_table(source: Source, x: Field, y: Field, licence: Licence) -> Licence:
         return licence
     for identity in source.identities:
         is_share = identity.kind == "quotient" and identity.operands == (x, y) and _is_share(identity.result)
-        if is_share and all(n <= y.numbers.get(row, n) for row, n in x.numbers.items()):
+        is_minor = x.meaning.measure == "votes" and x not in _largest(
+            tuple(one for one in source.measuring("votes") if one is not y)
+        )
+        if is_share and not is_minor and all(n <= y.numbers.get(row, n) for row, n in x.numbers.items()):
             return replace(licence, part=True)
         if identity.kind == "sum" and identity.result is y and _is_a_total(y) and x in _largest(identity.operands):
             return replace(licence, part=True)

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
+from vqaforge.questions.parts import quoted_table
 from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, sides_of, signature
 from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.rounds import ROUNDS
@@ -57,6 +58,8 @@ def within(table: Divider) -> Iterator[TwoTimes]:
     for before, after, first, second in spans:
         if (first in ROUNDS) == (second in ROUNDS) and (sides := table.sides(before, after, by=after)):
             a, b, scope = sides
+            if after.meaning and after.meaning.name == "figure":  # only its heading says what it is
+                scope = replace(scope, table=scope.table or quoted_table(source.table, source.name.label))
             yield TwoTimes(scope, Quantity(a, before), Quantity(b, after), first, second)
 
 

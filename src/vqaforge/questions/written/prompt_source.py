@@ -97,7 +97,7 @@ def _drawn(side: Side, fields: Sequence[Field], title: str, rng: Random) -> Prom
     if len(keys) != 1 or len(set((side := replace(side, key=keys[0])).keys)) < len(side.rows):
         return None
     evidence = View(side, [field for field in fields if field is not side.key], title).chart(rng)
-    return evidence and PromptSource(evidence, side.source.name.phrase("chart"), side.source)
+    return PromptSource(evidence, side.source.name.phrase("chart"), side.source) if evidence else None
 
 
 def _of_picture(picture: PictureSource, source: Source | None, spellings: Spellings) -> PromptSource:

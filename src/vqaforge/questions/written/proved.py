@@ -16,7 +16,7 @@ from vqaforge.llm.call import Part
 from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Answer, Proof
 from vqaforge.proof.shape import ResultShape, shape_of
-from vqaforge.questions.algebra.scalars import near_counts
+from vqaforge.questions.algebra.rivals import near_counts
 from vqaforge.questions.display import NumberStyle, decimals_of
 from vqaforge.questions.draft import Draft, KeyedQuestion, prove_draft
 from vqaforge.questions.entities import folded, resembles, words_of

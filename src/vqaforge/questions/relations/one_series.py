@@ -1,4 +1,4 @@
-"""The relations of a single column: a series over time, and a plain list."""
+"""One measure over many years."""
 
 from __future__ import annotations
 
@@ -24,23 +24,12 @@ class OneSeries(Relation):
     later: Quantity  # the same as `earlier` for a single source
 
 
-@dataclass(frozen=True)
-class OneList(Relation):
-    """One measure of four or more entities, in a single source."""
-
-    name: ClassVar[str] = "one-list"
-    x: Quantity
-
-
-def within(table: Divider) -> Iterator[Relation]:
-    source = table.source
-    for column in _headline_measures(source):
-        if not (sides := table.sides(column, by=column)):
+def within(table: Divider) -> Iterator[OneSeries]:
+    for column in _headline_measures(table.source) if table.source.is_timed else ():
+        if not (sides := table.sides(column)):
             continue
         a, b, scope = sides
-        if not source.is_timed:
-            yield from [OneList(scope, Quantity(a, column))] * (a is b)
-        elif len(a.rows) >= _SHORTEST_SERIES and all(isinstance(key, int) for key in a.keys) and _is_smooth(column):
+        if len(a.rows) >= _SHORTEST_SERIES and all(isinstance(key, int) for key in a.keys) and _is_smooth(column):
             if a is not b:
                 in_order = sorted(a.rows, key=lambda row: a.key.numbers[row])
                 a, b = _part(a, in_order[: len(in_order) // 2]), _part(b, in_order[len(in_order) // 2 :])

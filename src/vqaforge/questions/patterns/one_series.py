@@ -1,4 +1,4 @@
-"""What to ask about one series over time, or about one list."""
+"""What to ask about one series over time."""
 
 from __future__ import annotations
 
@@ -8,13 +8,11 @@ from itertools import pairwise
 from vqaforge.questions.algebra import (
     At,
     Before,
-    Best,
     Both,
     Earliest,
     Extreme,
     Given,
     Rounded,
-    Total,
     Where,
     growth,
     highest,
@@ -23,7 +21,7 @@ from vqaforge.questions.algebra import (
     share,
 )  # fmt: skip
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
-from vqaforge.questions.relations.one_source import OneList, OneSeries
+from vqaforge.questions.relations.one_series import OneSeries
 from vqaforge.questions.subject import possessive
 
 
@@ -109,29 +107,3 @@ def sharpest_rise(r: OneSeries) -> Iterator[Ask]:
     if not _is_divided(r) and len(steps) == 1:
         rise = highest(minus(r.later, Before(r.later)), gain=True)
         yield Ask(rise, f"{r.rows.which} had {_what(r)} risen by the largest amount since the one before?")
-
-
-@pattern(OneList, "rank")
-def runner_up(r: OneList) -> Iterator[Ask]:
-    """Which district has the second largest population?"""
-    yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {r.x.most().replace('the ', 'the second ', 1)}?")
-
-
-@pattern(OneList, "difference")
-def lead_of_the_first(r: OneList) -> Iterator[Ask]:
-    """How many more people does the most populous district have than the next?"""
-    if r.x.counted:
-        lead = exact(minus(Extreme(r.x), Extreme(r.x, nth=2)))
-        leader = f"{r.rows.leader(r.x)} {r.rows.where}"
-        yield Ask(lead, f"How many more {r.x.counted} {r.rows.did} {leader} have than the next{r.x.in_scale}?")
-
-
-@pattern(OneList, "aggregate")
-def share_of_the_top_three(r: OneList) -> Iterator[Ask]:
-    """What share of the total population do the three largest districts hold?"""
-    if r.x.additive and not r.rows.among and len(r.x.rows) >= 6:
-        top = Total(Where(r.x, ">=", Extreme(r.x, nth=3)))
-        yield Ask(
-            Rounded(share(top, Total(r.x)), 0),
-            f"Roughly what share of the total {r.x.amount} {r.rows.where} is in the top three {r.rows.nouns}?",
-        )

@@ -1,0 +1,116 @@
+"""What to ask about one list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vqaforge.questions.algebra import Best, Extreme, Rounded, Total, Where, minus, per, share
+from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
+from vqaforge.questions.relations.base import plural
+from vqaforge.questions.relations.one_list import OneList
+
+_MOST_ADDED = 14  # rows
+_FAR_AHEAD = 1.5  # times the next
+
+
+def _when(r: OneList) -> str:
+    period = r.x.meaning.period
+    return f"{r.rows.where} {f'in {period}' * bool(period and period not in r.rows.where)}"
+
+
+def _top_two(r: OneList) -> str:
+    """Call the two leading rows: `the two tallest buildings`, or `the top two clubs`."""
+    template, nouns = r.x.called(), plural(r.rows.noun)
+    if r.x.measure == "stadium capacity":
+        return "the two largest stadiums"
+    if template and not template.startswith("{}"):
+        return f"the two {template.format(nouns).removesuffix(' by area')}"
+    return f"the top two {nouns}" if r.x.is_sorted else f"the two {nouns} with {r.x.most()}"
+
+
+def _first(r: OneList) -> str:
+    """Call the leading row, with where and when: `the most populous town in Norland`, or `the top employer`."""
+    template = r.x.called()
+    return f"the {template.format(r.rows.noun) if template.endswith('{}') else f'top {r.rows.noun}'} {_when(r)}"
+
+
+def _is_no_contest(r: OneList) -> bool:
+    """Whether the first two are running mates, or their points are merely those given for first and second place."""
+    source = r.x.side.source
+    if r.x.measure == "points":
+        return any(field.header in ("grid", "laps", "time", "time/retired") for field in source.fields)
+    leaders = sorted(r.x.field.numbers, key=r.x.field.numbers.__getitem__)[-2:]
+    parties = [{field.values[row] for row in leaders} for field in source.fields if field.noun == "party"]
+    return any(len(one) == 1 for one in parties) and "primary" not in r.rows.where
+
+
+@pattern(OneList, "rank")
+def runner_up(r: OneList) -> Iterator[Ask]:
+    """Which district has the second largest population?"""
+    if not r.is_divided and r.x.meaning.understood and r.x.measure != "time":
+        yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {r.x.most().replace('the ', 'the second ', 1)}?")
+
+
+@pattern(OneList, "difference")
+def lead_of_the_first(r: OneList) -> Iterator[Ask]:
+    """How many points separated the top two clubs?"""
+    x, nouns = r.x, plural(r.rows.noun)
+    if _is_no_contest(r):
+        return
+    separated = "separated" if r.rows.past else "separate"
+    if x.measure == "time":
+        lead = exact(minus(Extreme(r.every, lowest=True, nth=2), Extreme(r.every, lowest=True)))
+        gap = "How many seconds separated" if x.style.decimals else "What was the gap in time between"
+        yield Ask(lead, f"{gap} the two fastest {nouns} {_when(r)}?")
+        return
+    lead = exact(minus(Extreme(r.every), Extreme(r.every, nth=2)))
+    if x.is_share:
+        yield Ask(lead, f"How many percentage points {separated} the two largest {nouns} {_when(r)}?")
+    elif x.counted and (x.entry.verb != "have" or x.measure == "wins"):
+        yield Ask(
+            lead,
+            f"How many {x.things} {separated} {_top_two(r)} {_when(r)}{x.in_scale}?",
+            f"By how many {x.things} {r.rows.did} the top {r.rows.noun} lead the second {_when(r)}{x.in_scale}?",
+        )
+    elif x.counted and x.is_plain and x.measure != "stadium capacity":
+        yield Ask(lead, f"How many more {x.counted} {r.rows.did} {_first(r)} have than the second{x.in_scale}?")
+    else:
+        yield Ask(lead, f"What {r.rows.was} the difference in {x.things} between {_top_two(r)} {_when(r)}{x.in_scale}?")
+
+
+@pattern(OneList, "ratio")
+def times_the_next(r: OneList) -> Iterator[Ask]:
+    """How many times as populous is the largest city as the second largest?"""
+    factor = per(Extreme(r.every), Extreme(r.every, nth=2))
+    if (
+        r.x.entry.compares == "anywhere"
+        and r.x.counted
+        and r.x.is_plain
+        and r.x.measure != "stadium capacity"
+        and _FAR_AHEAD <= value_of(factor) < 10
+    ):
+        yield Ask(
+            Rounded(factor, 1),
+            f"About how many times as many {r.x.counted} {r.rows.did} {_first(r)} have as the second?",
+        )
+
+
+@pattern(OneList, "aggregate")
+def share_of_the_top_three(r: OneList) -> Iterator[Ask]:
+    """What share of the total population do the three largest districts hold?"""
+    rows = len(r.x.rows.keys() | r.rest.rows.keys())
+    is_a_pool = (
+        r.x.measure in ("population", "speakers", "votes", "seats", "gold medals") and r.rows.noun != "candidate"
+    )
+    if is_a_pool and not r.rows.among and 7 <= rows <= _MOST_ADDED:
+        top = Total(Where(r.every, ">=", Extreme(r.every, nth=3)))
+        if value_of(Extreme(r.every, nth=3)) > value_of(Extreme(r.every, nth=4)):
+            three = f"the top three {r.rows.nouns}"
+            asked = (
+                f"went to {three}"
+                if r.x.entry.verb in ("get", "win")
+                else f"{'did' if r.rows.past else 'do'} {three} account for"
+            )
+            yield Ask(
+                Rounded(share(top, Total(r.every)), 0), f"Roughly what share of the {r.x.things} {_when(r)} {asked}?"
+            )

@@ -1,0 +1,96 @@
+"""One measure of four or more entities. Divided, the list is cut in two by the alphabet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from vqaforge.questions.algebra import Both, Series, Side
+from vqaforge.questions.entities import folded
+from vqaforge.questions.field import Field, is_name
+from vqaforge.questions.relations.base import Quantity, Relation
+from vqaforge.questions.relations.divider import Divider
+from vqaforge.questions.source import Source
+
+_SHORTEST_PART = 2  # rows
+
+
+@dataclass(frozen=True)
+class OneList(Relation):
+    name: ClassVar[str] = "one-list"
+    x: Quantity
+    rest: Quantity  # the same as `x` for a single source
+
+    @property
+    def is_divided(self) -> bool:
+        return self.x.side is not self.rest.side
+
+    @property
+    def every(self) -> Series:
+        return Both(self.x, self.rest) if self.is_divided else self.x
+
+
+def within(table: Divider) -> Iterator[OneList]:
+    source = table.source
+    column = _ranking_measure(source) if source.key and source.key.has_names and not source.is_timed else None
+    is_known = source.kind_of(source.noun) or source.noun == "stage"
+    if column is None or not is_known or not (sides := table.sides(column, by=column)):
+        return
+    a, b, scope = sides
+    is_time = Quantity(a, column).measure == "time"
+    ranked = sorted(set(a.rows) & column.numbers.keys(), key=column.numbers.__getitem__, reverse=not is_time)
+    if len(ranked) < 2 * _SHORTEST_PART or not all(is_name(a.key.values[row]) for row in ranked[:3]):
+        return
+    if a is b:
+        yield OneList(scope, Quantity(a, column), Quantity(a, column))
+    elif parts := _cut(a, ranked[:2]):
+        yield OneList(scope, Quantity(_part(a, parts[0]), column), Quantity(_part(b, parts[1]), column))
+
+
+def _ranking_measure(source: Source) -> Field | None:
+    """Find the measure by which a table is sorted, or else its first, if that is one to rank things by."""
+    amounts = [
+        one for one in source.quantities if one.column.role == "measure" and one.meaning and not one.meaning.owner
+    ]
+    dates = sorted({one.meaning.period for one in amounts if one.meaning})
+    amounts = [one for one in amounts if one.meaning and one.meaning.period in ("", *dates[-1:])]
+    known = [(one, source.vocabulary.all_measures.get(one.meaning.measure)) for one in amounts if one.meaning]
+    in_order = [one for one, entry in known if entry and (entry.counted or entry.highest) and _is_in_order(one)]
+    if points := [one for one in in_order if one in source.measuring("points")]:
+        return points[0]
+    first = [one for one, entry in known[:1] if entry and entry.compares == "anywhere"]
+    is_a_mix = source.kind_of(source.noun) == "groups" and len(amounts) == 1 and amounts[0].column.type == "percent"
+    shares = amounts if is_a_mix else []
+    return next(iter([*in_order, *first, *shares]), None)
+
+
+def _is_in_order(column: Field) -> bool:
+    """Whether it falls from its first row on, or rises if it is a time. A remainder may come last."""
+    numbers = list(column.numbers.values())[:-1]
+    return numbers == sorted(numbers, reverse=not (column.meaning and column.meaning.measure == "time"))
+
+
+def _initial(side: Side, row: int) -> str:
+    return folded(str(side.key.values[row]))[:1].upper()
+
+
+def _cut(side: Side, leaders: Sequence[int]) -> tuple[list[int], list[int]] | None:
+    """Part the rows at the letter nearest the middle that leaves one of the two leaders on each side."""
+    first, last = sorted(_initial(side, row) for row in leaders)
+    cuts = [
+        (
+            [row for row in side.rows if _initial(side, row) < letter],
+            [row for row in side.rows if _initial(side, row) >= letter],
+        )
+        for letter in sorted({_initial(side, row) for row in side.rows})
+        if first < letter <= last
+    ]
+    best = max(cuts, key=lambda cut: min(map(len, cut)), default=None)
+    return best if best and min(map(len, best)) >= max(_SHORTEST_PART, len(side.rows) // 5) else None
+
+
+def _part(side: Side, rows: Sequence[int]) -> Side:
+    letters = sorted({_initial(side, row) for row in rows})
+    names = f"names from {letters[0]} to {letters[-1]}" if letters[1:] else f"names in {letters[0]}"
+    return replace(side, rows=tuple(rows), excerpt=", ".join(filter(None, (side.excerpt, names))))
