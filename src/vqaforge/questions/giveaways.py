@@ -1,4 +1,4 @@
-"""What would give a question's answer away: another column of a source, the order of its rows, a third table or the infobox."""
+"""What would give an answer away: another column of a source, its order, a third table or the infobox."""
 
 from __future__ import annotations
 

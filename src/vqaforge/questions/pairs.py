@@ -207,8 +207,8 @@ def shortlist_pairs(pairs: Sequence[Pair], band: tuple[float, float], cap: int, 
         if pair.score is None or band[0] <= sigmoid(pair.score) <= band[1]:
             in_band.append(pair)
         else:
-            detail = f"{sigmoid(pair.score):.3f} is not from {band[0]:.3f} to {band[1]:.3f}: see pairs.min_score and max_score"
-            on_reject(pair_item(pair), Rejected("outside-score-band", detail))
+            detail = f"{sigmoid(pair.score):.3f} is not from {band[0]:.3f} to {band[1]:.3f}"
+            on_reject(pair_item(pair), Rejected("outside-score-band", f"{detail}: see pairs.min_score and max_score"))
     # A relation gives questions, and shared keys alone seldom do, so the reranker orders each kind in turn.
     in_band.sort(key=lambda pair: (-math.ceil(pair.overlap), -(pair.overlap if pair.score is None else pair.score)))
     return best_pairs(in_band, cap, "per_article", on_reject)

@@ -15,11 +15,13 @@ from vqaforge.tables.periods import PERIOD, is_one_year, period_in
 
 _TAKES_THE = re.compile(
     r".*\b(?:division|conference|league|group|section|zone|championship|cup|primary|runoff|election|classification"
-    r"|playoffs|postseason|premiership|singles|doubles|half|season|series|final|tournament|competition|edition)|[A-Z]{2,3} (?:East|West|North|South|Central)",
+    r"|playoffs|postseason|premiership|singles|doubles|half|season|series|final|tournament|competition|edition)"
+    r"|[A-Z]{2,3} (?:East|West|North|South|Central)",
     re.IGNORECASE,
 )
 _ANY_TABLE = re.compile(
-    r"(?:\b(?:final|league|team|current|full|official|overall) )*\b(?:tables?|standings?|results?|statistics|stats|summary|schedule|ladder|matches)$",
+    r"(?:\b(?:final|league|team|current|full|official|overall) )*"
+    r"\b(?:tables?|standings?|results?|statistics|stats|summary|schedule|ladder|matches)$",
     re.IGNORECASE,
 )
 _NO_PLACE = re.compile(
@@ -28,7 +30,8 @@ _NO_PLACE = re.compile(
     re.IGNORECASE,
 )
 _NO_PART = re.compile(
-    r"|(?:.*\b(?:by|of|per) .*)|(?:final |current )?(?:season|league|division|conference|competition|classification|group|tournament|championship|election|series)",
+    r"|(?:.*\b(?:by|of|per) .*)|(?:final |current )?"
+    r"(?:season|league|division|conference|competition|classification|group|tournament|championship|election|series)",
     re.IGNORECASE,
 )
 _USUAL_PARTS = {

@@ -17,7 +17,8 @@ _AT_GAMES = re.compile(r"(.+?) at the (\d{4} [^–]+?)(?: – (.+))?")
 _EVENT_AND_PART = re.compile(r"(\d{4} [^–]+?) – (.+)")
 _ELECTION_FIRST = re.compile(r"(.+ (?:elections?|referendum)(?: in [^,]+)?), (\d{4})")
 _ASPECT = re.compile(
-    r"(?:List of .+ in|.+ pandemic in|(?:Demographics|Economy|Geography|Climate|Population|Languages|Ethnic groups|Religion|Tourism"
+    r"(?:List of .+ in|.+ pandemic in"
+    r"|(?:Demographics|Economy|Geography|Climate|Population|Languages|Ethnic groups|Religion|Tourism"
     r"|Education|Transport|Energy|Agriculture|Politics|Elections|\w+ divisions|Provinces|Districts|Regions) (?:of|in))"
     r" (?P<place>(?:the )?[A-Z][^(]*?)(?: by .*)?"
 )
@@ -84,27 +85,28 @@ class Subject:
 
 def subject_of(article: Article) -> Subject:
     title, lead = article.document.title, article.lead
-    name = ("the " if lead.definite and not title.startswith("The ") else "") + re.sub(r" \(.*\)$", "", title)
+    bare = re.sub(r" \([^()]*\)$", "", title)
+    name = f"the {bare}" if lead.definite and not title.startswith("The ") else bare
     has_tracks = any("Track listing" in table.section for table in article.tables)
     if _ALBUM.search(title) or (
         has_tracks and not re.search(r"\((?!.*song)", title) and "Directed by" not in lead.infobox_labels
     ):
-        return Subject(re.sub(r" \([^()]*\)$", "", title), "album")
-    if match := _AT_GAMES.fullmatch(title):
+        return Subject(bare, "album")
+    if match := _AT_GAMES.fullmatch(bare):
         if match[3] and match[3].lower() not in ("results", "qualification"):
             return Subject(f"the {lowered(match[3])} at the {match[2]}")
         return Subject("" if match[1] in known_names() or match[3] else f"{lowered(match[1])} at the {match[2]}")
-    if match := _EVENT_AND_PART.fullmatch(title):
+    if match := _EVENT_AND_PART.fullmatch(bare):
         return Subject(f"the {lowered(match[2])} at the {match[1]}")
     if match := _ELECTION_FIRST.fullmatch(title):
         return Subject(f"the {match[2]} {match[1]}")
     if DATED_EVENT.fullmatch(title):
         last_year = int(title[:4]) + (title[4] != " ")
         is_recent = int((article.document.revised or "9999")[:4]) <= last_year
-        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(title), may_be_running=is_recent)
+        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(bare), may_be_running=is_recent)
     if match := _SHOW.fullmatch(title):
         return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
-    if match := _ASPECT.fullmatch(title):
+    if match := _ASPECT.fullmatch(bare):
         return Subject(match["place"], "place")
     if title.startswith("List of "):
         return Subject()

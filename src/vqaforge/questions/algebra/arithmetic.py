@@ -89,9 +89,9 @@ def share(part: T, whole: T, *, name: str = "") -> T:
     return _apply(_SHARE, part, whole, name)
 
 
-def growth(after: T, before: T) -> T:
+def growth(after: T, before: T, *, name: str = "") -> T:
     """The change as a percentage, which is negative for a fall."""
-    return _apply(_GROWTH, after, before)
+    return _apply(_GROWTH, after, before, name)
 
 
 def _apply(operation: Operation, x: T, y: T, name: str = "") -> T:

@@ -56,8 +56,9 @@ class Best(Subquery):
         trace.margin = min(margin, 1 if trace.margin is None else trace.margin)
         if isinstance(self.series, Read):
             trace.leads[self.series.side.name, self.series.field.id] = lead
-        next_one = f"{trace.called(runner_up)} ({figures[runner_up].working})"
-        trace.tell(f"the {self.name} is that of {trace.called(key)} ({best.working}), and the nearest is {next_one}.")
+        nearest = f" The nearest is {trace.called(runner_up)}, with {figures[runner_up].working}."
+        is_a_place = self.series.style.form == "ordinal"
+        trace.tell(f"{trace.called(key)} has the {self.name}: {best.working}.{nearest * (not is_a_place)}")
         hunches = tuple(self.series.hunches(lowest=self.lowest)) if self.nth == 1 else ()
         return Figure(key, str(key), best.cells | figures[runner_up].cells, tuple(rivals), hunches=hunches)
 
@@ -129,7 +130,7 @@ class Extreme(Subquery):
         if len(figures) < self.nth:
             raise Rejected("too-few-rows", f"only {len(figures)} rows give the {self.series.name}")
         key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
-        trace.tell(f"the {self.name} is {figures[key].working} ({trace.called(key)}).")
+        trace.tell(f"{_among(self.series)}the {self.name} is {figures[key].working} ({trace.called(key)}).")
         if isinstance(self.series, Where):
             return of_a_part(figures[key], figures, self.series.series.evaluate(Trace()), lowest=self.lowest)
         return figures[key]._replace(rivals=None)
@@ -145,7 +146,7 @@ class Total(Subquery):
 
     def evaluate(self, trace: Trace) -> Figure:
         total = added(list(_some(self.series, trace).values()), self.series)
-        trace.tell(f"the {self.name} is {total.working}.")
+        trace.tell(f"{_among(self.series)}the {self.name} is {total.working}.")
         return total
 
 
@@ -255,6 +256,10 @@ class Rounded(Scalar):
 def _at_end(series: Series, lowest: bool, nth: int) -> str:
     words = ("worst", "best") if series.style.form == "ordinal" else ("highest", "lowest")
     return f"{f'{ordinal(nth)} ' * (nth > 1)}{words[lowest]} {series.name}"
+
+
+def _among(series: Series) -> str:
+    return "among these, " if isinstance(series, Where) else ""
 
 
 def _in_order(value: str, lowest: bool, nth: int) -> str:

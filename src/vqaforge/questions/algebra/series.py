@@ -65,7 +65,7 @@ class Read(Series):
                 value, self.style.show(value), frozenset({CellAt(self.side.name, row, self.field.id)})
             )
         trace.series.append(figures)
-        if self.side.source.noun in ("game", "stage", "day"):
+        if self.side.source.noun in ("game", "stage", "day", "season", "series") and not self.side.key.has_periods:
             keys = self.side.key
             before = "" if keys.column.type == "date" else f"{'week' if keys.header == 'week' else keys.noun} "
             trace.labels |= {one: before + keys.cells[row].text for one, row in self.rows.items()}
@@ -109,7 +109,8 @@ class Where(Series):
         kept = {key: test for key, test in tests.items() if key in figures and self._holds(test.value, bound.value)}
         limit = f"{_IN_WORDS[self.comparison]} {self.value.style.show(bound.value)}".strip()
         names = ", ".join(map(trace.called, kept)) if len(kept) <= 8 else f"{len(kept)} of the {len(tests)}"
-        trace.tell(f"the {self.test.name} is {limit} for {names or 'none'}.")
+        among = "among these, " * isinstance(self.series, Where)
+        trace.tell(f"{among}the {self.test.name} is {limit} for {names or 'none'}.")
         return {
             key: figures[key]._replace(cells=figures[key].cells | test.cells | bound.cells)
             for key, test in kept.items()

@@ -31,14 +31,17 @@ _ASIDE = re.compile(
 )
 # Headers that leave it to the header above, or to the table's heading, to say what is measured.
 _GENERIC = re.compile(
-    r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share|% of total|census|est|estimate"
-    r"|years?|units|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population|home attendances?|\w{0,3} ?[$£€]"
+    r"|totals?|overall|number|no|#|count|value|amount|figure|%|pct|per ?cent(?:age)?|share"
+    r"|% of total|census|est|estimate"
+    r"|years?|units|all|size|(?:% |share |percent(?:age)? )of (?:the )?(?:total )?population"
+    r"|home attendances?|\w{0,3} ?[$£€]"
 )
 _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density|share|percent(?:age)?)\b|[%/]")
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?:[ -][^\W\d_]{2,}){0,4}")
 _PARTY = re.compile(
-    r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green|Prohibition|Reform|Constitution|Communist)$"
+    r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green"
+    r"|Prohibition|Reform|Constitution|Communist)$"
 )
 _NO_OWNER = re.compile(r"\b(?:record|statistics|stats|results?|distance|information)$")
 _WHOSE_POPULATION = re.compile(r"(?!Historic|Total|Census|Estimated|The|Resident)([A-Z]\w+) population\b")

@@ -15,7 +15,8 @@ _NO_ENTITIES = re.compile(
     r"(?:.*\W)?(?:notes?|refs?|references?|sources?|remarks?|comments?|details|description|report|recap|results?|res"
     r"|outcome|scores?|records?|status|rounds?|pos|position|surface|format|class|category|method|reason|retired|time"
     r"|day|tv|tyres?|certifications?|qualification|relegation|image|photo|picture|portrait|gold|silver|bronze|capital|website|links?|scorers|sex|gender|medal|fee"
-    r"|decision|legend|flag|code|statistic|item|unit|event)(?:\W.*)?|(?:home|away)(?: team| club)?|visitors?|team #?[12]"
+    r"|decision|legend|flag|code|statistic|item|unit|event)(?:\W.*)?|(?:home|away)(?: team| club)?"
+    r"|visitors?|team #?[12]"
     r"|losers?|runners?[- ]up|h / a"
 )
 _YEAR = re.compile(r"|(?:academic |fiscal |financial |calendar )?years?|seasons?|census(?: year)?|election")

@@ -147,11 +147,11 @@ def largest_group(r: Grouped) -> Iterator[Ask]:
     if is_clear and _is_summed(r) and not r.rows.timed:
         best = highest(Sums(r.x, r.category))
         if key_of(best) != key_of(At(r.category, highest(r.x))):  # that one is guessed
-            noun = r.category.name
+            noun, have = r.category.name, "had" if r.rows.past else "have"
             yield Ask(
                 best,
                 f"Taking its {r.rows.nouns} together, which {noun} {r.rows.had} {r.x.most()} {r.rows.where}?",
-                f"Which {noun}'s {r.rows.nouns} {r.rows.had.replace('has', 'have')} {r.x.most()} between them {r.rows.where}?",
+                f"Which {noun}'s {r.rows.nouns} {have} {r.x.most()} between them {r.rows.where}?",
             )
 
 
@@ -189,5 +189,5 @@ def party_lead(r: Grouped) -> Iterator[Ask]:
             ahead, behind = (group.several if group.size > 1 else group.one for group in (first, second))
             yield Ask(
                 minus(Total(r.of(first)), Total(r.of(second))),
-                f"{'In total, how' if first.size > 1 else 'How'} many more votes did the {ahead} get than the {behind} {r.rows.where}?",
+                f"In total, how many more votes did the {ahead} get than the {behind} {r.rows.where}?",
             )

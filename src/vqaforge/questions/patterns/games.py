@@ -47,14 +47,14 @@ def opponent_in_record_game(r: Scores) -> Iterator[Ask]:
 def crowd_by_outcome(r: Scores) -> Iterator[Ask]:
     """What was the largest crowd to see Tarn lose?"""
     if r.detail.name == "attendance":
-        for verb, games in (
-            ("win", Where(r.detail, ">", Given(0), r.margin)),
-            ("lose", Where(r.detail, "<", Given(0), r.margin)),
+        for verb, did, games in (
+            ("win", "won", Where(r.detail, ">", Given(0), r.margin)),
+            ("lose", "lost", Where(r.detail, "<", Given(0), r.margin)),
         ):
             yield Ask(
                 Extreme(games),
                 f"What was the largest crowd to see {r.team} {verb} {r.rows.where}?",
-                f"What was the highest attendance at a game that {r.team} {'won' if verb == 'win' else 'lost'} {r.rows.where}?",
+                f"What was the highest attendance at a game that {r.team} {did} {r.rows.where}?",
             )
 
 
@@ -109,7 +109,7 @@ def crowd_by_ground(r: Crowds) -> Iterator[Ask]:
             yield Ask(
                 Extreme(Where(r.attendance, "=", Given(ground), r.detail), lowest=least),
                 f"What was {r.whose} {'lowest' if least else 'highest'} {ground.lower()} attendance {r.rows.where}?",
-                f"How many people attended {r.whose} {'least' if least else 'best'}-attended {ground.lower()} game {r.rows.where}?",
+                f"What was {r.whose} {'smallest' if least else 'biggest'} {ground.lower()} crowd {r.rows.where}?",
             )
 
 

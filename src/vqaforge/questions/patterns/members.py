@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from vqaforge.questions.algebra import At, Count, Given, Rounded, Through, Trace, Where, highest, share
+from vqaforge.questions.algebra import At, Count, Given, Rounded, Series, Through, Trace, Where, highest, share
 from vqaforge.questions.patterns.base import Ask, notable, pattern
 from vqaforge.questions.relations.members import Events, Members
 
 
+def _shares(r: Members) -> Series:
+    return share(r.x, Through(r.group, r.y), name=f"share of its {r.group.name}")
+
+
 def _fits_in(r: Members) -> bool:
     """Whether each member's amount is within its group's, as that of a city with its suburbs may not be."""
-    shares = share(r.x, Through(r.group, r.y)).evaluate(Trace())
+    shares = _shares(r).evaluate(Trace())
     return r.is_part and all(figure.number < 100 for figure in shares.values())
 
 
@@ -19,7 +23,7 @@ def _fits_in(r: Members) -> bool:
 def members_share(r: Members) -> Iterator[Ask]:
     """What share of their club's goals did Orla Venn score?"""
     for key in notable(r.x) if r.is_part and _fits_in(r) else ():
-        query = Rounded(At(share(r.x, Through(r.group, r.y)), Given(key)), 0)
+        query = Rounded(At(_shares(r), Given(key)), 0)
         if r.x.measure == "population":
             yield Ask(query, f"Roughly what share of the people of its {r.group.name} live in {key}?")
         else:
@@ -35,7 +39,7 @@ def largest_members_share(r: Members) -> Iterator[Ask]:
         did = f"holds the largest share of its {r.group.name}'s population"
         if r.x.measure != "population":
             did = f"scored the largest share of their {r.group.name}'s {r.x.counted}"
-        yield Ask(highest(share(r.x, Through(r.group, r.y))), f"{r.rows.which} {did}?")
+        yield Ask(highest(_shares(r)), f"{r.rows.which} {did}?")
 
 
 @pattern(Members, "chain")

@@ -39,7 +39,10 @@ def widest_lead(r: TwoMeasures) -> Iterator[Ask]:
     """In which state did Venn beat Marsh by the most votes?"""
     which = r.rows.which.replace("Which", "In which")
     for x, y in ((r.x, r.y), (r.y, r.x)) if r.licence.rivals and r.x.measure == "votes" else ():
-        yield Ask(highest(minus(x, y), gain=True), f"{which} did {x.label} beat {y.label} by the most votes {r.when}?")
+        yield Ask(
+            highest(minus(x, y, name=f"lead of {x.label}"), gain=True),
+            f"{which} did {x.label} beat {y.label} by the most votes {r.when}?",
+        )
 
 
 @pattern(TwoMeasures, "lookup")
@@ -48,7 +51,10 @@ def lead_in_one(r: TwoMeasures) -> Iterator[Ask]:
     for key in notable(r.x) if r.licence.rivals and r.x.measure == "votes" else ():
         x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, Given(key))))
         where = r.rows.where.replace("in ", "at ", 1)
-        yield Ask(At(minus(x, y), Given(key)), f"By how many votes did {x.label} beat {y.label} in {key} {where}?")
+        yield Ask(
+            At(minus(x, y, name=f"lead of {x.label}"), Given(key)),
+            f"By how many votes did {x.label} beat {y.label} in {key} {where}?",
+        )
 
 
 @pattern(TwoMeasures, "count")
@@ -56,7 +62,7 @@ def how_many_won(r: TwoMeasures) -> Iterator[Ask]:
     """In how many states did Marsh get more votes than Venn?"""
     if r.licence.rivals and r.x.measure == "votes" and len(r.x.rows) >= 6:
         yield Ask(
-            Count(Where(minus(r.y, r.x), ">", Given(0))),
+            Count(Where(minus(r.y, r.x, name=f"lead of {r.y.label}"), ">", Given(0))),
             f"In how many of the {r.rows.nouns} {r.rows.where} did {r.y.label} get more votes than {r.x.label}?",
         )
 
@@ -82,7 +88,7 @@ def largest_share(r: PartAndWhole) -> Iterator[Ask]:
         else:
             said = f"{r.rows.was} the {r.x.label} share of the {whole} {where} {largest}"
         if is_name(r.x.label) and r.x.label:
-            yield Ask(best(share(r.x, r.y)), f"{which} {said} {r.when}?")
+            yield Ask(best(share(r.x, r.y, name="share")), f"{which} {said} {r.when}?")
 
 
 @pattern(PartAndWhole, "lookup")
@@ -102,19 +108,21 @@ def share_in_one(r: PartAndWhole) -> Iterator[Ask]:
             and r.y.measure != "medals"
             and (parts := r.x.counted or _as_plural(r.x))
         ):
-            asked = f"of the {whole} {where} {'of' if r.x.side.source.kind_of(r.rows.noun) in ('people', 'teams') else 'in'} {name} {'were' if r.rows.past else 'are'} {parts}"
+            place = f"{'of' if r.x.side.source.kind_of(r.rows.noun) in ('people', 'teams') else 'in'} {name}"
+            asked = f"of the {whole} {where} {place} {'were' if r.rows.past else 'are'} {parts}"
         else:
             return
-        yield Ask(roughly(At(share(r.x, r.y), Given(key))), f"Roughly what share {asked} {r.when}?")
+        yield Ask(roughly(At(share(r.x, r.y, name="share"), Given(key))), f"Roughly what share {asked} {r.when}?")
 
 
 @pattern(TwoMeasures, "count")
 def how_many_outnumbered(r: TwoMeasures) -> Iterator[Ask]:
     """In how many districts was the Catholic population larger than the Protestant population?"""
     if r.licence.rivals and r.x.measure == "population" and len(r.x.rows) >= 5:
+        larger = f"{r.rows.was} the {r.y.amount} larger than the {r.x.amount}"
         yield Ask(
-            Count(Where(minus(r.y, r.x), ">", Given(0))),
-            f"In how many of the {r.rows.nouns} {r.rows.where} {r.rows.was} the {r.y.amount} larger than the {r.x.amount} {r.when}?",
+            Count(Where(minus(r.y, r.x, name=f"lead of {r.y.label}"), ">", Given(0))),
+            f"In how many of the {r.rows.nouns} {r.rows.where} {larger} {r.when}?",
         )
 
 

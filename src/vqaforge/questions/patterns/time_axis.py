@@ -129,9 +129,10 @@ def first_overtaken(r: TimeAxis) -> Iterator[Ask]:
 def years_ahead(r: TimeAxis) -> Iterator[Ask]:
     """In how many years did deaths outnumber births?"""
     if _is_a_race(r):
+        exceed = f"{_subject(r.y, r)} {r.rows.where} exceed {_subject(r.x, r)}"
         yield Ask(
             Count(Where(minus(r.y, r.x), ">", Given(0))),
-            f"In how many of the {r.rows.nouns} {r.rows.span} did {_subject(r.y, r)} {r.rows.where} exceed {_subject(r.x, r)}?",
+            f"In how many of the {r.rows.nouns} {r.rows.span} did {exceed}?",
         )
 
 

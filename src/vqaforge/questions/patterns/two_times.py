@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from vqaforge.proof.data import Answer
-from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest, minus
+from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest
 from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
 from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
@@ -77,12 +77,12 @@ def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
     """Which district's population grew fastest from 2010 to 2020?"""
     if _is_amount(r) or _is_unnamed_count(r):
         yield Ask(
-            highest(growth(r.after, r.before), gain=True),
+            highest(growth(r.after, r.before, name="rate of growth"), gain=True),
             f"{r.rows.which} had the fastest percentage growth {_in_what(r)} {r.between}?",
             f"{r.rows.which} grew the most {_in_what(r)} {r.from_to}, in percentage terms?",
         )
         yield Ask(
-            lowest(growth(r.after, r.before), loss=True),
+            lowest(growth(r.after, r.before, name="rate of growth"), loss=True),
             f"{r.rows.which} had the steepest percentage fall {_in_what(r)} {r.between}?",
             f"{r.rows.which} shrank the most {_in_what(r)} {r.from_to}, in percentage terms?",
         )
@@ -91,12 +91,12 @@ def fastest_growth(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "change")
 def largest_gain(r: TwoTimes) -> Iterator[Ask]:
     """Which district gained the most people between 2010 and 2020?"""
-    x, change = r.after, minus(r.after, r.before)
+    x, change = r.after, r.rise
     if x.is_share or x.is_place or _is_time(r) or not _is_a_level(r) or not x.meaning.understood:
         return
     for best, gained, rise in (
         (highest(change, gain=True), "gained", "rise"),
-        (lowest(change, loss=True), "lost", "fall"),
+        (highest(r.fall, gain=True), "lost", "fall"),
     ):
         if x.counted:
             yield Ask(
@@ -110,10 +110,10 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
 def largest_swing(r: TwoTimes) -> Iterator[Ask]:
     """Which party gained the most vote share between 2026 and 2030?"""
     if r.after.is_share and r.after.meaning.understood:
-        change, what = minus(r.after, r.before), r.after.amount
+        change, what = r.rise, r.after.amount
         for best, rose, gain in (
             (highest(change, gain=True), "rise", "gain"),
-            (lowest(change, loss=True), "fall", "loss"),
+            (highest(r.fall, gain=True), "fall", "loss"),
         ):
             yield Ask(
                 best,
@@ -126,7 +126,7 @@ def largest_swing(r: TwoTimes) -> Iterator[Ask]:
 def most_places(r: TwoTimes) -> Iterator[Ask]:
     """Which driver gained the most places from the start to the finish?"""
     if r.after.is_place:
-        gained, where = minus(r.before, r.after), "in the ranking" * (r.after.measure == "ranking")
+        gained, where = r.fall, "in the ranking" * (r.after.measure == "ranking")
         yield Ask(
             highest(gained, gain=True),
             f"{r.rows.which} gained the most places {where} {r.from_to}?",
@@ -140,7 +140,7 @@ def most_places(r: TwoTimes) -> Iterator[Ask]:
 def places_gained(r: TwoTimes) -> Iterator[Ask]:
     """How many places did Orla Venn gain from the start to the finish?"""
     for key in notable(r.after, 5) if r.after.measure == "position" and r.first == "the start" else ():
-        if value_of(gained := At(minus(r.before, r.after, name="gain in places"), Given(key))) >= 3:
+        if value_of(gained := At(r.fall, Given(key))) >= 3:
             yield Ask(
                 gained,
                 f"How many places did {key} gain from the grid to the finish {r.rows.where}?",
@@ -154,7 +154,7 @@ def votes_since_primary(r: TwoTimes) -> Iterator[Ask]:
     for key in (
         sorted(filter(is_name, r.before.rows.keys() & r.after.rows.keys())) if r.first.endswith(" primary") else ()
     ):
-        if value_of(gained := At(minus(r.after, r.before, name="gain in votes"), Given(key))) > 0:
+        if value_of(gained := At(r.rise, Given(key))) > 0:
             opening = f"I{r.rows.where[1:]}, how many more votes did {key} get"
             yield Ask(gained, f"{opening} in {r.second} than in {r.first}?")
 
@@ -164,7 +164,7 @@ def most_improved(r: TwoTimes) -> Iterator[Ask]:
     """Which swimmer improved the most from the heats to the final?"""
     if _is_time(r):
         yield Ask(
-            highest(minus(r.before, r.after), gain=True),
+            highest(r.fall, gain=True),
             f"{r.rows.which} improved their time the most {r.from_to}?",
             f"{r.rows.which} cut the most off their time {r.between}?",
         )
@@ -174,8 +174,8 @@ def most_improved(r: TwoTimes) -> Iterator[Ask]:
 def time_saved(r: TwoTimes) -> Iterator[Ask]:
     """How many seconds faster was Orla Venn in the final than in the heats?"""
     for key in notable(r.after, 3) if _is_time(r) and r.after.style.decimals and r.second == "the final" else ():
-        faster = value_of(At(minus(r.before, r.after), Given(key))) > 0
-        saved = At(minus(r.before, r.after) if faster else minus(r.after, r.before), Given(key))
+        faster = value_of(At(r.fall, Given(key))) > 0
+        saved = At(r.fall if faster else r.rise, Given(key))
         compared = f"{'faster' if faster else 'slower'} was {key} in {r.second} than in {r.first}"
         yield Ask(exact(saved), f"How many seconds {compared} {r.rows.where.replace('in ', 'of ', 1)}?")
 
@@ -186,8 +186,8 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
         if not _both_matter(r, key):
             continue
-        rose = value_of(At(minus(r.after, r.before), Given(key))) > 0
-        change = exact(At(minus(r.after, r.before) if rose else minus(r.before, r.after), Given(key)))
+        rose = value_of(At(r.rise, Given(key))) > 0
+        change = exact(At(r.rise if rose else r.fall, Given(key)))
         whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
         if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
@@ -203,7 +203,7 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
 def growth_rate(r: TwoTimes) -> Iterator[Ask]:
     """By about what percentage did Marlow's population grow between 2010 and 2020?"""
     for key in notable(r.after) if _is_amount(r) and r.after.meaning.understood else ():
-        rate = At(growth(r.after, r.before), Given(key))
+        rate = At(growth(r.after, r.before, name="rate of growth"), Given(key))
         if 4 <= value_of(rate) <= 300:
             whose = f"the {r.after.amount} of {called(key, r.rows)}"
             if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
@@ -219,8 +219,8 @@ def change_of_one(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(x, 3) if _is_amount(r) and x.counted and r.first[0].isdigit() else ():
         if not _both_matter(r, key):
             continue
-        rose = value_of(At(minus(x, r.before), Given(key))) > 0
-        change = exact(At(minus(x, r.before) if rose else minus(r.before, x), Given(key)))
+        rose = value_of(At(r.rise, Given(key))) > 0
+        change = exact(At(r.rise if rose else r.fall, Given(key)))
         asked = f"How many {x.counted} did {called(key, r.rows)} {'gain' if rose else 'lose'}"
         if is_a_group:
             asked = f"By how much did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"
@@ -235,12 +235,10 @@ def how_many_fell(r: TwoTimes) -> Iterator[Ask]:
         return
     if x.is_place:
         better = "finished higher than they started" if r.first == "the start" else f"moved up {r.between}"
-        yield Ask(
-            Count(Where(minus(r.before, x), ">", Given(0))), f"How many of the {r.rows.nouns} {r.rows.where} {better}?"
-        )
+        yield Ask(Count(Where(r.fall, ">", Given(0))), f"How many of the {r.rows.nouns} {r.rows.where} {better}?")
     else:
         yield Ask(
-            Count(Where(minus(x, r.before), "<", Given(0))),
+            Count(Where(r.fall, ">", Given(0))),
             f"How many of the {r.rows.nouns} {r.rows.where} saw their {x.amount} fall {r.between}?",
             f"How many of the {r.rows.nouns} {r.rows.where} had a lower {x.amount} in {r.second} than in {r.first}?",
         )

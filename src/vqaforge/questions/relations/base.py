@@ -35,7 +35,8 @@ def plural(noun: str) -> str:
 class Quantity(Read):
     """A column of numbers, with the ways to speak of it."""
 
-    def __init__(self, side: Side, column: Field) -> None:
+    def __init__(self, side: Side, column: Field, part: str = "") -> None:
+        """`part` is the year or the heading by which an explanation tells it from a column like it."""
         assert column.meaning
         self.meaning = meaning = column.meaning
         self.entry = side.source.vocabulary.all_measures.get(meaning.measure, _UNKNOWN)
@@ -50,7 +51,7 @@ class Quantity(Read):
             self.amount = meaning.name if meaning.name in ("figure", "total") else f"{meaning.name} figure"
         else:
             self.amount = f"{'number of ' * bool(is_plural)}{owner}{meaning.name}"  # a singular noun for one value
-        super().__init__(side, column, f"{self.amount} in {meaning.period}" if meaning.period else self.amount)
+        super().__init__(side, column, f"{self.amount} in {part}" if (part := part or meaning.period) else self.amount)
         if self.is_place:
             self.style = NumberStyle("ordinal")
 

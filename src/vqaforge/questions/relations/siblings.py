@@ -48,7 +48,7 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
     theirs = {signature(field): field for field in b.quantities}
     for field in a.quantities:
         if (other := theirs.get(signature(field))) and _compare(
-            x := Quantity(sides[0], field), y := Quantity(sides[1], other), first, second
+            x := Quantity(sides[0], field, first), y := Quantity(sides[1], other, second), first, second
         ):
             yield Siblings(scope, x, y, first, second, apart, _has_one_winner(a) and _has_one_winner(b))
 

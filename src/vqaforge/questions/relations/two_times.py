@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from vqaforge.questions.algebra import Series, minus
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.parts import quoted_table
@@ -29,6 +30,17 @@ class TwoTimes(Relation):
     first: str  # `2020`, or `the heats`
     second: str
     same_rows: bool = True  # every entity stands in both
+
+    @property
+    def rise(self) -> Series:
+        """How much each row's value went up, which is below zero for a fall."""
+        return minus(self.after, self.before, name=f"rise in the {self.after.amount}")
+
+    @property
+    def fall(self) -> Series:
+        """How much each row's value went down. For a place or a time, that is its gain."""
+        gain = "gain in places" if self.after.is_place else "gain in time" if self.after.measure == "time" else ""
+        return minus(self.before, self.after, name=gain or f"fall in the {self.after.amount}")
 
     @property
     def between(self) -> str:
@@ -83,7 +95,7 @@ def across(join: Join, subject: Subject) -> Iterator[TwoTimes]:
         scope = replace(scope, among="" if len(join.shared) == named[1] else f"listed {plural(join.noun)}")
     theirs = {signature(field): field for field in later.quantities}
     for field in earlier.quantities:
-        before = Quantity(sides[0], field)
+        before = Quantity(sides[0], field, earlier.period)
         # Points and votes are given by other rules in another round, and lanes and heats decide a place in the first.
         fits = (
             later.period not in ROUNDS
@@ -92,7 +104,9 @@ def across(join: Join, subject: Subject) -> Iterator[TwoTimes]:
         )
         if fits and not before.meaning.period and (after := theirs.get(signature(field))):
             same_rows = len(join.shared) == max(named)
-            yield TwoTimes(scope, before, Quantity(sides[1], after), earlier.period, later.period, same_rows)
+            yield TwoTimes(
+                scope, before, Quantity(sides[1], after, later.period), earlier.period, later.period, same_rows
+            )
 
 
 def _from_a_primary(join: Join, subject: Subject) -> Iterator[TwoTimes]:
