@@ -30,7 +30,7 @@ from vqaforge.questions.patterns.base import Ask, exact, key_of, notable, patter
 from vqaforge.questions.relations.categories import Detail, Grouped, Start
 from vqaforge.questions.relations.games import Crowds, Scores
 from vqaforge.questions.relations.members import Events, Members
-from vqaforge.questions.relations.one_list import OneList
+from vqaforge.questions.relations.one_list import OneList, WholeList
 from vqaforge.questions.relations.one_series import OneSeries
 from vqaforge.questions.relations.siblings import Siblings
 from vqaforge.questions.relations.two_measures import PartAndWhole, TimeAxis, TwoMeasures
@@ -39,7 +39,8 @@ from vqaforge.questions.relations.two_times import TwoTimes
 __all__ = [
     "Ask", "At", "Before", "Best", "Both", "Count", "Crowds", "Detail", "Earliest", "Events", "Extreme", "Given",
     "Grouped", "Mean", "Members", "OneList", "OneSeries", "PartAndWhole", "Place", "Rounded", "Scores", "Siblings",
-    "Start", "Sums", "Through", "TimeAxis", "Total", "TwoMeasures", "TwoTimes", "Where", "exact", "gap", "growth",
+    "Start", "Sums", "Through", "TimeAxis", "Total", "TwoMeasures", "TwoTimes", "Where", "WholeList",
+    "exact", "gap", "growth",
     "highest", "key_of", "lowest", "minus", "notable", "pattern", "per", "relative_gap", "roughly", "share", "times",
     "value_of",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ from vqaforge.questions.entities import folded, is_linked_whole, resembles, word
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.source import Source
 
-MIN_SHARED = 2  # entities that two columns must share to be joined; a primary sends only one candidate on
+MIN_SHARED = 2  # entities that two columns must share to be joined
 _SEVERAL = re.compile(r" (?:&|and|/) |\n")
 
 
@@ -84,7 +84,7 @@ def find_joins(a: Source, b: Source) -> list[Join]:
     pairs = ((ours, theirs) for ours in _key_fields(a) for theirs in _key_fields(b) if _may_join(a, ours, b, theirs))
     joins = (_join(a, ours, b, theirs) for ours, theirs in pairs)
     return sorted(
-        (join for join in joins if len(join.shared) >= (1 if join.noun == "candidate" else MIN_SHARED)),
+        (join for join in joins if len(join.shared) >= MIN_SHARED),
         key=lambda join: -len(join.shared),
     )
 

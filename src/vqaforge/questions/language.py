@@ -71,5 +71,7 @@ def part_without_words(side: Side) -> str:
         return ""
     if letters := re.search(r"names (?:from (\w) to|in) (\w)$", side.excerpt):
         return f"({'–'.join(filter(None, letters.groups()))})"
+    if side.source.noun == "month":
+        return f"({side.keys[0]}–{side.keys[-1]})"
     years = sorted(str(key) for key in side.keys if PERIOD.fullmatch(str(key)))
     return f"({years[0]}–{years[-1]})" if years else f"({len(side.rows)}/{side.source.size})"

@@ -24,6 +24,7 @@ _NEEDS_CONTEXT = re.compile(
     re.IGNORECASE,
 )
 _LEGEND = re.compile(r"colou?r|key|legend|symbol|bold", re.IGNORECASE)
+_LINKS = re.compile(r"(?i)\b(?:(?:view|watch|talk|edit|discuss|[vted])\b(?: ?[·•] ?| |$)){2,}")
 _TALLY = re.compile(r"(?:: ?| \()\d{1,3}(?:[-–]\d{1,3}\b.*|\)| \(.*| (?:titles?|finals?)\b.*)$")
 
 
@@ -73,11 +74,11 @@ def name_tables(tables: Sequence[Table], title: str) -> dict[int, TableName]:
     rivals: dict[str, list[Table]] = {}
     for table in with_data:
         headings = () if _is_titled_chart(table) else table.section
-        for label in {_fold(_short(text)) for text in (table.caption or "", *headings)}:
+        for label in {_fold(shortened(text)) for text in (table.caption or "", *headings)}:
             rivals.setdefault(label, []).append(table)
     names, qualifiers = {}, qualifiers_of(with_data)
     for table in tables:
-        labels = [_short(label) for label in (table.caption or "", *table.section[-1:]) if label]
+        labels = [shortened(label) for label in (table.caption or "", *table.section[-1:]) if label]
         short = next((label for label in labels if len(label) <= _LONGEST_HEADING), title)
         name = (_holds_data(table) and _name(table, rivals)) or TableName(short, is_unique=False)
         names[table.index] = replace(name, part=own_part(table), qualifier=qualifiers.get(table.index))
@@ -95,7 +96,7 @@ def _holds_data(table: Table) -> bool:
 def _name(table: Table, rivals: dict[str, list[Table]]) -> TableName | None:
     def namesakes(name: TableName) -> list[Table]:
         others = [o for o in rivals.get(_fold(name.label), ()) if o is not table and _is_rival(o, table, name.label)]
-        return [other for other in others if name.under is None or name.under in map(_short, other.section)]
+        return [other for other in others if name.under is None or name.under in map(shortened, other.section)]
 
     names = [name for name in _candidates(table) if len(rivals.get(_fold(name.label), ())) <= _MOST_NAMESAKES]
     for name in names:
@@ -111,14 +112,14 @@ def _name(table: Table, rivals: dict[str, list[Table]]) -> TableName | None:
 
 def _is_rival(other: Table, table: Table, label: str) -> bool:
     """Whether a reader could take `other` for the table called `label`. One in a subsection must also look like it."""
-    if _fold(label) in {_fold(_short(text)) for text in (other.caption or "", *other.section[-1:])}:
+    if _fold(label) in {_fold(shortened(text)) for text in (other.caption or "", *other.section[-1:])}:
         return True
     headers = {column.name for column in table.columns}
     return sum(column.name in headers for column in other.columns) * 2 >= len(table.columns)
 
 
 def _candidates(table: Table) -> Iterator[TableName]:
-    section, caption = list(map(_short, table.section)), _short(table.caption or "")
+    section, caption = list(map(shortened, table.section)), shortened(table.caption or "")
     headings = [heading for heading in section if len(heading) <= _LONGEST_HEADING]
     labels: list[tuple[str, list[str]]] = []
     if 0 < len(caption) <= (_LONGEST_CAPTION if table.form == "table" else _LONGEST_CHART_TITLE):
@@ -142,9 +143,9 @@ def _is_table(label: str) -> bool:
     return label.lower().endswith("table")
 
 
-def _short(label: str) -> str:
-    """Drop the tally that editors add: `October: 6–5 (Home: 4–2)` is `October`."""
-    return _TALLY.sub("", label).rstrip(": ") or label
+def shortened(label: str) -> str:
+    """Drop a template's links, and the tally that editors add: `October: 6–5 (Home: 4–2)` is `October`."""
+    return _TALLY.sub("", _LINKS.sub("", label)).strip(": ") or label
 
 
 def _fold(text: str) -> str:

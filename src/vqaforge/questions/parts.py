@@ -49,7 +49,7 @@ _USUAL_PARTS = {
 _LEAGUE_NAME = re.compile(rf"(?:[A-ZÀ-Ý]\w+ |\d ){{1,4}}{PERIOD.pattern}")
 _MAIN_TABLE = re.compile(
     r"(?:official |race |match )?(?:results|classification)|(?:final |league )*table|season(?: stats| schedule)?"
-    r"|top (?:goal)?scorers|medal table",
+    r"|top (?:goal)?scorers|medal table|box score",
     re.IGNORECASE,
 )
 _RESULT = re.compile(r"\b(?:points|pts|time|laps)\b")
@@ -94,6 +94,8 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
         return named
     if DATED_EVENT.fullmatch(label) and COMPETITION.search(label) and len(label.split()) <= 6:
         return f"the {label}"
+    if re.fullmatch(r"Division (?:One|Two|Three|\d)(?: [A-Z&]\w*){0,3}", label):
+        return label
     if len(label.split()) > 4 or PERIOD.search(label) or _NO_PART.fullmatch(label):
         return None
     if ballot := re.search(r"\b(?:mayoral(?:ty)?|vice mayoral(?:ty)?|general) election$", label.lower()):
@@ -137,6 +139,8 @@ def _part_names(table: Table) -> Iterator[str]:
     ):
         yield table.section[-1]
     yield from (period for label in labels[:2] if (period := period_in(label)) and is_one_year(period))
+    if DATED_EVENT.fullmatch(caption) and caption.endswith((" election", " primary")):
+        yield f"the {caption}"
     if _MAIN_TABLE.fullmatch(caption or "".join(table.section[-1:])):
         yield ""
     yield from filter(None, (quoted_table(table, label) for label in labels[: 1 if caption else None]))

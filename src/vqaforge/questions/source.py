@@ -85,7 +85,9 @@ class Source:
         if self.noun in _ALWAYS_WHOLE:
             return True
         is_a_division = self.name.part.endswith(("Division", "Conference", "East", "West", "North", "South", "Central"))
-        if self.kind_of(self.noun) == "teams" and (is_a_division or self._is_closed_league()):
+        if self.kind_of(self.noun) == "teams" and (
+            is_a_division or self._is_closed_league() or (self.games_played and self.size > 10)
+        ):
             return True
         if any(max(grid.numbers.values()) <= self.size for grid in self.measuring("grid position")):
             return True

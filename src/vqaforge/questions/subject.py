@@ -73,7 +73,10 @@ class Subject:
         if self.team:
             return f"for {self.team} {self.when(part)}"
         if self.kind == "album":
-            return f"on {part} of {self.name}" if NUMBERED.match(part) else whole if part in self.name else f"in {part}"
+            part = f"the {part} edition" if PERIOD.fullmatch(part) else part
+            return whole if part in self.name else f"on {part} of {self.name}"
+        if re.fullmatch(r"the \d{4} election", part) and self.kind == "place":
+            return f"in {part} in {self.name}"
         if DATED_EVENT.fullmatch(part.removeprefix("the ")):
             return f"in {part}"
         if PERIOD.fullmatch(part) or self.kind in ("person", "institution"):

@@ -18,6 +18,7 @@ from vqaforge.questions.draft import Evidence
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
 from vqaforge.questions.language import marks_of, page_header, part_without_words
+from vqaforge.questions.naming import shortened
 from vqaforge.questions.source import Source, Spellings
 from vqaforge.tables.evidence import ComposedTable
 from vqaforge.tables.periods import PERIOD
@@ -59,8 +60,10 @@ class View:
         body = tuple(tuple(self._text(field, row) for field in fields) for row in self.rows)
         headers = (self._key_name, *map(self._heading, self.columns))
         table = self.side.source.table
-        caption = f"{table.caption or ''} {self._part}".strip()
-        return replace(self._evidence, composed=ComposedTable(table.section, caption, headers, body))
+        caption = f"{shortened(table.caption or '')} {self._part}".strip()
+        return replace(
+            self._evidence, composed=ComposedTable(tuple(map(shortened, table.section)), caption, headers, body)
+        )
 
     def chart(self, rng: Random, lead: float = 0.0) -> Evidence | None:
         """Draw the columns, if they can be drawn. `lead` is the gap that a reader must see, if only comparing marks."""

@@ -65,6 +65,7 @@ class Vocabulary(Settings):
     format: Literal[1] = 1
     avoided: Expressions = ()
     counts: tuple[str, ...] = ()
+    wholes: tuple[str, ...] = ()
     ordinary: tuple[Word, ...] = ()
     nouns: dict[NounKind, tuple[Word, ...]] = Field({})
     other_words: dict[Word, Word] = Field({})

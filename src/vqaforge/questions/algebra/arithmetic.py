@@ -153,8 +153,12 @@ class Each(Series):
         elif self.operation is _GROWTH:  # the small change fastest, either way
             leanings = [(-1, xs), (-1, ys)]
         elif is_change and not self.operation.divides and self.x.style.form == "number":
-            # The large gain the most, and lose the most. For shares, so may those who end high or start low.
-            leanings = [(1, xs), (1, ys), *leanings * (self.x.style.suffix == "%")]
+            # The large gain the most, and lose the most. For shares and rivals, so may those at either end.
+            leanings = [
+                (1, xs),
+                (1, ys),
+                *leanings * (self.x.style.suffix == "%" or meanings[0].owner != meanings[1].owner),
+            ]
         return [{key: sign * size for key, size in sizes.items()} for sign, one in leanings for sizes in _sizes(one)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:

@@ -26,7 +26,7 @@ def of_a_leader(figure: Figure, behind: Sequence[Answer], *, by_month: bool) -> 
         as_common = sorted(others, key=lambda name: counts[name] < counts[figure.value])[:2]
         return figure._replace(rivals=tuple(dict.fromkeys((*as_common, *others[:NEAR_RIVALS]))), hunches=(counts,))
     leaning = -_leaning([figure.value, *behind], range(len(behind) + 1))
-    if leaning and all((float(other) - figure.number) * leaning < 0 for other in others):
+    if all((float(other) - figure.number) * (leaning or 1) < 0 for other in others):
         raise Rejected("one-source-settles", "the leader in one measure leads in the other too, as one would guess")
     # A reader knows which months are hot, so those compete. Otherwise values of about the same size do.
     return expected(figure, others[:_EACH_SIDE] if by_month else _around(figure.number, others), leaning, others)
@@ -38,7 +38,9 @@ def of_a_part(figure: Figure, part: Figures, every: Figures, *, lowest: bool) ->
     if not figure.number or figure.number == (min if lowest else max)(values):
         raise Rejected("one-source-settles", "the answer is zero, or that of the leader of all the rows")
     rivals = _around(figure.number, (value for value in values if value * figure.number > 0))  # its sign is told
-    return expected(figure, rivals, _leaning(values, [int(key in part) for key in every]), values)
+    leanings = (-1 if lowest else 1, _leaning(values, [int(key in part) for key in every]))  # as asked, and as known
+    hunches = (hunch for leaning in leanings for hunch in expected(figure, rivals, leaning, values).hunches)
+    return figure._replace(rivals=rivals, hunches=tuple(hunches))
 
 
 def expected(figure: Figure, rivals: tuple[Answer, ...], leaning: float, column: Iterable[Answer] = ()) -> Figure:

@@ -109,7 +109,7 @@ def _row_noun(
     if any(pair <= headers for pair in _TEAMS) and not {"era", "gaa"} & headers:
         return None if key.header == "name" else "team"
     if key.header in ("name", "official name", "") or (key.column.name.isupper() and not noun):
-        if headers & _PLAYERS or {"club", "points"} <= headers:
+        if headers & _PLAYERS or ("points" in headers and headers & {"club", "years"}):
             return "player"
         return "competitor" if headers & _COMPETITORS else _listed(table, title, vocabulary)
     own = key.header.removeprefix("name of ")

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from vqaforge.questions.algebra import Best, Extreme, Rounded, Total, Where, minus, per, share
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import plural
-from vqaforge.questions.relations.one_list import OneList
+from vqaforge.questions.relations.one_list import OneList, WholeList
+from vqaforge.questions.subject import possessive
 
 _MOST_ADDED = 14  # rows
+_CLOSE = 0.85  # of the second value, at which the third would give the same ratio
 _FAR_AHEAD = 1.5  # times the next
 
 
@@ -29,9 +31,8 @@ def _top_two(r: OneList) -> str:
 
 
 def _first(r: OneList) -> str:
-    """Call the leading row, with where and when: `the most populous town in Norland`, or `the top employer`."""
-    template = r.x.called()
-    return f"the {template.format(r.rows.noun) if template.endswith('{}') else f'top {r.rows.noun}'} {_when(r)}"
+    """Call the leading row, with where and when: `the most populous town in Norland`."""
+    return f"the {r.x.called().format(r.rows.noun)} {_when(r)}"
 
 
 def _is_no_contest(r: OneList) -> bool:
@@ -70,29 +71,42 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
         yield Ask(
             lead,
             f"How many {x.things} {separated} {_top_two(r)} {_when(r)}{x.in_scale}?",
-            f"By how many {x.things} {r.rows.did} the top {r.rows.noun} lead the second {_when(r)}{x.in_scale}?",
+            f"What {r.rows.was} the gap in {x.things} between {_top_two(r)} {_when(r)}{x.in_scale}?",
         )
-    elif x.counted and x.is_plain and x.measure != "stadium capacity":
+    elif x.counted and x.called().endswith("{}"):
         yield Ask(lead, f"How many more {x.counted} {r.rows.did} {_first(r)} have than the second{x.in_scale}?")
     else:
         yield Ask(lead, f"What {r.rows.was} the difference in {x.things} between {_top_two(r)} {_when(r)}{x.in_scale}?")
 
 
+@pattern(WholeList, "aggregate")
+def first_to_last(r: WholeList) -> Iterator[Ask]:
+    """How much more rain falls in the wettest month than in the driest?"""
+    x, nouns, place = r.x, plural(r.rows.noun), possessive(r.rows.where.removeprefix("in ")) if r.rows.where else "the"
+    spread = exact(minus(Extreme(r.every), Extreme(r.every, lowest=True)))
+    wordings = {
+        "precipitation": f"How much more precipitation falls in {place} wettest month than in the driest?",
+        "rainfall": f"How much more rain falls in {place} wettest month than in the driest?",
+        "mean temperature": f"By daily mean, how much warmer is {place} warmest month than the coldest?",
+        "sunshine": f"How many more hours of sunshine does {place} sunniest month get than the dullest?",
+        "points": f"How many points separated the top and bottom {nouns} {_when(r)}?" * r.rows.are_teams,
+        "time": f"How many seconds separated first and last place {_when(r)}?" * bool(x.style.decimals),
+        "running time": f"How much longer is the longest {r.rows.noun} {_when(r)} than the shortest?",
+    }
+    if wording := wordings.get(x.measure):
+        yield Ask(spread, wording)
+
+
 @pattern(OneList, "ratio")
 def times_the_next(r: OneList) -> Iterator[Ask]:
-    """How many times as populous is the largest city as the second largest?"""
+    """How many times as many people does the most populous city have as the second?"""
     factor = per(Extreme(r.every), Extreme(r.every, nth=2))
-    if (
-        r.x.entry.compares == "anywhere"
-        and r.x.counted
-        and r.x.is_plain
-        and r.x.measure != "stadium capacity"
-        and _FAR_AHEAD <= value_of(factor) < 10
-    ):
-        yield Ask(
-            Rounded(factor, 1),
-            f"About how many times as many {r.x.counted} {r.rows.did} {_first(r)} have as the second?",
-        )
+    if r.x.entry.compares == "anywhere" and r.x.counted and r.x.called().endswith("{}"):
+        own = max((r.x, r.rest), key=lambda part: value_of(Extreme(part)))
+        is_told_by_one = r.is_divided and value_of(Extreme(own, nth=2)) > _CLOSE * value_of(Extreme(r.every, nth=2))
+        if _FAR_AHEAD <= value_of(factor) < 10 and not is_told_by_one:
+            asked = f"About how many times as many {r.x.counted} {r.rows.did} {_first(r)} have as the second?"
+            yield Ask(Rounded(factor, 1), asked)
 
 
 @pattern(OneList, "aggregate")

@@ -78,7 +78,7 @@ def change_over_series(r: OneSeries) -> Iterator[Ask]:
 def fall_from_peak(r: OneSeries) -> Iterator[Ask]:
     """What percentage of its peak was Dunmore's population in 2020?"""
     last = max(r.later.rows)
-    if _is_divided(r) and value_of(Extreme(r.earlier)) > value_of(Extreme(r.later)):
+    if _is_divided(r) and r.rows.where and value_of(Extreme(r.earlier)) > value_of(Extreme(r.later)):
         left = share(At(r.later, Given(last)), Extreme(Both(r.earlier, r.later)))
         yield Ask(Rounded(left, 0), f"In {last}, {_what(r)} stood at about what percentage of its peak?")
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import (
-    Best,
-    Both,
     Count,
     Extreme,
     Mean,
@@ -15,7 +12,6 @@ from vqaforge.questions.algebra import (
     Rounded,
     Scalar,
     Total,
-    Trace,
     Where,
     minus,
 )  # fmt: skip
@@ -131,24 +127,3 @@ def how_many_beat(r: Siblings) -> Iterator[Ask]:
         if x.measure == "viewers":
             asked = f"how many episodes of {home} drew more viewers than any episode of {away}?"
             yield _ask(Count(Where(x, ">", Extreme(y))), r, asked)
-
-
-@pattern(Siblings, "rank")
-def combined_rank(r: Siblings) -> Iterator[Ask]:
-    """Counting both divisions together, which club had the third most goals?"""
-    x = r.x
-    if (
-        r.apart
-        and not r.first[0].isdigit()
-        and x.entry.compares != "over like games"
-        and x.is_plain
-        and x.entry.highest
-        and r.rows.noun not in ("game", "day")
-    ):
-        least = x.measure == "time"
-        third = Best(Both(r.x, r.y), lowest=least, nth=3)
-        top = {Best(Both(r.x, r.y), lowest=least, nth=n).evaluate(Trace()).value for n in (1, 2, 3)}
-        if top & r.x.rows.keys() and top & r.y.rows.keys():
-            called = r.rows.leader(x, least=least).replace(" listed", "")
-            what = re.sub(r"^the (?!.* with the)| with the ", lambda match: f"{match[0]}third ", called, count=1)
-            yield _ask(third, r, f"which {r.rows.was} {what} across {r.first} and {r.second} together?")

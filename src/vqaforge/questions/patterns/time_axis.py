@@ -161,14 +161,7 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "bridge")
 def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
     """What was the profit in the year when revenue peaked?"""
-    if (
-        r.licence.leader
-        and _in_order(r)
-        and not r.y.is_place
-        and not r.x.is_place
-        and r.x.meaning.understood
-        and r.y.meaning.understood
-    ):
+    if r.licence.leader and _in_order(r) and not r.y.is_place and not r.x.is_place and r.x.is_plain and r.y.is_plain:
         peak = highest(r.x)
         if key_of(peak) not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"
@@ -181,24 +174,4 @@ def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
                 At(r.y, peak),
                 f"{asked} in {then}{r.y.in_scale}?",
                 "" if r.rows.who else f"{asked} in the {r.rows.noun} when the {r.x.amount} peaked{r.y.in_scale}?",
-            )
-
-
-@pattern(TimeAxis, "chain")
-def lag_between_peaks(r: TimeAxis) -> Iterator[Ask]:
-    """How many years after the peak in revenue did profit peak?"""
-    is_a_career = r.rows.where.startswith("for ") or r.x.entry.verb != "have"  # where nothing follows from a peak
-    if (
-        r.licence.leader
-        and r.y.meaning.understood
-        and not is_a_career
-        and all(isinstance(key, int) for key in r.x.rows)
-    ):
-        peaks = [(highest(one), one) for one in (r.x, r.y) if one.meaning.understood and not one.is_place]
-        years = [value_of(peak) for peak, _ in peaks]
-        if len({*years} - {min(r.x.rows), max(r.x.rows)}) == 2 and r.rows.noun == "year":  # an end is no peak
-            (first, early), (second, late) = peaks if years[0] < years[1] else peaks[::-1]
-            yield Ask(
-                minus(second, first),
-                f"How many years after the {early.amount} {r.rows.where} peaked did the {late.amount} peak?",
             )

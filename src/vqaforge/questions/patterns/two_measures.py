@@ -10,13 +10,15 @@ from vqaforge.questions.algebra import (
     Best,
     Count,
     Given,
+    Mean,
     Place,
     Where,
     highest,
     lowest,
     minus,
 )  # fmt: skip
-from vqaforge.questions.patterns.base import Ask, called, exact, how_much, notable, pattern
+from vqaforge.questions.patterns.base import Ask, called, exact, how_much, notable, pattern, value_of
+from vqaforge.questions.relations.base import opened, plural
 from vqaforge.questions.relations.two_measures import MeasurePair, TwoMeasures
 from vqaforge.questions.subject import possessive
 
@@ -25,13 +27,11 @@ from vqaforge.questions.subject import possessive
 def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
     """How many floors does the tallest building have?"""
     for least in _ends(r) if r.licence.leader and not r.y.is_place and not r.x.is_place else ():
-        leader, where = r.rows.leader(r.x, least=least), r.rows.where
+        leader, where = replace(r.rows, among="").leader(r.x, least=least), r.rows.where
         leader, where = (leader, where) if r.rows.is_dated else (f"{leader} {where}", "")
+        among = f"of the {plural(r.rows.noun)} listed" * bool(r.rows.among and not r.x.is_sorted)
         asked = f"{how_much(r.y, leader, past=r.rows.past)} {where}{r.y.in_scale}?"
-        yield Ask(
-            At(r.y, Best(r.x, lowest=least)),
-            f"I{r.when[1:]}, {asked[0].lower()}{asked[1:]}" if r.when and r.y.meaning.period else asked,
-        )
+        yield Ask(At(r.y, Best(r.x, lowest=least)), opened(asked, among or r.when * bool(r.y.meaning.period)))
 
 
 @pattern(TwoMeasures, "lookup")
@@ -103,8 +103,12 @@ def how_many_ahead(r: TwoMeasures) -> Iterator[Ask]:
         and len(r.x.rows) >= 8
         and (r.rows.are_teams or r.x.entry.verb == "have")
     ):
+        count = Count(Where(minus(r.x, r.y, name=r.licence.balance_name), ">", Given(0)))
+        guesses = (Count(Where(r.x, ">", Mean(r.x))), Count(Where(r.y, "<", Mean(r.y))))  # from one source alone
+        if value_of(count) in map(value_of, guesses):
+            return
         yield Ask(
-            Count(Where(minus(r.x, r.y, name=r.licence.balance_name), ">", Given(0))),
+            count,
             f"How many {'of the ' * bool(r.rows.among)}{r.rows.nouns} {balance.ahead} {r.rows.where} {r.when}?",
         )
 

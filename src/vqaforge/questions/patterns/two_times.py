@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest
-from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
 from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
 from vqaforge.questions.relations.two_times import TwoTimes
+from vqaforge.questions.subject import possessive
 
 
 def _is_a_level(r: TwoTimes) -> bool:
@@ -125,7 +125,7 @@ def largest_swing(r: TwoTimes) -> Iterator[Ask]:
 @pattern(TwoTimes, "change")
 def most_places(r: TwoTimes) -> Iterator[Ask]:
     """Which driver gained the most places from the start to the finish?"""
-    if r.after.is_place:
+    if r.after.is_place and r.second not in ("the semifinals", "the quarterfinals"):  # whose heats are ranked as one
         gained, where = r.fall, "in the ranking" * (r.after.measure == "ranking")
         yield Ask(
             highest(gained, gain=True),
@@ -146,17 +146,6 @@ def places_gained(r: TwoTimes) -> Iterator[Ask]:
                 f"How many places did {key} gain from the grid to the finish {r.rows.where}?",
                 f"How many positions above their grid slot did {key} finish {r.rows.where}?",
             )
-
-
-@pattern(TwoTimes, "difference")
-def votes_since_primary(r: TwoTimes) -> Iterator[Ask]:
-    """How many more votes did Orla Venn get in the general election than in the primary?"""
-    for key in (
-        sorted(filter(is_name, r.before.rows.keys() & r.after.rows.keys())) if r.first.endswith(" primary") else ()
-    ):
-        if value_of(gained := At(r.rise, Given(key))) > 0:
-            opening = f"I{r.rows.where[1:]}, how many more votes did {key} get"
-            yield Ask(gained, f"{opening} in {r.second} than in {r.first}?")
 
 
 @pattern(TwoTimes, "change")
@@ -205,7 +194,7 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if _is_amount(r) and r.after.meaning.understood else ():
         rate = At(growth(r.after, r.before, name="rate of growth"), Given(key))
         if 4 <= value_of(rate) <= 300:
-            whose = f"the {r.after.amount} of {called(key, r.rows)}"
+            whose = f"{possessive(called(key, r.rows))} {r.after.amount}"
             if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
                 whose = f"the {_people(key, r.after)} {r.rows.where}"
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")

@@ -13,6 +13,7 @@ from vqaforge.questions.algebra import Read, Side
 from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
+from vqaforge.questions.parts import quoted_table
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Measure
@@ -32,6 +33,11 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", head) + ("es" if head.endswith(("ch", "sh", "s")) else "s") + of + rest
 
 
+def opened(wording: str, opening: str) -> str:
+    """Put a phrase such as `in 2030` before a question, if there is one."""
+    return f"{opening[0].upper()}{opening[1:]}, {wording[0].lower()}{wording[1:]}" if opening else wording
+
+
 class Quantity(Read):
     """A column of numbers, with the ways to speak of it."""
 
@@ -45,7 +51,7 @@ class Quantity(Read):
         owner = f"{meaning.owner} " if meaning.owner else ""
         self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
         self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
-        head = re.split(r" (?:of|per|as|scored|conceded|made)\b", meaning.name)[0]
+        head = re.split(r" (?:of|per|as|scored|conceded|made|played)\b", meaning.name)[0]
         is_plural = meaning.counted and head.endswith(("s", "staff"))
         if not meaning.understood:
             self.amount = meaning.name if meaning.name in ("figure", "total") else f"{meaning.name} figure"
@@ -58,7 +64,7 @@ class Quantity(Read):
     @property
     def things(self) -> str:
         """What is counted, as it stands before the measure's verb: `goals`, in "How many goals did Tarn concede"."""
-        return re.sub(r"^number of | (?:scored|conceded|made)$", "", self.amount)
+        return re.sub(r"^number of | (?:scored|conceded|made|played)$", "", self.amount)
 
     @property
     def is_sorted(self) -> bool:
@@ -82,9 +88,12 @@ class Quantity(Read):
 
     @property
     def in_scale(self) -> str:
-        """What a question adds if the numbers count thousands or millions."""
+        """What a question adds if the numbers count thousands or millions, or a currency that they do not show."""
         word = next((scale.word for scale in SCALE_WORDS if scale.power == self.field.column.scale), "")
-        return f", in {word}s" if word and not self.style.scale else ""
+        style, aside = self.style, re.search(r"\((?:in )?([^()]*(?:[A-Z]{3}|[$€£])[^()]*)\)", self.field.column.name)
+        if aside and not (style.prefix or style.suffix or style.scale or PERIOD.search(aside[1])):  # a currency
+            return f", in {aside[1]}"
+        return f", in {word}s" if word and not style.scale else ""
 
     def called(self, *, least: bool = False) -> str:
         """Return the vocabulary's words for the row at one end, such as `tallest {}`, if they fit."""
@@ -116,7 +125,7 @@ class Scope:
 
     def framed(self, wording: str) -> str:
         """Say which table a question is about, if it must."""
-        return f"According to {self.table}, {wording[0].lower()}{wording[1:]}" if self.table else wording
+        return opened(wording, self.table and f"according to {self.table}")
 
     @property
     def are_teams(self) -> bool:
@@ -174,6 +183,10 @@ def scope_of(
         part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
     is_in_title = part.startswith(("the ", "1", "2")) and part.removeprefix("the ") in subject.name
     part = "" if part == "the race" or is_in_title else part
+    if noun in ("candidate", "party") and source.measuring("votes") and "election" not in subject.name:
+        part = (
+            f"the {part} election" if PERIOD.fullmatch(part) else part or quoted_table(source.table, source.name.label)
+        )
     table, part = (part, "") if '"' in part else ("", part)
     where = "" if PERIOD.search(table) else subject.where(part)
     if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
@@ -186,8 +199,8 @@ def scope_of(
         is_career = subject.kind in ("person", "institution") and part in ("", "the regular season")
         noun = "regular season" if is_career and part else noun
         return Scope(noun, where, timed=True, past=noun != "month", who=subject.name * is_career, table=table)
-    past = dated or bool(source.period or PERIOD.search(subject.name)) or noun in ("episode", "stage", "player")
-    past = past or bool(source.measuring("position", "medals", "votes", "wins"))
+    is_lasting = source.measuring("height", "length", "running time", "elevation", "depth") and noun != "stage"
+    past = dated or bool(source.period or PERIOD.search(subject.name)) or not is_lasting
     is_the_squad = subject.team and noun == "player" and source.size >= _SQUAD
     among = "" if source.is_whole or is_the_squad or part == "the current squad" else f"listed {plural(noun)}"
     where = f"{where} {_progress(source)}".strip() if subject.may_be_running else where
@@ -195,10 +208,10 @@ def scope_of(
 
 
 def _progress(source: Source) -> str:
-    """Say how far a league had got, unless every team has met every other equally often."""
+    """Say how far a league had got, unless every team has met every other at home and away."""
     played = set(source.games_played) if source.kind_of(source.noun) == "teams" else set()
     if len(played) == 1:
-        return f"after {max(played):g} games" * bool(max(played) % (source.size - 1))
+        return f"after {max(played):g} games" * bool(max(played) % (2 * source.size - 2))
     return "when the table was last updated" * bool(played)
 
 
@@ -213,7 +226,8 @@ def side_of(name: str, source: Source, key: Field, names: Sequence[object] | Non
     keys = list(key.values if names is None else names)
     if any(keys.count(one) > 1 and is_name(one) for one in set(keys)):  # type: ignore[arg-type]
         return None
-    rows = tuple(row for row, one in enumerate(keys) if one is not None and keys.count(one) == 1)
+    wholes = () if source.is_timed else source.vocabulary.wholes
+    rows = tuple(row for row, one in enumerate(keys) if one is not None and keys.count(one) == 1 and one not in wholes)
     return Side(name, source, key, rows, {key: keys})  # type: ignore[dict-item]
 
 

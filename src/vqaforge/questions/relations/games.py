@@ -60,7 +60,8 @@ def within(table: Divider) -> Iterator[GameLog]:
     if not whole or not set(played) <= set(whole.rows) or not _FEWEST_GAMES <= len(played) <= table.most_rows:
         return
     counted = [row for row in _filled(crowd) if row in played]
-    if len(counted) < (1 - _MOST_UNCOUNTED) * len(played):
+    is_a_cup = "Cup" in source.name.part  # whose rounds show the size of the crowd
+    if is_a_cup or len(counted) < (1 - _MOST_UNCOUNTED) * len(played):
         crowd = None
     part = source.name.qualifier or source.name.part
     scope = Scope("game", subject.when("" if '"' in part else part), table=part * ('"' in part))

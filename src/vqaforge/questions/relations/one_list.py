@@ -14,6 +14,7 @@ from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 
 _SHORTEST_PART = 2  # rows
+_WHOLE = 103  # per cent, with some room for rounding
 
 
 @dataclass(frozen=True)
@@ -31,21 +32,46 @@ class OneList(Relation):
         return Both(self.x, self.rest) if self.is_divided else self.x
 
 
+@dataclass(frozen=True)
+class WholeList(OneList):
+    """A list that lacks no row. Divided, its highest value is in one part and its lowest in the other."""
+
+
 def within(table: Divider) -> Iterator[OneList]:
     source = table.source
+    if source.noun == "month":
+        yield from _halves_of_the_year(table)
     column = _ranking_measure(source) if source.key and source.key.has_names and not source.is_timed else None
     is_known = source.kind_of(source.noun) or source.noun == "stage"
-    if column is None or not is_known or not (sides := table.sides(column, by=column)):
+    if column is None or not is_known or _overlaps(source) or not (sides := table.sides(column, by=column)):
         return
     a, b, scope = sides
+    if any(map(str.isdigit, scope.table)):  # such as the stadiums from 50,000 to 60,000
+        return
     is_time = Quantity(a, column).measure == "time"
     ranked = sorted(set(a.rows) & column.numbers.keys(), key=column.numbers.__getitem__, reverse=not is_time)
     if len(ranked) < 2 * _SHORTEST_PART or not all(is_name(a.key.values[row]) for row in ranked[:3]):
         return
-    if a is b:
-        yield OneList(scope, Quantity(a, column), Quantity(a, column))
-    elif parts := _cut(a, ranked[:2]):
-        yield OneList(scope, Quantity(_part(a, parts[0]), column), Quantity(_part(b, parts[1]), column))
+    is_whole = not scope.among and len(ranked) == source.size
+    for kind, ends in ((OneList, ranked[:2]), (WholeList, [ranked[0], ranked[-1]]))[: 1 + is_whole]:
+        if a is b:
+            yield kind(scope, Quantity(a, column), Quantity(a, column))
+        elif parts := _cut(a, ends):
+            yield kind(scope, Quantity(_part(a, parts[0]), column), Quantity(_part(b, parts[1]), column))
+
+
+def _halves_of_the_year(table: Divider) -> Iterator[WholeList]:
+    for column in table.source.measuring("precipitation", "rainfall", "mean temperature", "sunshine"):
+        if len(column.numbers) == 12 and (sides := table.sides(column)):
+            a, b, scope = sides
+            ends = (end(column.numbers, key=column.numbers.__getitem__) for end in (max, min))
+            if a is not b:
+                a, b = (
+                    replace(a, rows=a.rows[:6], excerpt="January to June"),
+                    replace(b, rows=b.rows[6:], excerpt="July to December"),
+                )
+            if a is b or len({row in a.rows for row in ends}) == 2:
+                yield WholeList(scope, Quantity(a, column), Quantity(b, column))
 
 
 def _ranking_measure(source: Source) -> Field | None:
@@ -65,6 +91,14 @@ def _ranking_measure(source: Source) -> Field | None:
     return next(iter([*in_order, *first, *shares]), None)
 
 
+def _overlaps(source: Source) -> bool:
+    """Whether the table's shares pass 100, which shows that some rows lie within others, or are of another kind."""
+    shares = (
+        one for one in source.fields if one.column.type == "percent" and min(one.numbers.values(), default=-1) >= 0
+    )
+    return source.kind_of(source.noun) == "groups" and any(sum(one.numbers.values()) > _WHOLE for one in shares)
+
+
 def _is_in_order(column: Field) -> bool:
     """Whether it falls from its first row on, or rises if it is a time. A remainder may come last."""
     numbers = list(column.numbers.values())[:-1]
@@ -75,9 +109,9 @@ def _initial(side: Side, row: int) -> str:
     return folded(str(side.key.values[row]))[:1].upper()
 
 
-def _cut(side: Side, leaders: Sequence[int]) -> tuple[list[int], list[int]] | None:
-    """Part the rows at the letter nearest the middle that leaves one of the two leaders on each side."""
-    first, last = sorted(_initial(side, row) for row in leaders)
+def _cut(side: Side, ends: Sequence[int]) -> tuple[list[int], list[int]] | None:
+    """Part the rows at the letter nearest the middle that leaves one of two rows on each side."""
+    first, last = sorted(_initial(side, row) for row in ends)
     cuts = [
         (
             [row for row in side.rows if _initial(side, row) < letter],

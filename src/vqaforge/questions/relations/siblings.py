@@ -40,6 +40,7 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
         return
     among = "" if a.is_whole and b.is_whole else f"listed {plural(a.noun)}"
     scope = replace(scope_of(a, replace(subject, may_be_running=False), part=""), among=among)
+    scope = replace(scope, table="")
     if subject.team and a.noun != "player":
         scope = replace(scope, where=subject.when())
     apart = not any(join.a_key is a.key and join.b_key is b.key for join in joins) and not set(a.key.counts) & set(
@@ -57,7 +58,7 @@ def _are_of_a_kind(a: Source, b: Source, first: str, second: str) -> bool:
     """Whether the two stand at one level under one heading, and go by names of one kind."""
     above = [re.sub(r"\d+", "", " ".join(source.table.section[:1])) for source in (a, b)]
     level = len(a.table.section) == len(b.table.section) and (above[0] == above[1] or len(a.table.section) <= 2)
-    return level and _form(first) == _form(second) and '"' not in first + second
+    return level and _form(first) == _form(second) and not re.search('"| of the ', first + second)
 
 
 def _form(name: str) -> str:

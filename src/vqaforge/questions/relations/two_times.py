@@ -77,7 +77,6 @@ def within(table: Divider) -> Iterator[TwoTimes]:
 
 def across(join: Join, subject: Subject) -> Iterator[TwoTimes]:
     """Relate two neighbouring tables whose headings differ only by a year, or name two rounds of one contest."""
-    yield from (one for side in (join, join.flipped) for one in _from_a_primary(side, subject))
     orders = [_order(source.period) for source in (join.a, join.b)]
     if orders[0] is None or orders[1] is None or orders[0] == orders[1] or not join.noun or join.a.is_timed:
         return
@@ -107,16 +106,6 @@ def across(join: Join, subject: Subject) -> Iterator[TwoTimes]:
             yield TwoTimes(
                 scope, before, Quantity(sides[1], after, later.period), earlier.period, later.period, same_rows
             )
-
-
-def _from_a_primary(join: Join, subject: Subject) -> Iterator[TwoTimes]:
-    """Relate a primary to the general election, in an article that is about one election."""
-    primary, general = (source.name.qualifier or "" for source in (join.a, join.b))
-    votes = [source.measuring("votes") for source in (join.a, join.b)]
-    is_one_contest = primary.endswith(" primary") and general == "the general election" and PERIOD.search(subject.name)
-    if is_one_contest and all(votes) and join.noun == "candidate" and (sides := sides_of(join)):
-        before, after = (Quantity(side, fields[0]) for side, fields in zip(sides, votes, strict=True))
-        yield TwoTimes(scope_of(join.b, subject, part=""), before, after, primary, general, same_rows=False)
 
 
 def _order(period: str) -> int | None:
