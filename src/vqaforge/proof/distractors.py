@@ -17,6 +17,7 @@ from vqaforge.proof.data import LETTERS, Answer, Reads, Sources
 Triples = NDArray[np.int_]  # each row holds the indexes of three candidates
 Order = dict[Answer, float]
 _MOST_CANDIDATES = 12
+_NEAREST = 4  # numbers on each side of the answer
 _ROUNDS = 12
 _STANDS_OUT = 0.05  # of the range of a measure
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
@@ -94,19 +95,21 @@ def _inconspicuous(triples: Triples, answer: Answer, candidates: Sequence[Answer
     """Keep the triples in which some option looks about as likely as the answer, or likelier."""
     behind = np.array([hunch[answer] - hunch[candidate] for candidate in candidates])[triples]
     kept: Triples = triples[behind.min(1) <= _STANDS_OUT * (max(hunch.values()) - min(hunch.values()))]
-    if not len(kept):
+    leads_all = all(likelihood < hunch[answer] for value, likelihood in hunch.items() if value != answer)
+    if leads_all or not len(kept):
         raise Rejected("one-source-settles", "one source alone makes the answer much likelier than any other option")
     return kept
 
 
 def _shortlist(answer: Answer, candidates: Sequence[Answer], rng: Random) -> list[Answer]:
-    """Keep few enough candidates to weigh every triple, on both sides of the answer."""
+    """Keep few enough candidates to weigh every triple. Numbers come from both sides of the answer."""
     shuffled = rng.sample(list(candidates), len(candidates))
     if isinstance(answer, str):
         return shuffled[:_MOST_CANDIDATES]
     lower = [value for value in shuffled if not isinstance(value, str) and value < answer]
     higher = [value for value in shuffled if value not in lower]
-    return [*lower[: _MOST_CANDIDATES // 2], *higher[: _MOST_CANDIDATES // 2]]
+    # Numbers far from the answer are the easiest to rule out with one source and some common sense.
+    return [*sorted(lower)[-_NEAREST:], *sorted(higher)[:_NEAREST]]
 
 
 def shortcut_credits(

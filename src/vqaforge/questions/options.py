@@ -13,6 +13,7 @@ from vqaforge.questions.entities import resembles
 from vqaforge.questions.field import is_name
 from vqaforge.tables.periods import PERIOD
 
+_SPREAD = (0.65, 1.5)  # of the answer
 _SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 
 
@@ -26,7 +27,8 @@ def offered(draft: Draft, answer: Figure) -> Draft:
     if answer.rivals is None:
         if not answer.number:
             raise Rejected("tie", "the answer is zero")
-        low, high = bounds_around(answer.number, 10**-draft.style.decimals)
+        low, high = bounds_around(answer.number, 10**-draft.style.decimals, _SPREAD)
+        high = min(high, answer.ceiling)
         return replace(
             draft, bounds=(low, min(high, 99) if draft.style.suffix == "%" and answer.number < 100 else high)
         )

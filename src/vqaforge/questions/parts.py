@@ -82,6 +82,7 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
     With `any_name`, a heading that may be a proper name is taken for one, as is safe for the wards of an election.
     """
     label = _ANY_TABLE.sub("", re.sub(r" ?\(.*\)| [-–] \d+ seats?$|: ?\d+[-–]\d.*", "", label)).strip(" :")
+    label = label.rpartition(" – ")[2] if label.endswith(" edition") else label
     if name := round_in(label):
         return name
     if match := NUMBERED.match(label):

@@ -16,6 +16,7 @@ from vqaforge.questions.meaning import TableMeaning
 from vqaforge.questions.meaning.abbreviations import GAMES_PLAYED
 from vqaforge.questions.naming import TableName
 from vqaforge.questions.rounds import round_in
+from vqaforge.questions.subject import known_names
 from vqaforge.recipe.expressions import whole_words
 from vqaforge.recipe.vocabulary import NounKind, Vocabulary
 from vqaforge.tables.periods import is_one_year, period_in
@@ -74,6 +75,14 @@ class Source:
         table = self.table
         words = " | ".join([table.caption or "", *table.section, *(column.name for column in table.columns)])
         return self.meaning.avoided or bool(whole_words(self.vocabulary.avoided).search(words))
+
+    @cached_property
+    def is_well_known(self) -> bool:
+        """Whether its rows are countries or states, of which a reader knows the largest without any table."""
+        names = self.key.counts if self.key else ()
+        return self.noun == "state" or (
+            2 * sum(name in known_names() for name in names) > len(names) and not self.is_timed
+        )
 
     @cached_property
     def identities(self) -> list[Identity]:

@@ -21,7 +21,7 @@ from vqaforge.questions.language import marks_of, page_header, part_without_word
 from vqaforge.questions.naming import shortened
 from vqaforge.questions.source import Source, Spellings
 from vqaforge.tables.evidence import ComposedTable
-from vqaforge.tables.periods import PERIOD
+from vqaforge.tables.periods import PERIOD, is_one_year, period_in
 
 PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
 _FLAT = 0.12  # bars that all lie this close together show nothing
@@ -62,7 +62,8 @@ class View:
         table = self.side.source.table
         caption = f"{shortened(table.caption or '')} {self._part}".strip()
         return replace(
-            self._evidence, composed=ComposedTable(tuple(map(shortened, table.section)), caption, headers, body)
+            self._evidence,
+            composed=ComposedTable(tuple(filter(self._fits, map(shortened, table.section))), caption, headers, body),
         )
 
     def chart(self, rng: Random, lead: float = 0.0) -> Evidence | None:
@@ -73,7 +74,6 @@ class View:
         series = tuple(_series(field, self._heading(field), self.rows, self._marks) for field in columns)
         numbers = [number for one in series for number in one.values]
         extent = max(*numbers, 0) - min(*numbers, 0)
-        title = source.name.title if self.article in source.name.title else f"{self.article}: {source.name.title}"
         categories = tuple(self._text(self.side.key, row) for row in self.rows)
         for kind in self._kinds(rng):
             if source.table.form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
@@ -81,7 +81,7 @@ class View:
             show_values = kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent
             chart = Chart(
                 kind,
-                f"{title} {self._part}".strip(),
+                f"{self._title} {self._part}".strip(),
                 self._key_name,
                 categories,
                 series,
@@ -110,6 +110,20 @@ class View:
             change=f"Some columns of the article's {'table' if source.table.form == 'table' else 'chart'}"
             + (f", for {rows}." if rows else "."),
         )
+
+    @property
+    def _title(self) -> str:
+        """The article's title, the table's name, and the league that only its header may name."""
+        name = self.side.source.name
+        part = name.part.removeprefix("the ") * name.part.endswith(("Division", "Conference"))
+        label = name.title * self._fits(name.title)
+        words = (self.article * (self.article not in label), label, part * (part not in label + self.article))
+        return ": ".join(filter(None, words))
+
+    def _fits(self, heading: str) -> bool:
+        """Whether a heading names no year but those of the columns, as `2030 census` does over those of 2020."""
+        periods = {field.meaning.period for field in self.columns if field.meaning and field.meaning.period}
+        return not periods or not (year := period_in(heading)) or not is_one_year(year) or year in periods
 
     @cached_property
     def _marks(self) -> Marks:
@@ -183,7 +197,7 @@ def _share_a_scale(fields: Sequence[Field]) -> bool:
 def _heading(field: Field) -> str:
     """Head a column as the page does, and add what it measures and its unit where the header leaves those out."""
     name, unit, meaning = field.column.name, field.column.unit, field.meaning
-    if meaning and meaning.understood and meaning.measure and not re.search(r"[^\W\d_]{5}", name):
+    if meaning and meaning.understood and meaning.measure and not re.search(r"[^\W\d_]{6}", name):
         name += "" if folded(meaning.name) in folded(name) else f" ({meaning.name})"
     return f"{name} ({unit})" if unit and unit not in name and field.column.type != "duration" else name
 

@@ -42,7 +42,8 @@ class Operation:
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
         small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE * (10 if self is _GROWTH else 1)
         working = f"{self.working.format(*operands)} = {shown.show(value)}"
-        return Figure(value, working, x.cells | y.cells, small_base=small)
+        ceiling = x.number if self is _MINUS and y.number >= 0 < value else math.inf
+        return Figure(value, working, x.cells | y.cells, small_base=small, ceiling=ceiling)
 
     def check(self, x: Term, y: Term) -> None:
         if x.unit != y.unit and self is not _PER and self is not _TIMES:

@@ -250,7 +250,7 @@ class Rounded(Scalar):
         rounded = round(float(figure.number), self.decimals)
         if not figure.working.endswith(shown := self.style.show(rounded)):
             trace.sentences[f"that rounds to {shown}."] = None
-        return Figure(rounded, shown, figure.cells, small_base=figure.small_base)
+        return Figure(rounded, shown, figure.cells, small_base=figure.small_base, ceiling=figure.ceiling)
 
 
 def _at_end(series: Series, lowest: bool, nth: int) -> str:

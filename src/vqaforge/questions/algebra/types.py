@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ class Figure(NamedTuple):
     cells: frozenset[CellAt] = frozenset()  # from which it is made
     rivals: tuple[Answer, ...] | None = None  # what a slip would give in its place, the likeliest first
     small_base: bool = False  # it is a rate of so few that it means little
+    ceiling: float = math.inf  # what it cannot exceed, as a difference cannot exceed the larger amount
     hunches: tuple[dict[Answer, float], ...] = ()  # how likely it and each rival looks from one source alone
 
     @property

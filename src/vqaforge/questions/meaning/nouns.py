@@ -104,6 +104,18 @@ def _row_noun(
         if any(re.search(r"\bair(?:ed|date)?\b|viewers", header) for header in headers):
             return "episode"
         return "track" if headers & {"length", "time", "duration"} else _listed(table, title, vocabulary)
+    has_results = any(pair <= headers for pair in _TEAMS) and not headers & {"pos", "position", "pts", "points"}
+    if (
+        has_results
+        and noun in (None, "team", "club", "nation", "country")
+        and not PERIOD.search(title)
+        and key.header != "name"
+    ):
+        return "opponent"  # in an article on one team, whose results they are
+    if noun == "city" and (
+        wider := re.search("metropolitan area|urban area", f"{table.caption} {table.section[-1:]}".lower())
+    ):
+        return wider[0]
     if noun:
         return None if key.header.startswith("race") and headers & {"date", "winner", "round"} else noun
     if any(pair <= headers for pair in _TEAMS) and not {"era", "gaa"} & headers:

@@ -56,7 +56,7 @@ def runner_up(r: OneList) -> Iterator[Ask]:
 def lead_of_the_first(r: OneList) -> Iterator[Ask]:
     """How many points separated the top two clubs?"""
     x, nouns = r.x, plural(r.rows.noun)
-    if _is_no_contest(r):
+    if _is_no_contest(r) or x.measure == "running time":
         return
     separated = "separated" if r.rows.past else "separate"
     if x.measure == "time":
@@ -99,13 +99,13 @@ def first_to_last(r: WholeList) -> Iterator[Ask]:
 
 @pattern(OneList, "ratio")
 def times_the_next(r: OneList) -> Iterator[Ask]:
-    """How many times as many people does the most populous city have as the second?"""
+    """How many times as large is the most populous city as the second?"""
     factor = per(Extreme(r.every), Extreme(r.every, nth=2))
     if r.x.entry.compares == "anywhere" and r.x.counted and r.x.called().endswith("{}"):
         own = max((r.x, r.rest), key=lambda part: value_of(Extreme(part)))
         is_told_by_one = r.is_divided and value_of(Extreme(own, nth=2)) > _CLOSE * value_of(Extreme(r.every, nth=2))
         if _FAR_AHEAD <= value_of(factor) < 10 and not is_told_by_one:
-            asked = f"About how many times as many {r.x.counted} {r.rows.did} {_first(r)} have as the second?"
+            asked = f"By {r.x.amount}, about how many times as large {r.rows.was} {_first(r)} as the second?"
             yield Ask(Rounded(factor, 1), asked)
 
 

@@ -61,6 +61,7 @@ def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
         and r.x.entry.highest
         and r.x.is_plain
         and len(r.x.rows) >= 6
+        and not r.x.side.source.is_well_known
         and r.x.entry.compares == "anywhere"
         and not r.licence.ratio.share
     ):

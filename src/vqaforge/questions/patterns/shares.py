@@ -71,7 +71,7 @@ def how_many_won(r: TwoMeasures) -> Iterator[Ask]:
 def largest_share(r: PartAndWhole) -> Iterator[Ask]:
     """In which county do German speakers make up the largest share of the population?"""
     if (
-        r.x.side.source.kind_of(r.rows.noun) not in ("places", None)
+        not (r.x.side.source.kind_of(r.rows.noun) == "places" or r.rows.timed)
         or r.y.measure == "medals"
         or not (r.x.counted or r.rows.timed or r.x.meaning.owner or r.y.measure == "population")
     ):

@@ -8,7 +8,6 @@ from vqaforge.questions.algebra import (
     Count,
     Extreme,
     Mean,
-    Place,
     Rounded,
     Scalar,
     Total,
@@ -69,6 +68,7 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
     are_alike = r.one_winner or sizes[0] == sizes[1] or (r.rows.noun == "day" and min(sizes) >= _DAYS_OF_A_MONTH)
     if r.x.measure in done and are_alike and (r.one_winner or r.x.measure != "votes"):
+        ahead = f"the {ahead} election" if r.x.measure == "votes" else ahead
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
     elif r.x.measure == "running time":
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
@@ -84,7 +84,7 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
     elif x.is_plain and (
         peak := {
             "viewers": "peak audience",
-            "new cases": "highest daily count of new cases",
+            "new cases": "peak in daily new cases",
             "average speed": "winner's average speed",
         }.get(x.measure)
     ):
@@ -102,22 +102,6 @@ def averages_compared(r: Siblings) -> Iterator[Ask]:
             r,
             f"about how many million more viewers did the average episode draw in {ahead} than in {behind}?",
         )
-
-
-@pattern(Siblings, "rank")
-def would_have_placed(r: Siblings) -> Iterator[Ask]:
-    """Where would the leaders of the East have ranked by wins in the West?"""
-    if not r.apart or r.x.measure not in ("points", "wins", "time") or r.first[0].isdigit():
-        return
-    for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
-        if x.measure == "time":
-            query = Place(y, Extreme(x, lowest=True), lowest=True)
-            asked = f"where would the winning time in {home} have placed in {away}?"
-        else:
-            query = Place(y, Extreme(x))
-            asked = f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?"
-        if value_of(query) > 2:  # anyone would guess that a winner comes first or second
-            yield _ask(query, r, asked)
 
 
 @pattern(Siblings, "threshold")

@@ -29,7 +29,9 @@ def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
     for least in _ends(r) if r.licence.leader and not r.y.is_place and not r.x.is_place else ():
         leader, where = replace(r.rows, among="").leader(r.x, least=least), r.rows.where
         leader, where = (leader, where) if r.rows.is_dated else (f"{leader} {where}", "")
-        among = f"of the {plural(r.rows.noun)} listed" * bool(r.rows.among and not r.x.is_sorted)
+        among = f"of the {plural(r.rows.noun)} listed" * bool(
+            r.rows.among and not r.x.is_sorted and not r.rows.table and r.rows.noun != "player"
+        )
         asked = f"{how_much(r.y, leader, past=r.rows.past)} {where}{r.y.in_scale}?"
         yield Ask(At(r.y, Best(r.x, lowest=least)), opened(asked, among or r.when * bool(r.y.meaning.period)))
 

@@ -20,6 +20,7 @@ from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.sections import Pairing
+from vqaforge.tables.periods import PERIOD
 
 
 def relations_between(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Iterator[Relation]:
@@ -38,6 +39,11 @@ def relations_between(a: Source, b: Source, joins: Sequence[Join], subject: Subj
 def relations_within(source: Source, subject: Subject, pairing: Pairing, most_rows: int) -> Iterator[Relation]:
     """Find the relations between the parts of one table, which is shown `divided` or as a `single` source."""
     if source.key is None or not source.noun or source.name.qualifier is None or source.is_avoided:
+        return
+    is_of_another_year = (
+        subject.team and PERIOD.fullmatch(source.period) and source.period[:4] < subject.name.removeprefix("the ")[:4]
+    )
+    if source.noun == "opponent" or is_of_another_year:  # either would be taken for something that it is not
         return
     table = Divider(source, subject, pairing, most_rows)
     for module in (two_times, two_measures, games, categories, one_series, one_list):

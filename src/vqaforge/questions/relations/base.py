@@ -183,7 +183,8 @@ def scope_of(
         part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
     is_in_title = part.startswith(("the ", "1", "2")) and part.removeprefix("the ") in subject.name
     part = "" if part == "the race" or is_in_title else part
-    if noun in ("candidate", "party") and source.measuring("votes") and "election" not in subject.name:
+    if noun in ("candidate", "party") and "election" not in subject.name:
+        subject = Subject() if subject.kind == "event" else subject
         part = (
             f"the {part} election" if PERIOD.fullmatch(part) else part or quoted_table(source.table, source.name.label)
         )

@@ -58,6 +58,8 @@ def _are_of_a_kind(a: Source, b: Source, first: str, second: str) -> bool:
     """Whether the two stand at one level under one heading, and go by names of one kind."""
     above = [re.sub(r"\d+", "", " ".join(source.table.section[:1])) for source in (a, b)]
     level = len(a.table.section) == len(b.table.section) and (above[0] == above[1] or len(a.table.section) <= 2)
+    captions = {re.sub(r"\d+(?:st|nd|rd|th)?", "", source.table.caption or "") for source in (a, b)}
+    level = level and (len(captions) == 1 or not PERIOD.fullmatch(first))  # of one contest in two years
     return level and _form(first) == _form(second) and not re.search('"| of the ', first + second)
 
 

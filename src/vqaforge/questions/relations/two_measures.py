@@ -135,6 +135,7 @@ def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
     leader = leader and not (
         ours.measure in ("points", "wins") and source.measuring("position")
     )  # which says it better
+    leader = leader and not (source.is_well_known and vocabulary.all_measures[ours.measure].compares == "anywhere")
     if name and ours.owner:
         name = name.replace(" of ", f" of {ours.owner} ", 1) if " of " in name else f"{ours.owner} {name}"
     return Licence(ratio, name, balance, balance_name, leader=leader)

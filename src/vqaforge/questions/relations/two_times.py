@@ -89,7 +89,7 @@ def across(join: Join, subject: Subject) -> Iterator[TwoTimes]:
     named = [len(set(side.keys)) for side in sides]
     if len(join.shared) < 0.5 * min(named):
         return
-    scope = scope_of(later, subject, noun=join.noun, part="", dated=True)
+    scope = replace(scope_of(later, subject, noun=join.noun, part="", dated=True), table="")
     if later.period in ROUNDS:
         scope = replace(scope, among="" if len(join.shared) == named[1] else f"listed {plural(join.noun)}")
     theirs = {signature(field): field for field in later.quantities}
