@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,10 @@ from vqaforge.tasks.wiki.request import WikiRequest
 from vqaforge.terminal import TerminalProgress, say
 
 if TYPE_CHECKING:
+    from vqaforge.release.question import Question
     from vqaforge.release.reading import Release
+
+_SHOWN_PATTERNS = ("weather-of-month", "first-overtaken", "leaders-position")  # a climate, a time series and a league
 
 
 def demo(store: StoreOption = None) -> None:
@@ -50,14 +54,17 @@ def _show_images(release: Release) -> None:
 
 def _show_questions(release: Release) -> None:
     questions = list(release.questions())
-    first = max(questions, key=lambda question: (question.pair_type == "table-chart", question.skill == "bridge"))
-    second = max(
-        questions, key=lambda one: (one.document != first.document, one.difficulty.steps if one.difficulty else 0)
-    )
-    for question in (first, second):
+    for pattern in _SHOWN_PATTERNS:
+        question = max(questions, key=partial(_fitness, pattern))
+        questions.remove(question)
         say(f"\n{question.question}", style="bold")
         say("  " + "   ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)))
         say(f"  Answer: {question.answer}. {question.explanation}")
         say(f"  Proof: {question.proof.sql}", style="dim")
         for evidence in question.evidence:
             say(f"  {evidence.name}: {release.path / evidence.file}", style="dim")
+
+
+def _fitness(pattern: str, question: Question) -> tuple[bool, ...]:
+    """Prefer a question of this pattern, then one on separate sources, then one with a chart."""
+    return question.pattern == pattern, question.pairing == "separate", "chart" in question.pair_type
