@@ -66,5 +66,6 @@ def _show_questions(release: Release) -> None:
 
 
 def _fitness(pattern: str, question: Question) -> tuple[bool, ...]:
-    """Prefer a question of this pattern, then one on separate sources, then one with a chart."""
-    return question.pattern == pattern, question.pairing == "separate", "chart" in question.pair_type
+    """Prefer a question of this pattern, then one that names its subject, has separate sources, or has a chart."""
+    is_named = any(word in question.question for word in question.document.title.split() if word.istitle())
+    return question.pattern == pattern, is_named, question.pairing == "separate", "chart" in question.pair_type
