@@ -141,7 +141,7 @@ def _why_alone(source: Source, recipe: Recipe) -> Rejected:
         return Rejected("avoided-subject", "its headings have a word that the vocabulary lists as avoided")
     if not any(field.has_numbers for field in source.fields):
         return Rejected("no-measure", "it has no column of quantities")
-    if source.language != "en" and not (source.quantities and source.noun) and not recipe.has("describer"):
+    if source.language != "en" and not recipe.has("describer"):
         return Rejected("needs-model", "the vocabulary reads only English headers: pass --model to have them read")
     if not source.quantities:
         headers = ", ".join(field.column.name for field in source.fields if field.has_numbers)[:120]

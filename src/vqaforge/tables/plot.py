@@ -10,6 +10,7 @@ from math import isfinite
 
 from vqaforge.core.table import NUMERIC_TYPES, Cell, Column, Form, Locator, Table
 from vqaforge.tables.grid import MAX_COLUMNS, MAX_ROWS
+from vqaforge.tables.header import read_header
 from vqaforge.tables.summaries import names_no_entity
 from vqaforge.tables.values import TypedColumn, role_of, type_column
 
@@ -60,9 +61,10 @@ def plot_table(plot: Plot, section: tuple[str, ...], place: Locator, language: s
     role = role_of(headers, typed, texts, typed.values)
     columns, cells = [Column(headers, typed.type, role, typed.unit, uniform=typed.uniform)], [_cells(texts, typed)]
     for name, values in plot.series:
-        if (typed := type_column(values, rows, language)).type in NUMERIC_TYPES:
+        if (typed := type_column(values, rows, language, read_header((name,)))).type in NUMERIC_TYPES:
             headers = _headers(name, plot, "Share" if typed.type == "percent" else "Value")
-            columns.append(Column(headers, typed.type, "measure", typed.unit, uniform=typed.uniform, plotted=True))
+            column = Column(headers, typed.type, "measure", typed.unit, scale=typed.scale, uniform=typed.uniform)
+            columns.append(replace(column, plotted=True))
             cells.append(_cells(values, typed))
     if len(columns) < 2:
         return None

@@ -69,7 +69,7 @@ def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
         leader = r.rows.leader(r.x).replace(" listed", "")
         yield Ask(
             Place(rates, At(rates, highest(r.x))),
-            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.licence.ratio_name} {among}?",
+            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.licence.ratio_name} {among} {r.when}?",
         )
 
 

@@ -66,7 +66,7 @@ def leaders_rank(r: TwoMeasures) -> Iterator[Ask]:
         leader, among = r.rows.leader(r.x).replace(" listed", ""), f"among the {r.rows.among}" * bool(r.rows.among)
         yield Ask(
             Place(r.y, At(r.y, highest(r.x))),
-            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.y.amount} {among}?",
+            f"Where {r.rows.did} {leader} {r.rows.where} rank by {r.y.amount} {among} {r.when}?",
         )
 
 

@@ -184,7 +184,7 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
         yield Ask(
             change,
             f"By how many percentage points did {whose} {r.rows.where} {'rise' if rose else 'fall'} {r.between}?",
-            f"How many percentage points did {whose} {r.rows.where} go {'up' if rose else 'down'} {r.from_to}?",
+            f"By how many percentage points did {whose} {r.rows.where} go {'up' if rose else 'down'} {r.from_to}?",
         )
 
 

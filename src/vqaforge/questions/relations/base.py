@@ -55,6 +55,8 @@ class Quantity(Read):
         is_plural = meaning.counted and head.endswith(("s", "staff"))
         if not meaning.understood:
             self.amount = meaning.name if meaning.name in ("figure", "total") else f"{meaning.name} figure"
+        elif not is_plural and re.search(r"[^su]s$", head):  # `exports`
+            self.amount = f"{'value' if column.column.type == 'money' else 'level'} of {owner}{meaning.name}"
         else:
             self.amount = f"{'number of ' * bool(is_plural)}{owner}{meaning.name}"  # a singular noun for one value
         super().__init__(side, column, f"{self.amount} in {part}" if (part := part or meaning.period) else self.amount)

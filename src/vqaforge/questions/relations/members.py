@@ -57,7 +57,8 @@ def across(join: Join, subject: Subject) -> Iterator[Relation]:
         return
     for column in [one for one in members.quantities if one.column.role == "measure"][:1]:
         x = Quantity(a, column)
-        for whole in groups.measuring(*x.entry.part_of):
+        wholes = groups.measuring(*x.entry.part_of)
+        for whole in wholes if x.period else wholes[:1] * (len(wholes) == 1):  # or it is open which year is meant
             y = Quantity(b, whole)
             if x.unit == y.unit and (x.period == y.period or not (x.period and y.period)) and not y.meaning.owner:
                 yield Members(scope, x, group, y, is_part=True)

@@ -82,7 +82,11 @@ def _ranking_measure(source: Source) -> Field | None:
     dates = sorted({one.meaning.period for one in amounts if one.meaning})
     amounts = [one for one in amounts if one.meaning and one.meaning.period in ("", *dates[-1:])]
     known = [(one, source.vocabulary.all_measures.get(one.meaning.measure)) for one in amounts if one.meaning]
-    in_order = [one for one, entry in known if entry and (entry.counted or entry.highest) and _is_in_order(one)]
+    in_order = [
+        one
+        for one, entry in known
+        if one.meaning and (one.meaning.counted or (entry and entry.highest)) and _is_in_order(one)
+    ]
     if points := [one for one in in_order if one in source.measuring("points")]:
         return points[0]
     first = [one for one, entry in known[:1] if entry and entry.compares == "anywhere"]
