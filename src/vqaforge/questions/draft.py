@@ -77,6 +77,7 @@ class Draft:
     style: NumberStyle = NumberStyle()  # noqa: RUF009
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
+    nearest: float = 0  # how near a wrong value may lie, where the wording asks only for a rough one
     tempting: Answer | None = None  # what the likeliest slip leads to; offered if it can be proved
     hunches: tuple[tuple[tuple[Answer, float], ...], ...] = ()  # how likely each option looks from one source alone
     relation: str | None = None
@@ -116,8 +117,9 @@ class Draft:
         if self.bounds is None or isinstance(value, str) or isinstance(self.expected, str):
             return True
         # Neither a near miss that only tests rounding, nor the one number that is not round.
-        apart = abs(value - self.expected) >= _APART * abs(self.expected)
+        apart = abs(value - self.expected) >= max(_APART * abs(self.expected), self.nearest)
         as_round = abs(self.expected) < 1000 or (value % 100 == 0) == (self.expected % 100 == 0)
+        as_round = as_round and (self.style.decimals < 2 or (value % 1 == 0) == (self.expected % 1 == 0))
         return self.bounds[0] <= value <= self.bounds[1] and apart and as_round
 
 

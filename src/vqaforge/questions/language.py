@@ -66,11 +66,11 @@ def page_header(field: Field) -> str:
 
 
 def part_without_words(side: Side) -> str:
-    """Say which rows of a long table are shown: `(1900–1950)` for years, `(A–M)` for names, or `(15/86)`."""
+    """Say which rows of a long table are shown: `(1900–1950)` for years, `(…–M)` for names, or `(15/86)`."""
     if not side.excerpt:
         return ""
-    if letters := re.search(r"names (?:from (\w) to|in) (\w)$", side.excerpt):
-        return f"({'–'.join(filter(None, letters.groups()))})"
+    if cut := re.search(r"names (up to|from) (.+)$", side.excerpt):
+        return f"({cut[2]}–…)" if cut[1] == "from" else f"(…–{cut[2]})"
     if side.source.noun == "month":
         return f"({side.keys[0]}–{side.keys[-1]})"
     years = sorted(str(key) for key in side.keys if PERIOD.fullmatch(str(key)))

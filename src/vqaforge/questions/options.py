@@ -14,6 +14,7 @@ from vqaforge.questions.field import is_name
 from vqaforge.tables.periods import PERIOD
 
 _SPREAD = (0.65, 1.5)  # of the answer
+_COARSE = 30  # units of the last digit, from which the next value would be roughly right as well
 _SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
 
 
@@ -27,7 +28,10 @@ def offered(draft: Draft, answer: Figure) -> Draft:
     if answer.rivals is None:
         if not answer.number:
             raise Rejected("tie", "the answer is zero")
-        low, high = bounds_around(answer.number, 10**-draft.style.decimals, _SPREAD)
+        unit = 10**-draft.style.decimals
+        if re.search(r"(?i)\b(?:roughly|about)\b", draft.question) and abs(answer.number) >= _COARSE * unit:
+            draft = replace(draft, nearest=1.5 * unit)
+        low, high = bounds_around(answer.number, unit, _SPREAD)
         high = min(high, answer.ceiling)
         return replace(
             draft, bounds=(low, min(high, 99) if draft.style.suffix == "%" and answer.number < 100 else high)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -52,6 +52,7 @@ class Subject:
     kind: Literal["event", "place", "institution", "person", "show", "album"] = "event"
     team: str = ""  # whose season it is: `the Tarn Otters`
     may_be_running: bool = False  # it is a season, and the page was last revised in one of its years
+    written: int = 9999  # the year of that revision, if it is known: figures for later years are forecasts
 
     def when(self, part: str = "") -> str:
         """Say in which part of a team's season something happened: `in the 2031 regular season`."""
@@ -87,6 +88,13 @@ class Subject:
 
 
 def subject_of(article: Article) -> Subject:
+    subject, written = _named_by_title(article), int((article.document.revised or "9999")[:4])
+    dated = DATED_EVENT.fullmatch(title := article.document.title)
+    last_year = int(title[:4]) + (title[4] != " ") if dated else 0
+    return replace(subject, written=written, may_be_running=written <= last_year)
+
+
+def _named_by_title(article: Article) -> Subject:
     title, lead = article.document.title, article.lead
     bare = re.sub(r" \([^()]*\)$", "", title)
     name = f"the {bare}" if lead.definite and not title.startswith("The ") else bare
@@ -104,9 +112,8 @@ def subject_of(article: Article) -> Subject:
     if match := _ELECTION_FIRST.fullmatch(title):
         return Subject(f"the {match[2]} {match[1]}")
     if DATED_EVENT.fullmatch(title):
-        last_year = int(title[:4]) + (title[4] != " ")
-        is_recent = int((article.document.revised or "9999")[:4]) <= last_year
-        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(bare), may_be_running=is_recent)
+        name = re.sub(" team$", " season", name)
+        return Subject(f"the {name.removeprefix('the ')}", team=_team_of(bare))
     if match := _SHOW.fullmatch(title):
         return Subject(re.sub(r" \(.*\)$", "", match[1] or match[2]), "show")
     if match := _ASPECT.fullmatch(bare):

@@ -42,6 +42,7 @@ class Measure(Settings):
     highest: Template = ""
     lowest: Template = ""
     then: tuple[str, ...] | None = None
+    famous: bool = False
     part_of: tuple[str, ...] = ()
 
 

@@ -41,6 +41,7 @@ class Operation:
         operands = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
         small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE * (10 if self is _GROWTH else 1)
+        small = small or (self is _PER and y.value in (10, 100, 1000))  # the quotient would show the digits of x
         working = f"{self.working.format(*operands)} = {shown.show(value)}"
         ceiling = x.number if self is _MINUS and y.number >= 0 < value else math.inf
         return Figure(value, working, x.cells | y.cells, small_base=small, ceiling=ceiling)

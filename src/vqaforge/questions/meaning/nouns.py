@@ -131,11 +131,17 @@ def _row_noun(
 
 def _listed(table: Table, title: str, vocabulary: Vocabulary) -> str | None:
     """Find the plural that a heading is about, as `canals` is in `Canals in Scotland`."""
+    is_bare = not table.columns[0].headers  # as a chart's names are
     for label in (table.caption or "", *table.section[-1:], title if title.startswith("List of ") else ""):
         head = re.split(r" (?:in|of|by|or|and|under) |[:,(]", label.lower().removeprefix("list of "))[0].strip()
         noun = noun_of(head, vocabulary)
         if noun and (head.endswith("s") or vocabulary.noun_kinds[noun] == "groups"):  # `Religion in Norland`
             return noun
-        if (noun := noun_of(label.lower().partition(" by ")[2], vocabulary)) and table.form != "table":
+        # `Sales by brand`, or `Browser market share`
+        if (
+            (named := re.search(r"by ([a-z ]+)|([a-z]+) (?:market share|statistics)", label.lower()))
+            and (noun := noun_of(named[1] or named[2], vocabulary))
+            and is_bare
+        ):
             return noun
     return None

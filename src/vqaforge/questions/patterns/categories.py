@@ -60,7 +60,7 @@ def _is_summed(r: Grouped) -> bool:
 def _is_a_result(r: Grouped, fewest: int) -> bool:
     """Whether the measure is where so many finished, from the winner down, in a contest that has a name."""
     is_whole = r.x.measure == "position" and min(r.x.field.numbers.values()) == 1
-    return is_whole and len(r.x.rows) >= fewest and not r.rows.timed and not r.rows.table
+    return is_whole and len(r.x.rows) >= fewest and not r.rows.timed and not r.rows.table and r.rows.noun != "player"
 
 
 def _poll_alike(r: Grouped) -> bool:
@@ -85,19 +85,13 @@ def leaders_detail(r: Detail) -> Iterator[Ask]:
 
 
 @pattern(Start, "lookup")
-def winners_start(r: Start) -> Iterator[Ask]:
-    """In which lane was the winner?"""
+def running_order(r: Start) -> Iterator[Ask]:
+    """Where did the entry that was performed last finish?"""
     of = r.rows.where.replace("in ", "of ", 1)
-    if r.start.name == "lane":  # the favourites are given the middle lanes, so the winner's is guessed
-        third = At(r.start, Best(r.position, lowest=True, nth=3))
-        yield Ask(third, f"In which lane was the {r.rows.noun} who finished third {r.rows.where}?")
-        return
-    yield Ask(At(r.start, Best(r.position, lowest=True)), f"What was the winner's number in the running order {of}?")
+    yield Ask(At(r.draw, Best(r.position, lowest=True)), f"What was the winner's number in the running order {of}?")
     for least, when in ((True, "first"), (False, "last")):
-        yield Ask(
-            At(r.position, Best(r.start, lowest=least)),
-            f"Where did the entry that was performed {when} finish {r.rows.where}?",
-        )
+        asked = f"Where did the entry that was performed {when} finish {r.rows.where}?"
+        yield Ask(At(r.position, Best(r.draw, lowest=least)), asked)
 
 
 @pattern(Grouped, "filtered-extreme")

@@ -35,7 +35,12 @@ def members_share(r: Members) -> Iterator[Ask]:
 @pattern(Members, "ratio")
 def largest_members_share(r: Members) -> Iterator[Ask]:
     """Which city holds the largest share of its region's people?"""
-    if r.is_part and _fits_in(r) and len(Through(r.group, r.y).evaluate(Trace())) == len(r.x.rows):
+    if (
+        r.is_part
+        and _fits_in(r)
+        and not r.y.side.source.is_well_known
+        and len(Through(r.group, r.y).evaluate(Trace())) == len(r.x.rows)
+    ):
         did = f"holds the largest share of its {r.group.name}'s population"
         if r.x.measure != "population":
             did = f"scored the largest share of their {r.group.name}'s {r.x.counted}"

@@ -66,7 +66,8 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
         return
     lead = exact(minus(Extreme(r.every), Extreme(r.every, nth=2)))
     if x.is_share:
-        yield Ask(lead, f"How many percentage points {separated} the two largest {nouns} {_when(r)}?")
+        largest = "largest" if x.side.source.kind_of(r.rows.noun) == "groups" else "leading"
+        yield Ask(lead, f"How many percentage points {separated} the two {largest} {nouns} {_when(r)}?")
     elif x.counted and (x.entry.verb != "have" or x.measure == "wins"):
         yield Ask(
             lead,
@@ -89,7 +90,8 @@ def first_to_last(r: WholeList) -> Iterator[Ask]:
         "rainfall": f"How much more rain falls in {place} wettest month than in the driest?",
         "mean temperature": f"By daily mean, how much warmer is {place} warmest month than the coldest?",
         "sunshine": f"How many more hours of sunshine does {place} sunniest month get than the dullest?",
-        "points": f"How many points separated the top and bottom {nouns} {_when(r)}?" * r.rows.are_teams,
+        "points": f"How many points separated the top and bottom {nouns} {_when(r)}?"
+        * (r.rows.are_teams and x.side.source.size >= 6),
         "time": f"How many seconds separated first and last place {_when(r)}?" * bool(x.style.decimals),
         "running time": f"How much longer is the longest {r.rows.noun} {_when(r)} than the shortest?",
     }

@@ -55,13 +55,13 @@ def lowest_ratio(r: TwoMeasures) -> Iterator[Ask]:
 
 @pattern(TwoMeasures, "rank")
 def rank_by_ratio(r: TwoMeasures) -> Iterator[Ask]:
-    """Where does the most populous province rank by density?"""
+    """Where does the tallest building rank by height per floor?"""
     if (
         r.licence.ratio
         and r.x.entry.highest
         and r.x.is_plain
         and len(r.x.rows) >= 6
-        and not r.x.side.source.is_well_known
+        and not (r.x.side.source.is_well_known or r.x.entry.famous)
         and r.x.entry.compares == "anywhere"
         and not r.licence.ratio.share
     ):

@@ -161,7 +161,13 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
 @pattern(TimeAxis, "bridge")
 def at_the_peak(r: TimeAxis) -> Iterator[Ask]:
     """What was the profit in the year when revenue peaked?"""
-    if r.licence.leader and _in_order(r) and not r.y.is_place and not r.x.is_place and r.x.is_plain and r.y.is_plain:
+    if (
+        r.licence.leader
+        and _in_order(r)
+        and not r.y.is_place
+        and not r.x.is_place
+        and all(one.is_plain or (one.measure and r.rows.who) for one in (r.x, r.y))
+    ):
         peak = highest(r.x)
         if key_of(peak) not in (min(r.x.rows), max(r.x.rows)):  # an end is anyone's first guess
             asked = how_much(r.y, r.rows.who) if r.rows.who else f"What was the {r.y.amount} {r.rows.where}"

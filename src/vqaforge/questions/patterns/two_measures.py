@@ -61,8 +61,14 @@ def leaders_position(r: TwoMeasures) -> Iterator[Ask]:
 
 @pattern(TwoMeasures, "rank")
 def leaders_rank(r: TwoMeasures) -> Iterator[Ask]:
-    """Where does the most populous district rank by area?"""
-    if r.licence.leader and r.y.entry.highest and r.y.entry.compares == "anywhere" and len(r.x.rows) >= 6:
+    """Where does the largest district by area rank by population?"""
+    if (
+        r.licence.leader
+        and not r.x.entry.famous
+        and r.y.entry.highest
+        and r.y.entry.compares == "anywhere"
+        and len(r.x.rows) >= 6
+    ):
         leader, among = r.rows.leader(r.x).replace(" listed", ""), f"among the {r.rows.among}" * bool(r.rows.among)
         yield Ask(
             Place(r.y, At(r.y, highest(r.x))),
@@ -118,4 +124,4 @@ def how_many_ahead(r: TwoMeasures) -> Iterator[Ask]:
 def _ends(r: MeasurePair) -> list[bool]:
     """List the ends of the first measure that have a name, as whether each is the lowest."""
     has_bottom = bool(r.x.entry.lowest) and r.x.is_plain and not r.rows.among
-    return [False] * bool(r.x.entry.highest or not r.x.entry.lowest) + [True] * has_bottom
+    return [False] * bool((r.x.entry.highest or not r.x.entry.lowest) and not r.x.entry.famous) + [True] * has_bottom

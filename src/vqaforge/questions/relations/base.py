@@ -200,6 +200,10 @@ def scope_of(
         where = Subject().where(part)  # the rows are not in the subject
     if source.is_timed:
         is_career = subject.kind in ("person", "institution") and part in ("", "the regular season")
+        caption = (source.table.caption or "").lower()
+        names_them = any(one.meaning and one.meaning.name.lower() in caption for one in source.quantities)
+        if subject.kind == "place" and noun != "month" and not names_them:  # they may be of some body within the place
+            table = table or quoted_table(source.table, source.table.caption or "")
         noun = "regular season" if is_career and part else noun
         return Scope(noun, where, timed=True, past=noun != "month", who=subject.name * is_career, table=table)
     is_lasting = source.measuring("height", "length", "running time", "elevation", "depth") and noun != "stage"

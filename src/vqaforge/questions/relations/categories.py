@@ -24,7 +24,7 @@ _UNKNOWN_OF = {
     "track": {"writer", "producer"},
     "year": {"winner", "driver"},
 }
-_STARTS = {"lane": "lane", "draw": "draw", "running order": "draw", "r/o": "draw"}
+_STARTS = ("draw", "running order", "r/o")
 _NAMED_LIKE_TOWNS = ("canton", "district", "province", "region", "state", "voivodeship", "county")
 _BUILT = re.compile(r"(?:year )?(built|opened|completed)|year")
 
@@ -40,11 +40,11 @@ class Detail(Relation):
 
 @dataclass(frozen=True)
 class Start(Relation):
-    """Where each competitor finished, and in which lane or turn they started."""
+    """Where each competitor finished, and in which turn they started."""
 
     name: ClassVar[str] = "category-and-measure"
     position: Quantity
-    start: Read  # named `lane` or `draw`
+    draw: Read
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _starts(table: Divider) -> Iterator[Start]:
     columns = (one for one in source.fields if one.header in _STARTS and one.unique and len(one.numbers) == source.size)
     for start, position in product(columns, source.measuring("position")[:1]):
         if sides := table.sides(position, start):
-            yield Start(sides[2], Quantity(sides[0], position), Read(sides[1], start, _STARTS[start.header]))
+            yield Start(sides[2], Quantity(sides[0], position), Read(sides[1], start, "draw"))
 
 
 def _main_measures(source: Source) -> list[Field]:

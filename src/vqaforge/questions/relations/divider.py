@@ -33,8 +33,12 @@ class Divider:
         if source.key is None or (whole := side_of("a", source, source.key)) is None:
             return None
         rows = [row for row in whole.rows if all(f.values[row] is not None or row in f.unread for f in columns)]
+        if source.key.has_periods:
+            rows = [row for row in rows if not self.is_forecast(str(source.key.values[row]))]
         scope = scope_of(source, self.subject, dated=any(f.meaning and f.meaning.period for f in columns))
-        if len(rows) < max(2, 0.5 * source.size):
+        if len(rows) < max(2, 0.5 * source.size) or any(
+            f.meaning and self.is_forecast(f.meaning.period) for f in columns
+        ):
             return None
         is_placed = any(f.meaning and f.meaning.measure == "position" for f in columns)  # the others did not finish
         if len(rows) < source.size and not scope.timed and not is_placed:
@@ -48,6 +52,9 @@ class Divider:
         if len(side.rows) > self.most_rows:
             return None
         return *self.halves(side), scope
+
+    def is_forecast(self, period: str) -> bool:
+        return period[:4].isdigit() and int(period[:4]) > self.subject.written
 
     def halves(self, side: Side) -> tuple[Side, Side]:
         """Make both sides of these rows. Of a single source, they are one and the same."""

@@ -14,6 +14,7 @@ from vqaforge.questions.relations.divider import Divider
 from vqaforge.questions.source import Source
 
 _SHORTEST_PART = 2  # rows
+_MOST_LETTERS = 3  # that it takes to say where a list is cut
 _WHOLE = 103  # per cent, with some room for rounding
 
 
@@ -46,7 +47,10 @@ def within(table: Divider) -> Iterator[OneList]:
     if column is None or not is_known or _overlaps(source) or not (sides := table.sides(column, by=column)):
         return
     a, b, scope = sides
-    if any(map(str.isdigit, scope.table)):  # such as the stadiums from 50,000 to 60,000
+    # The stadiums from 50,000 to 60,000 have no leader, and some of a league's teams may lack theirs.
+    if any(map(str.isdigit, scope.table)) or (
+        scope.are_teams and scope.among and not source.measuring("position", "ranking")
+    ):
         return
     is_time = Quantity(a, column).measure == "time"
     ranked = sorted(set(a.rows) & column.numbers.keys(), key=column.numbers.__getitem__, reverse=not is_time)
@@ -56,8 +60,8 @@ def within(table: Divider) -> Iterator[OneList]:
     for kind, ends in ((OneList, ranked[:2]), (WholeList, [ranked[0], ranked[-1]]))[: 1 + is_whole]:
         if a is b:
             yield kind(scope, Quantity(a, column), Quantity(a, column))
-        elif parts := _cut(a, ends):
-            yield kind(scope, Quantity(_part(a, parts[0]), column), Quantity(_part(b, parts[1]), column))
+        elif parts := _cut(a, b, ends):
+            yield kind(scope, Quantity(parts[0], column), Quantity(parts[1], column))
 
 
 def _halves_of_the_year(table: Divider) -> Iterator[WholeList]:
@@ -90,8 +94,10 @@ def _ranking_measure(source: Source) -> Field | None:
     if points := [one for one in in_order if one in source.measuring("points")]:
         return points[0]
     first = [one for one, entry in known[:1] if entry and entry.compares == "anywhere"]
-    is_a_mix = source.kind_of(source.noun) == "groups" and len(amounts) == 1 and amounts[0].column.type == "percent"
-    shares = amounts if is_a_mix else []
+    is_a_mix = source.kind_of(source.noun) == "groups" or source.is_whole or source.measuring("market share")
+    # Beside other columns of percentages, it would be open which of them a question means.
+    per_cent = [one for one in source.fields if one.column.type == "percent"]
+    shares = amounts if is_a_mix and len(per_cent) == 1 and amounts == per_cent else []
     return next(iter([*in_order, *first, *shares]), None)
 
 
@@ -109,26 +115,24 @@ def _is_in_order(column: Field) -> bool:
     return numbers == sorted(numbers, reverse=not (column.meaning and column.meaning.measure == "time"))
 
 
-def _initial(side: Side, row: int) -> str:
-    return folded(str(side.key.values[row]))[:1].upper()
+def _cut(a: Side, b: Side, ends: Sequence[int]) -> tuple[Side, Side] | None:
+    """Part the rows by the alphabet, as near the middle as leaves one of two rows on each side."""
+    names = {row: folded(str(a.key.values[row])) for row in a.rows}
+    rows = sorted(names, key=names.__getitem__)
+    first, last = sorted(map(rows.index, ends))
+    shortest = max(_SHORTEST_PART, len(rows) // 5)
+    cuts = range(max(first + 1, shortest), min(last, len(rows) - shortest) + 1)
+
+    def letters(at: int) -> int:
+        before, after = names[rows[at - 1]], names[rows[at]]
+        return next((count for count in range(1, len(after) + 1) if before[:count] != after[:count]), len(after) + 1)
+
+    at = min(cuts, key=lambda at: (letters(at), abs(2 * at - len(rows))), default=None)
+    if at is None or letters(at) > _MOST_LETTERS:
+        return None
+    before, after = (names[row][: letters(at)].capitalize() for row in rows[at - 1 : at + 1])
+    return _part(a, rows[:at], f"names up to {before}"), _part(b, rows[at:], f"names from {after}")
 
 
-def _cut(side: Side, ends: Sequence[int]) -> tuple[list[int], list[int]] | None:
-    """Part the rows at the letter nearest the middle that leaves one of two rows on each side."""
-    first, last = sorted(_initial(side, row) for row in ends)
-    cuts = [
-        (
-            [row for row in side.rows if _initial(side, row) < letter],
-            [row for row in side.rows if _initial(side, row) >= letter],
-        )
-        for letter in sorted({_initial(side, row) for row in side.rows})
-        if first < letter <= last
-    ]
-    best = max(cuts, key=lambda cut: min(map(len, cut)), default=None)
-    return best if best and min(map(len, best)) >= max(_SHORTEST_PART, len(side.rows) // 5) else None
-
-
-def _part(side: Side, rows: Sequence[int]) -> Side:
-    letters = sorted({_initial(side, row) for row in rows})
-    names = f"names from {letters[0]} to {letters[-1]}" if letters[1:] else f"names in {letters[0]}"
-    return replace(side, rows=tuple(rows), excerpt=", ".join(filter(None, (side.excerpt, names))))
+def _part(side: Side, rows: Sequence[int], names: str) -> Side:
+    return replace(side, rows=tuple(sorted(rows)), excerpt=", ".join(filter(None, (side.excerpt, names))))

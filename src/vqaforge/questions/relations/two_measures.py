@@ -189,6 +189,8 @@ def _rivals(source: Source, x: Field) -> list[Field]:
         and one.meaning.period == x.meaning.period
         and (one.column.unit, one.column.type, one.column.role) == (x.column.unit, x.column.type, "measure")
     ]
+    if x.meaning.owner and x.meaning.measure not in ("", "votes", "vote share", "population", "seats"):
+        return []  # passing yards are no rival of rushing yards
     if x.meaning.owner:
         return [one for one in like if one.meaning and one.meaning.owner and one.meaning.name == x.meaning.name][:2]
     # Headers that the vocabulary lacks are rivals if they are percentages, or parts of one total.
