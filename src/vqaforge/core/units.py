@@ -19,7 +19,7 @@ class ScaleWord(NamedTuple):
 SCALE_WORDS = (
     ScaleWord("thousand", 3, "k"),
     ScaleWord("lakh", 5, variants=("lacs",)),
-    ScaleWord("million", 6, "m", "mn", ("mln", "mio")),  # not `mil`, which is a thousand in Spanish
+    ScaleWord("million", 6, "m", "mn", ("mil", "mln", "mio")),
     ScaleWord("crore", 7, variants=("cr",)),
     ScaleWord("billion", 9, "b", "bn", ("bln", "mrd")),
     ScaleWord("trillion", 12, variants=("tn",)),

@@ -100,7 +100,7 @@ def find_pairs(
             )
     paired = {index for pair in pairs for index in (pair.a, pair.b)}
     for index in sorted(sources.keys() - paired):
-        on_reject(table_item(index), _why_alone(sources[index], recipe))
+        on_reject(table_item(index), _why_alone(sources[index], subject, recipe))
     for picture in (one for one in pictures if one.index not in paired):
         on_reject(f"image {picture.figure.name}", Rejected("no-partner", "it shares nothing with another source"))
     return sorted(pairs, key=lambda pair: -pair.overlap)
@@ -134,7 +134,7 @@ def _most_rows_beside_picture(source: Source, recipe: Recipe) -> int:
     return max(recipe.pairs.max_rows, recipe.pairs.max_rows_beside_picture * narrow)
 
 
-def _why_alone(source: Source, recipe: Recipe) -> Rejected:
+def _why_alone(source: Source, subject: Subject, recipe: Recipe) -> Rejected:
     """Name the first thing that keeps a table from every relation."""
     add = "questions.vocabulary can add"
     if source.is_avoided:
@@ -154,6 +154,8 @@ def _why_alone(source: Source, recipe: Recipe) -> Rejected:
         return Rejected("no-key", f"there is no noun for what its column {source.key.column.name!r} lists: {add} one")
     if source.name.qualifier is None:
         return Rejected("table-unnamed", "no caption or heading tells it from another table with the same columns")
+    if source.size > recipe.pairs.max_rows and next(relations_within(source, subject, "divided", source.size), None):
+        return Rejected("table-too-long", f"it has {source.size} rows, and pairs.max_rows is {recipe.pairs.max_rows}")
     if not recipe.questions.divided:
         return Rejected("no-partner", "no other table is related to it, and questions.divided is off")
     measures = ", ".join(field.meaning.name for field in source.quantities[:6] if field.meaning)

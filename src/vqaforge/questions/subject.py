@@ -143,7 +143,8 @@ def possessive(name: str) -> str:
 def _team_of(title: str) -> str:
     """Name the team whose season an article is about. A plural nickname takes "the", and a club does not."""
     match = _TEAM_SEASON.fullmatch(title)
-    if not match or COMPETITION.search(match[1].replace("Rugby League", "")):
+    is_of_storms = title.endswith((" hurricane season", " typhoon season", " cyclone season"))
+    if not match or is_of_storms or COMPETITION.search(match[1].replace("Rugby League", "")):
         return ""
     return (
         f"the {match[1]}"

@@ -79,7 +79,8 @@ def _own_scores_first(headers: Sequence[str], texts: Sequence[Sequence[str]]) ->
         elif match and outcome and lead:
             scores.append((int(match[3]), int(match[2])))
         else:
-            scores.append(text if re.search(r"\d", text) or outcome is not None else "")
+            is_decided = outcome is not None or re.split(r"\W", text.lower())[0] in _OUTCOMES  # `W (forfeit)`
+            scores.append(text if re.search(r"\d", text) or is_decided else "")
     return scores if sum(isinstance(score, tuple) for score in scores) * 2 > len(scores) else None
 
 

@@ -31,6 +31,7 @@ _NO_RESULT = re.compile(
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d|[¼-¾⅐-⅞]")
+_MIL_IS_1000 = ("es", "pt", "ca", "gl")
 _MOST_UNREAD = 0.25  # of a column's filled cells, beyond which the column is in no one form
 _RANK_ALONE = re.compile(r"(?:pl|p|fin|st|start|qual|heat|final|result)\.?", re.IGNORECASE)
 _IDENTIFIER = any_word(
@@ -151,7 +152,8 @@ def type_column(
         merged = [text if value is None else value for value, text in zip(parsed.values, values, strict=True)]
         return TypedColumn(kind, merged, parsed.unit, parsed.scale, frozenset(unread), uniform)
 
-    numbers = read_numbers(texts, with_digits, language, header)
+    in_english = [re.sub(r"\bmil\b", "thousand", text) for text in texts] if language in _MIL_IS_1000 else texts
+    numbers = read_numbers(in_english, with_digits, language, header)
     if (durations := read_durations(texts, with_digits, numbers, header)) and fits(durations):
         return typed("duration", durations)
     if fits(numbers) and not header.dotted_clock:

@@ -39,6 +39,7 @@ _GENERIC = re.compile(
 _RATE = re.compile(r"\b(?:per|rates?|ratio|average|avg|mean|median|index|density|share|percent(?:age)?)\b|[%/]")
 _IGNORED = re.compile(r"\b(?:gap|behind|gb|margin|lead|majority|reaction|wind|penalty|bonus|age|net gain|error)\b")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?:[ -][^\W\d_]{2,}){0,4}")
+_OWNER = re.compile(r"[^\W\d_]{2,}(?:[ -][^\W\d_]{2,}){0,4}")
 _PARTY = re.compile(
     r"(?<=\w )(.*\w) (?:Democratic|Republican|Independent|Libertarian|Socialist|Progressive|Green"
     r"|Prohibition|Reform|Constitution|Communist)$"
@@ -138,7 +139,7 @@ class _HeaderReader:
                 known = None
         if known is None:
             return self._unknown(field, said, is_total="total" in plain(" ".join(levels)))
-        if len(said) > 1 or (said and not _WORDS.fullmatch(re.sub(r"\b[A-Z]\.? ?|\.", "", said[0]).strip())):
+        if len(said) > 1 or (said and not _is_an_owner(said[0])):
             return None
         if said and _NO_OWNER.search(said[0].lower()):
             twins = sum(one.header == field.header for one in self.fields)
@@ -253,6 +254,12 @@ class _HeaderReader:
         """The measure that the table's heading speaks of, where its headers are only `Average` or a year."""
         label = plain(" ".join([*self.table.section[-1:], self.table.caption or "", self._all_headers]))
         return next(iter(re.findall(r"attendances?|rankings?\b(?! of)", label)), "")
+
+
+def _is_an_owner(header: str) -> bool:
+    """Whether a header is a few words, initials aside, that can say whose a measure is. An abbreviation cannot."""
+    words = re.sub(r"\b[A-Z]\b\.? ?|\.", "", header).strip()
+    return bool(_OWNER.fullmatch(words)) and len(words) > 3
 
 
 def _lower(words: str, ordinary: set[str]) -> str:

@@ -44,7 +44,11 @@ def peak_ratio(r: TimeAxis) -> Iterator[Ask]:
         return
     name, which = r.licence.ratio_name, r.rows.which
     had = r.rows.who and f"{which} did {r.rows.who} have"
-    was = "" if had and "number of" in name else f"{which} {r.rows.was} the {name} {r.rows.where}"
+    was = (
+        ""
+        if had and ("number of" in name or r.rows.where.startswith("for "))
+        else f"{which} {r.rows.was} the {name} {r.rows.where}"
+    )
     yield Ask(highest(ratio_of(r)), had and f"{had} {top(name)}?", was and f"{was} highest?")
     if " of " not in name or r.licence.ratio.share:
         yield Ask(lowest(ratio_of(r)), had and f"{had} the lowest {name}?", was and f"{was} lowest?")
