@@ -113,6 +113,8 @@ def part_name(label: str, *, any_name: bool = False) -> str | None:
 
 def own_part(table: Table) -> str:
     """Name the part of the subject that a table's own header, caption or headings speak of, if any."""
+    if station := CLIMATE.match(table.caption or ""):
+        return station[1].strip()
     labels = (_league_header(table), table.caption or "", *reversed(table.section[-2:]))
     return next(filter(None, map(part_name, labels)), "")
 
@@ -126,8 +128,8 @@ def _league_header(table: Table) -> str:
 def _part_names(table: Table) -> Iterator[str]:
     """List the names that a table could go by, the most natural first. The last only quotes a heading."""
     caption, is_ballot = table.caption or "", any(column.name == "Candidate" for column in table.columns)
-    if station := CLIMATE.match(caption):
-        yield station[1].strip()
+    if CLIMATE.match(caption):
+        yield own_part(table)
         return
     labels = (caption, *reversed(table.section[-2:]))
     parts = list(filter(None, (part_name(label, any_name=is_ballot) for label in (_league_header(table), *labels))))

@@ -66,12 +66,12 @@ def sources_of(article: Article, descriptions: Mapping[int, Description], vocabu
 
 
 def _with_parts(names: Mapping[int, TableName], parts: Mapping[int, str]) -> dict[int, TableName]:
-    """Tell tables from their lookalikes by the parts that a model has named, where no two have the same one."""
+    """Give tables the parts that a model has named, where no two have the same one. These tell lookalikes apart."""
     uses = Counter(parts.values())
     return {
-        index: replace(names[index], part=part, qualifier=part)
+        index: replace(names[index], part=part, qualifier="" if names[index].qualifier == "" else part)
         for index, part in parts.items()
-        if names[index].qualifier != "" and uses[part] == 1
+        if uses[part] == 1
     }
 
 

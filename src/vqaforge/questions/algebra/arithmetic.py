@@ -38,7 +38,8 @@ class Operation:
     def of(self, x: Figure, y: Figure, terms: tuple[Term, Term], style: NumberStyle) -> Figure:
         value = float(f"{self.apply(x.number, y.number):.12g}")
         value = int(value) if not self.divides and isinstance(x.value + y.value, int) else value  # type: ignore[operator]
-        operands = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
+        shown_x, shown_y = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
+        operands = shown_x, f"({shown_y})" if y.number < 0 else shown_y
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
         small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE * (10 if self is _GROWTH else 1)
         small = small or (self is _PER and y.value in (10, 100, 1000))  # the quotient would show the digits of x

@@ -205,7 +205,8 @@ def change_of_one(r: TwoTimes) -> Iterator[Ask]:
     """How many people did Marlow gain between 2010 and 2020?"""
     x = r.after
     is_a_group = x.side.source.kind_of(r.rows.noun) == "groups"
-    for key in notable(x, 3) if _is_amount(r) and x.counted and r.first[0].isdigit() else ():
+    has_words = not is_a_group or x.measure in ("population", "speakers")
+    for key in notable(x, 3) if has_words and _is_amount(r) and x.counted and r.first[0].isdigit() else ():
         if not _both_matter(r, key):
             continue
         rose = value_of(At(r.rise, Given(key))) > 0

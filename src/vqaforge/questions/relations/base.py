@@ -13,14 +13,11 @@ from vqaforge.questions.algebra import Read, Side
 from vqaforge.questions.display import NumberStyle
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
-from vqaforge.questions.parts import quoted_table
 from vqaforge.questions.source import Source
-from vqaforge.questions.subject import Subject
 from vqaforge.recipe.vocabulary import Measure
 from vqaforge.tables.periods import PERIOD
 
 BEYOND_PLACES = 300  # smaller numbers under an unknown header may be places in a ranking
-_SQUAD = 12  # players, from which a team's table is taken to list them all
 _NEARLY_SORTED = 0.7  # rank correlation
 _UNKNOWN = Measure(headers=())
 _LARGE = re.compile(r"population|area|budget|capacity|enrollment|endowment|audience")
@@ -172,60 +169,6 @@ class Scope:
         if listed:
             words = f"listed {words}" if words.startswith(self.noun) else f"{words} listed"
         return f"the {words}"
-
-
-def scope_of(
-    source: Source, subject: Subject, *, noun: str = "", part: str | None = None, dated: bool = False
-) -> Scope:
-    """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
-    noun = noun or source.noun
-    if subject.name.endswith("Airport") and noun in ("city", "airport"):
-        noun = "destination"
-    if part is None:
-        part = source.name.qualifier or (source.name.part if subject.kind == "event" else "")
-    is_in_title = part.startswith(("the ", "1", "2")) and part.removeprefix("the ") in subject.name
-    part = "" if part == "the race" or is_in_title else part
-    if noun in ("candidate", "party") and "election" not in subject.name:
-        subject = Subject() if subject.kind == "event" else subject
-        part = (
-            f"the {part} election" if PERIOD.fullmatch(part) else part or quoted_table(source.table, source.name.label)
-        )
-    table, part = (part, "") if '"' in part else ("", part)
-    where = "" if PERIOD.search(table) else subject.where(part)
-    if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
-        where = subject.when(part or "the league" * (not table))
-    elif (noun in ("country", "nation") and subject.kind == "place") or (
-        subject.kind == "person" and not source.is_timed
-    ):
-        where = Subject().where(part)  # the rows are not in the subject
-    if source.is_timed:
-        is_career = subject.kind in ("person", "institution") and part in ("", "the regular season")
-        caption = (source.table.caption or "").lower()
-        names_them = any(one.meaning and one.meaning.name.lower() in caption for one in source.quantities)
-        if subject.kind == "place" and noun != "month" and not names_them:  # they may be of some body within the place
-            table = table or quoted_table(source.table, source.table.caption or "")
-        noun = "regular season" if is_career and part else noun
-        return Scope(noun, where, timed=True, past=noun != "month", who=subject.name * is_career, table=table)
-    is_lasting = source.measuring("height", "length", "running time", "elevation", "depth") and noun != "stage"
-    past = dated or bool(source.period or PERIOD.search(subject.name)) or not is_lasting
-    is_the_squad = subject.team and noun == "player" and source.size >= _SQUAD
-    among = "" if source.is_whole or is_the_squad or part == "the current squad" else f"listed {plural(noun)}"
-    where = f"{where} {_progress(source)}".strip() if subject.may_be_running else where
-    return Scope(noun, where, among, past=past, about=subject.team, table=table)
-
-
-def _progress(source: Source) -> str:
-    """Say how far a league had got, unless every team has met every other at home and away."""
-    played = set(source.games_played) if source.kind_of(source.noun) == "teams" else set()
-    if len(played) == 1:
-        return f"after {max(played):g} games" * bool(max(played) % (2 * source.size - 2))
-    return "when the table was last updated" * bool(played)
-
-
-def span_of(keys: Sequence[object]) -> str:
-    """Say which years a series covers, unless its keys are months."""
-    years = sorted(str(key) for key in keys if PERIOD.fullmatch(str(key)))
-    return f"from {years[0]} to {years[-1]}" if years else ""
 
 
 def side_of(name: str, source: Source, key: Field, names: Sequence[object] | None = None) -> Side | None:

@@ -12,8 +12,9 @@ from vqaforge.questions.algebra import Given, Read, Where
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, scope_of, sides_of
+from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, sides_of
 from vqaforge.questions.relations.divider import Divider
+from vqaforge.questions.relations.scope import scope_of
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 

@@ -7,7 +7,8 @@ from statistics import median
 
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.field import Field, is_name
-from vqaforge.questions.relations.base import Quantity, Scope, plural, scope_of, side_of, span_of
+from vqaforge.questions.relations.base import Quantity, Scope, plural, side_of
+from vqaforge.questions.relations.scope import scope_of, span_of
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.recipe.sections import Pairing

@@ -8,7 +8,8 @@ from typing import ClassVar
 
 from vqaforge.questions.algebra import Read
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations.base import Quantity, Relation, scope_of, side_of
+from vqaforge.questions.relations.base import Quantity, Relation, side_of
+from vqaforge.questions.relations.scope import scope_of
 from vqaforge.questions.subject import Subject
 
 

@@ -8,8 +8,9 @@ from typing import ClassVar
 
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.field import Field
-from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity, Relation, span_of
+from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity, Relation
 from vqaforge.questions.relations.divider import Divider
+from vqaforge.questions.relations.scope import span_of
 from vqaforge.questions.source import Source
 
 _SHORTEST_SERIES = 6

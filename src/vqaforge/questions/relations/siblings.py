@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, side_of, signature
+from vqaforge.questions.relations.base import Quantity, Relation, plural, side_of, signature
+from vqaforge.questions.relations.scope import scope_of
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.tables.periods import PERIOD

@@ -11,8 +11,9 @@ from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
-from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, scope_of, sides_of, span_of
+from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, sides_of
 from vqaforge.questions.relations.divider import Divider
+from vqaforge.questions.relations.scope import scope_of, span_of
 from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject

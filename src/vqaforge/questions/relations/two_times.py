@@ -11,8 +11,9 @@ from vqaforge.questions.algebra import Series, minus
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.parts import quoted_table
-from vqaforge.questions.relations.base import Quantity, Relation, plural, scope_of, sides_of, signature
+from vqaforge.questions.relations.base import Quantity, Relation, plural, sides_of, signature
 from vqaforge.questions.relations.divider import Divider
+from vqaforge.questions.relations.scope import scope_of
 from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject

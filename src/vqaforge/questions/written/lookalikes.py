@@ -37,7 +37,10 @@ def check_told_apart(
             continue
         if not said & (_stems(_headings(source)) - _stems(_headings(other))):
             rival = f"the table {quoted(other.name.title)} has the same columns as source {name}"
-            raise Rejected("source-not-named", f"{rival}: say which is meant in its heading's words, or write [{name}]")
+            remedy = f"say which is meant in its heading's words, or write [{name}]"
+            raise Rejected(
+                "source-not-named", f"{rival}: {remedy if source.name.is_unique else 'nothing tells them apart'}"
+            )
 
 
 def _headings(source: Source) -> str:
