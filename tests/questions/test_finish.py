@@ -21,7 +21,7 @@ ROWS = list(zip(NAMES, PEOPLE, AREAS, strict=True))
 HEADER = ["District", "Population", "Area"]
 DISTRICTS = section("Districts", table(HEADER, *ROWS))
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-HIGHS = [2.5, 3.4, 6.1, 11.8, 17.3, 21.6, 24.2, 23.4, 18.7, 12.2, 5.9, 1.3]
+HIGHS = [2.5, 3.4, 6.1, 11.8, 17.3, 21.6, 23.4, 24.2, 18.7, 12.2, 5.9, 1.3]
 RAIN = [81, 64, 97, 55, 72, 108, 76, 89, 93, 120, 101, 86]
 
 
@@ -112,7 +112,7 @@ def continued():
     ("html", "answer", "cell", "tables"),
     [
         (DISTRICTS, 55, "4200", (1,)),
-        (climate(), 86, "108", (1,)),
+        (climate(), 89, "108", (1,)),
         (side_by_side(), 55, "5600", (1,)),
         (continued(), 55, "5600", (1, 2)),
     ],

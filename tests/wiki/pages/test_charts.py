@@ -168,8 +168,10 @@ def test_totals_and_remainders_are_no_entities_and_a_pie_without_them_is_drawn_a
     assert article(bar_box("Ships", ("Tarn", 3), ("Velmo", 4), ("Total", 7))).charts[0].summary_rows == (2,)
     found = drafts(article(census(2021, 30, 8, 12, 14, 6, 30), census(2031, 21, 19, 15, 9, 11, 25)))
     assert "change" in {draft.skill for draft in found}
-    shown = {(one.chart.kind, *sorted(one.chart.categories)) for d in found for one in d.evidence}
-    assert shown == {("bar", "Hill Kirk", "New Rite", "No religion", "Old Rite", "Sea Kirk")}
+    charts = [one.chart for draft in found for one in draft.evidence]
+    assert {one.kind for one in charts} == {"bar"}
+    shown = {name for one in charts for name in one.categories}
+    assert shown == {"Hill Kirk", "New Rite", "No religion", "Old Rite", "Sea Kirk"}
 
 
 def test_a_graph_goes_by_what_it_plots_and_leaves_the_heading_to_the_table_beside_it():
@@ -196,5 +198,7 @@ def test_a_chart_that_cannot_be_drawn_is_never_shown_as_a_table():
     made = districts(names, (1000 + at * 170 % 410 for at in range(35)), (5 + at * 11 % 37 for at in range(35)))
     reasons = []
     assert len(made.charts[0].rows) == 35
-    assert drafts(made, on_reject=lambda _, rejected: reasons.append(rejected.reason)) == []
+    assert drafts(made, "questions.divided=false", on_reject=lambda _, why: reasons.append(why.reason)) == []
     assert reasons == ["chart-unreadable"]
+    of_the_chart = [one for draft in drafts(made) for one in draft.evidence if one.table == made.charts[0].index]
+    assert not any(one.kind == "table" for one in of_the_chart)
