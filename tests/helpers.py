@@ -30,6 +30,7 @@ INFOGRAPHICS = SAMPLE.with_name("infographics")
 COMMAND = str(Path(sys.executable).with_name("vqaforge"))
 CONTACT = ("--contact", "builds@example.org")
 NO_RERANKER = ("--set", "pairs.reranker=none")
+FEW_QUESTIONS = ("--set", "questions.per_article=4")
 DOCUMENT = Document("Harbour League", "en")
 
 

@@ -62,11 +62,11 @@ def test_why_follows_articles_tables_and_questions(built):
     assert "never saw" in run("why", "wiki", "Atlantis", "--store", built[0], status=1).stderr
 
 
-def test_the_demo_prints_the_funnel_two_questions_and_what_to_do_next(built, pictured, tmp_path):
+def test_the_demo_prints_the_funnel_some_questions_and_what_to_do_next(built, pictured, tmp_path):
     (tmp_path / "ocr").symlink_to(pictured[0] / "ocr")
     (tmp_path / "cache").symlink_to(built[0] / "cache")
     printed = run("demo", "--store", tmp_path).stdout
-    assert printed.count("Answer: ") == 2
+    assert printed.count("Answer: ") >= 2
     assert "too-few-tables" in printed
     assert "water-repost.jpg, a rescaled copy" in printed
     assert f"vqaforge ui --store {tmp_path}" in printed

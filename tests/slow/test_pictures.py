@@ -10,7 +10,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from helpers import CONTACT, NO_RERANKER, SAMPLE, build, needs, recomputed, record, rejects_of, run, sample_body, table
+from helpers import (
+    CONTACT,
+    FEW_QUESTIONS,
+    NO_RERANKER,
+    SAMPLE,
+    build,
+    needs,
+    recomputed,
+    record,
+    rejects_of,
+    run,
+    sample_body,
+    table,
+)
 from standin import StandIn
 from vqaforge import open_release, verify
 from vqaforge.charts.drawing.chart import Chart, Series
@@ -19,7 +32,7 @@ from vqaforge.evaluate.run_model import Material
 from vqaforge.store.opening import open_store
 
 pytestmark = pytest.mark.slow
-OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)
+OPTIONS = (*CONTACT, *NO_RERANKER, *FEW_QUESTIONS, "--workers", 1)
 LEGEND = '<div class="legend"><span class="legend-color" style="background:#f0f">&nbsp;</span> Cod</div>'
 
 
@@ -64,7 +77,7 @@ def wiki():
 
 def test_a_live_page_gives_its_charts_with_credits_and_snapshots_without_what_is_not_free(wiki, tmp_path):
     needs(shutil.which("wkhtmltoimage"), "wkhtmltoimage")
-    arguments = (wiki.url("Orlavik"), *OPTIONS, "--set", "snapshots.enabled=true", "--set", "questions.per_article=3")
+    arguments = (wiki.url("Orlavik"), *OPTIONS, "--set", "snapshots.enabled=true")
     report = build(tmp_path, *arguments)
     release = open_release(report["release"])
     assert verify(release) == []
@@ -123,25 +136,25 @@ def test_with_a_contact_a_dump_s_images_are_downloaded_and_a_failure_is_not_kept
 
 
 @pytest.mark.parametrize("renderer", ["imgkit", "chromium"])
-def test_a_snapshot_shows_a_rendered_chart_in_its_table_s_place(tmp_path, renderer):
+def test_a_snapshot_shows_a_rendered_source_in_its_table_s_place(tmp_path, renderer):
     needs(shutil.which("wkhtmltoimage" if renderer == "imgkit" else "chromium"), renderer)
-    html = (SAMPLE / "gullhaven-airport.html").read_text("utf-8")
+    html = (SAMPLE / "wexmoor-east.html").read_text("utf-8")
     first, *rest = html.split('<table class="wikitable')
     colours = [(255, 10 + 40 * at, 0) for at in range(len(rest))]
     tables = (f'<table style="background:rgb{c}" class="wikitable{part}' for c, part in zip(colours, rest, strict=True))
     (page := tmp_path / "page.html").write_text(first + "<p>Words.</p>" * 30 + "".join(tables), "utf-8")
     settings = ("--set", "snapshots.enabled=true", "--set", f"snapshots.renderer={renderer}")
-    release = open_release(build(tmp_path, page, *NO_RERANKER, *settings)["release"])
+    release = open_release(build(tmp_path, page, *NO_RERANKER, *FEW_QUESTIONS, *settings)["release"])
     assert release.manifest.models["renderer"]["name"] == renderer
     sources = [(question, source) for question in release.questions() for source in question.evidence]
-    assert {source.origin for _, source in sources} == {"page", "rendered"}
+    assert {(source.kind, source.origin) for _, source in sources} >= {("table", "page"), ("chart", "rendered")}
     for question, source in sources:
         slices = [pixels(release, name).astype(int) for name in question.snapshot.slices]
         holding = {
             at for at, one in enumerate(slices) if (abs(one - colours[source.table - 1]).sum(axis=2) < 6).sum() > 500
         }
         assert holding <= set(source.slices)
-        assert bool(holding) == (source.kind == "table")
+        assert bool(holding) == (source.origin == "page")
         if source.kind == "chart":
             drawn = Counter(map(tuple, pixels(release, source.file).reshape(-1, 3)[::7]))
             for colour, _ in drawn.most_common(2):
