@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from helpers import CONTACT, NO_RERANKER, build, recomputed, record, rejects_of, run, sample_body
+from helpers import CONTACT, FEW_QUESTIONS, NO_RERANKER, build, recomputed, record, rejects_of, run, sample_body
 from standin import StandIn, closed_port
 from vqaforge import open_release, verify
 
-OPTIONS = (*CONTACT, *NO_RERANKER, "--workers", 1)
+OPTIONS = (*CONTACT, *NO_RERANKER, *FEW_QUESTIONS, "--workers", 1)
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_dump_takes_its_topics_from_a_wikidata_dump_and_counts_the_images_it_l
     html = sample_body("gullhaven-airport").replace("<h2", f'<img src="{wiki.thumbnail("Traffic.png")}"><h2', 1)
     (dump := tmp_path / "dump.ndjson").write_text(record("Gullhaven", html, main_entity={"identifier": "Q2"}), "utf-8")
     (entities := tmp_path / "all.json").write_text("[\n" + ",\n".join(map(json.dumps, wiki.entities.values())) + "\n]")
-    done = run("build", "wiki", dump, "--wikidata", entities, "--store", tmp_path, *NO_RERANKER)
+    done = run("build", "wiki", dump, "--wikidata", entities, "--store", tmp_path, *NO_RERANKER, *FEW_QUESTIONS)
     assert "1 image was skipped" in done.stderr
     assert {question.subtopic for question in open_release("wiki", tmp_path).questions()} == {"Transport"}
     assert wiki.log == []

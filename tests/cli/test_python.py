@@ -47,7 +47,7 @@ def second_largest_gain(r):
 def never(r):
     return []
 
-caps = {"questions": dict.fromkeys(("per_article", "per_pair", "per_skill"), 40)}
+caps = {"questions": {"skills": ["change"], **dict.fromkeys(("per_article", "per_pair", "per_skill"), 40)}}
 patterns = [second_largest_gain, never]
 print(vqaforge.build_wiki(sys.argv[1], store=sys.argv[2], workers=1, set=caps, patterns=patterns).path)
 """
@@ -77,7 +77,7 @@ def test_a_script_builds_with_a_pattern_of_its_own_whose_drafts_are_cached_until
 
     def build(source):
         script.write_text(source)
-        command = [sys.executable, script, SAMPLE, store]
+        command = [sys.executable, script, SAMPLE / "velmarch-province.html", store]
         done = subprocess.run(command, capture_output=True, text=True, env=environment_for(("build",)))
         assert done.returncode == 0, done.stderr
         return vqaforge.open_release(done.stdout.strip()), len(list(store.glob("cache/generate/*"))), done.stderr

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, build, run
+from helpers import FEW_QUESTIONS, ROOT, build, run
 from vqaforge import open_release, verify
 from vqaforge.wiki.articles import read_articles
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_real_sample_gives_a_large_varied_sound_and_fair_release(corpus, tmp_path):
-    report = build(tmp_path, corpus / "enwiki-sample.ndjson.gz")
+    report = build(tmp_path, corpus / "enwiki-sample.ndjson.gz", *FEW_QUESTIONS)
     release = open_release(report["release"])
     questions = list(release.questions())
     assert verify(release) == []

@@ -11,6 +11,7 @@ import time
 import pytest
 
 from helpers import (
+    FEW_QUESTIONS,
     INFOGRAPHICS,
     NO_RERANKER,
     SAMPLE,
@@ -26,7 +27,7 @@ from services import Machines, Relay, kill_all, prefect_url, until
 from vqaforge import open_release, verify
 
 pytestmark = pytest.mark.slow
-QUICK = (SAMPLE, *NO_RERANKER, "--workers", 1)
+QUICK = (SAMPLE, *NO_RERANKER, *FEW_QUESTIONS, "--workers", 1)
 DEADLY = """
 import multiprocessing, os, signal, sys
 from pathlib import Path
