@@ -16,6 +16,7 @@ from vqaforge.questions.meaning import TableMeaning
 from vqaforge.questions.meaning.abbreviations import GAMES_PLAYED
 from vqaforge.questions.naming import TableName
 from vqaforge.questions.rounds import round_in
+from vqaforge.questions.subject import known_names
 from vqaforge.recipe.expressions import whole_words
 from vqaforge.recipe.vocabulary import NounKind, Vocabulary
 from vqaforge.tables.periods import is_one_year, period_in
@@ -76,6 +77,14 @@ class Source:
         return self.meaning.avoided or bool(whole_words(self.vocabulary.avoided).search(words))
 
     @cached_property
+    def is_well_known(self) -> bool:
+        """Whether its rows are countries or states, of which a reader knows the largest without any table."""
+        names = self.key.counts if self.key else ()
+        return self.noun == "state" or (
+            2 * sum(name in known_names() for name in names) > len(names) and not self.is_timed
+        )
+
+    @cached_property
     def identities(self) -> list[Identity]:
         return find_identities(self.fields)
 
@@ -85,7 +94,9 @@ class Source:
         if self.noun in _ALWAYS_WHOLE:
             return True
         is_a_division = self.name.part.endswith(("Division", "Conference", "East", "West", "North", "South", "Central"))
-        if self.kind_of(self.noun) == "teams" and (is_a_division or self._is_closed_league()):
+        if self.kind_of(self.noun) == "teams" and (
+            is_a_division or self._is_closed_league() or (self.games_played and self.size > 10)
+        ):
             return True
         if any(max(grid.numbers.values()) <= self.size for grid in self.measuring("grid position")):
             return True

@@ -42,7 +42,8 @@ class Operation:
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
         small = self.divides and isinstance(y.value, int) and y.value < _SMALLEST_BASE * (10 if self is _GROWTH else 1)
         working = f"{self.working.format(*operands)} = {shown.show(value)}"
-        return Figure(value, working, x.cells | y.cells, small_base=small)
+        ceiling = x.number if self is _MINUS and y.number >= 0 < value else math.inf
+        return Figure(value, working, x.cells | y.cells, small_base=small, ceiling=ceiling)
 
     def check(self, x: Term, y: Term) -> None:
         if x.unit != y.unit and self is not _PER and self is not _TIMES:
@@ -153,8 +154,12 @@ class Each(Series):
         elif self.operation is _GROWTH:  # the small change fastest, either way
             leanings = [(-1, xs), (-1, ys)]
         elif is_change and not self.operation.divides and self.x.style.form == "number":
-            # The large gain the most, and lose the most. For shares, so may those who end high or start low.
-            leanings = [(1, xs), (1, ys), *leanings * (self.x.style.suffix == "%")]
+            # The large gain the most, and lose the most. For shares and rivals, so may those at either end.
+            leanings = [
+                (1, xs),
+                (1, ys),
+                *leanings * (self.x.style.suffix == "%" or meanings[0].owner != meanings[1].owner),
+            ]
         return [{key: sign * size for key, size in sizes.items()} for sign, one in leanings for sizes in _sizes(one)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import (
-    Best,
-    Both,
     Count,
     Extreme,
     Mean,
-    Place,
     Rounded,
     Scalar,
     Total,
-    Trace,
     Where,
     minus,
 )  # fmt: skip
@@ -73,6 +68,7 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
     are_alike = r.one_winner or sizes[0] == sizes[1] or (r.rows.noun == "day" and min(sizes) >= _DAYS_OF_A_MONTH)
     if r.x.measure in done and are_alike and (r.one_winner or r.x.measure != "votes"):
+        ahead = f"the {ahead} election" if r.x.measure == "votes" else ahead
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
     elif r.x.measure == "running time":
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
@@ -88,7 +84,7 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
     elif x.is_plain and (
         peak := {
             "viewers": "peak audience",
-            "new cases": "highest daily count of new cases",
+            "new cases": "peak in daily new cases",
             "average speed": "winner's average speed",
         }.get(x.measure)
     ):
@@ -108,22 +104,6 @@ def averages_compared(r: Siblings) -> Iterator[Ask]:
         )
 
 
-@pattern(Siblings, "rank")
-def would_have_placed(r: Siblings) -> Iterator[Ask]:
-    """Where would the leaders of the East have ranked by wins in the West?"""
-    if not r.apart or r.x.measure not in ("points", "wins", "time") or r.first[0].isdigit():
-        return
-    for x, y, home, away in ((r.x, r.y, r.first, r.second), (r.y, r.x, r.second, r.first)):
-        if x.measure == "time":
-            query = Place(y, Extreme(x, lowest=True), lowest=True)
-            asked = f"where would the winning time in {home} have placed in {away}?"
-        else:
-            query = Place(y, Extreme(x))
-            asked = f"where would the top {r.rows.noun} in {home} have ranked on {x.counted} in {away}?"
-        if value_of(query) > 2:  # anyone would guess that a winner comes first or second
-            yield _ask(query, r, asked)
-
-
 @pattern(Siblings, "threshold")
 def how_many_beat(r: Siblings) -> Iterator[Ask]:
     """How many episodes of season 2 drew more viewers than any of season 1?"""
@@ -131,24 +111,3 @@ def how_many_beat(r: Siblings) -> Iterator[Ask]:
         if x.measure == "viewers":
             asked = f"how many episodes of {home} drew more viewers than any episode of {away}?"
             yield _ask(Count(Where(x, ">", Extreme(y))), r, asked)
-
-
-@pattern(Siblings, "rank")
-def combined_rank(r: Siblings) -> Iterator[Ask]:
-    """Counting both divisions together, which club had the third most goals?"""
-    x = r.x
-    if (
-        r.apart
-        and not r.first[0].isdigit()
-        and x.entry.compares != "over like games"
-        and x.is_plain
-        and x.entry.highest
-        and r.rows.noun not in ("game", "day")
-    ):
-        least = x.measure == "time"
-        third = Best(Both(r.x, r.y), lowest=least, nth=3)
-        top = {Best(Both(r.x, r.y), lowest=least, nth=n).evaluate(Trace()).value for n in (1, 2, 3)}
-        if top & r.x.rows.keys() and top & r.y.rows.keys():
-            called = r.rows.leader(x, least=least).replace(" listed", "")
-            what = re.sub(r"^the (?!.* with the)| with the ", lambda match: f"{match[0]}third ", called, count=1)
-            yield _ask(third, r, f"which {r.rows.was} {what} across {r.first} and {r.second} together?")
