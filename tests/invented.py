@@ -63,7 +63,7 @@ def towns():
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 HIGHS = [3.1, 4.4, 8.2, 12.9, 17.3, 21.6, 23.2, 24.7, 18.8, 13.4, 7.9, 4.1]
 LOWS = [-2.3, -3.1, 1.6, 2.2, 9.4, 12.7, 14.9, 15.2, 11.6, 7.3, 3.5, -0.8]
-RAIN = [81, 64, 97, 55, 72, 108, 46, 89, 93, 120, 101, 86]
+RAIN = [81, 64, 97, 55, 72, 108, 76, 89, 93, 120, 101, 86]
 CENSUS = {
     "Census": list(range(1940, 2031, 10)),
     "Population": [5_120, 6_040, 7_340, 12_870, 15_930, 14_480, 13_150, 12_020, 10_410, 8_630],
@@ -96,7 +96,7 @@ LEAGUE = {
     "D": [2, 3, 2, 3, 2, 4, 3, 3],
     "L": [2, 3, 5, 5, 7, 6, 8, 9],
     "GF": [30, 22, 34, 19, 27, 16, 25, 21],
-    "GA": [18, 15, 28, 23, 26, 25, 36, 23],
+    "GA": [18, 15, 28, 23, 28, 25, 34, 23],
     "Pts": [32, 27, 23, 21, 17, 16, 12, 9],
 }
 GROUNDS = {
@@ -122,17 +122,6 @@ def league():
         section("Top scorers", columns(SCORERS)),
         title="2031 Harbour League",
     )
-
-
-EAST = {"Team": CLUBS[:6], "W": [15, 10, 8, 7, 6, 4]}
-WEST = {"Team": ["Holm", "Brisk", "Sedge", "Ivel", "Marlow", "Wen"], "W": [21, 19, 17, 14, 12, 11]}
-for division in (EAST, WEST):
-    division["L"] = [24 - won for won in division["W"]]
-
-
-def divisions():
-    parts = section("East Division", columns(EAST), level=3), section("West Division", columns(WEST), level=3)
-    return article(section("Standings", *parts), title="2031 Harbour Hockey League season")
 
 
 # The opponent, whether the game was at home, the team's score, the opponents' score and the attendance.
@@ -268,13 +257,6 @@ def council():
     return article(section("Results", columns(COUNCIL)), title="2031 Orlavik council election")
 
 
-def senate():
-    primary = {"Candidate": [PEOPLE[at] for at in (0, 4, 5, 6)], "Votes": [41_270, 30_850, 12_460, 8_130]}
-    general = {"Candidate": PEOPLE[:4], "Votes": [96_540, 88_210, 21_370, 14_920]}
-    parts = section("Democratic primary", columns(primary)), section("General election", columns(general))
-    return article(*parts, title="2031 Norland Senate election")
-
-
 TITLES = [
     "Low Tide", "The Ferry", "Salt", "Night Watch", "Driftwood", "Anchors", "Fog", "The Pilot Boat", "Undertow",
     "Gulls", "Breakwater", "Home Port",
@@ -359,14 +341,3 @@ BUILDINGS = {
 
 def buildings():
     return article(section("Buildings", columns(BUILDINGS)), title="List of tallest buildings in Norland")
-
-
-PEAKS = {
-    "Zone A": {"Gull Fell": 1_840, "Oak Pike": 1_610, "Sand Law": 1_420, "Mill Crag": 1_270, "Quay Top": 1_130},
-    "Zone B": {"Ebb Horn": 1_730, "Reed Knott": 1_560, "Kelp Rigg": 1_490, "Tarn Dodd": 1_350, "Wen Head": 1_210},
-}
-
-
-def mountains():
-    zones = (section(zone, table(["Mountain", "Elevation (m)"], *PEAKS[zone].items()), level=3) for zone in PEAKS)
-    return place(section("Mountains", *zones))

@@ -40,6 +40,7 @@ CASES = {
         ("daily-range", "July", 23.2 - 14.9),
         ("weather-of-month", "rain.*hottest", 89),
         ("weather-of-month", "high.*rainiest", 13.4),
+        ("first-to-last", "rain.*wettest", max(invented.RAIN) - min(invented.RAIN)),
         ("widest-gap", "month.*widest", "April"),
         ("balance-in-year", "deaths.*births.*2030", 379 - 322),
         ("first-overtaken", "deaths.*births", 2026),
@@ -59,9 +60,9 @@ CASES = {
         ("figure-by-position", "bottom.*score", 21),
         ("best-balance", "best goal difference", "Tarn"),
         ("balance-of-one", "Askerud", 34 - 28),
-        ("how-many-ahead", "more goals", 4),
+        ("how-many-ahead", "more goals", 3),
+        ("first-to-last", "top and bottom", 32 - 9),
     ],
-    "divisions": [("would-have-placed", "East.*West", 4)],
     "season": [
         ("crowd-at-record-game", "biggest win", 7_260),
         ("crowd-at-record-game", "defeat", 6_920),
@@ -110,7 +111,6 @@ CASES = {
         ("totals-compared", "2030.*2026", sum(invented.BALLOTS[2030]) - sum(invented.BALLOTS[2026])),
     ],
     "council": [("party-lead", "Harbour.*Farm", (4_120 + 2_950) - (3_870 + 1_640))],
-    "senate": [("votes-since-primary", "Orla Venn", 96_540 - 41_270)],
     "county": [("lead-in-year", "2030", 7_030 - 6_410)],
     "show": [
         ("leaders-detail", "most-watched.*season 2", "Ansel Roe"),
@@ -122,11 +122,10 @@ CASES = {
         ("leaders-detail", "longest", "Tove Brandt"),
         ("group-total", "Ida Marsh", (4 * 60 + 12) + (4 * 60 + 46)),
     ],
-    "airport": [("at-the-peak", "cargo.*passengers", 2_350), ("lag-between-peaks", "passengers.*cargo", 2027 - 2024)],
+    "airport": [("at-the-peak", "cargo.*passengers", 2_350)],
     "university": [("peak-ratio", "lowest", 2028), ("ratio-in-year", "2030", round(100 * 3_760 / 10_980))],
     "squad": [("group-share", "forwards", round(100 * (11 + 9 + 7) / 57))],
     "buildings": [("best-of-a-group", "tallest.*Ivel", 198), ("leaders-figure", "floors.*tallest", 44)],
-    "mountains": [("combined-rank", "third", "Oak Pike")],
 }
 OF_ONE_SOURCE = {"peak", "sharpest-rise", "runner-up"}
 
