@@ -193,7 +193,6 @@ HEATS = {
 }
 FINAL = {
     "Rank": list(range(1, 9)),
-    "Lane": [3, 2, 4, 1, 5, 8, 6, 7],
     "Swimmer": PEOPLE[:8],
     "Time": ["51.92", "52.19", "52.26", "52.43", "52.71", "53.02", "53.28", "53.57"],
 }
@@ -202,6 +201,11 @@ FINAL = {
 def swim():
     rounds = section("Heats", columns(HEATS), level=3), section("Final", columns(FINAL), level=3)
     return article(section("Results", *rounds), title="Swimming at the 2031 Harbour Games – Open 100 metre freestyle")
+
+
+def song_contest():
+    entries = {"Draw": [3, 2, 4, 8, 1, 6, 7, 5], "Artist": PEOPLE[:8], "Points": [96, 81, 74, 60, 52, 37, 29, 18]}
+    return article(section("Results", columns(entries | {"Place": range(1, 9)})), title="2031 Harbour Song Contest")
 
 
 MEDALS = {
@@ -335,7 +339,7 @@ BUILDINGS = {
     "Building": [f"{name} Tower" for name in ("Mill", "Quay", "Fell", "Moor", "Gull", "Sand", "Oak", "Pier")],
     "City": ["Marlow", "Ivel", "Marlow", "Holm", "Ivel", "Marlow", "Holm", "Ivel"],
     "Height (m)": [212, 198, 187, 171, 164, 152, 149, 133],
-    "Floors": [44, 51, 39, 47, 36, 42, 33, 45],
+    "Floors": [46, 51, 37, 47, 34, 42, 35, 45],
 }
 
 

@@ -42,12 +42,12 @@ def refusal(sql, key, *more_rows):
 
 
 def districts(people, *more_rows):
-    census = table(["District", "Population"], *zip(CLUBS, people, strict=True), *more_rows)
+    census = table(["District", "Visitors"], *zip(CLUBS, people, strict=True), *more_rows)
     land = table(["District", "Area (km²)"], *zip(CLUBS, POINTS, strict=True))
     return article(section("People", census), section("Land", land))
 
 
-def areas_of_the_most_populous(made):
+def areas_of_the_most_visited(made):
     found = proved(drafts(made, "questions.skills=['bridge']", "questions.chart_share=0"))
     return [one for one in found if one.draft.evidence[0].table == 0 and "DESC" in one.draft.sql]
 
@@ -100,7 +100,7 @@ def test_one_odd_cell_leaves_a_column_numeric_for_a_query():
     ],
 )
 def test_rules_ask_for_the_highest_only_where_it_is_certain(made, asked):
-    assert [one.draft.expected for one in areas_of_the_most_populous(made)] == [55] * asked
+    assert [one.draft.expected for one in areas_of_the_most_visited(made)] == [55] * asked
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number,
 
 def test_a_misread_cell_stops_its_question_before_release(tmp_path):
     made = districts(CROWDS)
-    keyed = areas_of_the_most_populous(made)[0].keyed()
+    keyed = areas_of_the_most_visited(made)[0].keyed()
     rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(open_store(tmp_path))
     assert finish(keyed, made, *rest).question.check == "exact"
     tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)

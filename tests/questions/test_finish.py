@@ -18,7 +18,7 @@ NAMES = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 PEOPLE = [14200, 12000, 9100, 8800, 7700, 5600, 4200, 3100]
 AREAS = [55, 44, 61, 66, 39, 70, 48, 50]
 ROWS = list(zip(NAMES, PEOPLE, AREAS, strict=True))
-HEADER = ["District", "Population", "Area"]
+HEADER = ["District", "Visitors", "Area"]
 DISTRICTS = section("Districts", table(HEADER, *ROWS))
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 HIGHS = [2.5, 3.4, 6.1, 11.8, 17.3, 21.6, 23.4, 24.2, 18.7, 12.2, 5.9, 1.3]
@@ -64,7 +64,7 @@ def test_the_deciding_cells_are_counted_in_the_rows_as_they_are_shown(finished):
     made = article(DISTRICTS)
     one = finished(with_answer(made, 55), made)
     lit = [{(shown(one, ref)[row + 1][0], column) for row, column in ref.cells} for ref in one.question.evidence]
-    assert lit == [{("Tarn", "population"), ("Velmo", "population")}, {("Tarn", "area")}]
+    assert lit == [{("Tarn", "visitors"), ("Velmo", "visitors")}, {("Tarn", "area")}]
 
 
 def test_a_table_that_lacks_some_rows_says_so(finished):
@@ -78,7 +78,7 @@ def test_a_table_that_lacks_some_rows_says_so(finished):
 
 def test_text_that_looks_like_markup_stays_text(finished):
     rows = [["A &amp; B &lt;img src=x&gt;", *ROWS[0][1:]], *ROWS[1:]]
-    html = table(["District", "Population (&lt;b&gt;)", "Area"], *rows, caption="&lt;/caption&gt;&lt;script&gt;")
+    html = table(["District", "Visitors (&lt;b&gt;)", "Area"], *rows, caption="&lt;/caption&gt;&lt;script&gt;")
     made = article(section("&lt;i&gt;Land", html), title="</title><script>Isle")
     one = finished(with_answer(made, 55), made)
     source = one.question.evidence[0]
@@ -87,7 +87,7 @@ def test_text_that_looks_like_markup_stays_text(finished):
         "</title><script>Isle › <i>Land",
         "</caption><script>",
     ]
-    assert shown(one, source)[:2] == [["District", "Population (<b>)"], ["A & B <img src=x>", "14200"]]
+    assert shown(one, source)[:2] == [["District", "Visitors (<b>)"], ["A & B <img src=x>", "14200"]]
 
 
 def climate():

@@ -98,7 +98,7 @@ def test_a_goalkeeper_s_goals_conceded_are_not_added_to_the_goals_scored():
 def test_a_list_that_may_be_cut_short_has_a_leader_but_no_last_row_and_no_sum():
     areas = {"Area (km²)": [*AREA[:4], 507, *AREA[5:]]}
     whole, cut = districts(["Total", sum(POPULATION), sum(areas["Area (km²)"])], **areas), districts(**areas)
-    assert keys(whole, "leaders-figure", "most populous") == keys(cut, "leaders-figure", "most populous") == [553]
+    assert keys(whole, "leaders-figure", "largest") == keys(cut, "leaders-figure", "largest") == [88_650]
     assert asked(whole, "leaders-figure", "least|smallest") and asked(cut, "leaders-figure", "least|smallest") == []
     assert all("listed" in one.question for one in asked(cut, "lowest-ratio")) and asked(cut, "lowest-ratio")
     assert asked(whole, words="listed") == []
@@ -135,7 +135,8 @@ def test_two_lists_are_not_compared_if_one_lacks_a_value(monkeypatch, last, is_a
     [("Largest district Askerud (553 km²)", False), ("Length of coast 553 km", True), ("Askerud 1,553 km²", True)],
 )
 def test_an_answer_that_the_infobox_states_is_not_asked_for(row, is_asked):
-    assert keys(replace(districts(), infobox=(row,)), "leaders-figure", "most populous") == [553] * is_asked
+    made = place(section("Districts", columns({"District": CLUBS, "Visitors": POPULATION, "Area (km²)": AREA})))
+    assert keys(replace(made, infobox=(row,)), "leaders-figure", "most visited") == [553] * is_asked
 
 
 def test_a_long_number_in_the_infobox_gives_itself_away():
@@ -218,12 +219,12 @@ def test_a_list_is_cut_by_the_alphabet_with_one_of_its_two_leaders_on_each_side(
     [one] = proved(asked(districts(), "lead-of-the-first"))
     first, second = (sorted(evidence.data.column("district")) for evidence in one.draft.evidence)
     assert first + second == sorted(CLUBS) and "Askerud" in first and "Kelp" in second
-    assert f"names from A to {first[-1][0]}" in one.draft.evidence[0].change
+    assert f"to {first[-1][0]}" in one.draft.evidence[0].change
     assert one.draft.expected == 142_360 - 120_940
 
 
-def test_a_list_whose_two_leaders_have_one_initial_is_not_cut():
-    assert asked(districts(District=[name.replace("Kelp", "Alder") for name in CLUBS]), "lead-of-the-first") == []
+def test_a_list_whose_two_leaders_begin_alike_is_not_cut():
+    assert asked(districts(District=[name.replace("Kelp", "Askeby") for name in CLUBS]), "lead-of-the-first") == []
 
 
 def test_a_header_that_the_vocabulary_lacks_still_gives_a_question():

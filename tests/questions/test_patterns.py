@@ -20,10 +20,9 @@ CASES = {
         ("how-many-fell", "districts", 3),
         ("highest-ratio", "dens", "Kelp"),
         ("lowest-ratio", "sparse|density", "Reed"),
-        ("rank-by-ratio", "most populous", 2),
         ("density-of-one", "Askerud", round(142_360 / 553)),
-        ("leaders-figure", "most populous", 553),
-        ("leaders-rank", "most populous", 4),
+        ("leaders-figure", "largest", 88_650),
+        ("leaders-rank", "largest", 4),
         ("lead-of-the-first", "populous", 142_360 - 120_940),
     ],
     "faiths": [
@@ -53,7 +52,7 @@ CASES = {
         ("sharpest-rise", "population", 1970),
     ],
     "league": [
-        ("leaders-position", "largest stadium", 4),
+        ("leaders-position", "smallest stadium", 5),
         ("leaders-position", "highest-scoring", 3),
         ("leaders-group", "top scorer", 5),
         ("members-share", "Ida Marsh", 100 * 12 / 30),
@@ -89,7 +88,6 @@ CASES = {
     "swim": [
         ("most-improved", "heats.*final", "Ansel Roe"),
         ("time-saved", "faster.*Orla Venn", 52.77 - 51.92),
-        ("winners-start", "third", 4),
     ],
     "games": [
         ("ratio-of-one", "Estria", 100 * 11 / 44),
@@ -125,7 +123,8 @@ CASES = {
     "airport": [("at-the-peak", "cargo.*passengers", 2_350)],
     "university": [("peak-ratio", "lowest", 2028), ("ratio-in-year", "2030", round(100 * 3_760 / 10_980))],
     "squad": [("group-share", "forwards", round(100 * (11 + 9 + 7) / 57))],
-    "buildings": [("best-of-a-group", "tallest.*Ivel", 198), ("leaders-figure", "floors.*tallest", 44)],
+    "buildings": [("best-of-a-group", "tallest.*Ivel", 198), ("rank-by-ratio", "tallest", 3)],
+    "song_contest": [("running-order", "performed last", 4), ("running-order", "winner", 3)],
 }
 OF_ONE_SOURCE = {"peak", "sharpest-rise", "runner-up"}
 

@@ -89,17 +89,17 @@ def test_a_pair_without_a_draft_says_why(overrides, patterns, reason, words):
 @pytest.mark.parametrize(
     ("made", "reason", "words"),
     [
-        (listing(LAND | {"Population": [142_360, *POPULATION[1:]]}), "tie", "no clear lead"),
-        (replace(PLAIN, infobox=("Askerud 553 km²",)), "stated-elsewhere", "infobox"),
+        (listing(LAND | {"Area (km²)": [868, *AREA[1:]]}), "tie", "no clear lead"),
+        (replace(PLAIN, infobox=("Ebb 88,650",)), "stated-elsewhere", "infobox"),
     ],
     ids=["tie", "infobox"],
 )
 def test_a_pair_whose_drafts_are_all_refused_names_the_pattern_and_the_cause(made, reason, words):
-    def of_the_most_populous(relation):
-        return (ask for ask in figure.asks(relation) if "most populous" in ask.wordings[0])
+    def of_the_largest(relation):
+        return (ask for ask in figure.asks(relation) if "largest" in ask.wordings[0])
 
     [figure] = (one for one in PATTERNS if one.name == "leaders-figure")
-    rejected = rejects(made, patterns=[replace(figure, asks=of_the_most_populous)])["table 1 divided"]
+    rejected = rejects(made, patterns=[replace(figure, asks=of_the_largest)])["table 1 divided"]
     assert rejected.reason == reason and "leaders-figure" in rejected.detail and words in rejected.detail, rejected
 
 

@@ -23,8 +23,8 @@ AREAS = [61, 48, 55, 39, 50, 44, 70, 66]
 
 
 def pair(first=None, second=None):
-    """The people and the land of some districts, unless other columns are given."""
-    first = first or {"District": NAMES, "Population": PEOPLE}
+    """The visitors and the land of some districts, unless other columns are given."""
+    first = first or {"District": NAMES, "Visitors": PEOPLE}
     second = second or {"District": NAMES, "Area (km²)": AREAS}
     named = (("People", first), ("Land", second))
     return article(*(section(name, table(t, *zip(*t.values(), strict=True))) for name, t in named))
@@ -70,14 +70,14 @@ def test_a_chart_s_data_is_what_it_draws(sample_drafts):
 
 @pytest.mark.parametrize(("runner_up", "printed"), [(9500, False), (14100, True)])
 def test_a_chart_prints_its_values_unless_its_leader_is_plain_to_see(runner_up, printed):
-    made = pair({"District": NAMES, "Population": [*PEOPLE[:5], runner_up, *PEOPLE[6:]]})
+    made = pair({"District": NAMES, "Visitors": [*PEOPLE[:5], runner_up, *PEOPLE[6:]]})
     found = drafts(made, "questions.skills=['bridge']", "questions.chart_share=1")
     [draft] = (one for one in found if one.expected == 55)
     assert [one.chart.show_values for one in draft.evidence] == [printed, True]
 
 
 def test_a_total_row_is_no_entity():
-    [one] = of_the_leader(pair({"District": [*NAMES, "Total"], "Population": [*PEOPLE, sum(PEOPLE)]}))
+    [one] = of_the_leader(pair({"District": [*NAMES, "Total"], "Visitors": [*PEOPLE, sum(PEOPLE)]}))
     assert one.draft.expected == 55
     assert "Total" not in one.draft.sources["a"].column("district")
 
@@ -85,8 +85,8 @@ def test_a_total_row_is_no_entity():
 @pytest.mark.parametrize(
     ("first", "second"),
     [
-        pytest.param({"District": NAMES, "Population": [14200, *PEOPLE[1:]]}, None, id="tie"),
-        pytest.param({"District": NAMES, "Population": ["9,100 (18,000)", *PEOPLE[1:]]}, None, id="two-values"),
+        pytest.param({"District": NAMES, "Visitors": [14200, *PEOPLE[1:]]}, None, id="tie"),
+        pytest.param({"District": NAMES, "Visitors": ["9,100 (18,000)", *PEOPLE[1:]]}, None, id="two-values"),
         pytest.param(None, {"District": [*NAMES[:2], "Lyng", *NAMES[3:]], "Area": AREAS}, id="leader-missing"),
         pytest.param(None, {"District": [*NAMES[:-1], "Ebb Town"], "Area": AREAS}, id="near-miss"),
         pytest.param(None, {"District": NAMES, "Area": [count // 200 for count in PEOPLE]}, id="correlated"),
@@ -106,13 +106,13 @@ def test_one_entity_spelled_two_ways_is_joined_by_its_link():
     def linked(suffix):
         return [f'<a href="./{name}_Vale">{name}{suffix}</a>' for name in NAMES]
 
-    made = pair({"District": linked(""), "Population": PEOPLE}, {"District": linked(" Vale – x"), "Area": AREAS})
+    made = pair({"District": linked(""), "Visitors": PEOPLE}, {"District": linked(" Vale – x"), "Area": AREAS})
     assert [one.draft.expected for one in of_the_leader(made)] == [55]
 
 
 def test_a_raised_mark_is_no_part_of_a_name():
     names = [f'<a href="./{name}">{name}</a>' + "<sup>TH</sup>" * (name == "Askerud") for name in NAMES]
-    [one] = of_the_leader(pair({"District": names, "Population": PEOPLE}))
+    [one] = of_the_leader(pair({"District": names, "Visitors": PEOPLE}))
     assert sorted(one.draft.sources["a"].column("district")) == sorted(NAMES)
 
 
@@ -120,7 +120,7 @@ def test_values_that_match_by_accident_are_no_keys():
     scores = ["4–3", "2–1", "1–0", "5–2", "3–3", "0–2", "6–1", "2–2"]
     rounds = ["Final", "Semifinal", "Quarterfinal", "Fourth", "Third", "Second", "First", "Qualifying"]
     for header, keys in (("Score", scores), ("Round", rounds), ("No.", range(1, 9))):
-        assert drafts(pair({header: keys, "Population": PEOPLE}, {header: keys, "Area": AREAS})) == []
+        assert drafts(pair({header: keys, "Visitors": PEOPLE}, {header: keys, "Area": AREAS})) == []
 
 
 def test_figures_are_compared_only_over_like_contests():
