@@ -88,6 +88,6 @@ def test_another_unit_or_a_percentage_is_in_proportion():
 
 @pytest.mark.parametrize(("people", "asked"), [(1200, True), (2100, False)])
 def test_a_cell_that_the_table_contradicts_decides_no_question(people, asked):
-    made = article(section("Districts", html(Population=[*COD[:5], people, *COD[6:]], Area=EEL, Density=quotients())))
+    made = article(section("Districts", html(Visitors=[*COD[:5], people, *COD[6:]], Area=EEL, Density=quotients())))
     found = proved(drafts(made, "questions.skills=['bridge']", "questions.chart_share=0"))
-    assert any(one.draft.sql.endswith('ORDER BY a."population" DESC LIMIT 1)') for one in found) == asked
+    assert any(one.draft.sql.endswith('ORDER BY a."visitors" DESC LIMIT 1)') for one in found) == asked
