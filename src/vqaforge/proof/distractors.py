@@ -23,7 +23,7 @@ _STANDS_OUT = 0.05  # of the range of a measure
 # An answer near one end of its column cannot come last from that end, but can always come second or third. To even
 # that out over a release, such an answer takes the end that it can reach more often.
 _LOPSIDED = np.array([1.7, 1, 1, 1.7])
-_OUTWARD = np.array([1.4, 1, 1, 1.4])  # since hunches, and columns that end nearby, push other numbers to the middle
+_OUTWARD = np.array([1.2, 1, 1, 1.5])  # since hunches, and columns that end nearby, push other numbers to the middle
 Credits = Mapping[str, float]  # for each rule that applies to a question, its chance of picking the key
 _PICKS = {
     "size": {"smallest": 0, "second-smallest": 1, "second-largest": -2, "largest": -1},
@@ -59,20 +59,16 @@ def orders(values: Sequence[Answer], sources: Sources, reads: Reads) -> Iterator
 def choose_wrong(
     answer: Answer,
     candidates: Sequence[Answer],
-    tempting: Answer | None,
     hunches: Sequence[Order],
     sources: Sources,
     reads: Reads,
     rng: Random,
 ) -> list[Answer]:
     """Draw three candidates so that the answer is as likely to come first, second, third or last in every order."""
-    sure = [value for value in candidates if value == tempting]
-    candidates = [*sure, *_shortlist(answer, [value for value in candidates if value != tempting], rng)]
+    candidates = _shortlist(answer, candidates, rng)
     triples = np.array(list(combinations(range(len(candidates)), 3)))
     for hunch in hunches:
         triples = _inconspicuous(triples, answer, candidates, hunch)
-    if sure and (triples[:, 0] == 0).any():
-        triples = triples[triples[:, 0] == 0]
     shares = {}
     for name, order in orders([answer, *candidates], sources, reads):
         keys = np.array([order[candidate] for candidate in candidates])

@@ -43,7 +43,6 @@ def prove(
     *,
     seed: int = 0,
     eligible: Callable[[Answer], bool] | None = None,
-    tempting: Answer | None = None,
     hunches: Sequence[Order] = (),
     errors: Errors | None = None,
     strict: bool = False,
@@ -51,7 +50,7 @@ def prove(
 ) -> Proved:
     """Prove one read-only query over the sources, or raise `Rejected` with the reason.
 
-    `eligible` may narrow the values that are offered as wrong options. `tempting` is offered if it has witnesses.
+    `eligible` may narrow the values that are offered as wrong options.
     `hunches` say how likely each answer looks from one source alone: the key must not stand out among the options.
     `errors` says how far numbers read off a picture may be off: the key must survive that, with options far apart.
     `strict` is for a model's SQL: it refuses more of what is likely to be a slip.
@@ -85,7 +84,7 @@ def prove(
         raise Rejected("too-close-to-read" if spacing.spread else "no-witness", why)
     if len(candidates) < 3:
         raise Rejected("no-witness", _too_few(answer, searches, len(candidates)))
-    values = [answer, *choose_wrong(answer, candidates, tempting, hunches, sources, reads, rng)]
+    values = [answer, *choose_wrong(answer, candidates, hunches, sources, reads, rng)]
     rng.shuffle(values)
     witnesses = tuple(
         Witness(name, search.witnesses[value], letter)

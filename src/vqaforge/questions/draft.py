@@ -78,7 +78,6 @@ class Draft:
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
     nearest: float = 0  # how near a wrong value may lie, where the wording asks only for a rough one
-    tempting: Answer | None = None  # what the likeliest slip leads to; offered if it can be proved
     hunches: tuple[tuple[tuple[Answer, float], ...], ...] = ()  # how likely each option looks from one source alone
     relation: str | None = None
     pattern: str | None = None  # None if a model wrote it
@@ -165,7 +164,6 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
         sources,
         seed=seed_from(seed, draft.question),
         eligible=draft.offers,
-        tempting=draft.tempting,
         hunches=[dict(one) for one in draft.hunches],
         errors=draft.errors,
         strict=strict,

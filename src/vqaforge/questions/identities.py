@@ -47,7 +47,7 @@ def in_proportion(one: Field, other: Field) -> bool:
 
 def _sums(fields: Sequence[Field]) -> Iterator[Identity]:
     """Find each column that adds up the columns just before it or just after it. A blank part counts as nothing."""
-    for at, total in enumerate(fields):
+    for total in fields:
         alike = [field for field in fields if field.column.type == total.column.type]
         at = alike.index(total)
         before = (alike[start:at] for start in range(at - 1))

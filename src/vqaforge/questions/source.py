@@ -23,6 +23,7 @@ from vqaforge.tables.periods import is_one_year, period_in
 
 Spellings = Mapping[Field, Sequence[Value]]
 _ALWAYS_WHOLE = frozenset({"month", "day", "game", "stage", "episode", "track", "candidate", "party"})
+_NEARLY_ALL = 97  # per cent
 
 
 class Source:
@@ -91,7 +92,8 @@ class Source:
     @cached_property
     def is_whole(self) -> bool:
         """Whether it lists every row of its kind. A list is taken to be cut short unless something shows otherwise."""
-        if self.noun in _ALWAYS_WHOLE:
+        shares = [sum(field.numbers.values()) for field in self.measuring("vote share")]
+        if self.noun in _ALWAYS_WHOLE and all(share > _NEARLY_ALL for share in shares):
             return True
         is_a_division = self.name.part.endswith(("Division", "Conference", "East", "West", "North", "South", "Central"))
         if self.kind_of(self.noun) == "teams" and (

@@ -20,7 +20,7 @@ def period_in(text: str) -> str | None:
 
 def is_one_year(period: str) -> bool:
     """Whether a period is a year or a season such as `2030–31`, and no longer span."""
-    start, _, end = period.partition("–")
+    start, _, end = re.sub(" ?[-/–] ?", "–", period).partition("–")
     return not end or str(int(start) + 1).endswith(end)
 
 

@@ -67,6 +67,7 @@ class Best(Subquery):
             raise Rejected("tie", f"{key} has the {self.name} by no clear lead")
         if self.gain and (best.number >= 0 if self.lowest else best.number <= 0):
             raise Rejected("no-such-row", f"no {self.series.name} is {'below' if self.lowest else 'above'} zero")
+        _check_none_beyond(self.series, best, lowest=self.lowest)
         if best.small_base:
             raise Rejected("small-base", f"{key} has the {self.name} on too few cases: {best.working}")
         for absent, value in self.series.if_absent_were_zero().items():
@@ -130,6 +131,7 @@ class Extreme(Subquery):
         if len(figures) < self.nth:
             raise Rejected("too-few-rows", f"only {len(figures)} rows give the {self.series.name}")
         key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
+        _check_none_beyond(self.series, figures[key], lowest=self.lowest)
         trace.tell(f"{_among(self.series)}the {self.name} is {figures[key].working} ({trace.called(key)}).")
         if isinstance(self.series, Where):
             return of_a_part(figures[key], figures, self.series.series.evaluate(Trace()), lowest=self.lowest)
@@ -256,6 +258,11 @@ class Rounded(Scalar):
 def _at_end(series: Series, lowest: bool, nth: int) -> str:
     words = ("worst", "best") if series.style.form == "ordinal" else ("highest", "lowest")
     return f"{f'{ordinal(nth)} ' * (nth > 1)}{words[lowest]} {series.name}"
+
+
+def _check_none_beyond(series: Series, best: Figure, *, lowest: bool) -> None:
+    if any(value <= best.number if lowest else value >= best.number for value in series.left_out()):
+        raise Rejected("absent-row", f"on the page, a row that cannot be shown leads by {series.name}")
 
 
 def _among(series: Series) -> str:

@@ -31,6 +31,7 @@ class Side:
     rows: tuple[int, ...]
     spellings: Mapping[Field, Sequence[Value]] = field(default_factory=dict)  # of names, as the other side has them
     excerpt: str = ""  # which part of a long table the rows are, such as `the 15 most populous towns`
+    left_out: tuple[int, ...] = ()  # rows that are not shown, for a blank in another column or for their age
     divided: bool = False  # the other side shows the same table
 
     def values(self, column: Field) -> Sequence[Value]:
@@ -54,6 +55,9 @@ class Read(Series):
         key, value = (f'{self.side.name}."{one.id}"' for one in (self.side.key, self.field))
         select = Select(key, value, {self.side.name: ""})
         return select.where(f"{value} IS NOT NULL") if len(self.rows) < len(self.side.rows) else select
+
+    def left_out(self) -> list[float]:
+        return [self.field.numbers[row] for row in self.side.left_out if row in self.field.numbers]
 
     def evaluate(self, trace: Trace) -> Figures:
         trace.reads[self.side.name, self.field.id] += 1
@@ -132,6 +136,9 @@ class Both(Series):
         parts = (part.select() for part in self.parts)
         union = " UNION ALL ".join(part.text(f"{part.key} AS entry, {part.value} AS amount") for part in parts)
         return Select("together.entry", "together.amount", {f"({union}) AS together": ""})
+
+    def left_out(self) -> list[float]:
+        return [value for part in self.parts for value in part.left_out()]
 
     def evaluate(self, trace: Trace) -> Figures:
         one, other = (part.evaluate(trace) for part in self.parts)

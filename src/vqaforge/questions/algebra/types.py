@@ -112,6 +112,10 @@ class Series(Term):
         """Say, for each operand alone, how likely it makes each key to have the highest or the lowest value."""
         return []
 
+    def left_out(self) -> list[float]:
+        """Return the values that the page has for rows that are not shown."""
+        return []
+
     def if_absent_were_zero(self) -> dict[Answer, float]:
         """Return the values of the keys that were lost for standing in only one source, had the other a zero."""
         return {}

@@ -46,6 +46,7 @@ _PARTY = re.compile(
 )
 _NO_OWNER = re.compile(r"\b(?:record|statistics|stats|results?|distance|information)$")
 _WHOSE_POPULATION = re.compile(r"(?!Historic|Total|Census|Estimated|The|Resident)([A-Z]\w+) population\b")
+_OF_PEOPLE = re.compile(r"\b(?:rates?|average|mean|median|income|poverty|literacy|education|wages?|age|crime)\b")
 _RESULTS = frozenset(
     {
         "pts",
@@ -147,12 +148,16 @@ class _HeaderReader:
         known = replace(known, owner=self._in_sentence(_PARTY.sub(r"\1", said[0])) if said else "")
         if known.measure in ("running time", "time") and field.column.type != "duration" and not field.style.decimals:
             return None
-        if known.counted and min(field.numbers.values()) < 0:  # as a goalkeeper's goals conceded are
+        if (known.counted or known.measure == "depth") and min(field.numbers.values()) < 0:  # such as goals conceded
+            return None
+        if known.additive and (
+            re.search(r"\([^()]*\bper\b", field.column.name) or (known.counted and field.column.type == "money")
+        ):  # `Births (per 1,000)`
             return None
         if (
             known.name == "population"
             and not known.owner
-            and (whose := _WHOSE_POPULATION.match(self.table.caption or ""))
+            and (whose := _WHOSE_POPULATION.match(self.table.caption or "".join(self.table.section[-1:])))
         ):
             known = replace(known, owner=whose[1])
         if is_share and (known.counted or known.additive):
@@ -202,17 +207,29 @@ class _HeaderReader:
         )
         if is_ballot and "seats" not in labels[0]:
             return self._known("votes")
-        if self.vocabulary.noun_kinds.get(self.noun) == "groups" or "census" in self._all_headers:
-            return self._known("speakers" if self.noun == "language" else "population")
-        if self.vocabulary.noun_kinds.get(self.noun) == "places" and re.search("religio|ethnic", " ".join(labels)):
-            return self._known("population")
         for label in labels:
             subject = label.rpartition(" by ")[2] if self._known(label.rpartition(" by ")[2], exact=True) else label
             if known := self._known(
                 re.split(r" (?:in|of|by|at|for|–) ", subject.removeprefix("historical "))[0], exact=True
             ):
                 return known
-        return None
+        kind, said = self.vocabulary.noun_kinds.get(self.noun), " ".join(labels)
+        is_of_people = (
+            kind == "groups"
+            or "census" in self._all_headers
+            or (kind == "places" and re.search("religio|ethnic", said))
+        )
+        others = (
+            one
+            for name, one in self.vocabulary.all_measures.items()
+            if name not in ("population", "speakers") and one.headers and not one.beside
+        )
+        is_of_more = _OF_PEOPLE.search(said) or any(whole_words(one.headers).search(said) for one in others)
+        return (
+            self._known("speakers" if self.noun == "language" else "population")
+            if is_of_people and not is_of_more
+            else None
+        )
 
     def _unknown(self, field: Field, said: Sequence[str], *, is_total: bool) -> Meaning | None:
         """Call a quantity that the vocabulary lacks by its header, if that is a few plain words."""

@@ -179,7 +179,9 @@ def party_lead(r: Grouped) -> Iterator[Ask]:
     """How many more votes did the Harbour candidates get than the Farm candidates?"""
     if r.x.measure == "votes" and len(r.groups) >= 2 and not _poll_alike(r):
         first, second = sorted(r.groups, key=lambda group: -value_of(Total(r.of(group))))[:2]
-        if 2 <= max(first.size, second.size) <= 4:  # of single candidates, the first two are known by their votes
+        if (
+            2 <= min(first.size, second.size) <= max(first.size, second.size) <= 4
+        ):  # of single candidates, the first two are known by their votes
             ahead, behind = (group.several if group.size > 1 else group.one for group in (first, second))
             yield Ask(
                 minus(Total(r.of(first)), Total(r.of(second))),

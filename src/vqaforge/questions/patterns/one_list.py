@@ -17,7 +17,8 @@ _FAR_AHEAD = 1.5  # times the next
 
 def _when(r: OneList) -> str:
     period = r.x.meaning.period
-    return f"{r.rows.where} {f'in {period}' * bool(period and period not in r.rows.where)}"
+    listed = "listed" * bool(r.rows.among and not r.x.is_sorted)  # a larger one may be missing
+    return f"{listed} {r.rows.where} {f'in {period}' * bool(period and period not in r.rows.where)}"
 
 
 def _top_two(r: OneList) -> str:
@@ -56,7 +57,7 @@ def runner_up(r: OneList) -> Iterator[Ask]:
 def lead_of_the_first(r: OneList) -> Iterator[Ask]:
     """How many points separated the top two clubs?"""
     x, nouns = r.x, plural(r.rows.noun)
-    if _is_no_contest(r) or x.measure == "running time":
+    if _is_no_contest(r) or x.measure == "running time" or (r.rows.are_teams and x.measure.endswith(" per game")):
         return
     separated = "separated" if r.rows.past else "separate"
     if x.measure == "time":
@@ -66,6 +67,8 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
         return
     lead = exact(minus(Extreme(r.every), Extreme(r.every, nth=2)))
     if x.is_share:
+        if r.is_divided and min(len(x.rows), len(r.rest.rows)) < 3:  # whose shares follow from the rest of 100
+            return
         largest = "largest" if x.side.source.kind_of(r.rows.noun) == "groups" else "leading"
         yield Ask(lead, f"How many percentage points {separated} the two {largest} {nouns} {_when(r)}?")
     elif x.counted and (x.entry.verb != "have" or x.measure == "wins"):
@@ -103,11 +106,13 @@ def first_to_last(r: WholeList) -> Iterator[Ask]:
 def times_the_next(r: OneList) -> Iterator[Ask]:
     """How many times as large is the most populous city as the second?"""
     factor = per(Extreme(r.every), Extreme(r.every, nth=2))
-    if r.x.entry.compares == "anywhere" and r.x.counted and r.x.called().endswith("{}"):
+    if r.x.called().startswith(("most populous", "largest {}")) and r.x.counted:
         own = max((r.x, r.rest), key=lambda part: value_of(Extreme(part)))
         is_told_by_one = r.is_divided and value_of(Extreme(own, nth=2)) > _CLOSE * value_of(Extreme(r.every, nth=2))
         if _FAR_AHEAD <= value_of(factor) < 10 and not is_told_by_one:
-            asked = f"By {r.x.amount}, about how many times as large {r.rows.was} {_first(r)} as the second?"
+            asked = f"About how many times as large was {_first(r)} as the second largest?"
+            if r.x.called().startswith("most populous"):
+                asked = f"About how many times as many people lived in {_first(r)} as in the second?"
             yield Ask(Rounded(factor, 1), asked)
 
 
@@ -116,7 +121,9 @@ def share_of_the_top_three(r: OneList) -> Iterator[Ask]:
     """What share of the total population do the three largest districts hold?"""
     rows = len(r.x.rows.keys() | r.rest.rows.keys())
     is_a_pool = (
-        r.x.measure in ("population", "speakers", "votes", "seats", "gold medals") and r.rows.noun != "candidate"
+        r.x.measure in ("population", "speakers", "votes", "seats", "gold medals")
+        and r.rows.noun != "candidate"
+        and r.x.side.source.kind_of(r.rows.noun) != "groups"
     )
     if is_a_pool and not r.rows.among and 7 <= rows <= _MOST_ADDED:
         top = Total(Where(r.every, ">=", Extreme(r.every, nth=3)))

@@ -19,7 +19,7 @@ from vqaforge.questions.algebra import (
     minus,
     per,
     share,
-)  # fmt: skip
+)
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.one_series import OneSeries
 from vqaforge.questions.subject import possessive
@@ -35,7 +35,8 @@ def _what(r: OneSeries) -> str:
 
 def _round_year(r: OneSeries) -> int | float | str:
     """Choose the year from which a reader would count: the latest of the roundest."""
-    return max(r.earlier.rows, key=lambda year: (int(year) % 50 == 0, int(year) % 10 == 0, year))
+    years = sorted(r.earlier.rows)  # of which the last could be guessed from the other source's trend
+    return max(years[: (len(years) + 1) // 2], key=lambda year: (int(year) % 50 == 0, int(year) % 10 == 0, year))
 
 
 def _is_divided(r: OneSeries) -> bool:

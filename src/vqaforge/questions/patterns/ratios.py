@@ -16,7 +16,7 @@ from vqaforge.questions.algebra import (
     lowest,
     per,
     share,
-)  # fmt: skip
+)
 from vqaforge.questions.patterns.base import Ask, called, notable, pattern, roughly
 from vqaforge.questions.relations.two_measures import MeasurePair, TwoMeasures
 

@@ -16,7 +16,7 @@ from vqaforge.questions.algebra import (
     minus,
     relative_gap,
     share,
-)  # fmt: skip
+)
 from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, called, key_of, notable, pattern, roughly, value_of
 from vqaforge.questions.relations.base import Quantity

@@ -13,10 +13,11 @@ from vqaforge.questions.algebra import (
     Total,
     Where,
     minus,
-)  # fmt: skip
+)
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.siblings import Siblings
+from vqaforge.questions.subject import NUMBERED
 
 _MOST_ADDED = 13  # rows
 _DAYS_OF_A_MONTH = 28
@@ -54,7 +55,7 @@ def winning_margins(r: Siblings) -> Iterator[Ask]:
 
 @pattern(Siblings, "aggregate")
 def totals_compared(r: Siblings) -> Iterator[Ask]:
-    """How many more goals were scored in Group A than in Group B?"""
+    """How many more goals were scored in the East than in the West?"""
     done = {
         "goals scored": "goals were scored",
         "tries": "tries were scored",
@@ -67,7 +68,8 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
         return
     gap, ahead, behind = _larger_first(r, Total(r.x), Total(r.y))
     are_alike = r.one_winner or sizes[0] == sizes[1] or (r.rows.noun == "day" and min(sizes) >= _DAYS_OF_A_MONTH)
-    if r.x.measure in done and are_alike and (r.one_winner or r.x.measure != "votes"):
+    is_any_two = r.rows.are_teams and NUMBERED.match(r.first)  # of many groups
+    if r.x.measure in done and not is_any_two and are_alike and (r.one_winner or r.x.measure != "votes"):
         ahead = f"the {ahead} election" if r.x.measure == "votes" else ahead
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
     elif r.x.measure == "running time":
@@ -95,7 +97,7 @@ def leaders_compared(r: Siblings) -> Iterator[Ask]:
 @pattern(Siblings, "aggregate")
 def averages_compared(r: Siblings) -> Iterator[Ask]:
     """How much larger was the average audience in season 1 than in season 2?"""
-    if r.x.measure == "viewers" and max(len(r.x.rows), len(r.y.rows)) <= 13 and r.x.field.column.scale == 6:
+    if r.x.measure == "viewers" and max(len(r.x.rows), len(r.y.rows)) <= _MOST_ADDED and r.x.field.column.scale == 6:
         gap, ahead, behind = _larger_first(r, Mean(r.x), Mean(r.y))
         yield _ask(
             Rounded(gap, 1),

@@ -10,7 +10,7 @@ from vqaforge.questions.patterns.ratios import is_in_plain_units, ratio_of, top
 from vqaforge.questions.relations.base import Quantity
 from vqaforge.questions.relations.two_measures import TimeAxis
 
-_EXPECTED = {"average high": ("January", "July"), "sunshine": ("June", "July")}  # months that are guessed unseen
+_EXPECTED = {"average high": (1, 2, 7), "sunshine": (6, 7)}  # months that are guessed unseen
 
 
 def _in_order(r: TimeAxis) -> bool:
@@ -19,7 +19,16 @@ def _in_order(r: TimeAxis) -> bool:
 
 def _is_a_race(r: TimeAxis) -> bool:
     """Whether one series can be said to overtake the other, as a team's goals do not those against it."""
-    return _in_order(r) and (r.licence.rivals or bool(r.licence.balance and r.x.entry.verb == "have"))
+    keys = r.x.side.key.values
+    has_gaps = any(str(min(r.x.rows)) < str(keys[row]) < str(max(r.x.rows)) for row in r.x.side.left_out)
+    return _in_order(r) and not has_gaps and (r.licence.rivals or bool(r.licence.balance and r.x.entry.verb == "have"))
+
+
+def _latest(r: TimeAxis) -> tuple[Given, Quantity, Quantity]:
+    """Return the last year that both series have, the one that is larger then, and the other."""
+    year = Given(max(r.x.rows.keys() & r.y.rows.keys()))
+    x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
+    return year, x, y
 
 
 def _subject(x: Quantity, r: TimeAxis) -> str:
@@ -30,11 +39,7 @@ def _subject(x: Quantity, r: TimeAxis) -> str:
             if x.meaning.owner
             else f"the {x.label} {'share' if x.is_share else 'figure'}"
         )
-    return (
-        x.amount.removeprefix("number of ")
-        if x.counted
-        else (x.amount if x.amount.endswith("s") else f"the {x.amount}")
-    )
+    return x.amount.removeprefix("number of ") if x.counted else f"the {x.amount}"
 
 
 @pattern(TimeAxis, "ratio")
@@ -69,8 +74,7 @@ def ratio_in_year(r: TimeAxis) -> Iterator[Ask]:
 def balance_in_year(r: TimeAxis) -> Iterator[Ask]:
     """By how many did births outnumber deaths in 2030?"""
     if r.licence.balance and r.x.counted and not r.licence.balance_name.endswith("difference") and _in_order(r):
-        year = Given(max(r.x.rows.keys() & r.y.rows.keys()))
-        x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
+        year, x, y = _latest(r)
         asked = f"How many more {x.counted} than {y.counted} were there {r.rows.where} in {year.value}{x.in_scale}?"
         yield Ask(exact(At(minus(x, y), year)), asked)
 
@@ -90,9 +94,8 @@ def daily_range(r: TimeAxis) -> Iterator[Ask]:
 def lead_in_year(r: TimeAxis) -> Iterator[Ask]:
     """By how many votes did the Harbour vote exceed the Farm vote in 2030?"""
     if r.licence.rivals and r.x.measure == "votes" and _in_order(r):
-        year = Given(max(r.x.rows.keys() & r.y.rows.keys()))
-        x, y = sorted((r.x, r.y), key=lambda one: -value_of(At(one, year)))
-        asked = f"By how many did {_subject(x, r)} {r.rows.where} exceed {_subject(y, r)} in {year.value}?"
+        year, x, y = _latest(r)
+        asked = f"By how many votes did {_subject(x, r)} {r.rows.where} exceed {_subject(y, r)} in {year.value}?"
         yield Ask(At(minus(x, y), year), asked)
 
 
@@ -133,10 +136,12 @@ def first_overtaken(r: TimeAxis) -> Iterator[Ask]:
 def years_ahead(r: TimeAxis) -> Iterator[Ask]:
     """In how many years did deaths outnumber births?"""
     if _is_a_race(r):
+        years = [int(str(key)[:4]) for key in r.x.rows]
+        listed = "listed " * (max(years) - min(years) >= len(years))
         exceed = f"{_subject(r.y, r)} {r.rows.where} exceed {_subject(r.x, r)}"
         yield Ask(
             Count(Where(minus(r.y, r.x), ">", Given(0))),
-            f"In how many of the {r.rows.nouns} {r.rows.span} did {exceed}?",
+            f"In how many of the {listed}{r.rows.nouns} {r.rows.span} did {exceed}?",
         )
 
 
@@ -146,7 +151,7 @@ def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
     ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
     for least, template in (end for end in ends if end[1]):
         month, best = template.format("month"), Best(r.x, lowest=least)
-        if key_of(best) in _EXPECTED.get(r.x.measure, ()):
+        if r.x.rows[key_of(best)] + 1 in _EXPECTED.get(r.x.measure, ()):
             continue
         when = (
             f"in the {month} {r.rows.where}" if not r.rows.where else f"in {r.rows.where.removeprefix('in ')}'s {month}"

@@ -16,7 +16,7 @@ from vqaforge.questions.algebra import (
     highest,
     lowest,
     minus,
-)  # fmt: skip
+)
 from vqaforge.questions.patterns.base import Ask, called, exact, how_much, notable, pattern, value_of
 from vqaforge.questions.relations.base import opened, plural
 from vqaforge.questions.relations.two_measures import MeasurePair, TwoMeasures

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from vqaforge.proof.data import Answer
-from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Where, growth, highest, lowest
+from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Scalar, Where, growth, highest, lowest
 from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
 from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
 from vqaforge.questions.relations.two_times import TwoTimes
@@ -58,6 +58,12 @@ def _people(group: Answer, x: Quantity) -> str:
 def _bare(group: Answer) -> str:
     """Drop what a census adds to a group's name, as in `Asian alone (NH)`."""
     return re.sub(r" alone\b| \(.*\)", "", str(group))
+
+
+def _change(r: TwoTimes, key: Answer) -> tuple[Scalar, bool]:
+    """Return by how much one row's value changed, and whether it rose."""
+    rose = value_of(At(r.rise, Given(key))) > 0
+    return exact(At(r.rise if rose else r.fall, Given(key))), rose
 
 
 def _both_matter(r: TwoTimes, key: Answer) -> bool:
@@ -163,10 +169,9 @@ def most_improved(r: TwoTimes) -> Iterator[Ask]:
 def time_saved(r: TwoTimes) -> Iterator[Ask]:
     """How many seconds faster was Orla Venn in the final than in the heats?"""
     for key in notable(r.after, 3) if _is_time(r) and r.after.style.decimals and r.second == "the final" else ():
-        faster = value_of(At(r.fall, Given(key))) > 0
-        saved = At(r.fall if faster else r.rise, Given(key))
-        compared = f"{'faster' if faster else 'slower'} was {key} in {r.second} than in {r.first}"
-        yield Ask(exact(saved), f"How many seconds {compared} {r.rows.where.replace('in ', 'of ', 1)}?")
+        saved, rose = _change(r, key)
+        compared = f"{'slower' if rose else 'faster'} was {key} in {r.second} than in {r.first}"
+        yield Ask(saved, f"How many seconds {compared} {r.rows.where.replace('in ', 'of ', 1)}?")
 
 
 @pattern(TwoTimes, "difference")
@@ -175,8 +180,7 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(r.after) if r.after.is_share and r.after.meaning.understood else ():
         if not _both_matter(r, key):
             continue
-        rose = value_of(At(r.rise, Given(key))) > 0
-        change = exact(At(r.rise if rose else r.fall, Given(key)))
+        change, rose = _change(r, key)
         whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
         if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
@@ -209,8 +213,7 @@ def change_of_one(r: TwoTimes) -> Iterator[Ask]:
     for key in notable(x, 3) if has_words and _is_amount(r) and x.counted and r.first[0].isdigit() else ():
         if not _both_matter(r, key):
             continue
-        rose = value_of(At(r.rise, Given(key))) > 0
-        change = exact(At(r.rise if rose else r.fall, Given(key)))
+        change, rose = _change(r, key)
         asked = f"How many {x.counted} did {called(key, r.rows)} {'gain' if rose else 'lose'}"
         if is_a_group:
             asked = f"By how much did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"

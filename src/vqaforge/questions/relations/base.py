@@ -198,7 +198,7 @@ def signature(field: Field) -> tuple[object, ...]:
 
 @dataclass(frozen=True)
 class Relation:
-    """Two columns, or two lists, that belong together."""
+    """Columns or lists that belong together, and the rows that a question on them ranges over."""
 
     name: ClassVar[str]
     rows: Scope

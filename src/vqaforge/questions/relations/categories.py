@@ -82,7 +82,7 @@ def within(table: Divider) -> Iterator[Relation]:
             if template and (sides := table.sides(x, column, by=x)) and _leaves_none_out(sides[0].rows, x, column):
                 a, b, scope = sides
                 category = Read(b, column, column.noun or "position")
-                names = [str(column.values[row]) for row in b.rows]
+                names = [str(column.values[row]) for row in b.rows if row in x.numbers]
                 if groups := _groups(names, category.name, template, source):
                     yield Grouped(_scope(scope, x), Quantity(a, x), category, groups)
 

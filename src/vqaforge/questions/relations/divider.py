@@ -33,9 +33,11 @@ class Divider:
         source = self.source
         if source.key is None or (whole := side_of("a", source, source.key)) is None:
             return None
-        rows = [row for row in whole.rows if all(f.values[row] is not None or row in f.unread for f in columns)]
-        if source.key.has_periods:
-            rows = [row for row in rows if not self.is_forecast(str(source.key.values[row]))]
+        names, itself = source.key.values, self.subject.name.removeprefix("the ")
+        real = [row for row in whole.rows if not (source.is_timed and self.is_forecast(str(names[row])))]
+        if source.kind_of(source.noun) == "places" and source.noun not in ("city", "town", "district", "municipality"):
+            real = [row for row in real if names[row] != itself]  # a country among its regions
+        rows = [row for row in real if all(f.values[row] is not None or row in f.unread for f in columns)]
         scope = scope_of(source, self.subject, dated=any(f.meaning and f.meaning.period for f in columns))
         if len(rows) < max(2, 0.5 * source.size) or any(
             f.meaning and self.is_forecast(f.meaning.period) for f in columns
@@ -44,7 +46,7 @@ class Divider:
         is_placed = any(f.meaning and f.meaning.measure == "position" for f in columns)  # the others did not finish
         if len(rows) < source.size and not scope.timed and not is_placed:
             scope = replace(scope, among=f"listed {plural(scope.noun)}")
-        side = replace(whole, rows=tuple(rows))
+        side = replace(whole, rows=tuple(rows), left_out=tuple(sorted({*real} - {*rows})))
         if scope.timed:
             side = _latest(side)
             scope = replace(scope, span=span_of(side.keys))
@@ -68,7 +70,7 @@ def _latest(side: Side) -> Side:
     if len(side.rows) <= _LONGEST_PART:
         return side
     rows = sorted(sorted(side.rows, key=lambda row: str(side.key.values[row]))[-_LATEST:])
-    latest = replace(side, rows=tuple(rows))
+    latest = replace(side, rows=tuple(rows), left_out=(*side.left_out, *sorted({*side.rows} - {*rows})))
     return replace(latest, excerpt=f"the years {span_of(latest.keys)}")
 
 

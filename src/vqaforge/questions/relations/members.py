@@ -45,6 +45,8 @@ def across(join: Join, subject: Subject) -> Iterator[Relation]:
         return
     a = replace(a, spellings={**a.spellings, join.a_key: join.a_names})
     scope = scope_of(members, subject, part=max(filter(None, parts), default=""))
+    if join.noun in ("team", "club") and members.noun != "game":  # their table says how far the season had got
+        scope = replace(scope, where=scope_of(groups, subject).where)
     group, positions = Read(a, join.a_key, join.noun), groups.measuring("position")[:1]
     covered = sum(name in join.shared for name in join.a_names) / members.size
     if members.noun == "game":

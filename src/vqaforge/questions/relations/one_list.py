@@ -98,7 +98,7 @@ def _ranking_measure(source: Source) -> Field | None:
     # Beside other columns of percentages, it would be open which of them a question means.
     per_cent = [one for one in source.fields if one.column.type == "percent"]
     shares = amounts if is_a_mix and len(per_cent) == 1 and amounts == per_cent else []
-    return next(iter([*in_order, *first, *shares]), None)
+    return next(iter([*in_order, *first, *(one for one in source.measuring("votes") if one in amounts), *shares]), None)
 
 
 def _overlaps(source: Source) -> bool:

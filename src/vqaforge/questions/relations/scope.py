@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
 from vqaforge.tables.periods import PERIOD
 
+_OF_THE_WHOLE = re.compile(r"demograph|statistics|census|history|econom|election|politics|indicators", re.IGNORECASE)
 _SQUAD = 12  # players, from which a team's table is taken to list them all
 
 
@@ -20,7 +22,7 @@ def scope_of(
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
     noun = noun or source.noun
     if subject.name.endswith("Airport") and noun in ("city", "airport"):
-        noun = "destination"
+        noun, part = "destination", quoted_table(source.table, source.name.label) or part  # domestic, or international
     part = _part_of(source, subject) if part is None else part
     if noun in ("candidate", "party") and "election" not in subject.name:
         subject = Subject() if subject.kind == "event" else subject
@@ -61,8 +63,9 @@ def _where(source: Source, subject: Subject, noun: str, part: str, table: str) -
 def _of_periods(scope: Scope, source: Source, subject: Subject, part: str) -> Scope:
     if scope.noun == "month":
         return replace(scope, timed=True, past=False)
-    caption = source.table.caption or ""
+    caption = source.table.caption or "".join(source.table.section[-1:])
     names_them = any(one.meaning and one.meaning.name.lower() in caption.lower() for one in source.quantities)
+    names_them = names_them or bool(_OF_THE_WHOLE.search(caption))
     if subject.kind == "place" and not names_them:  # they may be the figures of some body within the place
         scope = replace(scope, table=scope.table or quoted_table(source.table, caption))
     if subject.kind in ("person", "institution") and part in ("", "the regular season"):

@@ -40,8 +40,7 @@ def across(a: Source, b: Source, joins: Sequence[Join], subject: Subject) -> Ite
     if sides[0] is None or sides[1] is None:
         return
     among = "" if a.is_whole and b.is_whole else f"listed {plural(a.noun)}"
-    scope = replace(scope_of(a, replace(subject, may_be_running=False), part=""), among=among)
-    scope = replace(scope, table="")
+    scope = replace(scope_of(a, replace(subject, may_be_running=False), part=""), among=among, table="")
     if subject.team and a.noun != "player":
         scope = replace(scope, where=subject.when())
     apart = not any(join.a_key is a.key and join.b_key is b.key for join in joins) and not set(a.key.counts) & set(

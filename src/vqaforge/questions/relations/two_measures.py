@@ -106,8 +106,10 @@ def across(join: Join, subject: Subject) -> Iterator[MeasurePair]:
 
 def _relation(scope: Scope, a: Side, x: Field, b: Side, y: Field, licence: Licence) -> Iterator[MeasurePair]:
     kind = PartAndWhole if licence.part else TimeAxis if scope.timed else TwoMeasures
-    if not scope.timed or len(set(a.keys) & set(b.keys)) >= _SHORTEST_AXIS:
-        yield kind(scope, Quantity(a, x), Quantity(b, y), licence)
+    ours, theirs = Quantity(a, x), Quantity(b, y)
+    is_of_one_time = ours.period == theirs.period or not (ours.period and theirs.period)
+    if is_of_one_time and (not scope.timed or len(ours.rows.keys() & theirs.rows.keys()) >= _SHORTEST_AXIS):
+        yield kind(scope, ours, theirs, licence)
 
 
 def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
@@ -125,8 +127,7 @@ def _by_vocabulary(source: Source, x: Field, y: Field) -> Licence:
     if ours.owner and any(one.meaning and not one.meaning.owner for one in source.measuring(ours.measure)):
         return Licence()  # a reader asks about the total, and not about one of the cups
     pair = ours.measure, theirs.measure
-    # `Urban population` over `Area` is no density, but a net profit is a profit.
-    plain = all(one.name == one.measure or len(source.measuring(one.measure)) <= 1 for one in (ours, theirs))
+    plain = (ours.name, theirs.name) == pair  # `Urban population` over `Area` is no density
     name, ratio = next(
         ((name, r) for name, r in vocabulary.ratios.items() if (r.of, r.per) == pair and plain), ("", None)
     )

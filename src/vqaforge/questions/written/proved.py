@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -47,6 +47,8 @@ def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, st
         if len(origins) != 1 and isinstance(value, str):
             raise Rejected("bad-options", "a text answer must be one cell of one column")
         draft = _of_cell(draft, *shape.columns[0], origins[0])
+        if isinstance(value, str) or origins[0].has_periods:
+            draft = replace(draft, hunches=tuple(_hunches(draft, shape)))
     elif shape.kind == "count":
         most = max(len(data.rows) for data in draft.sources.values())
         draft = replace(draft, pool=near_counts(int(value), 0, max(most, int(value))))
@@ -54,6 +56,26 @@ def with_options(draft: Draft, shape: ResultShape, fields: Mapping[tuple[str, st
         style = _style(shape, value, origins)
         draft = replace(draft, style=style, bounds=_bounds(shape.kind, value, 10**-style.decimals))
     return draft
+
+
+def _hunches(draft: Draft, shape: ResultShape) -> Iterator[tuple[tuple[Answer, float], ...]]:
+    """Rank the names on offer by each column that the query reads beside them, from both ends."""
+    offered = {draft.expected, *(draft.pool or ())}
+    for name, data in draft.sources.items():
+        read = {column: data.column(column) for column in shape.reads[name]}
+        names = next((cells for cells in read.values() if offered <= set(cells)), None)
+        for cells in (
+            cells for column, cells in read.items() if names and cells is not names and data.is_numeric(column)
+        ):
+            sizes = {
+                key: size
+                for key, size in zip(names or (), cells, strict=True)
+                if key in offered and isinstance(size, int | float)
+            }
+            if len(sizes) == len(offered) == sum(key in offered for key in names or ()):
+                yield from (
+                    tuple((key, sign * size) for key, size in sizes.items() if key is not None) for sign in (1, -1)
+                )
 
 
 def _of_cell(draft: Draft, source: str, column: str, field: Field) -> Draft:
