@@ -121,19 +121,25 @@ def test_a_wording_that_speaks_of_columns_keeps_its_tables(office):
     [
         ("how many points in all have", "SUM(points)", "178", "178"),
         ("how many points on average have", "ROUND(AVG(points), 1)", "59.3", "59.3"),
-        ("which has the most points of", "a.club", "Dunmere", "Dunmere"),
     ],
 )
 def test_options_look_alike_whatever_is_computed(office, asked, select, answer, shown):
-    limit = 6000 if select != "a.club" else 4000
-    last = " ORDER BY points DESC LIMIT 1" * (select == "a.club")
-    sql = f"SELECT {select} FROM a JOIN b ON a.club = b.club WHERE attendance > {limit}{last}"
-    wording = f"In [a], {asked} the clubs that draw over {limit:,} in [b]?"
+    sql = f"SELECT {select} FROM a JOIN b ON a.club = b.club WHERE attendance > 6000"
+    wording = f"In [a], {asked} the clubs that draw over 6,000 in [b]?"
     says(office, BRIDGE | {"question": wording, "sql": sql, "answer": answer})
     [question], _ = office.write()
     assert question.options["ABCD".index(question.answer)] == shown
     assert len({"." in option for option in question.options}) == 1
     assert question.question.startswith('In the "Standings" table')
+
+
+def test_a_name_that_leads_one_source_is_refused_since_the_other_would_not_be_needed(office):
+    sql = "SELECT a.club FROM a JOIN b ON a.club = b.club WHERE attendance > 4000 ORDER BY points DESC LIMIT 1"
+    wording = "Which of the clubs that draw over 4,000 has the most points?"
+    says(office, BRIDGE | {"question": wording, "sql": sql, "answer": "Dunmere"})
+    questions, rejects = office.write()
+    assert questions == []
+    assert "one-source-settles" in str(rejects)
 
 
 def test_a_third_table_that_answers_alone_rejects_the_question(office):
