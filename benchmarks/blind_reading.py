@@ -3,8 +3,10 @@
     python benchmarks/blind_reading.py draw RELEASE FOLDER --seed 1
     python benchmarks/blind_reading.py mark RELEASE FOLDER
 
-`draw` writes a folder for each question: its wording, and each source as a picture (tables as HTML too). The reader
-writes `verdict.json` into each: {"answer": "A", "clear": true, "sensible": true, "needs_all": true, "note": ""}.
+`draw` writes a folder for each question: its wording, and each source as a picture (tables as HTML too). It takes at
+most two questions from an article. The reader guesses each answer from the wording alone, then opens the sources, and
+writes `verdict.json` into each folder:
+{"guess": "B", "answer": "A", "clear": true, "sensible": true, "needs_all": true, "natural": true, "note": ""}.
 For an infographic the answer is its text, and `needs_all` says whether the image is needed. With `--refused`, the
 questions on infographics that the judge refused are mixed in, and counted apart.
 """
@@ -26,7 +28,10 @@ from vqaforge import open_release
 from vqaforge.infographics.questions.agree import matching
 from vqaforge.infographics.questions.locate import OcrIndex
 from vqaforge.release.images import ImageQuestion
+from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
+
+PER_ARTICLE = 2
 
 
 def _refused(release: Release) -> list[ImageQuestion]:
@@ -46,15 +51,21 @@ def draw(release_name: str, folder: Path, seed: int, count: int, refused: bool) 
     """Write the questions as a reader gets them."""
     release = open_release(release_name)
     questions = [*release.questions(), *(_refused(release) if refused else ())]
-    questions = Random(seed).sample(questions, min(count, len(questions)))
     if release.of_images:
-        _draw_infographics(release, questions, folder)
+        _draw_infographics(release, Random(seed).sample(questions, min(count, len(questions))), folder)
         return
+    by_article: dict[str, list[Question]] = {}
+    for question in Random(seed).sample(questions, len(questions)):
+        drawn = by_article.setdefault(question.document.title, [])
+        if len(drawn) < PER_ARTICLE and sum(map(len, by_article.values())) < count:
+            drawn.append(question)
+    questions = [question for drawn in by_article.values() for question in drawn]
+    Random(seed).shuffle(questions)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1100, "height": 100})
         for number, question in enumerate(questions, 1):
-            (home := folder / f"{number:02}-{question.id}").mkdir(parents=True)
+            (home := folder / f"{number:03}-{question.id}").mkdir(parents=True)
             options = (f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
             pictures = (one for one in question.evidence if one.picture)
             captions = (f"Caption of {one.name}: {one.caption or one.label}" for one in pictures)
@@ -74,7 +85,7 @@ def mark(release_name: str, folder: Path) -> None:
     questions = {one.id: (one, f"released, {one.check}") for one in release.questions()}
     questions |= {one.id: (one, f"refused, {one.checks[-1].name}") for one in _refused(release)}
     pages = {image.id: OcrIndex(release.text(image)) for image in release.images()}
-    good, read = Counter[str](), Counter[str]()
+    good, read, also = Counter[str](), Counter[str](), Counter[str]()
     for home in sorted(path for path in folder.iterdir() if path.is_dir()):
         question, group = questions[home.name.partition("-")[2]]
         verdict = json.loads((home / "verdict.json").read_bytes())
@@ -89,10 +100,15 @@ def mark(release_name: str, folder: Path) -> None:
         faults += [f"answered {answer}, key {key}"] * (not right)
         good[group] += not faults
         read[group] += 1
+        also.update(
+            {"natural": verdict.get("natural", 0), "solved": bool(right), "guessed": verdict.get("guess") == key}
+        )
+        faults += ["natural"] * (verdict.get("natural") is False)
         if faults:
             print(f"{home.name} {group}: {', '.join(faults)}\n  {question.question}\n  {verdict['note']}")
     for group in sorted(read):
         print(f"{group}: {good[group]} of {read[group]} are clear, sensible, rightly keyed and in need of every source")
+    print(", ".join(f"{count:d} {name}" for name, count in also.items()))
 
 
 if __name__ == "__main__":
@@ -101,7 +117,7 @@ if __name__ == "__main__":
     parser.add_argument("release")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=60)
+    parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--refused", action="store_true")
     arguments = parser.parse_args()
     if arguments.step == "draw":

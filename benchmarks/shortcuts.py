@@ -2,7 +2,7 @@
 
     python benchmarks/shortcuts.py RELEASE_FOLDER
 
-The build balances such rules itself (vqaforge.questions.shortcuts). This is a second opinion that shares no code with
+The build balances such rules itself (vqaforge.questions.select). This is a second opinion that shares no code with
 it: it reads only the release's files, looks for an option anywhere in a source, and breaks ties by taking the first.
 """
 
@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-HIGH = re.compile(r"\b(highest|most|longest|largest rise|widest)\b")
-LOW = re.compile(r"\b(lowest|fewest|shortest|earliest|largest drop)\b")
+HIGH = re.compile(r"\b(highest|most|longest|largest|biggest|widest|fastest|best)\b")
+LOW = re.compile(r"\b(lowest|least|fewest|shortest|smallest|narrowest|earliest|worst)\b")
 
 
 def guesses(question: dict[str, Any], folder: Path) -> Iterator[tuple[str, int]]:
