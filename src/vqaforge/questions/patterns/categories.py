@@ -111,9 +111,10 @@ def best_placed(r: Grouped) -> Iterator[Ask]:
 def in_the_top_ten(r: Grouped) -> Iterator[Ask]:
     """How many Tarn riders finished in the top ten?"""
     for group in _several(r) if _is_a_result(r, 14) else ():
-        if group.size >= 4:
+        in_it = Where(r.of(group), "<=", Given(10))
+        if group.size >= 4 and len(in_it.evaluate(Trace())) > 1:  # one is the commonest count, and so a good guess
             yield Ask(
-                Count(Where(r.of(group), "<=", Given(10))),
+                Count(in_it),
                 f"How many {group.several} finished in the top ten {r.rows.where}?",
                 f"How many of the top ten {r.rows.where} were {group.several}?",
             )
