@@ -123,6 +123,14 @@ def test_two_series_that_share_no_year_are_not_related():
     assert not any(one.pairing == "separate" for one in drafts(article(revenue, profit, title="Tarn Works")))
 
 
+def test_the_top_two_teams_are_never_those_that_conceded_most():
+    standings = {"Team": CLUBS[:4], "W": [10, 10, 10, 5], "L": [6, 6, 6, 11]}
+    standings |= {"PF": [369, 407, 312, 244], "PA": [315, 294, 283, 280]}
+    made = article(section("Standings", columns(standings)), title="2031 Tarn Otters season")
+    assert wordings(made, "balance-of-one")
+    assert wordings(made, "lead-of-the-first") == []
+
+
 def test_a_record_by_opponent_is_not_taken_for_the_opponents_own():
     record = {"Team": CLUBS, "Played": [33, 21, 18, 27, 12, 9, 15, 24], "Won": [21, 9, 4, 20, 7, 2, 11, 13]}
     record["Lost"] = [played - won for played, won in zip(record["Played"], record["Won"], strict=True)]

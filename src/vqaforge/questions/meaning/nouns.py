@@ -120,7 +120,7 @@ def _row_noun(
         return None if key.header.startswith("race") and headers & {"date", "winner", "round"} else noun
     if any(pair <= headers for pair in _TEAMS) and not {"era", "gaa"} & headers:
         return None if key.header == "name" else "team"
-    if key.header in ("name", "official name", "") or (key.column.name.isupper() and not noun):
+    if key.header in ("name", "official name", "") or (re.fullmatch("[A-Z]{6,}", key.column.name)):
         if headers & _PLAYERS or ("points" in headers and headers & {"club", "years"}):
             return "player"
         return "competitor" if headers & _COMPETITORS else _listed(table, title, vocabulary)

@@ -46,7 +46,7 @@ def opponent_in_record_game(r: Scores) -> Iterator[Ask]:
 @pattern(Scores, "filtered-extreme")
 def crowd_by_outcome(r: Scores) -> Iterator[Ask]:
     """What was the largest crowd to see Tarn lose?"""
-    if r.detail.name == "attendance":
+    if r.detail.name == "attendance" and r.detail.rows.keys() == r.scored.rows.keys():
         for verb, did, games in (
             ("win", "won", Where(r.detail, ">", Given(0), r.margin)),
             ("lose", "lost", Where(r.detail, "<", Given(0), r.margin)),
@@ -116,8 +116,7 @@ def crowd_by_ground(r: Crowds) -> Iterator[Ask]:
 @pattern(Crowds, "aggregate")
 def average_home_crowd(r: Crowds) -> Iterator[Ask]:
     """What was Tarn's average home attendance?"""
-    is_complete = r.attendance.rows.keys() == r.detail.rows.keys()
-    if r.detail.name == "ground" and is_complete and r.detail.field.counts["Home"] <= _MOST_AVERAGED:
+    if r.detail.name == "ground" and r.detail.field.counts["Home"] <= _MOST_AVERAGED:
         yield Ask(
             Rounded(Mean(Where(r.attendance, "=", Given("Home"), r.detail)), 0),
             f"What was {r.whose} average home attendance {r.rows.where}?",

@@ -22,13 +22,13 @@ def _fits_in(r: Members) -> bool:
 @pattern(Members, "ratio")
 def members_share(r: Members) -> Iterator[Ask]:
     """What share of their club's goals did Orla Venn score?"""
-    for key in notable(r.x) if r.is_part and _fits_in(r) else ():
+    for key in notable(r.x) if r.is_part and _fits_in(r) and not r.y.side.source.is_well_known else ():
         query = Rounded(At(_shares(r), Given(key)), 0)
         if r.x.measure == "population":
             yield Ask(query, f"Roughly what share of the people of its {r.group.name} live in {key}?")
         else:
             yield Ask(
-                query, f"Roughly what share of their {r.group.name}'s {r.x.counted} did {key} score {r.rows.where}?"
+                query, f"Roughly what share of the {r.group.name}'s {r.x.counted} did {key} score {r.rows.where}?"
             )
 
 

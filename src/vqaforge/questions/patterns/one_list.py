@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from vqaforge.questions.algebra import Best, Extreme, Rounded, Total, Where, minus, per, share
+from vqaforge.core.errors import Rejected
+from vqaforge.questions.algebra import Best, Extreme, Rounded, Scalar, Series, Total, Where, minus, per, share
 from vqaforge.questions.patterns.base import Ask, exact, pattern, value_of
 from vqaforge.questions.relations.base import plural
 from vqaforge.questions.relations.one_list import OneList, WholeList
@@ -28,12 +29,21 @@ def _top_two(r: OneList) -> str:
         return "the two largest stadiums"
     if template and not template.startswith("{}"):
         return f"the two {template.format(nouns).removesuffix(' by area')}"
-    return f"the top two {nouns}" if r.x.is_sorted else f"the two {nouns} with {r.x.most()}"
+    is_the_standings = r.x.is_sorted and (r.x.measure in ("points", "wins") or not r.rows.are_teams)
+    return f"the top two {nouns}" if is_the_standings else f"the two {nouns} with {r.x.most()}"
 
 
 def _first(r: OneList) -> str:
     """Call the leading row, with where and when: `the most populous town in Norland`."""
     return f"the {r.x.called().format(r.rows.noun)} {_when(r)}"
+
+
+def _gap(r: OneList, between: Callable[[Series], Scalar]) -> Scalar:
+    """Work out a gap over the whole list, unless one of its parts alone has the same."""
+    whole = between(r.every)
+    if r.is_divided and value_of(whole) in (value_of(between(part)) for part in (r.x, r.rest)):
+        raise Rejected("one-source-settles", "one part of the list has the same gap as the whole")
+    return exact(whole)
 
 
 def _is_no_contest(r: OneList) -> bool:
@@ -61,11 +71,11 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
         return
     separated = "separated" if r.rows.past else "separate"
     if x.measure == "time":
-        lead = exact(minus(Extreme(r.every, lowest=True, nth=2), Extreme(r.every, lowest=True)))
+        lead = _gap(r, lambda times: minus(Extreme(times, lowest=True, nth=2), Extreme(times, lowest=True)))
         gap = "How many seconds separated" if x.style.decimals else "What was the gap in time between"
         yield Ask(lead, f"{gap} the two fastest {nouns} {_when(r)}?")
         return
-    lead = exact(minus(Extreme(r.every), Extreme(r.every, nth=2)))
+    lead = _gap(r, lambda rows: minus(Extreme(rows), Extreme(rows, nth=2)))
     if x.is_share:
         if r.is_divided and min(len(x.rows), len(r.rest.rows)) < 3:  # whose shares follow from the rest of 100
             return
@@ -87,7 +97,7 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
 def first_to_last(r: WholeList) -> Iterator[Ask]:
     """How much more rain falls in the wettest month than in the driest?"""
     x, nouns, place = r.x, plural(r.rows.noun), possessive(r.rows.where.removeprefix("in ")) if r.rows.where else "the"
-    spread = exact(minus(Extreme(r.every), Extreme(r.every, lowest=True)))
+    spread = _gap(r, lambda rows: minus(Extreme(rows), Extreme(rows, lowest=True)))
     wordings = {
         "precipitation": f"How much more precipitation falls in {place} wettest month than in the driest?",
         "rainfall": f"How much more rain falls in {place} wettest month than in the driest?",

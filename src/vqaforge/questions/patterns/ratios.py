@@ -78,7 +78,7 @@ def ratio_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """About what share of its candidates did Labour get elected?"""
     is_printed = r.rows.are_teams and r.x.measure == "wins"  # as a rule, and a team's total games are common knowledge
     if (ratio := r.licence.ratio) and ratio.one and not is_printed and is_in_plain_units(r) and not r.x.meaning.owner:
-        for key in notable(r.x, 3):
+        for key in notable(r.x, 4):
             asked = ratio.one.format(called(key, r.rows))
             yield Ask(roughly(At(ratio_of(r), Given(key))), f"{asked} {r.rows.where * r.rows.is_dated} {r.when}?")
 

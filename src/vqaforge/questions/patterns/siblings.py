@@ -72,7 +72,7 @@ def totals_compared(r: Siblings) -> Iterator[Ask]:
     if r.x.measure in done and not is_any_two and are_alike and (r.one_winner or r.x.measure != "votes"):
         ahead = f"the {ahead} election" if r.x.measure == "votes" else ahead
         yield _ask(gap, r, f"how many more {done[r.x.measure]} in {ahead} than in {behind}?")
-    elif r.x.measure == "running time":
+    elif r.x.measure == "running time" and NUMBERED.match(r.first):
         yield _ask(gap, r, f"how much longer does {ahead} run than {behind}?")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from vqaforge.questions.algebra import At, Best, Count, Earliest, Given, Where, highest, lowest, minus
@@ -39,7 +40,8 @@ def _subject(x: Quantity, r: TimeAxis) -> str:
             if x.meaning.owner
             else f"the {x.label} {'share' if x.is_share else 'figure'}"
         )
-    return x.amount.removeprefix("number of ") if x.counted else f"the {x.amount}"
+    bare = re.sub("^(?:number|level|value) of ", "", x.amount)
+    return f"the {bare}" if bare == x.amount else bare
 
 
 @pattern(TimeAxis, "ratio")

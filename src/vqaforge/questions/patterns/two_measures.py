@@ -91,7 +91,7 @@ def best_balance(r: TwoMeasures) -> Iterator[Ask]:
 def balance_of_one(r: TwoMeasures) -> Iterator[Ask]:
     """What was Tarn's goal difference?"""
     if (name := r.licence.balance_name).endswith("difference") and r.rows.are_teams:
-        for key in dict.fromkeys([*(key for key in r.x.rows if str(key) in r.rows.about), *notable(r.x, 1)]):
+        for key in dict.fromkeys([*(key for key in r.x.rows if str(key) in r.rows.about), *notable(r.x)]):
             balance = exact(At(minus(r.x, r.y, name=name), Given(key)))
             balance.style = replace(balance.style, signed=True)
             team = called(key, r.rows)

@@ -98,6 +98,8 @@ class Quantity(Read):
         """Return the vocabulary's words for the row at one end, such as `tallest {}`, if they fit."""
         if self.is_plain and self.side.source.kind_of(self.side.source.noun) == "groups" and self.additive:
             return "smallest {}" if least else "largest {}"
+        if self.measure == "goals" and self.side.source.measuring("tries", "points"):  # by which the top scorer goes
+            return ""
         return (self.entry.lowest if least else self.entry.highest) if self.is_plain else ""
 
     def most(self, *, least: bool = False) -> str:

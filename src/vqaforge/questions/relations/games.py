@@ -76,7 +76,7 @@ def within(table: Divider) -> Iterator[GameLog]:
     if scored and conceded and not scored.unread:
         for detail in (*crowds(b), *details()):
             yield Scores(scope, subject.team, detail, Read(a, scored, "score"), Read(a, conceded, "opponents' score"))
-    for attendance in crowds(a):
+    for attendance in crowds(a) if counted == played else ():  # or the largest may be the one that is missing
         fitting = (one for one in details() if one.name != "ground" or not _shows_the_ground(attendance, one))
         yield from (Crowds(scope, subject.team, detail, attendance) for detail in fitting)
 

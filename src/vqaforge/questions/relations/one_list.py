@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -15,6 +16,7 @@ from vqaforge.questions.source import Source
 
 _SHORTEST_PART = 2  # rows
 _MOST_LETTERS = 3  # that it takes to say where a list is cut
+_IN_ORDER_BY_CHANCE = 4  # rows
 _WHOLE = 103  # per cent, with some room for rounding
 
 
@@ -83,6 +85,9 @@ def _ranking_measure(source: Source) -> Field | None:
     amounts = [
         one for one in source.quantities if one.column.role == "measure" and one.meaning and not one.meaning.owner
     ]
+    amounts = [
+        one for one in amounts if one.meaning and not re.search("conceded|losses|draws", one.meaning.measure)
+    ]  # in which nobody leads
     dates = sorted({one.meaning.period for one in amounts if one.meaning})
     amounts = [one for one in amounts if one.meaning and one.meaning.period in ("", *dates[-1:])]
     known = [(one, source.vocabulary.all_measures.get(one.meaning.measure)) for one in amounts if one.meaning]
@@ -111,7 +116,8 @@ def _overlaps(source: Source) -> bool:
 
 def _is_in_order(column: Field) -> bool:
     """Whether it falls from its first row on, or rises if it is a time. A remainder may come last."""
-    numbers = list(column.numbers.values())[:-1]
+    numbers = list(column.numbers.values())
+    numbers = numbers[: max(len(numbers) - 1, _IN_ORDER_BY_CHANCE + 1)]
     return numbers == sorted(numbers, reverse=not (column.meaning and column.meaning.measure == "time"))
 
 

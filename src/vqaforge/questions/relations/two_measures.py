@@ -90,6 +90,7 @@ def across(join: Join, subject: Subject) -> Iterator[MeasurePair]:
     if a.period and b.period and a.period != b.period:
         return
     scope = scope_of(a, subject, noun=join.noun, part=max(filter(None, parts), default=""))
+    scope = replace(scope, table=scope.table * any('"' in part for part in parts if part))  # a caption is only a's
     if scope.timed:
         scope = replace(scope, span=span_of(list(join.shared)))
     elif len(join.shared) == a.size == b.size and (a.is_whole or b.is_whole):
