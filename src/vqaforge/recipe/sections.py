@@ -11,6 +11,7 @@ from vqaforge.llm.settings import Address, Variable
 
 PairType = Literal["table-table", "table-chart", "chart-chart", "table", "chart"]
 Pairing = Literal["separate", "divided", "single"]
+Level = Literal["easy", "medium", "hard"]
 Skill = Literal[
     "bridge", "lookup", "filtered-extreme", "aggregate", "count", "change", "difference", "ratio", "rank",
     "threshold", "chain"

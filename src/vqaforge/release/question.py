@@ -7,20 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, SerializerFunctionWrapHandler, model_serializer
 
-from vqaforge.core.digest import digest
+from vqaforge.core.digest import digest, seed_from
 from vqaforge.core.document import Document
+from vqaforge.core.geometry import Box
 from vqaforge.core.privacy import without_folders
 from vqaforge.core.records import Record, omitted
 from vqaforge.proof.data import LETTERS, Proof
-from vqaforge.recipe.sections import Pairing
+from vqaforge.recipe.sections import Level, Pairing
 
 _HOST = re.compile(r"//([^/?#]+)")
 DISAGREES, OBJECTS = "judge-disagrees", "judge-objects"
 UNKNOWN = "unknown"
 LONGEST_NOTE = 600
 PATTERN_FIELDS = ("relation", "pattern", "pairing")  # of a question, which may lack any of them
+AnswerType = Literal["number", "text", "date", "duration"]
+_SINCE_FORMAT_6 = frozenset({"level", "answer_text", "answer_type", "tolerance", "family", "altered"})
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Credit(Record):
 class EvidenceRef(Record):
     """One source of a question. Paths are relative to the release."""
 
-    name: str  # in the proof's SQL
+    name: str  # in the proof's SQL, unless the source is not needed
     kind: Literal["table", "chart"]
     origin: Literal["page", "rendered"]
     label: str
@@ -81,12 +84,19 @@ class EvidenceRef(Record):
     table: int  # which of the article's tables, counted from 1; its charts, then its pictures, are numbered on
     picture: str | None = omitted()  # the name of its file on the wiki, for one of the page's pictures
     caption: str | None = omitted()  # a picture's, which is part of the evidence
-    errors: dict[str, float] | None = omitted()  # for each column read off a picture, how far it may be from the truth
+    errors: dict[str, float] | None = omitted()  # how far a reading of each column may be off, if it is not printed
     redrawn: bool = omitted(False)  # one of the page's charts, drawn again from its numbers
     slices: tuple[int, ...] | None = omitted()  # those of the snapshot in which it lies, counted from 0
     change: str = omitted("")  # a sentence on how it differs from the article's table
     continued: tuple[int, ...] = omitted(())  # further tables of the article whose rows it holds, counted from 1
     cells: tuple[tuple[int, str], ...] = omitted(())  # those that decide the answer: a row of its data and a column
+    image: str | None = omitted()  # a picture of it, which for a chart is `file`
+    form: str | None = omitted()  # `table`, `picture` for one of the page's own, or the form of a chart that we drew
+    boxes: tuple[Box, ...] = omitted(())  # around the cells or marks that decide the answer, in the pixels of `image`
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.file, self.image, self.data))))
 
     @property
     def composed(self) -> bool:
@@ -149,13 +159,20 @@ class Question(Record):
     subtopic: str
     check: str
     difficulty: Difficulty | None
+    level: Level | None = None
     language: str | None = omitted()  # the wiki's code for the language of its wording and numbers; None for English
     question: str
     options: tuple[str, ...]
     answer: Literal["A", "B", "C", "D"]
+    answer_text: str | None = None  # the key as a reader would write it; None if the wording needs its options
+    answer_type: AnswerType | None = None
+    tolerance: float = 0  # how far a number may be off, in its own unit
     explanation: str
+    family: str | None = None  # the id of the question of which it is a twin, or else its own
+    altered: bool = False  # it is a twin, whose sources show figures that we changed
     document: Credit
     evidence: tuple[EvidenceRef, ...]
+    extra_sources: tuple[EvidenceRef, ...] = omitted(())  # of the same article, which are shown and not needed
     proof: Proof | None  # None where `check` is `judged` or `human`
     snapshot: SnapshotRef | None = omitted()
     written_by: Writer = omitted()  # None for rules
@@ -164,6 +181,18 @@ class Question(Record):
     checks: tuple[Check, ...] = omitted(())
     judge_missed: bool = omitted(False)  # it is proved, and kept although the judge chose another option
     review: Review | None = omitted()
+
+    @model_serializer(mode="wrap")
+    def _as_stored(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Leave out the fields that a question of an older format lacks, so that it keeps its hash."""
+        lacking = _SINCE_FORMAT_6 - self.model_fields_set
+        return {name: value for name, value in serialise(self).items() if name not in lacking}
+
+    @property
+    def shown(self) -> tuple[EvidenceRef, ...]:
+        """Every source that a reader gets. Those that are not needed stand at a place that tells nothing."""
+        at = seed_from(self.question) % (len(self.evidence) + 1)
+        return *self.evidence[:at], *self.extra_sources, *self.evidence[at:]
 
     @property
     def part(self) -> str:

@@ -69,6 +69,7 @@ class ComposedTable:
     caption: str
     headers: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    note: str = ""  # a small line at the foot
 
 
 def evidence_html(table: Table, document: Document) -> str:
@@ -89,7 +90,8 @@ def composed_html(composed: ComposedTable, document: Document) -> str:
 
     caption = f"<caption>{escape(composed.caption)}</caption>\n" if composed.caption else ""
     body = "".join(row("td", texts) for texts in composed.rows)
-    return _page(f"<table>\n{caption}{row('th', composed.headers)}{body}</table>", composed.section, document)
+    note = f"\n<p><small>{escape(composed.note)}</small></p>" if composed.note else ""
+    return _page(f"<table>\n{caption}{row('th', composed.headers)}{body}</table>{note}", composed.section, document)
 
 
 def _page(table: str, section: Sequence[str], document: Document) -> str:

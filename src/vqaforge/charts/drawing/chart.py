@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-ChartKind = Literal["bar", "grouped-bar", "line", "pie"]
+ChartKind = Literal[
+    "bar", "grouped-bar", "stacked-bar", "line", "stacked-area", "bar-line", "scatter", "heatmap", "small-multiples",
+    "pie", "donut", "pyramid",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,13 @@ class Series:
 
 @dataclass(frozen=True)
 class Chart:
+    """Series over categories.
+
+    A `bar-line` has its first series as bars, and the others as lines on a second axis. A `scatter` has its first
+    series across and its second upwards. A `pyramid` has its first series to the left, and its first category at the
+    foot. In `small-multiples`, each series has a panel and a scale of its own.
+    """
+
     kind: ChartKind
     title: str  # the name by which the question calls this source
     key_name: str  # the header of the column that the categories come from
@@ -26,6 +36,14 @@ class Chart:
     series: tuple[Series, ...]
     show_values: bool  # print each value; without it, the reader compares marks
     seed: int  # picks the style
+    value_name: str = ""  # what the axis that several series share measures, with its unit
+    times: tuple[float, ...] = ()  # where each category lies in time, in rising order, if the categories are periods
+    log: bool = False  # the axis of values is logarithmic
+    note: str = ""  # a small line at the foot
+
+    @property
+    def form(self) -> str:
+        return f"log-{self.kind}" if self.log else self.kind
 
 
 def kinds_like(form: str, series: int) -> list[ChartKind]:
