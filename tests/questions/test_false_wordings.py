@@ -131,6 +131,14 @@ def test_the_top_two_teams_are_never_those_that_conceded_most():
     assert wordings(made, "lead-of-the-first") == []
 
 
+def test_the_standings_after_a_race_are_not_those_of_the_race():
+    drivers = ["Ari Voss", "Zia Lund", "Bo Tarn", "Orla Fenn", "Ilka Moor", "Rue Dale", "Cai Holt", "Uma Reed"]
+    points = columns({"Pos": range(1, 9), "Driver": drivers, "Points": [422, 386, 381, 368, 324, 301, 287, 250]})
+    asked = wordings(article(section("Standings after the race", points), title="2031 Tarn Grand Prix"))
+    assert asked
+    assert all("after the 2031 Tarn Grand Prix" in one for one in asked)
+
+
 def test_a_record_by_opponent_is_not_taken_for_the_opponents_own():
     record = {"Team": CLUBS, "Played": [33, 21, 18, 27, 12, 9, 15, 24], "Won": [21, 9, 4, 20, 7, 2, 11, 13]}
     record["Lost"] = [played - won for played, won in zip(record["Played"], record["Won"], strict=True)]

@@ -115,3 +115,23 @@ def test_a_table_on_its_side_is_headed_by_its_periods(periods):
     cells = "".join(f"<td>{period}" for period in periods)
     one = grid(f'<table class="wikitable"><tr><th>When{cells}<tr><th>Ships<td>40<td>31<td>52</table>')
     assert [column.name for column in one.columns] == ["When", *periods]
+
+
+def test_a_rate_among_the_columns_does_not_hide_a_total_that_goes_by_a_name():
+    schools = [["Law", 410, 9_100_000, 22_195], ["Music", 950, 30_400_000, 32_000], ["Arts", 130, 7_300_000, 56_154]]
+    schools.append(["Nursing", 770, 21_900_000, 28_442])
+    header = ["School", "Students", "Budget", "Budget per student"]
+    assert sorted_out(*schools, ["Tarn University", 2_310, 96_000_000, 41_558], header=header) == ((), (4,))
+
+
+def test_the_heading_of_the_first_group_of_rows_is_not_the_title_of_them_all():
+    def caption(later):
+        banner = '<tr><th colspan="3">{}</th></tr>'.format
+        first, second = (
+            table(*rows).partition(">")[2].removesuffix("</table>") for rows in ([HEADER, *PLAYERS[:2]], PLAYERS[2:])
+        )
+        rows = banner("League") + banner("Group A") + first + banner(later) + second.replace("th>", "td>")
+        return grid(f'<table class="wikitable">{rows}</table>').caption
+
+    assert caption("Group B") == "League"
+    assert caption("Reserves") == "League – Group A"

@@ -48,8 +48,15 @@ def find_structures(grid: Grid, language: str) -> list[Structure]:
         else:
             body.append(row)
             at += 1
-    title = " – ".join(filter(None, titles)) or None
+    title = " – ".join(one for one in titles if one and not _is_a_subheading(one, parts[0][1])) or None
     return [Structure(title, header, body, *find_summaries(header, body, language)) for header, body in parts if body]
+
+
+def _is_a_subheading(title: str, body: Grid) -> bool:
+    """Whether a title heads only the first rows, as `Group A` does if `Group B` stands among the later ones."""
+    stem = title.rpartition(" ")[0]
+    banners = (one_line(row[len(row) // 2].text) for row in body if stem and is_banner(row))
+    return any(banner != title and banner.rpartition(" ")[0] == stem for banner in banners)
 
 
 def _names(header: Grid) -> list[list[str]]:

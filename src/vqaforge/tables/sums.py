@@ -57,9 +57,9 @@ class Sums:
         return max(sums, key=lambda one: (one.digits, len(one.parts)), default=None)
 
     def share(self, row: int, others: Sequence[int]) -> float:
-        """A row's size against that of the others together, in the column where it is least; 0 for small numbers."""
-        sums = ((column[row] or 0, sum(column[other] or 0 for other in others)) for column in self.columns[:_LEADS])
-        return min((own / rest if rest > _FEW else 0 for own, rest in sums), default=0)
+        """A row's size against that of the others together, which it reaches in two columns; 0 for small numbers."""
+        sums = ((column[row] or 0, sum(column[other] or 0 for other in others)) for column in self.columns)
+        return min(heapq.nlargest(2, (own / rest if rest > _FEW else 0 for own, rest in sums)), default=0)
 
     def _runs(self, rows: Sequence[int], at: int) -> Iterator[list[int]]:
         for column, tops in zip(self.columns, self._tops, strict=False):

@@ -125,8 +125,8 @@ class Scope:
     table: str = ""  # `the "Seniors" table`, if only its heading tells it from another
 
     def framed(self, wording: str) -> str:
-        """Say which table a question is about, if it must."""
-        return opened(wording, self.table and f"according to {self.table}")
+        """Say which table a question is about, if it must. The table may be shown as a chart."""
+        return opened(wording, self.table and f"according to {self.table.rpartition(' ')[0]} figures")
 
     @property
     def are_teams(self) -> bool:

@@ -13,6 +13,7 @@ from vqaforge.questions.subject import Subject
 from vqaforge.tables.periods import PERIOD
 
 _OF_THE_WHOLE = re.compile(r"demograph|statistics|census|history|econom|election|politics|indicators", re.IGNORECASE)
+_AFTERWARDS = re.compile(r"standings after the (?:race|event|rally)", re.IGNORECASE)  # those of the whole season
 _SQUAD = 12  # players, from which a team's table is taken to list them all
 
 
@@ -54,6 +55,8 @@ def _part_of(source: Source, subject: Subject) -> str:
 def _where(source: Source, subject: Subject, noun: str, part: str, table: str) -> str:
     if subject.team and source.kind_of(noun) == "teams":  # the other teams are not in one team's season
         return subject.when(part or "the league" * (not table))
+    if subject.name and any(_AFTERWARDS.search(heading) for heading in source.table.section):
+        return f"{Subject().where(part)} after {subject.name}".strip()
     are_countries = noun in ("country", "nation") and subject.kind == "place"
     if are_countries or (subject.kind == "person" and not source.is_timed):  # the rows are not in the subject
         return Subject().where(part)
