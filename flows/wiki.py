@@ -17,6 +17,7 @@ from vqaforge.tasks.wiki.figures import figures
 from vqaforge.tasks.wiki.filter import judge, user_filter
 from vqaforge.tasks.wiki.generate import generate
 from vqaforge.tasks.wiki.guess import guess
+from vqaforge.tasks.wiki.level import level
 from vqaforge.tasks.wiki.pair import pair
 from vqaforge.tasks.wiki.prove import prove
 from vqaforge.tasks.wiki.quota import quota
@@ -31,6 +32,7 @@ from vqaforge.tasks.wiki.select import select
 from vqaforge.tasks.wiki.shortlist import shortlist
 from vqaforge.tasks.wiki.snapshot import snapshot
 from vqaforge.tasks.wiki.tabulate import tabulate
+from vqaforge.tasks.wiki.twins import twins
 from vqaforge.tasks.wiki.wikidata import wikidata
 from vqaforge.tasks.wiki.write import write
 from vqaforge.wiki.online import Services
@@ -69,12 +71,12 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     ranked = rank(build, paired)
     pairs = shortlist(build, ranked, subjects)
 
-    # 4. Write questions, by rule and by model.
+    # 4. Write questions, by rule and by model, and draw their sources.
     patterns = request.user_patterns()
     drafts = generate(build, articles, descriptions, pairs, patterns) if recipe.drafts else None
     proved = prove(build, drafts) if drafts else None
     written = write(build, articles, descriptions, pairs, confirmed, readings, patterns) if recipe.writes else None
-    questions = render(build, articles, subjects, proved, written)
+    questions = render(build, articles, subjects, level(build, articles, descriptions, proved, written))
     questions = reword(build, articles, descriptions, questions) if recipe.rewords or recipe.translates else questions
 
     # 5. Filter them.
@@ -84,8 +86,10 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     if build.dry_run:
         return build.forecast()
 
-    # 6. Choose among them, and release.
+    # 6. Choose among them, give them twins, and release.
     choices = select(build, questions, articles)
+    if recipe.makes_twins:
+        questions = twins(build, articles, descriptions, pairs, questions, choices, patterns)
     if recipe.snapshots.enabled:
         images = assets(build, pages, choices, services)
         questions = snapshot(build, pages, articles, questions, choices, images)

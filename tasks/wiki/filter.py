@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from functools import partial
 
 from vqaforge.core.errors import VqaforgeError
@@ -61,12 +62,19 @@ def _judge(work: Work, finished: list[FinishedQuestion]) -> list[FinishedQuestio
     jobs = {at: partial(filter_question, hearing, work.recipe.filter) for at, hearing in enumerate(hearings)}
     passed = []
     for one, refusal in work.ask_each(jobs, lambda at: finished[at].question.part).values():
-        if refusal:
-            files = one.blobs | {path: work.blobs.put(content) for path, content in one.files.items()}
-            work.reject(one.question.part, refusal, json.dumps([one.question.model_dump_json(), files]))
-        else:
+        if refusal is None:
             passed.append(one)
+        elif refusal.reason == NO_SOURCE and work.recipe.replaces_known and one.question.proof:
+            passed.append(replace(one, known=refusal.detail))  # for a twin to take its place
+        else:
+            reject_whole(work, one, refusal)
     return passed
+
+
+def reject_whole(work: Work, refused: FinishedQuestion, why: Rejected) -> None:
+    """Reject a question that the judge refused, and keep it with its files, since reviewers may want it after all."""
+    files = refused.blobs | {path: work.blobs.put(content) for path, content in refused.files.items()}
+    work.reject(refused.question.part, why, json.dumps([refused.question.model_dump_json(), files]))
 
 
 def _check_judge(model: str, settings: FilterSettings, passed: Questions, rejects: DiskList[Reject]) -> None:

@@ -44,6 +44,9 @@ _REMEDIES = {
     "call-failed": "Check the server, and run the command again; finished work is kept.",
     "judge-disagrees": "Choose a stronger --judge, or keep proved questions anyway: --set filter.keep_missed=true",
     "no-source-needed": "Use articles that the judge does not know, or --set filter.memory=false",
+    "level-not-reached": "Give more articles, or --set questions.level=mixed",
+    "twins-only": "No twins could be made of them. Give more articles, or --set twins.keep_original=true",
+    "missing-glyph": "Install a font for the articles' script, such as one of Noto's.",
     "snapshot-timeout": "Raise snapshots.seconds.",
     "snapshot-failed": "Check the renderer, or name the other one in snapshots.renderer.",
     **dict.fromkeys(
@@ -71,7 +74,8 @@ def release(
         keys = DiskList(_by_title(questions, choices))
         for finished, chosen in zip(questions.load(keys), choices.load(keys), strict=True):
             for one in chosen_among(finished, chosen):
-                yield replace(one, question=one.question.model_copy(update={"split": chosen[one.question.id].split}))
+                split = chosen[one.question.family or one.question.id].split
+                yield replace(one, question=one.question.model_copy(update={"split": split}))
 
     def figures() -> Iterator[Gallery]:
         return galleries.load(_by_title(galleries, among))

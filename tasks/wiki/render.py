@@ -1,15 +1,17 @@
-"""The render stage: each question's charts, tables and data as files."""
+"""The render stage: each question's sources as pictures, and its tables and data as files."""
 
 from __future__ import annotations
 
 from vqaforge.core.document import Article, TopicLabel
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.draft import KeyedQuestion, ProvedDraft
+from vqaforge.imaging.fonts import fonts_version
+from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.finish import FinishedQuestion, finish
 from vqaforge.questions.select import Candidate
 from vqaforge.release.manifest import content_hash
 from vqaforge.release.question import duplicate_key, ending_key
-from vqaforge.tasks.engine.output import Maybe, Output, in_any
+from vqaforge.release.splits import drawn_split
+from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.wiki.prove import reject_draft
@@ -19,27 +21,20 @@ Questions = Output[list[FinishedQuestion], list[Candidate]]
 
 @stage("questions")
 def render(
-    run: StageRun,
-    articles: Output[Article],
-    subjects: Output[TopicLabel],
-    by_rule: Output[list[ProvedDraft]] | None,
-    by_model: Output[list[KeyedQuestion]] | None,
+    run: StageRun, articles: Output[Article], subjects: Output[TopicLabel], questions: Output[list[KeyedQuestion]]
 ) -> Questions:
-    inputs = articles, subjects, Maybe(by_rule), Maybe(by_model)
-    return run.map(_render, *inputs, among=in_any(by_rule, by_model), settings=run.recipe.splits, summary=candidates)
+    settings = run.recipe.splits, fonts_version()
+    return run.map(_render, articles, subjects, questions, settings=settings, summary=candidates)
 
 
 def _render(
-    work: Work,
-    article: Article,
-    subject: TopicLabel,
-    by_rule: list[ProvedDraft] | None,
-    by_model: list[KeyedQuestion] | None,
+    work: Work, article: Article, subject: TopicLabel, questions: list[KeyedQuestion]
 ) -> list[FinishedQuestion]:
+    split = drawn_split(article.document.key, work.recipe.splits)  # selection may change it
     finished = []
-    for keyed in (*(proved.keyed() for proved in by_rule or ()), *(by_model or ())):
+    for keyed in questions:
         try:
-            finished.append(finish(keyed, article, subject, work.recipe.splits, work.blobs))
+            finished.append(finish(keyed, article, subject, split))
         except Rejected as rejected:
             reject_draft(work, keyed, rejected)
     return finished

@@ -81,10 +81,15 @@ def _reject(candidate: Candidate, why: Rejected) -> Reject:
 
 
 def chosen_among(finished: list[FinishedQuestion], choices: Choices) -> Iterator[FinishedQuestion]:
-    """Yield an article's chosen questions, each once. A snapshot changes the hash, so those match by id alone."""
+    """Yield an article's chosen questions, each once. A snapshot changes the hash, so those match by id alone.
+
+    Twins are only ever made of chosen questions.
+    """
     waiting = dict(choices)
     for one in finished:
         question = one.question
-        if question.id in waiting and (question.snapshot or content_hash(question) == waiting[question.id].content):
+        if question.altered:
+            yield one
+        elif question.id in waiting and (question.snapshot or content_hash(question) == waiting[question.id].content):
             del waiting[question.id]
             yield one

@@ -35,6 +35,7 @@ class Proved:
     proof: Proof
     answer: str
     reads: Reads
+    spacing: OptionSpacing | None = None
 
 
 def prove(
@@ -92,7 +93,7 @@ def prove(
         for letter, value in zip(LETTERS, values, strict=True)
         if value != answer
     )
-    proved = Proved(Proof(sql, tuple(values), witnesses), LETTERS[values.index(answer)], reads)
+    proved = Proved(Proof(sql, tuple(values), witnesses), LETTERS[values.index(answer)], reads, spacing)
     _replay(query, proved.proof, proved.answer, _reversed(sources), flip=True)
     return proved
 

@@ -49,6 +49,11 @@ class Query:
                 keys += sides
         return {key.name.lower() for key in keys if isinstance(key, exp.Column | exp.Identifier)}
 
+    @property
+    def rounds_a_quotient(self) -> bool:
+        """Whether its result has lost digits, so that a more exact one is right as well."""
+        return any(node.find(exp.Div, exp.Avg) for node in self.tree.find_all(exp.Round))
+
     @cached_property
     def unrounded(self) -> str:
         """The query without the rounding of what it selects."""

@@ -1,16 +1,17 @@
-"""Proving a released question again, with other options."""
+"""Proving a question again, with other options or on other figures."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources, Witness
 from vqaforge.proof.long_search import LongSearch
-from vqaforge.proof.prover import replay, shared_results
+from vqaforge.proof.prover import Proved, replay, shared_results
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.uncertainty import OptionSpacing, check_reading
@@ -47,6 +48,33 @@ def reprove(
     return new_proof
 
 
+def prove_options(proof: Proof, answer: str, sources: Sources, *, single: bool = False) -> Proved:
+    """Prove the same query and options on other figures, which make another option right, or raise `Rejected`."""
+    query, rng = Query(proof.sql), Random(0)
+    wrong = {letter: value for letter, value in zip(LETTERS, proof.values, strict=True) if letter != answer}
+    witnesses = []
+    with closing(Sandbox(sources)) as sandbox:
+        key, reads = query.first_answer(sandbox), sandbox.reads
+        for name in sources:
+            search = LongSearch(sandbox, query, name, key, lambda _: True, rng)
+            search.explore()
+            _reach(search, list(wrong.values()))
+            for letter, value in wrong.items():
+                if value not in search.witnesses:
+                    raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {value}")
+                witnesses.append(Witness(name, search.witnesses[value], letter))
+    replay(new_proof := Proof(proof.sql, proof.values, tuple(witnesses)), answer, sources, single=single)
+    return Proved(new_proof, answer, reads)
+
+
+def _reach(search: LongSearch, values: Sequence[Answer]) -> None:
+    """Try ever dearer ways to find a witness of each value, until all have one."""
+    for step in (partial(search.deepen, values), search.widen, partial(search.solve, values)) * 2:
+        if all([search.aim(value) for value in values]):  # noqa: C419, since each is aimed at
+            return
+        step()
+
+
 def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list[Answer]:
     """Suggest wrong options that the proof lacks and that have a witness in every source, the nearest first."""
     key = _key(proof)
@@ -68,10 +96,7 @@ def _search_for(
         return edits_for
     with _searches(proof, sources, errors, lambda _: True) as (searches, _):
         for name, search in searches.items():
-            if not all(value in edits_for[name] or search.aim(value) for value in new):
-                search.deepen(new)
-                search.widen()
-                search.solve(new)
+            _reach(search, [value for value in new if value not in edits_for[name]])
             edits_for[name] = search.witnesses | edits_for[name]
     return edits_for
 

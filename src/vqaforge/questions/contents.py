@@ -39,7 +39,7 @@ fits the query and the sources as they stood; it does not show that the article 
 | File | Holds |
 |---|---|
 | `questions.jsonl` | a question a line |
-| `evidence/` | tables as HTML, charts as PNG, and the data of each as JSON |
+| `evidence/` | each source as a PNG, tables as HTML too, and the data of each as JSON |
 {more_files}| `rejects.parquet` | all that was left out, with stage and reason; whole, if a judge refused it |
 | `manifest.json` | recipe, inputs, models, counts and checksums |
 
@@ -55,7 +55,7 @@ them, and carry the same licence. Where none is stated, find out the terms befor
 {sources}
 {images}"""
 RULES = "rules"  # in the place of a model's name
-_TALLIED = ("split", "pair_type", "skill", *PATTERN_FIELDS, "topic", "check")
+_TALLIED = ("split", "pair_type", "skill", *PATTERN_FIELDS, "topic", "level", "check")
 _CHECKS = {
     "exact": "proved on data taken from the page",
     "read": "proved on numbers that a model read off a picture twice, and that OCR bears out",
@@ -127,6 +127,7 @@ class WikiContents:
         tallies = {name: Counter[str]() for name in _TALLIED}
         credits: dict[Credit, None] = {}
         writers: Counter[str] = Counter()
+        twins = 0
         with open_lines(folder / "questions.jsonl") as lines:
             for finished in self.questions:
                 question = finished.question
@@ -134,10 +135,11 @@ class WikiContents:
                 for name, content in finished.files.items():
                     (folder / name).write_bytes(content)
                 write_blobs(folder, finished.blobs, blobs)
-                for source in (source for source in question.evidence if source.origin == "rendered"):
+                for source in (source for source in question.shown if source.origin == "rendered"):
                     rendered[source.kind].add(source.file)
                 for name, tally in tallies.items():
                     tally.update(filter(None, [getattr(question, name)]))
+                twins += question.altered
                 credits[question.document] = None
                 writers[question.written_by.model if question.written_by else RULES] += 1
         figures = self._write_figures(folder, blobs)
@@ -145,6 +147,7 @@ class WikiContents:
             (folder / "revisions.txt").write_bytes("".join(f"{line}\n" for line in sorted(self.revisions)).encode())
         counts = {
             "questions": tallies["split"].total(),
+            "twins": twins,
             "articles": len(credits),
             "rendered_charts": len(rendered["chart"]),
             "composed_tables": len(rendered["table"]),

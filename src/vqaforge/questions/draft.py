@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Value
 from vqaforge.proof.data import LETTERS, Answer, Data, Proof
 from vqaforge.proof.distractors import shortcut_credits
 from vqaforge.proof.prover import prove
-from vqaforge.proof.uncertainty import Uncertainty, check_uncertainty
+from vqaforge.proof.uncertainty import OptionSpacing, Uncertainty, check_uncertainty
 from vqaforge.questions.display import NumberStyle, displays
 from vqaforge.questions.entities import folded
-from vqaforge.recipe.sections import Pairing, PairType, QuestionSettings
+from vqaforge.recipe.sections import Level, Pairing, PairType, QuestionSettings
 from vqaforge.release.question import Author, Difficulty
 from vqaforge.tables.evidence import ComposedTable
 
@@ -28,7 +30,16 @@ class PagePicture:
     file: str  # its path in a release
     blob: str
     caption: str | None
-    errors: dict[str, float]  # for each column that was read off it, how far a value may be from the truth
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Which rows of its table a source holds, so that a later stage can show them in another way."""
+
+    key: str  # the column that says what each row is
+    rows: tuple[int, ...]  # in the order of the source's data
+    spellings: dict[str, tuple[Value, ...]]  # by column, where names are spelled as the other source has them
+    excerpt: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,7 @@ class Evidence:
     label: str
     data: Data  # without columns, for a picture whose numbers are not known
     chart: Chart | None = None
+    series: tuple[str, ...] = ()  # the column of the data that each series of the chart draws
     picture: PagePicture | None = None
     uncertainty: Uncertainty = Uncertainty()  # noqa: RUF009
     composed: ComposedTable | None = None
@@ -46,6 +58,8 @@ class Evidence:
     printed: Data | None = None  # the data with its rows in the page's order, if we have sorted them
     continued: tuple[int, ...] = ()  # the further tables of the article whose rows it holds
     cells: tuple[tuple[int, str], ...] = ()  # that decide the answer, by row and column of the data
+    extract: Extract | None = None  # None for a picture
+    errors: dict[str, float] = field(default_factory=dict)  # how far a reading may be off, if values are not printed
 
     @property
     def kind(self) -> Literal["table", "chart"]:
@@ -77,11 +91,13 @@ class Draft:
     style: NumberStyle = NumberStyle()  # noqa: RUF009
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
+    ceiling: float = math.inf  # what no answer could exceed
     nearest: float = 0  # how near a wrong value may lie, where the wording asks only for a rough one
     hunches: tuple[tuple[tuple[Answer, float], ...], ...] = ()  # how likely each option looks from one source alone
     relation: str | None = None
     pattern: str | None = None  # None if a model wrote it
     pairing: Pairing = "separate"
+    exact: Draft | None = None  # of an estimate, the draft that asked for the exact number
 
     @property
     def sources(self) -> dict[str, Data]:
@@ -106,8 +122,9 @@ class Draft:
 
     @property
     def errors(self) -> dict[str, dict[str, float]] | None:
-        """The reading errors of each source that was read off a picture."""
-        return {n: one.picture.errors for n, one in zip("abc", self.evidence, strict=False) if one.picture} or None
+        """The reading errors of each source whose numbers must be read off a picture."""
+        named = zip("abc", self.evidence, strict=False)
+        return {name: one.errors for name, one in named if one.picture or one.errors} or None
 
     def offers(self, value: Answer) -> bool:
         """Tell whether a value may be offered as a wrong option."""
@@ -139,6 +156,11 @@ class KeyedQuestion:
     relation: str | None = None
     pattern: str | None = None
     pairing: Pairing = "separate"
+    draft: Draft | None = None  # None without a proof
+    level: Level = "easy"
+    tolerance: float = 0
+    extra_sources: tuple[Evidence, ...] = ()
+    altered: bool = False  # it is a twin
 
 
 @dataclass(frozen=True)
@@ -148,12 +170,13 @@ class ProvedDraft:
     answer: str
     proof: Proof
     shortcuts: dict[str, float]  # what each rule of thumb scores on it
+    spacing: OptionSpacing | None = None  # if its result is made of numbers that are read off a picture
 
     def keyed(self, author: Author | None = None) -> KeyedQuestion:
         draft = self.draft
         told = draft.skill, draft.question, self.options, self.answer, draft.explanation, draft.evidence
         kind = draft.relation, draft.pattern, draft.pairing
-        return KeyedQuestion(*told, self.shortcuts, draft.difficulty, self.proof, author, *kind)
+        return KeyedQuestion(*told, self.shortcuts, draft.difficulty, self.proof, author, *kind, draft)
 
 
 def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft:
@@ -178,7 +201,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
     if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(shown):
         raise Rejected("bad-options", f"{options} do not show four different values")
     credits = shortcut_credits(options, values, proved.answer, sources, proved.reads)
-    return ProvedDraft(draft, options, proved.answer, proved.proof, credits)
+    return ProvedDraft(draft, options, proved.answer, proved.proof, credits, proved.spacing)
 
 
 def prove_drafts(

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, Literal, cast
 
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.document import Article, TopicLabel
 from vqaforge.proof.cell_check import check_shown
 from vqaforge.proof.data import Data
+from vqaforge.questions.cells import used_cells
 from vqaforge.questions.draft import Evidence, KeyedQuestion, pair_type_of
-from vqaforge.recipe.sections import SplitSettings
-from vqaforge.release.question import Credit, EvidenceRef, Question, question_id
-from vqaforge.release.splits import drawn_split
+from vqaforge.questions.evidence_files import EvidenceFiles
+from vqaforge.questions.open_answer import open_answer
+from vqaforge.release.question import Credit, Question, question_id
 from vqaforge.store.blobs import Blobs
 from vqaforge.tables.evidence import composed_html, evidence_html
 
@@ -26,6 +28,8 @@ class FinishedQuestion:
     files: dict[str, bytes]
     blobs: dict[str, str] = field(default_factory=dict)  # those that are large, by their hashes in the cache
     shortcuts: dict[str, float] = field(default_factory=dict)  # what each rule of thumb scores on it
+    keyed: KeyedQuestion | None = None  # from which twins can be made
+    known: str = ""  # how the judge showed that it knows the answer by heart, if it did
 
     @property
     def data(self) -> list[Data]:
@@ -42,52 +46,25 @@ class FinishedQuestion:
         paths = [source.data or source.file for source in question.evidence]
         digests = [self.blobs.get(path) or digest_bytes(self.files[path]) for path in paths]
         id_ = question_id(question.question, question.options, digests)
-        return replace(self, question=question.model_copy(update={"id": id_}))
+        family = question.family if question.altered else id_
+        return replace(self, question=question.model_copy(update={"id": id_, "family": family}))
 
 
-def finish(
-    keyed: KeyedQuestion, article: Article, subject: TopicLabel, splits: SplitSettings, blobs: Blobs
-) -> FinishedQuestion:
-    """Draw the charts, clean the tables and name every file by its content.
+def finish(keyed: KeyedQuestion, article: Article, subject: TopicLabel, split: str) -> FinishedQuestion:
+    """Draw the sources, and name every file by its content.
 
-    Raises `Rejected` if the query reads a number that its table does not show.
+    Raises `Rejected` if a source cannot be drawn, or if the query reads a number that its table does not show.
     """
     document, sources = article.document, dict(zip("abc", keyed.evidence, strict=False))
     if keyed.proof:
-        _check_cells(keyed.proof.sql, sources, article)
-    files: dict[str, bytes] = {}
-
-    def add(content: bytes, suffix: str) -> str:
-        files[path := f"evidence/{digest_bytes(content)[:20]}.{suffix}"] = content
-        return path
-
-    def refer(name: str, source: Evidence) -> EvidenceRef:
-        picture, of_table = source.picture, source.table < len(article.tables)
-        data = json.dumps(source.data.to_json(), ensure_ascii=False).encode()
-        file = (
-            picture.file if picture else add(evidence_file(source, article, blobs), "png" if source.chart else "html")
-        )
-        return EvidenceRef(
-            name=name,
-            kind=source.kind,
-            origin="rendered" if (source.chart or source.composed) and of_table else "page",
-            redrawn=not of_table and not picture,
-            label=source.label,
-            file=file,
-            data=add(data, "json") if source.data.columns else None,
-            table=source.table + 1,
-            picture=picture.name if picture else None,
-            caption=picture.caption if picture else None,
-            errors=(picture and picture.errors) or None,
-            change=source.change,
-            continued=tuple(index + 1 for index in source.continued),
-            cells=source.cells,
-        )
-
+        _check_cells(keyed.proof.sql, sources, article, altered=keyed.altered)
+        sources = _with_cells(keyed.proof.sql, sources)
+    files = EvidenceFiles(article)
     pictures = {source.picture.file: source.picture.blob for source in keyed.evidence if source.picture}
+    answer_text, answer_type = open_answer(keyed)
     question = Question(
         id="",
-        split=drawn_split(document.key, splits),  # selection may change it, once it has seen every article
+        split=split,
         pair_type=pair_type_of([source.kind for source in keyed.evidence]),
         skill=keyed.skill,
         relation=keyed.relation,
@@ -97,40 +74,51 @@ def finish(
         subtopic=subject.subtopic,
         check="judged" if keyed.proof is None else "read" if pictures else "exact",
         difficulty=keyed.difficulty,
+        level=keyed.level,
         language=None if document.english else document.language,
         question=keyed.question,
         options=keyed.options,
         answer=cast("Literal['A', 'B', 'C', 'D']", keyed.answer),
+        answer_text=answer_text,
+        answer_type=answer_type,
+        tolerance=keyed.tolerance,
         explanation=keyed.explanation,
+        altered=keyed.altered,
         document=Credit.of(document),
-        evidence=tuple(refer(name, source) for name, source in sources.items()),
+        evidence=tuple(files.refer(name, source) for name, source in sources.items()),
+        extra_sources=tuple(map(files.refer, "xyz", keyed.extra_sources)),
         proof=keyed.proof,
         written_by=keyed.author,
     )
-    return FinishedQuestion(question, files, pictures, keyed.shortcuts).changed()
+    return FinishedQuestion(question, files.contents, pictures, keyed.shortcuts, keyed).changed()
 
 
-def _check_cells(sql: str, sources: dict[str, Evidence], article: Article) -> None:
-    """Check the data against the page's own tables, whatever is made of them, and against each composed table."""
+def finish_twin(twin: KeyedQuestion, original: FinishedQuestion, article: Article) -> FinishedQuestion:
+    """Finish a twin. It has its original's final wording, and none of the judge's checks, which were of other figures."""
+    first = original.question
+    finished = finish(twin, article, TopicLabel(first.topic, first.subtopic), first.split)
+    wording = {name: getattr(first, name) for name in ("question", "original", "reworded_by")}
+    return finished.changed(family=first.id, original_answer=first.answer, **wording)
+
+
+def _with_cells(sql: str, sources: dict[str, Evidence]) -> dict[str, Evidence]:
+    """Find the deciding cells of a model's query, which leaves no trace: those that it reads in the rows that count."""
+    if any(source.cells for source in sources.values()):
+        return sources
+    used = used_cells(sql, {name: source.data for name, source in sources.items()})
+    return {
+        name: replace(one, cells=tuple(product(used[name].rows, used[name].columns))) for name, one in sources.items()
+    }
+
+
+def _check_cells(sql: str, sources: dict[str, Evidence], article: Article, *, altered: bool) -> None:
+    """Check the data against each composed table and, unless it was changed, against the page's own tables."""
     document = article.document
     on_page = {
         name: [evidence_html(article.tables[index], document) for index in (source.table, *source.continued)]
         for name, source in sources.items()
-        if source.table < len(article.tables)
+        if source.table < len(article.tables) and not altered
     }
     check_shown(sql, {name: source.printed or source.data for name, source in sources.items()}, on_page)
     if composed := {name: [composed_html(one.composed, document)] for name, one in sources.items() if one.composed}:
         check_shown(sql, {name: source.data for name, source in sources.items()}, composed)
-
-
-def evidence_file(source: Evidence, article: Article, blobs: Blobs) -> bytes:
-    """Return the file that shows a source to its reader: a picture, a drawn chart or a table's HTML."""
-    if source.picture:
-        return blobs.get(source.picture.blob)
-    if source.composed:
-        return composed_html(source.composed, article.document).encode()
-    if source.chart is None:
-        return evidence_html(article.tables[source.table], article.document).encode()
-    from vqaforge.charts.drawing.render import render_chart
-
-    return render_chart(source.chart)

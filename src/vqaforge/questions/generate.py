@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
 from math import prod
@@ -17,6 +17,7 @@ from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.algebra import Read, Side, Trace
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import Draft, Evidence, pair_type_of
+from vqaforge.questions.forms import plain_chart
 from vqaforge.questions.giveaways import is_in_infobox, page_table_tells, third_table_tells
 from vqaforge.questions.options import offered
 from vqaforge.questions.pairs import Pair, pair_item, relations_of
@@ -24,7 +25,7 @@ from vqaforge.questions.patterns.base import Ask, Pattern
 from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject, subject_of
-from vqaforge.questions.views import View, page_table
+from vqaforge.questions.views import View, page_table, with_cells
 from vqaforge.recipe import Recipe
 from vqaforge.recipe.sections import Pairing
 from vqaforge.release.question import Difficulty
@@ -120,23 +121,17 @@ class Drafter:
         source = side.source
         needed = [field for field in source.fields if (side.name, field.id) in trace.reads and field is not side.key]
         view = View(side, needed, self.article.document.title)
-        glanced = len(needed) == 1 and trace.reads[side.name, needed[0].id] == 1
-        ways = [(view.chart(rng, trace.leads.get((side.name, needed[0].id), 0) if glanced else 0), view.rows)]
+        ways = [plain_chart(view, rng)]
         if len(side.rows) > self.recipe.pairs.max_rows:
             why = f"table {source.table.index + 1} has {len(side.rows)} rows, which is over pairs.max_rows"
             raise Rejected("table-too-long", why)
         if source.table.form == "table":
             is_whole = source.table.regular and not source.continued and len(side.rows) == source.size
             if is_whole and not side.divided and not page_table_tells(side, needed, trace):
-                ways.append((page_table(source, side.spellings), list(side.rows)))
+                ways.append(page_table(side))
             else:
-                ways.append((view.table(), view.rows))
-        cells = sorted(cell for cell in answer.cells if cell.side == side.name)
-        shown = [
-            replace(one, cells=tuple(sorted((rows.index(cell.row), cell.column) for cell in cells)))
-            for one, rows in ways
-            if one
-        ]
+                ways.append(view.table())
+        shown = [with_cells(one, side.name, answer) for one in ways if one]
         if not shown:
             raise Rejected("chart-unreadable", f"the chart {source.name.title} cannot be drawn legibly")
         return shown

@@ -14,7 +14,7 @@ from vqaforge.questions.source import Source
 from vqaforge.tables.header import read_header
 from vqaforge.tables.periods import PERIOD
 
-_TELLING = 0.75  # rank correlation at which one column shows the order of another
+TELLING = 0.75  # rank correlation at which one column shows the order of another
 _TELLING_DIGITS = 4
 
 
@@ -43,7 +43,7 @@ def _shows(column: Sequence[float | None], values: Sequence[float], pairs: Seque
         isinstance(cell := column[row], int | float) and math.isclose(abs(cell), abs(values[row]), rel_tol=0.03)
         for row, _ in pairs
     )
-    return equal * 2 > len(pairs) > 0 or abs(rank_correlation(values, column, pairs)) >= _TELLING
+    return equal * 2 > len(pairs) > 0 or abs(rank_correlation(values, column, pairs)) >= TELLING
 
 
 def is_in_infobox(answer: str, trace: Trace, infobox: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ from vqaforge.questions.entities import resembles
 from vqaforge.questions.field import is_name
 from vqaforge.tables.periods import PERIOD
 
+ROUGHLY = re.compile(r"\b(?:roughly|about)\b", re.IGNORECASE)
 _SPREAD = (0.65, 1.5)  # of the answer
 _COARSE = 30  # units of the last digit, from which the next value would be roughly right as well
 _SMALL = 12  # units of the last digit, below which a share of the answer leaves too few rivals
@@ -29,13 +30,11 @@ def offered(draft: Draft, answer: Figure) -> Draft:
         if not answer.number:
             raise Rejected("tie", "the answer is zero")
         unit = 10**-draft.style.decimals
-        if re.search(r"(?i)\b(?:roughly|about)\b", draft.question) and abs(answer.number) >= _COARSE * unit:
+        if ROUGHLY.search(draft.question) and abs(answer.number) >= _COARSE * unit:
             draft = replace(draft, nearest=1.5 * unit)
         low, high = bounds_around(answer.number, unit, _SPREAD)
-        high = min(high, answer.ceiling)
-        return replace(
-            draft, bounds=(low, min(high, 99) if draft.style.suffix == "%" and answer.number < 100 else high)
-        )
+        ceiling = min(answer.ceiling, 99) if draft.style.suffix == "%" and answer.number < 100 else answer.ceiling
+        return replace(draft, bounds=(low, min(high, ceiling)), ceiling=ceiling)
     rivals = [
         one
         for one in answer.rivals

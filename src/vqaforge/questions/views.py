@@ -2,48 +2,93 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from random import Random
+from operator import attrgetter
+from typing import NamedTuple
 
-from vqaforge.charts.drawing.chart import Chart, ChartKind, Series, kinds_like
+from vqaforge.charts.drawing.chart import Chart, ChartKind, Series
+from vqaforge.charts.drawing.legibility import reading_errors
 from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra import Side
+from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.display import Marks
-from vqaforge.questions.draft import Evidence
+from vqaforge.questions.draft import Evidence, Extract
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
 from vqaforge.questions.language import marks_of, page_header, part_without_words
 from vqaforge.questions.naming import shortened
-from vqaforge.questions.source import Source, Spellings
+from vqaforge.questions.source import Source
 from vqaforge.tables.evidence import ComposedTable
 from vqaforge.tables.periods import PERIOD, is_one_year, period_in
 
-PLAIN_MARGIN = 0.08  # of the longest bar: a lead that needs no printed values
-_FLAT = 0.12  # bars that all lie this close together show nothing
 _IN_ORDER = frozenset(
     {"day", "game", "episode", "season", "series", "stage", "track", "month"}
 )  # rows whose order tells only when they came
 _ARROWS = re.compile("[▲▼△▽↑↓▬]")
 
 
-def page_table(source: Source, spellings: Spellings) -> Evidence:
+def page_table(side: Side) -> Evidence:
     """Show a table as the page has it."""
-    data = source.data(spellings)
-    return Evidence(source.table.index, source.name.title, data, uncertainty=source.uncertainty(data))
+    source = side.source
+    data, extract = source.data(side.spellings), _extract(side, range(source.size))
+    return Evidence(source.table.index, source.name.title, data, uncertainty=source.uncertainty(data), extract=extract)
+
+
+def with_cells(evidence: Evidence, side: str, answer: Figure) -> Evidence:
+    """Note which of a source's cells decide an answer."""
+    assert evidence.extract
+    cells = ((evidence.extract.rows.index(cell.row), cell.column) for cell in answer.cells if cell.side == side)
+    return replace(evidence, cells=tuple(sorted(cells)))
+
+
+class Form(NamedTuple):
+    """A kind of chart, and the columns that are its series."""
+
+    kind: ChartKind
+    columns: tuple[Field, ...]
+    log: bool = False
 
 
 @dataclass(frozen=True)
 class View:
-    """The columns that a question needs of one side, without anything else that the page's table holds."""
+    """Some columns of one side, without anything else that the page's table holds."""
 
     side: Side
     columns: Sequence[Field]  # other than the key
     article: str  # its title
+    note: str = ""  # a small line at the foot
+
+    @classmethod
+    def of(cls, evidence: Evidence, name: str, source: Source, columns: Collection[str], article: str) -> View:
+        """Make a view of the rows that a source shows, with these of its columns."""
+        assert evidence.extract
+        extract, fields = evidence.extract, {field.id: field for field in source.fields}
+        spellings = {fields[column]: names for column, names in extract.spellings.items()}
+        side = Side(name, source, fields[extract.key], tuple(sorted(extract.rows)), spellings, extract.excerpt)
+        return cls(side, [one for one in source.fields if one.id in columns and one is not side.key], article)
+
+    def beside(self, more: Sequence[Field]) -> View:
+        """Add columns, in the page's order."""
+        return replace(self, columns=sorted([*self.columns, *more], key=attrgetter("place")))
+
+    def numbers(self, field: Field) -> list[float]:
+        return [field.numbers[row] for row in self.rows if row in field.numbers]
+
+    @cached_property
+    def times(self) -> tuple[float, ...]:
+        """The year in which each row begins, if the rows are periods."""
+        keys = [str(self.side.values(self.side.key)[row]) for row in self.rows]
+        years = [float(key[:4]) for key in keys if PERIOD.fullmatch(key)]
+        return tuple(years) if len(set(years)) == len(keys) and years == sorted(years) else ()
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.times) or self.side.source.noun == "month"
 
     @cached_property
     def rows(self) -> list[int]:
@@ -53,7 +98,7 @@ class View:
             return list(side.rows)
         if places := next((one.numbers for one in self.columns if one.column.role == "rank"), None):
             return sorted(side.rows, key=lambda row: places.get(row, len(names)))
-        return sorted(side.rows, key=lambda row: folded(str(names[row])))
+        return sorted(side.rows, key=lambda row: _in_order(str(names[row])))
 
     def table(self) -> Evidence:
         fields = (self.side.key, *self.columns)
@@ -61,39 +106,41 @@ class View:
         headers = (self._key_name, *map(self._heading, self.columns))
         table = self.side.source.table
         caption = f"{shortened(table.caption or '')} {self._part}".strip()
-        return replace(
-            self._evidence,
-            composed=ComposedTable(tuple(filter(self._fits, map(shortened, table.section))), caption, headers, body),
-        )
+        section = tuple(filter(self._fits, map(shortened, table.section)))
+        return replace(self._evidence, composed=ComposedTable(section, caption, headers, body, self.note))
 
-    def chart(self, rng: Random, lead: float = 0.0) -> Evidence | None:
-        """Draw the columns, if they can be drawn. `lead` is the gap that a reader must see, if only comparing marks."""
-        source, columns = self.side.source, self.columns
-        if not columns or not all(map(self._can_plot, columns)) or not _share_a_scale(columns):
+    def chart(self, form: Form, seed: int, *, printed: bool = True) -> Evidence | None:
+        """Draw the columns and any others of the form, with their values `printed` or without, if that is legible."""
+        chart = Chart(
+            form.kind,
+            f"{self._title} {self._part}".strip(),
+            self._key_name,
+            tuple(self._text(self.side.key, row) for row in self.rows),
+            tuple(_series(field, self._heading(field), self.rows, self._marks) for field in form.columns),
+            printed,
+            seed,
+            value_name=self._value_name(form),
+            times=self.times,
+            log=form.log,
+            note=self.note,
+        )
+        try:
+            check_drawable(chart)
+        except Rejected:
             return None
-        series = tuple(_series(field, self._heading(field), self.rows, self._marks) for field in columns)
-        numbers = [number for one in series for number in one.values]
-        extent = max(*numbers, 0) - min(*numbers, 0)
-        categories = tuple(self._text(self.side.key, row) for row in self.rows)
-        for kind in self._kinds(rng):
-            if source.table.form == "table" and kind != "line" and max(numbers) - min(numbers) < _FLAT * extent:
-                continue
-            show_values = kind == "pie" or 0 in numbers or lead < PLAIN_MARGIN * extent
-            chart = Chart(
-                kind,
-                f"{self._title} {self._part}".strip(),
-                self._key_name,
-                categories,
-                series,
-                show_values,
-                rng.getrandbits(32),
-            )
-            try:
-                check_drawable(chart)
-            except Rejected:
-                continue
-            return replace(self._evidence, chart=chart)
-        return None
+        errors = dict(zip(form.columns, map(max, reading_errors(chart)), strict=True))
+        if math.inf in errors.values():
+            return None
+        needed = {field.id: float(f"{errors[field]:.3g}") for field in self.columns if errors[field]}
+        shown = self.beside([field for field in form.columns if field not in self.columns])
+        return replace(shown._evidence, chart=chart, series=tuple(one.id for one in form.columns), errors=needed)
+
+    def redrawn(self, shown: Evidence) -> Evidence | None:
+        """Draw the columns, which are those of another chart, in its form and its style."""
+        assert shown.chart
+        fields = {field.id: field for field in self.columns}
+        form = Form(shown.chart.kind, tuple(fields[column] for column in shown.series), shown.chart.log)
+        return self.chart(form, shown.chart.seed, printed=shown.chart.show_values)
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -107,6 +154,7 @@ class View:
             uncertainty=source.uncertainty(data, self.rows),
             printed=source.data(side.spellings, fields, side.rows),
             continued=source.continued,
+            extract=_extract(side, self.rows),
             change=f"Some columns of the article's {'table' if source.table.form == 'table' else 'chart'}"
             + (f", for {rows}." if rows else "."),
         )
@@ -131,6 +179,16 @@ class View:
 
     def _heading(self, field: Field) -> str:
         return _heading(field) if self.side.source.language == "en" else page_header(field)
+
+    def _value_name(self, form: Form) -> str:
+        """Name what the series on one axis have in common: their measure, their unit, or both."""
+        columns = form.columns[form.kind == "bar-line" :]
+        names = {field.meaning.name if field.meaning and field.meaning.understood else "" for field in columns}
+        units = {field.column.unit or "" for field in columns}
+        name = names.pop() if len(names) == 1 and self.side.source.language == "en" else ""
+        unit = units.pop() if len(units) == 1 else ""
+        name = name[:1].upper() + name[1:]
+        return f"{name} ({unit})" if name and unit else name or unit
 
     @property
     def _part(self) -> str:
@@ -162,36 +220,16 @@ class View:
         is_level = isinstance(value, int | float) and value >= 0 and field.column.role == "measure"
         return _ARROWS.sub("", text).strip() if is_level else text or ("" if value is None else field.style.show(value))
 
-    def _can_plot(self, field: Field) -> bool:
-        numbers = [field.numbers.get(row) for row in self.rows]
-        sparse = numbers.count(0) * 2 > len(numbers)
-        return field.column.role == "measure" and None not in numbers and field.column.type != "duration" and not sparse
 
-    def _kinds(self, rng: Random) -> list[ChartKind]:
-        source, first = self.side.source, self.columns[0]
-        is_all = len(self.rows) == source.size
-        if (form := source.table.form) != "table":
-            lacks_a_slice = form == "pie" and (source.table.summary_rows or not is_all)
-            return kinds_like("bar" if lacks_a_slice else form, len(self.columns))
-        bars: ChartKind = "bar" if len(self.columns) == 1 else "grouped-bar"
-        if self._is_evenly_timed and len(self.rows) > 4 and rng.random() < 0.75:
-            return ["line", bars]
-        is_divisible = first.meaning and first.meaning.measure in ("votes", "seats", "population")
-        shares = is_divisible and source.is_whole and is_all and not source.is_timed and len(self.columns) == 1
-        return ["pie", bars] if shares and rng.random() < 0.5 else [bars]
-
-    @property
-    def _is_evenly_timed(self) -> bool:
-        """Whether a line may join the rows, since it spaces them evenly."""
-        keys = [str(self.side.values(self.side.key)[row]) for row in self.rows]
-        if not all(map(PERIOD.fullmatch, keys)):
-            return self.side.source.noun == "month"
-        return len({int(later[:4]) - int(earlier[:4]) for earlier, later in pairwise(keys)}) == 1
+def _extract(side: Side, rows: Iterable[int]) -> Extract:
+    spellings = {field.id: tuple(names) for field, names in side.spellings.items()}
+    return Extract(side.key.id, tuple(rows), spellings, side.excerpt)
 
 
-def _share_a_scale(fields: Sequence[Field]) -> bool:
-    tops = [max(map(abs, field.numbers.values())) for field in fields]
-    return len({field.column.unit for field in fields}) == 1 and max(tops) <= 4 * min(tops)
+def _in_order(name: str) -> tuple[float, str]:
+    """Sort names by the alphabet, but ages such as `5–9` and `10–14` by their numbers."""
+    ages = re.match(r"(\d{1,3})(?: ?[-–+]| to )", name)
+    return int(ages[1]) if ages else math.inf, folded(name)
 
 
 def _heading(field: Field) -> str:

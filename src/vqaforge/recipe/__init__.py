@@ -31,6 +31,7 @@ from vqaforge.recipe.sections import (
     SnapshotSettings,
     SplitSettings,
     TopicSettings,
+    TwinSettings,
     WritingSettings,
 )
 from vqaforge.recipe.taxonomy import load_taxonomy
@@ -51,6 +52,7 @@ class Recipe(Settings):
     pairs: PairSettings
     questions: QuestionSettings
     select: SelectSettings
+    twins: TwinSettings
     splits: SplitSettings
     snapshots: SnapshotSettings
     models: ModelSettings
@@ -111,6 +113,15 @@ class Recipe(Settings):
     def answers_blind(self) -> bool:
         """Whether a judge answers each question without its key."""
         return self.filters and self.filter.method == "blind"
+
+    @property
+    def replaces_known(self) -> bool:
+        """Whether a twin takes the place of a question that the judge answers from memory."""
+        return self.answers_blind and self.filter.memory and self.filter.tries > 0
+
+    @property
+    def makes_twins(self) -> bool:
+        return self.twins.per_question > 0 or not self.twins.keep_original or self.replaces_known
 
     @property
     def filters(self) -> bool:

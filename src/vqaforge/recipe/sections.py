@@ -71,10 +71,16 @@ class QuestionSettings(Settings):
     per_pattern: Count
     per_pair: Count
     chart_share: Share
+    level: Level | Literal["mixed"]
     divided: bool
     single: bool
     vocabulary: str
     meanings: Literal["model", "vocabulary"]
+
+
+class TwinSettings(Settings):
+    per_question: Annotated[int, Field(ge=0, le=3)]
+    keep_original: bool
 
 
 class WritingSettings(Settings):

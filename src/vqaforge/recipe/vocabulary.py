@@ -65,6 +65,7 @@ class Balance(Settings):
 class Vocabulary(Settings):
     format: Literal[1] = 1
     avoided: Expressions = ()
+    unaltered: Expressions = ()
     counts: tuple[str, ...] = ()
     wholes: tuple[str, ...] = ()
     ordinary: tuple[Word, ...] = ()

@@ -54,8 +54,6 @@ class Best(Subquery):
         self._check(key, best, margin)
         trace.found.append(key)
         trace.margin = min(margin, 1 if trace.margin is None else trace.margin)
-        if isinstance(self.series, Read):
-            trace.leads[self.series.side.name, self.series.field.id] = lead
         nearest = f" The nearest is {trace.called(runner_up)}, with {figures[runner_up].working}."
         is_a_place = self.series.style.form == "ordinal"
         trace.tell(f"{trace.called(key)} has the {self.name}: {best.working}.{nearest * (not is_a_place)}")

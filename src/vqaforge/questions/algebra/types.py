@@ -46,7 +46,6 @@ class Trace:
     reads: Counter[tuple[str, str]] = field(default_factory=Counter)  # how often each side's column was read
     cells: set[CellAt] = field(default_factory=set)  # all that a reader must look at
     series: list[Figures] = field(default_factory=list)  # each one on the way to the answer
-    leads: dict[tuple[str, str], float] = field(default_factory=dict)  # of a column's winner over its runner-up
     margin: float | None = None  # the narrowest lead of a deciding value, as a share of the larger
     steps: int = 0
     found: list[Answer] = field(default_factory=list)  # the keys that lead by something

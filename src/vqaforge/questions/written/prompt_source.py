@@ -14,8 +14,9 @@ from vqaforge.llm.prompts import quote
 from vqaforge.proof.data import Data
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.draft import Evidence, PagePicture
+from vqaforge.questions.evidence_files import evidence_file
 from vqaforge.questions.field import Field
-from vqaforge.questions.finish import evidence_file
+from vqaforge.questions.forms import plain_chart
 from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
 from vqaforge.questions.pictured import PictureSource
@@ -44,7 +45,7 @@ class PromptSource:
         content = evidence_file(evidence, article, blobs)
         parts = source_parts(name, evidence.label, picture.caption if picture else None, evidence.kind, content)
         if with_data and self.source:
-            errors = {"errors": picture.errors} if picture and any(picture.errors.values()) else {}
+            errors = {"errors": evidence.errors} if any(evidence.errors.values()) else {}
             alike = {"lookalikes": True} if self.source.name.qualifier != "" else {}
             columns = {one.id: _header(one) for one in self.fields}
             about = {"table": name, "columns": columns, **errors, **alike}
@@ -84,7 +85,7 @@ def prompt_source_of(
         raise Rejected("chart-unreadable", f"the chart {quoted(source.name.title)} cannot be drawn legibly")
     if source.continued or not source.table.regular:  # no one table of the page holds just these rows
         return composed_source(side, [field for field in source.fields if field is not side.key], title)
-    return PromptSource(page_table(source, spellings), source.name.phrase("table"), source, side)
+    return PromptSource(page_table(side), source.name.phrase("table"), source, side)
 
 
 def composed_source(side: Side, fields: Sequence[Field], title: str) -> PromptSource:
@@ -96,20 +97,21 @@ def _drawn(side: Side, fields: Sequence[Field], title: str, rng: Random) -> Prom
     keys = [field for field in fields if field.column.role != "measure"]
     if len(keys) != 1 or len(set((side := replace(side, key=keys[0])).keys)) < len(side.rows):
         return None
-    evidence = View(side, [field for field in fields if field is not side.key], title).chart(rng)
+    evidence = plain_chart(View(side, [field for field in fields if field is not side.key], title), rng)
     return PromptSource(evidence, side.source.name.phrase("chart"), side.source) if evidence else None
 
 
 def _of_picture(picture: PictureSource, source: Source | None, spellings: Spellings) -> PromptSource:
     figure = picture.figure
     assert figure.name and figure.file
-    page = PagePicture(figure.name, figure.file, picture.blob, figure.caption, {})
+    page = PagePicture(figure.name, figure.file, picture.blob, figure.caption)
     if source is None or picture.read is None:
         return PromptSource(Evidence(picture.index, picture.label, Data((), ()), picture=page), picture.phrase)
-    errors = picture.read.errors
-    page = replace(page, errors={one.id: errors[one.place] for one in source.fields if one.column.plotted})
+    errors = {one.id: picture.read.errors[one.place] for one in source.fields if one.column.plotted}
     data = source.data(spellings)
-    evidence = Evidence(picture.index, picture.label, data, picture=page, uncertainty=source.uncertainty(data))
+    evidence = Evidence(
+        picture.index, picture.label, data, picture=page, uncertainty=source.uncertainty(data), errors=errors
+    )
     return PromptSource(evidence, picture.phrase, source)
 
 

@@ -32,7 +32,7 @@ class StandIns:
     def key(self) -> Hashable:
         """What two questions have in common if one snapshot serves both."""
         return frozenset(
-            (place, tuple((one.file, one.continued, _is_rewritten(parts) and one.label) for one in parts))
+            (place, tuple((one.file, one.continued, self._is_rewritten(parts) and one.label) for one in parts))
             for place, parts in self._parts.items()
         )
 
@@ -48,7 +48,7 @@ class StandIns:
         """Return the Markdown for each place in the page's text. A table that is only drawn as one chart stays."""
         texts: dict[Locator, str] = {}
         for place, parts in self._parts.items():
-            if _is_rewritten(parts):
+            if self._is_rewritten(parts):
                 texts |= {gone: "" for gone in self._continued(parts) if gone not in self._parts}
                 texts[place] = "\n\n".join(self._markdown(one) for one in parts if one.origin == "rendered")
         return texts
@@ -61,9 +61,12 @@ class StandIns:
 
     def _table(self, source: EvidenceRef) -> LexborNode:
         """Return a composed table. One without a caption gets its label, by which the question names it."""
-        node = LexborHTMLParser(self._read(source.file)).css("table")[0]
+        page = LexborHTMLParser(self._read(source.file))
+        node = page.css("table")[0]
         caption = "" if node.css_first("caption") else f"<caption>{escape(source.label)}</caption>"
-        return LexborHTMLParser(f"<table>{caption}{node.inner_html}</table>").css("table")[0]
+        width = len(node.css("th"))
+        note = "".join(f'<tr><td colspan="{width}">{one.html}</td></tr>' for one in page.css("p > small"))
+        return LexborHTMLParser(f"<table>{caption}{node.inner_html}{note}</table>").css("table")[0]
 
     def _markdown(self, source: EvidenceRef) -> str:
         if source.composed:
@@ -73,6 +76,5 @@ class StandIns:
         rows = (["" if cell is None else cell for cell in row] for row in data["rows"])
         return f"{source.label}\n{table(data['columns'], rows)}"
 
-
-def _is_rewritten(parts: list[EvidenceRef]) -> bool:
-    return len(parts) > 1 or parts[0].composed
+    def _is_rewritten(self, parts: list[EvidenceRef]) -> bool:
+        return len(parts) > 1 or parts[0].composed or self._finished.question.altered

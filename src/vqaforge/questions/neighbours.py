@@ -1,0 +1,129 @@
+"""What may be shown beside the columns that a question needs: more columns, and a source that is not needed at all.
+
+Neither may give the answer away, nor be taken for what the wording means.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from random import Random
+
+from vqaforge.core.table import Value
+from vqaforge.proof.shared_facts import align, rank_correlation, restated
+from vqaforge.questions.entities import folded
+from vqaforge.questions.field import Field
+from vqaforge.questions.giveaways import TELLING
+from vqaforge.questions.identities import in_proportion
+from vqaforge.questions.relations.base import side_of
+from vqaforge.questions.source import Source
+from vqaforge.questions.views import View
+from vqaforge.tables.header import read_header
+
+_FEWEST_ROWS = 4  # that two sources share, to see whether a column follows another
+_EXTRA_ROWS = range(4, 25)
+_STEM = 4  # letters
+
+
+def neighbours_of(view: View, views: Sequence[View], wording: str) -> list[Field]:
+    """List the other columns of a view's table that it may show, the nearest first. `views` are all the question's."""
+    needed = [field for one in views for field in one.columns]
+    others = [one for one in views if one is not view]
+    chosen: list[Field] = []
+    for field in sorted(_plain_measures(view), key=lambda f: min(abs(f.place - one.place) for one in needed or [f])):
+        if (
+            not any(field is one or in_proportion(field, one) for one in (*needed, *chosen))
+            and not _completes_a_sum(view, field, chosen, others)
+            and all(_is_told_from(field, one, view, wording) for one in needed)
+            and not any(_tells(view, field, other) for other in others)
+        ):
+            chosen.append(field)
+    return chosen
+
+
+def unneeded_views(views: Sequence[View], sources: Mapping[int, Source], rng: Random) -> Iterator[View]:
+    """Yield views of the article's other tables, each with the columns that have nothing to do with the question."""
+    measured = {word for view in views for field in view.columns for word in _stems(field, dated=False)}
+    others = [one for one in sources.values() if all(one is not view.side.source for view in views)]
+    for source in rng.sample(others, len(others)):
+        side = source.key and not source.is_avoided and side_of("x", source, source.key)
+        if side and len(side.rows) in _EXTRA_ROWS:
+            whole = View(side, (), views[0].article)
+            unrelated = [
+                field
+                for field in _plain_measures(whole)
+                if not measured & _stems(field, dated=False) and not any(_tells(whole, field, one) for one in views)
+            ]
+            if unrelated:
+                yield whole.beside(unrelated[:4])
+
+
+def _plain_measures(view: View) -> Iterable[Field]:
+    """Yield the measures that are understood and have every row. A gap or a change might be the very answer."""
+    for field in view.side.source.quantities:
+        is_plain = field.meaning and field.meaning.measure and not read_header(field.column.headers).changes
+        is_whole = len(view.numbers(field)) == len(view.rows) and not field.merged_rows
+        if is_plain and is_whole and field.column.role == "measure" and field is not view.side.key:
+            yield field
+
+
+def _completes_a_sum(view: View, field: Field, chosen: Sequence[Field], others: Sequence[View]) -> bool:
+    """Whether it is a term of a sum or a quotient that holds another source's column, or that it would complete."""
+    shown = {*view.columns, *chosen, field}
+    hidden = {one for other in others for one in other.columns} - shown
+    members = ({one.result, *one.operands} for one in view.side.source.identities)
+    return any(field in terms and (terms & hidden or terms <= shown) for terms in members)
+
+
+def _is_told_from(field: Field, needed: Field, view: View, wording: str) -> bool:
+    """Whether a reader would not take a column for one that is needed, or would come to the same row by it."""
+    if not needed.meaning:
+        return True
+    said, own, theirs = {word[:_STEM] for word in folded(wording).split()}, _stems(needed), _stems(field)
+    if said & own:
+        return bool(said & own - theirs)
+    if not own & theirs and needed.column.unit != field.column.unit:
+        return True
+    # The wording has a word such as "hottest", which would fit either.
+    is_another = _stems(needed, dated=False) != _stems(field, dated=False)
+    return needed not in view.columns or (is_another and _ends(view, field) == _ends(view, needed))
+
+
+def _stems(field: Field, *, dated: bool = True) -> set[str]:
+    meaning = field.meaning
+    words = f"{meaning.name} {f'{meaning.owner} {meaning.period}' * dated}" if meaning else field.header
+    return {word[:_STEM] for word in folded(words).split() if len(word) > 2}
+
+
+def _ends(view: View, field: Field) -> list[int]:
+    numbers = view.numbers(field)
+    return [numbers.index(end(numbers)) for end in (min, max)]
+
+
+def _tells(view: View, field: Field, other: View) -> bool:
+    """Whether a column shows one of another source's, or its ratio or its gap to one of ours, better than ours does."""
+    keys = (
+        [key if row in one.rows else None for row, key in enumerate(one.side.values(one.side.key))]
+        for one in (view, other)
+    )
+    if len(pairs := align(*keys)) < _FEWEST_ROWS:
+        return bool(pairs)
+    if restated(field.values, other.side.source.data({}, other.columns or [other.side.key]), pairs):
+        return True
+    level = [(at, at) for at in range(len(pairs))]
+
+    def of(one: Field, side: int) -> list[Value]:
+        return [one.numbers.get(pair[side]) for pair in pairs]
+
+    def follows(one: Field, series: Sequence[Value]) -> float:
+        return abs(rank_correlation(of(one, 0), series, level))
+
+    hidden = [of(theirs, 1) for theirs in other.columns]
+    for ours, theirs in product(view.columns, other.columns):
+        both = [(ours.numbers.get(i), theirs.numbers.get(j)) for i, j in pairs]
+        hidden.append([None if x is None or y is None else x - y for x, y in both])
+        hidden.append([None if x is None or not y else x / y for x, y in both])
+    return any(
+        follows(field, series) >= max([TELLING, *(follows(ours, series) + 0.05 for ours in view.columns)])
+        for series in hidden
+    )

@@ -1,0 +1,1 @@
+"""Twins: the same question on changed figures, so that another of its options is right."""

@@ -1,0 +1,227 @@
+"""Searching for figures under which a query gives another of its options, and in which nothing stands out.
+
+A witness shows which cells move the answer. Its edit is made as small as will do, and is spread along a line or over
+the other shares of a whole. Columns that go with the edited one follow it, and then all the numbers move a little.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, product
+from random import Random
+from statistics import StatisticsError, linear_regression, median
+
+from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Value
+from vqaforge.proof.data import LETTERS, Answer, Proof
+from vqaforge.proof.long_search import LongSearch
+from vqaforge.proof.query import Query
+from vqaforge.proof.sandbox import Sandbox
+from vqaforge.proof.witnesses import Edits, ValueRange
+from vqaforge.questions.field import Field
+from vqaforge.questions.twins.changes import Changes, may_change
+from vqaforge.questions.twins.looks import Looks, is_shares
+from vqaforge.questions.views import View
+
+Moves = dict[tuple[Field, int], Value]  # new values, by column and row of the table
+_ODDEST = 0.5
+_PARTS = (1, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a witness's edit
+_WIDTHS = (0, 1, 2, 4)  # periods over which an edit is spread
+_MOST_SWAPS = 150
+_NOISE = 0.03  # of a value, and of its column's range
+
+
+class FigureSearch:
+    """`views` show what the twins will, and `rows` are the table's rows in the order of each source in the sandbox."""
+
+    def __init__(
+        self, proof: Proof, sandbox: Sandbox, views: Mapping[str, View], rows: Mapping[str, Sequence[int]], rng: Random
+    ) -> None:
+        self._proof, self._sandbox, self._views, self._rows, self._rng = proof, sandbox, views, rows, rng
+        self._query, self._looks = Query(proof.sql), Looks(list(views.values()))
+        self._key = self._query.answer(sandbox)
+        self._values = {
+            field: view.side.values(field)
+            for view in views.values()
+            for field in view.columns
+            if may_change(field, view.side.source, view.article)
+        }
+        self._read = {one for name, view in views.items() for one in view.columns if one.id in sandbox.reads[name]}
+        self._ranges = {
+            field: ValueRange.of(values)
+            for field, values in self._values.items()
+            if field.numbers and field.column.role == "measure"
+        }
+
+    @property
+    def may_change(self) -> bool:
+        return bool(self._read & self._values.keys())
+
+    def figures_for(self, letter: str) -> Iterator[Changes]:
+        """Yield figures that make an option right, the least conspicuous first."""
+        target, seen = self._proof.values[LETTERS.index(letter)], list[Moves]()
+        given = [(one.source, one.edits) for one in self._proof.witnesses if one.option == letter]
+        for witnesses in (lambda: [*given, *self._swaps(target)], lambda: list(self._further(target))):
+            found = [one for witness in witnesses() for one in self._softened(self._moves(*witness), target)]
+            scored = [(self._cost(moves), moves) for moves in found]
+            for cost, moves in sorted(scored, key=lambda one: one[0]):
+                if cost < math.inf and moves not in seen:
+                    seen.append(moves)
+                    yield self._changes(self._with_noise(moves, target))
+
+    def _cost(self, moves: Moves) -> float:
+        changes = self._changes(moves)
+        if not self._looks.is_sound(changes) or (oddness := self._looks.oddness(changes)) > _ODDEST:
+            return math.inf
+        moves_names = any(isinstance(value, str) for value in moves.values())
+        return oddness + 0.2 * self._looks.size(changes) + 0.3 * moves_names
+
+    def _swaps(self, target: Answer) -> Iterator[tuple[str, Edits]]:
+        """Exchange two rows' values, which shows no number that the page lacks. The ends of a column matter most."""
+        for name, data in self._sandbox.sources.items():
+            for column in (
+                (one.id for one in self._views[name].columns if one in self._read and one.numbers)
+                if name in self._views
+                else ()
+            ):
+                values = data.column(column)
+                ranked = sorted(
+                    (row for row, value in enumerate(values) if value is not None), key=lambda row: values[row] or 0
+                )
+                pivots = [row for row in ranked if values[row] in (self._key, target)] + ranked[:1] + ranked[-1:]
+                for i, j in list(product(dict.fromkeys(pivots), ranked))[:_MOST_SWAPS]:
+                    edits = ((i, column, values[j] or 0), (j, column, values[i] or 0))
+                    if values[i] != values[j] and self._gives(self._moves(name, edits), target):
+                        yield name, edits
+
+    def _further(self, target: Answer) -> Iterator[tuple[str, Edits]]:
+        """Look for other witnesses than the proof's."""
+        for name in list(self._views) * 3:
+            search = LongSearch(self._sandbox, self._query, name, self._key, lambda value: value == target, self._rng)
+            if search.explore() and search.aim(target):
+                yield name, search.witnesses[target]
+
+    def _moves(self, name: str, edits: Edits) -> Moves:
+        """Put a witness in terms of the table. Where it exchanges two keys, their rows exchange all else instead."""
+        if (view := self._views.get(name)) is None:
+            return {}
+        rows, fields = self._rows[name], {field.id: field for field in view.columns}
+        moves: Moves = {(fields[column], rows[row]): value for row, column, value in edits if column in fields}
+        keys = view.side.values(view.side.key)
+        for row, key in ((rows[row], value) for row, column, value in edits if column not in fields):
+            for field in fields.values():
+                moves[field, keys.index(key)] = moves.get((field, row), view.side.values(field)[row])
+        is_allowed = all(
+            field in self._values and value is not None and self._values[field][row] is not None
+            for (field, row), value in moves.items()
+        )
+        return moves if is_allowed else {}
+
+    def _softened(self, moves: Moves, target: Answer) -> Iterator[Moves]:
+        """Yield forms of a witness that still give the target: with its edits made smaller, or spread out."""
+        is_timed = any(view.is_timed and field in view.columns for view in self._views.values() for field, _ in moves)
+        for width in _WIDTHS[: len(_WIDTHS) if is_timed else bool(moves)]:
+            forms = (self._spread(moves, part, width) for part in _PARTS)
+            giving = [form for form in forms if self._gives(form, target)]
+            # The smallest edit leads by a hair, so it is taken only if no other will do.
+            yield from map(self._with_followers, giving[-2:-1] + giving[:1] * (len(giving) != 2))
+
+    def _spread(self, moves: Moves, part: float, width: int) -> Moves:
+        spread = dict(moves)
+        for field in {field: None for field, _ in moves if field in self._ranges}:
+            steps = {
+                row: part * (float(new or 0) - field.numbers[row]) for (one, row), new in moves.items() if one is field
+            }
+            rows = [row for view in self._views.values() if field in view.columns for row in view.rows]
+            others = [row for row in rows if row not in steps and self._is_free(field, row)]
+            shifts = dict.fromkeys(others, 0.0)
+            for row, edited in product(others, steps) if width else ():
+                shifts[row] += steps[edited] * math.exp(-(((rows.index(row) - rows.index(edited)) / width) ** 2) / 2)
+            if is_shares(field) and (rest := sum(field.numbers[row] for row in others)):
+                shifts = {row: -sum(steps.values()) * field.numbers[row] / rest for row in others}
+            for row, step in (shifts | steps).items():
+                if step and (row not in steps or part < 1):
+                    spread[field, row] = self._fitted(field, row, field.numbers[row] + step)
+        return spread
+
+    def _with_followers(self, moves: Moves) -> Moves:
+        """Move the columns that are not needed as far as they usually go with the edited ones."""
+        followed = dict(moves)
+        for view, ((field, row), new) in product(self._views.values(), moves.items()):
+            for other in view.columns if field in view.columns and row in view.rows and row in field.numbers else ():
+                if other in self._ranges and other not in self._read:
+                    step = _slope(field, other) * (float(new or 0) - field.numbers[row])
+                    followed[other, row] = self._fitted(other, row, other.numbers[row] + step)
+        return followed
+
+    def _with_noise(self, moves: Moves, target: Answer) -> Moves:
+        """Move all the other numbers a little, as far as the answer and the table's rules allow."""
+        noise: Moves = {}
+        for view in self._views.values():
+            for field in (one for one in view.columns if one in self._ranges):
+                rows = [row for row in view.rows if row in field.numbers and (field, row) not in moves]
+                steps = {row: self._step(view, field, row) for row in rows if self._is_free(field, row)}
+                drift = sum(steps.values()) / len(steps) if steps and is_shares(field) else 0
+                noise |= {
+                    (field, row): self._fitted(field, row, field.numbers[row] + step - drift)
+                    for row, step in steps.items()
+                }
+        waiting = [list(noise.items())]
+        while waiting:
+            some = waiting.pop()
+            if self._gives(tried := moves | dict(some), target) and self._looks.is_sound(self._changes(tried)):
+                moves = tried
+            elif len(some) > 1:
+                waiting += [some[: len(some) // 2], some[len(some) // 2 :]]
+        return moves
+
+    def _step(self, view: View, field: Field, row: int) -> float:
+        numbers, allowed, own = view.numbers(field), self._ranges[field], abs(field.numbers[row])
+        size = _NOISE * min(own, max(numbers) - min(numbers))
+        if view.is_timed and len(numbers) > 2:  # a smooth line stays smooth
+            size = min(size, 0.2 * median(abs(later - earlier) for earlier, later in pairwise(numbers)))
+        unit = allowed.step if allowed.decimals is None else 10**-allowed.decimals
+        return self._rng.gauss(0, max(size, 0.6 * unit * (own > 2 * unit)))
+
+    def _is_free(self, field: Field, row: int) -> bool:
+        """Whether a number may drift. One that is offered as an option must stay in its column."""
+        is_offered = field in self._read and set(self._proof.values) <= set(field.numbers.values())
+        return row in field.numbers and not (is_offered and field.numbers[row] in self._proof.values)
+
+    def _fitted(self, field: Field, row: int, number: float) -> Value:
+        fitted = self._ranges[field].fit(number)
+        return field.numbers[row] if fitted is None else fitted
+
+    def _changes(self, moves: Moves) -> Changes:
+        changes = {field: list(self._values[field]) for field, _ in moves}
+        for (field, row), value in moves.items():
+            changes[field][row] = value
+        return changes
+
+    def _gives(self, moves: Moves, target: Answer) -> bool:
+        edits = {
+            name: [
+                (self._rows[name].index(row), field.id, value or 0)
+                for (field, row), value in moves.items()
+                if field in self._read and field in view.columns and row in self._rows[name]
+            ]
+            for name, view in self._views.items()
+        }
+        for name, own in edits.items():
+            self._sandbox.write(name, own)
+        try:
+            return self._sandbox.value(self._query.sql) == target == self._query.answer(self._sandbox)
+        except Rejected:
+            return False
+        finally:
+            for name, own in edits.items():
+                self._sandbox.undo(name, own)
+
+
+def _slope(field: Field, other: Field) -> float:
+    rows = list(field.numbers.keys() & other.numbers.keys())
+    try:
+        return linear_regression([field.numbers[row] for row in rows], [other.numbers[row] for row in rows]).slope
+    except StatisticsError:
+        return 0
