@@ -6,7 +6,7 @@ import json
 from dataclasses import replace
 from functools import partial
 
-from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.questions.written.judge import NO_SOURCE, QuestionJudge, filter_question
 from vqaforge.recipe.sections import FilterSettings
