@@ -4,7 +4,7 @@ import pytest
 from districts import DISTRICTS, KREIS
 
 from helpers import article, section, sources, table
-from vqaforge.charts.drawing.axes import fit_scale
+from vqaforge.charts.drawing.scales import fit_scale
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.display import Marks, NumberStyle, displays
 from vqaforge.questions.language import marks_of
@@ -82,4 +82,4 @@ def test_a_chart_has_the_page_s_marks_on_its_values_and_its_axis():
         .chart
     )
     assert (chart.title, chart.series[0].labels[0]) == ("Orlau: Bevölkerung (1950–1980)", "8.100")
-    assert "10.000" in [label for _, label in fit_scale(chart.series, 400, 40, (0, 0), from_zero=True).ticks]
+    assert "10.000" in [tick.label for tick in fit_scale(chart.series, 400, 40, (0, 0), from_zero=True).ticks]

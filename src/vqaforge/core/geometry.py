@@ -59,3 +59,9 @@ def on_circle(centre: Point, radius: float, degrees: float) -> Point:
     """The point at that angle, clockwise from twelve o'clock."""
     angle = math.radians(degrees)
     return centre[0] + radius * math.sin(angle), centre[1] - radius * math.cos(angle)
+
+
+def distance_to_segment(point: Point, a: Point, b: Point) -> float:
+    dx, dy = b[0] - a[0], b[1] - a[1]
+    share = min(max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy), 0), 1)
+    return math.dist(point, (a[0] + share * dx, a[1] + share * dy))

@@ -1,6 +1,6 @@
 import pytest
 
-from vqaforge.charts.drawing.render import check_layout
+from vqaforge.charts.drawing.layout_check import check_layout
 from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Slice, Stroke
 from vqaforge.charts.drawing.text import MIDDLE, SANS, typeset
 from vqaforge.core.geometry import Rect

@@ -11,7 +11,18 @@ from vqaforge.core.errors import Rejected
 
 
 @pytest.mark.parametrize(
-    ("kind", "series", "most"), [("bar", 1, 30), ("grouped-bar", 3, 16), ("line", 3, 40), ("pie", 1, 8)]
+    ("kind", "series", "most"),
+    [
+        ("bar", 1, 30),
+        ("grouped-bar", 3, 16),
+        ("stacked-bar", 3, 30),
+        ("line", 3, 40),
+        ("heatmap", 6, 30),
+        ("small-multiples", 2, 30),
+        ("pie", 1, 8),
+        ("donut", 1, 8),
+        ("pyramid", 2, 24),
+    ],
 )
 def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, series, most):
     def chart(count):
@@ -30,7 +41,27 @@ def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, se
         ({"series": ()}, "0 series"),
         ({"values": [[1, 2], [3, 4]]}, "2 series"),
         ({"kind": "grouped-bar"}, "1 series"),
-        ({"kind": "line", "values": [[1, 2]] * 4}, "4 series"),
+        ({"kind": "line", "values": [[1, 2]] * 6}, "6 series"),
+        ({"kind": "grouped-bar", "values": [range(13)] * 4}, "52 bars"),
+        ({"kind": "line", "values": [range(31)] * 4}, "too many points"),
+        ({"kind": "small-multiples", "values": [range(17)] * 4}, "rows of bars"),
+        ({"kind": "stacked-bar", "values": [[5, 5], [5, -1]]}, "no negative"),
+        ({"kind": "pyramid", "values": [[5, 5, 5], [5, -1, 5]]}, "no negative"),
+        ({"kind": "stacked-bar", "values": [[900, 900], [1, 90]], "show_values": False}, "too thin to be seen"),
+        ({"kind": "stacked-bar", "values": [[900, 900], [10, 90]]}, "too thin for its printed value"),
+        ({"kind": "stacked-area", "values": [[9, 9, 9], [9, 0, 9]]}, "too thin for its printed value"),
+        ({"kind": "scatter", "values": [[1, 50, 50.1], [1, 50, 50]]}, "two points overlap"),
+        ({"kind": "bar-line", "values": [[1, 2, 3]] * 3}, "value name is empty"),
+        ({"kind": "bar-line", "values": [[1, 2, 3]] * 4, "value_name": "°C", "show_values": False}, "three lines"),
+        ({"kind": "line", "times": (1800, 2000, 2001)}, "too close together"),
+        ({"kind": "line", "times": (1800, 2000)}, "one time for each"),
+        ({"kind": "line", "times": (1800, 2000, 2000)}, "do not rise"),
+        ({"log": True, "values": [[0, 10]]}, "not positive"),
+        ({"log": True, "values": [[1, 1e9]]}, "powers of ten"),
+        ({"log": True, "kind": "pie"}, "no logarithmic"),
+        ({"note": "Cup " * 60}, "longer than 200"),
+        ({"note": "\x00"}, "no font"),
+        ({"value_name": "\x00"}, "no font"),
         ({"categories": ("Sarne", "Vireux")}, "one value and one label"),
         ({"values": [[1, math.nan]]}, "nan"),
         ({"values": [[1, -math.inf]]}, "inf"),

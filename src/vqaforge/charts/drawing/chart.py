@@ -45,6 +45,14 @@ class Chart:
     def form(self) -> str:
         return f"log-{self.kind}" if self.log else self.kind
 
+    @property
+    def texts(self) -> list[str]:
+        """All of the chart's own words and values that are put on the canvas."""
+        texts = [self.title, self.key_name, self.value_name, self.note, *self.categories]
+        for series in self.series:
+            texts += (series.name, *series.labels) if self.show_values else (series.name,)
+        return texts
+
 
 def kinds_like(form: str, series: int) -> list[ChartKind]:
     """List the ways to draw one of the page's own charts again, its own way first."""

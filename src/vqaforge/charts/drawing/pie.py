@@ -1,28 +1,29 @@
-"""Pie charts, each slice joined to its label by a leader."""
+"""Pies and donuts, each slice joined to its label by a leader."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from vqaforge.charts.drawing.axes import value_name
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Slice, Stroke, add_heading, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, START, typeset, visible
-from vqaforge.core.geometry import Point, on_circle
+from vqaforge.core.geometry import distance_to_segment, on_circle
 
 _ELBOW = 16  # how far a leader runs straight out from the rim
 _REACH = 44  # from the rim to the labels
 _LABEL_GAP = 18
 _VALUE_GAP = 9
+_HOLE = 0.55  # of a donut's radius
 
 
 def pie_chart(chart: Chart, style: ChartStyle, *, turn: float = 0) -> Scene:
     """Lay out a pie whose slices run clockwise, starting `turn` degrees after twelve o'clock."""
     scene = titled_scene(chart, style)
     (series,) = chart.series
-    caption = " by ".join(name for name in (series.name, chart.key_name) if visible(name))
+    caption = " · ".join(name for name in (value_name(chart), chart.key_name) if visible(name))
     scene.height -= 6
     add_heading(scene, typeset(caption, style.axis_font, scene.width - 2 * MARGIN - 8, style.align), "axis", style)
 
@@ -48,16 +49,19 @@ def pie_chart(chart: Chart, style: ChartStyle, *, turn: float = 0) -> Scene:
     centre = (scene.width / 2, scene.height + above)
 
     for i, (start, end) in enumerate(pairwise(edges)):
-        scene.marks.append(Slice(centre, radius, start, end, style.colours[i]))
+        piece = Slice(centre, radius, start, end, style.colours[i], radius * _HOLE * (chart.kind == "donut"))
+        scene.marks.append(piece)
+        scene.locate(0, i, piece.box)
         outwards = 1 if aligns[i] == START else -1
         x, y = centre[0] + outwards * (radius + _REACH), centre[1] + levels[i]
         elbow, tip = on_circle(centre, radius + _ELBOW, middles[i]), (x - outwards * 8, y)
-        if _distance(centre, elbow, tip) < radius + 4:
+        if distance_to_segment(centre, elbow, tip) < radius + 4:
             raise Crowded(f"the leader of {chart.categories[i]!r} would cross the pie")
         scene.axes.append(Stroke((on_circle(centre, radius - 1, middles[i]), elbow, tip), style.theme.axis, 1.2))
         scene.texts.append(names[i].at((x, y - heights[i] / 2), aligns[i], START, "category", style.theme.ink))
         if values:
             scene.texts.append(values[i].at((x, y + heights[i] / 2), aligns[i], END, "value", style.theme.ink))
+            scene.locate(0, i, scene.texts[-1].box)
     scene.height = round(centre[1] + below) + MARGIN
     return scene
 
@@ -71,9 +75,3 @@ def _spread(ideal: Sequence[float], heights: Sequence[int]) -> list[float]:
     for i in reversed(range(pivot)):
         levels[i] = min(levels[i], levels[i + 1] - (heights[i + 1] + heights[i]) / 2 - _LABEL_GAP)
     return levels
-
-
-def _distance(point: Point, a: Point, b: Point) -> float:
-    dx, dy = b[0] - a[0], b[1] - a[1]
-    share = min(max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy), 0), 1)
-    return math.dist(point, (a[0] + share * dx, a[1] + share * dy))

@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 import random
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.text import MIDDLE, MONO, SANS, SERIF, START, TIMES, Family, Font, alphabet, characters
+from vqaforge.charts.drawing.text import MIDDLE, MONO, SANS, SERIF, START, TIMES, Family, Font, alphabet, visible
 
 Palette = tuple[str, ...]
 
-# Colours from the colour-blind-safe schemes of Okabe and Ito and of Paul Tol. The first three of each stand out
-# from the background and serve for series; the rest only ever fill labelled slices.
+# The first five colours of each palette serve for series: they stand out from the background, and stay apart for
+# readers who lack any one kind of cone. The rest only ever fill labelled slices.
 _ON_LIGHT: tuple[Palette, ...] = (
-    ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#f0e442", "#999999"),
-    ("#332288", "#cc6677", "#117733", "#ddcc77", "#88ccee", "#882255", "#44aa99", "#999933"),
-    ("#4477aa", "#aa3377", "#228833", "#ccbb44", "#66ccee", "#ee6677", "#555555", "#bbbbbb"),
-    ("#004488", "#997700", "#bb5566", "#6699cc", "#eecc66", "#994455", "#ee99aa", "#888888"),
-    ("#0077bb", "#cc3311", "#009988", "#ee7733", "#33bbee", "#ee3377", "#555555", "#bbbbbb"),
+    ("#3d8fd1", "#d55e00", "#12355b", "#808080", "#7a1f2b", "#e69f00", "#44aa99", "#cc79a7"),
+    ("#332288", "#cc6677", "#3d8fd1", "#997700", "#661100", "#44aa99", "#ddcc77", "#888888"),
+    ("#009988", "#882255", "#b8800a", "#8f6bd8", "#5b3a1a", "#88ccee", "#ee8866", "#888888"),
+    ("#004488", "#997700", "#bb5566", "#3d8fd1", "#661100", "#eecc66", "#44aa99", "#888888"),
+    ("#0077bb", "#cc3311", "#12355b", "#808080", "#661100", "#ee9944", "#009988", "#bb88cc"),
 )
 _ON_DARK: tuple[Palette, ...] = (
-    ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#bbbbbb"),
-    ("#77aadd", "#ee8866", "#eedd88", "#44bb99", "#ffaabb", "#99ddff", "#aaaa00", "#dddddd"),
+    ("#56b4e9", "#e69f00", "#e8566c", "#eeeeee", "#8f7bee", "#009e73", "#f0e442", "#999999"),
+    ("#77aadd", "#ee8866", "#aaaa00", "#eeeeee", "#8f7bee", "#44bb99", "#ffaabb", "#999999"),
+    ("#44bb99", "#eedd88", "#8f7bee", "#e8566c", "#e69f00", "#99ddff", "#ffaabb", "#999999"),
 )
-MarkerShape = Literal["circle", "square", "diamond", "triangle"]
+MarkerShape = Literal["circle", "square", "diamond", "triangle", "nabla"]
+_COLOUR_MAPS = ("viridis", "YlGnBu", "magma_r", "YlOrRd")  # lightness runs one way along each
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class ChartStyle:
     bold_axis_names: bool
     markers: tuple[MarkerShape, ...]
     line_width: float
+    colour_map: str
 
     @property
     def font(self) -> Font:
@@ -76,6 +79,15 @@ class ChartStyle:
     def axis_font(self) -> Font:
         return self.family.font(self.size + 1, bold=self.bold_axis_names)
 
+    @property
+    def roomy(self) -> ChartStyle:
+        """The same look with the most room and the smallest type."""
+        return replace(self, width=1100, plot_height=560, size=14)
+
+
+def characters(chart: Chart) -> set[str]:
+    return set(visible(" ".join(chart.texts)))
+
 
 def choose_style(chart: Chart) -> ChartStyle:
     """The style for the chart's seed, in a family that has all of the chart's characters."""
@@ -84,7 +96,7 @@ def choose_style(chart: Chart) -> ChartStyle:
     palette = rng.choice(theme.palettes)
     needed = characters(chart)
     families = [family for family in (SANS, SANS, SANS, SERIF, SERIF, TIMES, TIMES, MONO) if needed <= alphabet(family)]
-    shapes: list[MarkerShape] = ["circle", "square", "diamond", "triangle"]
+    *shapes, last_shape = get_args(MarkerShape)
     return ChartStyle(
         theme=theme,
         colours=(*rng.sample(palette[:3], 3), *palette[3:]),
@@ -97,14 +109,26 @@ def choose_style(chart: Chart) -> ChartStyle:
         bar_share=rng.uniform(0.62, 0.8),
         grid=rng.random() < 0.5 or not chart.show_values,
         grid_dashes=rng.choice(((), (), (5, 3))),
-        spines=rng.choice((1, 2, 2, 4)),
+        spines=rng.choice((1 if chart.show_values else 2, 2, 2, 4)),
         bold_axis_names=rng.random() < 0.4,
-        markers=tuple(rng.sample(shapes, 3)),
+        markers=(*rng.sample(shapes, 4), last_shape),
         line_width=rng.choice((2.0, 2.5, 3.0)),
+        colour_map=rng.choice(_COLOUR_MAPS),
     )
 
 
 def text_shade(colour: str, theme: Theme) -> str:
     """A series' colour, moved towards the ink far enough to be read as small text."""
-    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(theme.ink[1:]), strict=True)
-    return "#" + bytes(round(0.72 * own + 0.28 * ink) for own, ink in pairs).hex()
+    return blend(colour, theme.ink, 0.28)
+
+
+def blend(colour: str, other: str, share: float) -> str:
+    """Move a colour that share of the way to another."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(own + share * (theirs - own)) for own, theirs in pairs).hex()
+
+
+def ink_on(fill: str) -> str:
+    """Black or white, whichever has more contrast with the fill."""
+    red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in bytes.fromhex(fill[1:]))
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "#ffffff"
