@@ -2,8 +2,9 @@ import pytest
 
 from vqaforge.charts.drawing.render import check_layout
 from vqaforge.charts.drawing.scene import Bar, Crowded, Marker, Scene, Slice, Stroke
-from vqaforge.charts.drawing.text import MIDDLE, SANS, typeset
 from vqaforge.core.geometry import Rect
+from vqaforge.imaging.fonts import SANS
+from vqaforge.imaging.typeset import MIDDLE, typeset
 
 
 def word(x, y):

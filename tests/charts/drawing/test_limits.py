@@ -49,9 +49,7 @@ def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, se
         ({"categories": ("Sarné", "Vireux", "Sarne\u0301")}, "twice"),
         ({"kind": "line", "values": [[1, 2]] * 2, "names": ("Goals", "Goals")}, "twice"),
         ({"series": (Series("Goals", (1, 2, 3), ("1", "2", "3" * 17)),)}, "longer than 16"),
-        ({"title": "山川 Cup"}, "no font"),
-        ({"title": "אבג Cup"}, "no font"),
-        ({"title": "ابت Cup"}, "no font"),
+        ({"title": "\ue123 Cup"}, "no font"),
         ({"title": "\u202eCup"}, "no font"),
         ({"title": "Cup\x00"}, "no font"),
     ],
@@ -63,8 +61,12 @@ def test_refusals(make_chart, changes, detail):
         assert caught.value.reason == "chart-unreadable"
 
 
+def test_labels_may_run_right_to_left(make_chart):
+    assert render_chart(make_chart(title="אבג Cup", categories=("ابت", "דהו (2)", "Vireux")))
+
+
 def test_values_that_are_not_printed_need_not_be_printable(make_chart):
-    assert render_chart(make_chart(series=(Series("Goals", (1, 2, 3), ("", "二", "3" * 40)),), show_values=False))
+    assert render_chart(make_chart(series=(Series("Goals", (1, 2, 3), ("", "\ue123", "3" * 40)),), show_values=False))
 
 
 def test_the_check_loads_no_drawing_machinery():

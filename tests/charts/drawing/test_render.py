@@ -14,8 +14,9 @@ from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.charts.drawing.render import lay_out, paint, render_chart
 from vqaforge.charts.drawing.scene import Bar, Marker, Slice
 from vqaforge.charts.drawing.style import THEMES, choose_style, text_shade
-from vqaforge.charts.drawing.text import FAMILIES, TIMES, typeset
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.fonts import FAMILIES, TIMES
+from vqaforge.imaging.typeset import typeset
 
 
 def pixels(png):

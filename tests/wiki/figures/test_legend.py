@@ -15,6 +15,6 @@ def test_a_legend_is_set_below_the_untouched_picture():
     assert {(255, 0, 0), (0, 0, 255), (0, 0, 0)} <= below
 
 
-@pytest.mark.parametrize("legend", [[], [("red", "鱈")]])
+@pytest.mark.parametrize("legend", [[], [("red", "\ue123")]])
 def test_a_legend_that_cannot_be_set_truly_is_not_set(legend):
     assert with_legend(PICTURE, legend) is PICTURE

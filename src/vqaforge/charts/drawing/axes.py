@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from vqaforge.charts.drawing.chart import Chart, Series
 from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Stroke
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, measure, typeset, wrap
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import END, MIDDLE, START, Block, typeset, wrap
 
 TICK = 5
 LABEL_GAP = 11  # from an axis to its labels

@@ -18,8 +18,9 @@ from vqaforge.charts.drawing.axes import (
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.scene import MARGIN, Bar, Crowded, Marker, Scene, Shape, Stroke, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import END, MIDDLE, START, measure, typeset
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import END, MIDDLE, START, typeset
 
 _VALUE_GAP = 7
 _MAX_THICKNESS = 96

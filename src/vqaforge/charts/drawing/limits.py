@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from vqaforge.charts.drawing.chart import Chart, ChartKind
-from vqaforge.charts.drawing.text import FAMILIES, alphabet, characters, visible
+from vqaforge.charts.drawing.text import characters
 from vqaforge.core.errors import Rejected
 from vqaforge.core.plural import counted
+from vqaforge.imaging.fonts import missing_glyphs
+from vqaforge.imaging.typeset import visible
 
 UNREADABLE = "chart-unreadable"
 
@@ -41,10 +43,8 @@ def check_drawable(chart: Chart) -> None:
     if chart.show_values:
         for series in chart.series:
             _check_texts("printed value", series.labels, MAX_VALUE_LABEL, distinct=False)
-    needed = characters(chart)
-    if not any(needed <= alphabet(family) for family in FAMILIES):
-        missing = min((sorted(needed - alphabet(family)) for family in FAMILIES), key=len)
-        _refuse(f"no font can set {''.join(missing)!r}")
+    if missing := missing_glyphs("".join(characters(chart))):
+        _refuse(f"no font can set {missing!r}: install one that can")
 
 
 def _check_count(

@@ -19,8 +19,8 @@ from vqaforge.charts.drawing.axes import (
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.scene import MARGIN, Crowded, Marker, Scene, Shape, Stroke, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle, text_shade
-from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, PlacedText, typeset
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.typeset import END, MIDDLE, START, Block, PlacedText, typeset
 
 # Each spot is an offset from the point and the label's alignment on it: centred first, then to one side.
 _Spot = tuple[float, float, float, float]

@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Slice, Stroke, add_heading, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import END, START, typeset, visible
 from vqaforge.core.geometry import Point, on_circle
+from vqaforge.imaging.typeset import END, START, typeset, visible
 
 _ELBOW = 16  # how far a leader runs straight out from the rim
 _REACH = 44  # from the rim to the labels

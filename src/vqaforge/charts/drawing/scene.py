@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.style import ChartStyle, MarkerShape
-from vqaforge.charts.drawing.text import MIDDLE, START, Block, PlacedText, TextRole, typeset
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.typeset import MIDDLE, START, Block, PlacedText, TextRole, typeset
 
 MARGIN = 26
 _SWATCH = 34  # the room for a legend's sample, with the gap after it

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.text import MIDDLE, MONO, SANS, SERIF, START, TIMES, Family, Font, alphabet, characters
+from vqaforge.charts.drawing.text import characters
+from vqaforge.imaging.fonts import MONO, SANS, SERIF, TIMES, Family, Font, alphabet
+from vqaforge.imaging.typeset import MIDDLE, START
 
 Palette = tuple[str, ...]
 
@@ -78,7 +80,7 @@ class ChartStyle:
 
 
 def choose_style(chart: Chart) -> ChartStyle:
-    """The style for the chart's seed, in a family that has all of the chart's characters."""
+    """The style for the chart's seed, in a family that has all of the chart's characters if there is one."""
     rng = random.Random(chart.seed)
     theme = rng.choice(THEMES)
     palette = rng.choice(theme.palettes)
@@ -88,7 +90,7 @@ def choose_style(chart: Chart) -> ChartStyle:
     return ChartStyle(
         theme=theme,
         colours=(*rng.sample(palette[:3], 3), *palette[3:]),
-        family=rng.choice(families),
+        family=rng.choice(families or [SANS]),
         size=rng.choice((14, 15, 16)),
         width=rng.randrange(780, 961, 20),
         plot_height=rng.randrange(340, 441, 20),

@@ -8,14 +8,15 @@ from contextlib import suppress
 from typing import Literal
 
 from PIL import Image, ImageDraw
-from tinycss2.color4 import Color, parse_color
 
 from vqaforge.charts.drawing.chart import Chart, Series, kinds_like
-from vqaforge.charts.drawing.text import SANS, START, alphabet, typeset, visible
 from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.core.table import Table
+from vqaforge.imaging.colours import read_colour
 from vqaforge.imaging.decode import decode_image, to_png
+from vqaforge.imaging.fonts import SANS, missing_glyphs
+from vqaforge.imaging.typeset import START, typeset, visible
 from vqaforge.net.image_credit import ImageCredit
 from vqaforge.recipe.sections import FigureSettings
 from vqaforge.release.figures import FigureRecord, Gallery, LegendEntry, credit_fields
@@ -36,7 +37,7 @@ _PLAIN = str.maketrans("⩾⩽", "≥≤")
 def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.Image:
     """The image with its legend drawn below it. It is unchanged if our fonts lack a letter of the legend."""
     texts = [visible(text).translate(_PLAIN)[:_LONGEST_TEXT] for _, text in legend]
-    if not legend or not all(texts) or not set("".join(texts)) <= alphabet(SANS):
+    if not legend or not all(texts) or missing_glyphs("".join(texts)):
         return image
     width = max(image.width, _NARROWEST)
     blocks = [typeset(text, SANS.font(_SIZE), width - _SIZE - 3 * _GAP, START) for text in texts]
@@ -48,22 +49,13 @@ def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.
     pen = ImageDraw.Draw(sheet)
     for at, ((colour, _), block) in enumerate(zip(legend, blocks, strict=True)):
         x, y = _GAP + at // rows * column, image.height + _GAP + at % rows * pitch
-        pen.rectangle((x, y, x + _SIZE, y + _SIZE), fill := _rgb(colour), "black")
+        pen.rectangle((x, y, x + _SIZE, y + _SIZE), fill := read_colour(colour), "black")
         if fill is None:  # a pattern, which stripes stand for
             for step in (0, _SIZE // 2):
                 pen.line((x + step, y + _SIZE, x + _SIZE, y + step), "black", 2)
                 pen.line((x, y + _SIZE - step, x + _SIZE - step, y), "black", 2)
         sheet.paste("black", (x + _SIZE + _GAP + block.overhang[0], y + 2 + block.overhang[1]), block.mask)
     return sheet
-
-
-def _rgb(colour: str) -> tuple[int, ...] | None:
-    """A CSS colour as it looks on white, or None if it is no plain colour."""
-    parsed = parse_color(colour)
-    if not isinstance(parsed, Color) or parsed.space not in ("srgb", "hsl"):
-        return None
-    *channels, alpha = parsed.to("srgb")
-    return tuple(round(255 * (min(max(value or 0, 0), 1) * alpha + 1 - alpha)) for value in channels)
 
 
 def picture_of_chart(chart: DrawnChart) -> tuple[bytes | None, bool]:

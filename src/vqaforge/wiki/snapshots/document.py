@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from html import escape
 from importlib.resources import files
 
-from babel import Locale, UnknownLocaleError
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Locator
+from vqaforge.imaging.bidi import runs_right_to_left
 from vqaforge.wiki.snapshots.article import lineage, parse_article, remove_controls, restyle, reveal
 from vqaforge.wiki.snapshots.assets import Assets
 from vqaforge.wiki.snapshots.engine import BOX, Deadline
@@ -127,9 +126,7 @@ def _is_rtl(content: LexborNode, language: str) -> bool:
         if (stated := (node.attrs.get("dir") or "").lower()) in ("ltr", "rtl"):
             return stated == "rtl"
         node = node.parent
-    with suppress(ValueError, UnknownLocaleError):
-        return Locale.parse(language).character_order == "right-to-left"
-    return False
+    return runs_right_to_left(language)
 
 
 @cache
