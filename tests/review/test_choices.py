@@ -11,11 +11,12 @@ from vqaforge.core.digest import digest_bytes
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.proof.cell_check import shows
 from vqaforge.proof.data import Data
+from vqaforge.questions.cells import used_cells
 from vqaforge.release.versions import latest_version, open_release
 from vqaforge.release.why import why
 from vqaforge.review.actions import QuestionEdit
 from vqaforge.review.edits import edited, provable_options
-from vqaforge.review.evidence import highlighted_cells, shown_source, used_cells
+from vqaforge.review.evidence import highlighted_cells, shown_source
 
 CORRECT, WRONG, INVALID = {"verdict": "correct"}, {"verdict": "wrong"}, {"verdict": "correct", "valid": False}
 ONE, OTHER = ({"verdict": "edit", "edit": {"question": wording}} for wording in ("One way?", "Another way?"))

@@ -14,7 +14,7 @@ UNREAD = "unread"
 
 def spelled_out(by_header, opponents=OPPONENTS):
     rows = ([week, *cells] for week, cells in enumerate(zip(opponents, *by_header.values(), strict=False), 1))
-    one = with_games_spelled_out(grid(table(["Week", "Opponent", *by_header], *rows)))
+    one, _ = with_games_spelled_out(grid(table(["Week", "Opponent", *by_header], *rows)))
     return {column.name: [row[at] for row in one.rows] for at, column in enumerate(one.columns)}
 
 
@@ -77,7 +77,7 @@ def test_a_draw_and_a_shoot_out_that_is_counted_in_the_score_are_read():
 @pytest.mark.parametrize("bye", [['<td colspan="2">Bye</td>'], ["Bye", ""], ["Kelp", "Cancelled"]])
 def test_a_game_that_was_not_played_has_no_score_and_raises_no_doubt(bye):
     games = [1, "Velmo", "W 24–17"], [2, "at Orla", "L 38–10"], [3, *bye], [4, "Reed", "L 20–13"], [5, "Ebb", "W 27–14"]
-    one = with_games_spelled_out(grid(table(["Week", "Opponent", "Result"], *games)))
+    one, _ = with_games_spelled_out(grid(table(["Week", "Opponent", "Result"], *games)))
     assert [column.name for column in one.columns[3:5]] == [SCORED, CONCEDED]
     assert [(row[3].value, row[4].value) for row in one.rows] == [*SCORES[:2], (None, None), *SCORES[2:]]
     assert not any(row[3].unread for row in one.rows)
@@ -104,7 +104,7 @@ def test_a_column_of_grounds_counts_only_if_it_tells_of_every_game():
 
 def test_a_table_without_opponents_is_left_alone():
     one = grid(table(["Year", "Result"], [2029, "W 24–17"], [2030, "L 10–38"], [2031, "W 27–14"]))
-    assert with_games_spelled_out(one) == one
+    assert with_games_spelled_out(one) == (one, [])
 
 
 @given(

@@ -2,82 +2,19 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.page_limits import check_page
-from vqaforge.core.table import Value
-from vqaforge.proof.data import Data, Sources
-from vqaforge.proof.sandbox import Sandbox
-from vqaforge.questions.field import column_ids
+from vqaforge.proof.data import Data
+from vqaforge.questions.cells import UsedCells, composed_cells, find_cells, used_cells
 from vqaforge.release.question import EvidenceRef, Question
 from vqaforge.release.reading import Release
-from vqaforge.tables.columns import caption_of, read_columns
 from vqaforge.tables.evidence import clean_table
-from vqaforge.tables.grid import build_grid
-from vqaforge.tables.markup import mark_layout
-from vqaforge.tables.structure import find_structures
 
 _DEEPEST = 40  # below that, only the text is shown
-
-
-class UsedCells(NamedTuple):
-    columns: tuple[str, ...]  # that it reads
-    rows: tuple[int, ...]  # that it cannot do without; or, where rows tie, each that is enough alone
-
-
-def used_cells(sql: str, sources: Sources) -> dict[str, UsedCells]:
-    """Return, for each source, what the query uses of it. Raises `Rejected` if the query does not run."""
-    with closing(Sandbox(sources)) as sandbox:
-        key, reads = sandbox.value(sql), sandbox.reads
-
-        def holds(source: str, row: int, alone: bool) -> bool:
-            with sandbox.without(source, row, others=alone):
-                try:
-                    return sandbox.value(sql) == key
-                except Rejected:
-                    return False
-
-        def rows(source: str, alone: bool) -> tuple[int, ...]:
-            every = takewhile(lambda _: not sandbox.exhausted, range(len(sources[source].rows)))
-            return tuple(row for row in every if holds(source, row, alone) == alone)
-
-        return {name: UsedCells(reads[name], rows(name, False) or rows(name, True)) for name in sources}
-
-
-def find_cells(table: LexborNode, language: str, data: Data, columns: tuple[str, ...]) -> list[list[int]] | None:
-    """Return, for each row of the data, the number of each column's `td` or `th`. The table's tree is altered.
-
-    Returns None unless the table reads as the data.
-    """
-    numbers = {cell.mem_id: number for number, cell in enumerate(table.css("td, th"))}
-    mark_layout(table)
-    try:
-        [structure] = find_structures(build_grid(table), language)
-    except (Rejected, ValueError):
-        return None
-    entities = sorted(set(range(len(structure.body))) - set(structure.summary_rows))
-    if len(entities) != len(data.rows):
-        return None
-    described, body = read_columns(structure, caption_of(table, structure), language)
-    rows = [body[at] for at in entities]
-    places = column_ids(described, rows)
-    if not places.keys() >= set(columns):
-        return None
-    for name in columns:
-        if not all(_fits(row[places[name]].value, value) for row, value in zip(rows, data.column(name), strict=True)):
-            return None
-    slots = ([structure.body[at][places[name]] for name in columns] for at in entities)
-    return [[numbers[slot.node.mem_id] if slot.node else -1 for slot in row] for row in slots]
-
-
-def _fits(read: Value, stored: Value) -> bool:
-    """Compare a cell with the data. Only numbers count, since names and dates are stored in other spellings."""
-    return not (isinstance(read, int | float) and isinstance(stored, int | float)) or read == stored
 
 
 def shown_source(release: Release, source: EvidenceRef, article: str = "") -> dict[str, Any]:
@@ -112,7 +49,7 @@ def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCel
     read = tuple(dict.fromkeys([*used.columns, *(column for _, column in named)]))
     if source.kind == "table":
         table, _, language = _table(release, source)
-        if cells := _composed_cells(table, data, read) if source.composed else find_cells(table, language, data, read):
+        if cells := composed_cells(table, data, read) if source.composed else find_cells(table, language, data, read):
             ringed = [cells[row][read.index(column)] for row, column in deciding]
             return {"read": [at for row in cells for at in row], "used": ringed}
     columns = [name for at, name in enumerate(data.columns) if name in read or not at]
@@ -121,14 +58,6 @@ def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCel
         shown["usedRows"] = sorted({row for row, _ in named})
         shown["usedCells"] = [(row, columns.index(column)) for row, column in named]
     return shown
-
-
-def _composed_cells(table: LexborNode, data: Data, columns: tuple[str, ...]) -> list[list[int]] | None:
-    """Do as `find_cells` does for a table that we composed, which is its data under one row of headers."""
-    width = len(data.columns)
-    if len(table.css("td, th")) != width * (len(data.rows) + 1):
-        return None
-    return [[width * (row + 1) + data.columns.index(name) for name in columns] for row in range(len(data.rows))]
 
 
 def _table(release: Release, source: EvidenceRef) -> tuple[LexborNode, str, str]:

@@ -34,38 +34,48 @@ _GROUNDS = {"h": "Home", "home": "Home", "a": "Away", "away": "Away", "n": "Neut
 _Score = tuple[int, int]
 
 
-def with_games_spelled_out(table: Table) -> Table:
-    """Add these columns to a table that has a column of opponents, as far as it bears them out."""
+def with_games_spelled_out(table: Table) -> tuple[Table, list[int]]:
+    """Add these columns to a table that has a column of opponents, as far as it bears them out.
+
+    With the table comes, for each added column, the one that it was read from.
+    """
     headers = [column.name.lower() for column in table.columns]
     opponents = next((at for at, header in enumerate(headers) if header.startswith("oppo")), None)
     if opponents is None:
-        return table
+        return table, []
     rows = [None if at in table.summary_rows or row[opponents].wide else row for at, row in enumerate(table.rows)]
     texts = [["" if row is None else " ".join(row[at].text.split()) for row in rows] for at in range(len(headers))]
     added: list[tuple[Column, list[Cell]]] = []
-    if scores := _own_scores_first(headers, texts):
+    sources = []
+    if (results := _score_column(headers, texts)) is not None and (
+        scores := _own_scores_first(headers, texts, results)
+    ):
+        sources += [results, results]
         for side, header in enumerate((SCORED, CONCEDED)):
             added.append((Column((header,), "number", "measure"), [_cell(score, side) for score in scores]))
-    if grounds := _grounds(texts, texts[opponents]):
+    if found := _grounds(texts, opponents):
+        source, grounds = found
+        sources.append(source)
         added.append((Column((GROUND,), "text", "category"), [Cell(one, one or None) for one in grounds]))
     body = tuple((*row, *(cells[at] for _, cells in added)) for at, row in enumerate(table.rows))
-    return replace(table, columns=(*table.columns, *(column for column, _ in added)), rows=body)
+    return replace(table, columns=(*table.columns, *(column for column, _ in added)), rows=body), sources
 
 
 def _cell(score: _Score | str, side: int) -> Cell:
     return Cell(score, None, unread=bool(score)) if isinstance(score, str) else Cell(str(score[side]), score[side])
 
 
-def _own_scores_first(headers: Sequence[str], texts: Sequence[Sequence[str]]) -> list[_Score | str] | None:
-    """Return each game's score, or the text of one that cannot be parted. That is empty for a game not played."""
+def _score_column(headers: Sequence[str], texts: Sequence[Sequence[str]]) -> int | None:
     columns = (
         at for at, header in enumerate(headers) if re.search("result|score(?!r)", header) and "record" not in header
     )
-    at = next(
+    return next(
         (at for at in columns if sum(bool(_SCORE.fullmatch(one)) for one in texts[at]) * 2 > len(texts[at])), None
     )
-    if at is None:
-        return None
+
+
+def _own_scores_first(headers: Sequence[str], texts: Sequence[Sequence[str]], at: int) -> list[_Score | str] | None:
+    """Return each game's score, or the text of one that cannot be parted. That is empty for a game not played."""
     found = [_SCORE.fullmatch(text) for text in texts[at]]
     marked = _outcomes(headers, texts, [match[1] or "" if match else "" for match in found])
     ahead = [match and (int(match[2]) > int(match[3])) - (int(match[2]) < int(match[3])) for match in found]
@@ -97,16 +107,18 @@ def _outcomes(headers: Sequence[str], texts: Sequence[Sequence[str]], marks: Seq
     return outcomes
 
 
-def _grounds(texts: Sequence[Sequence[str]], opponents: Sequence[str]) -> list[str] | None:
-    """Tell home games from away games by a column that says so, or by the `at` before an opponent."""
-    for column in texts:
+def _grounds(texts: Sequence[Sequence[str]], of_opponents: int) -> tuple[int, list[str]] | None:
+    """Tell home games from away games by a column that says so, or by the `at` before an opponent; and say by which."""
+    opponents = texts[of_opponents]
+    for at, column in enumerate(texts):
         said = [_GROUNDS.get(text.lower(), "") for text in column]
         if {"Home", "Away"} <= set(said) and list(map(bool, said)) == list(map(bool, opponents)):
-            return said
+            return at, said
     prefixes = [match[0][0].lower() if (match := re.match(r"(?i)at |@|vs?\.? ", one)) else "" for one in opponents]
     if not {"a", "@"} & set(prefixes):
         return None
     # Beside names that stand bare, `vs.` marks a neutral ground.
     has_bare = any(name and not prefix for name, prefix in zip(opponents, prefixes, strict=True))
     names = {"": "Home", "v": "Neutral" if has_bare else "Home"}
-    return [names.get(prefix, "Away") if name else "" for name, prefix in zip(opponents, prefixes, strict=True)]
+    said = [names.get(prefix, "Away") if name else "" for name, prefix in zip(opponents, prefixes, strict=True)]
+    return of_opponents, said

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from vqaforge.core.table import Cell, Column, Table
 from vqaforge.core.units import UNIT
@@ -21,14 +22,29 @@ _TWO_UNITS = re.compile(rf"(.*?)[ ,]*(?<![^\W\d])\(?({UNIT}|inches)\)? ?\( ?(?:{
 _COMPOUND_SHARE = 0.75  # of a column's cells: where fewer have an aside, it may mean anything
 _FEW_ROWS = 3
 
+Origin = tuple[int | None, int]  # a row of the page's table, or None for its header, and a column
+
+
+class Traced(NamedTuple):
+    table: Table
+    origins: list[list[Origin]]  # of each of its cells
+
 
 def in_shape(table: Table, language: str) -> Table:
     """Unstack blocks that stand side by side, turn a table that lies on its side, and part compound cells."""
-    if table.form != "table":
-        return table
-    table = _unstacked(table, language) or _turned(table, language) or table
+    return traced_shape(table, language).table if table.form == "table" else table
+
+
+def traced_shape(table: Table, language: str) -> Traced:
+    """Bring a table into shape, and say where each of its cells came from."""
+    table, origins = _unstacked(table, language) or _turned(table, language) or (table, own_origins(table))
     columns, cells = zip(*(_parted(table, at, language) for at in range(len(table.columns))), strict=True)
-    return with_games_spelled_out(replace(table, columns=columns, rows=tuple(zip(*cells, strict=True))))
+    table, sources = with_games_spelled_out(replace(table, columns=columns, rows=tuple(zip(*cells, strict=True))))
+    return Traced(table, [[*row, *(row[at] for at in sources)] for row in origins] if sources else origins)
+
+
+def own_origins(table: Table) -> list[list[Origin]]:
+    return [[(row, at) for at in range(len(table.columns))] for row in range(len(table.rows))]
 
 
 def continues(table: Table, before: Table) -> bool:
@@ -65,7 +81,7 @@ def _layout(table: Table) -> list[object]:
     return [(column.headers, column.type, column.unit, column.scale) for column in table.columns]
 
 
-def _unstacked(table: Table, language: str) -> Table | None:
+def _unstacked(table: Table, language: str) -> Traced | None:
     """Put blocks with the same headers below each other, if each block lists other entities or years."""
     headed = [at for at, column in enumerate(table.columns) if column.headers]
     names = [table.columns[at].headers for at in headed]
@@ -73,15 +89,18 @@ def _unstacked(table: Table, language: str) -> Table | None:
     if not width or names != names[:width] * (len(names) // width) or len(set(names)) < width:
         return None
     blocks = [headed[start : start + width] for start in range(0, len(headed), width)]
-    rows = [[row[at] for at in block] for block in blocks for row in table.data_rows]
-    rows = [row for row in rows if any(cell.text for cell in row)]
+    entities = sorted(set(range(len(table.rows))) - set(table.summary_rows))
+    filled = [(row, block) for block in blocks for row in entities if any(table.rows[row][at].text for at in block)]
+    rows = [[table.rows[row][at] for at in block] for row, block in filled]
     label = next((at for at, place in enumerate(blocks[0]) if table.columns[place].role in ("key", "date")), None)
     if table.unsure_rows or label is None or len({row[label].text for row in rows}) < len(rows):
         return None
-    return _rebuilt(table, names[:width], rows, language)
+    return Traced(
+        _rebuilt(table, names[:width], rows, language), [[(row, at) for at in block] for row, block in filled]
+    )
 
 
-def _turned(table: Table, language: str) -> Table | None:
+def _turned(table: Table, language: str) -> Traced | None:
     """Turn a table whose columns are periods and whose rows are measures."""
     if len(table.columns) < 4 or table.columns[0].type != "text":
         return None
@@ -89,7 +108,8 @@ def _turned(table: Table, language: str) -> Table | None:
     months = {at: month for at, month in enumerate(months_of(headers, language)) if month}
     years = {at: period for at, header in enumerate(headers) if at and (period := period_in(header))}
     years = {at: period for at, period in years.items() if is_one_year(period)}
-    rows = [row for row in table.rows if row[0].text and not row[0].wide]
+    measures = [at for at, row in enumerate(table.rows) if row[0].text and not row[0].wide]
+    rows = [table.rows[at] for at in measures]
     if sorted(months.values()) == list(range(1, 13)):
         labels = {at: month_name(month, language) for at, month in months.items()}
     elif len(set(years.values())) == len(years) >= max(3, len(headers) - 3) and _lists_measures(table, list(years)):
@@ -101,7 +121,7 @@ def _turned(table: Table, language: str) -> Table | None:
     key = table.columns[0].headers[-1:] if len(months) == 12 else ()
     names = [key or ("Month" if len(months) == 12 else "Year",), *((" ".join(row[0].text.split()),) for row in rows)]
     body = [[Cell(label, label), *(row[at] for row in rows)] for at, label in labels.items()]
-    return _rebuilt(table, names, body, language)
+    return Traced(_rebuilt(table, names, body, language), [[(row, at) for row in (None, *measures)] for at in labels])
 
 
 def _lists_measures(table: Table, periods: Sequence[int]) -> bool:
