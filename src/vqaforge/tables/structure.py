@@ -28,11 +28,19 @@ class Structure:
 
 
 def find_structures(grid: Grid, language: str) -> list[Structure]:
-    """Split a grid into title, header and body, and again wherever a different header stands among its rows."""
+    """Sort a grid's rows into their kinds, with one structure for each header."""
+    banners, parts = split_at_headers(grid)
+    titles = (one_line(next((slot.text for slot in row if slot.text), "")) for row in banners)
+    title = " – ".join(filter(None, titles)) or None
+    return [Structure(title, header, body, *find_summaries(header, body, language)) for header, body in parts if body]
+
+
+def split_at_headers(grid: Grid) -> tuple[Grid, list[tuple[Grid, Grid]]]:
+    """Return the title rows, and a header and body for each different header that stands among the rows."""
     rows = [row for row in grid if any(slot.text or slot.picture for slot in row)]
-    titles: list[str] = []
+    titles: Grid = []
     while len(rows) > 1 and len(titles) < 3 and is_banner(rows[0]):
-        titles.append(one_line(next((slot.text for slot in rows.pop(0) if slot.text), "")))
+        titles.append(rows.pop(0))
     at = _header_depth(rows)
     parts: list[tuple[Grid, Grid]] = [(rows[:at], [])]
     plain_body = not all(map(all_headings, rows[at : at + 3]))
@@ -48,8 +56,7 @@ def find_structures(grid: Grid, language: str) -> list[Structure]:
         else:
             body.append(row)
             at += 1
-    title = " – ".join(filter(None, titles)) or None
-    return [Structure(title, header, body, *find_summaries(header, body, language)) for header, body in parts if body]
+    return titles, parts
 
 
 def _names(header: Grid) -> list[list[str]]:

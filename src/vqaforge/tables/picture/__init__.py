@@ -1,0 +1,1 @@
+"""Drawing a table as a picture, without a browser."""
