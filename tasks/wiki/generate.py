@@ -7,6 +7,7 @@ from functools import partial
 
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.fonts import fonts_version
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.generate import Drafter
 from vqaforge.questions.language import language_name, with_page_numbers
@@ -38,7 +39,14 @@ def generate(
         articles,
         descriptions,
         pairs,
-        settings=(recipe.seed, questions, recipe.pairs.max_rows, recipe.select.pair_type_quota, versions),
+        settings=(
+            recipe.seed,
+            questions,
+            recipe.pairs.max_rows,
+            recipe.select.pair_type_quota,
+            versions,
+            fonts_version(),
+        ),
     )
 
 

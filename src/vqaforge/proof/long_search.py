@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from typing import TypeVar
 
 from sqlglot import exp
 
+from vqaforge.core.errors import Rejected
 from vqaforge.core.table import Value
 from vqaforge.proof.data import Answer, Data
 from vqaforge.proof.sandbox import MAX_TOTAL_STEPS
 from vqaforge.proof.terms import number_of
-from vqaforge.proof.witnesses import MAX_EDITS, CellRef, Edits, WitnessSearch
+from vqaforge.proof.witnesses import MAX_EDITS, CellRef, Edits, WitnessSearch, check_believable
 
 T = TypeVar("T")
 _SHARE = MAX_TOTAL_STEPS // 10  # for one stage of the search of one source
@@ -33,6 +35,18 @@ class LongSearch(WitnessSearch):
         if not self._useful and not self.witnesses:
             self.widen()
         return bool(self._useful or self.witnesses)
+
+    def recall(self, witnesses: Iterable[Edits]) -> None:
+        """Try edits that were witnesses on much the same figures."""
+        data = self._sandbox.sources[self._source]
+        for edits in witnesses:
+            with suppress(Rejected):
+                check_believable(data, edits, self._query.key_columns)
+                self._try(edits)
+
+    def has(self, values: Iterable[Answer]) -> bool:
+        """Aim at each of the values, and tell whether all have a witness."""
+        return sum(not self.aim(value) for value in values) == 0
 
     def widen(self) -> None:
         """Try every value of the cells that matter most, then edits at random."""

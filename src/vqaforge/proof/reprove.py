@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 from vqaforge.core.errors import Rejected
@@ -48,31 +47,44 @@ def reprove(
     return new_proof
 
 
-def prove_options(proof: Proof, answer: str, sources: Sources, *, single: bool = False) -> Proved:
-    """Prove the same query and options on other figures, which make another option right, or raise `Rejected`."""
-    query, rng = Query(proof.sql), Random(0)
-    wrong = {letter: value for letter, value in zip(LETTERS, proof.values, strict=True) if letter != answer}
-    witnesses = []
+def prove_again(
+    proof: Proof, answer: str, sources: Sources, may_offer: Callable[[Answer], bool], *, single: bool = False
+) -> Proved:
+    """Prove a query on other figures, which make another option right, or raise `Rejected`.
+
+    The former key stays among the options. Another that has no witness now gives way to the nearest that has.
+    """
+    query, rng, former = Query(proof.sql), Random(0), _key(proof)
     with closing(Sandbox(sources)) as sandbox:
         key, reads = query.first_answer(sandbox), sandbox.reads
-        for name in sources:
-            search = LongSearch(sandbox, query, name, key, lambda _: True, rng)
-            search.explore()
-            _reach(search, list(wrong.values()))
-            for letter, value in wrong.items():
-                if value not in search.witnesses:
-                    raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {value}")
-                witnesses.append(Witness(name, search.witnesses[value], letter))
-    replay(new_proof := Proof(proof.sql, proof.values, tuple(witnesses)), answer, sources, single=single)
+        wrong = [value for value in proof.values if value != key]
+        searches = {
+            name: LongSearch(sandbox, query, name, key, lambda one: one in wrong or may_offer(one), rng)
+            for name in sources
+        }
+        for name, search in searches.items():
+            search.recall(one.edits for one in proof.witnesses if one.source == name)
+            if not search.has(wrong) and search.explore() and not search.has(wrong):
+                search.deepen(wrong)
+                search.solve(wrong)
+            if not search.has([former]):
+                raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {former}")
+        values = list(proof.values)
+        lost = [one for one in wrong if not all(one in search.witnesses for search in searches.values())]
+        spare = (
+            [one for one in shared_results(key, [*searches.values()], rng, None) if one not in wrong] if lost else []
+        )
+    if len(spare) < len(lost):
+        raise Rejected("no-witness", "fewer than three other answers are possible in every source")
+    for value in lost:
+        spare.sort(key=lambda one: 0 if isinstance(one, str) else abs(one - float(value)))
+        values[values.index(value)] = spare.pop(0)
+    lettered = [(letter, value) for letter, value in zip(LETTERS, values, strict=True) if letter != answer]
+    witnesses = (
+        Witness(name, one.witnesses[value], letter) for name, one in searches.items() for letter, value in lettered
+    )
+    replay(new_proof := Proof(proof.sql, tuple(values), tuple(witnesses)), answer, sources, single=single)
     return Proved(new_proof, answer, reads)
-
-
-def _reach(search: LongSearch, values: Sequence[Answer]) -> None:
-    """Try ever dearer ways to find a witness of each value, until all have one."""
-    for step in (partial(search.deepen, values), search.widen, partial(search.solve, values)) * 2:
-        if all([search.aim(value) for value in values]):  # noqa: C419, since each is aimed at
-            return
-        step()
 
 
 def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list[Answer]:
@@ -96,7 +108,10 @@ def _search_for(
         return edits_for
     with _searches(proof, sources, errors, lambda _: True) as (searches, _):
         for name, search in searches.items():
-            _reach(search, [value for value in new if value not in edits_for[name]])
+            if not all(value in edits_for[name] or search.aim(value) for value in new):
+                search.deepen(new)
+                search.widen()
+                search.solve(new)
             edits_for[name] = search.witnesses | edits_for[name]
     return edits_for
 

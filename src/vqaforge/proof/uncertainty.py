@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
 from statistics import median
 from typing import NamedTuple
@@ -23,7 +23,8 @@ _MOST_OUTLIERS = 2  # at one end of a column
 _TRIAL_VALUES = 12  # values of its column that an uncertain cell is tried with
 Shift = dict[int, float]  # how far some of the cells are off, by their places in the list of cells
 _MAX_CELLS = 400
-_DRAWS = 200
+_DRAWS = 100
+_FEW = 5  # cells
 _MAX_NARROWINGS = 14
 _CLEARLY = 3  # spreads between options: a misread result is then twice as far from any other as from the key
 _LEAST_SHARE = 0.05
@@ -185,11 +186,15 @@ class _Misreader:
 
     def _misreadings(self) -> Iterator[Shift]:
         """Yield misreadings: each cell alone, cells that push the same way, one against all, then random ones."""
-        errors = {at: self._cells[at].error for at in self._doubted}
-        if not errors:
+        errors = {at: self._cells[at].error for at in self._doubted if self._matters(at)}
+        if len(errors) <= _FEW:  # every extreme can be tried
+            yield from (
+                {at: sign * errors[at] for at, sign in zip(errors, signs, strict=True)}
+                for signs in product((1, -1), repeat=len(errors))
+            )
             return
         yield from ({at: sign * error} for at, error in errors.items() for sign in (1, -1))
-        for signs in self._alliances():
+        for signs in self._alliances(errors):
             yield {at: signs.get(at, 0) * error for at, error in errors.items()}
         for sign in (1, -1):
             for odd in (None, *errors):
@@ -198,12 +203,18 @@ class _Misreader:
         for draw in range(_DRAWS):
             yield {at: e * (rng.choice((1, -1)) if draw % 4 else rng.uniform(-1, 1)) for at, e in errors.items()}
 
-    def _alliances(self) -> list[dict[int, int]]:
+    def _matters(self, at: int) -> bool:
+        """Whether a cell changes the result if it alone is off by as much as all the cells could be together."""
+        reaches = (count * self._cells[at].error for count in (1, max(4, len(self._doubted))))
+        return any(
+            self._run({at: sign * reach}, self._unrounded) != self._base for reach in reaches for sign in (1, -1)
+        )
+
+    def _alliances(self, errors: Shift) -> list[dict[int, int]]:
         """Find groups of misreadings that act together: to raise the result, to lower it, or to reach one other."""
         allies: dict[object, dict[int, int]] = defaultdict(dict)
-        largest = max(abs(self._cells[at].value) for at in self._doubted)
-        for at in self._doubted:
-            error = self._cells[at].error
+        largest = max(abs(self._cells[at].value) for at in errors)
+        for at, error in errors.items():
             for sign in (1, -1):
                 if slope := self._slope(at, sign):
                     allies["rises", slope > 0][at] = sign
@@ -242,7 +253,7 @@ class _Misreader:
         """The result under a misreading, or None if there is no sound one."""
         if self._sandbox.exhausted:
             raise Rejected("step-limit", "the query is too much work to try on misread numbers: use fewer joins")
-        for at in shift.keys() | self._shift.keys():
+        for at in {at for at, _ in shift.items() ^ self._shift.items()}:
             cell = self._cells[at]
             # Rounded, lest 0.1 + 0.2 clear a threshold of 0.3.
             value = float(f"{cell.value + shift[at]:.14g}") if shift.get(at) else cell.value

@@ -196,12 +196,18 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
     if (key := values[LETTERS.index(proved.answer)]) != draft.expected:
         raise Rejected("explanation-disagrees", f"the query gives {key!r} and the explanation {draft.expected!r}")
     check_uncertainty(draft.sql, sources, draft.uncertainty, proved.reads, key)
-    options = tuple(map(draft.style.show, values))
-    shown = (displays(option, value, draft.style.marks.language) for option, value in zip(options, values, strict=True))
-    if len({folded(o) if isinstance(key, str) else o for o in options}) < len(options) or not all(shown):
-        raise Rejected("bad-options", f"{options} do not show four different values")
+    options = options_of(draft, values)
     credits = shortcut_credits(options, values, proved.answer, sources, proved.reads)
     return ProvedDraft(draft, options, proved.answer, proved.proof, credits, proved.spacing)
+
+
+def options_of(draft: Draft, values: Sequence[Answer]) -> tuple[str, ...]:
+    """Write the values as options, or raise `Rejected` if two would look alike or one would read as another value."""
+    options = tuple(map(draft.style.show, values))
+    shown = (displays(option, value, draft.style.marks.language) for option, value in zip(options, values, strict=True))
+    if len({folded(o) if isinstance(draft.expected, str) else o for o in options}) < len(options) or not all(shown):
+        raise Rejected("bad-options", f"{options} do not show four different values")
+    return options
 
 
 def prove_drafts(

@@ -6,14 +6,16 @@ import json
 from dataclasses import dataclass, field
 
 from vqaforge.core.digest import digest_bytes, seed_from
-from vqaforge.core.document import Article
+from vqaforge.core.document import Article, Document
 from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Box
+from vqaforge.core.table import Table
 from vqaforge.questions.cells import cell_numbers
 from vqaforge.questions.draft import Evidence
 from vqaforge.release.question import EvidenceRef
 from vqaforge.store.blobs import Blobs
 from vqaforge.tables.evidence import composed_html, evidence_html
+from vqaforge.tables.picture.draw import check_drawable, draw_table
 
 
 @dataclass
@@ -66,6 +68,15 @@ def evidence_file(source: Evidence, article: Article, blobs: Blobs) -> bytes:
     return _chart(source)[0] if source.chart else _html(source, article).encode()
 
 
+def can_be_drawn(table: Table, document: Document) -> bool:
+    """Whether a page's table fits into a picture, and its fonts are at hand. If not, a part of it may still do."""
+    try:
+        check_drawable(evidence_html(table, document))
+    except Rejected:
+        return False
+    return True
+
+
 def _html(source: Evidence, article: Article) -> str:
     if source.composed:
         return composed_html(source.composed, article.document)
@@ -85,10 +96,8 @@ def _chart(source: Evidence) -> tuple[bytes, list[Box]]:
 
 
 def _table(html: str, source: Evidence) -> tuple[bytes, list[Box]]:
-    from vqaforge.tables.picture import draw_table
-
     numbers = cell_numbers(html, source.data, source.cells, composed=bool(source.composed))
     if numbers is None:
         raise Rejected("cell-not-shown", f"the cells that decide the answer cannot be found in {source.label}")
     picture = draw_table(html, seed_from(source.label, source.data.columns))
-    return picture.png, [box for number in numbers for box in picture.boxes[number]]
+    return picture.png, list(picture.boxes_of(numbers))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 from math import prod
 from random import Random
@@ -17,6 +17,7 @@ from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.algebra import Read, Side, Trace
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import Draft, Evidence, pair_type_of
+from vqaforge.questions.evidence_files import can_be_drawn
 from vqaforge.questions.forms import plain_chart
 from vqaforge.questions.giveaways import is_in_infobox, page_table_tells, third_table_tells
 from vqaforge.questions.options import offered
@@ -64,6 +65,10 @@ class Drafter:
     @cached_property
     def _subject(self) -> Subject:
         return subject_of(self.article)
+
+    @cached_property
+    def _can_be_drawn(self) -> Callable[[int], bool]:
+        return cache(lambda index: can_be_drawn(self.article.tables[index], self.article.document))
 
     def _of_pair(self, pair: Pair, refusals: Counter[tuple[str, str]]) -> dict[str, list[Draft]]:
         rng = Random(seed_from(self.recipe.seed, self.article.document.key, pair.a, pair.b, pair.pairing))
@@ -127,7 +132,12 @@ class Drafter:
             raise Rejected("table-too-long", why)
         if source.table.form == "table":
             is_whole = source.table.regular and not source.continued and len(side.rows) == source.size
-            if is_whole and not side.divided and not page_table_tells(side, needed, trace):
+            if (
+                is_whole
+                and not side.divided
+                and not page_table_tells(side, needed, trace)
+                and self._can_be_drawn(source.table.index)
+            ):
                 ways.append(page_table(side))
             else:
                 ways.append(view.table())

@@ -18,8 +18,9 @@ from vqaforge.charts.drawing.plan import runs_across
 from vqaforge.charts.drawing.render import draw_chart, lay_out, render_chart
 from vqaforge.charts.drawing.scene import Area, Bar, Marker, Slice
 from vqaforge.charts.drawing.style import THEMES, choose_style, text_shade
-from vqaforge.charts.drawing.text import FAMILIES, TIMES, typeset
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging.fonts import FAMILIES, TIMES
+from vqaforge.imaging.typeset import typeset
 
 
 def pixels(png):

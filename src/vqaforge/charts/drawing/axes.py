@@ -10,8 +10,9 @@ from vqaforge.charts.drawing.plan import least_gap
 from vqaforge.charts.drawing.scales import Scale
 from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Stroke
 from vqaforge.charts.drawing.style import ChartStyle, blend
-from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, measure, typeset, wrap
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import END, MIDDLE, START, Block, typeset, wrap
 
 TICK = 5
 LABEL_GAP = 11  # from an axis to its labels

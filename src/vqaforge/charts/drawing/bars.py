@@ -14,8 +14,8 @@ from vqaforge.charts.drawing.room import value_width
 from vqaforge.charts.drawing.scales import Room, Scale
 from vqaforge.charts.drawing.scene import Bar, Marker, Scene, Shape, Stroke
 from vqaforge.charts.drawing.style import ChartStyle, blend
-from vqaforge.charts.drawing.text import END, MIDDLE, START, typeset
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.typeset import END, MIDDLE, START, typeset
 
 MAX_THICKNESS = 96
 _MIN_THICKNESS = 13

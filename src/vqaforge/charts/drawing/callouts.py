@@ -11,8 +11,9 @@ from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.plan import value_scales
 from vqaforge.charts.drawing.scene import Crowded
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import measure, wrap
 from vqaforge.core.geometry import Point, Rect, distance_to_segment, on_circle
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import wrap
 
 # In pixels.
 POINT_RADIUS = 5

@@ -24,8 +24,8 @@ from vqaforge.charts.drawing.room import cell_width
 from vqaforge.charts.drawing.scales import Scale
 from vqaforge.charts.drawing.scene import Bar, Crowded, Scene, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import typeset
 from vqaforge.core.geometry import Rect
+from vqaforge.imaging.typeset import typeset
 
 _BAR_GAP, _BAR_WIDTH = 24, 22  # of the colour bar
 _MAX_CELL = 150

@@ -11,9 +11,10 @@ from vqaforge.charts.drawing.plan import STACKS, runs_across
 from vqaforge.charts.drawing.room import check_room
 from vqaforge.charts.drawing.scene import Crowded
 from vqaforge.charts.drawing.style import characters
-from vqaforge.charts.drawing.text import FAMILIES, alphabet, visible
 from vqaforge.core.errors import Rejected
 from vqaforge.core.plural import counted
+from vqaforge.imaging.fonts import missing_glyphs
+from vqaforge.imaging.typeset import visible
 
 UNREADABLE = "chart-unreadable"
 
@@ -119,10 +120,8 @@ def _check_words(chart: Chart) -> None:
     if chart.show_values:
         for series in chart.series:
             _check_texts("printed value", series.labels, MAX_VALUE_LABEL, distinct=False)
-    needed = characters(chart)
-    if not any(needed <= alphabet(family) for family in FAMILIES):
-        missing = min((sorted(needed - alphabet(family)) for family in FAMILIES), key=len)
-        _refuse(f"no font can set {''.join(missing)!r}")
+    if missing := missing_glyphs("".join(characters(chart))):
+        _refuse(f"no font can set {missing!r}: install one that can")
 
 
 def _check_texts(what: str, texts: Sequence[str], limit: int, *, required: bool = True, distinct: bool = True) -> None:

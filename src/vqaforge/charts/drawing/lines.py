@@ -16,8 +16,8 @@ from vqaforge.charts.drawing.room import panel_for_values, point_slot, value_wid
 from vqaforge.charts.drawing.scales import Room
 from vqaforge.charts.drawing.scene import Marker, Scene, Shape, Stroke
 from vqaforge.charts.drawing.style import ChartStyle, text_shade
-from vqaforge.charts.drawing.text import typeset
 from vqaforge.core.geometry import Point
+from vqaforge.imaging.typeset import typeset
 
 _RADIUS = 4.5
 _RING_RADIUS = 8.5

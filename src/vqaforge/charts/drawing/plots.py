@@ -26,8 +26,9 @@ from vqaforge.charts.drawing.room import plot_width
 from vqaforge.charts.drawing.scales import Scale
 from vqaforge.charts.drawing.scene import MARGIN, Scene, Stroke, Swatch, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import END, START, Block, measure, typeset
 from vqaforge.core.geometry import Rect
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import END, START, Block, typeset
 
 _PANEL_GAP = 26
 _HEADING_GAP = 14

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from vqaforge.charts.drawing.scene import Crowded
-from vqaforge.charts.drawing.text import END, MIDDLE, START, Block, PlacedText
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.typeset import END, MIDDLE, START, Block, PlacedText
 
 # Each spot is an offset from the point and the label's alignment on it: centred first, then to one side.
 _Spot = tuple[float, float, float, float]

@@ -10,8 +10,8 @@ from vqaforge.charts.drawing.plots import add_frame
 from vqaforge.charts.drawing.room import value_width
 from vqaforge.charts.drawing.scene import MARGIN, Scene, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle, text_shade
-from vqaforge.charts.drawing.text import END, MIDDLE, typeset
 from vqaforge.core.geometry import Rect
+from vqaforge.imaging.typeset import END, MIDDLE, typeset
 
 
 def pyramid(chart: Chart, style: ChartStyle) -> Scene:

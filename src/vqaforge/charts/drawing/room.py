@@ -19,7 +19,7 @@ from vqaforge.charts.drawing.plan import (
 )
 from vqaforge.charts.drawing.scene import Crowded
 from vqaforge.charts.drawing.style import ChartStyle, choose_style
-from vqaforge.charts.drawing.text import measure
+from vqaforge.imaging.glyphs import measure
 
 MAX_GROUPED_BARS = 48
 MAX_LINE_VALUES = 120  # that are printed

@@ -11,8 +11,8 @@ from vqaforge.charts.drawing.plan import value_scales
 from vqaforge.charts.drawing.plots import add_frame
 from vqaforge.charts.drawing.scene import MARGIN, Marker, Scene, Stroke, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle, text_shade
-from vqaforge.charts.drawing.text import MIDDLE, typeset
 from vqaforge.core.geometry import Point, Rect
+from vqaforge.imaging.typeset import MIDDLE, typeset
 
 
 def scatter(chart: Chart, style: ChartStyle) -> Scene:

@@ -21,8 +21,9 @@ from vqaforge.charts.drawing.room import (
 )
 from vqaforge.charts.drawing.scene import Area, Bar, Scene, Stroke
 from vqaforge.charts.drawing.style import ChartStyle
-from vqaforge.charts.drawing.text import measure, typeset
 from vqaforge.core.geometry import Rect
+from vqaforge.imaging.glyphs import measure
+from vqaforge.imaging.typeset import typeset
 
 _BAND_REACH = 6  # to either side of a category, for the box of an area's layer
 

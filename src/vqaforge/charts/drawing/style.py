@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from vqaforge.charts.drawing.chart import Chart
-from vqaforge.charts.drawing.text import MIDDLE, MONO, SANS, SERIF, START, TIMES, Family, Font, alphabet, visible
+from vqaforge.imaging.fonts import MONO, SANS, SERIF, TIMES, Family, Font, alphabet
+from vqaforge.imaging.typeset import MIDDLE, START, visible
 
 Palette = tuple[str, ...]
 
@@ -90,7 +91,7 @@ def characters(chart: Chart) -> set[str]:
 
 
 def choose_style(chart: Chart) -> ChartStyle:
-    """The style for the chart's seed, in a family that has all of the chart's characters."""
+    """The style for the chart's seed, in a family that has all of the chart's characters if there is one."""
     rng = random.Random(chart.seed)
     theme = rng.choice(THEMES)
     palette = rng.choice(theme.palettes)
@@ -100,7 +101,7 @@ def choose_style(chart: Chart) -> ChartStyle:
     return ChartStyle(
         theme=theme,
         colours=(*rng.sample(palette[:3], 3), *palette[3:]),
-        family=rng.choice(families),
+        family=rng.choice(families or [SANS]),
         size=rng.choice((14, 15, 16)),
         width=rng.randrange(780, 961, 20),
         plot_height=rng.randrange(340, 441, 20),

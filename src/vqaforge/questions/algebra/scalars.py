@@ -104,7 +104,7 @@ class At(Subquery):
         if "=" in figure.working and not isinstance(figure.value, str):
             return figure._replace(rivals=None)
         others = [figures[other].value for other in key.rivals or figures if other in figures]
-        if not key.rivals:
+        if not key.rivals or trace.has_options:
             return figure._replace(rivals=tuple(dict.fromkeys(value for value in others if value != figure.value)))
         return of_a_leader(
             figure, others, by_month=isinstance(self.series, Read) and self.series.side.source.noun == "month"
@@ -131,7 +131,7 @@ class Extreme(Subquery):
         key = sorted(figures, key=lambda key: figures[key].number, reverse=not self.lowest)[self.nth - 1]
         _check_none_beyond(self.series, figures[key], lowest=self.lowest)
         trace.tell(f"{_among(self.series)}the {self.name} is {figures[key].working} ({trace.called(key)}).")
-        if isinstance(self.series, Where):
+        if isinstance(self.series, Where) and not trace.has_options:
             return of_a_part(figures[key], figures, self.series.series.evaluate(Trace()), lowest=self.lowest)
         return figures[key]._replace(rivals=None)
 

@@ -48,6 +48,7 @@ class Trace:
     series: list[Figures] = field(default_factory=list)  # each one on the way to the answer
     margin: float | None = None  # the narrowest lead of a deciding value, as a share of the larger
     steps: int = 0
+    has_options: bool = False  # they are settled, as a twin's are, so no rivals are looked for
     found: list[Answer] = field(default_factory=list)  # the keys that lead by something
     labels: dict[Answer, str] = field(default_factory=dict)  # for keys that are no names, such as `week 3`
 

@@ -11,11 +11,11 @@ from random import Random
 from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.data import LETTERS
-from vqaforge.proof.reprove import prove_options
+from vqaforge.proof.data import LETTERS, Answer
+from vqaforge.proof.reprove import prove_again
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.uncertainty import check_uncertainty
-from vqaforge.questions.draft import Draft, Evidence, KeyedQuestion
+from vqaforge.questions.draft import Draft, Evidence, KeyedQuestion, options_of
 from vqaforge.questions.estimates import spacing_of, tolerance_of
 from vqaforge.questions.levels import views_of
 from vqaforge.questions.neighbours import neighbours_of
@@ -100,18 +100,26 @@ def _twin(
     keyed: KeyedQuestion, letter: str, views: Mapping[str, View], changes: Changes, origin: Origin | None
 ) -> KeyedQuestion:
     assert keyed.draft and keyed.proof
+    values = keyed.proof.values
     changed = ChangedSources((view.side for view in views.values()), changes)
     evidence = tuple(
         _shown(one, changed.copy_of(view, [view.side])) if (view := views.get(name)) else one
         for name, one in zip(keyed.draft.sources, keyed.evidence, strict=True)
     )
-    draft = replace(keyed.draft, evidence=evidence, expected=keyed.proof.values[LETTERS.index(letter)])
+    draft = replace(keyed.draft, evidence=evidence, expected=values[LETTERS.index(letter)])
     draft = origin.worked(draft, changed) if origin else listed(draft)
-    tolerance = tolerance_of(draft, keyed.proof, spacing_of(draft))
-    proved = prove_options(keyed.proof, letter, draft.sources, single=draft.pairing == "single")
+    spacing = spacing_of(draft)
+
+    def may_offer(value: Answer) -> bool:
+        """Whether a value may stand in for an option that has lost its witness."""
+        return draft.offers(value) and (not spacing or all(spacing.apart(value, one) for one in values))
+
+    proved = prove_again(keyed.proof, letter, draft.sources, may_offer, single=draft.pairing == "single")
+    tolerance = tolerance_of(draft, proved.proof, spacing)
     check_uncertainty(draft.sql, draft.sources, draft.uncertainty, proved.reads, draft.expected)
     return replace(
         keyed,
+        options=options_of(draft, proved.proof.values),
         answer=letter,
         explanation=draft.explanation,
         evidence=draft.evidence,

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from operator import itemgetter
 from random import Random
 from statistics import StatisticsError, linear_regression, median
 
@@ -64,11 +65,14 @@ class FigureSearch:
         given = [(one.source, one.edits) for one in self._proof.witnesses if one.option == letter]
         for witnesses in (lambda: [*given, *self._swaps(target)], lambda: list(self._further(target))):
             found = [one for witness in witnesses() for one in self._softened(self._moves(*witness), target)]
-            scored = [(self._cost(moves), moves) for moves in found]
-            for cost, moves in sorted(scored, key=lambda one: one[0]):
-                if cost < math.inf and moves not in seen:
+            scored = sorted(((self._cost(moves), moves) for moves in found), key=itemgetter(0))
+            waiting = [moves for cost, moves in scored if cost < math.inf]
+            while waiting:
+                if (moves := waiting.pop(0)) not in seen:
                     seen.append(moves)
                     yield self._changes(self._with_noise(moves, target))
+                    # What fails for one edit of a cell tends to fail for the next, so other cells go first.
+                    waiting.sort(key=lambda other, failed=moves: bool(other.keys() & failed.keys()))
 
     def _cost(self, moves: Moves) -> float:
         changes = self._changes(moves)

@@ -37,7 +37,7 @@ class Origin:
         sides = [one.side for one in vars(self.relation).values() if isinstance(one, Read)]
         if (ask := next(replace(self, relation=changed.copy_of(self.relation, sides))._asks(twin), None)) is None:
             raise Rejected("bad-wording", "the wording is not true of the changed figures")
-        answer, explanation = ask.query.evaluate(trace := Trace()), trace.explanation
+        answer, explanation = ask.query.evaluate(trace := Trace(has_options=True)), trace.explanation
         if twin.exact:
             explanation = with_rounding(
                 explanation, twin.exact.style.show(answer.value), twin.style.show(twin.expected)
