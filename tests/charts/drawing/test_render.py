@@ -66,7 +66,7 @@ def assert_text_stands_clear(scene):
         assert not taken[area].any(), text
         fill = "#" + bytes(bare[(top + bottom) // 2, (left + right) // 2].tolist()).hex()
         assert is_colour(bare[area], fill).mean() > 0.98, text
-        assert contrast(text.colour, fill) >= 4.2, text
+        assert contrast(text.colour, fill) >= 4, text
         taken[area] = True
 
 

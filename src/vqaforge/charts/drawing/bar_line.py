@@ -10,7 +10,7 @@ from vqaforge.charts.drawing.lines import add_lines, label_room, line_swatch
 from vqaforge.charts.drawing.plan import value_scales
 from vqaforge.charts.drawing.plots import Panel, standing_plots
 from vqaforge.charts.drawing.room import point_slot
-from vqaforge.charts.drawing.scene import Scene, Shape
+from vqaforge.charts.drawing.scene import Bar, Scene, Shape
 from vqaforge.charts.drawing.style import ChartStyle, blend, text_shade
 from vqaforge.core.geometry import Point
 
@@ -23,12 +23,15 @@ def bars_and_lines(chart: Chart, style: ChartStyle, *, apart: bool = False) -> S
     lines = Panel(line_scale, chart.value_name, right=True, samples=numbers)
     if len(numbers) == 1:
         lines = replace(lines, name=chart.series[1].name, colour=text_shade(style.colours[1], theme))
-    # Pale bars let the lines be seen in front of them.
-    pale = (blend(style.colours[0], theme.background, 0.48), *style.colours[1:])
-    style = replace(style, colours=pale, spines=2)
+    style = replace(style, spines=2, grid_dashes=())
+
+    def paled(shapes: list[Shape]) -> list[Shape]:
+        """Fill the bars faintly, so that the lines are seen in front of them."""
+        fill = blend(style.colours[0], theme.background, 0.76)
+        return [replace(shape, fill=fill) if isinstance(shape, Bar) else shape for shape in shapes]
 
     def swatch(number: int, centre: Point) -> list[Shape]:
-        return (line_swatch if number else bar_swatch)(style, number, centre)
+        return paled((line_swatch if number else bar_swatch)(style, number, centre))
 
     groups = [[number] for number in numbers] if apart else [list(numbers)]
     if chart.show_values:
@@ -43,6 +46,7 @@ def bars_and_lines(chart: Chart, style: ChartStyle, *, apart: bool = False) -> S
         lines = replace(lines, scale=standing_scale(chart, style, line_scale), overlaid=True)
         scene, (bar_frame, *line_frames) = standing_plots(chart, style, [bars, lines], point_slot(chart, style), swatch)
     add_bars(scene, chart, style, bar_frame, [0])
+    scene.marks = paled(scene.marks)
     for frame, group in zip(line_frames, groups, strict=True):
         add_lines(scene, chart, style, frame, group)
     return scene

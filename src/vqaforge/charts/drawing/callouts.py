@@ -19,10 +19,14 @@ POINT_RADIUS = 5
 NAME_WIDTH = 170
 _POINT_GAP = 2 * POINT_RADIUS + 3
 _BESIDE = 10
-_LEADERS = (30, 52, 80)
-_CLEARANCE = 20  # from a name to the points of others
+_LEADERS = (30, 52, 80, 120)
+_CLEARANCE = 24  # from a name to the points of others
 
-_ANGLES = (90, 270, 0, 180, 45, 315, 135, 225)
+_SIDES = (90, 270, 0, 180, 45, 315, 135, 225)  # in degrees, the best first
+_SPOTS = [(_BESIDE, angle) for angle in _SIDES] + [
+    (length, angle + turn) for length in _LEADERS for turn in (0, 20) for angle in _SIDES
+]
+_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -44,23 +48,27 @@ def coordinates(chart: Chart, index: int) -> str:
 
 
 def place_callouts(chart: Chart, style: ChartStyle) -> list[Callout]:
-    """Place each category's name, or raise Crowded. The most hemmed-in points choose first."""
+    """Place each category's name, or raise Crowded. Hemmed-in points choose first, as does one that lost out."""
     across, up = value_scales(chart)
     pairs = zip(chart.series[0].values, chart.series[1].values, strict=True)
     points = [(across.offset(x), up.length - up.offset(y)) for x, y in pairs]
     if any(math.dist(a, b) < _POINT_GAP for a, b in combinations(points, 2)):
         raise Crowded("two points overlap")
     plot = Rect(0, 0, across.length, up.length).grown(-4)
-    placed: dict[int, Callout] = {}
-    for index in sorted(range(len(points)), key=lambda i: -sum(math.dist(points[i], p) < 70 for p in points)):
-        others = points[:index] + points[index + 1 :]
-        for callout in _candidates(points[index], *_size(chart, index, style)):
-            if plot.contains(callout.box) and _is_clear(callout, others, list(placed.values())):
-                placed[index] = callout
+    sizes = [_size(chart, index, style) for index in range(len(points))]
+    order = sorted(range(len(points)), key=lambda i: -sum(math.dist(points[i], point) < 70 for point in points))
+    for _ in range(_ROUNDS):
+        placed: dict[int, Callout] = {}
+        for index in order:
+            others, taken = points[:index] + points[index + 1 :], list(placed.values())
+            candidates = (one for one in _candidates(points[index], *sizes[index]) if plot.contains(one.box))
+            if not (callout := next((one for one in candidates if _is_clear(one, others, taken)), None)):
                 break
+            placed[index] = callout
         else:
-            raise Crowded(f"{chart.categories[index]!r} has no free spot by its point")
-    return [placed[index] for index in range(len(points))]
+            return [placed[index] for index in range(len(points))]
+        order = [index, *(other for other in order if other != index)]
+    raise Crowded(f"{chart.categories[order[0]]!r} has no free spot by its point")
 
 
 def _size(chart: Chart, index: int, style: ChartStyle) -> tuple[float, float]:
@@ -73,13 +81,12 @@ def line_height(style: ChartStyle) -> int:
 
 
 def _candidates(point: Point, width: float, height: float) -> Iterator[Callout]:
-    for distance in (_BESIDE, *_LEADERS):
-        for angle in _ANGLES:
-            x, y = on_circle(point, distance, angle)
-            dx, dy = map(round, on_circle((0, 0), 1, angle))
-            left, top = x + (dx - 1) * width / 2, y + (dy - 1) * height / 2
-            leader = None if distance == _BESIDE else on_circle(point, distance - 3, angle)
-            yield Callout(point, Rect(left, top, left + width, top + height), (1 - dx) / 2, leader)
+    for distance, angle in _SPOTS:
+        x, y = on_circle(point, distance, angle)
+        dx, dy = map(round, on_circle((0, 0), 1, angle))
+        left, top = x + (dx - 1) * width / 2, y + (dy - 1) * height / 2
+        leader = None if distance == _BESIDE else on_circle(point, distance - 3, angle)
+        yield Callout(point, Rect(left, top, left + width, top + height), (1 - dx) / 2, leader)
 
 
 def _is_clear(callout: Callout, points: Sequence[Point], placed: Sequence[Callout]) -> bool:

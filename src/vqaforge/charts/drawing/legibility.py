@@ -10,6 +10,7 @@ from vqaforge.charts.drawing.scales import Scale, is_whole
 
 READING_ERROR = 3  # pixels along an axis
 COUNTABLE_UNIT = 8  # pixels: whole numbers this far apart are counted off the gridlines
+COUNTABLE_STEP = 5  # units between those gridlines, at most
 COLOUR_ERROR = 0.06  # of a colour bar's range
 
 
@@ -27,6 +28,7 @@ def _errors(chart: Chart, number: int, scale: Scale) -> tuple[float, ...]:
     if chart.kind == "heatmap":
         return (COLOUR_ERROR * scale.length / scale.unit,) * len(values)
     starts = levels(chart)[number if chart.kind in STACKS else 0]
-    if scale.unit >= COUNTABLE_UNIT and is_whole((*values, *starts)):
+    step = scale.ticks[1].value - scale.ticks[0].value
+    if scale.unit >= COUNTABLE_UNIT and step <= COUNTABLE_STEP and is_whole((*values, *starts)):
         return (0.0,) * len(values)
     return tuple(2 * error if start else error for start in starts)

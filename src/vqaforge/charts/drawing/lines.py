@@ -85,12 +85,12 @@ def _marker(style: ChartStyle, number: int, centre: Point) -> Marker:
 
 
 def _markers(style: ChartStyle, points: dict[int, Point]) -> list[tuple[int, Marker]]:
-    """Mark the series' points in one category. One that would cover its neighbour is drawn open, around it."""
+    """Mark the series' points in one category. One that would cover its neighbour becomes a ring around it."""
     solid: list[tuple[int, Marker]] = []
     rings: list[tuple[int, Marker]] = []
     for number, centre in sorted(points.items(), key=lambda item: item[1]):
         if solid and centre[1] - solid[-1][1].centre[1] < MARKER_GAP:
-            rings.append((number, Marker(centre, _RING_RADIUS, style.markers[number], style.colours[number], None)))
+            rings.append((number, Marker(centre, _RING_RADIUS, "circle", style.colours[number], None)))
         else:
             solid.append((number, _marker(style, number, centre)))
     return rings + solid

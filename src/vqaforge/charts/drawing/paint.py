@@ -14,7 +14,7 @@ from PIL import Image
 
 from vqaforge.charts.drawing.scene import Area, Bar, Marker, Scene, Shape, Slice, Stroke
 from vqaforge.charts.drawing.style import MarkerShape
-from vqaforge.core.geometry import Point, on_circle
+from vqaforge.core.geometry import Point, Rect, on_circle
 
 # Each marker is a regular polygon: its corners, the angle of the first, and a size that evens out the areas.
 _POLYGONS: dict[MarkerShape, tuple[int, float, float]] = {
@@ -65,7 +65,10 @@ class _Canvas:
     def draw(self, shape: Shape) -> None:
         match shape:
             case Bar():
-                self.fill(*shape.box, shape.colour)
+                box = Rect(*map(round, shape.box))
+                self.fill(*box, shape.colour)
+                if shape.fill:
+                    self.fill(*box.grown(-1), shape.fill)
             case Stroke():
                 self._path(shape.points, shape.colour, shape.width, dashes=shape.dashes)
             case Marker():

@@ -120,12 +120,13 @@ def _for_points(chart: Chart, series: Sequence[Series], length: float, room: flo
 def _twin_scales(chart: Chart) -> tuple[Scale, Scale]:
     """Fit the bars' axis and the lines'. Without printed values they have equally many ticks, to share gridlines."""
 
-    def fit(intervals: int) -> tuple[Scale, Scale]:
-        length = AXIS / 2 if chart.show_values else AXIS
+    def fit(length: float, spacing: float, intervals: int = 0) -> tuple[Scale, Scale]:
         return (
-            fit_scale(chart.series[:1], length, 40, (0, 0), from_zero=True, intervals=intervals),
-            fit_scale(chart.series[1:], length, 40, (0, 0), from_zero=False, intervals=intervals),
+            fit_scale(chart.series[:1], length, spacing, (0, 0), from_zero=True, intervals=intervals),
+            fit_scale(chart.series[1:], length, spacing, (0, 0), from_zero=False, intervals=intervals),
         )
 
-    scales = fit(0)
-    return scales if chart.show_values else fit(max(len(scale.ticks) for scale in scales) - 1)
+    if chart.show_values:
+        return fit(AXIS / 2, 40)
+    pairs = (fit(AXIS, spacing, max(len(one.ticks) for one in fit(AXIS, spacing)) - 1) for spacing in (40, 52, 64))
+    return max(pairs, key=lambda pair: min((scale.most - scale.least) * scale.unit for scale in pair))

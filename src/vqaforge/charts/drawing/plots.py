@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from vqaforge.charts.drawing.axes import (
@@ -24,7 +25,7 @@ from vqaforge.charts.drawing.chart import Chart
 from vqaforge.charts.drawing.plan import even_places, places
 from vqaforge.charts.drawing.room import plot_width
 from vqaforge.charts.drawing.scales import Scale
-from vqaforge.charts.drawing.scene import MARGIN, Scene, Stroke, Swatch, add_legend, titled_scene
+from vqaforge.charts.drawing.scene import MARGIN, Crowded, Scene, Stroke, Swatch, add_legend, titled_scene
 from vqaforge.charts.drawing.style import ChartStyle
 from vqaforge.charts.drawing.text import END, START, Block, measure, typeset
 from vqaforge.core.geometry import Rect
@@ -66,7 +67,11 @@ def standing_plots(
         round(max(overhang, side_width(name, max(tick_width(p.scale, style) for p in side)) if side else MARGIN))
         for name, side in zip(names, sides, strict=True)
     )
-    scene = _begin(chart, style, left + plot_width(chart, slot) + right, swatch)
+    width = plot_width(chart, slot)
+    if may_turn:  # labels are only turned if no width would let them lie flat
+        with suppress(Crowded):
+            width = max(width, plot_width(chart, max(measure(name, style.font) for name in chart.categories) + 11))
+    scene = _begin(chart, style, left + width + right, swatch)
 
     frames: list[Frame] = []
     shared_grid = any(panel.overlaid for panel in panels)

@@ -77,13 +77,9 @@ def _attempts(chart: Chart, style: ChartStyle) -> list[tuple[Layout, ChartStyle]
             stacked = chart.kind == "stacked-bar"
             standing, lying = (standing_stacks, lying_stacks) if stacked else (standing_bars, lying_bars)
             flat, turned = partial(standing, may_turn=False), partial(standing, may_turn=True)
-            return (
-                tried(turned, lying)
-                if is_timed
-                else tried(lying, turned)
-                if style.horizontal
-                else tried(flat, lying, turned)
-            )
+            if is_timed:
+                return tried(turned, lying)
+            return tried(lying, turned) if style.horizontal else tried(flat, lying, turned)
         case "small-multiples" if not is_timed:
             return tried(bar_panels)
         case "line" | "small-multiples":

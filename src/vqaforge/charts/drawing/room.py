@@ -50,10 +50,8 @@ def check_room(chart: Chart) -> None:
             if any(_value_room(chart, style, n) > scale.length / 2 for n, scale in enumerate(scales)):
                 raise Crowded("the printed values leave no room for the bars")
         case "line" | "small-multiples" if chart.show_values:
-            if (
-                marks > MAX_LINE_VALUES
-                or len(chart.series) * panel_for_values(value_width(chart, style)) > _MAX_PANELS_HEIGHT
-            ):
+            panels = len(chart.series) * panel_for_values(value_width(chart, style))
+            if marks > MAX_LINE_VALUES or panels > _MAX_PANELS_HEIGHT:
                 raise Crowded("there are too many points for their printed values")
         case "bar-line" if not chart.show_values and hides_markers(chart.series[1:], value_scales(chart)[1]):
             raise Crowded("three lines meet in one spot")
@@ -86,8 +84,12 @@ def point_slot(chart: Chart, style: ChartStyle) -> float:
     if not chart.show_values:
         return style.size + 6
     width = value_width(chart, style)
-    if chart.kind == "stacked-area":  # the values at the ends lie wholly to one side of their points
-        return max(1.5 * width + 2 * INLAY_MARGIN, min(4 * width, MAX_PLOT_WIDTH * least_gap(places(chart))))
+    if chart.kind == "stacked-area":
+        spots = places(chart)
+        gap, end_gap = least_gap(spots), min(spots[1], 1 - spots[-2])
+        # The values at the ends lie wholly to one side of their points. Any spare width flattens the slopes.
+        at_ends = 1.5 * (width + 2 * INLAY_MARGIN) * gap / end_gap
+        return max(style.size + 6, width + INLAY_MARGIN, at_ends, min(4 * width, MAX_PLOT_WIDTH * gap))
     return max(style.size + 12, width + 12 if chart.kind == "bar-line" else 0)
 
 

@@ -43,7 +43,7 @@ def scatter(chart: Chart, style: ChartStyle) -> Scene:
         if chart.show_values:
             values, y = typeset(coordinates(chart, index), style.font), plot.top + box.bottom - last_line / 2 + 1
             scene.texts.append(values.at((x, y), align, MIDDLE, "value", text_shade(colour, theme)))
-            shown.append(scene.texts[-1].box)
+            shown += [text.box for text in scene.texts[-2:]]
         for part in shown:
             scene.locate(0, index, part)
             scene.locate(1, index, part)

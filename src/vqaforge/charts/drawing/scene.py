@@ -24,6 +24,7 @@ class Crowded(Exception):
 class Bar:
     box: Rect
     colour: str
+    fill: str | None = None  # leaves only the outline in the bar's colour
 
 
 @dataclass(frozen=True)

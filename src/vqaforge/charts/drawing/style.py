@@ -129,6 +129,6 @@ def blend(colour: str, other: str, share: float) -> str:
 
 
 def ink_on(fill: str) -> str:
-    """Black or white, whichever has more contrast with the fill."""
+    """Black or white, to be read on the fill. On a mid-tone, where their contrasts are alike, white reads better."""
     red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in bytes.fromhex(fill[1:]))
-    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "#ffffff"
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.205 else "#ffffff"
