@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from random import Random
 
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS, Answer, Errors, Proof, Sources, Witness
-from vqaforge.proof.long_search import LongSearch
+from vqaforge.proof.long_search import LongSearch, search_further
 from vqaforge.proof.prover import Proved, replay, shared_results
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
@@ -48,43 +48,54 @@ def reprove(
 
 
 def prove_again(
-    proof: Proof, answer: str, sources: Sources, may_offer: Callable[[Answer], bool], *, single: bool = False
+    proof: Proof,
+    answer: str,
+    sources: Sources,
+    may_offer: Callable[[Answer, Sequence[Answer]], bool],
+    *,
+    single: bool = False,
 ) -> Proved:
     """Prove a query on other figures, which make another option right, or raise `Rejected`.
 
-    The former key stays among the options. Another that has no witness now gives way to the nearest that has.
+    An option that will not do any more gives way to the nearest value that has witnesses and may stand beside the rest.
     """
-    query, rng, former = Query(proof.sql), Random(0), _key(proof)
+    query, rng = Query(proof.sql), Random(0)
     with closing(Sandbox(sources)) as sandbox:
         key, reads = query.first_answer(sandbox), sandbox.reads
         wrong = [value for value in proof.values if value != key]
-        searches = {
-            name: LongSearch(sandbox, query, name, key, lambda one: one in wrong or may_offer(one), rng)
-            for name in sources
-        }
+
+        def is_wanted(value: Answer) -> bool:
+            return value in wrong or may_offer(value, [key])
+
+        searches = {name: LongSearch(sandbox, query, name, key, is_wanted, rng) for name in sources}
         for name, search in searches.items():
             search.recall(one.edits for one in proof.witnesses if one.source == name)
-            if not search.has(wrong) and search.explore() and not search.has(wrong):
+        for search in searches.values() if not _shared(searches) >= {*wrong} else ():
+            if search.explore() and not search.has(wrong):
                 search.deepen(wrong)
                 search.solve(wrong)
-            if not search.has([former]):
-                raise Rejected("no-witness", f"no believable edit to source {name} was found that gives {former}")
-        values = list(proof.values)
-        lost = [one for one in wrong if not all(one in search.witnesses for search in searches.values())]
-        spare = (
-            [one for one in shared_results(key, [*searches.values()], rng, None) if one not in wrong] if lost else []
-        )
-    if len(spare) < len(lost):
-        raise Rejected("no-witness", "fewer than three other answers are possible in every source")
-    for value in lost:
-        spare.sort(key=lambda one: 0 if isinstance(one, str) else abs(one - float(value)))
-        values[values.index(value)] = spare.pop(0)
+        kept = [key]
+        for value in wrong:
+            kept += [value] * (value in _shared(searches) and may_offer(value, kept))
+        if len(kept) < len(LETTERS) and len(shared_results(key, [*searches.values()], rng, None)) < 2 * len(LETTERS):
+            search_further([*searches.values()])
+    values = list(proof.values)
+    for lost in (value for value in wrong if value not in kept):
+        spare = [one for one in sorted(_shared(searches)) if may_offer(one, kept)]
+        if not spare:
+            raise Rejected("no-witness", "fewer than three other answers are possible in every source")
+        kept.append(min(spare, key=lambda one: rng.random() if isinstance(one, str) else abs(one - float(lost))))
+        values[proof.values.index(lost)] = kept[-1]
     lettered = [(letter, value) for letter, value in zip(LETTERS, values, strict=True) if letter != answer]
     witnesses = (
         Witness(name, one.witnesses[value], letter) for name, one in searches.items() for letter, value in lettered
     )
     replay(new_proof := Proof(proof.sql, tuple(values), tuple(witnesses)), answer, sources, single=single)
     return Proved(new_proof, answer, reads)
+
+
+def _shared(searches: Mapping[str, LongSearch]) -> set[Answer]:
+    return set.intersection(*(set(search.witnesses) for search in searches.values()))
 
 
 def other_options(proof: Proof, sources: Sources, errors: Errors | None) -> list[Answer]:

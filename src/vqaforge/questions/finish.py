@@ -10,7 +10,7 @@ from typing import Any, Literal, cast
 from vqaforge.core.digest import digest_bytes
 from vqaforge.core.document import Article, TopicLabel
 from vqaforge.proof.cell_check import check_shown
-from vqaforge.proof.data import Data
+from vqaforge.proof.data import LETTERS, Data
 from vqaforge.questions.cells import used_cells
 from vqaforge.questions.draft import Evidence, KeyedQuestion, pair_type_of
 from vqaforge.questions.evidence_files import EvidenceFiles
@@ -98,7 +98,7 @@ def finish_twin(twin: KeyedQuestion, original: FinishedQuestion, article: Articl
     first = original.question
     finished = finish(twin, article, TopicLabel(first.topic, first.subtopic), first.split)
     wording = {name: getattr(first, name) for name in ("question", "original", "reworded_by")}
-    return finished.changed(family=first.id, original_answer=first.answer, **wording)
+    return finished.changed(family=first.id, original_answer=first.options[LETTERS.index(first.answer)], **wording)
 
 
 def _with_cells(sql: str, sources: dict[str, Evidence]) -> dict[str, Evidence]:

@@ -70,7 +70,9 @@ def _check_pictures(release: Release, question: Question) -> None:
 
 def _check_family(question: Question, families: dict[str, str]) -> None:
     """Check that a twin has another key than its original, and its family's split."""
-    if question.altered and (not question.proof or question.original_answer in (None, question.answer)):
+    if question.altered and (
+        not question.proof or question.original_answer in (None, question.options[LETTERS.index(question.answer)])
+    ):
         raise Rejected("bad-twin", "a twin has a proof, and another key than its original")
     if question.family and families.setdefault(question.family, question.split) != question.split:
         raise Rejected("bad-twin", "its family lies in two splits")

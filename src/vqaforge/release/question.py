@@ -170,7 +170,7 @@ class Question(Record):
     explanation: str
     family: str | None = None  # the id of the question of which it is a twin, or else its own
     altered: bool = False  # it is a twin, whose sources show figures that we changed
-    original_answer: str | None = omitted()  # of a twin, the letter that is right on the page's own figures
+    original_answer: str | None = omitted()  # of a twin, the key on the page's own figures, as an option shows it
     document: Credit
     evidence: tuple[EvidenceRef, ...]
     extra_sources: tuple[EvidenceRef, ...] = omitted(())  # of the same article, which are shown and not needed

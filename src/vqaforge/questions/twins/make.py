@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from random import Random
 
 from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
-from vqaforge.proof.data import LETTERS, Answer
+from vqaforge.proof.data import LETTERS, Answer, Proof
 from vqaforge.proof.reprove import prove_again
 from vqaforge.proof.sandbox import Sandbox
-from vqaforge.proof.uncertainty import check_uncertainty
+from vqaforge.proof.uncertainty import OptionSpacing, check_uncertainty
 from vqaforge.questions.draft import Draft, Evidence, KeyedQuestion, options_of
 from vqaforge.questions.estimates import spacing_of, tolerance_of
 from vqaforge.questions.levels import views_of
@@ -32,7 +33,8 @@ from vqaforge.recipe import Recipe
 
 NO_TWIN = "no-twin"
 NOTE = "These figures were changed for this question, and are not the real ones."
-_TRIES = 8  # sets of figures for one option
+_TRIES = 5  # sets of figures for one key
+_OTHER_KEYS = 4
 _NEIGHBOURS = 3  # of the page's own table, that a twin shows above the easy level
 
 
@@ -51,25 +53,16 @@ class TwinMaker:
         if not (draft := keyed.draft) or not keyed.proof:
             yield Rejected(NO_TWIN, "it has no proof")
             return
-        origin = Origin.of(draft, self.patterns, self._relations(draft))
-        views = self._views(keyed, draft)
-        rows = {name: one.extract.rows for name, one in zip(draft.sources, draft.evidence, strict=True) if one.extract}
+        origin, views = Origin.of(draft, self.patterns, self._relations(draft)), self._views(keyed, draft)
+        family = _Family(keyed, draft, keyed.proof, views, origin)
         rng = Random(seed_from(self.recipe.seed, self.article.document.key, keyed.question))
         for letter in rng.sample([one for one in LETTERS if one != keyed.answer], len(LETTERS) - 1):
             with closing(Sandbox(draft.sources)) as sandbox:
-                search = FigureSearch(keyed.proof, sandbox, views, rows, rng)
+                search = FigureSearch(keyed.proof, sandbox, views, draft, rng)
                 if not search.may_change:
                     yield Rejected("not-altered", "its figures are a picture's, or among the vocabulary's `unaltered`")
                     return
-                outcome: KeyedQuestion | Rejected = Rejected(
-                    NO_TWIN, f"option {letter} needs figures that would stand out"
-                )
-                for changes in islice(search.figures_for(letter), _TRIES):
-                    try:
-                        outcome = _twin(keyed, letter, views, changes, origin)
-                        break
-                    except Rejected as rejected:
-                        outcome = Rejected(NO_TWIN, f"for option {letter}, {rejected.detail}")
+                outcome = family.twin(letter, search)
             yield outcome
 
     def _relations(self, draft: Draft) -> Iterator[Relation]:
@@ -96,39 +89,92 @@ class TwinMaker:
         return views
 
 
-def _twin(
-    keyed: KeyedQuestion, letter: str, views: Mapping[str, View], changes: Changes, origin: Origin | None
-) -> KeyedQuestion:
-    assert keyed.draft and keyed.proof
-    values = keyed.proof.values
-    changed = ChangedSources((view.side for view in views.values()), changes)
-    evidence = tuple(
-        _shown(one, changed.copy_of(view, [view.side])) if (view := views.get(name)) else one
-        for name, one in zip(keyed.draft.sources, keyed.evidence, strict=True)
-    )
-    draft = replace(keyed.draft, evidence=evidence, expected=values[LETTERS.index(letter)])
-    draft = origin.worked(draft, changed) if origin else listed(draft)
-    spacing = spacing_of(draft)
+@dataclass
+class _Family:
+    """One question, and the keys that its twins have so far."""
 
-    def may_offer(value: Answer) -> bool:
-        """Whether a value may stand in for an option that has lost its witness."""
-        return draft.offers(value) and (not spacing or all(spacing.apart(value, one) for one in values))
+    original: KeyedQuestion
+    draft: Draft
+    proof: Proof
+    views: Mapping[str, View]
+    origin: Origin | None
+    keys: list[Answer] = field(default_factory=list)
 
-    proved = prove_again(keyed.proof, letter, draft.sources, may_offer, single=draft.pairing == "single")
-    tolerance = tolerance_of(draft, proved.proof, spacing)
-    check_uncertainty(draft.sql, draft.sources, draft.uncertainty, proved.reads, draft.expected)
-    return replace(
-        keyed,
-        options=options_of(draft, proved.proof.values),
-        answer=letter,
-        explanation=draft.explanation,
-        evidence=draft.evidence,
-        difficulty=draft.difficulty,
-        proof=proved.proof,
-        draft=draft,
-        tolerance=tolerance,
-        altered=True,
-    )
+    def twin(self, letter: str, search: FigureSearch) -> KeyedQuestion | Rejected:
+        """Make an option right. If its value is out of reach, the option takes the nearest that is not."""
+        at, values = LETTERS.index(letter), self.proof.values
+        outcome = self._first(letter, values[at], search)
+        for key in self._other_keys(values[at], search) if isinstance(outcome, Rejected) else ():
+            if isinstance(other := self._first(letter, key, search), KeyedQuestion):
+                self.keys.append(key)
+                return other
+        return outcome
+
+    def _other_keys(self, lost: Answer, search: FigureSearch) -> list[Answer]:
+        kept = [one for one in self.proof.values if one != lost]
+        spacing = spacing_of(self.draft)
+        keys = [
+            one
+            for one in search.other_keys()
+            if one not in (lost, *self.keys) and _may_offer(one, kept, self.draft, spacing)
+        ]
+        keys.sort(key=lambda one: 0 if isinstance(one, str) else abs(one - float(lost)))
+        return keys[:: max(1, len(keys) // _OTHER_KEYS)][:_OTHER_KEYS]
+
+    def _first(self, letter: str, key: Answer, search: FigureSearch) -> KeyedQuestion | Rejected:
+        """Take the first figures that will do. A twin that still offers the original's key is worth a few tries."""
+        why, fallback = "the figures would stand out", None
+        for tries, changes in enumerate(islice(search.figures_for(key), _TRIES)):
+            try:
+                twin = self._on(changes, letter, key)
+            except Rejected as rejected:
+                why = rejected.detail
+                continue
+            if twin.proof and self.draft.expected in twin.proof.values:
+                return twin
+            fallback = fallback or twin
+            if tries:
+                break
+        return fallback or Rejected(NO_TWIN, f"for option {letter}, {why}")
+
+    def _on(self, changes: Changes, letter: str, key: Answer) -> KeyedQuestion:
+        changed = ChangedSources((view.side for view in self.views.values()), changes)
+        evidence = tuple(
+            _shown(one, changed.copy_of(view, [view.side])) if (view := self.views.get(name)) else one
+            for name, one in zip(self.draft.sources, self.draft.evidence, strict=True)
+        )
+        draft = replace(self.draft, evidence=evidence, expected=key)
+        draft = self.origin.worked(draft, changed) if self.origin else listed(draft)
+        values = tuple(key if one == letter else value for one, value in zip(LETTERS, self.proof.values, strict=True))
+        spacing = spacing_of(draft)
+        proved = prove_again(
+            replace(self.proof, values=values),
+            letter,
+            draft.sources,
+            partial(_may_offer, draft=self.draft, spacing=spacing),
+            single=draft.pairing == "single",
+        )
+        check_uncertainty(draft.sql, draft.sources, draft.uncertainty, proved.reads, key)
+        return replace(
+            self.original,
+            options=options_of(draft, proved.proof.values),
+            answer=letter,
+            explanation=draft.explanation,
+            evidence=draft.evidence,
+            difficulty=draft.difficulty,
+            proof=proved.proof,
+            draft=draft,
+            tolerance=tolerance_of(draft, proved.proof, spacing),
+            altered=True,
+        )
+
+
+def _may_offer(value: Answer, beside: Sequence[Answer], draft: Draft, spacing: OptionSpacing | None) -> bool:
+    """Whether a value is of the kind that the original offers, and can be told from the options beside it."""
+    is_a_name = isinstance(value, str)
+    if is_a_name != isinstance(draft.expected, str) or not (value == draft.expected or draft.offers(value)):
+        return False
+    return all(spacing.apart(value, one) if spacing else value != one for one in beside)
 
 
 def _shown(original: Evidence, view: View) -> Evidence:

@@ -7,7 +7,8 @@ the other shares of a whole. Columns that go with the edited one follow it, and 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import pairwise, product
 from operator import itemgetter
 from random import Random
@@ -20,6 +21,7 @@ from vqaforge.proof.long_search import LongSearch
 from vqaforge.proof.query import Query
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.proof.witnesses import Edits, ValueRange
+from vqaforge.questions.draft import Draft
 from vqaforge.questions.field import Field
 from vqaforge.questions.twins.changes import Changes, may_change
 from vqaforge.questions.twins.looks import Looks, is_shares
@@ -27,19 +29,26 @@ from vqaforge.questions.views import View
 
 Moves = dict[tuple[Field, int], Value]  # new values, by column and row of the table
 _ODDEST = 0.5
-_PARTS = (1, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a witness's edit
+_HALVINGS = 7
+_LEADS = (0.2, 0.6)  # of the least edit that would do
 _WIDTHS = (0, 1, 2, 4)  # periods over which an edit is spread
 _MOST_SWAPS = 150
 _NOISE = 0.03  # of a value, and of its column's range
 
 
 class FigureSearch:
-    """`views` show what the twins will, and `rows` are the table's rows in the order of each source in the sandbox."""
+    """`views` show what the twins will. The sandbox holds the data of the original's `draft`."""
 
-    def __init__(
-        self, proof: Proof, sandbox: Sandbox, views: Mapping[str, View], rows: Mapping[str, Sequence[int]], rng: Random
-    ) -> None:
-        self._proof, self._sandbox, self._views, self._rows, self._rng = proof, sandbox, views, rows, rng
+    def __init__(self, proof: Proof, sandbox: Sandbox, views: Mapping[str, View], draft: Draft, rng: Random) -> None:
+        self._proof, self._sandbox, self._views, self._rng = proof, sandbox, views, rng
+        shown = dict(zip(draft.sources, draft.evidence, strict=True))
+        self._rows = {name: one.extract.rows for name, one in shown.items() if one.extract}
+        self._deciding = {
+            (field, self._rows[name][row])
+            for name, view in views.items()
+            for field, (row, column) in product(view.columns, shown[name].cells)
+            if field.id == column
+        }
         self._query, self._looks = Query(proof.sql), Looks(list(views.values()))
         self._key = self._query.answer(sandbox)
         self._values = {
@@ -49,6 +58,9 @@ class FigureSearch:
             if may_change(field, view.side.source, view.article)
         }
         self._read = {one for name, view in views.items() for one in view.columns if one.id in sandbox.reads[name]}
+        exact = draft.exact or draft
+        self._pool = {exact.expected, *(exact.pool or ())}
+        self._offered = {one for one in self._read if exact.pool and self._pool <= {*one.numbers.values()}}
         self._ranges = {
             field: ValueRange.of(values)
             for field, values in self._values.items()
@@ -59,12 +71,11 @@ class FigureSearch:
     def may_change(self) -> bool:
         return bool(self._read & self._values.keys())
 
-    def figures_for(self, letter: str) -> Iterator[Changes]:
-        """Yield figures that make an option right, the least conspicuous first."""
-        target, seen = self._proof.values[LETTERS.index(letter)], list[Moves]()
-        given = [(one.source, one.edits) for one in self._proof.witnesses if one.option == letter]
-        for witnesses in (lambda: [*given, *self._swaps(target)], lambda: list(self._further(target))):
-            found = [one for witness in witnesses() for one in self._softened(self._moves(*witness), target)]
+    def figures_for(self, target: Answer) -> Iterator[Changes]:
+        """Yield figures under which the query gives a value, the least conspicuous first."""
+        seen: list[Moves] = []
+        for witnesses in (self._known(target), self._further(target)):
+            found = [one for witness in witnesses for one in self._softened(self._moves(*witness), target)]
             scored = sorted(((self._cost(moves), moves) for moves in found), key=itemgetter(0))
             waiting = [moves for cost, moves in scored if cost < math.inf]
             while waiting:
@@ -72,7 +83,26 @@ class FigureSearch:
                     seen.append(moves)
                     yield self._changes(self._with_noise(moves, target))
                     # What fails for one edit of a cell tends to fail for the next, so other cells go first.
-                    waiting.sort(key=lambda other, failed=moves: bool(other.keys() & failed.keys()))
+                    waiting.sort(key=moves.keys().isdisjoint, reverse=True)
+
+    def other_keys(self) -> list[Answer]:
+        """List the results that some edit gives."""
+        return list(dict.fromkeys(value for search in self._searches.values() for value in search.witnesses))
+
+    @cached_property
+    def _searches(self) -> dict[str, LongSearch]:
+        searches = {
+            name: LongSearch(self._sandbox, self._query, name, self._key, lambda _: True, self._rng)
+            for name in self._views
+        }
+        return {name: search for name, search in searches.items() if search.explore()}
+
+    def _known(self, target: Answer) -> Iterator[tuple[str, Edits]]:
+        proof = self._proof
+        yield from (
+            (one.source, one.edits) for one in proof.witnesses if proof.values[LETTERS.index(one.option)] == target
+        )
+        yield from self._swaps(target)
 
     def _cost(self, moves: Moves) -> float:
         changes = self._changes(moves)
@@ -101,9 +131,11 @@ class FigureSearch:
 
     def _further(self, target: Answer) -> Iterator[tuple[str, Edits]]:
         """Look for other witnesses than the proof's."""
-        for name in list(self._views) * 3:
-            search = LongSearch(self._sandbox, self._query, name, self._key, lambda value: value == target, self._rng)
-            if search.explore() and search.aim(target):
+        for name, search in self._searches.items():
+            if not search.aim(target):
+                search.deepen([target])
+                search.solve([target])
+            if target in search.witnesses:
                 yield name, search.witnesses[target]
 
     def _moves(self, name: str, edits: Edits) -> Moves:
@@ -125,29 +157,53 @@ class FigureSearch:
     def _softened(self, moves: Moves, target: Answer) -> Iterator[Moves]:
         """Yield forms of a witness that still give the target: with its edits made smaller, or spread out."""
         is_timed = any(view.is_timed and field in view.columns for view in self._views.values() for field, _ in moves)
-        for width in _WIDTHS[: len(_WIDTHS) if is_timed else bool(moves)]:
-            forms = (self._spread(moves, part, width) for part in _PARTS)
-            giving = [form for form in forms if self._gives(form, target)]
-            # The smallest edit leads by a hair, so it is taken only if no other will do.
-            yield from map(self._with_followers, giving[-2:-1] + giving[:1] * (len(giving) != 2))
+        if moves and self._gives(moves, target):
+            for smaller, width in product(self._smaller(moves, target), _WIDTHS[: len(_WIDTHS) if is_timed else 1]):
+                if self._gives(spread := self._spread(smaller, width), target):
+                    yield self._with_followers(spread)
 
-    def _spread(self, moves: Moves, part: float, width: int) -> Moves:
-        spread = dict(moves)
-        for field in {field: None for field, _ in moves if field in self._ranges}:
-            steps = {
-                row: part * (float(new or 0) - field.numbers[row]) for (one, row), new in moves.items() if one is field
+    def _smaller(self, moves: Moves, target: Answer) -> list[Moves]:
+        """Take back as much of each edit as can be spared, but for some lead, since the least would win by a hair."""
+        least = dict(moves)
+        steps = {
+            (one, row): float(new or 0) - one.numbers[row] for (one, row), new in moves.items() if one in self._ranges
+        }
+        parts = dict.fromkeys(steps, 1.0)
+        for (field, row), step in steps.items():
+            for halving in range(1, _HALVINGS + 1):
+                number = self._fitted(field, row, field.numbers[row] + (parts[field, row] - 0.5**halving) * step)
+                if self._gives(tried := least | {(field, row): number}, target):
+                    least, parts[field, row] = tried, parts[field, row] - 0.5**halving
+        forms = [moves]
+        for lead in _LEADS:
+            more = {place: min(1, part + min(lead * part + lead / 20, (1 - part) / 2)) for place, part in parts.items()}
+            form = moves | {
+                (one, row): self._fitted(one, row, one.numbers[row] + part * steps[one, row])
+                for (one, row), part in more.items()
+                if part < 1
             }
+            forms += [form] * (form not in forms)
+        return forms
+
+    def _spread(self, moves: Moves, width: int) -> Moves:
+        """Let the periods near an edit move with it, or the other shares of a whole make up for it."""
+        spread: Moves = {}
+        for field in {field: None for field, _ in moves if field in self._ranges}:
+            steps = {row: float(new or 0) - field.numbers[row] for (one, row), new in moves.items() if one is field}
             rows = [row for view in self._views.values() if field in view.columns for row in view.rows]
             others = [row for row in rows if row not in steps and self._is_free(field, row)]
             shifts = dict.fromkeys(others, 0.0)
             for row, edited in product(others, steps) if width else ():
                 shifts[row] += steps[edited] * math.exp(-(((rows.index(row) - rows.index(edited)) / width) ** 2) / 2)
-            if is_shares(field) and (rest := sum(field.numbers[row] for row in others)):
-                shifts = {row: -sum(steps.values()) * field.numbers[row] / rest for row in others}
-            for row, step in (shifts | steps).items():
-                if step and (row not in steps or part < 1):
-                    spread[field, row] = self._fitted(field, row, field.numbers[row] + step)
-        return spread
+            idle = [row for row in others if (field, row) not in self._deciding]
+            if is_shares(field) and (rest := sum(field.numbers[row] for row in idle)):
+                shifts = {row: -sum(steps.values()) * field.numbers[row] / rest for row in idle}
+            spread |= {
+                (field, row): self._fitted(field, row, field.numbers[row] + step)
+                for row, step in shifts.items()
+                if step
+            }
+        return spread | moves
 
     def _with_followers(self, moves: Moves) -> Moves:
         """Move the columns that are not needed as far as they usually go with the edited ones."""
@@ -189,9 +245,8 @@ class FigureSearch:
         return self._rng.gauss(0, max(size, 0.6 * unit * (own > 2 * unit)))
 
     def _is_free(self, field: Field, row: int) -> bool:
-        """Whether a number may drift. One that is offered as an option must stay in its column."""
-        is_offered = field in self._read and set(self._proof.values) <= set(field.numbers.values())
-        return row in field.numbers and not (is_offered and field.numbers[row] in self._proof.values)
+        """Whether a number may drift. One that may be offered as an option must stay in its column."""
+        return row in field.numbers and not (field in self._offered and field.numbers[row] in self._pool)
 
     def _fitted(self, field: Field, row: int, number: float) -> Value:
         fitted = self._ranges[field].fit(number)
