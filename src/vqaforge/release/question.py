@@ -170,6 +170,7 @@ class Question(Record):
     explanation: str
     family: str | None = None  # the id of the question of which it is a twin, or else its own
     altered: bool = False  # it is a twin, whose sources show figures that we changed
+    original_answer: str | None = omitted()  # of a twin, the letter that is right on the page's own figures
     document: Credit
     evidence: tuple[EvidenceRef, ...]
     extra_sources: tuple[EvidenceRef, ...] = omitted(())  # of the same article, which are shown and not needed
@@ -193,6 +194,9 @@ class Question(Record):
         """Every source that a reader gets. Those that are not needed stand at a place that tells nothing."""
         at = seed_from(self.question) % (len(self.evidence) + 1)
         return *self.evidence[:at], *self.extra_sources, *self.evidence[at:]
+
+    def needs(self, source: EvidenceRef) -> bool:
+        return source not in self.extra_sources
 
     @property
     def part(self) -> str:
