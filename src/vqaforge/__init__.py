@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vqaforge.api.build import build_infographics, build_wiki
     from vqaforge.api.dedup import find_duplicates
+    from vqaforge.api.marking import mark
     from vqaforge.api.measure import audit_dataset, evaluate_model, score_predictions
     from vqaforge.api.publish import export_release, questions_table, write_report
     from vqaforge.core.errors import Paused, Rejected, VqaforgeError
@@ -31,6 +32,7 @@ __all__ = [
     "evaluate_model",
     "export_release",
     "find_duplicates",
+    "mark",
     "open_release",
     "prove",
     "questions_table",
@@ -50,6 +52,7 @@ _MODULES = {
     "evaluate_model": "vqaforge.api.measure",
     "export_release": "vqaforge.api.publish",
     "find_duplicates": "vqaforge.api.dedup",
+    "mark": "vqaforge.api.marking",
     "open_release": "vqaforge.release.versions",
     "prove": "vqaforge.proof.prover",
     "questions_table": "vqaforge.api.publish",

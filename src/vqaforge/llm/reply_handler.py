@@ -15,7 +15,7 @@ from vqaforge.llm.call import BadReply, Role
 from vqaforge.llm.costs import Budget, cost, price_of
 from vqaforge.llm.errors import Fault, explain, truncation
 from vqaforge.llm.pending import PendingRequest
-from vqaforge.llm.reading.reasoning import without_reasoning
+from vqaforge.llm.reading.marker import without_reasoning
 from vqaforge.llm.reading.structured import read_reply
 from vqaforge.llm.replies import Reply, ReplyStore
 from vqaforge.llm.request import Request

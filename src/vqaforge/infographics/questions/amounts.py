@@ -73,28 +73,19 @@ def holds(whole: str, part: str) -> bool:
 
 
 class Amount(NamedTuple):
-    """The parts of an answer. A date or a version, such as `12.03.2020`, stands as its text among the numbers."""
+    """The parts of an answer, apart from its numbers."""
 
-    digits: list[Fraction | str]  # each number as it is written
-    values: list[Fraction | str]  # each number times its scale word
     scales: set[str]  # the scale words, such as `million`
     words: list[str]  # all the rest, signs included
-    leading: set[str]  # those of the words that stand before the first number
 
 
 def amount_of(text: str) -> Amount:
-    """Split an answer into its numbers and its other words."""
-    terms, amount = terms_of(text), Amount([], [], set(), [], set())
-    for before, term, after in zip(["", *terms], terms, [*terms[1:], ""], strict=False):
-        if is_number(term):
-            values = values_of(term)
-            amount.digits.append(values[0] if values else term)
-            amount.values.append(values[0] * 10 ** SCALES.get(after, 0) if values else term)
-        elif before and is_number(before) and term in SCALES:
+    terms, amount = terms_of(text), Amount(set(), [])
+    for before, term in zip(["", *terms], terms, strict=False):
+        if before and is_number(before) and term in SCALES:
             amount.scales.add(term)
-        else:
+        elif not is_number(term):
             amount.words.append(term)
-            amount.leading.update([] if amount.digits else [term])
     return amount
 
 

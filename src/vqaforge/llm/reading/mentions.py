@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from vqaforge.llm.reading.reasoning import ANSWER_TAG, BOX, without_latex
+from vqaforge.llm.reading.marker import ANSWER_TAG, BOX, without_latex
 
 UNABLE_TO_CHOOSE, CONTRADICTION = "?", "!"  # what a mention can name in place of a letter
 _CONTEXT = 150  # characters on either side of a mention

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from vqaforge.llm.call import BadReply
-from vqaforge.llm.reading.reasoning import without_reasoning
+from vqaforge.llm.reading.marker import without_reasoning
 from vqaforge.llm.replies import Reply
 
 if TYPE_CHECKING:
