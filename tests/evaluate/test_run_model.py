@@ -186,7 +186,7 @@ def test_a_checkpoint_that_is_saved_over_another_is_another_model(tmp_path):
 def test_a_run_of_format_1_still_scores_and_a_later_one_says_so(tmp_path):
     folder = Path(shutil.copytree(KEPT / "format-1-evaluation", tmp_path / "run"))
     assert score(of_release(WIKI), open_predictions(folder)).to_json()["accuracy"] == 0.25
-    (folder / "run.json").write_text('{"format": 2}')
+    (folder / "run.json").write_text('{"format": 3}')
     with pytest.raises(VqaforgeError, match="Upgrade"):
         open_predictions(folder)
 

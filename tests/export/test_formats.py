@@ -157,7 +157,7 @@ def test_chat(wiki, tmp_path):
     [line] = lines_of(folder / "test.jsonl")
     system, user, assistant = line["messages"]
     table, _, picture, question = user["content"]
-    assert (system["content"], question["text"]) == (instruction(True), format_question(WORDING, OPTIONS))
+    assert (system["content"], question["text"]) == (instruction("choice"), format_question(WORDING, OPTIONS))
     assert "<table>" in table["text"]
     head, _, content = picture["image_url"]["url"].partition(",")
     assert (head, b64decode(content)) == ("data:image/png;base64", wiki.file(one.evidence[1].file).read_bytes())

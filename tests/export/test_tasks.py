@@ -16,7 +16,8 @@ from vqaforge.evaluate.dataset import of_release
 from vqaforge.evaluate.marking import mark
 from vqaforge.evaluate.predictions import Prediction
 from vqaforge.export.chat import answer_key
-from vqaforge.export.harnesses import scoring_module
+from vqaforge.export.scorer import write_scorer
+from vqaforge.export.selection import Selection
 
 REPLIES = [
     *("A", "b.", "(C)", "**D**", "The answer is B", "A or B", "E", "", "A port with boats", "780", "-5", "A. 340"),
@@ -37,9 +38,10 @@ print(json.dumps([score(*case) for case in json.load(sys.stdin)]))
 
 
 def test_the_shipped_scorer_needs_no_package_and_marks_as_we_do(wiki, posters, tmp_path):
-    (module := tmp_path / "scoring.py").write_text(scoring_module(), "utf-8")
+    write_scorer(tmp_path)
+    module, selection = tmp_path / "scoring.py", Selection(wiki)
     cases = [(one, reply) for release in (wiki, posters) for one in of_release(release).entries for reply in REPLIES]
-    given = json.dumps([(reply, answer_key(one.record)) for one, reply in cases])
+    given = json.dumps([(reply, answer_key(selection, one.record)) for one, reply in cases])
     theirs = json.loads(subprocess.check_output([sys.executable, "-IS", "-c", SCORE, module], input=given, text=True))
     ours = [mark(one, Prediction(one.id, reply.strip())) for one, reply in cases]
     assert {one.outcome for one in ours} == {"right", "wrong", "unable", "unparsed"}

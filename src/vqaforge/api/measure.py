@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vqaforge.api.child_process import in_child_process
+from vqaforge.api.options import check_choice, check_forms, print_left_out
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.core.plural import counted
 from vqaforge.evaluate.audit import Audit, audit_questions, joined
-from vqaforge.evaluate.dataset import of_release
+from vqaforge.evaluate.dataset import Dataset, of_release
+from vqaforge.evaluate.keys import Answers
 from vqaforge.evaluate.open_dataset import open_dataset
 from vqaforge.evaluate.predictions import open_predictions, with_servers
 from vqaforge.evaluate.run_model import Material, ModelRun, setting_of
-from vqaforge.evaluate.runs import list_runs
+from vqaforge.evaluate.runs import Run, list_runs, open_run
 from vqaforge.evaluate.score import Score, leaderboard, score
+from vqaforge.evaluate.sources import Tables, has_table_pictures
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.pending import estimate
 from vqaforge.llm.usage import Usage
@@ -60,23 +63,38 @@ def score_predictions(
     store: PathName | None = None,
     split: str | None = None,
     answered: bool = False,
+    answers: Answers | None = None,
     anls: Literal["challenge", "paper"] = "challenge",
     columns: Sequence[str] = (),
     reply_columns: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """Score one file of predictions, or rank several. With none, score all evaluations of the release."""
-    _check_choice("anls", anls, "challenge", "paper")
-    dataset = open_dataset(os.fspath(gold), store, columns)
-    stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release else []
+    """Score one file of predictions, or rank several. With none, score all evaluations of the release.
+
+    An evaluation knows how it was answered, so `answers` only chooses among them. A file's replies are choices unless
+    it is `open`.
+    """
+    check_choice("anls", anls, "challenge", "paper")
+    check_forms(answers)
+    dataset = open_dataset(os.fspath(gold), store, columns).answered_by(answers)
+    stored = list_runs(store_of(dataset.path, store), dataset.release) if dataset.release and not predictions else []
+    stored = [folder for folder in stored if _fits(open_run(folder), dataset, answers)]
     if not (paths := list(dict.fromkeys(os.fspath(path) for path in predictions or stored))):
-        raise UsageError("There are no predictions to score.", "Give a file of them, or run `vqaforge evaluate` first.")
+        remedy = f"Give a file of them, or run `vqaforge evaluate{f' --answers {answers}' * bool(answers)}` first."
+        raise UsageError("There are no predictions to score.", remedy)
     runs = with_servers([open_predictions(path, tuple(reply_columns)) for path in paths])
+    if other := next((one for one in runs if one.run and not _fits(one.run, dataset, answers)), None):
+        raise UsageError(f"{other.name} was not run with --answers {answers}.", "Leave out --answers.")
     names = Counter(run.name for run in runs)
     runs = [replace(run, name=path) if names[run.name] > 1 else run for run, path in zip(runs, paths, strict=True)]
     scores = [score(dataset, run, anls, split=split, answered=answered) for run in runs]
     for one in scores:
         _warn_of_ids(one)
+    print_left_out(max(len(one.dataset.left_out or ()) for one in scores))
     return scores[0].to_json() if len(scores) == 1 else leaderboard(scores)
+
+
+def _fits(run: Run, dataset: Dataset, answers: Answers | None) -> bool:
+    return answers is None or dataset.answers in (None, run.answers or "choice")
 
 
 def evaluate_model(release: PathName, model: str, **options: Any) -> dict[str, Any]:
@@ -94,7 +112,8 @@ def run_evaluation(
     model: str,
     *,
     setting: str | None = None,
-    tables: Literal["html", "markdown", "picture"] = "html",
+    tables: Tables | None = None,
+    answers: Answers | None = None,
     rotate: bool = False,
     split: str | None = None,
     limit: int | None = None,
@@ -107,14 +126,17 @@ def run_evaluation(
     dry_run: bool = False,
 ) -> dict[str, Any]:
     """Do the work of `evaluate_model` in this process."""
-    _check_choice("tables", tables, "html", "markdown", "picture")
+    check_forms(answers, tables)
     if limit is not None and limit < 1:
         raise UsageError(f"limit cannot be {limit}.", "Give a number of questions from 1 up.")
     opened, spending = open_release(release, store), SpendingOptions.of(budget, batch, dry_run)
     settings = load_recipe(recipe, assignments(set), {"models.name": model, "models.base_url": base_url})
     check_name(opened.manifest.name), check_name(opened.manifest.version)
+    dataset = of_release(opened).answered_by(answers)
+    tables = tables or ("picture" if not opened.of_images and has_table_pictures(opened.questions()) else "html")
     material = Material(opened, setting_of(setting, opened), tables, store_of(opened.path, store))
-    run = ModelRun(of_release(opened), material, settings, rotate, split, limit)
+    run = ModelRun(dataset, material, settings, rotate, split, limit)
+    print_left_out(len(dataset.left_out or ()))
     spending.check(settings.models, ["candidate"])
     material.store.create()
     if dry_run:
@@ -131,11 +153,6 @@ def run_evaluation(
         remedy = f"For example: {failures.most_common(1)[0][0]}\nThe same command tries them again."
         print_error(cause, remedy, "warning")
     return {"run": str(folder), **scored.to_json(), "spent": asdict(spent)}
-
-
-def _check_choice(name: str, value: str, *choices: str) -> None:
-    if value not in choices:
-        raise UsageError(f"{name} cannot be {value!r}.", f"Give {' or '.join(choices)}.")
 
 
 def _complete(run: ModelRun, store: Store, recipe: Recipe, spending: SpendingOptions) -> tuple[Path, Score, Usage]:

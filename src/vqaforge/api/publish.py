@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from vqaforge.api.options import check_forms, print_left_out
 from vqaforge.core.atomic import write_whole
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.paths import PathName, user_path
 from vqaforge.evaluate.dataset import Dataset
 from vqaforge.evaluate.images import images_folder
+from vqaforge.evaluate.keys import Answers
 from vqaforge.evaluate.open_dataset import open_dataset
+from vqaforge.evaluate.sources import Tables
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import open_release
 from vqaforge.store.base import Store
@@ -29,7 +32,8 @@ if TYPE_CHECKING:
 def questions_table(release: PathName, *, split: str | None = None, store: PathName | None = None) -> pa.Table:
     """Return a release's questions as an Arrow table, a row each. Its `to_pandas()` gives a data frame.
 
-    The column `files` holds the paths of a question's tables and pictures on this machine.
+    The column `files` holds the paths of a question's tables and pictures on this machine, and for a wiki release
+    `needed` says which of them the answer rests on.
     """
     import pyarrow as pa
 
@@ -39,9 +43,11 @@ def questions_table(release: PathName, *, split: str | None = None, store: PathN
     selection = Selection(opened := open_release(release, store), split)
     rows = []
     for question in (one for one in opened.questions() if selection.split in (None, one.split)):
-        names = [question.image] if opened.of_images else [source.file for source in question.evidence]
-        rows.append(question_row(selection, question) | {"files": [str(opened.file(name)) for name in names]})
-    return pa.table({name: [row[name] for row in rows] for name in (*question_columns(selection), "files")})
+        names = [question.image] if opened.of_images else [source.file for source in question.shown]
+        needed = {} if opened.of_images else {"needed": [question.needs(source) for source in question.shown]}
+        rows.append(question_row(selection, question) | {"files": [str(opened.file(name)) for name in names]} | needed)
+    columns = (*question_columns(selection), "files", *["needed"] * (not opened.of_images))
+    return pa.table({name: [row[name] for row in rows] for name in columns})
 
 
 def export_release(
@@ -50,21 +56,33 @@ def export_release(
     *,
     out: PathName | None = None,
     split: str | None = None,
+    answers: Answers | None = None,
+    tables: Tables | None = None,
     store: PathName | None = None,
 ) -> dict[str, Any]:
     """Write a release into a new folder, in the form that another tool reads, as `vqaforge export --json` does."""
-    return export_opened(open_release(release, store), format, out, split)
+    return export_opened(open_release(release, store), format, out, split, answers, tables)
 
 
-def export_opened(release: Release, format: str, out: PathName | None, split: str | None) -> dict[str, Any]:
+def export_opened(
+    release: Release,
+    format: str,
+    out: PathName | None,
+    split: str | None,
+    answers: Answers | None,
+    tables: Tables | None,
+) -> dict[str, Any]:
     """Export a release that is already open, print the warnings, and return what was written."""
     from vqaforge.export import formats
 
-    made = formats.export_release(release, format, out, split)
+    check_forms(answers, tables)
+    made = formats.export_release(release, format, out, split, answers, tables)
+    print_left_out(made.left_out)
     for warning in made.warnings:
         print_error(warning, label="warning")
     about = {"export": str(made.folder), "format": made.format, "version": release.manifest.version}
     counts = {"questions": sum(made.splits.values()), "splits": made.splits, "images": made.images}
+    counts |= {"left_out": made.left_out} if answers == "open" else {}
     return about | counts | {"warnings": made.warnings}
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from vqaforge.cli.options import (
+    AnswerForm,
     BaseUrl,
     Batch,
     Budget,
@@ -17,6 +18,7 @@ from vqaforge.cli.options import (
     ReleaseName,
     Split,
     StoreOption,
+    TableForm,
 )
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.llm.usage import Usage
@@ -31,7 +33,8 @@ def evaluate(
     release: ReleaseName,
     model: Annotated[str, typer.Option(metavar="NAME|local:ID", help="The model under test.")],
     setting: Annotated[str | None, typer.Option(metavar="S", help=_SETTINGS)] = None,
-    tables: Annotated[Literal["html", "markdown", "picture"], typer.Option(help="How tables are shown.")] = "html",
+    tables: TableForm = None,
+    answers: AnswerForm = None,
     rotate: Annotated[bool, typer.Option("--rotate", help="Ask each question with every option first.")] = False,
     split: Split = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only N questions, the same each time.")] = None,
@@ -55,6 +58,7 @@ def evaluate(
             model,
             setting=setting,
             tables=tables,
+            answers=answers,
             rotate=rotate,
             split=split,
             limit=limit,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vqaforge.cli.options import Json, ReleaseName, StoreOption
+from vqaforge.cli.options import AnswerForm, Json, ReleaseName, StoreOption, TableForm
 from vqaforge.core.plural import counted
 from vqaforge.terminal import print_json, say
 
@@ -23,6 +23,8 @@ def export(
         str | None, typer.Option(metavar="DIR", help="A new folder. Default: ./NAME-VERSION-FORMAT.")
     ] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="Only train, validation or test.")] = None,
+    answers: AnswerForm = None,
+    tables: TableForm = None,
     store: StoreOption = None,
     as_json: Json = False,
 ) -> None:
@@ -31,7 +33,7 @@ def export(
     from vqaforge.release.versions import open_release
 
     opened = open_release(release, store)
-    made = export_opened(opened, format, out, split)
+    made = export_opened(opened, format, out, split, answers, tables)
     if as_json:
         return print_json(made)
     questions = counted(made["questions"], "question")

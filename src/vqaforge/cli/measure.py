@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from vqaforge.cli.options import Json, Split, StoreOption
+from vqaforge.cli.options import AnswerForm, Json, Split, StoreOption
 from vqaforge.terminal import print_json, say
 
 Columns = Annotated[
@@ -43,6 +43,7 @@ def score(
     store: StoreOption = None,
     split: Split = None,
     answered: Annotated[bool, typer.Option("--answered", help="Leave out questions without a prediction.")] = False,
+    answers: AnswerForm = None,
     anls: Annotated[Literal["challenge", "paper"], typer.Option(help="Whose rule for ANLS.")] = "challenge",
     columns: Columns = None,
     reply_columns: Annotated[
@@ -61,6 +62,7 @@ def score(
         store=store,
         split=split,
         answered=answered,
+        answers=answers,
         anls=anls,
         columns=columns or (),
         reply_columns=reply_columns or (),

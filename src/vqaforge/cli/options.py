@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,6 +18,14 @@ ReleaseName = Annotated[str, typer.Argument(metavar="RELEASE", help="A release's
 RecipeName = Annotated[str, typer.Option(metavar="NAME|FILE", help="default, paper, or a TOML file.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="Only this split: train, validation or test.")]
+AnswerForm = Annotated[
+    Literal["choice", "open"] | None,
+    typer.Option(help="Whether a wiki question is put with its options. Default: choice."),
+]
+TableForm = Annotated[
+    Literal["picture", "html", "markdown"] | None,
+    typer.Option(help="How a model is shown tables. Default: picture, or html if the release has no pictures of them."),
+]
 ImageFolder = Annotated[
     str | None,
     typer.Option("--images", metavar="DIR", help="The pictures and OCR files of a dataset that is no release."),

@@ -10,6 +10,10 @@ from vqaforge.evaluate.audit import Audit
 from vqaforge.terminal import percent, percent_range, print_table, say
 
 _SHOWN, _MOST_GROUPS = 5, 12
+_TWINS = (
+    ("families", "right", "Families wholly right"),
+    ("twins", "original_key", "Twins answered with the original's key"),
+)
 
 
 def print_audit(found: Audit) -> None:
@@ -33,6 +37,10 @@ def print_score(told: dict[str, Any]) -> None:
     say(", ".join(f"{count:,} {outcome}" for outcome, count in told["counts"].items() if count))
     if "every_rotation" in told:
         say(f"Right in every rotation: {percent(told['every_rotation'])}")
+    for group, share, words in _TWINS:
+        if told.get(group, {}).get("count"):
+            one = told[group]
+            say(f"{words}: {percent(one[share])} of {one['count']:,} ({percent_range(one['interval'])})")
     groups = {"all": told} | {
         f"{by.replace('_', ' ')}: {name}": one
         for by, named in told["by"].items()
@@ -47,6 +55,13 @@ def print_score(told: dict[str, Any]) -> None:
 
 def print_leaderboard(board: dict[str, Any]) -> None:
     _table("Run", {one["name"]: one for one in board["runs"]})
+    if with_twins := [one for one in board["runs"] if "twins" in one]:
+        shares = [
+            (one["name"], *(percent(one[group][share]) if one[group]["count"] else "" for group, share, _ in _TWINS))
+            for one in with_twins
+        ]
+        say()
+        print_table(("Run", *(words for _, _, words in _TWINS)), shares, right=range(1, 3))
     names = [one["name"] for one in board["runs"]]
     pairs = [one for one in board["comparisons"] if names.index(one["second"]) == names.index(one["first"]) + 1]
     rows = [

@@ -10,6 +10,8 @@ from string import ascii_uppercase
 from typing import Any, Literal
 
 from vqaforge.core.errors import UsageError
+from vqaforge.evaluate.keys import Answers, no_open_answers, no_options, open_key
+from vqaforge.llm.reading.marker import Key
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
@@ -30,11 +32,14 @@ class Sample:
     document: str  # the article or image that it is on; questions on one are not independent
     split: str = ""
     evidence: tuple[str, ...] | None = None  # the names of its sources; None if the file has no such column
-    # Any of topic, subtopic, pair_type, skill, relation, pattern, pairing, check, chart_origin, answer_source, evidence
-    # and operation.
+    # Any of topic, subtopic, pair_type, skill, relation, pattern, pairing, level, figures, check, chart_origin,
+    # answer_source, evidence and operation.
     tags: Tags = field(default_factory=dict)
     explanation: str = ""
     record: Any = None  # the release's question, or the file's row by bare column names
+    open_key: Key | None = None  # for a multiple-choice question that can also be put without its options
+    family: str = ""  # the id that a question and its twins share
+    original: str = ""  # of a twin, what `answers` would hold on the page's own figures
 
     @property
     def key(self) -> int | None:
@@ -46,6 +51,18 @@ class Sample:
         """The right answers in words."""
         return self.answers if self.key is None else (self.options[self.key],)
 
+    def without_options(self) -> Sample:
+        assert self.open_key
+        original = self.original and self.options[ascii_uppercase.index(self.original)]
+        return replace(self, options=(), answers=self.open_key.answers, original=original)
+
+    def as_original(self) -> Sample:
+        """Return a twin with its original's key."""
+        key, answers = self.open_key, (self.original,)
+        if key and not self.options:
+            key = key._replace(answers=answers, rivals=(*key.answers, *(it for it in key.rivals if it not in answers)))
+        return replace(self, answers=answers, open_key=key)
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -55,10 +72,32 @@ class Dataset:
     path: Path
     release: Release | None = None
     key_column: str = ""  # the bare name of a file's column of right answers
+    has_twins: bool = False
+    left_out: tuple[str, ...] | None = (
+        None  # the ids of the questions that need their options, once those are taken away
+    )
+
+    @property
+    def answers(self) -> Answers | None:
+        """How its multiple-choice questions are answered. It is None for open questions, which get ANLS too."""
+        if self.left_out is not None:
+            return "open"
+        is_wiki = self.release and not self.release.of_images
+        return "choice" if is_wiki or any(entry.options for entry in self.entries) else None
 
     @property
     def is_choice(self) -> bool:
-        return any(entry.options for entry in self.entries) or bool(self.release and not self.release.of_images)
+        return self.answers == "choice"
+
+    def answered_by(self, answers: Answers | None) -> Dataset:
+        """Return the dataset as it is put with `--answers`. An open one lacks the questions that need their options."""
+        if answers == "choice" and not self.is_choice:
+            raise no_options(self.name)
+        if answers != "open" or not self.is_choice:
+            return self
+        if not (entries := [one.without_options() for one in self.entries if one.open_key]):
+            raise no_open_answers(self.name)
+        return replace(self, entries=entries, left_out=tuple(one.id for one in self.entries if not one.open_key))
 
     def with_records(self) -> Iterator[tuple[Sample, Any]]:
         """Each entry with its record, which is read from the release if it was left out."""
@@ -90,11 +129,12 @@ def of_release(release: Release, *, records: bool = True) -> Dataset:
     """Load a release's questions into memory; without `records`, only as much of each as an audit needs."""
     whole = (_open(one) if release.of_images else _choice(one) for one in release.questions())
     entries = [one if records else _slim(one) for one in whole]
-    return Dataset(release.label, "release", entries, release.path, release)
+    has_twins = any(one.original or one.family not in ("", one.id) for one in entries)
+    return Dataset(release.label, "release", entries, release.path, release, has_twins=has_twins)
 
 
 def _slim(entry: Sample) -> Sample:
-    return replace(entry, tags=_NO_TAGS if entry.options else entry.tags, explanation="", record=None)
+    return replace(entry, tags=_NO_TAGS if entry.options else entry.tags, explanation="", record=None, open_key=None)
 
 
 def _choice(one: Question) -> Sample:
@@ -105,11 +145,12 @@ def _choice(one: Question) -> Sample:
     }
     tags |= {name: (value,) for name, value in one.pattern_fields.items() if value}
     tags["chart_origin"] = tuple(sorted(origins)) or ("no chart",)
+    tags |= {"level": (one.level,)} if one.level else {}
+    tags |= {"figures": ("altered" if one.altered else "original",)} if one.family else {}
     files = tuple(source.file for source in one.evidence)
-    document = one.document.title
-    return Sample(
-        one.id, one.question, one.options, (one.answer,), document, one.split, files, tags, one.explanation, one
-    )
+    asked = one.id, one.question, one.options, (one.answer,), one.document.title, one.split
+    twin = one.family or "", one.original_answer or ""
+    return Sample(*asked, files, tags, one.explanation, one, open_key(dict(one)), *twin)
 
 
 def _open(one: ImageQuestion) -> Sample:

@@ -12,13 +12,12 @@ from vqaforge.evaluate.metrics import anls, normalize_answer
 from vqaforge.evaluate.predictions import Prediction
 from vqaforge.evaluate.wording import UNABLE
 from vqaforge.llm.call import BadReply
+from vqaforge.llm.reading import marker
 from vqaforge.llm.reading.letter import chosen_letter
-from vqaforge.llm.reading.reasoning import ANSWER_TAG, BOX, without_latex, without_reasoning
 
 MarkOutcome = Literal["right", "wrong", "unable", "unparsed", "failed", "missing"]
 _UNABLE = re.compile(UNABLE.lower())
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s|(?<![:\n])\n")
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[mK]|\x00")
 _MAX_PARTS = 6
 
 
@@ -27,6 +26,7 @@ class Mark(NamedTuple):
     parsed: str | None = None  # the letter of the question's own option, or the answer's words
     anls: float = 0.0
     anls_paper: float = 0.0
+    exact_match: bool = False  # what InfographicVQA calls accuracy
 
 
 def rotated(options: tuple[str, ...], rotation: int) -> tuple[str, ...]:
@@ -38,26 +38,21 @@ def mark(entry: Sample, prediction: Prediction) -> Mark:
     """Read a reply and score it. A model's reasoning and its end tokens are no part of its answer."""
     if prediction.failed:
         return Mark("failed")
-    reply = without_reasoning(_TERMINAL_CODES.sub("", prediction.reply))
-    if entry.options:
-        return _choice(entry, reply, prediction)
-    if not (reply := _unwrapped(reply)):
-        return Mark("unparsed")
+    reply = marker.without_reasoning(prediction.reply)
+    return _choice(entry, reply, prediction) if entry.options else _open(entry, reply, prediction)
+
+
+def _open(entry: Sample, reply: str, prediction: Prediction) -> Mark:
+    key = entry.open_key or marker.Key(entry.answers, wording=entry.question, unordered=_is_list(entry))
+    outcome, parsed = marker.mark(prediction.reply, key)
+    if prediction.cut and marker.mark(_SENTENCE_END.split(reply)[0], key).outcome != outcome:
+        outcome, parsed = "unparsed", None
+    if key.kind or not (whole := marker.unwrapped(reply)):
+        return Mark(outcome, parsed)
+    scored = prediction.reply if whole == prediction.reply.strip() else whole  # the challenge counts padding
     answers = accepted_answers(entry)
-    right = normalize_answer(reply) in map(normalize_answer, answers)
-    outcome: MarkOutcome = (
-        "right" if right else "unable" if normalize_answer(reply).rstrip(".") == UNABLE.lower() else "wrong"
-    )
-    scored = prediction.reply if reply == prediction.reply.strip() else reply  # the challenge counts padding
-    return Mark(outcome, reply, anls(scored, answers), anls(scored, answers, paper=True))
-
-
-def _unwrapped(reply: str) -> str:
-    """Return the open answer that a reply tags or boxes, or else the whole reply. Several different ones give ""."""
-    tagged = {tag[2] for tag in ANSWER_TAG.finditer(reply)} or {reply}
-    boxed = {without_latex(latex) or words.strip() for text in tagged for latex, words in BOX.findall(text)}
-    answers = boxed or tagged
-    return answers.pop() if len(answers) == 1 else ""
+    exact = normalize_answer(whole) in map(normalize_answer, answers)
+    return Mark(outcome, parsed, anls(scored, answers), anls(scored, answers, paper=True), exact)
 
 
 def _choice(entry: Sample, reply: str, prediction: Prediction) -> Mark:
@@ -77,8 +72,12 @@ def _choice(entry: Sample, reply: str, prediction: Prediction) -> Mark:
 
 def accepted_answers(entry: Sample) -> tuple[str, ...]:
     """The answers that count: those listed, and a multi-span's parts in any order."""
-    if not any("multi" in source.casefold() for source in entry.tags.get("answer_source", ())):
+    if not _is_list(entry):
         return entry.answers
     lists = {tuple(sorted(answer.split(", "))) for answer in entry.answers}
     orders = (", ".join(order) for parts in lists if len(parts) <= _MAX_PARTS for order in permutations(parts))
     return (*entry.answers, *orders)
+
+
+def _is_list(entry: Sample) -> bool:
+    return any("multi" in source.casefold() for source in entry.tags.get("answer_source", ()))

@@ -7,6 +7,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
@@ -16,6 +17,7 @@ from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import user_path
 from vqaforge.core.rows import Row, RowFormat, column_key, find_header, read_rows
 from vqaforge.evaluate.dataset import Dataset, Form, Sample, of_release, split_name
+from vqaforge.evaluate.keys import open_key
 from vqaforge.evaluate.metrics import normalize_answer
 from vqaforge.release.question import PATTERN_FIELDS
 from vqaforge.release.versions import open_release
@@ -39,11 +41,17 @@ TAGS = {
     "pair_type": "pairtype",
     "skill": "skill",
     **{name: name for name in PATTERN_FIELDS},
+    "level": "level",
     "check": "check",
     "chart_origin": "chartorigin",
     "answer_source": "answersource answertype",
     "evidence": "evidencetypes evidence",
     "operation": "operations operationreasoning operation",
+}
+# Our own exports have these for open answers and twins.
+OWN_COLUMNS = {
+    name: column_key(name)
+    for name in ("answer_text", "answer_type", "tolerance", "language", "family", "original_answer")
 }
 OPTION_COLUMN = re.compile("(?:option|choice|opt|answer)?([a-j])|(?:option|choice|opt|answer)([0-9])")
 _SURELY_KEYS = re.compile(
@@ -146,6 +154,9 @@ class _DatasetFile:
         self.path, self.rows, self.given = path, rows, given
         self.names = names = dict.fromkeys(name for row in rows for name in row.cells)
         self.columns = find_columns(rows, COLUMNS | TAGS, given, path)
+        self.is_ours = OWN_COLUMNS.keys() <= (own := find_columns(rows, OWN_COLUMNS, {}, path)).keys()
+        if self.is_ours:
+            self.columns = {ours: theirs for ours, theirs in self.columns.items() if theirs not in own.values()}
         if "question" not in self.columns:
             raise UsageError(f"{path} has no column of questions, only: {', '.join(names)[:300]}.", _NAME_THEM)
         lettered = sorted((match[1] or match[2], name) for name in names if (match := OPTION_COLUMN.fullmatch(name)))
@@ -163,7 +174,19 @@ class _DatasetFile:
             self._check_key_column(options)
         keys = self._read_keys(options, self.columns["answer"]) if "answer" in self.columns else [[]] * len(options)
         entries = [self._entry(at, options[at], tuple(keys[at]), split) for at in range(len(self.rows))]
-        return Dataset(self.path.name, self.form, entries, self.path, key_column=self.columns.get("answer", ""))
+        if self.is_ours:
+            entries = [self._with_own_fields(*pair) for pair in zip(entries, self.rows, strict=True)]
+        key_column, has_twins = self.columns.get("answer", ""), any(one.original for one in entries)
+        return Dataset(self.path.name, self.form, entries, self.path, key_column=key_column, has_twins=has_twins)
+
+    def _with_own_fields(self, entry: Sample, row: Row) -> Sample:
+        own: dict[str, Any] = {ours: text_of(row.cells.get(theirs)) or None for ours, theirs in OWN_COLUMNS.items()}
+        if not re.fullmatch(r"[0-9]+\.?[0-9]*(?:e-?[0-9]{1,2})?", tolerance := own["tolerance"] or "0"):
+            raise UsageError(f"{self.path}, {row.where}: its tolerance is not a number.", "Correct or remove it.")
+        if (original := own["original_answer"] or "") not in ("", *ascii_uppercase[: len(entry.options)]):
+            raise UsageError(f"{self.path}, {row.where}: its original_answer is no option's letter.", "Correct it.")
+        own |= {"question": entry.question, "options": entry.options, "tolerance": float(tolerance)}
+        return replace(entry, open_key=open_key(own), family=own["family"] or "", original=original)
 
     def _check_key_column(self, options: list[tuple[str, ...]]) -> None:
         """Raise if `answer` disagrees with a column such as `ground_truth`, since it may hold a model's replies."""

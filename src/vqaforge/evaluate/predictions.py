@@ -16,6 +16,7 @@ from vqaforge.core.rows import Row
 from vqaforge.evaluate.open_dataset import (
     COLUMNS,
     OPTION_COLUMN,
+    OWN_COLUMNS,
     TAGS,
     find_columns,
     id_of,
@@ -39,7 +40,7 @@ _ABOUT_A_REPLY = re.compile(
     "|format|cost|usd|usage|date|timestamp|model|name|path|url|file|reason|reasoning|metadata|temperature|seed)$"
     "|^(?:rotation|failed|ending|error)$"
 )
-_OF_DATASETS = {name for names in (COLUMNS | TAGS).values() for name in names.split()}
+_OF_DATASETS = {name for names in (COLUMNS | TAGS | OWN_COLUMNS).values() for name in names.split()}
 _COLUMNS = {
     "id": "questionid id uid qid docid sampleid exampleid itemid index idx",
     "answer": REPLY_COLUMNS,
@@ -143,7 +144,9 @@ def open_predictions(name: str | Path, columns: tuple[str, ...] = ()) -> Predict
         notes.append(f"its answers are taken from the column {column}, not from {', '.join(beside) or 'answer'}")
     if cut := sum(one.cut for one in replies.values()):
         some = counted(cut, "reply was", "replies were")
-        notes.append(f"{some} cut off at the limit of tokens, and such a reply chooses only the option it begins with")
+        notes.append(
+            f"{some} cut off at the limit of tokens, and such a reply gives only the answer that it begins with"
+        )
     return Predictions(label, list(replies.values()), "id" not in found, tuple(notes), run, path, column, beside)
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -18,30 +18,29 @@ from vqaforge.core.errors import Damaged, Rejected, UsageError
 from vqaforge.core.markdown import table
 from vqaforge.evaluate.dataset import Dataset, Sample
 from vqaforge.evaluate.marking import rotated
-from vqaforge.evaluate.runs import Run
+from vqaforge.evaluate.runs import RUN_FORMAT, Run
 from vqaforge.evaluate.save_run import save_run
 from vqaforge.evaluate.score import Score
-from vqaforge.evaluate.wording import CHOICE, OFFER, OPEN, format_question
+from vqaforge.evaluate.sources import Tables, named_sources, source_picture, source_text
+from vqaforge.evaluate.wording import OFFER, PROMPTS, format_question
 from vqaforge.llm.asker import Asker
 from vqaforge.llm.call import Call, Part, Picture, ReplyPending
 from vqaforge.llm.dispatch import Dispatcher
-from vqaforge.llm.prompts import load_prompts, quote
+from vqaforge.llm.prompts import load_prompts
 from vqaforge.llm.request import Request
-from vqaforge.questions.written.material import source_parts
 from vqaforge.recipe import Recipe
 from vqaforge.release.images import ImageQuestion, ImageRecord
 from vqaforge.release.question import EvidenceRef, Question, SnapshotRef
 from vqaforge.release.reading import Release
 from vqaforge.store.base import Store, StorePath
 from vqaforge.store.blobs import Blobs
-from vqaforge.tables.evidence import table_markdown
 from vqaforge.wiki.snapshots.renderers import Renderer, find_renderer
 from vqaforge.wiki.snapshots.take import take_snapshot
 
-Tables = Literal["html", "markdown", "picture"]
 WIKI = ("oracle", "blind", "wikidoc", "text", "only-a", "only-b")
 INFOGRAPHICS = ("image", "ocr", "both", "blind")
 ONE_SOURCE = ("only-a", "only-b")
+WHOLE_PAGE = ("wikidoc", "text")
 WITH_TABLES = ("oracle", *ONE_SOURCE)
 MAY_BE_UNABLE = ("blind", "wikidoc", "text", "only-a", "only-b")
 _ALIASES = {"one-source": "only-a", "page-text": "text", "image+ocr": "both", "ocr-only": "ocr"}
@@ -68,12 +67,17 @@ class Material:
     store: Store
 
     def suits(self, question: Question) -> bool:
-        """Whether a question belongs in this setting. One with a single source has no second source to withhold."""
+        """Whether a question belongs in this setting.
+
+        One with a single source has no second source to withhold, and the article does not show a twin's figures.
+        """
+        if self.setting in WHOLE_PAGE:
+            return not question.altered
         return self.setting not in ONE_SOURCE or question.pairing != "single"
 
     def check(self, questions: list[Question]) -> None:
         """Raise now what would otherwise fail every question."""
-        if self.setting in ("wikidoc", "text") and not any(one.snapshot for one in questions):
+        if self.setting in WHOLE_PAGE and not any(one.snapshot for one in questions):
             raise UsageError(
                 f"The setting {self.setting} needs whole pages, and {self.release.label} has none.", _SNAPSHOTS
             )
@@ -82,7 +86,8 @@ class Material:
                 f"The pages of {self.release.label} have their text without its tables.", "Build it again."
             )
         if self.tables == "picture" and self.setting in WITH_TABLES:
-            _ = self._renderer
+            sources = (source for one in questions for source in one.shown)
+            _ = any(map(self._is_undrawn, sources)) and self._renderer
 
     def parts(self, question: Question | ImageQuestion) -> list[Part]:
         """Return what is shown above a question. Raises `Rejected` if it cannot be put in this setting."""
@@ -93,8 +98,8 @@ class Material:
             picture = [Picture(self._read(question.image), known_as=known_as)] * (self.setting != "ocr")
             return [*picture, *([self._words(question)] if self.setting != "image" else [])]
         if self.setting in WITH_TABLES:
-            shown = (one for one in question.evidence if self.setting in ("oracle", f"only-{one.name}"))
-            return [part for one in shown for part in self._source(one)]
+            only = self.setting.removeprefix("only-") if self.setting in ONE_SOURCE else None
+            return [part for one in named_sources(question, only) for part in self._source(one)]
         if not (snapshot := question.snapshot):
             raise Rejected("no-snapshot", "the release has no page for it")
         if self.setting == "wikidoc":
@@ -106,13 +111,13 @@ class Material:
         return self.release.file(name).read_bytes()
 
     def _source(self, source: EvidenceRef) -> list[Part]:
-        content = self._read(source.file)
-        if source.kind != "table" or self.tables == "html":
-            return source_parts(source.name, source.label, source.caption, source.kind, content)
-        about = quote("source", {"name": source.name, "label": source.label})
-        if self.tables == "markdown":
-            return [f"{about}\n{table_markdown(content)}"]
-        return [about, *map(Picture, self._drawn(source, content))]
+        text = source_text(source, self.tables, self._read)
+        if self._is_undrawn(source):
+            return [text, *map(Picture, self._drawn(source, self._read(source.file)))]
+        return [text, Picture(self._read(name))] if (name := source_picture(source, self.tables)) else [text]
+
+    def _is_undrawn(self, source: EvidenceRef) -> bool:
+        return self.tables == "picture" and source.kind == "table" and not source.image
 
     def _drawn(self, source: EvidenceRef, html: bytes) -> list[bytes]:
         """Render a table in slices. They are cached, since a stored reply is found by its pictures."""
@@ -132,7 +137,9 @@ class Material:
     def _page(self, question: Question, snapshot: SnapshotRef) -> list[Part]:
         """Return a page's text, with what we drew or composed as tables, and then the numbers of its own charts."""
         parts = [self._read(snapshot.whole_text or snapshot.text).decode()]
-        for chart in (one for one in question.evidence if one.kind == "chart" and one.origin == "page"):
+        for chart in (one for one in question.shown if one.kind == "chart" and one.origin == "page"):
+            if chart.data is None and not question.needs(chart):
+                continue
             if chart.data is None:
                 raise Rejected("no-text-form", f"the numbers of {chart.label} are not known")
             data = self.release.data(chart)
@@ -168,10 +175,14 @@ class ModelRun:
         if rotate and not dataset.is_choice:
             raise UsageError(f"The questions of {dataset.name} have no options to rotate.", "Leave out --rotate.")
         self._dataset, self._material, self._settings = dataset, material, recipe.models
-        self._prompt = load_prompts(recipe.prompts)[CHOICE if dataset.is_choice else OPEN]
+        self._prompt = load_prompts(recipe.prompts)[PROMPTS[dataset.answers]]
         # A limit draws by a hash, so that every model and setting gets the same questions, from all over the release.
-        drawn = {one.id for one in sorted(dataset.only(split).entries, key=lambda one: digest(one.id))[:limit]}
+        ranked = sorted(dataset.only(split).entries, key=lambda one: (digest(one.family or one.id), one.id))
+        drawn = {one.id for one in ranked[:limit]}
         entries = [one for one in dataset.entries if one.id in drawn and material.suits(one.record)]
+        if not entries and material.setting in WHOLE_PAGE:
+            cause = f"The setting {material.setting} shows the article, and these are all twins with other figures."
+            raise UsageError(cause, "Give --setting oracle.")
         if not entries:
             cause = f"The setting {material.setting} withholds a source, and each of these questions has only one."
             raise UsageError(cause, "Give --setting blind to withhold that.")
@@ -179,10 +190,12 @@ class ModelRun:
         self.turns = [(one, turn) for one in entries for turn in range(len(one.options) if rotate else 1)]
         self.assumed: StorePath | None = None  # the record of replies without an address that this run took for its own
         self.run = Run(
+            format=RUN_FORMAT if dataset.answers == "open" else 1,
             release=dataset.name,
             model=recipe.models.name,
             setting=material.setting,
             tables=material.tables if material.setting in WITH_TABLES else None,
+            answers=dataset.answers,
             rotate=rotate,
             split=split,
             limit=limit,
@@ -216,7 +229,8 @@ class ModelRun:
         return save_run(store, self._dataset, run, lines, run.unaddressed.folder_name if inherits else "")
 
     def _call(self, entry: Sample, turn: int) -> Call[str]:
-        parts = [*self._material.parts(entry.record), format_question(entry.question, rotated(entry.options, turn))]
+        question = format_question(entry.question, rotated(entry.options, turn), trust=self._dataset.has_twins)
+        parts = [*self._material.parts(entry.record), question]
         return self._prompt.call_for_text(parts, unable=OFFER * (self._material.setting in MAY_BE_UNABLE))
 
     def _line(self, asker: Asker, entry: Sample, turn: int) -> dict[str, Any]:

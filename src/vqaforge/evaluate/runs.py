@@ -11,22 +11,24 @@ from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.json_records import field, parse_json
 from vqaforge.core.plural import counted
 from vqaforge.core.records import Record
+from vqaforge.evaluate.keys import Answers
 from vqaforge.llm.settings import LOCAL
 from vqaforge.release.reading import Release
 from vqaforge.store.base import Store, StorePath
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2  # the newest that can be read. Only a run with open answers needs it.
 PREDICTIONS = "predictions.jsonl"
 
 
 class Run(Record):
     """A run's run.json: what was asked, of whom, and how."""
 
-    format: int = RUN_FORMAT
+    format: int = 1
     release: str  # NAME@VERSION
     model: str
     setting: str
     tables: str | None  # the form in which they were shown, if they were
+    answers: Answers | None = None  # None on infographics, and where an earlier version offered only a choice
     rotate: bool
     split: str | None
     limit: int | None
@@ -39,7 +41,7 @@ class Run(Record):
     def label(self) -> str:
         tables = self.tables if self.tables != "html" else None
         limit = counted(self.limit, "question") if self.limit else None
-        ways = (self.setting, tables, "rotated" * self.rotate, self.split, limit)
+        ways = (self.setting, tables, "open" * (self.answers == "open"), "rotated" * self.rotate, self.split, limit)
         return f"{self.model.removeprefix(LOCAL)} ({', '.join(filter(None, ways))})"
 
     @property
@@ -57,7 +59,8 @@ class Run(Record):
     def folder_name(self) -> str:
         """A name that two runs share only if they ask the same of the same server."""
         model = re.sub(r"[^A-Za-z0-9.]+", "-", self.model.rpartition("/")[2]).strip("-.")[:60]
-        return f"{model}-{self.setting}-{digest(self.model_dump(exclude={'created', 'usage'}))[:8]}"
+        asked = self.model_dump(exclude={"created", "usage", "answers"})  # the prompt tells the last
+        return f"{model}-{self.setting}-{digest(asked)[:8]}"
 
 
 def runs_folder(store: Store, release: Release) -> StorePath:

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from vqaforge.core.errors import UsageError
 from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Dataset, Sample
+from vqaforge.evaluate.families import family_figures
 from vqaforge.evaluate.marking import Mark, MarkOutcome, mark
 from vqaforge.evaluate.metrics import clustered_interval, paired_difference
 from vqaforge.evaluate.open_dataset import list_of
@@ -30,7 +31,8 @@ class Marked(NamedTuple):
 
     @property
     def cluster(self) -> str:
-        return self.entry.document or f"#{self.entry.id}"
+        """What it shares with the questions that it is not independent of. A family is all on one document."""
+        return self.entry.document or f"#{self.entry.family or self.entry.id}"
 
     def value(self, measure: str) -> float:
         """Return the mean `accuracy`, `anls` or `anls_paper` of the question's replies."""
@@ -49,7 +51,7 @@ class Score:
 
     @property
     def measure(self) -> str:
-        return "accuracy" if self.dataset.is_choice else "anls" if self.rule == "challenge" else "anls_paper"
+        return "accuracy" if self.dataset.answers else "anls" if self.rule == "challenge" else "anls_paper"
 
     def to_json(self) -> dict[str, Any]:
         shares = {
@@ -61,12 +63,16 @@ class Score:
                 for value in values:
                     groups[name][value].append(one)
         rotated = any(len(one.marks) > 1 for one in self.marked)
-        both = {} if self.dataset.is_choice else {"challenge": "anls", "paper": "anls_paper"}
+        of_spans = {"anls_challenge": "anls", "anls_paper": "anls_paper", "exact_match": "exact_match"}
+        measures, left_out = {} if self.dataset.answers else of_spans, self.dataset.left_out
         return {
             "name": self.name,
+            "answers": self.dataset.answers or "open",
             **self._summary(self.marked),
             **{name: fmean(map(fmean, shares[name])) for name in ("wrong", "unable", "unparsed", "failed")},
-            **{f"anls_{rule}": fmean(one.value(measure) for one in self.marked) for rule, measure in both.items()},
+            **{name: fmean(one.value(measure) for one in self.marked) for name, measure in measures.items()},
+            **family_figures(self.dataset, self.marked),
+            **({} if left_out is None else {"left_out": len(left_out)}),
             **({"every_rotation": fmean(map(all, shares["right"]))} if rotated else {}),
             "counts": {name: sum(map(sum, marks)) for name, marks in shares.items()},
             "missing": [self.dataset.shown_id(one.entry.id) for one in self.marked if not one.replies],
@@ -82,14 +88,14 @@ class Score:
         """Return the lines of parsed.jsonl: how each reply was read and marked."""
         return [
             {"questionId": one.entry.id, "rotation": reply.rotation, "parsed": made.parsed, "outcome": made.outcome}
-            | ({} if one.entry.options else {"anls": made.anls})
+            | ({} if one.entry.options or self.dataset.answers == "open" else {"anls": made.anls})
             for one in self.marked
             for reply, made in zip(one.replies, one.marks, strict=False)
         ]
 
     def _summary(self, marked: list[Marked]) -> dict[str, Any]:
         clusters = [one.cluster for one in marked]
-        measures = {"accuracy": "accuracy"} | ({} if self.dataset.is_choice else {"anls": self.measure})
+        measures = {"accuracy": "accuracy"} | ({} if self.dataset.answers else {"anls": self.measure})
         values = {name: [one.value(measure) for one in marked] for name, measure in measures.items()}
         figures: dict[str, Any] = {"questions": len(marked), "accuracy": None, "anls": None}
         figures |= {name: fmean(scores) for name, scores in values.items()}
@@ -105,6 +111,7 @@ def score(
     answered: bool = False,
 ) -> Score:
     """Score predictions. A question without a reply counts as wrong, unless `answered` leaves it out."""
+    dataset = dataset.answered_by("open") if predictions.run and predictions.run.answers == "open" else dataset
     if repeated := [id_ for id_, count in Counter(one.id for one in dataset.entries).items() if count > 1]:
         raise UsageError(f"{dataset.name} has several questions with the id {repeated[0]}.", "Give each its own.")
     entries, ids = dataset.only(split).entries, _ids(dataset)
@@ -137,7 +144,8 @@ def score(
         )
         raise UsageError(f"{dataset.name} has no answers to score against.", remedy)
     _check_not_the_key(dataset, predictions, marked)
-    unknown = list(dict.fromkeys(one.id for one in replies.get(None, ())))
+    left_out = set(dataset.left_out or ())
+    unknown = list(dict.fromkeys(one.id for one in replies.get(None, ()) if one.id not in left_out))
     notes = predictions.notes
     if predictions.run and dataset.release and predictions.run.release != dataset.name:
         notes += (f"it was made on {predictions.run.release}; only the questions of both releases are scored",)

@@ -23,6 +23,13 @@ _PICTURES = """## Pictures
 
 Each is its maker's work, under its own licence. Author and licence are as its source stated them. README.md says
 how vqaforge has changed the pictures."""
+_OPEN = """Every question here can be put without its options. `answer_text` is then its key, `answer_type` says whether
+that is a number, text, date or duration, and `tolerance` is how far a number may be off."""
+_TWINS = """**Twins, whose sources show figures that vqaforge changed: {count:,}. Those figures are not facts.** A twin
+has `altered` set, its `family` is the id of the original question, and `original_answer` is the letter that is right on
+the page's own figures. Tell a model to trust the sources on every question, and not only on the twins."""
+_EXTRA = """Questions that also show sources which their answers do not need: {count:,}. `needed` is false for those
+sources. A source's `name` tells the same, so keep both from a model, and keep the sources in their order."""
 _CHECKS = {
     "exact": "proved by a query on data taken from the page",
     "read": "proved by a query on numbers that a model read off a picture",
@@ -90,7 +97,7 @@ def attribution_of(selection: Selection, *, snapshots: bool) -> Attribution:
         articles.add(
             ArticleCredit(credit.title, credit.url or "", str(credit.revision or ""), credit.license or UNKNOWN)
         )
-        for source in (source for source in one.evidence if source.picture):
+        for source in (source for source in one.shown if source.picture):
             figure = selection.figures.get((credit.title, source.picture))
             pictures.add(_picture(figure.model_dump() if figure else {"name": source.picture}, source.file))
         if snapshots and one.snapshot:
@@ -132,7 +139,8 @@ def summary(selection: Selection) -> str:
     if selection.of_images:
         images, questions = len(selection.images), counted(count, "question") if count else "no questions"
         return f"{counted(images, 'infographic')}, with {questions} on {'it' if images == 1 else 'them'}."
-    return f"{counted(count, 'multiple-choice question')} on the tables and charts of wiki articles."
+    kind = "open question" if selection.answers == "open" else "multiple-choice question"
+    return f"{counted(count, kind)} on the tables and charts of wiki articles."
 
 
 def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> str:
@@ -146,16 +154,25 @@ def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> 
         f"{summary(selection)} {origin}",
         "## Use",
         notes.usage.strip(),
+        _OPEN * (selection.answers == "open"),
         *notes.warnings,
         *(_questions(selection) if selection.counts else ()),
         "## What vqaforge drew or changed",
         changes_note(manifest),
+        *(() if selection.of_images else _made_harder(selection)),
         "## Sources and licences",
         f"Licences: {', '.join(map(escape, attribution.licenses))}. [ATTRIBUTION.md](ATTRIBUTION.md) credits every "
         "source; keep it with these files.",
         *attribution.cautions,
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _made_harder(selection: Selection) -> list[str]:
+    counts = Counter[str]()
+    for one in selection.questions():
+        counts.update({_TWINS: int(one.altered), _EXTRA: int(bool(one.extra_sources))})
+    return [note.format(count=count) for note, count in counts.items() if count]
 
 
 def _questions(selection: Selection) -> list[str]:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import json
 from base64 import b64encode
 from collections.abc import Iterator
 from mimetypes import guess_type
 from pathlib import Path
 
+from vqaforge.evaluate.keys import open_key
+from vqaforge.evaluate.sources import named_sources, source_picture, source_text
 from vqaforge.evaluate.wording import format_question, instruction
 from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import write_lines, write_text
 from vqaforge.export.rows import JsonRow, makeup
 from vqaforge.export.selection import Selection
-from vqaforge.questions.written.material import source_parts
 from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import Question
 
 _USAGE = """Each split is a file of JSON Lines. A line has only `messages`: how to reply, the evidence with the
 question, and the answer. Images are in the line, as `data:` URLs. `SPLIT.ids.txt` has each line's id."""
-_SOURCES = " `sources/SPLIT.jsonl` has each line's pattern, and says which of its sources vqaforge drew or changed."
+_SOURCES = """ `sources/SPLIT.jsonl` has each line's pattern, level and family, and says which of its sources are needed
+and which vqaforge drew or changed."""
 
 
 def user_parts(selection: Selection, question: Question | ImageQuestion) -> Iterator[JsonRow]:
@@ -30,17 +33,19 @@ def user_parts(selection: Selection, question: Question | ImageQuestion) -> Iter
         yield {"image": question.image}
         yield {"text": format_question(question.question, ())}
         return
-    for source in question.evidence:
-        for part in source_parts(source.name, source.label, source.caption, source.kind, selection.read(source.file)):
-            yield {"text": part} if isinstance(part, str) else {"image": source.file}
-    yield {"text": format_question(question.question, question.options)}
+    for source in named_sources(question):
+        yield {"text": source_text(source, selection.tables, selection.read)}
+        if picture := source_picture(source, selection.tables):
+            yield {"image": picture}
+    options = () if selection.answers == "open" else question.options
+    yield {"text": format_question(question.question, options, trust=selection.has_twins)}
 
 
 def system_turn(selection: Selection) -> JsonRow:
-    return {"role": "system", "content": instruction(not selection.of_images)}
+    return {"role": "system", "content": instruction(selection.answers)}
 
 
-def answer_key(question: Question | ImageQuestion) -> JsonRow:
+def answer_key(selection: Selection, question: Question | ImageQuestion) -> JsonRow:
     """Return what the shipped scorer needs, and the document by which errors are clustered."""
     if isinstance(question, ImageQuestion):
         return {
@@ -48,13 +53,12 @@ def answer_key(question: Question | ImageQuestion) -> JsonRow:
             "answers": [*question.answers],
             "answer_source": question.answer_source,
             "document": question.image_id,
+            "question": question.question,
         }
-    return {
-        "options": [*question.options],
-        "answers": [question.answer],
-        "answer_source": "",
-        "document": question.document.title,
-    }
+    fields = {"answer_source": "", "document": question.document.title}
+    if selection.answers == "open" and (key := open_key(dict(question))):
+        return {"options": [], "answers": [*key.answers], **fields, "open_key": json.dumps(key._asdict())}
+    return {"options": [*question.options], "answers": [question.answer], **fields}
 
 
 def write_chat(selection: Selection, folder: Path, _: Attribution) -> FormatNotes:
@@ -72,7 +76,8 @@ def write_chat(selection: Selection, folder: Path, _: Attribution) -> FormatNote
 
 def _turns(selection: Selection, question: Question | ImageQuestion) -> list[JsonRow]:
     content = [_part(selection, part) for part in user_parts(selection, question)]
-    return [{"role": "user", "content": content}, {"role": "assistant", "content": answer_key(question)["answers"][0]}]
+    answer = answer_key(selection, question)["answers"][0]
+    return [{"role": "user", "content": content}, {"role": "assistant", "content": answer}]
 
 
 def _part(selection: Selection, part: JsonRow) -> JsonRow:

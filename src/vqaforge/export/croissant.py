@@ -9,18 +9,21 @@ from mimetypes import guess_type
 from pathlib import Path
 
 from vqaforge.core.digest import digest_file
+from vqaforge.evaluate.sources import source_picture
 from vqaforge.export import rows
 from vqaforge.export.card import Attribution, FormatNotes, summary
 from vqaforge.export.files import template, write_text
 from vqaforge.export.parquet import write_table
 from vqaforge.export.rows import Columns, JsonRow
 from vqaforge.export.selection import Selection
+from vqaforge.release.question import EvidenceRef
 
-_TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
+_TYPES = {"string": "sc:Text", "int64": "sc:Integer", "float64": "sc:Float", "bool": "sc:Boolean"}
 _SPDX = re.compile(r"CC0-1\.0|CC-BY(?:-NC)?(?:-SA|-ND)?-\d\.\d")
 _ABOUT = {
     "questions": "A question a record.",
-    "sources": "Each table or chart of each question. A chart's `file` is the `name` of one of the pictures.",
+    "sources": "Each table or chart of each question, in the order shown. A chart's `file` and a table's `table_image` "
+    "are the `name` of one of the pictures, and `boxes` are JSON.",
     "images": "Each infographic, with its credit and its OCR text. Its `file` is the `name` of one of the pictures.",
     "pictures": "The files in the folder `pictures`.",
 }
@@ -44,7 +47,8 @@ def write_croissant(selection: Selection, folder: Path, attribution: Attribution
     if selection.of_images:
         tables["images"] = rows.IMAGE | rows.strings("file"), _images(selection, folder)
     else:
-        tables["sources"] = rows.strings("question_id file") | rows.SOURCE, _sources(selection, folder)
+        columns = rows.strings("question_id file") | rows.SOURCE | rows.strings("boxes table_image")
+        tables["sources"] = columns, _sources(selection, folder)
     for name, (columns, content) in tables.items():
         write_table(folder / f"{name}.parquet", columns, content)
     files = [_file(folder / f"{name}.parquet") for name in tables]
@@ -80,9 +84,16 @@ def _images(selection: Selection, folder: Path) -> Iterator[JsonRow]:
 
 def _sources(selection: Selection, folder: Path) -> Iterator[JsonRow]:
     for one in selection.questions():
-        for source in one.evidence:
-            file = Path(selection.copy(source.file, folder, "pictures")).name if source.kind == "chart" else None
-            yield {"question_id": one.id, "file": file} | rows.source_row(selection, one, source)
+        for source in one.shown:
+            picture = _copied(selection, source, folder)
+            files = {"file": None, "table_image": picture} if source.kind == "table" else {"file": picture}
+            row = rows.source_row(selection, one, source)
+            yield {"question_id": one.id} | files | row | {"boxes": json.dumps(row["boxes"])}
+
+
+def _copied(selection: Selection, source: EvidenceRef, folder: Path) -> str | None:
+    name = source_picture(source, "picture")
+    return name and Path(selection.copy(name, folder, "pictures")).name
 
 
 def _node(kind: str, id_: str, **fields: object) -> JsonRow:

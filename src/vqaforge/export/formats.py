@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from vqaforge.core.errors import UsageError
 from vqaforge.core.paths import PathName, user_path
+from vqaforge.evaluate.keys import Answers
+from vqaforge.evaluate.sources import Tables
 from vqaforge.export.card import Attribution, FormatNotes, attribution_of, card
 from vqaforge.export.chat import write_chat
 from vqaforge.export.croissant import write_croissant
@@ -27,14 +29,15 @@ class Format(NamedTuple):
     kind: str | None = None  # the only kind of release that it takes, if there is one
     images_suffice: bool = False  # it can hold infographics that have no questions yet
     snapshots: bool = False  # it includes the snapshots of articles
+    prompts: bool = False  # it holds what a model is shown, and so has its tables in one form
 
 
 FORMATS = {
     "huggingface": Format(write_huggingface, "hf hub parquet datasets", images_suffice=True, snapshots=True),
     "croissant": Format(write_croissant, "mlcroissant jsonld", images_suffice=True),
-    "lmms-eval": Format(write_lmms, "lmms"),
-    "inspect": Format(write_inspect, "inspectai"),
-    "chat": Format(write_chat, "chatjsonl jsonl openai messages sft finetune finetuning"),
+    "lmms-eval": Format(write_lmms, "lmms", prompts=True),
+    "inspect": Format(write_inspect, "inspectai", prompts=True),
+    "chat": Format(write_chat, "chatjsonl jsonl openai messages sft finetune finetuning", prompts=True),
     "wikimixqa": Format(write_wikimixqa, "wikimix", "wiki", snapshots=True),
     "infographicvqa": Format(write_infographicvqa, "infovqa infographicsvqa", "infographics", images_suffice=True),
     "urls": Format(write_urls, "url urllist", "infographics", images_suffice=True),
@@ -48,6 +51,7 @@ class Exported(NamedTuple):
     splits: dict[str, int]  # questions in each
     images: int  # infographics
     warnings: list[str]
+    left_out: int  # questions that need their options
 
 
 def format_named(name: str, release: Release) -> str:
@@ -63,15 +67,23 @@ def format_named(name: str, release: Release) -> str:
     return match
 
 
-def export_release(release: Release, format: str, out: PathName | None = None, split: str | None = None) -> Exported:
+def export_release(
+    release: Release,
+    format: str,
+    out: PathName | None = None,
+    split: str | None = None,
+    answers: Answers | None = None,
+    tables: Tables | None = None,
+) -> Exported:
     """Write a new folder: `out`, or one in the current folder that is named after the release and the format."""
     chosen = FORMATS[name := format_named(format, release)]
-    selection = Selection(release, split)
+    selection = Selection(release, split, answers, tables)
     if not selection.counts and not (selection.images and chosen.images_suffice):
         others = ", ".join(own for own, one in FORMATS.items() if one.images_suffice)
         remedy = f"These formats take its images alone: {others}." if selection.images else "Export another release."
         raise UsageError(f"{release.label} has no questions{' in that split' * bool(split)}.", remedy)
-    usual = "-".join(filter(None, (release.manifest.name, release.manifest.version, name, selection.split)))
+    ways = (selection.split, "open" * (selection.answers == "open"), tables if chosen.prompts else None)
+    usual = "-".join(filter(None, (release.manifest.name, release.manifest.version, name, *ways)))
     target = user_path(re.sub(r"[^\w.-]", "_", usual) if out is None else out).resolve()
     check_free(target, release.path)
     attribution = attribution_of(selection, snapshots=chosen.snapshots)
@@ -79,4 +91,6 @@ def export_release(release: Release, format: str, out: PathName | None = None, s
         notes = chosen.write(selection, folder, attribution)
         write_text(folder / "ATTRIBUTION.md", attribution.markdown(release.label))
         write_text(folder / "README.md", card(selection, attribution, notes))
-    return Exported(target, name, selection.counts, len(selection.images), [*notes.warnings, *attribution.cautions])
+    unused = [f"--tables has no effect on {name}, which holds no prompts."] * bool(tables and not chosen.prompts)
+    warnings = [*unused, *notes.warnings, *attribution.cautions]
+    return Exported(target, name, selection.counts, len(selection.images), warnings, selection.left_out)

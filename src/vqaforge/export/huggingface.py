@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from vqaforge.evaluate.sources import source_picture
 from vqaforge.export import rows
 from vqaforge.export.card import UNKNOWN, Attribution, FormatNotes
 from vqaforge.export.parquet import image_cell, write_shards
@@ -24,8 +25,9 @@ dataset = load_dataset("path/to/this/folder")  # or its name on the Hub
 
 """
 _WIKI = """A row is a question. `answer` is the letter of one of its `options`. Each of its `sources` is a table, as
-`html` and `markdown`, or a chart, whose `image` is a place in the row's `images`. `proof`, `difficulty` and a source's
-`data` and `cells` are JSON."""
+`html` and `markdown`, or a chart, whose `image` is a place in the row's `images`. A table's `table_image` is a place in
+`table_images`. `boxes` surround what decides the answer, as left, top, right, bottom in the pixels of that picture.
+`proof`, `difficulty` and a source's `data` and `cells` are JSON."""
 _OPEN = "A row is a question with its `image`; any of its `answers` is right. In the configuration `images`, a"
 _IMAGES = (
     " row is an infographic with its OCR: `text`, `words`, and their `boxes` as left, top, right, bottom in pixels."
@@ -50,7 +52,8 @@ def _columns(selection: Selection) -> Columns:
     if selection.of_images:
         return {"image": "image"} | rows.OPEN
     snapshots = _SNAPSHOT if any(question.snapshot for question in selection.questions()) else {}
-    return rows.CHOICE | {"images": ["image"], "sources": [rows.SOURCE | {"image": "int64"}]} | snapshots
+    sources = [rows.SOURCE | {"image": "int64", "table_image": "int64"}]
+    return rows.CHOICE | {"images": ["image"], "table_images": ["image"], "sources": sources} | snapshots
 
 
 def _questions(selection: Selection, split: str) -> Iterator[JsonRow]:
@@ -59,13 +62,17 @@ def _questions(selection: Selection, split: str) -> Iterator[JsonRow]:
         if selection.of_images:
             yield row | {"image": image_cell(selection, question.image)}
             continue
-        charts = [source for source in question.evidence if source.kind == "chart"]
-        places = {source.name: at for at, source in enumerate(charts)}
+        charts, tables, sources = list[JsonRow](), list[JsonRow](), list[JsonRow]()
+        for source in question.shown:
+            sources.append(rows.source_row(selection, question, source))
+            if name := source_picture(source, "picture"):
+                pictures, column = (charts, "image") if source.kind == "chart" else (tables, "table_image")
+                sources[-1][column] = len(pictures)
+                pictures.append(image_cell(selection, name))
         yield row | {
-            "images": [image_cell(selection, source.file) for source in charts],
-            "sources": [
-                rows.source_row(selection, question, it) | {"image": places.get(it.name)} for it in question.evidence
-            ],
+            "images": charts,
+            "table_images": tables,
+            "sources": sources,
             "page_images": [image_cell(selection, name) for name in question.snapshot.slices]
             if question.snapshot
             else [],

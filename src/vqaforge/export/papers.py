@@ -10,7 +10,7 @@ from statistics import fmean
 from vqaforge.core.digest import digest_bytes
 from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import write_list, write_text
-from vqaforge.export.rows import JsonRow, integer_id, picture_credit, provenance
+from vqaforge.export.rows import JsonRow, integer_id, picture_credit, provenance, traits
 from vqaforge.export.selection import Selection
 from vqaforge.export.spreadsheet import write_csv
 from vqaforge.ocr.text import OcrText, Word
@@ -20,8 +20,8 @@ from vqaforge.release.question import EvidenceRef, Question
 _FIELDS = """`wikimixQA_MCQs.json` has the fields of WikiMixQA's file. `table_ids` count the article's tables from 0,
 `charts` are files in `charts/`, and `qid` is null. A table that vqaforge composed is not one of the article's, so it is
 not among the `table_ids`: `composed_tables` names its file in `tables/`. Also added are `id`, `split`, `pair_type`,
-`relation`, `pattern`, `pairing`, `revision`, `license`; `sources`, with the `file` and `data` of each; and, where the
-release has snapshots, `slices`."""
+`relation`, `pattern`, `pairing`, `revision`, `license`; `sources`, with the `file`, `image` and `data` of each; and,
+where the release has snapshots, `slices`."""
 
 # InfographicVQA's terms, where they differ from ours.
 _PAPER_TERMS = {
@@ -62,18 +62,17 @@ def _wikimixqa_item(selection: Selection, folder: Path, question: Question) -> J
         "subtopic": question.subtopic,
         "title": question.document.title,
         "url": question.document.url,
-        "table_ids": [
-            source.table - 1 for source in question.evidence if source.kind == "table" and not source.composed
-        ],
-        "charts": [Path(source.file).name for source in question.evidence if source.kind == "chart"],
-        "composed_tables": [Path(source.file).name for source in question.evidence if source.composed],
+        "table_ids": [source.table - 1 for source in question.shown if source.kind == "table" and not source.composed],
+        "charts": [Path(source.file).name for source in question.shown if source.kind == "chart"],
+        "composed_tables": [Path(source.file).name for source in question.shown if source.composed],
         "id": question.id,
         "split": question.split,
         "pair_type": question.pair_type,
         **question.pattern_fields,
+        **traits(question),
         "revision": question.document.revision,
         "license": question.document.license,
-        "sources": [_wikimixqa_source(selection, folder, question, source) for source in question.evidence],
+        "sources": [_wikimixqa_source(selection, folder, question, source) for source in question.shown],
         **({"slices": slices} if slices else {}),
     }
 
@@ -83,6 +82,7 @@ def _wikimixqa_source(selection: Selection, folder: Path, question: Question, so
         **source.model_dump(include={"name", "kind", "label", "caption", "picture"}),
         **provenance(selection, question, source),
         "file": selection.copy(source.file, folder, f"{source.kind}s"),
+        "image": source.image and selection.copy(source.image, folder, f"{source.kind}s"),
         "data": source.data and selection.copy(source.data, folder, "data"),
         **picture_credit(selection, question, source),
     }

@@ -11,7 +11,7 @@ from vqaforge.release.question import PATTERN_FIELDS, EvidenceRef, Question
 from vqaforge.tables.evidence import table_markdown
 
 JsonRow = dict[str, Any]
-# A column's type is `string`, `int64`, `bool` or `image`; a list of one type; or a dictionary of them.
+# A column's type is `string`, `int64`, `float64`, `bool` or `image`; a list of one type; or a dictionary of them.
 Columns = dict[str, Any]
 
 
@@ -23,6 +23,14 @@ def strings(names: str) -> Columns:
 _NESTED = ("difficulty", "proof")
 _IMAGE_CREDIT = strings("title url page author license license_url")
 PATTERNS: Columns = dict.fromkeys(PATTERN_FIELDS, "string")
+# Each is null, 0 or false in a release that lacks it.
+TRAITS: Columns = {
+    **strings("language level answer_text answer_type"),
+    "tolerance": "float64",
+    "family": "string",
+    "altered": "bool",
+    "original_answer": "string",
+}
 CHOICE: Columns = {
     **strings("id split question"),
     "options": ["string"],
@@ -31,6 +39,7 @@ CHOICE: Columns = {
     **strings("check title url"),
     "revision": "int64",
     **strings("license difficulty proof"),
+    **TRAITS,
 }
 OPEN: Columns = {
     **strings("id split question"),
@@ -42,11 +51,13 @@ OPEN: Columns = {
     **_IMAGE_CREDIT,
 }
 _PROVENANCE: Columns = {"origin": "string", "redrawn": "bool", "legend_added": "bool", "change": "string"}
-MAKEUP: Columns = PATTERNS | {name: [kind] for name, kind in _PROVENANCE.items()}
+_PART: Columns = {"needed": "bool", "form": "string", "boxes": [["int64"]]}
+MAKEUP: Columns = PATTERNS | {name: [kind] for name, kind in (_PROVENANCE | _PART).items()} | TRAITS
 SOURCE: Columns = {
     **strings("name kind"),
     **_PROVENANCE,
     **strings("label caption html markdown data cells picture page author license license_url"),
+    **_PART,
 }
 IMAGE: Columns = {
     **strings("id split family name language"),
@@ -70,8 +81,12 @@ def question_row(selection: Selection, question: Question | ImageQuestion) -> Js
     else:
         fields = question.model_dump(mode="json")
         nested = {name: fields[name] and json.dumps(fields[name], ensure_ascii=False) for name in _NESTED}
-        fields |= fields["document"] | question.pattern_fields | nested
+        fields |= fields["document"] | question.pattern_fields | traits(question) | nested
     return {name: fields[name] for name in question_columns(selection)}
+
+
+def traits(question: Question) -> JsonRow:
+    return {name: getattr(question, name) for name in TRAITS}
 
 
 def source_row(selection: Selection, question: Question, source: EvidenceRef) -> JsonRow:
@@ -86,19 +101,25 @@ def source_row(selection: Selection, question: Question, source: EvidenceRef) ->
 
 
 def provenance(selection: Selection, question: Question, source: EvidenceRef) -> JsonRow:
-    """Say whether vqaforge drew or composed a source, or added a legend to its picture, and what it changed."""
+    """Say what vqaforge drew or changed of a source, whether the answer needs it, and where in its picture."""
     figure = selection.figures.get((question.document.title, source.picture)) if source.picture else None
     legend_added = bool(figure and figure.legend)
-    return {"origin": source.origin, "redrawn": source.redrawn, "legend_added": legend_added, "change": source.change}
+    changes = {
+        "origin": source.origin,
+        "redrawn": source.redrawn,
+        "legend_added": legend_added,
+        "change": source.change,
+    }
+    return changes | {"needed": question.needs(source), "form": source.form, "boxes": [*map(list, source.boxes)]}
 
 
 def makeup(selection: Selection, question: Question | ImageQuestion) -> JsonRow:
-    """Return a question's pattern, and its sources' `provenance` as lists, for formats with no row for a source."""
+    """Return a question's pattern and traits, and each source's `provenance`, for formats with no row for a source."""
     if isinstance(question, ImageQuestion):
         return {}
-    return question.pattern_fields | {
-        name: [provenance(selection, question, source)[name] for source in question.evidence] for name in _PROVENANCE
-    }
+    sources = [provenance(selection, question, source) for source in question.shown]
+    lists = {name: [source[name] for source in sources] for name in _PROVENANCE | _PART}
+    return question.pattern_fields | lists | traits(question)
 
 
 def picture_credit(selection: Selection, question: Question, source: EvidenceRef) -> JsonRow:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.core.image_metadata import without_metadata
 from vqaforge.evaluate.dataset import split_name
+from vqaforge.evaluate.keys import Answers, no_open_answers, no_options
+from vqaforge.evaluate.sources import Tables, has_table_pictures
 from vqaforge.release.checks import first_alteration
 from vqaforge.release.reading import Release
 
@@ -21,13 +24,23 @@ _AGAIN = "`vqaforge verify` lists every fault. Copy or build the release again."
 class Selection:
     """All of a release, or one split. Questions are streamed, and the records of images and figures are in memory."""
 
-    def __init__(self, release: Release, split: str | None = None) -> None:
-        self.release, self.of_images = release, release.of_images
+    def __init__(
+        self, release: Release, split: str | None = None, answers: Answers | None = None, tables: Tables | None = None
+    ) -> None:
+        self.release, self.of_images, self._tables = release, release.of_images, tables
+        if self.of_images and answers == "choice":
+            raise no_options(release.label)
+        self.answers: Answers | None = None if self.of_images else answers or "choice"
         if fault := first_alteration(release):
             raise VqaforgeError(f"The release {release.path} has been altered ({fault.item}: {fault.detail}).", _AGAIN)
         self.path("questions.jsonl")
-        images, counts = list(release.images()), Counter(one.split for one in release.questions())
-        present = {*counts, *(image.split for image in images)}
+        images, counts, unfit, self.has_twins = list(release.images()), Counter[str](), Counter[str](), False
+        for question in release.questions():
+            (counts if self._fits(question) else unfit)[question.split] += 1
+            self.has_twins |= not self.of_images and question.altered
+        if unfit and not counts:
+            raise no_open_answers(release.label)
+        present = {*counts, *unfit, *(image.split for image in images)}
         if odd := sorted(present - set(SPLITS)):
             raise VqaforgeError(f"The release {release.path} has a split named {odd[0]!r}.", _AGAIN)
         self.split = None if split is None else split_name(split)
@@ -36,6 +49,7 @@ class Selection:
             raise UsageError(f"{release.label} has nothing in the split {split!r}.", f"Its splits: {splits}.")
         chosen = [one for one in SPLITS if self.split in (None, one)]
         self.counts = {one: counts[one] for one in chosen if counts[one]}  # of questions
+        self.left_out = sum(unfit[one] for one in chosen)  # questions that need their options
         self.images = {image.id: image for image in images if image.split in chosen}
         self.image_splits = [one for one in chosen if any(image.split == one for image in images)]
         self.figures = {(one.document.title, one.name): one for one in release.figures() if one.name}
@@ -44,8 +58,26 @@ class Selection:
     def slug(self) -> str:
         return re.sub(r"[^a-z0-9]+", "_", self.release.manifest.name.lower())
 
+    @cached_property
+    def tables(self) -> Tables:
+        """The form in which a model is shown tables."""
+        if self.of_images or self._tables in ("html", "markdown"):
+            return self._tables or "html"
+        if has_table_pictures(self.release.questions()):
+            return "picture"
+        if self._tables and any(source.kind == "table" for one in self.questions() for source in one.shown):
+            raise UsageError(
+                f"{self.release.label} has no pictures of its tables, which earlier versions did not draw.",
+                "Build it again, or give --tables html or markdown.",
+            )
+        return "html"
+
     def questions(self, split: str | None = None) -> Iterator[Any]:
-        return (one for one in self.release.questions() if one.split in self.counts and split in (None, one.split))
+        chosen = (one for one in self.release.questions() if one.split in self.counts and split in (None, one.split))
+        return filter(self._fits, chosen)
+
+    def _fits(self, question: Any) -> bool:
+        return self.answers != "open" or question.answer_text is not None
 
     def path(self, name: str) -> Path:
         """Return the path of one of the release's files, which must have a checksum in the manifest."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from vqaforge.export.card import Attribution, FormatNotes
 from vqaforge.export.files import create
-from vqaforge.export.rows import JsonRow, makeup, question_row
+from vqaforge.export.rows import TRAITS, JsonRow, makeup, question_row
 from vqaforge.export.selection import Selection
 
 # Some programs skip spaces and invisible characters first, and some take the full-width signs too.
@@ -49,8 +49,9 @@ def _rows(selection: Selection, folder: Path) -> Iterator[JsonRow]:
             continue
         first = {name: row.pop(name) for name in ("id", "split", "question")}
         options = dict(zip("ABCD", row.pop("options"), strict=True))
-        files = [selection.copy(source.file, folder, "evidence") for source in question.evidence]
-        del row["proof"], row["difficulty"]
-        captions = [source.caption or source.label for source in question.evidence]
+        files = [selection.copy(source.file, folder, "evidence") for source in question.shown]
+        row = {name: cell for name, cell in row.items() if name not in ("proof", "difficulty", *TRAITS)}
+        captions = [source.caption or source.label for source in question.shown]
         sources = {"files": files, "captions": captions, "sql": question.proof and question.proof.sql}
-        yield first | options | row | sources | makeup(selection, question)
+        pictures = [source.image and selection.copy(source.image, folder, "evidence") for source in question.shown]
+        yield first | options | row | sources | makeup(selection, question) | {"pictures": pictures}
