@@ -195,6 +195,9 @@ class Question(Record):
         at = seed_from(self.question) % (len(self.evidence) + 1)
         return *self.evidence[:at], *self.extra_sources, *self.evidence[at:]
 
+    def needs(self, source: EvidenceRef) -> bool:
+        return source not in self.extra_sources
+
     @property
     def reading_errors(self) -> dict[str, dict[str, float]] | None:
         """By source and column, how far the numbers that are read off a picture may be off."""
