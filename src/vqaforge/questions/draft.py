@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -91,13 +90,13 @@ class Draft:
     style: NumberStyle = NumberStyle()  # noqa: RUF009
     pool: tuple[Answer, ...] | None = None  # the only values to offer, where the answer is a cell or a count
     bounds: tuple[float, float] | None = None  # the range of values to offer, where the answer is computed
-    ceiling: float = math.inf  # what no answer could exceed
+    ceiling: float | None = None  # what no answer could exceed
     nearest: float = 0  # how near a wrong value may lie, where the wording asks only for a rough one
     hunches: tuple[tuple[tuple[Answer, float], ...], ...] = ()  # how likely each option looks from one source alone
     relation: str | None = None
     pattern: str | None = None  # None if a model wrote it
     pairing: Pairing = "separate"
-    exact: Draft | None = None  # of an estimate, the draft that asked for the exact number
+    exact: Draft | None = None  # of an estimate, the draft that asked for the exact number, without its evidence
 
     @property
     def sources(self) -> dict[str, Data]:

@@ -72,9 +72,9 @@ def as_estimate(draft: Draft, spacing: OptionSpacing, seed: int) -> KeyedQuestio
         expected=rounded(key),
         explanation=with_rounding(draft.explanation, draft.style.show(key), style.show(rounded(key))),
         style=style,
-        exact=draft,
+        exact=replace(draft, evidence=()),
         pool=draft.pool and tuple(map(rounded, draft.pool)),
-        bounds=draft.bounds and (low, min(high, draft.ceiling)),
+        bounds=draft.bounds and (low, min(high, draft.ceiling or high)),
         hunches=tuple(tuple((rounded(value), weight) for value, weight in hunch) for hunch in draft.hunches),
     )
     proved = prove_draft(estimate, seed)

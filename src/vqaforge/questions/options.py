@@ -34,7 +34,7 @@ def offered(draft: Draft, answer: Figure) -> Draft:
             draft = replace(draft, nearest=1.5 * unit)
         low, high = bounds_around(answer.number, unit, _SPREAD)
         ceiling = min(answer.ceiling, 99) if draft.style.suffix == "%" and answer.number < 100 else answer.ceiling
-        return replace(draft, bounds=(low, min(high, ceiling)), ceiling=ceiling)
+        return replace(draft, bounds=(low, min(high, ceiling)), ceiling=ceiling if ceiling < math.inf else None)
     rivals = [
         one
         for one in answer.rivals
