@@ -32,7 +32,7 @@ from vqaforge.questions.views import View
 from vqaforge.recipe import Recipe
 
 NO_TWIN = "no-twin"
-NOTE = "These figures were changed for this question, and are not the real ones."
+NOTE = "Figures were changed for this question, so do not take them for real ones."
 _TRIES = 5  # sets of figures for one key
 _OTHER_KEYS = 4
 _NEIGHBOURS = 3  # of the page's own table, that a twin shows above the easy level
@@ -165,6 +165,7 @@ class _Family:
             proof=proved.proof,
             draft=draft,
             tolerance=tolerance_of(draft, proved.proof, spacing),
+            extra_sources=tuple(map(_noted, self.original.extra_sources)),
             altered=True,
         )
 
@@ -184,3 +185,9 @@ def _shown(original: Evidence, view: View) -> Evidence:
         raise Rejected("chart-unreadable", "the changed figures cannot be drawn legibly")
     uncertainty = replace(shown.uncertainty, outliers=(), implied=())
     return replace(shown, uncertainty=uncertainty, change=f"{shown.change} Its figures were changed.")
+
+
+def _noted(extra: Evidence) -> Evidence:
+    """Give a source that is not needed the same note, or its lack would show which one that is."""
+    chart = extra.chart and replace(extra.chart, note=NOTE)
+    return replace(extra, chart=chart, composed=extra.composed and replace(extra.composed, note=NOTE))
