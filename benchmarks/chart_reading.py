@@ -24,7 +24,7 @@ from math import isclose
 from pathlib import Path
 
 from vqaforge.charts.drawing.chart import Chart, ChartKind, Series
-from vqaforge.charts.drawing.render import render_chart
+from vqaforge.charts.drawing.render import draw_chart
 from vqaforge.charts.reading.confirm import look_at
 from vqaforge.charts.reading.ink import Ink
 from vqaforge.charts.reading.reply import ChartReading, fold
@@ -123,9 +123,9 @@ def made_up(seeds: range) -> Iterator[tuple[str, bytes, ChartReading]]:
         columns = [tuple(round(rng.uniform(5, 90) * scale, 1 if scale == 1 else None) for _ in labels) for _ in names]
         series = [Series(name, one, tuple(f"{v:,}" for v in one)) for name, one in zip(names, columns, strict=True)]
         with suppress(Rejected):
-            png = render_chart(
+            png = draw_chart(
                 Chart(kind, "Harbour trade", "", labels, tuple(series), kind == "pie" or seed % 2 == 0, seed)
-            )
+            ).png
             yield str(seed), png, ChartReading(labels, names, tuple(zip(*columns, strict=True)))
 
 

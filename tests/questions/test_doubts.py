@@ -12,14 +12,12 @@ from vqaforge.core.errors import Rejected
 from vqaforge.proof.cell_check import check_shown, shows
 from vqaforge.proof.data import Data
 from vqaforge.proof.uncertainty import check_uncertainty, outlying_rows
+from vqaforge.questions.algebra import Side
 from vqaforge.questions.finish import finish
 from vqaforge.questions.joins import find_joins
 from vqaforge.questions.naming import name_tables
 from vqaforge.questions.relations.base import signature
 from vqaforge.questions.views import page_table
-from vqaforge.recipe.sections import SplitSettings
-from vqaforge.store.blobs import Blobs
-from vqaforge.store.opening import open_store
 
 CLUBS = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 CROWDS = [9100, 4200, 14200, 7700, 3100, 12000, 5600, 8800]
@@ -32,8 +30,12 @@ def source(header, *rows):
     return sources(article(section("Overview", table(header, *rows))), "pairs.min_rows=1")[0]
 
 
+def whole(table):
+    return page_table(Side("a", table, table.fields[0], tuple(range(table.size))))
+
+
 def refusal(sql, key, *more_rows):
-    evidence = page_table(source(["Club", "Crowd"], *zip(CLUBS, CROWDS, strict=True), *more_rows), {})
+    evidence = whole(source(["Club", "Crowd"], *zip(CLUBS, CROWDS, strict=True), *more_rows))
     try:
         check_uncertainty(sql, {"a": evidence.data}, {"a": evidence.uncertainty}, {"a": ("club", "crowd")}, key)
     except Rejected as rejected:
@@ -161,7 +163,7 @@ def test_the_second_opinion_takes_any_plain_number_and_not_its_neighbour(number,
 def test_a_misread_cell_stops_its_question_before_release(tmp_path):
     made = districts(CROWDS)
     keyed = areas_of_the_most_visited(made)[0].keyed()
-    rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(open_store(tmp_path))
+    rest = TopicLabel(), "train"
     assert finish(keyed, made, *rest).question.check == "exact"
     tables = tuple(replace(one, markup=one.markup.replace("14200", "<s>14</s>200")) for one in made.tables)
     with pytest.raises(Rejected) as caught:

@@ -10,9 +10,6 @@ from helpers import article, drafts, proved, section, table
 from vqaforge.core.document import TopicLabel
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.finish import finish
-from vqaforge.recipe.sections import SplitSettings
-from vqaforge.store.blobs import Blobs
-from vqaforge.store.opening import open_store
 
 NAMES = ["Tarn", "Velmo", "Askerud", "Dunmere", "Orla", "Kelp", "Reed", "Ebb"]
 PEOPLE = [14200, 12000, 9100, 8800, 7700, 5600, 4200, 3100]
@@ -26,9 +23,8 @@ RAIN = [81, 64, 97, 55, 72, 108, 76, 89, 93, 120, 101, 86]
 
 
 @pytest.fixture
-def finished(tmp_path):
-    rest = TopicLabel(), SplitSettings(train=1, validation=0, test=0), Blobs(open_store(tmp_path))
-    return lambda keyed, made: finish(keyed, made, *rest)
+def finished():
+    return lambda keyed, made: finish(keyed, made, TopicLabel(), "train")
 
 
 def with_answer(made, answer):

@@ -7,6 +7,7 @@ from helpers import article, section, sources, table
 from vqaforge.charts.drawing.scales import fit_scale
 from vqaforge.questions.algebra import Side
 from vqaforge.questions.display import Marks, NumberStyle, displays
+from vqaforge.questions.forms import plain_chart
 from vqaforge.questions.language import marks_of
 from vqaforge.questions.meaning import Meaning
 from vqaforge.questions.views import View
@@ -76,10 +77,8 @@ def test_a_chart_has_the_page_s_marks_on_its_values_and_its_axis():
         ("8.100", "9.400", "12.750", "14.020", "15.900", "17.310", "18.000", "21.480"),
         strict=True,
     )
-    chart = (
-        view(section("Bevölkerung", table(["Jahr", "Einwohner"], *rows)), range(4), "the early years")
-        .chart(Random(0))
-        .chart
-    )
+    chart = plain_chart(
+        view(section("Bevölkerung", table(["Jahr", "Einwohner"], *rows)), range(4), "the early years"), Random(0)
+    ).chart
     assert (chart.title, chart.series[0].labels[0]) == ("Orlau: Bevölkerung (1950–1980)", "8.100")
     assert "10.000" in [tick.label for tick in fit_scale(chart.series, 400, 40, (0, 0), from_zero=True).ticks]

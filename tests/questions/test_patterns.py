@@ -71,7 +71,7 @@ CASES = {
         ("margin-by-ground", "away win", 27 - 14),
         ("margin-by-ground", "home defeat", 21 - 9),
         ("opponent-by-crowd", "smallest|least", "Sedge"),
-        ("crowd-by-ground", "(highest|best-attended) home", 9_050),
+        ("crowd-by-ground", "(highest|biggest) home", 9_050),
         ("average-home-crowd", "home", (8_140 + 5_370 + 7_260 + 9_050 + 6_180) / 5),
     ],
     "season_with_standings": [("biggest-draw", "best-attended", 5), ("wins-against-the-best", "top three", 2)],

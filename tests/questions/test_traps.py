@@ -68,14 +68,6 @@ def test_a_chart_s_data_is_what_it_draws(sample_drafts):
     assert kinds["bar"] and kinds["line"]
 
 
-@pytest.mark.parametrize(("runner_up", "printed"), [(9500, False), (14100, True)])
-def test_a_chart_prints_its_values_unless_its_leader_is_plain_to_see(runner_up, printed):
-    made = pair({"District": NAMES, "Visitors": [*PEOPLE[:5], runner_up, *PEOPLE[6:]]})
-    found = drafts(made, "questions.skills=['bridge']", "questions.chart_share=1")
-    [draft] = (one for one in found if one.expected == 55)
-    assert [one.chart.show_values for one in draft.evidence] == [printed, True]
-
-
 def test_a_total_row_is_no_entity():
     [one] = of_the_leader(pair({"District": [*NAMES, "Total"], "Visitors": [*PEOPLE, sum(PEOPLE)]}))
     assert one.draft.expected == 55

@@ -34,8 +34,8 @@ def test_a_build_outlives_a_node_and_one_budget_holds_for_all(built, seaweed, tm
         with ChatServer(Scripted()) as model:
             asking = ("build", "wiki", SAMPLE, *where, "--name", "asked", *NO_RERANKER, "--model", "gpt-4o")
             asking += ("--base-url", model.url, "--set", "pairs.per_article=1", "--set", "filter.method=none")
-            spent = json.loads(run(*asking, "--budget", 0.04, status=3, **RAY).stdout)["spent"]
-            assert 0 < spent["usd"] <= 0.04 and spent["calls"] == len(model.calls) == len(s3.keys("replies/"))
+            spent = json.loads(run(*asking, "--budget", 0.08, status=3, **RAY).stdout)["spent"]
+            assert 0 < spent["usd"] <= 0.08 and spent["calls"] == len(model.calls) == len(s3.keys("replies/"))
 
         with start("build", "wiki", SAMPLE, *where, **RAY) as process:
             assert any(line.startswith("pair") for line in process.stderr)

@@ -14,7 +14,7 @@ from helpers import NO_RERANKER, build, needs, rejects_of, run, section, table
 from standin.openai_api import ChatServer
 from vqaforge import open_release, verify
 from vqaforge.charts.drawing.chart import Chart, Series
-from vqaforge.charts.drawing.render import render_chart
+from vqaforge.charts.drawing.render import draw_chart
 
 pytestmark = pytest.mark.slow
 PORTS = ("Tarn", "Velmo", "Orla", "Kelp", "Dunmere", "Askerud", "Brisk")
@@ -62,7 +62,7 @@ def drawing(boxes):
 def page(tmp_path):
     """A saved page with one table, a chart, a diagram and a drawing that is neither."""
     series = Series("Tonnes", TONNES, tuple(map(str, TONNES)))
-    pictures = render_chart(Chart("bar", "Landings", "Port", PORTS, (series,), True, 1)), drawing(7), drawing(2)
+    pictures = draw_chart(Chart("bar", "Landings", "Port", PORTS, (series,), True, 1)).png, drawing(7), drawing(2)
     (tmp_path / "Orlavik_files").mkdir()
     figures = []
     for (name, caption), content in zip(CAPTIONS.items(), pictures, strict=True):

@@ -27,7 +27,7 @@ from helpers import (
 from standin import StandIn
 from vqaforge import open_release, verify
 from vqaforge.charts.drawing.chart import Chart, Series
-from vqaforge.charts.drawing.render import render_chart
+from vqaforge.charts.drawing.render import draw_chart
 from vqaforge.evaluate.run_model import Material
 from vqaforge.store.opening import open_store
 
@@ -43,7 +43,7 @@ def png(image):
 
 def chart(*values, seed=1):
     series = Series("Tonnes", values, tuple(map(str, values)))
-    return render_chart(Chart("bar", "Landings", "Port", ("Tarn", "Velmo", "Orla", "Kelp"), (series,), True, seed))
+    return draw_chart(Chart("bar", "Landings", "Port", ("Tarn", "Velmo", "Orla", "Kelp"), (series,), True, seed)).png
 
 
 def pixels(release, name):

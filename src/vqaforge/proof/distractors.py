@@ -122,6 +122,22 @@ def shortcut_credits(
     return credits
 
 
+def sighting_credits(values: Sequence[Answer], answer: str, sources: Sources) -> dict[str, float]:
+    """Score the rules that pick among the options which stand anywhere in one source, if two or more do."""
+    credits: dict[str, float] = {}
+    key = values[LETTERS.index(answer)]
+    for name, data in sources.items():
+        cells = [cell for row in data.rows for cell in row]
+        if len(seen := [value for value in values if value in cells]) > 1:
+            picks = {
+                "first": min(seen, key=cells.index),
+                "last": min(seen, key=cells[::-1].index),
+                "most-often": max(seen, key=cells.count),
+            }
+            credits |= {f"seen-{rule}-in-{name}": float(pick == key) for rule, pick in picks.items()}
+    return credits
+
+
 def rank_credits(kind: str, marks: Sequence[float], key: int) -> dict[str, float]:
     """Score the rules of one kind, which rank the options by `marks`. No rule applies if the marks are equal."""
     if len(set(marks)) == 1:

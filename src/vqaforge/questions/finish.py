@@ -11,6 +11,7 @@ from vqaforge.core.digest import digest_bytes
 from vqaforge.core.document import Article, TopicLabel
 from vqaforge.proof.cell_check import check_shown
 from vqaforge.proof.data import LETTERS, Data
+from vqaforge.proof.distractors import sighting_credits
 from vqaforge.questions.cells import used_cells
 from vqaforge.questions.draft import Evidence, KeyedQuestion, pair_type_of
 from vqaforge.questions.evidence_files import EvidenceFiles
@@ -56,9 +57,12 @@ def finish(keyed: KeyedQuestion, article: Article, subject: TopicLabel, split: s
     Raises `Rejected` if a source cannot be drawn, or if the query reads a number that its table does not show.
     """
     document, sources = article.document, dict(zip("abc", keyed.evidence, strict=False))
+    shortcuts = keyed.shortcuts
     if keyed.proof:
         _check_cells(keyed.proof.sql, sources, article, altered=keyed.altered)
         sources = _with_cells(keyed.proof.sql, sources)
+        shown = {name: source.data for name, source in sources.items()}
+        shortcuts = shortcuts | sighting_credits(keyed.proof.values, keyed.answer, shown)
     files = EvidenceFiles(article)
     pictures = {source.picture.file: source.picture.blob for source in keyed.evidence if source.picture}
     answer_text, answer_type = open_answer(keyed)
@@ -90,7 +94,7 @@ def finish(keyed: KeyedQuestion, article: Article, subject: TopicLabel, split: s
         proof=keyed.proof,
         written_by=keyed.author,
     )
-    return FinishedQuestion(question, files.contents, pictures, keyed.shortcuts, keyed).changed()
+    return FinishedQuestion(question, files.contents, pictures, shortcuts, keyed).changed()
 
 
 def finish_twin(twin: KeyedQuestion, original: FinishedQuestion, article: Article) -> FinishedQuestion:

@@ -6,7 +6,7 @@ import pytest
 
 from vqaforge.charts.drawing.chart import Series
 from vqaforge.charts.drawing.limits import check_drawable
-from vqaforge.charts.drawing.render import render_chart
+from vqaforge.charts.drawing.render import draw_chart
 from vqaforge.core.errors import Rejected
 
 
@@ -28,7 +28,7 @@ def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, se
     def chart(count):
         return make_chart(kind, [[1000 * (number + 1) + 37 * n for n in range(count)] for number in range(series)])
 
-    assert render_chart(chart(most))
+    assert draw_chart(chart(most)).png
     with pytest.raises(Rejected, match=f"{most + 1} categories"):
         check_drawable(chart(most + 1))
 
@@ -86,18 +86,18 @@ def test_the_most_categories_render_and_one_more_is_refused(make_chart, kind, se
     ],
 )
 def test_refusals(make_chart, changes, detail):
-    for function in (check_drawable, render_chart):
+    for function in (check_drawable, draw_chart):
         with pytest.raises(Rejected, match=detail) as caught:
             function(make_chart(**changes))
         assert caught.value.reason == "chart-unreadable"
 
 
 def test_labels_may_run_right_to_left(make_chart):
-    assert render_chart(make_chart(title="אבג Cup", categories=("ابت", "דהו (2)", "Vireux")))
+    assert draw_chart(make_chart(title="אבג Cup", categories=("ابت", "דהו (2)", "Vireux"))).png
 
 
 def test_values_that_are_not_printed_need_not_be_printable(make_chart):
-    assert render_chart(make_chart(series=(Series("Goals", (1, 2, 3), ("", "\ue123", "3" * 40)),), show_values=False))
+    assert draw_chart(make_chart(series=(Series("Goals", (1, 2, 3), ("", "\ue123", "3" * 40)),), show_values=False)).png
 
 
 def test_the_check_loads_no_drawing_machinery():

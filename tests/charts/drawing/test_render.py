@@ -15,7 +15,7 @@ from vqaforge.charts.drawing.legibility import READING_ERROR, reading_errors
 from vqaforge.charts.drawing.limits import check_drawable
 from vqaforge.charts.drawing.paint import paint
 from vqaforge.charts.drawing.plan import runs_across
-from vqaforge.charts.drawing.render import draw_chart, lay_out, render_chart
+from vqaforge.charts.drawing.render import draw_chart, lay_out
 from vqaforge.charts.drawing.scene import Area, Bar, Marker, Slice
 from vqaforge.charts.drawing.style import THEMES, choose_style, text_shade
 from vqaforge.core.errors import Rejected
@@ -234,9 +234,9 @@ def test_a_pie_adds_no_words_of_its_own(make_chart):
 
 def test_the_same_chart_gives_the_same_bytes_in_any_order_and_thread(random_chart):
     charts = [random_chart(seed) for seed in range(8)]
-    first = [render_chart(chart) for chart in charts]
+    first = [draw_chart(chart).png for chart in charts]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(render_chart, reversed(charts))) == first[::-1]
+        assert list(pool.map(draw_chart, reversed(charts))) == first[::-1]
     assert len(set(first)) == len(first)
     assert all(Image.open(io.BytesIO(png)).info == {} and len(png) < 120_000 for png in first)
 
@@ -251,12 +251,12 @@ def test_a_fresh_process_with_its_own_matplotlibrc_gives_the_same_bytes(make_cha
     charts = [make_chart(kind) for kind in ("bar", "line", "pie")]
     code = (
         "import sys; from vqaforge.charts.drawing.chart import Chart, Series;"
-        "from vqaforge.charts.drawing.render import render_chart;"
-        f"sys.stdout.buffer.writelines(map(render_chart, {charts!r}))"
+        "from vqaforge.charts.drawing.render import draw_chart;"
+        f"sys.stdout.buffer.writelines(map(draw_chart, {charts!r}))"
     )
     environment = os.environ | {"MATPLOTLIBRC": str(settings)}
     fresh = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True)
-    assert fresh.stdout == b"".join(map(render_chart, charts))
+    assert fresh.stdout == b"".join(map(draw_chart, charts))
 
 
 def test_markup_is_only_text(make_chart):
@@ -310,7 +310,7 @@ def test_a_chart_that_no_layout_fits_is_rejected(make_chart):
     chart = make_chart("pie", categories=tuple("‱" * 29 + end for end in "abc"), seed=0)
     check_drawable(chart)
     with pytest.raises(Rejected, match="off the canvas") as caught:
-        render_chart(chart)
+        draw_chart(chart).png
     assert caught.value.reason == "chart-unreadable"
 
 

@@ -22,9 +22,7 @@ def finished(office):
     office.parts = [section("Districts", table(["District", "Population", "Area (km²)"], *DISTRICTS))]
     asked = drafts(office.article, "questions.chart_share=0")
     keyed = prove_draft(next(one for one in asked if one.pattern == "density-of-one"), 0).keyed()
-    one = finish(
-        keyed, office.article, TopicLabel("Sport", "Events"), office.recipe().splits, Blobs(open_store(office.store))
-    )
+    one = finish(keyed, office.article, TopicLabel("Sport", "Events"), "train")
     office.key = office.model.answers[keyed.question] = keyed.options["ABCD".index(keyed.answer)]
     return one
 

@@ -48,7 +48,7 @@ def finished(office):
     keyed = prove_draft(with_page_numbers(draft, office.sources), 0).keyed()
     office.server.calls.clear()
     office.model.translate = lambda _: GERMAN
-    return finish(keyed, article, TopicLabel(), recipe.splits, Blobs(open_store(office.store)))
+    return finish(keyed, article, TopicLabel(), "train")
 
 
 def translated(office, finished, compares=False):

@@ -46,10 +46,6 @@ def draw_chart(chart: Chart) -> Drawing:
     return Drawing(paint(scene), boxes)
 
 
-def render_chart(chart: Chart) -> bytes:
-    return draw_chart(chart).png
-
-
 def lay_out(chart: Chart) -> Scene:
     """Return the first layout in which nothing is clipped or overlaps."""
     check_drawable(chart)

@@ -60,14 +60,14 @@ def with_legend(image: Image.Image, legend: Sequence[tuple[str, str]]) -> Image.
 
 def picture_of_chart(chart: DrawnChart) -> tuple[bytes | None, bool]:
     """Return a PNG of the page's SVG, else of our own drawing, else None; and whether the drawing is ours."""
-    from vqaforge.charts.drawing.render import render_chart
+    from vqaforge.charts.drawing.render import draw_chart
 
     with suppress(Rejected):
         if chart.svg:
             return to_png(decode_image(chart.svg.encode())), False
     for drawing in _drawings(latest_points(chart.table)) if chart.table else ():
         with suppress(Rejected):
-            return render_chart(drawing), True
+            return draw_chart(drawing).png, True
     return None, False
 
 
