@@ -3,9 +3,9 @@
     python benchmarks/blind_reading.py draw RELEASE FOLDER --seed 1
     python benchmarks/blind_reading.py mark RELEASE FOLDER
 
-`draw` writes a folder for each question: its wording, and each source as a picture (tables as HTML too). It takes at
-most two questions from an article. The reader guesses each answer from the wording alone, then opens the sources, and
-writes `verdict.json` into each folder:
+`draw` writes a folder for each question: its wording, and each source as a picture. A source named `x` is meant
+not to be needed. It takes at most two questions from an article, and one from a family. The reader guesses each answer
+from the wording alone, then opens the sources, and writes `verdict.json` into each folder:
 {"guess": "B", "answer": "A", "clear": true, "sensible": true, "needs_all": true, "natural": true, "note": ""}.
 For an infographic the answer is its text, and `needs_all` says whether the image is needed. With `--refused`, the
 questions on infographics that the judge refused are mixed in, and counted apart.
@@ -22,7 +22,6 @@ from random import Random
 
 import pyarrow.parquet as pq
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from vqaforge import open_release
 from vqaforge.infographics.questions.agree import matching
@@ -57,26 +56,19 @@ def draw(release_name: str, folder: Path, seed: int, count: int, refused: bool) 
     by_article: dict[str, list[Question]] = {}
     for question in Random(seed).sample(questions, len(questions)):
         drawn = by_article.setdefault(question.document.title, [])
-        if len(drawn) < PER_ARTICLE and sum(map(len, by_article.values())) < count:
+        is_new = all(one.question != question.question for one in drawn)  # a twin would give away its family's keys
+        if is_new and len(drawn) < PER_ARTICLE and sum(map(len, by_article.values())) < count:
             drawn.append(question)
     questions = [question for drawn in by_article.values() for question in drawn]
     Random(seed).shuffle(questions)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 100})
-        for number, question in enumerate(questions, 1):
-            (home := folder / f"{number:03}-{question.id}").mkdir(parents=True)
-            options = (f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
-            pictures = (one for one in question.evidence if one.picture)
-            captions = (f"Caption of {one.name}: {one.caption or one.label}" for one in pictures)
-            (home / "question.txt").write_text("\n".join([question.question, *options, *captions, ""]), "utf-8")
-            for evidence in question.evidence:
-                source = release.file(evidence.file)
-                shutil.copy(source, home / f"{evidence.name}{source.suffix}")
-                if evidence.kind == "table":
-                    page.goto(source.as_uri())
-                    page.add_style_tag(content="body { width: fit-content; margin: 0; padding: 12px }")
-                    page.locator("body").screenshot(path=home / f"{evidence.name}.png")
+    for number, question in enumerate(questions, 1):
+        (home := folder / f"{number:03}-{question.id}").mkdir(parents=True)
+        lines = [f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)]
+        lines += [f"Caption of {one.name}: {one.caption or one.label}" for one in question.evidence if one.picture]
+        (home / "question.txt").write_text("\n".join([question.question, *lines, ""]), "utf-8")
+        for source in question.shown:
+            picture = release.file(source.image or source.file)
+            shutil.copy(picture, home / f"{source.name}{picture.suffix}")
 
 
 def mark(release_name: str, folder: Path) -> None:

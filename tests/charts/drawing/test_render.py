@@ -310,7 +310,7 @@ def test_a_chart_that_no_layout_fits_is_rejected(make_chart):
     chart = make_chart("pie", categories=tuple("‱" * 29 + end for end in "abc"), seed=0)
     check_drawable(chart)
     with pytest.raises(Rejected, match="off the canvas") as caught:
-        draw_chart(chart).png
+        draw_chart(chart)
     assert caught.value.reason == "chart-unreadable"
 
 
