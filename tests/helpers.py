@@ -17,6 +17,7 @@ from vqaforge.core.document import Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.generate import Drafter
+from vqaforge.questions.levels import Leveller
 from vqaforge.questions.pairs import find_pairs
 from vqaforge.questions.patterns import PATTERNS
 from vqaforge.questions.sources import describe_tables, sources_of
@@ -87,6 +88,25 @@ def drafts(made, *overrides, patterns=PATTERNS, on_reject=ignore):
     descriptions = describe_tables(made, recipe.pairs, vocabulary, on_reject)
     pairs = find_pairs(made, descriptions, recipe, vocabulary, on_reject)
     return Drafter(made, sources_of(made, descriptions, vocabulary), recipe, patterns).write(pairs, on_reject)
+
+
+def sources_in(made):
+    vocabulary = load_vocabulary()
+    descriptions = describe_tables(made, load_recipe("default").pairs, vocabulary, ignore)
+    return list(sources_of(made, descriptions, vocabulary).values())
+
+
+def at_level(made, level, *overrides, on_reject=ignore):
+    """An article's proved questions, as the level stage leaves them."""
+    recipe = load_recipe("default", [f"questions.level={level}", *overrides])
+    leveller = Leveller(made.document.title, {one.table.index: one for one in sources_in(made)}, recipe)
+    shown = []
+    for one in proved(drafts(made, *overrides)):
+        try:
+            shown.append(leveller.at_its_level(one.keyed()))
+        except Rejected as rejected:
+            on_reject(rejected)
+    return shown
 
 
 def proved(some_drafts):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 from random import Random
@@ -15,6 +16,7 @@ from vqaforge.questions.views import Form, View
 _FLAT = 0.12  # bars that all lie this close together show nothing
 _ONE_SCALE = 4  # times as large as another, beyond which a series dwarfs it
 _DECADES = 50  # times as large as the smallest value, from which an axis is logarithmic
+_FEW_SHADES = 15  # likewise, from which most cells of a heatmap would have one colour
 _FEWEST_POINTS = 5  # of a line or a scatter plot
 _BARS = ("bar", "grouped-bar")
 
@@ -75,7 +77,7 @@ def _wider(view: View, neighbours: Sequence[Field], most: int) -> Iterator[Form]
     if len(alike) > len(needed):
         some = alike[: len(needed) + most]
         yield form("pyramid" if _is_a_pyramid(view, some) else "line" if is_line else "grouped-bar", some)
-        if len(alike) > 2 and _hold_one_measure(alike):
+        if len(alike) > 2 and _hold_one_measure(alike) and not _spans_decades(view, alike, _FEW_SHADES):
             yield form("heatmap", alike[:6])
     if parts := _parts_of_a_whole(view, neighbours):
         yield form("stacked-area" if is_line else "stacked-bar", parts)
@@ -101,9 +103,21 @@ def _hold_one_measure(fields: Sequence[Field]) -> bool:
 
 
 def _parts_of_a_whole(view: View, neighbours: Sequence[Field]) -> Sequence[Field]:
-    """Find columns that add up to another of the table, if they include the view's and all may be shown."""
-    sums = (one.operands for one in view.side.source.identities if one.kind == "sum")
-    fitting = (parts for parts in sums if {*view.columns} < {*parts} <= {*view.columns, *neighbours})
+    """Find columns that may be stacked, if they include the view's and all may be shown.
+
+    They add up to another column of the table, or are the same amount at the same time for different owners.
+    """
+    shown, first = [*view.columns, *neighbours], view.columns[0].meaning
+    groups: list[Sequence[Field]] = [one.operands for one in view.side.source.identities if one.kind == "sum"]
+    if first and first.additive and first.owner:
+        groups.append(
+            [
+                one
+                for one in shown
+                if one.meaning and one.meaning.owner and replace(one.meaning, owner=first.owner) == first
+            ]
+        )
+    fitting = (parts for parts in groups if {*view.columns} < {*parts} <= {*shown})
     return next((parts for parts in fitting if all(min(view.numbers(one)) >= 0 for one in parts)), ())
 
 
@@ -139,9 +153,9 @@ def _is_uneven(view: View) -> bool:
     return len({later - earlier for earlier, later in pairwise(view.times)}) > 1
 
 
-def _spans_decades(view: View, fields: Sequence[Field]) -> bool:
+def _spans_decades(view: View, fields: Sequence[Field], factor: float = _DECADES) -> bool:
     numbers = [number for field in fields for number in view.numbers(field)]
-    return 0 < min(numbers) * _DECADES < max(numbers)
+    return 0 < min(numbers) * factor < max(numbers)
 
 
 def _is_flat(view: View, form: Form) -> bool:

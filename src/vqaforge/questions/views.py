@@ -20,6 +20,7 @@ from vqaforge.questions.display import Marks
 from vqaforge.questions.draft import Evidence, Extract
 from vqaforge.questions.entities import folded
 from vqaforge.questions.field import Field
+from vqaforge.questions.headings import heading
 from vqaforge.questions.language import marks_of, page_header, part_without_words
 from vqaforge.questions.naming import shortened
 from vqaforge.questions.source import Source
@@ -168,17 +169,17 @@ class View:
         words = (self.article * (self.article not in label), label, part * (part not in label + self.article))
         return ": ".join(filter(None, words))
 
-    def _fits(self, heading: str) -> bool:
+    def _fits(self, title: str) -> bool:
         """Whether a heading names no year but those of the columns, as `2030 census` does over those of 2020."""
         periods = {field.meaning.period for field in self.columns if field.meaning and field.meaning.period}
-        return not periods or not (year := period_in(heading)) or not is_one_year(year) or year in periods
+        return not periods or not (year := period_in(title)) or not is_one_year(year) or year in periods
 
     @cached_property
     def _marks(self) -> Marks:
         return marks_of(self.side.source)
 
     def _heading(self, field: Field) -> str:
-        return _heading(field) if self.side.source.language == "en" else page_header(field)
+        return heading(field) if self.side.source.language == "en" else page_header(field)
 
     def _value_name(self, form: Form) -> str:
         """Name what the series on one axis have in common: their measure, their unit, or both."""
@@ -230,14 +231,6 @@ def _in_order(name: str) -> tuple[float, str]:
     """Sort names by the alphabet, but ages such as `5–9` and `10–14` by their numbers."""
     ages = re.match(r"(\d{1,3})(?: ?[-–+]| to )", name)
     return int(ages[1]) if ages else math.inf, folded(name)
-
-
-def _heading(field: Field) -> str:
-    """Head a column as the page does, and add what it measures and its unit where the header leaves those out."""
-    name, unit, meaning = field.column.name, field.column.unit, field.meaning
-    if meaning and meaning.understood and meaning.measure and not re.search(r"[^\W\d_]{6}", name):
-        name += "" if folded(meaning.name) in folded(name) else f" ({meaning.name})"
-    return f"{name} ({unit})" if unit and unit not in name and field.column.type != "duration" else name
 
 
 def _series(field: Field, name: str, rows: Sequence[int], marks: Marks) -> Series:

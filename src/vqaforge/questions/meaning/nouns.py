@@ -43,6 +43,13 @@ def noun_of(header: str, vocabulary: Vocabulary) -> str | None:
     return None
 
 
+def _lists_ages(field: Field) -> bool:
+    """Whether a column has ranges of age that rise, so that none holds another as `15–64` would."""
+    ranges = [re.match(r"(\d{1,3})(?: ?[-–] ?| to )?(\d{1,3})?", cell.text) for cell in field.cells]
+    ends = [int(age) for one in ranges if one for age in one.groups() if age]
+    return field.header in ("age", "age group") and all(ranges) and len(ranges) < len(ends) and ends == sorted(ends)
+
+
 def read_nouns(
     table: Table, fields: Sequence[Field], title: str, language: str, vocabulary: Vocabulary
 ) -> tuple[Field | None, dict[str, str]]:
@@ -62,6 +69,8 @@ def read_nouns(
     numbers = list(fields[0].numbers.values())
     if (noun := _NUMBERED.get(fields[0].header)) and numbers == list(range(1, len(fields[0].cells) + 1)):
         return fields[0], nouns | {fields[0].id: noun}
+    if _lists_ages(fields[0]):
+        return fields[0], nouns | {fields[0].id: "age group"}
     if fields[0].header == "stage" and _tells_rows_apart(fields[0]):
         return fields[0], nouns | {fields[0].id: "stage"}
     first = next((one for one in fields if one in names or one.has_periods), None)
