@@ -39,7 +39,9 @@ def _explained(header: str, measure: str, *, is_cut: bool) -> str:
         return header
     if rest.lower() == "total":
         return ", ".join([f"Total {measure}", *when]) + asides
-    if _ABBREVIATION.fullmatch(rest) and not (is_cut and rest):  # then the rest says whose it is
+    if (_ABBREVIATION.fullmatch(rest) or measure.startswith(rest.lower())) and not (
+        is_cut and rest
+    ):  # then the rest says whose it is
         return ", ".join([measure[0].upper() + measure[1:], *when]) + asides
     says_little = not re.search(r"[^\W\d_]{6}", rest) and not {*folded(measure).split()} & {*folded(rest).split()}
     return f"{header} ({measure})" if is_cut or says_little else header

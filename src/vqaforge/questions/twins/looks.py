@@ -68,7 +68,7 @@ class Looks:
                 beyond.append(_beyond(np.diff(before, 2), np.diff(after, 2), np.ptp(before)))
         for one, other in self._pairs:
             if one.field.column.role == other.field.column.role == "measure":
-                beyond.append(_beyond(*(_relation(one, other, state) for state in ({}, changes)), size=1))
+                beyond.append(_beyond(_relation(one, other, {}), _relation(one, other, changes), 1))
         return max(beyond)
 
     def size(self, changes: Changes) -> float:
