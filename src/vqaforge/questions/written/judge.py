@@ -52,7 +52,7 @@ class QuestionJudge:
             one.name: source_parts(
                 one.name, one.label, one.caption, one.kind, self.finished.content(one.file, self.blobs)
             )
-            for one in self.finished.question.evidence
+            for one in self.finished.question.shown
         }
 
     def answer(self, prompt: str, shown: Sequence[str], turn: int, guess: str) -> JudgeReply:
@@ -155,7 +155,8 @@ def _check_blind(judge: QuestionJudge, settings: FilterSettings, checks: list[Ch
         raise Rejected(DISAGREES, f"the key is {question.answer}, and it answers {given}. {checks[0].note}".strip())
     if not settings.tries:
         return
-    trials = {"no-source": [], **{f"only-{name}": [name] for name in names if len(names) > 1}}
+    needed = [one.name for one in question.evidence]
+    trials = {"no-source": [], **{f"only-{name}": [name] for name in needed if len(needed) > 1}}
     checks += _run_all(
         judge, (partial(_check_shortcut, judge, settings, name, shown) for name, shown in trials.items())
     )
