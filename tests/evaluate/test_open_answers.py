@@ -48,6 +48,19 @@ def test_a_model_that_answers_from_memory_is_found_out(evaluate, server, answers
     assert all(TRUST in text_of(body) and ("$15" in text_of(body)) == (answers == "choice") for body in server.calls)
 
 
+@pytest.mark.parametrize(
+    ("answers", "replies", "count", "share"),
+    [("choice", ("A", "A"), 1, 1), ("choice", ("B", "A"), 1, 0), ("open", ("15", "It is 44 dollars."), 2, 0.5)],
+)
+def test_a_twin_that_does_not_offer_its_originals_key_counts_only_when_open(tmp_path, answers, replies, count, share):
+    release, path = twinned(tmp_path, orphans_original="$44"), tmp_path / "replies.json"
+    path.write_text(json.dumps([{"id": TWIN, "answer": replies[0]}, {"id": ORPHAN, "answer": replies[1]}]))
+    sheet = Path(vqaforge.export_release(release.path, "csv", out=tmp_path / "csv")["export"]) / "questions.csv"
+    for gold in (release.path, sheet):
+        twins = vqaforge.score_predictions(gold, path, answers=answers)["twins"]
+        assert (twins["count"], twins["original_key"]) == (count, share)
+
+
 def test_runs_of_both_kinds_are_kept_and_each_is_scored_as_it_was_asked(release, evaluate, tmp_path):
     choice, opened = evaluate(), evaluate(answers="open")
     board = vqaforge.score_predictions(release.path, store=tmp_path)

@@ -15,7 +15,7 @@ HARD, TWIN, ORPHAN, EASY, CLOSED = (letter * 16 for letter in "abcde")
 PICTURE = "evidence/table.png"
 
 
-def twinned(folder):
+def twinned(folder, orphans_original=OPTIONS[0]):
     """A hard question and its twin, a twin without its original, an easy question, and one that needs its options."""
 
     def pictured(source):
@@ -31,11 +31,11 @@ def twinned(folder):
             key = {"answer": letter, "answer_text": OPTIONS["ABCD".index(letter)]}
             return first | key | {"id": id_, "family": id_, "level": "easy", "question": f"What is {id_[0]}?"} | more
 
-        hard, twin = {"level": "hard", "extra_sources": [extra]}, {"altered": True, "original_answer": "A"}
+        hard, twin = {"level": "hard", "extra_sources": [extra]}, {"altered": True, "original_answer": OPTIONS[0]}
         return [
             asked(HARD, "A", **hard),
             asked(TWIN, "B", **hard, **twin, family=HARD, question="What is a?"),
-            asked(ORPHAN, "C", **twin, family="f" * 16),
+            asked(ORPHAN, "C", altered=True, original_answer=orphans_original, family="f" * 16),
             asked(EASY, "A", language="en"),
             asked(CLOSED, "D", answer_text=None, answer_type=None),
         ]

@@ -15,7 +15,7 @@ from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.wording import TRUST
 from vqaforge.llm.reading import marker
 
-FIELDS = {"level": "hard", "answer_text": "$15", "answer_type": "number", "family": HARD, "original_answer": "A"}
+FIELDS = {"level": "hard", "answer_text": "$15", "answer_type": "number", "family": HARD, "original_answer": "$802,661"}
 
 
 @pytest.fixture(scope="module")

@@ -39,7 +39,7 @@ class Sample:
     record: Any = None  # the release's question, or the file's row by bare column names
     open_key: Key | None = None  # for a multiple-choice question that can also be put without its options
     family: str = ""  # the id that a question and its twins share
-    original: str = ""  # of a twin, what `answers` would hold on the page's own figures
+    original: str = ""  # of a twin, the key on the page's own figures, as an option would show it
 
     @property
     def key(self) -> int | None:
@@ -53,13 +53,19 @@ class Sample:
 
     def without_options(self) -> Sample:
         assert self.open_key
-        original = self.original and self.options[ascii_uppercase.index(self.original)]
-        return replace(self, options=(), answers=self.open_key.answers, original=original)
+        return replace(self, options=(), answers=self.open_key.answers)
 
-    def as_original(self) -> Sample:
-        """Return a twin with its original's key."""
+    def as_original(self) -> Sample | None:
+        """Return a twin with its original's key. It is None for no twin, and for one whose options lack that key."""
+        if not self.original:
+            return None
+        if self.options:
+            letters = tuple(
+                at for at, text in zip(ascii_uppercase, self.options, strict=False) if text == self.original
+            )
+            return replace(self, answers=letters) if letters else None
         key, answers = self.open_key, (self.original,)
-        if key and not self.options:
+        if key:
             key = key._replace(answers=answers, rivals=(*key.answers, *(it for it in key.rivals if it not in answers)))
         return replace(self, answers=answers, open_key=key)
 

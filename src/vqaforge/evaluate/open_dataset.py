@@ -183,10 +183,9 @@ class _DatasetFile:
         own: dict[str, Any] = {ours: text_of(row.cells.get(theirs)) or None for ours, theirs in OWN_COLUMNS.items()}
         if not re.fullmatch(r"[0-9]+\.?[0-9]*(?:e-?[0-9]{1,2})?", tolerance := own["tolerance"] or "0"):
             raise UsageError(f"{self.path}, {row.where}: its tolerance is not a number.", "Correct or remove it.")
-        if (original := own["original_answer"] or "") not in ("", *ascii_uppercase[: len(entry.options)]):
-            raise UsageError(f"{self.path}, {row.where}: its original_answer is no option's letter.", "Correct it.")
         own |= {"question": entry.question, "options": entry.options, "tolerance": float(tolerance)}
-        return replace(entry, open_key=open_key(own), family=own["family"] or "", original=original)
+        family, original = own["family"] or "", own["original_answer"] or ""
+        return replace(entry, open_key=open_key(own), family=family, original=original)
 
     def _check_key_column(self, options: list[tuple[str, ...]]) -> None:
         """Raise if `answer` disagrees with a column such as `ground_truth`, since it may hold a model's replies."""
