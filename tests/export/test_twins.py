@@ -13,7 +13,6 @@ from export.made import lines_of
 from vqaforge import export_release
 from vqaforge.core.errors import UsageError
 from vqaforge.evaluate.wording import TRUST
-from vqaforge.llm.reading import marker
 
 FIELDS = {"level": "hard", "answer_text": "$15", "answer_type": "number", "family": HARD, "original_answer": "$802,661"}
 
@@ -75,9 +74,8 @@ def test_a_chat_shows_tables_in_the_form_asked_for(release, tmp_path, tables, pi
 
 
 @pytest.mark.parametrize("format", ["lmms-eval", "inspect"])
-def test_a_task_marks_open_answers_with_our_own_file(release, format, tmp_path):
+def test_a_task_marks_open_answers_with_our_own_code(release, format, tmp_path):
     row = rows_of(folder := exported(release, format, tmp_path, answers="open"), format)[0]
-    assert (folder / "marker.py").read_bytes() == Path(marker.__file__).read_bytes()
     score = runpy.run_path(str(folder / "scoring.py"))["score"]
     assert score("\\boxed{802661}", row)[1] == {"accuracy": 1, "unparsed": 0}
     assert score("802,661 or 15", row)[1] == {"accuracy": 0, "unparsed": 1}

@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from vqaforge.export.bundle import bundled
 from vqaforge.export.files import template, write_text
 from vqaforge.llm.reading import marker
 
@@ -18,8 +19,8 @@ _REPLACED = {"Levenshtein", "marker"}  # the template has its own, so that it ne
 
 
 def write_marker(folder: Path) -> None:
-    """Write `marker.py`, which is the very file that marks our own open answers."""
-    write_text(folder / "marker.py", inspect.getsource(marker))
+    """Write `marker.py`, which is the code that marks our own open answers, as one file."""
+    write_text(folder / "marker.py", bundled(marker.__name__))
 
 
 def write_scorer(folder: Path) -> None:
