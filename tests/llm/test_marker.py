@@ -22,7 +22,7 @@ HEDGES = [
     "\\boxed{{{}}} or \\boxed{{{}}}", "\\boxed{{{}}} or {}", "<answer>{}</answer><answer>{}</answer>", "{}, {}",
     "{}\n{}", "{} and {}", "Answer: {}\nAnswer: {}", "\\boxed{{{} or {}}}", "It is {}, though it might be {}.",
     "{} / {}", "{}; {}", "{} ({})", "{}? {}?", "It is {}. It is {}.", "**{}** or **{}**", "\\boxed{{{}, {}}}",
-    '{{"answer": ["{}", "{}"]}}', "{} - {}",
+    '{{"answer": ["{}", "{}"]}}', "{} - {}", "{} if cups count, {} if they do not", "It is {}. {} is a possibility.",
 ]  # fmt: skip
 
 
@@ -97,6 +97,54 @@ def test_a_name_that_is_only_mentioned_is_not_the_answer():
     key = Key(("Tarnby",), "text", wording="Which port grew the most?", rivals=CLUBS)
     for reply in ("Eskby grew the most. Tarnby grew by 4.", "Eskby beat Tarnby.", "It was Eskby, ahead of Tarnby."):
         assert mark(reply, key).outcome == "wrong", reply
+
+
+@pytest.mark.parametrize(
+    ("wording", "key", "tolerance", "right", "wrong"),
+    cases("""
+    By about what percentage did it grow? | 7% | 0 | 7.3%; 0.0728, or about 7% | 7.5%; It shrank by about 7%.
+    What percentage is it? | 7% | 0 | 7.0% | 7.3%
+    Roughly what is the ratio? | 0.40 | 0 | 0.404 | 0.41
+    By how much did it fall, in $ million? | 6.9 | 0.5 | $6,900,000; -6.9; just under 7 | $6.9 billion; under 7
+    How many seats did they gain? | 5 | 0 | From 12 to 17, a net gain of 5. | They lost 5 seats.; 5. If not, 4.
+    How warm is May? | 15.8 °C | 0 | 60.4 °F | 15.8 °F; 61 °F
+    How much warmer is May? | 5 °C | 0 | 9 °F | 41 °F
+    How many away games did they lose? | 9 | 0 | They lost 14 games, 9 of them away. | They won 9 and lost 5.
+    How many parties fell? | 4 | 0 | 4 of the 6 parties. | One party fell, by 4 points.; Four rose and two fell.
+    How many games did they win? | 0 | 0 | None.; They did not win any. | They won twice.
+    What is the gap? | 0.62 | 0 | 62 hundredths of a second; {"gap": 0.62, "confidence": 1} | {"gap": 1, "mean": 0.62}
+    What is the gap? | 70 | 5 | Exact values are not shown. It is about 72. | Exact values are not shown. Tarn has 70.
+    """),
+)  # fmt: skip
+def test_the_question_says_how_a_number_is_meant(wording, key, tolerance, right, wrong):
+    asked = Key((key,), "number", float(tolerance), wording=wording)
+    assert [reply for reply in right.split("; ") if mark(reply, asked).outcome != "right"] == []
+    assert [reply for reply in wrong.split("; ") if mark(reply, asked).outcome == "right"] == []
+
+
+def test_the_last_step_of_a_list_is_its_answer_if_it_follows_from_the_others():
+    reply = "1. Most populous: 520\n2. Second: 450\n3. Subtract: 70"
+    wording = "How many more people has the most populous town than the second?"
+    outcomes = [mark(reply, Key((key,), "number", wording=wording)).outcome for key in ("70", "520", "3")]
+    assert outcomes == ["right", "wrong", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    cases("""
+    Their widest win was 70-21 over Tarn Bay. | right
+    {"club": "Tarn Bay", "margin": 49} | right
+    T. Bay | right
+    The second-widest win was against Tarn Bay. | wrong
+    I checked Tarn Bay. | wrong
+    They beat North Tarn Bay. | wrong
+    Tarn Bay if cups count, Kelpham if they do not. | unparsed
+    Tarn Bay lost by 9 and Kelpham lost by | unparsed
+    """),
+)
+def test_a_name_counts_where_a_reply_arrives_at_it(reply, outcome):
+    key = Key(("Tarn Bay",), "text", wording="Whom did they beat by the widest margin?", rivals=CLUBS)
+    assert mark(reply, key).outcome == outcome
 
 
 @pytest.mark.parametrize("language", ["en", "de", "fr", "es", "pt", "ru", "sv", "pl", "hi", "ja", "tr", "nl", "it"])

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from vqaforge.llm.reading.marker.compare import like_values, parse_answer
 from vqaforge.llm.reading.marker.cues import (
+    APPOSITION,
     ASIDE,
+    CAVEAT,
     CHATTER,
     CONCLUDES,
     CORRECTED,
+    ESTIMATE,
     GUESS,
+    LEADS_IN,
     NO_NAMES,
     OFFERS,
     RETRACTED,
@@ -22,9 +27,19 @@ from vqaforge.llm.reading.marker.cues import (
 )
 from vqaforge.llm.reading.marker.number_words import in_digits
 from vqaforge.llm.reading.marker.sentences import Sentence, Target
-from vqaforge.llm.reading.marker.stated_value import candidate_values, is_result, within
+from vqaforge.llm.reading.marker.stated_value import candidate_values
 from vqaforge.llm.reading.marker.text import bare_text, blanked, words_of
-from vqaforge.llm.reading.marker.values import values_in
+from vqaforge.llm.reading.marker.values import Value, values_in
+from vqaforge.llm.reading.marker.working import is_derived, is_result, within
+
+
+class _Weight(NamedTuple):
+    """How much a sentence looks like the answer. Each sign outweighs those after it."""
+
+    fit: int  # 1 if it has the right kind of answer, and 2 if that has the key's unit too
+    result: int  # signs of a result
+    derived: bool  # its last value follows from earlier ones
+    shared: int  # words of the question
 
 
 def since_correction(sentences: list[Sentence]) -> list[Sentence]:
@@ -56,38 +71,74 @@ def stated_claims(target: Target, sentences: list[Sentence]) -> list[tuple[int, 
 def implied_claims(target: Target, sentences: list[Sentence]) -> list[tuple[int, Sentence]]:
     """Return the sentence that answers, where none says that it does."""
     telling = [(at, one) for at, one in enumerate(sentences) if _has_answer(target, one)]
-    if any(map(declines, sentences)):  # what follows is the working that failed, unless it is a guess
-        turns = ((at, one, GUESS.search(one.outline)) for at, one in enumerate(sentences))
-        guesses = [(at, one.cut(cue.end())) for at, one, cue in turns if cue]
-        return [(at, one) for at, one in guesses if _has_answer(target, one) and not declines(one)]
-    telling = [(at, one) for at, one in telling if not one.text.rstrip("⟫").endswith((":", "?"))] or telling
+    if any(map(declines, sentences)):
+        telling = _despite_declining(target, sentences)
+    telling = [(at, one) for at, one in telling if not LEADS_IN.search(one.text)] or telling
     concluding = [(at, one.cut(cues[-1].end())) for at, one in telling if (cues := [*CONCLUDES.finditer(one.outline)])]
     concluding = [(at, one) for at, one in concluding if _has_answer(target, one)]
-    bare = [(at, one) for at, one in telling if _is_bare(target, one)]
+    if target.key.kind == "text":
+        concluding = [(at, one) for at, one in concluding if _name_weight(target, one).fit or _is_bare(target, one)]
+    bare = [(at, one) for at, one in telling if _is_bare(target, one) and not (at and OFFERS.search(one.outline))]
     if any(at in (0, len(sentences) - 1) for at, _ in bare):
         return sorted([*bare, *(one for one in concluding[-1:] if one[0] > bare[0][0])])
     if concluding or not telling:
         return concluding[-1:]
-    weights = [_weight(target, one) for _, one in telling]
-    best = [one for one, weight in zip(telling, weights, strict=True) if weight == max(weights)]
-    return best[-1:] if max(weights)[1] and target.value else best
+    telling = [(at, one) for at, one in telling if not OFFERS.search(one.outline)] or telling
+    weights = _weights(target, [one for _, one in telling])
+    most = max(weights)
+    best = [one for one, weight in zip(telling, weights, strict=True) if weight == most]
+    return best[-1:] if most.result and target.value else best
 
 
-def _weight(target: Target, sentence: Sentence) -> tuple[bool, int, int]:
-    """Weigh a sentence: has it the right kind of answer, signs of a result, and the words of the question?"""
-    text = in_digits(sentence.outline, target.key.language)
-    if target.value:
-        values, units = values_in(blanked(text, ASIDE), target.key.language), ("", target.value.unit)
-        fits = bool(values := [one for one in values if one.unit in units or not target.value.unit])
+def _despite_declining(target: Target, sentences: list[Sentence]) -> list[tuple[int, Sentence]]:
+    """Return the guesses of a reply that declines, or its estimates if it only declines to be exact.
+
+    All else in it is the working that failed.
+    """
+    is_caveat = all(CAVEAT.search(one.outline) for one in sentences if declines(one))
+    kept = []
+    for at, one in enumerate(sentences):
+        if cue := GUESS.search(one.outline):
+            kept.append((at, one.cut(cue.end())))
+        elif is_caveat and (re.search(f"(?i){ESTIMATE}", one.outline) or CONCLUDES.search(one.outline)):
+            kept += [(at, one)] if _has_keys_unit(target, one) else []
+    return [(at, one) for at, one in kept if _has_answer(target, one) and not declines(one)]
+
+
+def _has_keys_unit(target: Target, sentence: Sentence) -> bool:
+    return not (target.value and target.value.unit) or _weights(target, [sentence])[0].fit == 2
+
+
+def _weights(target: Target, sentences: list[Sentence]) -> list[_Weight]:
+    if not (right := target.value):
+        return [_name_weight(target, one) for one in sentences]
+    weights, earlier = [], list[Value]()
+    for sentence in sentences:
+        text = in_digits(sentence.outline, target.key.language)
+        values = values_in(blanked(text, ASIDE), target.key.language)
+        values = [one for one in values if one.unit in ("", right.unit) or not right.unit]
+        fitting = [one for one in values if (one.form == "place") == (right.form == "place")]
+        fit = bool(fitting) + any(one.unit == right.unit for one in fitting if right.unit)
         concludes = any(is_result(text, one) for one in values)
-        concludes |= target.key.kind == "date" and bool(TOP.search(text))
+        concludes |= target.key.kind in ("date", "duration") and bool(TOP.search(sentence.outline))
         bold = any(within(text, one, "⟪⟫") and "⟫:" not in text and ":⟫" not in text for one in values)
-    else:
-        names = re.findall(r"[§¤]|\b[A-Z][a-z]+\b(?! [0-9])", text)
-        fits = any(name not in f"{target.wording} {NO_NAMES}" for name in names)
-        concludes, bold = bool(TOP.search(text)), bool(re.search("⟪[^⟫:]+⟫(?!:)", text))
-    shared = {word for word in words_of(text) if len(word) > 3} & set(words_of(target.wording))
-    return fits, 2 * bold + concludes, len(shared)
+        earlier += [one for one in values if one.start or len(values) == 1]  # not a step's number
+        derived = bool(values) and is_derived(earlier[:-1], values[-1])
+        weights.append(_Weight(fit, 2 * bold + concludes, derived, _shared_words(target, text)))
+    return weights
+
+
+def _name_weight(target: Target, sentence: Sentence) -> _Weight:
+    text = sentence.outline
+    names = re.findall(r"[§¤]|\b[A-Z][a-z]+\b(?! [0-9])", text)
+    fits = any(name not in f"{target.wording} {NO_NAMES}" for name in names)
+    tops = {word.lower() for word in TOP.findall(text)}
+    as_asked, bold = bool(tops & set(words_of(target.wording))), bool(re.search("⟪[^⟫:]+⟫(?!:)", text))
+    return _Weight(fits, 3 * bold + bool(tops) + as_asked, False, _shared_words(target, text))
+
+
+def _shared_words(target: Target, text: str) -> int:
+    return len({word for word in words_of(text) if len(word) > 3} & set(words_of(target.wording)))
 
 
 def _has_answer(target: Target, sentence: Sentence) -> bool:
@@ -98,8 +149,10 @@ def _has_answer(target: Target, sentence: Sentence) -> bool:
 
 def _is_bare(target: Target, sentence: Sentence) -> bool:
     text = blanked(sentence.outline, ASIDE)
+    if "|" in text:  # a row of a table
+        return False
     if target.value:
-        answer = parse_answer(bare_text(text), target.key.language)
+        answer = parse_answer(bare_text(APPOSITION.split(text)[0]), target.key.language)
         return len(answer.values) == 1 and len(answer.words) <= 2 and not answer.leading
     return len(text.split()) <= 5 and not VERB.search(text) and not re.search(r"[:=]|- [0-9]", text)
 

@@ -20,6 +20,14 @@ _LIMIT = re.compile(r"(?i)\b(?:allowed|permitted|limit|up to)\b")  # then `up to
 _COUNTED_IN = re.compile(rf"(?i)\bhow many (?:more |fewer )?({'|'.join(UNITS)})\b")
 
 
+_ASKS_ROUGHLY = re.compile(r"(?i)\b(?:about|roughly|approximately) (?:what|how)\b")
+_ASKS_IN_SCALE = re.compile(r"(?i)\bin (?:\S{1,3} )?(thousand|million|billion)s?\b")
+ASKS_DIFFERENCE = re.compile(
+    r"(?i)\b(?:differen|gap|range|margin|separat|gain|by (?:about )?(?:how|what)"
+    r"|how (?:much|many) (?:more|fewer|less|\w+er)\b)"
+)
+
+
 class ShortAnswer(NamedTuple):
     values: list[Value]
     words: list[str]  # all the rest
@@ -68,6 +76,8 @@ def _meanings(value: Value) -> Iterator[Value]:
 
 
 def like_values(right: Value, given: Value, key: Key) -> Likeness:
+    if given.close and key.tolerance and not right.bound:
+        given = given._replace(bound="")
     if right.bound != given.bound and not (given.bound == "<" and not right.bound and _LIMIT.search(key.wording)):
         return Likeness.OTHER
     if given.part is not None and right.form != "fraction" and right.unit != "%" and given.part == right.amount:
@@ -85,10 +95,15 @@ def like_values(right: Value, given: Value, key: Key) -> Likeness:
 
 def _like_amounts(right: Value, given: Value, key: Key) -> Likeness:
     tolerance = Fraction(0 if key.kind == "date" else str(key.tolerance))
+    is_rounded = key.kind == "number" and not tolerance and _ASKS_ROUGHLY.search(key.wording)
+    rounding = Fraction(10) ** (right.scale - right.decimals) / 2 if is_rounded else Fraction(0)
 
     def near(amount: Fraction) -> bool:
-        return abs(amount - right.amount) <= tolerance
+        return abs(amount - right.amount) <= tolerance or abs(amount - right.amount) < rounding
 
+    if {right.unit, given.unit} == {"°C", "°F"}:
+        given = _in_other_degrees(given, zero=0 if ASKS_DIFFERENCE.search(key.wording) else 32)
+        rounding = max(rounding, Fraction(1, 20))
     counted = not right.unit and given.unit and _COUNTED_IN.search(key.wording)
     if counted and (unit := unit_named(counted[1]))[0] == given.unit:  # `How many seconds` gives a bare key its unit
         right = right._replace(unit=unit[0], size=unit[1])
@@ -105,12 +120,20 @@ def _like_amounts(right: Value, given: Value, key: Key) -> Likeness:
             return Likeness.LOOSE
     rescaled = given.number * Fraction(10) ** right.scale
     lone_scale = bool(right.scale) != bool(given.scale) and near(rescaled) and _asks_in(right.scale + given.scale, key)
-    if not (near(given.amount) or lone_scale):
+    asked_in = not right.scale and _ASKS_IN_SCALE.search(key.wording)
+    in_full = asked_in and near(given.amount / 10 ** power_named(asked_in[1], key.language))
+    if not (near(given.amount) or lone_scale or in_full):
         return Likeness.OTHER
     if given.unit and not right.unit:
         return Likeness.SAME if _asks_for(given, key) else Likeness.LOOSE
     is_sign = not right.unit.isalpha()  # a bare number may stand for `45%` or `$45`
     return Likeness.SAME if given.unit or is_sign or _asks_for(right, key) else Likeness.LOOSE
+
+
+def _in_other_degrees(value: Value, zero: int) -> Value:
+    if value.unit == "°C":
+        return value._replace(number=value.number * 9 / 5 + zero, unit="°F")
+    return value._replace(number=(value.number - zero) * 5 / 9, unit="°C")
 
 
 def likeness(right: str, given: str, key: Key) -> Likeness:

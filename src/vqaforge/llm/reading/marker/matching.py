@@ -11,13 +11,13 @@ from vqaforge.llm.reading.marker.key import Key, Likeness
 from vqaforge.llm.reading.marker.text import TURNING, holds, plain_text, stem, words_of
 
 # These tell a name from others like it, and so cannot be left out.
-_TELLING = (
+TELLING = (
     "north south east west northern southern eastern western central new old upper lower great greater little other"
     " state tech jr sr junior senior i ii iii iv b women men reserves youth"
 )
 DESIGNATIONS = "fc cf afc sc ac fk if ks club team county district province region municipality party inc ltd mr dr"
 _IDLE = "a an at by for in of on through to via with people user"
-_COMMON = f"{_TELLING} {DESIGNATIONS} united city town university college saint san los las la le de of real national"
+_COMMON = f"{TELLING} {DESIGNATIONS} united city town university college saint san los las la le de of real national"
 _LIST = re.compile(r"(?i)(?:[,;] +|,(?![0-9])|\n)(?:and +|& +|- |[0-9]\. )?| +(?:and|&|vs\.?) +")
 _MOST_ITEMS = 6
 
@@ -45,7 +45,8 @@ def name_forms(right: str, key: Key) -> list[list[str]]:
     if key.rivals and not _LIST.search(right) and not set(bare) & set(TURNING.split()):
         cuts = (pair for at in range(1, len(bare)) for pair in permutations((bare[:at], bare[at:])))
         forms += [[*bare[2:], bare[0]]] if bare[1:2] == ["of"] else []  # `Tarn University`
-        forms += [kept for kept, lost in cuts if not any(word in _TELLING.split() or word.isdigit() for word in lost)]
+        forms += [[bare[0][0], *bare[1:]]] if bare[1:] else []  # `A. Venn`
+        forms += [kept for kept, lost in cuts if not any(word in TELLING.split() or word.isdigit() for word in lost)]
     rivals = [words_of(plain_text(rival)) for rival in key.rivals]
     distinct = (form for form in forms if any(word[1:] and word.isalpha() for word in set(form) - set(_COMMON.split())))
     return [whole, *(form for form in distinct if form != whole and not any(holds(one, form) for one in rivals))]
@@ -57,7 +58,7 @@ def _is_same(right: str, given: str, key: Key) -> bool:
     ours, theirs = ({*map(stem, parse_answer(text, key.language).words)} for text in (right, given))
     idle = {*map(stem, DESIGNATIONS.split())}
     if key.kind is None:  # `Indirect communication` answers `What kind of communication?` as `indirect` does
-        idle |= {*map(stem, words_of(plain_text(key.wording))), *_IDLE.split()} - {*map(stem, _TELLING.split())}
+        idle |= {*map(stem, words_of(plain_text(key.wording))), *_IDLE.split()} - {*map(stem, TELLING.split())}
     is_list = len(items_of(right)) != len(items_of(given))
     return ours ^ theirs <= idle and not is_list
 

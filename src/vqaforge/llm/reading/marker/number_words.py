@@ -39,18 +39,36 @@ _SPELLED = re.compile(
 )
 
 
+_NEXT_STEP = re.compile(r",? (?:I|we|let|find|identify|look|read|check|calculate|compute)\b")
+_IDIOMS = (
+    (r"\Aa (?=third|quarter|fifth)|\A(?:a )?(?=half\W*\Z)", "one "),
+    (r"\Anone\b(?! of the (?:above|options|tables|charts|sources))", "0"),
+    (r"\b(?:did not|didn't) (win|lose|score|gain) any\b", r"\1 0"),
+    (r"\ba single\b", "1"),
+    (r"(\.[0-9]+):1\b", r"\1 times"),
+    (r"\btwice\b", "2 times"),
+    (r"\bonce(?=\W*\Z)", "1 time"),
+)
+
+
 def in_digits(text: str, language: str | None) -> str:
-    text = _SPELLED.sub(_spelled, re.sub(r"(?i)\Aa (?=third|quarter|fifth)|\A(?:a )?(?=half\W*\Z)", "one ", text))
     if base_language(language) != "en" and (words := _COUNTS.get(base_language(language), "").split()):
         text = re.sub(rf"(?i)\b(?:{'|'.join(words)})\b", lambda word: str(words.index(word[0].lower())), text)
-    return text
+    for idiom, counted in _IDIOMS:
+        text = re.sub(idiom, counted, text, flags=re.IGNORECASE)
+    return _SPELLED.sub(_spelled, text)
 
 
 def _spelled(match: re.Match[str]) -> str:
     if match["above"]:
         return f"{_CARDINALS[match['above'].lower()]}/{_PARTS[match['below'].lower()]}"
     words = re.findall("[a-z]+", match["whole"].lower())
-    if words == ["second"] and re.search(r"(?:[0-9]|one|per|of a)[ -]\Z", match.string[: match.start()][-5:]):
+    before, after = match.string[: match.start()][-8:], match.string[match.end() : match.end() + 20]
+    if words == ["second"] and re.search(r"(?:[0-9]|one|per|of a)[ -]\Z", before):
+        return match[0]
+    if words == ["one"] and re.search(r"(?i)\b(?:the|no|this|that|which|each) \Z", before):
+        return match[0]
+    if words[0] in _ORDINALS and not before.strip("⟪ ") and _NEXT_STEP.match(after):
         return match[0]
     total = group = 0
     for word in words:

@@ -25,6 +25,9 @@ _SENTENCE_END = re.compile(
     rf"(?<!\b[A-Z][a-z]{{2}}\.(?= [0-9]))⟫? +(?![a-z]|(?i:{MONTH} [0-9]{{4}}|Platz))|(?<=°[CF]\.) "
     rf"|(?:,|\.\.\.| -) (?=(?i:{TAKES_BACK}))"
 )
+_ANSWER_FIELDS = ("final_answer", "answer", "result", "value")
+_ITEM_NUMBER = re.compile(r"(?m)^ ?[0-9]{1,2}[.)] (?=\S)")
+_REMARK = re.compile("reason|expla|thought|confiden|note|source|evidence|question|unit|error")
 _POSSESSIVE = re.compile(r"'s\b")
 
 
@@ -52,7 +55,9 @@ def target_of(key: Key) -> Target:
 
 def sentences_of(target: Target, said: str) -> list[Sentence]:
     """Split a reply that has no reasoning into sentences, and keep the last ones."""
-    text = _boxes_marked(_from_json(said))
+    text = _boxes_marked(_from_json(target, said))
+    if target.key.kind and len(_ITEM_NUMBER.findall(text)) > 1:
+        text = _ITEM_NUMBER.sub("", text)
     outline, sentences, start = text if target.value else _outline(text, target.key), [], 0
     for end, following in [*(gap.span() for gap in _SENTENCE_END.finditer(outline)), (len(text), len(text))]:
         if re.search(r"[\w§¤]", outline[start:end]):
@@ -61,7 +66,8 @@ def sentences_of(target: Target, said: str) -> list[Sentence]:
     return sentences[-_MOST_SENTENCES:]
 
 
-def _from_json(said: str) -> str:
+def _from_json(target: Target, said: str) -> str:
+    """Return the field of a JSON reply that is named as the answer, or else its only field of the key's type."""
     if not is_json(said):
         return said
     try:
@@ -69,8 +75,19 @@ def _from_json(said: str) -> str:
     except (ValueError, RecursionError):
         return said
     named = {name.lower().replace(" ", "_"): value for name, value in fields.items()}
-    answer = next((named[name] for name in ("final_answer", "answer", "result", "value") if name in named), said)
-    return ", ".join(map(str, answer)) if isinstance(answer, list) else "unknown" if answer is None else str(answer)
+    fitting = [
+        value
+        for name, value in named.items()
+        if isinstance(value, str)
+        and not _REMARK.search(name)
+        and bool(re.match(r"\W?[0-9]", value)) == bool(target.value)
+    ]
+    answers = [named[name] for name in _ANSWER_FIELDS if name in named]
+    answer = answers[0] if answers else fitting[0] if len(fitting) == 1 else said
+    if isinstance(answer, list):
+        return ", ".join(map(str, answer))
+    unit = named.get("unit") if target.value and answer is not said else None
+    return "unknown" if answer is None else f"{answer} {unit}" if isinstance(unit, str) else str(answer)
 
 
 def _boxes_marked(said: str) -> str:

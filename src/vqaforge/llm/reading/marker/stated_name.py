@@ -6,6 +6,7 @@ import re
 
 from vqaforge.llm.reading.marker.cues import (
     ALTERNATIVE,
+    APPOSITION,
     ASIDE,
     COPULA,
     DENIED_AFTER,
@@ -18,19 +19,26 @@ from vqaforge.llm.reading.marker.cues import (
     VERB,
 )
 from vqaforge.llm.reading.marker.key import UNPARSED, Verdict
-from vqaforge.llm.reading.marker.matching import DESIGNATIONS, is_right
+from vqaforge.llm.reading.marker.matching import DESIGNATIONS, TELLING, is_right
 from vqaforge.llm.reading.marker.sentences import Sentence, Target
-from vqaforge.llm.reading.marker.text import bare_text, blanked
+from vqaforge.llm.reading.marker.text import bare_text, blanked, words_of
 
 _NAME_BEFORE = re.compile(
-    rf"(?i)(?:\A|[,;] ?| - |{COPULA}|\b(?:that|think|believe|but|so|by|in|on|at|from|against|vs\.?|versus|for"
+    rf"(?i)(?:\A(?:only)?|[,;] ?| - |{COPULA}|\b(?:that|think|believe|but|so|by|in|on|at|from|against|vs\.?|versus|for"
     r"|(?:goes|went|away|home|belong\w*) to|fac(?:ed|ing)|played|hosted|met|called|named|hands of))"
-    rf"{HEDGING}(?: ?\b(?:state|city|town|month|district|county|team|club|country|region|province) of)?"
+    rf"{HEDGING}(?: ?\b(?:state|city|town|township|municipality|month"
+    r"|district|county|team|club|country|region|province) of)?"
     r"(?: (?:no\. |#)[0-9]+)?[ \"'⟪⟫⟦]*\Z"
 )
 _LOST_TO = re.compile(r"(?i)\b(?:lost|loss|defeat)\b[^,;]{0,20} to (?:the )?⟪?\Z")
 _SUBJECT = re.compile(r"\W*(?:The |(?:It|That) (?:is|was|would be) (?:the )?)?([A-Z]\w+(?: [A-Z]\w+)*)")
-_APPOSITION = re.compile(r", (?:with|which|who|at|as|because)\b| - | \(|; ")
+_SETS_APART = re.compile(
+    r"(?i)n't|\b(?:no|not|nobody|never|neither|but|other|apart|besides|without|second|third|runner|also|between)\b"
+    r"|. only\b|\b(?:exclud|check|consider|start|begin|compar|look|rul|ignor|skip)"
+)
+_RUNNER_UP = re.compile(
+    r"(?i)(?:\A|(?<=[,;]))[^,;]*\b(?:(?:second|third|next)[ -](?:\w+est|most)|(?:is|was|came) second|runner-up)\b[^,;]*"
+)
 
 
 def offers_names(target: Target, claim: Sentence) -> bool:
@@ -47,18 +55,22 @@ def read_name(target: Target, claim: Sentence) -> Verdict:
     """Mark a sentence by the name that it is about, or arrives at."""
     outline = claim.outline
     outside = blanked(outline, ASIDE)
-    head = _APPOSITION.split(outline)[0]
+    head = APPOSITION.split(outline)[0]
     names_another = re.match(r"\W+¤|; [A-Z]\w+\W*\Z", outline[len(head) :])
     if head != outline and not names_another and is_right(bare_text(claim.text[: len(head)]), target.key):
         return Verdict("right", claim.text[: len(head)])
     main = blanked(outside, SIDE_CLAUSE)
+    if target.key.kind and not re.search(r"(?i)\b(?:2|3)(?:nd|rd|th)\b|runner|next", target.wording):
+        main = blanked(main, _RUNNER_UP)
     named = [
         one for one in re.finditer("§+|¤+", main)
         if not DENIED_BEFORE.search(main[: one.start()]) and not DENIED_AFTER.match(main, one.end())
     ]  # fmt: skip
     if any(_is_listed(main, one) for one in named):
         return UNPARSED if target.key.kind else Verdict("wrong", claim.text)
-    standing = [one for one in named if _stands_alone(target, main, one)]
+    standing = [one for one in named if _stands_alone(target, main, one) or main.endswith(" and ¤", 0, one.start() + 1)]
+    if not standing and len(named) == 1 and _is_only_name(target, claim, main, named[0]):
+        standing = named
     topmost = [one for one in standing if TOP.search(re.split("[,;§¤]", main[one.end() :])[0])]
     closing = [one for one in standing if re.search(rf"(?i)(?:{COPULA}){HEDGING}[ ⟪]*\Z", main[: one.start()])]
     chosen = closing or topmost or standing
@@ -80,10 +92,24 @@ def _stands_alone(target: Target, main: str, name: re.Match[str]) -> bool:
     if first and first[1] not in f"{target.wording} {NO_NAMES}" and not TOP.search(after):
         return False  # the sentence is about another name, and goes on to this one
     is_answer = re.search(r"(?:\bthink|\A[\w ⟪]+:)\W*\Z", before) is not None
-    following = re.match(r" ([^\W\d_]+)", after)
+    is_full_name = target.key.rivals and all(" " in right for right in target.key.answers)
+    following = None if is_full_name and after.startswith((" of ", " from ")) else re.match(r" ([^\W\d_]+)", after)
     if following and following[1].lower() not in f"{DESIGNATIONS} with at by in on for".split():
         return following[1].islower() and bool(VERB.search(main) or len(main.split()) > 3)
     return bool(VERB.search(main)) or not re.search(r"\w", _NAME_BEFORE.sub("", before)) or is_answer
+
+
+def _is_only_name(target: Target, claim: Sentence, main: str, name: re.Match[str]) -> bool:
+    """Tell by the capitals whether a sentence brings in no name but this one, with which a clause ends."""
+    if not target.key.kind or not claim.text[name.start()].isupper() or _SETS_APART.search(main):
+        return False
+    before, after = main[: name.start()], main[name.end() :]
+    if re.search(r"(?:[-/]|\b[A-Z][\w.]* (?:of )?)\Z", re.sub(rf"\A(?:{NO_NAMES.replace(' ', '|')}) ", "", before)):
+        return False
+    if not re.match(r"\W*\Z|,| [0-9]+-[0-9]", after) or set(words_of(before)[-1:]) & set(TELLING.split()):
+        return False
+    known = set(words_of(f"{target.wording} {NO_NAMES}"))
+    return all(set(words_of(word)) <= known | {"the"} for word in re.findall(r"\b[A-Z][a-z]+", main))
 
 
 def _is_listed(main: str, name: re.Match[str]) -> bool:

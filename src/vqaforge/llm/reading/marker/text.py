@@ -43,7 +43,7 @@ _SYNONYMS = {
     "usa": "united states", "us": "united states", "uk": "united kingdom", "uae": "united arab emirates",
     "nyc": "new york city", "male": "men", "males": "men", "man": "men", "female": "women", "females": "women",
     "woman": "women", "tv": "television",
-    **{name: names.split()[0] for names in MONTHS for name in names.split() if names.startswith(name)},
+    **{name: names.split()[0] for names in MONTHS for name in names.split() if names.startswith(name) or name[5:]},
 }  # fmt: skip
 FILLERS = {"the", "and"}
 # An answer with one of these says something else than without it.

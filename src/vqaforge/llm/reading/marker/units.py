@@ -9,6 +9,9 @@ from functools import lru_cache
 from vqaforge.llm.reading.marker.text import base_language
 
 SCALES = {
+    r"thousandths": -3,
+    r"hundredths": -2,
+    r"tenths": -1,
     r"hundred": 2,
     r"thousands?|k|tausend|tsd|mille|mila|тыс\w*|千": 3,
     r"万|萬|만": 4,

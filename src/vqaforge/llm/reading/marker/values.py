@@ -73,6 +73,8 @@ class Value(NamedTuple):
     date: tuple[int, ...] = ()  # year, month, day and a season's last year, each 0 if it is not given
     form: str = ""  # place, fraction, year, fall, or what else it may mean: metres or hours
     part: int | None = None  # the 5 of `5 out of 12`
+    decimals: int = 0  # how many are written
+    close: bool = False  # it is said to be near its bound, as in `just under 12`
 
     @property
     def amount(self) -> Fraction:
@@ -118,7 +120,14 @@ def _amount(match: re.Match[str], language: str | None) -> Value | None:
         bound, start = "<" if limit["below"] else ">", start - len(limit[0])
     power = int(match["power"] or 0) + (power_named(scale, language) if scale else 0)
     part = int(match["above"]) if match["over"] in (" in ", " out of ") else None
-    return Value(start, end, "number", number, power, *unit_named(unit), bound, (), form, part)
+    decimals = _decimals(match["digits"] or "0", number)
+    close = bool(bound and re.search(r"(?i)\b(?:just|slightly|a (?:little|bit)) \Z", text[max(0, start - 10) : start]))
+    return Value(start, end, "number", number, power, *unit_named(unit), bound, (), form, part, decimals, close)
+
+
+def _decimals(digits: str, number: Fraction) -> int:
+    is_whole = int(re.sub("[^0-9]", "", digits)) == abs(number)
+    return 0 if is_whole else len(re.split("[.,]", digits)[-1])
 
 
 def _date(match: re.Match[str], language: str | None) -> Value | None:
