@@ -1,10 +1,12 @@
 """How often the marker of open answers agrees with a careful reading.
 
     python benchmarks/marker.py draw CORPUS/infovqa --part 0 --count 250 > real.jsonl
+    python benchmarks/marker.py sample CORPUS/infovqa --part 1 --count 250 --without labelled.jsonl... > real.jsonl
     python benchmarks/marker.py keys RELEASE... --part 0 --count 250 > keys.jsonl
     python benchmarks/marker.py compare labelled.jsonl...
 
-`draw` samples real replies, and `keys` samples the keys of wiki releases, to each of which a `reply` is to be added.
+`draw` samples real replies, most of them hard, and `sample` takes them uniformly. `keys` samples the keys of wiki
+releases, to each of which a `reply` is to be added.
 Parts 0 and 1 share no question. Give each line a `label` before `compare` shows the marker's verdict.
 """
 
@@ -13,6 +15,7 @@ import json
 import random
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -41,22 +44,37 @@ def terms(text: str) -> set[str]:
     return set(re.findall(r"[0-9]+(?:\.[0-9]+)?|[^\W\d]+", text.lower().replace(",", "")))
 
 
-def draw(folder: Path, part: int, count: int) -> list[dict]:
+def submitted(folder: Path, part: int) -> Iterator[dict]:
     questions = {one["questionId"]: one for one in json.loads((folder / "val.json").read_bytes())["data"]}
-    strata = defaultdict(list)
     for path in sorted(folder.glob("submissions/*.json")):
         for one in json.loads(path.read_bytes()):
             asked = questions[one["questionId"]]
             if seed_from(asked["question"]) % 2 == part:
                 key = {"answers": asked["answers"], "wording": asked["question"]}
                 key["unordered"] = "multi-span" in asked["answer_type"]
-                strata[stratum(one["answer"], asked["answers"])].append({"key": key, "reply": one["answer"]})
+                yield {"key": key, "reply": one["answer"], "group": stratum(one["answer"], asked["answers"])}
+
+
+def cases_in(paths: list[Path]) -> list[dict]:
+    return [json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines()]
+
+
+def sample(folder: Path, part: int, count: int, without: list[Path]) -> list[dict]:
+    used = {(one["key"]["wording"], one["reply"].lower()) for one in cases_in(without)}
+    fresh = [one for one in submitted(folder, part) if (one["key"]["wording"], one["reply"].lower()) not in used]
+    return random.Random(0).sample(fresh, count)
+
+
+def draw(folder: Path, part: int, count: int) -> list[dict]:
+    strata = defaultdict(list)
+    for one in submitted(folder, part):
+        strata[one["group"]].append(one)
     drawn = []
     for name, share in SHARES.items():
         random.Random(0).shuffle(strata[name])
         distinct = {(one["key"]["wording"], one["reply"].lower()): one for one in strata[name]}
         weight = len(strata[name]) / (wanted := round(share * count))
-        drawn += [one | {"group": name, "weight": weight} for one in list(distinct.values())[:wanted]]
+        drawn += [one | {"weight": weight} for one in list(distinct.values())[:wanted]]
     return drawn
 
 
@@ -81,9 +99,8 @@ def kind_of(text: str) -> str:
 
 
 def compare(paths: list[Path], bare: bool) -> None:
-    cases = [json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines()]
     counts, agreed, differences, weights = Counter(), Counter(), Counter(), Counter()
-    for case in cases:
+    for case in cases_in(paths):
         fields = {name: tuple(value) if isinstance(value, list) else value for name, value in case["key"].items()}
         key = Key(**fields)._replace(**({"wording": "", "rivals": ()} if bare else {}))
         outcome = mark(case["reply"], key).outcome
@@ -104,15 +121,20 @@ def compare(paths: list[Path], bare: bool) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("action", choices=("draw", "keys", "compare"))
+    parser.add_argument("action", choices=("draw", "sample", "keys", "compare"))
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--part", type=int, choices=(0, 1), default=0)
     parser.add_argument("--count", type=int, default=250)
+    parser.add_argument("--without", nargs="*", type=Path, default=[], help="sets whose replies `sample` leaves out")
     parser.add_argument("--bare", action="store_true", help="compare without the wording and the other options")
     given = parser.parse_args()
     if given.action == "compare":
         compare(given.paths, given.bare)
     else:
-        source = (draw, given.paths[0]) if given.action == "draw" else (keys, given.paths)
-        for line in source[0](source[1], given.part, given.count):
+        drawn = {
+            "draw": lambda: draw(given.paths[0], given.part, given.count),
+            "sample": lambda: sample(given.paths[0], given.part, given.count, given.without),
+            "keys": lambda: keys(given.paths, given.part, given.count),
+        }[given.action]()
+        for line in drawn:
             print(json.dumps(line, ensure_ascii=False))
