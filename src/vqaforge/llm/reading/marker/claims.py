@@ -166,6 +166,9 @@ def unsettles(target: Target, later: Sentence) -> bool:
     if target.value:
         text = in_digits(later.text, target.key.language)
         return any(not like_values(target.value, one, target.key) for one in candidate_values(target, text)[1])
+    subject = re.match(r"([A-Z]\w+) (?:is|could|might|may)\b", later.outline)
+    if subject and subject[1] not in NO_NAMES.split():
+        return True
     return bool(re.search(r"¤|(?<=.)\b[A-Z][a-z]|(?i:\A\W*(?:or|maybe|perhaps)\b|also be)", later.outline))
 
 
