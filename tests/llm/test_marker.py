@@ -23,6 +23,7 @@ HEDGES = [
     "{}\n{}", "{} and {}", "Answer: {}\nAnswer: {}", "\\boxed{{{} or {}}}", "It is {}, though it might be {}.",
     "{} / {}", "{}; {}", "{} ({})", "{}? {}?", "It is {}. It is {}.", "**{}** or **{}**", "\\boxed{{{}, {}}}",
     '{{"answer": ["{}", "{}"]}}', "{} - {}", "{} if cups count, {} if they do not", "It is {}. {} is a possibility.",
+    "I count {}, but it may be {} if cups are included.",
 ]  # fmt: skip
 
 
@@ -65,6 +66,7 @@ def test_an_answer_is_right_in_any_form_and_a_near_miss_is_not(kind, key, right,
     I cannot be sure, but I think it is 18. | right
     <think>It is 18 | unparsed
     Tarn | unparsed
+    I will go through them one by one. | unparsed
     between 17 and 19 | unparsed
     18 is wrong. | unparsed
     The answer is 18. No, that is wrong. | unparsed

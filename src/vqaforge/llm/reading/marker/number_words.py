@@ -44,6 +44,7 @@ _IDIOMS = (
     (r"\Aa (?=third|quarter|fifth)|\A(?:a )?(?=half\W*\Z)", "one "),
     (r"\Anone\b(?! of the (?:above|options|tables|charts|sources))", "0"),
     (r"\b(?:did not|didn't) (win|lose|score|gain) any\b", r"\1 0"),
+    (r"\bone (?:by one|at a time)\b", "in turn"),
     (r"\ba single\b", "1"),
     (r"(\.[0-9]+):1\b", r"\1 times"),
     (r"\btwice\b", "2 times"),

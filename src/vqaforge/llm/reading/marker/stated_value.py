@@ -115,6 +115,8 @@ def _hedges(text: str, values: Sequence[Value], given: Value) -> bool:
             return True
         if re.search(rf"(?i)(?:{OR}){HEDGING}\W*\Z", gap) and (given in (one, other) or one.start > given.start):
             return True
+        if given == other and not is_context and one.unit == other.unit and OFFERS.search(gap):
+            return True
         if other.start > given.start and (OFFERS.search(gap) or OFFERS.search(text[other.end : other.end + 30])):
             return True
     return False
