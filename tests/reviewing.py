@@ -48,10 +48,10 @@ class Files:
         return self.more.get(name) or self.release.file(name).read_bytes()
 
 
-def _publish(store, source, contents, hashes, refused, more):
+def _publish(store, source, contents, hashes, refused, more, stage="filter"):
     rejects = [
         (
-            "filter",
+            stage,
             Reject(f"x#{one.part}", "no-source-needed", "", "x", json.dumps([one.model_dump_json(), files_of(one)])),
         )
         for one in (one.model_copy(update={"checks": (FAILED,)}) for one in refused)
@@ -68,12 +68,12 @@ def reworded(release, question, wording, **fields):
     return question.model_copy(update={"id": question_id(wording, question.options, data)})
 
 
-def wiki_release(store, source, questions, refused=(), more=None):
+def wiki_release(store, source, questions, refused=(), more=None, stage="filter"):
     """A release, `set`, of some questions whose files `source` has."""
     figures = list(source.figures())
     gallery = Gallery(figures, {name: name for one in figures for name in (one.file, one.data) if name})
     contents = WikiContents([FinishedQuestion(one, {}, files_of(one)) for one in questions], [gallery], ())
-    return _publish(store, source, contents, map(content_hash, [*questions, *figures]), refused, more or {})
+    return _publish(store, source, contents, map(content_hash, [*questions, *figures]), refused, more or {}, stage)
 
 
 def image_release(store, images=1, asked=3, refused=0, opening=""):

@@ -271,11 +271,13 @@ def texts_of(tree):
     return [text(tree).strip()] if tree[0] in ("td", "th") else [one for child in tree[2] for one in texts_of(child)]
 
 
-def test_the_cells_that_a_proof_uses_are_found_in_each_table(demo, proved):
+def test_without_boxes_the_cells_that_a_proof_uses_are_found_in_each_table(demo, proved):
     for question in proved:
-        lit = highlighted_cells(demo, question)
-        assert all(lit[one.name].get("used" if one.kind == "table" else "usedRows") for one in question.evidence)
-        for source in (one for one in question.evidence if one.kind == "table"):
+        assert highlighted_cells(demo, question) == {}
+        unboxed = tuple(one.model_copy(update={"boxes": ()}) for one in question.evidence)
+        lit = highlighted_cells(demo, question.model_copy(update={"evidence": unboxed}))
+        assert all(lit[one.name].get("used") or lit[one.name]["usedRows"] for one in question.evidence)
+        for source in (one for one in question.evidence if one.kind == "table" and not one.composed):
             texts, data = texts_of(shown_source(demo, source)["table"]), demo.data(source)
             for at, (row, column) in zip(lit[source.name]["used"], source.cells, strict=True):
                 value = data.column(column)[row]

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from vqaforge.review.actions import QuestionEdit
 from vqaforge.review.edits import edited, provable_options
-from vqaforge.review.evidence import highlighted_cells, shown_source
+from vqaforge.review.evidence import highlighted_cells
 
 
 @pytest.fixture
@@ -25,7 +25,9 @@ def test_the_cells_that_a_source_names_are_lit_and_else_those_of_the_deciding_ro
     assert ringed(release, separate().question) == ["Jun", "610"]
     chart = highlighted_cells(release, divided().question)["a"]
     assert [chart["rows"][row][column] for row, column in chart["usedCells"]] == [26]
-    assert shown_source(release, divided().question.evidence[1])["change"] == CHANGE
+    with app_of(release_of(release.path.parents[2], divided())) as person:
+        (one := person("one")).take()
+        assert [mark["change"] for mark in one.act("answer")["revealed"]["marks"]] == ["", CHANGE]
 
 
 def test_a_table_s_heading_begins_with_its_section_and_not_with_the_article(tmp_path):

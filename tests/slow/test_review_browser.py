@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from patterned import release_of
 from playwright.sync_api import expect, sync_playwright
+from related import BOX, family
 from reviewing import image_release, reasons_of, revised, reworded, served, wiki_release
 
 from helpers import needs, run
@@ -116,7 +118,7 @@ def test_rival_edits_with_links_and_a_mouse_on_a_narrow_screen(browser, demo, tm
             with reviewer(browser, link["link"], width=390) as page:
                 assert "token" not in page.url and page.evaluate("document.documentElement.scrollWidth") == 390
                 expect(page.get_by_role("button", name="Decide")).to_have_count(0)
-                click(page, "Zoom")
+                page.get_by_role("button", name="Zoom").first.click()
                 expect(page.locator("dialog .sheet img")).to_have_js_property("complete", True)
                 expect(page.locator("dialog")).to_contain_text("%")
                 width = page.locator(".sheet").bounding_box()["width"]
@@ -132,6 +134,22 @@ def test_rival_edits_with_links_and_a_mouse_on_a_narrow_screen(browser, demo, tm
             click(page, "Keep with this edit")
             expect(page.get_by_text("Nothing to decide")).to_be_visible()
     assert [one.question for one in revised(build).questions()] == ["As other puts it?"]
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_the_boxes_and_the_extra_source_are_marked_only_after_the_answer(browser, tmp_path, width):
+    build = release_of(tmp_path, family()[1])
+    with served(build.path) as (_, address), reviewer(browser, address, "one", width) as page:
+        expect(page.get_by_text("The figures were changed")).to_be_visible()
+        expect(page.locator(".picture img")).to_have_count(3)
+        expect(page.locator(".used, .extra:visible")).to_have_count(0)
+        keys(page, "k")
+        expect(page.locator(".used")).to_have_count(2)
+        expect(page.locator(".extra:visible")).to_have_count(1)
+        picture = page.locator(".picture:has(.used)").first
+        image, box = (picture.locator(one).bounding_box() for one in ("img", ".used"))
+        corner = [(box[side] - image[side]) * 400 / image["width"] for side in "xy"]
+        assert corner == pytest.approx(BOX[:2], abs=1) and page.evaluate("document.body.scrollWidth") <= width
 
 
 def test_infographics_through_both_stages(browser, pictured, tmp_path):
@@ -201,10 +219,11 @@ def test_markup_in_a_release_or_from_a_reviewer_stays_text(browser, demo, tmp_pa
     build = wiki_release(tmp_path, demo, [reworded(demo, question, MARKUP, **fields)], more={file: html})
     with served(build.path) as (_, address), reviewer(browser, address, MARKUP[:40]) as page:
         expect(page.locator(".question")).to_have_text(MARKUP)
+        keys(page, "h")
         page.get_by_role("cell", name="<b>plain").click()
         keys(page, "k", "m", f"={MARKUP}", "Escape", "2" if question.answer == "A" else "1", "Enter", "Shift+D")
         expect(page.locator(".vote")).to_contain_text(MARKUP)
-        expect(page.locator("body img, body script")).to_have_count(0)
+        expect(page.locator("body img:not(.picture > img), body script")).to_have_count(0)
         keys(page, "Shift+R")
         expect(page.get_by_role("cell", name=MARKUP, exact=True)).to_be_visible()
 

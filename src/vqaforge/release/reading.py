@@ -94,8 +94,8 @@ class Release:
             yield from batch.to_pylist()
 
     def refused(self) -> Iterator[tuple[str, Any]]:
-        """Stream each question that the filter left out, as a pair of the reason and the question."""
-        rows = (row for row in self.rejects() if row["stage"] == "filter" and row.get("question"))
+        """Stream each question that the judge refused, as a pair of the reason and the question."""
+        rows = (row for row in self.rejects() if row["stage"] in ("filter", "twins") and row.get("question"))
         return ((row["reason"], self.parse_question(row["question"])) for row in rows)
 
     def images(self) -> Iterator[ImageRecord]:

@@ -45,6 +45,19 @@ def reviewed_choice(question: Question, outcome: ReviewOutcome, release: Release
     return after.model_copy(update={"review": review, "check": check})
 
 
+def reworded_with_family(question: Question, wording: str, release: Release) -> Question:
+    """Give a question the wording that reviewers gave its sibling. That adds no votes to its review."""
+    review = question.review or Review(outcome="edited", votes=0)
+    after, proof, _ = edited(question, QuestionEdit(question=wording), release)
+    fields = {
+        "outcome": "edited",
+        "edited": tuple(dict.fromkeys(("question", *review.edited))),
+        "before": {"id": question.id, "question": question.question} | review.before,
+        "proof": review.proof or proof,
+    }
+    return after.model_copy(update={"review": review.model_copy(update=fields)})
+
+
 def edited(question: Question, edit: QuestionEdit, release: Release) -> Edited:
     """Apply an edit. The question gets a new id, and keeps a proof only if one holds for its new key and options.
 
@@ -68,15 +81,45 @@ def edited(question: Question, edit: QuestionEdit, release: Release) -> Edited:
                     *_proof_inputs(question, release),
                     single=question.pairing == "single",
                 )
+                _check_tolerance(values, answer, question.tolerance)
                 fields, state = fields | {"proof": proof, "check": question.check}, "again"
             except Rejected as rejected:
                 state, why = "lost", rejected.detail
-        if state != "again" and options[LETTERS.index(answer)] != question.options[LETTERS.index(question.answer)]:
+        key = options[LETTERS.index(answer)]
+        if state != "again" and key != right_option(question):
             fields["explanation"] = ""  # it argues for the old key
+        if question.answer_type:
+            fields |= _open_answer(question, options, key, proved=state == "again")
     if edit.explanation is not None:
         fields["explanation"] = edit.explanation
     data = [release.manifest.files[one.data or one.file] for one in question.evidence]
     return Edited(question.model_copy(update=fields | {"id": question_id(wording, options, data)}), state, why)
+
+
+def right_option(question: Question) -> str:
+    return question.options[LETTERS.index(question.answer)]
+
+
+def _open_answer(question: Question, options: Sequence[str], key: str, *, proved: bool) -> dict[str, Any]:
+    """Return the key without options after an edit. The tolerance was worked out for the proof's key and options."""
+    if proved:
+        return {"answer_text": question.answer_text and key}
+    if key != right_option(question):
+        return {"answer_text": None, "tolerance": 0}  # nothing says that a reader would come to it without the options
+    numbers = [number for option in options if (number := number_shown(option, question.language)) is not None]
+    right = number_shown(key, question.language)
+    gaps = [abs(number - right) for number in numbers if right is not None and number != right]
+    return {"tolerance": min([question.tolerance, *(gap / 2 for gap in gaps if gap <= question.tolerance)])}
+
+
+def _check_tolerance(values: Sequence[Answer], answer: str, tolerance: float) -> None:
+    key = values[LETTERS.index(answer)]
+    if near := [value for value in values if _is_within(value, key, tolerance)]:
+        raise Rejected("bad-options", f"{near[0]} would pass for the key, which may be off by {tolerance:g}")
+
+
+def _is_within(value: Answer, key: Answer, tolerance: float) -> bool:
+    return bool(tolerance) and 0 < abs(float(value) - float(key)) <= tolerance
 
 
 def provable_options(question: Question, release: Release) -> list[str]:
@@ -87,13 +130,14 @@ def provable_options(question: Question, release: Release) -> list[str]:
         values = other_options(question.proof, *_proof_inputs(question, release))
     except Rejected:
         return []
+    key = question.proof.values[LETTERS.index(question.answer)]
+    values = [value for value in values if not _is_within(value, key, question.tolerance)]
     style = _style(question.options, question.proof.values, question.language)
     return [shown for value in values if displays(shown := style.show(value), value, question.language)]
 
 
 def _proof_inputs(question: Question, release: Release) -> tuple[Sources, Errors | None]:
-    errors = {one.name: one.errors or {} for one in question.evidence if one.picture}
-    return {one.name: release.data(one) for one in question.evidence}, errors or None
+    return {one.name: release.data(one) for one in question.evidence}, question.reading_errors
 
 
 def _value(option: str, proof: Proof, language: str | None) -> Answer:

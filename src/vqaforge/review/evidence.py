@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.page_limits import check_page
 from vqaforge.proof.data import Data
-from vqaforge.questions.cells import UsedCells, composed_cells, find_cells, used_cells
+from vqaforge.questions.cells import UsedCells, find_cells, used_cells
 from vqaforge.release.question import EvidenceRef, Question
 from vqaforge.release.reading import Release
 from vqaforge.tables.evidence import clean_table
@@ -18,28 +18,36 @@ _DEEPEST = 40  # below that, only the text is shown
 
 
 def shown_source(release: Release, source: EvidenceRef, article: str = "") -> dict[str, Any]:
-    """Return a source as its reader sees it, without the data behind it.
+    """Return a source as its reader sees it, without its data, or its name, which tells whether it is needed.
 
     The `article`'s title is left out of a table's heading, where it would crowd out what tells two sources apart.
     """
-    shown = {"name": source.name, "kind": source.kind, "label": source.label, "caption": source.caption}
-    shown |= {"change": source.change} if source.change else {}
+    shown = {"kind": source.kind, "label": source.label, "caption": source.caption, "file": picture_of(source)}
     if source.kind == "chart":
-        return shown | {"file": source.file}
+        return shown
     table, heading, _ = _table(release, source)
     return shown | {"table": _tree(table, 0), "heading": heading.removeprefix(f"{article} › ")}
 
 
+def picture_of(source: EvidenceRef) -> str | None:
+    """Return the file of a source's picture. The tables of an older release have none."""
+    return source.file if source.kind == "chart" else source.image
+
+
 def highlighted_cells(release: Release, question: Question) -> dict[str, dict[str, Any]]:
-    """Return each source's cells that the proof reads and those that decide it, or for a chart, rows of its data."""
-    if not question.proof:
+    """Stand in for the boxes that an older release and a page's own picture lack.
+
+    A table gets the cells that the proof reads and those that decide it, and a picture gets rows of its data.
+    """
+    unboxed = [one for one in question.evidence if not one.boxes]
+    if not question.proof or not unboxed:
         return {}
     try:
         sources = {one.name: release.data(one) for one in question.evidence}
         used = used_cells(question.proof.sql, sources)
     except (Rejected, ValueError, KeyError, TypeError):  # `verify` says what is wrong; the reviewer can do without
         return {}
-    return {one.name: _highlights(release, one, sources[one.name], used[one.name]) for one in question.evidence}
+    return {one.name: _highlights(release, one, sources[one.name], used[one.name]) for one in unboxed}
 
 
 def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCells) -> dict[str, Any]:
@@ -49,7 +57,7 @@ def _highlights(release: Release, source: EvidenceRef, data: Data, used: UsedCel
     read = tuple(dict.fromkeys([*used.columns, *(column for _, column in named)]))
     if source.kind == "table":
         table, _, language = _table(release, source)
-        if cells := composed_cells(table, data, read) if source.composed else find_cells(table, language, data, read):
+        if cells := find_cells(table, language, data, read):
             ringed = [cells[row][read.index(column)] for row, column in deciding]
             return {"read": [at for row in cells for at in row], "used": ringed}
     columns = [name for at, name in enumerate(data.columns) if name in read or not at]

@@ -33,10 +33,13 @@ def choose_gold(catalogue: Catalogue, count_or_file: str) -> dict[str, ExpectedV
     questions = sorted((one for one in catalogue.items.values() if one.kind != "image"), key=lambda one: one.key)
     if not (count_or_file.isascii() and count_or_file.isdecimal()):
         return dict(_listed(user_path(count_or_file), questions))
-    # From the end of the order, so that a question is met long after its twin, and not at all in a sample.
-    sure = [one for one in reversed(questions) if one.check in ("exact", "grounded") and not one.refused]
+    # From the end of the order, so that a question is met long after its planted copy, and not at all in a sample.
+    proved = [one for one in reversed(questions) if one.check in ("exact", "grounded") and not one.refused]
+    families: dict[str, Item] = {}  # one of each, since its key would tell on the others
+    sure = [one for one in proved if families.setdefault(one.family or one.key, one) is one]
     if int(count_or_file) > len(sure):
-        cause = f"Only {counted(len(sure), 'question is', 'questions are')} proved or grounded."
+        cause = f"Only {counted(len(sure), 'question is', 'questions are')} proved or grounded"
+        cause += ", if each family counts once." if len(sure) < len(proved) else "."
         raise UsageError(cause, "Lower --known, or give it a file.")
     return {
         PLANTED + one.key if (plant := one.kind == "choice" and at % 2) else one.key: (

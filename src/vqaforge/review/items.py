@@ -35,6 +35,8 @@ class Item:
     refused: str = ""  # the filter's reason, if the release left it out
     author: str = ""  # the reviewer who wrote it
     settled: bool = False  # by a review that the release has from elsewhere
+    family: str = ""
+    altered: bool = False  # it is a twin
 
     @property
     def planted(self) -> bool:
@@ -54,11 +56,18 @@ def open_key(question_id: str, spans: tuple[str, ...]) -> str:
 
 def choice_key(question: Question) -> str:
     """Return a multiple-choice question's key. Its id covers the wording, options and data; file names are hashes."""
-    return digest(question.id, question.answer, [(one.file, one.caption) for one in question.evidence])[:24]
+    sources = (*question.evidence, *question.extra_sources)
+    return digest(question.id, question.answer, [(one.file, one.caption) for one in sources])[:24]
 
 
 def key_of(question: Question | ImageQuestion) -> str:
     return choice_key(question) if isinstance(question, Question) else open_key(question.id, question.spans)
+
+
+def is_reviewed(question: Question | ImageQuestion) -> bool:
+    """Whether reviewers have settled this very question. One that was only reworded with its family has no votes."""
+    review = question.review
+    return review is not None and review.outcome != "written" and bool(review.votes or review.decided)
 
 
 class Catalogue:
@@ -69,6 +78,7 @@ class Catalogue:
         self.images = {image.id: image for image in release.images()}
         self.items = {image_key(id_): Item(image_key(id_), "image", id_, image=id_) for id_ in self.images}
         self.wordings: set[str] = set()  # a hash of each multiple-choice question's article and wording
+        self._families: dict[str, list[str]] = {}  # the keys of each one's questions
         for place, question in release.placed_questions():
             if isinstance(question, Question):
                 self.wordings.add(duplicate_key(question.document, question.question))
@@ -88,16 +98,27 @@ class Catalogue:
 
     def plant(self, key: str) -> None:
         """Add a copy of a question that has a wrong key."""
-        self.items[PLANTED + key] = replace(self.items[key], key=PLANTED + key)
+        self._put(replace(self.items[key], key=PLANTED + key))
+
+    def family(self, item: Item) -> list[str]:
+        """Return the keys of an item's family, with its own and those that are refused or planted."""
+        return self._families.get(item.family, [])
+
+    def siblings(self, item: Item) -> list[Item]:
+        return [one for key in self.family(item) if (one := self.items[key]).id != item.id]
 
     def _add(self, question: Question | ImageQuestion, place: object, refused: str) -> None:
         if isinstance(question, Question):
             item = Item(key_of(question), "choice", question.id, place, (question.answer,), question.skill)
+            item = replace(item, family=question.family or "", altered=question.altered)
         else:
             key, source = key_of(question), question.answer_source
             item = Item(key, "open", question.id, place, question.answers, source, image=question.image_id)
-        settled = question.review is not None and question.review.outcome != "written"
-        self.items.setdefault(item.key, replace(item, check=question.check, refused=refused, settled=settled))
+        self._put(replace(item, check=question.check, refused=refused, settled=is_reviewed(question)))
+
+    def _put(self, item: Item) -> None:
+        if self.items.setdefault(item.key, item) is item and item.family:
+            self._families.setdefault(item.family, []).append(item.key)
 
     def _page(self, image_id: str) -> OcrIndex:
         return OcrIndex(self.release.text(self.images[image_id]))
@@ -114,9 +135,9 @@ class ReviewPlan(BaseModel, frozen=True):
     inherited: dict[str, ExpectedVote] = Field(default={}, exclude=True)  # `known` of the dataset's other builds
 
     @property
-    def listed(self) -> set[str]:
-        """The keys of the questions that are known to be wrong or invalid."""
-        return {key for key, label in (self.inherited | self.known).items() if label in ("wrong", "invalid")}
+    def listed(self) -> dict[str, ExpectedVote]:
+        """The questions that are known to be wrong or invalid, by their keys."""
+        return {key: label for key, label in (self.inherited | self.known).items() if label in ("wrong", "invalid")}
 
 
 def last_plan(log: ReviewLog, version: str) -> ReviewPlan:

@@ -1,4 +1,7 @@
-"""Handing out items: each to no more reviewers than it lacks, and to none of them twice."""
+"""Handing out items: each to no more reviewers than it lacks, and to none of them twice.
+
+A reviewer gets one question of each family first, and then more of the family that they met longest ago.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import get_args
 
-from vqaforge.review.actions import Refused, Task
+from vqaforge.review.actions import Action, Refused, Task
 from vqaforge.review.items import Item, Scope
 from vqaforge.review.log import ReviewLog
 from vqaforge.review.state import ReviewState
@@ -32,6 +35,7 @@ class Queue:
         self._all: dict[Task, set[str]] = {task: set() for task in get_args(Task)}
         self._ended: defaultdict[str, set[str]] = defaultdict(set)  # for each reviewer
         self._skipped: defaultdict[str, set[str]] = defaultdict(set)
+        self._met: defaultdict[str, dict[str, int]] = defaultdict(dict)  # each reviewer's last action on each family
         self._open: dict[tuple[str, Task], dict[str, None]] = {}  # what waits and a reviewer has not ended, once asked
         self.refresh(dict.fromkeys(chain(self._covered, self._gold, state.items)))
 
@@ -57,6 +61,9 @@ class Queue:
                     open_[key] = None
                 else:
                     open_.pop(key, None)
+            if item and item.family:
+                for action in actions:
+                    self._put_off(item, action)
 
     def take(self, reviewer: str, task: Task, *, more: bool = False, skipped: bool = False) -> Item | None:
         """Return the reviewer's latest held item, or lease a new one if they hold none or ask for `more`."""
@@ -113,10 +120,23 @@ class Queue:
     def _open_to(self, reviewer: str, task: Task) -> dict[str, None]:
         """Return the items open to a reviewer. They are cached, so that one who is far ahead waits for no scan."""
         if (reviewer, task) not in self._open:
-            self._open[reviewer, task] = open_ = dict.fromkeys(self._waiting[task])
+            met, items = self._met[reviewer], self._state.items
+            gold = {items[key].family for key in self._gold if self._state.catalogue.siblings(items[key])}
+            order = sorted(
+                self._waiting[task], key=lambda key: (met.get(items[key].family, 0), items[key].family in gold)
+            )
+            self._open[reviewer, task] = open_ = dict.fromkeys(order)
             for key in () if task == "decide" else self._ended[reviewer]:
                 open_.pop(key, None)
         return self._open[reviewer, task]
+
+    def _put_off(self, item: Item, action: Action) -> None:
+        """Move the siblings of a question that a reviewer has just met to the end of their queue."""
+        if action.id > (met := self._met[action.reviewer]).get(item.family, 0):
+            met[item.family] = action.id
+            open_ = self._open.get((action.reviewer, "choice"), {})
+            for key in (key for key in self._state.catalogue.family(item) if key in open_):
+                open_[key] = open_.pop(key)
 
     def _needs(self, item: Item) -> tuple[Task | None, int, tuple[Task, ...]]:
         """Return the task that an item waits for, how many reviewers it lacks, and the tasks that count it."""
@@ -137,7 +157,13 @@ class Queue:
         unseen = [key for key in gold if key not in ended and key not in passed]
         due = _GOLD_EVERY * (len(gold) - len(unseen)) + 2 <= len(ended)
         again = sorted(key for key in passed if key in open_) if skipped else ()
-        return chain(again, unseen[:due], (key for key in open_ if key not in passed), unseen)
+        unseen.sort(key=lambda key: self._met[reviewer].get(self._state.items[key].family, 0))
+        yield from chain(again, unseen[:due])
+        for key in (key for key in open_ if key not in passed):
+            # A gold question comes before its siblings, whose keys would help with it.
+            yield from (one for one in self._state.catalogue.family(self._state.items[key]) if one in unseen)
+            yield key
+        yield from unseen
 
     def _is_gold(self, key: str, task: Task) -> bool:
         return key in self._gold and FIRST_TASK[self._state.items[key].kind] == task

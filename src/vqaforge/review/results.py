@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from vqaforge.evaluate.metrics import anls, fleiss_kappa, wilson
 from vqaforge.infographics.questions.write import every_order
 from vqaforge.review.actions import Action, BlindAnswer, Verify, Vote, bodies
+from vqaforge.review.families import unprompted
 from vqaforge.review.gold import is_right
 from vqaforge.review.items import PLANTED, Item, ReviewPlan, Scope
 from vqaforge.review.state import ReviewOutcome, ReviewState
@@ -26,7 +27,7 @@ def results(state: ReviewState, scope: Scope, plan: ReviewPlan) -> dict[str, Any
     """Return the results as JSON, with the release's questions, the filter's rejects and written questions apart."""
     written = [item for item in state.items.values() if item.author]
     planned = [item for item in (state.items[one.key] for one in scope.questions) if not item.author]
-    cases = [_Case(item, state.outcome(item), state.actions(item.key)) for item in (*planned, *written)]
+    cases = [_Case(item, state.outcome(item), unprompted(state, item)) for item in (*planned, *written)]
     complete = [case for case in cases if case.outcome.status != "open"]
     released = [case for case in complete if not case.item.refused and not case.item.author]
     unrefused = [case for case in complete if not case.item.refused]
@@ -144,7 +145,7 @@ def _images(state: ReviewState, scope: Scope) -> dict[str, Any]:
 def _reviewers(state: ReviewState, plan: ReviewPlan) -> list[dict[str, Any]]:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, item in state.items.items():
-        for action in state.actions(key):
+        for action in unprompted(state, item):
             tally = tallies[action.reviewer]
             tally[action.body.kind] += 1
             if (expected := plan.known.get(key)) is None:

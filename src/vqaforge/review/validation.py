@@ -19,7 +19,7 @@ from vqaforge.review.actions import (
     Write,
     one_line,
 )
-from vqaforge.review.edits import open_question
+from vqaforge.review.edits import edited, open_question
 from vqaforge.review.items import Catalogue, Item
 from vqaforge.review.state import ReviewState
 
@@ -69,7 +69,18 @@ def changes(catalogue: Catalogue, question: Question, edit: QuestionEdit | None)
         answer=None if edit.answer == question.answer else edit.answer,
         explanation=None if edit.explanation == one_line(question.explanation) else edit.explanation,
     )
+    if question.altered and (changed.options or changed.answer):
+        _check_twin(catalogue, question, changed)
     return None if changed == QuestionEdit() else changed
+
+
+def _check_twin(catalogue: Catalogue, twin: Question, edit: QuestionEdit) -> None:
+    after, _, why = edited(twin, edit, catalogue.release)
+    if not after.proof or not twin.proof:
+        raise Refused(f"A twin cannot do without its proof, and {why}.", "Edit it otherwise, or mark it Wrong.")
+    # The witnesses tell the true letter, which a planted twin's `answer` does not.
+    if {one.option for one in after.proof.witnesses} != {one.option for one in twin.proof.witnesses}:
+        raise Refused("A twin's key cannot move to another letter.", "Leave the options in their order.")
 
 
 def _vote(catalogue: Catalogue, item: Item, vote: Vote) -> Vote:

@@ -53,12 +53,17 @@ def view(service: ReviewService, reviewer: Reviewer, item: Item, task: Task) -> 
 def revealed(service: ReviewService, reviewer: Reviewer, item: Item, question: Question) -> dict[str, Any]:
     """Return a multiple-choice question's key, with what supports it."""
     answers = bodies(tuple(service.own(reviewer, item, "answer")), BlindAnswer)
+    cells = highlighted_cells(service.catalogue.release, question)
     return {
         "answer": question.answer,
         "mine": answers[0].letter if answers else None,
         "explanation": question.explanation,
         "sql": question.proof.sql if question.proof else None,
-        "cells": highlighted_cells(service.catalogue.release, question),
+        "siblings": len({one.id for one in service.catalogue.siblings(item) if not one.refused}),
+        "marks": [
+            {"boxes": one.boxes, "cells": cells.get(one.name), "extra": not question.needs(one), "change": one.change}
+            for one in question.shown
+        ],
     }
 
 
@@ -67,8 +72,9 @@ def _choice(service: ReviewService, question: Question) -> dict[str, Any]:
         "question": question.question,
         "options": question.options,
         "title": question.document.title,
+        "altered": question.altered,
         "oneSource": question.skill in _ONE_SOURCE or question.pairing == "single",
-        "sources": [shown_source(service.catalogue.release, one, question.document.title) for one in question.evidence],
+        "sources": [shown_source(service.catalogue.release, one, question.document.title) for one in question.shown],
     }
 
 

@@ -1,11 +1,27 @@
-// Multiple choice: the reviewer answers, sees the key and the proof's cells, and votes.
+// Multiple choice: the reviewer answers, sees the key and what decides it, and votes.
 
-import { button, field, fill, h, kbd, press } from "./dom.js";
+import { button, counted, field, fill, h, kbd, press } from "./dom.js";
 import { Editor, LETTERS } from "./editor.js";
 import { Sources } from "./sources.js";
 
 export function heading(item, sources) {
   return h(".row.spread", {}, h("bdi.muted.name", { title: item.title }, item.title), sources.tools);
+}
+
+export function wording(item) {
+  const twin = item.altered && h("p.twin", {}, h("b", {}, "The figures were changed"), " for this question. Trust the sources, not your memory.");
+  return [twin, h("p.question", { dir: "auto" }, item.question)];
+}
+
+// What a verdict means for the other questions with this wording.
+export function familyNote({ altered }, { siblings }) {
+  const shared = altered ? "Not valid and a new wording count" : "Not valid, Wrong and a new wording count";
+  return siblings > 0 && h("p.muted", {}, `${shared} for its ${counted(siblings, "sibling")} too, the same question on other figures.`);
+}
+
+function validityHint(item, revealed) {
+  if (item.oneSource) return "One source may be enough here.";
+  return revealed.marks.some((one) => one.extra) ? "Is every source needed, but for the extra one?" : "Is every source needed?";
 }
 
 // The options with the key marked; `beside` adds a control to each.
@@ -28,7 +44,6 @@ export function keyedOptions(item, revealed, beside = () => null) {
 export function choiceScreen({ item, undone }, app) {
   const sources = new Sources(item.sources);
   const body = h(".stack");
-  const wording = () => h("p.question", { dir: "auto" }, item.question);
 
   function ask() {
     let chosen = null;
@@ -47,7 +62,7 @@ export function choiceScreen({ item, undone }, app) {
     }
     confirm.disabled = true;
     const actions = h(".row.actions", {}, confirm, button("Just show the key", "k", () => answer(null)));
-    fill(body, wording(), h(".options", {}, options), actions);
+    fill(body, wording(item), h(".options", {}, options), actions);
   }
 
   function judge(revealed) {
@@ -77,12 +92,13 @@ export function choiceScreen({ item, undone }, app) {
     const plain = h(
       ".stack",
       {},
-      wording(),
+      wording(item),
       keyedOptions(item, revealed, flag),
+      familyNote(item, revealed),
       h(
         ".stack.actions",
         {},
-        h(".row", {}, validity, h("span.muted", {}, item.oneSource ? "One source may be enough here." : "Is every source needed?")),
+        h(".row", {}, validity, h("span.muted", {}, validityHint(item, revealed))),
         h(".row.even", {}, correct, button("Wrong", "w", () => vote("wrong", "Wrong"), ".bad"), edit),
         saveFlags,
       ),
@@ -96,7 +112,7 @@ export function choiceScreen({ item, undone }, app) {
     }
     draw();
     fill(body, plain, editor.element, note.element);
-    sources.light(revealed.cells);
+    sources.reveal(revealed.marks);
   }
 
   return {

@@ -1,7 +1,7 @@
 // The queue of disputes: every vote is shown, and one reviewer has the last word.
 
 import { AnswerBox } from "./answer.js";
-import { heading, keyedOptions } from "./choice.js";
+import { familyNote, heading, keyedOptions, wording } from "./choice.js";
 import { button, field, h, press } from "./dom.js";
 import { Editor, LETTERS } from "./editor.js";
 import { Sources } from "./sources.js";
@@ -66,12 +66,13 @@ function onChoice(item, app, decide, undone) {
   const plain = h(
     ".stack",
     {},
-    h("p.question", { dir: "auto" }, item.question),
+    wording(item),
     votes,
     keyedOptions(item, item.revealed),
+    familyNote(item, item.revealed),
     h(".row.even.actions", {}, choices, button("Edit", "e", edit())),
   );
-  const shown = () => (sources.arrange(), sources.light(item.revealed.cells));
+  const shown = () => (sources.arrange(), sources.reveal(item.revealed.marks));
   return { evidence: sources.element, content: [heading(item, sources), plain, editor.element], shown };
 }
 

@@ -6,7 +6,7 @@ import { dialog, h, kbd } from "./dom.js";
 const GUIDES = {
   choice: [
     ["Answer first", "if you can, from the sources alone. This measures how well people do, and cannot be undone."],
-    ["Valid", "means that the sources answer the question, and that each of them is needed."],
+    ["Valid", "means that the sources answer the question, and that each of them is needed unless it is marked as extra."],
     ["Correct:", "the wording is clear, the key is right, and no other option is."],
     ["Wrong:", "the key is wrong, or the question cannot be mended with a few words."],
     ["Small Edit:", "a few words mend it. Flag an option that nobody would choose, or replace it."],

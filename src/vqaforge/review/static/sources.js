@@ -1,11 +1,13 @@
-// The tables and charts of a multiple-choice question, and the cells that its proof uses.
+// The tables and charts of a multiple-choice question, and what in them decides the answer.
 
 import { loadPicture } from "./api.js";
-import { button, dialog, h } from "./dom.js";
-import { Viewer } from "./viewer.js";
+import { button, dialog, fill, h, press } from "./dom.js";
+import { Viewer, place } from "./viewer.js";
 
 const TAGS = /^(table|caption|thead|tbody|tfoot|tr|th|td|abbr|b|br|dd|del|div|dl|dt|em|hr|i|li|ol|p|s|small|strike|strong|sub|sup|u|ul)$/;
-const CHART_WIDTH = 480;
+const CHART_WIDTH = 470;
+const [LEGIBLE, CHART_LEGIBLE] = [0.8, 0.55]; // of its size, to which a table's picture and a chart may shrink
+const ZOOM_KEYS = ["z", "shift+z", "v", "shift+v"];
 
 function build(node) {
   if (typeof node === "string") return node;
@@ -40,59 +42,110 @@ function dataTable({ columns, rows, usedRows, usedCells }) {
   return h("table.numbers", {}, h("caption", {}, "The proof's data"), head, rows.map(line));
 }
 
+function scrollToMarks(scroller) {
+  const used = [...scroller.querySelectorAll(".used")].map((mark) => mark.getBoundingClientRect()).filter((mark) => mark.width);
+  if (!used.length) return;
+  const frame = scroller.getBoundingClientRect();
+  const [top, right, bottom] = ["top", "right", "bottom"].map((side) => used.map((mark) => mark[side]));
+  const seen = Math.min(...top) > frame.top + 40 && Math.max(...bottom) < frame.bottom;
+  const down = seen ? 0 : Math.min(...top) - frame.top - frame.height / 2;
+  scroller.scrollBy(Math.max(0, Math.max(...right) + 24 - frame.right), down);
+}
+
+// One source: its picture, or its table as text where it has no picture or the reviewer asks for that.
+class Source {
+  constructor(source, zoomKey) {
+    Object.assign(this, { source, size: null, boxes: [], table: source.table && build(source.table) });
+    this.pane = h(".pane", { tabIndex: 0, dir: "auto", "aria-label": source.label });
+    this.loaded = source.file ? this.load() : Promise.resolve();
+    this.extra = h("span.extra", { hidden: true }, "Extra: not needed");
+    this.change = h("p.caption", { dir: "auto", hidden: true });
+    const title = h("bdi.name", { title: source.heading ?? "" }, source.heading || source.label);
+    const tools = h(".row", {}, this.extra, source.file && button("Zoom", zoomKey, () => this.zoom(), ".quiet"));
+    const caption = source.caption && h("p.caption", { dir: "auto" }, source.caption);
+    this.element = h("section.source", {}, h(".row.spread.head", {}, title, tools), this.pane, caption, this.change);
+    this.show(false);
+  }
+
+  load() {
+    const image = h("img", { alt: this.source.label });
+    this.picture = h(".picture", { onclick: () => this.zoom() }, image);
+    loadPicture(image, this.source.file);
+    return new Promise((resolve) => image.addEventListener("load", resolve)).then(() => {
+      const { width, height } = (this.size = { width: image.naturalWidth, height: image.naturalHeight });
+      const looks = { natural: `${width}px`, ratio: width / height, least: `${this.table ? LEGIBLE * width : 0}px` };
+      for (const [name, value] of Object.entries(looks)) this.picture.style.setProperty(`--${name}`, value);
+    });
+  }
+
+  show(asText) {
+    this.isText = Boolean(this.table) && (asText || !this.picture);
+    this.pane.classList.toggle("pictured", !this.isText);
+    fill(this.pane, this.isText ? this.table : this.picture, this.beneath);
+  }
+
+  // The room that it needs to be read.
+  get room() {
+    if (this.isText) return { width: this.table.offsetWidth + 24, height: Math.min(this.table.offsetHeight + 60, 700) };
+    if (!this.table || !this.size) return { width: Math.max(CHART_WIDTH, (this.size?.width ?? 0) * CHART_LEGIBLE), height: 460 };
+    return { width: LEGIBLE * this.size.width, height: Math.min(this.size.height + 40, 700) };
+  }
+
+  zoom() {
+    const viewer = new Viewer({ file: this.source.file, name: this.source.caption ?? "", ...this.size });
+    dialog(".zoom", this.source.label, viewer.element);
+    viewer.point(this.boxes);
+    if (!this.table) viewer.fit(false);
+  }
+
+  async reveal({ boxes, cells, extra, change }) {
+    this.extra.hidden = !extra;
+    fill(this.change, change).hidden = !change;
+    const all = this.table?.querySelectorAll("td, th");
+    for (const look of ["read", "used"]) for (const at of cells?.[look] ?? []) all[at]?.classList.add(look);
+    if (cells?.columns) this.beneath = this.pane.appendChild(h(".beneath", {}, dataTable(cells)));
+    await this.loaded;
+    this.boxes = boxes;
+    this.picture?.append(...boxes.map((box) => place(h(".used"), box, this.size)));
+    scrollToMarks(this.beneath && !this.isText ? this.beneath : this.pane);
+  }
+}
+
 export class Sources {
   constructor(sources) {
-    this.parts = sources.map((source) => this.part(source));
+    const pictured = sources.filter((source) => source.file);
+    this.parts = sources.map((source) => new Source(source, ZOOM_KEYS[pictured.indexOf(source)]));
+    this.asText = false;
+    const text = pictured.some((source) => source.table) && button("Text", "h", () => this.toggleText(text), ".quiet");
     const tools = [
+      text && Object.assign(text, { title: "Show the tables as text, to search or copy" }),
       button("Next source", "t", () => this.focusNext(), ".quiet"),
       button("Layout", "l", () => this.element.classList.toggle("beside"), ".quiet.wide-only"),
     ];
     this.tools = h(".row", {}, tools);
-    this.element = h(".sources", {}, this.parts.map((part) => part.element));
+    this.element = h(pictured.length > 2 ? ".sources.tiled" : ".sources", {}, this.parts.map((part) => part.element));
+    for (const part of this.parts) if (part.picture) part.loaded.then(() => this.arrange());
   }
 
-  part(source) {
-    const content = source.table ? build(source.table) : h("img.chart", { alt: source.label });
-    const pane = h(".pane", { tabIndex: 0, dir: "auto", "aria-label": source.label }, content);
-    const zoom = () => dialog(".zoom", source.label, new Viewer({ file: source.file, name: source.caption ?? "" }).element);
-    if (!source.table) {
-      loadPicture(content, source.file);
-      content.onclick = zoom;
-      pane.classList.add("pictured");
-    }
-    const title = h("bdi.name", { title: source.heading ?? "" }, source.heading || source.label);
-    const key = source.table ? null : ["z", "shift+z", "v"][(this.charts = (this.charts ?? -1) + 1)];
-    const head = h(".row.spread.head", {}, title, key && button("Zoom", key, zoom, ".quiet"));
-    const captions = [source.caption, source.change].filter(Boolean).map((text) => h("p.caption", { dir: "auto" }, text));
-    return { name: source.name, content, pane, element: h("section.source", {}, head, pane, captions) };
+  toggleText(control) {
+    press(control, (this.asText = !this.asText));
+    for (const part of this.parts) part.show(this.asText);
+    this.arrange();
   }
 
   // Side by side if they fit, else one above the other.
   arrange() {
-    const widths = this.parts.map(({ content }) => (content.rows ? content.offsetWidth + 24 : CHART_WIDTH));
-    this.element.classList.toggle("beside", widths.reduce((sum, one) => sum + one) <= this.element.clientWidth);
-    this.parts.forEach(({ element, content }, at) => {
-      element.style.setProperty("--width", widths[at]);
-      element.style.setProperty("--height", content.rows ? Math.min(content.offsetHeight + 60, 700) : 460);
+    const rooms = this.parts.map((part) => part.room);
+    this.element.classList.toggle("beside", rooms.reduce((sum, { width }) => sum + width, 0) <= this.element.clientWidth);
+    this.parts.forEach(({ element }, at) => {
+      element.style.setProperty("--width", rooms[at].width);
+      element.style.setProperty("--height", rooms[at].height);
     });
-    for (const { content } of this.parts) if (content.rows) pinHeaders(content);
+    for (const { isText, table } of this.parts) if (isText) pinHeaders(table);
   }
 
-  light(cells) {
-    for (const { name, content, pane } of this.parts) {
-      const lit = cells[name];
-      if (!lit) continue;
-      const all = content.querySelectorAll("td, th");
-      for (const look of ["read", "used"]) for (const at of lit[look] ?? []) all[at]?.classList.add(look);
-      const holder = lit.columns ? pane.appendChild(h(".beneath", {}, dataTable(lit))) : pane;
-      const scroller = content.rows ? pane : holder;
-      const used = [...holder.querySelectorAll(".used")].map((cell) => cell.getBoundingClientRect());
-      const frame = scroller.getBoundingClientRect();
-      if (!used.length) continue;
-      const right = Math.max(...used.map((cell) => cell.right));
-      const seen = used[0].top > frame.top + 40 && used.at(-1).bottom < frame.bottom;
-      scroller.scrollBy(Math.max(0, right + 24 - frame.right), seen ? 0 : used[0].top - frame.top - frame.height / 2);
-    }
+  reveal(marks) {
+    this.parts.forEach((part, at) => part.reveal(marks[at]));
   }
 
   focusNext() {

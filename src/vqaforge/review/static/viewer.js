@@ -6,12 +6,20 @@ import { button, fill, h } from "./dom.js";
 const STEP = 1.25;
 const DRAG = 5; // pixels that make a click a drag
 
+// In shares of the picture, so that a box stays in its place at any size.
+export function place(element, [left, top, right, bottom], { width, height }) {
+  const [across, down] = [width, height].map((side) => (pixels) => `${(100 * pixels) / side}%`);
+  Object.assign(element.style, { left: across(left), top: down(top) });
+  Object.assign(element.style, { width: across(right - left), height: down(bottom - top) });
+  return element;
+}
+
 export class Viewer {
   // `width` and `height` may be left out, for a picture without words.
   constructor({ file, name, width, height, words = [] }) {
     Object.assign(this, { width, height, words, scale: 1, fitted: true, onword: null });
     const image = h("img", { alt: name, draggable: false });
-    this.boxes = words.map(([text, box], at) => this.place(h(".word", { title: text, "data-at": at }), box));
+    this.boxes = words.map(([text, box], at) => place(h(".word", { title: text, "data-at": at }), box, this));
     this.sheet = h(".sheet", {}, image, this.boxes);
     this.pane = h(".pane", { tabIndex: 0, "aria-label": name }, this.sheet);
     this.percent = h("span.muted");
@@ -31,13 +39,6 @@ export class Viewer {
     this.whole = !width;
     new ResizeObserver(() => requestAnimationFrame(() => this.fitted && this.fit(!this.whole))).observe(this.element);
     this.follow();
-  }
-
-  place(element, [left, top, right, bottom]) {
-    const [across, down] = [this.width, this.height].map((side) => (pixels) => `${(100 * pixels) / side}%`);
-    Object.assign(element.style, { left: across(left), top: down(top) });
-    Object.assign(element.style, { width: across(right - left), height: down(bottom - top) });
-    return element;
   }
 
   // To the pane's width; or, pressed again, the whole picture.
@@ -73,7 +74,7 @@ export class Viewer {
 
   // Draw boxes of its own, and bring the first into view.
   point(boxes) {
-    const drawn = boxes.map((box) => this.place(h(".word.picked"), box));
+    const drawn = boxes.map((box) => place(h(".word.picked"), box, this));
     this.sheet.append(...drawn);
     this.fit(true);
     if (drawn.length) this.pane.scrollTop = drawn[0].offsetTop - this.pane.clientHeight / 2;
