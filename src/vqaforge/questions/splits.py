@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import Rejected, VqaforgeError
 from vqaforge.core.table import Table
 from vqaforge.questions.clusters import CellGrid, Clusters, SourceNames, read_grids, source_of
+from vqaforge.questions.likeness import Likeness
 from vqaforge.recipe.sections import SplitSettings
 from vqaforge.release.question import Credit, Question
 from vqaforge.release.reading import Release
@@ -25,6 +27,8 @@ class History:
     Releases with other shares do not count, since new shares ask for new splits. A source that was released in several
     splits belongs to `train` if that is among them, and else to `validation`. A new source that repeats sources of
     several splits belongs to none, so its questions are rejected as `split-leak`.
+
+    A twin whose original is absent also stands for the real tables that its figures resemble.
     """
 
     def __init__(self, shares: SplitSettings, grids: DiskDict[CellGrid]) -> None:
@@ -32,6 +36,7 @@ class History:
         self._articles: dict[str, str] = {}  # by title, and by page id
         self._sources: set[SourceNames] = set()
         self._splits: dict[str, str] = {}  # by each name of those sources
+        self._likeness = Likeness(grids)
 
     def read(self, releases: Iterable[Release], on_error: Callable[[VqaforgeError], None]) -> None:
         """Take in some releases. Where they differ on an article, the last is right."""
@@ -45,6 +50,10 @@ class History:
     def split_of(self, article: Credit) -> str | None:
         """Return the split that an article had before, under this title or another."""
         return self._articles.get(article.identity) or self._articles.get(article.title)
+
+    def split_of_twins(self, source: SourceNames) -> str | None:
+        """Return the split in which only twins have shown a source so far."""
+        return None if self._released_in(source) else next(filter(None, map(self._likeness.split_of, source)), None)
 
     def owners(self, sources: set[SourceNames]) -> tuple[Clusters, dict[SourceNames, str], dict[str, str]]:
         """Return the clusters of these and the released sources, each source's cluster, and each cluster's split.
@@ -77,18 +86,26 @@ class History:
         return {self._splits[name] for name in source if name in self._splits}
 
     def _read(self, release: Release) -> None:
-        unread = set()
+        unread, originals = set[str](), set[str | None]()
+        twins: list[tuple[str | None, str, str]] = []
         for question in (one for one in release.questions() if one.split in PRECEDENCE):
             self._articles[question.document.title] = self._articles[question.document.identity] = question.split
-            for evidence in question.evidence:
+            for evidence in question.shown:
                 self._sources.add(source := source_of(evidence))
                 for name in source:
                     splits = (self._splits.get(name, question.split), question.split)
                     self._splits[name] = min(splits, key=PRECEDENCE.index)
                 if evidence.data and evidence.data not in self._grids:
                     unread.add(evidence.data)
+            if not question.altered:
+                originals.add(question.family)
+            else:
+                twins += ((question.family, one.data, question.split) for one in question.evidence if one.data)
         release.folder.fetch(unread)
         read_grids(self._grids, unread, release.read)
+        for family, data, split in twins:
+            if family not in originals:
+                self._likeness.add(data, split)
 
 
 @dataclass(eq=False, slots=True)
@@ -97,7 +114,7 @@ class _Article:
     topic: str
     drawn_split: str  # the split that its language and title draw
     sources: dict[str, list[SourceNames]]  # of each question, by its id
-    spare: list[str]  # the grids of the tables that no question rests on
+    spare: list[str]  # the grids of the tables that no question shows
     shown: dict[str, set[str]] = field(default_factory=dict)  # the clusters that each question shows
     ties: set[str] = field(default_factory=set)  # those, and the clusters that its spare tables repeat
 
@@ -116,17 +133,17 @@ class Splitter:
 
     def add(self, questions: Sequence[Question], read: Callable[[str], bytes], tables: Sequence[Table] = ()) -> None:
         """Take one article's questions. Its `tables` tie a chart of one column to a chart of another."""
-        read_grids(self._grids, (one.data for question in questions for one in question.evidence if one.data), read)
+        read_grids(self._grids, (one.data for question in questions for one in question.shown if one.data), read)
         wholes = {}
         for table in tables:
             if (grid := CellGrid.of([[cell.value for cell in row] for row in table.data_rows])).keys and grid.facts():
                 wholes[table.index + 1] = name = digest(grid)[:20]
                 self._grids[name] = grid
         sources = {
-            question.id: [(*source_of(one), *filter(None, map(wholes.get, one.tables))) for one in question.evidence]
+            question.id: [(*source_of(one), *filter(None, map(wholes.get, one.tables))) for one in question.shown]
             for question in questions
         }
-        used = {number for question in questions for one in question.evidence for number in one.tables}
+        used = {number for question in questions for one in question.shown for number in one.tables}
         spare = [name for number, name in wholes.items() if number not in used]
         self._articles.append(_Article(questions[0].document, questions[0].topic, questions[0].split, sources, spare))
 
@@ -165,10 +182,22 @@ class Splitter:
         """
         sources = {source for article in self._articles for own in article.sources.values() for source in own}
         clusters, names, self._owners = history.owners(sources)
+
+        @cache
+        def of_twins(source: SourceNames) -> set[str]:
+            if (split := history.split_of_twins(source)) is None:
+                return set()
+            self._owners[cluster := f"twins in {split}"] = split
+            return {cluster}
+
         for article in self._articles:
             title = f"title:{article.credit.title}"
-            shown = {id_: {title, *(names[source] for source in own)} for id_, own in article.sources.items()}
-            article.ties = set().union(*shown.values(), *(clusters.like(self._grids[name]) for name in article.spare))
+            shown = {
+                id_: {title}.union(*({names[source]} | of_twins(source) for source in own))
+                for id_, own in article.sources.items()
+            }
+            spare = (clusters.like(self._grids[name]) | of_twins((name,)) for name in article.spare)
+            article.ties = set().union(*shown.values(), *spare)
             article.shown = dict.fromkeys(shown, article.ties) if self._whole_pages else shown
 
     def _groups(self, articles: list[_Article]) -> Iterable[list[_Article]]:

@@ -159,3 +159,21 @@ def test_a_table_that_a_source_continues_into_belongs_to_that_source(released):
     before = released(ask("League", rows(3), split="train"))
     assert splits(question, earlier=earlier + before, tables=tables) == ["train"]
     assert splits(continued, earlier=earlier + before, tables=tables) == ["split-leak"]
+
+
+def test_an_extra_source_ties_articles_as_a_needed_one_does(released):
+    def with_extra(question):
+        return question.model_copy(update={"evidence": question.evidence[:1], "extra_sources": question.evidence[1:]})
+
+    hard, sister = with_extra(ask("Hard", rows(1), rows(2), split="test")), ask("Sister", rows(2), split="train")
+    assert len(set(splits(hard, sister))) == 1 and splits(sister, earlier=released(hard)) == ["test"]
+    assert leaks(released(hard, sister)[0])
+
+
+def test_a_table_stays_in_the_split_where_only_twins_have_shown_it(released):
+    changed = [[club, round(won * 1.03), round(lost * 0.97)] for club, won, lost in rows(1)]
+    twin = ask("League", changed, split="test").model_copy(update={"altered": True, "family": "f" * 16})
+    sister, stranger = ask("Sister", rows(1), split="train"), ask("Stranger", rows(2), split="train")
+    earlier = released(twin, ask("Old", rows(3), split="train"))
+    assert splits(sister, earlier=earlier) == ["test"] and splits(stranger, earlier=earlier) == ["train"]
+    assert splits(ask("League", rows(1)), ask("Old", rows(1)), earlier=earlier) == ["test", "split-leak"]
