@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from patterned import release_of
+from related import family
 from reviewing import KEPT
 
 from helpers import run
@@ -122,3 +123,47 @@ def test_the_faults_of_wikimixqa_are_found(corpus):
 
 def test_the_parts_of_a_divided_table_are_neither_a_leak_nor_duplicates(tmp_path):
     assert found(audit_questions(open_dataset(str(release_of(tmp_path).path)))) == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "findings"),
+    [
+        ([choice("Who won?", answer=key, family="f") for key in "ABC"], []),
+        ([choice("Who won?", answer=key, family="f") for key in "ABA"], [("same-key", [0, 2])]),
+        ([choice("Who won?", answer=key, family=name) for name in "fg" for key in "AB"], [("duplicate", [0, 2])]),
+        (
+            [choice("Who won?", answer=key, family=0, split=split) for key, split in (("A", "train"), ("B", "test"))],
+            [("split-leak", [0, 1])],
+        ),
+        ([choice("Who won?", family="sums", split="train"), choice("Who lost?", family="sums", split="test")], []),
+    ],
+)
+def test_a_file_s_families_are_no_duplicates_but_have_faults_of_their_own(tmp_path, rows, findings):
+    assert found(audit_questions(saved(tmp_path, rows))) == findings
+
+
+def test_twins_neither_hide_a_shortcut_nor_make_one_of_a_few_questions(tmp_path):
+    def shortcuts(count, keys):
+        rows = [choice(f"Who won in {n}?", answer=key, family=n) for n in range(count) for key in keys]
+        return audit_questions(saved(tmp_path, rows)).shortcuts
+
+    many = shortcuts(40, "ABCD")
+    assert many["always-A"].beats_chance and many["always-A-on-twins"].accuracy == 0
+    assert not any(one.beats_chance for one in shortcuts(20, "ABBB").values())
+
+
+def test_a_release_s_families_and_pictures(tmp_path):
+    def findings(*finished, lost=()):
+        release = release_of(tmp_path, *finished)
+        for name in lost:
+            release.file(name).unlink()
+        return [(one.kind, one.detail) for one in audit_questions(open_dataset(str(release.path))).findings]
+
+    original, twin, *_ = family()
+    assert findings(*family()) == []
+    assert findings(original, twin.changed(split="train")) == [
+        ("split-leak", f"the family {original.question.id} is in test and train")
+    ]
+    assert [kind for kind, _ in findings(twin.changed(original_answer=twin.question.answer_text))] == ["same-key"]
+    lost = [twin.question.evidence[1].image, twin.question.extra_sources[0].image]
+    assert set(findings(twin, lost=lost)) == {("missing-evidence", f"{name} is not there") for name in lost}

@@ -2,7 +2,8 @@ import json
 from dataclasses import replace
 
 import pytest
-from patterned import divided, elsewhere, release_of, separate, single
+from patterned import divided, elsewhere, release_of, separate, single, with_source
+from related import family
 from reviewing import KEPT, app_of, image_release, revised, reworded, wiki_release
 
 from helpers import run
@@ -116,3 +117,29 @@ def test_a_new_pattern_is_a_change_and_a_wording_on_another_article_is_another_q
     old, new = release_of(tmp_path, divided(), single()), release_of(tmp_path, divided().changed(pattern="peak"), alike)
     found = [(one.change, one.fields) for one in Diff(old, new).changes]
     assert found == [("added", ()), ("changed", ("pattern",)), ("removed", ())]
+
+
+def test_twins_come_and_go_within_their_family(tmp_path):
+    original, first, second, third = family()
+    plain, twinned = release_of(tmp_path, original), release_of(tmp_path, *family())
+    assert changes(plain, twinned) == [("added", "twin-added")] * 3
+    assert Diff(plain, twinned).summary()[1] == "Twins: 0 → 3, 3 added, 0 removed"
+    found = Diff(release_of(tmp_path, original, first, second), release_of(tmp_path, third, second, original))
+    assert [(one.change, one.id, one.twin_of) for one in found.changes] == [
+        ("added", third.question.id, original.question.id),
+        ("removed", first.question.id, original.question.id),
+    ]
+    replaced = wiki_release(tmp_path, twinned, [first.question], [original.question], stage="twins")
+    assert changes(plain, replaced) == [("added", "twin-added"), ("removed", "replaced-by-twins")]
+
+
+def test_a_twin_is_matched_by_its_key_and_a_new_level_or_picture_is_told(tmp_path):
+    def eased(one):
+        fewer = (one.question.options[0] + " mm", *one.question.options[1:])
+        return with_source(one, 0, form="line").changed(level="easy", extra_sources=(), options=fewer)
+
+    found = Diff(release_of(tmp_path, *family()), release_of(tmp_path, *map(eased, reversed(family()))))
+    assert {one.old_id: one.id for one in found.changes} == {
+        one.question.id: eased(one).question.id for one in family()
+    }
+    assert all(one.detail == "level hard → easy; extra sources 1 → 0; source a bar → line" for one in found.changes)

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from vqaforge.core.errors import Rejected, UsageError, VqaforgeError
 from vqaforge.evaluate.dataset import Dataset, Sample, split_name
 from vqaforge.evaluate.findings import Finding, find_faults
+from vqaforge.evaluate.kinship import Kinship
 from vqaforge.evaluate.metrics import clustered_interval, normalize_answer, paired_difference
 from vqaforge.infographics.questions.amounts import atoms
 from vqaforge.proof.distractors import rank_credits, shortcut_credits
@@ -25,7 +26,8 @@ from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
 
 _SIGNIFICANCE = 0.01  # for all the rules together
-_MIN_QUESTIONS, _MIN_LEAD = 30, 0.03
+_MIN_FAMILIES, _MIN_LEAD = 30, 0.03
+_ON_TWINS = "-on-twins"
 
 
 class Shortcut(NamedTuple):
@@ -37,11 +39,17 @@ class Shortcut(NamedTuple):
 
 
 def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
-    """Score each rule, the best first. A rule that leaves several options level picks among them at random."""
+    """Score each rule, the best first. A rule that leaves several options level picks among them at random.
+
+    Twins are scored apart. Their keys are their original's other options, so together they would hide any lead.
+    """
+    kinship = Kinship(dataset.entries)
+    twins = set(map(id, kinship.twins))
     tried: defaultdict[str, list[Sample]] = defaultdict(list)
     scores: defaultdict[str, array[float]] = defaultdict(lambda: array("d"))
 
     def note(rule: str, entry: Sample, credit: float) -> None:
+        rule += _ON_TWINS * (id(entry) in twins)
         tried[rule].append(entry)
         scores[rule].append(credit)
 
@@ -49,20 +57,24 @@ def score_shortcuts(dataset: Dataset) -> dict[str, Shortcut]:
         if entry.answers and entry.options:
             for rule, credit in (_on_options(entry) | _on_sources(entry, record, dataset.release)).items():
                 note(rule, entry, credit)
-    for rule, credits in _on_open([one for one in dataset.entries if one.answers and not one.options]):
-        for entry, credit in credits:
-            note(rule, entry, credit)
-    shortcuts = {rule: _scored(list(zip(own, scores[rule], strict=True)), len(tried)) for rule, own in tried.items()}
+    for part in (kinship.originals, kinship.twins):
+        for rule, credits in _on_open([one for one in part if one.answers and not one.options]):
+            for entry, credit in credits:
+                note(rule, entry, credit)
+    shortcuts = {
+        rule: _scored(list(zip(own, scores[rule], strict=True)), len(tried), kinship) for rule, own in tried.items()
+    }
     return dict(sorted(shortcuts.items(), key=lambda one: (-one[1].accuracy, one[0])))
 
 
-def _scored(credits: list[tuple[Sample, float]], rules: int) -> Shortcut:
-    scores, clusters = [credit for _, credit in credits], [one.document or f"#{one.id}" for one, _ in credits]
+def _scored(credits: list[tuple[Sample, float]], rules: int, kinship: Kinship) -> Shortcut:
+    scores, families = [credit for _, credit in credits], [kinship.name_of(one) or one.id for one, _ in credits]
+    clusters = [one.document or f"#{family}" for (one, _), family in zip(credits, families, strict=True)]
     accuracy, interval = fmean(scores), clustered_interval(scores, clusters)
     if not credits[0][0].options:
         return Shortcut(accuracy, interval, len(scores), None, False)
     lead, _, _, p = paired_difference([credit - 1 / len(one.options) for one, credit in credits], clusters)
-    beats = len(scores) >= _MIN_QUESTIONS and lead >= _MIN_LEAD and p / 2 < _SIGNIFICANCE / rules
+    beats = len(set(families)) >= _MIN_FAMILIES and lead >= _MIN_LEAD and p / 2 < _SIGNIFICANCE / rules
     return Shortcut(accuracy, interval, len(scores), fmean(1 / len(one.options) for one, _ in credits), beats)
 
 

@@ -14,8 +14,10 @@ from rapidfuzz.distance import OSA
 
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.evaluate.dataset import Dataset, Sample
+from vqaforge.evaluate.kinship import Kinship
 from vqaforge.infographics.questions.amounts import atoms, holds, is_number
 from vqaforge.questions.clusters import CellGrid, Clusters, SourceNames, read_grids, source_of
+from vqaforge.release.question import Question
 from vqaforge.store.scratch import DiskDict
 
 # Words that can come and go without changing what is asked.
@@ -35,12 +37,13 @@ class Finding(NamedTuple):
 
 def find_faults(dataset: Dataset, images: Path | None = None) -> list[Finding]:
     """Check a dataset's questions. `images` is the folder in which a file's evidence should be."""
-    entries = dataset.entries
+    entries, kinship = dataset.entries, Kinship(dataset.entries)
     any_key = any(one.answers for one in entries)
     return [
-        *_repeats(entries),
+        *_repeats(kinship.firsts),
+        *_same_keys(dataset, kinship),
         *(finding for entry in entries for finding in _question_faults(entry, any_key)),
-        *_leaks(dataset),
+        *_leaks(dataset, kinship),
         *_missing_evidence(dataset, images),
         *(Finding("duplicate-id", group, "they have one id") for group in _groups(entries, lambda one: one.id)),
     ]
@@ -79,6 +82,26 @@ def _repeats(entries: Sequence[Sample]) -> Iterator[Finding]:
         yield from (Finding("near-duplicate", tuple(one), one[0].question) for one in near.values() if len(one) > 1)
 
 
+def _same_keys(dataset: Dataset, kinship: Kinship) -> Iterator[Finding]:
+    """Find the twins whose changed figures have not changed the key."""
+    found: set[int] = set()
+    for family in (own for own in kinship.families if own[1:]):
+        for group in _groups((one for one in family if one.answers), lambda one: _option_key(one.right[0])):
+            found.update(map(id, group))
+            yield Finding("same-key", group, f"they are of one family, and the key of each is {group[0].right[0]}")
+    for entry, record in dataset.with_records() if kinship.twins else ():
+        same = (
+            record.original_answer in entry.right if isinstance(record, Question) else entry.original in entry.answers
+        )
+        if same and entry.original and id(entry) not in found:
+            yield Finding("same-key", (entry,), f"it is a twin with its original's key, {entry.right[0]}")
+
+
+def _option_key(option: str) -> str:
+    """Normalise an option. In a short one, such as a genotype or a unit, case tells."""
+    return _normalized(option) if len(option.strip()) > 3 else option.strip()
+
+
 def _alike(ours: set[str], theirs: set[str]) -> bool:
     """Tell whether two questions have the same words in any order, apart from a typo in long ones."""
     only_ours, only_theirs = sorted(ours - theirs), sorted(theirs - ours)
@@ -89,8 +112,7 @@ def _alike(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _question_faults(entry: Sample, any_key: bool) -> Iterator[Finding]:
-    # In a short option, such as a genotype or a unit, case tells.
-    options = [_normalized(option) if len(option.strip()) > 3 else option.strip() for option in entry.options]
+    options = list(map(_option_key, entry.options))
     if not entry.question.strip() or not all(options):
         yield Finding("empty", (entry,), "its wording or an option is blank")
     elif len(set(options)) < len(options):
@@ -115,11 +137,16 @@ def _gives_away(entry: Sample) -> bool:
     return not offered and not re.search(r"(?i)\b(?:or|vs|versus|among|between)\b|/|,.*,", entry.question)
 
 
-def _leaks(dataset: Dataset) -> Iterator[Finding]:
+def _leaks(dataset: Dataset, kinship: Kinship) -> Iterator[Finding]:
     entries = [one for one in dataset.entries if one.split]
     families = {image.id: image.family for image in dataset.release.images()} if dataset.release else {}
     placed = [one for one in entries if one.document]
     reported: set[int] = set()
+    for family in kinship.families:
+        if len(splits := sorted({one.split for one in family} - {""})) > 1:
+            reported.update(map(id, family))
+            detail = f"the family {kinship.name_of(family[0])} is in {' and '.join(splits)}"
+            yield Finding("split-leak", tuple(family), detail)
     for what, groups in (
         ("document", _groups(placed, lambda one: families.get(one.document, one.document))),
         ("question", _groups(entries, _duplicate_key)),
@@ -143,7 +170,7 @@ def _on_one_source(dataset: Dataset) -> Iterator[tuple[Sample, ...]]:
     entries, grids = {one.id: one for one in dataset.entries}, DiskDict[CellGrid]()
     shown: defaultdict[SourceNames, list[str]] = defaultdict(list)
     for question in (one for one in release.questions() if one.id in entries):
-        for evidence in question.evidence:
+        for evidence in question.shown:
             shown[source_of(evidence)].append(question.id)
             with suppress(VqaforgeError):  # a lost or damaged file is for `verify` to report
                 read_grids(grids, filter(None, [evidence.data]), release.read)
@@ -158,10 +185,14 @@ def _missing_evidence(dataset: Dataset, images: Path | None) -> Iterator[Finding
     lost: defaultdict[str, list[Sample]] = defaultdict(list)
     names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()} if folder else set()
     names |= {part for name in names for part in (PurePosixPath(name).name, PurePosixPath(name).stem)}
-    for entry in dataset.entries:
+    for entry, record in dataset.with_records():
         if entry.evidence == ():
             yield Finding("missing-evidence", (entry,), "it names no source")
-        for name in (entry.evidence or ()) if folder else ():
+        shown = record.shown if isinstance(record, Question) else ()
+        for source in (one for one in shown if one.form and not one.image):
+            yield Finding("missing-evidence", (entry,), f"its source {source.name} has no picture")
+        files = (*(entry.evidence or ()), *(name for one in shown for name in (one.file, one.image) if name))
+        for name in dict.fromkeys(files) if folder else ():
             if "#table " not in name and names.isdisjoint((name, re.split(r"[/\\]", name)[-1])):
                 lost[name].append(entry)
     yield from (Finding("missing-evidence", tuple(own), f"{name} is not there") for name, own in lost.items())
