@@ -10,7 +10,7 @@ from prefect.artifacts import create_markdown_artifact
 from vqaforge.core.errors import Damaged
 from vqaforge.core.markdown import escape, table
 from vqaforge.imaging.decode import decode_image
-from vqaforge.imaging.thumbnail import data_uri, thumbnail
+from vqaforge.imaging.thumbnail import thumbnail
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.progress import cost_of
@@ -41,13 +41,9 @@ def show(build: Build, samples: Callable[[], Pages] = dict) -> None:
 
 
 def preview(content: bytes | Image.Image, box: tuple[int, int] = (720, 720)) -> str:
+    """Write a picture as Markdown that holds its bytes, since Prefect stores no images."""
     image = decode_image(content) if isinstance(content, bytes) else content
     return f"![picture]({thumbnail(image, box, quality=80)})"
-
-
-def inline(content: bytes, kind: str) -> str:
-    """Write a picture as Markdown that holds its bytes, since Prefect stores no images."""
-    return f"![picture]({data_uri(content, kind)})"
 
 
 def _funnel(build: Build) -> list[str]:

@@ -6,9 +6,13 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
+from PIL import ImageDraw
+
 from vqaforge.core.document import Article
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.table import Table
+from vqaforge.imaging.decode import decode_image
+from vqaforge.imaging.thumbnail import drawing_thumbnail
 from vqaforge.proof.data import LETTERS
 from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.questions.pairs import Pair
@@ -17,11 +21,12 @@ from vqaforge.release.question import EvidenceRef
 from vqaforge.store.blobs import Blobs
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.output import Output
-from vqaforge.tasks.shared.artifacts import Pages, inline, preview, show
+from vqaforge.tasks.shared.artifacts import Pages, preview, show
 from vqaforge.tasks.wiki.select import Choices, chosen_among
 
 _ARTICLES = 8  # shown in each sample
 _ROWS = 6
+_RING, _LARGEST = "#d9730d", (900, 1400)
 _DESCRIPTIONS = {
     "tables": "Sample tables, as typed grids",
     "figures": "Samples of the articles' own charts and data maps",
@@ -47,12 +52,15 @@ def show_samples(
     def pages() -> Pages:
         blobs, keys = Blobs(build.store), [*islice((key for key in questions if key in choices), _ARTICLES)]
         finished = [*chain.from_iterable(map(chosen_among, questions.load(keys), choices.load(keys)))]
-        by_skill = {(one.question.skill, one.question.check): one for one in finished}
-        charts = ((one, source) for one in finished for source in one.question.evidence if source.kind == "chart")
+        by_skill = {(one.question.skill, one.question.check, one.question.altered): one for one in finished}
+        charts = (
+            (one, source) for one in by_skill.values() for source in one.question.evidence if source.kind == "chart"
+        )
+        paged = (one for one in by_skill.values() if one.question.snapshot)
         samples = {
             "tables": [_table(one.document.title, one.sources[0]) for one in articles.load(sample(articles)[:4])],
             "figures": _figures(galleries, blobs),
-            "snapshots": [_snapshot(one, blobs) for one in islice(by_skill.values(), 3) if one.question.snapshot],
+            "snapshots": [_snapshot(one, blobs) for one in islice(paged, 3)],
             "pairs": _pairs(pairs, sample(pairs)),
             "charts": [
                 f"### {escape(source.label)}\n\n{_picture(one, source, blobs)}" for one, source in islice(charts, 6)
@@ -107,10 +115,17 @@ def _question(finished: FinishedQuestion, blobs: Blobs) -> str:
         f"- {letter}. {escape(option)}{' **(right)**' * (letter == question.answer)}"
         for letter, option in zip(LETTERS, question.options, strict=True)
     )
-    pictures = [_picture(finished, source, blobs) for source in question.evidence if source.kind == "chart"]
+    pictures = [
+        f"{escape(source.label)}{' (extra: not needed)' * (not question.needs(source))}\n\n"
+        + _picture(finished, source, blobs)
+        for source in question.shown
+    ]
+    traits = (question.skill, question.pair_type, question.level, question.check, question.id)
+    twin = f"**A twin of {question.family}: its figures were changed.** The real ones give "
     return "\n\n".join(
         [
-            f"### {question.skill}, {question.pair_type}, {question.check}, {question.id}",
+            f"### {', '.join(filter(None, traits))}",
+            *([f"{twin}{escape(question.original_answer)}."] if question.altered else []),
             escape(question.question),
             "\n".join(options),
             *pictures,
@@ -122,5 +137,9 @@ def _question(finished: FinishedQuestion, blobs: Blobs) -> str:
 
 
 def _picture(finished: FinishedQuestion, source: EvidenceRef, blobs: Blobs) -> str:
-    content = finished.content(source.file, blobs)
-    return preview(content) if source.picture else inline(content, "png")
+    image = decode_image(finished.content(source.image or source.file, blobs)).convert("RGB")
+    if source.picture:
+        return preview(image)
+    for box in source.boxes:
+        ImageDraw.Draw(image).rectangle(box, outline=_RING, width=3)
+    return f"![picture]({drawing_thumbnail(image, _LARGEST)})"

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from patterned import CHANGE, release_of
+from related import BOX, family
 from reviewing import KEPT, image_release, reworded, wiki_release
 
 from vqaforge.core.errors import UsageError
@@ -130,3 +131,13 @@ def test_composed_tables_are_named_and_counted_apart_from_charts(page_of, tmp_pa
     )
     assert (totals["Rendered charts"], totals["Tables"], totals["Of them composed"]) == ("1", "3", "2")
     assert {row[0] for row in page.rows("Questions by pairing")} == {"divided", "separate", "single"}
+
+
+def test_pictures_have_their_boxes_and_twins_and_extra_sources_are_marked(page_of, tmp_path):
+    page = page_of(release_of(tmp_path, *family()).path)
+    assert not page.tree.css(".frame table") and len(page.tree.css("article use")) == 12
+    assert [one.attributes["x"] for one in page.tree.css("rect.used")] == [str(BOX[0])] * 8
+    assert sorted(page.texts(".flag")) == ["Extra: not needed"] * 4 + ["Twin"] * 3
+    shares = [page.rows(f"Questions by {name}")[0][:2] for name in ("level", "chart form", "figures")]
+    assert shares == [["hard", "4"], ["bar", "4"], ["altered", "3"]]
+    assert (page.told["findings"], page.told["statistics"]["unique_questions"]) == (0, 1)

@@ -7,6 +7,8 @@ import io
 
 from PIL import Image
 
+_COLOURS = 48
+
 
 def thumbnail(image: Image.Image, box: tuple[int, int], *, top: bool = False, quality: int = 75) -> str:
     """A JPEG that fits the box. With `top`, a very tall image is cut off rather than shrunk to a strip."""
@@ -15,6 +17,14 @@ def thumbnail(image: Image.Image, box: tuple[int, int], *, top: bool = False, qu
     small.thumbnail(box)
     small.save(out := io.BytesIO(), "JPEG", quality=quality, optimize=True)
     return data_uri(out.getvalue(), "jpeg")
+
+
+def drawing_thumbnail(image: Image.Image, box: tuple[int, int]) -> str:
+    """A PNG of few colours that fits the box. For a table or a chart, that is smaller than a JPEG, and sharper."""
+    small = image.convert("RGB")
+    small.thumbnail(box)
+    small.quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(out := io.BytesIO(), "PNG")
+    return data_uri(out.getvalue(), "png")
 
 
 def data_uri(content: bytes, kind: str) -> str:

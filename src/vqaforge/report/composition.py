@@ -13,7 +13,9 @@ from selectolax.lexbor import LexborHTMLParser
 from vqaforge.core.errors import VqaforgeError
 from vqaforge.core.html import Html, Section, card, grid, h, join, spaced, table
 from vqaforge.evaluate.dataset import Sample
+from vqaforge.evaluate.kinship import Kinship
 from vqaforge.release.images import ImageRecord
+from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
 from vqaforge.report.context import ReportContext
 from vqaforge.report.plots import bars
@@ -23,8 +25,8 @@ _TOKEN = re.compile(r"\w+|[^\w\s]")
 _MOST_TOPICS = 50
 _OF_RELEASE = (
     "Documents are the articles with questions, and images all that the build met in them. Charts and tables are "
-    "those that questions rest on, each counted once; rows include headers. A token is a word, a number or a mark, "
-    "so a model's tokenizer will count more."
+    "those that questions rest on, each counted once and not again for twins; rows include headers. A token is a "
+    "word, a number or a mark, so a model's tokenizer will count more."
 )
 _OF_FILE = "Charts and tables are those that questions name, each counted once."
 Facets = Mapping[str, Sequence[str]]
@@ -84,7 +86,7 @@ class _ReleaseMeasures:
             self.images[figure.document.title].update(filter(None, [figure.name]))
 
     def of(self, entries: Sequence[Sample]) -> TopicRow:
-        shown = ((one.document, own) for one in entries for own in one.record.evidence)
+        shown = ((one.document, own) for one in Kinship(entries).firsts for own in one.record.evidence)
         sources = {(title, own.table, own.kind, own.composed and own.file): own for title, own in shown}.values()
         tables = [one.file for one in sources if one.kind == "table"]
         sizes = [size for file in tables if (size := self.size(file))]
@@ -119,7 +121,11 @@ def _mean(values: Iterable[int]) -> str | None:
 
 
 def question_facets(entry: Sample) -> dict[str, Sequence[str]]:
-    return {spaced(name): own for name, own in entry.tags.items()} | ({"split": [entry.split]} if entry.split else {})
+    facets: dict[str, Sequence[str]] = {spaced(name): own for name, own in entry.tags.items()}
+    sources = entry.record.evidence if isinstance(entry.record, Question) else ()
+    if forms := sorted({one.form for one in sources if one.form and one.kind == "chart"}):
+        facets["chart form"] = forms
+    return facets | ({"split": [entry.split]} if entry.split else {})
 
 
 def image_facets(image: ImageRecord) -> dict[str, Sequence[str]]:

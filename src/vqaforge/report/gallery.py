@@ -15,16 +15,18 @@ from vqaforge.core.html import Html, Section, clip, h, join, link, table
 from vqaforge.core.plural import counted
 from vqaforge.evaluate.dataset import Sample
 from vqaforge.evaluate.score import Marked, Score
-from vqaforge.imaging.thumbnail import thumbnail
+from vqaforge.imaging.thumbnail import drawing_thumbnail, thumbnail
 from vqaforge.proof.data import Edit, Proof
 from vqaforge.release.images import Ground, ImageQuestion, ImageRecord
 from vqaforge.release.question import EvidenceRef, Question
 from vqaforge.release.reading import Release
 from vqaforge.report.composition import Facets, image_facets, question_facets, tallies
 from vqaforge.report.context import SEED, ReportContext, shuffled
-from vqaforge.review.evidence import highlighted_cells, shown_source
+from vqaforge.review.evidence import highlighted_cells, picture_of, shown_source
+from vqaforge.review.items import is_reviewed
 
 _CHART, _INFOGRAPHIC, _CLOSE_UP = (640, 640), (480, 1400), (420, 160)
+_TABLE = (900, 2400)
 _QUALITY, _MOST_CLOSE_UPS = 60, 4
 _LOST = "It is absent or cannot be shown."
 MOST_ITEMS, MOST_BYTES = 200, 4_000_000
@@ -49,7 +51,9 @@ class SourceRenderer:
                 highlights = highlighted_cells(release, record)
             except VqaforgeError:
                 highlights = {}
-            sources = (self._source(release, one, highlights.get(one.name, {})) for one in record.evidence)
+            sources = (
+                self._source(release, one, highlights.get(one.name, {}), record.needs(one)) for one in record.shown
+            )
             return h("div.sources", sources)
         if isinstance(record, ImageQuestion):
             boxes = [box for ground in record.grounds for box in ground.boxes]
@@ -71,10 +75,11 @@ class SourceRenderer:
             return f"Evidence in the gallery: the file holds none.{remedy}"
         return f"Pictures in the gallery: {lost:,} of {len(pictures):,} are absent or damaged." if lost else None
 
-    def _source(self, release: Release, source: EvidenceRef, highlights: Mapping[str, Any]) -> Html:
+    def _source(self, release: Release, source: EvidenceRef, highlights: Mapping[str, Any], needed: bool) -> Html:
         body: Html | None
-        if source.kind == "chart":
-            body = self._picture(source.file, _CHART, source.label)
+        if file := picture_of(source):
+            box = _CHART if source.kind == "chart" else _TABLE
+            body = self._picture(file, box, source.label, source.boxes, drawn=not source.picture)
         else:
             marks = dict.fromkeys(highlights.get("read", ()), ".read")
             marks |= dict.fromkeys(highlights.get("used", ()), ".used")
@@ -84,7 +89,8 @@ class SourceRenderer:
                 body = None
         made = "composed " if source.composed else "rendered " if source.origin == "rendered" else ""
         kind = (made or "redrawn " * source.redrawn) + source.kind
-        title = h("figcaption", h("code", source.name), " ", h("bdi", source.label), " ", h("small", kind))
+        name = h("code", source.name) if needed else h("b.flag", "Extra: not needed")
+        title = h("figcaption", name, " ", h("bdi", source.label), " ", h("small", kind))
         deciding = "; ".join(", ".join(map(str, highlights["rows"][at])) for at in highlights.get("usedRows", ()))
         credit = self._credits.get(source.picture or "")
         notes = (
@@ -96,12 +102,15 @@ class SourceRenderer:
         frame = h(f"div.frame.{source.kind}", body, tabindex=0) if body else h("p.note", _LOST)
         return h("figure", title, frame, (h("p.note", clip(one, 300)) for one in notes if one))
 
-    def _picture(self, name: str, box: tuple[int, int], label: str, marks: Sequence[Box] = ()) -> Html | None:
+    def _picture(
+        self, name: str, box: tuple[int, int], label: str, marks: Sequence[Box] = (), *, drawn: bool = False
+    ) -> Html | None:
         if name not in self._placed:
             image = self.context.picture(name)
             self._placed[name] = (len(self.pictures), image.size) if image else None
             if image:
-                address, size = thumbnail(image, box, quality=_QUALITY), {"width": image.width, "height": image.height}
+                address = drawing_thumbnail(image, box) if drawn else thumbnail(image, box, quality=_QUALITY)
+                size = {"width": image.width, "height": image.height}
                 self.pictures.append(h("image", id=f"picture-{len(self.pictures)}", href=address, **size))
         if not (placed := self._placed[name]):
             return None
@@ -157,7 +166,9 @@ def proof_of(entry: Sample, release: Release | None) -> Iterator[Html]:
     if record.checks:
         trials = (f"{one.name} {'passed' if one.passed else 'failed'}" for one in record.checks)
         yield h("p.note", f"Judged by {record.checks[0].model}: {', '.join(trials)}.")
-    if record.review:
+    if record.review and record.review.outcome == "edited" and not is_reviewed(record):
+        yield h("p.note", "Review: reworded with its family.")
+    elif record.review:
         yield h("p.note", f"Review: {record.review.outcome}, with {counted(record.review.votes, 'vote')}.")
 
 
@@ -199,7 +210,7 @@ def gallery(context: ReportContext, scores: Sequence[Score]) -> tuple[Section | 
         note = f"A random sample of {len(items)} of the {every} (seed {SEED}). "
         note += "The filters search only these; all else on this page counts every one."
     if any(isinstance(one.record, Question) and one.record.proof for one in context.dataset.entries):
-        note += " The cells that a proof reads are tinted, and those that decide it are ringed."
+        note += " The cells or marks that decide an answer are ringed."
     body = join(
         h("p.note", note),
         _filters([facets for facets, _ in items]),
@@ -236,12 +247,26 @@ def _questions(
             h("div.chips", chips),
             h("h3", clip(entry.question, 2000), dir="auto"),
             _answers(entry),
+            _twin_note(entry.record),
             sources.of(entry),
             proof_of(entry, context.dataset.release),
             h("ul.replies", (_reply(name, one) for name, one in own.items())) if own else None,
             h("p.note", _credit(context, entry), " ", h("code", f"#{clip(entry.id, 60)}")),
         )
         yield facets | {f"run: {name}": [mark.outcome for mark in one.marks] for name, one in own.items()}, body
+
+
+def _twin_note(record: Any) -> Html | None:
+    if not isinstance(record, Question) or not record.altered:
+        return None
+    original = h("bdi", clip(record.original_answer or "", 200))
+    about = (
+        "Its figures were changed. On the page's own, question ",
+        h("code", record.family),
+        " has the key ",
+        original,
+    )
+    return h("p", h("b.flag", "Twin"), " ", about, ".")
 
 
 def _answers(entry: Sample) -> Html:

@@ -14,6 +14,7 @@ from vqaforge.core.html import Html, Section, card, clip, h, join, percent, tabl
 from vqaforge.core.privacy import without_secrets
 from vqaforge.evaluate.audit import Audit, audit_questions
 from vqaforge.evaluate.dataset import Dataset
+from vqaforge.evaluate.kinship import Kinship
 from vqaforge.release.manifest import StageCount
 from vqaforge.report.composition import composition
 from vqaforge.report.context import ReportContext
@@ -48,6 +49,7 @@ def overview(context: ReportContext, audited: Audit, runs: int) -> Html:
     return tiles(
         [
             ("questions", len(entries)),
+            ("of them twins, on changed figures", len(Kinship(entries).twins) or None),
             (f"{context.document}s", len(context.documents) or None),
             ("copies left out", release.manifest.counts.get("duplicates") if release else None),
             ("grounded" if context.of_images else "with a proof", proved if release and entries else None),

@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer 
 
 from vqaforge.core.html import Html, Section, card, grid, h, join, percent, tiles
 from vqaforge.core.plural import counted
+from vqaforge.evaluate.kinship import Kinship
 from vqaforge.evaluate.metrics import normalize_answer
 from vqaforge.report.context import ReportContext, shuffled
 from vqaforge.report.plots import RINGS, bars, cloud, histogram, sunburst
@@ -73,11 +74,14 @@ def lda_topics(texts: Sequence[str]) -> list[LdaTopic]:
 
 
 class WordStatistics:
-    """Statistics of a dataset's words. A question's answer is the first that it lists, or its right option's text."""
+    """Statistics of a dataset's words. A question's answer is the first that it lists, or its right option's text.
+
+    A family's wording counts once.
+    """
 
     def __init__(self, context: ReportContext) -> None:
         self.context, entries = context, context.dataset.entries
-        self.questions = [normalize_answer(one.question) for one in entries]
+        self.questions = [normalize_answer(one.question) for one in Kinship(entries).firsts]
         self.answers = [normalize_answer(one.right[0]) for one in entries if one.answers]
         self.ocr = context.ocr()
         texts = {"questions": self.questions, "answers": self.answers, "ocr": list(self.ocr.values())}
