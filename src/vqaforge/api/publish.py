@@ -16,7 +16,7 @@ from vqaforge.evaluate.dataset import Dataset
 from vqaforge.evaluate.images import images_folder
 from vqaforge.evaluate.keys import Answers
 from vqaforge.evaluate.open_dataset import open_dataset
-from vqaforge.evaluate.sources import Tables
+from vqaforge.evaluate.sources import Tables, source_picture
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import open_release
 from vqaforge.store.base import Store
@@ -33,7 +33,7 @@ def questions_table(release: PathName, *, split: str | None = None, store: PathN
     """Return a release's questions as an Arrow table, a row each. Its `to_pandas()` gives a data frame.
 
     The column `files` holds the paths of a question's tables and pictures on this machine, and for a wiki release
-    `needed` says which of them the answer rests on.
+    `images` holds a picture of each, and `needed` says which of them the answer rests on.
     """
     import pyarrow as pa
 
@@ -44,9 +44,13 @@ def questions_table(release: PathName, *, split: str | None = None, store: PathN
     rows = []
     for question in (one for one in opened.questions() if selection.split in (None, one.split)):
         names = [question.image] if opened.of_images else [source.file for source in question.shown]
-        needed = {} if opened.of_images else {"needed": [question.needs(source) for source in question.shown]}
-        rows.append(question_row(selection, question) | {"files": [str(opened.file(name)) for name in names]} | needed)
-    columns = (*question_columns(selection), "files", *["needed"] * (not opened.of_images))
+        row = question_row(selection, question) | {"files": [str(opened.file(name)) for name in names]}
+        if not opened.of_images:
+            pictures = (source_picture(source, "picture") for source in question.shown)
+            row["images"] = [name and str(opened.file(name)) for name in pictures]
+            row["needed"] = [question.needs(source) for source in question.shown]
+        rows.append(row)
+    columns = (*question_columns(selection), "files", *["images", "needed"] * (not opened.of_images))
     return pa.table({name: [row[name] for row in rows] for name in columns})
 
 

@@ -53,7 +53,7 @@ def _show_images(release: Release) -> None:
 
 
 def _show_questions(release: Release) -> None:
-    questions = list(release.questions())
+    questions = [one for one in release.questions() if not one.altered]
     for pattern in _SHOWN_PATTERNS:
         question = max(questions, key=partial(_fitness, pattern))
         questions.remove(question)
@@ -61,8 +61,9 @@ def _show_questions(release: Release) -> None:
         say("  " + "   ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True)))
         say(f"  Answer: {question.answer}. {question.explanation}")
         say(f"  Proof: {question.proof.sql}", style="dim")
-        for evidence in question.evidence:
-            say(f"  {evidence.name}: {release.path / evidence.file}", style="dim")
+        for source in (*question.evidence, *question.extra_sources):
+            name = source.name if question.needs(source) else "not needed"
+            say(f"  {name}: {release.path / (source.image or source.file)}", style="dim")
 
 
 def _fitness(pattern: str, question: Question) -> tuple[bool, ...]:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.plural import counted
 from vqaforge.export.selection import Selection
-from vqaforge.release.card import changes_note, review_note
+from vqaforge.release.card import changes_note, levels_note, review_note, twins_note
 
 UNKNOWN = "unknown"
 _ARTICLES = """## Articles
@@ -25,9 +25,6 @@ Each is its maker's work, under its own licence. Author and licence are as its s
 how vqaforge has changed the pictures."""
 _OPEN = """Every question here can be put without its options. `answer_text` is then its key, `answer_type` says whether
 that is a number, text, date or duration, and `tolerance` is how far a number may be off."""
-_TWINS = """**Twins, whose sources show figures that vqaforge changed: {count:,}. Those figures are not facts.** A twin
-has `altered` set, its `family` is the id of the original question, and `original_answer` is the letter that is right on
-the page's own figures. Tell a model to trust the sources on every question, and not only on the twins."""
 _EXTRA = """Questions that also show sources which their answers do not need: {count:,}. `needed` is false for those
 sources. A source's `name` tells the same, so keep both from a model, and keep the sources in their order."""
 _CHECKS = {
@@ -171,8 +168,9 @@ def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> 
 def _made_harder(selection: Selection) -> list[str]:
     counts = Counter[str]()
     for one in selection.questions():
-        counts.update({_TWINS: int(one.altered), _EXTRA: int(bool(one.extra_sources))})
-    return [note.format(count=count) for note, count in counts.items() if count]
+        counts.update(twins=one.altered, extra=bool(one.extra_sources))
+    extra = _EXTRA.format(count=counts["extra"]) if counts["extra"] else ""
+    return [twins_note(counts["twins"]), levels_note(selection.release.manifest), extra]
 
 
 def _questions(selection: Selection) -> list[str]:

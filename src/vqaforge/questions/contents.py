@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from vqaforge.core.markdown import escape, table
 from vqaforge.questions.finish import FinishedQuestion
-from vqaforge.release.card import changes_note, counts_table, review_note
+from vqaforge.release.card import changes_note, counts_table, levels_note, review_note, twins_note
 from vqaforge.release.figures import FigureRecord, Gallery
 from vqaforge.release.manifest import Manifest, ReleaseKind
 from vqaforge.release.publish import ContentsSummary, open_lines, write_blobs
@@ -39,7 +39,7 @@ fits the query and the sources as they stood; it does not show that the article 
 | File | Holds |
 |---|---|
 | `questions.jsonl` | a question a line |
-| `evidence/` | each source as a PNG, tables as HTML too, and the data of each as JSON |
+| `evidence/` | {evidence}, and the data of each as JSON |
 {more_files}| `rejects.parquet` | all that was left out, with stage and reason; whole, if a judge refused it |
 | `manifest.json` | recipe, inputs, models, counts and checksums |
 
@@ -54,6 +54,8 @@ them, and carry the same licence. Where none is stated, find out the terms befor
 
 {sources}
 {images}"""
+_EXTRA = """Questions that also show a source which their answer does not need: {count:,}. It is in `extra_sources`.
+Show it to a model among the others, and without its `name`."""
 RULES = "rules"  # in the place of a model's name
 _TALLIED = ("split", "pair_type", "skill", *PATTERN_FIELDS, "topic", "level", "check")
 _CHECKS = {
@@ -68,6 +70,7 @@ Each picture is under its own licence. Where that is unknown, find out the terms
 
 {rows}
 """
+_PICTURED = "each source as a PNG, tables as HTML too"
 _FIGURES = "| `figures.jsonl`, `figures/` | the articles' own charts and data maps, with captions and credits |\n"
 _SNAPSHOTS = "| `snapshots/` | each question's article in slices, its text, and the credits of the images in it |\n"
 _REVISIONS = "| `revisions.txt` | the revisions that were fetched; give it to `vqaforge build wiki` to build again |\n"
@@ -84,12 +87,15 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
     )
     snapshots = bool(manifest.counts.get("snapshot_slices"))
     judge = manifest.models.get("judge")
+    extra = _EXTRA.format(count=count) if (count := manifest.counts.get("extra_sources")) else ""
+    notes = (changes_note(manifest), twins_note(manifest.counts.get("twins", 0)), levels_note(manifest), extra)
     return _CARD.format(
         writers=" and ".join(map(escape, manifest.counts["written_by"])),
         judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
+        evidence=_PICTURED if manifest.counts.get("form") else "tables as HTML, charts as PNG",
         how_many="one to three" if "single" in manifest.counts["pairing"] else "two or three",
         review=review_note(manifest),
-        changes=changes_note(manifest),
+        changes="\n\n".join(filter(None, notes)),
         checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
         name=escape(manifest.name),
         version=manifest.version,
@@ -127,7 +133,8 @@ class WikiContents:
         tallies = {name: Counter[str]() for name in _TALLIED}
         credits: dict[Credit, None] = {}
         writers: Counter[str] = Counter()
-        twins = 0
+        forms: Counter[str] = Counter()
+        twins = extra = 0
         with open_lines(folder / "questions.jsonl") as lines:
             for finished in self.questions:
                 question = finished.question
@@ -140,6 +147,8 @@ class WikiContents:
                 for name, tally in tallies.items():
                     tally.update(filter(None, [getattr(question, name)]))
                 twins += question.altered
+                extra += bool(question.extra_sources)
+                forms.update(sorted({source.form for source in question.shown if source.form}))
                 credits[question.document] = None
                 writers[question.written_by.model if question.written_by else RULES] += 1
         figures = self._write_figures(folder, blobs)
@@ -148,6 +157,7 @@ class WikiContents:
         counts = {
             "questions": tallies["split"].total(),
             "twins": twins,
+            "extra_sources": extra,
             "articles": len(credits),
             "rendered_charts": len(rendered["chart"]),
             "composed_tables": len(rendered["table"]),
@@ -155,6 +165,7 @@ class WikiContents:
             "page_maps": sum(figure.kind == "map" for figure in figures),
             "snapshot_slices": sum(1 for _ in folder.glob("snapshots/*.png")),
             **{name: dict(tally.most_common()) for name, tally in tallies.items()},
+            "form": dict(forms.most_common()),
             "written_by": dict(writers.most_common()),
         }
         return ContentsSummary(

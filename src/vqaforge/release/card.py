@@ -21,6 +21,14 @@ _PATTERN_CHANGES = """
 - The sources of a question whose `pairing` is `divided` are parts of what the article shows as one table.
 - A source's data may be laid out otherwise than its table: turned on its side, with blocks of columns one below the
   other, or with only the first number of a cell."""
+_DRAWN_TABLES = (
+    "\n- Every picture of a table was drawn by vqaforge from the table's HTML. None is a screenshot of the page."
+)
+_TWINS = """**Twins, whose sources show figures that vqaforge changed: {count:,}. Those figures are not facts.** A twin
+has `altered` set, its `family` is the id that the original question was built with, and `original_answer` is the key on
+the page's own figures. Tell a model to trust the sources on every question, and not only on the twins."""
+_LEVELS = """A question's `level` is `easy`, `medium` or `hard`, from its steps and from what must be read. It is set by
+rules, and not by how models fare."""
 _SNAPSHOT_CHANGES = "\n- Snapshots are laid out with vqaforge's own style sheet, and have blanks for missing images."
 _IMAGE_CHANGES = "The images are turned upright, and stored as JPEG or PNG. Their words were read by OCR."
 
@@ -30,7 +38,16 @@ def changes_note(manifest: Manifest) -> str:
     if manifest.kind == "infographics":
         return _IMAGE_CHANGES
     snapshots = bool(manifest.counts.get("snapshot_slices"))
-    return _CHANGES + _PATTERN_CHANGES * (manifest.format >= 6) + _SNAPSHOT_CHANGES * snapshots
+    drawn = _DRAWN_TABLES * ("table" in manifest.counts.get("form", ()))
+    return _CHANGES + _PATTERN_CHANGES * (manifest.format >= 6) + drawn + _SNAPSHOT_CHANGES * snapshots
+
+
+def twins_note(count: int) -> str:
+    return _TWINS.format(count=count) if count else ""
+
+
+def levels_note(manifest: Manifest) -> str:
+    return _LEVELS if manifest.counts.get("level") else ""
 
 
 def review_note(manifest: Manifest) -> str:
