@@ -7,7 +7,8 @@
 The release must hold the originals too. `draw` takes one twin from each of some families. It writes their wordings and
 options to `guess/questions.txt`, and the reader answers in `guess/answers.txt` with lines such as `ID B`. For other
 twins it writes the pictures alone to `spot/ID/`, and the reader names the row of the one number that looks most changed
-in `spot/answers.txt`, with lines such as `ID a Kelpford`.
+in `spot/answers.txt`, with lines such as `ID a Kelpford`. Another reader does the same in `control/`, which has the
+originals' pictures. Questions are often about a row that stands out by nature, so only the difference is the edit's.
 """
 
 from __future__ import annotations
@@ -51,8 +52,8 @@ def count(release: Release) -> None:
 
 
 def draw(release: Release, folder: Path, seed: int, guessed: int, spotted: int) -> None:
-    rng = Random(seed)
-    twins = [rng.choice(family[1:]) for family in families_of(release).values() if family[1:]]
+    rng, families = Random(seed), families_of(release)
+    twins = [rng.choice(family[1:]) for family in families.values() if family[1:]]
     rng.shuffle(twins)
     (folder / "guess").mkdir(parents=True)
     lines = (
@@ -61,25 +62,31 @@ def draw(release: Release, folder: Path, seed: int, guessed: int, spotted: int) 
     )
     (folder / "guess" / "questions.txt").write_text("\n".join(lines) + "\n", "utf-8")
     for twin in twins[guessed : guessed + spotted]:
-        (home := folder / "spot" / twin.id).mkdir(parents=True)
-        for source in twin.evidence:
-            shutil.copy(release.file(source.image or source.file), home / f"{source.name}.png")
+        for kind, question in (("spot", twin), ("control", families[twin.family or ""][0])):
+            (home := folder / kind / twin.id).mkdir(parents=True)
+            for source in question.evidence:
+                shutil.copy(release.file(source.image or source.file), home / f"{source.name}.png")
 
 
-def moved_rows(release: Release, original: Question, twin: Question) -> dict[tuple[str, str], float]:
-    """For each row of each source, how far its cells moved, as a share of their columns' ranges."""
-    moves = {}
+def edited_rows(release: Release, original: Question, twin: Question) -> tuple[set[tuple[str, str]], int]:
+    """Find the rows of the deciding cells that moved most for their columns' ranges, and count all the rows."""
+    moves, size = dict[tuple[str, str], float](), 0
     for before, after in zip(original.evidence, twin.evidence, strict=True):
         old, new = release.data(before), release.data(after)
-        rows = {row[old.columns.index(new.columns[0])]: dict(zip(old.columns, row, strict=True)) for row in old.rows}
-        for row in new.rows:
-            shares = [0.0]
-            for column, value in zip(new.columns[1:], row[1:], strict=True):
-                was, numbers = rows[row[0]][column], [one for one in old.column(column) if isinstance(one, int | float)]
-                if value != was:
-                    shares.append(abs(value - was) / (max(numbers) - min(numbers) or 1) if numbers else 1)
-            moves[after.name, folded(str(row[0]))] = max(shares)
-    return moves
+        names, size = old.column(new.columns[0]), size + len(new.rows)
+        deciding = {(names[row], one) for row, one in before.cells} | {
+            (new.rows[row][0], one) for row, one in after.cells
+        }
+        for name, column in (cell for cell in deciding if cell[1] in new.columns[1:]):
+            was, value = (
+                old.column(column)[names.index(name)],
+                new.column(column)[new.column(new.columns[0]).index(name)],
+            )
+            numbers = [one for one in old.column(column) if isinstance(one, int | float)]
+            move = abs(value - was) / (max(numbers) - min(numbers) or 1) if numbers else float(value != was)
+            row = after.name, folded(str(name))
+            moves[row] = max(move, moves.get(row, 0))
+    return {row for row, move in moves.items() if move >= _EDITED * max(moves.values())}, size
 
 
 def mark(release: Release, folder: Path) -> None:
@@ -90,15 +97,12 @@ def mark(release: Release, folder: Path) -> None:
         right = sum(twin.answer == letter for twin, letter in guesses)
         former = sum(twin.options["ABCD".index(letter)] == twin.original_answer for twin, letter in guesses)
         print(f"Of {len(guesses)} twins, {right} were guessed, and {former} were answered with the original's key")
-    if (answers := folder / "spot" / "answers.txt").exists():
+    for answers in (path for kind in ("spot", "control") if (path := folder / kind / "answers.txt").exists()):
         hits, chance, lines = 0, 0.0, answers.read_text("utf-8").splitlines()
         for id_, source, name in (line.split(maxsplit=2) for line in lines):
-            moves = moved_rows(release, families[twins[id_].family or ""][0], twins[id_])
-            edited = [row for row, size in moves.items() if size >= _EDITED * max(moves.values())]
-            if (source, folded(name)) not in moves:
-                print(f"{id_}: source {source} has no row {name}")
-            hits, chance = hits + ((source, folded(name)) in edited), chance + len(edited) / len(moves)
-        print(f"In {len(lines)} twins, an edited row was picked {hits} times. Chance would give {chance:.1f}")
+            edited, rows = edited_rows(release, families[twins[id_].family or ""][0], twins[id_])
+            hits, chance = hits + ((source, folded(name)) in edited), chance + len(edited) / rows
+        print(f"{answers.parent.name}: an edited row was picked in {hits} of {len(lines)}. Chance gives {chance:.1f}")
 
 
 if __name__ == "__main__":

@@ -135,7 +135,7 @@ def of_release(release: Release, *, records: bool = True) -> Dataset:
     """Load a release's questions into memory; without `records`, only as much of each as an audit needs."""
     whole = (_open(one) if release.of_images else _choice(one) for one in release.questions())
     entries = [one if records else _slim(one) for one in whole]
-    has_twins = any(one.original or one.family not in ("", one.id) for one in entries)
+    has_twins = any(one.original for one in entries)
     return Dataset(release.label, "release", entries, release.path, release, has_twins=has_twins)
 
 

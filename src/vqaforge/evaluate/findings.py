@@ -89,10 +89,8 @@ def _same_keys(dataset: Dataset, kinship: Kinship) -> Iterator[Finding]:
         for group in _groups((one for one in family if one.answers), lambda one: _option_key(one.right[0])):
             found.update(map(id, group))
             yield Finding("same-key", group, f"they are of one family, and the key of each is {group[0].right[0]}")
-    for entry, record in dataset.with_records() if kinship.twins else ():
-        same = (
-            record.original_answer in entry.right if isinstance(record, Question) else entry.original in entry.answers
-        )
+    for entry, _ in dataset.with_records() if kinship.twins else ():
+        same = entry.original in entry.right
         if same and entry.original and id(entry) not in found:
             yield Finding("same-key", (entry,), f"it is a twin with its original's key, {entry.right[0]}")
 

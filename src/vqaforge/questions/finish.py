@@ -98,7 +98,7 @@ def finish(keyed: KeyedQuestion, article: Article, subject: TopicLabel, split: s
 
 
 def finish_twin(twin: KeyedQuestion, original: FinishedQuestion, article: Article) -> FinishedQuestion:
-    """Finish a twin. It has its original's final wording, and none of the judge's checks, which were of other figures."""
+    """Finish a twin, with its original's final wording. The judge's checks were of other figures, so it has none."""
     first = original.question
     finished = finish(twin, article, TopicLabel(first.topic, first.subtopic), first.split)
     wording = {name: getattr(first, name) for name in ("question", "original", "reworded_by")}

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from random import Random
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vqaforge.core.table import Value
 from vqaforge.proof.shared_facts import align, rank_correlation, restated
 from vqaforge.questions.entities import folded
@@ -22,6 +25,7 @@ from vqaforge.tables.header import read_header
 
 _FEWEST_ROWS = 4  # that two sources share, to see whether a column follows another
 _EXTRA_ROWS = range(4, 25)
+_HELPS = 0.65  # of the error with which the needed columns alone predict a hidden one
 _STEM = 4  # letters
 
 
@@ -35,7 +39,10 @@ def neighbours_of(view: View, views: Sequence[View], wording: str) -> list[Field
             not any(field is one or in_proportion(field, one) for one in (*needed, *chosen))
             and not _completes_a_sum(view, field, chosen, others)
             and all(_is_told_from(field, one, view, wording) for one in needed)
-            and not any(_tells(view, field, other) for other in others)
+            and not any(_is_made_of(view, *both) for one in (*needed, *chosen) for both in ((field, one), (one, field)))
+            and not any(
+                _tells(view, field, other) or _helps_to_work_out(view, [*chosen, field], other) for other in others
+            )
         ):
             chosen.append(field)
     return chosen
@@ -75,6 +82,12 @@ def _completes_a_sum(view: View, field: Field, chosen: Sequence[Field], others: 
     return any(field in terms and (terms & hidden or terms <= shown) for terms in members)
 
 
+def _is_made_of(view: View, whole: Field, part: Field) -> bool:
+    """Whether one column is worked out from another by a rule that the table does not show, as points are from wins."""
+    entry = whole.meaning and view.side.source.vocabulary.all_measures.get(whole.meaning.measure)
+    return bool(entry and part.meaning and part.meaning.measure in entry.made_of)
+
+
 def _is_told_from(field: Field, needed: Field, view: View, wording: str) -> bool:
     """Whether a reader would not take a column for one that is needed, or would come to the same row by it."""
     if not needed.meaning:
@@ -102,11 +115,7 @@ def _ends(view: View, field: Field) -> list[int]:
 
 def _tells(view: View, field: Field, other: View) -> bool:
     """Whether a column shows one of another source's, or its ratio or its gap to one of ours, better than ours does."""
-    keys = (
-        [key if row in one.rows else None for row, key in enumerate(one.side.values(one.side.key))]
-        for one in (view, other)
-    )
-    if len(pairs := align(*keys)) < _FEWEST_ROWS:
+    if len(pairs := _shared_rows(view, other)) < _FEWEST_ROWS:
         return bool(pairs)
     if restated(field.values, other.side.source.data({}, other.columns or [other.side.key]), pairs):
         return True
@@ -127,3 +136,41 @@ def _tells(view: View, field: Field, other: View) -> bool:
         follows(field, series) >= max([TELLING, *(follows(ours, series) + 0.05 for ours in view.columns)])
         for series in hidden
     )
+
+
+def _helps_to_work_out(view: View, more: Sequence[Field], other: View) -> bool:
+    """Whether more columns, taken together, predict another source's much better than the needed ones do alone.
+
+    A total less the other parts gives the last part, and twice the mean less the high gives the low.
+    """
+    for hidden in (one for one in other.columns if one.numbers):
+        shown = [one for one in (*view.columns, *more) if one.numbers]
+        pairs = [
+            (i, j)
+            for i, j in _shared_rows(view, other)
+            if j in hidden.numbers and all(i in one.numbers for one in shown)
+        ]
+        if not pairs:
+            continue
+        if len(pairs) < len(shown) + 3:  # too few to tell
+            return True
+        rows = np.array([[hidden.numbers[j], *(one.numbers[i] for one in shown)] for i, j in pairs], dtype=float)
+        for scaled in (rows, *([np.log(rows)] if rows.min() > 0 else [])):
+            if _error(scaled) < _HELPS * _error(scaled[:, : len(shown) + 1 - len(more)]):
+                return True
+    return False
+
+
+def _error(rows: NDArray[np.float64]) -> float:
+    """The standard error of a linear fit of the first column to the others."""
+    known = np.column_stack([np.ones(len(rows)), rows[:, 1:] / np.maximum(np.abs(rows[:, 1:]).max(0), 1e-9)])
+    misses = rows[:, 0] - known @ np.linalg.lstsq(known, rows[:, 0], rcond=None)[0]
+    return float(np.sqrt(misses @ misses / (len(rows) - known.shape[1])))
+
+
+def _shared_rows(view: View, other: View) -> list[tuple[int, int]]:
+    keys = (
+        [key if row in one.rows else None for row, key in enumerate(one.side.values(one.side.key))]
+        for one in (view, other)
+    )
+    return align(*keys)

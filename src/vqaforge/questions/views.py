@@ -162,9 +162,10 @@ class View:
 
     @property
     def _title(self) -> str:
-        """The article's title, the table's name, and the league that only its header may name."""
+        """The article's title, the table's name, and the league or weather station that those may leave out."""
         name = self.side.source.name
-        part = name.part.removeprefix("the ") * name.part.endswith(("Division", "Conference"))
+        is_told = name.part.endswith(("Division", "Conference")) or self.side.source.noun == "month"
+        part = name.part.removeprefix("the ") * is_told
         label = name.title * self._fits(name.title)
         words = (self.article * (self.article not in label), label, part * (part not in label + self.article))
         return ": ".join(filter(None, words))

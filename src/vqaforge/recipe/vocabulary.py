@@ -44,6 +44,7 @@ class Measure(Settings):
     then: tuple[str, ...] | None = None
     famous: bool = False
     part_of: tuple[str, ...] = ()
+    made_of: tuple[str, ...] = ()
 
 
 class Ratio(Settings):
@@ -91,7 +92,7 @@ class Vocabulary(Settings):
         used = [(f"ratios.{key}", name) for key, one in self.ratios.items() for name in (one.of, one.per)]
         used += [(f"balances.{key}", name) for key, one in self.balances.items() for name in (one.of, one.less)]
         for key, one in self.measures.items():
-            used += [(f"measures.{key}", name) for name in (*(one.then or ()), *one.part_of)]
+            used += [(f"measures.{key}", name) for name in (*(one.then or ()), *one.part_of, *one.made_of)]
         for entry, name in used:
             if name not in self.all_measures:
                 raise ValueError(f"`{entry}` names {name!r}, which is neither under [measures] nor among the counts")

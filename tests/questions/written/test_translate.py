@@ -70,6 +70,7 @@ def test_a_translation_keeps_the_proof_and_verifies(office, finished, tmp_path):
 
 def test_verify_and_review_read_its_options_by_its_language(office, finished, tmp_path):
     options = tuple(f"{option},0" for option in finished.question.options)
+    finished = finished.changed(answer_text=f"{finished.question.answer_text},0")
     release = release_of(tmp_path / "german", german := finished.changed(options=options))
     assert verify(release) == []
     assert {option[-2:] for option in provable_options(german.question, release)} == {",0"}

@@ -23,7 +23,15 @@ def scope_of(
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
     noun = noun or source.noun
     if subject.name.endswith("Airport") and noun in ("city", "airport"):
-        noun, part = "destination", quoted_table(source.table, source.name.label) or part  # domestic, or international
+        kind = re.search(
+            r"\b(?:domestic|international)(?= routes| destinations)",
+            f"{source.table.caption} {source.name.label}".lower(),
+        )
+        noun, part = (
+            (f"{kind[0]} destination", "")
+            if kind
+            else ("destination", quoted_table(source.table, source.name.label) or part)
+        )
     part = _part_of(source, subject) if part is None else part
     if noun in ("candidate", "party") and "election" not in subject.name:
         subject = Subject() if subject.kind == "event" else subject

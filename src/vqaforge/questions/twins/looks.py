@@ -18,6 +18,7 @@ from vqaforge.questions.views import View
 Numbers = NDArray[np.float64]
 _FEWEST_ROWS = 4  # in which one column is never above another, for that to be taken for a rule
 _NARROWEST = 0.1  # of a series' size: a few values that lie closer than this say little of what is usual
+_OF_GAMES = ("points", "wins", "draws", "losses")
 _SKEWED = 8  # times as large as the smallest value, from which sizes are compared by their logarithms
 
 
@@ -48,6 +49,10 @@ class Looks:
             before, after = column.numbers({}).sum(), column.numbers(changes).sum()
             if is_shares(column.field) and (after > max(before, 100) + 0.1 or (before > 97 and after < before - 1)):
                 return False
+        for column in self._columns:  # the games that were played allow no more, for all we know
+            is_bounded = column.field.meaning and column.field.meaning.measure in _OF_GAMES
+            if is_bounded and column.numbers(changes).max() > column.numbers({}).max():
+                return False
         for one, other in self._pairs:
             before, after = (one.numbers(state) - other.numbers(state) for state in ({}, changes))
             if len(before) >= _FEWEST_ROWS and any(
@@ -57,7 +62,7 @@ class Looks:
         return True
 
     def oddness(self, changes: Changes) -> float:
-        """How far a value, a bend in a line or a ratio of two columns lies beyond all the real ones, in their ranges."""
+        """How far a value, a line's bend or two columns' ratio lies beyond all the real ones, in their ranges."""
         beyond = [0.0]
         for column in (one for one in self._columns if one.field in changes):
             before, after = column.numbers({}), column.numbers(changes)

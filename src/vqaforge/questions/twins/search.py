@@ -33,7 +33,7 @@ _HALVINGS = 7
 _LEADS = (0.2, 0.6)  # of the least edit that would do
 _WIDTHS = (0, 1, 2, 4)  # periods over which an edit is spread
 _MOST_SWAPS = 150
-_NOISE = 0.03  # of a value, and of its column's range
+_NOISE = (0.03, 0.15)  # the least and the most, as a share of a value or of its column's range
 
 
 class FigureSearch:
@@ -216,15 +216,23 @@ class FigureSearch:
         return followed
 
     def _with_noise(self, moves: Moves, target: Answer) -> Moves:
-        """Move all the other numbers a little, as far as the answer and the table's rules allow."""
+        """Move the other numbers about as much as the edited ones, as far as the answer and the table's rules allow."""
+        edits = (
+            abs(float(new or 0) - one.numbers[row]) / self._size(one, row)
+            for (one, row), new in moves.items()
+            if one in self._ranges
+        )
+        share = min(max(0.6 * max(edits, default=0), _NOISE[0]), _NOISE[1])
         noise: Moves = {}
         for view in self._views.values():
             for field in (one for one in view.columns if one in self._ranges):
                 rows = [row for row in view.rows if row in field.numbers and (field, row) not in moves]
-                steps = {row: self._step(view, field, row) for row in rows if self._is_free(field, row)}
-                drift = sum(steps.values()) / len(steps) if steps and is_shares(field) else 0
+                drift = self._drift(view, field, share)
+                steps = {row: drift[row] for row in rows if self._is_free(field, row)}
+                weight = sum(field.numbers[row] for row in steps)
+                surplus = sum(steps.values()) / weight if weight and is_shares(field) else 0
                 noise |= {
-                    (field, row): self._fitted(field, row, field.numbers[row] + step - drift)
+                    (field, row): self._fitted(field, row, field.numbers[row] * (1 - surplus) + step)
                     for row, step in steps.items()
                 }
         waiting = [list(noise.items())]
@@ -236,13 +244,24 @@ class FigureSearch:
                 waiting += [some[: len(some) // 2], some[len(some) // 2 :]]
         return moves
 
-    def _step(self, view: View, field: Field, row: int) -> float:
-        numbers, allowed, own = view.numbers(field), self._ranges[field], abs(field.numbers[row])
-        size = _NOISE * min(own, max(numbers) - min(numbers))
-        if view.is_timed and len(numbers) > 2:  # a smooth line stays smooth
-            size = min(size, 0.2 * median(abs(later - earlier) for earlier, later in pairwise(numbers)))
+    def _drift(self, view: View, field: Field, share: float) -> dict[int, float]:
+        """Draw a step for each row. Along a line, most of it is a slow wave, so that a smooth line stays smooth."""
+        allowed, rng, rows = self._ranges[field], self._rng, [row for row in view.rows if row in field.numbers]
         unit = allowed.step if allowed.decimals is None else 10**-allowed.decimals
-        return self._rng.gauss(0, max(size, 0.6 * unit * (own > 2 * unit)))
+        steps, (period, phase) = {}, (rng.uniform(0.4, 1) * len(rows), rng.uniform(0, math.tau))
+        for at, row in enumerate(rows):
+            size, wave = share * self._size(field, row), 0.0
+            if view.is_timed and len(rows) > 2:
+                wave = size * math.sin(phase + math.tau * at / period)
+                size = min(size, 0.2 * median(abs(later - earlier) for earlier, later in pairwise(view.numbers(field))))
+            is_tiny = abs(field.numbers[row]) <= 2 * unit
+            steps[row] = 0 if is_tiny else wave + rng.gauss(0, max(size, 0.6 * unit))
+        return steps
+
+    def _size(self, field: Field, row: int) -> float:
+        """What a change to a number is measured against: the number or, in a column of close ones, their range."""
+        allowed = self._ranges[field]
+        return min(abs(field.numbers[row]), (allowed.high - allowed.low) / 1.5) or 1
 
     def _is_free(self, field: Field, row: int) -> bool:
         """Whether a number may drift. One that may be offered as an option must stay in its column."""

@@ -33,7 +33,7 @@ class Origin:
         return next((one for one in fitting if any(one._asks(draft))), None)
 
     def worked(self, twin: Draft, changed: ChangedSources) -> Draft:
-        """Put the pattern to the changed sources. It must ask the same, since it checks what the wording takes for true."""
+        """Put the pattern to the changed sources. It must ask the same, which shows that the wording still holds."""
         sides = [one.side for one in vars(self.relation).values() if isinstance(one, Read)]
         if (ask := next(replace(self, relation=changed.copy_of(self.relation, sides))._asks(twin), None)) is None:
             raise Rejected("bad-wording", "the wording is not true of the changed figures")
