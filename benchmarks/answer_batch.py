@@ -4,7 +4,8 @@
     python benchmarks/answer_batch.py pack DIR FOLDER
 
 `unpack` writes a folder for each request, with its messages as `request.txt` and its images as PNG. Whoever
-answers writes `reply.json` into each. `pack` turns those into an output file in DIR, without token counts.
+answers writes `reply.json` into each, or `reply.txt` if no JSON is asked for.
+`pack` turns those into an output file in DIR, without token counts.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ from PIL import Image
 def _requests(batch: Path, folder: Path) -> Iterator[tuple[dict[str, Any], Path]]:
     for path in sorted(batch.glob("requests-*.jsonl")):
         for request in map(json.loads, path.read_bytes().splitlines()):
-            prompt = request["body"]["response_format"]["json_schema"]["name"]
+            prompt = request["body"].get("response_format", {}).get("json_schema", {}).get("name", "text")
             yield request, folder / f"{prompt}-{request['custom_id'][-10:]}"
 
 
@@ -50,7 +51,7 @@ def pack(batch: Path, folder: Path) -> None:
     """The replies that are there, in the Batch API's form."""
     lines = []
     for request, home in _requests(batch, folder):
-        if (reply := home / "reply.json").exists():
+        for reply in home.glob("reply.*"):
             choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": reply.read_text("utf-8")}}
             response = {"status_code": 200, "body": {"model": request["body"]["model"], "choices": [choice]}}
             lines.append(json.dumps({"custom_id": request["custom_id"], "response": response, "error": None}) + "\n")
