@@ -37,9 +37,10 @@ def built_with(server, store, *more, **options):
     return json.loads(run(*arguments(server, store, *more), "--json", OPENAI_API_KEY=KEY, **options).stdout)
 
 
-def refused(report):
+def refused(report, stage="filter"):
     rows = pq.read_table(Path(report["release"]) / "rejects.parquet").to_pylist()
-    return [(row["reason"], Question.model_validate_json(row["question"])) for row in rows if row["stage"] == "filter"]
+    whole = (row for row in rows if row["stage"] == stage and row["question"])
+    return [(row["reason"], Question.model_validate_json(row["question"])) for row in whole]
 
 
 @pytest.fixture(scope="module")
@@ -205,6 +206,22 @@ def test_a_judge_alone_filters_the_rules_questions_and_one_that_guesses_stops_th
         one.question.startswith("Tell me: ") and one.original for one in open_release(reworded["release"]).questions()
     )
     assert all(one.judge_missed == (one.answer != "A") for one in open_release(kept["release"]).questions())
+
+
+@pytest.mark.slow
+def test_what_the_judge_knows_by_heart_is_replaced_by_a_twin(tmp_path):
+    model = Scripted()
+    model.judge_shortcut = lambda body: {"steps": "I recall it.", "answer": model.judge_answer(body)["answer"]}
+    with ChatServer(model) as server:
+        report = built_with(server, tmp_path, "--judge", "gpt-4o-mini", "--set", "filter.tries=1")
+    release, stages = open_release(report["release"]), {one["name"]: one for one in report["stages"]}
+    twins, originals = list(release.questions()), {one.id: one for _, one in refused(report, "twins")}
+    assert len(twins) >= 0.75 * len(originals) > 0 and verify(release) == []
+    assert stages["filter"]["kept"] == len(originals) and stages["filter"]["rejected"] == 0
+    for twin in twins:
+        original = originals[twin.family]
+        assert twin.altered and twin.question == original.question and twin.written_by
+        assert twin.original_answer == original.answer_text != twin.answer_text
 
 
 @pytest.mark.slow

@@ -57,10 +57,14 @@ class ValueRange(NamedTuple):
         )
 
     @property
+    def unit(self) -> float:
+        """The least difference between two numbers that fit."""
+        return self.step if self.decimals is None else 10**-self.decimals
+
+    @property
     def ends(self) -> list[int | float]:
         """The highest and the lowest number that fit."""
-        unit = self.step if self.decimals is None else 10**-self.decimals
-        fitted = (self.fit(self.high - unit / 2), self.fit(self.low + unit / 2))
+        fitted = (self.fit(self.high - self.unit / 2), self.fit(self.low + self.unit / 2))
         return [end for end in fitted if end is not None]
 
     def fit(self, number: float) -> int | float | None:

@@ -39,7 +39,7 @@ def tolerance_of(draft: Draft, proof: Proof, spacing: OptionSpacing | None) -> f
     if spacing and not all(spacing.apart(*pair) for pair in combinations(proof.values, 2)):
         raise Rejected("too-close-to-read", "the options lie too close together to be told apart by eye")
     if spacing and spacing.spread > half:
-        if not ROUGHLY.search(draft.question) and draft.pattern:
+        if not ROUGHLY.search(draft.question) and not any(one.picture for one in draft.evidence):
             raise Rejected("too-close-to-read", "the wording asks for an exact number, which cannot be read off")
         return _rounded_up(spacing.spread)
     if not Query(draft.sql).rounds_a_quotient:

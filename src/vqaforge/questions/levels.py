@@ -140,7 +140,7 @@ def _as_it_is(keyed: KeyedQuestion) -> KeyedQuestion:
 
 
 def _wider_table(shown: Evidence, view: View, neighbours: Sequence[Field]) -> Evidence | None:
-    if not shown.composed and not shown.chart:  # the page's own table has all its columns
+    if not shown.chart and (not shown.composed or len(shown.data.columns) > len(view.columns) + 1):  # wide already
         return shown
     is_a_table = view.side.source.table.form == "table"
     return replace(view.beside(neighbours).table(), cells=shown.cells) if is_a_table else None

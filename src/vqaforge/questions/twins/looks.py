@@ -76,11 +76,6 @@ class Looks:
                 beyond.append(_beyond(_relation(one, other, {}), _relation(one, other, changes), 1))
         return max(beyond)
 
-    def size(self, changes: Changes) -> float:
-        """The largest change, as a share of its column's range."""
-        moves = ((one.numbers({}), one.numbers(changes)) for one in self._columns)
-        return max((float(np.abs(after - before).max() / (np.ptp(before) or 1)) for before, after in moves), default=0)
-
 
 def is_shares(field: Field) -> bool:
     """Whether a column holds percentages of one whole."""

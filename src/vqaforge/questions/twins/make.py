@@ -26,6 +26,7 @@ from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import subject_of
 from vqaforge.questions.twins.changes import ChangedSources, Changes
+from vqaforge.questions.twins.figures import Figures
 from vqaforge.questions.twins.search import FigureSearch
 from vqaforge.questions.twins.working import Origin, listed
 from vqaforge.questions.views import View
@@ -58,11 +59,11 @@ class TwinMaker:
         rng = Random(seed_from(self.recipe.seed, self.article.document.key, keyed.question))
         for letter in rng.sample([one for one in LETTERS if one != keyed.answer], len(LETTERS) - 1):
             with closing(Sandbox(draft.sources)) as sandbox:
-                search = FigureSearch(keyed.proof, sandbox, views, draft, rng)
-                if not search.may_change:
+                figures = Figures(draft, sandbox, views)
+                if not any(map(figures.may_move, figures.read)):
                     yield Rejected("not-altered", "its figures are a picture's, or among the vocabulary's `unaltered`")
                     return
-                outcome = family.twin(letter, search)
+                outcome = family.twin(letter, FigureSearch(figures, keyed.proof, rng))
             yield outcome
 
     def _relations(self, draft: Draft) -> Iterator[Relation]:
