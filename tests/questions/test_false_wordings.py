@@ -3,7 +3,7 @@
 import pytest
 from invented import CLUBS, columns, place
 
-from helpers import article, drafts, section
+from helpers import article, drafts, proved, section
 
 YEARS = list(range(2010, 2020))
 PEOPLE = ["91,234", "80,456", "72,311", "65,420", "51,987", "43,210", "38,765", "21,098"]
@@ -143,3 +143,16 @@ def test_a_record_by_opponent_is_not_taken_for_the_opponents_own():
     record = {"Team": CLUBS, "Played": [33, 21, 18, 27, 12, 9, 15, 24], "Won": [21, 9, 4, 20, 7, 2, 11, 13]}
     record["Lost"] = [played - won for played, won in zip(record["Played"], record["Won"], strict=True)]
     assert wordings(article(section("Record", columns(record)), title="Norland national rugby team")) == []
+
+
+def test_a_gap_between_times_in_hours_and_minutes_is_not_written_as_minutes_and_seconds():
+    teams = ["Ari Voss", "Zia Lund", "Bo Tarn", "Orla Fenn", "Ilka Moor", "Rue Dale", "Cai Holt", "Uma Reed"]
+    times = ["41:06", "41:33", "42:50", "44:12", "45:40", "47:05", "50:18", "52:44"]
+    results = columns({"Rank": range(1, 9), "Team": teams, "Time (hh:mm)": times})
+    asked = proved(
+        one
+        for one in drafts(article(section("Results", results), title="2031 Tarn Rally"))
+        if one.pattern == "lead-of-the-first"
+    )
+    [options] = (one.options for one in asked)
+    assert "0 h 27 min" in options and all(one.endswith(" min") for one in options)

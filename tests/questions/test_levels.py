@@ -1,6 +1,7 @@
 """Levels: what each one shows, and that it stays fair."""
 
 from dataclasses import replace
+from itertools import accumulate
 from random import Random
 
 import pytest
@@ -97,6 +98,7 @@ def test_every_source_has_a_picture_with_a_box_for_each_deciding_cell():
     ("more", "shown"),
     [
         ({"Elevation (m)": HEIGHTS}, True),
+        ({"Visitors": list(accumulate(PEOPLE))}, False),
         ({"Density (/km²)": [round(people / area, 1) for people, area in zip(PEOPLE, AREAS, strict=True)]}, False),
         ({"Area (sq mi)": [round(area * 0.3861) for area in AREAS]}, False),
         ({"Households": [area * 31 + people // 90 for people, area in zip(PEOPLE, AREAS, strict=True)]}, False),

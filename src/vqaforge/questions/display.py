@@ -53,6 +53,7 @@ class NumberStyle:
     decimals: int = 0
     grouped: bool = True
     signed: bool = False
+    in_minutes: bool = False  # a clock has hours and minutes only, so that `27:00` would be misread
     prefix: str = ""
     suffix: str = ""
     scale: str = ""  # million, billion or trillion, where the column spells that out
@@ -63,7 +64,8 @@ class NumberStyle:
         """Infer the style in which a column prints its numbers."""
         decimals = min(6, max((decimals_of(number) for number in numbers), default=0))
         if column.type == "duration":
-            return cls("clock", decimals)
+            in_minutes = max(numbers, default=0) >= 3600 and not any(number % 60 for number in numbers)
+            return cls("clock", decimals, in_minutes=in_minutes)
         unit = column.unit if column.unit and (not column.scale or any(column.unit in text for text in texts)) else ""
         money = column.type == "money"
         scale = next((word for word in _SCALES if texts and all(word in text.lower() for text in texts)), "")
@@ -89,6 +91,8 @@ class NumberStyle:
             return value
         if self.form == "ordinal":
             return ordinal(int(value))
+        if self.form == "clock" and self.in_minutes and not value % 60:
+            return "{} h {} min".format(*divmod(int(value) // 60, 60))
         if self.form == "clock":
             return self.marks.put_in(_clock(value, self.decimals))
         sign = "-" if value < 0 else "+" if self.signed and value > 0 else ""

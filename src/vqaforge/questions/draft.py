@@ -135,6 +135,7 @@ class Draft:
         apart = abs(value - self.expected) >= max(_APART * abs(self.expected), self.nearest)
         as_round = abs(self.expected) < 1000 or (value % 100 == 0) == (self.expected % 100 == 0)
         as_round = as_round and (self.style.decimals < 2 or (value % 1 == 0) == (self.expected % 1 == 0))
+        as_round = as_round and not (self.style.in_minutes and value % 60)
         return self.bounds[0] <= value <= self.bounds[1] and apart and as_round
 
 

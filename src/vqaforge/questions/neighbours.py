@@ -36,7 +36,7 @@ def neighbours_of(view: View, views: Sequence[View], wording: str) -> list[Field
     chosen: list[Field] = []
     for field in sorted(_plain_measures(view), key=lambda f: min(abs(f.place - one.place) for one in needed or [f])):
         if (
-            not any(field is one or in_proportion(field, one) for one in (*needed, *chosen))
+            not any(field is one or in_proportion(field, one) or _adds_up(field, one) for one in (*needed, *chosen))
             and not _completes_a_sum(view, field, chosen, others)
             and all(_is_told_from(field, one, view, wording) for one in needed)
             and not any(_is_made_of(view, *both) for one in (*needed, *chosen) for both in ((field, one), (one, field)))
@@ -72,6 +72,16 @@ def _plain_measures(view: View) -> Iterable[Field]:
         is_whole = len(view.numbers(field)) == len(view.rows) and not field.merged_rows
         if is_plain and is_whole and field.column.role == "measure" and field is not view.side.key:
             yield field
+
+
+def _adds_up(total: Field, field: Field) -> bool:
+    """Whether a column is another's running total, which would be a second way to the answer."""
+    rises = [
+        (total.numbers[row] - total.numbers[row - 1], field.numbers.get(row))
+        for row in total.numbers
+        if row - 1 in total.numbers
+    ]
+    return 2 * sum(rise == own for rise, own in rises) > len(rises) > 2
 
 
 def _completes_a_sum(view: View, field: Field, chosen: Sequence[Field], others: Sequence[View]) -> bool:

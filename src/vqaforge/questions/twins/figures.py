@@ -33,13 +33,11 @@ class Figures:
         self._values = {
             field: view.side.values(field)
             for _, view, field in columns
-            if may_change(field, view.side.source, view.article)
+            if field.numbers and may_change(field, view.side.source, view.article)
         }
-        # The columns whose numbers may become any others. Places and names are only ever exchanged.
+        # The columns whose numbers may become any others. Places are only exchanged, and names never change.
         self.ranges = {
-            field: ValueRange.of(values)
-            for field, values in self._values.items()
-            if field.numbers and field.column.role == "measure"
+            field: ValueRange.of(values) for field, values in self._values.items() if field.column.role == "measure"
         }
         self.read = {field for name, _, field in columns if field.id in sandbox.reads[name]}
         self.deciding = [

@@ -140,7 +140,7 @@ class FigureSearch:
         figures, changes = self._figures, self._figures.changes(moves)
         if not self._looks.is_sound(changes) or (oddness := self._looks.oddness(changes)) > _ODDEST:
             return math.inf
-        # An exchange of names or of places counts as a large change.
+        # An exchange of places counts as a large change.
         sizes = [
             abs(step) / figures.size(place)
             for place, step in figures.steps_of(moves).items()
