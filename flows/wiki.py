@@ -57,16 +57,21 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     downloaded = download(build, candidates, services)
     galleries = recognise(build, downloaded)
 
-    # 2. Give them topics, and let a model look at their charts.
+    # 2. Give them topics, and find out what their charts and tables hold.
     classes = wikidata(build, articles, services) if services.has_wikidata else None
     subjects = classify(build, articles, galleries, classes)
     needed = quota(build, subjects) if recipe.select.topic_quota else subjects
+    build.calls.rounds = recipe.rounds(foreign=not all(one.english for _, one in articles.summaries()))
     wanted = guess(build, needed, galleries) if recipe.guesses else needed
-    confirmed = confirm(build, galleries, among=wanted) if recipe.confirms else None
-    readings = tabulate(build, confirmed) if confirmed and recipe.writing.style == "proved" else None
+    for together in build.in_one_batch():
+        with together:
+            confirmed = confirm(build, galleries, among=wanted) if recipe.confirms else galleries
+        with together:
+            readings = tabulate(build, articles, galleries, among=wanted) if recipe.tabulates else None
+        with together:
+            descriptions = describe(build, articles, among=wanted)
 
     # 3. Pair the sources that belong together.
-    descriptions = describe(build, articles, among=wanted)
     paired = pair(build, articles, descriptions, confirmed, readings)
     ranked = rank(build, paired)
     pairs = shortlist(build, ranked, subjects)
@@ -75,7 +80,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
     patterns = request.user_patterns()
     drafts = generate(build, articles, descriptions, pairs, patterns) if recipe.drafts else None
     proved = prove(build, drafts) if drafts else None
-    written = write(build, articles, descriptions, pairs, confirmed, readings, patterns) if recipe.writes else None
+    written = write(build, articles, descriptions, pairs, patterns) if recipe.writes else None
     questions = render(build, articles, subjects, level(build, articles, descriptions, proved, written))
     questions = reword(build, articles, descriptions, questions) if recipe.rewords or recipe.translates else questions
 
@@ -94,7 +99,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
         images = assets(build, pages, choices, services)
         questions = snapshot(build, pages, articles, questions, choices, images)
     try:
-        built = release(build, questions, choices, confirmed or galleries, subjects, origins)
+        built = release(build, questions, choices, confirmed, subjects, origins)
         return last_stages(build, built, request.gate)
     finally:
-        show_samples(build, articles, confirmed or galleries, pairs, questions, choices)
+        show_samples(build, articles, confirmed, pairs, questions, choices)

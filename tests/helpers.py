@@ -18,7 +18,7 @@ from vqaforge.core.errors import Rejected
 from vqaforge.questions.draft import prove_draft
 from vqaforge.questions.generate import Drafter
 from vqaforge.questions.levels import Leveller
-from vqaforge.questions.pairs import find_pairs
+from vqaforge.questions.pairs import find_pairs, sources_with_pictures
 from vqaforge.questions.patterns import PATTERNS
 from vqaforge.questions.sources import describe_tables, sources_of
 from vqaforge.recipe import load_recipe
@@ -81,13 +81,15 @@ def sources(made, *overrides):
     return sources_of(made, describe_tables(made, recipe.pairs, vocabulary, ignore), vocabulary)
 
 
-def drafts(made, *overrides, patterns=PATTERNS, on_reject=ignore):
+def drafts(made, *overrides, patterns=PATTERNS, on_reject=ignore, pictures=()):
     """What the patterns write for all of an article's pairs, with no reranker and hardly a cap."""
     recipe = load_recipe("default", ["questions.per_article=200", *overrides])
     vocabulary = load_vocabulary(recipe.questions.vocabulary)
     descriptions = describe_tables(made, recipe.pairs, vocabulary, on_reject)
-    pairs = find_pairs(made, descriptions, recipe, vocabulary, on_reject)
-    return Drafter(made, sources_of(made, descriptions, vocabulary), recipe, patterns).write(pairs, on_reject)
+    pairs = find_pairs(made, descriptions, recipe, vocabulary, on_reject, pictures)
+    return Drafter(made, sources_with_pictures(made, descriptions, pairs, vocabulary), recipe, patterns).write(
+        pairs, on_reject
+    )
 
 
 def sources_in(made):

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from charted import bar_box, pie, wiki_chart
+
 from helpers import article, section, table
 from vqaforge.core.document import Lead
 
@@ -345,3 +347,33 @@ BUILDINGS = {
 
 def buildings():
     return article(section("Buildings", columns(BUILDINGS)), title="List of tallest buildings in Norland")
+
+
+def charted_election():
+    votes = bar_box(
+        "Popular vote", ("Harbour Party", "44.1%"), ("Farm Party", "38.6%"), ("Reform Party", "17.3%"), header=("", "")
+    )
+    seats = bar_box(
+        "Seats", ("Harbour Party", "57.5%"), ("Farm Party", "34.2%"), ("Reform Party", "8.3%"), header=("", "")
+    )
+    return article(section("Results", votes, seats), title="2030 Orlavik general election")
+
+
+def charted_census(caption="Languages of Norland (2030)"):
+    shares = pie(caption, "Tarnish (61.5%)", "Velmic (27.2%)", "Kelpish (11.3%)")
+    years = {"Year": [2000, 2010, 2020, 2030], "Population": [402_118, 455_760, 471_305, 512_940]}
+    return place(section("Population", columns(years)), section("Languages", shares))
+
+
+def charted_trade():
+    def chart(title, labels, series):
+        lines = [{"type": "bar", "name": name, "data": values} for name, values in series.items()]
+        return wiki_chart({"title": {"text": title}, "xAxis": {"type": "category", "data": labels}, "series": lines})
+
+    trade = {"Exports": [310, 352, 498, 561, 470, 524], "Imports": [402, 431, 445, 389, 512, 587]}
+    return place(
+        section("Trade", chart("Trade", [str(year) for year in range(2025, 2031)], trade)),
+        section(
+            "Catch", chart("Catch", ["Cod", "Eel", "Hake", "Ling", "Sprat"], {"Weight (t)": [940, 215, 610, 388, 452]})
+        ),
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -77,6 +77,13 @@ class Build:
         parts: Sequence[object] = result if isinstance(result, tuple) else [result]
         self._made_by |= {id(part): (part, self.runner.last[0]) for part in parts if part is not None}
         return result
+
+    def in_one_batch(self) -> Iterator[AbstractContextManager[None]]:
+        """Let stages that do not depend on each other share their batches. See `ModelCalls.in_one_batch`."""
+        earlier = dict(self.accounts)
+        for together in self.calls.in_one_batch():
+            self.accounts = dict(earlier)  # so that the funnel keeps its order, whichever is answered first
+            yield together
 
     def index(self, folder: str) -> DiskDict[Ref]:
         """List the results in a folder of the cache, which `clean` now spares until the dataset's next release."""

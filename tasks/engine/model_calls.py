@@ -8,14 +8,15 @@ from __future__ import annotations
 import heapq
 import json
 import uuid
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import astuple, dataclass, field
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count, dropwhile
 from typing import TYPE_CHECKING
 
-from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.errors import Paused, VqaforgeError
+from vqaforge.core.plural import counted
 from vqaforge.llm.costs import SpendingOptions
 from vqaforge.llm.pending import estimate
 from vqaforge.llm.request import Request
@@ -40,6 +41,7 @@ class Round:
     number: int = 1
     failed: dict[str, str] = field(default_factory=dict)  # why a request will get no reply in this run, by its key
     dry_run: bool = False
+    by_hand: bool = False  # the user carries each round's requests to a model, so fewer rounds are worth more calls
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def folder(self, store: Store) -> StorePath:
@@ -65,6 +67,10 @@ class Round:
         return [folder / name for name, _ in sorted(folder.files()) if name.endswith(".jsonl")]
 
 
+class Deferred(Paused):
+    """A stage's requests are put by, to go out in one batch with those of the stages beside it."""
+
+
 class ModelCalls:
     """Runs a stage in rounds, and between them fetches the replies that its documents lack."""
 
@@ -72,6 +78,8 @@ class ModelCalls:
         self.spending = spending
         self.prompts: set[str] = set()  # that the stages so far could send
         self.forecast: dict[str, tuple[Usage, Usage]] = {}  # in a dry run: each stage's likely and highest usage
+        self.rounds: Mapping[tuple[str, ...], int] = {}  # the most that the flow's stages take, in their order
+        self.deferred: list[tuple[str, Round]] | None = None  # while stages share a batch, the rounds that they put by
         self._store, self._settings, self._runner, self._progress = store, settings, runner, runner.progress
         self._failed: dict[str, str] = {}
         self._stage, self._wanted, self._answered = "", 0, 0  # of the present round
@@ -92,7 +100,7 @@ class ModelCalls:
     def in_rounds(self, stage: str, work: Callable[[Round], int]) -> None:
         """Call `work`, which runs one round and returns how many documents still wait, until none does."""
         for number in count(1):
-            round_ = Round(number, dict(self._failed), self.spending.dry_run)
+            round_ = Round(number, dict(self._failed), self.spending.dry_run, bool(self.spending.batch))
             try:
                 waiting = work(round_)
                 if round_.dry_run:
@@ -101,20 +109,71 @@ class ModelCalls:
                 if not waiting:
                     return
                 if number == _MOST_ROUNDS:
-                    remedy = f"Check that files can be kept in {(self._store / 'replies').address}."
-                    raise VqaforgeError(
-                        f"The {stage} stage still lacks replies after {number} rounds of calls.", remedy
-                    )
-                self._runner.call(f"{stage} calls {number}", partial(self._fetch, stage, round_), after=())
+                    raise self._endless(stage)
+                if self.deferred is not None:
+                    self.deferred.append((stage, round_))
+                    raise Deferred(f"The {stage} stage awaits replies.")
+                self._fetch_all([(stage, round_)], number)
             finally:
-                with suppress(VqaforgeError), impatient():
-                    round_.folder(self._store).remove_folder()
+                if (stage, round_) not in (self.deferred or ()):
+                    self._discard(round_)
 
-    def _fetch(self, stage: str, round_: Round) -> None:
-        before = self.spent
-        self._stage, self._wanted, self._answered = stage, round_.count(self._store), 0
+    def in_one_batch(self) -> Iterator[AbstractContextManager[None]]:
+        """Yield a context for each of some stages that do not depend on each other, as often as they must be run.
+
+        In a build that goes in batches, a stage that lacks replies is put by, so that they all share one batch.
+        """
+        for number in count(1):
+            deferred: list[tuple[str, Round]] = []
+            self.deferred = None if self.spending.batch is None else deferred
+            try:
+                yield suppress(Deferred)
+                if not deferred:
+                    return
+                if number == _MOST_ROUNDS:
+                    raise self._endless(deferred[0][0])
+                self._fetch_all(deferred, number)
+            finally:
+                self.deferred = None
+                for _, round_ in deferred:
+                    self._discard(round_)
+
+    def _fetch_all(self, rounds: Sequence[tuple[str, Round]], number: int) -> None:
+        stages = [stage for stage, _ in rounds]
+        fetch = partial(self._fetch, stages[0], [round_ for _, round_ in rounds])
         try:
-            self._failed |= self._dispatcher.fulfil(round_.requests(self._store))
+            self._runner.call(f"{', '.join(stages)} calls {number}", fetch, after=())
+        except Paused as paused:
+            if not self.spending.batch:
+                raise
+            raise Paused(f"{paused.cause} {self._outlook(stages, number)}", paused.remedy) from None
+
+    def _outlook(self, stages: Sequence[str], number: int) -> str:
+        """Say which stages wait, and how many rounds may follow this one."""
+        names = " and ".join(filter(None, (", ".join(stages[:-1]), stages[-1])))
+        waiting = f"The {names} {'stages wait' if stages[1:] else 'stage waits'}"
+        if not (steps := [most for _, most in dropwhile(lambda step: stages[0] not in step[0], self.rounds.items())]):
+            return f"{waiting}."
+        own, *later = steps
+        if left := max(0, own - number) + sum(later):
+            return f"{waiting}, and at most {counted(left, 'more round follows', 'more rounds follow')}."
+        return f"{waiting}, and this is the last round."
+
+    def _endless(self, stage: str) -> VqaforgeError:
+        return VqaforgeError(
+            f"The {stage} stage still lacks replies after {_MOST_ROUNDS} rounds of calls.",
+            f"Check that files can be kept in {(self._store / 'replies').address}.",
+        )
+
+    def _discard(self, round_: Round) -> None:
+        with suppress(VqaforgeError), impatient():
+            round_.folder(self._store).remove_folder()
+
+    def _fetch(self, stage: str, rounds: Sequence[Round]) -> None:
+        before = self.spent
+        self._stage, self._wanted, self._answered = stage, sum(one.count(self._store) for one in rounds), 0
+        try:
+            self._failed |= self._dispatcher.fulfil(chain.from_iterable(one.requests(self._store) for one in rounds))
         finally:
             self._progress.spent = self._dispatcher.spent
             calls, usd = self.spent.calls - before.calls, self.spent.usd - before.usd

@@ -96,7 +96,9 @@ class Shard:
         prompts = load_prompts(job.recipe.prompts) if self.round else {}
         results, requests = [], []
         for inputs in self.inputs:
-            asker = Asker(store, job.recipe.models, failed=round_.failed, dry_run=round_.dry_run)
+            asker = Asker(
+                store, job.recipe.models, failed=round_.failed, dry_run=round_.dry_run, asks_ahead=round_.by_hand
+            )
             work = Work(title_of(inputs), job.recipe, Blobs(store), asker, prompts)
             if result := _result(job, work, result_key(inputs), [ref and payloads[ref] for ref in inputs]):
                 results.append(result)

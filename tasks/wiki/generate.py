@@ -11,11 +11,11 @@ from vqaforge.imaging.fonts import fonts_version
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.generate import Drafter
 from vqaforge.questions.language import language_name, with_page_numbers
-from vqaforge.questions.pairs import Pair, pair_item
+from vqaforge.questions.pairs import Pair, pair_item, sources_with_pictures
 from vqaforge.questions.patterns import PATTERNS
-from vqaforge.questions.sources import Descriptions, sources_of
+from vqaforge.questions.sources import Descriptions
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
-from vqaforge.tasks.engine.output import Output
+from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.wiki.user_patterns import UserPattern
@@ -37,7 +37,7 @@ def generate(
     return run.map(
         partial(_generate, own, vocabulary=load_vocabulary(recipe.questions.vocabulary), translates=recipe.translates),
         articles,
-        descriptions,
+        Maybe(descriptions),
         pairs,
         settings=(
             recipe.seed,
@@ -54,19 +54,19 @@ def _generate(
     own: Sequence[UserPattern],
     work: Work,
     article: Article,
-    descriptions: Descriptions,
+    descriptions: Descriptions | None,
     pairs: list[Pair],
     *,
     vocabulary: Vocabulary,
     translates: bool,
 ) -> list[Draft]:
-    pairs = [pair for pair in pairs if not pair.pictured]
+    pairs = [pair for pair in pairs if pair.relation or not pair.pictures]
     if not article.document.english and not translates:
         why = f"patterns write English, and the article is in {language_name(article.document.language)}: pass --model"
         for pair in pairs:
             work.reject(pair_item(pair), Rejected("needs-model", f"{why} to have its questions translated"))
         return []
-    sources = sources_of(article, descriptions, vocabulary)
+    sources = sources_with_pictures(article, descriptions or {}, pairs, vocabulary)
     patterns = (*PATTERNS, *(one.for_article(work.title) for one in own))
     drafts = Drafter(article, sources, work.recipe, patterns).write(pairs, work.reject)
     work.kept = len(pairs) - len(work.rejects)

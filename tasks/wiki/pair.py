@@ -1,13 +1,12 @@
-"""The pair stage: sources that are related or, for a model to ask about, that share keys or a subject."""
+"""The pair stage: sources that are related or, for a model to ask about, a map and a table on one subject."""
 
 from __future__ import annotations
 
 from functools import partial
 
-from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.core.document import Article
 from vqaforge.questions.pairs import Pair, find_pairs
-from vqaforge.questions.pictured import pictured_sources
+from vqaforge.questions.pictured import Readings, pictured_sources
 from vqaforge.questions.sources import Descriptions
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
 from vqaforge.release.figures import Gallery
@@ -21,8 +20,8 @@ def pair(
     run: StageRun,
     articles: Output[Article],
     descriptions: Output[Descriptions],
-    galleries: Output[Gallery] | None,
-    readings: Output[dict[str, ReadChart]] | None,
+    galleries: Output[Gallery],
+    readings: Output[Readings] | None,
 ) -> Output[list[Pair]]:
     recipe = run.recipe
     sizes = recipe.pairs.model_dump(include={"linked_only", "max_rows", "max_rows_beside_picture"})
@@ -43,11 +42,11 @@ def _pair(
     article: Article,
     descriptions: Descriptions | None,
     gallery: Gallery | None,
-    readings: dict[str, ReadChart] | None,
+    readings: Readings | None,
     *,
     vocabulary: Vocabulary,
 ) -> list[Pair]:
-    pictures = pictured_sources(article, gallery, readings, vocabulary, work.reject).values()
+    pictures = pictured_sources(article, gallery, readings, work.reject)
     pairs = find_pairs(article, descriptions or {}, work.recipe, vocabulary, work.reject, pictures)
     work.kept = len({index for pair in pairs for index in (pair.a, pair.b)})
     return pairs

@@ -1,32 +1,55 @@
-"""The tabulate stage: the numbers of each pictured chart, where two readings and OCR agree."""
+"""The tabulate stage: the numbers of each pictured chart, from the page's tables, its geometry or a model."""
 
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
-from vqaforge.charts.reading.tabulate import ReadChart, read_chart_table
-from vqaforge.release.figures import Gallery
+from vqaforge.charts.reading.tabulate import PROMPTS, ReadChart, read_chart_table
+from vqaforge.core.document import Article
+from vqaforge.core.errors import Rejected
+from vqaforge.core.table import Table
+from vqaforge.questions.pictured import Readings
+from vqaforge.questions.plotted import PlottedTable, find_plotted
+from vqaforge.questions.sources import shaped_tables
+from vqaforge.release.figures import FigureRecord, Gallery
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
 
 
 @stage("images")
-def tabulate(run: StageRun, galleries: Output[Gallery]) -> Output[dict[str, ReadChart]]:
-    """Read the numbers of each article's charts, by file. An unread chart can still serve questions without a proof."""
-    return run.map(_tabulate, galleries, prompts=["read_chart", "reread_chart"], shard_size=1)
+def tabulate(
+    run: StageRun, articles: Output[Article], galleries: Output[Gallery], among: Output[Any]
+) -> Output[Readings]:
+    """Read the numbers of each article's charts. An unread chart can still serve questions without a proof."""
+    by_model = run.recipe.confirms and run.recipe.writing.style == "proved"
+    function = partial(_tabulate, by_model=by_model)
+    return run.map(function, articles, galleries, among=among, prompts=PROMPTS * by_model, shard_size=1)
 
 
-def _tabulate(work: Work, gallery: Gallery) -> dict[str, ReadChart] | None:
+def _tabulate(work: Work, article: Article, gallery: Gallery, *, by_model: bool) -> Readings | None:
     charts = {
-        figure.file: figure.name
-        for figure in gallery.figures
-        if figure.name and figure.file and figure.kind == "chart" and not figure.diagram and not figure.unreadable
+        one.file: one for one in gallery.figures if one.name and one.file and one.kind == "chart" and not one.diagram
     }
-    jobs = {
-        file: partial(read_chart_table, work.blobs.get(gallery.files[file]), work.asker, work.prompts)
-        for file in charts
-    }
-    readings = work.ask_each(jobs, lambda file: f"image {charts[file]}")
+    tables = [one.table for one in shaped_tables(article).values()] if charts else []
+    jobs = {file: partial(_read, work, gallery, figure, tables, by_model=by_model) for file, figure in charts.items()}
+    readings = work.ask_each(jobs, lambda file: f"image {charts[file].name}")
     work.kept = len(readings)
     return readings or None
+
+
+def _read(
+    work: Work, gallery: Gallery, figure: FigureRecord, tables: list[Table], *, by_model: bool
+) -> PlottedTable | ReadChart:
+    """Try the surest way first."""
+    from vqaforge.charts.reading.confirm import look_at
+    from vqaforge.imaging.decode import decode_image
+
+    png = work.blobs.get(gallery.files[figure.file or ""])
+    ink = look_at(decode_image(png))
+    if plotted := find_plotted(ink, tables, figure.caption):
+        return plotted
+    if by_model:
+        return read_chart_table(png, work.asker, work.prompts, ink)
+    raise Rejected("needs-model", "it plots none of the page's tables: pass --model to have it read")

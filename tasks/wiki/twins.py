@@ -10,9 +10,9 @@ from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.fonts import fonts_version
 from vqaforge.questions.finish import FinishedQuestion, finish_twin
-from vqaforge.questions.pairs import Pair
+from vqaforge.questions.pairs import Pair, sources_with_pictures
 from vqaforge.questions.patterns import PATTERNS
-from vqaforge.questions.sources import Descriptions, sources_of
+from vqaforge.questions.sources import Descriptions
 from vqaforge.questions.twins.make import TwinMaker
 from vqaforge.questions.written.judge import NO_SOURCE
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
@@ -58,7 +58,8 @@ def _twins(
     vocabulary: Vocabulary,
 ) -> list[FinishedQuestion]:
     patterns = (*PATTERNS, *(one.for_article(work.title) for one in own))
-    maker = TwinMaker(article, sources_of(article, descriptions or {}, vocabulary), pairs, patterns, work.recipe)
+    sources = sources_with_pictures(article, descriptions or {}, pairs, vocabulary)
+    maker = TwinMaker(article, sources, pairs, patterns, work.recipe)
     settings, kept = work.recipe.twins, []
     for one in chosen_among(finished, choices):
         stays = settings.keep_original and not one.known

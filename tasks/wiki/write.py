@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.core.document import Article
 from vqaforge.questions.draft import KeyedQuestion
-from vqaforge.questions.pairs import Pair
+from vqaforge.questions.pairs import Pair, sources_with_pictures
 from vqaforge.questions.patterns import PATTERNS
-from vqaforge.questions.pictured import pictured_sources
-from vqaforge.questions.sources import Descriptions, sources_of
+from vqaforge.questions.sources import Descriptions
 from vqaforge.questions.written.request import WriterContext
 from vqaforge.questions.written.write import write_questions
 from vqaforge.recipe.vocabulary import Vocabulary, load_vocabulary
-from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
 from vqaforge.tasks.engine.stage import StageRun, stage
@@ -29,8 +26,6 @@ def write(
     articles: Output[Article],
     descriptions: Output[Descriptions],
     pairs: Output[list[Pair]],
-    galleries: Output[Gallery] | None,
-    readings: Output[dict[str, ReadChart]] | None,
     own: Sequence[UserPattern],
 ) -> Output[list[KeyedQuestion]]:
     recipe = run.recipe
@@ -48,8 +43,6 @@ def write(
         articles,
         Maybe(descriptions),
         pairs,
-        Maybe(galleries),
-        Maybe(readings),
         settings=(
             recipe.seed,
             writing,
@@ -70,17 +63,13 @@ def _write(
     article: Article,
     descriptions: Descriptions | None,
     pairs: list[Pair],
-    gallery: Gallery | None,
-    readings: dict[str, ReadChart] | None,
     *,
     vocabulary: Vocabulary,
 ) -> list[KeyedQuestion]:
-    pictures = pictured_sources(article, gallery, readings, vocabulary, lambda *_: None)
     patterns = (*PATTERNS, *(one.for_article(work.title) for one in own))
     return write_questions(
         WriterContext(article, work.recipe, work.asker, work.prompts, work.blobs, patterns),
         pairs,
-        sources_of(article, descriptions or {}, vocabulary),
-        pictures,
+        sources_with_pictures(article, descriptions or {}, pairs, vocabulary),
         work.reject,
     )

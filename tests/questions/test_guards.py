@@ -239,3 +239,11 @@ def test_a_candidate_s_votes_are_read_however_short_the_name(name):
     votes = {name if header == "Tove Brandt" else header: column for header, column in invented.STATES.items()}
     results = section("Results by state", invented.under_owners(votes, "Votes", "Total votes"))
     assert keys(article(results, title="2031 Norland presidential election"), "how-many-won", name) == [3]
+
+
+@pytest.mark.parametrize(
+    "caption",
+    ["Languages of Norland (2025)", "Languages of North Norland (2030)", "Languages of Norland (age 15+, 2030)"],
+)
+def test_shares_are_not_taken_of_a_population_of_another_year_or_of_other_people(caption):
+    assert asked(invented.charted_census(caption), "headcount") == []

@@ -125,8 +125,21 @@ CASES = {
     "squad": [("group-share", "forwards", round(100 * (11 + 9 + 7) / 57))],
     "buildings": [("best-of-a-group", "tallest.*Ivel", 198), ("rank-by-ratio", "tallest", 3)],
     "song_contest": [("running-order", "performed last", 4), ("running-order", "winner", 3)],
+    "charted_election": [("seat-bonus", "larger.*Harbour", 57.5 - 44.1), ("seat-bonus", "smaller.*Farm", 38.6 - 34.2)],
+    "charted_census": [("headcount", "spoke Velmic in 2030", round(0.272 * 512_940, -3))],
+    "charted_trade": [
+        ("charted-peak", "Exports.*highest", 2028),
+        ("charted-change", "Imports.*rise from 2025 to 2030", 587 - 402),
+        ("charted-jump", "Exports", 2027),
+        ("charted-widest-gap", "Exports.*Imports", 2028),
+        ("charted-gap", '"Imports" than that for "Exports" in 2030', 587 - 524),
+        ("charted-runner-up", "second highest weight", "Hake"),
+        ("charted-lead", "Cod.*Hake", 940 - 610),
+        ("charted-factor", "Cod.*Eel", round(940 / 215, 1)),
+    ],
 }
-OF_ONE_SOURCE = {"peak", "sharpest-rise", "runner-up"}
+OF_ONE_SOURCE = {"peak", "sharpest-rise", "runner-up", *(case[0] for case in CASES["charted_trade"])}
+OF_A_PICTURE = {"times-the-rest"}  # in test_pictures.py
 
 
 @cache
@@ -150,7 +163,7 @@ def test_a_pattern_gives_a_proved_question_with_the_right_key(name, pattern, wor
 
 
 def test_every_pattern_has_a_case():
-    assert {case[0] for cases in CASES.values() for case in cases} == {one.name for one in PATTERNS}
+    assert {case[0] for cases in CASES.values() for case in cases} | OF_A_PICTURE == {one.name for one in PATTERNS}
 
 
 def test_every_pattern_has_a_name_of_its_own_and_an_example():
@@ -160,7 +173,7 @@ def test_every_pattern_has_a_name_of_its_own_and_an_example():
 
 @pytest.mark.parametrize("name", CASES)
 def test_wordings_are_whole_sentences(name):
-    wordings = [one.question for one in drafted(name, False)]
+    wordings = [one.question for one in drafted(name, name == "charted_trade")]
     assert wordings
     flawed = r"^[^A-Z]|[^?]$|None|[{}]|  | [,?]|\b(\w+) \1\b"
     assert [one for one in wordings if re.search(flawed, one)] == []

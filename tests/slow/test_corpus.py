@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import FEW_QUESTIONS, ROOT, build, run
+from helpers import FEW_QUESTIONS, NO_RERANKER, ROOT, build, run
 from vqaforge import open_release, verify
 from vqaforge.wiki.articles import read_articles
 
@@ -63,3 +63,11 @@ def test_saved_pages_give_their_charts(corpus):
     for word in ("Salaried-employees", "party-strength", "gdp-by-sector", "Budget-of", "(nominal)"):
         assert any(word in line["path"] for line in charts), word
     assert not any(line["path"].lower().endswith(".jpg") for line in charts)
+
+
+def test_a_saved_page_gives_a_proved_question_on_its_own_picture_with_no_model(corpus, tmp_path):
+    release = open_release(build(tmp_path, corpus / "saved" / "gdp_nominal", *NO_RERANKER)["release"])
+    pictured = [one for one in release.questions() if one.evidence[0].picture]
+    assert {one.evidence[0].caption for one in pictured} == {"Largest economies by nominal GDP in 2017"}
+    keys = {one.answer_text for one in pictured if "the United States as that of France in 2017" in one.question}
+    assert keys == {"7.5"} and verify(release) == []

@@ -20,7 +20,7 @@ def tables(
     language: Annotated[str, typer.Option(help="The language of pages that do not state theirs.")] = "en",
     as_json: Json = False,
 ) -> None:
-    """Print the data tables of pages, as typed grids."""
+    """Print the data tables of pages, and the numbers of the charts in their markup, as typed grids."""
     from vqaforge.wiki.articles import read_articles
 
     problems = printed = articles = 0
@@ -32,7 +32,7 @@ def tables(
 
     for path, article in read_articles(sources, language, on_reject):
         articles += 1
-        for table in article.tables:
+        for table in article.sources:
             printed += 1
             title = article.document.title
             if as_json:
@@ -49,7 +49,8 @@ def tables(
 
 def _print(title: str, table: Table) -> None:
     place = " › ".join(filter(None, (*table.section, table.caption)))
-    say(f"\n{title}#table {table.index + 1}  {place}", style="bold")
+    form = f" ({table.form} chart)" * (table.form != "table")
+    say(f"\n{title}#table {table.index + 1}{form}  {place}", style="bold")
     header = [f"{c.name}\n{' '.join(filter(None, (c.role, c.type, c.unit)))}" for c in table.columns]
     summary = set(table.summary_rows)
     rows = [("Σ" * (at in summary), *(cell.text for cell in row)) for at, row in enumerate(table.rows)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # Left, top, right and bottom, in whole pixels of the upright image. It is stored as a JSON list of four integers.
@@ -19,6 +20,11 @@ class Rect(NamedTuple):
     @classmethod
     def between(cls, a: Point, b: Point) -> Rect:
         return cls(min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1]))
+
+    @classmethod
+    def around(cls, boxes: Iterable[Rect]) -> Rect:
+        left, top, right, bottom = zip(*boxes, strict=True)
+        return cls(min(left), min(top), max(right), max(bottom))
 
     def grown(self, margin: float) -> Rect:
         return Rect(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)

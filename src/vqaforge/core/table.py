@@ -82,6 +82,7 @@ class Table:
     def to_json(self) -> dict[str, Any]:
         """Return the table as `vqaforge tables --json` prints it, without its source."""
         return {
+            "form": self.form,
             "caption": self.caption,
             "section": list(self.section),
             "columns": list(map(_column_json, self.columns)),

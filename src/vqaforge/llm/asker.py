@@ -39,8 +39,10 @@ class Asker:
         *,
         failed: Mapping[str, str] = MappingProxyType({}),
         dry_run: bool = False,
+        asks_ahead: bool = False,
     ) -> None:
         self.settings = settings
+        self.asks_ahead = asks_ahead  # a round is dear, so what may turn out to be needed is asked for at once
         self.missing: list[Request] = []
         self.usage = Usage()  # of the stored replies that were read
         self.call_failed = False  # a call failed, so the result is not to be cached

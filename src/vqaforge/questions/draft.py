@@ -9,6 +9,7 @@ from typing import Literal
 from vqaforge.charts.drawing.chart import Chart
 from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box
 from vqaforge.core.table import Value
 from vqaforge.proof.data import LETTERS, Answer, Data, Proof
 from vqaforge.proof.distractors import shortcut_credits
@@ -29,6 +30,7 @@ class PagePicture:
     file: str  # its path in a release
     blob: str
     caption: str | None
+    boxes: tuple[dict[str, Box], ...] = ()  # for each row of its data, around the mark of each column
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Evidence:
     printed: Data | None = None  # the data with its rows in the page's order, if we have sorted them
     continued: tuple[int, ...] = ()  # the further tables of the article whose rows it holds
     cells: tuple[tuple[int, str], ...] = ()  # that decide the answer, by row and column of the data
-    extract: Extract | None = None  # None for a picture
+    extract: Extract | None = None  # None for a picture without numbers
     errors: dict[str, float] = field(default_factory=dict)  # how far a reading may be off, if values are not printed
 
     @property
@@ -187,7 +189,7 @@ def prove_draft(draft: Draft, seed: int, *, strict: bool = False) -> ProvedDraft
         sources,
         seed=seed_from(seed, draft.question),
         eligible=draft.offers,
-        hunches=[dict(one) for one in draft.hunches],
+        hunches=[dict(one) for one in draft.hunches if len(sources) > 1],
         errors=draft.errors,
         strict=strict,
         single=draft.pairing == "single",

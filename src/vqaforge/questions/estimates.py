@@ -31,6 +31,11 @@ def spacing_of(draft: Draft) -> OptionSpacing | None:
     return check_reading(Query(draft.sql), draft.sources, reads, draft.expected, draft.errors)
 
 
+def is_inexact(draft: Draft, spacing: OptionSpacing) -> bool:
+    """Whether a reading may be off by more than the key's last digit."""
+    return not isinstance(draft.expected, str) and spacing.spread > 10.0**-draft.style.decimals / 2
+
+
 def tolerance_of(draft: Draft, proof: Proof, spacing: OptionSpacing | None) -> float:
     """Say how far an open answer may be off. Raise `Rejected` if the options or the wording are too exact for that."""
     if isinstance(key := draft.expected, str):
@@ -38,7 +43,7 @@ def tolerance_of(draft: Draft, proof: Proof, spacing: OptionSpacing | None) -> f
     half = 10**-draft.style.decimals / 2
     if spacing and not all(spacing.apart(*pair) for pair in combinations(proof.values, 2)):
         raise Rejected("too-close-to-read", "the options lie too close together to be told apart by eye")
-    if spacing and spacing.spread > half:
+    if spacing and is_inexact(draft, spacing):
         if not ROUGHLY.search(draft.question) and not any(one.picture for one in draft.evidence):
             raise Rejected("too-close-to-read", "the wording asks for an exact number, which cannot be read off")
         return _rounded_up(spacing.spread)

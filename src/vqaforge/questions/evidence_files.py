@@ -29,6 +29,8 @@ class EvidenceFiles:
         boxes: list[Box] = []
         if picture:
             file = image = picture.file
+            marks = ((picture.boxes[row], column) for row, column in source.cells)
+            boxes = [box for row, column in marks for box in ([row[column]] if column in row else row.values())]
         elif source.chart:
             png, boxes = _chart(source)
             file = image = self._add(png, "png")

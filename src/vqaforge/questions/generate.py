@@ -14,7 +14,7 @@ from typing import TypeVar, get_args
 from vqaforge.core.digest import seed_from
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
-from vqaforge.questions.algebra import Read, Side, Trace
+from vqaforge.questions.algebra import Side, Trace
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import Draft, Evidence, pair_type_of
 from vqaforge.questions.evidence_files import can_be_drawn
@@ -23,6 +23,7 @@ from vqaforge.questions.giveaways import is_in_infobox, page_table_tells, third_
 from vqaforge.questions.options import offered
 from vqaforge.questions.pairs import Pair, pair_item, relations_of
 from vqaforge.questions.patterns.base import Ask, Pattern
+from vqaforge.questions.pictured import PlottedCells
 from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject, subject_of
@@ -98,9 +99,9 @@ class Drafter:
         wording = relation.rows.framed(rng.choice(ask.wordings))
         if len(wording.split()) > _LONGEST_WORDING:
             raise Rejected("bad-wording", f"it takes over {_LONGEST_WORDING} words to say what is meant")
-        reads = [one for one in vars(relation).values() if isinstance(one, Read)]
+        reads = list(relation.reads.values())
         sides = {one.side.name: one.side for one in reads}
-        ways = [self._ways_to_show(sides[name], trace, answer, rng) for name in sorted(sides)]
+        ways = [self._ways_to_show(sides[name], pair, trace, answer, rng) for name in sorted(sides)]
         margin = None if trace.margin is None else round(trace.margin, 3)
         draft = Draft(
             skill=pattern.skill,
@@ -117,13 +118,15 @@ class Drafter:
         )
         if is_in_infobox(ask.query.style.show(answer.value), trace, self.article.infobox):
             raise Rejected("stated-elsewhere", "the article's infobox states the answer")
-        if pair.pairing == "separate" and third_table_tells(reads, self.sources.values()):
+        if reads[0].side.source is not reads[-1].side.source and third_table_tells(reads, self.sources.values()):
             raise Rejected("stated-elsewhere", "another table of the article has both columns")
         return offered(draft, answer)
 
-    def _ways_to_show(self, side: Side, trace: Trace, answer: Figure, rng: Random) -> list[Evidence]:
+    def _ways_to_show(self, side: Side, pair: Pair, trace: Trace, answer: Figure, rng: Random) -> list[Evidence]:
         """List a side's table and its chart, as far as each can be shown, with the cells that decide the answer."""
         source = side.source
+        if picture := next((one for one in pair.pictures if one.index == side.picture), None):
+            return [with_cells(PlottedCells.of(picture, source).evidence(side.spellings), side.name, answer)]
         needed = [field for field in source.fields if (side.name, field.id) in trace.reads and field is not side.key]
         view = View(side, needed, self.article.document.title)
         ways = [plain_chart(view, rng)]
@@ -153,7 +156,7 @@ class Drafter:
         wanted = [quotas.get(pair_type_of([one.kind for one in c]), max([1, *quotas.values()])) for c in choices]
         if not any(wanted):
             raise Rejected("pair-type-quota", "select.pair_type_quota is 0 for every way to show its sources")
-        chances = [prod(share if one.chart else 1 - share for one in choice) for choice in choices]
+        chances = [prod(share if one.kind == "chart" else 1 - share for one in choice) for choice in choices]
         weights = [quota * chance for quota, chance in zip(wanted, chances, strict=True)]
         return rng.choices(choices, weights if any(weights) else wanted)[0]
 

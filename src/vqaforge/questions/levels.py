@@ -16,7 +16,7 @@ from vqaforge.core.digest import seed_from
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.sandbox import Sandbox
 from vqaforge.questions.draft import Draft, Evidence, KeyedQuestion
-from vqaforge.questions.estimates import as_estimate, spacing_of, tolerance_of
+from vqaforge.questions.estimates import as_estimate, is_inexact, spacing_of, tolerance_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.forms import first_chart, plain_forms, wider_forms
 from vqaforge.questions.neighbours import neighbours_of, unneeded_views
@@ -37,7 +37,7 @@ def views_of(draft: Draft, sources: Mapping[int, Source], title: str) -> dict[st
         sandbox.value(draft.sql)
         reads = sandbox.reads
     named = zip(reads, draft.evidence, strict=True)
-    return {name: View.of(one, name, sources[one.table], reads[name], title) for name, one in named if one.extract}
+    return {name: View.of(one, name, sources[one.table], reads[name], title) for name, one in named if not one.picture}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Leveller:
         setting, rng = self.recipe.questions.level, Random(seed_from(self.recipe.seed, self.title, keyed.question))
         wanted = rng.choices(get_args(Level), _TRIED)[0] if setting == "mixed" else setting
         if keyed.draft is None or any(one.picture for one in keyed.evidence):
-            shown = _as_it_is(keyed)
+            shown = _as_it_is(keyed, self.recipe.seed)
         else:
             shown = self._shown(keyed, keyed.draft, wanted, rng)
         if setting not in ("mixed", shown.level):
@@ -132,11 +132,16 @@ class Leveller:
         return None
 
 
-def _as_it_is(keyed: KeyedQuestion) -> KeyedQuestion:
+def _as_it_is(keyed: KeyedQuestion, seed: int) -> KeyedQuestion:
     """Grade a question that has no proof or shows one of the page's own pictures. Its sources cannot be changed."""
     is_read = any(one.picture and (any(one.errors.values()) or not one.data.columns) for one in keyed.evidence)
-    tolerance = tolerance_of(keyed.draft, keyed.proof, spacing_of(keyed.draft)) if keyed.draft and keyed.proof else 0
-    return replace(keyed, level="medium" if is_read else "easy", tolerance=tolerance)
+    if (draft := keyed.draft) and (proof := keyed.proof):
+        spacing = spacing_of(draft)
+        if draft.pattern and spacing and is_inexact(draft, spacing):
+            keyed = as_estimate(draft, spacing, seed)
+        else:
+            keyed = replace(keyed, tolerance=tolerance_of(draft, proof, spacing))
+    return replace(keyed, level="medium" if is_read else "easy")
 
 
 def _wider_table(shown: Evidence, view: View, neighbours: Sequence[Field]) -> Evidence | None:

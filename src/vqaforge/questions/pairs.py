@@ -6,30 +6,29 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice, product
 from statistics import fmean
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.entities import words_of
 from vqaforge.questions.joins import find_joins
-from vqaforge.questions.relations import relations_between, relations_within
+from vqaforge.questions.pictured import PictureSource, PlottedCells, with_pictures
+from vqaforge.questions.relations import relations_between, relations_of_picture, relations_within
 from vqaforge.questions.relations.base import Relation
+from vqaforge.questions.relations.pictures import shown_by
 from vqaforge.questions.source import Source
 from vqaforge.questions.sources import Description, sources_of, table_item
 from vqaforge.questions.subject import Subject, subject_of
 from vqaforge.recipe import Recipe
-from vqaforge.recipe.sections import Pairing
+from vqaforge.recipe.sections import Pairing, PairSettings
 from vqaforge.recipe.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from vqaforge.questions.pictured import PictureSource
 
 MAX_COMPARISONS = 3_000  # pairs of tables looked at in one article, neighbours first
 _SHARED_KEYS = 4
 _TELLING_ROWS = 12  # more make a pair no better
+_PICTURED = 3.5  # the overlap of a relation that a picture shows
 _NARROW = 10  # columns
 _WORDS_THAT_TIE = 3
 _OF_ANY_FIGURE = words_of(
@@ -41,26 +40,40 @@ _OF_ANY_FIGURE = words_of(
 
 @dataclass(frozen=True)
 class Pair:
-    """Two sources of one article, by index. For a table that is divided or single, both are the same."""
+    """Two sources of one article, by index. For a source that is divided or single, both are the same."""
 
     a: int
     b: int
     descriptions: tuple[str, str]
     link: str  # what ties them, in words
-    overlap: float  # how strongly: above 2 for a relation, above 1 for shared keys, below for shared words
+    overlap: float  # how strongly: above 3 for a picture's relation, 2 for another, 1 for shared keys, 0 for words
     score: float | None = None  # the reranker's logit
-    pictured: bool = False  # one of them is a picture of the page's, which only a model can ask about
+    pictures: tuple[PictureSource, ...] = ()  # those of the two that are pictures of the page's
     relation: str = ""  # the first that was recognised
     pairing: Pairing = "separate"
 
 
+def sources_with_pictures(
+    article: Article, descriptions: Mapping[int, Description], pairs: Iterable[Pair], vocabulary: Vocabulary
+) -> dict[int, Source]:
+    """Make a source of each described table, and of each picture in the pairs whose numbers are known."""
+    pictures = (picture for pair in pairs for picture in pair.pictures)
+    return with_pictures(sources_of(article, descriptions, vocabulary), pictures, article.document, vocabulary)
+
+
 def relations_of(pair: Pair, sources: Mapping[int, Source], subject: Subject, most_rows: int) -> Iterator[Relation]:
+    if not sources.keys() >= {pair.a, pair.b}:  # the numbers of a picture are not known
+        return iter(())
     a, b = sources[pair.a], sources[pair.b]
-    return (
-        relations_within(a, subject, pair.pairing, most_rows)
-        if a is b
-        else relations_between(a, b, find_joins(a, b), subject)
-    )
+    plotted = [PlottedCells.of(one, sources[one.index]) for one in pair.pictures]
+    if a is not b:
+        found = relations_between(a, b, find_joins(a, b), subject)
+        return shown_by(plotted, found) if plotted else found
+    if len(plotted) == 2:  # each plots other columns of one table
+        return shown_by(plotted, relations_within(a, subject, "divided", most_rows))
+    if plotted:
+        return relations_of_picture(plotted[0], subject, pair.pairing, most_rows)
+    return relations_within(a, subject, pair.pairing, most_rows)
 
 
 def find_pairs(
@@ -82,15 +95,8 @@ def find_pairs(
     for a, b in islice(_neighbours_first(shown_whole), MAX_COMPARISONS):
         first, second = a.table.index, b.table.index
         pairs.append(Pair(first, second, (texts[first], texts[second]), **_tie(a, b, subject)))
-    if pictures:
-        narrow = [one for one in sources.values() if one.size <= _most_rows_beside_picture(one, recipe)]
-        tables = [_PairSide(one.table.index, texts[one.table.index], one.table.section, one) for one in narrow]
-        seen = [_PairSide(one.index, one.description, one.figure.section, one.source()) for one in pictures]
-        meetings = ((other, side) for at, side in enumerate(seen) for other in (*tables, *seen[:at]))
-        title = words_of(article.document.title)
-        pairs += [_with_picture(a, b, title, subject) for a, b in islice(meetings, MAX_COMPARISONS)]
-    # Only a model can ask about sources that have no relation.
-    pairs = [pair for pair in pairs if pair.relation or (recipe.writes and (pair.overlap or not settings.linked_only))]
+    pairs += _PicturePairs(article, sources, texts, pictures, recipe, vocabulary).pairs() if pictures else []
+    pairs = [pair for pair in pairs if pair.relation or (recipe.writes and _is_worth_a_call(pair, settings))]
     pairings: dict[Pairing, bool] = {"divided": recipe.questions.divided, "single": recipe.questions.single}
     for (index, source), pairing in product(sources.items(), (one for one in pairings if pairings[one])):
         if relation := next(relations_within(source, subject, pairing, settings.max_rows), None):
@@ -102,8 +108,14 @@ def find_pairs(
     for index in sorted(sources.keys() - paired):
         on_reject(table_item(index), _why_alone(sources[index], subject, recipe))
     for picture in (one for one in pictures if one.index not in paired):
-        on_reject(f"image {picture.figure.name}", Rejected("no-partner", "it shares nothing with another source"))
+        off = ", and questions.single is off" * bool(picture.read and not recipe.questions.single)
+        on_reject(f"image {picture.figure.name}", Rejected("no-partner", f"it is related to no other source{off}"))
     return sorted(pairs, key=lambda pair: -pair.overlap)
+
+
+def _is_worth_a_call(pair: Pair, settings: PairSettings) -> bool:
+    """Whether a model is asked about sources without a relation, of which a map or a diagram can have none."""
+    return not settings.linked_only or (pair.overlap > 0 and bool(pair.pictures))
 
 
 class _Tie(TypedDict):
@@ -126,12 +138,6 @@ def _tie(a: Source, b: Source, subject: Subject) -> _Tie:
     if joins and len(joins[0].shared) >= _SHARED_KEYS:
         return _Tie(link=link, overlap=1 + size, relation="")
     return _Tie(link="nothing", overlap=0, relation="")
-
-
-def _most_rows_beside_picture(source: Source, recipe: Recipe) -> int:
-    """A map or a chart often goes with a list of countries, which is long but narrow."""
-    narrow = len(source.table.columns) <= _NARROW
-    return max(recipe.pairs.max_rows, recipe.pairs.max_rows_beside_picture * narrow)
 
 
 def _why_alone(source: Source, subject: Subject, recipe: Recipe) -> Rejected:
@@ -165,32 +171,56 @@ def _why_alone(source: Source, subject: Subject, recipe: Recipe) -> Rejected:
     return Rejected("no-relation", f"no two of its measures ({measures}) are known to belong together: {add} a ratio")
 
 
-@dataclass
-class _PairSide:
-    """A table or a picture that may be paired with a picture. A picture may have no numbers."""
+class _PicturePairs:
+    """Pairs each of an article's pictures with its tables, with the pictures before it, and with itself."""
 
-    index: int
-    description: str
-    section: tuple[str, ...]
-    source: Source | None
+    def __init__(
+        self,
+        article: Article,
+        tables: Mapping[int, Source],
+        texts: Mapping[int, str],
+        pictures: Collection[PictureSource],
+        recipe: Recipe,
+        vocabulary: Vocabulary,
+    ) -> None:
+        self._recipe, self._subject, self._title = recipe, subject_of(article), words_of(article.document.title)
+        self._pictures = {one.index: one for one in pictures}
+        self._sources = with_pictures(tables, pictures, article.document, vocabulary)
+        self._texts = {**texts, **{one.index: one.description for one in pictures}}
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        """The longer words and the years of its description, headers and names."""
-        fields = self.source.fields if self.source else []
+    def pairs(self) -> list[Pair]:
+        meetings = ((a, b) for b in self._pictures for a in self._texts if a < b and self._may_meet(a, b))
+        pairs = [self._tied(self._pair(a, b)) for a, b in islice(meetings, MAX_COMPARISONS)]
+        alone = (replace(self._pair(one, one), pairing="single") for one in self._pictures)
+        return pairs + [pair for one in alone if self._recipe.questions.single and (pair := self._tied(one)).relation]
+
+    def _may_meet(self, index: int, picture: int) -> bool:
+        """A map or a chart often goes with a list of countries, which is long but narrow."""
+        if index in self._pictures or index == self._pictures[picture].stands_in_for:
+            return True
+        source, settings = self._sources[index], self._recipe.pairs
+        narrow = len(source.table.columns) <= _NARROW
+        return source.size <= max(settings.max_rows, settings.max_rows_beside_picture * narrow)
+
+    def _pair(self, a: int, b: int) -> Pair:
+        pictures = tuple(self._pictures[one] for one in dict.fromkeys((a, b)) if one in self._pictures)
+        return Pair(a, b, (self._texts[a], self._texts[b]), "nothing", 0, pictures=pictures)
+
+    def _tied(self, pair: Pair) -> Pair:
+        """Tie a pair by a relation, or by words if a picture has no numbers. Its rarity puts a relation first."""
+        if relation := next(relations_of(pair, self._sources, self._subject, self._recipe.pairs.max_rows), None):
+            return replace(pair, link="a picture's numbers", overlap=_PICTURED, relation=relation.name)
+        shared = sorted((self._words(pair.a) & self._words(pair.b)) - self._title)
+        if len(shared) < _WORDS_THAT_TIE or self._sources.keys() >= {pair.a, pair.b}:
+            return pair
+        return replace(pair, link=f"the words {', '.join(shared[:5])}", overlap=0.1 + min(len(shared), 12) / 20)
+
+    def _words(self, index: int) -> frozenset[str]:
+        """The longer words and the years of a source's description, headers and names."""
+        fields = self._sources[index].fields if index in self._sources else []
         names = (str(name) for f in fields if f.has_names or f.column.role == "date" for name in f.counts)
-        texts = (self.description, *(field.column.name for field in fields), *names)
+        texts = (self._texts[index], *(field.column.name for field in fields), *names)
         return frozenset(word for text in texts for word in words_of(text) if len(word) > 3) - _OF_ANY_FIGURE
-
-
-def _with_picture(a: _PairSide, b: _PairSide, title: frozenset[str], subject: Subject) -> Pair:
-    """Pair a picture as a table if its numbers are known, and else by shared words or a shared section."""
-    tie = _tie(a.source, b.source, subject) if a.source and b.source else _Tie(link="nothing", overlap=0, relation="")
-    shared, beside = sorted((a.words & b.words) - title), bool(a.section) and a.section[:1] == b.section[:1]
-    if not tie["overlap"] and (len(shared) >= _WORDS_THAT_TIE or beside):
-        tie["overlap"] = 0.1 + 0.2 * beside + min(len(shared), 12) / 20
-        tie["link"] = f"the words {', '.join(shared[:5])}" if shared else f"the section {a.section[0]}"
-    return Pair(a.index, b.index, (a.description, b.description), pictured=True, **tie)
 
 
 def pair_item(pair: Pair) -> str:
@@ -220,7 +250,7 @@ def best_pairs(ranked: Sequence[Pair], cap: int, setting: str, on_reject: OnReje
     """Keep the first pairs up to the cap. Each pairing has a cap of its own, and so have pairs with a picture."""
     kinds: dict[object, list[Pair]] = {}
     for pair in ranked:
-        kinds.setdefault((pair.pictured, pair.pairing), []).append(pair)
+        kinds.setdefault((bool(pair.pictures), pair.pairing), []).append(pair)
     return [pair for kind in kinds.values() for pair in _spread(kind, cap, setting, on_reject)]
 
 

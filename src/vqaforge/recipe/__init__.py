@@ -87,6 +87,11 @@ class Recipe(Settings):
         return self.writes and self.has("describer")
 
     @property
+    def tabulates(self) -> bool:
+        """Whether the numbers of pictured charts are wanted, which the paper's writer does without."""
+        return self.drafts or self.writing.style == "proved"
+
+    @property
     def drafts(self) -> bool:
         return self.writing.rules or not self.writes
 
@@ -131,6 +136,17 @@ class Recipe(Settings):
     def allows_judged(self) -> bool:
         """Whether a question may go without a proof."""
         return self.writing.judged and self.filters
+
+    def rounds(self, *, foreign: bool) -> dict[tuple[str, ...], int]:
+        """The most batches that the stages of a wiki build take through a folder, if no reply has to be mended."""
+        proves = self.writing.style == "proved"  # a question that fails its proof gets a second try
+        return {
+            ("guess",): self.guesses,
+            ("confirm", "tabulate", "describe"): self.has("describer"),
+            ("write",): self.writes * (1 + proves),
+            ("reword",): self.rewords or (foreign and self.translates),
+            ("filter",): self.filters * (1 + (self.rewords or not self.answers_blind)),
+        }
 
     @model_validator(mode="after")
     def _checked(self) -> Self:

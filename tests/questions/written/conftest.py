@@ -46,7 +46,7 @@ class Office:
             blobs = Blobs(open_store(self.store))
             desk = WriterContext(self.article, recipe, asker, load_prompts(recipe.prompts), blobs, PATTERNS)
             tables = sources(self.article)
-            return write_questions(desk, [self.pair], tables, {}, lambda _, why: rejects.append(why)), rejects
+            return write_questions(desk, [self.pair], tables, lambda _, why: rejects.append(why)), rejects
 
         return until_answered(self.store, recipe, job)
 

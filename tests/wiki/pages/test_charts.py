@@ -5,6 +5,7 @@ from html import escape
 from urllib.parse import quote
 
 import pytest
+from charted import bar_box, pie, wiki_chart
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,23 +14,6 @@ from vqaforge.questions.naming import name_tables
 from vqaforge.wiki.pages.charts import count_charts
 
 PLACES = ["Askerud", "Brimsay", "Dunmere", "Fellgate", "Kelpwick", "Norrhavn", "Saltby"]
-LEGEND = '<div class="legend"><span class="legend-color" style="background-color:red">&nbsp;</span>&nbsp;{}</div>'
-
-
-def wiki_chart(spec, attribute="data-mw-chart", encode=escape):
-    return f'<wiki-chart {attribute}="{encode(json.dumps({"spec": spec}))}"></wiki-chart>'
-
-
-def pie(caption, *entries, classes="PieChartTemplate thumb"):
-    wedge = '<div style="position:absolute;border-width:0 200px 100px 0"></div>'
-    legend = "".join(map(LEGEND.format, entries))
-    return f'<div class="{classes}">{wedge}<div class="thumbcaption"><p>{caption}</p>{legend}</div></div>'
-
-
-def bar_box(title, *rows, header=("District", "Rate")):
-    bar = '<tr><td colspan="2">{}</td><td><div style="width:9%"></div></td><td colspan="2">{}</td></tr>'
-    head = f'<tr><th colspan="5">{title}</th></tr><tr><td>{header[0]}</td><td></td><td>{header[1]}</td></tr>'
-    return f'<div class="barbox"><table>{head}{"".join(bar.format(*row) for row in rows)}</table></div>'
 
 
 def graph(spec):
@@ -85,6 +69,17 @@ CHARTS = {
     ),
     "pie": (pie('Faiths<sup class="reference">[1]</sup>', "Old Rite (56.5%)", "2nd Rite (43.5%)"), FAITHS),
     "classless-pie": (pie("Faiths", "Old Rite: 56.5 %", "2nd Rite: 870 (43.5%)", classes="thumb"), FAITHS),
+    "pie-with-counts": (pie("Faiths", "Old Rite 1,130 (56.5%)", "2nd Rite 870 (43.5%)"), FAITHS),
+    "pie-of-versions": (
+        pie("Use", "Kelp 17 (77%)", "Kelp 16 (23%)"),
+        ("pie", "Use", ["", "Share"], [["Kelp 17", 77], ["Kelp 16", 23]]),
+    ),
+    "bare-smooth-pie": (
+        '<div class="smooth-pie-container"><div class="smooth-pie-caption">Faiths</div><ol>'
+        '<li><span class="l-color" style="background:#123"></span><span>Old Rite 1130 (56.5%)</span></li>'
+        '<li><span class="l-color" style="background:#456"></span><span>2nd Rite 870 (43.5%)</span></li></ol></div>',
+        FAITHS,
+    ),
     "smooth-pie": (
         '<div class="PieChartTemplate thumb"><div class="smooth-pie-container"><div class="smooth-pie-caption">Faiths'
         '</div><ol><li><span class="l-color" style="background:#123"></span><span>Old Rite (56.5%)</span></li>'

@@ -92,3 +92,10 @@ def test_icons_formulas_navigation_and_repeats_are_no_figures():
         '<div class="navbox"><img src="map.png" width="200"></div>'
     )
     assert [figure.picture.name for figure in figures(IMAGE + others + IMAGE)] == ["Fish caught.svg"]
+
+
+@pytest.mark.parametrize(("classes", "captions"), [("", ["Cod landed", "Eels landed"]), ("wikitable", [None, None])])
+def test_a_caption_may_stand_in_the_cell_below_unless_the_table_holds_data(classes, captions):
+    pictures = f'<tr><td>{IMAGE}</td><td><img src="eels.png" width="200"></td></tr>'
+    page = f'<table class="{classes}">{pictures}<tr><td>Cod landed</td><td>Eels landed</td></tr></table>'
+    assert [one.caption for one in figures(page)] == captions

@@ -16,6 +16,7 @@ from vqaforge.charts.reading.labels import SURE, Lettering, TextSpan, apart, joi
 from vqaforge.charts.reading.marks import Marks, strip
 from vqaforge.charts.reading.reply import ChartReading, Form, ValueRow, fold
 from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Rect
 
 TOLERANCE = 0.03  # of the axis: how far a value that is not printed may be from its mark
 _BLUR = 2  # pixels by which a mark or a tick may be misplaced
@@ -131,6 +132,11 @@ class Confirmed:
     form: Form
     errors: tuple[tuple[float, ...], ...]  # for each value; 0 if it is printed
     percent: bool  # the chart's numbers have a percent sign
+    places: tuple[tuple[Rect | None, ...], ...]  # around each value's mark and its printed number
+
+    def transposed(self) -> Confirmed:
+        errors, places = (tuple(zip(*grid, strict=True)) for grid in (self.errors, self.places))
+        return Confirmed(self.reading.transposed(), self.form, errors, self.percent, places)
 
 
 def refuse(detail: str) -> Rejected:
@@ -163,7 +169,20 @@ def check_plot(reading: ChartReading, lanes: Lanes, numbers: Sequence[TextSpan],
         points = other_points(marks, reading.values, TOLERANCE)
         _check_whole(other_series(marks, named), other_bars(marks), points)
     percent = any("%" in number.text for number in (*found, *(axis.ticks if axis else ())))
-    return Confirmed(reading, marks.form, tuple(errors), percent)
+    return Confirmed(reading, marks.form, tuple(errors), percent, _places(marks, printed))
+
+
+def _places(marks: Marks, printed: Sequence[Sequence[TextSpan | None]]) -> tuple[tuple[Rect | None, ...], ...]:
+    def place(at: int, series: int, number: TextSpan | None) -> Rect | None:
+        is_told = marks.colours or len(printed[at]) == 1
+        mark = marks.boxes[at][series] if is_told else None
+        if mark and marks.lanes.along:
+            mark = Rect(mark.top, mark.left, mark.bottom, mark.right)
+        label = marks.lanes.labels[at]
+        boxes = [box for box in (mark and mark.grown(3), number and number.box) if box]
+        return Rect.around(boxes) if boxes else label.box if label else None
+
+    return tuple(tuple(place(at, *one) for one in enumerate(row)) for at, row in enumerate(printed))
 
 
 def _check_whole(*left_out: Iterator[str]) -> None:

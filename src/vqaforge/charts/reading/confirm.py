@@ -24,12 +24,12 @@ _LEAST_SIDE = 640
 
 def look_at(image: Image.Image) -> Ink:
     """Run OCR on a picture, and return both at a size that suits the measuring of marks."""
-    large = _resized(image, _SIDE)
+    large, size = _resized(image, _SIDE), image.size
     image = _resized(image, min(max(*image.size, _LEAST_SIDE), _SIDE))
     lines = [line for line in read_lines(large) if line.is_legible]
     if sum(len(line.text) for line in lines) > MAX_CHARACTERS:
         raise Rejected("chart-not-tabulable", f"it has more than {MAX_CHARACTERS:,} characters of text")
-    return Ink(image, Lettering(lines, max(image.size) / max(large.size)))
+    return Ink(image, Lettering(lines, max(image.size) / max(large.size)), size)
 
 
 def confirm(reading: ChartReading, ink: Ink) -> Confirmed:
@@ -67,7 +67,7 @@ def _checks(reading: ChartReading, ink: Ink) -> Iterator[Callable[[], Confirmed]
 
 def _by_legend(reading: ChartReading, whole: Lanes, numbers: Sequence[TextSpan], ink: Ink) -> Confirmed:
     seen = check_plot(replace(reading.transposed(), form="bar"), whole, numbers, ink)
-    return Confirmed(reading, "bar", tuple(zip(*seen.errors, strict=True)), seen.percent)
+    return replace(seen.transposed(), reading=reading)
 
 
 def _resized(image: Image.Image, side: int) -> Image.Image:

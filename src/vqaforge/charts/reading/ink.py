@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from vqaforge.charts.reading.labels import Lettering, TextSpan
+from vqaforge.core.geometry import Box, Rect
 
 Mask = NDArray[np.bool_]
 Colour = tuple[int, ...]
@@ -22,7 +24,9 @@ _NEAR = 48  # the edge of a thin line is paler than its swatch
 class Ink:
     """A chart's pixels, together with its text. Arrays are indexed by x, then y."""
 
-    def __init__(self, image: Image.Image, lettering: Lettering) -> None:
+    def __init__(self, image: Image.Image, lettering: Lettering, size: tuple[int, int] | None = None) -> None:
+        """`size` is the picture's own, if the image was resized."""
+        self._size = size or image.size
         self.pixels = np.asarray(image.convert("RGB"), dtype=np.int16).transpose(1, 0, 2)
         self.lettering = lettering
         self.lettered = np.zeros(self.pixels.shape[:2], dtype=bool)
@@ -33,6 +37,12 @@ class Ink:
         rim = [self.pixels[[inset, -1 - inset]], self.pixels[:, [inset, -1 - inset]]]
         self.paper = commonest(np.concatenate([side.reshape(-1, 3) for side in rim]))
         self.drawn = distance(self.pixels, self.paper) >= ALIKE
+
+    def in_picture(self, place: Rect) -> Box:
+        """Give a place in whole pixels of the picture at its own size."""
+        (width, height), scale = self._size, self._size[0] / len(self.pixels)
+        left, top, right, bottom = (edge * scale for edge in place)
+        return max(0, floor(left)), max(0, floor(top)), min(width, ceil(right)), min(height, ceil(bottom))
 
     def cleared(self, box: Sequence[float]) -> Ink:
         """A copy in which the colour that fills the box, such as a plot's empty top, counts as paper too."""

@@ -143,8 +143,7 @@ class Lettering:
 
 
 def joined(texts: Sequence[TextSpan]) -> TextSpan:
-    left, top, right, bottom = zip(*(text.box for text in texts), strict=True)
-    box = Rect(min(left), min(top), max(right), max(bottom))
+    box = Rect.around(text.box for text in texts)
     return TextSpan(
         " ".join(t.text for t in texts), box, tokens_of(texts), min(t.confidence for t in texts), texts[0].slant
     )

@@ -76,7 +76,8 @@ def check_pie(
     else:
         _by_nearness(reading.categories, labels, printed)
         errors = [0.0] * len(values)
-    return Confirmed(reading, "pie", tuple((error,) for error in errors), percent)
+    boxes = tuple((number.box if number else label.box,) for label, number in zip(labels, printed, strict=True))
+    return Confirmed(reading, "pie", tuple((error,) for error in errors), percent, boxes)
 
 
 def _labels(categories: Sequence[str], places: Sequence[Sequence[TextSpan]], lettering: Lettering) -> list[TextSpan]:

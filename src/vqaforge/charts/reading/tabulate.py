@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from vqaforge.charts.reading.reply import ChartReading, NoReading, fold, from_json, from_text
 from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box
 from vqaforge.core.table import Locator, Table
 from vqaforge.llm.call import Call, Picture
 from vqaforge.tables.plot import Plot, plot_table
@@ -71,9 +72,10 @@ class ReadChart:
     table: Table  # the categories, then a column for each series
     errors: tuple[float, ...]  # for each column, how far a value may be from the truth
     printed: bool  # every value is printed on the chart, and OCR read the same
+    boxes: tuple[tuple[Box | None, ...], ...] = ()  # for each row, around the mark of each series
 
 
-def read_chart_table(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
+def read_chart_table(png: bytes, asker: Asker, prompts: Prompts, ink: Ink | None = None) -> ReadChart:
     """Read a chart into a table that its picture confirms.
 
     Raises `Rejected`: `chart-not-tabulable`, `readings-disagree` or `ocr-disagrees`, or a failed call's reason.
@@ -89,7 +91,7 @@ def read_chart_table(png: bytes, asker: Asker, prompts: Prompts) -> ReadChart:
             raise reading
         readings.append(reading)
     first, second = readings
-    return settle(first, agree(first, second), look_at(decode_image(png)))
+    return settle(first, agree(first, second), ink or look_at(decode_image(png)))
 
 
 def read_twice(png: bytes, asker: Asker, prompts: Prompts) -> list[ChartReading | NoReading | Rejected]:
@@ -129,7 +131,8 @@ def settle(first: ChartReading, second: ChartReading, ink: Ink) -> ReadChart:
     table = plot_table(_plot(one, again, ink), (), Locator("", 0), "en")
     if table is None or len(table.columns) != len(errors) + 1:
         raise Rejected("chart-not-tabulable", "a series has too few numbers")
-    return ReadChart(table, (0.0, *map(_rounded_up, errors)), not any(errors))
+    boxes = tuple(tuple(place and ink.in_picture(place) for place in row) for row in one.places)
+    return ReadChart(table, (0.0, *map(rounded_up, errors)), not any(errors), boxes)
 
 
 def _plot(seen: Confirmed, second: ChartReading, ink: Ink) -> Plot:
@@ -163,7 +166,7 @@ def _plot(seen: Confirmed, second: ChartReading, ink: Ink) -> Plot:
     return Plot(seen.form, title, key_name, value_name, first.categories, list(zip(names, columns, strict=True)))
 
 
-def _rounded_up(error: float) -> float:
+def rounded_up(error: float) -> float:
     """Round an error up to two significant digits."""
     digits = 1 - floor(log10(error)) if error else 0
     return round(ceil(round(error * 10.0**digits, 6)) / 10.0**digits, digits)

@@ -6,7 +6,7 @@ must arrive at the same answer. While it works, an operator writes to a `Trace`,
 would make a poor question, as a tie does.
 """
 
-from vqaforge.questions.algebra.arithmetic import gap, growth, minus, per, relative_gap, share, times
+from vqaforge.questions.algebra.arithmetic import gap, growth, minus, per, per_cent_of, relative_gap, share, times
 from vqaforge.questions.algebra.scalars import (
     At,
     Best,
@@ -27,5 +27,5 @@ from vqaforge.questions.algebra.types import Scalar, Series, Trace
 __all__ = [
     "At", "Before", "Best", "Both", "Count", "Earliest", "Extreme", "Given", "Mean", "Place", "Read", "Rounded",
     "Scalar", "Series", "Side", "Sums", "Through", "Total", "Trace", "Where", "gap", "growth", "highest", "lowest",
-    "minus", "per", "relative_gap", "share", "times",
+    "minus", "per", "per_cent_of", "relative_gap", "share", "times",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import Answer
-from vqaforge.questions.algebra.series import Read
+from vqaforge.questions.algebra.series import Before, Read
 from vqaforge.questions.algebra.types import Figure, Figures, Scalar, Select, Series, Term, Trace
 from vqaforge.questions.display import NumberStyle
 
@@ -37,7 +37,7 @@ class Operation:
 
     def of(self, x: Figure, y: Figure, terms: tuple[Term, Term], style: NumberStyle) -> Figure:
         value = float(f"{self.apply(x.number, y.number):.12g}")
-        value = int(value) if not self.divides and isinstance(x.value + y.value, int) else value  # type: ignore[operator]
+        value = int(value) if not self.style and isinstance(x.value + y.value, int) else value  # type: ignore[operator]
         shown_x, shown_y = (term.style.show(one.value) for term, one in zip(terms, (x, y), strict=True))
         operands = shown_x, f"({shown_y})" if y.number < 0 else shown_y
         shown = replace(style, decimals=_decimals(value)) if self is _PER else style
@@ -48,13 +48,16 @@ class Operation:
         return Figure(value, working, x.cells | y.cells, small_base=small, ceiling=ceiling)
 
     def check(self, x: Term, y: Term) -> None:
-        if x.unit != y.unit and self is not _PER and self is not _TIMES:
+        if x.unit != y.unit and self not in (_PER, _TIMES, _PER_CENT_OF):
             raise Rejected("unlike-units", f"the {x.name} and the {y.name} are not in one unit")
 
 
 _MINUS = Operation("{0} - {1}", lambda x, y: x - y, "{0} − {1}", "{0} less {1}")
 _GAP = Operation("ABS({0} - {1})", lambda x, y: abs(x - y), "|{0} − {1}|", "gap between {0} and {1}")
 _TIMES = Operation("{0} * {1}", lambda x, y: x * y, "{0} × {1}", "{0} times {1}")
+_PER_CENT_OF = Operation(
+    "{0} * {1} / 100.0", lambda x, y: x * y / 100, "{0} of {1}", "{0} of the {1}", NumberStyle()
+)  # fmt: skip
 _PER = Operation("1.0 * {0} / {1}", lambda x, y: x / y, "{0} ÷ {1}", "ratio of {0} to {1}", NumberStyle(), True)
 _SHARE = Operation("100.0 * {0} / {1}", lambda x, y: 100 * x / y, "{0} ÷ {1}", "share of {0} in {1}", _PER_CENT, True)
 _GROWTH = Operation(
@@ -82,6 +85,10 @@ def relative_gap(x: T, y: T) -> T:
 
 def times(x: T, y: T) -> T:
     return _apply(_TIMES, x, y)
+
+
+def per_cent_of(percentage: T, whole: T) -> T:
+    return _apply(_PER_CENT_OF, percentage, whole)
 
 
 def per(x: T, y: T, *, name: str = "") -> T:
@@ -165,7 +172,7 @@ class Each(Series):
         return [{key: sign * size for key, size in sizes.items()} for sign, one in leanings for sizes in _sizes(one)]
 
     def if_absent_were_zero(self) -> dict[Answer, float]:
-        meaning = self.x.field.meaning if isinstance(self.x, Read) else None
+        meaning = self.x.field.meaning if isinstance(self.x, Read) and not isinstance(self.y, Before) else None
         if self.operation is not _MINUS or not meaning or not (meaning.additive or self.x.style.suffix == "%"):
             return {}
         xs, ys = self.x.evaluate(Trace()), self.y.evaluate(Trace())

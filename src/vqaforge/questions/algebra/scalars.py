@@ -238,9 +238,11 @@ class Rounded(Scalar):
 
     def __init__(self, value: Scalar, decimals: int) -> None:
         self.value, self.decimals, self.name, self.unit = value, decimals, value.name, value.unit
-        self.style = replace(value.style, decimals=decimals)
+        self.style = replace(value.style, decimals=max(decimals, 0))
 
     def sql(self) -> str:
+        if self.decimals < 0:  # which SQLite would take for 0
+            return f"(ROUND({self.value.sql()} / {10**-self.decimals}.0) * {10**-self.decimals})"
         return f"ROUND({self.value.sql()}, {self.decimals})"
 
     def evaluate(self, trace: Trace) -> Figure:

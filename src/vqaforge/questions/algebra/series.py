@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Self
 
 from vqaforge.core.digest import digest
 from vqaforge.core.errors import Rejected
@@ -33,6 +34,7 @@ class Side:
     excerpt: str = ""  # which part of a long table the rows are, such as `the 15 most populous towns`
     left_out: tuple[int, ...] = ()  # rows that are not shown, for a blank in another column or for their age
     divided: bool = False  # the other side shows the same table
+    picture: int | None = None  # the index of the page's picture that shows it
 
     def values(self, column: Field) -> Sequence[Value]:
         return self.spellings.get(column, column.values)
@@ -46,9 +48,18 @@ class Read(Series):
     """A column of one side, by its keys. Rows without a value are left out."""
 
     def __init__(self, side: Side, column: Field, name: str) -> None:
-        self.side, self.field, self.name, self.style = side, column, name, column.style
+        self.field, self.name, self.style = column, name, column.style
         self.unit = column.column.unit, column.column.scale, column.column.type == "duration"
-        keys, values = side.values(side.key), side.values(column)
+        self._stand_on(side)
+
+    def on(self, side: Side) -> Self:
+        """Read the same column from another side of its table."""
+        other = copy(self)
+        other._stand_on(side)
+        return other
+
+    def _stand_on(self, side: Side) -> None:
+        self.side, keys, values = side, side.values(side.key), side.values(self.field)
         self.rows = {key: row for row in side.rows if (key := keys[row]) is not None and values[row] is not None}
 
     def select(self) -> Select:

@@ -1,9 +1,11 @@
 """The patterns of question. Each names a relation, builds a query on it, and offers a few wordings."""
 
 from vqaforge.questions.patterns import (
+    beside_a_chart,
     categories,
     games,
     members,
+    one_chart,
     one_list,
     one_series,
     ratios,
@@ -27,5 +29,7 @@ _MODULES = (
     siblings,
     one_series,
     one_list,
+    beside_a_chart,
+    one_chart,
 )
 PATTERNS = tuple(one for module in _MODULES for one in vars(module).values() if isinstance(one, Pattern))

@@ -123,9 +123,12 @@ class Scope:
     who: str = ""  # the person or the body whose years the rows are
     about: str = ""  # the team whose season the article tells
     table: str = ""  # `the "Seniors" table`, if only its heading tells it from another
+    chart: str = ""  # `the "Sales" chart`, if the question is about nothing but what that shows
 
     def framed(self, wording: str) -> str:
         """Say which table a question is about, if it must. The table may be shown as a chart."""
+        if self.chart:
+            return opened(wording, f"in {self.chart}")
         return opened(wording, self.table and f"according to {self.table.rpartition(' ')[0]} figures")
 
     @property
@@ -204,3 +207,8 @@ class Relation:
 
     name: ClassVar[str]
     rows: Scope
+
+    @property
+    def reads(self) -> dict[str, Read]:
+        """The columns that it ties together, by the names of its fields."""
+        return {name: one for name, one in vars(self).items() if isinstance(one, Read)}

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from vqaforge.core.errors import Rejected
-from vqaforge.questions.algebra import Read, Trace
+from vqaforge.questions.algebra import Trace
 from vqaforge.questions.cells import used_cells
 from vqaforge.questions.draft import Draft
 from vqaforge.questions.estimates import with_rounding
@@ -34,7 +34,7 @@ class Origin:
 
     def worked(self, twin: Draft, changed: ChangedSources) -> Draft:
         """Put the pattern to the changed sources. It must ask the same, which shows that the wording still holds."""
-        sides = [one.side for one in vars(self.relation).values() if isinstance(one, Read)]
+        sides = [one.side for one in self.relation.reads.values()]
         if (ask := next(replace(self, relation=changed.copy_of(self.relation, sides))._asks(twin), None)) is None:
             raise Rejected("bad-wording", "the wording is not true of the changed figures")
         answer, explanation = ask.query.evaluate(trace := Trace(has_options=True)), trace.explanation

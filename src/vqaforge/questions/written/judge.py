@@ -145,7 +145,14 @@ def _check_blind(judge: QuestionJudge, settings: FilterSettings, checks: list[Ch
     question, names = judge.finished.question, list(judge.sources)
     # Without a proof, the key rests on the judge alone, which a favourite letter or a lucky guess must not satisfy.
     turns = (0,) if question.proof else (0, 2)
-    replies = _run_all(judge, (partial(judge.answer, "judge_answer", names, turn, question.answer) for turn in turns))
+    answers: list[Callable[[], JudgeReply]] = [
+        partial(judge.answer, "judge_answer", names, turn, question.answer) for turn in turns
+    ]
+    needed = [one.name for one in question.evidence]
+    trials = {"no-source": [], **{f"only-{name}": [name] for name in needed if len(needed) > 1}}
+    if judge.asker.asks_ahead:
+        judge.asker.each([*answers, *(one for shown in trials.values() for one in _tries(judge, settings, shown))])
+    replies = _run_all(judge, answers)
     agrees, flawed = all(one.reply == question.answer for one in replies), any(one.flaw for one in replies)
     checks.append(judge.check("all-sources", "judge_answer", replies, agrees and not flawed))
     if flawed:
@@ -155,8 +162,6 @@ def _check_blind(judge: QuestionJudge, settings: FilterSettings, checks: list[Ch
         raise Rejected(DISAGREES, f"the key is {question.answer}, and it answers {given}. {checks[0].note}".strip())
     if not settings.tries:
         return
-    needed = [one.name for one in question.evidence]
-    trials = {"no-source": [], **{f"only-{name}": [name] for name in needed if len(needed) > 1}}
     checks += _run_all(
         judge, (partial(_check_shortcut, judge, settings, name, shown) for name, shown in trials.items())
     )
@@ -173,14 +178,17 @@ def _check_shortcut(judge: QuestionJudge, settings: FilterSettings, name: str, s
     guess tends to guess the same option in every order.
     """
     key, needed = judge.finished.question.answer, math.ceil(settings.reliable * settings.tries - 1e-9)
-    turns, first = [(turn + 1) % len(LETTERS) for turn in range(settings.tries)], settings.tries - needed + 1
+    tries, first = _tries(judge, settings, shown), settings.tries - needed + 1
     replies: list[JudgeReply] = []
-    for step in (turns[:first], turns[first:]):
+    for step in (tries[:first], tries[first:]):
         if not replies or any(one.reply == key for one in replies):
-            replies += _run_all(
-                judge, (partial(judge.answer, settings.shortcut_prompt, shown, turn, UNKNOWN) for turn in step)
-            )
+            replies += _run_all(judge, step)
     return judge.check(name, settings.shortcut_prompt, replies, sum(one.reply == key for one in replies) < needed)
+
+
+def _tries(judge: QuestionJudge, settings: FilterSettings, shown: list[str]) -> list[Callable[[], JudgeReply]]:
+    turns = ((turn + 1) % len(LETTERS) for turn in range(settings.tries))
+    return [partial(judge.answer, settings.shortcut_prompt, shown, turn, UNKNOWN) for turn in turns]
 
 
 def _run_all(judge: QuestionJudge, jobs: Iterable[Callable[[], T]]) -> list[T]:

@@ -11,15 +11,14 @@ from vqaforge.core.document import Article
 from vqaforge.core.errors import Rejected
 from vqaforge.llm.call import Part
 from vqaforge.llm.prompts import quote
-from vqaforge.proof.data import Data
 from vqaforge.questions.algebra import Side
-from vqaforge.questions.draft import Evidence, PagePicture
+from vqaforge.questions.draft import Evidence
 from vqaforge.questions.evidence_files import evidence_file
 from vqaforge.questions.field import Field
 from vqaforge.questions.forms import plain_chart
 from vqaforge.questions.joins import Join
 from vqaforge.questions.naming import quoted
-from vqaforge.questions.pictured import PictureSource
+from vqaforge.questions.pictured import PictureSource, PlottedCells
 from vqaforge.questions.source import Source, Spellings
 from vqaforge.questions.views import View, page_table
 from vqaforge.questions.written.material import source_parts
@@ -102,16 +101,7 @@ def _drawn(side: Side, fields: Sequence[Field], title: str, rng: Random) -> Prom
 
 
 def _of_picture(picture: PictureSource, source: Source | None, spellings: Spellings) -> PromptSource:
-    figure = picture.figure
-    assert figure.name and figure.file
-    page = PagePicture(figure.name, figure.file, picture.blob, figure.caption)
-    if source is None or picture.read is None:
-        return PromptSource(Evidence(picture.index, picture.label, Data((), ()), picture=page), picture.phrase)
-    errors = {one.id: picture.read.errors[one.place] for one in source.fields if one.column.plotted}
-    data = source.data(spellings)
-    evidence = Evidence(
-        picture.index, picture.label, data, picture=page, uncertainty=source.uncertainty(data), errors=errors
-    )
+    evidence = PlottedCells.of(picture, source).evidence(spellings) if source else picture.evidence()
     return PromptSource(evidence, picture.phrase, source)
 
 

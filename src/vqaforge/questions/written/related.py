@@ -31,9 +31,9 @@ def links_between(relations: Sequence[Relation], shown: Sequence[PromptSource]) 
     """Name the columns of the relations between two separate sources. A redrawn chart may lack some of them."""
     names = {field: name for name, one in zip("ab", shown, strict=True) for field in one.fields}
     return [
-        Link(one, tuple((names[read.field], read.field.id) for read in _reads(one)))
+        Link(one, tuple((names[read.field], read.field.id) for read in one.reads.values()))
         for one in relations
-        if all(read.field in names for read in _reads(one))
+        if all(read.field in names for read in one.reads.values())
     ]
 
 
@@ -42,11 +42,11 @@ def divide(relations: Sequence[Relation], title: str) -> tuple[tuple[PromptSourc
     whole = [one for one in relations if _has_every_row(one)]
     if not whole:
         raise Rejected("partial-table", "only some of its rows could be shown, and the writer is given whole tables")
-    sides = {read.side.name: read.side for read in _reads(whole[0])}
+    sides = {read.side.name: read.side for read in whole[0].reads.values()}
     columns: dict[str, list[Field]] = {"a": [], "b": []}
     links = []
     for relation in whole:
-        reads = _reads(relation)
+        reads = relation.reads.values()
         for names in ({"a": "a", "b": "b"}, {"a": "b", "b": "a"}):
             places = [(names[read.side.name], read) for read in reads]
             if all(_fits(read, name, sides, columns) for name, read in places):
@@ -75,12 +75,8 @@ def relation_used(links: Sequence[Link], reads: Reads) -> str | None:
     return next((link.relation.name for link in used), None)
 
 
-def _reads(relation: Relation) -> list[Read]:
-    return [one for one in vars(relation).values() if isinstance(one, Read)]
-
-
 def _has_every_row(relation: Relation) -> bool:
-    reads = _reads(relation)
+    reads = [*relation.reads.values()]
     return len({row for read in reads for row in read.side.rows}) == reads[0].side.source.size
 
 

@@ -13,8 +13,6 @@ from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.questions.draft import KeyedQuestion
 from vqaforge.questions.joins import find_joins
 from vqaforge.questions.pairs import Pair, pair_item, relations_of
-from vqaforge.questions.pictured import PictureSource
-from vqaforge.questions.relations.base import Relation
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import subject_of
 from vqaforge.questions.written.judged import RejectedQuestion, write_as_paper, write_judged
@@ -31,14 +29,13 @@ def write_questions(
     writer: WriterContext,
     pairs: Sequence[Pair],
     sources: Mapping[int, Source],
-    pictures: Mapping[int, PictureSource],
     on_reject: OnReject,
 ) -> list[KeyedQuestion]:
     """Have the writer ask about each pair: with proofs where both sources have data, and else for the judge."""
     pairings = ("separate",) if writer.recipe.writing.style == "paper" else ("separate", "divided")
-    pairs = [pair for pair in pairs if pair.pairing in pairings]
+    pairs = [pair for pair in pairs if pair.pairing in pairings and not _is_of_one_table(pair, sources)]
     accepted: list[KeyedQuestion] = []
-    outcomes = writer.asker.each(partial(_write, writer, pair, sources, pictures) for pair in pairs)
+    outcomes = writer.asker.each(partial(_write, writer, pair, sources) for pair in pairs)
     for pair, outcome in zip(pairs, outcomes, strict=True):
         outcome = outcome or Rejected("no-question", "the writer sees no sound question in it")
         if isinstance(outcome, Rejected):
@@ -57,6 +54,11 @@ def write_questions(
     return accepted
 
 
+def _is_of_one_table(pair: Pair, sources: Mapping[int, Source]) -> bool:
+    """Whether a picture is paired with the table that it plots. Only patterns know which parts of that may be shown."""
+    return bool(pair.pictures) and pair.a in sources and sources[pair.a] is sources.get(pair.b)
+
+
 def _duplicate_keys(keyed: KeyedQuestion) -> set[str]:
     """Return the keys that make two questions duplicates if they share one.
 
@@ -67,10 +69,8 @@ def _duplicate_keys(keyed: KeyedQuestion) -> set[str]:
     return {wording_key(keyed.question), *filter(None, [ending])}
 
 
-def _write(
-    writer: WriterContext, pair: Pair, sources: Mapping[int, Source], pictures: Mapping[int, PictureSource]
-) -> list[KeyedQuestion | RejectedQuestion]:
-    request = _request(writer, pair, sources, pictures)
+def _write(writer: WriterContext, pair: Pair, sources: Mapping[int, Source]) -> list[KeyedQuestion | RejectedQuestion]:
+    request = _request(writer, pair, sources)
     if writer.recipe.writing.style == "paper":
         return write_as_paper(replace(request, provable=False, links=()))
     if request.provable:
@@ -80,16 +80,12 @@ def _write(
     return write_judged(request)
 
 
-def _request(
-    writer: WriterContext, pair: Pair, sources: Mapping[int, Source], pictures: Mapping[int, PictureSource]
-) -> WriterRequest:
+def _request(writer: WriterContext, pair: Pair, sources: Mapping[int, Source]) -> WriterRequest:
     article, title = writer.article, writer.article.document.title
-    a, b = (pictures[index].source() if index in pictures else sources[index] for index in (pair.a, pair.b))
+    a, b, pictures = sources.get(pair.a), sources.get(pair.b), {one.index: one for one in pair.pictures}
     others = [one for one in sources.values() if one not in (a, b)]
-    relations: list[Relation] = []
-    if a and b:
-        found = relations_of(pair, {pair.a: a, pair.b: b}, subject_of(article), writer.recipe.pairs.max_rows)
-        relations += islice(found, _MOST_RELATIONS)
+    found = relations_of(pair, sources, subject_of(article), writer.recipe.pairs.max_rows)
+    relations = list(islice(found, _MOST_RELATIONS))
     if pair.pairing == "divided":
         parts, links = divide(relations, title)
         return WriterRequest(writer, parts, provable=True, others=others, links=links)

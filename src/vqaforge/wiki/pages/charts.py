@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from vqaforge.core.document import Page
 from vqaforge.core.json_records import field, parse_json
+from vqaforge.core.numbers import read_quantity
 from vqaforge.core.table import Form, Locator, Table
 from vqaforge.tables.markup import seen_text
 from vqaforge.tables.plot import Plot, plot_table
@@ -20,6 +21,8 @@ from vqaforge.wiki.pages.locate import in_navigation, sections_of
 
 # `Tarn (56%)`, `Tarn: 56 %`, `Tarn: 700 (70.0%)`
 _SLICE = re.compile(r"(.*?)(?::\s*\d[\d.,\s]*(?=\())?[\s:(–-]*(?<![\d.,<>~])(\d[\d.,]*\s?%)\)?\.?")
+_COUNTED = re.compile(r"(.*\S) (\d{1,3}(?:[,. ]\d{3})+|\d+)")  # `Tarn 1,200`, before its share
+_ROUNDING = 0.51  # percentage points
 _INEXACT = re.compile(r"(?:\d\s?%?\s*(?:[-–—±]|to)|[<>≤≥~≈]|\b(?:c|ca|about|over|under|than)\b\.?)\s*$")  # 85–90%, < 1%
 _LONGEST_SLICE = 200
 _SLACK = 5  # pixels by which a label starts after its group of bars
@@ -29,7 +32,8 @@ _LAYOUT_ONLY = {"pie", "stack", "facet", "sort"}  # any other transform draws so
 _FORMS: dict[str, Form] = {"line": "line", "bar": "bar", "pie": "pie"}
 MAX_CHARTS = 200  # of one page
 _CHARTS = "wiki-chart, .mw-graph, .barbox, div.chart, .PieChartTemplate, .smooth-pie-container, div.thumb"
-_CLASSES = ("mw-graph ", 'mw-graph"', "barbox", "PieChartTemplate")
+_CLASSES = ("mw-graph ", 'mw-graph"', "barbox")
+_PIES = (re.compile(r'class="[^"]{0,80}\bPieChartTemplate'), re.compile(r'class="smooth-pie-container'))
 _SIGNS = ("<wiki-chart", "mw-graph", "barbox", '"chart', "PieChart", "smooth-pie", "border-width")
 
 
@@ -41,7 +45,22 @@ def read_pie(node: LexborNode) -> Plot | None:
         return None
     caption = next(filter(None, map(caption_of, reversed(node.css(_CAPTIONS)))), None)
     title = caption and re.split(r"(?<=[a-z)0-9]{3})\.(?:\s|$)", caption)[0]
-    return Plot("pie", title, "", "", [match[1] for match in exact], [("", [match[2] for match in exact])])
+    names, shares = [match[1] for match in exact], [match[2] for match in exact]
+    return Plot("pie", title, "", "", _without_counts(names, shares), [("", shares)])
+
+
+def _without_counts(names: list[str], shares: list[str]) -> list[str]:
+    """Drop the number that ends every name if the shares show it to be the slice's count, as in `iOS 17` it is not."""
+    matches = [match for name in names if (match := _COUNTED.fullmatch(name))]
+    counts = [int(re.sub(r"\D", "", match[2])) for match in matches]
+    if len(matches) < len(names) or not sum(counts):
+        return names
+    printed = (read_quantity(share) for share in shares)
+    gaps = (
+        abs(((one and (one.with_point or one.with_comma)) or 0) - 100 * count / sum(counts))
+        for one, count in zip(printed, counts, strict=True)
+    )
+    return [match[1] for match in matches] if max(gaps) <= _ROUNDING else names
 
 
 def read_bar_box(node: LexborNode) -> Plot | None:
@@ -202,7 +221,8 @@ class PageChart(NamedTuple):
 
 def count_charts(html: str) -> int:
     """Count a page's charts that hold numbers, from the start tags alone and without parsing it."""
-    return html.count("<wiki-chart") + sum(html.count(f'class="{name}') for name in _CLASSES)
+    pies = max(len(pie.findall(html)) for pie in _PIES) if "pie" in html or "Pie" in html else 0  # one may have both
+    return html.count("<wiki-chart") + sum(html.count(f'class="{name}') for name in _CLASSES) + pies
 
 
 def find_charts(page: Page, content: LexborNode) -> Iterator[PageChart]:

@@ -23,6 +23,7 @@ MAX_FIGURES = 500  # of one page
 _FRAME = re.compile(r"(?:^|\s)(?:thumb|gallerybox|tsingle|infobox-image|infobox-full-data)(?:\s|$)")
 _CAPTIONS = "figcaption, .thumbcaption, .gallerytext, .infobox-caption, .image-caption"
 _NOT_A_FIGURE = re.compile(r"mwe-math|\btex\b|mw-kartographer|mbox|\bmetadata\b")
+_HOLDS_DATA = re.compile("wikitable|infobox|sidebar")
 _MOST_WORDS = 1_500  # characters around a picture that can still be its own
 _MOST_LEVELS = 10
 
@@ -105,13 +106,36 @@ def _words(image: LexborNode, holds: Counter[int]) -> tuple[str | None, tuple[Le
             break
         outermost = node
         if caption is None and (framed or node.tag == "td"):
-            caption = caption_of(node.css_first(_CAPTIONS) or node)
+            caption = caption_of(node.css_first(_CAPTIONS) or node) or _caption_below(node)
         if not legend and re.search("olor|background|legend", node.html or ""):
             # One patch of colour elsewhere in a table's row marks the row.
             legend = found if len(found := legend_of(node)) > 1 or framed else ()
         if legend and caption:
             break
     return caption, legend or _joined_legend(_legends_after(outermost))
+
+
+def _caption_below(cell: LexborNode) -> str | None:
+    """Read the cell under a picture's, where a table of pictures has a row of captions under each row of them."""
+    row = cell.parent
+    if cell.tag != "td" or row is None or _HOLDS_DATA.search(_classes_of_table(row)):
+        return None
+    below = next((node for node in _after(row) if node.tag == "tr"), None)
+    if below is None or below.css_first(IMAGES) or below.css_first("th, table"):
+        return None
+    cells, captions = ([node for node in one.iter() if node.tag in ("td", "th")] for one in (row, below))
+    if len(cells) != len(captions) or not all(one.css_first(IMAGES) for one in cells):
+        return None
+    return caption_of(captions[[one.mem_id for one in cells].index(cell.mem_id)])
+
+
+def _classes_of_table(row: LexborNode) -> str:
+    return next((node.attrs.get("class") or "" for node in ancestors(row) if node.tag == "table"), "")
+
+
+def _after(node: LexborNode) -> Iterator[LexborNode]:
+    while (following := node.next) is not None:
+        yield (node := following)
 
 
 def _shared_captions(image: LexborNode) -> list[LexborNode]:
@@ -125,15 +149,13 @@ def _shared_captions(image: LexborNode) -> list[LexborNode]:
 
 def _legends_after(frame: LexborNode) -> Iterator[LexborNode]:
     """Yield the elements after a frame, for as long as they hold nothing but a legend."""
-    node = frame.next
-    while node is not None:
+    for node in _after(frame):
         if node.is_element_node and node.tag not in ("style", "link", "br"):
             if node.css_first(IMAGES) or len(node.text()) > 4 * _MOST_WORDS or not legend_of(node):
                 return
             if len(caption_of(node) or "") > 40:
                 return
             yield node
-        node = node.next
 
 
 def _joined_legend(nodes: Iterator[LexborNode]) -> tuple[LegendEntry, ...]:

@@ -37,7 +37,7 @@ class StandIns:
         )
 
     def drawn(self) -> Replacements:
-        """Return what the renderer puts in each place. A table whose rows went into another's source is removed."""
+        """Return what the renderer puts in each place. A table that went into another source is removed."""
         shown: dict[Locator, list[bytes | str]] = {}
         for place, parts in self._parts.items():
             shown |= {gone: [] for gone in self._continued(parts) if gone not in self._parts}
@@ -50,7 +50,8 @@ class StandIns:
         for place, parts in self._parts.items():
             if self._is_rewritten(parts):
                 texts |= {gone: "" for gone in self._continued(parts) if gone not in self._parts}
-                texts[place] = "\n\n".join(self._markdown(one) for one in parts if one.origin == "rendered")
+                if not parts[0].picture:
+                    texts[place] = "\n\n".join(self._markdown(one) for one in parts if one.origin == "rendered")
         return texts
 
     def _continued(self, parts: list[EvidenceRef]) -> list[Locator]:
@@ -77,4 +78,5 @@ class StandIns:
         return f"{source.label}\n{table(data['columns'], rows)}"
 
     def _is_rewritten(self, parts: list[EvidenceRef]) -> bool:
-        return len(parts) > 1 or parts[0].composed or self._finished.question.altered
+        is_plotted = bool(parts[0].picture and parts[0].continued)
+        return is_plotted or len(parts) > 1 or parts[0].composed or self._finished.question.altered
