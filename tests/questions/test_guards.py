@@ -239,3 +239,18 @@ def test_a_candidate_s_votes_are_read_however_short_the_name(name):
     votes = {name if header == "Tove Brandt" else header: column for header, column in invented.STATES.items()}
     results = section("Results by state", invented.under_owners(votes, "Votes", "Total votes"))
     assert keys(article(results, title="2031 Norland presidential election"), "how-many-won", name) == [3]
+
+
+def test_the_temperature_of_a_month_is_not_asked_for_since_the_season_tells_it():
+    assert asked(invented.town(), "weather-of-month", "rain.*hottest")
+    assert asked(invented.town(), "weather-of-month", "temperature") == []
+
+
+@pytest.mark.parametrize(("third", "is_asked"), [(60_110, True), (89_500, False)])
+def test_a_lead_is_not_asked_for_if_one_part_has_nearly_the_same(third, is_asked):
+    names, people = (
+        ["Brill", "Reed", "Askerud", "Velmo", "Corvane", "Tarn"],
+        [150_200, 90_340, third, 41_270, 30_910, 20_480],
+    )
+    made = place(section("Districts", columns({"District": names, "Population": people})))
+    assert keys(made, "lead-of-the-first") == [150_200 - 90_340] * is_asked

@@ -119,6 +119,15 @@ def test_another_year_is_shown_only_if_the_wording_names_its_own(wording, shown)
     assert bool(neighbours_of(people, [people], wording)) == shown
 
 
+@pytest.mark.parametrize(("year", "shown"), [(2000, True), (2030, False)])
+def test_a_later_year_is_not_shown_since_it_tells_which_way_the_other_source_went(year, shown):
+    third, after = [n * 90 + 7 for n in AREAS], [n * 150 + 3 for n in HEIGHTS]
+    figures = {"District": TOWNS, f"Population {year}": third, "Population 2010": PEOPLE, "Population 2020": after}
+    before = view_of(figures, "Population 2010")
+    views = [before, other(before, "Population 2020")]
+    assert bool(neighbours_of(before, views, "Which population grew most from 2010 to 2020?")) == shown
+
+
 MEDALS = {"Gold": [9, 7, 6, 4, 3, 2, 1, 1], "Silver": [3, 8, 2, 6, 5, 1, 4, 2], "Bronze": [5, 2, 7, 3, 6, 4, 2, 3]}
 MEDALS["Total"] = [sum(row) for row in zip(*MEDALS.values(), strict=True)]
 AGES = {

@@ -38,7 +38,6 @@ CASES = {
     "town": [
         ("daily-range", "July", 23.2 - 14.9),
         ("weather-of-month", "rain.*hottest", 89),
-        ("weather-of-month", "high.*rainiest", 13.4),
         ("first-to-last", "rain.*wettest", max(invented.RAIN) - min(invented.RAIN)),
         ("widest-gap", "month.*widest", "April"),
         ("balance-in-year", "deaths.*births.*2030", 379 - 322),

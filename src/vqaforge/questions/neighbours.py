@@ -37,6 +37,7 @@ def neighbours_of(view: View, views: Sequence[View], wording: str) -> list[Field
     for field in sorted(_plain_measures(view), key=lambda f: min(abs(f.place - one.place) for one in needed or [f])):
         if (
             not any(field is one or in_proportion(field, one) or _adds_up(field, one) for one in (*needed, *chosen))
+            and not any(_comes_later(field, one) for other in others for one in other.columns)
             and not _completes_a_sum(view, field, chosen, others)
             and all(_is_told_from(field, one, view, wording) for one in needed)
             and not any(_is_made_of(view, *both) for one in (*needed, *chosen) for both in ((field, one), (one, field)))
@@ -72,6 +73,12 @@ def _plain_measures(view: View) -> Iterable[Field]:
         is_whole = len(view.numbers(field)) == len(view.rows) and not field.merged_rows
         if is_plain and is_whole and field.column.role == "measure" and field is not view.side.key:
             yield field
+
+
+def _comes_later(field: Field, hidden: Field) -> bool:
+    """Whether a column holds the other source's measure for a later year, and so shows which way that went."""
+    ours, theirs = field.meaning, hidden.meaning
+    return bool(ours and theirs and theirs.period and ours.period > theirs.period and ours.name == theirs.name)
 
 
 def _adds_up(total: Field, field: Field) -> bool:

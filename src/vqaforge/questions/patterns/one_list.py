@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from math import isclose
 
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra import Best, Extreme, Rounded, Scalar, Series, Total, Where, minus, per, share
@@ -13,6 +14,7 @@ from vqaforge.questions.subject import possessive
 
 _MOST_ADDED = 14  # rows
 _CLOSE = 0.85  # of the second value, at which the third would give the same ratio
+_SAME = 0.1  # of a gap, within which another would point to the same option
 _FAR_AHEAD = 1.5  # times the next
 
 
@@ -39,10 +41,10 @@ def _first(r: OneList) -> str:
 
 
 def _gap(r: OneList, between: Callable[[Series], Scalar]) -> Scalar:
-    """Work out a gap over the whole list, unless one of its parts alone has the same."""
+    """Work out a gap over the whole list, unless one of its parts alone has nearly the same."""
     whole = between(r.every)
-    if r.is_divided and value_of(whole) in (value_of(between(part)) for part in (r.x, r.rest)):
-        raise Rejected("one-source-settles", "one part of the list has the same gap as the whole")
+    if r.is_divided and any(isclose(value_of(whole), value_of(between(one)), rel_tol=_SAME) for one in (r.x, r.rest)):
+        raise Rejected("one-source-settles", "one part of the list has nearly the same gap as the whole")
     return exact(whole)
 
 

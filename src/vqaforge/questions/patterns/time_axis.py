@@ -151,7 +151,8 @@ def years_ahead(r: TimeAxis) -> Iterator[Ask]:
 def weather_of_month(r: TimeAxis) -> Iterator[Ask]:
     """How much rain falls in the hottest month?"""
     ends = ((False, r.x.entry.highest), (True, r.x.entry.lowest)) if r.licence.leader and r.rows.noun == "month" else ()
-    for least, template in (end for end in ends if end[1]):
+    follows_the_seasons = "°" in (r.y.field.column.unit or "")  # so that the month alone all but tells it
+    for least, template in (end for end in ends if end[1] and not follows_the_seasons):
         month, best = template.format("month"), Best(r.x, lowest=least)
         if r.x.rows[key_of(best)] + 1 in _EXPECTED.get(r.x.measure, ()):
             continue

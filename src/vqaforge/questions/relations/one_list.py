@@ -59,7 +59,7 @@ def within(table: Divider) -> Iterator[OneList]:
     if len(ranked) < 2 * _SHORTEST_PART or not all(is_name(a.key.values[row]) for row in ranked[:3]):
         return
     is_whole = not scope.among and len(ranked) == source.size
-    for kind, ends in ((OneList, ranked[:2]), (WholeList, [ranked[0], ranked[-1]]))[: 1 + is_whole]:
+    for kind, ends in ((OneList, ranked[:3]), (WholeList, [ranked[0], ranked[-1]]))[: 1 + is_whole]:
         if a is b:
             yield kind(scope, Quantity(a, column), Quantity(a, column))
         elif parts := _cut(a, b, ends):
@@ -122,10 +122,13 @@ def _is_in_order(column: Field) -> bool:
 
 
 def _cut(a: Side, b: Side, ends: Sequence[int]) -> tuple[Side, Side] | None:
-    """Part the rows by the alphabet, as near the middle as leaves one of two rows on each side."""
+    """Part the rows by the alphabet, as near the middle as leaves the first two of the `ends` on different sides.
+
+    A third goes with the second if it can, since beside the first it would stand in for the second.
+    """
     names = {row: folded(str(a.key.values[row])) for row in a.rows}
     rows = sorted(names, key=names.__getitem__)
-    first, last = sorted(map(rows.index, ends))
+    first, last = sorted(map(rows.index, ends[:2]))
     shortest = max(_SHORTEST_PART, len(rows) // 5)
     cuts = range(max(first + 1, shortest), min(last, len(rows) - shortest) + 1)
 
@@ -133,8 +136,11 @@ def _cut(a: Side, b: Side, ends: Sequence[int]) -> tuple[Side, Side] | None:
         before, after = names[rows[at - 1]], names[rows[at]]
         return next((count for count in range(1, len(after) + 1) if before[:count] != after[:count]), len(after) + 1)
 
-    at = min(cuts, key=lambda at: (letters(at), abs(2 * at - len(rows))), default=None)
-    if at is None or letters(at) > _MOST_LETTERS:
+    def flaws(at: int) -> tuple[int, ...]:
+        is_with_the_first = (rows.index(ends[-1]) < at) == (rows.index(ends[0]) < at)
+        return is_with_the_first, letters(at), abs(2 * at - len(rows))
+
+    if (at := min((at for at in cuts if letters(at) <= _MOST_LETTERS), key=flaws, default=None)) is None:
         return None
     before, after = (names[row][: letters(at)].capitalize() for row in rows[at - 1 : at + 1])
     return _part(a, rows[:at], f"names up to {before}"), _part(b, rows[at:], f"names from {after}")
