@@ -360,7 +360,7 @@ def charted_election():
 
 
 def charted_census(caption="Languages of Norland (2030)"):
-    shares = pie(caption, "Tarnish (61.5%)", "Velmic (27.2%)", "Kelpish (11.3%)")
+    shares = pie(caption, "Tarnish (61.5%)", "Velmic (27.3%)", "Kelpish (11.2%)")
     years = {"Year": [2000, 2010, 2020, 2030], "Population": [402_118, 455_760, 471_305, 512_940]}
     return place(section("Population", columns(years)), section("Languages", shares))
 

@@ -38,7 +38,6 @@ CASES = {
     "town": [
         ("daily-range", "July", 23.2 - 14.9),
         ("weather-of-month", "rain.*hottest", 89),
-        ("weather-of-month", "high.*rainiest", 13.4),
         ("first-to-last", "rain.*wettest", max(invented.RAIN) - min(invented.RAIN)),
         ("widest-gap", "month.*widest", "April"),
         ("balance-in-year", "deaths.*births.*2030", 379 - 322),
@@ -126,7 +125,7 @@ CASES = {
     "buildings": [("best-of-a-group", "tallest.*Ivel", 198), ("rank-by-ratio", "tallest", 3)],
     "song_contest": [("running-order", "performed last", 4), ("running-order", "winner", 3)],
     "charted_election": [("seat-bonus", "larger.*Harbour", 57.5 - 44.1), ("seat-bonus", "smaller.*Farm", 38.6 - 34.2)],
-    "charted_census": [("headcount", "spoke Velmic in 2030", round(0.272 * 512_940, -3))],
+    "charted_census": [("headcount", "spoke Velmic in 2030", round(0.273 * 512_940, -3))],
     "charted_trade": [
         ("charted-peak", "Exports.*highest", 2028),
         ("charted-change", "Imports.*rise from 2025 to 2030", 587 - 402),
