@@ -20,6 +20,7 @@ pytestmark = pytest.mark.slow
 PORTS = ("Tarn", "Velmo", "Orla", "Kelp", "Dunmere", "Askerud", "Brisk")
 TONNES = (410, 780, 230, 560, 340, 670, 900)
 BOATS = (31, 12, 44, 57, 25, 68, 19)
+UNRELATED_TOO = ("--set", "pairs.linked_only=false")  # the vocabulary does not relate tonnes to boats
 CAPTIONS = {"Landings chart": "Fish landed by port", "Routes": "Ferry routes between the ports", "Emblem": "The emblem"}
 
 
@@ -83,7 +84,7 @@ def options(server, *more):
 def test_a_chart_is_read_and_a_diagram_is_judged(page, tmp_path):
     needs(shutil.which("wkhtmltoimage") or shutil.which("chromium"), "a renderer")
     with ChatServer(Seeing()) as server:
-        report = build(tmp_path / "store", page, *options(server, "--set", "snapshots.enabled=true"))
+        report = build(tmp_path / "store", page, *options(server, "--set", "snapshots.enabled=true", *UNRELATED_TOO))
     release = open_release(report["release"])
     assert verify(release) == []
     assert rejects_of(report, "confirm") == {"Orlavik#image Emblem.png": "not-a-chart"}
@@ -109,16 +110,18 @@ def test_a_chart_is_read_and_a_diagram_is_judged(page, tmp_path):
     assert len({Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).size for url in sent}) >= 3
 
 
-def test_a_misread_chart_gets_no_proof_and_a_folder_of_batches_reaches_the_release(page, tmp_path):
+def test_a_misread_chart_gets_no_proof_and_three_batches_reach_the_release(page, tmp_path):
     model = Seeing()
     model.tonnes = (780, 410, *TONNES[2:])
     command = ("build", "wiki", page, "--store", tmp_path / "store", "--json")
     with ChatServer(model) as server:
-        more = options(
-            server, "--batch", tmp_path / "batch", "--set", "filter.tries=0", "--set", "figures.diagrams=false"
-        )
-        for _ in ("confirm", "tabulate", "describe", "write", "filter"):
-            assert "requests-" in run(*command, *more, status=3).stderr
+        more = options(server, "--batch", tmp_path / "batch", "--set", "figures.diagrams=false")
+        for outlook in (
+            "The confirm, tabulate and describe stages wait, and at most 3 more rounds follow.",
+            "The write stage waits, and at most 2 more rounds follow.",
+            "The filter stage waits, and this is the last round.",
+        ):
+            assert outlook in " ".join(run(*command, *more, status=3).stderr.split())
             server.answer_folder(tmp_path / "batch")
         report = json.loads(run(*command, *more).stdout)
         assert server.log == []
