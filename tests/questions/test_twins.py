@@ -4,7 +4,7 @@ from contextlib import closing
 from functools import cache
 
 import pytest
-from invented import CLUBS, columns, place
+from invented import CLUBS, columns, place, swim
 
 from helpers import article, at_level, ignore, section, sources_in
 from vqaforge.core.document import TopicLabel
@@ -44,11 +44,11 @@ ARTICLES = {
 }
 
 
-def families_of(made, *overrides):
+def families_of(made, *overrides, level="mixed"):
     recipe, vocabulary = load_recipe("default"), load_vocabulary()
     pairs = find_pairs(made, describe_tables(made, recipe.pairs, vocabulary, ignore), recipe, vocabulary, ignore)
     maker = TwinMaker(made, dict(enumerate(sources_in(made))), pairs, PATTERNS, recipe)
-    return [(one, list(maker.twins(one))) for one in at_level(made, "mixed", *overrides)[:4]]
+    return [(one, list(maker.twins(one))) for one in at_level(made, level, *overrides)[:4]]
 
 
 @cache
@@ -124,3 +124,9 @@ def test_nothing_is_changed_in_an_article_on_a_disease():
     figures = columns({"District": CLUBS, "Population": PEOPLE, "Area (km²)": AREAS})
     families = families_of(article(section("Districts", figures), title="2031 cholera outbreak in Orlavik"))
     assert {one.reason for _, twins in families for one in twins} == {"not-altered"}
+
+
+def test_times_are_not_shown_beside_places_that_were_changed():
+    [(original, twins)] = families_of(swim(), "questions.skills=['count']", level="medium")
+    assert "time" in original.evidence[0].data.columns
+    assert {one.data.columns for twin in twins for one in twin.evidence} == {("swimmer", "rank")}

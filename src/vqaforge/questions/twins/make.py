@@ -15,9 +15,12 @@ from vqaforge.core.errors import Rejected
 from vqaforge.proof.data import LETTERS, Answer, Proof
 from vqaforge.proof.reprove import prove_again
 from vqaforge.proof.sandbox import Sandbox
+from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.proof.uncertainty import OptionSpacing, check_uncertainty
 from vqaforge.questions.draft import Draft, Evidence, KeyedQuestion, options_of
 from vqaforge.questions.estimates import spacing_of, tolerance_of
+from vqaforge.questions.field import Field
+from vqaforge.questions.giveaways import TELLING
 from vqaforge.questions.levels import views_of
 from vqaforge.questions.neighbours import neighbours_of
 from vqaforge.questions.pairs import Pair, relations_of
@@ -86,6 +89,7 @@ class TwinMaker:
                     more = neighbours_of(view, [*needed.values()], draft.question)[
                         : _NEIGHBOURS * (keyed.level != "easy")
                     ]
+                more = [one for one in more if not any(_decides(one, place) for place in view.columns)]
                 views[name] = replace(view.beside(more), note=NOTE)
         return views
 
@@ -169,6 +173,12 @@ class _Family:
             extra_sources=tuple(map(_noted, self.original.extra_sources)),
             altered=True,
         )
+
+
+def _decides(column: Field, place: Field) -> bool:
+    """Whether the rows take their places by a column, which would then contradict places that were changed."""
+    rows = [(row, row) for row in place.numbers]
+    return place.column.role == "rank" and abs(rank_correlation(column.values, place.values, rows)) >= TELLING
 
 
 def _may_offer(value: Answer, beside: Sequence[Answer], draft: Draft, spacing: OptionSpacing | None) -> bool:
