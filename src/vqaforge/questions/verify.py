@@ -81,7 +81,8 @@ def _check_family(question: Question, families: dict[str, str]) -> None:
 def _check_pairing(question: Question) -> None:
     evidence = question.evidence
     check_source_count(len(evidence), single=question.pairing == "single")
-    tables = [number for one in evidence for number in one.tables]
+    # A picture may be paired with the rest of a table that it plots.
+    tables = [number for one in evidence for number in ((one.table,) if one.picture else one.tables)]
     if question.pairing == "single" and question.pair_type != evidence[0].kind:
         raise Rejected("wrong-pairing", f"its one source is a {evidence[0].kind}, so that must be its pair type")
     if question.pairing != "divided":
