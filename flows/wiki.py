@@ -26,7 +26,7 @@ from vqaforge.tasks.wiki.read import read
 from vqaforge.tasks.wiki.recognise import recognise
 from vqaforge.tasks.wiki.release import release
 from vqaforge.tasks.wiki.render import render
-from vqaforge.tasks.wiki.request import WikiRequest
+from vqaforge.tasks.wiki.request import TablesRequest, WikiRequest
 from vqaforge.tasks.wiki.reword import reword
 from vqaforge.tasks.wiki.select import select
 from vqaforge.tasks.wiki.shortlist import shortlist
@@ -36,7 +36,6 @@ from vqaforge.tasks.wiki.twins import twins
 from vqaforge.tasks.wiki.wikidata import wikidata
 from vqaforge.tasks.wiki.write import write
 from vqaforge.wiki.online import Services
-from vqaforge.wiki.sources.inputs import sort_sources
 
 
 @flow(name="wiki", flow_run_name=run_name, validate_parameters=False)
@@ -45,13 +44,13 @@ def wiki(request: WikiRequest) -> Outcome:
     return run_stages(stages, request, "articles")
 
 
-def stages(build: Build, request: WikiRequest) -> Built | Forecast:
+def stages(build: Build, request: TablesRequest) -> Built | Forecast:
     """Run the stages in order. The arguments of each call become its edges in Prefect's graph."""
     recipe = build.recipe
     services = Services(request.online, build.store, recipe.read, build.progress.doing)
 
     # 1. Collect articles, with their tables and charts.
-    pages, origins = read(build, sort_sources(request.sources), services, request.limit)
+    pages, origins = read(build, request.readers(recipe, services), request.limit)
     articles = extract(build, pages)
     candidates = figures(build, pages, among=articles, online=bool(services.wikis))
     downloaded = download(build, candidates, services)
@@ -94,7 +93,7 @@ def stages(build: Build, request: WikiRequest) -> Built | Forecast:
         images = assets(build, pages, choices, services)
         questions = snapshot(build, pages, articles, questions, choices, images)
     try:
-        built = release(build, questions, choices, confirmed or galleries, subjects, origins)
+        built = release(build, questions, choices, confirmed or galleries, subjects, origins, request.kind)
         return last_stages(build, built, request.gate)
     finally:
         show_samples(build, articles, confirmed or galleries, pairs, questions, choices)

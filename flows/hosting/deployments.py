@@ -1,4 +1,4 @@
-"""The two flows as a schedule serves them. Each run reads its recipe and matches its sources anew."""
+"""The flows as a schedule serves them. Each run reads its recipe and matches its sources anew."""
 
 from __future__ import annotations
 
@@ -20,10 +20,12 @@ from pydantic.fields import FieldInfo
 from vqaforge.core.errors import VqaforgeError, explained
 from vqaforge.core.paths import user_path
 from vqaforge.core.plural import counted
+from vqaforge.flows import documents as documents_flow
 from vqaforge.flows import infographics as infographics_flow
 from vqaforge.flows import wiki as wiki_flow
 from vqaforge.flows.common import Outcome, run_name
 from vqaforge.release.versions import find_release, why_withheld
+from vqaforge.tasks.documents.request import DocumentsRequest
 from vqaforge.tasks.engine.progress import Built
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest
@@ -62,6 +64,7 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
 
 
 wiki = _deployable(WikiRequest, wiki_flow.wiki.fn)
+documents = _deployable(DocumentsRequest, documents_flow.documents.fn)
 infographics = _deployable(InfographicsRequest, infographics_flow.infographics.fn)
 
 

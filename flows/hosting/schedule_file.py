@@ -17,13 +17,16 @@ from vqaforge.core.toml import read_toml
 from vqaforge.recipe import SHIPPED
 from vqaforge.store.base import Store
 from vqaforge.store.opening import check_name, is_bucket, open_store
+from vqaforge.tasks.documents.request import DocumentsRequest
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest, listed, unknown_key
 from vqaforge.tasks.wiki.request import WikiRequest
 from vqaforge.wiki.online import Online
 
 SCHEDULE_FORMAT = 1
-_REQUESTS: dict[str, type[BuildRequest]] = {"wiki": WikiRequest, "infographics": InfographicsRequest}
+_REQUESTS: dict[str, type[BuildRequest]] = {
+    one.kind: one for one in (WikiRequest, DocumentsRequest, InfographicsRequest)
+}
 _TIMING = ("kind", "cron", "timezone")
 _SHORT = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
 _EXAMPLE = 'For example: [datasets.monthly], and below it cron = "0 3 2 * *" and sources = ["dumps/enwiki.tar.gz"].'
@@ -67,7 +70,7 @@ def read_schedule(file: str, store: str | None) -> Schedule:
 def _dataset(name: str, given: dict[str, Any], store: Store) -> ScheduledDataset:
     kind, zone = given.pop("kind", "wiki"), given.pop("timezone", "UTC")
     if not isinstance(kind, str) or kind not in _REQUESTS:
-        raise UsageError(f"datasets.{name}.kind cannot be {kind!r}.", "Give wiki or infographics.")
+        raise UsageError(f"datasets.{name}.kind cannot be {kind!r}.", "Give wiki, documents or infographics.")
     try:
         ZoneInfo(zone)
     except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vqaforge.api.build import build_infographics, build_wiki
+    from vqaforge.api.build import build_documents, build_infographics, build_wiki
     from vqaforge.api.dedup import find_duplicates
     from vqaforge.api.marking import mark
     from vqaforge.api.measure import audit_dataset, evaluate_model, score_predictions
@@ -27,6 +27,7 @@ __all__ = [
     "Rejected",
     "VqaforgeError",
     "audit_dataset",
+    "build_documents",
     "build_infographics",
     "build_wiki",
     "evaluate_model",
@@ -47,6 +48,7 @@ _MODULES = {
     "Rejected": "vqaforge.core.errors",
     "VqaforgeError": "vqaforge.core.errors",
     "audit_dataset": "vqaforge.api.measure",
+    "build_documents": "vqaforge.api.build",
     "build_infographics": "vqaforge.api.build",
     "build_wiki": "vqaforge.api.build",
     "evaluate_model": "vqaforge.api.measure",

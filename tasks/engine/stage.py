@@ -36,6 +36,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 S = TypeVar("S", default=Any)
 OnReject = Callable[[Reject], None]
+DOCUMENTS = "documents"  # a stage that counts these calls them as its build does, such as `articles`
 _CACHE_FORMAT = 2  # raise this if the engine itself changes what a result means
 _LARGEST_SHARD = 128  # documents
 _SHARDS_PER_WORKER = 5
@@ -73,7 +74,7 @@ def stage(
 class StageRun:
     def __init__(self, build: Build, name: str, counts: str, module: str) -> None:
         self.build, self.name, self.recipe = build, name, build.recipe
-        self.report = StageReport(name, counts, kept=0, cached=0)
+        self.report = StageReport(name, build.progress.items if counts == DOCUMENTS else counts, kept=0, cached=0)
         self.reused: bool | None = None  # whether all of its work was in the store, for a stage that works as a whole
         self.must_retry = False  # whether some result serves this build only
         self._account, self._module = Account(self.report), module

@@ -9,7 +9,7 @@ import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, PlainSerializer, ValidationError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from vqaforge.llm.call import Role
     from vqaforge.llm.costs import SpendingOptions
     from vqaforge.recipe import Recipe
+    from vqaforge.release.manifest import ReleaseKind
     from vqaforge.store.base import Store
 
 
@@ -76,15 +77,16 @@ Filter = Annotated[
 
 
 class BuildRequest(Settings):
-    """The options that both kinds of build have. A field's description is its help, and its hint in the Prefect UI."""
+    """The options that all kinds of build have. A field's description is its help, and its hint in the Prefect UI."""
 
-    kind: ClassVar[Literal["wiki", "infographics"]]
+    kind: ClassVar[ReleaseKind]
     roles: ClassVar[Sequence[Role]]  # that its models can have
     shorthands: ClassVar[Mapping[str, str]] = {  # the options that stand for settings of the recipe
         "model": "models.name",
         "judge": "models.judge.name",
         "base_url": "models.base_url",
     }
+    defaults: ClassVar[Sequence[str]] = ()  # settings in which this kind differs from the default recipe
 
     sources: Paths
     store: PathText | None = Field(
@@ -156,7 +158,7 @@ class BuildRequest(Settings):
         from vqaforge.recipe import load_recipe
 
         options = {key: getattr(self, name) for name, key in self.shorthands.items()}
-        return load_recipe(self.recipe, self.overrides, options)
+        return load_recipe(self.recipe, self.overrides, options, self.defaults)
 
     def checked(self) -> Self:
         """Raise for all that is sure to go wrong, before Prefect starts, and make the store.

@@ -10,11 +10,11 @@ from vqaforge.recipe.taxonomy import Taxonomy, load_taxonomy
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
-from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, StageRun, stage
 from vqaforge.wiki.pages.topics import Classes, topic_of
 
 
-@stage("articles")
+@stage(DOCUMENTS)
 def classify(
     run: StageRun, articles: Output[Article], galleries: Output[Gallery], classes: Output[Classes] | None
 ) -> Output[TopicLabel, TopicLabel]:

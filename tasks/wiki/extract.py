@@ -9,11 +9,11 @@ from vqaforge.core.document import Article, Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.shard import Work
-from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, StageRun, stage
 from vqaforge.wiki.pages.extract import extract_article
 
 
-@stage("articles")
+@stage(DOCUMENTS)
 def extract(run: StageRun, pages: Output[Page]) -> Output[Article, Document]:
     recipe = run.recipe
     # One table is enough if it may be divided or stand alone, or if a model can ask about a picture beside it.

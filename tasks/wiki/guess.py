@@ -12,10 +12,10 @@ from vqaforge.questions.written.describe import names_a_chart
 from vqaforge.release.figures import Gallery
 from vqaforge.tasks.engine.output import Maybe, Output
 from vqaforge.tasks.engine.shard import Work
-from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, StageRun, stage
 
 
-@stage("articles")
+@stage(DOCUMENTS)
 def guess(run: StageRun, subjects: Output[TopicLabel, TopicLabel], galleries: Output[Gallery]) -> Output[bool]:
     """Thin out the large subtopics, which are those with at least the mean number of articles."""
     sizes, everywhere = Counter(subject for _, subject in subjects.summaries()), run.recipe.figures.guess == "all"

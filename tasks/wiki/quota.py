@@ -6,10 +6,10 @@ from vqaforge.core.document import TopicLabel
 from vqaforge.questions.quotas import unwanted_articles
 from vqaforge.store.cache import Reject
 from vqaforge.tasks.engine.output import Output
-from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, StageRun, stage
 
 
-@stage("articles")
+@stage(DOCUMENTS)
 def quota(run: StageRun, subjects: Output[TopicLabel, TopicLabel]) -> Output[TopicLabel, TopicLabel]:
     """Leave out the articles of unwanted topics, and thin out large ones. This is too cheap to be cached."""
     unwanted = unwanted_articles(((key, subject.topic) for key, subject in subjects.summaries()), run.recipe)

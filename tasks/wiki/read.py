@@ -1,35 +1,40 @@
-"""The read stage: from files and live wikis to pages with enough tables."""
+"""The read stage: from a build's inputs to pages with enough tables."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
-from pathlib import Path
 from typing import NamedTuple
 
-from vqaforge.core.digest import digest, digest_bytes, digest_file
+from vqaforge.core.digest import digest, digest_bytes
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected
-from vqaforge.core.paths import printable_name
 from vqaforge.release.manifest import Input, Origins
 from vqaforge.release.question import Credit
 from vqaforge.store.blobs import Blobs
 from vqaforge.store.cache import Ref, Reject, Result
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.output import Output, decode, encode
-from vqaforge.tasks.engine.stage import OnReject, StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, OnReject, StageRun, stage
 from vqaforge.wiki.live.targets import permalink
-from vqaforge.wiki.online import Services
 from vqaforge.wiki.pages.extract import count_sources
 from vqaforge.wiki.sources.assets import OpenImage, with_images
 from vqaforge.wiki.sources.html import why_too_old
-from vqaforge.wiki.sources.inputs import Inputs
-from vqaforge.wiki.sources.read import read_pages
-from vqaforge.wiki.sources.zim import parts_of
+from vqaforge.wiki.sources.reader import PlacedPage, Reader
 
 _PACK_PAGES = 48
 _PACK_BYTES = 32 * 2**20
 _PACK_REJECTS = 10_000
+_MOST_WARNINGS = 10
+# The faults of a user's own files, which are worth a warning. Other rejects are normal in a dump.
+_UNREADABLE = (
+    "unknown-format",
+    "broken-file",
+    "file-too-large",
+    "ambiguous-number",
+    "formula-without-value",
+    "no-header",
+)
 
 
 class PageSummary(NamedTuple):
@@ -41,28 +46,30 @@ class PageSummary(NamedTuple):
     whole: bool  # False if the dump keeps only the article's tables
 
 
-@stage("articles")
-def read(
-    run: StageRun, inputs: Inputs, services: Services, limit: int | None
-) -> tuple[Output[Page, PageSummary], Origins]:
+@stage(DOCUMENTS)
+def read(run: StageRun, readers: Sequence[Reader], limit: int | None) -> tuple[Output[Page, PageSummary], Origins]:
     """Stream up to `limit` articles with enough tables into the store. Return them, and a record of what was read."""
-    reader = _Reader(run, limit)
-    results = reader.read(inputs, services)
+    collector = _Collector(run, limit)
+    results = collector.read(readers)
     titled = _newest((ref for ref in results if ref.digest), lambda page: page.by_title, run.reject)
     pages = DiskDict((ref.key, ref) for ref in _newest(titled, lambda page: page.by_page_id, run.reject))
     run.count(
-        results, kept=len(pages), cached=sum(ref.kept + ref.rejected for ref in results if ref.key not in reader.new)
+        results, kept=len(pages), cached=sum(ref.kept + ref.rejected for ref in results if ref.key not in collector.new)
     )
-    origins = Origins(tuple(reader.inputs), tuple(inputs.named), tuple(reader.revisions), limit)
+    if collector.faults:
+        run.build.warn("\n".join(["Some input was left out, and the build goes on.", *collector.faults]))
+    named = tuple(name for reader in readers for name in reader.named)
+    origins = Origins(tuple(collector.inputs), named, tuple(collector.revisions), limit)
     return Output(pages, run.build.cache, Page, PageSummary), origins
 
 
-class _Reader:
+class _Collector:
     """Caches each page by its content, and each file's list of pages, so that a known file is not unpacked again."""
 
     def __init__(self, run: StageRun, limit: int | None) -> None:
         self.inputs: list[Input] = []
         self.revisions: list[str] = []
+        self.faults: list[str] = []  # the first few
         self.new = DiskDict[bool]()  # the keys of the results that were not in the cache
         self._run, self._settings, self._limit = run, run.recipe.read, limit
         self._folder = run.folder(self._settings.model_dump(exclude={"category_depth"}))
@@ -70,35 +77,31 @@ class _Reader:
         self._pending: dict[str, Result] = {}
         self._pending_bytes = self._pages = self._records = 0
 
-    def read(self, inputs: Inputs, services: Services) -> DiskList[Ref]:
+    def read(self, readers: Sequence[Reader]) -> DiskList[Ref]:
         keys = DiskList[str]()
-        for path in inputs.files:
+        for reader in readers:
             if self._pages != self._limit:
-                keys.extend(self._read_file(path))
-        if inputs.targets and self._pages != self._limit:
-            for path in inputs.lists:
-                self._note_input(path, whole=True)
-            keys.extend(self._stream(services.pages(inputs.targets)))
+                keys.extend(self._read_one(reader))
         self._flush()
         return DiskList(self._known[key] for key in keys)
 
-    def _read_file(self, path: Path) -> list[str]:
-        checksums = [self._note_input(part, whole=not self._limit) for part in parts_of(path)]
-        listing = digest("file", checksums, path.name)[:32]
+    def _read_one(self, reader: Reader) -> list[str]:
+        files = reader.inputs(partly=bool(self._limit))
+        self.inputs += files
+        listing = digest("file", [(file.name, file.sha256) for file in files])[:32]
         keys: list[str] = decode(list[str], self._known[listing].summary) if listing in self._known else []
-        if keys and all(key in self._known for key in keys):
+        if reader.is_dump and keys and all(key in self._known for key in keys):
             return [*keys, listing]
         before = self._records
-        keys = self._stream(read_pages(path, self._settings.language, self._attach))
+        keys = self._stream(reader.pages(self._attach))
         # A single page is soon read again, and the images beside it are no part of its checksum.
-        if all(checksums) and self._records > before + 1:
+        if reader.is_dump and all(file.sha256 for file in files) and self._records > before + 1:
             keys.append(self._add(Result(listing, "", summary=encode(list[str], keys).decode())))
         return keys
 
-    def _note_input(self, path: Path, *, whole: bool) -> str | None:
-        checksum = digest_file(path) if whole else None
-        self.inputs.append(Input(name=printable_name(path), bytes=path.stat().st_size, sha256=checksum))
-        return checksum
+    def _note_fault(self, place: str, reason: str, detail: str) -> None:
+        if reason in _UNREADABLE and len(self.faults) < _MOST_WARNINGS:
+            self.faults.append(f"{place}: {detail.rstrip('.')}.")
 
     def _why_unwanted(self, page: Page) -> Rejected | None:
         if old := why_too_old(page.document, self._settings.revised_after):
@@ -110,7 +113,7 @@ class _Reader:
     def _attach(self, page: Page, open_image: OpenImage) -> Page:
         return page if self._why_unwanted(page) else with_images(page, open_image, Blobs(self._run.build.store).put)
 
-    def _stream(self, entries: Iterable[tuple[str, Page | Rejected]]) -> list[str]:
+    def _stream(self, entries: Iterable[PlacedPage]) -> list[str]:
         keys: list[str] = []
         rejects: list[Reject] = []
         for place, page in entries:
@@ -118,10 +121,13 @@ class _Reader:
             self._run.build.progress.advanced(self._run.name, self._records, None)
             if isinstance(page, Rejected):
                 rejects.append(Reject(place, page.reason, page.detail))
+                self._note_fault(place, page.reason, page.detail)
             elif why := self._why_unwanted(page):
                 rejects.append(Reject(page.document.title, why.reason, why.detail, page.document.title))
             else:
                 keys.append(self._add_page(page))
+                for part, reason, detail in page.left_out:
+                    self._note_fault(f"{place}, {part}" if part else place, reason, detail)
                 if self._pages == self._limit:
                     break
             if len(rejects) == _PACK_REJECTS:
@@ -132,7 +138,8 @@ class _Reader:
     def _add_page(self, page: Page) -> str:
         self._pages += 1
         document = page.document
-        key = digest(astuple(document), digest_bytes(page.html.encode()), page.text, page.images, page.whole)[:32]
+        html = digest_bytes(page.html.encode())
+        key = digest(astuple(document), html, page.text, page.images, page.whole, page.left_out)[:32]
         if document.api and (address := permalink(document)):
             self.revisions.append(address)
         if key in self._known:

@@ -11,8 +11,9 @@ from vqaforge.questions.contents import WikiContents
 from vqaforge.questions.finish import FinishedQuestion
 from vqaforge.questions.quotas import SURPLUS
 from vqaforge.release.figures import Gallery
-from vqaforge.release.manifest import Origins, content_hash, unmet_quotas, version_of
+from vqaforge.release.manifest import Origins, ReleaseKind, content_hash, unmet_quotas, version_of
 from vqaforge.release.reading import Release
+from vqaforge.release.wording import worded_for
 from vqaforge.store.scratch import DiskDict, DiskList
 from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.output import Output
@@ -54,6 +55,11 @@ _REMEDIES = {
         "Without a model, only the vocabulary's English headers are understood. Extend it, or pass --model.",
     ),
 }
+_DOCUMENT_REMEDIES = {
+    "too-few-tables": "A table needs a header, a column of names or years, and numbers.",
+    "no-measure": "Say what the numbers are, in their headers or in a title above the table, or pass --model.",
+    **dict.fromkeys(("broken-file", "file-too-large", "ambiguous-number", "formula-without-value", "no-header"), ""),
+}
 
 
 @stage("questions")
@@ -64,6 +70,7 @@ def release(
     galleries: Output[Gallery],
     among: Output[Any],
     origins: Origins,
+    kind: ReleaseKind,
 ) -> Release:
     """Write the chosen questions, or say which stage lost the last of them.
 
@@ -83,11 +90,11 @@ def release(
     # The version must be known before anything is written, and the questions may not fit in memory, so they are read
     # once for it and once more to be written.
     if not (hashes := [content_hash(one.question) for one in released()]):
-        raise _nothing_left(run.build)
+        raise _nothing_left(run.build, kind)
     run.report.kept = len(hashes)
     run.build.models.setdefault("renderer", None)
     version = version_of([*hashes, *(content_hash(figure) for gallery in figures() for figure in gallery.figures)])
-    built = write_release(run, version, WikiContents(released(), figures(), origins.revisions), origins)
+    built = write_release(run, version, WikiContents(released(), figures(), origins.revisions, kind), origins)
     _warn_of_quotas(run.build, built)
     _warn_of_patterns(run.build, built)
     return built
@@ -116,12 +123,14 @@ def _by_title(output: Output[Any], among: Output[Any]) -> Iterator[str]:
     return (key for _, key in titled.by_key())
 
 
-def _nothing_left(build: Build) -> VqaforgeError:
+def _nothing_left(build: Build, kind: ReleaseKind) -> VqaforgeError:
     reports = [report for report in build.reports if report.unit != "images"]
     # Rules and the writer work side by side, so the stage to blame is the last that had anything to lose.
     report = next((report for report in reversed(reports) if report.entered), reports[0])
     report = reports[reports.index(report) + 1] if report.kept else report
-    error = kept_none(build, report, "questions", _REMEDIES, "Give more articles.")
+    remedies = {reason: worded_for(kind, remedy) for reason, remedy in _REMEDIES.items()}
+    remedies |= _DOCUMENT_REMEDIES if kind == "documents" else {}
+    error = kept_none(build, report, "questions", remedies, worded_for(kind, "Give more articles."))
     if report.reasons and not build.recipe.writes and (figures := build.accounts["recognise"].report.kept):
         more = f"The articles have {figures:,} charts and maps of their own: see `vqaforge figures` or `vqaforge ui`."
         return VqaforgeError(error.cause, f"{error.remedy}\n{more} With --model they get questions.")

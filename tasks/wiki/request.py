@@ -16,7 +16,8 @@ from vqaforge.tasks.wiki.user_patterns import UserPattern, load_patterns
 
 if TYPE_CHECKING:
     from vqaforge.recipe import Recipe
-    from vqaforge.wiki.online import Online
+    from vqaforge.wiki.online import Online, Services
+    from vqaforge.wiki.sources.reader import Reader
 
 
 def _packed(value: object) -> object:
@@ -30,11 +31,42 @@ GivenPattern = Annotated[
 ]
 
 
-class WikiRequest(BuildRequest):
+class TablesRequest(BuildRequest):
+    """What the stages of `flows/wiki.py` need of a request, whether its tables are a wiki's or a user's own."""
+
+    roles = ("describer", "writer", "judge")
+
+    patterns: Annotated[list[GivenPattern], BeforeValidator(listed)] = Field(
+        [], description="A pattern of your own that writes questions, as FILE.py:NAME, or FILE.py for all in the file."
+    )
+
+    def user_patterns(self) -> list[UserPattern]:
+        return load_patterns(self.patterns)
+
+    def checked(self) -> Self:
+        if (patterns := self.user_patterns()) and not self.load_recipe().drafts:
+            raise UsageError("A pattern is given, but only the model writes.", "Pass --set writing.rules=true too.")
+        return super().checked().model_copy(update={"patterns": patterns})
+
+    @property
+    def online(self) -> Online:
+        """The servers that the build may use."""
+        raise NotImplementedError
+
+    def readers(self, recipe: Recipe, services: Services) -> list[Reader]:
+        raise NotImplementedError
+
+    def _check_sources(self, recipe: Recipe) -> None:
+        from vqaforge.wiki.snapshots.renderers import find_renderer
+
+        if recipe.snapshots.enabled:
+            find_renderer(recipe.snapshots.renderer)
+
+
+class WikiRequest(TablesRequest):
     """Build a release of proved questions from Wikipedia articles."""
 
     kind = "wiki"
-    roles = ("describer", "writer", "judge")
     shorthands = {  # noqa: RUF012
         **BuildRequest.shorthands,
         "language": "read.language",
@@ -54,23 +86,21 @@ class WikiRequest(BuildRequest):
     wikidata: PathText | None = Field(
         None, description="A dump or an API to take topics from, or none. Default: the wiki's own."
     )
-    patterns: Annotated[list[GivenPattern], BeforeValidator(listed)] = Field(
-        [], description="A pattern of your own that writes questions, as FILE.py:NAME, or FILE.py for all in the file."
-    )
-
-    def user_patterns(self) -> list[UserPattern]:
-        return load_patterns(self.patterns)
-
-    def checked(self) -> Self:
-        if (patterns := self.user_patterns()) and not self.load_recipe().drafts:
-            raise UsageError("A pattern is given, but only the model writes.", "Pass --set writing.rules=true too.")
-        return super().checked().model_copy(update={"patterns": patterns})
 
     @property
     def online(self) -> Online:
         from vqaforge.wiki.online import Online
 
         return Online(self.operator, self.api, self.wikidata)
+
+    def readers(self, recipe: Recipe, services: Services) -> list[Reader]:
+        from vqaforge.wiki.online import LiveArticles
+        from vqaforge.wiki.sources.inputs import sort_sources
+        from vqaforge.wiki.sources.read import WikiFile
+
+        inputs = sort_sources(self.sources)
+        files: list[Reader] = [WikiFile(path, recipe.read.language) for path in inputs.files]
+        return [*files, LiveArticles(inputs, services)] if inputs.targets else files
 
     def reach(self, tell: Callable[[str], None]) -> None:
         from vqaforge.wiki.online import Services
@@ -87,9 +117,7 @@ class WikiRequest(BuildRequest):
         return is_path(source)
 
     def _check_sources(self, recipe: Recipe) -> None:
-        from vqaforge.wiki.snapshots.renderers import find_renderer
         from vqaforge.wiki.sources.inputs import sort_sources
 
         self.online.check(sort_sources(self.sources))
-        if recipe.snapshots.enabled:
-            find_renderer(recipe.snapshots.renderer)
+        super()._check_sources(recipe)

@@ -9,14 +9,14 @@ from vqaforge.core.batches import batches
 from vqaforge.core.document import Document
 from vqaforge.recipe.taxonomy import load_taxonomy
 from vqaforge.tasks.engine.output import Output
-from vqaforge.tasks.engine.stage import StageRun, stage
+from vqaforge.tasks.engine.stage import DOCUMENTS, StageRun, stage
 from vqaforge.wiki.online import Services
 from vqaforge.wiki.wikidata.entities import classes_of
 
 _BATCH = 500
 
 
-@stage("articles")
+@stage(DOCUMENTS)
 def wikidata(run: StageRun, articles: Output[Any, Document], services: Services) -> Output[list[list[str]]]:
     """Look up each article's classes, and those above them. The Wikidata clients keep their answers in the store."""
     found = _classes(run, articles, services)

@@ -82,3 +82,11 @@ def test_a_deployment_offers_each_option_with_its_help():
     assert {"sources", "limit", "revised_after", "overrides", "filters", "patterns", "gate", "batch"} <= offered.keys()
     assert "dry_run" not in offered and "enough tables" in offered["limit"]["description"]
     assert deployments.infographics.parameters.required == ["sources"]
+
+
+def test_documents_are_scheduled_with_their_licence_and_their_own_defaults(read, tmp_path):
+    (tmp_path / "sales.csv").write_text("Town,Sales")
+    schedule, _ = read('store = "s"\n[datasets.a]\nkind = "documents"\nsources = "*.csv"\nlicense = "cc0"')
+    request = deployments.with_files_matched(schedule.datasets[0].request).checked()
+    assert (request.sources, request.license) == ([str(tmp_path / "sales.csv")], "CC0-1.0")
+    assert request.load_recipe().read.min_tables == 1 and deployments.documents.name == "documents"

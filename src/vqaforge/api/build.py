@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from vqaforge.api.child_process import in_child_process
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.tasks.documents.request import DocumentsRequest
 from vqaforge.tasks.engine.progress import Built, Forecast
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest
@@ -33,6 +34,18 @@ def build_wiki(sources: Sources, **options: Any) -> Release | dict[str, Any]:
     list of those made with `vqaforge.patterns.pattern`.
     """
     return _build(WikiRequest.of({"sources": sources, **options}))
+
+
+@overload
+def build_documents(sources: Sources, *, dry_run: Literal[True], **options: Any) -> dict[str, Any]: ...
+@overload
+def build_documents(sources: Sources, **options: Any) -> Release: ...
+def build_documents(sources: Sources, **options: Any) -> Release | dict[str, Any]:
+    """Build proved questions from HTML reports, CSV files and Excel workbooks, and return the release.
+
+    The options are those of `vqaforge build documents`, spelled as for `build_wiki`. `license` is required.
+    """
+    return _build(DocumentsRequest.of({"sources": sources, **options}))
 
 
 @overload

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 
 from vqaforge.cli import options
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.tasks.documents.request import DocumentsRequest
 from vqaforge.tasks.engine.progress import Forecast, unfinished_json
 from vqaforge.tasks.infographics.request import InfographicsRequest
 from vqaforge.tasks.shared.request import BuildRequest
@@ -43,6 +44,8 @@ _METAVARS = {
     "revised_after": "DAY",
     "wikidata": "FILE|URL|none",
     "against": "RELEASE",
+    "license": "NAME",
+    "decimal_mark": "point|comma",
 }
 
 
@@ -90,13 +93,12 @@ def _add_command(kind: type[BuildRequest]) -> None:
 
 def _parameter(name: str, field: FieldInfo) -> Parameter:
     kind = _TYPES.get(name, str)
-    if field.is_required():
+    if name == "sources":
         argument = typer.Argument(metavar="SOURCE...", help=field.description)
         return Parameter(name, Parameter.KEYWORD_ONLY, annotation=Annotated[kind, argument])
     option = typer.Option(_flag(name), metavar=_METAVARS.get(name), help=field.description)
-    return Parameter(
-        name, Parameter.KEYWORD_ONLY, default=field.default or None, annotation=Annotated[kind | None, option]
-    )
+    default = None if field.is_required() else field.default or None  # the request says what is missing, and why
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind | None, option])
 
 
 def _flag(name: str) -> str:
@@ -104,4 +106,5 @@ def _flag(name: str) -> str:
 
 
 _add_command(WikiRequest)
+_add_command(DocumentsRequest)
 _add_command(InfographicsRequest)

@@ -63,7 +63,8 @@ def print_next_steps(built: Built, name: str, store: str | None) -> None:
         say(f"Follow one image:        vqaforge why {name} FILE{where}")
     else:
         say(f"Replay every proof:      vqaforge verify {name}{where}")
-        say(f"Follow one article:      vqaforge why {name} TITLE{where}")
+        follow = f"Follow one {built.stages[0].unit.removesuffix('s')}:"
+        say(f"{follow:<25}vqaforge why {name} TITLE{where}")
     say(f"{'Review in the browser:' if built.questions else 'Write questions:':<25}vqaforge review {name}{where}")
     say(f"See each stage's work:   vqaforge ui{where}")
     say(f"Read the report:         vqaforge report {name}{where}")

@@ -1,8 +1,9 @@
-"""An article: where it is from, its HTML as it was read, and its tables once they are parsed."""
+"""An article or a user's document: where it is from, its HTML as it was read, and its tables once they are parsed."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from vqaforge.core.table import Table
 
@@ -21,6 +22,7 @@ class Document:
     api: str | None = None  # of the wiki that it was fetched from
     revised: str | None = None  # the day of its revision, as 2031-05-24
     page_id: int | None = None  # its number on its wiki, which it keeps when it is renamed
+    kind: Literal["article", "document"] = "article"  # on a wiki, or a user's report or workbook
 
     @property
     def english(self) -> bool:
@@ -32,6 +34,14 @@ class Document:
         return f"{self.language}:{self.title}"
 
 
+class LeftOut(NamedTuple):
+    """A part of a file that was not read, although the rest was."""
+
+    part: str  # such as `sheet Sales`
+    reason: str
+    detail: str
+
+
 @dataclass(frozen=True)
 class Page:
     """An article before parsing."""
@@ -41,6 +51,7 @@ class Page:
     text: str | None = None  # its prose, where the wiki gave it
     images: dict[str, str] = field(default_factory=dict)  # those that came with it: a blob's hash by `ArticleImage.key`
     whole: bool = True  # False if the dump keeps only the article's tables
+    left_out: tuple[LeftOut, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,7 @@ class Article:
     refused: tuple[tuple[str, str], ...] = ()  # the section of each table beyond the limits, and the limit
     charts: tuple[Table, ...] = ()  # numbered on from the tables
     lead: Lead = Lead()
+    left_out: tuple[LeftOut, ...] = ()  # of its page
 
     @property
     def sources(self) -> tuple[Table, ...]:

@@ -1,4 +1,4 @@
-"""The rows of a user's file: plain lines, CSV with any usual separator, JSON, JSON Lines or Parquet."""
+"""The rows of a user's file: plain lines, CSV with any usual separator, JSON, JSON Lines, Parquet or Excel."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from vqaforge.core.compression import READ_ERRORS, decompressed
 from vqaforge.core.errors import UsageError
 from vqaforge.core.json_records import BrokenRecord, parse_records
+from vqaforge.core.numbers import read_quantity
+from vqaforge.core.sheets import BLANK, Sheet, SheetCell, Workbook, check_cell_count
 from vqaforge.core.text import decode_text
 
 MAX_TITLE_ROWS = 10  # the header is among so many rows from the top
@@ -93,12 +95,51 @@ def read_rows(source: Path | bytes, name: str, form: RowFormat) -> tuple[Iterato
         raise UsageError(f"{name} is larger than {form.max_bytes // 2**20:,} MiB.", "Split it into smaller files.")
     if source.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{name} is a workbook or an archive.", _FORMATS)
-    text = re.sub(r"\r\n?", "\n", decode_text(source, name)).replace("\ufeff", "").rstrip("\x1a\0 \t\n")
+    text = _text_of(source, name)
     if form.is_list:
         text = re.sub(r"(?m)^```.*", "", text.replace("\0", ""))
     elif not text:
         raise UsageError(f"{name} is empty.", "Check that it was written to its end.")
     return _json_rows(text, name, form) if _JSON_START.match(text) else (_text_rows(text, name, form), {})
+
+
+def read_sheets(data: bytes, name: str) -> Workbook:
+    """Return every cell of a workbook or a CSV file in its place, for a caller that finds the tables among them.
+
+    Faults are `UsageError`s, or `Rejected` for a workbook and for a file beyond the limits.
+    """
+    if data.startswith(b"PK") and b"[Content_Types].xml" in data:
+        from vqaforge.core.workbook import read_workbook
+
+        return read_workbook(data)
+    if name.lower().endswith((".xlsx", ".xlsm")):
+        raise UsageError(f"{name} is damaged, or no Excel workbook.", "Save it again as .xlsx.")
+    text, separators = _without_preamble(_text_of(data, name).replace("\0", ""))
+    check_cell_count(text.count("\n") + max(map(text.count, separators)))
+    form = RowFormat(_find_grid, is_list=False, value_column="")
+    separator, _, _ = _choose_layout(text, name, separators, form)
+    rows: list[list[SheetCell]] = []
+    end = 0
+    for first, last, cells, unclosed in _split(text, separator or ",", form):
+        if unclosed:
+            raise UsageError(f"{name}, line {first}: a quote is never closed.", "Close it, or double it.")
+        rows += [[]] * (first > end + 1)  # for the empty lines above it
+        rows.append([SheetCell(cell, f"line {first}") if cell else BLANK for cell in cells])
+        end = last
+    width = max(map(len, rows), default=0)
+    check_cell_count(width * len(rows))
+    return Workbook([Sheet("", [[*row, *[BLANK] * (width - len(row))] for row in rows])])
+
+
+def _find_grid(rows: list[list[str]], separator: str) -> Layout | None:
+    """Score a separator by the rows that it parts and the numbers that it sets free, since `1,5;2,5` has both marks."""
+    parted = [cells for cells in rows if len(cells) > 1 and (separator != "," or not re.search("[;\t]", cells[0]))]
+    numbers = sum(bool(read_quantity(cell)) for cells in parted for cell in cells)
+    return Layout(len(parted) + numbers, max(map(len, parted)), 0, []) if parted else None
+
+
+def _text_of(data: bytes, name: str) -> str:
+    return re.sub(r"\r\n?", "\n", decode_text(data, name)).replace("\ufeff", "").rstrip("\x1a\0 \t\n")
 
 
 def _json_rows(text: str, name: str, form: RowFormat) -> tuple[Iterator[Row], dict[str, Any]]:
@@ -161,7 +202,8 @@ def _parquet_rows(path: Path, name: str, form: RowFormat) -> Iterator[Row]:
         raise UsageError(f"{name} is a damaged Parquet file ({error}).", "Copy or download it again.") from None
 
 
-def _text_rows(text: str, name: str, form: RowFormat) -> Iterator[Row]:
+def _without_preamble(text: str) -> tuple[str, str]:
+    """Remove the comments, the code fence or the line `sep=;` at the top. Return the rest and its separators."""
     # What is removed from the top leaves its lines behind, so that line numbers hold.
     if preamble := next(_PREAMBLE.finditer(text))[0]:
         rest = text[len(preamble) :]
@@ -169,6 +211,11 @@ def _text_rows(text: str, name: str, form: RowFormat) -> Iterator[Row]:
     separators = _SEPARATORS
     if hint := re.match(r'"?sep=(.)"?[ \t;,]*$', text, re.MULTILINE):  # Excel's
         separators, text = hint[1].strip('"') or separators, text[hint.end() :]
+    return text, separators
+
+
+def _text_rows(text: str, name: str, form: RowFormat) -> Iterator[Row]:
+    text, separators = _without_preamble(text)
     separator, layout, top = _choose_layout(text, name, separators, form)
     if form.is_list and (not layout or layout.width == 1):
         lines = islice(enumerate(text.split("\n"), 1), top, None)

@@ -69,6 +69,7 @@ class Table:
     place: Locator
     form: Form = "table"  # how the page shows it
     unsure_rows: tuple[int, ...] = ()  # summary rows that a reader might take for entities, and the reverse
+    upright: bool = False  # its rows are known to be entities, so it is not turned even if its columns are periods
 
     @property
     def data_rows(self) -> list[tuple[Cell, ...]]:

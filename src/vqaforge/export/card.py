@@ -12,13 +12,11 @@ from urllib.parse import quote
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.plural import counted
 from vqaforge.export.selection import Selection
-from vqaforge.release.card import changes_note, levels_note, review_note, twins_note
+from vqaforge.release.card import authors_note, changes_note, credits_table, levels_note, review_note, twins_note
+from vqaforge.release.wording import worded_for
 
 UNKNOWN = "unknown"
-_ARTICLES = """## Articles
-
-The tables are the work of each article's authors, who are listed in its history. The questions, and the charts that
-vqaforge drew, are adapted from them and carry the same licence."""
+_ADAPTED = "The questions, and the charts that\nvqaforge drew, are adapted from them and carry the same licence."
 _PICTURES = """## Pictures
 
 Each is its maker's work, under its own licence. Author and licence are as its source stated them. README.md says
@@ -57,6 +55,7 @@ class PictureCredit(NamedTuple):
 class Attribution:
     articles: list[ArticleCredit]
     pictures: list[PictureCredit]
+    kind: str = "wiki"  # of the release
 
     @property
     def licenses(self) -> list[str]:
@@ -77,7 +76,8 @@ class Attribution:
         parts = [f"# Attribution for {escape(label)}", "Keep this file with the export.", *self.cautions]
         if self.articles:
             articles = [(_link(one.title, one.url), one.revision, escape(one.license)) for one in self.articles]
-            parts += [_ARTICLES, table(("Article", "Revision", "Licence"), articles)]
+            heading = worded_for(self.kind, "## Articles")
+            parts += [heading, f"{authors_note(self.kind)} {_ADAPTED}", credits_table(self.kind, articles)]
         if self.pictures:
             parts += [_PICTURES, table(("Picture", "File", "Author", "Licence"), map(_cells, self.pictures))]
         return "\n\n".join(parts) + "\n"
@@ -103,7 +103,7 @@ def attribution_of(selection: Selection, *, snapshots: bool) -> Attribution:
     pictures |= {
         _picture(one) for name in shown for one in json.loads(selection.read(name)) if one["name"] not in named
     }
-    return Attribution(sorted(articles), sorted(pictures))
+    return Attribution(sorted(articles), sorted(pictures), selection.release.kind)
 
 
 def _picture(credit: Mapping[str, Any], file: str = "") -> PictureCredit:
@@ -137,7 +137,8 @@ def summary(selection: Selection) -> str:
         images, questions = len(selection.images), counted(count, "question") if count else "no questions"
         return f"{counted(images, 'infographic')}, with {questions} on {'it' if images == 1 else 'them'}."
     kind = "open question" if selection.answers == "open" else "multiple-choice question"
-    return f"{counted(count, kind)} on the tables and charts of wiki articles."
+    sources = "documents" if selection.release.kind == "documents" else "wiki articles"
+    return f"{counted(count, kind)} on the tables and charts of {sources}."
 
 
 def card(selection: Selection, attribution: Attribution, notes: FormatNotes) -> str:
@@ -170,7 +171,7 @@ def _made_harder(selection: Selection) -> list[str]:
     for one in selection.questions():
         counts.update(twins=one.altered, extra=bool(one.extra_sources))
     extra = _EXTRA.format(count=counts["extra"]) if counts["extra"] else ""
-    return [twins_note(counts["twins"]), levels_note(selection.release.manifest), extra]
+    return [twins_note(selection.release.manifest, counts["twins"]), levels_note(selection.release.manifest), extra]
 
 
 def _questions(selection: Selection) -> list[str]:
@@ -178,7 +179,10 @@ def _questions(selection: Selection) -> list[str]:
     for one in selection.questions():
         checks[one.check] += 1
         writers.add(one.written_by.model if one.written_by else "reviewers" if selection.of_images else "rules")
-    trust = [(escape(name), f"{count:,}", _CHECKS.get(name, "")) for name, count in checks.most_common()]
+    trust = [
+        (escape(name), f"{count:,}", worded_for(selection.release.kind, _CHECKS.get(name, "")))
+        for name, count in checks.most_common()
+    ]
     return [
         "## Questions",
         f"They were written by {' and '.join(map(escape, sorted(writers)))}. {review_note(selection.release.manifest)}",

@@ -1,26 +1,36 @@
-"""The files of a wiki release, and its dataset card."""
+"""The files of a release of questions on tables, and its dataset card."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
 from urllib.parse import quote
 
 from vqaforge.core.markdown import escape, table
+from vqaforge.core.plural import counted
 from vqaforge.questions.finish import FinishedQuestion
-from vqaforge.release.card import changes_note, counts_table, levels_note, review_note, twins_note
+from vqaforge.release.card import (
+    authors_note,
+    changes_note,
+    counts_table,
+    credits_table,
+    levels_note,
+    review_note,
+    twins_note,
+)
 from vqaforge.release.figures import FigureRecord, Gallery
 from vqaforge.release.manifest import Manifest, ReleaseKind
 from vqaforge.release.publish import ContentsSummary, open_lines, write_blobs
 from vqaforge.release.question import PATTERN_FIELDS, Credit
+from vqaforge.release.wording import worded_for
 from vqaforge.store.blobs import BlobSource
 
 _CARD = """# {name} ({version})
 
-{questions:,} multiple-choice questions from {articles:,} articles, built by {generator}. Each comes with {how_many}
+{questions:,} multiple-choice questions from {documents}, built by {generator}. Each comes with {how_many}
 of an article's tables and charts.
 
 {changes}
@@ -49,7 +59,7 @@ fits the query and the sources as they stood; it does not show that the article 
 
 ## Sources and licences
 
-The tables are the work of each article's authors, who are listed in its history. Questions and charts are adapted from
+{authors} Questions and charts are adapted from
 them, and carry the same licence. Where none is stated, find out the terms before you share this release.
 
 {sources}
@@ -88,24 +98,35 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
     snapshots = bool(manifest.counts.get("snapshot_slices"))
     judge = manifest.models.get("judge")
     extra = _EXTRA.format(count=count) if (count := manifest.counts.get("extra_sources")) else ""
-    notes = (changes_note(manifest), twins_note(manifest.counts.get("twins", 0)), levels_note(manifest), extra)
-    return _CARD.format(
+    notes = (
+        changes_note(manifest),
+        twins_note(manifest, manifest.counts.get("twins", 0)),
+        levels_note(manifest),
+        extra,
+    )
+    worded, counts = partial(worded_for, manifest.kind), manifest.counts
+    return worded(_CARD).format(
+        authors=authors_note(manifest.kind),
         writers=" and ".join(map(escape, manifest.counts["written_by"])),
         judge=f" {escape(judge)} filtered them; its verdicts are in `checks`." if judge else "",
         evidence=_PICTURED if manifest.counts.get("form") else "tables as HTML, charts as PNG",
         how_many="one to three" if "single" in manifest.counts["pairing"] else "two or three",
         review=review_note(manifest),
         changes="\n\n".join(filter(None, notes)),
-        checks=table(("`check`", "Meaning"), [(f"`{name}`", _CHECKS[name]) for name in manifest.counts["check"]]),
+        checks=table(
+            ("`check`", "Meaning"), [(f"`{name}`", worded(_CHECKS[name])) for name in manifest.counts["check"]]
+        ),
         name=escape(manifest.name),
         version=manifest.version,
         generator=manifest.generator,
         questions=manifest.counts["questions"],
-        articles=manifest.counts["articles"],
+        documents=counted(counts["documents"], "document")
+        if "documents" in counts
+        else f"{counts['articles']:,} articles",
         counts=counts_table(manifest, "Questions"),
-        sources=table(("Article", "Revision", "Licence"), sources),
+        sources=credits_table(manifest.kind, sources),
         images=_IMAGES.format(rows=table(("Picture", "Author", "Licence"), pictures)) if pictures else "",
-        more_files=_FIGURES * bool(figures) + _SNAPSHOTS * snapshots + _REVISIONS * pinned,
+        more_files=worded(_FIGURES * bool(figures) + _SNAPSHOTS * snapshots) + _REVISIONS * pinned,
     )
 
 
@@ -121,12 +142,12 @@ def _link(text: str, url: str | None) -> str:
 
 @dataclass(frozen=True)
 class WikiContents:
-    """The questions and figures of a wiki release, which are streamed as they are written."""
+    """The questions and figures of a release of articles or documents, which are streamed as they are written."""
 
-    kind: ClassVar[ReleaseKind] = "wiki"
     questions: Iterable[FinishedQuestion]
     galleries: Iterable[Gallery]
     revisions: tuple[str, ...]
+    kind: ReleaseKind = "wiki"
 
     def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
         rendered = {"chart": set[str](), "table": set[str]()}
@@ -158,7 +179,7 @@ class WikiContents:
             "questions": tallies["split"].total(),
             "twins": twins,
             "extra_sources": extra,
-            "articles": len(credits),
+            worded_for(self.kind, "articles"): len(credits),
             "rendered_charts": len(rendered["chart"]),
             "composed_tables": len(rendered["table"]),
             "page_charts": sum(figure.kind == "chart" for figure in figures),

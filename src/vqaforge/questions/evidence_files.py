@@ -48,7 +48,7 @@ class EvidenceFiles:
             picture=picture.name if picture else None,
             caption=picture.caption if picture else None,
             errors=source.errors or None,
-            change=source.change,
+            change=source.change.replace("the article's", f"the {self.article.document.kind}'s"),
             continued=tuple(index + 1 for index in source.continued),
             cells=source.cells,
             image=image,

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vqaforge.core.table import Table
+from vqaforge.questions.documents.origin import Origin
 from vqaforge.questions.parts import own_part, qualifiers_of
 
 _LONGEST_CAPTION = 70
@@ -39,6 +40,7 @@ class TableName:
     is_unique: bool = True  # False if a reader could take another table for it, in spite of all that
     part: str = ""  # the part of the article's subject that its heading names, such as `Group A`
     qualifier: str | None = ""  # what a wording must say to tell it from its lookalikes; None if nothing does
+    origin: Origin | None = None  # of a table in a user's document
 
     @property
     def title(self) -> str:

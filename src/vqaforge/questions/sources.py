@@ -11,12 +11,15 @@ from typing import NamedTuple
 from vqaforge.core.document import Article
 from vqaforge.core.errors import OnReject, Rejected
 from vqaforge.core.table import Table
+from vqaforge.questions.documents.meaning import read_document_meaning
+from vqaforge.questions.documents.naming import name_document_tables
 from vqaforge.questions.meaning import TableMeaning
 from vqaforge.questions.meaning.by_vocabulary import read_meaning
 from vqaforge.questions.naming import TableName, name_tables
 from vqaforge.questions.source import Source
 from vqaforge.recipe.sections import PairSettings
 from vqaforge.recipe.vocabulary import Vocabulary
+from vqaforge.tables.documents import with_plain_years
 from vqaforge.tables.shapes import continues, in_shape, joined
 
 LONGEST_TABLE = 1_000  # rows; of a table over pairs.max_rows only a part is ever shown
@@ -45,6 +48,7 @@ def shaped_tables(article: Article) -> dict[int, Shaped]:
     last = None
     for page_table in article.sources:
         table = page_table if len(page_table.rows) > LONGEST_TABLE else in_shape(page_table, article.document.language)
+        table = with_plain_years(table) if article.document.kind == "document" else table
         if last and last.table.regular and table.regular and continues(table, last.table):
             last = Shaped(joined(last.table, table), (*last.continued, table.index))
         else:
@@ -56,8 +60,13 @@ def shaped_tables(article: Article) -> dict[int, Shaped]:
 def sources_of(article: Article, descriptions: Mapping[int, Description], vocabulary: Vocabulary) -> dict[int, Source]:
     """Make a source of each described table."""
     shaped = shaped_tables(article)
-    names = name_tables([one.table for one in shaped.values()], article.document.title)
-    names |= _with_parts(names, {index: one.meaning.part for index, one in descriptions.items() if one.meaning.part})
+    tables, title = [one.table for one in shaped.values()], article.document.title
+    meanings = {index: one.meaning for index, one in descriptions.items()}
+    if article.document.kind == "document":
+        names, vocabulary = name_document_tables(tables, meanings, title), vocabulary.for_documents
+    else:
+        names = name_tables(tables, title)
+        names |= _with_parts(names, {index: one.part for index, one in meanings.items() if one.part})
     language = article.document.language
     return {
         index: Source(shaped[index].table, names[index], one.meaning, vocabulary, shaped[index].continued, language)
@@ -79,7 +88,11 @@ def describe_tables(
     article: Article, settings: PairSettings, vocabulary: Vocabulary, on_reject: OnReject
 ) -> Descriptions:
     """Describe each table that is fit to be a source, and reject the others."""
-    descriptions = {}
+    descriptions, read = {}, read_meaning
+    if article.document.kind == "document":
+        read, vocabulary = read_document_meaning, vocabulary.for_documents
+    for part, reason, detail in article.left_out:
+        on_reject(part or "a table", Rejected(reason, detail))
     for index, (table, continued) in shaped_tables(article).items():
         for later in continued:
             on_reject(table_item(later), Rejected("continued", f"its rows were added to {table_item(index)}"))
@@ -88,7 +101,7 @@ def describe_tables(
         except Rejected as rejected:
             on_reject(table_item(index), rejected)
             continue
-        meaning = read_meaning(table, article.document, vocabulary)
+        meaning = read(table, article.document, vocabulary)
         descriptions[index] = Description(_in_a_line(Source(table, TableName(""), meaning, vocabulary)), meaning)
     return descriptions
 

@@ -88,6 +88,8 @@ class Subject:
 
 
 def subject_of(article: Article) -> Subject:
+    if article.document.kind == "document":  # its title is no name for a sentence, so an `Origin` opens the question
+        return Subject()
     subject, written = _named_by_title(article), int((article.document.revised or "9999")[:4])
     dated = DATED_EVENT.fullmatch(title := article.document.title)
     last_year = int(title[:4]) + (title[4] != " ") if dated else 0

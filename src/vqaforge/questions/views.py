@@ -25,7 +25,7 @@ from vqaforge.questions.language import marks_of, page_header, part_without_word
 from vqaforge.questions.naming import shortened
 from vqaforge.questions.source import Source
 from vqaforge.tables.evidence import ComposedTable
-from vqaforge.tables.periods import PERIOD, is_one_year, period_in
+from vqaforge.tables.periods import PERIOD, is_one_year, months_into, period_in
 
 _IN_ORDER = frozenset(
     {"day", "game", "episode", "season", "series", "stage", "track", "month"}
@@ -173,6 +173,7 @@ class View:
     def _fits(self, title: str) -> bool:
         """Whether a heading names no year but those of the columns, as `2030 census` does over those of 2020."""
         periods = {field.meaning.period for field in self.columns if field.meaning and field.meaning.period}
+        periods = {period for period in periods if not months_into(period)}  # a quarter lies within the title's year
         return not periods or not (year := period_in(title)) or not is_one_year(year) or year in periods
 
     @cached_property

@@ -149,16 +149,22 @@ class Recipe(Settings):
 
 
 def load_recipe(
-    recipe: PathName = "default", overrides: Sequence[str] = (), options: Mapping[str, object] = {}
+    recipe: PathName = "default",
+    overrides: Sequence[str] = (),
+    options: Mapping[str, object] = {},
+    defaults: Sequence[str] = (),
 ) -> Recipe:
     """Lay a shipped recipe or a TOML file over the defaults, and then the `section.key=value` overrides.
 
     `options` come last. They are values by the keys of their settings, and None where an option was not given.
+    `defaults` are overrides that come before the recipe.
     """
     given = (
         f"{key}={json.dumps(one, ensure_ascii=False, default=str)}" for key, one in options.items() if one is not None
     )
-    settings = _merge(_read("default"), _read(recipe))
+    settings = _read("default")
+    for change in (*(parse_override(one, one) for one in defaults), {} if recipe == "default" else _read(recipe)):
+        settings = _merge(settings, change)
     if isinstance(settings["format"], int) and settings["format"] > RECIPE_FORMAT:
         raise UsageError(f"The recipe {recipe} has format {settings['format']}.", "Upgrade vqaforge to read it.")
     changes = [parse_override(override, "questions.per_article=4") for override in (*overrides, *given)]

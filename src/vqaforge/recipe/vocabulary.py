@@ -18,6 +18,7 @@ from vqaforge.recipe.expressions import Expressions
 
 NounKind = Literal["people", "works", "places", "groups", "teams", "things"]
 _SHIPPED = files("vqaforge") / "data" / "vocabulary.toml"
+_OF_DOCUMENTS = files("vqaforge") / "data" / "documents-vocabulary.toml"
 
 
 def _has_one_gap(words: str) -> str:
@@ -87,6 +88,13 @@ class Vocabulary(Settings):
     def noun_kinds(self) -> dict[str, NounKind]:
         return {noun: kind for kind, nouns in self.nouns.items() for noun in nouns}
 
+    @cached_property
+    def for_documents(self) -> Vocabulary:
+        """Add the words of offices, before the shipped entries and after the user's own."""
+        shipped = _shipped().model_dump()
+        wider = Vocabulary.model_validate(_laid_over(read_toml(_OF_DOCUMENTS, "The vocabulary", ""), shipped))
+        return Vocabulary.model_validate(_laid_over(_added(self.model_dump(), shipped), wider.model_dump()))
+
     @model_validator(mode="after")
     def _names_known_entries(self) -> Self:
         used = [(f"ratios.{key}", name) for key, one in self.ratios.items() for name in (one.of, one.per)]
@@ -108,7 +116,7 @@ def load_vocabulary(path: str = "") -> Vocabulary:
         return _shipped()
     own = read_toml(user_path(path), f"The vocabulary {path}", "Check questions.vocabulary.")
     try:
-        return Vocabulary.model_validate(_before(own, _without_words_of(own, _shipped().model_dump())))
+        return Vocabulary.model_validate(_laid_over(own, _shipped().model_dump()))
     except ValidationError as error:
         raise _explain(error, path) from None
 
@@ -116,6 +124,24 @@ def load_vocabulary(path: str = "") -> Vocabulary:
 @cache
 def _shipped() -> Vocabulary:
     return Vocabulary.model_validate(read_toml(_SHIPPED, "The vocabulary", ""))
+
+
+def _laid_over(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
+    return _before(own, _without_words_of(own, shipped))
+
+
+def _added(merged: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:
+    """Recover what a user's file has added to the shipped vocabulary."""
+    own: dict[str, Any] = {}
+    for key, value in merged.items():
+        theirs = shipped.get(key) or {}
+        if isinstance(value, tuple):
+            own[key] = [one for one in value if one not in theirs]
+        elif key == "nouns":
+            own[key] = _added(value, theirs)
+        elif isinstance(value, dict):
+            own[key] = {name: one for name, one in value.items() if one != theirs.get(name)}
+    return own
 
 
 def _without_words_of(own: dict[str, Any], shipped: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
-"""The parts of a dataset card that both kinds of release have, and that their exports repeat."""
+"""The parts of a dataset card that all kinds of release have, and that their exports repeat."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
 from vqaforge.core.markdown import escape, table
 from vqaforge.core.plural import counted
 from vqaforge.release.manifest import Manifest
+from vqaforge.release.wording import worded_for
 
 _CHANGES = """Not every source is as its article shows it:
 
@@ -24,6 +26,12 @@ _PATTERN_CHANGES = """
 _DRAWN_TABLES = (
     "\n- Every picture of a table was drawn by vqaforge from the table's HTML. None is a screenshot of the page."
 )
+_DOCUMENT_CHANGES = """Not every source is as its document shows it:
+
+- Every chart was drawn by vqaforge from one of the document's tables. The document's own pictures are not used.
+- Tables are without their links, images and footnote marks.
+- A sheet's tables are laid out by vqaforge, without their notes and hidden rows and columns. Their numbers are rounded
+  as the sheet shows them, and written with one decimal mark."""
 _TWINS = """**Twins, whose sources show figures that vqaforge changed: {count:,}. Those figures are not facts.** A twin
 has `altered` set, its `family` is the id that the original question was built with, and `original_answer` is the key on
 the page's own figures. Tell a model to trust the sources on every question, and not only on the twins."""
@@ -39,11 +47,27 @@ def changes_note(manifest: Manifest) -> str:
         return _IMAGE_CHANGES
     snapshots = bool(manifest.counts.get("snapshot_slices"))
     drawn = _DRAWN_TABLES * ("table" in manifest.counts.get("form", ()))
-    return _CHANGES + _PATTERN_CHANGES * (manifest.format >= 6) + drawn + _SNAPSHOT_CHANGES * snapshots
+    changes = _DOCUMENT_CHANGES if manifest.kind == "documents" else _CHANGES
+    changes += _PATTERN_CHANGES * (manifest.format >= 6) + drawn + _SNAPSHOT_CHANGES * snapshots
+    return worded_for(manifest.kind, changes)
 
 
-def twins_note(count: int) -> str:
-    return _TWINS.format(count=count) if count else ""
+def twins_note(manifest: Manifest, count: int) -> str:
+    return worded_for(manifest.kind, _TWINS).format(count=count) if count else ""
+
+
+def authors_note(kind: str) -> str:
+    """Say whose work the tables are, and where their licence comes from."""
+    if kind == "documents":
+        return "The tables are the work of each document's authors, under the licence that was stated for this build."
+    return "The tables are the work of each article's authors, who are listed in its history."
+
+
+def credits_table(kind: str, rows: Iterable[tuple[str, object, str]]) -> str:
+    """Lay out each source's title, revision and licence. A user's document has no revision."""
+    if kind == "documents":
+        return table(("Document", "Licence"), [(title, license_) for title, _, license_ in rows])
+    return table(("Article", "Revision", "Licence"), rows)
 
 
 def levels_note(manifest: Manifest) -> str:

@@ -9,11 +9,11 @@ from typing import Any, Literal
 from vqaforge.core.digest import digest
 from vqaforge.core.records import Record, omitted
 
-ReleaseKind = Literal["wiki", "infographics"]
+ReleaseKind = Literal["wiki", "documents", "infographics"]
 RELEASE_FORMAT = 6  # the newest that can be read
 # Each kind is written in the oldest format that can hold it, so that as many readers as possible open it.
-FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "infographics": 4}
-REVISED_FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "infographics": 5}  # with the decisions of a review
+FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "documents": 6, "infographics": 4}
+REVISED_FORMATS: dict[ReleaseKind, int] = {"wiki": 6, "documents": 6, "infographics": 5}  # after a review
 
 
 class Input(Record):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol, TextIO
+from typing import Any, NamedTuple, Protocol, TextIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -31,6 +31,7 @@ from vqaforge.release.manifest import (
 )
 from vqaforge.release.reading import Release
 from vqaforge.release.versions import latest_base, latest_version, make_latest, open_release
+from vqaforge.release.wording import worded_for
 from vqaforge.store.base import MANIFEST, StorePath
 from vqaforge.store.blobs import BlobSource
 from vqaforge.store.cache import Reject
@@ -62,7 +63,8 @@ class ContentsSummary(NamedTuple):
 
 
 class Contents(Protocol):
-    kind: ClassVar[ReleaseKind]
+    @property
+    def kind(self) -> ReleaseKind: ...
 
     def write(self, folder: Path, blobs: BlobSource) -> ContentsSummary:
         """Write the files into the release's folder."""
@@ -100,7 +102,7 @@ def _write(
     folder: Path, dataset: StorePath, version: str, provenance: Provenance, contents: Contents, blobs: BlobSource
 ) -> None:
     origins, written = provenance.origins, contents.write(folder, blobs)
-    _write_rejects(folder, provenance.rejects, blobs)
+    _write_rejects(folder, provenance.rejects, blobs, contents.kind)
     manifest = Manifest(
         format=(REVISED_FORMATS if provenance.review else FORMATS)[contents.kind],
         kind=contents.kind,
@@ -139,13 +141,13 @@ def write_blobs(folder: Path, named: dict[str, str], blobs: BlobSource) -> None:
             path.write_bytes(blobs.get(blob))
 
 
-def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: BlobSource) -> None:
+def _write_rejects(folder: Path, rejects: Iterable[tuple[str, Reject]], blobs: BlobSource, kind: ReleaseKind) -> None:
     def row(stage: str, reject: Reject) -> dict[str, str | None]:
         """Make a row of rejects. A question that the filter or a review refused keeps its evidence, for review."""
         question, named = json.loads(reject.whole) if reject.whole else (None, {})
         write_blobs(folder, named, blobs)
         names = {"item": without_secrets(reject.item), "article": without_secrets(reject.article)}
-        fields = {"stage": stage, "reason": reject.reason, "detail": public_text(reject.detail)}
+        fields = {"stage": stage, "reason": reject.reason, "detail": worded_for(kind, public_text(reject.detail))}
         return names | fields | {"question": question}
 
     with pq.ParquetWriter(folder / "rejects.parquet", _REJECTS, compression="zstd") as writer:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -18,7 +18,7 @@ from vqaforge.ocr.text import OcrText
 from vqaforge.proof.data import Data
 from vqaforge.release.figures import FigureRecord
 from vqaforge.release.images import Duplicate, ImageQuestion, ImageRecord
-from vqaforge.release.manifest import RELEASE_FORMAT, Manifest
+from vqaforge.release.manifest import RELEASE_FORMAT, Manifest, ReleaseKind
 from vqaforge.release.question import EvidenceRef, Question
 from vqaforge.store.base import MANIFEST, StorePath
 from vqaforge.store.s3 import locate
@@ -58,6 +58,10 @@ class Release:
     def built(self) -> str:
         """The version of the build that it was revised from, or else its own."""
         return self.manifest.review.base if self.manifest.review else self.manifest.version
+
+    @property
+    def kind(self) -> ReleaseKind:
+        return cast("ReleaseKind", self.manifest.kind)
 
     @property
     def of_images(self) -> bool:

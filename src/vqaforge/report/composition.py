@@ -46,6 +46,7 @@ def by_topic(context: ReportContext) -> Html | None:
     more: Callable[[Sequence[Sample]], TopicRow] | None = None
     if dataset.release:
         more, note = _ReleaseMeasures(context, dataset.release).of, _OF_RELEASE
+        note = note.replace("the articles with", "the files with") if dataset.release.kind == "documents" else note
     elif dataset.form == "wikimixqa":
         more, note = _file_measures, _OF_FILE
         context.gaps.append("Images, rows and tokens by topic: the file names its tables and charts, but holds none.")

@@ -30,7 +30,9 @@ class ReportContext(Images):
     @property
     def document(self) -> str:
         """The noun for what its questions are about: image, article or document."""
-        return "image" if self.of_images else "document" if self.dataset.form == "table" else "article"
+        release = self.dataset.release
+        is_no_wiki = release.kind == "documents" if release else self.dataset.form == "table"
+        return "image" if self.of_images else "document" if is_no_wiki else "article"
 
     @cached_property
     def documents(self) -> list[str]:

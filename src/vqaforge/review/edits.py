@@ -155,9 +155,9 @@ def _style(options: tuple[str, ...], values: tuple[Answer, ...], language: str |
     around = _AROUND_NUMBER.fullmatch(options[0])
     prefix, scale, suffix = around.groups("") if around else ("", "", "")
     forms: tuple[Literal["number", "clock", "ordinal"], ...] = ("number", "clock", "ordinal")
-    ways = product(forms, range(7), (max(map(len, options)) > 4, True, False), (False, True))
+    ways = product(forms, range(7), (max(map(len, options)) > 4, True, False), (False, True), (False, True))
     marks = possible_marks(language)
-    styles = (NumberStyle(*way, prefix, suffix, scale, one) for way in ways for one in marks)
+    styles = (NumberStyle(*way, prefix=prefix, suffix=suffix, scale=scale, marks=one) for way in ways for one in marks)
     return next((style for style in styles if tuple(map(style.show, values)) == options), NumberStyle(marks=marks[0]))
 
 

@@ -67,7 +67,7 @@ def apply_decisions(target: ReviewTarget, plan: ReviewPlan, *, only_reviewed: bo
     base, log = target.base, target.log
     if fault := first_alteration(base):
         raise VqaforgeError(f"{base.path} has been altered ({fault.item}: {fault.detail}).", "Copy or build it again.")
-    check_kind(target.store, base.manifest.name, "infographics" if base.of_images else "wiki")
+    check_kind(target.store, base.manifest.name, base.kind)
     scope = Scope(catalogue := Catalogue(base), plan)
     state = ReviewState(catalogue, log.actions(), plan)
     selection = RevisionFilter(state, target, only_reviewed)
@@ -103,7 +103,7 @@ def _wiki_contents(selection: RevisionFilter) -> tuple[Contents, list[str]]:
     )
     questions = (FinishedQuestion(question, {}, files_of(question)) for question in selection.questions())
     hashes = [content_hash(one) for one in chain(selection.questions(), figures)]
-    return WikiContents(questions, [Gallery(figures, files)], tuple(pinned)), hashes
+    return WikiContents(questions, [Gallery(figures, files)], tuple(pinned), base.kind), hashes
 
 
 def _image_contents(selection: RevisionFilter) -> tuple[Contents, list[str]]:

@@ -102,7 +102,7 @@ def _unstacked(table: Table, language: str) -> Traced | None:
 
 def _turned(table: Table, language: str) -> Traced | None:
     """Turn a table whose columns are periods and whose rows are measures."""
-    if len(table.columns) < 4 or table.columns[0].type != "text":
+    if table.upright or len(table.columns) < 4 or table.columns[0].type != "text":
         return None
     headers = [column.headers[-1] if column.headers else "" for column in table.columns]
     months = {at: month for at, month in enumerate(months_of(headers, language)) if month}

@@ -27,15 +27,15 @@ class Structure:
     unsure_rows: list[int]
 
 
-def find_structures(grid: Grid, language: str) -> list[Structure]:
-    """Sort a grid's rows into their kinds, with one structure for each header."""
-    banners, parts = split_at_headers(grid)
+def find_structures(grid: Grid, language: str, *, one_header: bool = False) -> list[Structure]:
+    """Sort a grid's rows into their kinds, with one structure for each header, unless it is known to have one."""
+    banners, parts = split_at_headers(grid, 1 if one_header else _MAX_PARTS)
     titles = (one_line(next((slot.text for slot in row if slot.text), "")) for row in banners)
     title = " – ".join(one for one in titles if one and not _is_a_subheading(one, parts[0][1])) or None
     return [Structure(title, header, body, *find_summaries(header, body, language)) for header, body in parts if body]
 
 
-def split_at_headers(grid: Grid) -> tuple[Grid, list[tuple[Grid, Grid]]]:
+def split_at_headers(grid: Grid, most: int = _MAX_PARTS) -> tuple[Grid, list[tuple[Grid, Grid]]]:
     """Return the title rows, and a header and body for each different header that stands among the rows."""
     rows = [row for row in grid if any(slot.text or slot.picture for slot in row)]
     titles: Grid = []
@@ -49,7 +49,7 @@ def split_at_headers(grid: Grid) -> tuple[Grid, list[tuple[Grid, Grid]]]:
         body, row = parts[-1][1], rows[at]
         if _is_repeat(row, names):
             at += 1
-        elif body and plain_body and len(parts) < _MAX_PARTS and _starts_a_header(rows, at, names, body[-1]):
+        elif body and plain_body and len(parts) < most and _starts_a_header(rows, at, names, body[-1]):
             depth = _depth_below(rows[at : at + _MAX_HEADER_ROWS + 1])
             parts.append((rows[at : at + depth], []))
             names, at = _names(parts[-1][0]), at + depth

@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from vqaforge.core.document import Document
     from vqaforge.net.api_client import ApiClient
     from vqaforge.recipe.sections import ReadSettings
+    from vqaforge.release.manifest import Input
     from vqaforge.wiki.live.targets import Target
     from vqaforge.wiki.live.wikis import Wikis
-    from vqaforge.wiki.sources.read import PlacedPage
+    from vqaforge.wiki.sources.assets import Attach
+    from vqaforge.wiki.sources.reader import PlacedPage
     from vqaforge.wiki.wikidata.entities import Wikidata
 
 NO_WIKIDATA = "none"
@@ -115,6 +117,28 @@ class Services:
         from vqaforge.net.api_client import ApiClient
 
         return ApiClient(self.online.contact or "", self._tell)
+
+
+@dataclass(frozen=True)
+class LiveArticles:
+    """The `Reader` of the articles that a build names, or lists in files of titles."""
+
+    sources: Inputs
+    services: Services
+
+    is_dump = False
+
+    @property
+    def named(self) -> Sequence[str]:
+        return self.sources.named
+
+    def inputs(self, *, partly: bool) -> list[Input]:
+        from vqaforge.wiki.sources.reader import input_of
+
+        return [input_of(path) for path in self.sources.lists]
+
+    def pages(self, attach: Attach) -> Iterator[PlacedPage]:
+        return self.services.pages(self.sources.targets)
 
 
 def _is_web_address(text: str) -> bool:

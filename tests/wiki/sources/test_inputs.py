@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from vqaforge.core.errors import UsageError, VqaforgeError
 from vqaforge.wiki.online import Online
 from vqaforge.wiki.sources.inputs import read_titles, sort_sources
+from vqaforge.wiki.sources.read import read_pages
 
 TITLES = ["Málmö Süd", "Tarn, Velmo", '"Low Water" (song)', "Category:Quays"]
 TEXT = "\n".join(TITLES) + "\n"
@@ -117,3 +118,11 @@ def test_a_column_of_page_numbers_is_no_column_of_titles(tmp_path):
 def test_a_last_row_called_total_is_an_article_unless_it_sums_a_column(tmp_path, content, titles):
     (sheet := tmp_path / "titles.csv").write_text(content)
     assert [title for _, title in read_titles(sheet)] == titles
+
+
+def test_a_pdf_is_no_list_of_titles_and_is_rejected_by_name(tmp_path):
+    (pdf := tmp_path / "brief.pdf").write_bytes(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj <</Length 4>>")
+    for source in (pdf, tmp_path):
+        assert sort_sources([str(source)]).files == [pdf]
+    [(place, rejected)] = read_pages(pdf)
+    assert (place, rejected.reason) == ("brief.pdf", "unknown-format") and "it is a PDF" in rejected.detail

@@ -15,6 +15,11 @@ from vqaforge.questions.subject import with_article
 from vqaforge.recipe.sections import Skill
 
 R = TypeVar("R", bound=Relation)
+# In a document, such a row is `the North region` or `the Housing department`, and not just `North` or `Housing`.
+_NAMED_BY_KIND = re.compile(
+    r"(?:\w+ )?(?:group|band)$|(?:region|zone|department|directorate|division|team|branch|store|office|depot|site|route"
+    r"|category|segment|channel|campaign|project)$"
+)
 
 
 class Ask:
@@ -77,6 +82,8 @@ def called(key: Answer, rows: Scope) -> str:
         return f'"{key}"'
     if rows.noun in ("metropolitan area", "urban area"):
         return f"the {key} {rows.noun}"
+    if rows.origin and (kind := _NAMED_BY_KIND.search(rows.noun)) and kind[0].split()[-1] not in str(key).lower():
+        return f"the {key} {kind[0]}"
     is_nickname = (
         rows.noun == "team"
         and (rows.about.startswith("the ") or re.search(r"\bN[BFH][AL]\b", rows.where))
@@ -85,6 +92,12 @@ def called(key: Answer, rows: Scope) -> str:
     if rows.noun == "party" and re.fullmatch(r"\w+(?:an|al|ive|ic|ist)|Green", str(key)):
         return f"the {key} party"
     return f"the {key}" if is_nickname else with_article(str(key))
+
+
+def figure_for(x: Quantity, key: Answer, rows: Scope) -> str:
+    """Call one row's value in a document: `the budget for the Housing department`, or `the revenue in Marlow`."""
+    within = "in" if x.side.source.kind_of(rows.noun) in ("places", "groups") else "for"
+    return f"the {x.amount} {within} {called(key, rows)}"
 
 
 def how_much(x: Quantity, whose: str, *, past: bool = True, several: bool = False) -> str:

@@ -81,6 +81,9 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
             return
         largest = "largest" if x.side.source.kind_of(r.rows.noun) == "groups" else "leading"
         yield Ask(lead, f"How many percentage points {separated} the two {largest} {nouns} {_when(r)}?")
+    elif r.rows.origin:
+        by, when = f"many {x.counted}" if x.counted else "much", x.meaning.period and f"in {x.meaning.period}"
+        yield Ask(lead, f"By how {by} did {r.rows.leader(x)} {when} lead the runner-up{x.in_scale}?")
     elif x.counted and (x.entry.verb != "have" or x.measure == "wins"):
         yield Ask(
             lead,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from vqaforge.proof.data import Answer
 from vqaforge.questions.algebra import At, Best, Count, Given, Rounded, Scalar, Where, growth, highest, lowest
-from vqaforge.questions.patterns.base import Ask, called, exact, notable, pattern, value_of
+from vqaforge.questions.patterns.base import Ask, called, exact, figure_for, notable, pattern, value_of
 from vqaforge.questions.relations.base import BEYOND_PLACES, Quantity
 from vqaforge.questions.relations.two_times import TwoTimes
 from vqaforge.questions.subject import possessive
@@ -104,7 +104,7 @@ def largest_gain(r: TwoTimes) -> Iterator[Ask]:
         (highest(change, gain=True), "gained", "rise"),
         (highest(r.fall, gain=True), "lost", "fall"),
     ):
-        if x.counted:
+        if x.counted and not r.rows.origin:  # a ward does not gain complaints
             yield Ask(
                 best, *(f"{r.rows.which} {gained} the most {x.counted} {when}?" for when in (r.between, r.from_to))
             )
@@ -183,7 +183,9 @@ def share_change(r: TwoTimes) -> Iterator[Ask]:
         change, rose = _change(r, key)
         whose = f"the {r.after.amount} of {called(key, r.rows)}"
         is_group = r.after.side.source.kind_of(r.rows.noun) == "groups"
-        if is_group or (r.rows.noun == "party" and " Party" not in str(key)):
+        if r.rows.origin:
+            whose = figure_for(r.after, key, r.rows)
+        elif is_group or (r.rows.noun == "party" and " Party" not in str(key)):
             whose = f"the {_bare(key)} {r.after.amount}".replace(" share of speakers", "-speaking share")
         yield Ask(
             change,
@@ -199,7 +201,9 @@ def growth_rate(r: TwoTimes) -> Iterator[Ask]:
         rate = At(growth(r.after, r.before, name="rate of growth"), Given(key))
         if 4 <= value_of(rate) <= 300:
             whose = f"{possessive(called(key, r.rows))} {r.after.amount}"
-            if r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
+            if r.rows.origin:
+                whose = figure_for(r.after, key, r.rows)
+            elif r.after.side.source.kind_of(r.rows.noun) == "groups" and r.after.measure == "population":
                 whose = f"the {_people(key, r.after)} {r.rows.where}"
             yield Ask(Rounded(rate, 0), f"By about what percentage did {whose} grow {r.between}?")
 
@@ -215,7 +219,9 @@ def change_of_one(r: TwoTimes) -> Iterator[Ask]:
             continue
         change, rose = _change(r, key)
         asked = f"How many {x.counted} did {called(key, r.rows)} {'gain' if rose else 'lose'}"
-        if is_a_group:
+        if r.rows.origin:
+            asked = f"By how much did {figure_for(x, key, r.rows)} {'rise' if rose else 'fall'}"
+        elif is_a_group:
             asked = f"By how much did the {_people(key, x)} {r.rows.where} {'grow' if rose else 'shrink'}"
         yield Ask(change, f"{asked} {r.between}{x.in_scale}?", f"{asked} {r.from_to}{x.in_scale}?")
 

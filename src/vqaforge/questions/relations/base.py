@@ -11,6 +11,8 @@ from vqaforge.core.units import SCALE_WORDS
 from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions.algebra import Read, Side
 from vqaforge.questions.display import NumberStyle
+from vqaforge.questions.documents.opening import opening_of
+from vqaforge.questions.documents.origin import Origin
 from vqaforge.questions.field import Field, is_name
 from vqaforge.questions.joins import Join
 from vqaforge.questions.source import Source
@@ -49,9 +51,14 @@ class Quantity(Read):
         self.counted = meaning.counted and owner + meaning.counted  # the plural noun after "how many"
         self.label = meaning.owner or meaning.name  # what sets it apart from a rival column
         head = re.split(r" (?:of|per|as|scored|conceded|made|played)\b", meaning.name)[0]
-        is_plural = meaning.counted and head.endswith(("s", "staff"))
-        if not meaning.understood:
-            self.amount = meaning.name if meaning.name in ("figure", "total") else f"{meaning.name} figure"
+        of_a_document = bool(side.source.name.origin)
+        is_plural = meaning.counted and (head.endswith(("s", "staff")) or (of_a_document and "s " in head))
+        if not meaning.understood or (of_a_document and not is_plural and re.search(r"[^su]s$", head)):
+            self.amount = (
+                meaning.name
+                if meaning.name in ("figure", "total")
+                else f"{owner * meaning.understood}{meaning.name} figure"
+            )
         elif not is_plural and re.search(r"[^su]s$", head):  # `exports`
             self.amount = f"{'value' if column.column.type == 'money' else 'level'} of {owner}{meaning.name}"
         else:
@@ -123,9 +130,12 @@ class Scope:
     who: str = ""  # the person or the body whose years the rows are
     about: str = ""  # the team whose season the article tells
     table: str = ""  # `the "Seniors" table`, if only its heading tells it from another
+    origin: Origin | None = None  # of rows in a user's document
 
     def framed(self, wording: str) -> str:
         """Say which table a question is about, if it must. The table may be shown as a chart."""
+        if self.origin:
+            return opened(wording, opening_of(self.origin))
         return opened(wording, self.table and f"according to {self.table.rpartition(' ')[0]} figures")
 
     @property

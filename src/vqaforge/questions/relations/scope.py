@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from vqaforge.questions.documents.origin import Origin
 from vqaforge.questions.parts import quoted_table
 from vqaforge.questions.relations.base import Scope, plural
 from vqaforge.questions.source import Source
@@ -22,6 +23,8 @@ def scope_of(
 ) -> Scope:
     """Describe a source's rows. `part` replaces the name by which it is told from its lookalikes."""
     noun = noun or source.noun
+    if origin := source.name.origin:
+        return _in_a_document(source, noun, replace(origin, part="") if part == "" else origin)
     if subject.name.endswith("Airport") and noun in ("city", "airport"):
         kind = re.search(
             r"\b(?:domestic|international)(?= routes| destinations)",
@@ -49,6 +52,13 @@ def scope_of(
         among="" if source.is_whole or is_the_squad else f"listed {plural(noun)}",
         past=dated or bool(source.period or PERIOD.search(subject.name)) or not is_lasting,
     )
+
+
+def _in_a_document(source: Source, noun: str, origin: Origin) -> Scope:
+    """A question that opens by naming its figures ranges over just their rows, and so need not say `listed`."""
+    is_clear = source.is_whole or source.is_timed or origin.title or origin.labels
+    among = plural(noun) if origin.breakdown else "" if is_clear else f"listed {plural(noun)}"
+    return Scope(noun, "", among, timed=source.is_timed, origin=origin)
 
 
 def _part_of(source: Source, subject: Subject) -> str:

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from vqaforge.proof.shared_facts import rank_correlation
 from vqaforge.questions.algebra import Side
+from vqaforge.questions.documents.rates import rate_of
 from vqaforge.questions.field import Field
 from vqaforge.questions.joins import Join
 from vqaforge.questions.relations.base import Quantity, Relation, Scope, plural, sides_of
@@ -91,6 +92,7 @@ def across(join: Join, subject: Subject) -> Iterator[MeasurePair]:
         return
     scope = scope_of(a, subject, noun=join.noun, part=max(filter(None, parts), default=""))
     scope = replace(scope, table=scope.table * any('"' in part for part in parts if part))  # a caption is only a's
+    scope = replace(scope, origin=a.name.origin and a.name.origin.joined(b.name.origin))
     if scope.timed:
         scope = replace(scope, span=span_of(list(join.shared)))
     elif len(join.shared) == a.size == b.size and (a.is_whole or b.is_whole):
@@ -149,6 +151,8 @@ def _by_table(source: Source, x: Field, y: Field, licence: Licence) -> Licence:
     assert x.meaning and y.meaning
     if licence.ratio or licence.balance or (x.meaning.period or "") != (y.meaning.period or ""):
         return licence
+    if source.name.origin and (rate := rate_of(source, x, y)):
+        return replace(licence, ratio=rate[1], ratio_name=rate[0])
     for identity in source.identities:
         is_share = identity.kind == "quotient" and identity.operands == (x, y) and _is_share(identity.result)
         is_minor = x.meaning.measure == "votes" and x not in _largest(

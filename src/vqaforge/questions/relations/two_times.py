@@ -17,7 +17,7 @@ from vqaforge.questions.relations.scope import scope_of
 from vqaforge.questions.rounds import ROUNDS
 from vqaforge.questions.source import Source
 from vqaforge.questions.subject import Subject
-from vqaforge.tables.periods import PERIOD, is_one_year
+from vqaforge.tables.periods import PERIOD, in_time_order, is_one_year, months_into
 
 _NEIGHBOURS = 2  # tables apart
 _START, _FINISH = "the start", "the finish"
@@ -53,7 +53,7 @@ class TwoTimes(Relation):
 
 
 def within(table: Divider) -> Iterator[TwoTimes]:
-    """Relate the columns of a table that differ only by the year or the round in their headers."""
+    """Relate the columns whose headers differ only by a year, a round or, in a document, a quarter or a month."""
     source = table.source
     if source.is_timed:
         return
@@ -61,9 +61,12 @@ def within(table: Divider) -> Iterator[TwoTimes]:
     for field in source.quantities:
         if field.meaning and _order(field.meaning.period) is not None:
             groups.setdefault(signature(field), {})[field.meaning.period] = field
+        elif field.meaning and source.name.origin and months_into(period := field.meaning.period):
+            groups.setdefault((signature(field), period[0] == "Q", " " in period), {})[period] = field
     spans = []
     for by_period in groups.values():
         times = sorted(by_period, key=lambda period: _order(period) or 0)
+        times = in_time_order(times) if months_into(times[0]) else times
         chosen = dict.fromkeys([(times[0], times[-1]), tuple(times[-2:]), tuple(times[:2])] if len(times) > 1 else [])
         spans += [(by_period[first], by_period[second], first, second) for first, second in chosen]
     if (grid := source.measuring("grid position")) and (finish := source.measuring("position")) and _is_a_race(source):

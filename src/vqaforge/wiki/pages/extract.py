@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from vqaforge.core.document import Article, Page
+from vqaforge.core.document import Article, Document, Page
 from vqaforge.core.errors import Rejected
 from vqaforge.core.page_limits import check_page
 from vqaforge.core.table import Table
+from vqaforge.tables.breakdowns import parts_of
 from vqaforge.tables.columns import caption_of, read_columns
+from vqaforge.tables.documents import in_context
 from vqaforge.tables.grid import build_grid
 from vqaforge.tables.markup import mark_layout, remove_unseen, spell_out
 from vqaforge.tables.plot import latest_points
@@ -38,7 +40,7 @@ def extract_article(page: Page) -> Article:
     refused, cells = [], 0
     for located in list(locate_tables(content)):
         try:
-            parts = _read_table(located, len(tables), page.document.language)
+            parts = _read_table(located, len(tables), page.document)
         except Rejected as rejected:
             refused.append((" > ".join(located.section) or "the lead", rejected.detail))
             continue
@@ -47,36 +49,45 @@ def extract_article(page: Page) -> Article:
             if (cells := cells + len(table.rows) * len(table.columns)) > MAX_PAGE_CELLS:
                 raise Rejected("page-too-large", f"the limit is {MAX_PAGE_CELLS:,} table cells")
     charts = tuple(replace(latest_points(chart), index=index) for index, chart in enumerate(plotted, len(tables)))
-    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts, lead)
+    return Article(page.document, tuple(tables), infobox_rows(content), tuple(refused), charts, lead, page.left_out)
 
 
-def _read_table(located: LocatedTable, first_index: int, language: str) -> list[Table]:
+def _read_table(located: LocatedTable, first_index: int, document: Document) -> list[Table]:
     """Read one table for each header that the element has, or none if it only lays out the page."""
-    node = located.node
+    node, language = located.node, document.language
     spell_out(node)
     remove_unseen(node)
     markup = node.html or ""
     if located.holds_table:  # marking the layout would alter the inner tables, which are yet to be read
         node = LexborHTMLParser(markup).css("table")[0]
     mark_layout(node)
-    structures = find_structures(build_grid(node), language)
+    of_a_document = document.kind == "document"  # in which only the tables that we made of sheets are `declared`
+    structures = find_structures(build_grid(node), language, one_header=of_a_document and located.declared)
     if not structures or not (located.declared or _looks_like_data(structures[0])):
         return []
     caption = caption_of(node, structures[0])
-    return [
+    parts = [(caption, structure) for structure in structures]
+    if of_a_document:
+        parts = [
+            (caption if part is whole else ", ".join(filter(None, (caption, part.title))), part)
+            for whole in structures
+            for part in parts_of(whole, language)
+        ]
+    tables = [
         Table(
             index,
-            caption,
+            title,
             located.section,
             *read_columns(structure, caption, language),
             summary_rows=tuple(structure.summary_rows),
             unsure_rows=tuple(structure.unsure_rows),
-            regular=len(structures) == 1 and not located.holds_table,
+            regular=len(parts) == 1 and not located.holds_table,
             markup=markup,
             place=located.place,
         )
-        for index, structure in enumerate(structures, first_index)
+        for index, (title, structure) in enumerate(parts, first_index)
     ]
+    return [in_context(table, document.title) for table in tables] if of_a_document else tables
 
 
 def _looks_like_data(structure: Structure) -> bool:

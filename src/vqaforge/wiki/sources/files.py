@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from vqaforge.core.errors import VqaforgeError
+from vqaforge.core.file_types import UNSUPPORTED_SUFFIXES
 from vqaforge.core.paths import user_path
 from vqaforge.wiki.sources.zim import PART
 
@@ -18,22 +20,39 @@ COMPRESSED = {".gz", ".bz2"}
 _ASSETS = re.compile(r".*(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_ficheiros|_bestanden|_pliki|_soubory)")
 
 
-def list_files(sources: Iterable[str | Path]) -> list[Path]:
-    """Each file named, and the pages and dumps below each folder named, once and in a fixed order."""
+class FileKinds(NamedTuple):
+    """The files that a kind of build takes from a folder."""
+
+    noun: str
+    remedy: str
+    takes: Callable[[Path], bool]
+
+
+def _is_page_or_dump(file: Path) -> bool:
+    """Go by a file's name. A PDF or the like is taken too, so that it is rejected by name and not passed over."""
+    name = file.with_suffix("") if file.suffix.lower() in COMPRESSED else file
+    return name.suffix.lower() in SUFFIXES | UNSUPPORTED_SUFFIXES
+
+
+_PAGES = FileKinds("pages or dumps", ACCEPTED, _is_page_or_dump)
+
+
+def list_files(sources: Iterable[str | Path], kinds: FileKinds = _PAGES) -> list[Path]:
+    """Each file named, and the files of these kinds below each folder named, once and in a fixed order."""
     files: list[Path] = []
     for source in sources:
         path = first_part(user_path(source))
         if path.is_dir():
-            found = sorted(file for file in path.rglob("*") if is_input(file, path))
+            found = sorted(file for file in path.rglob("*") if is_input(file, path, kinds))
             if not found:
-                raise VqaforgeError(f"The folder {path} holds no pages or dumps.", ACCEPTED)
+                raise VqaforgeError(f"The folder {path} holds no {kinds.noun}.", kinds.remedy)
             files += found
         elif path.is_file():
             files.append(path)
         elif path.exists():
             raise VqaforgeError(f"{path} is not a regular file.", "Save the stream to a file, and give that.")
         else:
-            raise VqaforgeError(f"{source} does not exist.", ACCEPTED)
+            raise VqaforgeError(f"{source} does not exist.", kinds.remedy)
     return list({file.resolve(): file for file in files}.values())
 
 
@@ -43,10 +62,9 @@ def first_part(path: Path) -> Path:
     return first if split and (first := path.with_suffix(".zimaa")).is_file() else path
 
 
-def is_input(file: Path, root: Path) -> bool:
-    """Whether a file below a folder is named as a page or a dump."""
+def is_input(file: Path, root: Path, kinds: FileKinds = _PAGES) -> bool:
+    """Whether a file below a folder is of these kinds, and neither hidden nor a part of a saved page."""
     parts = file.relative_to(root).parts
     if any(part.startswith(".") for part in parts) or any(map(_ASSETS.fullmatch, parts[:-1])):
         return False
-    name = file.with_suffix("") if file.suffix.lower() in COMPRESSED else file
-    return name.suffix.lower() in SUFFIXES and file.is_file()
+    return kinds.takes(file) and file.is_file()

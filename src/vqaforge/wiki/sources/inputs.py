@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from vqaforge.core.errors import UsageError
+from vqaforge.core.file_types import UNSUPPORTED_SUFFIXES, unsupported_type
 from vqaforge.core.paths import user_path
 from vqaforge.core.rows import Layout, Row, RowFormat, find_header, read_rows, unquoted
 from vqaforge.core.text import decode_html
@@ -21,13 +22,16 @@ _TITLE_COLUMN = re.compile(r"(?=.)(?:page|article|wikipedia)?(?:(?:title|url|lin
 _NUMBER = re.compile(r"\d[\d,.'\s]{0,20}")
 _NOT_LISTS = {".html", ".htm", ".xhtml", ".mht", ".mhtml", ".json", ".jsonl", ".ndjson", ".xml", ".toml", ".md", ".bz2"}
 _SHEETS = {".csv", ".tsv"}
-_FILE_ENDINGS = {*SUFFIXES, *COMPRESSED, ".txt", ".csv", ".tsv", ".xml", ".zip", ".7z"}
+_FILE_ENDINGS = {*SUFFIXES, *COMPRESSED, *UNSUPPORTED_SUFFIXES, ".txt", ".csv", ".tsv", ".xml", ".zip", ".7z"}
 
 
 def is_title_list(path: Path) -> bool:
     """Tell plain text from a page or a dump, which begin with brackets that no title has."""
     with path.open("rb") as file:
-        text = decode_html(file.read(4096))  # it may be a page, and so in another encoding than a list
+        head = file.read(4096)
+    if unsupported_type(path.name, head):
+        return False
+    text = decode_html(head)  # it may be a page, and so in another encoding than a list
     listed = "\n".join(line for line in text.splitlines() if not line.lstrip().startswith("#"))
     if path.suffix.lower() in {".txt", *_SHEETS}:
         return not re.match(r"\s*[<{\[]", listed)

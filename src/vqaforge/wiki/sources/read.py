@@ -7,7 +7,7 @@ import io
 import re
 import tarfile
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -17,22 +17,41 @@ from urllib.parse import unquote
 from vqaforge.core.compression import READ_ERRORS, decompressed, is_compressed
 from vqaforge.core.document import Page
 from vqaforge.core.errors import Rejected, VqaforgeError
+from vqaforge.core.file_types import unsupported_type
 from vqaforge.core.json_records import BrokenRecord, read_records
 from vqaforge.core.page_limits import MAX_PAGE_BYTES, page_too_large
 from vqaforge.core.paths import printable_name, storable
 from vqaforge.core.text import SAVE_AS_UTF8, decode_html
+from vqaforge.release.manifest import Input
 from vqaforge.wiki.sources import zim
 from vqaforge.wiki.sources.assets import Attach, open_beside, without_images
 from vqaforge.wiki.sources.files import ACCEPTED
 from vqaforge.wiki.sources.html import page_from_html
 from vqaforge.wiki.sources.json_dumps import ArticleTables, enterprise_page, is_table
+from vqaforge.wiki.sources.reader import PlacedPage, input_of
 
 MAX_MHTML_BYTES = 4 * MAX_PAGE_BYTES
-PlacedPage = tuple[str, Page | Rejected]
 MAX_RECORD_BYTES = 3 * MAX_PAGE_BYTES  # the HTML, its escapes, and the wikitext beside it
 _BUFFER = 2**20
 _MAX_WRAPPINGS = 4
 _WIKIDATA = re.compile(r'[\s\[]*\{[^\n]{0,200}"type":\s*"(?:item|property)"')
+
+
+@dataclass(frozen=True)
+class WikiFile:
+    """The `Reader` of a dump, an archive or a saved page."""
+
+    path: Path
+    language: str  # of the pages that state none
+
+    named = ()
+    is_dump = True
+
+    def inputs(self, *, partly: bool) -> list[Input]:
+        return [input_of(part, checksum=not partly) for part in zim.parts_of(self.path)]
+
+    def pages(self, attach: Attach) -> Iterator[PlacedPage]:
+        return read_pages(self.path, self.language, attach)
 
 
 def is_mhtml(head: bytes) -> bool:
@@ -96,6 +115,8 @@ def _read(stream: io.BufferedReader[Any], name: str, context: _Context, depth: i
     named_json = "json" in name.lower() and bool(start) and "\0" not in start
     if depth > _MAX_WRAPPINGS:
         yield name, Rejected("unknown-format", f"archives are nested more than {_MAX_WRAPPINGS} deep")
+    elif kind := unsupported_type(name, head):
+        yield name, Rejected("unknown-format", f"it is {kind}, and neither a page nor a dump. {ACCEPTED}")
     elif is_compressed(head):
         yield from _read(_peekable(decompressed(stream, head)), name, context, depth + 1)
     elif head[257:262] == b"ustar":
