@@ -27,13 +27,9 @@ _PACK_BYTES = 32 * 2**20
 _PACK_REJECTS = 10_000
 _MOST_WARNINGS = 10
 # The faults of a user's own files, which are worth a warning. Other rejects are normal in a dump.
-_UNREADABLE = (
-    "unknown-format",
-    "broken-file",
-    "file-too-large",
-    "ambiguous-number",
-    "formula-without-value",
-    "no-header",
+FILE_FAULTS = (
+    *("unknown-format", "broken-file", "file-too-large", "table-too-long"),
+    *("ambiguous-number", "formula-without-value", "no-header"),
 )
 
 
@@ -100,7 +96,7 @@ class _Collector:
         return keys
 
     def _note_fault(self, place: str, reason: str, detail: str) -> None:
-        if reason in _UNREADABLE and len(self.faults) < _MOST_WARNINGS:
+        if reason in FILE_FAULTS and len(self.faults) < _MOST_WARNINGS:
             self.faults.append(f"{place}: {detail.rstrip('.')}.")
 
     def _why_unwanted(self, page: Page) -> Rejected | None:

@@ -19,6 +19,7 @@ from vqaforge.tasks.engine.build import Build
 from vqaforge.tasks.engine.output import Output
 from vqaforge.tasks.engine.stage import StageRun, stage
 from vqaforge.tasks.shared.release import kept_none, write_release
+from vqaforge.tasks.wiki.read import FILE_FAULTS
 from vqaforge.tasks.wiki.select import Choices, chosen_among
 
 _REMEDIES = {
@@ -58,7 +59,7 @@ _REMEDIES = {
 _DOCUMENT_REMEDIES = {
     "too-few-tables": "A table needs a header, a column of names or years, and numbers.",
     "no-measure": "Say what the numbers are, in their headers or in a title above the table, or pass --model.",
-    **dict.fromkeys(("broken-file", "file-too-large", "ambiguous-number", "formula-without-value", "no-header"), ""),
+    **dict.fromkeys(FILE_FAULTS, ""),  # each names its own
 }
 
 

@@ -114,6 +114,7 @@ def test_the_decimal_mark_is_told_by_other_numbers_or_by_the_user(tmp_path, cell
         (HEADER, "too-few-tables", "no table"),
         ("", "broken-file", "empty"),
         ("1,2\n" * 100_001, "file-too-large", "200,000 cells"),
+        (HEADER + "Ash,1,2\n" * 1001, "table-too-long", "1,001 rows"),
         ("%PDF-1.7\n", "unknown-format", "a PDF"),
     ],
     ids=lambda value: str(value)[:20],

@@ -12,6 +12,7 @@ from vqaforge.documents.decimal_marks import quantity_in
 
 Row = list[SheetCell]
 YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/](?:\d\d){1,2})?\W?")
+_PLAIN_NUMBER = re.compile(r"-?[1-9]\d*(?:[.,]\d+)?")  # most numbers, which this tells far more quickly
 _NO_VALUE = re.compile(r"[-–—.…:?x*]+|n/?a|n\.a\.|nan|null|#[A-Z/0]+[!?]?", re.IGNORECASE)
 _DEEPEST_HEADER = 3  # rows
 _TOP = 20  # rows, among which the first header is
@@ -46,7 +47,7 @@ def filled(row: Sequence[SheetCell]) -> Row:
 
 
 def is_number(cell: SheetCell) -> bool:
-    return cell.kind != "text" or bool(quantity_in(cell.text))
+    return cell.kind != "text" or bool(_PLAIN_NUMBER.fullmatch(cell.text) or quantity_in(cell.text))
 
 
 def _rows_with_figures(cells: Cells) -> list[int]:

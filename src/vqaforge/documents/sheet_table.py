@@ -15,6 +15,7 @@ from vqaforge.documents.decimal_marks import Mark, settled
 from vqaforge.documents.layout import YEAR, Block, Row, filled, is_number
 from vqaforge.tables.summaries import names_no_entity
 
+MAX_ROWS = 1_000  # no question is asked of a longer table
 UNITS = re.compile(
     rf"\(?(?:in )?(?:(?:{CURRENCY}|{UNIT}|{SCALE}|['’]?000s?|[kM]|per ?cent|of)[ ,]*){{1,4}}\)?", re.IGNORECASE
 )
@@ -25,6 +26,9 @@ def table_html(block: Block, caption: str, marks: Collection[Mark], wanted: Mark
 
     Raises `Rejected` if a number, or the column that it belongs to, is in doubt.
     """
+    if len(block.body) > MAX_ROWS:
+        why = f"its table has {len(block.body):,} rows, and the limit is {MAX_ROWS:,}. Give a summary of it"
+        raise Rejected("table-too-long", why)
     header, body = _without_uncomputed(block.header, block.body)
     header, body = _without_remarks(_with_spans(_with_units(header)), body)
     texts = {cell: text for column in zip(*body, strict=True) for cell, text in settled(column, marks, wanted).items()}

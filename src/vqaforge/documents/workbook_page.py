@@ -15,7 +15,7 @@ from vqaforge.core.sheets import Sheet, Workbook
 from vqaforge.core.titles import choose_title, names_a_subject, without_number
 from vqaforge.documents.decimal_marks import Mark, marks_shown
 from vqaforge.documents.layout import Block, filled, find_blocks
-from vqaforge.documents.sheet_table import UNITS, table_html
+from vqaforge.documents.sheet_table import MAX_ROWS, UNITS, table_html
 from vqaforge.tables.grid import MAX_COLUMNS
 from vqaforge.tables.header import read_header
 from vqaforge.tables.periods import period_in
@@ -46,7 +46,7 @@ def workbook_page(workbook: Workbook, document: Document, given: Mark | None = N
     if not found:
         raise Rejected("too-few-tables", "it has no table with a header and two rows of numbers")
     title = choose_title([*_shared_titles(sheets), workbook.title], document.title)
-    columns = (column for _, block in found for column in list(zip(*block.body, strict=True))[1:])
+    columns = (column for _, block in found for column in list(zip(*block.body[:MAX_ROWS], strict=True))[1:])
     marks = {given} if given else {mark for column in columns for mark in marks_shown(column)}
     wanted: Mark = "," if decimal_mark(document.language) == "," else "."
     tables, refused = [], []
