@@ -33,7 +33,8 @@ def test_a_folder_gives_a_release_of_documents_under_the_user_s_licence(tmp_path
     assert release.manifest.kind == "documents" and credits == {("Tarn Mills sales by region", "CC-BY-4.0")}
     rejects = pq.read_table(release.path / "rejects.parquet").to_pylist()
     assert ("brief.pdf", "unknown-format") in [(one["item"], one["reason"]) for one in rejects]
-    exported = vqaforge.export_release(release, "croissant", tmp_path / "export").folder
+    exported = tmp_path / "export"
+    vqaforge.export_release(release, "croissant", out=exported)
     files = [*release.path.rglob("*.md"), *release.path.rglob("*.html"), release.path / "questions.jsonl"]
     texts = [path.read_text("utf-8") for path in (*files, *exported.glob("*.md"))]
     for text in (*texts, *(one["detail"] for one in rejects)):

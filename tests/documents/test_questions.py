@@ -30,6 +30,10 @@ def drafts(path):
             f"{REPORT}Budget by region\nRegion,Budget,Spending",
             "According to the Tarn Mills annual report, which region",
         ),
+        (
+            "Tarn Mills Ltd\nRoad repairs\nRegion,Budget,Spending",
+            'According to Tarn Mills Ltd\'s "Road repairs" figures, which region',
+        ),
         ("Road repairs (£)\nRegion,Budget,Spending", 'According to the "Road repairs" figures, which region'),
         (
             f"{REPORT}Road repairs\nRegion,Budget,Spending",
@@ -70,8 +74,8 @@ def test_tables_that_look_alike_are_told_apart_and_a_part_is_a_share_of_its_whol
     table = f"Team,Calls received,Calls answered\n{BODY}\n"
     text = f"{REPORT}Calls among new customers\n{table}Calls among old customers\n{table}"
     assert {one.question for one in drafts(save(tmp_path, text)) if one.pattern == "lowest-ratio"} == {
-        f"In the Tarn Mills annual report's {who} customers, which team had the fewest calls answered as a share of "
-        "those received?"
+        f"Among the {who} customers in the Tarn Mills annual report, which team had the lowest percentage of calls "
+        "answered, out of those received?"
         for who in ("new", "old")
     }
 

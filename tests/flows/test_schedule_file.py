@@ -47,7 +47,7 @@ def test_paths_are_the_file_s_and_a_pattern_is_matched_by_each_run(read, tmp_pat
         (ONE + 'cron = "0 25 * * *"', "Bad hour"),
         (ONE + 'cron = "0 0 30 2 *"', "cron cannot be"),
         (ONE + 'timezone = "Mars/Olympus"', "timezone cannot be"),
-        (ONE + 'kind = "posters"', "wiki or infographics"),
+        (ONE + 'kind = "posters"', "wiki, documents or infographics"),
         (ONE + 'base-url = "x"', "Did you mean base_url"),
         (ONE + "gate.max_fal = 0.1", "Did you mean gate.max_fall"),
         (ONE + "gate.max_fall = 20", "gate.max_fall cannot be 20"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from vqaforge.core.table import Table
+from vqaforge.core.titles import names_a_subject
 
 OTHER = "Other"
 
@@ -27,6 +28,11 @@ class Document:
     @property
     def english(self) -> bool:
         return self.language in ("en", "simple")
+
+    @property
+    def shown_title(self) -> str:
+        """The title that stands above its sources. A file that only its name such as `data.csv` titles has none."""
+        return self.title if self.kind == "article" or names_a_subject(self.title) else ""
 
     @property
     def key(self) -> str:

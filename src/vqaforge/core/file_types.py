@@ -14,7 +14,6 @@ _BY_START = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "a word processor's file",
     b"\xd0\xcf\x11\xe0": "an Office file in an old format, or with a password",
-    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"), "a picture"),
 }
 UNSUPPORTED_SUFFIXES = frozenset(_BY_SUFFIX)
 

@@ -171,7 +171,7 @@ def _made_harder(selection: Selection) -> list[str]:
     for one in selection.questions():
         counts.update(twins=one.altered, extra=bool(one.extra_sources))
     extra = _EXTRA.format(count=counts["extra"]) if counts["extra"] else ""
-    return [twins_note(selection.release.manifest, counts["twins"]), levels_note(selection.release.manifest), extra]
+    return [twins_note(counts["twins"], selection.release.kind), levels_note(selection.release.manifest), extra]
 
 
 def _questions(selection: Selection) -> list[str]:

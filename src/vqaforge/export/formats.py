@@ -58,7 +58,7 @@ def format_named(name: str, release: Release) -> str:
     """Resolve a format's name or alias. Raises `UsageError` unless the format can hold this release."""
     bare, kind = re.sub(r"[\W_]", "", name.lower()), release.manifest.kind
     if bare == "paper":
-        return "infographicvqa" if release.of_images else "wikimixqa"
+        bare = "infographicvqa" if release.of_images else "wikimixqa"
     fitting = [own for own, one in FORMATS.items() if one.kind in (None, kind)]
     match = next((own for own, one in FORMATS.items() if bare in (own.replace("-", ""), *one.aliases.split())), None)
     if match is None or match not in fitting:

@@ -100,7 +100,7 @@ def dataset_card(manifest: Manifest, credits: Sequence[Credit], figures: Sequenc
     extra = _EXTRA.format(count=count) if (count := manifest.counts.get("extra_sources")) else ""
     notes = (
         changes_note(manifest),
-        twins_note(manifest, manifest.counts.get("twins", 0)),
+        twins_note(manifest.counts.get("twins", 0), manifest.kind),
         levels_note(manifest),
         extra,
     )

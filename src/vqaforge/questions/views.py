@@ -167,7 +167,8 @@ class View:
         is_told = name.part.endswith(("Division", "Conference")) or self.side.source.noun == "month"
         part = name.part.removeprefix("the ") * is_told
         label = name.title * self._fits(name.title)
-        words = (self.article * (self.article not in label), label, part * (part not in label + self.article))
+        is_shown = self.article not in label and (not name.origin or bool(name.origin.title))
+        words = (self.article * is_shown, label, part * (part not in label + self.article))
         return ": ".join(filter(None, words))
 
     def _fits(self, title: str) -> bool:

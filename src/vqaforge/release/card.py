@@ -52,8 +52,8 @@ def changes_note(manifest: Manifest) -> str:
     return worded_for(manifest.kind, changes)
 
 
-def twins_note(manifest: Manifest, count: int) -> str:
-    return worded_for(manifest.kind, _TWINS).format(count=count) if count else ""
+def twins_note(count: int, kind: str = "wiki") -> str:
+    return worded_for(kind, _TWINS).format(count=count) if count else ""
 
 
 def authors_note(kind: str) -> str:

@@ -95,7 +95,7 @@ def composed_html(composed: ComposedTable, document: Document) -> str:
 
 
 def _page(table: str, section: Sequence[str], document: Document) -> str:
-    title = " › ".join((document.title, *section))
+    title = " › ".join(filter(None, (document.shown_title, *section)))
     return _PAGE.format(language=escape(document.language), title=escape(title), table=table)
 
 

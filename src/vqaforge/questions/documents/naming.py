@@ -45,13 +45,15 @@ def _name(table: Table, meaning: TableMeaning, lookalikes: Sequence[Table], subj
     labels, theirs = _labels(table), {label for other in lookalikes for label in _labels(other)}
     own = next((label for label in labels if label not in theirs), None)
     heading = next((one for one in reversed(table.section) if one != table.caption and names_a_subject(one)), None)
-    shown = TableName(table.caption or "".join(table.section[-1:]) or title, heading if table.caption else None)
+    untitled = title if subject else f"Figures by {meaning.nouns.get(meaning.key or '') or 'row'}"
+    shown = TableName(table.caption or "".join(table.section[-1:]) or untitled, heading if table.caption else None)
     if lookalikes and own is None:
         return replace(shown, is_unique=False, qualifier=None, origin=Origin(subject))
     label = own or "".join(labels[:1])
     part, qualifier = "", f'the "{label}" table' * bool(lookalikes)
     if among := _AMONG.fullmatch(label):
         label, part = "", f"the {among[1]}"
+        shown = replace(shown, under=shown.under and among[1])  # the whole heading is too long for a chart's title
     elif (year := period_in(label)) and is_one_year(year) and _undated(label) in map(_undated, theirs):
         part = qualifier = year
         label = next(filter(names_a_subject, map(_undated, labels)), "")

@@ -13,24 +13,26 @@ _A_PUBLICATION = re.compile(
     r"(?: \d{4}(?:[-–/]\d{2,4})?)?",
     re.IGNORECASE,
 )
+_AN_ORGANISATION = re.compile(r"[^:]+ (?:Ltd|Limited|Inc|LLC|LLP|[Pp]lc|PLC|GmbH|Corporation|Company|Council)")
 _DEFINITE = re.compile(r"the |(?:\S+ ){0,3}\S+['’]s? ")
 
 
 def opening_of(origin: Origin) -> str:
     """Open a question: `according to the "Sales" figures for 2031 in the Tarn Mills annual report`."""
     title, labels, part = origin.title, origin.labels, origin.part
+    figures = (" and ".join(map(quoted, labels)), "figures", part and f"for {part}")
     if _A_PUBLICATION.fullmatch(title):
         document = re.sub("^The ", "the ", title)
         document = document if _DEFINITE.match(document) else f"the {document}"
         if not labels and not part:
             return f"according to {document}"
-        if not labels and part.startswith("the ") and document[-1].isalpha():
-            return f"in {possessive(document)} {part.removeprefix('the ')}"
+        if not labels and part.startswith("the "):
+            return f"among {part} in {document}"
+    elif _AN_ORGANISATION.fullmatch(title):
+        return " ".join(filter(None, (f"according to {possessive(title)}", *figures)))
     elif labels or not title:
         document = title and quoted(title)
     else:  # the title is that of the figures themselves
-        document, labels = "", (title,)
-    if not labels and not part:
-        return ""
-    words = ("according to the", " and ".join(map(quoted, labels)), "figures", part and f"for {part}")
-    return " ".join(filter(None, (*words, document and f"in {document}")))
+        document, figures = "", (quoted(title), *figures[1:])
+    words = ("according to the", *figures, document and f"in {document}")
+    return " ".join(filter(None, words)) if title or labels or part else ""

@@ -34,10 +34,9 @@ def rate_of(source: Source, x: Field, y: Field) -> tuple[str, Ratio] | None:
         return None
     things, state = part.groups()
     everything = y.meaning.name if y.meaning.counted else base
-    if things:
-        highest, lowest = (f"had the {end} {things} {state} as a share of {base}" for end in ("most", "fewest"))
-    else:
-        highest, lowest = (f"had the {end} share {state} among {base}" for end in ("highest", "lowest"))
+    percentage = f"percentage of {things} {state}" if things else f"percentage {state}"
+    percentage += f", out of {base}" * (y.meaning.name != things)
+    highest, lowest = (f"had the {end} {percentage}" for end in ("highest", "lowest"))
     one = f"Roughly what percentage of {_of_one_row(source, everything)} were {state}"
     is_named = " of " not in source.noun  # one `brand of first dose` cannot be called by its name alone
     is_nearly_all = sum(x.numbers.values()) > _NEARLY_ALL * sum(y.numbers.values())

@@ -60,7 +60,8 @@ def _is_no_contest(r: OneList) -> bool:
 def runner_up(r: OneList) -> Iterator[Ask]:
     """Which district has the second largest population?"""
     if not r.is_divided and r.x.meaning.understood and r.x.measure != "time":
-        yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {r.x.most().replace('the ', 'the second ', 1)}?")
+        second, when = r.x.most().replace("the ", "the second ", 1), _when(r) if r.rows.origin else ""
+        yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {second} {when.removeprefix('listed')}?")
 
 
 @pattern(OneList, "difference")

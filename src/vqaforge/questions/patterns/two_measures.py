@@ -32,8 +32,10 @@ def leaders_figure(r: TwoMeasures) -> Iterator[Ask]:
         among = f"of the {plural(r.rows.noun)} listed" * bool(
             r.rows.among and not r.x.is_sorted and not r.rows.table and r.rows.noun != "player"
         )
+        # A question on a document has its opening already, so the year of either measure comes last.
+        where, when = (r.when, "") if r.rows.origin else (where, r.when * bool(r.y.meaning.period))
         asked = f"{how_much(r.y, leader, past=r.rows.past)} {where}{r.y.in_scale}?"
-        yield Ask(At(r.y, Best(r.x, lowest=least)), opened(asked, among or r.when * bool(r.y.meaning.period)))
+        yield Ask(At(r.y, Best(r.x, lowest=least)), opened(asked, among or when))
 
 
 @pattern(TwoMeasures, "lookup")

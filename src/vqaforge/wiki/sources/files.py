@@ -29,12 +29,14 @@ class FileKinds(NamedTuple):
 
 
 def _is_page_or_dump(file: Path) -> bool:
-    """Go by a file's name. A PDF or the like is taken too, so that it is rejected by name and not passed over."""
     name = file.with_suffix("") if file.suffix.lower() in COMPRESSED else file
-    return name.suffix.lower() in SUFFIXES | UNSUPPORTED_SUFFIXES
+    return name.suffix.lower() in SUFFIXES
 
 
-_PAGES = FileKinds("pages or dumps", ACCEPTED, _is_page_or_dump)
+# A PDF or the like is taken too, so that it is rejected by name and not passed over.
+_PAGES = FileKinds(
+    "pages or dumps", ACCEPTED, lambda file: _is_page_or_dump(file) or file.suffix.lower() in UNSUPPORTED_SUFFIXES
+)
 
 
 def list_files(sources: Iterable[str | Path], kinds: FileKinds = _PAGES) -> list[Path]:
@@ -43,7 +45,7 @@ def list_files(sources: Iterable[str | Path], kinds: FileKinds = _PAGES) -> list
     for source in sources:
         path = first_part(user_path(source))
         if path.is_dir():
-            found = sorted(file for file in path.rglob("*") if is_input(file, path, kinds))
+            found = sorted(file for file in path.rglob("*") if is_input(file, path, kinds.takes))
             if not found:
                 raise VqaforgeError(f"The folder {path} holds no {kinds.noun}.", kinds.remedy)
             files += found
@@ -62,9 +64,9 @@ def first_part(path: Path) -> Path:
     return first if split and (first := path.with_suffix(".zimaa")).is_file() else path
 
 
-def is_input(file: Path, root: Path, kinds: FileKinds = _PAGES) -> bool:
-    """Whether a file below a folder is of these kinds, and neither hidden nor a part of a saved page."""
+def is_input(file: Path, root: Path, takes: Callable[[Path], bool] = _is_page_or_dump) -> bool:
+    """Whether a file below a folder has a name that it `takes`, and is neither hidden nor a part of a saved page."""
     parts = file.relative_to(root).parts
     if any(part.startswith(".") for part in parts) or any(map(_ASSETS.fullmatch, parts[:-1])):
         return False
-    return kinds.takes(file) and file.is_file()
+    return takes(file) and file.is_file()
