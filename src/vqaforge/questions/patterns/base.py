@@ -21,6 +21,8 @@ _NAMED_BY_KIND = re.compile(
     r"|category|segment|channel|campaign|project)$"
 )
 
+_RATED = ("service", "product", "course", "supplier")  # with which people are satisfied, and not in which they are
+
 
 class Ask:
     """A query, and the ways to put it in words. Doubled spaces in them, as an empty phrase leaves, do not matter."""
@@ -97,6 +99,7 @@ def called(key: Answer, rows: Scope) -> str:
 def figure_for(x: Quantity, key: Answer, rows: Scope) -> str:
     """Call one row's value in a document: `the budget for the Housing department`, or `the revenue in Marlow`."""
     within = "in" if x.side.source.kind_of(rows.noun) in ("places", "groups") else "for"
+    within = "with" if x.amount.endswith("satisfied") and rows.noun in _RATED else within
     return f"the {x.amount} {within} {called(key, rows)}"
 
 
