@@ -4,8 +4,8 @@
     python benchmarks/blind_reading.py mark RELEASE FOLDER
 
 `draw` writes a folder for each question: its wording, and each source as a picture. A source named `x` is meant
-not to be needed. It takes at most two questions from an article, and one from a family. The reader guesses each answer
-from the wording alone, then opens the sources, and writes `verdict.json` into each folder:
+not to be needed. By default it takes two questions from an article at most, and one from a family. The reader guesses
+each answer from the wording alone, then opens the sources, and writes `verdict.json` into each folder:
 {"guess": "B", "answer": "A", "clear": true, "sensible": true, "needs_all": true, "natural": true, "note": ""}.
 For an infographic the answer is its text, and `needs_all` says whether the image is needed. With `--refused`, the
 questions on infographics that the judge refused are mixed in, and counted apart.
@@ -30,8 +30,6 @@ from vqaforge.release.images import ImageQuestion
 from vqaforge.release.question import Question
 from vqaforge.release.reading import Release
 
-PER_ARTICLE = 2
-
 
 def _refused(release: Release) -> list[ImageQuestion]:
     lines = pq.read_table(release.file("rejects.parquet"))["question"].to_pylist() if release.of_images else []
@@ -46,7 +44,7 @@ def _draw_infographics(release: Release, questions: list[ImageQuestion], folder:
         (home / "question.txt").write_text(f"Image: ../{picture.name}\n{question.question}\n", "utf-8")
 
 
-def draw(release_name: str, folder: Path, seed: int, count: int, refused: bool) -> None:
+def draw(release_name: str, folder: Path, seed: int, count: int, per_article: int, refused: bool) -> None:
     """Write the questions as a reader gets them."""
     release = open_release(release_name)
     questions = [*release.questions(), *(_refused(release) if refused else ())]
@@ -57,7 +55,7 @@ def draw(release_name: str, folder: Path, seed: int, count: int, refused: bool) 
     for question in Random(seed).sample(questions, len(questions)):
         drawn = by_article.setdefault(question.document.title, [])
         is_new = all(one.question != question.question for one in drawn)  # a twin would give away its family's keys
-        if is_new and len(drawn) < PER_ARTICLE and sum(map(len, by_article.values())) < count:
+        if is_new and len(drawn) < per_article and sum(map(len, by_article.values())) < count:
             drawn.append(question)
     questions = [question for drawn in by_article.values() for question in drawn]
     Random(seed).shuffle(questions)
@@ -110,9 +108,10 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--per-article", type=int, default=2)
     parser.add_argument("--refused", action="store_true")
     arguments = parser.parse_args()
     if arguments.step == "draw":
-        draw(arguments.release, arguments.folder, arguments.seed, arguments.count, arguments.refused)
+        draw(arguments.release, arguments.folder, arguments.seed, arguments.count, arguments.per_article, arguments.refused)
     else:
         mark(arguments.release, arguments.folder)

@@ -62,7 +62,8 @@ def _is_no_contest(r: OneList) -> bool:
 def runner_up(r: OneList) -> Iterator[Ask]:
     """Which district has the second largest population?"""
     if not r.is_divided and r.x.meaning.understood and r.x.measure != "time":
-        yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {r.x.most().replace('the ', 'the second ', 1)}?")
+        second, when = r.x.most().replace("the ", "the second ", 1), _when(r) if r.rows.origin else ""
+        yield Ask(Best(r.x, nth=2), f"{r.rows.which} {r.rows.had} {second} {when.removeprefix('listed')}?")
 
 
 @pattern(OneList, "difference")
@@ -83,6 +84,9 @@ def lead_of_the_first(r: OneList) -> Iterator[Ask]:
             return
         largest = "largest" if x.side.source.kind_of(r.rows.noun) == "groups" else "leading"
         yield Ask(lead, f"How many percentage points {separated} the two {largest} {nouns} {_when(r)}?")
+    elif r.rows.origin:
+        by, when = f"many {x.counted}" if x.counted else "much", x.meaning.period and f"in {x.meaning.period}"
+        yield Ask(lead, f"By how {by} did {r.rows.leader(x)} {when} lead the runner-up{x.in_scale}?")
     elif x.counted and (x.entry.verb != "have" or x.measure == "wins"):
         yield Ask(
             lead,
