@@ -1,0 +1,141 @@
+"""Reading bars: plain, grouped or stacked, upright or lying."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vqaforge.charts.vector.axes import Axes, Axis
+from vqaforge.charts.vector.keys import read_keys
+from vqaforge.charts.vector.legend import Legend
+from vqaforge.charts.vector.printed import scale_from_print
+from vqaforge.charts.vector.reading import Reading, Series, Sight, Value
+from vqaforge.charts.vector.scale import Scale
+from vqaforge.charts.vector.scene import NEAR, Shape, X, Y, around, centre, extent, span
+from vqaforge.core.errors import Rejected
+
+Lane = list[Shape]  # one bar, or those that are stacked on each other
+_EVEN = 1.0  # pixels by which the bars' thickness may differ
+
+
+def read_bars(bars: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
+    direction = _direction(bars)
+    across, lanes = 1 - direction, _lanes(bars, 1 - direction)
+    printed = None if axes.has_numbers(direction) else scale_from_print(lanes, axes.labels, direction)
+    scale, labels = (printed, []) if printed else axes.of_values(direction)
+    key_axes = axes.along(across)
+    slots = _slots(lanes, key_axes, across, legend)
+    spans = [span(around(bar.box for lane in slot for bar in lane), across) for slot in slots]
+    keys = read_keys(key_axes, np.array(spans))
+    base = _base(lanes, scale, axes, direction)
+    values, redrawn, sights = {}, [], []
+    for lane in lanes:
+        for bar, start, end in _stacked(lane, base, direction):
+            floor = 0 if start == base else scale.number(start)
+            values[bar] = Value(scale.number(end) - floor, scale.error(end) + bool(floor) * scale.error(start), bar.box)
+            redrawn.append(_stretched(bar, direction, scale.place(floor) if floor else base, scale.place(floor + values[bar].number)))
+            sights.append(_sight(bar, direction, start, end))
+    if not printed:
+        _check_ends(lanes, scale, axes, direction)
+    return Reading("bar", keys, _series(slots, values, legend, keys.texts), scale.unit, redrawn, sights, labels, direction)
+
+
+def _direction(bars: Sequence[Shape]) -> int:
+    """The direction in which the bars grow. In the other one they are equally thick."""
+    for direction in (Y, X):
+        thick, middles = np.array([(extent(bar.box, 1 - direction), centre(bar.box)[1 - direction]) for bar in bars]).T
+        if np.ptp(thick) <= _EVEN < min(thick.min(), np.ptp(middles)):
+            return direction
+    raise Rejected("marks-unexplained", "its rectangles are not equally thick bars side by side")
+
+
+def _lanes(bars: Sequence[Shape], across: int) -> list[Lane]:
+    lanes: list[Lane] = []
+    for bar in sorted(bars, key=lambda bar: bar.box[across]):
+        if lanes and bar.box[across] - lanes[-1][0].box[across] <= _EVEN:
+            lanes[-1].append(bar)
+        elif lanes and bar.box[across] < lanes[-1][0].box[across + 2] - _EVEN:
+            raise Rejected("marks-hidden", "its bars overlap")
+        else:
+            lanes.append([bar])
+    return lanes
+
+
+def _slots(lanes: list[Lane], axes: Sequence[Axis], across: int, legend: Legend) -> list[list[Lane]]:
+    """Gather the lanes of each category."""
+    looks = [frozenset(bar.paint for bar in lane) for lane in lanes]
+    period, middles = len(set(looks)), np.array([centre(lane[0].box)[across] for lane in lanes])
+    if 1 < period < len(lanes) and len(lanes) % period == 0 and looks[period:] == looks[:-period]:
+        steps = np.append(np.diff(middles), np.inf).reshape(-1, period)
+        if steps[:, :-1].max() + _EVEN < steps[:, -1].min():
+            return [lanes[at : at + period] for at in range(0, len(lanes), period)]
+    single = all(len(lane) == 1 for lane in lanes)
+    if single and len(legend.entries) > 1 and axes and len(lanes) > len(places := axes[0].ruler.places):
+        nearest = np.abs(middles[:, None] - places).argmin(axis=1)  # some groups lack a bar
+        return [[lanes[at] for at in np.flatnonzero(nearest == label)] for label in np.unique(nearest)]
+    return [[lane] for lane in lanes]
+
+
+def _base(lanes: Sequence[Lane], scale: Scale, axes: Axes, direction: int) -> float:
+    """Where the bars start: at zero, or at the panel's edge if the axis does not reach zero."""
+    zero = scale.place(0)
+    edge = min((edge for lane in lanes for bar in lane for edge in span(bar.box, direction)), key=lambda at: abs(at - zero))
+    if abs(edge - zero) <= scale.tolerance(zero):
+        return edge
+    first, last = span(axes.panel.box, direction)
+    if first + NEAR < edge < last - NEAR or first < zero < last:
+        raise Rejected("chart-not-tabulable", "its bars start neither at zero nor at the edge of the plot")
+    if any(len(lane) > 1 for lane in lanes):
+        raise Rejected("marks-hidden", "the axis cuts off the foot of its stacked bars")
+    return edge
+
+
+def _stacked(lane: Lane, base: float, direction: int) -> Iterator[tuple[Shape, float, float]]:
+    """Each bar with its start and its end. It must start at the base, or where another bar ends."""
+    reached = {False: base, True: base}  # on each side of the base
+    for bar in sorted(lane, key=lambda bar: abs(centre(bar.box)[direction] - base)):
+        start, end = sorted(span(bar.box, direction), key=lambda at: abs(at - base))
+        side = end > base
+        if abs(start - reached[side]) > NEAR:
+            raise Rejected("chart-not-tabulable", "some bars float or lie over others, and so are no stack")
+        yield bar, reached[side], end
+        reached[side] = end
+
+
+def _check_ends(lanes: Sequence[Lane], scale: Scale, axes: Axes, direction: int) -> None:
+    """Refuse a bar that may be longer than the plot. Stacks that all end at 100% are whole."""
+    ends = [max(span(around(bar.box for bar in lane), direction), key=lambda at: abs(scale.number(at))) for lane in lanes]
+    if all(len(lane) > 1 for lane in lanes) and scale.are_wholes(ends):
+        return
+    for lane, end in zip(lanes, ends, strict=True):
+        if axes.may_be_cut(lane[0], direction, end) and abs(scale.number(end)) > scale.error(end):
+            raise Rejected("marks-hidden", "a bar ends on the edge of the plot, and may be cut off there")
+
+
+def _stretched(bar: Shape, direction: int, start: float, end: float) -> Shape:
+    points = bar.points.copy()
+    points[:, direction] = np.interp(points[:, direction], span(bar.box, direction), sorted((start, end)))
+    return replace(bar, points=points)
+
+
+def _sight(bar: Shape, direction: int, start: float, end: float) -> Sight:
+    """Points just inside the end of a bar."""
+    points = np.empty((5, 2))
+    points[:, direction] = end + np.clip((start - end) / 2, -0.25, 0.25)
+    points[:, 1 - direction] = np.linspace(*span(bar.box, 1 - direction), 7)[1:-1]
+    return Sight(bar, points)
+
+
+def _series(slots: list[list[Lane]], values: dict[Shape, Value], legend: Legend, keys: Sequence[str]) -> list[Series]:
+    rows = [[bar for lane in slot for bar in lane] for slot in slots]
+    if all(len(row) == 1 for row in rows) and {entry.label.text for entry in legend.entries} <= set(keys):
+        return [Series("", {at: values[bar] for at, [bar] in enumerate(rows)})]  # any colours only repeat the keys
+    if any(len({bar.paint for bar in row}) < len(row) for row in rows):
+        raise Rejected("series-unnamed", "two bars of one category have the same colour")
+    samples = {bar.paint: bar for bar in values}
+    return [
+        Series(name, {at: values[bar] for at, row in enumerate(rows) for bar in row if bar.paint == paint})
+        for paint, name in zip(samples, legend.names(list(samples.values())), strict=True)
+    ]

@@ -1,0 +1,95 @@
+"""The steps from an SVG chart's bytes to its table."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import TypeVar
+
+from vqaforge.charts.reading.tabulate import ReadChart
+from vqaforge.charts.vector.axes import Axes
+from vqaforge.charts.vector.bars import read_bars
+from vqaforge.charts.vector.furniture import find_panel
+from vqaforge.charts.vector.legend import Legend, find_legend
+from vqaforge.charts.vector.lines import read_lines
+from vqaforge.charts.vector.markers import LARGEST_MARKER
+from vqaforge.charts.vector.names import find_names
+from vqaforge.charts.vector.parse import parse_scene
+from vqaforge.charts.vector.pie import read_pie
+from vqaforge.charts.vector.printed import with_printed
+from vqaforge.charts.vector.reading import Reading
+from vqaforge.charts.vector.redraw import check_picture
+from vqaforge.charts.vector.rulers import ticked_rulers, unwrapped
+from vqaforge.charts.vector.scene import Shape, around
+from vqaforge.charts.vector.sights import check_in_view
+from vqaforge.charts.vector.slices import find_pie
+from vqaforge.charts.vector.table import chart_of
+from vqaforge.core.errors import Rejected
+from vqaforge.core.text import decode_html
+from vqaforge.imaging.decode import decode_image
+
+MAX_CHART_BYTES = 4 * 2**20
+T = TypeVar("T")
+
+
+def read_svg_chart(svg: bytes) -> ReadChart:
+    """Read a chart of bars, lines, areas or slices into a table that its picture confirms.
+
+    Raises `Rejected`: `not-svg`, `chart-not-tabulable`, `text-unreadable`, `axis-unreadable`, `series-unnamed`,
+    `marks-unexplained`, `marks-hidden` or `picture-differs`, or the reason why the image cannot be drawn.
+    """
+    text = _markup(svg)
+    picture = decode_image(svg)  # this applies the limits on nesting, time and outside references
+    scene = parse_scene(text, picture.size)
+    if not scene.labels:
+        raise Rejected("text-unreadable", "it has no text, or only outlines that are not told apart as letters")
+
+    rulers = ticked_rulers(scene.shapes, scene.labels)
+    ticks = [tick for ruler in rulers for tick in ruler.ticks]
+    legend = find_legend(_without(scene.shapes, ticks), _without(scene.labels, *(one.labels for one in rulers)))
+    labels = unwrapped(_without(scene.labels, legend.labels))
+    rulers = ticked_rulers(_without(scene.shapes, legend.shapes), labels)  # again, now that wrapped labels are whole
+    labels = _without(labels, *(ruler.labels for ruler in rulers))
+    panel = find_panel(_without(scene.shapes, legend.shapes), rulers, median(label.size for label in scene.labels))
+
+    if pie := find_pie(panel.marks):
+        reading, box = read_pie(pie, labels, legend), around(mark.box for mark in panel.marks)
+    else:
+        reading, box = _read_plot(panel.marks, Axes(scene, panel, rulers, labels), legend), panel.box
+        reading = with_printed(reading, _without(labels, reading.labels, reading.keys.labels))
+    used = [*reading.labels, *reading.keys.labels, *(entry.label for entry in legend.entries)]
+    names = find_names(_without([*labels, *(one for ruler in rulers for one in ruler.labels)], used), reading, box, legend)
+
+    check_in_view(reading.sights, scene.shapes, legend)
+    check_picture(picture, [*panel.furniture, *legend.shapes, *reading.redrawn], scene.labels, used)
+    return chart_of(reading, sorted(reading.series, key=lambda series: legend.rank(series.name)), names)
+
+
+def _markup(svg: bytes) -> str:
+    """The text of an SVG, which may be gzipped."""
+    try:
+        data = zlib.decompressobj(wbits=31).decompress(svg, MAX_CHART_BYTES + 1) if svg[:2] == b"\x1f\x8b" else svg
+    except zlib.error as error:
+        raise Rejected("broken-image", f"its gzip wrapping is damaged ({error})") from None
+    text = decode_html(data[:MAX_CHART_BYTES])
+    if not text.lstrip().startswith("<") or not re.search(r"<(?:[\w.-]+:)?svg[\s>/]", text):
+        raise Rejected("not-svg", "only an SVG can be read from its geometry")
+    if len(data) > MAX_CHART_BYTES:
+        raise Rejected("image-too-large", f"over the limit of {MAX_CHART_BYTES // 2**20} MiB for a chart that is read")
+    return text
+
+
+def _read_plot(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
+    others = [mark for mark in marks if not mark.is_box]
+    if not others:
+        return read_bars(marks, axes, legend)
+    if any(mark.is_box and mark.size > LARGEST_MARKER for mark in marks) and not any(mark.fill and mark.size > LARGEST_MARKER for mark in others):
+        raise Rejected("marks-unexplained", "it has both bars or bands and other marks, such as lines or error bars")
+    return read_lines(marks, axes, legend)
+
+
+def _without(items: Iterable[T], *taken: Iterable[T]) -> list[T]:
+    gone = {item for some in taken for item in some}
+    return [item for item in items if item not in gone]

@@ -1,0 +1,98 @@
+"""Drawing a reading again, and comparing that with the chart's own picture."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from vqaforge.charts.vector.scene import Label, Paint, Shape, X, Y, box_of, corners_of, extent, frame_at
+from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Rect
+from vqaforge.imaging.decode import decode_image
+
+Pixels = NDArray[np.int16]
+_SHADE = 28  # the least difference in a channel that counts
+_SHIFT = 2  # pixels by which an edge may be off
+_MOST_PIXELS = 20  # that may differ; a small marker has more
+
+
+def check_picture(picture: Image.Image, shapes: Sequence[Shape], labels: Sequence[Label], needed: Sequence[Label]) -> None:
+    """Raises `Rejected` unless the shapes give the picture, apart from its labels, and each needed label shows.
+
+    This catches whatever the geometry does not tell, such as a mask, a filter or a bitmap.
+    """
+    drawing = decode_image(_svg(shapes, *picture.size), svg_width=picture.width)
+    theirs, ours = _softened(picture), _softened(drawing.resize(picture.size))
+    changed = np.abs(theirs - ours).max(axis=2) > _SHADE
+    for label in needed:
+        left, top, right, bottom = (max(0, round(edge)) for edge in label.box)
+        if not changed[top : bottom + 1, left : right + 1].any():
+            raise Rejected("marks-hidden", f"the label {label.text!r} does not show in the picture")
+    rows, columns = np.nonzero(changed & ~_not_drawn(picture.size, shapes, labels))
+    odd = _unmatched(theirs, ours, rows, columns) | _unmatched(ours, theirs, rows, columns)
+    if odd.sum() > _MOST_PIXELS:
+        where = f"near x = {np.median(columns[odd]):.0f}, y = {np.median(rows[odd]):.0f}"
+        raise Rejected("picture-differs", f"drawn again, the reading differs in {odd.sum():,} pixels, {where}")
+
+
+def _softened(image: Image.Image) -> Pixels:
+    """A slight blur evens out how thin lines happen to fall on the pixels."""
+    return np.asarray(image.filter(ImageFilter.BoxBlur(0.7)), np.int16)
+
+
+def _unmatched(one: Pixels, other: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which of these pixels of one picture are darker or lighter than all that the other has nearby."""
+    padded = np.pad(other, ((_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)), "edge")
+    least = most = other[rows, columns]
+    for down, across in np.ndindex(2 * _SHIFT + 1, 2 * _SHIFT + 1):
+        nearby = padded[rows + down, columns + across]
+        least, most = np.minimum(least, nearby), np.maximum(most, nearby)
+    own = one[rows, columns]
+    return np.asarray(((own < least - _SHADE) | (own > most + _SHADE)).any(axis=1))
+
+
+def _not_drawn(size: tuple[int, int], shapes: Sequence[Shape], labels: Sequence[Label]) -> NDArray[np.bool_]:
+    """The pixels of text and of hatchings, which are not drawn again. The renderer's font may be wider than the chart's."""
+    mask = Image.new("1", size)
+    draw = ImageDraw.Draw(mask)
+    draw.rectangle((0, 0, *size), outline=1, width=2 * _SHIFT)  # the page may end within the last pixel
+    for label in labels:
+        frame = frame_at(label.angle)
+        box, wider = box_of(label.corners @ frame.T).grown(0.45 * label.size), 2.5 * label.doubt
+        box = box._replace(left=box.left - wider * label.anchor, right=box.right + wider * (1 - label.anchor))
+        draw.polygon((corners_of(box) @ frame).ravel().tolist(), fill=1)
+    for shape in shapes:
+        if shape.paint.pattern:
+            outline = np.clip([*shape.points, shape.points[0]], -1e4, 1e4).ravel().tolist()
+            draw.polygon(outline, fill=1)
+            draw.line(outline, fill=1, width=2 * _SHIFT + 1)
+    return np.asarray(mask)
+
+
+def _svg(shapes: Sequence[Shape], width: int, height: int) -> bytes:
+    clips = {clip: at for at, clip in enumerate({shape.clip: None for shape in shapes})}
+    parts = [f'<clipPath id="c{at}"><rect {_rectangle(clip)}/></clipPath>' for clip, at in clips.items()]
+    for shape in sorted(shapes, key=lambda shape: shape.order):
+        path = "M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in shape.points) + "Z" * shape.closed
+        style = _painted("fill", shape.fill)
+        if pen := shape.pen:
+            style += (
+                f' {_painted("stroke", pen.paint)} stroke-width="{pen.width}" stroke-linecap="{pen.cap}"'
+                f' stroke-linejoin="{pen.join}" stroke-miterlimit="{pen.miter_limit}"'
+                f' stroke-dasharray="{" ".join(map(str, pen.dashes)) or "none"}"'
+            )
+        parts.append(f'<path d="{path}" {style} clip-path="url(#c{clips[shape.clip]})"/>')
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{"".join(parts)}</svg>'.encode()
+
+
+def _rectangle(box: Rect) -> str:
+    return f'x="{box.left}" y="{box.top}" width="{extent(box, X)}" height="{extent(box, Y)}"'
+
+
+def _painted(part: str, paint: Paint | None) -> str:
+    if paint is None or paint.pattern:
+        return f'{part}="none"'
+    return f'{part}="rgb{paint.colour}" {part}-opacity="{paint.opacity}"'
