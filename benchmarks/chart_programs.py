@@ -220,7 +220,10 @@ def _drawing(chart: Known, random: Random) -> str:
     for at, colour in enumerate(COLOURS):
         stroke = 'svg:stroke-width="0.08cm"' if chart.form == "line" else 'draw:stroke="none"'
         styles += _style(f"s{at}", f"{shown} {symbols}", colour, f'draw:fill-color="{colour}" {stroke}')
-    rows = [["", *chart.series], *zip(chart.keys if scatter else map(str, chart.keys), *chart.series.values(), strict=True)]
+    rows = [
+        ["", *chart.series],
+        *zip(chart.keys if scatter else map(str, chart.keys), *chart.series.values(), strict=True),
+    ]
     keys = f'table:cell-range-address="local-table.A2:.A{count + 1}"'
     inner = f"<chart:domain {keys}/>" * scatter
     inner += "".join(f'<chart:data-point chart:style-name="s{at}"/>' for at in range(count) if kind == "circle")
@@ -240,7 +243,7 @@ def _drawing(chart: Known, random: Random) -> str:
         )
     )
     header, *body = (f"<table:table-row>{''.join(map(_cell, row))}</table:table-row>" for row in rows)
-    width, height = random.choice([("16cm", "9cm"), ("22cm", "13cm")])
+    width, height = random.choice([("16cm", "9cm"), ("19cm", "13cm")])
     size = f'svg:width="{width}" svg:height="{height}"'
     where = f'<chart:legend chart:legend-position="{random.choice(["end", "end", "bottom"])}"/>' * legend
     content = f"""<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:chart>
@@ -249,18 +252,14 @@ def _drawing(chart: Known, random: Random) -> str:
         <table:table table:name="local-table"><table:table-header-columns><table:table-column/>
         </table:table-header-columns><table:table-header-rows>{header}</table:table-header-rows>
         <table:table-rows>{"".join(body)}</table:table-rows></table:table></chart:chart></office:chart></office:body>"""
-    page = f"""<office:automatic-styles><style:page-layout style:name="page"><style:page-layout-properties
-        fo:margin="0cm" fo:page-width="{width}" fo:page-height="{height}"/></style:page-layout></office:automatic-styles>
-        <office:master-styles><style:master-page style:name="Default" style:page-layout-name="page"/>
-        </office:master-styles><office:body><office:drawing><draw:page draw:master-page-name="Default">
-        <draw:frame svg:x="0cm" svg:y="0cm" {size}><draw:object>{_document("chart", content)}</draw:object></draw:frame>
-        </draw:page></office:drawing></office:body>"""
+    page = f"""<office:body><office:drawing><draw:page><draw:frame svg:x="1cm" svg:y="1cm" {size}>
+        <draw:object>{_document("chart", content)}</draw:object></draw:frame></draw:page></office:drawing></office:body>"""
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _document("graphics", page)
 
 
 def _document(kind: str, content: str) -> str:
     spaces = {name: name for name in ("office", "style", "text", "table", "chart")}
-    spaces |= {"draw": "drawing", "svg": "svg-compatible", "fo": "xsl-fo-compatible"}
+    spaces |= {"draw": "drawing", "svg": "svg-compatible"}
     declared = " ".join(f'xmlns:{a}="urn:oasis:names:tc:opendocument:xmlns:{b}:1.0"' for a, b in spaces.items())
     mime = f'office:mimetype="application/vnd.oasis.opendocument.{kind}"'
     return f'<office:document {declared} office:version="1.2" {mime}>{content}</office:document>'

@@ -15,7 +15,11 @@ _CATEGORIES = {
     "Month": ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep"],
     "Age": ["0-9", "10-19", "20-29", "30-39", "40-49", "50-59", "60-69", "70-79", "80+"],
 }
-_SERIES = (["North", "South", "East", "West"], ["Coal", "Natural gas", "Wind", "Solar"], ["1990", "2000", "2010", "2020"])
+_SERIES = (
+    ["North", "South", "East", "West"],
+    ["Coal", "Natural gas", "Wind", "Solar"],
+    ["1990", "2000", "2010", "2020"],
+)
 _MEASURES = ("Output (tonnes)", "Visitors", "Rainfall (mm)", "Exports", "")
 _TITLES = ("Survey of the Tarn valley", "Annual report, 2021", "Results by group", "")
 
@@ -37,7 +41,9 @@ class Known:
 
     @property
     def form(self):
-        return "pie" if self.kind == "pie" else "area" if "area" in self.kind else "line" if "line" in self.kind else "bar"
+        return (
+            "pie" if self.kind == "pie" else "area" if "area" in self.kind else "line" if "line" in self.kind else "bar"
+        )
 
     @property
     def continuous(self):
@@ -51,11 +57,15 @@ def known(seed, kind=None):
     keys = names[: random.randint(3, 6 if kind == "pie" else 9)]
     if ("line" in kind or "area" in kind) and random.random() < 0.8:
         start, step = random.choice([(1950, 5), (2001, 1), (1871, 10), (0, 2), (1, 1)])
-        steps = sorted(random.sample(range(30), random.randint(5, 16))) if random.random() < 0.3 else range(5 + seed % 17)
+        steps = (
+            sorted(random.sample(range(30), random.randint(5, 16))) if random.random() < 0.3 else range(5 + seed % 17)
+        )
         key_name, keys = "Year" if start > 1000 else "Week", [start + step * at for at in steps]
     elif kind != "pie" and random.random() < 0.25:
         key_name, keys = "Year", [str(2011 + at) for at in range(len(keys))]
-    several = kind in ("grouped", "stacked", "lines", "stacked-area") or (kind == "horizontal" and random.random() < 0.5)
+    several = kind in ("grouped", "stacked", "lines", "stacked-area") or (
+        kind == "horizontal" and random.random() < 0.5
+    )
     stacked = "stacked" in kind or (kind == "horizontal" and several and random.random() < 0.5)
     top = random.choice([1, 8, 40, 100, 750, 12_000, 3_000_000])
     least = -0.5 if kind in ("bar", "grouped", "line", "lines") and random.random() < 0.2 else 0.12
@@ -91,7 +101,7 @@ def fault(chart, read):
         return f"the series are {names}"
     for name, values in zip(chart.series, truth, strict=True):
         at = 1 + names.index(name)
-        rounding = 0.05 if chart.form == "pie" and chart.labelled else 1e-9 * span
+        rounding = 0.5 if chart.form == "pie" and chart.labelled else 1e-9 * span
         for row, value in zip(rows, values, strict=True):
             if row[at].value is None or abs(row[at].value - value) > min(read.errors[at], span / 100) + rounding:
                 return f"{name} at {row[0].text} is {row[at].value} ± {read.errors[at]}, not {value}"

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from vqaforge.charts.vector.scene import NEAR, SAME, Floats, Shape, X, Y
+from vqaforge.charts.vector.scene import NEAR, OPAQUE, SAME, Floats, Shape, X, Y
 from vqaforge.core.errors import Rejected
 
 _PADDING = 0.0011  # of the x range: ggplot2 adds a point this close on each side of every point of an area
@@ -43,7 +43,9 @@ def area_of(shape: Shape) -> Area:
 
 def _unpadded(edge: Floats) -> Floats:
     """Keep one point of each close cluster, if that is what the edge is made of."""
-    clusters = np.split(np.arange(len(edge)), np.flatnonzero(np.diff(edge[:, X]) > _PADDING * np.ptp(edge[:, X]) + SAME) + 1)
+    clusters = np.split(
+        np.arange(len(edge)), np.flatnonzero(np.diff(edge[:, X]) > _PADDING * np.ptp(edge[:, X]) + SAME) + 1
+    )
     if sum(len(cluster) == 3 for cluster in clusters) <= len(clusters) / 2:
         return edge
     headings = np.arctan2(*np.diff(edge, axis=0).T[::-1])
@@ -79,9 +81,11 @@ def _coincide(one: Floats, other: Floats) -> bool:
 
 
 def _check_overlaps(grounded: Sequence[Area], base: float) -> None:
-    """Refuse opaque areas behind each other. The picture is the same whether their numbers are added up or not."""
+    """Refuse areas behind each other, unless they are seen to cross. Otherwise the picture is that of a stack too."""
     for one, other in combinations(grounded, 2):
         front = max(one.shape, other.shape, key=lambda shape: shape.order)
-        overlap = (np.prod(_heights(one.edge, other.edge) - base, axis=0) > NEAR).any()
-        if overlap and front.paint.opacity > 0.9:
+        heights = _heights(one.edge, other.edge) - base
+        lead = heights[0] - heights[1]
+        seen_to_cross = lead.min() < -NEAR and lead.max() > NEAR and front.paint.opacity <= OPAQUE
+        if (heights.prod(axis=0) > NEAR).any() and not seen_to_cross:
             raise Rejected("marks-hidden", "its areas cover each other, and may be stacked or may each start at zero")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from vqaforge.charts.vector.furniture import Panel
-from vqaforge.charts.vector.numerals import numerals_in
+from vqaforge.charts.vector.numerals import YEAR, numerals_in
 from vqaforge.charts.vector.rulers import FACTOR, Ruler, bare_rulers
-from vqaforge.charts.vector.scale import Scale, scale_of, why_not_linear, with_factor
-from vqaforge.charts.vector.scene import Label, Scene, Shape, X, Y, around, centre, extent, gap, span
+from vqaforge.charts.vector.scale import LEAST_TICKS, Scale, scale_of, why_not_linear, with_factor
+from vqaforge.charts.vector.scene import NEAR, Label, Scene, Shape, X, Y, around, centre, extent, gap, span
 from vqaforge.core.errors import Rejected
 
 _COARSEST = 0.015  # the largest error of a value, as a share of the axis
@@ -20,6 +21,7 @@ class Axis:
     ruler: Ruler
     scale: Scale | None
     labels: list[Label]  # the ruler's, those of a copy on the far side, and any factor
+    starts_at_edge: bool  # its first label stands at the edge of the panel
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,14 @@ class Axes:
         ticked = [ruler for ruler in self.ticked if ruler.direction == direction]
         if not ticked:
             return [self._axis(ruler, []) for ruler in self._bare(direction)]
-        first, *others = ticked
-        if second := next((one for one in others if not _is_copy(one, first)), None):
-            ends = " and ".join(f"{ruler.texts[0]} to {ruler.texts[-1]}" for ruler in (first, second))
-            raise Rejected("axis-unreadable", f"it has a second axis or several panels: {ends}")
-        return [self._axis(first, others)]
+        return [self._axis(ticked[0], ticked[1:])]
+
+    def refuse_second(self) -> None:
+        """Raises `Rejected` if there are two rulers in one direction, unless one only repeats the other."""
+        for pair in combinations(self.ticked, 2):
+            if pair[0].direction == pair[1].direction and not _is_copy(*pair):
+                ends = " and ".join(f"{ruler.texts[0]} to {ruler.texts[-1]}" for ruler in pair)
+                raise Rejected("axis-unreadable", f"it has a second axis, a broken axis or several panels: {ends}")
 
     def has_numbers(self, direction: int) -> bool:
         return any(numerals_in(axis.ruler.texts[0]) for axis in self.along(direction))
@@ -51,6 +56,10 @@ class Axes:
         length = max(extent(self.panel.box, direction), scale.places[-1] - scale.places[0])
         if scale.tolerance(scale.places[0]) > _COARSEST * length:
             raise Rejected("axis-unreadable", "the value axis is too short or too coarse to measure by")
+        lines = {round(one.box[direction]) for one in self.panel.furniture if one.runs_along == 1 - direction}
+        missed = [at for at in scale.places if all(abs(at - line) > scale.tolerance(at) + NEAR for line in lines)]
+        if len(lines) > LEAST_TICKS and len(missed) > 1:
+            raise Rejected("axis-unreadable", "the numbers of the value axis do not stand at its ticks or gridlines")
         return scale, axes[0].labels
 
     def may_be_cut(self, mark: Shape, direction: int, place: float) -> bool:
@@ -72,7 +81,7 @@ class Axes:
 
         near = [one for one in self.labels if gap(one.box, around([self.panel.box, box]), direction) < one.size]
         outside = [one for one in near if beyond(one) > 0 and not self._is_on_panel(one)]
-        words = [one for one in near if not numerals_in(one.text) or one.text.isdecimal()]
+        words = [one for one in near if not numerals_in(one.text) or YEAR.fullmatch(one.text)]
         rulers = bare_rulers(outside, direction) or (bare_rulers(words, direction) if direction == X else [])
         rulers = rulers or bare_rulers([one for one in near if not numerals_in(one.text)], direction)
         longest = max(rulers, key=lambda ruler: len(ruler.labels), default=None)
@@ -83,11 +92,14 @@ class Axes:
 
     def _axis(self, ruler: Ruler, copies: Sequence[Ruler]) -> Axis:
         scale = scale_of(ruler, self.scene.unit)
-        factors = [label for label in self.labels if FACTOR.fullmatch(label.text) and self._ends(label) == ruler.direction]
+        factors = [
+            label for label in self.labels if FACTOR.fullmatch(label.text) and self._ends(label) == ruler.direction
+        ]
         if len(factors) > 1 or (factors and not scale and not numerals_in(ruler.texts[0])):
             raise Rejected("axis-unreadable", f"it is not clear what {factors[0].text} applies to")
         scale = with_factor(scale, factors[0]) if scale and factors else scale
-        return Axis(ruler, scale, [*(label for one in (ruler, *copies) for label in one.labels), *factors])
+        labels = [*(label for one in (ruler, *copies) for label in one.labels), *factors]
+        return Axis(ruler, scale, labels, abs(ruler.places[0] - self.panel.box[ruler.direction]) < NEAR)
 
     def _ends(self, factor: Label) -> int:
         """The axis to which a factor belongs. That of y stands above the panel, and that of x below it."""

@@ -10,17 +10,19 @@ import numpy as np
 from vqaforge.charts.vector.axes import Axes, Axis
 from vqaforge.charts.vector.keys import read_keys
 from vqaforge.charts.vector.legend import Legend
-from vqaforge.charts.vector.printed import scale_from_print
+from vqaforge.charts.vector.printed import printed_for, scale_from_print
 from vqaforge.charts.vector.reading import Reading, Series, Sight, Value
 from vqaforge.charts.vector.scale import Scale
 from vqaforge.charts.vector.scene import NEAR, Shape, X, Y, around, centre, extent, span
 from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Rect
 
 Lane = list[Shape]  # one bar, or those that are stacked on each other
 _EVEN = 1.0  # pixels by which the bars' thickness may differ
 
 
 def read_bars(bars: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
+    bars = _with_whole_ends(bars, axes.panel.box)
     direction = _direction(bars)
     across, lanes = 1 - direction, _lanes(bars, 1 - direction)
     printed = None if axes.has_numbers(direction) else scale_from_print(lanes, axes.labels, direction)
@@ -35,11 +37,31 @@ def read_bars(bars: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
         for bar, start, end in _stacked(lane, base, direction):
             floor = 0 if start == base else scale.number(start)
             values[bar] = Value(scale.number(end) - floor, scale.error(end) + bool(floor) * scale.error(start), bar.box)
-            redrawn.append(_stretched(bar, direction, scale.place(floor) if floor else base, scale.place(floor + values[bar].number)))
+            redrawn.append(
+                _stretched(
+                    bar, direction, scale.place(floor) if floor else base, scale.place(floor + values[bar].number)
+                )
+            )
             sights.append(_sight(bar, direction, start, end))
     if not printed:
         _check_ends(lanes, scale, axes, direction)
-    return Reading("bar", keys, _series(slots, values, legend, keys.texts), scale.unit, redrawn, sights, labels, direction)
+    return Reading(
+        "bar", keys, _series(slots, values, legend, keys.texts), scale.unit, redrawn, sights, labels, direction
+    )
+
+
+def _with_whole_ends(bars: Sequence[Shape], panel: Rect) -> list[Shape]:
+    """Widen the upright bars of which the panel's sides cut off half, as gnuplot does to the first and the last."""
+    width, whole = max(extent(bar.box, X) for bar in bars), []
+    for bar in bars:
+        left, right = span(bar.box, X)
+        at_left, at_right = abs(left - panel.left) < NEAR, abs(right - panel.right) < NEAR
+        halved = abs(right - left - width / 2) < NEAR and np.ptp([extent(one.box, Y) for one in bars]) > _EVEN
+        if halved and (at_left or at_right):
+            clip = bar.clip._replace(left=panel.left - NEAR, right=panel.right + NEAR)
+            bar = replace(_stretched(bar, X, left - at_left * width / 2, right + at_right * width / 2), clip=clip)
+        whole.append(bar)
+    return whole
 
 
 def _direction(bars: Sequence[Shape]) -> int:
@@ -81,7 +103,9 @@ def _slots(lanes: list[Lane], axes: Sequence[Axis], across: int, legend: Legend)
 def _base(lanes: Sequence[Lane], scale: Scale, axes: Axes, direction: int) -> float:
     """Where the bars start: at zero, or at the panel's edge if the axis does not reach zero."""
     zero = scale.place(0)
-    edge = min((edge for lane in lanes for bar in lane for edge in span(bar.box, direction)), key=lambda at: abs(at - zero))
+    edge = min(
+        (edge for lane in lanes for bar in lane for edge in span(bar.box, direction)), key=lambda at: abs(at - zero)
+    )
     if abs(edge - zero) <= scale.tolerance(zero):
         return edge
     first, last = span(axes.panel.box, direction)
@@ -105,12 +129,16 @@ def _stacked(lane: Lane, base: float, direction: int) -> Iterator[tuple[Shape, f
 
 
 def _check_ends(lanes: Sequence[Lane], scale: Scale, axes: Axes, direction: int) -> None:
-    """Refuse a bar that may be longer than the plot. Stacks that all end at 100% are whole."""
-    ends = [max(span(around(bar.box for bar in lane), direction), key=lambda at: abs(scale.number(at))) for lane in lanes]
+    """Refuse a bar that may be longer than the plot. It is whole if it prints its number, or all stacks end at 100%."""
+    ends = [
+        max(span(around(bar.box for bar in lane), direction), key=lambda at: abs(scale.number(at))) for lane in lanes
+    ]
     if all(len(lane) > 1 for lane in lanes) and scale.are_wholes(ends):
         return
     for lane, end in zip(lanes, ends, strict=True):
-        if axes.may_be_cut(lane[0], direction, end) and abs(scale.number(end)) > scale.error(end):
+        value = Value(scale.number(end), scale.error(end), around(bar.box for bar in lane))
+        doubtful = axes.may_be_cut(lane[0], direction, end) and abs(value.number) > value.error
+        if doubtful and not any(printed_for(value, label) for label in axes.labels):
             raise Rejected("marks-hidden", "a bar ends on the edge of the plot, and may be cut off there")
 
 

@@ -81,7 +81,9 @@ def _continues(line: Shape, curves: Sequence[Curve]) -> bool:
 def _attach(mark: Shape, curves: Sequence[Curve]) -> bool:
     """Give a marker or a stem to the curve on whose point it stands, preferring a curve of its own colour."""
     x, y = centre(mark.box)
-    for curve in sorted(curves, key=lambda curve: (curve.shape.paint.colour != mark.paint.colour, abs(curve.height_at(x) - y))):
+    for curve in sorted(
+        curves, key=lambda curve: (curve.shape.paint.colour != mark.paint.colour, abs(curve.height_at(x) - y))
+    ):
         at = nearest_point(mark, curve.points)
         if at is None and mark.runs_along == Y:
             misses = np.abs(curve.points[:, None] - mark.points).max(axis=2).min(axis=1)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vqaforge.charts.vector.markers import LARGEST_MARKER
 from vqaforge.charts.vector.rulers import LONGEST_TICK, SHORTEST_GRIDLINE, Ruler
-from vqaforge.charts.vector.scene import NEAR, Shape, X, Y, around, centre, distance, extent, span
+from vqaforge.charts.vector.scene import NEAR, Pen, Shape, X, Y, around, centre, distance, extent, span
 from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Rect
+
+_OVERHANG = 6  # pixels by which a marker on the frame may seem to be outside it
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,7 @@ def find_panel(shapes: Sequence[Shape], rulers: Sequence[Ruler], type_size: floa
         raise Rejected("chart-not-tabulable", "it has no bars, lines, areas or slices")
     inked = around(map(_shown, solid))
     long = [rule for rule in rules if rule.size >= SHORTEST_GRIDLINE * type_size]
-    repeats = Counter((rule.pen, round(rule.size)) for rule in long)
-    pens = {pen for (pen, _), count in repeats.items() if count > 2} | {one.ticks[0].pen for one in rulers}
+    pens = _grid_pens(long) | {one.ticks[0].pen for one in rulers}
     plain = [rule for rule in rules if rule.paint.is_neutral or rule.pen in pens]
     box = _bounds([rule for rule in plain if rule in long], backdrops, rulers) or inked
     whole = around([box, inked])
@@ -38,19 +40,34 @@ def find_panel(shapes: Sequence[Shape], rulers: Sequence[Ruler], type_size: floa
     return Panel(box, [one for one in shapes if one not in furniture], [one for one in shapes if one in furniture])
 
 
+def _grid_pens(rules: Sequence[Shape]) -> set[Pen | None]:
+    """The pens that draw several lines side by side, all equally long."""
+    lengths = defaultdict(list)
+    for rule in rules:
+        lengths[rule.pen, rule.runs_along].append(rule.size)
+    return {pen for (pen, _), sizes in lengths.items() if len(sizes) > 2 and max(sizes) - min(sizes) < NEAR}
+
+
 def _shown(shape: Shape) -> Rect:
+    """The part of a shape's box that is not clipped. A marker counts as its middle, since it may overhang the frame."""
     box, clip = shape.box, shape.clip
+    if shape.size <= LARGEST_MARKER:
+        return Rect.between(centre(box), centre(box))
     return Rect.between(
         (max(box.left, clip.left), max(box.top, clip.top)), (min(box.right, clip.right), min(box.bottom, clip.bottom))
     )
 
 
+def _area(box: Rect) -> float:
+    return extent(box, X) * extent(box, Y)
+
+
 def _without_backdrops(shapes: Sequence[Shape]) -> tuple[list[Shape], list[Shape]]:
     """Split off the boxes that lie around everything smaller than themselves."""
     backdrops, rest = [], list(shapes)
-    for shape in sorted((shape for shape in shapes if shape.is_box), key=lambda shape: -shape.area):
+    for shape in sorted((shape for shape in shapes if shape.is_box), key=lambda shape: -_area(_shown(shape))):
         others = [other for other in rest if other is not shape]
-        if any(shape.box.distance(centre(_shown(other))) > NEAR for other in others):
+        if any(shape.box.distance(centre(_shown(other))) > _OVERHANG for other in others):
             break
         backdrops.append(shape)
         rest = others
@@ -69,7 +86,7 @@ def _crosses(rule: Shape, inked: Rect, whole: Rect) -> bool:
     """Whether it runs past all the marks, as a gridline or an axis does."""
     along = rule.runs_along or X
     (start, end), (first, last) = span(rule.box, along), span(inked, along)
-    leeway = 0.02 * extent(whole, along)  # a marker may stand out over the frame
+    leeway = 0.02 * extent(whole, along)
     return start <= first + leeway and end >= last - leeway and end - start >= 0.92 * extent(whole, along)
 
 

@@ -10,13 +10,12 @@ import numpy as np
 from vqaforge.charts.vector.axes import Axis
 from vqaforge.charts.vector.reading import Keys, rounded, stated_error
 from vqaforge.charts.vector.rulers import Ruler, leeway
-from vqaforge.charts.vector.scale import Scale
+from vqaforge.charts.vector.scale import LEAP, Scale
 from vqaforge.charts.vector.scene import Floats
 from vqaforge.core.errors import Rejected
 
 MAX_ROWS = 500
 _DISTINCT = 0.3  # a whole number is told from its neighbours if the error is below this
-_LEAP = 1.5 / 365
 
 
 def read_keys(axes: Sequence[Axis], slots: Floats) -> Keys:
@@ -42,8 +41,9 @@ def _keys(axis: Axis, slots: Floats) -> Keys | None:
         return Keys(named, 0, axis.labels) if named and complete else None
     exact = _exact(scale, middles)
     if named and _are_on_ticks(scale, middles):
-        plain = len(axis.labels) == len(ruler.labels)  # a factor changes what the labels mean
-        return Keys(named if plain or not exact else exact, 0, axis.labels) if plain or exact else None
+        as_printed = len(axis.labels) == len(ruler.labels) and not scale.dates  # a factor changes what labels mean
+        texts = exact or (named if as_printed else None)
+        return Keys(texts, 0, axis.labels) if texts else None
     if bars and named:  # bars beside their labels could also be at other numbers, unless there are none between
         off_centre = exact is None or exact == named
         return Keys(named, 0, axis.labels) if off_centre and len(named) == len(ruler.labels) else None
@@ -51,10 +51,17 @@ def _keys(axis: Axis, slots: Floats) -> Keys | None:
         raise Rejected("chart-not-tabulable", "it is a histogram, whose bars stand for ranges")
     if exact:
         return Keys(exact, 0, axis.labels)
-    if bars or scale.dates:
+    if bars or scale.dates or not ruler.ticks:
         return None
     error = max(_error(scale, place) for place in middles)
-    return Keys([rounded(scale.number(place), error) for place in middles], stated_error(error), axis.labels)
+    texts = [rounded(scale.number(place), error) for place in middles]
+    shifted = (
+        axis.starts_at_edge
+        and _counts_years(scale)
+        and abs(middles[0] - scale.places[0]) <= scale.tolerance(middles[0])
+    )
+    # The ticks of such an axis may be counted from the first point's date, whichever day of its year that is.
+    return Keys(texts, round(stated_error(error) + bool(shifted), 12), axis.labels)
 
 
 def _labels_at(ruler: Ruler, slots: Floats) -> list[str] | None:
@@ -71,9 +78,12 @@ def _are_on_ticks(scale: Scale, places: Floats) -> bool:
     return all(np.abs(scale.places - place).min() <= scale.tolerance(place) for place in places)
 
 
+def _counts_years(scale: Scale) -> bool:
+    return not scale.dates and bool(1000 < scale.numbers.min() < scale.numbers.max() < 2500)
+
+
 def _error(scale: Scale, place: float) -> float:
-    years = not scale.dates and 1000 < scale.numbers.min() < scale.numbers.max() < 2500
-    return scale.error(place) + _LEAP * years
+    return scale.error(place) + LEAP * _counts_years(scale)
 
 
 def _exact(scale: Scale, places: Floats) -> list[str] | None:
@@ -84,15 +94,21 @@ def _exact(scale: Scale, places: Floats) -> list[str] | None:
         return _dates(numbers, errors)
     whole = np.round(numbers)
     if errors.max() < _DISTINCT and (np.abs(numbers - whole) <= errors).all():
-        return [f"{number + 0:.0f}{scale.unit * (scale.unit == '%')}" for number in whole]
+        return [f"{number + 0:.0f} {scale.unit}".strip() for number in whole]
     return None
 
 
+def _nearest_new_year(day: float) -> date:
+    return date(date.fromordinal(round(day) + 182).year, 1, 1)
+
+
 def _dates(days: Floats, errors: Floats) -> list[str] | None:
-    if not 366 < days.min() < days.max() < date.max.toordinal() - 31:
+    if not 366 < days.min() < days.max() < date.max.toordinal() - 366:
         return None
+    if errors.max() < 60 and all(abs(day - _nearest_new_year(day).toordinal()) <= errors.max() for day in days):
+        return [str(_nearest_new_year(day).year) for day in days]
     months = [date.fromordinal(round(day) + 14).replace(day=1) for day in days]
-    if errors.max() < 5 and (np.abs(days - [month.toordinal() for month in months]) <= errors).all():
+    if errors.max() < 8 and (np.abs(days - [month.toordinal() for month in months]) <= errors).all():
         return [f"{month:%B %Y}" for month in months]
     if errors.max() < _DISTINCT and (np.abs(days - np.round(days)) <= errors).all():
         return [date.fromordinal(round(day)).isoformat() for day in days]

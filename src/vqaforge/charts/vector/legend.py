@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from vqaforge.charts.vector.markers import Symbol, nearest_point, symbol_of
+from vqaforge.charts.vector.rulers import FACTOR, LONGEST_TICK
 from vqaforge.charts.vector.scene import Label, Shape, X, Y, around, centre, distance, extent, gap
 from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Rect
 
 # Lengths are in sizes of the labels' type.
-_WIDEST, _TALLEST, _REACH = 5.5, 2.6, 2.0  # a key, and the space between it and its label
+_WIDEST, _TALLEST, _REACH = 5.5, 2.6, 2.8  # a key, and the space between it and its label
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,9 @@ def find_legend(shapes: Sequence[Shape], labels: Sequence[Label]) -> Legend:
         return len(group), -np.mean([gap(one.box, one.label.box, X) / one.label.size for one in group]) - side / 4
 
     entries = sorted(max(groups, key=merit)[1], key=lambda entry: (round(centre(entry.box)[Y]), entry.box.left))
-    return Legend(entries, _frames(entries, shapes), _title(entries, labels))
+    frames = _frames(entries, shapes)
+    framed = [label for label in labels if not any(frame.box.distance(centre(label.box)) for frame in frames)]
+    return Legend(entries, frames, _title(entries, [label for label in framed if not FACTOR.fullmatch(label.text)]))
 
 
 def _entry_at(
@@ -133,7 +136,8 @@ def _entry_at(
         return None
     widest = max((shape for shape in row if gap(shape.box, nearest.box, X) <= 0), key=lambda shape: shape.size)
     key = [shape for shape in row if gap(shape.box, widest.box, X) <= 0]
-    return Entry(label, key) if extent(around(shape.box for shape in key), X) >= 0.3 * size else None
+    ticks = all(one.runs_along is not None and one.paint.is_neutral and one.size <= LONGEST_TICK * size for one in key)
+    return None if ticks or widest.size < 0.3 * size else Entry(label, key)
 
 
 def _is_plotted(shape: Shape, shapes: Sequence[Shape], lines: Sequence[Shape]) -> bool:
@@ -164,7 +168,7 @@ def _samples_marks(group: Sequence[Entry], shapes: Sequence[Shape]) -> bool:
     """Whether the keys differ from each other, and one has a colour that is also found elsewhere."""
     keys = {shape for entry in group for shape in entry.key}
     looks = {(tuple((shape.fill, shape.pen) for shape in entry.key), symbol_of(entry.key)) for entry in group}
-    elsewhere = {shape.paint.colour for shape in shapes if shape not in keys}
+    elsewhere = {shape.paint.colour for shape in shapes if shape not in keys and shape.runs_along is None}
     return (len(looks) > 1 or len(group) == 1) and any(shape.paint.colour in elsewhere for shape in keys)
 
 
@@ -188,7 +192,9 @@ def _title(entries: Sequence[Entry], labels: Sequence[Label]) -> Label | None:
     box, size = around([first.box, first.label.box]), first.label.size
     in_row = len(entries) > 1 and gap(first.box, entries[1].box, Y) <= 0
     for label in labels:
-        above = label.box.bottom < centre(box)[Y] and gap(label.box, box, X) < 0 and label.box.left > box.left - 3 * size
+        above = (
+            label.box.bottom < centre(box)[Y] and gap(label.box, box, X) < 0 and label.box.left > box.left - 3 * size
+        )
         before = in_row and label.box.right < first.box.right and gap(label.box, box, Y) < 0
         near = distance(label.box, box) < 1.6 * size and label.size < 1.3 * size
         if (above or before) and near and not any(label is entry.label for entry in entries):

@@ -11,10 +11,10 @@ import numpy as np
 
 from vqaforge.charts.vector.axes import Axes, Axis
 from vqaforge.charts.vector.curves import Curve, find_curves
-from vqaforge.charts.vector.keys import read_keys
+from vqaforge.charts.vector.keys import MAX_ROWS, read_keys
 from vqaforge.charts.vector.legend import Legend
 from vqaforge.charts.vector.numerals import numerals_in
-from vqaforge.charts.vector.points import data_points
+from vqaforge.charts.vector.points import check_not_smoothed, data_points
 from vqaforge.charts.vector.reading import Reading, Series, Sight, Value
 from vqaforge.charts.vector.scale import Scale
 from vqaforge.charts.vector.scene import NEAR, SAME, Floats, Label, Shape, X, Y, centre
@@ -30,6 +30,8 @@ def read_lines(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
     points = {curve: data_points(curve, axes, scale, continuous) for curve in curves}
     xs = _places(list(points.values()), key_axes)
     keys = read_keys(key_axes, np.column_stack([xs, xs]))
+    for curve in curves if keys.error else ():  # data may be smooth too, but then it stands on round values of x
+        check_not_smoothed(curve)
     tracks = _tracks(curves)
     ends = _end_labels(tracks, axes.labels) if len(tracks) > 1 and not legend.entries else []
     samples, symbols = [track[0].shape for track in tracks], [track[0].symbol for track in tracks]
@@ -54,11 +56,26 @@ def _places(points: Sequence[Floats], axes: Sequence[Axis]) -> Floats:
     xs = np.sort(np.concatenate([own[:, X] for own in points]))
     if len(points) > 1:
         xs = xs[np.diff(xs, prepend=-np.inf) > NEAR / 2]
+    if len(points) == 1:
+        xs = _with_level_runs(points[0])
     if len(xs) and len(axes) == 1 and not axes[0].scale:
         places = axes[0].ruler.places
         unmet = np.abs(places[:, None] - xs).min(axis=1) > np.diff(places).min() / 2
         xs = np.sort(np.append(xs, places[unmet & (xs[0] < places) & (places < xs[-1])]))
     return xs
+
+
+def _with_level_runs(points: Floats) -> Floats:
+    """The x of a line's points, and of those within its level runs, which cairo leaves out of an even series."""
+    steps, level = np.diff(points[:, X]), np.abs(np.diff(points[:, Y])) <= SAME
+    sloping = steps[~level]
+    if (
+        len(sloping) < 3
+        or np.ptp(sloping) > NEAR
+        or np.abs(steps - np.round(steps / sloping[0]) * sloping[0]).max() > NEAR
+    ):
+        return points[:, X]
+    return np.linspace(points[0, X], points[-1, X], min(round(steps.sum() / sloping.mean()), MAX_ROWS) + 1)
 
 
 def _tracks(curves: Sequence[Curve]) -> list[list[Curve]]:
@@ -107,7 +124,9 @@ def _values(curve: Curve, points: Floats, xs: Floats, scale: Scale) -> tuple[dic
 def _redrawn(curve: Curve, values: dict[int, Value], xs: Floats, scale: Scale) -> Shape:
     """Draw a curve through its values. Where it runs on out of the plot, it keeps its own points."""
     area = curve.area
-    feet = {row: scale.number(np.interp(xs[row], *area.foot.T)) if area and area.rests_on_another else 0 for row in values}
+    feet = {
+        row: scale.number(np.interp(xs[row], *area.foot.T)) if area and area.rests_on_another else 0 for row in values
+    }
     own = np.array([(xs[row], scale.place(feet[row] + value.number)) for row, value in values.items()])
     before, after = curve.points[:, X] < own[0, X] - NEAR, curve.points[:, X] > own[-1, X] + NEAR
     edge = np.concatenate([curve.points[before], own, curve.points[after]])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +14,8 @@ from vqaforge.core.numbers import read_quantity
 
 _EXPONENT = re.compile(r"([-+]?\d+(?:\.(\d+))?)[eE]([-+]?\d{1,2})")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
+YEAR = re.compile(r"[12][0-9]{3}")
+_MONTHS = {name: at for at in range(1, 13) for name in (calendar.month_name[at], calendar.month_abbr[at])}
 _DATES = ("%Y-%m-%d", "%Y-%m", "%b %Y", "%B %Y")
 
 
@@ -24,7 +27,7 @@ class Numeral(NamedTuple):
 
 def read_numeral(text: str, mark: str) -> Numeral | None:
     """Read `1,250`, `−3.5%`, `$2M`, `2e+06` or `2x10⁶`, with this decimal mark."""
-    text = re.sub(r"^(?=10[⁰¹²³⁴⁵⁶⁷⁸⁹⁻])", "1×", text)
+    text = re.sub(r"^([-−]?)(?=10[⁰¹²³⁴⁵⁶⁷⁸⁹⁻])", r"\g<1>1×", text)
     if power := _EXPONENT.fullmatch(re.sub(r" ?[x×] ?10(?=[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺])", "e", text).translate(_LOWERED)):
         return Numeral(float(power[0]), "", 10.0 ** (int(power[3]) - len(power[2] or "")))
     text = re.sub(r"(?<=\d) ?K$", "k", text) if re.search(r"\dK$", text) else text
@@ -60,4 +63,16 @@ def read_days(texts: Sequence[str]) -> list[float] | None:
     for form in _DATES:
         with suppress(ValueError):
             return [datetime.strptime(text, form).toordinal() for text in texts]
-    return None
+    return _years_and_months(texts)
+
+
+def _years_and_months(texts: Sequence[str]) -> list[float] | None:
+    """Read labels such as `October, 2002, April`, where a year stands for its January."""
+    years = [int(text) for text in texts if YEAR.fullmatch(text)]
+    if not years or not all(YEAR.fullmatch(text) or text in _MONTHS for text in texts):
+        return None
+    year, days = years[0] - 1, list[float]()
+    for text in texts:
+        year = year if text in _MONTHS else int(text)
+        days.append(datetime(year, _MONTHS.get(text, 1), 1).toordinal())
+    return days

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -41,7 +41,7 @@ def parse_scene(text: str, size: tuple[int, int]) -> Scene:
     root = ElementTree.fromstring(text.lstrip(), parser)
     page = Rect(0, 0, *size)
     try:
-        matrix, viewport = _fitted(root, size[0])
+        matrix, stated, viewport = _fitted(root, size[0])
         walker = _Walker(Styles(root), {f"#{one.get('id')}": one for one in root.iter()}, viewport)
         walker.visit(root, _Context(DEFAULTS, matrix, page))
     except (ValueError, TypeError, IndexError, AttributeError, ArithmeticError) as error:  # svgelements raises all
@@ -50,18 +50,18 @@ def parse_scene(text: str, size: tuple[int, int]) -> Scene:
     blocks = ([spelled[line] if isinstance(line, GlyphRun) else line for line in block] for block in walker.texts)
     labels = [label for label in map(joined, blocks) if label.text and not page.distance(centre(label.box))]
     by_vega = any("role-mark" in one.get("class", "") for one in root.iter())
-    return Scene(tidied(walker.shapes), labels, matrix.a, by_vega)
+    return Scene(tidied(walker.shapes), labels, stated, matrix.a, by_vega)
 
 
-def _fitted(root: Element, pixels: int) -> tuple[Matrix, Point]:
-    """The matrix from the file's units to a picture of this width, and the page's size in those units."""
+def _fitted(root: Element, pixels: int) -> tuple[Matrix, Point, Point]:
+    """The matrix from the file's units to a picture of this width, and the page's size in CSS and in those units."""
     view = Viewbox(root.get("viewBox"), root.get("preserveAspectRatio")) if root.get("viewBox") else None
     whole = (view.width, view.height) if view else (0, 0)
     width, height = length(root.get("width", "100%"), whole[0]), length(root.get("height", "100%"), whole[1])
     if not width or not height:
         raise Rejected("chart-not-tabulable", "the SVG does not state its size")
     fit = Matrix(view.transform(Viewbox(0, 0, width, height))) if view else Matrix()
-    return fit * Matrix.scale(pixels / width), whole if view else (width, height)
+    return fit * Matrix.scale(pixels / width), (width, height), whole if view else (width, height)
 
 
 def _link(element: Element) -> str:
@@ -113,7 +113,8 @@ class _Walker:
         for child in group:
             if tag_of(child):
                 self.visit(child, context, comment)
-            comment = None if tag_of(child) and tag_of(child) != "defs" else child.text if not tag_of(child) else comment
+            if tag_of(child) != "defs":  # older versions of matplotlib define glyphs between a comment and its text
+                comment = None if tag_of(child) else child.text
         if re.fullmatch(r"text_\d+", group.get("id", "")) and self.texts[first:]:  # matplotlib's lines of one label
             self.texts[first:] = [[line for block in self.texts[first:] for line in block]]
 
@@ -123,7 +124,9 @@ class _Walker:
         counts = self._elements, len(self.shapes), len(self.texts), self._points, depth
         limits = MAX_ELEMENTS, MAX_SHAPES, MAX_LABELS, MAX_POINTS, MAX_SVG_DEPTH
         if any(count > limit for count, limit in zip(counts, limits, strict=True)):
-            raise Rejected("chart-not-tabulable", "it draws more shapes or labels than a table of its numbers could explain")
+            raise Rejected(
+                "chart-not-tabulable", "it draws more shapes or labels than a table of its numbers could explain"
+            )
 
     def _placed(self, element: Element, matrix: Matrix) -> list[Outline]:
         if element not in self._outlines:
@@ -143,18 +146,24 @@ class _Walker:
 
     def _add_shapes(self, element: Element, context: _Context) -> None:
         fill, pen = paint_of(context.style, "fill"), pen_of(context.style, sqrt(abs(context.matrix.determinant)))
+        if fill and (pattern := self._linked(fill.pattern)) is not None:  # gnuplot defines it anew for every bar
+            fill = replace(fill, pattern=repr([part.attrib for part in pattern[:20]]))
         for outline in self._placed(element, context.matrix) if fill or pen else ():
             (points, closed, curved), own_pen = outline, pen
             own_fill = fill if closed or len(points) > 2 else None
             if len(points) < 3 and tag_of(element) == "rect":
                 own_pen = None  # SVG draws no border around a rectangle of no height
             if len(points) > 1 and (own_fill or own_pen) and context.clip.grown(1).overlaps(box_of(points)):
-                closed = closed or bool(own_fill)
-                self.shapes.append(Shape(points, closed, curved, own_fill, own_pen, context.clip, self._elements))
+                looks = own_fill, own_pen, context.clip, self._elements, float(context.style["opacity"])
+                self.shapes.append(Shape(points, closed or bool(own_fill), curved, *looks))
+
+    def _linked(self, css: str) -> Element | None:
+        """The element that a value such as `url(#name)` refers to."""
+        link = re.search(r"#[^)'\"]+", css)
+        return self.by_link.get(link[0]) if link else None
 
     def _clipped(self, clip: Rect, style: Style, matrix: Matrix) -> Rect:
-        link = re.search(r"#[^)'\"]+", style.get("clip-path", ""))
-        path = self.by_link.get(link[0]) if link else None
+        path = self._linked(style.get("clip-path", ""))
         if path is None or not (outlines := list(self._within(path, matrix))):
             return clip
         own = box_of(np.concatenate([outline.points for outline in outlines]))

@@ -29,7 +29,9 @@ def read_pie(pie: Pie, labels: Sequence[Label], legend: Legend) -> Reading:
     named: list[Label] = []
     if legend.entries:
         names = legend.names([one.shape for one in pie.slices])
-        words = [[label for label in own if label.text.startswith(name)] for own, name in zip(words, names, strict=True)]
+        words = [
+            [label for label in own if label.text.startswith(name)] for own, name in zip(words, names, strict=True)
+        ]
         texts = [own[0].text if own else name for own, name in zip(words, names, strict=True)]
     else:
         if not any(words):  # the slices are named by numbers, such as years
@@ -40,7 +42,12 @@ def read_pie(pie: Pie, labels: Sequence[Label], legend: Legend) -> Reading:
     printed = [[label.text for label in own] + _split(text)[1:] for own, text in zip(figures, texts, strict=True)]
     numbers, unit = _printed(printed, shares, error)
     rows = sorted(range(len(names)), key=lambda at: legend.rank(names[at]))
-    values = [Value(numbers[at], 0, pie.slices[at].shape.box) if numbers else Value(shares[at], error, pie.slices[at].shape.box) for at in rows]
+    values = [
+        Value(numbers[at], 0, pie.slices[at].shape.box)
+        if numbers
+        else Value(shares[at], error, pie.slices[at].shape.box)
+        for at in rows
+    ]
     keys = Keys([_split(names[at])[0] for at in rows], 0, named)
     if len(set(keys.texts)) < len(rows):
         raise Rejected("series-unnamed", "two slices have the same name")
@@ -94,7 +101,9 @@ def _printed(texts: Sequence[Sequence[str]], shares: Sequence[float], error: flo
     amounts: dict[int, Numeral] = {}
     for at, own in enumerate(texts):
         for text in own:
-            (percents if text.endswith("%") else amounts)[at] = numerals_in(text)[0] if numerals_in(text) else Numeral(-1, "%", 0)
+            (percents if text.endswith("%") else amounts)[at] = (
+                numerals_in(text)[0] if numerals_in(text) else Numeral(-1, "%", 0)
+            )
     total = sum(one.value for one in amounts.values()) / (sum(shares[at] for at in amounts) or 1)
     blur = sum(one.step for one in amounts.values()) / (2 * sum(one.value for one in amounts.values()) or 1)
     for numerals, worth, doubt in ((percents, 1, 0), (amounts, total, blur)):

@@ -26,15 +26,12 @@ def with_printed(reading: Reading, labels: Sequence[Label]) -> Reading:
     printed: list[dict[int, float]] = [{} for _ in reading.series]
     used = []
     for label in (label for label in labels if numerals_in(label.text)):
-        near = [cell for cell in cells if distance(cell[2].mark, label.box) <= _REACH * label.size]
-        for at, row, value in sorted(near, key=lambda cell: cell[2].mark.distance(centre(label.box))):
-            if row not in printed[at] and (numeral := _agreeing(label, value)):
-                printed[at][row] = numeral.value
-                used.append(label)
-                break
-        else:
-            if any(distance(one.mark, label.box) <= _REACH * label.size and _agreeing(label, one) for one in totals):
-                used.append(label)
+        agreeing = [(value, at, row, numeral) for at, row, value in cells if (numeral := printed_for(value, label))]
+        if agreeing:
+            _, at, row, numeral = min(agreeing, key=lambda cell: cell[0].mark.distance(centre(label.box)))
+            printed[at][row] = numeral.value
+        if agreeing or any(printed_for(total, label) for total in totals):
+            used.append(label)
     largest = max(abs(value.number) for *_, value in cells)
     series = [_settled(one, own, _ROUNDING * largest) for one, own in zip(reading.series, printed, strict=True)]
     return replace(reading, series=series, labels=[*reading.labels, *used])
@@ -45,8 +42,10 @@ def _total(values: Sequence[Value]) -> Value:
     return Value(sum(numbers), sum(errors), around(marks))
 
 
-def _agreeing(label: Label, value: Value) -> Numeral | None:
-    return next((one for one in numerals_in(label.text) if abs(one.value - value.number) <= value.error + one.step / 2), None)
+def printed_for(value: Value, label: Label) -> Numeral | None:
+    """The label's number, if it stands by the value's mark and agrees with it."""
+    near = numerals_in(label.text) if distance(value.mark, label.box) <= _REACH * label.size else []
+    return next((one for one in near if abs(one.value - value.number) <= value.error + one.step / 2), None)
 
 
 def _settled(series: Series, printed: dict[int, float], rounding: float) -> Series:

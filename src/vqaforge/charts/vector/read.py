@@ -60,10 +60,12 @@ def read_svg_chart(svg: bytes) -> ReadChart:
         reading, box = _read_plot(panel.marks, Axes(scene, panel, rulers, labels), legend), panel.box
         reading = with_printed(reading, _without(labels, reading.labels, reading.keys.labels))
     used = [*reading.labels, *reading.keys.labels, *(entry.label for entry in legend.entries)]
-    names = find_names(_without([*labels, *(one for ruler in rulers for one in ruler.labels)], used), reading, box, legend)
+    names = find_names(
+        _without([*labels, *(one for ruler in rulers for one in ruler.labels)], used), reading, box, legend
+    )
 
     check_in_view(reading.sights, scene.shapes, legend)
-    check_picture(picture, [*panel.furniture, *legend.shapes, *reading.redrawn], scene.labels, used)
+    check_picture(picture, scene, [*panel.furniture, *legend.shapes, *reading.redrawn], used)
     return chart_of(reading, sorted(reading.series, key=lambda series: legend.rank(series.name)), names)
 
 
@@ -82,10 +84,11 @@ def _markup(svg: bytes) -> str:
 
 
 def _read_plot(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
-    others = [mark for mark in marks if not mark.is_box]
-    if not others:
+    axes.refuse_second()
+    if all(mark.is_box for mark in marks):
         return read_bars(marks, axes, legend)
-    if any(mark.is_box and mark.size > LARGEST_MARKER for mark in marks) and not any(mark.fill and mark.size > LARGEST_MARKER for mark in others):
+    solid = [mark for mark in marks if mark.closed and mark.size > LARGEST_MARKER]
+    if solid and all(mark.is_box for mark in solid):
         raise Rejected("marks-unexplained", "it has both bars or bands and other marks, such as lines or error bars")
     return read_lines(marks, axes, legend)
 

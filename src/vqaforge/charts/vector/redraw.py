@@ -6,52 +6,51 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw
 
-from vqaforge.charts.vector.scene import Label, Paint, Shape, X, Y, box_of, corners_of, extent, frame_at
+from vqaforge.charts.vector.scene import Label, Paint, Scene, Shape, X, Y, box_of, corners_of, extent, frame_at
 from vqaforge.core.errors import Rejected
-from vqaforge.core.geometry import Rect
+from vqaforge.core.geometry import Point, Rect
 from vqaforge.imaging.decode import decode_image
 
 Pixels = NDArray[np.int16]
 _SHADE = 28  # the least difference in a channel that counts
+_SEAM = 80  # the same for a hairline, since the background shows faintly where two shapes meet
 _SHIFT = 2  # pixels by which an edge may be off
 _MOST_PIXELS = 20  # that may differ; a small marker has more
 
 
-def check_picture(picture: Image.Image, shapes: Sequence[Shape], labels: Sequence[Label], needed: Sequence[Label]) -> None:
+def check_picture(picture: Image.Image, scene: Scene, shapes: Sequence[Shape], needed: Sequence[Label]) -> None:
     """Raises `Rejected` unless the shapes give the picture, apart from its labels, and each needed label shows.
 
     This catches whatever the geometry does not tell, such as a mask, a filter or a bitmap.
     """
-    drawing = decode_image(_svg(shapes, *picture.size), svg_width=picture.width)
-    theirs, ours = _softened(picture), _softened(drawing.resize(picture.size))
+    drawing = decode_image(_svg(shapes, scene.page, picture.width), svg_width=picture.width)
+    theirs, ours = np.asarray(picture, np.int16), np.asarray(drawing.resize(picture.size), np.int16)
     changed = np.abs(theirs - ours).max(axis=2) > _SHADE
     for label in needed:
         left, top, right, bottom = (max(0, round(edge)) for edge in label.box)
         if not changed[top : bottom + 1, left : right + 1].any():
             raise Rejected("marks-hidden", f"the label {label.text!r} does not show in the picture")
-    rows, columns = np.nonzero(changed & ~_not_drawn(picture.size, shapes, labels))
-    odd = _unmatched(theirs, ours, rows, columns) | _unmatched(ours, theirs, rows, columns)
-    if odd.sum() > _MOST_PIXELS:
-        where = f"near x = {np.median(columns[odd]):.0f}, y = {np.median(rows[odd]):.0f}"
-        raise Rejected("picture-differs", f"drawn again, the reading differs in {odd.sum():,} pixels, {where}")
+    rows, columns = np.nonzero(changed & ~_not_drawn(picture.size, shapes, scene.labels))
+    excess = np.zeros(changed.shape, np.int16)
+    excess[rows, columns] = np.maximum(_excess(theirs, ours, rows, columns), _excess(ours, theirs, rows, columns))
+    broad = np.minimum.reduce([excess[1:, 1:], excess[:-1, 1:], excess[1:, :-1], excess[:-1, :-1]])
+    odd = np.argwhere((broad > _SHADE) | (excess[1:, 1:] > _SEAM))
+    if len(odd) > _MOST_PIXELS:
+        y, x = odd[len(odd) // 2]
+        raise Rejected("picture-differs", f"drawn again, the reading differs in {len(odd):,} pixels, as at {x}, {y}")
 
 
-def _softened(image: Image.Image) -> Pixels:
-    """A slight blur evens out how thin lines happen to fall on the pixels."""
-    return np.asarray(image.filter(ImageFilter.BoxBlur(0.7)), np.int16)
-
-
-def _unmatched(one: Pixels, other: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Which of these pixels of one picture are darker or lighter than all that the other has nearby."""
+def _excess(one: Pixels, other: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Pixels:
+    """How much darker or lighter these pixels of one picture are than all that the other has nearby."""
     padded = np.pad(other, ((_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)), "edge")
     least = most = other[rows, columns]
     for down, across in np.ndindex(2 * _SHIFT + 1, 2 * _SHIFT + 1):
         nearby = padded[rows + down, columns + across]
         least, most = np.minimum(least, nearby), np.maximum(most, nearby)
     own = one[rows, columns]
-    return np.asarray(((own < least - _SHADE) | (own > most + _SHADE)).any(axis=1))
+    return np.asarray(np.maximum(least - own, own - most).max(axis=1))
 
 
 def _not_drawn(size: tuple[int, int], shapes: Sequence[Shape], labels: Sequence[Label]) -> NDArray[np.bool_]:
@@ -72,27 +71,29 @@ def _not_drawn(size: tuple[int, int], shapes: Sequence[Shape], labels: Sequence[
     return np.asarray(mask)
 
 
-def _svg(shapes: Sequence[Shape], width: int, height: int) -> bytes:
+def _svg(shapes: Sequence[Shape], page: Point, pixels: int) -> bytes:
+    """An SVG of the shapes. It states the chart's own size, so that the renderer rounds both alike."""
     clips = {clip: at for at, clip in enumerate({shape.clip: None for shape in shapes})}
     parts = [f'<clipPath id="c{at}"><rect {_rectangle(clip)}/></clipPath>' for clip, at in clips.items()]
     for shape in sorted(shapes, key=lambda shape: shape.order):
         path = "M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in shape.points) + "Z" * shape.closed
-        style = _painted("fill", shape.fill)
+        style = f'opacity="{shape.opacity}" {_painted("fill", shape.fill, shape.opacity)}'
         if pen := shape.pen:
             style += (
-                f' {_painted("stroke", pen.paint)} stroke-width="{pen.width}" stroke-linecap="{pen.cap}"'
+                f' {_painted("stroke", pen.paint, shape.opacity)} stroke-width="{pen.width}" stroke-linecap="{pen.cap}"'
                 f' stroke-linejoin="{pen.join}" stroke-miterlimit="{pen.miter_limit}"'
                 f' stroke-dasharray="{" ".join(map(str, pen.dashes)) or "none"}"'
             )
         parts.append(f'<path d="{path}" {style} clip-path="url(#c{clips[shape.clip]})"/>')
-    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{"".join(parts)}</svg>'.encode()
+    size = f'width="{page[0]}" height="{page[1]}" viewBox="0 0 {pixels} {pixels * page[1] / page[0]}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(parts)}</svg>'.encode()
 
 
 def _rectangle(box: Rect) -> str:
     return f'x="{box.left}" y="{box.top}" width="{extent(box, X)}" height="{extent(box, Y)}"'
 
 
-def _painted(part: str, paint: Paint | None) -> str:
+def _painted(part: str, paint: Paint | None, shared: float) -> str:
     if paint is None or paint.pattern:
         return f'{part}="none"'
-    return f'{part}="rgb{paint.colour}" {part}-opacity="{paint.opacity}"'
+    return f'{part}="rgb{paint.colour}" {part}-opacity="{paint.opacity / shared}"'

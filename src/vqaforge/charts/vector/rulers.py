@@ -16,7 +16,7 @@ from vqaforge.charts.vector.scene import Floats, Label, Shape, X, Y, centre, ext
 FACTOR = re.compile(r"(?=.)(?:1e(−?[1-9]\d*)|×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?(?:([+−][\d.]+e−?\d+))?")
 # The lengths that follow are in sizes of the labels' type.
 LONGEST_TICK, SHORTEST_GRIDLINE = 1.3, 6
-_REACH = 2.5  # from a label to its tick
+_REACH = 1.6  # from a label to its tick
 _LINE_STEP, _MOST_LINES = 1.55, 3
 
 
@@ -59,25 +59,33 @@ def ticked_rulers(shapes: Sequence[Shape], labels: Sequence[Label]) -> list[Rule
     return rulers
 
 
-def _beside(tick: Shape, direction: int, labels: Sequence[Label]) -> Iterator[list[Label]]:
-    """The sets of like labels that lie just beyond one end of a family of ticks."""
-    across = 1 - direction
-    rows: list[list[Label]] = []
+def _beside(tick: Shape, direction: int, labels: Sequence[Label]) -> list[list[Label]]:
+    """The rows of labels that lie just beyond one end of a family of ticks."""
+    across, near = 1 - direction, []
     for label in labels:
         reach = _REACH * label.size + label.doubt + (extent(label.box, across) if not label.is_level else 0)
         is_key = LONGEST_TICK < tick.size / label.size < SHORTEST_GRIDLINE  # a legend's sample of a line
-        near = -0.3 * label.size - label.doubt <= gap(label.box, tick.box, across) <= reach
-        if near and not is_key and not FACTOR.fullmatch(label.text):
-            if row := next((row for row in rows if _same_side(row[0], label, tick, across)), None):
-                row.append(label)
-            else:
-                rows.append([label])
-    return (row for row in rows if len(row) > 1)
+        if not is_key and -0.3 * label.size - label.doubt <= gap(label.box, tick.box, across) <= reach:
+            near.append(label)
+    return _rows(near, direction)
 
 
-def _same_side(one: Label, other: Label, tick: Shape, across: int) -> bool:
-    middle = centre(tick.box)[across]
-    return one.is_set_like(other) and (centre(one.box)[across] < middle) == (centre(other.box)[across] < middle)
+def _rows(labels: Sequence[Label], direction: int) -> list[list[Label]]:
+    """Gather like labels that are in line, by either edge or by their middles. No label is in two rows."""
+    across, labels = 1 - direction, [label for label in labels if not FACTOR.fullmatch(label.text)]
+    edges = np.array([(*span(label.box, across), centre(label.box)[across]) for label in labels]).reshape(-1, 3)
+    doubts = np.array([label.doubt * (direction == Y or not label.is_level) for label in labels])
+    found = [
+        [labels[at] for at in np.flatnonzero(in_line) if label.is_set_like(labels[at])]
+        for label, own, doubt in zip(labels, edges, doubts, strict=True)
+        for in_line in 0.25 * label.size + (doubt + doubts) / 2 >= np.abs(edges - own).T
+    ]
+    rows, taken = [], set[Label]()
+    for row in sorted(found, key=len, reverse=True):
+        if len(row) > 1 and taken.isdisjoint(row):
+            rows.append(row)
+            taken.update(row)
+    return rows
 
 
 def _placings(row: Sequence[Label], direction: int) -> Iterator[Floats]:
@@ -102,8 +110,7 @@ def _matched(direction: int, row: Sequence[Label], places: Floats, ticks: list[S
     at = np.unique(np.round([tick.box[direction] for tick in ticks], 3))
     misses = np.abs(places[:, None] - at)
     best: dict[int, int] = {}  # for a tick, its label
-    clearances = [gap(label.box, ticks[0].box, 1 - direction) for label in row]
-    for label in np.argsort(clearances)[::-1].tolist():  # the axis's name may stand behind a label, at the same tick
+    for label in np.argsort(-misses.min(axis=1)).tolist():  # the closest label comes last, and so keeps the tick
         tick = int(misses[label].argmin())
         room = np.delete(np.abs(at - at[tick]), tick).min(initial=np.inf)
         if misses[label, tick] <= min(leeway(row[label], direction), 0.35 * room):
@@ -117,21 +124,12 @@ def _matched(direction: int, row: Sequence[Label], places: Floats, ticks: list[S
 
 def bare_rulers(labels: Sequence[Label], direction: int) -> list[Ruler]:
     """The rulers that labels make by standing in line, without ticks. Slanted labels give one for each placing."""
-    across, rows = 1 - direction, list[list[Label]]()
-    labels = [label for label in labels if not FACTOR.fullmatch(label.text)]
-    edges = np.array([(*span(label.box, across), centre(label.box)[across]) for label in labels]).reshape(-1, 3)
-    for label, own in zip(labels, edges, strict=True):
-        leeways = [0.25 * label.size + (label.doubt + other.doubt) * (direction == Y or not label.is_level) for other in labels]
-        for in_line in (np.abs(edges - own) <= np.array(leeways)[:, None]).T:
-            rows.append([other for other, it_is in zip(labels, in_line, strict=True) if it_is and label.is_set_like(other)])
-    rulers, taken = [], set[Label]()
-    for row in sorted(rows, key=len, reverse=True):
-        if len(row) > 1 and taken.isdisjoint(row):
-            taken.update(row)
-            for places in _placings(row, direction):
-                order = places.argsort()
-                if np.diff(places[order]).min() > 0.5 * row[0].size:
-                    rulers.append(Ruler(direction, [row[at] for at in order], places[order], []))
+    rulers = []
+    for row in _rows(labels, direction):
+        for places in _placings(row, direction):
+            order = places.argsort()
+            if np.diff(places[order]).min() > 0.5 * row[0].size:
+                rulers.append(Ruler(direction, [row[at] for at in order], places[order], []))
     return rulers
 
 

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from vqaforge.charts.vector.numerals import read_days, read_numerals
+from vqaforge.charts.vector.numerals import YEAR, read_days, read_numerals
 from vqaforge.charts.vector.rulers import FACTOR, Ruler
 from vqaforge.charts.vector.scene import Floats, Label, X
 from vqaforge.core.errors import Rejected
 
 LEAST_TICKS = 3  # two ticks fit a logarithmic axis as well as a linear one
 _FINEST = 0.15  # pixels; no coordinate is trusted further than this
-_LEAP = 1.5 / 365  # years are not equally long on an axis of dates
+LEAP = 1.5 / 365  # years are not equally long on an axis of dates
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 
 
@@ -66,13 +66,14 @@ def scale_of(ruler: Ruler, file_unit: float) -> Scale | None:
     numerals = read_numerals(ruler.texts)
     numbers = np.array([numeral.value for numeral in numerals] if numerals else read_days(ruler.texts) or [], float)
     units = {numeral.unit for numeral in numerals or () if numeral.value}
-    if len(numbers) < LEAST_TICKS or len(units) > 1 or abs(np.sign(np.diff(numbers)).sum()) < len(numbers) - 1:
+    years = ruler.direction == X and all(YEAR.fullmatch(text) for text in ruler.texts)
+    least = 2 if years and ruler.ticks else LEAST_TICKS
+    if len(numbers) < least or len(units) > 1 or abs(np.sign(np.diff(numbers)).sum()) < len(numbers) - 1:
         return None
     places, rounding = _unrounded(ruler.places, file_unit) if ruler.ticks else (ruler.places, 0.0)
     slack = rounding if ruler.ticks else _label_slack(ruler)
     scale = Scale(places, numbers, slack, rounding + _FINEST, "".join(units), dates=not numerals)
-    years = bool(numerals) and all(len(text) == 4 and text.isdecimal() for text in ruler.texts) and ruler.direction == X
-    uneven = _LEAP * abs(scale.slope) * years
+    uneven = LEAP * abs(scale.slope) * years
     if scale.misfit > 1.5 * slack + uneven + _FINEST:
         return None
     return replace(scale, slack=max(slack, scale.misfit))

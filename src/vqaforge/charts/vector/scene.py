@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 X, Y = 0, 1  # the two directions, which index a point and the near sides of a box
 SAME = 0.05  # points this close are one point
 NEAR = 0.5  # programs round their coordinates, so edges this close are meant to meet
+OPAQUE = 0.9  # nothing can be read through paint that is more opaque
 _GREY = 40  # the most by which the channels of a neutral colour differ
 
 
@@ -91,6 +92,7 @@ class Shape:
     pen: Pen | None
     clip: Rect  # nothing of it shows outside this
     order: int  # later shapes are painted over earlier ones
+    opacity: float  # of its fill and its border as one. Their paints include it
 
     @cached_property
     def box(self) -> Rect:
@@ -174,5 +176,6 @@ def joined(lines: Sequence[Label]) -> Label:
 class Scene:
     shapes: list[Shape]
     labels: list[Label]
+    page: Point  # the width and height that the file states, in CSS pixels
     unit: float  # the length of one of the file's own units
     never_crops: bool  # its program lets a mark run past the plot's edge, where others cut it short

@@ -10,18 +10,19 @@ import shapely
 from vqaforge.charts.vector.legend import Legend
 from vqaforge.charts.vector.markers import LARGEST_MARKER
 from vqaforge.charts.vector.reading import Sight
-from vqaforge.charts.vector.scene import NEAR, Shape, centre, corners_of
+from vqaforge.charts.vector.scene import NEAR, OPAQUE, Shape, centre, corners_of
 from vqaforge.core.errors import Rejected
 from vqaforge.imaging.colours import RGB, WHITE, mixed
 
-_OPAQUE = 0.9
 _FAINT = 12  # the least by which a channel of a mark's colour differs from its background's
 
 
 def check_in_view(sights: Sequence[Sight], shapes: Sequence[Shape], legend: Legend) -> None:
     """Raises `Rejected` if a value or a key of the legend cannot be seen."""
     keys = [Sight(one.key[-1], (corners_of(one.box) + centre(one.box)) / 2) for one in legend.entries]
-    covers = [one for one in shapes if one.fill and one.fill.opacity > _OPAQUE and one.area and one.size > LARGEST_MARKER]
+    covers = [
+        one for one in shapes if one.fill and one.fill.opacity > OPAQUE and one.area and one.size > LARGEST_MARKER
+    ]
     regions = np.array([shapely.Polygon(cover.points) for cover in covers], object)
     orders = np.array([cover.order for cover in covers])
     for sight in (*sights, *keys):

@@ -48,11 +48,12 @@ class Pie:
 def find_pie(marks: Sequence[Shape]) -> Pie | None:
     """The pie that the marks make, or None if the largest has no circular arc."""
     filled = [mark for mark in marks if mark.fill and len(mark.points) > 2]
-    if not filled or not (circle := _circle(max(_sides(largest := max(filled, key=lambda one: one.area)), key=_bow))):
+    largest = max(filled, key=lambda one: one.area, default=None)
+    if largest is None or not (circle := _circle(max(_sides(largest), key=_bow))):
         return None
     middle, radius = circle
-    if len(filled) < 2 or any(mark not in filled and not mark.closed for mark in marks):
-        raise Rejected("marks-unexplained", "there are lines beside its slices, or it has only one")
+    if not 1 < len(filled) == len(marks):
+        raise Rejected("marks-unexplained", "its round shapes are not the slices of a pie, or it has other marks too")
     hole = float(np.linalg.norm(largest.points - middle, axis=1).min())
     pie = Pie([_slice(mark, middle, radius) for mark in filled], radius, hole if hole > 2 else 0)
     if abs(pie.closure - 1) > 0.003:
@@ -69,7 +70,9 @@ def _sides(shape: Shape) -> list[Floats]:
     if not len(corners):
         return [shape.points]
     twice = np.concatenate([points, points])
-    return [twice[start : end + 1] for start, end in zip(corners, [*corners[1:], corners[0] + len(points)], strict=True)]
+    return [
+        twice[start : end + 1] for start, end in zip(corners, [*corners[1:], corners[0] + len(points)], strict=True)
+    ]
 
 
 def _length(side: Floats) -> float:

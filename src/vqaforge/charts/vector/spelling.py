@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -26,15 +27,9 @@ def spell(lines: Mapping[GlyphRun, Label]) -> dict[GlyphRun, str]:
     """The text of each line. Raises `Rejected` unless every glyph is read, and as a character of its own."""
     if len(lines) > MAX_LINES or any(len(line.glyphs) > MAX_LETTERS for line in lines):
         raise Rejected("text-unreadable", "too much of its text is drawn as outlines")
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for line, label in lines.items():
-        letters = _read(_strip(line, label))
-        if len(letters) == len(line.inked):
-            for glyph, (letter, confidence) in zip(line.inked, letters, strict=True):
-                if confidence >= _SURE:
-                    votes[glyph.name][letter] += len(letters)  # a longer line gives the OCR more to go by
-    known = {name: best for name, tally in votes.items() if tally[best := tally.most_common(1)[0][0]] >= _MAJORITY * tally.total()}
+    known = _voted(lines)
     _tell_strokes_apart(known, lines)
+    _tell_dots_apart(known, lines)
     texts = {
         line: "".join(known.get(glyph.name, "\ufffd") if glyph.outlines else " " for glyph in line.glyphs)
         for line in lines
@@ -45,6 +40,28 @@ def spell(lines: Mapping[GlyphRun, Label]) -> dict[GlyphRun, str]:
     if count > 1:
         raise Rejected("text-unreadable", f"its text is drawn as outlines, and OCR reads two of them as {letter!r}")
     return texts
+
+
+def _voted(lines: Mapping[GlyphRun, Label]) -> dict[str, str]:
+    """The character of each glyph on which the lines mostly agree."""
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for line, label in lines.items():
+        letters = _read(_strip(line, label))
+        if len(letters) == len(line.inked):
+            for glyph, (letter, confidence) in zip(line.inked, letters, strict=True):
+                if confidence >= _SURE:
+                    votes[glyph.name][letter] += len(letters)  # a longer line gives the OCR more to go by
+    best = {name: tally.most_common(1)[0] for name, tally in votes.items()}
+    return {name: letter for name, (letter, count) in best.items() if count >= _MAJORITY * votes[name].total()}
+
+
+def _tell_dots_apart(known: dict[str, str], lines: Mapping[GlyphRun, Label]) -> None:
+    """A comma hangs below the baseline and a point does not. Mistaking them could make a number 1,000 times larger."""
+    for line, label in lines.items():
+        for glyph in line.inked:
+            if known.get(glyph.name) in (".", ","):
+                depth = ((np.concatenate(glyph.outlines) - glyph.origin) @ frame_at(label.angle)[1]).max()
+                known[glyph.name] = "," if depth > 0.06 * label.size else "."
 
 
 def _tell_strokes_apart(known: dict[str, str], lines: Iterable[GlyphRun]) -> None:
@@ -74,11 +91,18 @@ def _strip(line: GlyphRun, label: Label) -> Image.Image:
     return ImageChops.invert(ink.convert("L")).reduce(_FINER).convert("RGB")
 
 
+@cache
+def _places() -> dict[str, int]:
+    return {character: at for at, character in enumerate(alphabet())}
+
+
 def _read(strip: Image.Image) -> Sequence[tuple[str, float]]:
     """The characters of a strip other than spaces, each with its confidence."""
     odds, characters = run(network("reader"), np.asarray(strip), 2 * _HEIGHT), alphabet()
     best = odds.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    surest = np.maximum.reduceat(odds.max(axis=1), starts)
+    other_case = [_places().get(characters[at].swapcase(), at) for at in best]  # k or K is no reason to refuse
+    sure = odds.max(axis=1) + odds[np.arange(len(best)), other_case] * (other_case != best)
+    surest = np.maximum.reduceat(sure, starts)
     letters = [(characters[at], float(sure)) for at, sure in zip(best[starts], surest, strict=True) if at]
     return [(letter, sure) for letter, sure in letters if not letter.isspace()]

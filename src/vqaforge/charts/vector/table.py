@@ -34,7 +34,9 @@ def chart_of(reading: Reading, series: Sequence[Series], names: Names) -> ReadCh
         if not all(_is_as_written(cell) for cell in row):
             raise Rejected("chart-not-tabulable", f"the numbers of {key.text!r} do not fit a table's column")
         cells.append((key, *(cell._replace(unread=at in one.passed) for cell, one in zip(row, series, strict=True))))
-    return ReadChart(replace(table, rows=tuple(cells)), (reading.keys.error, *map(stated_error, errors)), not any(errors))
+    return ReadChart(
+        replace(table, rows=tuple(cells)), (reading.keys.error, *map(stated_error, errors)), not any(errors)
+    )
 
 
 def _is_as_written(cell: Cell) -> bool:

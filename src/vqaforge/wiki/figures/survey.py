@@ -27,8 +27,13 @@ _IMAGES = {
 }  # fmt: skip
 
 
-def classify_files(paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject) -> Iterator[JsonLine]:
-    """Yield a JSON line for each image: first the pages' figures with their captions, then every other image file."""
+def classify_files(
+    paths: Iterable[str | Path], settings: FigureSettings, on_reject: OnReject, *, read: bool = False
+) -> Iterator[JsonLine]:
+    """Yield a JSON line for each image: first the pages' figures with their captions, then every other image file.
+
+    With `read`, each line also has the numbers of an SVG chart, or the reason why it has none.
+    """
     documents, images = _pages_and_images(paths)
     content: dict[str, bytes] = {}
 
@@ -41,7 +46,7 @@ def classify_files(paths: Iterable[str | Path], settings: FigureSettings, on_rej
             try:
                 if isinstance(page, Rejected):
                     raise page
-                for line in _page_lines(path, page, content, settings, on_reject):
+                for line in _page_lines(path, page, content, settings, on_reject, read):
                     images.pop(Path(line["path"]).resolve(), None)
                     yield line
             except Rejected as rejected:
@@ -49,7 +54,7 @@ def classify_files(paths: Iterable[str | Path], settings: FigureSettings, on_rej
             content.clear()
     files = list(images.values())
     contents = ((file.name, _read(file)) for file in files)
-    yield from _lines([{"path": str(file)} for file in files], contents, settings, on_reject)
+    yield from _lines([{"path": str(file)} for file in files], contents, settings, on_reject, read)
 
 
 def _pages_and_images(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Path, Path]]:
@@ -68,7 +73,7 @@ def _pages_and_images(paths: Iterable[str | Path]) -> tuple[list[Path], dict[Pat
 
 
 def _page_lines(
-    path: Path, page: Page, content: dict[str, bytes], settings: FigureSettings, on_reject: OnReject
+    path: Path, page: Page, content: dict[str, bytes], settings: FigureSettings, on_reject: OnReject, read: bool
 ) -> Iterator[JsonLine]:
     figures, charts = find_figures(page)
     held, title = [figure for figure in figures if figure.blob], page.document.title
@@ -80,22 +85,50 @@ def _page_lines(
         legend = [entry._asdict() for entry in figure.legend]
         where = str(beside or f"{path}#{title}/{figure.picture.name}")
         lines.append({"path": where, "source": title, "caption": figure.caption, "legend": legend})
-    yield from _lines(lines, ((one.picture.name, content[one.blob or ""]) for one in held), settings, on_reject)
+    images = ((one.picture.name, content[one.blob or ""]) for one in held)
+    yield from _lines(lines, images, settings, on_reject, read)
     for number, chart in enumerate((chart for chart in charts if chart.table or chart.svg), 1):
         line = {"path": f"{path}#{title}/chart {number}", "kind": "chart", "score": 1.0, "source": title}
-        yield {**line, "caption": chart.table and chart.table.caption, "data": chart.table and chart.table.to_data()}
+        line |= {"caption": chart.table and chart.table.caption, "data": chart.table and chart.table.to_data()}
+        if read and chart.table:  # the page holds the numbers themselves
+            line |= {"errors": [0.0] * len(chart.table.columns), "reason": None}
+        elif read and chart.svg:
+            line |= _numbers(chart.svg.encode())
+        yield line
 
 
 def _lines(
-    lines: list[JsonLine], images: Iterable[tuple[str, bytes]], settings: FigureSettings, on_reject: OnReject
+    lines: list[JsonLine],
+    images: Iterable[tuple[str, bytes]],
+    settings: FigureSettings,
+    on_reject: OnReject,
+    read: bool,
 ) -> Iterator[JsonLine]:
-    for line, seen in zip(lines, recognise(images, settings), strict=True):
-        if isinstance(seen, Rejected):
+    def read_in_passing() -> Iterator[tuple[str, bytes]]:
+        """Read each image on its way to the classifier, so that only one is in memory at a time."""
+        for line, (name, content) in zip(lines, images, strict=True):
+            line |= _numbers(content)
+            yield name, content
+
+    for line, seen in zip(lines, recognise(read_in_passing() if read else images, settings), strict=True):
+        if not isinstance(seen, Rejected):
+            more = {"rule": seen.rule, "copy_of": None if seen.copy_of is None else lines[seen.copy_of]["path"]}
+            verdict = {"path": line["path"], "kind": seen.kind, "score": round(seen.score, 4)}
+            yield {**verdict, **line, **{name: value for name, value in more.items() if value}}
+        elif read and seen.reason == "no-classifier":
+            yield {"path": line["path"], "kind": None, "score": None, **line}
+        else:
             on_reject(line["path"], seen)
-            continue
-        more = {"rule": seen.rule, "copy_of": None if seen.copy_of is None else lines[seen.copy_of]["path"]}
-        verdict = {"path": line["path"], "kind": seen.kind, "score": round(seen.score, 4)}
-        yield {**verdict, **line, **{name: value for name, value in more.items() if value}}
+
+
+def _numbers(image: bytes) -> JsonLine:
+    from vqaforge.charts.vector import read_svg_chart
+
+    try:
+        chart = read_svg_chart(image)
+    except Rejected as rejected:
+        return {"data": None, "errors": None, "reason": str(rejected)}
+    return {"data": chart.table.to_data(), "errors": list(chart.errors), "reason": None}
 
 
 def _read(file: Path) -> bytes:
