@@ -229,7 +229,8 @@ def _drawing(chart: Known, random: Random) -> str:
     inner += "".join(f'<chart:data-point chart:style-name="s{at}"/>' for at in range(count) if kind == "circle")
     series = "".join(
         f'<chart:series chart:style-name="s{at}" chart:class="chart:{kind}" chart:label-cell-address="local-table.'
-        f'{letter}1" chart:values-cell-range-address="local-table.{letter}2:.{letter}{count + 1}">{inner}</chart:series>'
+        f'{letter}1" chart:values-cell-range-address="local-table.{letter}2:.{letter}{count + 1}">'
+        f"{inner}</chart:series>"
         for at, letter in enumerate("BCDE"[: len(chart.series)])
     )
     turns = ("upright", "level") if chart.horizontal else ("level", "upright")
@@ -253,7 +254,8 @@ def _drawing(chart: Known, random: Random) -> str:
         </table:table-header-columns><table:table-header-rows>{header}</table:table-header-rows>
         <table:table-rows>{"".join(body)}</table:table-rows></table:table></chart:chart></office:chart></office:body>"""
     page = f"""<office:body><office:drawing><draw:page><draw:frame svg:x="1cm" svg:y="1cm" {size}>
-        <draw:object>{_document("chart", content)}</draw:object></draw:frame></draw:page></office:drawing></office:body>"""
+        <draw:object>{_document("chart", content)}</draw:object></draw:frame>
+        </draw:page></office:drawing></office:body>"""
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + _document("graphics", page)
 
 

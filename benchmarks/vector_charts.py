@@ -28,7 +28,7 @@ Judge = Callable[[ReadChart], str | None]  # says what is wrong with a reading
 
 
 def fault_against_csv(path: Path, read: ReadChart) -> str | None:
-    """Compare a reading with a file of dates and numbers. Only points outside the rows that were read may be missing."""
+    """Compare a reading with a file of dates and numbers, whose first and last may lie outside the chart."""
     with path.open(encoding="utf-8") as lines:
         truth = [(_year(when), float(value)) for when, value in list(csv.reader(lines))[1:]]
     rows = [(float(key.text), value.value) for key, value in read.table.rows]
@@ -75,7 +75,7 @@ def main() -> None:
     options.folder.mkdir(parents=True, exist_ok=True)
     charts = [known(seed) for seed in range(options.seed, options.seed + options.charts)]
     for name, draw in installed().items():
-        if name in (options.program or [name]):
+        if charts and name in (options.program or [name]):
             jobs = {options.folder / f"{name}-{chart.seed}-{chart.kind}.svg": chart for chart in charts}
             if missing := {path: chart for path, chart in jobs.items() if not path.exists()}:
                 draw(missing)

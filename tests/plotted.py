@@ -6,7 +6,9 @@ import io
 from dataclasses import dataclass
 from random import Random
 
+import matplotlib.style
 import numpy as np
+from matplotlib.figure import Figure
 
 KINDS = ("bar", "grouped", "stacked", "horizontal", "line", "lines", "area", "stacked-area", "pie")
 _CATEGORIES = {
@@ -114,10 +116,14 @@ def svg_of(figure):
     return out.getvalue()
 
 
-def with_matplotlib(chart):
-    import matplotlib.style
-    from matplotlib.figure import Figure
+def drawn(draw):
+    """The SVG of what a function draws on matplotlib's default axes."""
+    figure = Figure()
+    draw(figure.subplots())
+    return svg_of(figure)
 
+
+def with_matplotlib(chart):
     random = Random(chart.seed)
     style = random.choice(["default", "default", "ggplot", "bmh", "seaborn-v0_8", "classic", "dark_background"])
     with matplotlib.style.context([style, {"svg.fonttype": random.choice(["path", "path", "none"])}]):

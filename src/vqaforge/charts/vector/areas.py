@@ -54,7 +54,7 @@ def _unpadded(edge: Floats) -> Floats:
 
 
 def stacked(areas: Sequence[Area], zero: float) -> list[Area]:
-    """Turn each area so that its foot is the baseline, or the edge of the area on which it rests. Lower ones come first."""
+    """Turn each area so that its foot is the baseline or the edge of another area. Lower ones come first."""
     ways = [way for area in areas for way in (area, area.turned())]
     levels = [way.foot[0, Y] for way in ways if np.ptp(way.foot[:, Y]) <= NEAR]
     base = min(levels, key=lambda level: abs(level - zero), default=np.inf)

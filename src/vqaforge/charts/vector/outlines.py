@@ -69,7 +69,10 @@ def moved(points: Floats, matrix: svgelements.Matrix) -> Floats:
 
 def placed(outline: Outline, matrix: svgelements.Matrix) -> Outline:
     """The outline in the picture, without repeated points. One that ends where it began is closed."""
-    points = moved(outline.points, matrix)
+    with np.errstate(all="ignore"):
+        points = moved(outline.points, matrix)
+    if not (np.abs(points) < 1e9).all():
+        raise ValueError("a coordinate is out of range")
     points = points[np.append(True, np.abs(np.diff(points, axis=0)).max(axis=1) > SAME)]
     returns = len(points) > 2 and np.abs(points[0] - points[-1]).max() <= SAME
     return Outline(points[:-1] if returns else points, bool(outline.closed or returns), outline.curved)

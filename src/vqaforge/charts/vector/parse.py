@@ -133,10 +133,7 @@ class _Walker:
             self._outlines[element] = outlines_of(element, self.viewport)
         self._points += sum(len(outline.points) for outline in self._outlines[element])
         self._count(0)
-        outlines = [placed(outline, matrix) for outline in self._outlines[element]]
-        if not all((np.abs(outline.points) < 1e9).all() for outline in outlines):
-            raise ValueError("a coordinate is out of range")
-        return outlines
+        return [placed(outline, matrix) for outline in self._outlines[element]]
 
     def _within(self, element: Element, matrix: Matrix) -> Iterator[Outline]:
         """The outlines of the shapes in a glyph or a clip path."""

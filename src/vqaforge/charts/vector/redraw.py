@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations, product
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from vqaforge.charts.vector.scene import Label, Paint, Scene, Shape, X, Y, box_of, corners_of, extent, frame_at
 from vqaforge.core.errors import Rejected
 from vqaforge.core.geometry import Point, Rect
 from vqaforge.imaging.decode import decode_image
 
-Pixels = NDArray[np.int16]
 _SHADE = 28  # the least difference in a channel that counts
 _SEAM = 80  # the same for a hairline, since the background shows faintly where two shapes meet
 _SHIFT = 2  # pixels by which an edge may be off
@@ -26,15 +26,15 @@ def check_picture(picture: Image.Image, scene: Scene, shapes: Sequence[Shape], n
     This catches whatever the geometry does not tell, such as a mask, a filter or a bitmap.
     """
     drawing = decode_image(_svg(shapes, scene.page, picture.width), svg_width=picture.width)
-    theirs, ours = np.asarray(picture, np.int16), np.asarray(drawing.resize(picture.size), np.int16)
-    changed = np.abs(theirs - ours).max(axis=2) > _SHADE
+    drawing = drawing.resize(picture.size)
+    changed = np.maximum.reduce([np.asarray(band) for band in ImageChops.difference(picture, drawing).split()]) > _SHADE
     for label in needed:
         left, top, right, bottom = (max(0, round(edge)) for edge in label.box)
         if not changed[top : bottom + 1, left : right + 1].any():
             raise Rejected("marks-hidden", f"the label {label.text!r} does not show in the picture")
     rows, columns = np.nonzero(changed & ~_not_drawn(picture.size, shapes, scene.labels))
     excess = np.zeros(changed.shape, np.int16)
-    excess[rows, columns] = np.maximum(_excess(theirs, ours, rows, columns), _excess(ours, theirs, rows, columns))
+    excess[rows, columns] = np.maximum(*(_excess(*pair, rows, columns) for pair in permutations((picture, drawing))))
     broad = np.minimum.reduce([excess[1:, 1:], excess[:-1, 1:], excess[1:, :-1], excess[:-1, :-1]])
     odd = np.argwhere((broad > _SHADE) | (excess[1:, 1:] > _SEAM))
     if len(odd) > _MOST_PIXELS:
@@ -42,19 +42,20 @@ def check_picture(picture: Image.Image, scene: Scene, shapes: Sequence[Shape], n
         raise Rejected("picture-differs", f"drawn again, the reading differs in {len(odd):,} pixels, as at {x}, {y}")
 
 
-def _excess(one: Pixels, other: Pixels, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Pixels:
+def _excess(
+    one: Image.Image, other: Image.Image, rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> NDArray[np.int16]:
     """How much darker or lighter these pixels of one picture are than all that the other has nearby."""
-    padded = np.pad(other, ((_SHIFT, _SHIFT), (_SHIFT, _SHIFT), (0, 0)), "edge")
-    least = most = other[rows, columns]
-    for down, across in np.ndindex(2 * _SHIFT + 1, 2 * _SHIFT + 1):
-        nearby = padded[rows + down, columns + across]
+    own, pixels = np.asarray(one)[rows, columns].astype(np.int16), np.asarray(other)
+    least = most = pixels[rows, columns]
+    for down, across in product(range(-_SHIFT, _SHIFT + 1), repeat=2):
+        nearby = pixels[rows + down, columns + across]
         least, most = np.minimum(least, nearby), np.maximum(most, nearby)
-    own = one[rows, columns]
     return np.asarray(np.maximum(least - own, own - most).max(axis=1))
 
 
 def _not_drawn(size: tuple[int, int], shapes: Sequence[Shape], labels: Sequence[Label]) -> NDArray[np.bool_]:
-    """The pixels of text and of hatchings, which are not drawn again. The renderer's font may be wider than the chart's."""
+    """The pixels of hatchings and of text, with room for the renderer's font being wider than the chart's."""
     mask = Image.new("1", size)
     draw = ImageDraw.Draw(mask)
     draw.rectangle((0, 0, *size), outline=1, width=2 * _SHIFT)  # the page may end within the last pixel

@@ -89,7 +89,7 @@ def _rows(labels: Sequence[Label], direction: int) -> list[list[Label]]:
 
 
 def _placings(row: Sequence[Label], direction: int) -> Iterator[Floats]:
-    """Where a row's labels may be pointing: with their middles, or with an end if they slant or keep within the axis."""
+    """Where labels may be pointing: with their middles, or with an end if they slant or keep within the axis."""
     yield np.array([centre(label.box)[direction] for label in row])
     if 5 < abs(row[0].angle) % 90 < 85:
         inner = int(row[0].angle < 0) if direction == X else 1

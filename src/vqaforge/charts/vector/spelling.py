@@ -29,7 +29,7 @@ def spell(lines: Mapping[GlyphRun, Label]) -> dict[GlyphRun, str]:
         raise Rejected("text-unreadable", "too much of its text is drawn as outlines")
     known = _voted(lines)
     _tell_strokes_apart(known, lines)
-    _tell_dots_apart(known, lines)
+    _tell_apart_by_height(known, lines)
     texts = {
         line: "".join(known.get(glyph.name, "\ufffd") if glyph.outlines else " " for glyph in line.glyphs)
         for line in lines
@@ -55,13 +55,15 @@ def _voted(lines: Mapping[GlyphRun, Label]) -> dict[str, str]:
     return {name: letter for name, (letter, count) in best.items() if count >= _MAJORITY * votes[name].total()}
 
 
-def _tell_dots_apart(known: dict[str, str], lines: Mapping[GlyphRun, Label]) -> None:
-    """A comma hangs below the baseline and a point does not. Mistaking them could make a number 1,000 times larger."""
+def _tell_apart_by_height(known: dict[str, str], lines: Mapping[GlyphRun, Label]) -> None:
+    """A comma hangs below the baseline and a point does not, and a small s is lower than a capital."""
     for line, label in lines.items():
         for glyph in line.inked:
-            if known.get(glyph.name) in (".", ","):
-                depth = ((np.concatenate(glyph.outlines) - glyph.origin) @ frame_at(label.angle)[1]).max()
-                known[glyph.name] = "," if depth > 0.06 * label.size else "."
+            depths = (np.concatenate(glyph.outlines) - glyph.origin) @ frame_at(label.angle)[1] / label.size
+            if (letter := known.get(glyph.name, "?")) in ".,":
+                known[glyph.name] = "," if depths.max() > 0.06 else "."
+            elif letter in "COSUVWXZ" and depths.min() > -0.62:
+                known[glyph.name] = letter.lower()
 
 
 def _tell_strokes_apart(known: dict[str, str], lines: Iterable[GlyphRun]) -> None:
