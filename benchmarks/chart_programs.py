@@ -29,7 +29,10 @@ def matplotlib(jobs: Jobs) -> None:
 def gnuplot(jobs: Jobs) -> None:
     for path, chart in jobs.items():
         random = Random(chart.seed)
-        size, font = random.choice(["640,480", "900,500", "800,700"]), random.choice(["Arial,12", "sans,10"])
+        size, font = (
+            random.choice(["640,480", "900,500", "800,700"]),
+            random.choice(["Arial,12", "sans,10", "Times,14"]),
+        )
         script = [
             f"set terminal svg size {size} font '{font}' {random.choice(['', 'dynamic', 'background rgb 0xffffff'])}",
             f"set output '{path}'; set title '{chart.title}'",
@@ -51,7 +54,8 @@ def _gnuplot_plot(chart: Known, random: Random) -> list[str]:
     script = [
         f"set {key}label '{chart.key_name}'; set {value}label '{chart.value_name}'",
         random.choice(["", "set grid", f"set grid {value}tics", "set border 3; set tics nomirror out"]),
-        f"set key {random.choice(['outside', 'below', 'outside reverse Left', 'top left'])}",
+        f"set key {random.choice(['outside', 'below', 'outside reverse Left', 'top left', 'above', 'outside box'])}",
+        random.choice(["", "", "set xtics rotate by -45", f"set {key}tics scale 0", f"set m{value}tics 2"]),
         f"set style fill {random.choice(['solid', 'solid 0.6 border -1', 'solid noborder'])}",
         "unset key" * (len(names) == 1 and random.random() < 0.6),
     ]
@@ -141,6 +145,7 @@ def _ggplot_layers(chart: Known, random: Random) -> list[str]:
         "line": random.choice(["geom_line()", "geom_line() + geom_point()"]),
         "area": random.choice(["geom_area()", "geom_area(alpha = 0.6, colour = 1)"]),
     }
+    type_size = random.choice([9, 11, 11, 15])
     slanted = "theme(axis.text.x = element_text(angle = 45, hjust = 1))"
     return [
         f"ggplot(d, aes(k, v, group = Group{paint})) + {marks[chart.form]}",
@@ -148,7 +153,7 @@ def _ggplot_layers(chart: Known, random: Random) -> list[str]:
         f"geom_text(aes(label = v), {'hjust' if chart.horizontal else 'vjust'} = -0.2)" * chart.labelled,
         "coord_flip()" * chart.horizontal,
         "scale_y_continuous(labels = scales::comma)" * (random.random() < 0.4),
-        f"theme_{random.choice(['grey', 'grey', 'bw', 'minimal', 'classic', 'light'])}()",
+        f"theme_{random.choice(['grey', 'grey', 'bw', 'minimal', 'classic', 'light', 'dark', 'linedraw'])}({type_size})",
         slanted * (not chart.horizontal and random.random() < 0.25),
         legend,
     ]
@@ -158,7 +163,9 @@ def vega(jobs: Jobs) -> None:
     import vl_convert
 
     for path, chart in jobs.items():
-        path.write_text(vl_convert.vegalite_to_svg(_vega_lite(chart, Random(chart.seed))), encoding="utf-8")
+        random = Random(chart.seed)
+        theme = random.choice([None, None, None, "dark", "excel", "ggplot2", "quartz", "vox", "latimes"])
+        path.write_text(vl_convert.vegalite_to_svg(_vega_lite(chart, random), theme=theme), encoding="utf-8")
 
 
 def _vega_lite(chart: Known, random: Random) -> dict[str, Any]:
@@ -193,7 +200,7 @@ def _vega_lite(chart: Known, random: Random) -> dict[str, Any]:
         beside = {"align": "left", "dx": 3} if chart.horizontal else {"dy": -7}
         mark = {"type": "text", **({"radius": 145} if chart.form == "pie" else beside)}
         layers.append({"mark": mark, "encoding": {"text": {"field": "v"}}})
-    size = {"width": random.choice([420, 600]), "height": random.choice([300, 380])}
+    size = random.choice([{"width": 420, "height": 300}, {"width": 600, "height": 380}, {}])
     return {"title": chart.title, "data": {"values": rows}, "encoding": encoding, "layer": layers, **size}
 
 
@@ -214,8 +221,11 @@ def _drawing(chart: Known, random: Random) -> str:
     shown = f'chart:data-label-number="{"percentage" if kind == "circle" else "value"}"' * chart.labelled
     shown += ' chart:data-label-text="true"' * (kind == "circle" and not legend)
     symbols = f'chart:symbol-type="{random.choice(["none", "automatic"])}"' * (chart.form == "line")
+    crossing = random.choice(
+        ["", 'chart:axis-position="0"', 'chart:axis-position="0" chart:tick-marks-minor-outer="true"']
+    )
     layout = f'chart:stacked="{chart.stacked}" chart:vertical="{chart.horizontal}"'.lower()
-    styles = _style("plot", f"{layout} {symbols}") + _style("axis", 'chart:display-label="true"', "#b3b3b3")
+    styles = _style("plot", f"{layout} {symbols}") + _style("axis", f'chart:display-label="true" {crossing}', "#b3b3b3")
     styles += _style("upright", 'style:rotation-angle="90"') + _style("level", "")
     for at, colour in enumerate(COLOURS):
         stroke = 'svg:stroke-width="0.08cm"' if chart.form == "line" else 'draw:stroke="none"'
@@ -246,7 +256,7 @@ def _drawing(chart: Known, random: Random) -> str:
     header, *body = (f"<table:table-row>{''.join(map(_cell, row))}</table:table-row>" for row in rows)
     width, height = random.choice([("16cm", "9cm"), ("19cm", "13cm")])
     size = f'svg:width="{width}" svg:height="{height}"'
-    where = f'<chart:legend chart:legend-position="{random.choice(["end", "end", "bottom"])}"/>' * legend
+    where = f'<chart:legend chart:legend-position="{random.choice(["end", "end", "bottom", "top"])}"/>' * legend
     content = f"""<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:chart>
         <chart:chart {size} chart:class="chart:{kind}">{_title(chart.title, "level")}{where}
         <chart:plot-area chart:style-name="plot" chart:data-source-has-labels="both">{axes}{series}</chart:plot-area>

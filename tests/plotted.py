@@ -24,6 +24,10 @@ _SERIES = (
 )
 _MEASURES = ("Output (tonnes)", "Visitors", "Rainfall (mm)", "Exports", "")
 _TITLES = ("Survey of the Tarn valley", "Annual report, 2021", "Results by group", "")
+_STYLES = (
+    "default", "default", "default", "ggplot", "bmh", "classic", "dark_background", "fivethirtyeight", 
+    "Solarize_Light2", "seaborn-v0_8", "seaborn-v0_8-white", "seaborn-v0_8-whitegrid", "tableau-colorblind10",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -125,8 +129,9 @@ def drawn(draw):
 
 def with_matplotlib(chart):
     random = Random(chart.seed)
-    style = random.choice(["default", "default", "ggplot", "bmh", "seaborn-v0_8", "classic", "dark_background"])
-    with matplotlib.style.context([style, {"svg.fonttype": random.choice(["path", "path", "none"])}]):
+    style = random.choice(_STYLES)
+    fonts = {"svg.fonttype": random.choice(["path", "path", "none"]), "font.family": random.choice(["sans", "serif"])}
+    with matplotlib.style.context([style, fonts]):
         figure = Figure(random.choice([(6.4, 4.8), (9, 5), (7, 7)]), layout="constrained")
         axes = figure.subplots()
         axes.set_title(chart.title)
@@ -144,7 +149,8 @@ def with_matplotlib(chart):
             axes.tick_params("x", labelrotation=random.choice([0, 0, 45, 90]))
         if len(chart.series) > 1:
             outside = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
-            axes.legend(**random.choice([{}, {}, outside, outside | {"frameon": False, "title": "Group"}]))
+            below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.25), "ncols": random.choice([2, 4])}
+            axes.legend(**random.choice([{}, {}, below, outside, outside | {"frameon": False, "title": "Group"}]))
         return svg_of(figure)
 
 

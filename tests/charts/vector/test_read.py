@@ -32,11 +32,10 @@ def test_reads_what_each_program_writes(path):
     assert fault(known(seed), read_svg_chart(path.read_bytes())) is None
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=2)
-@given(seed=st.integers(0, 10_000))
+@settings(max_examples=10)
+@given(kind=st.sampled_from(KINDS), seed=st.integers(0, 10_000))
 def test_matplotlib_is_read_rightly_unless_its_legend_hides_a_value(kind, seed):
-    chart = known(seed + 100 * KINDS.index(kind), kind)
+    chart = known(seed, kind)
     try:
         assert fault(chart, read_svg_chart(with_matplotlib(chart))) is None
     except Rejected as rejected:

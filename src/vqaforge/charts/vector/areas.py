@@ -38,7 +38,7 @@ def area_of(shape: Shape) -> Area:
         if len(starts) != 1:
             raise Rejected("marks-unexplained", "a filled shape is neither a bar, an area under a line, nor a slice")
         edges.append(_unpadded(np.roll(points, -starts[0], axis=0)[: moving.sum() + 1][::way]))
-    return Area(shape, *edges)
+    return Area(shape, edges[0], edges[1])
 
 
 def _unpadded(edge: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import permutations, product
+from itertools import groupby, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,9 @@ def check_picture(picture: Image.Image, scene: Scene, shapes: Sequence[Shape], n
             raise Rejected("marks-hidden", f"the label {label.text!r} does not show in the picture")
     rows, columns = np.nonzero(changed & ~_not_drawn(picture.size, shapes, scene.labels))
     excess = np.zeros(changed.shape, np.int16)
-    excess[rows, columns] = np.maximum(*(_excess(*pair, rows, columns) for pair in permutations((picture, drawing))))
+    excess[rows, columns] = np.maximum(
+        _excess(picture, drawing, rows, columns), _excess(drawing, picture, rows, columns)
+    )
     broad = np.minimum.reduce([excess[1:, 1:], excess[:-1, 1:], excess[1:, :-1], excess[:-1, :-1]])
     odd = np.argwhere((broad > _SHADE) | (excess[1:, 1:] > _SEAM))
     if len(odd) > _MOST_PIXELS:
@@ -74,20 +76,26 @@ def _not_drawn(size: tuple[int, int], shapes: Sequence[Shape], labels: Sequence[
 
 def _svg(shapes: Sequence[Shape], page: Point, pixels: int) -> bytes:
     """An SVG of the shapes. It states the chart's own size, so that the renderer rounds both alike."""
-    clips = {clip: at for at, clip in enumerate({shape.clip: None for shape in shapes})}
-    parts = [f'<clipPath id="c{at}"><rect {_rectangle(clip)}/></clipPath>' for clip, at in clips.items()]
-    for shape in sorted(shapes, key=lambda shape: shape.order):
-        path = "M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in shape.points) + "Z" * shape.closed
-        style = f'opacity="{shape.opacity}" {_painted("fill", shape.fill, shape.opacity)}'
-        if pen := shape.pen:
-            style += (
-                f' {_painted("stroke", pen.paint, shape.opacity)} stroke-width="{pen.width}" stroke-linecap="{pen.cap}"'
-                f' stroke-linejoin="{pen.join}" stroke-miterlimit="{pen.miter_limit}"'
-                f' stroke-dasharray="{" ".join(map(str, pen.dashes)) or "none"}"'
-            )
-        parts.append(f'<path d="{path}" {style} clip-path="url(#c{clips[shape.clip]})"/>')
+    parts, in_order = [], sorted(shapes, key=lambda shape: shape.order)
+    for at, (clip, clipped) in enumerate(groupby(in_order, lambda shape: shape.clip)):
+        paths = "".join(map(_path, clipped))
+        if not clip.contains(Rect(1, 1, pixels - 1, pixels * page[1] / page[0] - 1)):
+            paths = f'<clipPath id="c{at}"><rect {_rectangle(clip)}/></clipPath><g clip-path="url(#c{at})">{paths}</g>'
+        parts.append(paths)
     size = f'width="{page[0]}" height="{page[1]}" viewBox="0 0 {pixels} {pixels * page[1] / page[0]}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(parts)}</svg>'.encode()
+
+
+def _path(shape: Shape) -> str:
+    path = "M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in shape.points) + "Z" * shape.closed
+    style = f'opacity="{shape.opacity}" {_painted("fill", shape.fill, shape.opacity)}'
+    if pen := shape.pen:
+        style += (
+            f' {_painted("stroke", pen.paint, shape.opacity)} stroke-width="{pen.width}" stroke-linecap="{pen.cap}"'
+            f' stroke-linejoin="{pen.join}" stroke-miterlimit="{pen.miter_limit}"'
+            f' stroke-dasharray="{" ".join(map(str, pen.dashes)) or "none"}"'
+        )
+    return f'<path d="{path}" {style}/>'
 
 
 def _rectangle(box: Rect) -> str:

@@ -43,7 +43,8 @@ def ticked_rulers(shapes: Sequence[Shape], labels: Sequence[Label]) -> list[Rule
     families = defaultdict(list)
     for shape in shapes:
         if (along := shape.runs_along) is not None:
-            families[1 - along, shape.pen, *np.round(span(shape.box, along))].append(shape)
+            start, end = span(shape.box, along)
+            families[1 - along, shape.pen, round(start), round(end)].append(shape)
     found = [
         match
         for (direction, *_), ticks in families.items()

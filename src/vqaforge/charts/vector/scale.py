@@ -58,7 +58,7 @@ class Scale:
     @property
     def misfit(self) -> float:
         """The furthest that a known place is from the line."""
-        return max(abs(self.place(number) - place) for number, place in zip(self.numbers, self.places, strict=True))
+        return float(np.abs(self.places - [self.place(number) for number in self.numbers]).max())
 
 
 def scale_of(ruler: Ruler, file_unit: float) -> Scale | None:

@@ -35,7 +35,7 @@ class Pie:
         return sum(one.angle for one in self.slices) / tau
 
     def point(self, one: Slice, heading: float, radius: float) -> Floats:
-        return one.tip + radius * np.array([cos(heading), sin(heading)])
+        return np.asarray(one.tip + radius * np.array([cos(heading), sin(heading)]))
 
     def drawn(self, one: Slice, share: float) -> Shape:
         """The slice as it would be if it had this share of the whole."""
