@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from plotted import Known, with_matplotlib
 
 Jobs = dict[Path, Known]  # the file to write for each chart
+THEMES = ("grey", "grey", "bw", "minimal", "classic", "light", "dark", "linedraw")
 COLOURS = ("#004586", "#ff420e", "#ffd320", "#579d1c", "#7e0021", "#83caff")
 
 
@@ -153,7 +154,7 @@ def _ggplot_layers(chart: Known, random: Random) -> list[str]:
         f"geom_text(aes(label = v), {'hjust' if chart.horizontal else 'vjust'} = -0.2)" * chart.labelled,
         "coord_flip()" * chart.horizontal,
         "scale_y_continuous(labels = scales::comma)" * (random.random() < 0.4),
-        f"theme_{random.choice(['grey', 'grey', 'bw', 'minimal', 'classic', 'light', 'dark', 'linedraw'])}({type_size})",
+        f"theme_{random.choice(THEMES)}({type_size})",
         slanted * (not chart.horizontal and random.random() < 0.25),
         legend,
     ]

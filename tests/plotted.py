@@ -25,7 +25,7 @@ _SERIES = (
 _MEASURES = ("Output (tonnes)", "Visitors", "Rainfall (mm)", "Exports", "")
 _TITLES = ("Survey of the Tarn valley", "Annual report, 2021", "Results by group", "")
 _STYLES = (
-    "default", "default", "default", "ggplot", "bmh", "classic", "dark_background", "fivethirtyeight", 
+    "default", "default", "default", "ggplot", "bmh", "classic", "dark_background", "fivethirtyeight",
     "Solarize_Light2", "seaborn-v0_8", "seaborn-v0_8-white", "seaborn-v0_8-whitegrid", "tableau-colorblind10",
 )  # fmt: skip
 

@@ -68,7 +68,7 @@ def labels_of(runs: Sequence[GlyphRun]) -> dict[GlyphRun, Label]:
 def _placed(runs: Sequence[GlyphRun]) -> list[Label]:
     """Labels without text for the lines of one font. A font of cairo's has one size and one angle."""
     step = max((run.glyphs[-1].origin - run.glyphs[0].origin for run in runs), key=lambda step: hypot(*step))
-    angle = degrees(atan2(step[1], step[0]))
+    angle = degrees(atan2(step[1], step[0])) if step.any() else _angle_of_lone_glyphs(runs)
     size = max(-float(run.ink(angle)[:, 1].min()) for run in runs) / _TALLEST
     labels = []
     for run in runs:
@@ -78,6 +78,16 @@ def _placed(runs: Sequence[GlyphRun]) -> list[Label]:
         start = run.glyphs[0].origin + along.min() * frame_at(angle)[0]
         labels.append(line_of_text("", start, float(np.ptp(along)), size, angle))
     return labels
+
+
+def _angle_of_lone_glyphs(runs: Sequence[GlyphRun]) -> float:
+    """The first of the usual angles at which the glyphs stand on their baselines and after their origins."""
+    for angle in (0, -90, 90, -45, 45):
+        ink = np.concatenate([run.ink(angle) for run in runs])
+        size = np.ptp(ink, axis=0).max()
+        if ink[:, 0].min() > -0.12 * size and ink[:, 1].max() < 0.32 * size:
+            return angle
+    return 0
 
 
 def _plain(comment: str) -> str:

@@ -191,12 +191,14 @@ def _title(entries: Sequence[Entry], labels: Sequence[Label]) -> Label | None:
     first = entries[0]
     box, size = around([first.box, first.label.box]), first.label.size
     in_row = len(entries) > 1 and gap(first.box, entries[1].box, Y) <= 0
-    for label in labels:
+    others = [label for label in labels if not any(label is entry.label for entry in entries)]
+    for label in others:
+        in_axis = sum(label.is_set_like(other) and gap(label.box, other.box, Y) < 0 for other in others) > 1
         above = (
             label.box.bottom < centre(box)[Y] and gap(label.box, box, X) < 0 and label.box.left > box.left - 3 * size
         )
         before = in_row and label.box.right < first.box.right and gap(label.box, box, Y) < 0
         near = distance(label.box, box) < 1.6 * size and label.size < 1.3 * size
-        if (above or before) and near and not any(label is entry.label for entry in entries):
+        if (above or before) and near and not in_axis:
             return label
     return None

@@ -116,7 +116,7 @@ def _matched(direction: int, row: Sequence[Label], places: Floats, ticks: list[S
         room = np.delete(np.abs(at - at[tick]), tick).min(initial=np.inf)
         if misses[label, tick] <= min(leeway(row[label], direction), 0.35 * room):
             best[tick] = label
-    if len(best) < max(2, len(row) / 2):
+    if len(best) < max(2, len(row) - 1):
         return None
     pairs = sorted(best.items())
     ruler = Ruler(direction, [row[label] for _, label in pairs], at[[tick for tick, _ in pairs]], ticks)

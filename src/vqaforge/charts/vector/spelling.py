@@ -9,11 +9,14 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
 from PIL import Image, ImageChops, ImageDraw
 
 from vqaforge.charts.vector.glyphs import GlyphRun
 from vqaforge.charts.vector.scene import Label, frame_at
 from vqaforge.core.errors import Rejected
+from vqaforge.imaging import fonts
 from vqaforge.ocr.engine import alphabet, network, run
 
 MAX_LINES, MAX_LETTERS = 200, 200
@@ -21,6 +24,7 @@ _HEIGHT, _TYPE_SIZE, _BASELINE, _MARGIN = 48, 36, 35, 12  # of the strip that th
 _FINER = 3  # the strip is drawn so many times larger, and then shrunk
 _SURE = 0.8
 _MAJORITY = 0.7
+_HEIGHT_LEEWAY = 0.24  # of the type size, by which fonts may differ
 
 
 def spell(lines: Mapping[GlyphRun, Label]) -> dict[GlyphRun, str]:
@@ -29,7 +33,7 @@ def spell(lines: Mapping[GlyphRun, Label]) -> dict[GlyphRun, str]:
         raise Rejected("text-unreadable", "too much of its text is drawn as outlines")
     known = _voted(lines)
     _tell_strokes_apart(known, lines)
-    _tell_apart_by_height(known, lines)
+    _check_heights(known, lines)
     texts = {
         line: "".join(known.get(glyph.name, "\ufffd") if glyph.outlines else " " for glyph in line.glyphs)
         for line in lines
@@ -55,15 +59,28 @@ def _voted(lines: Mapping[GlyphRun, Label]) -> dict[str, str]:
     return {name: letter for name, (letter, count) in best.items() if count >= _MAJORITY * votes[name].total()}
 
 
-def _tell_apart_by_height(known: dict[str, str], lines: Mapping[GlyphRun, Label]) -> None:
-    """A comma hangs below the baseline and a point does not, and a small s is lower than a capital."""
+def _check_heights(known: dict[str, str], lines: Mapping[GlyphRun, Label]) -> None:
+    """Tell a comma from a point and s from S by their heights, and forget a character that cannot have its height."""
     for line, label in lines.items():
-        for glyph in line.inked:
-            depths = (np.concatenate(glyph.outlines) - glyph.origin) @ frame_at(label.angle)[1] / label.size
-            if (letter := known.get(glyph.name, "?")) in ".,":
-                known[glyph.name] = "," if depths.max() > 0.06 else "."
-            elif letter in "COSUVWXZ" and depths.min() > -0.62:
-                known[glyph.name] = letter.lower()
+        for glyph in (glyph for glyph in line.inked if glyph.name in known):
+            heights = (glyph.origin - np.concatenate(glyph.outlines)) @ frame_at(label.angle)[1] / label.size
+            letter, foot, top = known.pop(glyph.name), heights.min(), heights.max()
+            if letter in ".,":
+                letter = "," if foot < -0.06 else "."
+            elif letter in "COSUVWXZ" and top < 0.62:
+                letter = letter.lower()
+            usual = _usual_heights(letter)
+            if usual is None or np.abs(np.subtract(usual, (foot, top))).max() < _HEIGHT_LEEWAY:
+                known[glyph.name] = letter
+
+
+@cache
+def _usual_heights(letter: str) -> tuple[float, float] | None:
+    """The foot and the top of a character in DejaVu Sans, if that has it."""
+    if letter not in fonts.alphabet(fonts.SANS):
+        return None
+    box = TextPath((0, 0), letter, size=1, prop=FontProperties(family=["DejaVu Sans"])).get_extents()
+    return box.y0, box.y1
 
 
 def _tell_strokes_apart(known: dict[str, str], lines: Iterable[GlyphRun]) -> None:
