@@ -112,6 +112,13 @@ if __name__ == "__main__":
     parser.add_argument("--refused", action="store_true")
     arguments = parser.parse_args()
     if arguments.step == "draw":
-        draw(arguments.release, arguments.folder, arguments.seed, arguments.count, arguments.per_article, arguments.refused)
+        draw(
+            arguments.release,
+            arguments.folder,
+            arguments.seed,
+            arguments.count,
+            arguments.per_article,
+            arguments.refused,
+        )
     else:
         mark(arguments.release, arguments.folder)

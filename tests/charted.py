@@ -28,8 +28,8 @@ def bar_box(title, *rows, header=("District", "Rate")):
     return f'<div class="barbox"><table>{head}{"".join(bar.format(*row) for row in rows)}</table></div>'
 
 
-def bar_picture(labels, values, *, unit="", printed=None):
-    """A PNG of bars, as another program than ours draws them. `printed` is the format of a number on each."""
+def bar_picture(labels, values, *, unit="", printed=None, kind="png"):
+    """A picture of bars, as another program than ours draws them. `printed` is the format of a number on each."""
     from matplotlib.figure import Figure
 
     axes = Figure(figsize=(6.4, 4)).subplots()
@@ -37,7 +37,7 @@ def bar_picture(labels, values, *, unit="", printed=None):
     axes.set_title(unit)
     if printed:
         axes.bar_label(bars, fmt=printed)
-    axes.figure.savefig(file := io.BytesIO(), format="png")
+    axes.figure.savefig(file := io.BytesIO(), format=kind)
     return file.getvalue()
 
 

@@ -44,12 +44,19 @@ def _read(
 ) -> PlottedTable | ReadChart:
     """Try the surest way first."""
     from vqaforge.charts.reading.confirm import look_at
+    from vqaforge.charts.vector import read_svg_chart
+    from vqaforge.charts.vector.by_eye import by_eye
     from vqaforge.imaging.decode import decode_image
 
-    png = work.blobs.get(gallery.files[figure.file or ""])
+    png, original = (work.blobs.get(blobs[figure.file or ""]) for blobs in (gallery.files, gallery.originals))
     ink = look_at(decode_image(png))
     if plotted := find_plotted(ink, tables, figure.caption):
         return plotted
-    if by_model:
-        return read_chart_table(png, work.asker, work.prompts, ink)
-    raise Rejected("needs-model", "it plots none of the page's tables: pass --model to have it read")
+    try:
+        return by_eye(read_svg_chart(original))
+    except Rejected as rejected:
+        if by_model and rejected.reason != "chart-too-dense":
+            return read_chart_table(png, work.asker, work.prompts, ink)
+        if rejected.reason == "not-svg":
+            raise Rejected("needs-model", "it plots none of the page's tables: pass --model to have it read") from None
+        raise

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from charted import bar_picture
 from PIL import Image, ImageDraw
 from scripted import Scripted, prompts_of, tagged
 
@@ -147,3 +148,33 @@ def test_the_paper_s_recipe_goes_from_file_names_to_judged_questions(page, tmp_p
     assert {(one.check, one.pair_type, bool(one.snapshot)) for one in release.questions()} >= {
         ("judged", "table-chart", True)
     }
+
+
+def test_with_no_model_a_picture_stands_in_for_its_table_and_an_svg_is_read(tmp_path):
+    needs(shutil.which("wkhtmltoimage") or shutil.which("chromium"), "a renderer")
+    people, areas = [tonnes * 100 + boats for tonnes, boats in zip(TONNES, BOATS, strict=True)], BOATS
+    (tmp_path / "people.png").write_bytes(bar_picture(PORTS, people, unit="Population", printed="%d"))
+    (tmp_path / "cod.svg").write_bytes(bar_picture(PORTS[:4], TONNES[:4], unit="Cod landed", kind="svg"))
+    figures = [
+        f'<figure><img src="{name}" width="250" height="170"><figcaption>{caption}</figcaption></figure>'
+        for name, caption in (("people.png", "People by district"), ("cod.svg", "Cod landed"))
+    ]
+    districts = table(["District", "Population", "Area (km²)"], *zip(PORTS, people, areas, strict=True))
+    page = tmp_path / "Orlavik.html"
+    page.write_text(
+        f"<html lang='en'><meta charset='utf-8'><title>Orlavik</title>{section('Districts', *figures, districts)}"
+    )
+    settings = ("read.min_tables=1", "questions.single=true", "snapshots.enabled=true")
+    report = build(tmp_path / "store", page, *NO_RERANKER, "--workers", 1, *(f"--set={one}" for one in settings))
+    release = open_release(report["release"])
+    assert verify(release) == []
+    shown = [(one, source) for one in release.questions() for source in one.evidence if source.picture]
+    assert {(one.pairing, source.picture) for one, source in shown} >= {
+        ("separate", "people.png"),
+        ("single", "cod.svg"),
+    }
+    assert all(source.boxes for _, source in shown)
+    texts = [
+        release.file(one.snapshot.whole_text).read_text() for one, source in shown if source.picture == "people.png"
+    ]
+    assert not any(str(people[0]) in text for text in texts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from vqaforge.core.records import Record, omitted
@@ -51,3 +51,4 @@ class Gallery:
 
     figures: list[FigureRecord]
     files: dict[str, str]
+    originals: dict[str, str] = field(default_factory=dict)  # by a picture's path, the blob that it was made from

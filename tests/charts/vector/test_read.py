@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from plotted import KINDS, drawn, fault, known, with_matplotlib
 
 from vqaforge.charts.vector import read_svg_chart
+from vqaforge.charts.vector.by_eye import by_eye
 from vqaforge.charts.vector.numerals import read_numerals
 from vqaforge.core.errors import Rejected
 
@@ -111,3 +112,17 @@ def test_a_gap_is_blank_and_a_row_that_a_line_only_passes_is_unread():
 )
 def test_reads_the_numbers_of_an_axis_together(texts, values):
     assert [numeral.value for numeral in read_numerals(texts) or ()] == values
+
+
+def test_a_reader_is_allowed_three_pixels_and_each_bar_has_its_box():
+    exact = read_svg_chart(drawn(lambda axes: axes.bar(CROPS, NORTH)))
+    heights = [bottom - top - 8 for [(_, top, _, bottom)] in exact.boxes]
+    assert heights[1] * exact.pixel == pytest.approx(NORTH[1], rel=0.01)
+    assert by_eye(exact).errors[1] == pytest.approx(exact.errors[1] + 3 * exact.pixel, rel=0.1)
+
+
+def test_points_that_a_reader_cannot_tell_apart_get_no_questions():
+    years = range(1700, 2001)
+    dense = read_svg_chart(drawn(lambda axes: axes.plot(years, [year * 7 % 31 for year in years])))
+    with pytest.raises(Rejected, match="chart-too-dense"):
+        by_eye(dense)

@@ -73,6 +73,7 @@ class ReadChart:
     errors: tuple[float, ...]  # for each column, how far a value may be from the truth
     printed: bool  # every value is printed on the chart, and OCR read the same
     boxes: tuple[tuple[Box | None, ...], ...] = ()  # for each row, around the mark of each series
+    pixel: float = 0  # what a pixel stands for, if the numbers were measured more finely than an eye could
 
 
 def read_chart_table(png: bytes, asker: Asker, prompts: Prompts, ink: Ink | None = None) -> ReadChart:

@@ -10,12 +10,15 @@ from vqaforge.charts.reading.tabulate import ReadChart
 from vqaforge.charts.vector.names import Names
 from vqaforge.charts.vector.reading import Reading, Series, rounded, stated_error
 from vqaforge.core.errors import Rejected
+from vqaforge.core.geometry import Box, Rect
 from vqaforge.core.table import Cell, Locator
 from vqaforge.tables.plot import Plot, plot_table
 
+_MARGIN = 4  # pixels around a mark, which may be a mere point
 
-def chart_of(reading: Reading, series: Sequence[Series], names: Names) -> ReadChart:
-    """The table with a column for each series, in this order."""
+
+def chart_of(reading: Reading, series: Sequence[Series], names: Names, pixel: float) -> ReadChart:
+    """The table with a column for each series, in this order. One pixel stands for the value `pixel`."""
     rows, sign = range(len(reading.keys.texts)), "%" * (reading.unit == "%")
     errors = [max(value.error for value in one.values.values()) for one in series]
     columns = [
@@ -34,9 +37,14 @@ def chart_of(reading: Reading, series: Sequence[Series], names: Names) -> ReadCh
         if not all(_is_as_written(cell) for cell in row):
             raise Rejected("chart-not-tabulable", f"the numbers of {key.text!r} do not fit a table's column")
         cells.append((key, *(cell._replace(unread=at in one.passed) for cell, one in zip(row, series, strict=True))))
-    return ReadChart(
-        replace(table, rows=tuple(cells)), (reading.keys.error, *map(stated_error, errors)), not any(errors)
-    )
+    boxes = tuple(tuple(_box(one.values[row].mark) if row in one.values else None for one in series) for row in rows)
+    stated = reading.keys.error, *map(stated_error, errors)
+    return ReadChart(replace(table, rows=tuple(cells)), stated, not any(errors), boxes, pixel)
+
+
+def _box(mark: Rect) -> Box:
+    left, top, right, bottom = (max(0, round(edge)) for edge in mark.grown(_MARGIN))
+    return left, top, right, bottom
 
 
 def _is_as_written(cell: Cell) -> bool:
