@@ -128,3 +128,10 @@ def test_a_model_is_not_paid_for_tables_that_share_keys_and_have_no_relation():
         descriptions = describe_tables(made, recipe.pairs, vocabulary, ignore)
         found.append([(one.a, one.b) for one in find_pairs(made, descriptions, recipe, vocabulary, ignore)])
     assert found == [[], [(0, 1)]]
+
+
+def test_a_snapshot_s_text_keeps_only_the_partner_s_columns_of_the_plotted_table():
+    some = asked(TOGETHER, picture_of(TOGETHER, 0, [1], range(9)), "questions.chart_share=1", pattern="density-of-one")
+    finished, place = finish(next(proved(some)).keyed(), TOGETHER, TopicLabel(), "test"), TOGETHER.tables[0].place
+    text = StandIns(finished, [Locator("img", 0), place], TOGETHER, blobs=None).written()[place]
+    assert "955" in text and "150456" not in text.replace(",", "")

@@ -65,8 +65,8 @@ def relations_of_picture(
     yield from pictures.shown_by([picture], _by_meaning(source, subject, "divided", most_rows))
     if _can_be_spoken_of(source, subject):
         yield from pictures.beside_the_next(picture, subject)
-        series = one_series.within(Divider(source, subject, "single", most_rows))
-        yield from pictures.beside_earlier_years(picture, series)
+        years = one_series.within(Divider(source, subject, "single", most_rows))
+        yield from pictures.beside_earlier_years(picture, years)
 
 
 def _by_meaning(source: Source, subject: Subject, pairing: Pairing, most_rows: int) -> Iterator[Relation]:

@@ -45,7 +45,7 @@ class StandIns:
         return shown
 
     def written(self) -> dict[Locator, str]:
-        """Return the Markdown for each place in the page's text. A table that is only drawn as one chart stays."""
+        """Return the Markdown for each place in the page's text. A table stays if we only drew it as one chart."""
         texts: dict[Locator, str] = {}
         for place, parts in self._parts.items():
             if self._is_rewritten(parts):
@@ -78,5 +78,6 @@ class StandIns:
         return f"{source.label}\n{table(data['columns'], rows)}"
 
     def _is_rewritten(self, parts: list[EvidenceRef]) -> bool:
-        is_plotted = bool(parts[0].picture and parts[0].continued)
+        pictures = [one for one in self._finished.question.evidence if one.picture and one.continued]
+        is_plotted = any(parts[0] is one or parts[0].table in one.continued for one in pictures)
         return is_plotted or len(parts) > 1 or parts[0].composed or self._finished.question.altered
