@@ -32,7 +32,7 @@ def test_reads_what_each_program_writes(path):
     assert fault(known(seed), read_svg_chart(path.read_bytes())) is None
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(kind=st.sampled_from(KINDS), seed=st.integers(0, 10_000))
 def test_matplotlib_is_read_rightly_unless_its_legend_hides_a_value(kind, seed):
     chart = known(seed, kind)

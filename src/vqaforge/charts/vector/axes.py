@@ -71,7 +71,7 @@ class Axes:
         return not whole and any(abs(place - edge) < 0.3 for edge in span(self.panel.box, direction))
 
     def _bare(self, direction: int) -> list[Ruler]:
-        """The row of labels that is nearest to the marks, on their left or below them. Words may also cross them."""
+        """The longest row of labels below the marks or on their left, or else a row of words along the zero line."""
         across, box = 1 - direction, around(mark.box for mark in self.panel.marks)
         clip, outward = self.panel.marks[0].clip, 1 if direction == X else -1
         edge = min(box.bottom, clip.bottom) if direction == X else max(box.left, clip.left)
@@ -80,15 +80,12 @@ class Axes:
             return outward * (centre(label.box)[across] - edge)
 
         near = [one for one in self.labels if gap(one.box, around([self.panel.box, box]), direction) < one.size]
-        outside = [one for one in near if beyond(one) > 0 and not self._is_on_panel(one)]
+        outside = [one for one in near if beyond(one) > 0 and not self.panel.box.contains(one.box)]
         words = [one for one in near if not numerals_in(one.text) or YEAR.fullmatch(one.text)]
         rulers = bare_rulers(outside, direction) or (bare_rulers(words, direction) if direction == X else [])
         rulers = rulers or bare_rulers([one for one in near if not numerals_in(one.text)], direction)
         longest = max(rulers, key=lambda ruler: len(ruler.labels), default=None)
         return [ruler for ruler in rulers if longest and set(ruler.labels) == set(longest.labels)]
-
-    def _is_on_panel(self, label: Label) -> bool:
-        return self.panel.box.contains(label.box)
 
     def _axis(self, ruler: Ruler, copies: Sequence[Ruler]) -> Axis:
         scale = scale_of(ruler, self.scene.unit)

@@ -35,19 +35,13 @@ def read_bars(bars: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
     values, redrawn, sights = {}, [], []
     for lane in lanes:
         for bar, start, end in _stacked(lane, base, direction):
-            floor = 0 if start == base else scale.number(start)
-            values[bar] = Value(scale.number(end) - floor, scale.error(end) + bool(floor) * scale.error(start), bar.box)
-            redrawn.append(
-                _stretched(
-                    bar, direction, scale.place(floor) if floor else base, scale.place(floor + values[bar].number)
-                )
-            )
+            values[bar], again = _measured(bar, start, end, base, scale, direction)
+            redrawn.append(again)
             sights.append(_sight(bar, direction, start, end))
     if not printed:
         _check_ends(lanes, scale, axes, direction)
-    return Reading(
-        "bar", keys, _series(slots, values, legend, keys.texts), scale.unit, redrawn, sights, labels, direction
-    )
+    series = _series(slots, values, legend, keys.texts)
+    return Reading("bar", keys, series, scale.unit, redrawn, sights, labels, direction)
 
 
 def _with_whole_ends(bars: Sequence[Shape], panel: Rect) -> list[Shape]:
@@ -126,6 +120,15 @@ def _stacked(lane: Lane, base: float, direction: int) -> Iterator[tuple[Shape, f
             raise Rejected("chart-not-tabulable", "some bars float or lie over others, and so are no stack")
         yield bar, reached[side], end
         reached[side] = end
+
+
+def _measured(bar: Shape, start: float, end: float, base: float, scale: Scale, direction: int) -> tuple[Value, Shape]:
+    """A bar's value, and the bar as that value draws it."""
+    if start == base:
+        value = Value(scale.number(end), scale.error(end), bar.box)
+        return value, _stretched(bar, direction, base, scale.place(value.number))
+    value = Value(scale.number(end) - scale.number(start), scale.error(start) + scale.error(end), bar.box)
+    return value, _stretched(bar, direction, start, start + value.number * scale.slope)
 
 
 def _check_ends(lanes: Sequence[Lane], scale: Scale, axes: Axes, direction: int) -> None:

@@ -38,30 +38,30 @@ def _keys(axis: Axis, slots: Floats) -> Keys | None:
     named = _labels_at(ruler, slots)
     if scale is None:
         complete = named is not None and (len(named) == len(ruler.labels) or not bars)
-        return Keys(named, 0, axis.labels) if named and complete else None
+        return Keys(named, 0.0, axis.labels) if named and complete else None
     exact = _exact(scale, middles)
     if named and _are_on_ticks(scale, middles):
         as_printed = len(axis.labels) == len(ruler.labels) and not scale.dates  # a factor changes what labels mean
         texts = exact or (named if as_printed else None)
-        return Keys(texts, 0, axis.labels) if texts else None
+        return Keys(texts, 0.0, axis.labels) if texts else None
     if bars and named:  # bars beside their labels could also be at other numbers, unless there are none between
         off_centre = exact is None or exact == named
-        return Keys(named, 0, axis.labels) if off_centre and len(named) == len(ruler.labels) else None
+        return Keys(named, 0.0, axis.labels) if off_centre and len(named) == len(ruler.labels) else None
     if bars and (slots[1:, 0] - slots[:-1, 1]).max() < 1 and np.abs(ruler.places[:, None] - middles).min() > 2:
         raise Rejected("chart-not-tabulable", "it is a histogram, whose bars stand for ranges")
     if exact:
-        return Keys(exact, 0, axis.labels)
-    if bars or scale.dates or not ruler.ticks:
-        return None
-    error = max(_error(scale, place) for place in middles)
-    texts = [rounded(scale.number(place), error) for place in middles]
-    shifted = (
-        axis.starts_at_edge
-        and _counts_years(scale)
-        and abs(middles[0] - scale.places[0]) <= scale.tolerance(middles[0])
-    )
-    # The ticks of such an axis may be counted from the first point's date, whichever day of its year that is.
-    return Keys(texts, round(stated_error(error) + bool(shifted), 12), axis.labels)
+        return Keys(exact, 0.0, axis.labels)
+    return None if bars or scale.dates or not ruler.ticks else _measured(axis, scale, middles)
+
+
+def _measured(axis: Axis, scale: Scale, places: Floats) -> Keys:
+    """The x values of points that stand between whole numbers."""
+    error = max(_error(scale, place) for place in places)
+    texts = [rounded(scale.number(place), error) for place in places]
+    if axis.starts_at_edge and _counts_years(scale) and abs(places[0] - scale.places[0]) <= scale.tolerance(places[0]):
+        # The ticks may be counted from the first point's date, whichever day of its year that is.
+        return Keys(texts, round(1 + stated_error(error), 12), axis.labels)
+    return Keys(texts, stated_error(error), axis.labels)
 
 
 def _labels_at(ruler: Ruler, slots: Floats) -> list[str] | None:

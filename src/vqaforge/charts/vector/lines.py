@@ -54,11 +54,8 @@ def read_lines(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
 def _places(points: Sequence[Floats], axes: Sequence[Axis]) -> Floats:
     """The x of each row: that of any curve's point, or of a category that the curves run through."""
     xs = np.sort(np.concatenate([own[:, X] for own in points]))
-    if len(points) > 1:
-        xs = xs[np.diff(xs, prepend=-np.inf) > NEAR / 2]
-    if len(points) == 1:
-        xs = _with_level_runs(points[0])
-    if len(xs) and len(axes) == 1 and not axes[0].scale:
+    xs = _with_level_runs(points[0]) if len(points) == 1 else xs[np.diff(xs, prepend=-np.inf) > NEAR / 2]
+    if len(axes) == 1 and not axes[0].scale:
         places = axes[0].ruler.places
         unmet = np.abs(places[:, None] - xs).min(axis=1) > np.diff(places).min() / 2
         xs = np.sort(np.append(xs, places[unmet & (xs[0] < places) & (places < xs[-1])]))

@@ -22,7 +22,7 @@ from vqaforge.charts.vector.printed import with_printed
 from vqaforge.charts.vector.reading import Reading
 from vqaforge.charts.vector.redraw import check_picture
 from vqaforge.charts.vector.rulers import ticked_rulers, unwrapped
-from vqaforge.charts.vector.scene import Shape, around
+from vqaforge.charts.vector.scene import Scene, Shape, around
 from vqaforge.charts.vector.sights import check_in_view
 from vqaforge.charts.vector.slices import find_pie
 from vqaforge.charts.vector.table import chart_of
@@ -46,23 +46,19 @@ def read_svg_chart(svg: bytes) -> ReadChart:
     if not scene.labels:
         raise Rejected("text-unreadable", "it has no text, or only outlines that are not told apart as letters")
 
-    rulers = ticked_rulers(scene.shapes, scene.labels)
-    ticks = [tick for ruler in rulers for tick in ruler.ticks]
-    legend = find_legend(_without(scene.shapes, ticks), _without(scene.labels, *(one.labels for one in rulers)))
-    labels = unwrapped(_without(scene.labels, legend.labels))
-    rulers = ticked_rulers(_without(scene.shapes, legend.shapes), labels)  # again, now that wrapped labels are whole
-    labels = _without(labels, *(ruler.labels for ruler in rulers))
-    panel = find_panel(_without(scene.shapes, legend.shapes), rulers, median(label.size for label in scene.labels))
+    legend = _legend_of(scene)
+    shapes, labels = _without(scene.shapes, legend.shapes), unwrapped(_without(scene.labels, legend.labels))
+    rulers = ticked_rulers(shapes, labels)
+    loose = _without(labels, *(ruler.labels for ruler in rulers))
+    panel = find_panel(shapes, rulers, median(label.size for label in scene.labels))
 
     if pie := find_pie(panel.marks):
-        reading, box = read_pie(pie, labels, legend), around(mark.box for mark in panel.marks)
+        reading, box = read_pie(pie, loose, legend), around(mark.box for mark in panel.marks)
     else:
-        reading, box = _read_plot(panel.marks, Axes(scene, panel, rulers, labels), legend), panel.box
-        reading = with_printed(reading, _without(labels, reading.labels, reading.keys.labels))
+        reading, box = _read_plot(panel.marks, Axes(scene, panel, rulers, loose), legend), panel.box
+        reading = with_printed(reading, _without(loose, reading.labels, reading.keys.labels))
     used = [*reading.labels, *reading.keys.labels, *(entry.label for entry in legend.entries)]
-    names = find_names(
-        _without([*labels, *(one for ruler in rulers for one in ruler.labels)], used), reading, box, legend
-    )
+    names = find_names(_without(labels, used), reading, box, legend)
 
     check_in_view(reading.sights, scene.shapes, legend)
     check_picture(picture, scene, [*panel.furniture, *legend.shapes, *reading.redrawn], used)
@@ -81,6 +77,13 @@ def _markup(svg: bytes) -> str:
     if len(data) > MAX_CHART_BYTES:
         raise Rejected("image-too-large", f"over the limit of {MAX_CHART_BYTES // 2**20} MiB for a chart that is read")
     return text
+
+
+def _legend_of(scene: Scene) -> Legend:
+    """Look for the legend away from the axes, where a tick beside its label would pass for a key."""
+    rulers = ticked_rulers(scene.shapes, scene.labels)
+    shapes = _without(scene.shapes, *(ruler.ticks for ruler in rulers))
+    return find_legend(shapes, _without(scene.labels, *(ruler.labels for ruler in rulers)))
 
 
 def _read_plot(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
