@@ -132,7 +132,6 @@ CASES = {
         ("charted-jump", "Exports", 2027),
         ("charted-widest-gap", "Exports.*Imports", 2028),
         ("charted-gap", '"Imports" than that for "Exports" in 2030', 587 - 524),
-        ("charted-runner-up", "second highest weight", "Hake"),
         ("charted-lead", "Cod.*Hake", 940 - 610),
         ("charted-factor", "Cod.*Eel", round(940 / 215, 1)),
     ],

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from vqaforge.proof.data import Answer
-from vqaforge.questions.algebra import At, Before, Best, Given, Rounded, gap, highest, lowest, minus, per
+from vqaforge.questions.algebra import At, Before, Given, Rounded, gap, highest, lowest, minus, per
 from vqaforge.questions.field import is_name
 from vqaforge.questions.patterns.base import Ask, exact, key_of, pattern, value_of
 from vqaforge.questions.relations.one_chart import OneChart, TwoSeries
@@ -56,13 +56,6 @@ def charted_jump(r: OneChart) -> Iterator[Ask]:
     if r.rows.timed and len(years) == len(r.x.rows) and {b - a for a, b in pairwise(years)} == {1}:
         rise = highest(minus(r.x, Before(r.x), name="rise"), gain=True)
         yield Ask(rise, f"{_which(r)} does the {r.x.amount} rise by the largest amount on the {r.rows.noun} before?")
-
-
-@pattern(OneChart, "rank")
-def charted_runner_up(r: OneChart) -> Iterator[Ask]:
-    """In the "Sales" chart, which brand has the second highest revenue?"""
-    if not r.rows.timed and r.is_complete:
-        yield Ask(Best(r.x, nth=2), f"Which {r.rows.noun} has the second highest {r.x.amount}?")
 
 
 @pattern(OneChart, "difference")
