@@ -15,7 +15,7 @@ from vqaforge.core.geometry import Point, Rect
 from vqaforge.imaging.decode import decode_image
 
 _SHADE = 28  # the least difference in a channel that counts
-_SEAM = 80  # the same for a hairline, since the background shows faintly where two shapes meet
+_SEAM = 130  # the same for a hairline, since the background shows faintly where two shapes meet
 _SHIFT = 2  # pixels by which an edge may be off
 _MOST_PIXELS = 20  # that may differ; a small marker has more
 

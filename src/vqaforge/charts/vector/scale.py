@@ -92,9 +92,10 @@ def _unrounded(places: Floats, file_unit: float) -> tuple[Floats, float]:
 
 
 def _label_slack(ruler: Ruler) -> float:
+    """How far the middle of a label may be from the place that it names."""
     guessed = ruler.direction == X and ruler.labels[0].anchor != 0.5
-    slanted = not ruler.labels[0].is_level
-    return (0.4 if slanted else 0.08) * ruler.size + guessed * max(label.doubt for label in ruler.labels) / 4
+    share = 0.4 if not ruler.labels[0].is_level else 0.04 if ruler.direction == X else 0.08
+    return share * ruler.size + guessed * max(label.doubt for label in ruler.labels) / 4
 
 
 def with_factor(scale: Scale, label: Label) -> Scale:
