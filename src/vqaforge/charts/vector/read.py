@@ -81,7 +81,7 @@ def _markup(svg: bytes) -> str:
 
 def _legend_of(scene: Scene) -> Legend:
     """Look for the legend away from the axes, where a tick beside its label would pass for a key."""
-    rulers = ticked_rulers(scene.shapes, scene.labels)
+    rulers = [ruler for ruler in ticked_rulers(scene.shapes, scene.labels) if len(ruler.labels) > 2]
     shapes = _without(scene.shapes, *(ruler.ticks for ruler in rulers))
     return find_legend(shapes, _without(scene.labels, *(ruler.labels for ruler in rulers)))
 

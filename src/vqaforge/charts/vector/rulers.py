@@ -14,6 +14,7 @@ from vqaforge.charts.vector.scene import Floats, Label, Shape, X, Y, centre, ext
 
 # matplotlib may print a factor and an offset at the end of an axis, such as 1e6, ×10⁶ or 1e−3+2.5e1.
 FACTOR = re.compile(r"(?=.)(?:1e(−?[1-9]\d*)|×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+))?(?:([+−][\d.]+e−?\d+))?")
+_SURELY_GRID = 200  # pixels; no tick is this long
 # The lengths that follow are in sizes of the labels' type.
 LONGEST_TICK, SHORTEST_GRIDLINE = 1.3, 6
 _REACH = 1.6  # from a label to its tick
@@ -43,13 +44,15 @@ def ticked_rulers(shapes: Sequence[Shape], labels: Sequence[Label]) -> list[Rule
     families = defaultdict(list)
     for shape in shapes:
         if (along := shape.runs_along) is not None:
-            start, end = span(shape.box, along)
-            families[1 - along, shape.pen, round(start), round(end)].append(shape)
+            start, end = map(round, span(shape.box, along))
+            if shape.size > _SURELY_GRID:  # a legend may cut it short, so only its end at the axis counts
+                start, end = (start, -1) if along == X else (-1, end)
+            families[1 - along, shape.pen, start, end].append(shape)
     found = [
         match
         for (direction, *_), ticks in families.items()
         if len(ticks) > 1
-        for row in _beside(ticks[0], direction, labels)
+        for row in _beside(max(ticks, key=lambda tick: tick.size), direction, labels)
         for places in _placings(row, direction)
         if (match := _matched(direction, row, places, ticks))
     ]

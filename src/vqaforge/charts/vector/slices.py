@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import atan2, cos, pi, sin, tau
+from math import atan2, cos, dist, pi, sin, tau
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def find_pie(marks: Sequence[Shape]) -> Pie | None:
 
 def _sides(shape: Shape) -> list[Floats]:
     """Cut an outline at its corners."""
-    points = shape.points[np.linalg.norm(shape.points - np.roll(shape.points, 1, axis=0), axis=1) > NEAR / 2]
+    points = _thinned(shape.points)
     steps = np.roll(points, -1, axis=0) - points
     headings = np.arctan2(steps[:, 1], steps[:, 0])
     corners = np.flatnonzero(np.abs((headings - np.roll(headings, 1) + pi) % tau - pi) > _CORNER)
@@ -73,6 +73,15 @@ def _sides(shape: Shape) -> list[Floats]:
     return [
         twice[start : end + 1] for start, end in zip(corners, [*corners[1:], corners[0] + len(points)], strict=True)
     ]
+
+
+def _thinned(points: Floats) -> Floats:
+    """Leave out the steps that are too short to have a sure heading."""
+    kept = [points[0]]
+    for point in points[1:]:
+        if min(dist(point, kept[-1]), dist(point, kept[0])) > NEAR / 2:
+            kept.append(point)
+    return np.array(kept)
 
 
 def _length(side: Floats) -> float:
