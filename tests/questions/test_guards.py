@@ -7,11 +7,13 @@ import invented
 import pytest
 from invented import CLUBS, DISTRICTS, GAMES, LEAGUE, PEOPLE, SQUAD, VIEWERS, columns, game_log, place, season
 
-from helpers import article, drafts, proved, section, table
+from charted import bar_box
+from helpers import article, drafts, proved, section, sources_in, table
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra.rivals import of_a_leader, of_a_part
 from vqaforge.questions.algebra.types import Figure
 from vqaforge.questions.draft import prove_draft
+from vqaforge.questions.headings import heading
 from vqaforge.questions.options import offered
 
 POPULATION, AREA = DISTRICTS["Population (2030)"], DISTRICTS["Area (km²)"]
@@ -262,3 +264,9 @@ def test_a_lead_is_not_asked_for_if_one_part_has_nearly_the_same(third, is_asked
     )
     made = place(section("Districts", columns({"District": names, "Population": people})))
     assert keys(made, "lead-of-the-first") == [150_200 - 90_340] * is_asked
+
+
+def test_a_chart_of_seat_totals_is_not_headed_as_one_of_votes():
+    seats = bar_box("Seat totals", ("Harbour", "57.5%"), ("Farm", "34.2%"), ("Reform", "8.3%"), header=("", ""))
+    [source] = sources_in(article(section("Results", seats), title="2030 Orlavik general election"))
+    assert "vote" not in heading(source.fields[1]).lower()

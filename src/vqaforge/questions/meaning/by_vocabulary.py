@@ -205,7 +205,7 @@ class _HeaderReader:
         is_ballot = (
             re.search(r"election|referendum", " ".join([*labels, self.title.lower()])) or "votes" in self._headers
         )
-        if is_ballot and "seats" not in labels[0]:
+        if is_ballot and "seat" not in labels[0]:
             return self._known("votes")
         for label in labels:
             subject = label.rpartition(" by ")[2] if self._known(label.rpartition(" by ")[2], exact=True) else label
