@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import invented
 import pytest
+from charted import bar_box
 from invented import CLUBS, DISTRICTS, GAMES, LEAGUE, PEOPLE, SQUAD, VIEWERS, columns, game_log, place, season
 
-from charted import bar_box
 from helpers import article, drafts, proved, section, sources_in, table
 from vqaforge.core.errors import Rejected
 from vqaforge.questions.algebra.rivals import of_a_leader, of_a_part
@@ -270,3 +270,15 @@ def test_a_chart_of_seat_totals_is_not_headed_as_one_of_votes():
     seats = bar_box("Seat totals", ("Harbour", "57.5%"), ("Farm", "34.2%"), ("Reform", "8.3%"), header=("", ""))
     [source] = sources_in(article(section("Results", seats), title="2030 Orlavik general election"))
     assert "vote" not in heading(source.fields[1]).lower()
+
+
+@pytest.mark.parametrize(("first", "is_asked"), [(1, True), (17, False)])
+def test_an_excerpt_from_the_middle_of_a_ranking_has_no_leaders(first, is_asked):
+    names, people = (
+        ["Brill", "Reed", "Askerud", "Velmo", "Corvane", "Tarn"],
+        [150_200, 90_340, 60_110, 41_270, 30_910, 20_480],
+    )
+    made = place(
+        section("Districts", columns({"Rank": range(first, first + 6), "District": names, "Population": people}))
+    )
+    assert bool(asked(made, "lead-of-the-first")) == is_asked

@@ -5,7 +5,7 @@ from itertools import accumulate
 from random import Random
 
 import pytest
-from invented import CLUBS, columns, place
+from invented import CLUBS, columns, game_log, place, season
 
 from helpers import at_level, section, sources_in
 from vqaforge.core.document import TopicLabel
@@ -181,3 +181,9 @@ def test_headings_say_what_is_measured_and_lose_their_debris():
     )
     headings = [heading(one) for one in source.fields[1:]]
     assert headings == ["Gold medals", "Silver medals", "Bronze medals", "Total medals", "Population, 2020", "Coach"]
+
+
+def test_crowds_are_not_shown_where_the_other_source_tells_home_from_away():
+    made = season(game_log())
+    shown = [one for one in at_level(made, "medium") if one.pattern in ("record-by-ground", "margin-by-ground")]
+    assert {one.evidence[0].data.columns for one in shown} == {("week", "score_for", "score_against")}

@@ -21,6 +21,7 @@ from vqaforge.questions.identities import in_proportion
 from vqaforge.questions.relations.base import side_of
 from vqaforge.questions.source import Source
 from vqaforge.questions.views import View
+from vqaforge.tables.games import GROUND
 from vqaforge.tables.header import read_header
 
 _FEWEST_ROWS = 4  # that two sources share, to see whether a column follows another
@@ -37,7 +38,7 @@ def neighbours_of(view: View, views: Sequence[View], wording: str) -> list[Field
     for field in sorted(_plain_measures(view), key=lambda f: min(abs(f.place - one.place) for one in needed or [f])):
         if (
             not any(field is one or in_proportion(field, one) or _adds_up(field, one) for one in (*needed, *chosen))
-            and not any(_comes_later(field, one) for other in others for one in other.columns)
+            and not any(_hints_at(field, one) for other in others for one in other.columns)
             and not _completes_a_sum(view, field, chosen, others)
             and all(_is_told_from(field, one, view, wording) for one in needed)
             and not any(_is_made_of(view, *both) for one in (*needed, *chosen) for both in ((field, one), (one, field)))
@@ -75,9 +76,14 @@ def _plain_measures(view: View) -> Iterable[Field]:
             yield field
 
 
-def _comes_later(field: Field, hidden: Field) -> bool:
-    """Whether a column holds the other source's measure for a later year, and so shows which way that went."""
+def _hints_at(field: Field, hidden: Field) -> bool:
+    """Whether a column hints at one of the other source's, although their numbers may not run together.
+
+    A team's home crowds are alike, and a measure in a later year shows which way it went before that.
+    """
     ours, theirs = field.meaning, hidden.meaning
+    if hidden.column.name == GROUND:
+        return bool(ours and ours.measure == "attendance")
     return bool(ours and theirs and theirs.period and ours.period > theirs.period and ours.name == theirs.name)
 
 

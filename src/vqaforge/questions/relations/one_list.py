@@ -54,6 +54,8 @@ def within(table: Divider) -> Iterator[OneList]:
         scope.are_teams and scope.among and not source.measuring("position", "ranking")
     ):
         return
+    if any(min(one.numbers.values()) > 2 for one in source.fields if one.column.role == "rank" and one.numbers):
+        return  # an excerpt from the middle of a ranking
     is_time = Quantity(a, column).measure == "time"
     ranked = sorted(set(a.rows) & column.numbers.keys(), key=column.numbers.__getitem__, reverse=not is_time)
     if len(ranked) < 2 * _SHORTEST_PART or not all(is_name(a.key.values[row]) for row in ranked[:3]):
