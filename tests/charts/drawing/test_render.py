@@ -236,7 +236,8 @@ def test_the_same_chart_gives_the_same_bytes_in_any_order_and_thread(random_char
     charts = [random_chart(seed) for seed in range(8)]
     first = [draw_chart(chart).png for chart in charts]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(draw_chart, reversed(charts))) == first[::-1]
+        again = [one.png for one in pool.map(draw_chart, reversed(charts))]
+    assert list(map(hash, again)) == list(map(hash, first[::-1]))  # pytest would take minutes to compare the bytes
     assert len(set(first)) == len(first)
     assert all(Image.open(io.BytesIO(png)).info == {} and len(png) < 120_000 for png in first)
 
