@@ -22,6 +22,7 @@ from vqaforge.questions.algebra import (
     lowest,
     minus,
     per,
+    per_cent_of,
     relative_gap,
     share,
     times,
@@ -30,17 +31,20 @@ from vqaforge.questions.patterns.base import Ask, exact, key_of, notable, patter
 from vqaforge.questions.relations.categories import Detail, Grouped, Start
 from vqaforge.questions.relations.games import Crowds, Scores
 from vqaforge.questions.relations.members import Events, Members
+from vqaforge.questions.relations.one_chart import OneChart, TwoSeries
 from vqaforge.questions.relations.one_list import OneList, WholeList
 from vqaforge.questions.relations.one_series import OneSeries
+from vqaforge.questions.relations.pictures import LeadersAndRest
+from vqaforge.questions.relations.shares import SharesOfPopulation, VotesAndSeats
 from vqaforge.questions.relations.siblings import Siblings
 from vqaforge.questions.relations.two_measures import PartAndWhole, TimeAxis, TwoMeasures
 from vqaforge.questions.relations.two_times import TwoTimes
 
 __all__ = [
     "Ask", "At", "Before", "Best", "Both", "Count", "Crowds", "Detail", "Earliest", "Events", "Extreme", "Given",
-    "Grouped", "Mean", "Members", "OneList", "OneSeries", "PartAndWhole", "Place", "Rounded", "Scores", "Siblings",
-    "Start", "Sums", "Through", "TimeAxis", "Total", "TwoMeasures", "TwoTimes", "Where", "WholeList",
-    "exact", "gap", "growth",
-    "highest", "key_of", "lowest", "minus", "notable", "pattern", "per", "relative_gap", "roughly", "share", "times",
-    "value_of",
+    "Grouped", "LeadersAndRest", "Mean", "Members", "OneChart", "OneList", "OneSeries", "PartAndWhole", "Place",
+    "Rounded", "Scores", "SharesOfPopulation", "Siblings", "Start", "Sums", "Through", "TimeAxis", "Total",
+    "TwoMeasures", "TwoSeries", "TwoTimes", "VotesAndSeats", "Where", "WholeList", "exact", "gap", "growth",
+    "highest", "key_of", "lowest", "minus", "notable", "pattern", "per", "per_cent_of", "relative_gap", "roughly",
+    "share", "times", "value_of",
 ]  # fmt: skip

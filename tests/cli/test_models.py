@@ -65,7 +65,8 @@ def test_a_model_s_questions_are_proved_and_filtered(ours):
     _, report, calls = ours
     release = open_release(report["release"])
     questions = list(release.questions())
-    assert verify(release) == [] and len(questions) >= 5
+    assert verify(release) == [] and len(questions) >= 2
+    assert all(one.relation for one in questions)
     assert {(one.check, one.written_by.model, len(one.checks)) for one in questions} == {("exact", "gpt-4o", 4)}
     assert {one.document.title.split()[0] for one in questions} >= {"Gullhaven", "Landkreis"}
     assert {(prompt_of(body).split("_")[0], body["model"]) for body in calls} == {

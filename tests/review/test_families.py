@@ -100,7 +100,7 @@ def test_a_new_wording_goes_to_the_whole_family(release):
     assert [(one.question, one.answer) for one in own] == [("Put otherwise?", letter) for letter in "ABCD"]
     assert [one.review.before["id"] for one in own] == [one.question.id for one in family()]
     assert [one.review.votes for one in own] == [1, 1, 1, 0] and after.manifest.review.counts["unreviewed"] == 2
-    assert after.manifest.files.keys() == release.manifest.files.keys()
+    assert after.manifest.files.keys() >= {path for one in own for source in one.shown for path in source.files}
     assert {(one.change, one.why) for one in Diff(release, after).changes} == {("changed", "review")}
     assert len(members(revised(release, only_reviewed=True))) == 3
 

@@ -253,11 +253,11 @@ def test_a_fresh_process_with_its_own_matplotlibrc_gives_the_same_bytes(make_cha
     code = (
         "import sys; from vqaforge.charts.drawing.chart import Chart, Series;"
         "from vqaforge.charts.drawing.render import draw_chart;"
-        f"sys.stdout.buffer.writelines(map(draw_chart, {charts!r}))"
+        f"sys.stdout.buffer.writelines(draw_chart(one).png for one in {charts!r})"
     )
     environment = os.environ | {"MATPLOTLIBRC": str(settings)}
     fresh = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True)
-    assert fresh.stdout == b"".join(map(draw_chart, charts))
+    assert hash(fresh.stdout) == hash(b"".join(draw_chart(one).png for one in charts))
 
 
 def test_markup_is_only_text(make_chart):

@@ -41,7 +41,7 @@ def read_bars(bars: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
     if not printed:
         _check_ends(lanes, scale, axes, direction)
     series = _series(slots, values, legend, keys.texts)
-    return Reading("bar", keys, series, scale.unit, redrawn, sights, labels, direction)
+    return Reading("bar", keys, series, scale.unit, redrawn, sights, labels, direction, 1 / abs(scale.slope))
 
 
 def _with_whole_ends(bars: Sequence[Shape], panel: Rect) -> list[Shape]:

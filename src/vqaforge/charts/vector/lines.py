@@ -48,7 +48,7 @@ def read_lines(marks: Sequence[Shape], axes: Axes, legend: Legend) -> Reading:
         if len(passed) > len(values) or (len(tracks) > 1 and sum(len(curve.points) for curve in track) == 2 < len(xs)):
             raise Rejected("marks-unexplained", f"the line {name!r} is a trend or a guide, or has x values of its own")
         series.append(Series(name, values, frozenset(passed)))
-    return Reading("line", keys, series, scale.unit, redrawn, sights, [*labels, *ends], Y)
+    return Reading("line", keys, series, scale.unit, redrawn, sights, [*labels, *ends], Y, 1 / abs(scale.slope))
 
 
 def _places(points: Sequence[Floats], axes: Sequence[Axis]) -> Floats:

@@ -31,7 +31,6 @@ from vqaforge.core.text import decode_html
 from vqaforge.imaging.decode import decode_image
 
 MAX_CHART_BYTES = 4 * 2**20
-_PIXEL_OF_A_PIE = 1.0  # percentage points; an angle is harder to judge than a length
 T = TypeVar("T")
 
 
@@ -55,18 +54,15 @@ def read_svg_chart(svg: bytes) -> ReadChart:
 
     if pie := find_pie(panel.marks):
         reading, box = read_pie(pie, loose, legend), around(mark.box for mark in panel.marks)
-        pixel = _PIXEL_OF_A_PIE
     else:
-        axes = Axes(scene, panel, rulers, loose)
-        reading, box = _read_plot(panel.marks, axes, legend), panel.box
-        pixel = 1 / abs(axes.of_values(reading.direction or 0)[0].slope)
+        reading, box = _read_plot(panel.marks, Axes(scene, panel, rulers, loose), legend), panel.box
         reading = with_printed(reading, _without(loose, reading.labels, reading.keys.labels))
     used = [*reading.labels, *reading.keys.labels, *(entry.label for entry in legend.entries)]
     names = find_names(_without(labels, used), reading, box, legend)
 
     check_in_view(reading.sights, scene.shapes, legend)
     check_picture(picture, scene, [*panel.furniture, *legend.shapes, *reading.redrawn], used)
-    return chart_of(reading, sorted(reading.series, key=lambda series: legend.rank(series.name)), names, pixel)
+    return chart_of(reading, sorted(reading.series, key=lambda series: legend.rank(series.name)), names)
 
 
 def _markup(svg: bytes) -> str:

@@ -50,6 +50,7 @@ class Reading:
     sights: list[Sight]
     labels: list[Label]  # those that it rests on, apart from the keys' and the legend's
     direction: int | None = None  # that of the value axis. A pie has none
+    pixel: float = 1  # what a pixel along that axis stands for. In a pie, it is taken for a percentage point
 
 
 def rounded(number: float, error: float) -> str:

@@ -17,8 +17,8 @@ from vqaforge.tables.plot import Plot, plot_table
 _MARGIN = 4  # pixels around a mark, which may be a mere point
 
 
-def chart_of(reading: Reading, series: Sequence[Series], names: Names, pixel: float) -> ReadChart:
-    """The table with a column for each series, in this order. One pixel stands for the value `pixel`."""
+def chart_of(reading: Reading, series: Sequence[Series], names: Names) -> ReadChart:
+    """The table with a column for each series, in this order."""
     rows, sign = range(len(reading.keys.texts)), "%" * (reading.unit == "%")
     errors = [max(value.error for value in one.values.values()) for one in series]
     columns = [
@@ -39,7 +39,7 @@ def chart_of(reading: Reading, series: Sequence[Series], names: Names, pixel: fl
         cells.append((key, *(cell._replace(unread=at in one.passed) for cell, one in zip(row, series, strict=True))))
     boxes = tuple(tuple(_box(one.values[row].mark) if row in one.values else None for one in series) for row in rows)
     stated = reading.keys.error, *map(stated_error, errors)
-    return ReadChart(replace(table, rows=tuple(cells)), stated, not any(errors), boxes, pixel)
+    return ReadChart(replace(table, rows=tuple(cells)), stated, not any(errors), boxes, reading.pixel)
 
 
 def _box(mark: Rect) -> Box:
