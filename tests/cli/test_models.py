@@ -116,7 +116,7 @@ def test_a_dry_run_calls_nothing_and_a_budget_pauses_until_the_same_release_is_r
     assert cost / 2 < estimate["total"]["usd"] < cost * 6
 
     paused = run(
-        *arguments(server, tmp_path, "--judge", "gpt-4o-mini", "--budget", cost / 2),
+        *arguments(server, tmp_path, "--judge", "gpt-4o-mini", "--budget", 0.055),  # a call reserves 0.047
         status=3,
         own_server=True,
         OPENAI_API_KEY=KEY,
