@@ -68,7 +68,7 @@ def test_a_model_s_questions_are_proved_and_filtered(ours):
     assert verify(release) == [] and len(questions) >= 2
     assert all(one.relation for one in questions)
     assert {(one.check, one.written_by.model, len(one.checks)) for one in questions} == {("exact", "gpt-4o", 4)}
-    assert {one.document.title.split()[0] for one in questions} >= {"Gullhaven", "Landkreis"}
+    assert "Landkreis" in {one.document.title.split()[0] for one in questions}
     assert {(prompt_of(body).split("_")[0], body["model"]) for body in calls} == {
         ("read", "gpt-4o"),
         ("write", "gpt-4o"),

@@ -284,10 +284,8 @@ def test_an_excerpt_from_the_middle_of_a_ranking_has_no_leaders(first, is_asked)
     assert bool(asked(made, "lead-of-the-first")) == is_asked
 
 
-@pytest.mark.parametrize(("header", "is_asked"), [("Team", True), ("Wild Card team", False)])
-def test_a_wild_card_table_lacks_the_leaders_and_so_is_not_asked_about(header, is_asked):
+@pytest.mark.parametrize(("header", "is_avoided"), [("Team", False), ("Wild Card team", True)])
+def test_a_wild_card_table_lacks_the_leaders_and_so_is_not_asked_about(header, is_avoided):
     wins = [74, 68, 59, 55, 53, 49, 47, 41]
-    made = season(
-        columns({header: sorted(CLUBS, key=lambda name: name[::-1]), "W": wins, "L": [114 - one for one in wins]})
-    )
-    assert bool(asked(made)) == is_asked
+    [source] = sources_in(season(columns({header: CLUBS, "W": wins, "L": [114 - one for one in wins]})))
+    assert source.is_avoided == is_avoided
