@@ -118,7 +118,7 @@ def test_inspect_runs_the_tasks_with_its_mock_model(wiki, posters, inspect_pytho
         {"accuracy": 0, "unparsed": 1},
         {
             "anls": pytest.approx(sum(anls(reply, one.answers) for one in posters.questions()) / 3),
-            "accuracy": 0,
+            "accuracy": pytest.approx(1 / 3),  # the marker lets a plural pass for `garden, kitchen`
             "unparsed": 0,
         },
     ]
